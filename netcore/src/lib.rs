@@ -1,1 +1,6 @@
 //! netcore
+
+pub mod transport;
+mod url;
+
+pub use url::{Url, UrlError};

@@ -1,0 +1,84 @@
+//! Why a transport could not start, and why a link failed.
+
+use std::io;
+use std::net::SocketAddr;
+
+use crate::url::UrlError;
+
+/// Why a link broke, or never came up.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TransportError {
+    /// The server's key is not the one in the URL.
+    #[error(
+        "the server's key is not the one in the URL, so it has restarted or is another server; \
+         ask its host for the current join URL"
+    )]
+    WrongKey,
+    /// No server answered, or its name did not resolve.
+    #[error(
+        "cannot reach a server at {address}: {cause}; check the address, that the server runs, \
+         and that no firewall blocks its UDP port"
+    )]
+    Unreachable {
+        /// The address that was tried.
+        address: String,
+        /// What came of trying.
+        cause: String,
+    },
+    /// The server answered, but takes no more connections.
+    #[error("the server takes no more connections; try again later")]
+    Refused,
+    /// Nothing came from the peer for the whole time-out.
+    #[error("the peer fell silent and timed out; check the network, and that it still runs")]
+    TimedOut,
+    /// Any other fault, in words that are safe to print.
+    #[error("the connection failed: {0}")]
+    Other(String),
+}
+
+/// Why a server or client could not start.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    /// The URL to connect to is malformed.
+    #[error(transparent)]
+    Url(#[from] UrlError),
+    /// The URL to connect to has the host `0.0.0.0` or `[::]`.
+    #[error(
+        "{0} is an address to listen on, not to connect to; use the server's join URL, \
+         or 127.0.0.1 for a server on this machine"
+    )]
+    WildcardHost(String),
+    /// The address to listen on is malformed, or does not resolve.
+    #[error(
+        "cannot listen on {address:?}: {cause}; write an address and a port, such as \
+         0.0.0.0:7777 for every network or 127.0.0.1:7777 for this machine alone"
+    )]
+    BindAddress {
+        /// The address as given.
+        address: String,
+        /// What is wrong with it.
+        cause: io::Error,
+    },
+    /// Another socket has the port.
+    #[error(
+        "cannot listen on {0}: the port is in use; stop the program that has it, \
+         or choose another port (0 picks a free one)"
+    )]
+    PortInUse(SocketAddr),
+    /// The system refused the address for another reason.
+    #[error(
+        "cannot listen on {address}: {cause}; use one of this machine's addresses, \
+         or 0.0.0.0, and a port above 1023"
+    )]
+    Bind {
+        /// The address that was refused.
+        address: SocketAddr,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// The system gave no thread, file descriptor or random numbers.
+    #[error("cannot start networking: {0}; check the process's limits on threads and open files")]
+    System(io::Error),
+}

@@ -1,0 +1,95 @@
+//! How datagrams travel between a server and its clients.
+//!
+//! A [`Transport`] finds peers, secures the link and carries datagrams, which may be lost,
+//! duplicated or reordered. Acknowledgements, resending and rate control happen above it. QUIC is
+//! built in, behind the `quic` feature; implement the trait to use another network, such as Steam's.
+
+mod error;
+#[cfg(feature = "quic")]
+pub(crate) mod quic;
+
+pub use error::{StartError, TransportError};
+
+/// The most bytes in a datagram. Every transport must carry this many.
+pub const MAX_DATAGRAM_LEN: usize = 1150;
+
+/// The most bytes in the farewell of [`Transport::close`].
+pub const MAX_FAREWELL_LEN: usize = 1000;
+
+/// Names one connection of a [`Transport`], which never uses the same id for another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PeerId(u64);
+
+impl PeerId {
+    /// Wraps a number of the transport's choice.
+    pub const fn new(id: u64) -> Self {
+        Self(id)
+    }
+
+    /// The number given to [`new`](Self::new).
+    pub const fn get(self) -> u64 {
+        self.0
+    }
+}
+
+/// Something that happened to a peer.
+///
+/// A peer's events are `Connected`, any number of `Datagram`s, and at most one of `Closed` and
+/// `Failed`. A client that cannot connect reports `Failed` alone.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum TransportEvent<'a> {
+    /// The link is up, and datagrams can be sent.
+    Connected(PeerId),
+    /// A datagram arrived.
+    Datagram(PeerId, &'a [u8]),
+    /// The peer closed on purpose, with this farewell, which may be empty.
+    Closed(PeerId, &'a [u8]),
+    /// The link broke, or never came up.
+    Failed(PeerId, TransportError),
+}
+
+/// A network that carries datagrams to peers: many on a server, one on a client.
+///
+/// No method blocks. A frame calls [`receive`](Self::receive), then [`send`](Self::send) as far as
+/// there is [`room`](Self::room), then [`flush`](Self::flush).
+///
+/// ```
+/// use netcore::transport::{Transport, TransportEvent};
+///
+/// /// One frame of a server that returns each datagram to its sender.
+/// fn echo(transport: &mut dyn Transport) {
+///     let mut replies = Vec::new();
+///     transport.receive(&mut |event| {
+///         if let TransportEvent::Datagram(peer, bytes) = event {
+///             replies.push((peer, bytes.to_vec()));
+///         }
+///     });
+///     for (peer, bytes) in replies {
+///         if transport.room(peer) > 0 {
+///             transport.send(peer, &bytes);
+///         }
+///     }
+///     transport.flush();
+/// }
+/// ```
+pub trait Transport: Send {
+    /// Passes what has happened since the last call to `handle`. The work of one call is bounded,
+    /// however fast peers send.
+    fn receive(&mut self, handle: &mut dyn FnMut(TransportEvent<'_>));
+
+    /// How many datagrams [`send`](Self::send) accepts for this peer now; 0 for an unknown peer.
+    fn room(&self, peer: PeerId) -> usize;
+
+    /// Queues a datagram of at most [`MAX_DATAGRAM_LEN`] bytes. One that is longer, or for which
+    /// there is no room, is dropped.
+    fn send(&mut self, peer: PeerId, datagram: &[u8]);
+
+    /// Ends a frame's sends. Queued datagrams may wait for this call.
+    fn flush(&mut self);
+
+    /// Sends what is queued for the peer, then closes the link and forgets the peer: no event for
+    /// it follows. The other side gets the first [`MAX_FAREWELL_LEN`] bytes of `farewell` in
+    /// [`TransportEvent::Closed`], unless the network loses them.
+    fn close(&mut self, peer: PeerId, farewell: &[u8]);
+}

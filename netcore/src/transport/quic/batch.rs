@@ -1,0 +1,35 @@
+//! A run of received datagrams in one buffer.
+//!
+//! They are copied out of quinn's buffers, where one small datagram can keep a large one alive.
+
+/// The room that a batch keeps however little it is used.
+const KEPT_BYTES: usize = 16 * 1024;
+
+#[derive(Default)]
+pub(super) struct Batch {
+    bytes: Vec<u8>,
+    lengths: Vec<usize>,
+}
+
+impl Batch {
+    pub(super) fn len(&self) -> usize {
+        self.lengths.len()
+    }
+
+    pub(super) fn push(&mut self, datagram: &[u8]) {
+        self.bytes.extend_from_slice(datagram);
+        self.lengths.push(datagram.len());
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        let mut rest = self.bytes.as_slice();
+        self.lengths.iter().map_while(move |&len| rest.split_off(..len))
+    }
+
+    /// Empties the batch, and gives back the memory of a burst that has passed.
+    pub(super) fn clear(&mut self) {
+        self.bytes.shrink_to(KEPT_BYTES.max(4 * self.bytes.len()));
+        self.bytes.clear();
+        self.lengths.clear();
+    }
+}

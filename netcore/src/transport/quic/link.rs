@@ -1,0 +1,119 @@
+//! The network thread's end of a connection: moves datagrams between quinn and the mailbox.
+//!
+//! A close, from either side, takes effect only after the datagrams that came before it.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use quinn::{Connection, ConnectionError, SendDatagramError, TransportErrorCode, VarInt};
+use tokio::sync::oneshot;
+use tokio::time::{Instant, sleep};
+
+use super::identity;
+use super::peer::{Ending, Mailbox, Peer};
+use crate::transport::{MAX_FAREWELL_LEN, TransportError};
+
+/// How long queued datagrams may hold up a close.
+const DRAIN_LIMIT: Duration = Duration::from_secs(1);
+/// How long the close packet may take to reach the socket.
+const CLOSE_LIMIT: Duration = Duration::from_millis(100);
+
+pub(super) struct Link {
+    connection: Connection,
+    mailbox: Arc<Mailbox>,
+    /// The free space of quinn's send buffer when it holds nothing.
+    idle_space: usize,
+}
+
+impl Link {
+    /// Returns the game's end, and the task that serves it until either side closes.
+    pub(super) fn open(connection: Connection) -> (Peer, impl Future<Output = ()>) {
+        let mailbox = Arc::new(Mailbox::default());
+        let (sender, farewell) = oneshot::channel();
+        let peer = Peer::new(mailbox.clone(), sender);
+        let idle_space = connection.datagram_send_buffer_space();
+        (peer, Link { connection, mailbox, idle_space }.run(farewell))
+    }
+
+    async fn run(self, farewell: oneshot::Receiver<Vec<u8>>) {
+        let closing = async {
+            let farewell = farewell.await.unwrap_or_default();
+            wait_until(DRAIN_LIMIT, || self.is_drained()).await;
+            farewell
+        };
+        tokio::select! {
+            ending = self.read() => self.mailbox.end(ending),
+            Err(error) = self.write() => self.mailbox.end(Ending::Failed(error)),
+            farewell = closing => self.close(&farewell).await,
+        }
+    }
+
+    async fn read(&self) -> Ending {
+        loop {
+            // quinn hands over every buffered datagram before it reports an error.
+            match self.connection.read_datagram().await {
+                Ok(datagram) => self.mailbox.deliver(&datagram),
+                Err(ConnectionError::ApplicationClosed(mut close)) => {
+                    close.reason.truncate(MAX_FAREWELL_LEN);
+                    return Ending::Closed(close.reason);
+                }
+                Err(error) => return Ending::Failed(explain(error)),
+            }
+        }
+    }
+
+    async fn write(&self) -> Result<Infallible, TransportError> {
+        let mut datagrams = Vec::new();
+        loop {
+            self.mailbox.take_outbox(&mut datagrams).await;
+            for datagram in datagrams.drain(..) {
+                match self.connection.send_datagram_wait(datagram).await {
+                    // `read` reports a lost connection, once it has delivered the rest.
+                    Ok(()) | Err(SendDatagramError::ConnectionLost(_)) => self.mailbox.count_sent(),
+                    Err(error) => return Err(TransportError::Other(error.to_string())),
+                }
+            }
+        }
+    }
+
+    fn is_drained(&self) -> bool {
+        // Until the server confirms the handshake, QUIC strips the farewell from a client's close.
+        let confirmed = self.connection.side().is_server()
+            || self.connection.stats().frame_rx.handshake_done > 0;
+        confirmed
+            && self.mailbox.unsent() == 0
+            && self.connection.datagram_send_buffer_space() == self.idle_space
+    }
+
+    async fn close(&self, farewell: &[u8]) {
+        let packets_sent = || self.connection.stats().udp_tx.datagrams;
+        let before = packets_sent();
+        self.connection.close(VarInt::from_u32(0), farewell);
+        wait_until(CLOSE_LIMIT, || packets_sent() > before).await;
+    }
+}
+
+/// Polls, for the states that quinn gives no way to await.
+async fn wait_until(limit: Duration, done: impl Fn() -> bool) {
+    let deadline = Instant::now() + limit;
+    while !done() && Instant::now() < deadline {
+        sleep(Duration::from_millis(1)).await;
+    }
+}
+
+pub(super) fn explain(error: ConnectionError) -> TransportError {
+    match error {
+        ConnectionError::TimedOut => TransportError::TimedOut,
+        ConnectionError::TransportError(fault) if fault.code == identity::wrong_key_code() => {
+            TransportError::WrongKey
+        }
+        ConnectionError::ConnectionClosed(close)
+            if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
+        {
+            TransportError::Refused
+        }
+        // The text may quote the peer.
+        other => TransportError::Other(other.to_string().escape_debug().take(200).collect()),
+    }
+}

@@ -1,0 +1,165 @@
+//! The built-in transport: QUIC datagrams, through quinn.
+//!
+//! This file is the game's side, and touches no socket. Handshakes and packets are the work of
+//! tasks on the network thread, which hand over each finished connection as a [`Peer`].
+
+mod batch;
+mod client;
+mod identity;
+mod link;
+mod network_thread;
+mod peer;
+mod scope;
+mod server;
+mod settings;
+mod socket;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::fmt::Display;
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+
+use self::batch::Batch;
+use self::identity::Identity;
+use self::network_thread::{Job, NetworkThread};
+use self::peer::{Arrival, Ending, Peer};
+use self::server::{Limits, Server};
+use super::{PeerId, StartError, Transport, TransportEvent};
+use crate::url::Url;
+
+/// A server's or a client's end of the network.
+///
+/// Dropping it closes every peer, and blocks until the close packets have left and a server's port
+/// is free: a few milliseconds for a client, a tenth of a second for a server with peers, and never
+/// more than three seconds.
+pub(crate) struct QuicTransport {
+    peers: BTreeMap<PeerId, Peer>,
+    arrivals: mpsc::Receiver<Arrival>,
+    /// Declared after the fields that hold peers: its drop waits for the closes that theirs start.
+    _job: Job,
+    thread: NetworkThread,
+    next_id: u64,
+    /// Trades places with each peer's inbox in turn, so that receiving does not allocate.
+    spare: Batch,
+    listening: Option<(SocketAddr, Url)>,
+}
+
+impl QuicTransport {
+    /// Starts a server with a fresh key. A peer fails after `timeout` of silence.
+    pub(crate) fn listen(
+        address: impl ToSocketAddrs + Display,
+        timeout: Duration,
+    ) -> Result<Self, StartError> {
+        Self::listen_within(address, timeout, Limits::default())
+    }
+
+    fn listen_within(
+        address: impl ToSocketAddrs + Display,
+        timeout: Duration,
+        limits: Limits,
+    ) -> Result<Self, StartError> {
+        let socket = socket::listen(address)?;
+        let local = socket.local_addr().map_err(StartError::System)?;
+        let identity = Identity::generate().map_err(StartError::System)?;
+        let url = socket::advertised(local).to_string().parse::<Url>()?;
+        let url = url.with_option("key", &identity.key_hex())?;
+
+        let thread = NetworkThread::shared().map_err(StartError::System)?;
+        let config = settings::server(identity, timeout).map_err(StartError::System)?;
+        let server = Server::new(&thread, socket, config, limits).map_err(StartError::System)?;
+        let (arrive, arrivals) = mpsc::channel(limits.connections);
+        let job = thread.start(|stop| server.run(arrive, stop));
+        Ok(Self::new(thread, job, arrivals, Some((local, url))))
+    }
+
+    /// Starts to connect, without blocking. `receive` reports `Connected` or `Failed` within
+    /// `timeout`, and within five seconds at most.
+    pub(crate) fn connect(url: &Url, timeout: Duration) -> Result<Self, StartError> {
+        if url.host().parse().is_ok_and(|ip: IpAddr| ip.is_unspecified()) {
+            return Err(StartError::WildcardHost(url.authority()));
+        }
+        let thread = NetworkThread::shared().map_err(StartError::System)?;
+        let config = settings::client(url.key(), timeout).map_err(StartError::System)?;
+        let (arrive, arrivals) = mpsc::channel(1);
+        let job = thread.start(|stop| client::run(url.clone(), config, timeout, arrive, stop));
+        Ok(Self::new(thread, job, arrivals, None))
+    }
+
+    fn new(
+        thread: NetworkThread,
+        job: Job,
+        arrivals: mpsc::Receiver<Arrival>,
+        listening: Option<(SocketAddr, Url)>,
+    ) -> Self {
+        let (peers, spare) = Default::default();
+        Self { peers, arrivals, _job: job, thread, next_id: 0, spare, listening }
+    }
+
+    /// The address that a server is bound to; `None` on a client.
+    pub(crate) fn local_addr(&self) -> Option<SocketAddr> {
+        self.listening.as_ref().map(|(address, _)| *address)
+    }
+
+    /// The URL by which clients reach this server and check its key; `None` on a client.
+    pub(crate) fn join_url(&self) -> Option<Url> {
+        self.listening.as_ref().map(|(_, url)| url.clone())
+    }
+}
+
+impl Transport for QuicTransport {
+    fn receive(&mut self, handle: &mut dyn FnMut(TransportEvent<'_>)) {
+        // Counted first, so that a stream of newcomers cannot keep the call going.
+        for _ in 0..self.arrivals.len() {
+            let Ok(arrival) = self.arrivals.try_recv() else { break };
+            let id = PeerId::new(self.next_id);
+            self.next_id += 1;
+            match arrival {
+                Ok(peer) => {
+                    self.peers.insert(id, peer);
+                    handle(TransportEvent::Connected(id));
+                }
+                Err(error) => handle(TransportEvent::Failed(id, error)),
+            }
+        }
+        self.peers.retain(|&id, peer| {
+            let ending = peer.collect(&mut self.spare);
+            for datagram in self.spare.iter() {
+                handle(TransportEvent::Datagram(id, datagram));
+            }
+            match ending {
+                None => return true,
+                Some(Ending::Closed(farewell)) => handle(TransportEvent::Closed(id, &farewell)),
+                Some(Ending::Failed(error)) => handle(TransportEvent::Failed(id, error)),
+            }
+            false
+        });
+    }
+
+    fn room(&self, peer: PeerId) -> usize {
+        self.peers.get(&peer).map_or(0, Peer::room)
+    }
+
+    fn send(&mut self, peer: PeerId, datagram: &[u8]) {
+        if let Some(peer) = self.peers.get_mut(&peer) {
+            peer.stage(datagram);
+        }
+    }
+
+    fn flush(&mut self) {
+        // Each wake-up from outside the network thread is a system call, so one errand does all.
+        let mailboxes: Vec<_> = self.peers.values_mut().filter_map(Peer::post).collect();
+        if !mailboxes.is_empty() {
+            self.thread.spawn(async move { mailboxes.iter().for_each(|mailbox| mailbox.ring()) });
+        }
+    }
+
+    fn close(&mut self, peer: PeerId, farewell: &[u8]) {
+        if let Some(peer) = self.peers.remove(&peer) {
+            peer.close(farewell);
+        }
+    }
+}

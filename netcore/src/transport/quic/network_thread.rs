@@ -1,0 +1,90 @@
+//! The one thread on which every transport of the process does its I/O.
+//!
+//! It has a tokio runtime of its own, so links live on whether the game has no runtime, has one, or
+//! blocks it. It starts with the first transport, and sleeps when there is none.
+
+use std::convert::Infallible;
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::time::Duration;
+use std::{future, io, thread};
+
+use tokio::runtime::{Builder, Handle};
+use tokio::sync::oneshot;
+
+/// The longest that dropping a [`Job`] blocks. Tasks bound their own closing well below this.
+const STOP_LIMIT: Duration = Duration::from_secs(3);
+/// Tasks polled between two looks at the sockets. With tokio's 61, a peer's burst can fill a
+/// socket's buffer while this thread is busy sending.
+const EVENT_INTERVAL: u32 = 4;
+
+#[derive(Clone)]
+pub(super) struct NetworkThread(Handle);
+
+impl NetworkThread {
+    pub(super) fn shared() -> io::Result<Self> {
+        static SHARED: Mutex<Option<NetworkThread>> = Mutex::new(None);
+        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*shared {
+            Some(thread) => Ok(thread.clone()),
+            None => Ok(shared.insert(Self::launch()?).clone()),
+        }
+    }
+
+    fn launch() -> io::Result<Self> {
+        let (sender, launched) = mpsc::channel();
+        // The runtime is built over there, since dropping one panics in the caller's async code.
+        thread::Builder::new().name("netcore-network".into()).spawn(move || {
+            match Builder::new_current_thread().enable_all().event_interval(EVENT_INTERVAL).build()
+            {
+                Ok(runtime) => {
+                    let _ = sender.send(Ok(Self(runtime.handle().clone())));
+                    runtime.block_on(future::pending::<()>());
+                }
+                Err(error) => drop(sender.send(Err(error))),
+            }
+        })?;
+        launched.recv().map_err(io::Error::other)?
+    }
+
+    pub(super) fn handle(&self) -> &Handle {
+        &self.0
+    }
+
+    pub(super) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+        self.0.spawn(task);
+    }
+
+    /// Runs a task that is to finish soon after its [`Stop`] resolves.
+    pub(super) fn start<F>(&self, task: impl FnOnce(Stop) -> F) -> Job
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let (stop, stopped) = oneshot::channel();
+        let (running, finished) = mpsc::channel();
+        let task = task(stopped);
+        self.spawn(async move {
+            task.await;
+            drop(running);
+        });
+        Job { stop: Some(stop), finished: Mutex::new(finished) }
+    }
+}
+
+/// Resolves when the task's [`Job`] is dropped.
+pub(super) type Stop = oneshot::Receiver<Infallible>;
+
+/// Owns a task. Dropping it tells the task to stop, and waits for that.
+pub(super) struct Job {
+    stop: Option<oneshot::Sender<Infallible>>,
+    /// In a mutex only so that a transport is `Sync`.
+    finished: Mutex<mpsc::Receiver<Infallible>>,
+}
+
+impl Drop for Job {
+    fn drop(&mut self) {
+        self.stop = None;
+        if let Ok(finished) = self.finished.get_mut() {
+            let _ = finished.recv_timeout(STOP_LIMIT);
+        }
+    }
+}

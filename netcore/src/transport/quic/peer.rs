@@ -1,0 +1,154 @@
+//! One connection as the game sees it, and the mailbox that it shares with the network thread.
+//!
+//! Both queues are bounded for each peer, so a slow or flooding peer harms only itself. No lock is
+//! held while game code or quinn runs.
+
+use std::mem;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bytes::{Bytes, BytesMut};
+use tokio::sync::{Notify, oneshot};
+
+use super::batch::Batch;
+use crate::transport::{MAX_DATAGRAM_LEN, MAX_FAREWELL_LEN, TransportError};
+
+/// Datagrams that may wait to be sent. `room` counts down from this.
+pub(super) const OUTBOX_LIMIT: usize = 1024;
+/// Datagrams that may wait for the game. Later ones are dropped.
+pub(super) const INBOX_LIMIT: usize = 2048;
+/// Outgoing datagrams are cut from blocks of this size, each reused once it is sent.
+const BLOCK_BYTES: usize = 8 * 1024;
+
+/// The outcome of a handshake.
+pub(super) type Arrival = Result<Peer, TransportError>;
+
+/// How a link ended, when this side did not close it.
+pub(super) enum Ending {
+    Closed(Bytes),
+    Failed(TransportError),
+}
+
+#[derive(Default)]
+struct Queues {
+    inbox: Batch,
+    outbox: Vec<Bytes>,
+    ending: Option<Ending>,
+}
+
+#[derive(Default)]
+pub(super) struct Mailbox {
+    queues: Mutex<Queues>,
+    /// Datagrams that were posted, and that quinn has not yet accepted.
+    unsent: AtomicUsize,
+    bell: Notify,
+}
+
+impl Mailbox {
+    fn queues(&self) -> MutexGuard<'_, Queues> {
+        self.queues.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Wakes [`take_outbox`](Self::take_outbox).
+    pub(super) fn ring(&self) {
+        self.bell.notify_one();
+    }
+
+    /// Waits for the bell, then trades `empty` for what was posted.
+    pub(super) async fn take_outbox(&self, empty: &mut Vec<Bytes>) {
+        self.bell.notified().await;
+        mem::swap(&mut self.queues().outbox, empty);
+    }
+
+    pub(super) fn unsent(&self) -> usize {
+        self.unsent.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn count_sent(&self) {
+        self.unsent.fetch_sub(1, Ordering::Relaxed);
+    }
+
+    pub(super) fn deliver(&self, datagram: &[u8]) {
+        let inbox = &mut self.queues().inbox;
+        if inbox.len() < INBOX_LIMIT && datagram.len() <= MAX_DATAGRAM_LEN {
+            inbox.push(datagram);
+        }
+    }
+
+    pub(super) fn end(&self, ending: Ending) {
+        self.queues().ending = Some(ending);
+    }
+}
+
+/// The game's end of a link. Dropping it closes the link, after what is queued has been sent.
+pub(super) struct Peer {
+    mailbox: Arc<Mailbox>,
+    staged: Vec<Bytes>,
+    block: BytesMut,
+    farewell: Option<oneshot::Sender<Vec<u8>>>,
+}
+
+impl Peer {
+    pub(super) fn new(mailbox: Arc<Mailbox>, farewell: oneshot::Sender<Vec<u8>>) -> Self {
+        Self { mailbox, staged: Vec::new(), block: BytesMut::new(), farewell: Some(farewell) }
+    }
+
+    /// Replaces `batch` with what has arrived. After an ending, nothing more will.
+    pub(super) fn collect(&self, batch: &mut Batch) -> Option<Ending> {
+        batch.clear();
+        let mut queues = self.mailbox.queues();
+        mem::swap(&mut queues.inbox, batch);
+        queues.ending.take()
+    }
+
+    pub(super) fn room(&self) -> usize {
+        OUTBOX_LIMIT.saturating_sub(self.staged.len() + self.mailbox.unsent())
+    }
+
+    /// Keeps a datagram for the next [`post`](Self::post).
+    pub(super) fn stage(&mut self, datagram: &[u8]) {
+        let (len, room) = (datagram.len(), self.room());
+        if len > MAX_DATAGRAM_LEN || room == 0 {
+            tracing::warn!(len, room, "dropped a datagram that is too long or has no room");
+            return;
+        }
+        if self.block.capacity() < len {
+            self.block.reserve(BLOCK_BYTES);
+        }
+        self.block.extend_from_slice(datagram);
+        self.staged.push(self.block.split().freeze());
+    }
+
+    /// Moves the staged datagrams to the outbox. Returns the mailbox if its bell must be rung,
+    /// which is not so when earlier datagrams still wait there.
+    pub(super) fn post(&mut self) -> Option<Arc<Mailbox>> {
+        if self.staged.is_empty() {
+            return None;
+        }
+        self.mailbox.unsent.fetch_add(self.staged.len(), Ordering::Relaxed);
+        let outbox = &mut self.mailbox.queues().outbox;
+        let was_empty = outbox.is_empty();
+        outbox.append(&mut self.staged);
+        was_empty.then(|| self.mailbox.clone())
+    }
+
+    pub(super) fn close(mut self, farewell: &[u8]) {
+        self.finish(&farewell[..farewell.len().min(MAX_FAREWELL_LEN)]);
+    }
+
+    fn finish(&mut self, farewell: &[u8]) {
+        if let Some(mailbox) = self.post() {
+            mailbox.ring();
+        }
+        if let Some(sender) = self.farewell.take() {
+            // An error means that the link has ended already.
+            let _ = sender.send(farewell.to_vec());
+        }
+    }
+}
+
+impl Drop for Peer {
+    fn drop(&mut self) {
+        self.finish(&[]);
+    }
+}

@@ -1,0 +1,125 @@
+//! How quinn and TLS are set up for a game: datagrams only, sent at once.
+//!
+//! QUIC's congestion control is off. It takes random loss for congestion, and then delays
+//! datagrams by seconds; the connection's byte budget limits the rate instead.
+
+use std::any::Any;
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use quinn::congestion::{Controller, ControllerFactory};
+use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
+use quinn::{AckFrequencyConfig, ClientConfig, ServerConfig, TransportConfig, VarInt};
+use rustls::crypto::CryptoProvider;
+use rustls::version::TLS13;
+
+use super::identity::{Identity, KeyVerifier};
+
+/// The longest that either side waits for a handshake.
+pub(super) const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
+
+const ALPN: &[u8] = b"netcore/1";
+const WINDOW_BYTES: u64 = 4 << 20;
+
+pub(super) fn server(identity: Identity, timeout: Duration) -> io::Result<ServerConfig> {
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider())
+        .with_protocol_versions(&[&TLS13])
+        .map_err(io::Error::other)?
+        .with_no_client_auth()
+        .with_single_cert(vec![identity.certificate], identity.private_key)
+        .map_err(io::Error::other)?;
+    tls.alpn_protocols = vec![ALPN.to_vec()];
+    // Clients never resume a session.
+    tls.send_tls13_tickets = 0;
+
+    let crypto = QuicServerConfig::try_from(tls).map_err(io::Error::other)?;
+    let mut config = ServerConfig::with_crypto(Arc::new(crypto));
+    // These bound the first packets that wait for `Server::admit`.
+    config.max_incoming(1024).incoming_buffer_size(8 << 10).incoming_buffer_size_total(1 << 20);
+    config.transport_config(transport(timeout));
+    Ok(config)
+}
+
+pub(super) fn client(pinned: Option<[u8; 32]>, timeout: Duration) -> io::Result<ClientConfig> {
+    let provider = provider();
+    let verifier = KeyVerifier { pinned, algorithms: provider.signature_verification_algorithms };
+    let mut tls = rustls::ClientConfig::builder_with_provider(provider)
+        .with_protocol_versions(&[&TLS13])
+        .map_err(io::Error::other)?
+        .dangerous()
+        .with_custom_certificate_verifier(Arc::new(verifier))
+        .with_no_client_auth();
+    tls.alpn_protocols = vec![ALPN.to_vec()];
+    tls.resumption = rustls::client::Resumption::disabled();
+
+    let crypto = QuicClientConfig::try_from(tls).map_err(io::Error::other)?;
+    let mut config = ClientConfig::new(Arc::new(crypto));
+    config.transport_config(transport(timeout));
+    Ok(config)
+}
+
+// rustls deprecates ring for its lack of post-quantum key exchange. The alternative, aws-lc, is a
+// far larger C build, and its key shares spread the first flight over two packets.
+#[allow(deprecated)]
+fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+fn transport(timeout: Duration) -> Arc<TransportConfig> {
+    // To QUIC, a time-out of 0 means none.
+    let timeout_ms = u32::try_from(timeout.as_millis()).unwrap_or(u32::MAX).max(1);
+    let keep_alive = (timeout / 4).clamp(Duration::from_millis(10), Duration::from_secs(5));
+
+    // Nothing waits for QUIC's acknowledgements, so few are enough.
+    let mut acks = AckFrequencyConfig::default();
+    acks.ack_eliciting_threshold(VarInt::from_u32(32))
+        .max_ack_delay(Some(Duration::from_millis(80)))
+        .reordering_threshold(VarInt::from_u32(0));
+
+    let mut config = TransportConfig::default();
+    config
+        .max_concurrent_bidi_streams(VarInt::from_u32(0))
+        .max_concurrent_uni_streams(VarInt::from_u32(0))
+        .max_idle_timeout(Some(VarInt::from_u32(timeout_ms).into()))
+        .keep_alive_interval(Some(keep_alive))
+        // A low first guess fits six tries of a lost handshake packet into the limit.
+        .initial_rtt(Duration::from_millis(50))
+        // Our longest datagram fits the 1,200 bytes that every QUIC path carries.
+        .mtu_discovery_config(None)
+        .datagram_send_buffer_size(16 << 10)
+        .datagram_receive_buffer_size(Some(2 << 20))
+        .ack_frequency_config(Some(acks))
+        .congestion_controller_factory(Arc::new(FixedWindow));
+    Arc::new(config)
+}
+
+struct FixedWindow;
+
+impl ControllerFactory for FixedWindow {
+    fn build(self: Arc<Self>, _now: Instant, _mtu: u16) -> Box<dyn Controller> {
+        Box::new(FixedWindow)
+    }
+}
+
+impl Controller for FixedWindow {
+    fn on_congestion_event(&mut self, _now: Instant, _sent: Instant, _lasting: bool, _lost: u64) {}
+
+    fn on_mtu_update(&mut self, _mtu: u16) {}
+
+    fn window(&self) -> u64 {
+        WINDOW_BYTES
+    }
+
+    fn initial_window(&self) -> u64 {
+        WINDOW_BYTES
+    }
+
+    fn clone_box(&self) -> Box<dyn Controller> {
+        Box::new(FixedWindow)
+    }
+
+    fn into_any(self: Box<Self>) -> Box<dyn Any> {
+        self
+    }
+}

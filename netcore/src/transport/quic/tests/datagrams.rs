@@ -1,0 +1,95 @@
+//! What a connected pair carries, and the limits of its queues.
+
+use super::super::peer::{INBOX_LIMIT, OUTBOX_LIMIT};
+use super::*;
+
+#[test]
+fn datagrams_of_every_length_travel_both_ways_from_the_start() {
+    let (mut server, mut client) = pair();
+    for datagram in [numbered(7), vec![], vec![1]] {
+        client.assert_reaches(&mut server, &datagram);
+        server.assert_reaches(&mut client, &datagram);
+    }
+}
+
+#[test]
+fn ten_megabytes_arrive_whole_and_in_order() {
+    let (mut server, mut client) = pair();
+    let total = 10_000_000 / numbered(0).len() + 1;
+    let (mut sent, mut received) = (0, 0);
+    wait_until(|| {
+        // Staying within the inbox, as acknowledgements make a real sender do.
+        while server.room() > 0 && sent < total.min(received + INBOX_LIMIT) {
+            server.send(&numbered(sent));
+            sent += 1;
+        }
+        server.transport.flush();
+        for event in poll(&mut client.transport) {
+            assert!(event == Event::Datagram(client.peer, numbered(received)), "at {received}");
+            received += 1;
+        }
+        received == total
+    });
+}
+
+#[test]
+fn what_exceeds_the_room_or_the_length_is_dropped_and_the_link_lives() {
+    let (mut server, mut client) = pair();
+    assert_eq!(server.transport.room(PeerId::new(99)), 0);
+    server.send(&[0; 1151]);
+    for index in 0..OUTBOX_LIMIT + 5 {
+        assert_eq!(server.room(), OUTBOX_LIMIT.saturating_sub(index));
+        server.send(&numbered(index));
+    }
+    server.transport.flush();
+    let expected = (0..OUTBOX_LIMIT).map(|index| Event::Datagram(client.peer, numbered(index)));
+    assert!(events(&mut client.transport, OUTBOX_LIMIT).into_iter().eq(expected));
+    wait_until(|| server.room() == OUTBOX_LIMIT);
+    server.assert_reaches(&mut client, b"next");
+}
+
+#[test]
+fn a_flooding_peer_fills_only_its_own_inbox() {
+    let (mut server, mut flooder) = pair();
+    let mut quiet = End::new(connect(&server.transport.join_url().unwrap()));
+    let quiet_id = connected(&mut server.transport);
+    for _ in 0..4 {
+        wait_until(|| flooder.room() == OUTBOX_LIMIT);
+        (0..OUTBOX_LIMIT).for_each(|_| flooder.send(b"flood"));
+        flooder.transport.flush();
+    }
+    drop(flooder);
+    quiet.send(b"hello");
+    quiet.transport.flush();
+    // The server's socket reads in order, so it has seen the flood once a later client is in.
+    let _later = End::new(connect(&server.transport.join_url().unwrap()));
+
+    let seen = events(&mut server.transport, INBOX_LIMIT + 3);
+    let flood = Event::Datagram(server.peer, b"flood".into());
+    assert_eq!(seen.iter().filter(|event| **event == flood).count(), INBOX_LIMIT);
+    assert!(seen.contains(&Event::Datagram(quiet_id, b"hello".into())));
+}
+
+#[test]
+fn a_link_outlives_a_stalled_game_loop() {
+    let server = QuicTransport::listen("127.0.0.1:0", Duration::from_secs(1)).unwrap();
+    let mut client = End::new(connect(&server.join_url().unwrap()));
+    let mut server = End::new(server);
+    thread::sleep(Duration::from_millis(2500));
+    client.assert_reaches(&mut server, b"still here");
+}
+
+#[test]
+fn transports_work_and_drop_inside_a_blocked_runtime() {
+    use tokio::runtime::Builder;
+    for mut builder in [Builder::new_current_thread(), Builder::new_multi_thread()] {
+        let runtime = builder.build().unwrap();
+        let task = runtime.spawn(async {
+            let (mut server, mut client) = pair();
+            client.assert_reaches(&mut server, b"ping");
+            drop(server);
+            assert_eq!(events(&mut client.transport, 1), [Event::Closed(client.peer, vec![])]);
+        });
+        runtime.block_on(task).unwrap();
+    }
+}

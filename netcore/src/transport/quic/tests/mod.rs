@@ -1,0 +1,118 @@
+//! The transport over real sockets, all on loopback. This file is the harness.
+
+mod closing;
+mod connecting;
+mod datagrams;
+
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::QuicTransport;
+use crate::transport::{PeerId, Transport, TransportError, TransportEvent};
+use crate::url::Url;
+
+const TIMEOUT: Duration = Duration::from_secs(20);
+
+#[derive(Debug, PartialEq)]
+enum Event {
+    Connected(PeerId),
+    Datagram(PeerId, Vec<u8>),
+    Closed(PeerId, Vec<u8>),
+    Failed(PeerId, TransportError),
+}
+
+fn poll(transport: &mut QuicTransport) -> Vec<Event> {
+    let mut events = Vec::new();
+    transport.receive(&mut |event| {
+        events.push(match event {
+            TransportEvent::Connected(peer) => Event::Connected(peer),
+            TransportEvent::Datagram(peer, bytes) => Event::Datagram(peer, bytes.to_vec()),
+            TransportEvent::Closed(peer, bytes) => Event::Closed(peer, bytes.to_vec()),
+            TransportEvent::Failed(peer, error) => Event::Failed(peer, error),
+        });
+    });
+    events
+}
+
+#[track_caller]
+fn wait_until(mut done: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(15);
+    while !done() {
+        assert!(Instant::now() < deadline, "gave up waiting");
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// Polls until there have been at least `count` events.
+#[track_caller]
+fn events(transport: &mut QuicTransport, count: usize) -> Vec<Event> {
+    let mut events = Vec::new();
+    wait_until(|| {
+        events.extend(poll(transport));
+        events.len() >= count
+    });
+    events
+}
+
+#[track_caller]
+fn connected(transport: &mut QuicTransport) -> PeerId {
+    match events(transport, 1)[..] {
+        [Event::Connected(peer)] => peer,
+        ref other => panic!("expected a connection, got {other:?}"),
+    }
+}
+
+#[track_caller]
+fn failure(transport: &mut QuicTransport) -> TransportError {
+    match &events(transport, 1)[..] {
+        [Event::Failed(_, error)] => error.clone(),
+        other => panic!("expected a failure, got {other:?}"),
+    }
+}
+
+fn listen() -> QuicTransport {
+    QuicTransport::listen("127.0.0.1:0", TIMEOUT).unwrap()
+}
+
+fn connect(url: &Url) -> QuicTransport {
+    QuicTransport::connect(url, TIMEOUT).unwrap()
+}
+
+/// A transport, and its id for the other side.
+struct End {
+    transport: QuicTransport,
+    peer: PeerId,
+}
+
+impl End {
+    fn new(mut transport: QuicTransport) -> Self {
+        Self { peer: connected(&mut transport), transport }
+    }
+
+    fn send(&mut self, datagram: &[u8]) {
+        self.transport.send(self.peer, datagram);
+    }
+
+    fn room(&self) -> usize {
+        self.transport.room(self.peer)
+    }
+
+    #[track_caller]
+    fn assert_reaches(&mut self, other: &mut End, datagram: &[u8]) {
+        self.send(datagram);
+        self.transport.flush();
+        assert_eq!(events(&mut other.transport, 1), [Event::Datagram(other.peer, datagram.into())]);
+    }
+}
+
+/// A server and its client.
+fn pair() -> (End, End) {
+    let server = listen();
+    let client = End::new(connect(&server.join_url().unwrap()));
+    (End::new(server), client)
+}
+
+/// A datagram of the greatest length that tells its place in a sequence.
+fn numbered(index: usize) -> Vec<u8> {
+    index.to_le_bytes().into_iter().cycle().take(crate::transport::MAX_DATAGRAM_LEN).collect()
+}
