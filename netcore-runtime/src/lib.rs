@@ -1,1 +1,9 @@
-//! Runtime.
+//! The engine room of netcore. Depend on `netcore`, which exports what games need from here.
+//!
+//! This crate has no sockets, clock or threads. Each layer uses only those before it in this list:
+//! `wire`, `schema`, `collections`, `world`, `connection`, `interest`, `replication`, `endpoints`.
+
+pub mod interest;
+pub mod schema;
+pub mod wire;
+pub mod world;

@@ -1,6 +1,21 @@
-//! netcore
+//! Unreal Engine's networking model as a Rust library that needs no engine.
 
+// Lets this crate use its own macros, as its users do.
+extern crate self as netcore;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+pub mod prelude;
 pub mod transport;
 mod url;
 
+pub use glam::{self, Quat, Vec2, Vec3};
+pub use netcore_runtime::schema::{Cond, FieldInfo, Location, RpcInfo, RpcKind, Schema, TypeInfo};
+pub use netcore_runtime::wire::{EncodeError, NetId, NetRef, NetValue};
+pub use netcore_runtime::world::{
+    Actor, ActorSettings, Change, ConnectionId, Ctx, CustomField, DisconnectReason, Dispatch,
+    Dormancy, DropReason, DynamicField, EndPlay, Group, LevelBuilder, NetMode, NetRole, Replicate,
+    Rpcs, Spawn, StaticSubobject, StaticSubobjects, Subobject, Viewer, World,
+};
 pub use url::{Url, UrlError};

@@ -1,0 +1,121 @@
+//! A field's type, erased to a few functions that all fields of that type share.
+
+use std::any::Any;
+
+use crate::wire::{
+    BitReader, BitWriter, DecodeError, Decoder, Describer, EncodeError, Encoder, Format, Native,
+    NetId, NetValue, Via, WireType,
+};
+
+/// A value of a type that only a [`Codec`] knows.
+pub(crate) type Stored = Box<dyn Any + Send>;
+
+/// A type that can be a replicated field: a [`NetValue`], or a collection that is sent as edits.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `NetValue`, so it cannot be replicated",
+    label = "not a `NetValue`",
+    note = "add `#[derive(NetValue)]` to the type, or the option `serde` here if it is a serde type"
+)]
+pub trait Field: Send + 'static {
+    /// How it is sent.
+    const CODEC: Codec;
+    /// What its notify is told: the old value, or a collection's changes.
+    type Old: Send + 'static;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: NetValue> Field for T {
+    const CODEC: Codec = Codec::via::<T, Native>();
+    type Old = T;
+}
+
+type Replace =
+    fn(&mut dyn Any, &mut Decoder<'_>, &Format, bool) -> Result<Option<Stored>, DecodeError>;
+
+/// The functions that send one type. Each panics if it is handed a value of another.
+#[derive(Debug, Clone, Copy)]
+pub struct Codec {
+    pub(crate) encode: fn(&dyn Any, &mut Encoder, &Format),
+    pub(crate) decode: fn(&mut Decoder<'_>, &Format) -> Result<Stored, DecodeError>,
+    /// Decodes into a field, and returns the value that it held if the last argument asks for it.
+    pub(crate) replace: Replace,
+    pub(crate) describe: fn(&mut Describer<'_>, &Format) -> WireType,
+    pub(crate) collection: Option<CollectionCodec>,
+}
+
+const WRONG_TYPE: &str = "a descriptor's codec is for its member's type";
+
+impl Codec {
+    /// The codec of a `T` that is sent by `V`.
+    pub const fn via<T: Send + 'static, V: Via<T>>() -> Self {
+        Self {
+            encode: |value, out, format| {
+                V::encode(value.downcast_ref().expect(WRONG_TYPE), out, format);
+            },
+            decode: |input, format| Ok(Box::new(V::decode(input, format)?)),
+            replace: |field, input, format, return_old| {
+                let field = field.downcast_mut::<T>().expect(WRONG_TYPE);
+                let mut old = std::mem::replace(field, V::decode(input, format)?);
+                V::keep_local(field, &mut old);
+                Ok(return_old.then(|| Box::new(old) as Stored))
+            },
+            describe: V::describe,
+            collection: None,
+        }
+    }
+}
+
+/// What a collection adds to its [`Codec`], which reads and writes it whole.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct CollectionCodec {
+    /// The mirror of an empty collection.
+    pub(crate) new_mirror: fn(Format) -> Box<dyn Mirror>,
+    /// An empty [`Field::Old`], for a mirror to note changes in.
+    pub(crate) new_changes: fn() -> Stored,
+    pub(crate) has_changes: fn(&dyn Any) -> bool,
+}
+
+/// What [`Mirror::capture`] found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Capture {
+    Unchanged,
+    /// The batch holds the edits that lead from the previous capture to this one.
+    Edited,
+}
+
+/// One collection in wire form: on the server as last captured, on a client as last received.
+pub(crate) trait Mirror: Send + Sync {
+    /// Catches up with `collection`, and appends the edits to `batch`. On an error the mirror is
+    /// as it was. `scratch.refs` and `scratch.clamped` end up covering every element written.
+    fn capture(
+        &mut self,
+        collection: &mut dyn Any,
+        scratch: &mut Encoder,
+        batch: &mut BitWriter,
+    ) -> Result<Capture, EncodeError>;
+
+    /// Writes what [`Codec::encode`] wrote for the collection when it was captured.
+    fn write_whole(&self, out: &mut BitWriter);
+
+    /// How many bits [`Mirror::write_whole`] writes.
+    fn whole_len(&self) -> usize;
+
+    /// Makes the mirror and `collection` equal to what [`Mirror::write_whole`] wrote.
+    fn apply_whole(&mut self, input: BitReader<'_>, to: Applying<'_>) -> Result<(), DecodeError>;
+
+    /// Applies one batch to the mirror, and makes `collection` equal to it, even if game code
+    /// has written to `collection`.
+    fn apply_batch(&mut self, input: BitReader<'_>, to: Applying<'_>) -> Result<(), DecodeError>;
+
+    /// Notes each element that holds one of `targets`, which are sorted, as changed.
+    fn touch(&self, collection: &dyn Any, targets: &[NetId], changes: &mut dyn Any);
+}
+
+/// Where a [`Mirror`] applies what arrived.
+pub(crate) struct Applying<'a> {
+    pub(crate) collection: &'a mut dyn Any,
+    /// Where to note what was added, changed and removed, after what is noted there already.
+    pub(crate) changes: Option<&'a mut dyn Any>,
+    /// Where to append the ids that added and changed elements hold.
+    pub(crate) refs: Option<&'a mut Vec<NetId>>,
+}

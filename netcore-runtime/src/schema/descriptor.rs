@@ -1,0 +1,182 @@
+//! The tables that the macros emit. They are plain data, built in constants.
+
+use std::any::{Any, TypeId};
+
+use glam::Vec3;
+
+use super::{Codec, Cond};
+use crate::wire::Format;
+
+/// A type that can be an actor's `location` field.
+///
+/// A two-dimensional location lies in the plane where `z` is zero.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a `location`",
+    label = "not a location",
+    note = "use a vector of two or three numbers, such as `Vec3`, or implement `netcore::Location` for this type"
+)]
+pub trait Location {
+    /// Where the actor is, for relevancy and priority.
+    fn location(&self) -> Vec3;
+}
+
+macro_rules! locations {
+    ($($ty:ty => |$value:ident| $location:expr,)+) => {$(
+        impl Location for $ty {
+            #[inline]
+            fn location(&self) -> Vec3 {
+                let $value = *self;
+                $location
+            }
+        }
+    )+};
+}
+
+locations! {
+    Vec3 => |at| at,
+    glam::Vec3A => |at| at.into(),
+    glam::DVec3 => |at| at.as_vec3(),
+    glam::IVec3 => |at| at.as_vec3(),
+    [f32; 3] => |at| at.into(),
+    glam::Vec2 => |at| at.extend(0.0),
+    glam::DVec2 => |at| at.as_vec2().extend(0.0),
+    glam::IVec2 => |at| at.as_vec2().extend(0.0),
+    [f32; 2] => |at| Vec3::new(at[0], at[1], 0.0),
+}
+
+/// Reaches a struct's `#[replicated]` members by their place in [`Shape::MEMBERS`].
+pub trait Members: Any + Send {
+    /// The member at `index`, which is in range.
+    fn member(&self, index: usize) -> &dyn Any;
+    /// The member at `index`, which is in range.
+    fn member_mut(&mut self, index: usize) -> &mut dyn Any;
+}
+
+/// Describes a struct's `#[replicated]` members.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not derive `Replicate`",
+    note = "add `#[derive(Replicate)]` to the struct"
+)]
+pub trait Shape: Members + Sized {
+    /// The name in the schema.
+    const NAME: &'static str;
+    /// In the order of declaration.
+    const MEMBERS: &'static [Member];
+}
+
+/// A `#[replicated]` member: a field, or a flattened struct of fields.
+#[derive(Debug, Clone, Copy)]
+pub struct Member {
+    pub(super) name: &'static str,
+    pub(super) content: Content,
+    pub(super) cond: Cond,
+    pub(super) notify: bool,
+    pub(super) notify_always: bool,
+    pub(super) notify_server: bool,
+    pub(super) locate: Option<fn(&dyn Any) -> Option<Vec3>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Content {
+    Field(&'static Codec, Format),
+    Flattened(Flattened),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Flattened {
+    pub(super) type_id: fn() -> TypeId,
+    pub(super) members: &'static [Member],
+    pub(super) open: fn(&dyn Any) -> &dyn Members,
+    pub(super) open_mut: fn(&mut dyn Any) -> &mut dyn Members,
+}
+
+impl Member {
+    const fn new(name: &'static str, content: Content) -> Self {
+        Self {
+            name,
+            content,
+            cond: Cond::None,
+            notify: false,
+            notify_always: false,
+            notify_server: false,
+            locate: None,
+        }
+    }
+
+    /// A field.
+    pub const fn field(name: &'static str, codec: &'static Codec, format: Format) -> Self {
+        Self::new(name, Content::Field(codec, format))
+    }
+
+    /// A struct whose fields count as this one's.
+    pub const fn flatten<T: Shape>(name: &'static str) -> Self {
+        const WRONG_TYPE: &str = "a flattened member is of its descriptor's type";
+        let flattened = Flattened {
+            type_id: TypeId::of::<T>,
+            members: T::MEMBERS,
+            open: |member| member.downcast_ref::<T>().expect(WRONG_TYPE),
+            open_mut: |member| member.downcast_mut::<T>().expect(WRONG_TYPE),
+        };
+        Self::new(name, Content::Flattened(flattened))
+    }
+
+    /// Sets the condition.
+    pub const fn cond(mut self, cond: Cond) -> Self {
+        self.cond = cond;
+        self
+    }
+
+    /// Gives the field a notify, and says when it runs.
+    pub const fn notify(mut self, always: bool, on_server: bool) -> Self {
+        (self.notify, self.notify_always, self.notify_server) = (true, always, on_server);
+        self
+    }
+
+    /// Makes the field, a `T`, the actor's location.
+    pub const fn location<T: Location + 'static>(mut self) -> Self {
+        self.locate = Some(|field| field.downcast_ref().map(T::location));
+        self
+    }
+
+    /// How many `location` fields there are, counting those of flattened structs.
+    pub const fn count_locations(members: &[Self]) -> usize {
+        let (mut count, mut index) = (0, 0);
+        while index < members.len() {
+            count += match &members[index].content {
+                Content::Field(..) => members[index].locate.is_some() as usize,
+                Content::Flattened(inner) => Self::count_locations(inner.members),
+            };
+            index += 1;
+        }
+        count
+    }
+}
+
+/// Where an RPC is meant to run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum RpcKind {
+    /// On the server, called by the actor's owner.
+    Server,
+    /// On the client that owns the actor.
+    Client,
+    /// On the server, and on each client to which the actor is relevant.
+    Multicast,
+}
+
+/// The options of one `#[rpc]`.
+#[derive(Debug, Clone, Copy)]
+pub struct RpcDescriptor {
+    /// The method's name.
+    pub name: &'static str,
+    /// Its direction.
+    pub kind: RpcKind,
+    /// `reliable`.
+    pub reliable: bool,
+    /// `validate`.
+    pub validate: bool,
+    /// `any_client`.
+    pub any_client: bool,
+    /// `rate`, in calls a second. Above zero.
+    pub rate: Option<f64>,
+}

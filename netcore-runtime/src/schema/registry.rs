@@ -1,0 +1,120 @@
+//! All of a game's types. They are numbered by name, so the order of registration does not matter.
+
+use std::any::TypeId;
+use std::fmt;
+use std::ops::Index;
+
+use rustc_hash::FxHashMap;
+
+use super::{Line, Member, RpcDescriptor, TypeInfo, TypeKind};
+use crate::wire::{BitReader, BitWriter, DecodeError, Describer, Format, WireType, width_of};
+
+/// A type's place in its [`Schema`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TypeIndex(pub(crate) u16);
+
+impl TypeIndex {
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+pub(crate) type Describe = fn(&mut Describer<'_>, &Format) -> WireType;
+
+/// A type as the macros describe it.
+#[derive(Debug, Clone)]
+pub(crate) struct TypeSource {
+    pub(crate) type_id: TypeId,
+    pub(crate) name: &'static str,
+    pub(crate) kind: TypeKind,
+    pub(crate) members: &'static [Member],
+    pub(crate) rpcs: Vec<(RpcDescriptor, Describe)>,
+}
+
+/// Every type, field and RPC of a game. A client can join only a server with the same one.
+#[derive(Debug)]
+pub struct Schema {
+    types: Vec<TypeInfo>,
+    by_type_id: FxHashMap<TypeId, TypeIndex>,
+}
+
+impl Schema {
+    /// `sources` are sorted by name.
+    pub(crate) fn new(sources: &[&TypeSource]) -> Self {
+        assert!(sources.len() <= u16::MAX.into(), "a game can have at most 65,535 types");
+        let by_type_id: FxHashMap<_, _> =
+            sources.iter().zip(0..).map(|(source, at)| (source.type_id, TypeIndex(at))).collect();
+        let name_of = |id| by_type_id.get(&id).map(|at: &TypeIndex| sources[at.index()].name);
+        let mut describer = Describer::new(&name_of);
+        let types = sources.iter().map(|source| TypeInfo::new(source, &mut describer)).collect();
+        Self { types, by_type_id }
+    }
+
+    /// The types, sorted by name.
+    pub fn types(&self) -> &[TypeInfo] {
+        &self.types
+    }
+
+    /// The description of `T`, if the game lists it.
+    pub fn get<T: 'static>(&self) -> Option<&TypeInfo> {
+        self.index_of::<T>().map(|index| &self[index])
+    }
+
+    #[inline]
+    pub(crate) fn index_of<T: 'static>(&self) -> Option<TypeIndex> {
+        self.index_by_id(TypeId::of::<T>())
+    }
+
+    #[inline]
+    pub(crate) fn index_by_id(&self, type_id: TypeId) -> Option<TypeIndex> {
+        self.by_type_id.get(&type_id).copied()
+    }
+
+    #[inline]
+    fn index_width(&self) -> u32 {
+        width_of(self.types.len().saturating_sub(1) as u64)
+    }
+
+    #[inline]
+    pub(crate) fn write_index(&self, index: TypeIndex, out: &mut BitWriter) {
+        out.write(index.0.into(), self.index_width());
+    }
+
+    #[inline]
+    pub(crate) fn read_index(&self, input: &mut BitReader<'_>) -> Result<TypeIndex, DecodeError> {
+        let index = TypeIndex(input.read(self.index_width())? as u16);
+        self.types.get(index.index()).map(|_| index).ok_or(DecodeError::Invalid("a type's index"))
+    }
+
+    /// Everything that both ends must agree on, in the order that the wire depends on.
+    pub(crate) fn lines(&self) -> Vec<Line> {
+        let mut lines = Vec::new();
+        for info @ TypeInfo { name, .. } in &self.types {
+            let kind = if info.kind == TypeKind::Actor { "an actor" } else { "a subobject" };
+            lines.push((format!("type `{name}`"), kind.into()));
+            for field in &info.fields {
+                lines.push((format!("field `{name}::{}`", field.name), field.signature()));
+            }
+            for rpc in &info.rpcs {
+                lines.push((format!("RPC `{name}::{}`", rpc.name()), rpc.signature()));
+            }
+        }
+        lines
+    }
+}
+
+impl Index<TypeIndex> for Schema {
+    type Output = TypeInfo;
+
+    #[inline]
+    fn index(&self, index: TypeIndex) -> &TypeInfo {
+        &self.types[index.index()]
+    }
+}
+
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.types.iter().try_for_each(|info| info.fmt(f))
+    }
+}

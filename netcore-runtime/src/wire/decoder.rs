@@ -1,0 +1,108 @@
+//! Reads one value from bits that nobody vouches for, within fixed limits of depth and memory.
+
+use super::Format;
+use super::bits::{BitReader, width_of};
+use super::encoder::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_DEPTH};
+
+/// Why bits from the network are not what they should be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    /// The input ran out.
+    #[error("it ends too early")]
+    Truncated,
+    /// The named thing has a value that no sender writes.
+    #[error("{0} is invalid")]
+    Invalid(&'static str),
+    /// The named limit is exceeded.
+    #[error("it is over the limit on {0}")]
+    OverLimit(&'static str),
+}
+
+/// The source of [`NetValue::decode`](super::NetValue::decode), good for one value.
+#[derive(Debug)]
+pub struct Decoder<'a> {
+    pub(crate) bits: BitReader<'a>,
+    depth: u32,
+    decoded_bytes: usize,
+}
+
+impl<'a> Decoder<'a> {
+    #[inline]
+    pub(crate) fn new(bits: BitReader<'a>) -> Self {
+        Self { bits, depth: 0, decoded_bytes: 0 }
+    }
+
+    /// Decodes one value, and moves `bits` past it.
+    #[inline]
+    pub(crate) fn run<T>(
+        bits: &mut BitReader<'a>,
+        decode: impl FnOnce(&mut Self) -> Result<T, DecodeError>,
+    ) -> Result<T, DecodeError> {
+        let mut decoder = Self::new(bits.clone());
+        let value = decode(&mut decoder)?;
+        *bits = decoder.bits;
+        Ok(value)
+    }
+
+    /// Reads which of an enum's `count` variants follows. The result is below `count`.
+    #[inline]
+    pub fn variant(&mut self, count: u32) -> Result<u32, DecodeError> {
+        let index = self.bits.read(width_of(count.saturating_sub(1).into()))? as u32;
+        if index < count { Ok(index) } else { Err(DecodeError::Invalid("an enum's variant")) }
+    }
+
+    /// Counts memory before it is allocated.
+    #[inline]
+    pub(crate) fn charge(&mut self, bytes: usize) -> Result<(), DecodeError> {
+        self.decoded_bytes = self.decoded_bytes.saturating_add(bytes);
+        if self.decoded_bytes > MAX_DECODED_BYTES {
+            return Err(DecodeError::OverLimit("a value's size in memory"));
+        }
+        Ok(())
+    }
+
+    /// Reads a container's length, which is then safe to allocate for.
+    #[inline]
+    pub(crate) fn length(
+        &mut self,
+        element_bytes: usize,
+        format: &Format,
+    ) -> Result<usize, DecodeError> {
+        let len = self.bits.read_small(LENGTH_ORDER)? as usize;
+        if format.max_len.is_some_and(|max| len > max) {
+            return Err(DecodeError::OverLimit("a value's length"));
+        }
+        if len > self.bits.remaining() {
+            return Err(DecodeError::Truncated);
+        }
+        self.charge(len.saturating_mul(element_bytes.max(1)))?;
+        Ok(len)
+    }
+
+    #[inline]
+    pub(crate) fn element<T>(
+        &mut self,
+        decode: impl FnOnce(&mut Self) -> Result<T, DecodeError>,
+    ) -> Result<T, DecodeError> {
+        let before = self.bits.remaining();
+        let value = self.nested(decode)?;
+        if self.bits.remaining() == before {
+            self.bits.read_bit()?;
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    pub(crate) fn nested<T>(
+        &mut self,
+        decode: impl FnOnce(&mut Self) -> Result<T, DecodeError>,
+    ) -> Result<T, DecodeError> {
+        if self.depth == MAX_DEPTH {
+            return Err(DecodeError::OverLimit("a value's nesting"));
+        }
+        self.depth += 1;
+        let value = decode(self);
+        self.depth -= 1;
+        value
+    }
+}

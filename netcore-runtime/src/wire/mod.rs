@@ -1,0 +1,28 @@
+//! Values as bits. Every length is bounded, and no input makes a decoder panic.
+
+mod bits;
+mod containers;
+mod decoder;
+mod encoder;
+mod format;
+mod id;
+mod lane;
+mod math;
+mod number;
+mod render;
+mod scalars;
+mod serde_bridge;
+mod value;
+mod wire_type;
+
+pub(crate) use bits::{BitReader, BitWriter, Bits, width_of};
+pub use decoder::{DecodeError, Decoder};
+pub use encoder::{EncodeError, Encoder, MAX_VALUE_BYTES};
+pub use format::Format;
+pub(crate) use id::{MAX_SLOTS, Slot};
+pub use id::{NetId, NetRef};
+pub(crate) use lane::Lane;
+pub(crate) use render::render;
+pub use serde_bridge::Serde;
+pub use value::{HasLength, HasPrecision, HasRange, Native, NetValue, Via};
+pub use wire_type::{Describer, Part, WireType};

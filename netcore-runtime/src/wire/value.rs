@@ -1,0 +1,134 @@
+//! The trait of everything that can cross the wire, and the marks that say which options apply.
+
+use super::{DecodeError, Decoder, Describer, Encoder, Format, WireType};
+
+/// A type that can be a replicated field or an argument of an RPC.
+///
+/// It is built in for numbers, `bool`, `char`, `String`, `Option`, `Vec`, `Box`, arrays, tuples,
+/// the standard maps and sets, `Duration`, glam's vectors and quaternions, and ids. Derive it for
+/// your own types. For another crate's type, mark the field `serde`.
+///
+/// The methods are for generated code, and may change in any release.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `NetValue`, so it cannot be sent",
+    label = "not a `NetValue`",
+    note = "add `#[derive(NetValue)]` to the type, or the option `serde` here if it is a serde type"
+)]
+pub trait NetValue: Sized + Send + 'static {
+    #[doc(hidden)]
+    fn encode(&self, out: &mut Encoder, format: &Format);
+
+    #[doc(hidden)]
+    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError>;
+
+    #[doc(hidden)]
+    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
+
+    /// Moves the `#[net(skip)]` fields of the value that this one replaces into it.
+    #[doc(hidden)]
+    #[inline]
+    fn keep_local(&mut self, _replaced: &mut Self) {}
+
+    /// Lets bytes be copied in bulk.
+    #[doc(hidden)]
+    #[inline]
+    fn encode_many(items: &[Self], out: &mut Encoder, format: &Format) {
+        encode_each(items, out, format);
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    fn decode_many(
+        len: usize,
+        input: &mut Decoder<'_>,
+        format: &Format,
+    ) -> Result<Vec<Self>, DecodeError> {
+        decode_each(len, input, format)
+    }
+}
+
+pub(super) fn encode_each<'a, T: NetValue>(
+    items: impl IntoIterator<Item = &'a T>,
+    out: &mut Encoder,
+    format: &Format,
+) {
+    for item in items {
+        out.element(|out| item.encode(out, format));
+    }
+}
+
+pub(super) fn decode_each<T: NetValue>(
+    len: usize,
+    input: &mut Decoder<'_>,
+    format: &Format,
+) -> Result<Vec<T>, DecodeError> {
+    let mut items = Vec::with_capacity(len);
+    for _ in 0..len {
+        items.push(input.element(|input| T::decode(input, format))?);
+    }
+    Ok(items)
+}
+
+/// A way to send a `T`: [`Native`] or [`Serde`](super::Serde).
+pub trait Via<T> {
+    /// As [`NetValue::encode`].
+    fn encode(value: &T, out: &mut Encoder, format: &Format);
+    /// As [`NetValue::decode`].
+    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError>;
+    /// As [`NetValue::describe`].
+    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
+    /// As [`NetValue::keep_local`].
+    fn keep_local(_value: &mut T, _replaced: &mut T) {}
+}
+
+/// Sends a value by its own [`NetValue`] implementation.
+#[derive(Debug)]
+pub struct Native;
+
+impl<T: NetValue> Via<T> for Native {
+    #[inline]
+    fn encode(value: &T, out: &mut Encoder, format: &Format) {
+        value.encode(out, format);
+    }
+
+    #[inline]
+    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
+        T::decode(input, format)
+    }
+
+    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
+        T::describe(describer, format)
+    }
+
+    #[inline]
+    fn keep_local(value: &mut T, replaced: &mut T) {
+        value.keep_local(replaced);
+    }
+}
+
+/// Types that `range` applies to.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no range",
+    label = "`range` does not apply to this type",
+    note = "`range` is for integers, floats, vectors and containers of them: remove it, or put it on the type's own fields with `#[net(range = ..)]`"
+)]
+pub trait HasRange {
+    /// The least and greatest whole numbers that the type holds, or `None` for floats.
+    const INTEGERS: Option<(i128, i128)>;
+}
+
+/// Types that `precision` applies to.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no precision",
+    label = "`precision` does not apply to this type",
+    note = "`precision` is for floats, float vectors, quaternions and containers of them: remove it, or put it on the type's own fields with `#[net(precision = ..)]`"
+)]
+pub trait HasPrecision {}
+
+/// Types that `max_len` applies to.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no length",
+    label = "`max_len` does not apply to this type",
+    note = "`max_len` is for strings, lists, maps, sets and `serde` fields: remove it, or put it on the type's own fields with `#[net(max_len = ..)]`"
+)]
+pub trait HasLength {}

@@ -1,0 +1,125 @@
+//! Reading and writing objects.
+
+use glam::Vec3;
+
+use super::column::Column;
+use super::{Replicate, Tracked, World};
+use crate::schema::{Members, TypeInfo};
+use crate::wire::{NetId, NetRef, Slot};
+
+impl World {
+    /// The object, unless it is absent, of another type, or in one of its own callbacks.
+    #[inline]
+    pub fn get<T: Replicate>(&self, object: NetRef<T>) -> Option<&T> {
+        let object = &self.objects[self.objects.find(object.id())?];
+        self.columns[object.class.index()].of::<T>()?.values[object.row as usize].as_ref()
+    }
+
+    /// A handle to write to the object through. On a server, what changes is sent.
+    ///
+    /// Assigning to a field marks the whole object, and a comparison finds what changed. The
+    /// handle's `set_x` and `x_mut` mark the field `x` alone, which saves that work.
+    #[inline]
+    pub fn get_mut<T: Replicate>(&mut self, object: NetRef<T>) -> Option<T::Mut<'_>> {
+        let slot = self.objects.find(object.id())?;
+        let object = &self.objects[slot];
+        let column = self.columns[object.class.index()].of_mut::<T>()?;
+        let value = column.values[object.row as usize].as_mut()?;
+        Some(T::handle(Tracked::new(value, &self.marks, slot)))
+    }
+
+    /// Handles to two objects at once. `None` if either is missing, or if they are the same.
+    pub fn get_pair_mut<A: Replicate, B: Replicate>(
+        &mut self,
+        a: NetRef<A>,
+        b: NetRef<B>,
+    ) -> Option<(A::Mut<'_>, B::Mut<'_>)> {
+        let slots = [self.objects.find(a.id())?, self.objects.find(b.id())?];
+        let classes = slots.map(|slot| self.objects[slot].class.index());
+        let rows = slots.map(|slot| self.objects[slot].row as usize);
+        let (a, b) = if classes[0] == classes[1] {
+            let column = self.columns[classes[0]].of_mut::<A>()?;
+            let [a, b] = column.values.get_disjoint_mut(rows).ok()?;
+            (a.as_mut()?, (b.as_mut()? as &mut dyn std::any::Any).downcast_mut::<B>()?)
+        } else {
+            let [a, b] = self.columns.get_disjoint_mut(classes).ok()?;
+            (a.of_mut::<A>()?.values[rows[0]].as_mut()?, b.of_mut::<B>()?.values[rows[1]].as_mut()?)
+        };
+        let marks = &self.marks;
+        Some((
+            A::handle(Tracked::new(a, marks, slots[0])),
+            B::handle(Tracked::new(b, marks, slots[1])),
+        ))
+    }
+
+    /// Whether the object is in this world, even if it is in one of its callbacks.
+    pub fn contains(&self, object: impl Into<NetId>) -> bool {
+        self.objects.find(object.into()).is_some()
+    }
+
+    /// Every object of one type.
+    pub fn iter<T: Replicate>(&self) -> impl Iterator<Item = (NetRef<T>, &T)> {
+        let column = self.schema().index_of::<T>().and_then(|at| self.columns[at.index()].of());
+        let rows = column
+            .into_iter()
+            .flat_map(|Column { values, tenants, .. }: &Column<T>| tenants.iter().zip(values));
+        rows.filter_map(|(tenant, value)| Some((tenant.as_ref()?.0.cast(), value.as_ref()?)))
+    }
+
+    /// A handle to every object of one type. Only those that are written to are marked.
+    pub fn iter_mut<T: Replicate>(&mut self) -> impl Iterator<Item = (NetRef<T>, T::Mut<'_>)> {
+        let class = self.schema().index_of::<T>();
+        let column = class.and_then(|at| self.columns[at.index()].of_mut::<T>());
+        let rows =
+            column.into_iter().flat_map(|column| column.tenants.iter().zip(&mut column.values));
+        let marks = &self.marks;
+        rows.filter_map(move |(tenant, value)| {
+            let (id, slot) = (*tenant)?;
+            Some((id.cast(), T::handle(Tracked::new(value.as_mut()?, marks, slot))))
+        })
+    }
+
+    /// References to every object of one type, for a loop that needs the world.
+    pub fn refs<T: Replicate>(&self) -> Vec<NetRef<T>> {
+        self.iter::<T>().map(|(object, _)| object).collect()
+    }
+
+    /// Every actor, of any type.
+    pub fn actors(&self) -> impl Iterator<Item = NetId> {
+        self.objects.living_actors().map(|slot| self.objects[slot].id)
+    }
+
+    /// The description of an object's type, which has its name.
+    pub fn type_of(&self, object: impl Into<NetId>) -> Option<&TypeInfo> {
+        self.objects.find(object.into()).map(|slot| self.type_at(slot))
+    }
+
+    /// The value of the actor's `location` field, if it has one.
+    pub fn location(&self, actor: impl Into<NetId>) -> Option<Vec3> {
+        self.location_at(self.objects[self.objects.find(actor.into())?].actor)
+    }
+
+    #[inline]
+    pub(crate) fn location_at(&self, slot: Slot) -> Option<Vec3> {
+        self.type_at(slot).locate(self.members(slot)?)
+    }
+
+    #[inline]
+    pub(crate) fn type_at(&self, slot: Slot) -> &TypeInfo {
+        &self.schema()[self.objects[slot].class]
+    }
+
+    /// The value of an object that has not been buried.
+    #[inline]
+    pub(crate) fn members(&self, slot: Slot) -> Option<&dyn Members> {
+        let object = &self.objects[slot];
+        self.columns[object.class.index()].get(object.row)
+    }
+
+    /// As `members`, to write to without marking.
+    #[inline]
+    pub(crate) fn members_mut(&mut self, slot: Slot) -> Option<&mut dyn Members> {
+        let object = &self.objects[slot];
+        self.columns[object.class.index()].get_mut(object.row)
+    }
+}

@@ -1,0 +1,170 @@
+//! Running game code on an object.
+//!
+//! The object's value leaves its column for the length of a callback, which is how the callback can
+//! have both `&mut self` and the world. Whatever needs that value meanwhile waits here.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::{ALL_MARKS, Ctx, EndPlay, Event, Life, Replicate, World};
+use crate::schema::TypeIndex;
+use crate::wire::{NetId, Slot};
+
+/// A callback that would cost time every frame, were its default not noticed and skipped.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Hook {
+    Tick,
+    PreReplication,
+}
+
+type Waiting = Box<dyn FnOnce(&mut World, Slot) + Send>;
+
+pub(super) struct Callbacks {
+    waiting: RefCell<VecDeque<(NetId, Waiting)>>,
+    /// Objects to destroy once nothing of theirs is running or waiting.
+    doomed: Vec<(NetId, EndPlay)>,
+    /// For each type and [`Hook`], whether the type is known to have the default.
+    defaults: Vec<[bool; 2]>,
+    roll_call: Vec<NetId>,
+}
+
+impl Callbacks {
+    pub(super) fn new(types: usize) -> Self {
+        Self {
+            waiting: RefCell::default(),
+            doomed: Vec::new(),
+            defaults: vec![[false; 2]; types],
+            roll_call: Vec::new(),
+        }
+    }
+
+    pub(super) fn note_default(&mut self, class: TypeIndex, hook: Hook) {
+        self.defaults[class.index()][hook as usize] = true;
+    }
+
+    fn is_default(&self, class: TypeIndex, hook: Hook) -> bool {
+        self.defaults[class.index()][hook as usize]
+    }
+}
+
+impl World {
+    /// Lends out the object, a `T` that is not busy. Follow it with `run_waiting`.
+    #[inline]
+    pub(super) fn enter<T: Replicate, R>(
+        &mut self,
+        slot: Slot,
+        caller: Option<NetId>,
+        callback: impl FnOnce(&mut T, &mut Ctx<'_, T>) -> R,
+    ) -> Option<R> {
+        let object = self.objects[slot];
+        let (class, row) = (object.class.index(), object.row as usize);
+        let mut value = self.columns[class].of_mut::<T>()?.values[row].take()?;
+        self.objects[slot].busy = true;
+        let result = callback(&mut value, &mut Ctx::new(self, object.id, caller));
+        self.objects[slot].busy = false;
+        self.columns[class].of_mut::<T>()?.values[row] = Some(value);
+        self.marks.add(slot, ALL_MARKS);
+        Some(result)
+    }
+
+    /// Runs a callback now, or as soon as the object is free.
+    pub(crate) fn fire(&mut self, slot: Slot, event: Event) {
+        let fire = self.catalog[self.objects[slot].class].fire;
+        if self.must_wait(slot) {
+            return self.wait(slot, Box::new(move |world, slot| fire(world, slot, event)));
+        }
+        fire(self, slot, event);
+        self.run_waiting();
+    }
+
+    /// Whether the object is busy, or earlier work for it has yet to run.
+    #[inline]
+    pub(super) fn must_wait(&self, slot: Slot) -> bool {
+        let object = &self.objects[slot];
+        object.busy || self.callbacks.waiting.borrow().iter().any(|(id, _)| *id == object.id)
+    }
+
+    pub(super) fn wait(&self, slot: Slot, work: Waiting) {
+        self.callbacks.waiting.borrow_mut().push_back((self.objects[slot].id, work));
+    }
+
+    /// Destroys the object now, or behind what is running on it and its subobjects.
+    pub(crate) fn end_when_free(&mut self, slot: Slot, reason: EndPlay) {
+        if self.can_end(slot) {
+            self.end(slot, reason);
+        } else {
+            self.callbacks.doomed.push((self.objects[slot].id, reason));
+        }
+    }
+
+    fn can_end(&self, slot: Slot) -> bool {
+        self.family(slot).all(|member| !self.must_wait(member))
+    }
+
+    /// Runs what was waiting for an object that is free now.
+    #[inline]
+    pub(super) fn run_waiting(&mut self) {
+        while !self.callbacks.waiting.get_mut().is_empty() || !self.callbacks.doomed.is_empty() {
+            if !self.run_next_waiting() && !self.end_next_doomed() {
+                return;
+            }
+        }
+    }
+
+    fn run_next_waiting(&mut self) -> bool {
+        let (waiting, objects) = (self.callbacks.waiting.get_mut(), &self.objects);
+        let is_free = |id| objects.find(id).is_none_or(|slot| !objects[slot].busy);
+        let next = waiting.iter().position(|(id, _)| is_free(*id));
+        let Some((id, work)) = next.and_then(|at| waiting.remove(at)) else { return false };
+        if let Some(slot) = self.objects.find(id) {
+            work(self, slot);
+        }
+        true
+    }
+
+    fn end_next_doomed(&mut self) -> bool {
+        let is_free = |id| self.objects.find(id).is_none_or(|slot| self.can_end(slot));
+        let Some(at) = self.callbacks.doomed.iter().position(|(id, _)| is_free(*id)) else {
+            return false;
+        };
+        let (id, reason) = self.callbacks.doomed.remove(at);
+        if let Some(slot) = self.objects.find(id) {
+            self.end(slot, reason);
+        }
+        true
+    }
+
+    /// Ticks the objects that are in the world now: by type, in the order of registration.
+    pub(crate) fn tick_objects(&mut self, dt: Duration) {
+        self.fire_on_all(Hook::Tick, Event::Tick(dt), |_, _| true);
+    }
+
+    pub(crate) fn advance_clock(&mut self, dt: Duration) {
+        self.elapsed = self.elapsed.saturating_add(dt);
+    }
+
+    /// Runs `pre_replication` on the objects of each actor that `is_due`.
+    pub(crate) fn run_pre_replication(&mut self, is_due: impl Fn(&World, Slot) -> bool) {
+        self.fire_on_all(Hook::PreReplication, Event::PreReplication, |world, slot| {
+            is_due(world, world.objects[slot].actor)
+        });
+    }
+
+    fn fire_on_all(&mut self, hook: Hook, event: Event, wanted: impl Fn(&World, Slot) -> bool) {
+        let mut roll_call = std::mem::take(&mut self.callbacks.roll_call);
+        for &class in &self.catalog.tick_order {
+            if !self.callbacks.is_default(class, hook) {
+                let tenants = self.columns[class.index()].tenants().iter().flatten();
+                roll_call.extend(tenants.map(|&(id, _)| id));
+            }
+        }
+        for id in roll_call.drain(..) {
+            let Some(slot) = self.objects.find(id) else { continue };
+            if !self.callbacks.is_default(self.objects[slot].class, hook) && wanted(self, slot) {
+                self.fire(slot, event);
+            }
+        }
+        self.callbacks.roll_call = roll_call;
+    }
+}

@@ -1,0 +1,76 @@
+//! How a client's world takes in what its server says. Nothing here runs game code.
+
+use super::{Holder, Origin, World};
+use crate::schema::{TypeIndex, TypeKind};
+use crate::wire::{DecodeError, NetId, Slot};
+
+impl World {
+    fn admit(&self, id: NetId, class: TypeIndex, kind: TypeKind) -> Result<(), DecodeError> {
+        if self.objects.is_full() {
+            Err(DecodeError::OverLimit("objects in a world"))
+        } else if self.schema()[class].kind != kind || self.contains(id) || id == NetId::default() {
+            Err(DecodeError::Invalid("a new object"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Adds the default of an actor's type, with its static subobjects under `static_ids`.
+    pub(crate) fn insert_copy(
+        &mut self,
+        id: NetId,
+        class: TypeIndex,
+        static_ids: &[NetId],
+    ) -> Result<Slot, DecodeError> {
+        self.admit(id, class, TypeKind::Actor)?;
+        let statics = self.static_subobjects(class);
+        let is_taken = |at: usize| {
+            static_ids[at] == id
+                || static_ids[..at].contains(&static_ids[at])
+                || self.contains(static_ids[at])
+        };
+        if statics.declared.len() != static_ids.len() || (0..static_ids.len()).any(is_taken) {
+            return Err(DecodeError::Invalid("a list of static subobjects"));
+        }
+        let slot = self.insert_actor(Some(id), class, None, Origin::Received);
+        let mut ids = static_ids.iter().copied();
+        self.insert_statics(slot, statics, || ids.next());
+        Ok(slot)
+    }
+
+    /// Adds the default of a dynamic subobject's type.
+    pub(crate) fn insert_part_copy(
+        &mut self,
+        parent: Slot,
+        id: NetId,
+        class: TypeIndex,
+    ) -> Result<Slot, DecodeError> {
+        self.admit(id, class, TypeKind::Subobject)?;
+        Ok(self.insert_part(parent, Some(id), class, None, Origin::Received))
+    }
+
+    /// Sets what the actor is to this client.
+    pub(crate) fn set_standing(
+        &mut self,
+        actor: Slot,
+        owned: bool,
+        autonomous: bool,
+        player: bool,
+    ) {
+        self.spread_holder(actor, if owned { Holder::Local } else { Holder::Nobody });
+        self.objects.details_mut(actor).autonomous = autonomous;
+        if player && !self.objects.details(actor).is_player {
+            let (objects, players) = (&self.objects, &mut self.players.list);
+            players.retain(|player| objects.find(player.controller).is_some());
+            self.enrol(actor, None);
+        }
+    }
+
+    /// Makes a copy this client's own.
+    pub(crate) fn adopt(&mut self, actor: Slot) {
+        for member in self.family(actor).collect::<Vec<_>>() {
+            self.objects.details_mut(member).origin = Origin::Spawned;
+        }
+        self.objects.details_mut(actor).torn_off = true;
+    }
+}

@@ -1,0 +1,46 @@
+//! Why a connection ended. Both ends hold the same reason, if the news could still travel.
+
+/// Why a connection ended. Text that came from the other side has no control characters.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DisconnectReason {
+    /// The client left of its own accord.
+    #[error("the player left")]
+    Left,
+    /// The server stopped.
+    #[error("the server shut down")]
+    ServerShutdown,
+    /// The server's game code closed the connection, with this message.
+    #[error("kicked by the server: {0}")]
+    Kicked(String),
+    /// Nothing was heard from the other side for the length of the time-out.
+    #[error("timed out: the other side went silent. Check the network, or raise `Game::timeout`")]
+    TimedOut,
+    /// The client and the server are not the same game. The text names the first difference.
+    #[error("the client and the server differ: {0}. Build both from the same code")]
+    Mismatch(String),
+    /// The `validate` function of this RPC refused the client's call.
+    #[error("the server's validation refused a call of {0}")]
+    ValidationFailed(String),
+    /// Reliable calls were made faster than they could be delivered. This RPC filled the queue.
+    #[error(
+        "the reliable queue overflowed with calls of {0}. Call it less often, make it unreliable, \
+         or raise `Game::reliable_limit`"
+    )]
+    ReliableOverflow(String),
+    /// One side sent something that netcore never sends.
+    #[error("protocol error: {0}")]
+    Protocol(String),
+    /// No server answered. The text says where none did.
+    #[error("{0}")]
+    Unreachable(String),
+    /// The server's key is not the one in the URL.
+    #[error(
+        "the server's key is not the one in the URL. Get its current join URL: a server makes a \
+         new key each time it starts"
+    )]
+    WrongKey,
+    /// The transport failed in another way.
+    #[error("the transport failed: {0}")]
+    Transport(String),
+}

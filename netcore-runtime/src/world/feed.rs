@@ -1,0 +1,58 @@
+//! The change feed, for a renderer or an engine that mirrors the world.
+
+use super::{DisconnectReason, EndPlay, World};
+use crate::wire::NetId;
+
+/// How many changes wait to be read before further ones are lost.
+const MAX_CHANGES: usize = 1 << 20;
+
+/// Something that happened in the world. See [`World::drain_changes`].
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Change {
+    /// An actor or subobject began play.
+    Spawned(NetId),
+    /// A replicated field, the owner or the role of an object changed. A server reports it when it
+    /// sends the change. An object that does not replicate is reported whenever it was written to.
+    Changed(NetId),
+    /// An object ended play.
+    Removed(NetId, EndPlay),
+    /// A player joined, and this is their controller. A client learns only of its own.
+    Joined(NetId),
+    /// On a server, the player with this controller left.
+    Left(NetId, DisconnectReason),
+    /// This client lost its server.
+    Disconnected(DisconnectReason),
+    /// Over a million changes went unread, and later ones were lost. Read the whole world again.
+    Overflowed,
+}
+
+#[derive(Debug)]
+pub(crate) struct Feed(Option<Vec<Change>>);
+
+impl Feed {
+    pub(super) fn new(is_on: bool) -> Self {
+        Self(is_on.then(Vec::new))
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, change: Change) {
+        match &mut self.0 {
+            Some(changes) if changes.len() < MAX_CHANGES => changes.push(change),
+            Some(changes) if changes.len() == MAX_CHANGES => changes.push(Change::Overflowed),
+            _ => {}
+        }
+    }
+}
+
+impl World {
+    /// Takes what has happened since the last call, in order.
+    ///
+    /// # Panics
+    /// If the game does not say `Game::change_feed`.
+    #[track_caller]
+    pub fn drain_changes(&mut self) -> Vec<Change> {
+        let changes = self.feed.0.as_mut();
+        std::mem::take(changes.expect("the change feed is off: add `.change_feed()` to the `Game`"))
+    }
+}

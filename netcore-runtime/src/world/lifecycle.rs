@@ -1,0 +1,226 @@
+//! How objects enter and leave the world.
+
+use std::any::TypeId;
+
+use super::objects::Details;
+use super::{Actor, ActorSettings, Change, EndPlay, Event, Life, Origin, Touch, World};
+use crate::schema::{Stored, TypeIndex, TypeKind};
+use crate::wire::{NetId, NetRef, Slot};
+
+/// What an actor has from the start, before its `begin_play`.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Spawn {
+    owner: Option<NetId>,
+    instigator: Option<NetId>,
+    settings: Option<ActorSettings>,
+    level: Option<String>,
+}
+
+impl Spawn {
+    /// No owner, no instigator, and the type's settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// As [`World::set_owner`].
+    pub fn owner(mut self, owner: impl Into<NetId>) -> Self {
+        self.owner = Some(owner.into());
+        self
+    }
+
+    /// As [`World::set_instigator`].
+    pub fn instigator(mut self, instigator: impl Into<NetId>) -> Self {
+        self.instigator = Some(instigator.into());
+        self
+    }
+
+    /// Settings in place of the type's.
+    pub fn settings(mut self, settings: ActorSettings) -> Self {
+        self.settings = Some(settings);
+        self
+    }
+
+    /// Keeps the actor from clients that have not loaded this level.
+    pub fn level(mut self, name: impl Into<String>) -> Self {
+        self.level = Some(name.into());
+        self
+    }
+}
+
+impl World {
+    /// Adds an actor, and runs its `begin_play`. From a server, it replicates.
+    ///
+    /// On a client the actor stays on that machine, with a warning; [`World::spawn_local`] says
+    /// that this is meant.
+    ///
+    /// # Panics
+    /// If the `Game` does not list the type.
+    #[track_caller]
+    pub fn spawn<T: Actor>(&mut self, actor: T) -> NetRef<T> {
+        self.spawn_with(actor, Spawn::new())
+    }
+
+    /// As [`World::spawn`], with an owner and the like in place before `begin_play`.
+    #[track_caller]
+    pub fn spawn_with<T: Actor>(&mut self, actor: T, spawn: Spawn) -> NetRef<T> {
+        let slot = self.prepare_actor(actor, &spawn);
+        if !self.is_server() && self.objects.details(slot).settings.replicates {
+            let why = "a client's actor stays on that client; spawn it on the server, or use `spawn_local`";
+            self.warn_misuse("spawn", slot, why);
+        }
+        self.begin(slot).cast()
+    }
+
+    /// Adds an actor that stays on this machine, such as an effect.
+    #[track_caller]
+    pub fn spawn_local<T: Actor>(&mut self, actor: T) -> NetRef<T> {
+        self.spawn_with(actor, Spawn::new().settings(T::settings().replicates(false)))
+    }
+
+    /// Removes an actor with its subobjects, or a dynamic subobject with those below it.
+    ///
+    /// If the object is in a callback, it goes when that has returned. On a client, destroying a
+    /// server's object only logs a warning.
+    pub fn destroy(&mut self, object: impl Into<NetId>) {
+        let Some(slot) = self.governed(object.into(), "destroy") else { return };
+        if self.objects.details(slot).is_static {
+            let why = "a static subobject lasts as long as its actor; use `add_subobject` for one that does not";
+            return self.warn_misuse("destroy", slot, why);
+        }
+        self.end_when_free(slot, EndPlay::Destroyed);
+    }
+
+    /// Adds an actor, short of beginning play.
+    #[track_caller]
+    pub(super) fn prepare_actor<T: Actor>(&mut self, actor: T, spawn: &Spawn) -> Slot {
+        let class = self.catalog.require(TypeId::of::<T>(), T::NAME, TypeKind::Actor);
+        let level = spawn.level.as_deref().map(|name| self.require_level(name));
+        let slot = self.insert_actor(None, class, Some(Box::new(actor)), Origin::Spawned);
+        let details = self.objects.details_mut(slot);
+        details.settings = spawn.settings.unwrap_or(details.settings);
+        details.links.instigator = spawn.instigator;
+        details.level = level;
+        let statics = self.static_subobjects(class);
+        self.insert_statics(slot, statics, || None);
+        if let Some(owner) = spawn.owner.and_then(|owner| self.objects.find(owner)) {
+            self.link_owner(slot, Some(self.objects[owner].actor));
+        }
+        slot
+    }
+
+    pub(super) fn insert_actor(
+        &mut self,
+        id: Option<NetId>,
+        class: TypeIndex,
+        value: Option<Stored>,
+        origin: Origin,
+    ) -> Slot {
+        let slot = self.insert_object(id, class, value, origin);
+        self.objects.details_mut(slot).settings = (self.catalog[class].settings)();
+        self.touch(slot, Touch::SPAWNED);
+        slot
+    }
+
+    pub(super) fn insert_object(
+        &mut self,
+        id: Option<NetId>,
+        class: TypeIndex,
+        value: Option<Stored>,
+        origin: Origin,
+    ) -> Slot {
+        let slot = self.objects.insert(id, class);
+        let tenant = (self.objects[slot].id, slot);
+        self.objects[slot].row = self.columns[class.index()].insert(value, tenant);
+        self.objects.details_mut(slot).origin = origin;
+        self.marks.cover(slot);
+        self.remember_for_server_notifies(slot);
+        slot
+    }
+
+    /// Begins play for an object and those below it that have not, those first.
+    pub(crate) fn begin(&mut self, slot: Slot) -> NetId {
+        let id = self.objects[slot].id;
+        let mut family = self.family_ids(slot);
+        family.rotate_left(1);
+        for member in family {
+            let Some(slot) = self.objects.find(member) else { continue };
+            if self.objects[slot].life == Life::Arriving {
+                self.objects[slot].life = Life::Playing;
+                self.feed.push(Change::Spawned(member));
+                self.fire(slot, Event::BeginPlay);
+            }
+        }
+        id
+    }
+
+    /// Ends play for an object and those below it, none of which is busy.
+    pub(super) fn end(&mut self, slot: Slot, reason: EndPlay) {
+        if self.objects[slot].life == Life::Ending {
+            return;
+        }
+        let family = self.family_ids(slot);
+        let mut playing = family.clone();
+        playing.retain(|&mut id| {
+            self.objects.find(id).is_some_and(|member| {
+                std::mem::replace(&mut self.objects[member].life, Life::Ending) == Life::Playing
+            })
+        });
+        for id in playing {
+            // A callback may have destroyed a subobject's whole actor by now.
+            if let Some(member) = self.objects.find(id) {
+                self.fire(member, Event::EndPlay(reason));
+            }
+            self.feed.push(Change::Removed(id, reason));
+        }
+        if self.objects.find(family[0]).is_some() {
+            self.remove(slot);
+        }
+    }
+
+    fn remove(&mut self, slot: Slot) {
+        let family: smallvec::SmallVec<[Slot; 4]> = self.family(slot).collect();
+        let actor = self.objects[slot].actor;
+        let orphans = if actor == slot { self.unlink(actor) } else { Vec::new() };
+        let id = self.objects[slot].id;
+        if actor == slot {
+            // Its subobjects stay listed, as they are part of its final state.
+            self.touch(actor, Touch::DESTROYED);
+        } else {
+            self.objects.details_mut(actor).parts.retain(|part| !family.contains(part));
+            self.touch(actor, Touch::STRUCTURE);
+        }
+        for member in family {
+            self.objects[member].life = Life::Dead;
+            self.columns[self.objects[member].class.index()].evict(self.objects[member].row);
+            self.groups.forget(member, &self.objects.details(member).groups);
+            if self.is_server() {
+                self.journal.dead.push(member);
+            } else {
+                self.bury(member);
+                self.objects.release(member);
+            }
+        }
+        for orphan in orphans {
+            self.announce_owner(orphan, Some(id));
+        }
+    }
+
+    /// Drops what is left of a dead object.
+    pub(crate) fn bury(&mut self, slot: Slot) {
+        self.columns[self.objects[slot].class.index()].free(self.objects[slot].row);
+        *self.objects.details_mut(slot) = Details::default();
+        self.marks.clear(slot);
+        self.server_notifies.forget(slot);
+    }
+
+    /// Ends play for every actor that `is_ending` picks.
+    pub(crate) fn end_all(&mut self, reason: EndPlay, is_ending: impl Fn(&World, Slot) -> bool) {
+        let actors = self.objects.living_actors().filter(|&slot| is_ending(self, slot));
+        for id in actors.map(|slot| self.objects[slot].id).collect::<Vec<_>>() {
+            if let Some(slot) = self.objects.find(id) {
+                self.end_when_free(slot, reason);
+            }
+        }
+    }
+}

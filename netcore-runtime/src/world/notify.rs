@@ -1,0 +1,78 @@
+//! Calls a field's notify, in whichever of its forms the game wrote it.
+
+use super::{Ctx, Replicate, World};
+use crate::schema::Stored;
+use crate::wire::{NetId, Slot};
+
+/// A notify that is due, on its way to the struct that declares the field.
+pub struct Notice<'a> {
+    id: NetId,
+    world: &'a mut World,
+    /// The members still to descend through.
+    path: &'a [usize],
+    old: Stored,
+}
+
+impl<'a> Notice<'a> {
+    pub(super) fn new(id: NetId, world: &'a mut World, path: &'a [usize], old: Stored) -> Self {
+        Self { id, world, path, old }
+    }
+
+    /// Passes the notice on to a flattened struct.
+    pub fn descend<T: Replicate>(self, object: &mut T) {
+        if let Some((&member, path)) = self.path.split_first() {
+            object.notify_member(member, Self { path, ..self });
+        }
+    }
+
+    /// Calls `notify`. `Old` is the field's [`Field::Old`](crate::schema::Field::Old), or for a
+    /// `serde` field its own type.
+    pub fn deliver<T, Old: 'static, Form>(
+        self,
+        object: &mut T,
+        notify: impl NotifyFn<T, Old, Form>,
+    ) {
+        let old = *self.old.downcast().expect("an old value is of its field's type");
+        notify.call(object, &mut Ctx::new(self.world, self.id, None), old);
+    }
+}
+
+/// A method of `T` that can be the notify of a field. `Form` tells the signatures apart.
+#[diagnostic::on_unimplemented(
+    message = "this method cannot be the notify of the field",
+    label = "wrong signature for a notify",
+    note = "a notify takes `&mut self`, then optionally `ctx: &mut Ctx<Self>`, then optionally `{Old}` or `&{Old}`, and returns nothing"
+)]
+pub trait NotifyFn<T, Old, Form> {
+    /// Calls the method with the arguments that it takes.
+    fn call(self, object: &mut T, ctx: &mut Ctx<'_, T>, old: Old);
+}
+
+macro_rules! forms {
+    ($($form:literal: ($($param:ty),*) => |$ctx:tt, $old:tt| ($($arg:expr),*);)+) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T, Old, F: FnOnce(&mut T, $($param),*)> NotifyFn<T, Old, [(); $form]> for F {
+            fn call(self, object: &mut T, $ctx: &mut Ctx<'_, T>, $old: Old) {
+                self(object, $($arg),*);
+            }
+        }
+    )+};
+}
+
+forms! {
+    0: () => |_, _| ();
+    1: (Old) => |_, old| (old);
+    2: (&Old) => |_, old| (&old);
+    3: (&mut Ctx<'_, T>) => |ctx, _| (ctx);
+    4: (&mut Ctx<'_, T>, Old) => |ctx, old| (ctx, old);
+    5: (&mut Ctx<'_, T>, &Old) => |ctx, old| (ctx, &old);
+}
+
+impl World {
+    /// Runs the notify of a field. No callback may be running.
+    pub(crate) fn notify(&mut self, slot: Slot, field: usize, old: Stored) {
+        let (catalog, class) = (self.catalog.clone(), self.objects[slot].class);
+        (catalog[class].notify)(self, slot, &catalog.schema[class].fields[field].path, old);
+        self.run_waiting();
+    }
+}

@@ -1,0 +1,209 @@
+//! The table of actors and subobjects.
+//!
+//! An id that this machine made has the object's slot in it. A client keeps its copies in slots of
+//! its own choosing, so its table is as large as what it sees, not as the server's world.
+
+use std::collections::BTreeSet;
+use std::ops::{Index, IndexMut};
+
+use rustc_hash::FxHashMap;
+
+use super::{ActorSettings, Group, Holder, LevelIndex, Touch};
+use crate::schema::{Cond, TypeIndex};
+use crate::wire::{MAX_SLOTS, NetId, Slot};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Life {
+    /// In the world, before its `begin_play`.
+    Arriving,
+    Playing,
+    /// Its `end_play` has begun.
+    Ending,
+    /// Gone for game code. A server keeps its value and details until the next send.
+    Dead,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) enum Origin {
+    /// Made by this machine's game code, or torn off.
+    #[default]
+    Spawned,
+    /// Built with a level, on every machine.
+    Placed,
+    /// Sent by the server.
+    Received,
+}
+
+/// What every look-up needs.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Object {
+    pub(crate) id: NetId,
+    pub(crate) class: TypeIndex,
+    pub(crate) life: Life,
+    /// One of its callbacks is running.
+    pub(super) busy: bool,
+    pub(super) row: u32,
+    /// The actor that it is part of, or itself.
+    pub(crate) actor: Slot,
+}
+
+/// An actor's ties to other actors. They replicate as a field does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct Links {
+    pub(crate) owner: Option<NetId>,
+    pub(crate) instigator: Option<NetId>,
+    pub(crate) attached_to: Option<NetId>,
+    /// The controller that possesses this actor.
+    pub(crate) controller: Option<NetId>,
+    /// The pawn that this actor possesses.
+    pub(crate) pawn: Option<NetId>,
+    pub(crate) hidden: bool,
+}
+
+/// The rest of what is known about an object.
+#[derive(Debug, Default)]
+pub(crate) struct Details {
+    pub(crate) origin: Origin,
+    pub(crate) groups: Vec<Group>,
+    /// The conditions set at run time, by field.
+    pub(crate) switches: Vec<(usize, Cond)>,
+
+    // For an actor.
+    pub(crate) settings: ActorSettings,
+    pub(crate) links: Links,
+    pub(crate) holder: Holder,
+    /// It is a player's controller.
+    pub(crate) is_player: bool,
+    /// On a server, set by `set_autonomous`. On a client, as the server says.
+    pub(crate) autonomous: bool,
+    pub(crate) torn_off: bool,
+    pub(crate) level: Option<LevelIndex>,
+    /// The actors that it owns, or that are attached to it.
+    pub(crate) dependents: BTreeSet<Slot>,
+    /// Its living subobjects at any depth, each after its parent.
+    pub(crate) parts: Vec<Slot>,
+    pub(super) touch: Touch,
+
+    // For a subobject.
+    pub(crate) parent: Option<Slot>,
+    pub(crate) cond: Cond,
+    pub(crate) is_static: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Objects {
+    objects: Vec<Object>,
+    details: Vec<Details>,
+    /// The id that each slot will next hand out.
+    next_ids: Vec<Option<NetId>>,
+    free: Vec<Slot>,
+    /// On a client, the slots of the server's ids.
+    copies: Option<FxHashMap<NetId, Slot>>,
+}
+
+impl Objects {
+    pub(super) fn new(is_client: bool) -> Self {
+        Self {
+            objects: Vec::new(),
+            details: Vec::new(),
+            next_ids: Vec::new(),
+            free: Vec::new(),
+            copies: is_client.then(FxHashMap::default),
+        }
+    }
+
+    /// One more than the highest slot ever used.
+    pub(crate) fn capacity(&self) -> usize {
+        self.objects.len()
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.free.is_empty() && self.objects.len() >= MAX_SLOTS as usize
+    }
+
+    /// The slot of a living object.
+    #[inline]
+    pub(crate) fn find(&self, id: NetId) -> Option<Slot> {
+        let slot = match &self.copies {
+            Some(copies) if !id.is_local() => *copies.get(&id)?,
+            _ => id.slot(),
+        };
+        let object = self.objects.get(slot.index())?;
+        (object.id == id && object.life != Life::Dead).then_some(slot)
+    }
+
+    /// Adds an object under the server's id `given`, or else a new one. Its row is left to set.
+    pub(super) fn insert(&mut self, given: Option<NetId>, class: TypeIndex) -> Slot {
+        assert!(!self.is_full(), "a world holds at most {MAX_SLOTS} actors and subobjects");
+        let slot = self.free.pop().unwrap_or_else(|| {
+            let slot = Slot(self.objects.len() as u32);
+            self.details.push(Details::default());
+            self.next_ids.push(Some(NetId::first(slot)));
+            slot
+        });
+        let mut take_id = || {
+            let next = &mut self.next_ids[slot.index()];
+            let id = next.expect("a slot without ids left is never free");
+            *next = id.successor();
+            id
+        };
+        let id = match (&mut self.copies, given) {
+            (Some(copies), Some(id)) => {
+                copies.insert(id, slot);
+                id
+            }
+            (Some(_), None) => take_id().into_local(),
+            (None, _) => take_id(),
+        };
+        let object = Object { id, class, life: Life::Arriving, busy: false, row: 0, actor: slot };
+        match self.objects.get_mut(slot.index()) {
+            Some(old) => *old = object,
+            None => self.objects.push(object),
+        }
+        slot
+    }
+
+    /// Lets a dead object's slot be used again.
+    pub(crate) fn release(&mut self, slot: Slot) {
+        if let Some(copies) = &mut self.copies {
+            copies.remove(&self.objects[slot.index()].id);
+        }
+        if self.next_ids[slot.index()].is_some() {
+            self.free.push(slot);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn details(&self, slot: Slot) -> &Details {
+        &self.details[slot.index()]
+    }
+
+    #[inline]
+    pub(crate) fn details_mut(&mut self, slot: Slot) -> &mut Details {
+        &mut self.details[slot.index()]
+    }
+
+    pub(crate) fn living(&self) -> impl Iterator<Item = Slot> {
+        (0..self.objects.len() as u32).map(Slot).filter(|&slot| self[slot].life != Life::Dead)
+    }
+
+    pub(crate) fn living_actors(&self) -> impl Iterator<Item = Slot> {
+        self.living().filter(|&slot| self[slot].actor == slot)
+    }
+}
+
+impl Index<Slot> for Objects {
+    type Output = Object;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &Object {
+        &self.objects[slot.index()]
+    }
+}
+
+impl IndexMut<Slot> for Objects {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut Object {
+        &mut self.objects[slot.index()]
+    }
+}

@@ -1,0 +1,225 @@
+//! Owners and possession.
+//!
+//! Owner links form a forest. Each actor keeps the [`Holder`] of its tree's root, so asking whose
+//! it is takes no walk.
+
+use super::{ConnectionId, Event, Holder, Life, Links, Touch, World};
+use crate::wire::{NetId, Slot};
+
+impl World {
+    /// Gives `actor` to `owner`. The player at the top of its chain of owners may call its `server`
+    /// RPCs, and gets its `client` RPCs and its `OwnerOnly` fields.
+    ///
+    /// It is refused with a warning if it would make a cycle, or if `actor` is a player's controller.
+    pub fn set_owner(&mut self, actor: impl Into<NetId>, owner: impl Into<NetId>) {
+        if let Some((actor, owner)) = self.ownable(actor.into(), owner.into(), "set_owner") {
+            self.change_owner(actor, Some(owner));
+        }
+    }
+
+    /// Leaves `actor` without an owner, and so without a controller.
+    pub fn clear_owner(&mut self, actor: impl Into<NetId>) {
+        let actor = self.governed_actor(actor.into(), "clear_owner");
+        if let Some(actor) = actor.filter(|&actor| !self.objects.details(actor).is_player) {
+            self.change_owner(actor, None);
+        }
+    }
+
+    /// Makes `controller` the owner of `pawn`, and lets go of the pawn that it had. On that player's
+    /// client the pawn becomes an autonomous proxy. Any actor can be the controller, as for an AI.
+    pub fn possess(&mut self, controller: impl Into<NetId>, pawn: impl Into<NetId>) {
+        let Some((pawn, controller)) = self.ownable(pawn.into(), controller.into(), "possess")
+        else {
+            return;
+        };
+        let (pawn_id, controller_id) = (self.objects[pawn].id, self.objects[controller].id);
+        let previous = self.objects.details(controller).links.pawn;
+        if !self.is_original(controller) || previous == Some(pawn_id) {
+            return;
+        }
+        if let Some(previous) = previous.and_then(|id| self.objects.find(id)) {
+            self.link_owner(previous, None);
+        }
+        let old_owner = self.objects.details(pawn).links.owner;
+        self.link_owner(pawn, Some(controller));
+        self.edit_links(controller, |links| links.pawn = Some(pawn_id));
+        self.edit_links(pawn, |links| links.controller = Some(controller_id));
+        self.touch(pawn, Touch::AUDIENCE);
+
+        if let Some(previous) = previous {
+            self.announce_owner(previous, Some(controller_id));
+        }
+        if old_owner != Some(controller_id) {
+            self.announce_owner(pawn_id, old_owner);
+        }
+    }
+
+    /// Lets go of the controller's pawn, which is then without an owner.
+    pub fn unpossess(&mut self, controller: impl Into<NetId>) {
+        let controller = self.governed_actor(controller.into(), "unpossess");
+        if let Some(pawn) = controller.and_then(|slot| self.objects.details(slot).links.pawn) {
+            self.clear_owner(pawn);
+        }
+    }
+
+    /// Makes an actor that is not possessed an autonomous proxy on its owner's client, or stops that.
+    pub fn set_autonomous(&mut self, actor: impl Into<NetId>, autonomous: bool) {
+        if let Some(actor) = self.governed_actor(actor.into(), "set_autonomous") {
+            self.objects.details_mut(actor).autonomous = autonomous;
+            self.touch(actor, Touch::AUDIENCE);
+        }
+    }
+
+    /// The object's owner. On a client, the id of an owner that is not there resolves to nothing.
+    pub fn owner(&self, object: impl Into<NetId>) -> Option<NetId> {
+        self.links_of(object.into())?.owner
+    }
+
+    /// The pawn that a controller possesses.
+    pub fn pawn_of(&self, controller: impl Into<NetId>) -> Option<NetId> {
+        self.links_of(controller.into())?.pawn
+    }
+
+    /// The controller that possesses a pawn.
+    pub fn controller_of(&self, pawn: impl Into<NetId>) -> Option<NetId> {
+        self.links_of(pawn.into())?.controller
+    }
+
+    /// On a server, the connection of the remote player who owns the object.
+    pub fn owning_connection(&self, object: impl Into<NetId>) -> Option<ConnectionId> {
+        self.holder_at(self.objects.find(object.into())?).connection()
+    }
+
+    /// Whether a player at this machine owns the object.
+    pub fn is_locally_owned(&self, object: impl Into<NetId>) -> bool {
+        self.objects.find(object.into()).is_some_and(|slot| self.holder_at(slot) == Holder::Local)
+    }
+
+    #[inline]
+    pub(crate) fn holder_at(&self, slot: Slot) -> Holder {
+        self.objects.details(self.objects[slot].actor).holder
+    }
+
+    pub(super) fn links_of(&self, object: NetId) -> Option<&Links> {
+        Some(&self.objects.details(self.objects[self.objects.find(object)?].actor).links)
+    }
+
+    /// The actor, then what `next` leads to from it, as long as that is there.
+    pub(crate) fn chain(
+        &self,
+        actor: Slot,
+        next: fn(&Links) -> Option<NetId>,
+    ) -> impl Iterator<Item = Slot> {
+        let step = move |&slot: &Slot| self.objects.find(next(&self.objects.details(slot).links)?);
+        // A client's links come from the network, and can be a cycle while updates are under way.
+        std::iter::successors(Some(actor), step).take(self.objects.capacity())
+    }
+
+    fn ownable(&self, actor: NetId, owner: NetId, operation: &'static str) -> Option<(Slot, Slot)> {
+        let actor = self.governed_actor(actor, operation)?;
+        let owner = self.objects[self.objects.find(owner)?].actor;
+        let why = if self.objects.details(actor).is_player {
+            "a player's controller cannot have an owner; check the order of the arguments"
+        } else if self.chain(owner, |links| links.owner).any(|above| above == actor) {
+            "it would own itself, so nothing was changed; clear the other actor's owner first"
+        } else {
+            return Some((actor, owner));
+        };
+        self.warn_misuse(operation, actor, why);
+        None
+    }
+
+    fn change_owner(&mut self, actor: Slot, owner: Option<Slot>) {
+        let old = self.objects.details(actor).links.owner;
+        if old != owner.map(|owner| self.objects[owner].id) {
+            self.link_owner(actor, owner);
+            self.announce_owner(self.objects[actor].id, old);
+        } else if owner.is_none() {
+            self.spread_holder(actor, Holder::Nobody);
+        }
+    }
+
+    pub(super) fn announce_owner(&mut self, actor: NetId, old: Option<NetId>) {
+        let slot = self.objects.find(actor);
+        if let Some(slot) = slot.filter(|&slot| self.objects[slot].life == Life::Playing) {
+            self.fire(slot, Event::OwnerChanged(old));
+        }
+    }
+
+    /// Sets the owner, and ends any possession of the actor. No callback runs.
+    pub(super) fn link_owner(&mut self, actor: Slot, owner: Option<Slot>) {
+        self.release_from_controller(actor);
+        let owner_id = owner.map(|owner| self.objects[owner].id);
+        self.edit_links(actor, |links| (links.owner, links.controller) = (owner_id, None));
+        self.touch(actor, Touch::AUDIENCE);
+        self.spread_holder(actor, owner.map_or(Holder::Nobody, |owner| self.holder_at(owner)));
+    }
+
+    fn release_from_controller(&mut self, pawn: Slot) {
+        let controller = self.objects.details(pawn).links.controller;
+        if let Some(controller) = controller.and_then(|id| self.objects.find(id)) {
+            self.edit_links(controller, |links| links.pawn = None);
+        }
+    }
+
+    /// Changes an actor's links, and keeps the lists of dependents in step.
+    pub(super) fn edit_links(&mut self, actor: Slot, edit: impl FnOnce(&mut Links)) {
+        self.list_as_dependent(actor, false);
+        edit(&mut self.objects.details_mut(actor).links);
+        self.list_as_dependent(actor, true);
+        self.touch(actor, Touch::LINKS);
+    }
+
+    fn list_as_dependent(&mut self, actor: Slot, listed: bool) {
+        let links = self.objects.details(actor).links;
+        for id in [links.owner, links.attached_to].into_iter().flatten() {
+            let Some(above) = self.objects.find(id) else { continue };
+            let dependents = &mut self.objects.details_mut(above).dependents;
+            if listed {
+                dependents.insert(actor)
+            } else {
+                dependents.remove(&actor)
+            };
+        }
+    }
+
+    /// Sets the holder of an actor and of all that it owns.
+    pub(super) fn spread_holder(&mut self, actor: Slot, holder: Holder) {
+        let mut pending = smallvec::SmallVec::<[Slot; 8]>::from_slice(&[actor]);
+        while let Some(slot) = pending.pop() {
+            if std::mem::replace(&mut self.objects.details_mut(slot).holder, holder) != holder {
+                self.touch(slot, Touch::AUDIENCE);
+                pending.extend(self.owned_by(slot));
+            }
+        }
+    }
+
+    pub(crate) fn owned_by(&self, owner: Slot) -> impl Iterator<Item = Slot> {
+        let id = Some(self.objects[owner].id);
+        let dependents = self.objects.details(owner).dependents.iter().copied();
+        dependents.filter(move |&slot| self.objects.details(slot).links.owner == id)
+    }
+
+    /// Cuts every tie to a dying actor, and returns those that it owned. Its own links stay.
+    pub(super) fn unlink(&mut self, actor: Slot) -> Vec<NetId> {
+        if self.is_original(actor) {
+            self.release_from_controller(actor);
+        }
+        self.list_as_dependent(actor, false);
+        let id = Some(self.objects[actor].id);
+        let departed = self.objects.details(actor).holder == Holder::Departed
+            || self.objects.details(actor).is_player;
+        let mut orphans = Vec::new();
+        for slot in std::mem::take(&mut self.objects.details_mut(actor).dependents) {
+            if self.objects.details(slot).links.attached_to == id {
+                self.edit_links(slot, |links| links.attached_to = None);
+            }
+            if self.objects.details(slot).links.owner == id {
+                self.link_owner(slot, None);
+                self.spread_holder(slot, if departed { Holder::Departed } else { Holder::Nobody });
+                orphans.push(self.objects[slot].id);
+            }
+        }
+        orphans
+    }
+}

@@ -1,0 +1,44 @@
+//! State that is no actor: one value of each type, which stays on its machine.
+
+use std::any::TypeId;
+
+use rustc_hash::FxHashMap;
+
+use super::World;
+use crate::schema::Stored;
+
+#[derive(Default)]
+pub(super) struct Resources(FxHashMap<TypeId, Stored>);
+
+impl World {
+    /// Stores a value, such as a random generator, in place of any other of its type.
+    pub fn insert_resource<R: Send + 'static>(&mut self, resource: R) {
+        self.resources.0.insert(TypeId::of::<R>(), Box::new(resource));
+    }
+
+    /// The stored value of a type.
+    pub fn resource<R: Send + 'static>(&self) -> Option<&R> {
+        self.resources.0.get(&TypeId::of::<R>())?.downcast_ref()
+    }
+
+    /// The stored value of a type, to change.
+    pub fn resource_mut<R: Send + 'static>(&mut self) -> Option<&mut R> {
+        self.resources.0.get_mut(&TypeId::of::<R>())?.downcast_mut()
+    }
+
+    /// Takes the stored value of a type out of the world.
+    pub fn remove_resource<R: Send + 'static>(&mut self) -> Option<R> {
+        self.resources.0.remove(&TypeId::of::<R>())?.downcast().ok().map(|resource| *resource)
+    }
+
+    /// Lends a resource and the rest of the world at once. `None` if there is no such resource.
+    pub fn with_resource<R: Send + 'static, U>(
+        &mut self,
+        work: impl FnOnce(&mut World, &mut R) -> U,
+    ) -> Option<U> {
+        let mut stored = self.resources.0.remove(&TypeId::of::<R>())?;
+        let result = stored.downcast_mut().map(|resource| work(self, resource));
+        self.resources.0.insert(TypeId::of::<R>(), stored);
+        result
+    }
+}

@@ -1,0 +1,111 @@
+//! What a machine is in a game, and what each object is on that machine.
+
+use super::{Holder, Origin, World};
+use crate::wire::{NetId, Slot};
+
+/// What this machine is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum NetMode {
+    /// A game with a local player and no network.
+    Standalone,
+    /// A server without a local player.
+    DedicatedServer,
+    /// A server with a local player.
+    ListenServer,
+    /// A copy of a server's world.
+    Client,
+}
+
+/// What an object is on one machine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum NetRole {
+    /// It is not there.
+    None,
+    /// A copy that follows the server.
+    SimulatedProxy,
+    /// A copy that this machine's player controls.
+    AutonomousProxy,
+    /// The original: anything on a server, and what a client spawned for itself.
+    Authority,
+}
+
+impl World {
+    /// What this machine is.
+    #[inline]
+    pub fn net_mode(&self) -> NetMode {
+        self.mode
+    }
+
+    /// Whether this machine makes the rules: true in every mode but [`NetMode::Client`].
+    #[inline]
+    pub fn is_server(&self) -> bool {
+        self.mode != NetMode::Client
+    }
+
+    /// What the object is on this machine. A subobject has its actor's role.
+    pub fn role(&self, object: impl Into<NetId>) -> NetRole {
+        self.objects.find(object.into()).map_or(NetRole::None, |slot| self.role_at(slot))
+    }
+
+    /// Whether this machine has the original of the object.
+    pub fn has_authority(&self, object: impl Into<NetId>) -> bool {
+        self.role(object) == NetRole::Authority
+    }
+
+    /// What the object is on the other side: on a server, its role on its owner's client or else
+    /// on any client. [`NetRole::None`] for an object that does not replicate.
+    pub fn remote_role(&self, object: impl Into<NetId>) -> NetRole {
+        let Some(slot) = self.objects.find(object.into()) else { return NetRole::None };
+        let actor = self.objects[slot].actor;
+        let owner_is_remote = matches!(self.objects.details(actor).holder, Holder::Remote(_));
+        match self.is_server() {
+            false if self.is_original(slot) => NetRole::None,
+            false => NetRole::Authority,
+            true if !self.replicates_at(actor) => NetRole::None,
+            true if owner_is_remote && self.is_autonomous(actor) => NetRole::AutonomousProxy,
+            true => NetRole::SimulatedProxy,
+        }
+    }
+
+    pub(crate) fn role_at(&self, slot: Slot) -> NetRole {
+        if self.is_original(slot) {
+            NetRole::Authority
+        } else if self.objects.details(self.objects[slot].actor).autonomous {
+            NetRole::AutonomousProxy
+        } else {
+            NetRole::SimulatedProxy
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_original(&self, slot: Slot) -> bool {
+        self.is_server() || self.objects.details(slot).origin == Origin::Spawned
+    }
+
+    /// On a server, whether the actor is an autonomous proxy for the player who owns it.
+    pub(crate) fn is_autonomous(&self, actor: Slot) -> bool {
+        let details = self.objects.details(actor);
+        let controller = details.links.controller.and_then(|id| self.objects.find(id));
+        details.autonomous
+            || details.is_player
+            || controller.is_some_and(|controller| self.objects.details(controller).is_player)
+    }
+
+    /// The slot of an actor that this machine may give orders about. Warns about a mere copy.
+    pub(super) fn governed_actor(&self, id: NetId, operation: &'static str) -> Option<Slot> {
+        self.governed(id, operation).map(|slot| self.objects[slot].actor)
+    }
+
+    pub(super) fn governed(&self, id: NetId, operation: &'static str) -> Option<Slot> {
+        let slot = self.objects.find(id)?;
+        if !self.is_original(slot) {
+            self.warn_misuse(
+                operation,
+                slot,
+                "only the server can do that to a server's object; ask it with a `server` RPC",
+            );
+            return None;
+        }
+        Some(slot)
+    }
+}

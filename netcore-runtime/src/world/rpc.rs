@@ -1,0 +1,112 @@
+//! What `#[rpcs]` generates code against, and how a received call reaches its body.
+
+use std::any::TypeId;
+
+use super::{Ctx, Replicate, Sender, World};
+use crate::schema::{Describe, RpcDescriptor};
+use crate::wire::{DecodeError, Decoder, Format, NetId, NetValue, Slot};
+
+/// A type with an `#[rpcs]` block.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no RPCs",
+    note = "put `#[rpcs]` on an `impl {Self}` block, and `#[rpc(..)]` on its methods"
+)]
+pub trait Rpcs: Replicate {
+    /// What `World::rpc` gives: it has a method to call each RPC.
+    type Senders<'w>;
+
+    #[doc(hidden)]
+    fn senders(sender: Sender<'_, Self>) -> Self::Senders<'_>;
+}
+
+/// The table of a type without RPCs. `#[rpcs]` shadows it with an inherent constant.
+pub trait NoRpcs: Sized + 'static {
+    /// Empty.
+    const __NETCORE_RPCS: &'static [RpcEntry<Self>] = &[];
+}
+
+impl<T: 'static> NoRpcs for T {}
+
+/// The parameter struct of one of `T`'s RPCs.
+pub trait Call<T>: NetValue {
+    /// The RPC's options.
+    const DESCRIPTOR: RpcDescriptor;
+
+    /// Calls `x_validate`.
+    #[inline]
+    fn validate(&self, _target: &T) -> bool {
+        true
+    }
+
+    /// Calls `x_implementation`.
+    fn run(self, target: &mut T, ctx: &mut Ctx<'_, T>);
+}
+
+/// How a call ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Ran,
+    Invalid,
+}
+
+type Receive =
+    fn(&mut World, Slot, &mut Decoder<'_>, Option<NetId>) -> Result<Outcome, DecodeError>;
+
+/// One row of `T`'s table of RPCs.
+pub struct RpcEntry<T> {
+    pub(super) descriptor: RpcDescriptor,
+    pub(super) params: fn() -> TypeId,
+    pub(super) describe: Describe,
+    pub(super) receive: Receive,
+    target: std::marker::PhantomData<fn(T)>,
+}
+
+impl<T: Replicate> RpcEntry<T> {
+    /// The row of the RPC whose parameter struct is `C`.
+    pub const fn of<C: Call<T>>() -> Self {
+        Self {
+            descriptor: C::DESCRIPTOR,
+            params: TypeId::of::<C>,
+            describe: C::describe,
+            receive: |world, slot, input, caller| {
+                Ok(world.execute(slot, C::decode(input, &Format::PLAIN)?, caller))
+            },
+            target: std::marker::PhantomData,
+        }
+    }
+}
+
+impl World {
+    /// Validates and runs a call on an object that is free. Follow it with `run_waiting`.
+    #[inline]
+    pub(super) fn execute<T: Replicate, C: Call<T>>(
+        &mut self,
+        slot: Slot,
+        call: C,
+        caller: Option<NetId>,
+    ) -> Outcome {
+        let outcome = self.enter(slot, caller, |target: &mut T, ctx| {
+            if !call.validate(target) {
+                return Outcome::Invalid;
+            }
+            call.run(target, ctx);
+            Outcome::Ran
+        });
+        outcome.unwrap_or(Outcome::Ran)
+    }
+
+    /// Runs a call from the network. `rpc` is one of the object's, and no callback is running.
+    #[inline]
+    pub(crate) fn receive_rpc(
+        &mut self,
+        slot: Slot,
+        rpc: usize,
+        arguments: &mut Decoder<'_>,
+        caller: Option<NetId>,
+    ) -> Result<Outcome, DecodeError> {
+        let receive = self.catalog[self.objects[slot].class].receive_rpc;
+        let outcome = receive(self, slot, rpc, arguments, caller);
+        self.run_waiting();
+        outcome
+    }
+}

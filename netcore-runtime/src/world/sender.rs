@@ -1,0 +1,155 @@
+//! Makes a call: queues it for the machines that it goes to, and runs it here if it runs here.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+
+use super::{
+    Call, Dispatch, DropReason, Group, Outcome, OutgoingCall, Recipients, Replicate, Rpcs, Topic,
+    World,
+};
+use crate::schema::{RpcKind, TypeIndex};
+use crate::wire::{Encoder, Format, NetId, NetRef, Slot};
+
+/// The inside of a generated set of senders.
+pub struct Sender<'w, T> {
+    world: Access<'w>,
+    target: NetId,
+    group: Option<Group>,
+    target_type: PhantomData<fn(T)>,
+}
+
+enum Access<'w> {
+    Exclusive(&'w mut World),
+    /// From the target's own callback, so a local run has to wait in any case.
+    Shared(&'w World),
+}
+
+/// A call that runs on this machine.
+struct LocalRun {
+    slot: Slot,
+    rpc: (TypeIndex, usize),
+    caller: Option<NetId>,
+}
+
+impl<'w, T: Replicate> Sender<'w, T> {
+    pub(super) fn from_callback(world: &'w World, target: NetId, group: Option<Group>) -> Self {
+        Self { world: Access::Shared(world), target, group, target_type: PhantomData }
+    }
+
+    /// Calls the RPC whose parameter struct is `C`.
+    #[inline]
+    pub fn call<C: Call<T>>(self, call: C) -> Dispatch {
+        let world = match &self.world {
+            Access::Exclusive(world) => &**world,
+            Access::Shared(world) => world,
+        };
+        let types = (TypeId::of::<T>(), TypeId::of::<C>());
+        let encode = |out: &mut Encoder| call.encode(out, &Format::PLAIN);
+        let (dispatch, local) = world.post(self.target, types, self.group, &encode);
+        let Some(LocalRun { slot, rpc, caller }) = local else { return dispatch };
+
+        let target = self.target;
+        let run = move |world: &mut World, slot| match world.execute(slot, call, caller) {
+            Outcome::Ran => dispatch,
+            Outcome::Invalid => world.drop_call(rpc, target, DropReason::Invalid),
+        };
+        let must_wait = world.must_wait(slot);
+        let world = match self.world {
+            Access::Exclusive(world) if !must_wait => {
+                let dispatch = run(world, slot);
+                world.run_waiting();
+                return dispatch;
+            }
+            Access::Exclusive(world) => &*world,
+            Access::Shared(world) => world,
+        };
+        world.wait(slot, Box::new(|world, slot| _ = run(world, slot)));
+        dispatch
+    }
+}
+
+impl World {
+    /// The senders of an object's RPCs: `world.rpc(hero).fire(aim)`.
+    #[inline]
+    pub fn rpc<T: Rpcs>(&mut self, target: NetRef<T>) -> T::Senders<'_> {
+        self.senders(target, None)
+    }
+
+    /// As [`World::rpc`], but a multicast goes only to the clients in `group`. It still runs on
+    /// the server.
+    pub fn rpc_to_group<T: Rpcs>(&mut self, target: NetRef<T>, group: Group) -> T::Senders<'_> {
+        self.senders(target, Some(group))
+    }
+
+    #[inline]
+    fn senders<T: Rpcs>(&mut self, target: NetRef<T>, group: Option<Group>) -> T::Senders<'_> {
+        let (world, target) = (Access::Exclusive(self), target.id());
+        T::senders(Sender { world, target, group, target_type: PhantomData })
+    }
+
+    /// Does all of a call that does not depend on its types.
+    fn post(
+        &self,
+        target: NetId,
+        (target_type, params_type): (TypeId, TypeId),
+        group: Option<Group>,
+        encode: &dyn Fn(&mut Encoder),
+    ) -> (Dispatch, Option<LocalRun>) {
+        let rpc = self.schema().index_by_id(target_type).and_then(|class| {
+            Some((class, self.catalog[class].calls.iter().position(|&call| call == params_type)?))
+        });
+        let Some(rpc @ (class, index)) = rpc else {
+            return (Dispatch::Dropped(DropReason::NoTarget), None);
+        };
+        let slot = self.objects.find(target).filter(|&slot| self.objects[slot].class == class);
+        let Some(slot) = slot else {
+            return (self.drop_call(rpc, target, DropReason::NoTarget), None);
+        };
+
+        let descriptor = &self.schema()[class].rpcs[index].descriptor;
+        let dispatch = self.route(slot, descriptor);
+        let run_here = || {
+            let caller = self.first_local_player().filter(|_| descriptor.kind == RpcKind::Server);
+            Some(LocalRun { slot, rpc, caller })
+        };
+        let recipients = match dispatch {
+            Dispatch::Dropped(reason) => return (self.drop_call(rpc, target, reason), None),
+            Dispatch::Local => return (dispatch, run_here()),
+            Dispatch::ToServer => Recipients::Server,
+            Dispatch::ToClient(connection) => Recipients::Client(connection),
+            Dispatch::Multicast => Recipients::Everyone(group),
+        };
+
+        let outbox = &mut *self.outbox.borrow_mut();
+        let (is_multicast, reliable) = (dispatch == Dispatch::Multicast, descriptor.reliable);
+        if let Err(error) = outbox.scratch.run(encode) {
+            return (self.drop_call(rpc, target, DropReason::Unsendable(error)), None);
+        }
+        if is_multicast && !reliable && !outbox.admit_multicast(target, index) {
+            let why = "it ran on the server only, as its target has sent all of these that it may in \
+                       one frame. Batch the calls, make them reliable, or raise `Game::multicast_cap`";
+            self.warn_call_dropped(rpc, target, "capped", why);
+            return (Dispatch::Local, run_here());
+        }
+        if outbox.scratch.clamped
+            && self.warnings.is_new(Topic::Rpc { what: "clamped", class, rpc: index })
+        {
+            let (type_name, name) = (self.schema()[class].name, descriptor.name);
+            tracing::warn!(
+                "an argument of {type_name}::{name} was outside its range, and was clamped"
+            );
+        }
+        let start = outbox.arguments.len();
+        outbox.arguments.append(&outbox.scratch.bits);
+        let arguments = start..outbox.arguments.len();
+        outbox.calls.push(OutgoingCall {
+            target,
+            class,
+            rpc: index,
+            reliable,
+            recipients,
+            arguments,
+        });
+        (dispatch, if is_multicast { run_here() } else { None })
+    }
+}

@@ -1,0 +1,100 @@
+//! `notify_server`: runs a field's notify on the server too, once for all writes since the last
+//! send. It keeps its own copy of each such field, so update rates and dormancy do not delay it.
+
+use rustc_hash::FxHashMap;
+
+use super::World;
+use crate::schema::{Applying, FieldInfo, Stored};
+use crate::wire::{BitWriter, Bits, Decoder, Encoder, NetId, Slot};
+
+#[derive(Debug, Default)]
+pub(super) struct LastNotified {
+    /// By field. `None` for other fields, and for a value that could not be encoded.
+    values: FxHashMap<Slot, Vec<Option<Bits>>>,
+    scratch: Encoder,
+    marked: Vec<NetId>,
+    /// Objects that a notify or `pre_replication` may have written after their own notifies ran.
+    rewritten: Vec<NetId>,
+}
+
+impl LastNotified {
+    pub(super) fn forget(&mut self, slot: Slot) {
+        self.values.remove(&slot);
+    }
+}
+
+/// What a notify is told when its field has gone from `old` to `new`.
+fn old_value(field: &FieldInfo, old: &Bits, new: &Bits) -> Option<Stored> {
+    let mut old = (field.codec.decode)(&mut Decoder::new(old.reader()), &field.format).ok()?;
+    let Some(codec) = field.codec.collection else { return Some(old) };
+    let (mut mirror, mut changes) = ((codec.new_mirror)(field.format), (codec.new_changes)());
+    mirror.capture(&mut *old, &mut Encoder::default(), &mut BitWriter::default()).ok()?;
+    let to = Applying { collection: &mut *old, changes: Some(&mut *changes), refs: None };
+    mirror.apply_whole(new.reader(), to).ok()?;
+    Some(changes)
+}
+
+impl World {
+    pub(super) fn remember_for_server_notifies(&mut self, slot: Slot) {
+        if self.is_server() && self.type_at(slot).server_notifies != 0 {
+            let fields = 0..self.type_at(slot).fields.len();
+            let values = fields.map(|field| self.encode_for_notify(slot, field)).collect();
+            self.server_notifies.values.insert(slot, values);
+        }
+    }
+
+    fn encode_for_notify(&mut self, slot: Slot, field: usize) -> Option<Bits> {
+        let object = &self.objects[slot];
+        let field = Some(&self.catalog.schema[object.class].fields[field])
+            .filter(|field| field.notify_server)?;
+        let value = field.get(self.columns[object.class.index()].get(object.row)?);
+        field.encode(value, &mut self.server_notifies.scratch).ok()?;
+        Some(self.server_notifies.scratch.bits.to_bits())
+    }
+
+    /// Runs the notifies of the `notify_server` fields that changed since they last ran.
+    pub(crate) fn run_server_notifies(&mut self) {
+        if self.server_notifies.values.is_empty() {
+            return;
+        }
+        let mut marked = std::mem::take(&mut self.server_notifies.marked);
+        marked.append(&mut self.server_notifies.rewritten);
+        for (slot, marks) in self.marks.peek() {
+            let object = &self.objects[slot];
+            if marks & self.catalog.schema[object.class].server_notifies != 0 {
+                marked.push(object.id);
+            }
+        }
+        for id in marked.drain(..) {
+            self.notify_changes(id);
+        }
+        self.server_notifies.marked = marked;
+    }
+
+    /// Keeps the objects that were written since their notifies ran for the next send, as their
+    /// marks are about to be cleared.
+    pub(crate) fn carry_server_notifies(&mut self, marked: &[(Slot, u64)]) {
+        if !self.server_notifies.values.is_empty() {
+            let notifying = marked.iter().filter(|&&(slot, marks)| {
+                marks & self.catalog.schema[self.objects[slot].class].server_notifies != 0
+            });
+            self.server_notifies
+                .rewritten
+                .extend(notifying.map(|&(slot, _)| self.objects[slot].id));
+        }
+    }
+
+    fn notify_changes(&mut self, id: NetId) -> Option<()> {
+        for field in 0..self.type_of(id)?.fields.len() {
+            let slot = self.objects.find(id)?;
+            let Some(new) = self.encode_for_notify(slot, field) else { continue };
+            let last = self.server_notifies.values.get_mut(&slot)?[field].replace(new.clone());
+            let changed_from = last.filter(|last| *last != new);
+            let info = &self.type_at(slot).fields[field];
+            if let Some(old) = changed_from.and_then(|last| old_value(info, &last, &new)) {
+                self.notify(slot, field, old);
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,169 @@
+//! The parts of an actor. They form a tree below it, which the actor keeps as one list.
+
+use std::any::TypeId;
+
+use smallvec::SmallVec;
+
+use super::{Life, Origin, Replicate, Subobject, Touch, World};
+use crate::schema::{Cond, Stored, TypeIndex, TypeKind};
+use crate::wire::{NetId, NetRef, Slot};
+
+/// The subobjects that an actor's type declares in `Actor::subobjects`.
+#[derive(Default)]
+pub struct StaticSubobjects {
+    pub(super) declared: Vec<Declared>,
+}
+
+pub(super) struct Declared {
+    type_id: TypeId,
+    name: &'static str,
+    value: Stored,
+    parent: Option<usize>,
+    cond: Cond,
+}
+
+/// One declared subobject, to give a condition or subobjects of its own.
+pub struct StaticSubobject<'a> {
+    list: &'a mut StaticSubobjects,
+    index: usize,
+}
+
+impl StaticSubobjects {
+    /// Gives each actor of the type a subobject that starts as `value`.
+    pub fn add<T: Subobject>(&mut self, value: T) -> StaticSubobject<'_> {
+        self.declare(value, None)
+    }
+
+    fn declare<T: Subobject>(&mut self, value: T, parent: Option<usize>) -> StaticSubobject<'_> {
+        let (type_id, value) = (TypeId::of::<T>(), Box::new(value));
+        self.declared.push(Declared { type_id, name: T::NAME, value, parent, cond: Cond::None });
+        StaticSubobject { index: self.declared.len() - 1, list: self }
+    }
+}
+
+impl StaticSubobject<'_> {
+    /// Sets the condition that it starts with.
+    pub fn condition(self, cond: Cond) -> Self {
+        self.list.declared[self.index].cond = cond;
+        self
+    }
+
+    /// Declares a subobject below this one.
+    pub fn add<T: Subobject>(&mut self, value: T) -> StaticSubobject<'_> {
+        self.list.declare(value, Some(self.index))
+    }
+}
+
+impl World {
+    /// Adds a subobject to an actor, or below another subobject. [`World::destroy`] removes it.
+    ///
+    /// One that a client adds stays on that client. If `parent` is gone, so is the result.
+    ///
+    /// # Panics
+    /// If the `Game` does not list the type.
+    #[track_caller]
+    pub fn add_subobject<T: Subobject>(&mut self, parent: impl Into<NetId>, value: T) -> NetRef<T> {
+        let class = self.catalog.require(TypeId::of::<T>(), T::NAME, TypeKind::Subobject);
+        let parent = self.objects.find(parent.into());
+        let Some(parent) = parent.filter(|&slot| self.objects[slot].life != Life::Ending) else {
+            return NetRef::default();
+        };
+        let slot = self.insert_part(parent, None, class, Some(Box::new(value)), Origin::Spawned);
+        self.begin(slot).cast()
+    }
+
+    /// The first subobject of type `T` below `parent`, at any depth.
+    pub fn subobject<T: Replicate>(&self, parent: impl Into<NetId>) -> Option<NetRef<T>> {
+        self.subobjects(parent.into()).next()
+    }
+
+    /// Every subobject of type `T` below `parent`, at any depth.
+    pub fn subobjects<T: Replicate>(
+        &self,
+        parent: impl Into<NetId>,
+    ) -> impl Iterator<Item = NetRef<T>> {
+        let class = self.schema().index_of::<T>();
+        let below =
+            self.objects.find(parent.into()).into_iter().flat_map(|slot| self.family(slot).skip(1));
+        below
+            .filter(move |&part| Some(self.objects[part].class) == class)
+            .map(|part| self.objects[part].id.cast())
+    }
+
+    /// The actor or subobject directly above a subobject.
+    pub fn parent(&self, subobject: impl Into<NetId>) -> Option<NetId> {
+        let parent = self.objects.details(self.objects.find(subobject.into())?).parent?;
+        Some(self.objects[parent].id)
+    }
+
+    /// The actor that a subobject is part of. For an actor, itself.
+    pub fn actor_of(&self, object: impl Into<NetId>) -> Option<NetId> {
+        Some(self.objects[self.objects[self.objects.find(object.into())?].actor].id)
+    }
+
+    /// The object, then the subobjects below it.
+    pub(crate) fn family(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        let actor = self.objects[slot].actor;
+        let parts = self.objects.details(actor).parts.iter().copied();
+        std::iter::once(slot).chain(parts.filter(move |&part| {
+            actor == slot || self.lineage(part).skip(1).any(|above| above == slot)
+        }))
+    }
+
+    pub(super) fn family_ids(&self, slot: Slot) -> SmallVec<[NetId; 4]> {
+        self.family(slot).map(|member| self.objects[member].id).collect()
+    }
+
+    /// The object, then those above it up to its actor.
+    pub(crate) fn lineage(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+        std::iter::successors(Some(slot), |&slot| self.objects.details(slot).parent)
+    }
+
+    pub(super) fn insert_part(
+        &mut self,
+        parent: Slot,
+        id: Option<NetId>,
+        class: TypeIndex,
+        value: Option<Stored>,
+        origin: Origin,
+    ) -> Slot {
+        let actor = self.objects[parent].actor;
+        let slot = self.insert_object(id, class, value, origin);
+        self.objects[slot].actor = actor;
+        self.objects.details_mut(slot).parent = Some(parent);
+        self.objects.details_mut(actor).parts.push(slot);
+        self.touch(actor, Touch::STRUCTURE);
+        slot
+    }
+
+    pub(super) fn static_subobjects(&self, class: TypeIndex) -> StaticSubobjects {
+        let mut statics = StaticSubobjects::default();
+        (self.catalog[class].subobjects)(&mut statics);
+        statics
+    }
+
+    /// Gives a new actor its static subobjects, under the ids that `next_id` gives, if any.
+    #[track_caller]
+    pub(super) fn insert_statics(
+        &mut self,
+        actor: Slot,
+        statics: StaticSubobjects,
+        mut next_id: impl FnMut() -> Option<NetId>,
+    ) {
+        let origin = self.objects.details(actor).origin;
+        for Declared { type_id, name, value, parent, cond } in statics.declared {
+            let class = self.catalog.require(type_id, name, TypeKind::Subobject);
+            let parent = parent.map_or(actor, |index| self.objects.details(actor).parts[index]);
+            let slot = self.insert_part(parent, next_id(), class, Some(value), origin);
+            let details = self.objects.details_mut(slot);
+            (details.cond, details.is_static) = (cond, true);
+        }
+    }
+}
+
+impl StaticSubobjects {
+    /// The names of the declared types, with the place of each one's parent.
+    pub(crate) fn outline(&self) -> impl Iterator<Item = (TypeId, &'static str, Option<usize>)> {
+        self.declared.iter().map(|part| (part.type_id, part.name, part.parent))
+    }
+}

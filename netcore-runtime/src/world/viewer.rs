@@ -1,0 +1,84 @@
+//! Puts questions about one actor and one player to the actor's type.
+
+use std::cell::Cell;
+
+use glam::Vec3;
+
+use super::{ConnectionId, Player, World};
+use crate::wire::{NetId, Slot};
+
+/// A remote player who may see an actor. The server hands it to that actor's type.
+pub struct Viewer<'w> {
+    world: &'w World,
+    actor: Slot,
+    player: &'w Player,
+    answered_by_default: Cell<bool>,
+}
+
+impl<'w> Viewer<'w> {
+    pub(crate) fn new(world: &'w World, actor: Slot, player: &'w Player) -> Self {
+        Self { world, actor, player, answered_by_default: Cell::new(false) }
+    }
+
+    /// The server's world.
+    pub fn world(&self) -> &'w World {
+        self.world
+    }
+
+    /// The actor that is asked.
+    pub fn actor(&self) -> NetId {
+        self.world.objects[self.actor].id
+    }
+
+    /// The player's controller.
+    pub fn controller(&self) -> NetId {
+        self.player.controller
+    }
+
+    /// The player's connection.
+    pub fn connection(&self) -> Option<ConnectionId> {
+        self.player.connection
+    }
+
+    /// The actor that the player sees from.
+    pub fn view_target(&self) -> Option<NetId> {
+        self.world.view_target_of(self.player).map(|slot| self.world.objects[slot].id)
+    }
+
+    /// Where the player sees from: the view target's location, or else the origin.
+    pub fn location(&self) -> Vec3 {
+        let target = self.world.view_target_of(self.player);
+        target.and_then(|slot| self.world.location_at(slot)).unwrap_or_default()
+    }
+
+    /// Where the player looks, as a unit vector, if the game has said.
+    pub fn direction(&self) -> Option<Vec3> {
+        self.player.view_direction
+    }
+
+    pub(super) fn note_default(&self) {
+        self.answered_by_default.set(true);
+    }
+
+    /// The type's own answer, or `None` if the type leaves relevancy to the rules.
+    pub(crate) fn ask_relevancy(&self, by_rules: bool) -> Option<bool> {
+        let ask = self.class().is_relevant;
+        let answer = ask(self.world.members(self.actor)?, self, by_rules);
+        (!self.answered_by_default.get()).then_some(answer)
+    }
+
+    pub(crate) fn ask_score(&self, by_rules: f32) -> f32 {
+        let actor = self.world.members(self.actor);
+        actor.map_or(by_rules, |actor| (self.class().score)(actor, self, by_rules))
+    }
+
+    pub(crate) fn ask_dormancy(&self) -> bool {
+        self.world
+            .members(self.actor)
+            .is_some_and(|actor| (self.class().is_dormant_for)(actor, self))
+    }
+
+    fn class(&self) -> &super::Class {
+        &self.world.catalog[self.world.objects[self.actor].class]
+    }
+}

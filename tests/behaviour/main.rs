@@ -1,0 +1,3 @@
+//! Behaviour through the public API, one subject to a file.
+
+mod url;
