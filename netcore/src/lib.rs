@@ -4,13 +4,14 @@
 extern crate self as netcore;
 
 #[doc(hidden)]
-#[path = "private.rs"]
+#[path = "private/mod.rs"]
 pub mod __private;
 pub mod prelude;
 pub mod transport;
 mod url;
 
 pub use glam::{self, Quat, Vec2, Vec3};
+pub use netcore_derive::{NetValue, Replicate, rpc, rpcs};
 pub use netcore_runtime::schema::{Cond, FieldInfo, Location, RpcInfo, RpcKind, Schema, TypeInfo};
 pub use netcore_runtime::wire::{EncodeError, NetId, NetRef, NetValue};
 pub use netcore_runtime::world::{

@@ -22,6 +22,7 @@ pub trait Location {
 
 macro_rules! locations {
     ($($ty:ty => |$value:ident| $location:expr,)+) => {$(
+        #[diagnostic::do_not_recommend]
         impl Location for $ty {
             #[inline]
             fn location(&self) -> Vec3 {
@@ -118,6 +119,12 @@ impl Member {
             open_mut: |member| member.downcast_mut::<T>().expect(WRONG_TYPE),
         };
         Self::new(name, Content::Flattened(flattened))
+    }
+
+    /// Sets the name.
+    pub const fn named(mut self, name: &'static str) -> Self {
+        self.name = name;
+        self
     }
 
     /// Sets the condition.

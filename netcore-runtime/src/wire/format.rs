@@ -31,6 +31,7 @@ impl Format {
     pub const PLAIN: Self = Self { range: None, step: None, max_len: None };
 
     /// Sets the range, given as its ends cast to both types.
+    #[track_caller]
     pub const fn range(mut self, float: (f64, f64), integer: (i128, i128)) -> Self {
         assert!(
             float.0 <= float.1 && integer.0 <= integer.1,
@@ -40,7 +41,29 @@ impl Format {
         self
     }
 
+    /// Checks the range against the type's [`HasRange::INTEGERS`](super::HasRange::INTEGERS).
+    #[track_caller]
+    pub const fn within(self, integers: Option<(i128, i128)>) -> Self {
+        if let (Some(Bounds { float, integer }), Some((min, max))) = (self.range, integers) {
+            assert!(
+                min <= integer.0 && integer.1 <= max,
+                "this range goes beyond what the type holds: narrow the range, or use a wider type"
+            );
+            assert!(
+                float.0 == integer.0 as f64 && float.1 == integer.1 as f64,
+                "this range has a fraction, but the type is an integer: write whole numbers"
+            );
+        }
+        self
+    }
+
+    /// Does nothing. Generated code passes a constant that only a fitting type has.
+    pub const fn given(self, _proof: ()) -> Self {
+        self
+    }
+
     /// Sets the precision.
+    #[track_caller]
     pub const fn precision(mut self, size: f64) -> Self {
         assert!(
             size > 1e-300 && size < 1e300,

@@ -107,28 +107,13 @@ impl<T: NetValue> Via<T> for Native {
 }
 
 /// Types that `range` applies to.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has no range",
-    label = "`range` does not apply to this type",
-    note = "`range` is for integers, floats, vectors and containers of them: remove it, or put it on the type's own fields with `#[net(range = ..)]`"
-)]
 pub trait HasRange {
     /// The least and greatest whole numbers that the type holds, or `None` for floats.
     const INTEGERS: Option<(i128, i128)>;
 }
 
 /// Types that `precision` applies to.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has no precision",
-    label = "`precision` does not apply to this type",
-    note = "`precision` is for floats, float vectors, quaternions and containers of them: remove it, or put it on the type's own fields with `#[net(precision = ..)]`"
-)]
 pub trait HasPrecision {}
 
 /// Types that `max_len` applies to.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` has no length",
-    label = "`max_len` does not apply to this type",
-    note = "`max_len` is for strings, lists, maps, sets and `serde` fields: remove it, or put it on the type's own fields with `#[net(max_len = ..)]`"
-)]
 pub trait HasLength {}

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 
 use super::number::{Float, Integer};
-use super::{Format, Lane, Via};
+use super::{Format, Lane};
 
 /// A field with more numbers than this is compared and sent as one whole.
 const MAX_LANES: usize = 32;
@@ -135,9 +135,13 @@ pub struct Part {
 }
 
 impl Part {
-    /// A `T` that is sent by `V`. A tuple field's name is its index.
-    pub const fn new<T, V: Via<T>>(name: &'static str, format: Format) -> Self {
-        Self { name, format, describe: V::describe }
+    /// A tuple field's name is its index.
+    pub const fn new(
+        name: &'static str,
+        format: Format,
+        describe: fn(&mut Describer<'_>, &Format) -> WireType,
+    ) -> Self {
+        Self { name, format, describe }
     }
 }
 

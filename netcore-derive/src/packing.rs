@@ -1,0 +1,187 @@
+//! How one field or argument is sent: `range`, `precision`, `max_len` and `serde`.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Expr, Generics, RangeLimits, Type};
+
+use crate::errors::Errors;
+use crate::number::Number;
+use crate::options::{Options, Usage};
+use crate::tokens::{blame, mentions, peel, respan, without_self};
+
+pub(crate) const USAGES: [Usage; 4] =
+    ["range = 0..=100", "precision = 0.1", "max_len = 32", "serde"];
+
+/// What writes a value's bits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Route {
+    Native,
+    Serde,
+    /// The options had a mistake, so nothing is asked of the type.
+    Unknown,
+}
+
+/// A type, and the options that say how it is sent. Each option keeps the span of its key.
+#[derive(Clone)]
+pub(crate) struct Packing {
+    /// With no `Self` in it.
+    pub(crate) ty: TokenStream,
+    pub(crate) route: Route,
+    range: Option<(Span, Number, Number)>,
+    precision: Option<(Span, Number)>,
+    max_len: Option<(Span, TokenStream)>,
+}
+
+impl Packing {
+    /// `owner` is what `Self` means.
+    pub(crate) fn parse(
+        ty: &Type,
+        options: &Options,
+        owner: &TokenStream,
+        errors: &mut Errors,
+    ) -> Self {
+        let is_serde = options.key("serde").is_some();
+        let mut unless_serde = |key| {
+            let pair @ (key, _) = options.pair(key)?;
+            if is_serde {
+                let problem = format!("`{key}` has no effect on a `serde` value");
+                errors.add(key, problem, format!("remove `{key}` or `serde`"));
+            }
+            (!is_serde).then_some(pair)
+        };
+        let (range, precision) = (unless_serde("range"), unless_serde("precision"));
+        Self {
+            ty: without_self(ty, owner),
+            route: match (options.garbled, is_serde) {
+                (true, _) => Route::Unknown,
+                (false, true) => Route::Serde,
+                (false, false) => Route::Native,
+            },
+            range: range.and_then(|pair| parse_range(pair, owner, errors)),
+            precision: precision.and_then(|pair| parse_precision(pair, owner, errors)),
+            max_len: options.pair("max_len").and_then(|pair| parse_max_len(pair, owner, errors)),
+        }
+    }
+
+    /// The traits that the options ask of the type.
+    pub(crate) fn marks(&self) -> Vec<TokenStream> {
+        let has_length = self.max_len.is_some() && self.route == Route::Native;
+        let marks = [
+            self.range.as_ref().map(|_| quote!(__netcore::TakesRange)),
+            self.precision.as_ref().map(|_| quote!(__netcore::TakesPrecision)),
+            has_length.then(|| quote!(__netcore::TakesMaxLen)),
+        ];
+        marks.into_iter().flatten().collect()
+    }
+
+    /// A constant expression for the `Format`, unless that is the plain one.
+    fn format(&self) -> Option<TokenStream> {
+        // The compiler blames the type for a missing trait, so a copy of it lies at the option.
+        let at = |key: &Span| (blame(*key), respan(&self.ty, *key));
+        let plain = |span| quote_spanned!(span=> __netcore::Format::PLAIN);
+        let mut format = None;
+        if let Some((key, low, high)) = &self.range {
+            let (span, ty) = at(key);
+            let (floats, integers) =
+                ([low, high].map(Number::as_f64), [low, high].map(Number::as_i128));
+            let inner = plain(span);
+            format = Some(quote_spanned! {span=>
+                #inner.range((#(#floats),*), (#(#integers),*))
+                    .within(<#ty as __netcore::TakesRange>::INTEGERS)
+            });
+        }
+        if let Some((key, step)) = &self.precision {
+            let ((span, ty), step) = (at(key), step.as_f64());
+            let inner = format.unwrap_or_else(|| plain(span));
+            format = Some(quote_spanned! {span=>
+                __netcore::Format::precision(#inner, #step)
+                    .given(<#ty as __netcore::TakesPrecision>::PROOF)
+            });
+        }
+        if let Some((key, max)) = &self.max_len {
+            let (span, ty) = at(key);
+            let inner = format.unwrap_or_else(|| plain(span));
+            let proof = (self.route == Route::Native)
+                .then(|| quote_spanned!(span=> .given(<#ty as __netcore::TakesMaxLen>::PROOF)));
+            format = Some(quote_spanned!(span=> #inner.max_len(#max) #proof));
+        }
+        format
+    }
+}
+
+/// The formats of one item. Each is a constant of its own, so that `cargo check` evaluates it, and
+/// one mistake does not hide the next.
+#[derive(Default)]
+pub(crate) struct Formats {
+    pub(crate) constants: Vec<TokenStream>,
+}
+
+impl Formats {
+    /// A constant expression for the `Format` of `packing`.
+    pub(crate) fn add(&mut self, packing: &Packing, generics: &Generics) -> TokenStream {
+        let Some(format) = packing.format() else { return quote!(__netcore::Format::PLAIN) };
+        if mentions(&format, generics) {
+            return quote!(const { #format });
+        }
+        let name = format_ident!("__FORMAT_{}", self.constants.len());
+        self.constants.push(quote!(const #name: __netcore::Format = #format;));
+        quote!(#name)
+    }
+}
+
+fn parse_range(
+    (key, value): (&Ident, &Expr),
+    owner: &TokenStream,
+    errors: &mut Errors,
+) -> Option<(Span, Number, Number)> {
+    let ends = match peel(value) {
+        Expr::Range(range) if matches!(range.limits, RangeLimits::Closed(_)) => {
+            range.start.as_ref().zip(range.end.as_ref())
+        }
+        _ => None,
+    };
+    let Some((low, high)) = ends else {
+        errors.add(
+            value,
+            "a range needs both of its ends, and includes them",
+            "write `low..=high`",
+        );
+        return None;
+    };
+    let (low, high) = (Number::parse(low, owner, errors), Number::parse(high, owner, errors));
+    let (low, high) = low.zip(high)?;
+    if low.known().zip(high.known()).is_some_and(|(low, high)| low > high) {
+        errors.add(value, "this range is empty", "write the smaller end first");
+        return None;
+    }
+    Some((key.span(), low, high))
+}
+
+fn parse_precision(
+    (key, value): (&Ident, &Expr),
+    owner: &TokenStream,
+    errors: &mut Errors,
+) -> Option<(Span, Number)> {
+    let step = Number::parse(value, owner, errors)?;
+    if step.known().is_some_and(|step| step <= 0.0) {
+        let cure =
+            "write the smallest step that matters, or remove `precision` to send exact values";
+        errors.add(value, "a precision must be above zero", cure);
+        return None;
+    }
+    Some((key.span(), step))
+}
+
+fn parse_max_len(
+    (key, value): (&Ident, &Expr),
+    owner: &TokenStream,
+    errors: &mut Errors,
+) -> Option<(Span, TokenStream)> {
+    let max = Number::parse(value, owner, errors)?;
+    if max.known().is_some_and(|max| max < 0.0 || max.fract() != 0.0) {
+        let cure = "write the most elements allowed, or for a string the most bytes";
+        errors.add(value, "a length is a whole number, and not negative", cure);
+        return None;
+    }
+    Some((key.span(), without_self(value, owner)))
+}

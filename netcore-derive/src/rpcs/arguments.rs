@@ -1,0 +1,112 @@
+//! Reads and checks what an RPC takes after `self`: perhaps `ctx`, then the arguments that are sent.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use syn::{FnArg, Pat, PatType, Signature, Type};
+
+use super::Argument;
+use crate::errors::Errors;
+use crate::options::{Options, named};
+use crate::packing::{self, Packing};
+use crate::tokens::{bare, blame, contains, mentions, peel_type, show, start};
+
+/// Returns where the type of `ctx` is, and the arguments.
+pub(super) fn parse(
+    signature: &Signature,
+    owner: &TokenStream,
+    errors: &mut Errors,
+) -> (Option<Span>, Vec<Argument>) {
+    let inputs = signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(typed) => Some(typed),
+        FnArg::Receiver(_) => None,
+    });
+    let (mut ctx, mut arguments) = (None, Vec::new());
+    for (position, input) in inputs.enumerate() {
+        for attr in named(&input.attrs, "cfg") {
+            let cure = "put `#[cfg]` on the whole method";
+            errors.add(attr, "an RPC has the same arguments in every build", cure);
+        }
+        if is_ctx(&input.ty) {
+            check_ctx(input, position, errors);
+            ctx = Some(start(&input.ty));
+            continue;
+        }
+        let options = Options::of_attributes(named(&input.attrs, "net"), &packing::USAGES, errors);
+        arguments.push(Argument {
+            name: name(&input.pat, &arguments),
+            packing: Packing::parse(&input.ty, &options, owner, errors),
+            is_owned: check_owned(&input.ty, errors) && !mentions(&input.ty, &signature.generics),
+        });
+    }
+    (ctx, arguments)
+}
+
+fn is_ctx(ty: &Type) -> bool {
+    match peel_type(ty) {
+        Type::Reference(reference) => is_ctx(&reference.elem),
+        Type::Path(path) => path.path.segments.last().is_some_and(|last| last.ident == "Ctx"),
+        _ => false,
+    }
+}
+
+fn check_ctx(input: &PatType, position: usize, errors: &mut Errors) {
+    if position > 0 {
+        errors.add(
+            &input.ty,
+            "the context comes before the arguments",
+            "move it next to `&mut self`",
+        );
+    } else if !matches!(peel_type(&input.ty), Type::Reference(_)) {
+        errors.add(&input.ty, "the context is only lent to an RPC", "write `&mut Ctx<Self>`");
+    }
+    for attr in named(&input.attrs, "net") {
+        errors.add(attr, "the context is not sent", "remove `#[net]`");
+    }
+}
+
+fn check_owned(ty: &Type, errors: &mut Errors) -> bool {
+    if contains(ty, &|tree| matches!(tree, TokenTree::Ident(ident) if ident == "impl")) {
+        errors.add(ty, "an RPC cannot be generic", "name the argument's type");
+        return false;
+    }
+    let borrows =
+        |tree: &_| matches!(tree, TokenTree::Punct(punct) if "&'".contains(punct.as_char()));
+    if !contains(ty, &borrows) {
+        return true;
+    }
+    let cure = match peel_type(ty) {
+        Type::Reference(reference) => match peel_type(&reference.elem) {
+            Type::Slice(slice) => format!("take `Vec<{}>`", show(&slice.elem)),
+            other if show(other) == "str" => "take `String`".into(),
+            other => format!("take `{}` by value", show(other)),
+        },
+        _ => "use a type that owns its data, such as `String` for `&str`".into(),
+    };
+    errors.add(ty, "an RPC cannot take a reference, as it runs on another machine", cure);
+    false
+}
+
+/// The argument's own name, without the underscores that only say that the body ignores it. An
+/// argument that has no name, or none that is free, is named for its position.
+fn name(pattern: &Pat, earlier: &[Argument]) -> Ident {
+    let written = match pattern {
+        Pat::Ident(binding) => bare(&binding.ident),
+        _ => String::new(),
+    };
+    let usable = |name: &str| {
+        let ident = syn::parse_str::<Ident>(name).or_else(|_| syn::parse_str(&format!("r#{name}")));
+        ident.ok().filter(|_| earlier.iter().all(|other| bare(&other.name) != name))
+    };
+    let trimmed = Some(written.trim_start_matches('_'))
+        .filter(|name| name.starts_with(char::is_alphabetic))
+        .filter(|name| !["self", "Self", "super", "crate"].contains(name));
+    let mut position = earlier.len();
+    let mut name = trimmed.and_then(usable);
+    loop {
+        if let Some(mut name) = name {
+            name.set_span(blame(start(pattern)));
+            return name;
+        }
+        name = usable(&format!("arg{position}"));
+        position += 1;
+    }
+}

@@ -1,0 +1,158 @@
+//! Writes each RPC's parameter struct and sender, and the table that the derive picks up.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Generics, Path};
+
+use super::{Argument, Owner, Rpc};
+use crate::tokens::{bare, blame, derived, respan, scoped, without_self};
+use crate::value::{self, Body, Field, Value};
+
+pub(super) fn expand(owner: &Owner, rpcs: &[Rpc], krate: Option<&Path>) -> TokenStream {
+    let ty = &owner.ty;
+    let structs = rpcs.iter().map(|rpc| params_struct(owner, rpc));
+    let calls = rpcs.iter().map(|rpc| call(owner, rpc));
+    let methods = rpcs.iter().map(|rpc| sender(owner, rpc));
+    let rows = rpcs.iter().map(|rpc| {
+        let (cfgs, params) = (&rpc.cfgs, params_name(owner, rpc));
+        quote!(#(#cfgs)* __netcore::RpcEntry::of::<#params>())
+    });
+    let senders = derived(format_args!("{}Senders", bare(&owner.ident)), &owner.ident);
+    let doc = format!("Calls the RPCs of a `{}`.", owner.ident);
+    let seen = quote_spanned! {blame(owner.ident.span())=>
+        const _: () = __netcore::check_rpcs(<#ty as __netcore::Replicate>::RPCS, #ty::__NETCORE_RPCS);
+    };
+
+    let hidden = quote! {
+        #(#calls)*
+
+        impl #ty {
+            #[doc(hidden)]
+            pub const __NETCORE_RPCS: &'static [__netcore::RpcEntry<Self>] = &[#(#rows),*];
+        }
+        #seen
+
+        #[doc = #doc]
+        pub struct #senders<'__w>(__netcore::Sender<'__w, #ty>);
+
+        impl #senders<'_> {
+            #(#methods)*
+        }
+
+        #[automatically_derived]
+        impl __netcore::Rpcs for #ty {
+            type Senders<'w> = #senders<'w>;
+
+            #[inline]
+            fn senders(__sender: __netcore::Sender<'_, Self>) -> #senders<'_> {
+                #senders(__sender)
+            }
+        }
+    };
+    let hidden = scoped(krate, &hidden);
+    quote!(#(#structs)* #hidden)
+}
+
+/// `HeroMuzzleFlashParams` for `Hero::muzzle_flash`.
+fn params_name(owner: &Owner, rpc: &Rpc) -> Ident {
+    let mut name = bare(&owner.ident);
+    for word in bare(&rpc.ident).split('_') {
+        let mut letters = word.chars();
+        name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+    }
+    derived(name + "Params", &rpc.ident)
+}
+
+fn owned(rpc: &Rpc) -> impl Iterator<Item = &Argument> {
+    rpc.arguments.iter().filter(|argument| argument.is_owned)
+}
+
+fn params_struct(owner: &Owner, rpc: &Rpc) -> TokenStream {
+    let (name, cfgs) = (params_name(owner, rpc), &rpc.cfgs);
+    let vis = respan(&rpc.vis, name.span());
+    let doc = format!("The arguments of the RPC `{}::{}`.", owner.ident, rpc.ident);
+    let fields = owned(rpc).map(|Argument { name, packing, .. }| {
+        let (doc, ty) = (format!("The argument `{name}`."), &packing.ty);
+        quote!(#[doc = #doc] #vis #name: #ty)
+    });
+    quote!(#(#cfgs)* #[doc = #doc] #vis struct #name { #(#fields),* })
+}
+
+/// Makes the parameter struct a `NetValue` and a `Call`.
+fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
+    let Rpc { cfgs, kind, reliable, any_client, .. } = rpc;
+    let (ty, params, name) = (&owner.ty, params_name(owner, rpc), bare(&rpc.ident));
+    let fields = owned(rpc).map(|argument| Field {
+        member: argument.name.clone().into(),
+        packing: argument.packing.clone(),
+        skip: None,
+    });
+    let net_value = value::expand(&Value {
+        name: params.clone(),
+        generics: Generics::default(),
+        body: Body::Struct(fields.collect()),
+        replaces: false,
+    });
+
+    let rate = rpc.rate.as_ref().map_or(quote!(::core::option::Option::None), |(key, rate)| {
+        let rate = rate.as_f64();
+        quote_spanned!(blame(*key)=> __netcore::checked_rate(#rate))
+    });
+    let validates = rpc.validator.is_some();
+    let validate = rpc.validator.as_ref().map(|validator| validator.expand(owner, &rpc.arguments));
+    let run = rpc.is_callable.then(|| {
+        let ctx = rpc.ctx.map(|span| quote_spanned!(blame(span)=> __ctx,));
+        let (body, names) = (rpc.implementation(), owned(rpc).map(|argument| &argument.name));
+        quote!(#ty::#body(__target, #ctx #(self.#names),*);)
+    });
+
+    quote! {
+        #(#cfgs)*
+        const _: () = {
+            #net_value
+
+            #[automatically_derived]
+            impl __netcore::Call<#ty> for #params {
+                const DESCRIPTOR: __netcore::RpcDescriptor = __netcore::RpcDescriptor {
+                    name: #name,
+                    kind: __netcore::RpcKind::#kind,
+                    reliable: #reliable,
+                    validate: #validates,
+                    any_client: #any_client,
+                    rate: #rate,
+                };
+
+                #validate
+
+                #[inline]
+                fn run(self, __target: &mut #ty, __ctx: &mut __netcore::Ctx<'_, #ty>) {
+                    #run
+                }
+            }
+        };
+    }
+}
+
+fn sender(owner: &Owner, rpc: &Rpc) -> TokenStream {
+    let Rpc { cfgs, docs, .. } = rpc;
+    let (ty, params, span) = (&owner.ty, params_name(owner, rpc), blame(rpc.ident.span()));
+    let (vis, name) = (respan(&rpc.vis, span), respan(&rpc.ident, span));
+    let fallback_doc = docs.is_empty().then(|| format!("Calls the RPC `{name}`.")).into_iter();
+    let names: Vec<_> = rpc.arguments.iter().map(|argument| &argument.name).collect();
+    let types = rpc.arguments.iter().map(|argument| &argument.packing.ty);
+    let (generics, bounds, body) = if rpc.is_callable {
+        (None, None, quote!(self.0.call(#params { #(#names),* })))
+    } else {
+        let bounds = without_self(&rpc.generics.where_clause, ty);
+        (Some(without_self(&rpc.generics, ty)), Some(bounds), quote!(__netcore::never()))
+    };
+    quote_spanned! {span=>
+        #(#cfgs)*
+        #(#docs)*
+        #(#[doc = #fallback_doc])*
+        #[inline]
+        #vis fn #name #generics(self, #(#names: #types),*) -> __netcore::Dispatch #bounds {
+            #body
+        }
+    }
+}

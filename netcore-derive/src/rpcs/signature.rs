@@ -1,0 +1,68 @@
+//! Checks that a method has the shape of an RPC, apart from its arguments.
+
+use quote::{ToTokens, quote};
+use syn::{ReceiverKind, ReturnType, Safety, Signature, Type};
+
+use crate::errors::Errors;
+use crate::tokens::peel_type;
+
+/// How a method takes `self`.
+#[derive(PartialEq, Eq)]
+pub(super) enum Access {
+    Shared,
+    Exclusive,
+    /// By value, or not at all.
+    Other,
+}
+
+pub(super) fn access(signature: &Signature) -> Access {
+    let is_exclusive = match signature.receiver().map(|receiver| &receiver.kind) {
+        Some(ReceiverKind::Reference(_, _, mutability)) => mutability.is_some(),
+        Some(ReceiverKind::Typed(_, ty)) => match peel_type(ty) {
+            Type::Reference(reference) => reference.mutability.is_some(),
+            _ => return Access::Other,
+        },
+        _ => return Access::Other,
+    };
+    if is_exclusive { Access::Exclusive } else { Access::Shared }
+}
+
+/// Returns whether all is well.
+pub(super) fn check(signature: &Signature, errors: &mut Errors) -> bool {
+    let mut is_plain = true;
+    let mut refuse = |at: &dyn ToTokens, problem: &str, cure: &str| {
+        errors.add(at, problem, cure);
+        is_plain = false;
+    };
+    if let Some(token) = &signature.asyncness {
+        let cure = "remove `async`; start slow work here, and look for its result in `tick`";
+        refuse(token, "an RPC cannot be `async`", cure);
+    }
+    if let Safety::Unsafe(token) = &signature.safety {
+        let problem = "an RPC cannot be `unsafe`, as its caller is another machine";
+        refuse(token, problem, "remove `unsafe`");
+    }
+    // A lifetime is harmless on `self` and `ctx`, and on an argument it is that one's mistake.
+    if signature.generics.params.len() > signature.generics.lifetimes().count() {
+        let cure = "name the types of its arguments, or take an enum that derives `NetValue`";
+        refuse(&signature.generics, "an RPC cannot be generic", cure);
+    }
+    if access(signature) != Access::Exclusive {
+        let problem = "an RPC takes `&mut self`";
+        match signature.receiver() {
+            Some(receiver) => refuse(receiver, problem, "write `&mut self`"),
+            None => refuse(&signature.ident, problem, "add `&mut self` as the first parameter"),
+        }
+    }
+    if let ReturnType::Type(arrow, ty) = &signature.output
+        && !matches!(peel_type(ty), Type::Tuple(unit) if unit.elems.is_empty())
+    {
+        let cure = "remove the return type, and answer with another RPC or a replicated field";
+        refuse(
+            &quote!(#arrow #ty),
+            "an RPC cannot return a value, as its caller does not wait",
+            cure,
+        );
+    }
+    is_plain
+}

@@ -1,0 +1,156 @@
+//! Writes `impl NetValue`: one line for each field in each method.
+//!
+//! Every use of a field's type has the form `<Type as Trait>::method`, so that a type that cannot
+//! be sent gives identical errors, which the compiler shows once.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::{Generics, Member};
+
+use super::{Body, Field, Value};
+use crate::packing::{Formats, Route};
+use crate::tokens::{bare, blame, respan};
+
+/// The code for one struct or variant.
+struct Record {
+    /// An arm of a match on `self`, up to the statements of its body.
+    pattern: TokenStream,
+    encode: TokenStream,
+    decode: TokenStream,
+    parts: TokenStream,
+    /// An arm of a match on `(self, replaced)`.
+    keep_local: TokenStream,
+}
+
+fn record(
+    path: &TokenStream,
+    fields: &[Field],
+    generics: &Generics,
+    formats: &mut Formats,
+) -> Record {
+    let [mut new, mut old, mut encode, mut decode, mut parts, mut keep] =
+        std::array::from_fn(|_| TokenStream::new());
+    for (index, Field { member, packing, skip }) in fields.iter().enumerate() {
+        let (value, replaced) = (format_ident!("__new{index}"), format_ident!("__old{index}"));
+        new.extend(quote!(#member: #value,));
+        old.extend(quote!(#member: #replaced,));
+        let ty = &packing.ty;
+        let route = match (skip, packing.route) {
+            (_, Route::Unknown) => {
+                decode.extend(quote!(#member: __netcore::never(),));
+                continue;
+            }
+            (Some(skip), _) => {
+                let ty = respan(ty, skip.span());
+                let default =
+                    quote_spanned!(blame(skip.span())=> <#ty as __netcore::Skipped>::fresh());
+                decode.extend(quote!(#member: #default,));
+                keep.extend(quote!(::core::mem::swap(#value, #replaced);));
+                continue;
+            }
+            (None, Route::Native) => {
+                keep.extend(quote!(<#ty as __netcore::ByValue>::keep_local(#value, #replaced);));
+                quote!(<#ty as __netcore::ByValue>)
+            }
+            (None, Route::Serde) => quote!(<#ty as __netcore::BySerde>),
+        };
+        let format = formats.add(packing, generics);
+        let name = match member {
+            Member::Named(name) => bare(name),
+            Member::Unnamed(_) => index.to_string(),
+        };
+        encode.extend(quote!(#route::encode(#value, __out, &#format);));
+        decode.extend(quote!(#member: #route::decode(__input, &#format)?,));
+        parts.extend(quote!(__netcore::Part::new(#name, #format, #route::describe),));
+    }
+    Record {
+        pattern: quote!(#path { #new }),
+        encode,
+        decode: quote!(::core::result::Result::Ok(#path { #decode })),
+        parts: quote!(&[#parts]),
+        keep_local: quote!((#path { #new }, #path { #old }) => { #keep }),
+    }
+}
+
+/// The bodies of `encode`, `decode` and `describe`, and the arms of `keep_local`.
+fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 4] {
+    let name = bare(&value.name);
+    match &value.body {
+        Body::Struct(fields) => {
+            let Record { pattern, encode, decode, parts, keep_local } =
+                record(&quote!(Self), fields, &value.generics, formats);
+            let describe = quote!(__describer.structure::<Self>(#name, #parts));
+            [quote!(let #pattern = self; #encode), decode, describe, keep_local]
+        }
+        Body::Enum(variants) => {
+            let count = variants.len() as u32;
+            let [mut encodes, mut decodes, mut describes, mut keeps] =
+                std::array::from_fn(|_| TokenStream::new());
+            for (index, (variant, fields)) in (0_u32..).zip(variants) {
+                let Record { pattern, encode, decode, parts, keep_local } =
+                    record(&quote!(Self::#variant), fields, &value.generics, formats);
+                let variant = bare(variant);
+                encodes.extend(quote!(#pattern => { __out.variant(#index, #count); #encode }));
+                decodes.extend(quote!(#index => #decode,));
+                describes.extend(quote!((#variant, #parts),));
+                keeps.extend((!fields.is_empty()).then_some(keep_local));
+            }
+            // A reference to an empty enum does not count as empty.
+            let this = if variants.is_empty() { quote!(*self) } else { quote!(self) };
+            [
+                quote!(match #this { #encodes }),
+                quote!(match __input.variant(#count)? { #decodes _ => __netcore::never() }),
+                quote!(__describer.enumeration::<Self>(#name, &[#describes])),
+                keeps,
+            ]
+        }
+        Body::Refused => {
+            let never = quote!(__netcore::never());
+            [never.clone(), never.clone(), never, TokenStream::new()]
+        }
+    }
+}
+
+/// The items that make `value` a `NetValue`. They need a scope of their own.
+pub(crate) fn expand(value: &Value) -> TokenStream {
+    let mut formats = Formats::default();
+    let [encode, decode, describe, keep_local] = bodies(value, &mut formats);
+    let keep_local = (value.replaces && !keep_local.is_empty()).then(|| {
+        quote! {
+            #[inline]
+            fn keep_local(&mut self, __replaced: &mut Self) {
+                match (self, __replaced) { #keep_local _ => {} }
+            }
+        }
+    });
+    let (name, formats) = (&value.name, formats.constants);
+    let (params, arguments, bounds) = value.generics.split_for_impl();
+    quote! {
+        #(#formats)*
+
+        #[automatically_derived]
+        impl #params __netcore::NetValue for #name #arguments #bounds {
+            #[inline]
+            fn encode(&self, __out: &mut __netcore::Encoder, _: &__netcore::Format) {
+                #encode
+            }
+
+            #[inline]
+            fn decode(
+                __input: &mut __netcore::Decoder<'_>,
+                _: &__netcore::Format,
+            ) -> ::core::result::Result<Self, __netcore::DecodeError> {
+                #decode
+            }
+
+            fn describe(
+                __describer: &mut __netcore::Describer<'_>,
+                _: &__netcore::Format,
+            ) -> __netcore::WireType {
+                #describe
+            }
+
+            #keep_local
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Reads and checks a type that derives `NetValue`.
+
+use syn::{Data, DeriveInput, Fields, Generics};
+
+use super::{Body, Field, Value, bounds};
+use crate::errors::Errors;
+use crate::options::{Options, named};
+use crate::packing::{self, Packing};
+use crate::tokens::applied;
+
+pub(super) fn parse(input: &DeriveInput, errors: &mut Errors) -> Value {
+    let mut generics = crate::generics::owned(&input.generics, "a `NetValue`", errors);
+    let body = match &input.data {
+        _ if input.generics.lifetimes().next().is_some() => Body::Refused,
+        Data::Struct(data) => Body::Struct(fields(&data.fields, input, &mut generics, errors)),
+        Data::Enum(data) => {
+            let variants = data.variants.iter().map(|variant| {
+                for attr in named(&variant.attrs, "net") {
+                    let cure = "move it to one of the variant's fields";
+                    errors.add(attr, "`#[net]` does not apply to a variant", cure);
+                }
+                (variant.ident.clone(), fields(&variant.fields, input, &mut generics, errors))
+            });
+            Body::Enum(variants.collect())
+        }
+        Data::Union(data) => {
+            errors.add(data.union_token, "a union cannot be a `NetValue`", "use an enum");
+            Body::Refused
+        }
+    };
+    Value { name: input.ident.clone(), generics, body, replaces: true }
+}
+
+/// Reads fields, and adds the bounds that they need to `generics`.
+fn fields(
+    fields: &Fields,
+    input: &DeriveInput,
+    generics: &mut Generics,
+    errors: &mut Errors,
+) -> Vec<Field> {
+    let usages = [&packing::USAGES[..], &["skip"]].concat();
+    let owner = applied(&input.ident, &input.generics);
+    let parse_field = |(written, member): (&syn::Field, _)| {
+        let options = Options::of_attributes(named(&written.attrs, "net"), &usages, errors);
+        let skip = options.key("skip").cloned();
+        for key in options.keys().filter(|key| skip.is_some() && *key != "skip") {
+            let problem = format!("`{key}` has no effect on a field that is not sent");
+            errors.add(key, problem, format!("remove `{key}` or `skip`"));
+        }
+        let packing = Packing::parse(&written.ty, &options, &owner, errors);
+        let field = Field { member, packing, skip };
+        bounds::add(&field, &written.ty, &input.ident, generics);
+        field
+    };
+    fields.iter().zip(fields.members()).map(parse_field).collect()
+}

@@ -1,0 +1,98 @@
+//! The checks that a macro cannot make, as they need types or the values of constants.
+//!
+//! All run in the compiler. The traits are blanket ones for the reason given in `routes`, and the
+//! functions track their caller so that a failure points at the user's option.
+
+use netcore_runtime::schema::Member;
+use netcore_runtime::wire::{HasLength, HasPrecision, HasRange};
+use netcore_runtime::world::RpcEntry;
+
+/// [`HasRange`], with a message.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no range",
+    label = "`range` does not apply to this type",
+    note = "`range` is for integers, floats, vectors and containers of them: remove it, or put it on the type's own fields with `#[net(range = ..)]`"
+)]
+pub trait TakesRange {
+    /// As [`HasRange::INTEGERS`].
+    const INTEGERS: Option<(i128, i128)>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: HasRange> TakesRange for T {
+    const INTEGERS: Option<(i128, i128)> = <T as HasRange>::INTEGERS;
+}
+
+/// [`HasPrecision`], with a message.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no precision",
+    label = "`precision` does not apply to this type",
+    note = "`precision` is for floats, float vectors, quaternions and containers of them: remove it, or put it on the type's own fields with `#[net(precision = ..)]`"
+)]
+pub trait TakesPrecision {
+    /// Naming it requires the trait.
+    const PROOF: () = ();
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: HasPrecision> TakesPrecision for T {}
+
+/// [`HasLength`], with a message.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no length",
+    label = "`max_len` does not apply to this type",
+    note = "`max_len` is for strings, lists, maps, sets and `serde` fields: remove it, or put it on the type's own fields with `#[net(max_len = ..)]`"
+)]
+pub trait TakesMaxLen {
+    /// Naming it requires the trait.
+    const PROOF: () = ();
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: HasLength> TakesMaxLen for T {}
+
+/// The result of calling a setter's name on a struct that has no such method.
+#[derive(Debug)]
+pub struct Unclaimed;
+
+/// Holds for [`Unclaimed`] alone.
+#[diagnostic::on_unimplemented(
+    message = "a setter of this field would hide a method of yours",
+    label = "for a field `x`, the handle from `get_mut` has `set_x` and `x_mut`",
+    note = "rename your method, or add `no_setters` to the field's `#[replicated(..)]`"
+)]
+pub trait NoClash: Sized {
+    /// Calling it requires the trait.
+    fn check(_: Self) {}
+}
+
+#[diagnostic::do_not_recommend]
+impl NoClash for Unclaimed {}
+
+/// Refuses a second `location`.
+#[track_caller]
+pub const fn check_locations(members: &[Member]) {
+    assert!(
+        Member::count_locations(members) <= 1,
+        "an actor has one `location`, but with its flattened structs this one has more: remove `location` from all fields but one"
+    );
+}
+
+/// Makes sure that the derive has picked up the table of `#[rpcs]`.
+#[track_caller]
+pub const fn check_rpcs<T>(seen: &[RpcEntry<T>], written: &[RpcEntry<T>]) {
+    assert!(
+        seen.len() == written.len(),
+        "`#[derive(Replicate)]` cannot see these RPCs: put them on a struct that is not generic"
+    );
+}
+
+/// Refuses a `rate` that would let no call through.
+#[track_caller]
+pub const fn checked_rate(rate: f64) -> Option<f64> {
+    assert!(
+        rate > 0.0 && rate.is_finite(),
+        "a rate must be above zero and finite: write the most calls a second"
+    );
+    Some(rate)
+}

@@ -1,0 +1,28 @@
+//! What the macros' output refers to. It may change in any release.
+
+mod checks;
+mod routes;
+
+pub use netcore_runtime::schema::{
+    Cond, Field, Location, Member, Members, RpcDescriptor, RpcKind, Shape,
+};
+pub use netcore_runtime::wire::{
+    DecodeError, Decoder, Describer, Encoder, Format, NetValue, Part, WireType,
+};
+pub use netcore_runtime::world::{
+    Call, Ctx, CustomField, Dispatch, DynamicField, NoRpcs, Notice, Replicate, RpcEntry, Rpcs,
+    Sender, Tracked,
+};
+
+pub use self::checks::{
+    NoClash, TakesMaxLen, TakesPrecision, TakesRange, Unclaimed, check_locations, check_rpcs,
+    checked_rate,
+};
+pub use self::routes::{BySerde, ByValue, Flattened, Skipped};
+
+/// Stands for a value in code that never runs: an arm for an index that does not exist, a check
+/// that is only compiled, or the remains of an item with a mistake.
+#[cold]
+pub fn never<T>() -> T {
+    unreachable!("generated code was asked for something that its tables do not list")
+}

@@ -1,0 +1,122 @@
+//! The ways that generated code sends a field.
+//!
+//! Each trait has one blanket implementation, which the compiler is told not to mention. So a type
+//! that does not fit gets our message, without a list of the types that would.
+
+use netcore_runtime::schema::{Codec, Member};
+use netcore_runtime::wire::{
+    DecodeError, Decoder, Describer, Encoder, Format, NetValue, Serde, Via, WireType,
+};
+use netcore_runtime::world::{Notice, Replicate};
+
+/// Sends a field of a `NetValue`, or an argument, by its own implementation.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `NetValue`, so it cannot be sent",
+    label = "not a `NetValue`",
+    note = "add `#[derive(NetValue)]` to your type, or `#[net(serde)]` here if it is a serde type"
+)]
+#[allow(missing_docs, reason = "the methods are those of `NetValue`")]
+pub trait ByValue: Sized {
+    fn encode(value: &Self, out: &mut Encoder, format: &Format);
+    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError>;
+    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
+    fn keep_local(value: &mut Self, replaced: &mut Self);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: NetValue> ByValue for T {
+    #[inline]
+    fn encode(value: &T, out: &mut Encoder, format: &Format) {
+        value.encode(out, format);
+    }
+
+    #[inline]
+    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
+        <T as NetValue>::decode(input, format)
+    }
+
+    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
+        <T as NetValue>::describe(describer, format)
+    }
+
+    #[inline]
+    fn keep_local(value: &mut T, replaced: &mut T) {
+        value.keep_local(replaced);
+    }
+}
+
+/// Sends a field or an argument that is marked `serde`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is marked `serde`, but is not a serde type",
+    label = "needs `Serialize` and `Deserialize`",
+    note = "derive serde's `Serialize` and `Deserialize` for the type, or derive `NetValue` and remove `serde`"
+)]
+#[allow(missing_docs, reason = "the items are those of `Field` and `NetValue`")]
+pub trait BySerde: Sized {
+    const CODEC: Codec;
+    fn encode(value: &Self, out: &mut Encoder, format: &Format);
+    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError>;
+    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + 'static> BySerde for T
+where
+    Serde: Via<T>,
+{
+    const CODEC: Codec = Codec::via::<T, Serde>();
+
+    fn encode(value: &T, out: &mut Encoder, format: &Format) {
+        <Serde as Via<T>>::encode(value, out, format);
+    }
+
+    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
+        <Serde as Via<T>>::decode(input, format)
+    }
+
+    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
+        <Serde as Via<T>>::describe(describer, format)
+    }
+}
+
+/// Fills a field that is marked `skip`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no `Default`, so the receiver cannot fill in this field",
+    label = "a skipped field needs `Default`",
+    note = "implement `Default` for the type, or wrap it in an `Option`"
+)]
+pub trait Skipped {
+    /// The default.
+    fn fresh() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Default> Skipped for T {
+    #[inline]
+    fn fresh() -> T {
+        T::default()
+    }
+}
+
+/// Takes in a field that is marked `flatten`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not derive `Replicate`, so it cannot be flattened",
+    label = "has no replicated fields to take in",
+    note = "add `#[derive(Replicate)]` to the struct, or remove `flatten` if it is a `NetValue`"
+)]
+pub trait Flattened {
+    /// Its row in the table of members, still without a name.
+    const MEMBER: Member;
+
+    /// Passes a notice on to the struct.
+    fn descend(object: &mut Self, notice: Notice<'_>);
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Replicate> Flattened for T {
+    const MEMBER: Member = Member::flatten::<T>("");
+
+    fn descend(object: &mut T, notice: Notice<'_>) {
+        notice.descend(object);
+    }
+}
