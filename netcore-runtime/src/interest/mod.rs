@@ -1,5 +1,28 @@
 //! Who gets what, and when.
+//!
+//! `rules` decides one actor for one viewer. `verdict` runs it on the world as it is. The rest of
+//! relevancy finds, at each send, the few pairs for which the answer may have changed.
 
+mod cells;
+mod facts;
+mod forest;
+mod graph;
+mod grid;
+mod leaders;
+mod node;
+mod relevancy;
+mod rules;
+mod scope;
+mod score;
+mod settings;
+mod sight;
 mod slot_set;
+mod timers;
+mod verdict;
 
+pub use node::{GraphActor, GraphNode, Placement, Zone};
+pub(crate) use relevancy::Interest;
+pub use score::ViewDistances;
+pub(crate) use settings::InterestSettings;
 pub(crate) use slot_set::SlotSet;
+pub(crate) use verdict::Verdict;

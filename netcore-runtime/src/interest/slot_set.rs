@@ -38,6 +38,12 @@ impl SlotSet {
         was_in
     }
 
+    /// Inserts or removes the slot, and says whether that changed the set.
+    #[inline]
+    pub(crate) fn set(&mut self, slot: Slot, is_in: bool) -> bool {
+        if is_in { self.insert(slot) } else { self.remove(slot) }
+    }
+
     pub(crate) fn len(&self) -> usize {
         self.0.count_ones()
     }

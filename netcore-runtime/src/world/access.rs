@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::column::Column;
 use super::{Replicate, Tracked, World};
-use crate::schema::{Members, TypeInfo};
+use crate::schema::{Members, TypeIndex, TypeInfo};
 use crate::wire::{NetId, NetRef, Slot};
 
 impl World {
@@ -97,6 +97,11 @@ impl World {
     /// The value of the actor's `location` field, if it has one.
     pub fn location(&self, actor: impl Into<NetId>) -> Option<Vec3> {
         self.location_at(self.objects[self.objects.find(actor.into())?].actor)
+    }
+
+    /// The living objects of one type.
+    pub(crate) fn objects_of(&self, class: TypeIndex) -> impl Iterator<Item = Slot> {
+        self.columns[class.index()].tenants().iter().flatten().map(|&(_, slot)| slot)
     }
 
     #[inline]

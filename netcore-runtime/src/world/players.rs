@@ -57,6 +57,14 @@ pub(crate) struct Player {
     pub(crate) view_direction: Option<Vec3>,
 }
 
+impl Player {
+    /// Stands in as the viewer of a connection that has no player. It sees from the origin.
+    pub(crate) fn absent(connection: ConnectionId) -> Self {
+        let (connection, controller) = (Some(connection), NetId::default());
+        Self { connection, controller, chosen_view_target: None, view_direction: None }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Players {
     /// In the order of joining.
@@ -108,6 +116,11 @@ impl World {
         if let Some(player) = self.player_mut(controller.into()) {
             player.view_direction = direction.try_normalize();
         }
+    }
+
+    /// The players whose controllers are still there.
+    pub(crate) fn viewers(&self) -> impl Iterator<Item = &Player> {
+        self.players.list.iter().filter(|player| self.contains(player.controller))
     }
 
     pub(crate) fn view_target_of(&self, player: &Player) -> Option<Slot> {

@@ -1,0 +1,95 @@
+//! Points in the cubes of an unbounded lattice. Only the cubes that hold something take memory.
+
+use glam::{DVec3, I64Vec3, Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::wire::Slot;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Resident {
+    /// Finite.
+    pub(super) anchor: Vec3,
+    pub(super) cull_distance: f32,
+    pub(super) slot: Slot,
+}
+
+/// The cells from `min` to `max`, both included.
+#[derive(Debug, Clone, Copy)]
+struct Block {
+    min: I64Vec3,
+    max: I64Vec3,
+}
+
+impl Block {
+    const EMPTY: Self = Self { min: I64Vec3::MAX, max: I64Vec3::MIN };
+
+    fn contains(self, cell: I64Vec3) -> bool {
+        cell.cmpge(self.min).all() && cell.cmple(self.max).all()
+    }
+
+    fn cells(self) -> impl Iterator<Item = I64Vec3> {
+        let Self { min, max } = self;
+        let rows = (min.z..=max.z).flat_map(move |z| (min.y..=max.y).map(move |y| (y, z)));
+        rows.flat_map(move |(y, z)| (min.x..=max.x).map(move |x| I64Vec3::new(x, y, z)))
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Cells {
+    side: f64,
+    cells: FxHashMap<I64Vec3, Vec<Resident>>,
+    /// Has every cell that was ever used, so that a flat world is searched in two dimensions.
+    bounds: Block,
+    /// The lists of emptied cells, so that moving allocates nothing.
+    spare: Vec<Vec<Resident>>,
+}
+
+impl Cells {
+    pub(super) fn new(side: f64) -> Self {
+        Self { side, cells: FxHashMap::default(), bounds: Block::EMPTY, spare: Vec::new() }
+    }
+
+    /// Saturates, so the outermost cells reach to infinity.
+    fn cell_of(&self, point: DVec3) -> I64Vec3 {
+        (point / self.side).floor().as_i64vec3()
+    }
+
+    /// Returns the resident's index in its cell.
+    pub(super) fn insert(&mut self, resident: Resident) -> u32 {
+        let cell = self.cell_of(resident.anchor.as_dvec3());
+        self.bounds = Block { min: self.bounds.min.min(cell), max: self.bounds.max.max(cell) };
+        let list = self.cells.entry(cell).or_insert_with(|| self.spare.pop().unwrap_or_default());
+        list.push(resident);
+        list.len() as u32 - 1
+    }
+
+    /// Returns the resident that has taken over `index`.
+    pub(super) fn remove(&mut self, anchor: Vec3, index: u32) -> Option<Slot> {
+        let cell = self.cell_of(anchor.as_dvec3());
+        let list = self.cells.get_mut(&cell)?;
+        list.swap_remove(index as usize);
+        let heir = list.get(index as usize).map(|resident| resident.slot);
+        if list.is_empty() {
+            self.spare.extend(self.cells.remove(&cell));
+        }
+        heir
+    }
+
+    /// Visits, once each, the cells within `radius` of either point. `radius` is a few cells.
+    pub(super) fn around(
+        &self,
+        points: [Vec3; 2],
+        radius: f64,
+        mut visit: impl FnMut(&[Resident]),
+    ) {
+        let [first, second] = points.map(|point| match point.is_finite() {
+            true => Block {
+                min: self.cell_of(point.as_dvec3() - radius).max(self.bounds.min),
+                max: self.cell_of(point.as_dvec3() + radius).min(self.bounds.max),
+            },
+            false => Block::EMPTY,
+        });
+        let cells = first.cells().chain(second.cells().filter(|&cell| !first.contains(cell)));
+        cells.filter_map(|cell| self.cells.get(&cell)).for_each(|list| visit(list));
+    }
+}

@@ -1,0 +1,112 @@
+//! One link from each actor to another, which can be followed backwards without allocating.
+//!
+//! Unlike the world's lists of dependents, it keeps a dead actor until that is forgotten.
+
+use super::SlotSet;
+use crate::wire::Slot;
+
+const NONE: u32 = u32::MAX;
+
+#[derive(Debug, Clone, Copy)]
+struct Entry {
+    parent: u32,
+    first_child: u32,
+    previous: u32,
+    next: u32,
+}
+
+const UNLINKED: Entry = Entry { parent: NONE, first_child: NONE, previous: NONE, next: NONE };
+
+fn slot(index: u32) -> Option<Slot> {
+    (index != NONE).then_some(Slot(index))
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Forest(Vec<Entry>);
+
+impl Forest {
+    #[inline]
+    fn entry(&self, at: Slot) -> &Entry {
+        self.0.get(at.index()).unwrap_or(&UNLINKED)
+    }
+
+    #[inline]
+    pub(super) fn parent(&self, child: Slot) -> Option<Slot> {
+        slot(self.entry(child).parent)
+    }
+
+    #[inline]
+    pub(super) fn children(&self, parent: Slot) -> impl Iterator<Item = Slot> {
+        let first = slot(self.entry(parent).first_child);
+        std::iter::successors(first, |&child| slot(self.entry(child).next))
+    }
+
+    pub(super) fn set_parent(&mut self, child: Slot, parent: Option<Slot>) {
+        if self.parent(child) == parent {
+            return;
+        }
+        self.detach(child);
+        let Some(parent) = parent else { return };
+        self.0.resize(self.0.len().max(child.max(parent).index() + 1), UNLINKED);
+        let next = std::mem::replace(&mut self.0[parent.index()].first_child, child.0);
+        if next != NONE {
+            self.0[next as usize].previous = child.0;
+        }
+        let entry = &mut self.0[child.index()];
+        (entry.parent, entry.previous, entry.next) = (parent.0, NONE, next);
+    }
+
+    /// Cuts every link from and to the actor.
+    pub(super) fn remove(&mut self, actor: Slot) {
+        self.detach(actor);
+        while let Some(child) = slot(self.entry(actor).first_child) {
+            self.detach(child);
+        }
+    }
+
+    fn detach(&mut self, child: Slot) {
+        let Entry { parent, previous, next, first_child } = *self.entry(child);
+        if parent == NONE {
+            return;
+        }
+        match previous {
+            NONE => self.0[parent as usize].first_child = next,
+            _ => self.0[previous as usize].next = next,
+        }
+        if next != NONE {
+            self.0[next as usize].previous = previous;
+        }
+        self.0[child.index()] = Entry { first_child, ..UNLINKED };
+    }
+}
+
+/// Room to walk a forest in. It is empty between walks.
+#[derive(Debug, Default)]
+pub(super) struct Walk {
+    pending: SlotSet,
+    chain: Vec<Slot>,
+}
+
+impl Walk {
+    /// Empties `starts`, and visits those actors and all below them once each, parents first.
+    pub(super) fn down(
+        &mut self,
+        forest: &Forest,
+        starts: &mut Vec<Slot>,
+        mut visit: impl FnMut(Slot),
+    ) {
+        starts.retain(|&start| self.pending.insert(start));
+        let mut at = 0;
+        while let Some(&parent) = starts.get(at) {
+            starts.extend(forest.children(parent).filter(|&child| self.pending.insert(child)));
+            at += 1;
+        }
+        for start in starts.drain(..) {
+            let upwards = std::iter::successors(Some(start), |&child| forest.parent(child));
+            self.chain.extend(upwards.take_while(|&actor| self.pending.remove(actor)));
+            while let Some(actor) = self.chain.pop() {
+                visit(actor);
+            }
+        }
+    }
+}

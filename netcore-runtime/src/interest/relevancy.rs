@@ -1,0 +1,164 @@
+//! Which actors are relevant to each connection.
+//!
+//! After an update, each connection's set holds exactly the actors whose verdict is "relevant".
+
+use std::time::Duration;
+
+use super::graph::Graph;
+use super::scope::{Round, Scope};
+use super::sight::Scratch;
+use super::timers::Timers;
+use super::{InterestSettings, SlotSet, Verdict, score};
+use crate::wire::Slot;
+use crate::world::{ConnectionId, LevelIndex, Player, Touch, World};
+
+/// A connection that was not added, or was removed, has nothing.
+pub(crate) struct Interest {
+    settings: InterestSettings,
+    graph: Graph,
+    /// The sorted ids of `scopes`.
+    connections: Vec<ConnectionId>,
+    scopes: Vec<Scope>,
+    no_scope: Scope,
+    /// When each `force_relevant` ends.
+    forced: Timers,
+    scratch: Scratch,
+}
+
+impl Interest {
+    pub(crate) fn new(settings: &InterestSettings, world: &World) -> Self {
+        Self {
+            settings: settings.clone(),
+            graph: Graph::new(world, settings),
+            connections: Vec::new(),
+            scopes: Vec::new(),
+            no_scope: Scope::new(ConnectionId(0)),
+            forced: Timers::default(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// The connection starts without any level.
+    pub(crate) fn add_connection(&mut self, connection: ConnectionId) {
+        if let Err(at) = self.connections.binary_search(&connection) {
+            self.connections.insert(at, connection);
+            self.scopes.insert(at, Scope::new(connection));
+        }
+    }
+
+    pub(crate) fn remove_connection(&mut self, connection: ConnectionId) {
+        if let Ok(at) = self.connections.binary_search(&connection) {
+            self.connections.remove(at);
+            for sight in self.scopes.remove(at).sights {
+                self.graph.grid.remove_lookout(sight.lookout);
+            }
+        }
+    }
+
+    #[inline]
+    fn scope(&self, connection: ConnectionId) -> &Scope {
+        self.connections.binary_search(&connection).map_or(&self.no_scope, |at| &self.scopes[at])
+    }
+
+    fn scope_mut(&mut self, connection: ConnectionId) -> Option<&mut Scope> {
+        self.connections.binary_search(&connection).ok().map(|at| &mut self.scopes[at])
+    }
+
+    /// The level's actors become relevant at the next update.
+    pub(crate) fn load_level(&mut self, connection: ConnectionId, level: LevelIndex) {
+        if let Some(scope) = self.scope_mut(connection).filter(|it| !it.levels.contains(&level)) {
+            scope.levels.push(level);
+        }
+    }
+
+    pub(crate) fn has_level(&self, connection: ConnectionId, level: LevelIndex) -> bool {
+        self.scope(connection).levels.contains(&level)
+    }
+
+    /// Runs once a send, with all that the world's journal and marks held.
+    pub(crate) fn update(
+        &mut self,
+        world: &World,
+        now: Duration,
+        touched: &[(Slot, Touch)],
+        marked: &[(Slot, u64)],
+    ) {
+        self.graph.update(world, &self.settings, touched, marked);
+        // Expiring first lets a grace time of zero hold for this send.
+        self.forced.expire(now, &mut self.graph.news.switched);
+        for &(actor, _) in touched.iter().filter(|(_, touch)| touch.has(Touch::FORCE_RELEVANT)) {
+            self.forced.set(actor, now.saturating_add(self.settings.grace));
+            self.graph.news.switched.push(actor);
+        }
+        self.gather_players(world);
+        if let Some(scope) = self.scopes.first() {
+            self.graph.poll(world, &scope.roll[0]);
+        }
+        let round = Round { world, settings: &self.settings, forced: &self.forced, now };
+        for scope in &mut self.scopes {
+            scope.update(&round, &mut self.graph, &mut self.scratch);
+        }
+    }
+
+    fn gather_players(&mut self, world: &World) {
+        for player in world.viewers() {
+            if let Some(scope) = player.connection.and_then(|id| self.scope_mut(id)) {
+                scope.roll.push(*player);
+            }
+        }
+        for scope in self.scopes.iter_mut().filter(|scope| scope.roll.is_empty()) {
+            scope.roll.push(Player::absent(scope.connection));
+        }
+    }
+
+    /// The relevant actors, with those in their grace time.
+    #[inline]
+    pub(crate) fn relevant(&self, connection: ConnectionId) -> &SlotSet {
+        &self.scope(connection).relevant
+    }
+
+    /// The actors that the last update added to the relevant ones or took from them, ascending.
+    pub(crate) fn transitions(&self, connection: ConnectionId) -> &[Slot] {
+        &self.scope(connection).transitions
+    }
+
+    /// Drops a destroyed actor, without a transition, so that its slot can be used again.
+    pub(crate) fn forget(&mut self, actor: Slot) {
+        if self.graph.record(actor).is_some() {
+            self.graph.forget(actor);
+            self.forced.cancel(actor);
+            self.scopes.iter_mut().for_each(|scope| scope.forget(actor));
+        }
+    }
+
+    /// How urgent the actor is, for viewers as of the last update. Finite and above zero.
+    pub(crate) fn score(
+        &self,
+        world: &World,
+        connection: ConnectionId,
+        actor: Slot,
+        waited: Duration,
+    ) -> f32 {
+        let scored_as = self.graph.record(actor).map_or(actor, |record| record.scored_as);
+        let distances = &self.settings.view_distances;
+        let sights = self.scope(connection).sights.iter();
+        let scores = sights
+            .map(|sight| score::score(world, distances, &sight.eye, actor, scored_as, waited));
+        scores.fold(f32::MIN_POSITIVE, f32::max)
+    }
+
+    /// Runs the rules on the world as it is. It takes as long as the actor's chains of links.
+    pub(crate) fn verdict(
+        &self,
+        world: &World,
+        now: Duration,
+        connection: ConnectionId,
+        actor: Slot,
+    ) -> Verdict {
+        let round = Round { world, settings: &self.settings, forced: &self.forced, now };
+        match self.connections.binary_search(&connection) {
+            Ok(at) => Verdict::reach(&round, &self.scopes[at], actor),
+            Err(_) => Verdict::reach(&round, &Scope::new(connection), actor),
+        }
+    }
+}
