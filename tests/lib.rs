@@ -1,1 +1,5 @@
 //! Compiles and runs the code in the README and the manual.
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/attributes.md")]
+mod attributes {}

@@ -3,10 +3,10 @@
 //! A macro cannot see the user's other `impl` blocks. So it offers a trait method of the same name,
 //! which an inherent one shadows, and whose use is an error that says what to write.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::tokens::bare;
+use crate::tokens::{bare, respan};
 
 /// The items that stand in for the method `name`. `signature` is all that follows the name.
 pub(crate) fn stand_in(
@@ -19,10 +19,13 @@ pub(crate) fn stand_in(
     let (stand_in, written) = (format_ident!("StandIn_{bare}"), format_ident!("Has_{bare}"));
     let message = format!("`{{Self}}` has no method `{bare}` that is visible here");
     let cure = cure.replace('{', "{{").replace('}', "}}");
-    let name = crate::tokens::respan(name, proc_macro2::Span::call_site());
+    let name = respan(name, Span::call_site());
     quote! {
         #[diagnostic::on_unimplemented(message = #message, label = #label, note = #cure)]
         trait #written {}
+        // With no implementation at all, the compiler would advise writing one.
+        #[diagnostic::do_not_recommend]
+        impl #written for __netcore::Unclaimed {}
         trait #stand_in {
             fn #name #signature where Self: #written { __netcore::never() }
         }

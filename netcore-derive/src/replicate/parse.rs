@@ -116,7 +116,9 @@ fn keep_one_location(members: &mut [Member], errors: &mut Errors) {
         match &first {
             None => first = Some(bare(&member.ident)),
             Some(first) => {
-                let problem = format!("an actor has one `location`, and `{first}` already is it");
+                let problem = format!(
+                    "an actor has one `location`, and this one already has it in `{first}`"
+                );
                 errors.add(location.take(), problem, "remove `location` from one of the fields");
             }
         }

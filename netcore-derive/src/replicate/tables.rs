@@ -77,7 +77,7 @@ pub(super) fn expand(object: &Object) -> TokenStream {
 fn row(member: &Member, object: &Object, formats: &mut Formats) -> Option<TokenStream> {
     let (name, ty) = (bare(&member.ident), &member.packing.ty);
     let codec = match member.packing.route {
-        Route::Native => quote!(<#ty as __netcore::Field>::CODEC),
+        Route::Native => quote!(<#ty as __netcore::ByField<_>>::CODEC),
         Route::Serde => quote!(<#ty as __netcore::BySerde>::CODEC),
         Route::Unknown => return None,
     };
@@ -114,8 +114,8 @@ fn notify_member(object: &Object) -> Option<TokenStream> {
     for (index, Member { ident, packing, kind, .. }) in object.members.iter().enumerate() {
         let ty = &packing.ty;
         let old = match packing.route {
-            Route::Native => quote!(<#ty as __netcore::Field>::Old),
-            Route::Serde => ty.clone(),
+            Route::Native => quote!(<#ty as __netcore::ByField<_>>::OLD),
+            Route::Serde => quote!(::core::marker::PhantomData::<#ty>),
             Route::Unknown => continue,
         };
         let method = match kind {
@@ -133,12 +133,12 @@ fn notify_member(object: &Object) -> Option<TokenStream> {
                     format!("add `fn {name}(&mut self)` to an `impl {}` block", object.ident);
                 let items = stand_in(name, &quote!((&mut self)), "no such notify", &cure);
                 stand_ins.insert(bare(name), items);
-                quote_spanned!(name.span()=> Self::#name)
+                respan(quote!(Self::#name), blame(name.span()))
             }
             None => method.to_token_stream(),
         };
         arms.push(quote_spanned! {blame(start(&method))=>
-            #index => __notice.deliver::<Self, #old, _>(self, #method),
+            #index => __notice.deliver(self, #old, #method),
         });
     }
     let stand_ins = stand_ins.values();

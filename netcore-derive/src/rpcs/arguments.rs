@@ -9,24 +9,29 @@ use crate::options::{Options, named};
 use crate::packing::{self, Packing};
 use crate::tokens::{bare, blame, contains, mentions, peel_type, show, start};
 
-/// Returns where the type of `ctx` is, and the arguments.
-pub(super) fn parse(
-    signature: &Signature,
-    owner: &TokenStream,
-    errors: &mut Errors,
-) -> (Option<Span>, Vec<Argument>) {
+/// What a method takes after `self`.
+pub(super) struct Inputs {
+    /// Where the type of `ctx` is, if the method takes it.
+    pub(super) ctx: Option<Span>,
+    pub(super) arguments: Vec<Argument>,
+    /// False after a mistake that would make a call of the method a second error.
+    pub(super) fit: bool,
+}
+
+pub(super) fn parse(signature: &Signature, owner: &TokenStream, errors: &mut Errors) -> Inputs {
     let inputs = signature.inputs.iter().filter_map(|input| match input {
         FnArg::Typed(typed) => Some(typed),
         FnArg::Receiver(_) => None,
     });
-    let (mut ctx, mut arguments) = (None, Vec::new());
+    let (mut ctx, mut arguments, mut fit) = (None, Vec::new(), true);
     for (position, input) in inputs.enumerate() {
         for attr in named(&input.attrs, "cfg") {
             let cure = "put `#[cfg]` on the whole method";
             errors.add(attr, "an RPC has the same arguments in every build", cure);
+            fit = false;
         }
         if is_ctx(&input.ty) {
-            check_ctx(input, position, errors);
+            fit &= check_ctx(input, position, errors);
             ctx = Some(start(&input.ty));
             continue;
         }
@@ -37,7 +42,7 @@ pub(super) fn parse(
             is_owned: check_owned(&input.ty, errors) && !mentions(&input.ty, &signature.generics),
         });
     }
-    (ctx, arguments)
+    Inputs { ctx, fit: fit && arguments.iter().all(|argument| argument.is_owned), arguments }
 }
 
 fn is_ctx(ty: &Type) -> bool {
@@ -48,19 +53,19 @@ fn is_ctx(ty: &Type) -> bool {
     }
 }
 
-fn check_ctx(input: &PatType, position: usize, errors: &mut Errors) {
-    if position > 0 {
-        errors.add(
-            &input.ty,
-            "the context comes before the arguments",
-            "move it next to `&mut self`",
-        );
-    } else if !matches!(peel_type(&input.ty), Type::Reference(_)) {
-        errors.add(&input.ty, "the context is only lent to an RPC", "write `&mut Ctx<Self>`");
-    }
+fn check_ctx(input: &PatType, position: usize, errors: &mut Errors) -> bool {
     for attr in named(&input.attrs, "net") {
         errors.add(attr, "the context is not sent", "remove `#[net]`");
     }
+    let (problem, cure) = match peel_type(&input.ty) {
+        _ if position > 0 => {
+            ("the context comes before the arguments", "move it next to `&mut self`")
+        }
+        Type::Reference(_) => return true,
+        _ => ("the context is only lent to an RPC", "write `&mut Ctx<Self>`"),
+    };
+    errors.add(&input.ty, problem, cure);
+    false
 }
 
 fn check_owned(ty: &Type, errors: &mut Errors) -> bool {

@@ -20,13 +20,18 @@ pub(super) fn expand(owner: &Owner, rpcs: &[Rpc], krate: Option<&Path>) -> Token
     let senders = derived(format_args!("{}Senders", bare(&owner.ident)), &owner.ident);
     let doc = format!("Calls the RPCs of a `{}`.", owner.ident);
     let seen = quote_spanned! {blame(owner.ident.span())=>
-        const _: () = __netcore::check_rpcs(<#ty as __netcore::Replicate>::RPCS, #ty::__NETCORE_RPCS);
+        const _: () = {
+            use __netcore::NoRpcs as _;
+            __netcore::check_rpcs(<#ty as __netcore::Replicate>::RPCS, #ty::__NETCORE_RPCS);
+        };
     };
+    // If the derive is missing, `seen` says so, and this keeps the other items from repeating it.
+    let if_derived = quote!(where for<'__any> #ty: __netcore::Replicate);
 
     let hidden = quote! {
         #(#calls)*
 
-        impl #ty {
+        impl #ty #if_derived {
             #[doc(hidden)]
             pub const __NETCORE_RPCS: &'static [__netcore::RpcEntry<Self>] = &[#(#rows),*];
         }
@@ -35,12 +40,12 @@ pub(super) fn expand(owner: &Owner, rpcs: &[Rpc], krate: Option<&Path>) -> Token
         #[doc = #doc]
         pub struct #senders<'__w>(__netcore::Sender<'__w, #ty>);
 
-        impl #senders<'_> {
+        impl #senders<'_> #if_derived {
             #(#methods)*
         }
 
         #[automatically_derived]
-        impl __netcore::Rpcs for #ty {
+        impl __netcore::Rpcs for #ty #if_derived {
             type Senders<'w> = #senders<'w>;
 
             #[inline]
@@ -94,10 +99,14 @@ fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
         replaces: false,
     });
 
-    let rate = rpc.rate.as_ref().map_or(quote!(::core::option::Option::None), |(key, rate)| {
-        let rate = rate.as_f64();
-        quote_spanned!(blame(*key)=> __netcore::checked_rate(#rate))
-    });
+    let (rate, rate_check) = match &rpc.rate {
+        Some((key, rate)) => {
+            let rate = rate.as_f64();
+            let check = quote_spanned!(blame(*key)=> const _: () = __netcore::check_rate(#rate););
+            (quote!(Some(#rate)), Some(check))
+        }
+        None => (quote!(None), None),
+    };
     let validates = rpc.validator.is_some();
     let validate = rpc.validator.as_ref().map(|validator| validator.expand(owner, &rpc.arguments));
     let run = rpc.is_callable.then(|| {
@@ -110,6 +119,7 @@ fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
         #(#cfgs)*
         const _: () = {
             #net_value
+            #rate_check
 
             #[automatically_derived]
             impl __netcore::Call<#ty> for #params {
@@ -119,7 +129,7 @@ fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
                     reliable: #reliable,
                     validate: #validates,
                     any_client: #any_client,
-                    rate: #rate,
+                    rate: ::core::option::Option::#rate,
                 };
 
                 #validate

@@ -4,8 +4,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Attribute, FnArg, ImplItem, ImplItemFn, ItemImpl, Type, parse_quote};
 
+use super::arguments::{self, Inputs};
 use super::validator::Validator;
-use super::{Owner, Rpc, arguments, signature};
+use super::{Owner, Rpc, signature};
 use crate::errors::Errors;
 use crate::number::Number;
 use crate::options::{Options, Usage, named};
@@ -93,8 +94,8 @@ fn rpc(
     }
     let rate = rate(&options, &owner.ty, errors);
     let is_plain = signature::check(&method.sig, errors);
-    let (ctx, arguments) = arguments::parse(&method.sig, &owner.ty, errors);
-    let is_callable = is_plain && arguments.iter().all(|argument| argument.is_owned);
+    let Inputs { ctx, arguments, fit } = arguments::parse(&method.sig, &owner.ty, errors);
+    let is_callable = is_plain && fit;
 
     let ident = method.sig.ident.clone();
     let validate = options.key("validate").filter(|_| is_server && is_callable);

@@ -10,7 +10,7 @@ use super::signature::{Access, access};
 use super::{Argument, Owner};
 use crate::errors::Errors;
 use crate::stand_in::stand_in;
-use crate::tokens::{bare, blame, peel_type, show, start};
+use crate::tokens::{bare, blame, peel_type, respan, show, start};
 
 pub(super) struct Validator {
     /// Lies at the `validate` option.
@@ -56,7 +56,7 @@ impl Validator {
             name.set_span(blame(start(&packing.ty)));
             quote_spanned!(name.span()=> &self.#name)
         });
-        let owner = crate::tokens::respan(ty, name.span());
+        let owner = respan(ty, name.span());
         let call = quote_spanned!(blame(name.span())=> #owner::#name(__target, #(#lent),*));
         quote! {
             #[inline]

@@ -1,5 +1,7 @@
 //! Calls a field's notify, in whichever of its forms the game wrote it.
 
+use std::marker::PhantomData;
+
 use super::{Ctx, Replicate, World};
 use crate::schema::Stored;
 use crate::wire::{NetId, Slot};
@@ -30,6 +32,7 @@ impl<'a> Notice<'a> {
     pub fn deliver<T, Old: 'static, Form>(
         self,
         object: &mut T,
+        _: PhantomData<Old>,
         notify: impl NotifyFn<T, Old, Form>,
     ) {
         let old = *self.old.downcast().expect("an old value is of its field's type");

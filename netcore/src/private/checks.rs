@@ -89,10 +89,9 @@ pub const fn check_rpcs<T>(seen: &[RpcEntry<T>], written: &[RpcEntry<T>]) {
 
 /// Refuses a `rate` that would let no call through.
 #[track_caller]
-pub const fn checked_rate(rate: f64) -> Option<f64> {
+pub const fn check_rate(rate: f64) {
     assert!(
         rate > 0.0 && rate.is_finite(),
         "a rate must be above zero and finite: write the most calls a second"
     );
-    Some(rate)
 }

@@ -15,10 +15,10 @@ pub use netcore_runtime::world::{
 };
 
 pub use self::checks::{
-    NoClash, TakesMaxLen, TakesPrecision, TakesRange, Unclaimed, check_locations, check_rpcs,
-    checked_rate,
+    NoClash, TakesMaxLen, TakesPrecision, TakesRange, Unclaimed, check_locations, check_rate,
+    check_rpcs,
 };
-pub use self::routes::{BySerde, ByValue, Flattened, Skipped};
+pub use self::routes::{ByField, BySerde, ByValue, Flattened, Skipped};
 
 /// Stands for a value in code that never runs: an arm for an index that does not exist, a check
 /// that is only compiled, or the remains of an item with a mistake.

@@ -3,11 +3,33 @@
 //! Each trait has one blanket implementation, which the compiler is told not to mention. So a type
 //! that does not fit gets our message, without a list of the types that would.
 
-use netcore_runtime::schema::{Codec, Member};
+use std::marker::PhantomData;
+
+use netcore_runtime::schema::{Codec, Field, Member};
 use netcore_runtime::wire::{
     DecodeError, Decoder, Describer, Encoder, Format, NetValue, Serde, Via, WireType,
 };
 use netcore_runtime::world::{Notice, Replicate};
+
+/// Sends a replicated field by its own [`Field`] implementation.
+///
+/// `Old` is a parameter, as an associated type of a trait that does not hold is a second error.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a `NetValue`, so it cannot be replicated",
+    label = "not a `NetValue`",
+    note = "add `#[derive(NetValue)]` to your type, or `#[replicated(serde)]` here if it is a serde type"
+)]
+pub trait ByField<Old> {
+    /// As [`Field::CODEC`].
+    const CODEC: Codec;
+    /// Names [`Field::Old`].
+    const OLD: PhantomData<Old> = PhantomData;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Field> ByField<T::Old> for T {
+    const CODEC: Codec = <T as Field>::CODEC;
+}
 
 /// Sends a field of a `NetValue`, or an argument, by its own implementation.
 #[diagnostic::on_unimplemented(

@@ -1,0 +1,9 @@
+use netcore::prelude::*;
+
+#[derive(Replicate)]
+struct Hero {
+    #[replicated(location)]
+    town: String,
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+use netcore::prelude::*;
+
+struct Texture;
+
+#[derive(NetValue)]
+struct Item {
+    #[net(skip)]
+    icon: Texture,
+}
+
+fn main() {}
