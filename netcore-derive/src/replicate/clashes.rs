@@ -8,10 +8,8 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::parse_quote;
 
 use super::{Member, Object};
-use crate::tokens::without_self;
 
 pub(super) fn expand(object: &Object) -> TokenStream {
     let pairs = object.members.iter().filter_map(Member::setters);
@@ -32,25 +30,19 @@ pub(super) fn expand(object: &Object) -> TokenStream {
 
     let ty = object.ty();
     let (params, _, bounds) = object.generics.split_for_impl();
-    // The trait's parameter lets the function assume it, so nothing has to implement it.
-    let mut probe = object.generics.clone();
-    probe.params.push(parse_quote!(__P));
-    probe.make_where_clause().predicates.push(parse_quote!(Self: GeneratedSetters<__P>));
-    let (probe_params, _, probe_bounds) = probe.split_for_impl();
-    let probe = without_self(quote!(#probe_params (__object: &mut Self) #probe_bounds), &ty);
-
     quote! {
-        impl #params #ty #bounds {
-            #(#constants)*
-        }
-
         trait GeneratedSetters<__P> {
             #(fn #sets(&self, _: ()) -> __netcore::Unclaimed;)*
             #(fn #get_muts(&self) -> __netcore::Unclaimed;)*
         }
 
-        fn __probe #probe {
-            #(#calls)*
+        impl #params #ty #bounds {
+            #(#constants)*
+
+            // The parameter lets the function assume the trait, so nothing has to implement it.
+            fn __netcore_probe<__P>(__object: &mut Self) where Self: GeneratedSetters<__P> {
+                #(#calls)*
+            }
         }
     }
 }
