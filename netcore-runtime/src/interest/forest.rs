@@ -65,7 +65,7 @@ impl Forest {
     }
 
     fn detach(&mut self, child: Slot) {
-        let Entry { parent, previous, next, first_child } = *self.entry(child);
+        let Entry { parent, previous, next, .. } = *self.entry(child);
         if parent == NONE {
             return;
         }
@@ -76,7 +76,7 @@ impl Forest {
         if next != NONE {
             self.0[next as usize].previous = previous;
         }
-        self.0[child.index()] = Entry { first_child, ..UNLINKED };
+        self.0[child.index()].parent = NONE;
     }
 }
 
