@@ -41,6 +41,12 @@ impl Forest {
         std::iter::successors(first, |&child| slot(self.entry(child).next))
     }
 
+    #[inline]
+    fn is_alone(&self, actor: Slot) -> bool {
+        let entry = self.entry(actor);
+        entry.parent == NONE && entry.first_child == NONE
+    }
+
     pub(super) fn set_parent(&mut self, child: Slot, parent: Option<Slot>) {
         if self.parent(child) == parent {
             return;
@@ -88,14 +94,22 @@ pub(super) struct Walk {
 }
 
 impl Walk {
-    /// Empties `starts`, and visits those actors and all below them once each, parents first.
+    /// Empties `starts`, and visits those actors and all below them, parents first. Only an actor
+    /// without links can be visited twice.
+    #[inline]
     pub(super) fn down(
         &mut self,
         forest: &Forest,
         starts: &mut Vec<Slot>,
         mut visit: impl FnMut(Slot),
     ) {
-        starts.retain(|&start| self.pending.insert(start));
+        starts.retain(|&start| {
+            let is_alone = forest.is_alone(start);
+            if is_alone {
+                visit(start);
+            }
+            !is_alone && self.pending.insert(start)
+        });
         let mut at = 0;
         while let Some(&parent) = starts.get(at) {
             starts.extend(forest.children(parent).filter(|&child| self.pending.insert(child)));

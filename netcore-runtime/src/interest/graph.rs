@@ -9,8 +9,8 @@ use super::leaders::Leaders;
 use super::node::ZoneKey;
 use super::{InterestSettings, SlotSet};
 use crate::schema::TypeIndex;
-use crate::wire::Slot;
-use crate::world::{LevelIndex, Player, Touch, Viewer, World};
+use crate::wire::{NetId, Slot};
+use crate::world::{ConnectionId, LevelIndex, Player, Touch, Viewer, World};
 
 /// Whether a type has its own test of relevancy. Only asking an actor tells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,8 +33,12 @@ pub(super) struct Record {
 pub(super) struct News {
     /// To judge again for every viewer.
     pub(super) changed: Vec<Slot>,
-    /// Those with another owner.
-    pub(super) reowned: Vec<Slot>,
+    /// New actors that go by distance, but for the connection that owns them and their instigator.
+    pub(super) claimed: Vec<(Slot, Option<ConnectionId>, Option<NetId>)>,
+    /// Those that lost an owner.
+    pub(super) disowned: Vec<Slot>,
+    /// Those that got an owner, with that owner.
+    pub(super) adopted: Vec<(Slot, Slot)>,
     /// Those that a connection may have gained or lost, whatever its viewers see.
     pub(super) switched: Vec<Slot>,
 }
@@ -112,7 +116,9 @@ impl Graph {
         marked: &[(Slot, u64)],
     ) {
         self.news.changed.clear();
-        self.news.reowned.clear();
+        self.news.claimed.clear();
+        self.news.disowned.clear();
+        self.news.adopted.clear();
         self.news.switched.clear();
         for &(actor, touch) in touched {
             self.file(world, settings, actor);
@@ -174,8 +180,9 @@ impl Graph {
         self.instigators.set_parent(actor, facts.instigator.and_then(|id| world.objects.find(id)));
         let is_reowned = self.owners.parent(actor) != facts.owner;
         if is_reowned {
+            self.news.disowned.extend(self.owners.parent(actor).map(|_| actor));
+            self.news.adopted.extend(facts.owner.map(|owner| (actor, owner)));
             self.owners.set_parent(actor, facts.owner);
-            self.news.reowned.push(actor);
         }
         if is_reowned || old.is_some_and(|old| old.takes_owners_score != facts.takes_owners_score) {
             self.rescored.push(actor);
@@ -187,12 +194,13 @@ impl Graph {
         if old.is_some_and(|old| old.replicates != facts.replicates) {
             self.news.switched.push(actor);
         }
-        let goes_by_distance = matches!(facts.rule, Rule::Near(Range::Within(_)))
-            && facts.leader.is_none()
-            && facts.holder.is_none();
-        self.listed.set(actor, !goes_by_distance);
-        if old.is_some() || !goes_by_distance || facts.instigator.is_some() {
+        let goes_by_distance =
+            matches!(facts.rule, Rule::Near(Range::Within(_))) && facts.leader.is_none();
+        self.listed.set(actor, !goes_by_distance || facts.holder.is_some());
+        if old.is_some() || !goes_by_distance {
             self.news.changed.push(actor);
+        } else if facts.holder.is_some() || facts.instigator.is_some() {
+            self.news.claimed.push((actor, facts.holder, facts.instigator));
         }
     }
 

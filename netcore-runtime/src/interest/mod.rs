@@ -3,7 +3,6 @@
 //! `rules` decides one actor for one viewer. `verdict` runs it on the world as it is. The rest of
 //! relevancy finds, at each send, the few pairs for which the answer may have changed.
 
-mod cells;
 mod facts;
 mod forest;
 mod graph;
@@ -17,6 +16,8 @@ mod score;
 mod settings;
 mod sight;
 mod slot_set;
+#[cfg(test)]
+mod tests;
 mod timers;
 mod verdict;
 

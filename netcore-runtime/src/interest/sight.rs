@@ -53,6 +53,13 @@ impl Sight {
 
         graph.grid.move_lookout(self.lookout, self.eye.location, &mut scratch.suspects);
         scratch.suspects.extend_from_slice(&graph.news.changed);
+        for &(actor, holder, instigator) in &graph.news.claimed {
+            if holder == self.eye.player.connection
+                || instigator.is_some() && instigator == self.eye.target
+            {
+                scratch.suspects.push(actor);
+            }
+        }
         if std::mem::take(&mut self.is_new) {
             scratch.suspects.extend(graph.listed());
         }
@@ -83,13 +90,13 @@ impl Sight {
     /// All that changed hands leaves the estate before any of it enters, so none moves thrice.
     fn follow_owners(&mut self, graph: &Graph, scratch: &mut Scratch) {
         let Some(target) = self.eye.target.map(NetId::slot) else { return };
-        for &top in &graph.news.reowned {
+        for &top in &graph.news.disowned {
             spread(&graph.owners, top, scratch, |actor| {
                 actor != target && self.estate.remove(&actor)
             });
         }
-        for &top in &graph.news.reowned {
-            if graph.owners.parent(top).is_some_and(|owner| self.estate.contains(&owner)) {
+        for &(top, owner) in &graph.news.adopted {
+            if self.estate.contains(&owner) {
                 spread(&graph.owners, top, scratch, |actor| self.estate.insert(actor));
             }
         }

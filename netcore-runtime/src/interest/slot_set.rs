@@ -41,7 +41,14 @@ impl SlotSet {
     /// Inserts or removes the slot, and says whether that changed the set.
     #[inline]
     pub(crate) fn set(&mut self, slot: Slot, is_in: bool) -> bool {
-        if is_in { self.insert(slot) } else { self.remove(slot) }
+        let bit = 1 << (slot.index() % WORD);
+        match self.0.as_raw_mut_slice().get_mut(slot.index() / WORD) {
+            Some(word) => {
+                let new = if is_in { *word | bit } else { *word & !bit };
+                std::mem::replace(word, new) != new
+            }
+            None => is_in && self.insert(slot),
+        }
     }
 
     pub(crate) fn len(&self) -> usize {

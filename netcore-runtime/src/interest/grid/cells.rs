@@ -11,6 +11,7 @@ pub(super) struct Resident {
     pub(super) anchor: Vec3,
     pub(super) cull_distance: f32,
     pub(super) slot: Slot,
+    pub(super) is_still: bool,
 }
 
 /// The cells from `min` to `max`, both included.
