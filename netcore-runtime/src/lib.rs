@@ -3,7 +3,10 @@
 //! This crate has no sockets, clock or threads. Each layer uses only those before it in this list:
 //! `wire`, `schema`, `collections`, `world`, `connection`, `interest`, `replication`, `endpoints`.
 
+mod connection;
+pub mod endpoints;
 pub mod interest;
+mod replication;
 pub mod schema;
 pub mod wire;
 pub mod world;

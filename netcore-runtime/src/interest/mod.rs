@@ -3,12 +3,14 @@
 //! `rules` decides one actor for one viewer. `verdict` runs it on the world as it is. The rest of
 //! relevancy finds, at each send, the few pairs for which the answer may have changed.
 
+mod audience;
 mod facts;
 mod forest;
 mod graph;
 mod grid;
 mod leaders;
 mod node;
+mod pacing;
 mod relevancy;
 mod rules;
 mod scope;
@@ -21,7 +23,9 @@ mod tests;
 mod timers;
 mod verdict;
 
+pub(crate) use audience::{Audience, INITIAL, Onlooker, Standing};
 pub use node::{GraphActor, GraphNode, Placement, Zone};
+pub(crate) use pacing::{Pace, holds_writes, holds_writes_from_all, sleeps_for};
 pub(crate) use relevancy::Interest;
 pub use score::ViewDistances;
 pub(crate) use settings::InterestSettings;

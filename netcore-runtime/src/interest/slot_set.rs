@@ -51,10 +51,6 @@ impl SlotSet {
         }
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.0.count_ones()
-    }
-
     /// In ascending order.
     pub(crate) fn iter(&self) -> impl Iterator<Item = Slot> {
         self.0.as_raw_slice().iter().enumerate().flat_map(|(at, &word)| {

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::{ALL_MARKS, Ctx, EndPlay, Event, Life, Replicate, World};
+use super::{ALL_MARKS, Ctx, EndPlay, Event, Replicate, World};
 use crate::schema::TypeIndex;
 use crate::wire::{NetId, Slot};
 

@@ -49,21 +49,25 @@ impl World {
         Ok(self.insert_part(parent, Some(id), class, None, Origin::Received))
     }
 
-    /// Sets what the actor is to this client.
+    /// Sets what the actor is to this client, and says whether that is news.
+    #[inline]
     pub(crate) fn set_standing(
         &mut self,
         actor: Slot,
         owned: bool,
         autonomous: bool,
         player: bool,
-    ) {
-        self.spread_holder(actor, if owned { Holder::Local } else { Holder::Nobody });
-        self.objects.details_mut(actor).autonomous = autonomous;
-        if player && !self.objects.details(actor).is_player {
+    ) -> bool {
+        let (details, holder) =
+            (self.objects.details_mut(actor), if owned { Holder::Local } else { Holder::Nobody });
+        let is_news = (details.holder, details.autonomous) != (holder, autonomous);
+        (details.holder, details.autonomous) = (holder, autonomous);
+        if player && !details.is_player {
             let (objects, players) = (&self.objects, &mut self.players.list);
             players.retain(|player| objects.find(player.controller).is_some());
             self.enrol(actor, None);
         }
+        is_news
     }
 
     /// Makes a copy this client's own.

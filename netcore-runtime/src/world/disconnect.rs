@@ -1,5 +1,7 @@
 //! Why a connection ended. Both ends hold the same reason, if the news could still travel.
 
+use crate::wire::DecodeError;
+
 /// Why a connection ended. Text that came from the other side has no control characters.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -43,4 +45,11 @@ pub enum DisconnectReason {
     /// The transport failed in another way.
     #[error("the transport failed: {0}")]
     Transport(String),
+}
+
+#[doc(hidden)]
+impl From<DecodeError> for DisconnectReason {
+    fn from(error: DecodeError) -> Self {
+        Self::Protocol(format!("a packet is malformed: {error}"))
+    }
 }

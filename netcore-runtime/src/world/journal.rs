@@ -25,6 +25,8 @@ impl Touch {
     pub(crate) const FORCE_UPDATE: Self = Self(1 << 7);
     pub(crate) const FORCE_RELEVANT: Self = Self(1 << 8);
     pub(crate) const TORN_OFF: Self = Self(1 << 9);
+    /// What is sent at once, whatever the actor's update rate.
+    pub(crate) const URGENT: Self = Self(!(Self::SETTINGS.0 | Self::FORCE_RELEVANT.0));
 
     /// Whether the sets have anything in common.
     #[inline]

@@ -41,6 +41,7 @@ use std::time::Duration;
 
 pub use actor::{Actor, EndPlay, Replicate, Subobject};
 pub(crate) use class::{Catalog, Class, Event};
+pub(crate) use conditions::resolve;
 pub use conditions::{CustomField, DynamicField, Group};
 pub use ctx::Ctx;
 pub use disconnect::DisconnectReason;

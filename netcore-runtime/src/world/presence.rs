@@ -63,6 +63,12 @@ impl World {
         }
     }
 
+    /// The send that tells clients of the tear-off is done.
+    pub(crate) fn finish_tear_off(&mut self, actor: Slot) {
+        self.objects.details_mut(actor).torn_off = true;
+        self.touch(actor, Touch::SETTINGS);
+    }
+
     /// A torn-off actor replicates up to the send that says so.
     #[inline]
     pub(crate) fn replicates_at(&self, actor: Slot) -> bool {

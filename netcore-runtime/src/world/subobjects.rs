@@ -160,10 +160,3 @@ impl World {
         }
     }
 }
-
-impl StaticSubobjects {
-    /// The names of the declared types, with the place of each one's parent.
-    pub(crate) fn outline(&self) -> impl Iterator<Item = (TypeId, &'static str, Option<usize>)> {
-        self.declared.iter().map(|part| (part.type_id, part.name, part.parent))
-    }
-}

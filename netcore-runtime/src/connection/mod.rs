@@ -1,0 +1,206 @@
+//! One end of a link: packets, acks, round-trip time, streams and the byte budget. It knows no actor.
+//!
+//! A packet carries any of four things. The *reliable stream* has messages in order. The *bulk
+//! stream* is a second one, for things larger than a packet, so that those hold up nothing else.
+//! *Unreliable messages* are numbered and arrive at most once. The *payload* belongs to the layer
+//! above, which is told whether each one arrived.
+
+mod budget;
+mod congestion;
+mod counter;
+mod packet;
+mod ranges;
+mod received;
+mod rtt;
+mod sending;
+mod sent;
+mod stream;
+mod unreliable;
+
+use std::time::Duration;
+
+pub(crate) use counter::{Sequence, expand};
+pub use packet::MAX_PACKET_BYTES;
+pub(crate) use packet::{MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
+pub(crate) use sending::Sending;
+pub(crate) use sent::Fate;
+pub(crate) use stream::StreamOffset;
+pub(crate) use unreliable::MessageNumber;
+
+use crate::wire::{BitReader, BitWriter, DecodeError, MAX_VALUE_BYTES};
+use packet::{Channel, Frame};
+
+/// The longest message on the reliable stream: one call's arguments, and room for its header.
+const MAX_RELIABLE_MESSAGE: usize = MAX_VALUE_BYTES + 64;
+/// The longest transfer, and so the largest state of one actor with its subobjects.
+pub(crate) const MAX_TRANSFER_BYTES: usize = 64 << 20;
+
+/// What became of a payload.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Applied {
+    /// Applied, or superseded by something newer.
+    Yes,
+    /// Too late to be understood. The packet goes unacknowledged, which is no error.
+    TooLate,
+}
+
+/// Running totals of a connection.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Traffic {
+    pub(crate) bytes_sent: u64,
+    pub(crate) packets_sent: u64,
+    pub(crate) bytes_received: u64,
+    pub(crate) packets_received: u64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Connection {
+    received: received::Received,
+    pub(crate) sent: sent::Sent,
+    pub(crate) rtt: rtt::Rtt,
+    pub(crate) budget: budget::Budget,
+    pub(crate) reliable: stream::Stream,
+    bulk: stream::Stream,
+    pub(crate) unreliable: unreliable::Unreliable,
+    pub(crate) traffic: Traffic,
+    packet: BitWriter,
+    last_heard: Duration,
+}
+
+impl Connection {
+    /// Only a client `takes_transfers`, which may be far larger than a call.
+    pub(crate) fn new(now: Duration, bandwidth: Option<u32>, takes_transfers: bool) -> Self {
+        let max_bulk = if takes_transfers { MAX_TRANSFER_BYTES + 64 } else { MAX_RELIABLE_MESSAGE };
+        Self {
+            received: Default::default(),
+            sent: Default::default(),
+            rtt: Default::default(),
+            budget: budget::Budget::new(bandwidth, now),
+            reliable: stream::Stream::new(MAX_RELIABLE_MESSAGE),
+            bulk: stream::Stream::new(max_bulk),
+            unreliable: Default::default(),
+            traffic: Traffic::default(),
+            packet: BitWriter::default(),
+            last_heard: now,
+        }
+    }
+
+    /// Takes in a datagram, and hands its payload and any finished transfer to `apply`.
+    ///
+    /// Returns the other end's farewell, if this is one.
+    pub(crate) fn receive<'d>(
+        &mut self,
+        now: Duration,
+        datagram: &'d [u8],
+        apply: &mut dyn FnMut(BitReader<'_>) -> Result<Applied, DecodeError>,
+    ) -> Result<Option<&'d [u8]>, DecodeError> {
+        self.traffic.packets_received += 1;
+        self.traffic.bytes_received += datagram.len() as u64;
+        let mut input = match packet::open(datagram)? {
+            packet::Opened::Farewell(farewell) => return Ok(Some(farewell)),
+            packet::Opened::Data(input) => input,
+        };
+        let Some(sequence) = self.received.admit(&mut input)? else { return Ok(None) };
+        self.last_heard = now;
+        let wants_ack = input.read_bit()?;
+
+        let mut understood = true;
+        while let Some(frame) = Frame::read(&mut input)? {
+            understood &= match frame {
+                Frame::Acks => self.take_acks(now, &mut input).map(|()| true)?,
+                Frame::Chunk(channel) => self.stream(channel).incoming.read_chunk(&mut input)?,
+                Frame::Unreliable => self.unreliable.read_frame(&mut input).map(|()| true)?,
+                Frame::Payload => apply(packet::read_payload(&mut input)?)? == Applied::Yes,
+            };
+        }
+        while let Some(message) = self.bulk.incoming.peek()? {
+            let mut message = BitReader::new(message);
+            if message.read_bit()? {
+                let len = message.read_small(0)?;
+                apply(message.take(len as usize)?)?;
+            } else {
+                self.unreliable.read_oversized(message)?;
+            }
+            self.bulk.incoming.pop();
+        }
+        if understood {
+            self.received.accept(sequence, now, wants_ack);
+        }
+        Ok(None)
+    }
+
+    fn take_acks(&mut self, now: Duration, input: &mut BitReader<'_>) -> Result<(), DecodeError> {
+        let streams = [&mut self.reliable.outgoing, &mut self.bulk.outgoing];
+        let news = self.sent.read_acks(now, input, streams)?;
+        if let Some(sample) = news.rtt {
+            self.rtt.add(sample);
+        }
+        self.budget.on_acks(now, news.bytes, news.rtt, &self.rtt);
+        Ok(())
+    }
+
+    fn stream(&mut self, channel: Channel) -> &mut stream::Stream {
+        match channel {
+            Channel::Reliable => &mut self.reliable,
+            Channel::Bulk => &mut self.bulk,
+        }
+    }
+
+    /// Drops what has arrived, on a connection that only finishes sending.
+    pub(crate) fn discard_incoming(&mut self) {
+        while let Ok(Some(_)) = self.reliable.incoming.peek() {
+            self.reliable.incoming.pop();
+        }
+        self.unreliable.inbox.clear();
+        self.sent.fates.clear();
+    }
+
+    /// Gives up on packets that should have been acknowledged by now.
+    pub(crate) fn detect_losses(&mut self, now: Duration) {
+        let streams = [&mut self.reliable.outgoing, &mut self.bulk.outgoing];
+        self.sent.detect_losses(now, &self.rtt, streams);
+    }
+
+    /// Whether the other end has said nothing, or acknowledged nothing, for `timeout`.
+    pub(crate) fn is_timed_out(&self, now: Duration, timeout: Duration) -> bool {
+        now.saturating_sub(self.last_heard).max(self.sent.unanswered_for(now)) >= timeout
+    }
+
+    /// Queues an unreliable message. False if it is refused, as too much is waiting.
+    pub(crate) fn queue_unreliable(&mut self, message: &BitWriter) -> bool {
+        self.unreliable.queue(message, &mut self.bulk.outgoing)
+    }
+
+    /// Queues a payload of any size up to [`MAX_TRANSFER_BYTES`], to be resent until it arrives.
+    pub(crate) fn queue_transfer(&mut self, payload: &BitWriter) -> StreamOffset {
+        let mut message = BitWriter::default();
+        message.write_bit(true);
+        message.write_small(payload.len() as u32, 0);
+        message.append(payload);
+        self.bulk.outgoing.push(message.as_bytes())
+    }
+
+    /// Whether the transfer that ended at `end` has been applied.
+    pub(crate) fn is_transferred(&self, end: StreamOffset) -> bool {
+        self.bulk.outgoing.acked() >= end
+    }
+
+    /// Whether a transfer that is queued now would soon be on its way. Waiting keeps it fresh.
+    pub(crate) fn wants_transfer(&self) -> bool {
+        let backlog = if self.budget.rate().is_some() { 16 << 10 } else { 1 << 20 };
+        self.bulk.outgoing.unsent() < backlog
+    }
+
+    /// What is still on its way in either direction, if anything.
+    pub(crate) fn pending(&self) -> Option<&'static str> {
+        if self.reliable.outgoing.unacked() > 0 {
+            Some("reliable messages are unacknowledged")
+        } else if self.reliable.incoming.buffered() > 0 {
+            Some("reliable messages wait to run")
+        } else if self.bulk.outgoing.unacked() > 0 {
+            Some("a large value is being transferred")
+        } else {
+            self.sent.has_content_in_flight().then_some("packets are unacknowledged")
+        }
+    }
+}

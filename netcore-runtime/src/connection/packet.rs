@@ -1,0 +1,96 @@
+//! The layout of a packet.
+//!
+//! ```text
+//! data:      0, sequence (24 bits), wants an ack (1), then frames, each behind a 3-bit tag
+//! farewell:  the byte 0xff, then the reason
+//! ```
+
+use crate::wire::{BitReader, DecodeError};
+
+/// The longest datagram that an endpoint sends or accepts. It fits a QUIC datagram on any path.
+pub const MAX_PACKET_BYTES: usize = 1150;
+pub(super) const MAX_PACKET_BITS: usize = MAX_PACKET_BYTES * 8;
+pub(super) const HEADER_BITS: usize = 26;
+pub(super) const WANTS_ACK_AT: usize = 25;
+pub(super) const TAG_BITS: u32 = 3;
+pub(super) const PAYLOAD_LENGTH_BITS: u32 = 14;
+/// The payload of a packet that carries nothing else.
+pub(crate) const MAX_PAYLOAD_BITS: usize =
+    MAX_PACKET_BITS - HEADER_BITS - (TAG_BITS + PAYLOAD_LENGTH_BITS) as usize;
+
+const FAREWELL: u8 = 0xff;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Channel {
+    Reliable,
+    Bulk,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Frame {
+    Acks,
+    Chunk(Channel),
+    Unreliable,
+    Payload,
+}
+
+impl Frame {
+    pub(super) fn tag(self) -> u64 {
+        match self {
+            Self::Acks => 1,
+            Self::Chunk(Channel::Reliable) => 2,
+            Self::Chunk(Channel::Bulk) => 3,
+            Self::Unreliable => 4,
+            Self::Payload => 5,
+        }
+    }
+
+    /// `None` at the zeros that pad the last byte.
+    pub(super) fn read(input: &mut BitReader<'_>) -> Result<Option<Self>, DecodeError> {
+        if input.remaining() < TAG_BITS as usize {
+            return Ok(None);
+        }
+        Ok(Some(match input.read(TAG_BITS)? {
+            0 if input.remaining() < 8 => return Ok(None),
+            1 => Self::Acks,
+            2 => Self::Chunk(Channel::Reliable),
+            3 => Self::Chunk(Channel::Bulk),
+            4 => Self::Unreliable,
+            5 => Self::Payload,
+            _ => return Err(DecodeError::Invalid("a frame's tag")),
+        }))
+    }
+}
+
+pub(super) enum Opened<'a> {
+    /// Positioned at the sequence number.
+    Data(BitReader<'a>),
+    Farewell(&'a [u8]),
+}
+
+pub(super) fn open(datagram: &[u8]) -> Result<Opened<'_>, DecodeError> {
+    if datagram.len() > MAX_PACKET_BYTES {
+        return Err(DecodeError::OverLimit("a packet's length"));
+    }
+    let mut input = BitReader::new(datagram);
+    match (input.read_bit()?, datagram) {
+        (false, _) => Ok(Opened::Data(input)),
+        (true, [FAREWELL, reason @ ..]) => Ok(Opened::Farewell(reason)),
+        (true, _) => Err(DecodeError::Invalid("a packet's kind")),
+    }
+}
+
+pub(super) fn read_payload<'a>(input: &mut BitReader<'a>) -> Result<BitReader<'a>, DecodeError> {
+    let len = input.read(PAYLOAD_LENGTH_BITS)?;
+    input.take(len as usize)
+}
+
+/// The reason, if this is the last packet of a connection.
+pub(crate) fn farewell_in(datagram: &[u8]) -> Option<&[u8]> {
+    datagram.strip_prefix(&[FAREWELL])
+}
+
+/// The last packet of a connection.
+pub(crate) fn farewell_packet(reason: &[u8]) -> Vec<u8> {
+    [&[FAREWELL], reason].concat()
+}

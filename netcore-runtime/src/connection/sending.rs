@@ -1,0 +1,227 @@
+//! Fills one frame's packets: acks, then calls, then the payload, then large transfers.
+
+use std::time::Duration;
+
+use super::budget::Account;
+use super::packet::{
+    Channel, Frame, MAX_PACKET_BITS, MAX_PAYLOAD_BITS, PAYLOAD_LENGTH_BITS, TAG_BITS, WANTS_ACK_AT,
+};
+use super::sent::Contents;
+use super::stream::CHUNK_HEADER_BITS;
+use super::{Connection, Sequence};
+use crate::wire::BitWriter;
+
+/// The most packets of one frame.
+const MAX_BURST: usize = 1024;
+/// A packet asks for an ack at least this often, to keep the link measured and alive.
+const KEEP_ALIVE: Duration = Duration::from_millis(100);
+/// An end that has not answered for this long gets one packet for each keep-alive, no more.
+const SILENCE: Duration = Duration::from_secs(2);
+/// A chunk that cannot be this long waits for the next packet, and may overshoot the budget.
+const LEAST_CHUNK_BYTES: usize = 128;
+
+/// One frame's sending on a connection.
+pub(crate) struct Sending<'a> {
+    pub(crate) connection: &'a mut Connection,
+    emit: &'a mut dyn FnMut(&[u8]),
+    now: Duration,
+    /// How many more packets may be started, and how many of them are kept for later steps.
+    packets_left: usize,
+    packets_kept: usize,
+    /// What the open packet holds.
+    open: Option<Contents>,
+    /// Where the length of the open payload goes.
+    payload_at: Option<usize>,
+    acks_written: bool,
+    account: Account,
+    /// How many of the open packet's bits are paid for.
+    paid_bits: usize,
+}
+
+impl Connection {
+    /// Starts a frame's sending of up to `room` packets, and sends the calls that are queued.
+    pub(crate) fn start_sending<'a>(
+        &'a mut self,
+        now: Duration,
+        room: usize,
+        emit: &'a mut dyn FnMut(&[u8]),
+    ) -> Sending<'a> {
+        let mut packets_left = room.min(MAX_BURST).min(self.sent.room());
+        if self.sent.unanswered_for(now) > SILENCE.max(self.rtt.get() * 4) {
+            packets_left = packets_left
+                .min(usize::from(self.is_keep_alive_due(now) || self.received.owes_ack()));
+        }
+        let mut sending = Sending {
+            connection: self,
+            emit,
+            now,
+            packets_left,
+            packets_kept: packets_left / 4,
+            open: None,
+            payload_at: None,
+            acks_written: false,
+            account: Account::Calls,
+            paid_bits: 0,
+        };
+        sending.send_unreliable();
+        sending.send_stream(Channel::Reliable);
+        sending
+    }
+
+    fn is_keep_alive_due(&self, now: Duration) -> bool {
+        self.sent.last_request.is_none_or(|last| now.saturating_sub(last) >= KEEP_ALIVE)
+    }
+}
+
+impl Sending<'_> {
+    /// Ends what is paid for as calls, and starts what is paid for as state.
+    pub(crate) fn start_state(&mut self) {
+        self.switch_to(Account::State);
+        let transferring = self.connection.bulk.outgoing.has_chunk();
+        self.connection.budget.refill(self.now, transferring);
+        self.packets_kept = if transferring { self.packets_left / 2 } else { 0 };
+    }
+
+    /// About how many more bits this step can carry. Whoever has any may overshoot by one item.
+    pub(crate) fn allowance(&self) -> usize {
+        let in_packets = self.packets_left.saturating_sub(self.packets_kept) * MAX_PAYLOAD_BITS
+            + self.open_room();
+        let unpaid = self.connection.packet.len() - self.paid_bits;
+        let in_budget = self.connection.budget.available(self.account) * 8.0 - unpaid as f64;
+        in_packets.min(in_budget as usize)
+    }
+
+    /// Makes room for `bits` of payload, which starts with a header of `header_bits` in each packet.
+    /// Returns the packet's number and whether its payload is new, or `None` if no packet is left.
+    pub(crate) fn reserve_payload(
+        &mut self,
+        header_bits: usize,
+        bits: usize,
+    ) -> Option<(Sequence, bool)> {
+        let is_new = self.payload_at.is_none() || self.open_room() < bits;
+        if is_new {
+            self.start_frame(Frame::Payload, PAYLOAD_LENGTH_BITS as usize + header_bits + bits)?
+                .payload = true;
+            self.payload_at = Some(self.connection.packet.len());
+            self.connection.packet.write(0, PAYLOAD_LENGTH_BITS);
+        }
+        Some((self.connection.sent.next(), is_new))
+    }
+
+    /// The open packet, to append at most `open_room` bits of payload to.
+    pub(crate) fn packet(&mut self) -> &mut BitWriter {
+        &mut self.connection.packet
+    }
+
+    pub(crate) fn open_room(&self) -> usize {
+        if self.open.is_some() { MAX_PACKET_BITS - self.connection.packet.len() } else { 0 }
+    }
+
+    /// Sends large transfers with what is left, and the last packet.
+    pub(crate) fn finish(mut self) {
+        if self.account == Account::Calls {
+            self.start_state();
+        }
+        self.packets_kept = 0;
+        if self.connection.bulk.outgoing.has_chunk() {
+            self.switch_to(Account::Transfers);
+            self.connection.budget.pass_on(Account::State, Account::Transfers);
+            self.send_stream(Channel::Bulk);
+            self.switch_to(Account::State);
+        }
+        let must_speak =
+            self.connection.received.owes_ack() || self.connection.is_keep_alive_due(self.now);
+        if must_speak && self.open.is_none() {
+            self.open_packet();
+        }
+        self.close_packet();
+        self.connection.budget.pass_on(Account::State, Account::Calls);
+    }
+
+    fn send_unreliable(&mut self) {
+        while let Some(bits) =
+            self.connection.unreliable.next_bits().filter(|_| self.allowance() > 0)
+        {
+            let Some(contents) = self.start_frame(Frame::Unreliable, bits) else { break };
+            contents.unreliable = true;
+            let Connection { unreliable, packet, .. } = &mut *self.connection;
+            unreliable.write_frame(MAX_PACKET_BITS, packet);
+        }
+        self.connection.unreliable.drop_unsent();
+    }
+
+    fn send_stream(&mut self, channel: Channel) {
+        while self.connection.stream(channel).outgoing.has_chunk() && self.allowance() > 0 {
+            let affordable = (self.allowance() / 8).max(LEAST_CHUNK_BYTES);
+            if self
+                .start_frame(Frame::Chunk(channel), CHUNK_HEADER_BITS + LEAST_CHUNK_BYTES * 8)
+                .is_none()
+            {
+                return;
+            }
+            let max = affordable.min((self.open_room() - CHUNK_HEADER_BITS) / 8);
+            let mut packet = std::mem::take(&mut self.connection.packet);
+            let chunk = self.connection.stream(channel).outgoing.write_chunk(max, &mut packet);
+            self.connection.packet = packet;
+            self.open.get_or_insert_default().chunks.push((channel, chunk));
+        }
+    }
+
+    /// Writes a frame's tag where there is room for `bits` behind it.
+    fn start_frame(&mut self, frame: Frame, bits: usize) -> Option<&mut Contents> {
+        // The first packet's acks may leave too little room even in a new packet.
+        while self.open_room() < TAG_BITS as usize + bits {
+            self.open_packet()?;
+        }
+        self.close_payload();
+        self.connection.packet.write(frame.tag(), TAG_BITS);
+        self.open.as_mut()
+    }
+
+    fn open_packet(&mut self) -> Option<()> {
+        if self.packets_left <= self.packets_kept {
+            return None;
+        }
+        self.close_packet();
+        self.packets_left -= 1;
+        self.open = Some(Contents::default());
+        let Connection { packet, sent, received, .. } = &mut *self.connection;
+        packet.write_bit(false);
+        sent.next().write(packet);
+        packet.write_bit(false);
+        if !std::mem::replace(&mut self.acks_written, true) && received.can_ack() {
+            packet.write(Frame::Acks.tag(), TAG_BITS);
+            received.write_acks(self.now, packet);
+        }
+        Some(())
+    }
+
+    fn close_payload(&mut self) {
+        if let Some(at) = self.payload_at.take() {
+            let len = self.connection.packet.len() - at - PAYLOAD_LENGTH_BITS as usize;
+            self.connection.packet.fill_in(at, len as u64, PAYLOAD_LENGTH_BITS);
+        }
+    }
+
+    fn close_packet(&mut self) {
+        self.close_payload();
+        let Some(contents) = self.open.take() else { return };
+        let connection = &mut *self.connection;
+        let wants_ack = !contents.is_empty() || connection.is_keep_alive_due(self.now);
+        connection.packet.fill_in(WANTS_ACK_AT, wants_ack.into(), 1);
+        let bytes = connection.packet.as_bytes().len();
+        (self.emit)(connection.packet.as_bytes());
+        connection.sent.push(self.now, bytes, wants_ack.then_some(contents));
+        connection.traffic.packets_sent += 1;
+        connection.traffic.bytes_sent += bytes as u64;
+        connection.budget.spend(self.account, (bytes * 8 - self.paid_bits) as f64 / 8.0);
+        connection.packet.clear();
+        self.paid_bits = 0;
+    }
+
+    fn switch_to(&mut self, account: Account) {
+        let written = self.connection.packet.len();
+        self.connection.budget.spend(self.account, (written - self.paid_bits) as f64 / 8.0);
+        (self.account, self.paid_bits) = (account, written);
+    }
+}

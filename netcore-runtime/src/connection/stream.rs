@@ -1,0 +1,239 @@
+//! An ordered stream of messages. It is cut into chunks, and each lost chunk is resent by itself.
+//!
+//! ```text
+//! chunk:    offset (32 bits), length in bytes (11), the bytes
+//! message:  length in bytes (LEB128), the bytes
+//! ```
+
+use std::ops::Range;
+
+use super::ranges::Ranges;
+use super::{Fate, expand};
+use crate::wire::{BitReader, BitWriter, DecodeError};
+
+const OFFSET_BITS: u32 = 32;
+const LENGTH_BITS: u32 = 11;
+pub(super) const CHUNK_HEADER_BITS: usize = (OFFSET_BITS + LENGTH_BITS) as usize;
+const FIRST_OFFSET: u64 = (1 << OFFSET_BITS) - 1000;
+/// How far past the first missing byte a chunk may reach.
+const WINDOW: u64 = 2 << 20;
+/// A chunk that would make more holes than this goes unacknowledged.
+const MAX_HOLES: usize = 4096;
+/// A buffer that a burst has grown past this is given back once it is empty.
+const KEEP_CAPACITY: usize = 64 << 10;
+
+/// A place in a stream.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct StreamOffset(u64);
+
+impl StreamOffset {
+    pub(crate) fn bytes_since(self, earlier: Self) -> usize {
+        self.0.saturating_sub(earlier.0) as usize
+    }
+}
+
+/// The bytes of a stream from `start` on.
+#[derive(Debug)]
+struct Buffer {
+    bytes: Vec<u8>,
+    start: u64,
+}
+
+impl Buffer {
+    const NEW: Self = Self { bytes: Vec::new(), start: FIRST_OFFSET };
+
+    fn end(&self) -> u64 {
+        self.start + self.bytes.len() as u64
+    }
+
+    fn indices(&self, range: Range<u64>) -> Range<usize> {
+        (range.start - self.start) as usize..(range.end - self.start) as usize
+    }
+
+    /// Drops what is before `offset`, once that is most of it.
+    fn forget_before(&mut self, offset: u64) {
+        let done = (offset - self.start) as usize;
+        if done * 2 >= self.bytes.len() {
+            self.bytes.drain(..done);
+            self.start = offset;
+            if self.bytes.is_empty() {
+                self.bytes.shrink_to(KEEP_CAPACITY);
+            }
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Stream {
+    pub(crate) outgoing: Outgoing,
+    pub(crate) incoming: Incoming,
+}
+
+impl Stream {
+    pub(super) fn new(max_message: usize) -> Self {
+        Self {
+            outgoing: Outgoing {
+                buffer: Buffer::NEW,
+                acked: FIRST_OFFSET,
+                sent: FIRST_OFFSET,
+                acked_ahead: Ranges::default(),
+                lost: Ranges::default(),
+            },
+            incoming: Incoming {
+                buffer: Buffer::NEW,
+                read: FIRST_OFFSET,
+                complete: FIRST_OFFSET,
+                ahead: Ranges::default(),
+                max_message,
+                scratch: Vec::new(),
+            },
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Outgoing {
+    buffer: Buffer,
+    /// All before this has arrived.
+    acked: u64,
+    /// All before this has been sent once.
+    sent: u64,
+    acked_ahead: Ranges,
+    lost: Ranges,
+}
+
+impl Outgoing {
+    /// Queues a message, and returns where it ends.
+    #[inline]
+    pub(crate) fn push(&mut self, message: &[u8]) -> StreamOffset {
+        let mut len = message.len();
+        while len >= 0x80 {
+            self.buffer.bytes.push(len as u8 | 0x80);
+            len >>= 7;
+        }
+        self.buffer.bytes.push(len as u8);
+        self.buffer.bytes.extend_from_slice(message);
+        self.end()
+    }
+
+    pub(crate) fn end(&self) -> StreamOffset {
+        StreamOffset(self.buffer.end())
+    }
+
+    pub(crate) fn acked(&self) -> StreamOffset {
+        StreamOffset(self.acked)
+    }
+
+    pub(crate) fn unacked(&self) -> usize {
+        (self.buffer.end() - self.acked) as usize
+    }
+
+    pub(super) fn unsent(&self) -> usize {
+        (self.buffer.end() - self.sent) as usize
+    }
+
+    pub(super) fn has_chunk(&self) -> bool {
+        self.lost.count() > 0 || self.sent < self.sendable_end()
+    }
+
+    fn sendable_end(&self) -> u64 {
+        self.buffer.end().min(self.acked + WINDOW)
+    }
+
+    /// Writes a chunk of up to `max` bytes: a lost one, or else the next. Call it if `has_chunk`.
+    pub(super) fn write_chunk(&mut self, max: usize, out: &mut BitWriter) -> Range<u64> {
+        let chunk = self.lost.take_first(max as u64).unwrap_or_else(|| {
+            let start = self.sent;
+            self.sent = self.sendable_end().min(start + max as u64);
+            start..self.sent
+        });
+        out.write(chunk.start, OFFSET_BITS);
+        out.write(chunk.end - chunk.start, LENGTH_BITS);
+        out.write_bytes(&self.buffer.bytes[self.buffer.indices(chunk.clone())]);
+        chunk
+    }
+
+    /// Each byte is in one place at a time: unsent, in one packet, lost, or acknowledged.
+    pub(super) fn settle(&mut self, chunk: Range<u64>, fate: Fate) {
+        if fate == Fate::Lost {
+            return self.lost.insert(chunk);
+        }
+        self.acked_ahead.insert(chunk);
+        self.acked = self.acked_ahead.extend_prefix(self.acked);
+        self.buffer.forget_before(self.acked);
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Incoming {
+    buffer: Buffer,
+    /// Where the next message starts.
+    read: u64,
+    /// All before this has arrived.
+    complete: u64,
+    ahead: Ranges,
+    max_message: usize,
+    scratch: Vec<u8>,
+}
+
+impl Incoming {
+    /// Takes in a chunk. False if it is refused for now.
+    pub(super) fn read_chunk(&mut self, input: &mut BitReader<'_>) -> Result<bool, DecodeError> {
+        let start = expand(input.read(OFFSET_BITS)?, OFFSET_BITS, self.complete);
+        let len = input.read(LENGTH_BITS)?;
+        self.scratch.clear();
+        input.read_bytes(len as usize, &mut self.scratch)?;
+        let new = start.max(self.complete)..start + len;
+        if new.end > self.complete + WINDOW {
+            return Err(DecodeError::OverLimit("a stream's window"));
+        }
+        if new.is_empty() || (new.start > self.complete && self.ahead.count() >= MAX_HOLES) {
+            return Ok(new.is_empty());
+        }
+        let indices = self.buffer.indices(new.clone());
+        if self.buffer.bytes.len() < indices.end {
+            self.buffer.bytes.resize(indices.end, 0);
+        }
+        self.buffer.bytes[indices].copy_from_slice(&self.scratch[(new.start - start) as usize..]);
+        self.ahead.insert(new);
+        self.complete = self.ahead.extend_prefix(self.complete);
+        Ok(true)
+    }
+
+    /// How many bytes have arrived in order, and are not popped.
+    pub(crate) fn buffered(&self) -> usize {
+        (self.complete - self.read) as usize
+    }
+
+    /// The next message, once all of it is here.
+    #[inline]
+    pub(crate) fn peek(&self) -> Result<Option<&[u8]>, DecodeError> {
+        Ok(self.next_message()?.map(|message| &self.buffer.bytes[self.buffer.indices(message)]))
+    }
+
+    /// Drops the message that `peek` gave.
+    #[inline]
+    pub(crate) fn pop(&mut self) {
+        if let Ok(Some(message)) = self.next_message() {
+            self.read = message.end;
+            self.buffer.forget_before(self.read);
+        }
+    }
+
+    #[inline]
+    fn next_message(&self) -> Result<Option<Range<u64>>, DecodeError> {
+        let mut len = 0;
+        let bytes = &self.buffer.bytes[self.buffer.indices(self.read..self.complete)];
+        for (at, &byte) in (0..).zip(bytes) {
+            len |= u64::from(byte & 0x7f) << (7 * at);
+            if len > self.max_message as u64 || at == 4 {
+                return Err(DecodeError::OverLimit("a message's length"));
+            }
+            if byte < 0x80 {
+                let start = self.read + at + 1;
+                return Ok(Some(start..start + len).filter(|message| message.end <= self.complete));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,85 @@
+//! The end of a connection: what is on the reliable stream gets a moment to arrive, and then the
+//! farewell is repeated until the other side echoes it.
+
+use std::time::Duration;
+
+use super::farewell;
+use crate::connection::{Applied, Connection, farewell_in};
+use crate::world::DisconnectReason;
+
+const DRAIN_FOR: Duration = Duration::from_secs(2);
+const REPEAT_FOR: Duration = Duration::from_secs(3);
+const REPEAT_EVERY: Duration = Duration::from_millis(30);
+
+/// Why a connection is to end, and who said so.
+#[derive(Debug, Clone)]
+pub(super) enum Ending {
+    /// This side ends it.
+    Here(DisconnectReason),
+    /// The other side or the transport has, so there is nobody to convince.
+    There(DisconnectReason),
+}
+
+impl Ending {
+    pub(super) fn reason(&self) -> DisconnectReason {
+        let (Self::Here(reason) | Self::There(reason)) = self;
+        farewell::as_told(reason.clone())
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Closing {
+    /// Until its reliable stream has drained.
+    connection: Option<Box<Connection>>,
+    pub(super) farewell: Vec<u8>,
+    /// When the present stage is given up.
+    deadline: Duration,
+    next_repeat: Duration,
+    is_answered: bool,
+}
+
+impl Closing {
+    pub(super) fn new(connection: Connection, ending: &Ending, now: Duration) -> Self {
+        use DisconnectReason::{Kicked, Left, ServerShutdown, TimedOut};
+        let drains = matches!(ending, Ending::Here(Left | Kicked(_) | ServerShutdown));
+        Self {
+            connection: drains.then(|| Box::new(connection)),
+            farewell: farewell::write(&ending.reason()),
+            deadline: now + if drains { DRAIN_FOR } else { REPEAT_FOR },
+            next_repeat: now,
+            is_answered: matches!(ending, Ending::There(_) | Ending::Here(TimedOut)),
+        }
+    }
+
+    pub(super) fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
+        let is_broken = self.connection.as_mut().is_some_and(|connection| {
+            let received = connection.receive(now, datagram, &mut |_| Ok(Applied::TooLate));
+            connection.discard_incoming();
+            received.is_err()
+        });
+        if is_broken || farewell_in(datagram).is_some() {
+            self.give_up();
+        }
+    }
+
+    pub(super) fn give_up(&mut self) {
+        (self.connection, self.is_answered) = (None, true);
+    }
+
+    /// True once there is no more to send.
+    pub(super) fn send(&mut self, now: Duration, room: usize, emit: &mut dyn FnMut(&[u8])) -> bool {
+        if let Some(connection) = &mut self.connection {
+            if connection.reliable.outgoing.unacked() > 0 && now < self.deadline {
+                connection.detect_losses(now);
+                connection.start_sending(now, room, emit).finish();
+                return false;
+            }
+            (self.connection, self.deadline) = (None, now + REPEAT_FOR);
+        }
+        if room > 0 && (self.is_answered || now >= self.next_repeat) {
+            emit(&self.farewell);
+            self.next_repeat = now + REPEAT_EVERY;
+        }
+        self.is_answered || now >= self.deadline
+    }
+}

@@ -1,0 +1,74 @@
+//! A disconnect reason as bytes: one for its kind, then its text.
+
+use crate::connection::{farewell_in, farewell_packet};
+use crate::world::DisconnectReason;
+
+/// A farewell must fit a transport's own close packet.
+const MAX_TEXT_BYTES: usize = 900;
+
+/// Text as it may be shown: bounded, and without characters that command a terminal or reorder a line.
+fn clean(text: &str) -> String {
+    let is_command = |char: char| {
+        char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    let mut bytes = 0;
+    let chars =
+        text.chars().map(|char| if is_command(char) { char::REPLACEMENT_CHARACTER } else { char });
+    chars
+        .take_while(|char| {
+            bytes += char.len_utf8();
+            bytes <= MAX_TEXT_BYTES
+        })
+        .collect()
+}
+
+/// The last packet of a connection that ends for this reason.
+pub(super) fn write(reason: &DisconnectReason) -> Vec<u8> {
+    let (kind, text): (u8, &str) = match reason {
+        DisconnectReason::Left => (0, ""),
+        DisconnectReason::ServerShutdown => (1, ""),
+        DisconnectReason::Kicked(text) => (2, text),
+        DisconnectReason::TimedOut => (3, ""),
+        DisconnectReason::Mismatch(text) => (4, text),
+        DisconnectReason::ValidationFailed(text) => (5, text),
+        DisconnectReason::ReliableOverflow(text) => (6, text),
+        DisconnectReason::Protocol(text) => (7, text),
+        DisconnectReason::Unreachable(text) | DisconnectReason::Transport(text) => (8, text),
+        DisconnectReason::WrongKey => (8, "wrong key"),
+    };
+    farewell_packet(&[&[kind], clean(text).as_bytes()].concat())
+}
+
+/// The reason in a farewell's content.
+pub(super) fn read(farewell: &[u8]) -> DisconnectReason {
+    let text = clean(&String::from_utf8_lossy(farewell.get(1..).unwrap_or_default()));
+    match farewell.first() {
+        Some(0) => DisconnectReason::Left,
+        Some(1) => DisconnectReason::ServerShutdown,
+        Some(2) => DisconnectReason::Kicked(text),
+        Some(3) => DisconnectReason::TimedOut,
+        Some(4) => DisconnectReason::Mismatch(text),
+        Some(5) => DisconnectReason::ValidationFailed(text),
+        Some(6) => DisconnectReason::ReliableOverflow(text),
+        Some(7) => DisconnectReason::Protocol(text),
+        Some(8) => DisconnectReason::Transport(text),
+        _ => DisconnectReason::Protocol(
+            "the other side closed for a reason that is unknown here".into(),
+        ),
+    }
+}
+
+/// The reason in what a transport's own close carried: a farewell packet, or nothing.
+pub(super) fn read_close(bytes: &[u8]) -> DisconnectReason {
+    let unexplained =
+        || DisconnectReason::Transport("the other side closed without a reason".into());
+    farewell_in(bytes).map_or_else(unexplained, read)
+}
+
+/// The reason as the other side will have it, so that both hold the same, and it is safe to log.
+pub(super) fn as_told(reason: DisconnectReason) -> DisconnectReason {
+    match reason {
+        DisconnectReason::Unreachable(_) | DisconnectReason::WrongKey => reason,
+        _ => read_close(&write(&reason)),
+    }
+}

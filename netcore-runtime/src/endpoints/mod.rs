@@ -1,0 +1,21 @@
+//! [`Server`] and [`Client`]: datagrams and time in, datagrams and events out.
+//!
+//! A frame is `handle_datagram` for each datagram, then `receive`, `update` and `send`. Time is
+//! whatever the driver says it is, counted from any start.
+
+mod client;
+mod closing;
+mod farewell;
+mod handshake;
+mod server;
+mod session;
+mod setup;
+mod stats;
+
+pub use client::Client;
+pub use server::{Outlet, Server};
+pub use setup::{Phase, Setup};
+pub use stats::{ConnectionStats, FieldStats, RpcStats, Stats, TypeStats};
+
+pub use crate::connection::MAX_PACKET_BYTES;
+pub use crate::replication::{Divergence, Explanation, FieldExplanation};

@@ -1,0 +1,194 @@
+//! The layout of calls, and of the other messages on the reliable stream.
+//!
+//! ```text
+//! call:      target's id, its type, the RPC's index, the arguments
+//! reliable:  a kind (2), then   call:     waits (1), [actor's slot, tick], call
+//!                               standing: actor's id, tick, standing
+//!                               control:  whatever the endpoints say
+//! ```
+
+use rustc_hash::FxHashMap;
+
+use super::Tick;
+use super::record::{MessageKind, read_standing, write_standing};
+use crate::connection::MessageNumber;
+use crate::interest::Standing;
+use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
+use crate::wire::{BitReader, BitWriter, DecodeError, NetId, Slot, width_of};
+use crate::world::{Outbox, OutgoingCall, World};
+
+const SLOT_ORDER: u32 = 9;
+
+fn rpc_width(schema: &Schema, class: TypeIndex) -> u32 {
+    width_of(schema[class].rpcs.len().saturating_sub(1) as u64)
+}
+
+/// `Hero::fire`.
+pub(super) fn rpc_name(schema: &Schema, class: TypeIndex, rpc: usize) -> String {
+    format!("{}::{}", schema[class].name, schema[class].rpcs[rpc].name())
+}
+
+/// Writes a call in place of what `out` holds. A reliable one may wait for a state of its actor.
+#[inline]
+pub(super) fn write_call(
+    schema: &Schema,
+    outbox: &Outbox,
+    call: &OutgoingCall,
+    waits_for: Option<(Slot, Tick)>,
+    out: &mut BitWriter,
+) {
+    out.clear();
+    if call.reliable {
+        MessageKind::Call.write(out);
+        out.write_bit(waits_for.is_some());
+        if let Some((actor, tick)) = waits_for {
+            out.write_small(actor.0, SLOT_ORDER);
+            tick.write(out);
+        }
+    }
+    call.target.write(out);
+    schema.write_index(call.class, out);
+    out.write(call.rpc as u64, rpc_width(schema, call.class));
+    out.append_range(&outbox.arguments, call.arguments.clone());
+}
+
+pub(super) fn standing_message(actor: NetId, tick: Tick, standing: Standing) -> BitWriter {
+    let mut out = BitWriter::default();
+    MessageKind::Standing.write(&mut out);
+    actor.write(&mut out);
+    tick.write(&mut out);
+    write_standing(standing, &mut out);
+    out
+}
+
+/// Wraps a message of the endpoints' own.
+pub(crate) fn control_message(content: &BitWriter) -> BitWriter {
+    let mut out = BitWriter::default();
+    MessageKind::Control.write(&mut out);
+    out.append(content);
+    out
+}
+
+/// A call that has arrived.
+#[derive(Debug)]
+pub(crate) struct IncomingCall<'a> {
+    pub(super) target: NetId,
+    pub(super) class: TypeIndex,
+    pub(super) rpc: usize,
+    pub(super) arguments: BitReader<'a>,
+}
+
+impl<'a> IncomingCall<'a> {
+    /// Reads a call that came to `world`, and refuses one that cannot have been sent this way.
+    #[inline]
+    pub(super) fn read(
+        world: &World,
+        reliable: bool,
+        mut input: BitReader<'a>,
+    ) -> Result<Self, DecodeError> {
+        let schema = world.schema();
+        let (target, class) = (NetId::read(&mut input)?, schema.read_index(&mut input)?);
+        let rpc = input.read(rpc_width(schema, class))? as usize;
+        let info = schema[class].rpcs.get(rpc).ok_or(DecodeError::Invalid("an RPC's index"))?;
+        if (info.kind() == RpcKind::Server) != world.is_server() {
+            return Err(DecodeError::Invalid("the direction of a call"));
+        }
+        if info.is_reliable() != reliable {
+            return Err(DecodeError::Invalid("the reliability of a call"));
+        }
+        Ok(Self { target, class, rpc, arguments: input })
+    }
+
+    #[inline]
+    pub(super) fn descriptor<'w>(&self, world: &'w World) -> &'w RpcDescriptor {
+        &world.schema()[self.class].rpcs[self.rpc].descriptor
+    }
+
+    pub(super) fn name(&self, world: &World) -> String {
+        rpc_name(world.schema(), self.class, self.rpc)
+    }
+
+    /// The target's slot. Warns if it is gone.
+    #[inline]
+    pub(super) fn find_target(&self, world: &World) -> Option<Slot> {
+        let slot =
+            world.objects.find(self.target).filter(|&slot| world.objects[slot].class == self.class);
+        if slot.is_none() {
+            let why = "its target was not there when it arrived: destroyed, or not yet replicated. \
+                       A reliable call to a client waits for its target";
+            self.warn_dropped(world, "gone on arrival", why);
+        }
+        slot
+    }
+
+    pub(super) fn warn_dropped(&self, world: &World, topic: &'static str, why: &str) {
+        world.warn_call_dropped((self.class, self.rpc), self.target, topic, why);
+    }
+}
+
+/// A message from the reliable stream.
+#[derive(Debug)]
+pub(crate) enum Message<'a> {
+    /// With the slot and the tick of the actor's state that it must not run before.
+    Call(IncomingCall<'a>, Option<(Slot, Tick)>),
+    /// News of who owns an actor whose copy is frozen.
+    Standing(NetId, Tick, Standing),
+    Control(BitReader<'a>),
+}
+
+impl<'a> Message<'a> {
+    /// Ticks are taken to be near `near`.
+    #[inline]
+    pub(crate) fn read(world: &World, near: Tick, message: &'a [u8]) -> Result<Self, DecodeError> {
+        let mut input = BitReader::new(message);
+        Ok(match MessageKind::read(&mut input)? {
+            MessageKind::Call => {
+                let waits_for = match input.read_bit()? {
+                    true => {
+                        Some((Slot(input.read_small(SLOT_ORDER)?), Tick::read(&mut input, near)?))
+                    }
+                    false => None,
+                };
+                Self::Call(IncomingCall::read(world, true, input)?, waits_for)
+            }
+            MessageKind::Standing => Self::Standing(
+                NetId::read(&mut input)?,
+                Tick::read(&mut input, near)?,
+                read_standing(&mut input)?,
+            ),
+            MessageKind::Control => Self::Control(input),
+        })
+    }
+}
+
+/// The newest unreliable call of each RPC on each object, so that no older one runs after it.
+#[derive(Debug, Default)]
+pub(super) struct NewestCalls {
+    numbers: FxHashMap<(NetId, usize), MessageNumber>,
+    prune_at: usize,
+}
+
+impl NewestCalls {
+    /// Whether this call or a newer one of its kind has run.
+    pub(super) fn has_run(&self, call: &IncomingCall<'_>, number: MessageNumber) -> bool {
+        self.numbers.get(&(call.target, call.rpc)).is_some_and(|&newest| newest >= number)
+    }
+
+    /// Whether the call, whose target is there, is newer than any that has run.
+    pub(super) fn admit(
+        &mut self,
+        world: &World,
+        call: &IncomingCall<'_>,
+        number: MessageNumber,
+    ) -> bool {
+        if self.numbers.len() >= self.prune_at {
+            self.numbers.retain(|&(target, _), _| world.contains(target));
+            self.prune_at = 2 * self.numbers.len() + 1024;
+        }
+        let is_newest = !self.has_run(call, number);
+        if is_newest {
+            self.numbers.insert((call.target, call.rpc), number);
+        }
+        is_newest
+    }
+}

@@ -1,0 +1,206 @@
+//! Tells game code what this frame's updates did.
+
+use std::collections::BTreeMap;
+
+use smallvec::SmallVec;
+
+use super::replica::Replica;
+use super::watches::Watcher;
+use super::{Entry, Mirroring};
+use crate::replication::record::Removal;
+use crate::schema::{Storage, Stored};
+use crate::wire::{Decoder, Format, NetId, Slot};
+use crate::world::{Change, EndPlay, Event, Life, World};
+
+/// The fields whose references resolve since this frame, each with the targets that came.
+type Resolved = BTreeMap<Watcher, Vec<NetId>>;
+
+impl Mirroring {
+    /// Takes on a level's actors as this client built them. `announce_updates` begins them.
+    pub(crate) fn adopt_level(&mut self, world: &mut World, actors: &[Slot]) {
+        let catalog = world.catalog.clone();
+        for &actor in actors {
+            self.entries.insert(
+                world.objects[actor].id.slot(),
+                Entry { copy: Some(actor), ..Entry::default() },
+            );
+            for slot in world.family(actor).collect::<SmallVec<[Slot; 4]>>() {
+                self.add_replica(world, slot);
+                self.replicas[slot].has_state = true;
+                let info = &catalog.schema[world.objects[slot].class];
+                for (index, field) in info.fields.iter().enumerate() {
+                    let (replica, scratch) = (&mut self.replicas[slot], &mut self.encoders[0]);
+                    let Some(value) = world.members_mut(slot).map(|object| field.get_mut(object))
+                    else {
+                        break;
+                    };
+                    // What cannot be encoded here is withheld on the server too.
+                    match &field.storage {
+                        Storage::Lanes(lanes) if field.encode(value, scratch).is_ok() => {
+                            let mut encoded = scratch.bits.reader();
+                            lanes.clone().for_each(|at| {
+                                replica.lanes[at] = info.lanes[at].read(&mut encoded).unwrap_or(0)
+                            });
+                        }
+                        Storage::Collection(at, _) => {
+                            _ = replica.mirrors[*at].capture(
+                                value,
+                                scratch,
+                                &mut Default::default(),
+                            )
+                        }
+                        _ => {}
+                    }
+                    if field.notify && field.holds_ids {
+                        self.watches.update(world, slot, index, Vec::new(), scratch);
+                    }
+                }
+            }
+            self.note_update(world, actor);
+        }
+    }
+
+    /// Ends the subobjects that were dropped from their actors' lists.
+    pub(super) fn end_unlisted(&mut self, world: &mut World) {
+        for at in 0..self.updated.len() {
+            let is_unlisted =
+                |&part: &Slot| !world.is_original(part) && self.replicas[part].is_unlisted;
+            let parts =
+                world.objects.details(self.updated[at]).parts.iter().copied().filter(is_unlisted);
+            for id in parts.map(|part| world.objects[part].id).collect::<SmallVec<[NetId; 4]>>() {
+                if let Some(part) = world.objects.find(id) {
+                    self.forget_family(world, part);
+                    world.end_when_free(part, EndPlay::Destroyed);
+                }
+            }
+        }
+    }
+
+    /// Runs the notifies, `begin_play` and the callbacks for owners and roles.
+    pub(crate) fn announce_updates(&mut self, world: &mut World) {
+        let mut resolved = self.watches.waiting_for(&mut self.arrived);
+        self.arrived.clear();
+        for at in 0..self.updated.len() {
+            let actor = self.updated[at];
+            let was_playing = world.objects[actor].life == Life::Playing;
+            self.notify_object(world, actor, &mut resolved);
+            if !world.objects.details(actor).parts.is_empty() {
+                let copies = world.family(actor).skip(1).filter(|&part| !world.is_original(part));
+                for part in copies.collect::<SmallVec<[Slot; 4]>>() {
+                    self.notify_object(world, part, &mut resolved);
+                }
+                world.begin(actor);
+            } else if !was_playing {
+                world.begin(actor);
+            }
+            let Some(before) = self.replicas[actor].before.take() else { continue };
+            if !was_playing && world.objects.details(actor).is_player {
+                world.feed.push(Change::Joined(world.objects[actor].id));
+            }
+            if was_playing && world.objects.details(actor).links.owner != before.owner {
+                world.fire(actor, Event::OwnerChanged(before.owner));
+            }
+            if was_playing && world.role_at(actor) != before.role {
+                world.fire(actor, Event::RoleChanged(before.role));
+            }
+        }
+        self.updated.clear();
+        for ((watcher, index), targets) in resolved {
+            if let Some(slot) = world.objects.find(watcher) {
+                self.notify_field(world, slot, index, None, &targets);
+            }
+        }
+    }
+
+    #[inline]
+    fn notify_object(&mut self, world: &mut World, slot: Slot, resolved: &mut Resolved) {
+        let (replica, object) = (&mut self.replicas[slot], world.objects[slot]);
+        if std::mem::take(&mut replica.is_changed) && object.life == Life::Playing {
+            world.feed.push(Change::Changed(object.id));
+        }
+        if object.life == Life::Arriving {
+            // References that resolve from the start need no second notify.
+            let fields = (object.id, 0)..=(object.id, usize::MAX);
+            resolved
+                .range(fields)
+                .map(|(&watcher, _)| watcher)
+                .collect::<Vec<_>>()
+                .iter()
+                .for_each(|watcher| _ = resolved.remove(watcher));
+        }
+        if replica.notices.is_empty() {
+            return;
+        }
+        let mut notices = std::mem::take(&mut replica.notices);
+        notices.sort_unstable_by_key(|(index, _)| *index);
+        for (index, old) in notices.drain(..) {
+            let targets = resolved.remove(&(object.id, index)).unwrap_or_default();
+            self.notify_field(world, slot, index, Some(old), &targets);
+        }
+        self.replicas[slot].notices = notices;
+    }
+
+    /// Runs a field's notify if it differs from `old`, or if it holds `targets` that just came.
+    fn notify_field(
+        &mut self,
+        world: &mut World,
+        slot: Slot,
+        index: usize,
+        old: Option<Stored>,
+        targets: &[NetId],
+    ) -> Option<()> {
+        let field = &world.type_at(slot).fields[index];
+        let (value, [new_bits, old_bits]) = (field.get(world.members(slot)?), &mut self.encoders);
+        let is_owed = old.is_some() && field.notify_always;
+        let (is_news, old) = if let Storage::Collection(at, codec) = &field.storage {
+            let mut changes = old.unwrap_or_else(codec.new_changes);
+            if !targets.is_empty() {
+                self.replicas[slot].mirrors[*at].touch(value, targets, &mut *changes);
+            }
+            ((codec.has_changes)(&*changes), changes)
+        } else {
+            field.encode_exact(value, new_bits);
+            let copy = || {
+                (field.codec.decode)(&mut Decoder::new(new_bits.bits.reader()), &Format::PLAIN).ok()
+            };
+            let old = old.or_else(copy)?;
+            field.encode_exact(&*old, old_bits);
+            (!targets.is_empty() || new_bits.bits != old_bits.bits, old)
+        };
+        (is_news || is_owed).then(|| world.notify(slot, index, old))
+    }
+
+    /// Ends or hands over the actors whose removal arrived.
+    pub(super) fn announce_removals(&mut self, world: &mut World) {
+        for at in 0..self.leaving.len() {
+            let actor = self.leaving[at];
+            let Some(why) = self.replicas[actor].removal else { continue };
+            self.entries.entry(world.objects[actor].id.slot()).or_default().copy = None;
+            self.forget_family(world, actor);
+            match why {
+                Removal::Destroyed => world.end_when_free(actor, EndPlay::Destroyed),
+                Removal::NoLongerRelevant => world.end_when_free(actor, EndPlay::NoLongerRelevant),
+                Removal::TornOff => {
+                    let role = world.role_at(actor);
+                    world.adopt(actor);
+                    world.feed.push(Change::Changed(world.objects[actor].id));
+                    world.fire(actor, Event::RoleChanged(role));
+                }
+            }
+        }
+        self.leaving.clear();
+    }
+
+    fn forget_family(&mut self, world: &World, slot: Slot) {
+        for member in world.family(slot).filter(|&member| !world.is_original(member)) {
+            self.replicas.set(member, Replica::default());
+            let watched = world
+                .type_at(member)
+                .fields
+                .iter()
+                .enumerate()
+                .filter(|(_, field)| field.notify && field.holds_ids);
+            watched.for_each(|(index, _)| self.watches.forget((world.objects[member].id, index)));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! A client's calls in both directions, and their place among a frame's other news.
+
+use super::Mirroring;
+use crate::connection::Connection;
+use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call};
+use crate::wire::{BitReader, Decoder, Slot};
+use crate::world::{DisconnectReason, Life, World};
+
+type Handled = Result<(), DisconnectReason>;
+
+impl Mirroring {
+    /// Tells game code of all that has arrived. The endpoints' own messages go to `control`.
+    pub(crate) fn dispatch(
+        &mut self,
+        world: &mut World,
+        connection: &mut Connection,
+        control: &mut dyn FnMut(BitReader<'_>) -> Handled,
+    ) -> Handled {
+        // An unreliable call on a subobject that goes in the same frame has this one chance.
+        self.run_unreliable(world, connection, true)?;
+        self.end_unlisted(world);
+        self.announce_updates(world);
+        self.run_reliable(world, connection, control)?;
+        self.run_unreliable(world, connection, false)?;
+        connection.unreliable.inbox.clear();
+        self.announce_removals(world);
+        Ok(())
+    }
+
+    fn run_reliable(
+        &mut self,
+        world: &mut World,
+        connection: &mut Connection,
+        control: &mut dyn FnMut(BitReader<'_>) -> Handled,
+    ) -> Handled {
+        while let Some(message) = connection.reliable.incoming.peek()? {
+            match Message::read(world, self.tick, message)? {
+                Message::Call(call, waits_for) => {
+                    let has = |(actor, tick)| {
+                        self.entries.get(&actor).is_some_and(|entry| entry.latest >= tick)
+                    };
+                    if !waits_for.is_none_or(has) {
+                        break;
+                    }
+                    call.find_target(world).map_or(Ok(()), |slot| run(world, slot, call))?;
+                }
+                Message::Standing(actor, tick, standing) => {
+                    let is_copied_actor = |&slot: &Slot| {
+                        !world.is_original(slot) && world.objects[slot].actor == slot
+                    };
+                    if let Some(actor) = world.objects.find(actor).filter(is_copied_actor) {
+                        self.note_update(world, actor);
+                        self.apply_standing(world, actor, tick, standing);
+                        self.announce_updates(world);
+                    }
+                }
+                Message::Control(message) => control(message)?,
+            }
+            connection.reliable.incoming.pop();
+        }
+        Ok(())
+    }
+
+    /// With `only_unlisted`, just the calls on subobjects that are about to end.
+    fn run_unreliable(
+        &mut self,
+        world: &mut World,
+        connection: &mut Connection,
+        only_unlisted: bool,
+    ) -> Handled {
+        for (number, message) in connection.unreliable.inbox.sorted() {
+            let call = IncomingCall::read(world, false, message)?;
+            let is_ending = |&slot: &Slot| {
+                !world.is_original(slot)
+                    && self.replicas[slot].is_unlisted
+                    && world.objects[slot].life == Life::Playing
+            };
+            let target = match only_unlisted {
+                true => world
+                    .objects
+                    .find(call.target)
+                    .filter(is_ending)
+                    .and_then(|_| call.find_target(world)),
+                false if self.newest_calls.has_run(&call, number) => None,
+                false => call.find_target(world),
+            };
+            if let Some(slot) = target.filter(|_| self.newest_calls.admit(world, &call, number)) {
+                run(world, slot, call)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Queues the calls that game code has made.
+    pub(crate) fn queue_calls(
+        &mut self,
+        world: &World,
+        connection: &mut Connection,
+        reliable_limit: usize,
+    ) -> Handled {
+        let outbox = &world.outbox.borrow();
+        for call in &outbox.calls {
+            write_call(world.schema(), outbox, call, None, &mut self.bits);
+            if !call.reliable {
+                connection.queue_unreliable(&self.bits);
+            } else if connection.reliable.outgoing.unacked() < reliable_limit {
+                connection.reliable.outgoing.push(self.bits.as_bytes());
+            } else {
+                return Err(DisconnectReason::ReliableOverflow(rpc_name(
+                    world.schema(),
+                    call.class,
+                    call.rpc,
+                )));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn run(world: &mut World, slot: Slot, call: IncomingCall<'_>) -> Handled {
+    world.receive_rpc(slot, call.rpc, &mut Decoder::new(call.arguments), None)?;
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! The client's half: applies updates as they arrive, and then tells game code.
+//!
+//! No game code runs while packets are applied, so it never sees half a state. Afterwards come, in
+//! this order: the ends of subobjects, each actor's notifies and `begin_play`, the notifies of
+//! references that now resolve, calls, and the ends of actors.
+
+mod announce;
+mod apply;
+mod calls;
+mod fields;
+mod replica;
+mod watches;
+
+use rustc_hash::FxHashMap;
+
+use super::calls::NewestCalls;
+use super::{Epoch, Tick};
+use crate::wire::{BitWriter, Encoder, NetId, Slot};
+
+/// What a client knows about one of the server's slots. It outlives the actor, so that a late
+/// packet brings nothing back to life.
+#[derive(Debug, Clone, Copy, Default)]
+struct Entry {
+    /// The tick of the newest record applied.
+    latest: Tick,
+    /// The tick at which the present stay began.
+    since: Tick,
+    /// The actor's slot in this world.
+    copy: Option<Slot>,
+}
+
+#[derive(Default)]
+pub(crate) struct Mirroring {
+    /// The newest tick heard of.
+    pub(crate) tick: Tick,
+    pub(crate) epoch: Epoch,
+    entries: FxHashMap<Slot, Entry>,
+    replicas: replica::Replicas,
+    /// The actors that got an update in this frame.
+    updated: Vec<Slot>,
+    /// The actors that got a removal in this frame.
+    leaving: Vec<Slot>,
+    /// The objects that came in this frame.
+    arrived: Vec<NetId>,
+    watches: watches::Watches,
+    newest_calls: NewestCalls,
+    field_set: Vec<usize>,
+    bits: BitWriter,
+    encoders: [Encoder; 2],
+}

@@ -1,0 +1,79 @@
+//! What a client keeps beside each copy: its last values in wire form, and what game code is yet to
+//! be told. Updates are decoded against these values, as game code may have written to the copy.
+
+use std::ops::{Index, IndexMut};
+
+use smallvec::SmallVec;
+
+use crate::replication::Tick;
+use crate::replication::record::Removal;
+use crate::schema::{Mirror, Storage, Stored, TypeInfo};
+use crate::wire::{NetId, Slot};
+use crate::world::NetRole;
+
+/// An actor's owner and role before this frame's updates.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Before {
+    pub(super) owner: Option<NetId>,
+    pub(super) role: NetRole,
+}
+
+#[derive(Default)]
+pub(super) struct Replica {
+    pub(super) lanes: SmallVec<[u64; 6]>,
+    pub(super) mirrors: Vec<Box<dyn Mirror>>,
+    /// It has had a first state, so that initial fields are not applied again.
+    pub(super) has_state: bool,
+    pub(super) is_changed: bool,
+    /// The fields with a notify that arrived in this frame, each with what the notify is told.
+    pub(super) notices: Vec<(usize, Stored)>,
+    /// For a subobject: the last complete list did not have it.
+    pub(super) is_unlisted: bool,
+    /// For an actor: `Some` while it is in the list of updated actors.
+    pub(super) before: Option<Before>,
+    pub(super) standing_at: Tick,
+    pub(super) removal: Option<Removal>,
+}
+
+impl Replica {
+    pub(super) fn new(info: &TypeInfo) -> Self {
+        let mirrors = info.fields.iter().filter_map(|field| match &field.storage {
+            Storage::Collection(_, codec) => Some((codec.new_mirror)(field.format)),
+            _ => None,
+        });
+        Self {
+            lanes: smallvec::smallvec![0; info.lanes.len()],
+            mirrors: mirrors.collect(),
+            ..Self::default()
+        }
+    }
+}
+
+/// By the slot in this world. Other slots have an empty replica.
+#[derive(Default)]
+pub(super) struct Replicas(Vec<Replica>);
+
+impl Replicas {
+    pub(super) fn set(&mut self, slot: Slot, replica: Replica) {
+        if self.0.len() <= slot.index() {
+            self.0.resize_with(slot.index() + 1, Replica::default);
+        }
+        self[slot] = replica;
+    }
+}
+
+impl Index<Slot> for Replicas {
+    type Output = Replica;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &Replica {
+        &self.0[slot.index()]
+    }
+}
+
+impl IndexMut<Slot> for Replicas {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut Replica {
+        &mut self.0[slot.index()]
+    }
+}

@@ -1,0 +1,21 @@
+//! Keeps a client's world equal to its server's, and carries calls between them.
+//!
+//! One rule gives both recovery from loss and atomic states: an update holds every visible field
+//! that changed since a tick that the client is known to have.
+
+mod calls;
+mod client;
+mod convergence;
+mod fingerprint;
+mod record;
+mod server;
+mod tick;
+
+pub(crate) use calls::{Message, control_message};
+pub(crate) use client::Mirroring;
+pub use convergence::Divergence;
+pub(crate) use convergence::compare;
+pub(crate) use fingerprint::level_fingerprint;
+pub(crate) use server::{Costs, Counts, Peer, Replicator};
+pub use server::{Explanation, FieldExplanation};
+pub(crate) use tick::{Epoch, Tick};

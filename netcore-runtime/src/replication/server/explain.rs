@@ -1,0 +1,288 @@
+//! Says why an actor and each of its fields do or do not reach a client, by the rules that decide it.
+
+use std::fmt;
+
+use super::peer::Peer;
+use super::replicator::Replicator;
+use super::stay::{Due, Phase};
+use crate::interest::{Audience, INITIAL, holds_writes};
+use crate::replication::Tick;
+use crate::schema::{Cond, Storage};
+use crate::wire::{BitWriter, EncodeError, Encoder, NetId, Slot};
+use crate::world::{Holder, World};
+
+/// Why an actor is or is not replicating to one client. It prints as a line for the actor, and one
+/// for each field.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Whether the actor is relevant to the client, so that its changes can reach it.
+    pub is_relevant: bool,
+    /// One sentence, such as `not relevant: 18,200 away, cull distance 15,000`.
+    pub summary: String,
+    /// The actor's fields, then those of its subobjects.
+    pub fields: Vec<FieldExplanation>,
+}
+
+/// Why one field is or is not replicating to one client.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FieldExplanation {
+    /// The field's name. A subobject's fields read `Weapon#7.ammo`.
+    pub name: String,
+    /// Whether the client is sent the field's changes at present.
+    pub is_sent: bool,
+    /// One sentence, such as "`ammo` is OwnerOnly, and the owner is player 2".
+    pub reason: String,
+}
+
+impl Explanation {
+    pub(crate) fn without_fields(summary: String) -> Self {
+        Self { is_relevant: false, summary, fields: Vec::new() }
+    }
+
+    /// The explanation of the field with this name.
+    pub fn field(&self, name: &str) -> Option<&FieldExplanation> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+impl fmt::Display for Explanation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.summary)?;
+        self.fields.iter().try_for_each(|field| write!(f, "\n  {}", field.reason))
+    }
+}
+
+/// What a client should have of an actor, once all that was sent has arrived.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(in crate::replication) enum Expectation {
+    Absent,
+    /// A copy in any state, or none.
+    Unspecified,
+    /// A copy, whose fields may wait for a flush.
+    Held,
+    Current(Audience),
+}
+
+impl Replicator {
+    pub(in crate::replication) fn expectation(
+        &self,
+        world: &World,
+        peer: &Peer,
+        actor: Slot,
+    ) -> Expectation {
+        let verdict = self.interest.verdict(world, self.now, peer.onlooker.connection, actor);
+        let stay = peer.stays.get(actor);
+        if !verdict.is_relevant() {
+            let is_frozen = stay.is_some_and(|stay| stay.phase == Phase::Frozen);
+            return match is_frozen
+                || (!peer.stays.contains(actor) && self.client_has(world, peer, actor))
+            {
+                true if stay.is_some_and(|stay| stay.acked.is_none()) => Expectation::Unspecified,
+                true => Expectation::Held,
+                false => Expectation::Absent,
+            };
+        }
+        if self.is_holding(world, peer, actor) {
+            return Expectation::Held;
+        }
+        Expectation::Current(Audience::of(world, actor, &peer.onlooker))
+    }
+
+    fn is_holding(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
+        let is_asleep = peer.stays.get(actor).is_some_and(|stay| stay.phase == Phase::Asleep);
+        let holds =
+            holds_writes(&world.objects.details(actor).settings) && peer.sleeps(world, actor);
+        is_asleep || (holds && self.has_uncaptured(world, actor))
+    }
+
+    /// Whether a field's value differs from its shadow. An error says why it cannot be sent.
+    fn is_uncaptured(&self, world: &World, slot: Slot, index: usize) -> Result<bool, EncodeError> {
+        let (info, mut value) = (world.type_at(slot), Encoder::default());
+        let (field, Some(object)) = (&info.fields[index], world.members(slot)) else {
+            return Ok(false);
+        };
+        field.encode(field.get(object), &mut value)?;
+        let Some(shadow) = self.shadows.get(slot).filter(|shadow| shadow.created != Tick::NEVER)
+        else {
+            return Ok(true);
+        };
+        let (stored, mut captured) = (self.shadows.fields(shadow, info), BitWriter::default());
+        match &field.storage {
+            Storage::Lanes(lanes) => {
+                lanes.clone().for_each(|at| info.lanes[at].write(stored.lanes[at], &mut captured))
+            }
+            Storage::Blob(at) => captured.append_bits(&stored.blobs[*at]),
+            Storage::Collection(at, _) => stored.collections[*at].mirror.write_whole(&mut captured),
+        }
+        Ok(captured != value.bits)
+    }
+
+    fn has_uncaptured(&self, world: &World, actor: Slot) -> bool {
+        let is_marked = |slot| self.dirty.contains(actor) || world.marks.get(slot) != 0;
+        world.family(actor).filter(|&slot| is_marked(slot)).any(|slot| {
+            (0..world.type_at(slot).fields.len())
+                .any(|index| self.is_uncaptured(world, slot, index) == Ok(true))
+        })
+    }
+
+    /// An actor whose changes wait for its update rate, if there is one.
+    pub(crate) fn pending(&self, world: &World) -> Option<String> {
+        let has_changes =
+            |&&actor: &&Slot| self.dirty.contains(actor) && self.has_uncaptured(world, actor);
+        let actor = self.waiting.iter().find(has_changes)?;
+        Some(format!("changes of {} wait for its update rate", world.label(*actor)))
+    }
+
+    /// How many of the client's actors sleep, and how many it has in all.
+    pub(crate) fn census(&self, world: &World, peer: &Peer) -> (usize, usize) {
+        let all = || peer.stays.in_step.iter().chain(peer.stays.tracked_slots.iter());
+        let living = || all().filter(|&actor| self.shadows[actor].alive);
+        (living().filter(|&actor| peer.sleeps(world, actor)).count(), living().count())
+    }
+
+    pub(crate) fn explain(&self, world: &World, peer: &Peer, object: NetId) -> Explanation {
+        let Some(actor) = world.objects.find(object).map(|slot| world.objects[slot].actor) else {
+            return Explanation::without_fields(format!(
+                "{object} is not on the server: it is destroyed, or never was"
+            ));
+        };
+        let verdict = self.interest.verdict(world, self.now, peer.onlooker.connection, actor);
+        let audience = Audience::of(world, actor, &peer.onlooker);
+        let (mut fields, mut unsent) = (Vec::new(), Vec::new());
+        for slot in world.family(actor) {
+            for (index, field) in world.type_at(slot).fields.iter().enumerate() {
+                let name = if slot == actor {
+                    field.name.clone()
+                } else {
+                    format!("{}.{}", world.label(slot), field.name)
+                };
+                let uncaptured = self.is_uncaptured(world, slot, index);
+                let (is_sent, reason) =
+                    match (explain_condition(world, &audience, slot, index), uncaptured) {
+                        ((true, _), Err(error)) => (false, format!("is withheld, as {error}")),
+                        ((true, _), _) if !verdict.is_relevant() => {
+                            (false, "is not sent, as the actor is not relevant".into())
+                        }
+                        (by_condition, _) => by_condition,
+                    };
+                if is_sent && (uncaptured == Ok(true) || self.is_unacked(world, peer, slot, index))
+                {
+                    unsent.push(format!("`{name}`"));
+                }
+                fields.push(FieldExplanation {
+                    reason: format!("`{name}` {reason}"),
+                    name,
+                    is_sent,
+                });
+            }
+        }
+        let summary = match (verdict.is_relevant(), self.client_has(world, peer, actor)) {
+            (true, _) => {
+                format!("{verdict}; {}", self.progress(world, peer, actor, &unsent.join(", ")))
+            }
+            (false, true) if self.expectation(world, peer, actor) != Expectation::Absent => {
+                format!("{verdict}; the client keeps a frozen copy")
+            }
+            (false, _) => verdict.to_string(),
+        };
+        Explanation { is_relevant: verdict.is_relevant(), summary, fields }
+    }
+
+    fn is_unacked(&self, world: &World, peer: &Peer, slot: Slot, index: usize) -> bool {
+        let Some(shadow) = self.shadows.get(slot) else { return true };
+        let changed = self.shadows.fields(shadow, world.type_at(slot)).changed[index];
+        let stay = peer.stays.get(world.objects[slot].actor);
+        stay.map_or(changed > peer.stays.resolved, |stay| !stay.has_acked(changed))
+    }
+
+    /// How far a relevant actor has got. `unsent` lists the fields that the client may lack.
+    fn progress(&self, world: &World, peer: &Peer, actor: Slot, unsent: &str) -> String {
+        let (stay, shadow) = (peer.stays.get(actor), self.shadows.get(actor));
+        let waits_for_rate = shadow
+            .filter(|shadow| !shadow.pace.is_due(self.now) && self.has_uncaptured(world, actor));
+        if !peer.stays.contains(actor) {
+            "it goes with the next send".into()
+        } else if self.is_holding(world, peer, actor) && !unsent.is_empty() {
+            format!("dormant, with unsent changes to {unsent}; call `flush_dormancy`")
+        } else if stay.is_some_and(|stay| stay.transfers > 0) {
+            "its state is larger than a packet, and is being transferred".into()
+        } else if stay.is_some_and(|stay| stay.due != Due::No) {
+            "it waits for bandwidth".into()
+        } else if stay.is_some_and(|stay| stay.acked.is_none()) {
+            "its first state is on its way".into()
+        } else if unsent.is_empty() {
+            if peer.sleeps(world, actor) { "dormant, and up to date" } else { "up to date" }.into()
+        } else if let Some(shadow) = waits_for_rate {
+            format!(
+                "changes to {unsent} wait {:.2?} for its update rate",
+                shadow.pace.wait(self.now)
+            )
+        } else {
+            format!("changes to {unsent} are on their way")
+        }
+    }
+}
+
+/// Whether the audience is sent the field's changes, and the rest of a sentence that says why.
+pub(in crate::replication) fn explain_condition(
+    world: &World,
+    audience: &Audience,
+    slot: Slot,
+    index: usize,
+) -> (bool, String) {
+    let meets = |member, cond| audience.meets(&world.objects.details(member).groups).contains(cond);
+    if let Some(member) =
+        world.lineage(slot).find(|&member| !meets(member, world.part_cond(member)))
+    {
+        let cond = world.part_cond(member);
+        return (
+            false,
+            format!(
+                "is in {}, which is {cond:?}{}",
+                world.label(member),
+                facts(world, audience, member, cond)
+            ),
+        );
+    }
+    let (declared, cond) = (world.type_at(slot).fields[index].cond, world.field_cond(slot, index));
+    let reason = match (declared, cond) {
+        (Cond::None, _) => "is sent to everyone".into(),
+        (Cond::Custom, Cond::Never) => "is Custom, and switched off".into(),
+        (Cond::Custom, _) => "is Custom, and switched on".into(),
+        (Cond::Dynamic, _) => {
+            format!("is Dynamic, at present {cond:?}{}", facts(world, audience, slot, cond))
+        }
+        _ if declared != cond => format!("is {declared:?}, and the actor replicates physics"),
+        _ => format!("is {cond:?}{}", facts(world, audience, slot, cond)),
+    };
+    (meets(slot, cond), reason)
+}
+
+/// The facts that a condition turns on, as the end of a sentence.
+fn facts(world: &World, audience: &Audience, slot: Slot, cond: Cond) -> String {
+    let owner = match world.holder_at(slot) {
+        Holder::Remote(connection) => format!("the owner is {connection}"),
+        Holder::Local => "the owner is the server's own player".into(),
+        Holder::Departed => "the owner has left".into(),
+        Holder::Nobody => "no player owns the actor".into(),
+    };
+    let is_met = audience.meets(&world.objects.details(slot).groups).contains(cond);
+    let fact = match cond {
+        Cond::None | Cond::Custom | Cond::Dynamic | Cond::Never => return String::new(),
+        Cond::InitialOnly => return ", so only the first state has it".into(),
+        _ if INITIAL.contains(cond) && !is_met => {
+            return format!(", so only the first state has it, as {owner}");
+        }
+        Cond::OwnerOnly | Cond::SkipOwner | Cond::InitialOrOwner => &owner,
+        _ if audience.replay && cond != Cond::NetGroup => "this connection is a replay",
+        Cond::ReplayOrOwner => &owner,
+        Cond::ReplayOnly | Cond::SkipReplay => "this connection is no replay",
+        Cond::NetGroup if is_met => "the player shares a group with it",
+        Cond::NetGroup => "the player shares no group with it",
+        _ if audience.standing.autonomous => "the actor is an autonomous proxy here",
+        _ => "the actor is a simulated proxy here",
+    };
+    format!(", and {fact}")
+}

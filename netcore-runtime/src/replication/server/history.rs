@@ -1,0 +1,82 @@
+//! The recent values of lanes, to know how far a client's value can be from the present one.
+//!
+//! All objects share one log, so its size follows how much changes, not how much there is.
+
+use std::collections::VecDeque;
+
+use crate::replication::Tick;
+use crate::wire::Lane;
+
+/// A connection further behind than this many ticks gets numbers whole.
+const TICKS: usize = 64;
+const MAX_ENTRIES: usize = 1 << 21;
+
+/// Leads to an object's most recent change of a lane.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct HistoryLink {
+    position: u64,
+    tick: Tick,
+}
+
+#[derive(Debug)]
+struct Entry {
+    earlier: HistoryLink,
+    lane: usize,
+    replaced: u64,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct History {
+    entries: VecDeque<Entry>,
+    /// The position of the first entry.
+    start: u64,
+    /// The position at which each recent tick began.
+    tick_starts: VecDeque<u64>,
+}
+
+impl History {
+    fn end(&self) -> u64 {
+        self.start + self.entries.len() as u64
+    }
+
+    pub(super) fn begin_tick(&mut self) {
+        self.tick_starts.push_back(self.end());
+        while self.tick_starts.len() > TICKS || self.entries.len() > MAX_ENTRIES {
+            self.tick_starts.pop_front();
+            let keep_from = self.tick_starts.front().copied().unwrap_or(self.end());
+            self.entries.drain(..(keep_from - self.start) as usize);
+            self.start = keep_from;
+        }
+    }
+
+    #[inline]
+    pub(super) fn record(
+        &mut self,
+        link: &mut HistoryLink,
+        tick: Tick,
+        lane: usize,
+        replaced: u64,
+    ) {
+        let earlier = std::mem::replace(link, HistoryLink { position: self.end(), tick });
+        self.entries.push_back(Entry { earlier, lane, replaced });
+    }
+
+    /// Sets each lane's `reach` to its greatest distance from any value that it has had since
+    /// `baseline`. False if the log does not go back that far.
+    #[inline]
+    pub(super) fn measure(
+        &self,
+        mut link: HistoryLink,
+        baseline: Tick,
+        (lanes, values): (&[Lane], &[u64]),
+        reach: &mut [u64],
+    ) -> bool {
+        while link.tick > baseline {
+            let Some(index) = link.position.checked_sub(self.start) else { return false };
+            let Entry { earlier, lane, replaced } = self.entries[index as usize];
+            reach[lane] = reach[lane].max(lanes[lane].distance(values[lane], replaced));
+            link = earlier;
+        }
+        true
+    }
+}

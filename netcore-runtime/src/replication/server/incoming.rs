@@ -1,0 +1,128 @@
+//! Runs a client's calls, after checking its right to make them and how often it does.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::peer::Peer;
+use super::replicator::Replicator;
+use crate::connection::Connection;
+use crate::interest::Audience;
+use crate::replication::calls::IncomingCall;
+use crate::schema::TypeIndex;
+use crate::wire::{Decoder, Slot};
+use crate::world::{DisconnectReason, Holder, Outcome, World};
+
+/// When each RPC with a `rate` last ran, for one connection.
+#[derive(Debug, Default)]
+pub(super) struct Rates(FxHashMap<(TypeIndex, usize), VecDeque<Duration>>);
+
+impl Rates {
+    /// Counts a call, unless that would make more than `rate` in a second.
+    fn admit(&mut self, call: &IncomingCall<'_>, rate: f64, now: Duration) -> bool {
+        let (most, runs) = (rate.ceil(), self.0.entry((call.class, call.rpc)).or_default());
+        // Frames that add up to a second may fall short of it by rounding.
+        let window = most / rate - 0.000_5;
+        while runs.front().is_some_and(|&ran| now.saturating_sub(ran).as_secs_f64() >= window) {
+            runs.pop_front();
+        }
+        let has_room = (runs.len() as f64) < most;
+        if has_room {
+            runs.push_back(now);
+        }
+        has_room
+    }
+}
+
+impl Replicator {
+    /// Runs or drops a reliable call. False if it must wait, with `queued` bytes behind it.
+    #[inline]
+    pub(crate) fn run_reliable(
+        &mut self,
+        world: &mut World,
+        peer: &mut Peer,
+        call: IncomingCall<'_>,
+        (now, queued): (Duration, usize),
+    ) -> Result<bool, DisconnectReason> {
+        let Some(slot) = self.authorise(world, peer, &call) else { return Ok(true) };
+        if call.descriptor(world).rate.is_some_and(|rate| !peer.rates.admit(&call, rate, now)) {
+            if queued > self.reliable_limit {
+                return Err(DisconnectReason::ReliableOverflow(call.name(world)));
+            }
+            return Ok(false);
+        }
+        self.run(world, peer, slot, call).map(|()| true)
+    }
+
+    /// Runs the unreliable calls that have arrived.
+    pub(crate) fn run_unreliable(
+        &mut self,
+        world: &mut World,
+        peer: &mut Peer,
+        connection: &mut Connection,
+        now: Duration,
+    ) -> Result<(), DisconnectReason> {
+        for (number, message) in connection.unreliable.inbox.sorted() {
+            if world.is_kicked(peer.onlooker.connection) {
+                break;
+            }
+            let call = IncomingCall::read(world, false, message)?;
+            let Some(slot) = self.authorise(world, peer, &call) else { continue };
+            if !peer.newest_calls.admit(world, &call, number) {
+                continue;
+            }
+            if call.descriptor(world).rate.is_none_or(|rate| peer.rates.admit(&call, rate, now)) {
+                self.run(world, peer, slot, call)?;
+            } else {
+                call.warn_dropped(
+                    world,
+                    "rate",
+                    "the client calls it more often than its `rate` allows",
+                );
+            }
+        }
+        connection.unreliable.inbox.clear();
+        Ok(())
+    }
+
+    /// The target, if this client may call it. Ownership may just have moved, so a no is no offence.
+    #[inline]
+    fn authorise(&self, world: &World, peer: &Peer, call: &IncomingCall<'_>) -> Option<Slot> {
+        let slot = call.find_target(world)?;
+        let actor = world.objects[slot].actor;
+        let may_call = world.holder_at(actor) == Holder::Remote(peer.onlooker.connection)
+            || (call.descriptor(world).any_client && self.client_has(world, peer, actor));
+        if may_call
+            && (slot == actor || Audience::of(world, actor, &peer.onlooker).gets(world, slot))
+        {
+            return Some(slot);
+        }
+        let why = "the client that made it does not own or have its target, which may just have changed hands";
+        call.warn_dropped(world, "not the caller's", why);
+        None
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        world: &mut World,
+        peer: &Peer,
+        slot: Slot,
+        call: IncomingCall<'_>,
+    ) -> Result<(), DisconnectReason> {
+        if let Some(costs) = &mut self.costs {
+            costs.of(call.class).calls_received[call.rpc].add(1, call.arguments.remaining());
+        }
+        let (caller, arguments) =
+            (peer.onlooker.controllers.first().copied(), &mut Decoder::new(call.arguments.clone()));
+        match world.receive_rpc(slot, call.rpc, arguments, caller) {
+            Ok(Outcome::Ran) => Ok(()),
+            Ok(Outcome::Invalid) => Err(DisconnectReason::ValidationFailed(call.name(world))),
+            Err(error) => Err(DisconnectReason::Protocol(format!(
+                "a call of {} is malformed: {error}",
+                call.name(world)
+            ))),
+        }
+    }
+}

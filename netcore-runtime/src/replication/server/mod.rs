@@ -1,0 +1,31 @@
+//! The server's half: captures changes once, and writes them for each connection.
+//!
+//! Most actors are *in step* on most connections: everything about them has been sent when it
+//! happened. Such an actor has one bit on that connection and no other state. Its baseline is the
+//! last tick whose packets are all accounted for, so connections with the same such tick copy the
+//! same run of bits. Any other actor is *tracked* with a [`stay::Stay`], until it is in step again.
+
+mod capture;
+mod collection_log;
+mod costs;
+mod encodings;
+mod explain;
+mod flights;
+mod history;
+mod incoming;
+mod outgoing;
+mod peer;
+mod presence;
+mod replicator;
+mod routing;
+mod sections;
+mod shadow;
+mod stay;
+mod stays;
+mod update;
+
+pub(crate) use costs::{Costs, Counts};
+pub(super) use explain::{Expectation, explain_condition};
+pub use explain::{Explanation, FieldExplanation};
+pub(crate) use peer::Peer;
+pub(crate) use replicator::Replicator;

@@ -1,0 +1,155 @@
+//! One client, as replication sees it, and how news from its connection reaches its stays.
+
+use std::collections::VecDeque;
+
+use smallvec::SmallVec;
+
+use super::costs::Counts;
+use super::flights::Flights;
+use super::incoming::Rates;
+use super::shadow::{Extras, Shadows};
+use super::stay::Due;
+use super::stays::Stays;
+use crate::connection::{Connection, Fate, StreamOffset};
+use crate::interest::Onlooker;
+use crate::replication::Tick;
+use crate::replication::calls::NewestCalls;
+use crate::wire::Slot;
+
+/// A reliable call that is not known to have run.
+#[derive(Debug)]
+pub(super) struct PendingCall {
+    pub(super) end: StreamOffset,
+    pub(super) actor: Slot,
+    /// The state that it waits for, or `NEVER`.
+    pub(super) waits_for: Tick,
+    /// Its target and the subobjects above that, if the target is one.
+    pub(super) parts: SmallVec<[Slot; 2]>,
+}
+
+#[derive(Debug)]
+pub(super) struct Transfer {
+    pub(super) end: StreamOffset,
+    pub(super) actor: Slot,
+    pub(super) tick: Tick,
+}
+
+#[derive(Debug)]
+pub(crate) struct Peer {
+    pub(crate) onlooker: Onlooker,
+    pub(crate) counts: Counts,
+    pub(super) stays: Stays,
+    pub(super) flights: Flights,
+    pub(super) transfers: VecDeque<Transfer>,
+    pub(super) calls: VecDeque<PendingCall>,
+    /// The client has run everything on the reliable stream before this.
+    pub(super) run_up_to: StreamOffset,
+    /// Actors whose relevancy is looked at again at the next send.
+    pub(super) recheck: Vec<Slot>,
+    /// Actors that are `Asleep` by their type's own say, which is asked again at each send.
+    pub(super) dozing: Vec<Slot>,
+    /// Level actors that were gone before the client built their level.
+    pub(super) gone_before: Vec<Slot>,
+    pub(super) rates: Rates,
+    pub(super) newest_calls: NewestCalls,
+}
+
+impl Peer {
+    pub(super) fn new(onlooker: Onlooker, connection: &Connection, last_tick: Tick) -> Self {
+        Self {
+            onlooker,
+            counts: Counts::default(),
+            stays: Stays::new(last_tick),
+            flights: Flights::default(),
+            transfers: VecDeque::new(),
+            calls: VecDeque::new(),
+            run_up_to: connection.reliable.outgoing.acked(),
+            recheck: Vec::new(),
+            dozing: Vec::new(),
+            gone_before: Vec::new(),
+            rates: Rates::default(),
+            newest_calls: NewestCalls::default(),
+        }
+    }
+
+    /// Takes in what has arrived or been lost, before the send of `tick`.
+    pub(super) fn take_news(
+        &mut self,
+        connection: &mut Connection,
+        shadows: &mut Shadows,
+        tick: Tick,
+    ) {
+        let stays = &mut self.stays;
+        for (sequence, fate) in connection.sent.fates.drain(..) {
+            self.flights.land(sequence, |sent, cargo| match fate {
+                Fate::Acked => {
+                    cargo.tracked.iter().for_each(|&actor| stays.on_ack(actor, sent, tick, shadows))
+                }
+                Fate::Lost => {
+                    let all = cargo.shared.iter().chain(&cargo.tracked);
+                    all.for_each(|&actor| stays.on_loss(actor, sent, tick, shadows));
+                }
+            });
+        }
+        while let Some(&Transfer { end, actor, tick: sent }) = self.transfers.front() {
+            if !connection.is_transferred(end) {
+                break;
+            }
+            self.transfers.pop_front();
+            // The actor's slot may have gone to another by now, whose stay began later.
+            if let Some(stay) = stays.get_mut(actor).filter(|stay| sent >= stay.since) {
+                (stay.transfers, stay.is_large) = (stay.transfers.saturating_sub(1), false);
+                stays.on_ack(actor, sent, tick, shadows);
+            }
+        }
+        self.retire_calls(connection.reliable.outgoing.acked(), shadows, tick);
+        self.stays.resolve(self.flights.resolved(tick));
+    }
+
+    /// A call has run once it, all before it, and the states that those wait for have arrived.
+    fn retire_calls(&mut self, acked: StreamOffset, shadows: &mut Shadows, tick: Tick) {
+        while let Some(call) = self.calls.front().filter(|call| call.end <= acked) {
+            let stay = self.stays.get_mut(call.actor).expect("a call keeps its actor's stay");
+            if call.waits_for != Tick::NEVER && !stay.has_acked(call.waits_for) {
+                return;
+            }
+            stay.calls -= 1;
+            let mut is_relisted = false;
+            stay.held.retain_mut(|(part, calls)| {
+                *calls -= u32::from(call.parts.contains(part));
+                if *calls == 0 {
+                    let shadow = &shadows[*part];
+                    let is_hidden =
+                        |part: &Extras| !stay.audience.gets_part(part.cond, &part.groups);
+                    is_relisted |= !shadow.alive || shadow.extras().is_some_and(is_hidden);
+                    shadows.unpin(*part);
+                }
+                *calls > 0
+            });
+            let actor = call.actor;
+            if is_relisted {
+                stay.add_fresh(tick, |fresh| fresh.parts = true);
+                self.stays.mark_due(actor, Due::Behind);
+            }
+            self.run_up_to = call.end;
+            self.calls.pop_front();
+            self.stays.review(actor, tick.previous(), tick, shadows);
+        }
+        if self.calls.is_empty() {
+            self.run_up_to = acked;
+        }
+    }
+
+    /// What is still to be sent or confirmed, if anything.
+    pub(crate) fn pending(&self) -> Option<&'static str> {
+        let is_due = |&actor: &Slot| self.stays.get(actor).is_some_and(|stay| stay.due != Due::No);
+        if self.stays.due.iter().any(is_due) {
+            Some("actors wait for bandwidth")
+        } else if !self.calls.is_empty() {
+            Some("reliable calls have not run")
+        } else {
+            (!self.recheck.is_empty() || !self.gone_before.is_empty())
+                .then_some("actors are about to leave")
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! How an actor comes to a client, changes its standing there, sleeps, and leaves.
+
+use std::time::Duration;
+
+use super::peer::{Peer, Transfer};
+use super::sections::lone_record;
+use super::shadow::Shadows;
+use super::stay::{Due, Phase, Stay};
+use super::update::{self, UpdateWriter};
+use crate::connection::Connection;
+use crate::interest::{Audience, INITIAL, sleeps_for};
+use crate::replication::Tick;
+use crate::replication::calls::standing_message;
+use crate::replication::record::Removal;
+use crate::wire::{BitWriter, Slot};
+use crate::world::{Dormancy, Player, World};
+
+/// A new actor competes for bandwidth as if it had waited this long already.
+const HEAD_START: Duration = Duration::from_secs(1);
+
+/// One client during one send.
+pub(super) struct Presence<'a> {
+    pub(super) peer: &'a mut Peer,
+    pub(super) connection: &'a mut Connection,
+    pub(super) world: &'a World,
+    pub(super) shadows: &'a mut Shadows,
+    pub(super) tick: Tick,
+    pub(super) now: Duration,
+}
+
+impl Peer {
+    pub(super) fn players<'w>(
+        &self,
+        world: &'w World,
+    ) -> impl Iterator<Item = &'w Player> + use<'w> {
+        let connection = Some(self.onlooker.connection);
+        world.players.list.iter().filter(move |player| player.connection == connection)
+    }
+
+    pub(super) fn sleeps(&self, world: &World, actor: Slot) -> bool {
+        sleeps_for(world, actor, self.players(world))
+    }
+}
+
+impl Presence<'_> {
+    pub(super) fn stay(&mut self, actor: Slot) -> Option<&mut Stay> {
+        self.peer.stays.track(actor, self.shadows, self.tick)
+    }
+
+    /// The actor is relevant. Call it after the capture.
+    pub(super) fn enter(&mut self, actor: Slot) {
+        if self.peer.stays.in_step.contains(actor) {
+            return;
+        }
+        let (tick, shadow) = (self.tick, &self.shadows[actor]);
+        let Some(stay) = self.peer.stays.get_mut(actor) else {
+            let audience = Audience::of(self.world, actor, &self.peer.onlooker);
+            if shadow.is_pristine() && audience.is_common() {
+                return self.peer.stays.insert_in_step(actor, self.shadows);
+            }
+            let sent_at = self.now.saturating_sub(HEAD_START);
+            if shadow.placed {
+                let stay = Stay::new(tick, Some(shadow.created), sent_at, Audience::default());
+                self.peer.stays.insert(actor, stay, self.shadows);
+                return self.thaw(actor);
+            }
+            self.peer.stays.insert(actor, Stay::new(tick, None, sent_at, audience), self.shadows);
+            return self.peer.stays.mark_due(actor, Due::Behind);
+        };
+        match stay.phase {
+            Phase::Frozen | Phase::Closing(Removal::NoLongerRelevant) => self.thaw(actor),
+            // The client may or may not have removed it. A spawn is right for both.
+            Phase::Removing(Removal::NoLongerRelevant, _) => {
+                let audience = Audience::of(self.world, actor, &self.peer.onlooker);
+                *stay = Stay { sent: stay.sent, ..Stay::new(tick, None, stay.sent_at, audience) };
+                self.peer.stays.mark_due(actor, Due::Behind);
+            }
+            _ => {}
+        }
+    }
+
+    fn thaw(&mut self, actor: Slot) {
+        self.peer.stays.set_phase(actor, Phase::Live);
+        if let Some(stay) = self.peer.stays.get_mut(actor) {
+            stay.add_fresh(self.tick, |fresh| {
+                fresh.conds |= INITIAL;
+                fresh.after_absence = true;
+            });
+        }
+        self.refresh_audience(actor);
+    }
+
+    /// The actor is not relevant. Call it before the capture, which may take in secrets.
+    pub(super) fn leave(&mut self, actor: Slot) {
+        if !self.peer.stays.contains(actor) {
+            return;
+        }
+        let shadow = &self.shadows[actor];
+        if shadow.is_pristine() && self.peer.stays.in_step.contains(actor) {
+            return self.peer.stays.remove(actor, self.shadows);
+        }
+        let must_stay = shadow.placed || !self.world.replicates_at(actor);
+        let may_stay = self.world.objects.details(actor).settings.keep_out_of_view
+            || self.peer.sleeps(self.world, actor);
+        let Some(stay) = self.stay(actor) else { return };
+        if !matches!(stay.phase, Phase::Live | Phase::Asleep | Phase::Frozen) {
+            return;
+        }
+        let stays_behind = must_stay || (may_stay && stay.acked.is_some());
+        if stay.phase == Phase::Live && stay.is_awaited() {
+            self.hand_over_last_state(actor);
+        }
+        let phase =
+            if stays_behind { Phase::Frozen } else { Phase::Closing(Removal::NoLongerRelevant) };
+        self.peer.stays.set_phase(actor, phase);
+        self.peer.stays.review(actor, self.tick, self.tick, self.shadows);
+    }
+
+    /// Transfers the state of the last send, which a reliable call waits for, as nothing newer may go.
+    fn hand_over_last_state(&mut self, actor: Slot) {
+        let Some(stay) = self.peer.stays.get_mut(actor) else { return };
+        let (schema, shadows, tick) = (self.world.schema(), &*self.shadows, self.tick.previous());
+        let (key, mut body, scratch) =
+            (&stay.key(), BitWriter::default(), &mut update::Scratch::default());
+        UpdateWriter { schema, shadows, tick, key, out: &mut body, scratch, costs: None }
+            .actor(actor);
+        let end =
+            self.connection.queue_transfer(&lone_record(tick, actor, stay, &body, 0..body.len()));
+        stay.transfers += 1;
+        stay.note_sent(tick, self.now);
+        self.peer.transfers.push_back(Transfer { end, actor, tick });
+    }
+
+    /// The actor's owner, role or groups may have changed, or the client's groups.
+    pub(super) fn refresh_audience(&mut self, actor: Slot) {
+        if !self.peer.stays.contains(actor) {
+            return;
+        }
+        let (audience, tick) = (Audience::of(self.world, actor, &self.peer.onlooker), self.tick);
+        if audience.is_common() && self.peer.stays.in_step.contains(actor) {
+            return;
+        }
+        let Some(stay) = self.stay(actor).filter(|stay| stay.audience != audience) else { return };
+        if !matches!(stay.phase, Phase::Live | Phase::Asleep | Phase::Frozen) {
+            return;
+        }
+        let (conds, standing) = (stay.audience.difference(&audience), audience.standing);
+        stay.add_fresh(tick, |fresh| fresh.conds |= conds);
+        let is_news = std::mem::replace(&mut stay.audience, audience).standing != standing;
+        if is_news {
+            stay.owed = tick;
+        }
+        if stay.phase != Phase::Frozen {
+            self.peer.stays.set_phase(actor, Phase::Live);
+        } else if is_news {
+            let message = standing_message(self.shadows[actor].id, tick, standing);
+            self.connection.reliable.outgoing.push(message.as_bytes());
+        }
+    }
+
+    /// Keeps the change just captured from this client, if the actor sleeps here and has arrived.
+    pub(super) fn hold_back(&mut self, actor: Slot) {
+        if !self.peer.stays.contains(actor) || !self.peer.sleeps(self.world, actor) {
+            return;
+        }
+        let previous = self.shadows[actor].previous;
+        if self
+            .stay(actor)
+            .is_some_and(|stay| stay.phase == Phase::Live && stay.has_all_of(previous))
+        {
+            self.peer.stays.set_phase(actor, Phase::Asleep);
+            if self.world.objects.details(actor).settings.dormancy == Dormancy::DormantPartial {
+                self.peer.dozing.push(actor);
+            }
+        }
+    }
+
+    /// Sends what was held back.
+    pub(super) fn wake(&mut self, actor: Slot) {
+        if self.peer.stays.get(actor).is_some_and(|stay| stay.phase == Phase::Asleep) {
+            self.peer.stays.set_phase(actor, Phase::Live);
+        }
+    }
+
+    /// Wakes the partly dormant actors that no longer sleep for this client.
+    pub(super) fn wake_the_restless(&mut self) {
+        let mut dozing = std::mem::take(&mut self.peer.dozing);
+        dozing.retain(|&actor| {
+            let is_asleep =
+                self.peer.stays.get(actor).is_some_and(|stay| stay.phase == Phase::Asleep);
+            let sleeps_on = is_asleep && self.peer.sleeps(self.world, actor);
+            if !sleeps_on {
+                self.wake(actor);
+            }
+            sleeps_on
+        });
+        self.peer.dozing = dozing;
+    }
+
+    /// The actor is destroyed or torn off. `has_level` says whether the client has built its level.
+    pub(super) fn end(&mut self, actor: Slot, why: Removal, has_level: bool) {
+        let (tick, shadow) = (self.tick, &self.shadows[actor]);
+        if shadow.placed && has_level && !self.peer.stays.contains(actor) {
+            let stay = Stay::new(tick, Some(shadow.created), self.now, Audience::default());
+            self.peer.stays.insert(actor, Stay { phase: Phase::Frozen, ..stay }, self.shadows);
+        }
+        let Some(stay) = self.stay(actor) else { return };
+        let phase = match stay.phase {
+            Phase::Live | Phase::Asleep => Phase::Finishing(why),
+            Phase::Frozen => Phase::Closing(why),
+            Phase::Closing(Removal::NoLongerRelevant) if why == Removal::Destroyed => {
+                Phase::Closing(why)
+            }
+            _ => return,
+        };
+        if phase == Phase::Finishing(Removal::TornOff) {
+            stay.owed = tick;
+        }
+        self.peer.stays.set_phase(actor, phase);
+        self.peer.stays.review(actor, tick, tick, self.shadows);
+    }
+}

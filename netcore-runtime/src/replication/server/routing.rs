@@ -1,0 +1,108 @@
+//! Puts the server's calls on one client's connection.
+
+use smallvec::SmallVec;
+
+use super::costs::Costs;
+use super::peer::PendingCall;
+use super::presence::Presence;
+use super::stay::{Due, Phase};
+use crate::interest::{Audience, SlotSet};
+use crate::replication::Tick;
+use crate::replication::calls::{rpc_name, write_call};
+use crate::wire::{BitWriter, Slot};
+use crate::world::{DisconnectReason, Outbox, OutgoingCall, Recipients};
+
+/// What routing needs beside the client.
+pub(super) struct Routing<'a> {
+    pub(super) outbox: &'a Outbox,
+    pub(super) relevant: &'a SlotSet,
+    pub(super) reliable_limit: usize,
+    pub(super) message: &'a mut BitWriter,
+    pub(super) costs: Option<&'a mut Costs>,
+}
+
+impl Presence<'_> {
+    /// Queues a call if it is for this client. `has_level` is asked about the target's level.
+    pub(super) fn route(
+        &mut self,
+        call: &OutgoingCall,
+        routing: &mut Routing<'_>,
+        has_level: impl FnOnce(Slot) -> bool,
+    ) -> Result<(), DisconnectReason> {
+        let (world, onlooker) = (self.world, &self.peer.onlooker);
+        let target = call.target.slot();
+        let actor = world.objects[target].actor;
+        let is_recipient = match call.recipients {
+            Recipients::Client(connection) => connection == onlooker.connection && has_level(actor),
+            Recipients::Everyone(group) => {
+                let is_in = |group| {
+                    onlooker.controllers.iter().any(|&id| world.groups(id).contains(&group))
+                };
+                routing.relevant.contains(actor) && group.is_none_or(is_in)
+            }
+            Recipients::Server => false,
+        };
+        if !is_recipient
+            || (target != actor && !Audience::of(world, actor, onlooker).gets(world, target))
+        {
+            return Ok(());
+        }
+
+        if call.reliable {
+            let stream = &self.connection.reliable.outgoing;
+            if stream.end().bytes_since(self.peer.run_up_to) >= routing.reliable_limit {
+                return Err(DisconnectReason::ReliableOverflow(rpc_name(
+                    world.schema(),
+                    call.class,
+                    call.rpc,
+                )));
+            }
+            // Ownership has moved on since the call. The target is still needed for this one send.
+            if !routing.relevant.contains(actor) {
+                self.enter(actor);
+                self.peer.recheck.push(actor);
+            }
+            self.queue_reliable(call, actor, routing);
+        } else {
+            write_call(world.schema(), routing.outbox, call, None, routing.message);
+            self.connection.queue_unreliable(routing.message);
+        }
+        if let Some(costs) = &mut routing.costs {
+            costs.of(call.class).calls_sent[call.rpc].add(1, routing.message.len());
+        }
+        Ok(())
+    }
+
+    fn queue_reliable(&mut self, call: &OutgoingCall, actor: Slot, routing: &mut Routing<'_>) {
+        self.wake(actor);
+        let (world, tick, shadows) = (self.world, self.tick, &mut *self.shadows);
+        let stay = self.peer.stays.track(actor, shadows, tick);
+        let Some(stay) = stay.filter(|stay| stay.phase == Phase::Live) else { return };
+
+        let mut parts: SmallVec<[Slot; 2]> = world.lineage(call.target.slot()).collect();
+        parts.pop();
+        parts.reverse();
+        for &part in &parts {
+            match stay.held.iter_mut().find(|(held, _)| *held == part) {
+                Some((_, calls)) => *calls += 1,
+                None => {
+                    shadows.pin(part);
+                    stay.held.push((part, 1));
+                }
+            }
+            if !shadows[part].alive {
+                stay.add_fresh(tick, |fresh| fresh.parts = true);
+            }
+        }
+
+        let waits_for = if stay.has_all_of(shadows[actor].version) { Tick::NEVER } else { tick };
+        (stay.calls, stay.owed) = (stay.calls + 1, stay.owed.max(waits_for));
+        let state = (waits_for != Tick::NEVER).then_some((actor, waits_for));
+        if state.is_some() {
+            self.peer.stays.mark_due(actor, Due::Behind);
+        }
+        write_call(world.schema(), routing.outbox, call, state, routing.message);
+        let end = self.connection.reliable.outgoing.push(routing.message.as_bytes());
+        self.peer.calls.push_back(PendingCall { end, actor, waits_for, parts });
+    }
+}

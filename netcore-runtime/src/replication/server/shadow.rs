@@ -1,0 +1,286 @@
+//! Every object's replicated state in wire form, with the tick at which each field last changed.
+//!
+//! Updates are written from here and never from the world, so each is a state that the server had
+//! at one send. A shadow outlives its object for as long as anything pins it, and holds its slot.
+
+use std::ops::{Index, IndexMut};
+
+use super::collection_log::CollectionLog;
+use super::history::{History, HistoryLink};
+use crate::interest::Pace;
+use crate::replication::Tick;
+use crate::schema::{Cond, Schema, Storage, TypeIndex, TypeInfo};
+use crate::wire::{Bits, NetId, Slot};
+use crate::world::{ALL_MARKS, Group, Links, Origin, Touch, World};
+
+#[derive(Debug)]
+pub(super) struct Shadow {
+    pub(super) id: NetId,
+    pub(super) class: TypeIndex,
+    row: u32,
+    /// Clients build it themselves, with the values that it had when it was created.
+    pub(super) placed: bool,
+    pub(super) alive: bool,
+    pins: u32,
+    /// The tick of its first capture. `NEVER` before that.
+    pub(super) created: Tick,
+    /// The tick of its last change. For an actor, that of its subobjects too.
+    pub(super) version: Tick,
+    /// The version before that.
+    pub(super) previous: Tick,
+    pub(super) history: HistoryLink,
+    /// The members that were written since the last capture.
+    pub(super) marks: u64,
+    /// What else has happened to the actor since then.
+    pub(super) touch: Touch,
+    pub(super) pace: Pace,
+    extras: Option<Box<Extras>>,
+}
+
+/// What few objects have.
+#[derive(Debug, Default)]
+pub(super) struct Extras {
+    pub(super) groups: Vec<Group>,
+    /// Each field's condition, and when that last changed. Empty while all are as declared.
+    pub(super) conds: Vec<(Cond, Tick)>,
+
+    // For an actor.
+    pub(super) links: Links,
+    pub(super) links_changed: Tick,
+    /// Each after its parent.
+    pub(super) parts: Vec<Slot>,
+    pub(super) parts_changed: Tick,
+
+    // For a subobject.
+    pub(super) parent: Option<Slot>,
+    pub(super) is_static: bool,
+    pub(super) cond: Cond,
+    pub(super) cond_changed: Tick,
+}
+
+impl Shadow {
+    #[inline]
+    pub(super) fn extras(&self) -> Option<&Extras> {
+        self.extras.as_deref()
+    }
+
+    pub(super) fn extras_mut(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
+    }
+
+    #[inline]
+    pub(super) fn parts(&self) -> &[Slot] {
+        self.extras().map_or(&[], |extras| &extras.parts)
+    }
+
+    #[inline]
+    pub(super) fn groups(&self) -> &[Group] {
+        self.extras().map_or(&[], |extras| &extras.groups)
+    }
+
+    /// Whether a client that built it has all there is to know.
+    pub(super) fn is_pristine(&self) -> bool {
+        self.placed && self.version == self.created
+    }
+
+    pub(super) fn bump(&mut self, tick: Tick) {
+        if self.version != tick {
+            self.previous = std::mem::replace(&mut self.version, tick);
+        }
+    }
+}
+
+/// The fields of all objects of one type, row after row.
+#[derive(Default)]
+struct Table {
+    rows: u32,
+    free: Vec<u32>,
+    lanes: Vec<u64>,
+    changed: Vec<Tick>,
+    blobs: Vec<Bits>,
+    collections: Vec<CollectionLog>,
+}
+
+/// One object's fields.
+pub(super) struct Fields<'a> {
+    pub(super) lanes: &'a [u64],
+    /// By field. `NEVER` for a field that has not had a value that could be sent.
+    pub(super) changed: &'a [Tick],
+    pub(super) blobs: &'a [Bits],
+    pub(super) collections: &'a [CollectionLog],
+}
+
+pub(super) struct FieldsMut<'a> {
+    pub(super) lanes: &'a mut [u64],
+    pub(super) changed: &'a mut [Tick],
+    pub(super) blobs: &'a mut [Bits],
+    pub(super) collections: &'a mut [CollectionLog],
+}
+
+fn span(row: u32, width: usize) -> std::ops::Range<usize> {
+    row as usize * width..(row as usize + 1) * width
+}
+
+fn empty_collections(info: &TypeInfo) -> impl Iterator<Item = CollectionLog> {
+    info.fields.iter().filter_map(|field| match &field.storage {
+        Storage::Collection(_, codec) => Some(CollectionLog::new((codec.new_mirror)(field.format))),
+        _ => None,
+    })
+}
+
+impl Table {
+    fn allocate(&mut self, info: &TypeInfo) -> u32 {
+        self.free.pop().unwrap_or_else(|| {
+            self.lanes.resize(self.lanes.len() + info.lanes.len(), 0);
+            self.changed.resize(self.changed.len() + info.fields.len(), Tick::NEVER);
+            self.blobs.resize(self.blobs.len() + info.blobs, Bits::default());
+            self.collections.extend(empty_collections(info));
+            self.rows += 1;
+            self.rows - 1
+        })
+    }
+
+    fn free(&mut self, info: &TypeInfo, row: u32) {
+        let fields = self.row_mut(info, row);
+        fields.changed.fill(Tick::NEVER);
+        fields.blobs.fill(Bits::default());
+        fields
+            .collections
+            .iter_mut()
+            .zip(empty_collections(info))
+            .for_each(|(old, new)| *old = new);
+        self.free.push(row);
+    }
+
+    #[inline]
+    fn row_mut(&mut self, info: &TypeInfo, row: u32) -> FieldsMut<'_> {
+        FieldsMut {
+            lanes: &mut self.lanes[span(row, info.lanes.len())],
+            changed: &mut self.changed[span(row, info.fields.len())],
+            blobs: &mut self.blobs[span(row, info.blobs)],
+            collections: &mut self.collections[span(row, info.collections)],
+        }
+    }
+}
+
+pub(super) struct Shadows {
+    by_slot: Vec<Option<Shadow>>,
+    tables: Vec<Table>,
+    pub(super) history: History,
+    /// Shadows whose last pin is gone.
+    unpinned: Vec<Slot>,
+}
+
+impl Shadows {
+    pub(super) fn new(schema: &Schema) -> Self {
+        let tables = schema.types().iter().map(|_| Table::default()).collect();
+        Self { by_slot: Vec::new(), tables, history: History::default(), unpinned: Vec::new() }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, slot: Slot) -> Option<&Shadow> {
+        self.by_slot.get(slot.index())?.as_ref()
+    }
+
+    /// Gives the object a shadow if it has none. Its life is the first pin.
+    #[inline]
+    pub(super) fn ensure(&mut self, world: &World, slot: Slot) -> &mut Shadow {
+        if self.get(slot).is_none() {
+            self.insert(world, slot);
+        }
+        &mut self[slot]
+    }
+
+    fn insert(&mut self, world: &World, slot: Slot) {
+        let (object, details) = (&world.objects[slot], world.objects.details(slot));
+        let placed = details.origin == Origin::Placed;
+        let as_part = |parent| Extras {
+            parent: Some(parent),
+            is_static: details.is_static,
+            ..Extras::default()
+        };
+        if self.by_slot.len() <= slot.index() {
+            self.by_slot.resize_with(slot.index() + 1, || None);
+        }
+        self.by_slot[slot.index()] = Some(Shadow {
+            id: object.id,
+            class: object.class,
+            row: self.tables[object.class.index()].allocate(world.type_at(slot)),
+            placed,
+            alive: true,
+            // A late joiner must be told that a placed object is gone, so its slot is never reused.
+            pins: 1 + u32::from(placed),
+            created: Tick::NEVER,
+            version: Tick::NEVER,
+            previous: Tick::NEVER,
+            history: HistoryLink::default(),
+            marks: ALL_MARKS,
+            touch: Touch::default(),
+            pace: Pace::default(),
+            extras: details.parent.map(as_part).map(Box::new),
+        });
+    }
+
+    #[inline]
+    pub(super) fn fields(&self, shadow: &Shadow, info: &TypeInfo) -> Fields<'_> {
+        let (table, row) = (&self.tables[shadow.class.index()], shadow.row);
+        Fields {
+            lanes: &table.lanes[span(row, info.lanes.len())],
+            changed: &table.changed[span(row, info.fields.len())],
+            blobs: &table.blobs[span(row, info.blobs)],
+            collections: &table.collections[span(row, info.collections)],
+        }
+    }
+
+    #[inline]
+    pub(super) fn open(
+        &mut self,
+        slot: Slot,
+        info: &TypeInfo,
+    ) -> (&mut Shadow, FieldsMut<'_>, &mut History) {
+        let shadow = self.by_slot[slot.index()].as_mut().expect(MISSING);
+        let fields = self.tables[shadow.class.index()].row_mut(info, shadow.row);
+        (shadow, fields, &mut self.history)
+    }
+
+    #[inline]
+    pub(super) fn pin(&mut self, slot: Slot) {
+        self[slot].pins += 1;
+    }
+
+    #[inline]
+    pub(super) fn unpin(&mut self, slot: Slot) {
+        self[slot].pins -= 1;
+        if self[slot].pins == 0 {
+            self.unpinned.push(slot);
+        }
+    }
+
+    /// Drops the shadows that nothing needs, and hands their slots back to the world.
+    pub(super) fn release_unpinned(&mut self, world: &mut World) {
+        while let Some(slot) = self.unpinned.pop() {
+            let shadow = self.by_slot[slot.index()].take().expect(MISSING);
+            self.tables[shadow.class.index()].free(&world.schema()[shadow.class], shadow.row);
+            shadow.parts().iter().for_each(|&part| self.unpin(part));
+            world.objects.release(slot);
+        }
+    }
+}
+
+const MISSING: &str = "whatever refers to a slot pins its shadow";
+
+impl Index<Slot> for Shadows {
+    type Output = Shadow;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &Shadow {
+        self.get(slot).expect(MISSING)
+    }
+}
+
+impl IndexMut<Slot> for Shadows {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut Shadow {
+        self.by_slot[slot.index()].as_mut().expect(MISSING)
+    }
+}
