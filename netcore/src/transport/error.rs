@@ -3,6 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 
+use crate::DisconnectReason;
 use crate::url::UrlError;
 
 /// Why a link broke, or never came up.
@@ -81,4 +82,15 @@ pub enum StartError {
     /// The system gave no thread, file descriptor or random numbers.
     #[error("cannot start networking: {0}; check the process's limits on threads and open files")]
     System(io::Error),
+}
+
+/// How a transport's failure ends a connection.
+pub(crate) fn reason_for(error: TransportError) -> DisconnectReason {
+    match error {
+        TransportError::WrongKey => DisconnectReason::WrongKey,
+        TransportError::TimedOut => DisconnectReason::TimedOut,
+        TransportError::Unreachable { .. } => DisconnectReason::Unreachable(error.to_string()),
+        TransportError::Refused => DisconnectReason::Transport(error.to_string()),
+        TransportError::Other(cause) => DisconnectReason::Transport(cause),
+    }
 }

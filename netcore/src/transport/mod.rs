@@ -8,10 +8,11 @@ mod error;
 #[cfg(feature = "quic")]
 pub(crate) mod quic;
 
+pub(crate) use error::reason_for;
 pub use error::{StartError, TransportError};
 
 /// The most bytes in a datagram. Every transport must carry this many.
-pub const MAX_DATAGRAM_LEN: usize = 1150;
+pub const MAX_DATAGRAM_LEN: usize = netcore_runtime::endpoints::MAX_PACKET_BYTES;
 
 /// The most bytes in the farewell of [`Transport::close`].
 pub const MAX_FAREWELL_LEN: usize = 1000;

@@ -1,0 +1,233 @@
+//! The description of a game: its types, levels, hooks and settings.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use netcore_runtime::endpoints::{MAX_PACKET_BYTES, Setup};
+
+use crate::{
+    Actor, DisconnectReason, GraphNode, LevelBuilder, NetRef, Phase, PlayerController, Schema,
+    Subobject, ViewDistances, World,
+};
+
+/// What a game is made of. The server and its clients each start from the same one.
+///
+/// ```
+/// use netcore::prelude::*;
+///
+/// #[derive(Replicate, Default)]
+/// struct Hero {
+///     #[replicated]
+///     health: u16,
+/// }
+///
+/// impl Actor for Hero {}
+///
+/// let game = Game::new("heroes").actor::<Hero>().on_join(|world, controller| {
+///     let hero = world.spawn(Hero { health: 100 });
+///     world.possess(controller, hero);
+/// });
+///
+/// let instance = GameInstance::standalone(game);
+/// assert_eq!(instance.world_ref().iter::<Hero>().count(), 1);
+/// ```
+///
+/// A method panics, with the cause, when given a setting that makes no sense.
+#[derive(Clone)]
+#[must_use]
+pub struct Game(pub(crate) Setup);
+
+impl Game {
+    /// A game with no types but [`PlayerController`]. A client joins only a server of the same name.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self(Setup::new::<PlayerController>(name.into()))
+    }
+
+    /// Keeps out clients of another version, even if their types are the same.
+    pub fn version(mut self, version: impl Into<String>) -> Self {
+        self.0.version = version.into();
+        self
+    }
+
+    /// Lists an actor type. Types tick in the order in which they are listed; the order makes no
+    /// difference on the wire.
+    ///
+    /// # Panics
+    /// If another type has the same name.
+    #[track_caller]
+    pub fn actor<T: Actor>(mut self) -> Self {
+        self.0.add_actor::<T>();
+        self
+    }
+
+    /// Lists a subobject type.
+    ///
+    /// # Panics
+    /// If another type has the same name.
+    #[track_caller]
+    pub fn subobject<T: Subobject>(mut self) -> Self {
+        self.0.add_subobject::<T>();
+        self
+    }
+
+    /// Adds a level that every machine builds for itself: a server when it starts, and a client
+    /// when it joins. Its actors cost nothing until they change.
+    #[track_caller]
+    pub fn level(
+        mut self,
+        name: impl Into<String>,
+        build: impl Fn(&mut LevelBuilder<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        self.0.add_level(name.into(), false, Arc::new(build));
+        self
+    }
+
+    /// As [`Game::level`], but a client builds it only after [`World::load_level`].
+    #[track_caller]
+    pub fn streamed_level(
+        mut self,
+        name: impl Into<String>,
+        build: impl Fn(&mut LevelBuilder<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        self.0.add_level(name.into(), true, Arc::new(build));
+        self
+    }
+
+    /// Runs once on every machine, before any player joins. Ask [`World::is_server`] before spawning.
+    pub fn on_start(mut self, hook: impl Fn(&mut World) + Send + Sync + 'static) -> Self {
+        self.0.on_start.push(Arc::new(hook));
+        self
+    }
+
+    /// Runs on the server for each player who joins, its own local player too.
+    pub fn on_join(
+        mut self,
+        hook: impl Fn(&mut World, NetRef<PlayerController>) + Send + Sync + 'static,
+    ) -> Self {
+        self.0.on_join.push(Arc::new(move |world, controller| hook(world, controller.cast())));
+        self
+    }
+
+    /// Runs on the server for each remote player who leaves. Afterwards the controller is destroyed,
+    /// with the pawn that it still possesses: [`World::unpossess`] keeps the pawn.
+    pub fn on_leave(
+        mut self,
+        hook: impl Fn(&mut World, NetRef<PlayerController>, &DisconnectReason) + Send + Sync + 'static,
+    ) -> Self {
+        self.0.on_leave.push(Arc::new(move |world, controller, reason| {
+            hook(world, controller.cast(), reason)
+        }));
+        self
+    }
+
+    /// Runs once a frame on every machine, with the frame's `dt`. The systems of a phase run in the
+    /// order in which they were added.
+    pub fn system(
+        mut self,
+        phase: Phase,
+        system: impl Fn(&mut World, Duration) + Send + Sync + 'static,
+    ) -> Self {
+        self.0.systems.push((phase, Arc::new(system)));
+        self
+    }
+
+    /// Turns on the feed that [`World::drain_changes`] reads.
+    pub fn change_feed(mut self) -> Self {
+        self.0.change_feed = true;
+        self
+    }
+
+    /// Makes a server count bytes by type, field and RPC from the start.
+    pub fn detailed_stats(mut self) -> Self {
+        self.0.detailed_stats = true;
+        self
+    }
+
+    /// The bytes a second that each end may send on a connection: 100,000 by default, and at least
+    /// 1,150. With `None` there is no limit, and no slowing down on a congested path.
+    #[track_caller]
+    pub fn bandwidth(mut self, bytes_per_second: Option<u32>) -> Self {
+        if let Some(bytes) = bytes_per_second {
+            assert!(
+                bytes as usize >= MAX_PACKET_BYTES,
+                "a bandwidth of {bytes} bytes a second is too small for one packet: give at least \
+                 {MAX_PACKET_BYTES}, or `None` for no limit"
+            );
+        }
+        self.0.bandwidth = bytes_per_second;
+        self
+    }
+
+    /// How long a connection may be silent: 20 s by default. A client has three times this to join.
+    #[track_caller]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        assert!(
+            timeout >= Duration::from_millis(200),
+            "a timeout of {timeout:?} would end healthy connections, which speak every 100 ms: give at least 200 ms"
+        );
+        self.0.timeout = timeout;
+        self
+    }
+
+    /// How many bytes of reliable calls may wait on a connection before it is closed: 8 MiB by
+    /// default, and from 1 KiB to 256 MiB.
+    #[track_caller]
+    pub fn reliable_limit(mut self, bytes: usize) -> Self {
+        assert!(
+            (1 << 10..=256 << 20).contains(&bytes),
+            "a reliable_limit of {bytes} bytes is out of range: give from 1 KiB to 256 MiB"
+        );
+        self.0.reliable_limit = bytes;
+        self
+    }
+
+    /// How many calls of one unreliable multicast an object may send in a frame: 2 by default.
+    #[track_caller]
+    pub fn multicast_cap(mut self, calls: u32) -> Self {
+        assert!(
+            calls > 0,
+            "a multicast_cap of 0 would send no unreliable multicast: give at least 1"
+        );
+        self.0.multicast_cap = calls;
+        self
+    }
+
+    /// How long an actor stays on a client after it stops being relevant: 5 s by default.
+    pub fn relevancy_grace(mut self, grace: Duration) -> Self {
+        self.0.set_relevancy_grace(grace);
+        self
+    }
+
+    /// With `false`, distance never makes an actor irrelevant.
+    pub fn distance_culling(mut self, on: bool) -> Self {
+        self.0.set_distance_culling(on);
+        self
+    }
+
+    /// The distances by which a saturated connection prefers what its player looks at.
+    pub fn view_distances(mut self, distances: ViewDistances) -> Self {
+        self.0.set_view_distances(distances);
+        self
+    }
+
+    /// Adds a node of the game's own to the replication graph. Nodes are asked in this order.
+    pub fn graph_node(mut self, node: impl GraphNode) -> Self {
+        self.0.add_graph_node(Arc::new(node));
+        self
+    }
+
+    /// The game's types, with their fields and RPCs.
+    pub fn schema(&self) -> Schema {
+        self.0.schema()
+    }
+}
+
+impl fmt::Debug for Game {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Game")
+            .field("name", &self.0.name)
+            .field("version", &self.0.version)
+            .finish_non_exhaustive()
+    }
+}

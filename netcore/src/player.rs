@@ -1,0 +1,71 @@
+//! The actor that stands for a player, and the ways to find it.
+
+use crate::{Actor, ActorSettings, Ctx, NetId, NetRef, Replicate, World};
+
+/// A player. The server makes one for each who joins; it exists there and on that player's client.
+///
+/// Whatever it owns, directly or not, belongs to that player. Give it fields and RPCs of your own
+/// by adding a subobject in [`Game::on_join`](crate::Game::on_join).
+#[derive(Replicate, Default, Debug)]
+#[non_exhaustive]
+pub struct PlayerController {}
+
+impl Actor for PlayerController {
+    fn settings() -> ActorSettings {
+        ActorSettings::new().only_relevant_to_owner().priority(3.0)
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for crate::World {}
+    impl<T> Sealed for crate::Ctx<'_, T> {}
+}
+
+/// The methods of [`World`] that give players' controllers.
+pub trait Players: sealed::Sealed {
+    /// The controller of the player at this machine. `None` on a dedicated server, and on a client
+    /// until it has joined.
+    fn local_controller(&self) -> Option<NetRef<PlayerController>>;
+
+    /// The pawn of the player at this machine, if it is there and is a `T`.
+    fn local_pawn<T: Actor>(&self) -> Option<NetRef<T>>;
+
+    /// Every player's controller on this machine, in the order of joining.
+    fn controllers(&self) -> Vec<NetRef<PlayerController>>;
+
+    /// The controller of the player who owns an object. A client knows only its own.
+    fn owning_controller(&self, object: impl Into<NetId>) -> Option<NetRef<PlayerController>>;
+}
+
+impl Players for World {
+    fn local_controller(&self) -> Option<NetRef<PlayerController>> {
+        self.player_roots().find(|&(_, is_local)| is_local).map(|(id, _)| id.cast())
+    }
+
+    fn local_pawn<T: Actor>(&self) -> Option<NetRef<T>> {
+        let pawn = self.pawn_of(self.local_controller()?)?;
+        std::ptr::eq(self.type_of(pawn)?, self.schema().get::<T>()?).then(|| pawn.cast())
+    }
+
+    fn controllers(&self) -> Vec<NetRef<PlayerController>> {
+        self.player_roots().map(|(id, _)| id.cast()).collect()
+    }
+
+    fn owning_controller(&self, object: impl Into<NetId>) -> Option<NetRef<PlayerController>> {
+        self.player_root_of(object.into()).map(NetId::cast)
+    }
+}
+
+/// The method of [`Ctx`] that says who made a call.
+pub trait Caller: sealed::Sealed {
+    /// In the body of a `server` RPC, the controller of the player who called it. For a call made
+    /// on the server itself that is the server's own player, if it has one. Elsewhere, `None`.
+    fn caller(&self) -> Option<NetRef<PlayerController>>;
+}
+
+impl<T> Caller for Ctx<'_, T> {
+    fn caller(&self) -> Option<NetRef<PlayerController>> {
+        self.calling_root().map(NetId::cast)
+    }
+}

@@ -1,0 +1,122 @@
+//! What a simulated network does to packets.
+
+use std::time::Duration;
+
+/// The way between one client and its server. Each setting applies to each direction by itself.
+///
+/// A method panics, with the cause, when given a number that makes no sense.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[must_use]
+pub struct Link {
+    pub(super) latency: Duration,
+    pub(super) jitter: Duration,
+    pub(super) loss: f64,
+    pub(super) duplicate: f64,
+    /// The chance that a packet starts a burst, and how many packets a burst takes.
+    pub(super) burst: (f64, u32),
+    pub(super) bandwidth: Option<u32>,
+    pub(super) queue: Duration,
+    pub(super) send_buffer: usize,
+}
+
+/// Which way a packet is going.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Direction {
+    /// From the client.
+    ToServer,
+    /// From the server.
+    ToClient,
+}
+
+#[track_caller]
+fn chance(setting: &str, chance: f64) -> f64 {
+    assert!(
+        (0.0..=1.0).contains(&chance),
+        "{setting} is a chance from 0 to 1, not {chance}: for 20%, write 0.2"
+    );
+    chance
+}
+
+impl Link {
+    /// Every packet arrives, once, in order, by the receiver's next frame.
+    pub const fn perfect() -> Self {
+        Self {
+            latency: Duration::ZERO,
+            jitter: Duration::ZERO,
+            loss: 0.0,
+            duplicate: 0.0,
+            burst: (0.0, 0),
+            bandwidth: None,
+            queue: Duration::from_secs(2),
+            send_buffer: usize::MAX,
+        }
+    }
+
+    /// The time that a packet takes, one way.
+    pub const fn latency(mut self, latency: Duration) -> Self {
+        self.latency = latency;
+        self
+    }
+
+    /// Delays each packet by up to this much more, at random, which reorders them.
+    pub const fn jitter(mut self, jitter: Duration) -> Self {
+        self.jitter = jitter;
+        self
+    }
+
+    /// The chance that a packet is lost.
+    #[track_caller]
+    pub fn loss(mut self, loss: f64) -> Self {
+        self.loss = chance("loss", loss);
+        self
+    }
+
+    /// The chance that a packet arrives twice.
+    #[track_caller]
+    pub fn duplicate(mut self, duplicate: f64) -> Self {
+        self.duplicate = chance("duplicate", duplicate);
+        self
+    }
+
+    /// With the chance `start`, a packet is the first of `packets` in a row that are lost.
+    #[track_caller]
+    pub fn burst_loss(mut self, start: f64, packets: u32) -> Self {
+        assert!(packets > 0, "a burst of loss takes at least one packet");
+        self.burst = (chance("burst_loss", start), packets);
+        self
+    }
+
+    /// A bottleneck of this many bytes a second. Packets that come faster wait in its queue.
+    #[track_caller]
+    pub fn bandwidth(mut self, bytes_per_second: u32) -> Self {
+        assert!(
+            bytes_per_second > 0,
+            "a bandwidth of 0 carries nothing: for a dead link, write `loss(1.0)`"
+        );
+        self.bandwidth = Some(bytes_per_second);
+        self
+    }
+
+    /// How long the bottleneck's queue gets before it drops packets: 2 s by default.
+    pub const fn queue(mut self, queue: Duration) -> Self {
+        self.queue = queue;
+        self
+    }
+
+    /// How many packets the sender's transport takes in one frame, as a full socket would.
+    #[track_caller]
+    pub fn send_buffer(mut self, packets: usize) -> Self {
+        assert!(
+            packets > 0,
+            "a send_buffer of 0 carries nothing: for a dead link, write `loss(1.0)`"
+        );
+        self.send_buffer = packets;
+        self
+    }
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        Self::perfect()
+    }
+}

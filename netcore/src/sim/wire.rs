@@ -1,0 +1,103 @@
+//! The packets on their way between one client and the server.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use super::{Direction, Link};
+
+pub(super) type Interceptor = Box<dyn FnMut(Direction, &mut Vec<u8>)>;
+
+/// One direction.
+#[derive(Default)]
+struct Way {
+    /// By time of arrival, and then in the order of sending.
+    packets: BinaryHeap<Reverse<(Duration, u64, Vec<u8>)>>,
+    count: u64,
+    bytes: u64,
+    burst_left: u32,
+    /// When the bottleneck has passed all that is in its queue.
+    free_at: Duration,
+}
+
+pub(super) struct Wire {
+    pub(super) link: Link,
+    pub(super) interceptor: Option<Interceptor>,
+    rng: Rng,
+    /// By [`Direction`].
+    ways: [Way; 2],
+    /// Buffers to use again, so that a steady run allocates nothing.
+    spare: Vec<Vec<u8>>,
+}
+
+impl Wire {
+    pub(super) fn new(link: Link, rng: Rng) -> Self {
+        Self { link, interceptor: None, rng, ways: Default::default(), spare: Vec::new() }
+    }
+
+    /// All that has been sent this way, lost or not.
+    pub(super) fn bytes(&self, direction: Direction) -> u64 {
+        self.ways[direction as usize].bytes
+    }
+
+    pub(super) fn send(&mut self, direction: Direction, now: Duration, datagram: &[u8]) {
+        let (link, rng, way) = (self.link, &mut self.rng, &mut self.ways[direction as usize]);
+        way.bytes += datagram.len() as u64;
+        let mut packet = self
+            .spare
+            .pop()
+            .unwrap_or_else(|| Vec::with_capacity(crate::transport::MAX_DATAGRAM_LEN));
+        packet.clear();
+        packet.extend_from_slice(datagram);
+        if let Some(intercept) = &mut self.interceptor {
+            intercept(direction, &mut packet);
+        }
+
+        let departs = way.pass_bottleneck(&link, now, packet.len());
+        if way.burst_left == 0 && rng.f64() < link.burst.0 {
+            way.burst_left = link.burst.1;
+        }
+        let is_lost = way.burst_left > 0 || rng.f64() < link.loss || packet.is_empty();
+        way.burst_left = way.burst_left.saturating_sub(1);
+        let Some(departs) = departs.filter(|_| !is_lost) else { return self.spare.push(packet) };
+
+        let duplicate = (rng.f64() < link.duplicate).then(|| packet.clone());
+        for packet in [Some(packet), duplicate].into_iter().flatten() {
+            let arrives =
+                departs.saturating_add(link.latency).saturating_add(link.jitter.mul_f64(rng.f64()));
+            way.count += 1;
+            way.packets.push(Reverse((arrives, way.count, packet)));
+        }
+    }
+
+    /// Hands over each packet that has arrived by `now`.
+    pub(super) fn deliver(
+        &mut self,
+        direction: Direction,
+        now: Duration,
+        mut receive: impl FnMut(&[u8]),
+    ) {
+        let packets = &mut self.ways[direction as usize].packets;
+        while packets.peek().is_some_and(|Reverse((arrives, ..))| *arrives <= now) {
+            let Some(Reverse((.., packet))) = packets.pop() else { break };
+            receive(&packet);
+            if self.spare.len() < 4096 {
+                self.spare.push(packet);
+            }
+        }
+    }
+}
+
+impl Way {
+    /// When a packet has left the bottleneck. `None` if its queue is full.
+    fn pass_bottleneck(&mut self, link: &Link, now: Duration, bytes: usize) -> Option<Duration> {
+        let Some(rate) = link.bandwidth else { return Some(now) };
+        if self.free_at.saturating_sub(now) > link.queue {
+            return None;
+        }
+        self.free_at = self.free_at.max(now) + Duration::from_secs(bytes as u64) / rate;
+        Some(self.free_at)
+    }
+}
