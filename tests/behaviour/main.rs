@@ -1,3 +1,7 @@
 //! Behaviour through the public API, one subject to a file.
 
+mod macros_fields;
+mod macros_hygiene;
+mod macros_rpcs;
+mod macros_values;
 mod url;
