@@ -1,5 +1,7 @@
 //! Behaviour through the public API, one subject to a file.
 
+mod links;
+mod logs;
 mod macros_fields;
 mod macros_hygiene;
 mod macros_rpcs;
