@@ -97,7 +97,10 @@ impl BitWriter {
 
     /// Sets bits that were written as zeros to hold a place.
     pub(crate) fn fill_in(&mut self, at: usize, value: u64, width: u32) {
-        let offset = (at % 64) as u32;
+        if width == 0 {
+            return;
+        }
+        let (value, offset) = (value & low_mask(width), (at % 64) as u32);
         self.words[at / 64] |= value << offset;
         if offset + width > 64 {
             self.words[at / 64 + 1] |= value >> (64 - offset);

@@ -109,7 +109,7 @@ fn encode_sorted<T>(
     out: &mut Encoder,
     encode: impl Fn(T, &mut Encoder),
 ) {
-    let before = std::mem::take(&mut out.bits);
+    let (before, refs_before) = (std::mem::take(&mut out.bits), out.refs.len());
     let mut elements: Vec<_> = items
         .map(|item| {
             out.bits.clear();
@@ -118,15 +118,24 @@ fn encode_sorted<T>(
         })
         .collect();
     elements.sort_unstable();
+    out.refs[refs_before..].sort_unstable();
     out.bits = before;
     elements.iter().for_each(|element| BitWriter::append_bits(&mut out.bits, element));
 }
 
+/// A set or map of a few elements allocates room for about this many more.
+const SPARE_ELEMENTS: usize = 10;
+
+fn spare_bytes<T>(len: usize, spare: usize) -> usize {
+    if len == 0 { 0 } else { spare * size_of::<T>() }
+}
+
 macro_rules! sequence {
-    ($ty:ty, [$($generics:tt)*], $encode:expr $(, $extra:item)?) => {
+    ($ty:ty, [$($generics:tt)*], $spare:expr, $encode:expr $(, $extra:item)?) => {
         impl<$($generics)*> NetValue for $ty {
             fn encode(&self, out: &mut Encoder, format: &Format) {
                 let encode: fn(&Self, &mut Encoder, &Format) = $encode;
+                out.charge(spare_bytes::<T>(self.len(), $spare));
                 if out.length(self.len(), size_of::<T>(), format) {
                     encode(self, out, &format.inner());
                 }
@@ -134,6 +143,7 @@ macro_rules! sequence {
 
             fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
                 let len = input.length(size_of::<T>(), format)?;
+                input.charge(spare_bytes::<T>(len, $spare))?;
                 Ok(decode_each::<T>(len, input, &format.inner())?.into_iter().collect())
             }
 
@@ -149,15 +159,17 @@ macro_rules! sequence {
 sequence!(
     VecDeque<T>,
     [T: NetValue],
+    0,
     |items, out, format| encode_each(items, out, format),
     fn keep_local(&mut self, replaced: &mut Self) {
         keep_each(self, replaced);
     }
 );
-sequence!(BTreeSet<T>, [T: NetValue + Ord], |items, out, format| encode_each(items, out, format));
+sequence!(BTreeSet<T>, [T: NetValue + Ord], SPARE_ELEMENTS, |items, out, format| encode_each(items, out, format));
 sequence!(
     HashSet<T, S>,
     [T: NetValue + Eq + Hash, S: BuildHasher + Default + Send + 'static],
+    SPARE_ELEMENTS,
     |items, out, format| encode_sorted(items.iter(), out, |item, out| item.encode(out, format))
 );
 
@@ -166,6 +178,7 @@ macro_rules! map {
     ($ty:ty, [$($generics:tt)*]) => {
         impl<$($generics)*> NetValue for $ty {
             fn encode(&self, out: &mut Encoder, format: &Format) {
+                out.charge(spare_bytes::<(K, V)>(self.len(), SPARE_ELEMENTS));
                 if out.length(self.len(), size_of::<(K, V)>(), format) {
                     encode_sorted(self.iter(), out, |(key, value), out| {
                         key.encode(out, &Format::PLAIN);
@@ -179,6 +192,7 @@ macro_rules! map {
                     Ok((K::decode(input, &Format::PLAIN)?, V::decode(input, &format.inner())?))
                 };
                 let len = input.length(size_of::<(K, V)>(), format)?;
+                input.charge(spare_bytes::<(K, V)>(len, SPARE_ELEMENTS))?;
                 (0..len).map(|_| input.element(entry)).collect()
             }
 

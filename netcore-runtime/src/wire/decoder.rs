@@ -51,6 +51,11 @@ impl<'a> Decoder<'a> {
         if index < count { Ok(index) } else { Err(DecodeError::Invalid("an enum's variant")) }
     }
 
+    /// The heap memory that this value has asked for so far.
+    pub(crate) fn decoded_bytes(&self) -> usize {
+        self.decoded_bytes
+    }
+
     /// Counts memory before it is allocated.
     #[inline]
     pub(crate) fn charge(&mut self, bytes: usize) -> Result<(), DecodeError> {
@@ -86,10 +91,17 @@ impl<'a> Decoder<'a> {
     ) -> Result<T, DecodeError> {
         let before = self.bits.remaining();
         let value = self.nested(decode)?;
+        self.skip_padding(before)?;
+        Ok(value)
+    }
+
+    /// Reads the one bit that stands for an element of none. It began with `before` bits left.
+    #[inline]
+    pub(super) fn skip_padding(&mut self, before: usize) -> Result<(), DecodeError> {
         if self.bits.remaining() == before {
             self.bits.read_bit()?;
         }
-        Ok(value)
+        Ok(())
     }
 
     #[inline]

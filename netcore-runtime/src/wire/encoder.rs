@@ -36,6 +36,12 @@ pub enum EncodeError {
          and `skip_serializing_if`, which need a self-describing format"
     )]
     Serde,
+    /// A key of a `NetMap` would arrive as a different key.
+    #[error(
+        "one of its keys would not arrive exactly; leave `range`, `precision` and `skip` out of \
+         the key's type, and local actors out of the keys"
+    )]
+    InexactKey,
 }
 
 /// The sink of [`NetValue::encode`](super::NetValue::encode). Reused from value to value.
@@ -55,9 +61,22 @@ impl Encoder {
     /// Encodes one value in place of the last.
     #[inline]
     pub(crate) fn run(&mut self, encode: impl FnOnce(&mut Self)) -> Result<(), EncodeError> {
-        self.bits.clear();
+        self.forget_values();
+        self.run_next(encode)
+    }
+
+    /// Empties `refs` and `clamped`.
+    #[inline]
+    pub(crate) fn forget_values(&mut self) {
         self.refs.clear();
         self.clamped = false;
+    }
+
+    /// As [`Encoder::run`], but `refs` and `clamped` go on covering the values before.
+    #[inline]
+    pub(crate) fn run_next(&mut self, encode: impl FnOnce(&mut Self)) -> Result<(), EncodeError> {
+        self.bits.clear();
+        self.error = None;
         self.depth = 0;
         self.decoded_bytes = 0;
         encode(self);
@@ -66,6 +85,11 @@ impl Encoder {
             None if self.bits.len() > MAX_VALUE_BYTES * 8 => Err(EncodeError::TooLarge),
             None => Ok(()),
         }
+    }
+
+    /// The heap memory that the receiver will need for this value so far.
+    pub(crate) fn decoded_bytes(&self) -> usize {
+        self.decoded_bytes
     }
 
     /// Writes which of an enum's `count` variants follows.
@@ -78,14 +102,14 @@ impl Encoder {
         self.error.get_or_insert(error);
     }
 
-    /// Counts memory that the receiver will allocate. False if that is too much.
+    /// Counts memory that the receiver will allocate. False if the value is refused by now.
     #[inline]
     pub(crate) fn charge(&mut self, bytes: usize) -> bool {
         self.decoded_bytes = self.decoded_bytes.saturating_add(bytes);
         if self.decoded_bytes > MAX_DECODED_BYTES {
             self.refuse(EncodeError::TooLarge);
         }
-        self.error.is_none()
+        self.error.is_none() && self.bits.len() <= MAX_VALUE_BYTES * 8
     }
 
     /// Writes a container's length. False if its elements need not follow, as it is refused.

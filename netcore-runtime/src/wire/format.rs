@@ -73,7 +73,8 @@ impl Format {
         // A precision that was an `f32` constant is a little off the decimal that it stands for.
         let whole = (per_unit + 0.5) as u64 as f64;
         let per_unit = if (per_unit - whole).abs() < per_unit * 1e-7 { whole } else { per_unit };
-        self.step = Some(Step { size: 1.0 / per_unit, per_unit });
+        let size = if per_unit < 1.0 { size } else { 1.0 / per_unit };
+        self.step = Some(Step { size, per_unit });
         self
     }
 

@@ -12,12 +12,15 @@ mod number;
 mod render;
 mod scalars;
 mod serde_bridge;
+#[cfg(test)]
+mod tests;
 mod value;
 mod wire_type;
 
 pub(crate) use bits::{BitReader, BitWriter, Bits, width_of};
 pub use decoder::{DecodeError, Decoder};
 pub use encoder::{EncodeError, Encoder, MAX_VALUE_BYTES};
+pub(crate) use encoder::{LENGTH_ORDER, MAX_DECODED_BYTES};
 pub use format::Format;
 pub(crate) use id::{MAX_SLOTS, Slot};
 pub use id::{NetId, NetRef};

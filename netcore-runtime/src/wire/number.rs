@@ -81,7 +81,8 @@ const FIRST_ESCAPE: i64 = 1 << 50;
 fn nearest_step(value: f64, step: Step) -> i64 {
     let steps = value * step.per_unit;
     if steps.abs() < (FIRST_ESCAPE - 1) as f64 {
-        return (steps + 0.5_f64.copysign(steps)) as i64;
+        // Adding a full half would carry the float just below it up to one.
+        return (steps + 0.5_f64.next_down().copysign(steps)) as i64;
     }
     let magnitude = if value.is_nan() { f64::NAN } else { value }.abs().to_bits() as i64;
     if value < 0.0 { -(FIRST_ESCAPE + magnitude) } else { FIRST_ESCAPE + magnitude }
@@ -90,6 +91,7 @@ fn nearest_step(value: f64, step: Step) -> i64 {
 #[inline]
 fn value_of_step(steps: i64, step: Step) -> f64 {
     match steps.unsigned_abs().checked_sub(FIRST_ESCAPE as u64) {
+        None if step.size > 1.0 => steps as f64 * step.size,
         None => steps as f64 / step.per_unit,
         Some(magnitude) => f64::from_bits(magnitude).copysign(steps as f64),
     }
@@ -110,6 +112,10 @@ impl Float {
             return Integer { min: i64::MIN.into(), max: i64::MAX.into(), lane: Lane::Signed };
         };
         let (min, max) = (i128::from(nearest_step(min, step)), i128::from(nearest_step(max, step)));
+        // An end that is huge or infinite would make every value take 63 bits.
+        if max.max(-min) >= FIRST_ESCAPE.into() {
+            return Integer { min, max, lane: Lane::Signed };
+        }
         Integer { min, max, lane: Lane::Fixed(width_of((max - min) as u64) as u8) }
     }
 
@@ -120,7 +126,7 @@ impl Float {
     #[inline]
     pub(crate) fn encode(&self, mut value: f64, out: &mut Encoder) {
         if let Some((min, max)) = self.range.filter(|&(min, max)| !(min..=max).contains(&value)) {
-            value = if value > max { max } else { min };
+            value = if value.is_nan() { 0.0 } else { value }.clamp(min, max);
             out.clamped = true;
         }
         match (self.step, self.exact) {

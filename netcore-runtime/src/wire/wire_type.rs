@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 
 use super::number::{Float, Integer};
-use super::{Format, Lane};
+use super::{Format, Lane, width_of};
 
 /// A field with more numbers than this is compared and sent as one whole.
 const MAX_LANES: usize = 32;
@@ -62,6 +62,14 @@ impl WireType {
             Self::Float(float) => vec![float.lane()],
             Self::Alias(_, form) => form.lanes()?,
             Self::Vector { component, count, .. } => component.lanes()?.repeat(*count),
+            Self::Array(element, len @ ..=MAX_LANES) => {
+                // An element of no bits is padded to one.
+                let has_bits = |lanes: &Vec<Lane>| lanes.iter().any(|&lane| lane != Lane::Fixed(0));
+                element.lanes().filter(has_bits)?.repeat(*len)
+            }
+            Self::Enum(_, variants) if variants.iter().all(|(_, fields)| fields.is_empty()) => {
+                vec![Lane::Fixed(width_of(variants.len().checked_sub(1)? as u64) as u8)]
+            }
             Self::Struct(_, fields) => Self::lanes_of(fields.iter().map(|(_, field)| field))?,
             Self::Tuple(fields) => Self::lanes_of(fields.iter())?,
             _ => return None,

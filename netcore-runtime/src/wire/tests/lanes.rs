@@ -1,0 +1,88 @@
+use std::time::Duration;
+
+use fastrand::Rng;
+use glam::{DVec2, IVec3, Quat, Vec3};
+
+use super::{Team, any_u64, describe, encode, ranged};
+use crate::wire::bits::low_mask;
+use crate::wire::{BitWriter, Format, Lane, NetValue};
+
+#[test]
+fn a_delta_is_exact_for_every_held_value_within_reach() {
+    let fixed = (0..=64).map(|width| (Lane::Fixed(width), width.into()));
+    let others = [(Lane::Single, 32), (Lane::Double, 64), (Lane::Unsigned, 64), (Lane::Signed, 64)];
+    let mut rng = Rng::with_seed(3);
+    for (lane, width) in fixed.chain(others) {
+        let mask = low_mask(width);
+        for _ in 0..1500 {
+            // Values next to the wrap are common, and so are reaches next to a power of two.
+            let value = any_u64(&mut rng) & mask;
+            let reach = [rng.u64(..), u64::MAX, 1 << 63][rng.usize(..3)] >> rng.u32(..64);
+            let reach = reach.min(mask / 2);
+            let mut out = BitWriter::default();
+            lane.write_delta(value, reach, &mut out);
+            for away in [0, reach, rng.u64(..=reach)] {
+                for held in [value.wrapping_add(away) & mask, value.wrapping_sub(away) & mask] {
+                    assert_eq!(lane.distance(value, held), away);
+                    let mut input = out.reader();
+                    let read = lane.read_delta(held, &mut input);
+                    assert_eq!(read, Ok(value), "{lane:?} from {held} within {reach}");
+                    assert_eq!(input.remaining(), 0);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_small_move_takes_few_bits() {
+    let mut out = BitWriter::default();
+    Lane::Signed.write_delta(-1_000_000_i64 as u64, 3, &mut out);
+    assert_eq!(out.len(), 6);
+}
+
+/// Reading a value's bits as its lanes and writing those again must give the same bits.
+#[track_caller]
+fn assert_lanes<T: NetValue>(value: T, format: Format, count: usize) {
+    let lanes = describe::<T>(&format).lanes().expect("it has lanes");
+    assert_eq!(lanes.len(), count);
+    let bits = encode(&value, &format).unwrap();
+    let (mut input, mut again) = (bits.reader(), BitWriter::default());
+    for lane in lanes {
+        lane.write(lane.read(&mut input).unwrap(), &mut again);
+    }
+    assert_eq!(again, bits);
+}
+
+#[test]
+fn lanes_spell_out_the_encoded_bits() {
+    let mut rng = Rng::with_seed(4);
+    let formats = [
+        Format::PLAIN,
+        ranged(5.0, 5.0),
+        ranged(0.0, 100.0),
+        ranged(-1e6, 1e9).precision(0.01),
+        ranged(0.0, f64::INFINITY).precision(0.5),
+        Format::PLAIN.precision(0.1),
+    ];
+    for format in formats.into_iter().cycle().take(1200) {
+        let n = any_u64(&mut rng);
+        let x = [f32::from_bits(n as u32), n as i16 as f32 / 7.0][rng.usize(..2)];
+        assert_lanes((n as u8, n as i16, n as u32, n as i64, n as usize, rng.bool()), format, 6);
+        assert_lanes((x, f64::from_bits(n)), format, 2);
+        assert_lanes((Vec3::splat(x), DVec2::splat(x.into()), IVec3::splat(n as i32)), format, 8);
+        assert_lanes(Quat::from_rotation_x(rng.f32()), format, 4);
+        assert_lanes((rng.char(..), Duration::from_nanos(n), i128::from(n)), format, 5);
+        assert_lanes((Team::Blue, Box::new(n)), format, 2);
+        assert_lanes([(x, true); 3], format, 6);
+    }
+    assert_lanes([1_u8, 2, 3], Format::PLAIN, 3);
+}
+
+#[test]
+fn values_of_varying_shape_have_no_lanes() {
+    assert_eq!(describe::<Option<u8>>(&Format::PLAIN).lanes(), None);
+    assert_eq!(describe::<(u8, String)>(&Format::PLAIN).lanes(), None);
+    assert_eq!(describe::<[u8; 33]>(&Format::PLAIN).lanes(), None);
+    assert_eq!(describe::<[u8; 2]>(&ranged(5.0, 5.0)).lanes(), None);
+}
