@@ -3,6 +3,7 @@
 //! This crate has no sockets, clock or threads. Each layer uses only those before it in this list:
 //! `wire`, `schema`, `collections`, `world`, `connection`, `interest`, `replication`, `endpoints`.
 
+pub mod collections;
 mod connection;
 pub mod endpoints;
 pub mod interest;

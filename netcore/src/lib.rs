@@ -18,6 +18,9 @@ pub use game::Game;
 pub use glam::{self, Quat, Vec2, Vec3};
 pub use instance::GameInstance;
 pub use netcore_derive::{NetValue, Replicate, rpc, rpcs};
+pub use netcore_runtime::collections::{
+    MapChange, MapChanges, NetMap, NetVec, VecChange, VecChanges,
+};
 pub use netcore_runtime::endpoints::{
     ConnectionStats, Divergence, Explanation, FieldExplanation, FieldStats, Phase, RpcStats, Stats,
     TypeStats,

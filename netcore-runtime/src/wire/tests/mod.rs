@@ -82,7 +82,7 @@ impl NetValue for Chain {
     }
 
     fn describe(describer: &mut Describer<'_>, _: &Format) -> WireType {
-        let next = Part::new::<Option<Box<Self>>, Native>("next", Format::PLAIN);
+        let next = Part::new("next", Format::PLAIN, Option::<Box<Self>>::describe);
         describer.structure::<Self>("Chain", &[next])
     }
 }

@@ -43,7 +43,7 @@ fn scalars_round_trip_and_render_as_debug_does() {
         check((n as u8, n as u16, n as u32, n, n as usize), rng);
         check((n as i8, n as i16, n as i32, n as i64, n as isize), rng);
         check((u128::from(n) << (n % 65), i128::from(n as i64) << (n % 64)), rng);
-        check((n as i32 as f32 / 3.0, n as f64 / 7.0, n % 2 == 0, ()), rng);
+        check((n as i32 as f32 / 3.0, n as f64 / 7.0, rng.bool(), ()), rng);
         check((rng.char(..), Duration::new(n, n as u32 % 1_000_000_000)), rng);
         check((0..n % 9).map(|_| rng.char(..)).collect::<String>(), rng);
         check((NetId::first(Slot(n as u32 >> 9)).successor(), NetId::default()), rng);

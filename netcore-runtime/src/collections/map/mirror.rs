@@ -1,0 +1,241 @@
+//! A map's entries in wire form. Edits are checked in full before the first one is made.
+//!
+//! A batch's edits are a count and the keys to remove, then a count and the entries to set.
+
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
+use std::marker::PhantomData;
+
+use super::journal::Journal;
+use super::pair::{self, Key, Slot};
+use super::{MapChanges, NetMap, receive};
+use crate::collections::WRONG_TYPE;
+use crate::collections::batch::{Content, OpenBatch};
+use crate::collections::element::{Element, Inspector};
+use crate::collections::footprint::Footprint;
+use crate::collections::stamp::Stamp;
+use crate::schema::{Applying, Capture, Mirror};
+use crate::wire::{
+    BitReader, BitWriter, DecodeError, Decoder, EncodeError, Encoder, Format, LENGTH_ORDER, NetId,
+    NetValue,
+};
+
+pub(super) struct MapMirror<K, V> {
+    elements: BTreeMap<K, Element>,
+    footprint: Footprint,
+    /// Of the values.
+    format: Format,
+    stamp: Stamp,
+    value: PhantomData<fn() -> V>,
+}
+
+/// Both lists ascend by key, and no key is in both.
+struct Edits<K> {
+    removed: Vec<K>,
+    set: Vec<(K, Element)>,
+}
+
+impl<K: Key, V: NetValue> MapMirror<K, V> {
+    pub(super) fn new(format: &Format) -> Self {
+        Self {
+            elements: BTreeMap::new(),
+            footprint: Footprint::new::<Slot<K, V>>(format),
+            format: format.inner(),
+            stamp: Stamp::unique(),
+            value: PhantomData,
+        }
+    }
+
+    /// Compares the entries at the `touched` keys, or all of them.
+    fn find_edits(
+        &self,
+        entries: &BTreeMap<K, V>,
+        touched: Option<&BTreeSet<K>>,
+        scratch: &mut Encoder,
+    ) -> Result<Edits<K>, EncodeError> {
+        self.footprint.check_len(entries.len())?;
+        let (mut set, mut seen) = (Vec::new(), self.footprint.emptied());
+        let mut compare = |(key, value): (&K, &V)| {
+            let element =
+                Element::encode(scratch, |out| pair::encode(key, value, out, &self.format))?;
+            seen.add(&element);
+            if self.elements.get(key).is_none_or(|old| old.bits != element.bits) {
+                set.push((key.clone(), element));
+            }
+            seen.check()
+        };
+        let is_gone = |key: &&K| !entries.contains_key(key) && self.elements.contains_key(key);
+        let removed = match touched {
+            Some(keys) => {
+                keys.iter().filter_map(|key| entries.get_key_value(key)).try_for_each(compare)?;
+                keys.iter().filter(is_gone).cloned().collect()
+            }
+            None => {
+                entries.iter().try_for_each(&mut compare)?;
+                self.elements.keys().filter(is_gone).cloned().collect()
+            }
+        };
+        Ok(Edits { removed, set })
+    }
+
+    fn footprint_after(&self, edits: &Edits<K>) -> Footprint {
+        let mut footprint = self.footprint;
+        let keys = edits.removed.iter().chain(edits.set.iter().map(|(key, _)| key));
+        keys.filter_map(|key| self.elements.get(key)).for_each(|old| footprint.remove(old));
+        edits.set.iter().for_each(|(_, element)| footprint.add(element));
+        footprint
+    }
+
+    fn commit(&mut self, edits: Edits<K>, footprint: Footprint) {
+        for key in &edits.removed {
+            self.elements.remove(key);
+        }
+        self.elements.extend(edits.set);
+        self.footprint = footprint;
+    }
+
+    fn read_removed(&self, input: &mut BitReader<'_>) -> Result<Vec<K>, DecodeError> {
+        let mut removed = Vec::new();
+        for _ in 0..input.read_small(0)? {
+            let key = Decoder::run(input, |input| K::decode(input, &Format::PLAIN))?;
+            pair::check_order(removed.last(), &key)?;
+            if !self.elements.contains_key(&key) {
+                return Err(DecodeError::Invalid("a map's removed key"));
+            }
+            removed.push(key);
+        }
+        Ok(removed)
+    }
+
+    /// Reads `count` entries into `set`, for as long as they would fit into an empty map.
+    fn read_entries(
+        &self,
+        input: &mut BitReader<'_>,
+        count: u32,
+        set: &mut Vec<(K, Element)>,
+    ) -> Result<(BTreeMap<K, Option<V>>, Footprint), DecodeError> {
+        let (mut values, mut footprint) = (Vec::new(), self.footprint.emptied());
+        let mut scratch = BitWriter::default();
+        for _ in 0..count {
+            let (element, (key, value)) =
+                Element::read(input, &mut scratch, |input| pair::decode(input, &self.format))?;
+            pair::check_order(set.last().map(|(key, _)| key), &key)?;
+            footprint.add(&element);
+            footprint.check_received()?;
+            values.push((K::clone(&key), Some(value)));
+            set.push((key, element));
+        }
+        Ok((values.into_iter().collect(), footprint))
+    }
+
+    /// Adds what the mirror has for each of `keys` that `values` lacks.
+    fn fill_in<'a>(
+        &self,
+        values: &mut BTreeMap<K, Option<V>>,
+        keys: impl Iterator<Item = &'a K>,
+    ) -> Result<(), DecodeError> {
+        for key in keys {
+            if !values.contains_key(key) {
+                let decode = |input: &mut Decoder<'_>| pair::decode::<K, V>(input, &self.format);
+                let entry = self.elements.get(key).map(|element| element.decode(decode));
+                values.insert(key.clone(), entry.transpose()?.map(|(_, value)| value));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<K: Key, V: NetValue> Mirror for MapMirror<K, V> {
+    fn capture(
+        &mut self,
+        collection: &mut dyn Any,
+        scratch: &mut Encoder,
+        batch: &mut BitWriter,
+    ) -> Result<Capture, EncodeError> {
+        let map = collection.downcast_mut::<NetMap<K, V>>().expect(WRONG_TYPE);
+        scratch.forget_values();
+        let edits = self.find_edits(map, Journal::touched(&map.journal, self.stamp), scratch)?;
+        let footprint = self.footprint_after(&edits);
+        footprint.check()?;
+
+        Journal::restart(&mut map.journal, &mut self.stamp);
+        if edits.removed.is_empty() && edits.set.is_empty() {
+            return Ok(Capture::Unchanged);
+        }
+        let open = OpenBatch::begin(batch);
+        batch.write_small(edits.removed.len() as u32, 0);
+        let mut inspector = Inspector::default();
+        edits.removed.iter().for_each(|key| batch.append_bits(&inspector.bits(key)));
+        batch.write_small(edits.set.len() as u32, 0);
+        edits.set.iter().for_each(|(_, element)| batch.append_bits(&element.bits));
+        self.commit(edits, footprint);
+        open.finish(self, batch);
+        Ok(Capture::Edited)
+    }
+
+    fn write_whole(&self, out: &mut BitWriter) {
+        self.footprint.write_len(out);
+        self.elements.values().for_each(|element| out.append_bits(&element.bits));
+    }
+
+    fn whole_len(&self) -> usize {
+        self.footprint.whole_len()
+    }
+
+    fn apply_whole(
+        &mut self,
+        mut input: BitReader<'_>,
+        to: Applying<'_>,
+    ) -> Result<(), DecodeError> {
+        let (len, mut set) = (input.read_small(LENGTH_ORDER)?, Vec::new());
+        let (mut values, footprint) = self.read_entries(&mut input, len, &mut set)?;
+        (self.elements, self.footprint) = (set.into_iter().collect(), footprint);
+
+        let map = to.collection.downcast_mut::<NetMap<K, V>>().expect(WRONG_TYPE);
+        receive::note_ids(&values, to.refs);
+        map.journal = None;
+        self.fill_in(&mut values, map.keys())?;
+        receive::write(&mut map.entries, values, to.changes);
+        Journal::restart(&mut map.journal, &mut self.stamp);
+        Ok(())
+    }
+
+    fn apply_batch(
+        &mut self,
+        mut input: BitReader<'_>,
+        to: Applying<'_>,
+    ) -> Result<(), DecodeError> {
+        if let Content::Whole = Content::read(&mut input)? {
+            return self.apply_whole(input, to);
+        }
+        let mut edits = Edits { removed: self.read_removed(&mut input)?, set: Vec::new() };
+        let count = input.read_small(0)?;
+        let (mut values, _) = self.read_entries(&mut input, count, &mut edits.set)?;
+        receive::note_ids(&values, to.refs);
+        if edits.removed.iter().any(|key| values.insert(key.clone(), None).is_some()) {
+            return Err(DecodeError::Invalid("a map's removed key"));
+        }
+        let footprint = self.footprint_after(&edits);
+        footprint.check_received()?;
+        self.commit(edits, footprint);
+
+        let map = to.collection.downcast_mut::<NetMap<K, V>>().expect(WRONG_TYPE);
+        match Journal::touched(&map.journal.take(), self.stamp) {
+            Some(keys) => self.fill_in(&mut values, keys.iter())?,
+            None => self.fill_in(&mut values, map.keys().chain(self.elements.keys()))?,
+        }
+        receive::write(&mut map.entries, values, to.changes);
+        Journal::restart(&mut map.journal, &mut self.stamp);
+        Ok(())
+    }
+
+    fn touch(&self, collection: &dyn Any, targets: &[NetId], changes: &mut dyn Any) {
+        let map = collection.downcast_ref::<NetMap<K, V>>().expect(WRONG_TYPE);
+        let mut inspector = Inspector::default();
+        let resolved = map.iter().filter_map(|(key, value)| {
+            let holds = inspector.holds_any(key, targets) || inspector.holds_any(value, targets);
+            holds.then(|| Some((key.clone(), inspector.copy(value)?)))?
+        });
+        changes.downcast_mut::<MapChanges<K, V>>().expect(WRONG_TYPE).note_resolved(resolved);
+    }
+}

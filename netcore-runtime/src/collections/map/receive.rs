@@ -1,0 +1,51 @@
+//! Writes what arrived into a client's map, and notes how that differs from what it held.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+
+use super::pair::Key;
+use super::{MapChange, MapChanges};
+use crate::collections::WRONG_TYPE;
+use crate::collections::element::Inspector;
+use crate::wire::{NetId, NetValue};
+
+pub(super) fn note_ids<K: Key, V: NetValue>(
+    values: &BTreeMap<K, Option<V>>,
+    ids: Option<&mut Vec<NetId>>,
+) {
+    let (Some(ids), mut inspector) = (ids, Inspector::default()) else { return };
+    for (key, value) in values {
+        ids.extend(inspector.ids(key));
+        ids.extend(inspector.ids(value));
+    }
+}
+
+/// Gives each key its value, or for `None` removes it.
+pub(super) fn write<K: Key, V: NetValue>(
+    entries: &mut BTreeMap<K, V>,
+    values: BTreeMap<K, Option<V>>,
+    changes: Option<&mut dyn Any>,
+) {
+    let (mut steps, mut inspector) = (Vec::new(), Inspector::default());
+    let noting = changes.is_some();
+    for (key, value) in values {
+        // The key is replaced too, as keys that are equal need not be identical.
+        let step = match (value, entries.remove_entry(&key)) {
+            (Some(mut value), Some((held, mut old))) => {
+                value.keep_local(&mut old);
+                let differs = noting && !inspector.same(&value, &old);
+                entries.insert(key, value);
+                differs.then_some(MapChange::Changed { key: held, old })
+            }
+            (Some(value), None) => {
+                entries.insert(key.clone(), value);
+                Some(MapChange::Added { key })
+            }
+            (None, held) => held.map(|(key, value)| MapChange::Removed { key, value }),
+        };
+        steps.extend(step.filter(|_| noting));
+    }
+    if let Some(changes) = changes {
+        changes.downcast_mut::<MapChanges<K, V>>().expect(WRONG_TYPE).note(steps, entries);
+    }
+}

@@ -1,0 +1,19 @@
+//! `NetVec` and `NetMap`: fields that travel as edits.
+//!
+//! A collection keeps a journal of where it was written, and a mirror keeps its elements in wire
+//! form. The journal only says where to look: what is sent is always the difference between the
+//! collection and the mirror, so a value that is gone by then leaves no trace.
+
+mod batch;
+mod element;
+mod footprint;
+mod map;
+mod stamp;
+#[cfg(test)]
+mod tests;
+mod vec;
+
+pub use map::{MapChange, MapChanges, NetMap};
+pub use vec::{NetVec, VecChange, VecChanges};
+
+const WRONG_TYPE: &str = "a mirror is handed the collection and the changes of its own type";

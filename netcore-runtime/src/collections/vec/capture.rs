@@ -1,0 +1,150 @@
+//! Finds how a list differs from its mirror, looking only where the journal points.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::diff::diff;
+use super::journal::Journal;
+use super::mirror::VecMirror;
+use super::script::{Edit, Script};
+use crate::collections::element::Element;
+use crate::collections::footprint::Footprint;
+use crate::wire::{EncodeError, Encoder, NetValue};
+
+/// How many moved elements are compared to see whether edits cancel out. Only a long row of equal
+/// elements needs more, and its edits are then sent though they change nothing.
+const MAX_SHIFTED: usize = 256;
+
+/// A script that covers the whole mirror, and its values.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub(super) script: Script,
+    pub(super) values: SmallVec<[Element; 2]>,
+}
+
+/// What it means when one element stands in the place of another.
+#[derive(Clone, Copy, PartialEq)]
+enum Replacement {
+    /// The journal saw one go and the other come.
+    Distinct,
+    /// Nothing is known, and most likely it is the same element, written to.
+    Changed,
+}
+
+struct Search<'a, T> {
+    items: &'a [T],
+    mirror: &'a VecMirror<T>,
+    scratch: &'a mut Encoder,
+    /// Of the items encoded so far, to stop early on a list that is far too large.
+    seen: Footprint,
+    found: Findings,
+}
+
+impl Findings {
+    pub(super) fn of<T: NetValue>(
+        items: &[T],
+        journal: Option<&mut Journal>,
+        mirror: &VecMirror<T>,
+        scratch: &mut Encoder,
+    ) -> Result<Self, EncodeError> {
+        mirror.footprint.check_len(items.len())?;
+        let seen = mirror.footprint.emptied();
+        let mut search = Search { items, mirror, scratch, seen, found: Self::default() };
+        match journal {
+            Some(journal) => search.follow(journal)?,
+            None => {
+                search.compare(0..mirror.elements.len(), 0..items.len(), Replacement::Changed)?
+            }
+        }
+        Ok(if search.cancels_out() { Self::default() } else { search.found })
+    }
+}
+
+impl<T: NetValue> Search<'_, T> {
+    fn encode(&mut self, index: usize) -> Result<Element, EncodeError> {
+        let (item, format) = (&self.items[index], &self.mirror.format);
+        let element = Element::encode(self.scratch, |out| item.encode(out, format))?;
+        self.seen.add(&element);
+        self.seen.check()?;
+        Ok(element)
+    }
+
+    fn follow(&mut self, journal: &mut Journal) -> Result<(), EncodeError> {
+        journal.sort_touched();
+        // How far the script has come in the mirror and the list, and where the next run starts.
+        let (mut old, mut new, mut start) = (0, 0, 0);
+        for run in journal.runs() {
+            if let Some(origin) = run.origin {
+                self.compare(old..origin, new..start, Replacement::Distinct)?;
+                old = origin;
+                for &touched in journal.touched(origin..origin + run.len) {
+                    let element = self.encode(start + (touched - origin))?;
+                    if element.bits != self.mirror.elements[touched].bits {
+                        self.found.script.push(Edit::Keep, touched - old);
+                        self.found.script.push(Edit::Change, 1);
+                        self.found.values.push(element);
+                        old = touched + 1;
+                    }
+                }
+                self.found.script.push(Edit::Keep, origin + run.len - old);
+                (old, new) = (origin + run.len, start + run.len);
+            }
+            start += run.len;
+        }
+        self.compare(old..self.mirror.elements.len(), new..start, Replacement::Distinct)
+    }
+
+    /// Adds the edits that turn the mirror's elements at `old` into the items at `new`.
+    fn compare(
+        &mut self,
+        old: Range<usize>,
+        new: Range<usize>,
+        replacement: Replacement,
+    ) -> Result<(), EncodeError> {
+        if old.is_empty() || new.is_empty() {
+            self.found.script.push(Edit::Remove, old.len());
+            self.found.script.push(Edit::Add, new.len());
+            for index in new {
+                let element = self.encode(index)?;
+                self.found.values.push(element);
+            }
+            return Ok(());
+        }
+        let new: Vec<_> = new.map(|index| self.encode(index)).collect::<Result<_, _>>()?;
+        let old: Vec<_> = self.mirror.elements.range(old).map(|element| &element.bits).collect();
+        let edits = diff(&old, &new.iter().map(|element| &element.bits).collect::<Vec<_>>());
+
+        let (Findings { script, values }, mut new) = (&mut self.found, new.into_iter());
+        for span in edits.spans() {
+            if span.edit == Edit::Change && replacement == Replacement::Distinct {
+                script.push(Edit::Remove, span.count);
+                script.push(Edit::Add, span.count);
+            } else {
+                script.push(span.edit, span.count);
+            }
+            let passed = new.by_ref().take(if span.edit.makes_new() { span.count } else { 0 });
+            values.extend(passed.filter(|_| span.edit.has_value()));
+        }
+        Ok(())
+    }
+
+    /// Whether the edits, though real, leave the list as it was: `[a, a]` rotated, say.
+    fn cancels_out(&self) -> bool {
+        let old = &self.mirror.elements;
+        let (mut values, mut shifted) = (self.found.values.iter(), 0);
+        old.len() == self.items.len()
+            && self.found.script.spans().all(|span| match span.edit {
+                Edit::Keep if span.old != span.new => (0..span.count).all(|offset| {
+                    shifted += 1;
+                    shifted <= MAX_SHIFTED
+                        && old[span.old + offset].bits == old[span.new + offset].bits
+                }),
+                Edit::Keep | Edit::Remove => true,
+                Edit::Change | Edit::Add => old
+                    .range(span.new..span.new + span.count)
+                    .zip(&mut values)
+                    .all(|(old, new)| old.bits == new.bits),
+            })
+    }
+}

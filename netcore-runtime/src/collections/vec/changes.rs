@@ -1,0 +1,181 @@
+//! What a `NetVec`'s notify is told: the net change since it last ran, however many batches that
+//! took. So the list of changes is never longer than the old and the new list together.
+
+use std::ops::Deref;
+use std::{fmt, slice, vec};
+
+use crate::collections::element::Inspector;
+use crate::wire::NetValue;
+
+/// One difference between a [`NetVec`](super::NetVec) and what it was before.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VecChange<T> {
+    /// An element is new.
+    Added {
+        /// Where it is now.
+        index: usize,
+    },
+    /// An element has a new value, or an object that it refers to has arrived.
+    Changed {
+        /// Where it is now.
+        index: usize,
+        /// Its value before. Its `#[net(skip)]` fields have moved to the new value.
+        old: T,
+    },
+    /// An element is gone.
+    Removed {
+        /// Where it was in the list as it was before all of these changes.
+        index: usize,
+        /// Its value before, with its `#[net(skip)]` fields.
+        value: T,
+    },
+}
+
+/// How a [`NetVec`](super::NetVec) differs from what it was before. Its notify can take this.
+///
+/// It reads as a slice of [`VecChange`], with at most one for each element. Removals come first,
+/// from the back of the list to the front, and then additions and changes from front to back. In
+/// that order they turn the old list into the new, so they can keep a second list in step:
+///
+/// ```
+/// # use netcore_runtime::collections::{VecChange, VecChanges};
+/// fn update_labels(labels: &mut Vec<String>, scores: &[u32], changes: &VecChanges<u32>) {
+///     for change in changes {
+///         match *change {
+///             VecChange::Removed { index, .. } => drop(labels.remove(index)),
+///             VecChange::Added { index } => labels.insert(index, scores[index].to_string()),
+///             VecChange::Changed { index, .. } => labels[index] = scores[index].to_string(),
+///             _ => {}
+///         }
+///     }
+/// }
+/// ```
+#[derive(Clone)]
+pub struct VecChanges<T> {
+    changes: Vec<VecChange<T>>,
+    /// Whether some `Changed` stands for an arrival, and so must stay though its value is the same.
+    has_resolved: bool,
+}
+
+/// What one edit did, with the value that was there.
+pub(super) enum Step<T> {
+    Added,
+    Changed(T),
+    Resolved(T),
+    Removed(T),
+}
+
+impl<T> VecChange<T> {
+    fn index(&self) -> usize {
+        let (Self::Added { index } | Self::Changed { index, .. } | Self::Removed { index, .. }) =
+            self;
+        *index
+    }
+
+    fn moved_by(mut self, shift: isize) -> Self {
+        if let Self::Added { index } | Self::Changed { index, .. } = &mut self {
+            *index = index.saturating_add_signed(shift);
+        }
+        self
+    }
+}
+
+impl<T: NetValue> VecChanges<T> {
+    /// Merges `steps` in. Their indices ascend, and are of the list before they made it `items`.
+    pub(super) fn note(&mut self, steps: Vec<(usize, Step<T>)>, items: &[T]) {
+        if steps.is_empty() {
+            return;
+        }
+        let mut removed = std::mem::take(&mut self.changes);
+        let count = removed.partition_point(|change| matches!(change, VecChange::Removed { .. }));
+        let mut earlier = removed.split_off(count).into_iter().peekable();
+        let gaps: Vec<usize> = removed.iter().rev().map(VecChange::index).collect();
+
+        let (mut present, mut inspector) = (Vec::new(), Inspector::default());
+        // Before the current step: the earlier additions and removals, and what `steps` moved.
+        let (mut added, mut gaps_passed, mut shift) = (0, 0, 0);
+        for (at, step) in steps {
+            while let Some(change) = earlier.next_if(|change| change.index() < at) {
+                added += usize::from(matches!(change, VecChange::Added { .. }));
+                present.push(change.moved_by(shift));
+            }
+            let index = at.saturating_add_signed(shift);
+            let noted = earlier.next_if(|next| next.index() == at && !matches!(step, Step::Added));
+            added += usize::from(matches!(noted, Some(VecChange::Added { .. })));
+            self.has_resolved |= matches!(step, Step::Resolved(_));
+            shift += match step {
+                Step::Added => 1,
+                Step::Removed(_) => -1,
+                _ => 0,
+            };
+            match (step, noted) {
+                (Step::Removed(_), Some(VecChange::Added { .. })) => {}
+                (Step::Removed(mut value), noted) => {
+                    if let Some(VecChange::Changed { mut old, .. }) = noted {
+                        old.keep_local(&mut value);
+                        value = old;
+                    }
+                    let rank = at.saturating_sub(added);
+                    while gaps.get(gaps_passed).is_some_and(|&gap| gap <= rank + gaps_passed) {
+                        gaps_passed += 1;
+                    }
+                    removed.push(VecChange::Removed { index: rank + gaps_passed, value });
+                }
+                (Step::Added, _) | (_, Some(VecChange::Added { .. })) => {
+                    present.push(VecChange::Added { index });
+                }
+                (_, Some(VecChange::Changed { old, .. })) => {
+                    if self.has_resolved || !inspector.same(&old, &items[index]) {
+                        present.push(VecChange::Changed { index, old });
+                    }
+                }
+                (Step::Changed(old) | Step::Resolved(old), _) => {
+                    present.push(VecChange::Changed { index, old });
+                }
+            }
+        }
+        present.extend(earlier.map(|change| change.moved_by(shift)));
+        removed.sort_by_key(|change| std::cmp::Reverse(change.index()));
+        removed.append(&mut present);
+        self.changes = removed;
+    }
+}
+
+impl<T> Default for VecChanges<T> {
+    fn default() -> Self {
+        Self { changes: Vec::new(), has_resolved: false }
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for VecChanges<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.changes.fmt(f)
+    }
+}
+
+impl<T> Deref for VecChanges<T> {
+    type Target = [VecChange<T>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.changes
+    }
+}
+
+impl<T> IntoIterator for VecChanges<T> {
+    type Item = VecChange<T>;
+    type IntoIter = vec::IntoIter<VecChange<T>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.changes.into_iter()
+    }
+}
+
+impl<'a, T> IntoIterator for &'a VecChanges<T> {
+    type Item = &'a VecChange<T>;
+    type IntoIter = slice::Iter<'a, VecChange<T>>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}

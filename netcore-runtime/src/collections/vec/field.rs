@@ -1,0 +1,56 @@
+//! A `NetVec` as a field. Whole, it has the bits of a `Vec`.
+
+use super::mirror::VecMirror;
+use super::{NetVec, VecChanges};
+use crate::collections::WRONG_TYPE;
+use crate::collections::footprint::slot_bytes;
+use crate::schema::{Codec, CollectionCodec, Field};
+use crate::wire::{
+    DecodeError, Decoder, Describer, Encoder, Format, HasLength, HasPrecision, HasRange, NetValue,
+    Via, WireType,
+};
+
+struct Whole;
+
+impl<T: NetValue> Via<NetVec<T>> for Whole {
+    fn encode(list: &NetVec<T>, out: &mut Encoder, format: &Format) {
+        if out.length(list.len(), slot_bytes::<T>(), format) {
+            T::encode_many(list, out, &format.inner());
+        }
+    }
+
+    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<NetVec<T>, DecodeError> {
+        let len = input.length(slot_bytes::<T>(), format)?;
+        T::decode_many(len, input, &format.inner()).map(NetVec::from)
+    }
+
+    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
+        Vec::<T>::describe(describer, format)
+    }
+
+    fn keep_local(list: &mut NetVec<T>, replaced: &mut NetVec<T>) {
+        list.iter_mut().zip(replaced).for_each(|(item, replaced)| item.keep_local(replaced));
+    }
+}
+
+impl<T: NetValue> Field for NetVec<T> {
+    const CODEC: Codec = Codec {
+        collection: Some(CollectionCodec {
+            new_mirror: |format| Box::new(VecMirror::<T>::new(&format)),
+            new_changes: || Box::new(VecChanges::<T>::default()),
+            has_changes: |changes| {
+                !changes.downcast_ref::<VecChanges<T>>().expect(WRONG_TYPE).is_empty()
+            },
+        }),
+        ..Codec::via::<Self, Whole>()
+    };
+    type Old = VecChanges<T>;
+}
+
+impl<T> HasLength for NetVec<T> {}
+
+impl<T: HasRange> HasRange for NetVec<T> {
+    const INTEGERS: Option<(i128, i128)> = T::INTEGERS;
+}
+
+impl<T: HasPrecision> HasPrecision for NetVec<T> {}

@@ -1,0 +1,131 @@
+//! Where each element of a list was when the list last equalled its mirror, and which were lent
+//! out for writing since. Its size is bounded whether or not anyone reads it.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::collections::stamp::Stamp;
+
+/// Each note walks the runs. Past this many, comparing the whole list once is cheaper.
+const MAX_RUNS: usize = 256;
+
+/// Neighbouring elements of the list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Run {
+    /// The first one's index in the mirror, or `None` for new elements.
+    pub(super) origin: Option<usize>,
+    pub(super) len: usize,
+}
+
+type Runs = SmallVec<[Run; 4]>;
+
+#[derive(Debug)]
+pub(super) struct Journal {
+    stamp: Stamp,
+    mirror_len: usize,
+    /// They cover the list. None is empty, and their origins ascend.
+    runs: Runs,
+    /// Indices in the mirror, with repeats. No longer than the mirror.
+    touched: Vec<usize>,
+    all_touched: bool,
+}
+
+fn push_run(runs: &mut Runs, run: Run) {
+    match runs.last_mut() {
+        _ if run.len == 0 => {}
+        Some(last) if last.origin.map(|origin| origin + last.len) == run.origin => {
+            last.len += run.len;
+        }
+        _ => runs.push(run),
+    }
+}
+
+/// The parts of `runs` that cover `indices` of the list.
+fn runs_within(runs: &[Run], indices: Range<usize>) -> impl Iterator<Item = Run> {
+    let mut start = 0;
+    runs.iter().filter_map(move |run| {
+        let (from, to) = (indices.start.max(start), indices.end.min(start + run.len));
+        let origin = run.origin.map(|origin| origin + (from - start));
+        start += run.len;
+        (from < to).then(|| Run { origin, len: to - from })
+    })
+}
+
+impl Journal {
+    /// The journal in `slot`, if it was started by the mirror that holds `stamp`.
+    pub(super) fn paired(slot: &mut Option<Box<Self>>, stamp: Stamp) -> Option<&mut Self> {
+        slot.as_deref_mut().filter(|journal| journal.stamp == stamp)
+    }
+
+    /// Starts over for a list of `len` elements that equals the mirror that holds `stamp`.
+    pub(super) fn restart(slot: &mut Option<Box<Self>>, stamp: &mut Stamp, len: usize) {
+        let mut runs = Runs::new();
+        push_run(&mut runs, Run { origin: Some(0), len });
+        if let Some(journal) = Self::paired(slot, *stamp) {
+            journal.touched.clear();
+            (journal.mirror_len, journal.runs, journal.all_touched) = (len, runs, false);
+            return;
+        }
+        *stamp = Stamp::unique();
+        let (stamp, touched) = (*stamp, Vec::new());
+        *slot = Some(Box::new(Self { stamp, mirror_len: len, runs, touched, all_touched: false }));
+    }
+
+    /// Notes that at `index`, `removed` elements gave way to `added` new ones.
+    pub(super) fn splice(slot: &mut Option<Box<Self>>, index: usize, removed: usize, added: usize) {
+        let Some(journal) = slot else { return };
+        let spliced = runs_within(&journal.runs, 0..index)
+            .chain([Run { origin: None, len: added }])
+            .chain(runs_within(&journal.runs, index + removed..usize::MAX));
+        let mut runs = Runs::new();
+        spliced.for_each(|run| push_run(&mut runs, run));
+        if runs.len() > MAX_RUNS {
+            *slot = None;
+        } else {
+            journal.runs = runs;
+        }
+    }
+
+    pub(super) fn touch(&mut self, indices: Range<usize>) {
+        self.all_touched |= self.touched.len() + indices.len() > self.mirror_len;
+        if !self.all_touched {
+            let origins = runs_within(&self.runs, indices)
+                .filter_map(|run| run.origin.map(|origin| origin..origin + run.len));
+            self.touched.extend(origins.flatten());
+        }
+    }
+
+    pub(super) fn runs(&self) -> &[Run] {
+        &self.runs
+    }
+
+    /// Whether each element is at its index in the mirror.
+    pub(super) fn keeps_places(&self) -> bool {
+        match self.runs[..] {
+            [] => self.mirror_len == 0,
+            [run] => run == Run { origin: Some(0), len: self.mirror_len },
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        self.touched.is_empty() && !self.all_touched && self.keeps_places()
+    }
+
+    /// Makes [`touched`](Self::touched) ascend without repeats.
+    pub(super) fn sort_touched(&mut self) {
+        if self.all_touched {
+            self.touched.clear();
+            self.touched.extend(0..self.mirror_len);
+        }
+        self.touched.sort_unstable();
+        self.touched.dedup();
+    }
+
+    /// Those of the mirror's `indices` whose elements were lent out. Sort them first.
+    pub(super) fn touched(&self, indices: Range<usize>) -> &[usize] {
+        let position = |end| self.touched.partition_point(|&index| index < end);
+        &self.touched[position(indices.start)..position(indices.end)]
+    }
+}

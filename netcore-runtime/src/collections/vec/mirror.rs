@@ -1,0 +1,193 @@
+//! A list's elements in wire form. Edits are checked in full before the first one is made.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::marker::PhantomData;
+
+use super::capture::Findings;
+use super::changes::Step;
+use super::journal::Journal;
+use super::receive::Receiver;
+use super::script::{Edit, Script};
+use super::{NetVec, VecChanges};
+use crate::collections::WRONG_TYPE;
+use crate::collections::batch::{Content, OpenBatch};
+use crate::collections::element::{Element, Inspector};
+use crate::collections::footprint::Footprint;
+use crate::collections::stamp::Stamp;
+use crate::schema::{Applying, Capture, Mirror};
+use crate::wire::{
+    BitReader, BitWriter, DecodeError, EncodeError, Encoder, Format, LENGTH_ORDER, NetId, NetValue,
+};
+
+pub(super) struct VecMirror<T> {
+    pub(super) elements: VecDeque<Element>,
+    pub(super) footprint: Footprint,
+    /// Of the elements.
+    pub(super) format: Format,
+    stamp: Stamp,
+    item: PhantomData<fn() -> T>,
+}
+
+impl<T: NetValue> VecMirror<T> {
+    pub(super) fn new(format: &Format) -> Self {
+        Self {
+            elements: VecDeque::new(),
+            footprint: Footprint::new::<T>(format),
+            format: format.inner(),
+            stamp: Stamp::unique(),
+            item: PhantomData,
+        }
+    }
+
+    /// The footprint of the elements that `script` keeps.
+    fn footprint_kept_by(&self, script: &Script) -> Footprint {
+        let mut footprint = self.footprint;
+        for span in script.spans().filter(|span| matches!(span.edit, Edit::Change | Edit::Remove)) {
+            let replaced = self.elements.range(span.old..span.old + span.count);
+            replaced.for_each(|element| footprint.remove(element));
+        }
+        footprint
+    }
+
+    /// Reads `count` elements, for as long as they fit into `footprint`.
+    fn read_elements(
+        &self,
+        input: &mut BitReader<'_>,
+        count: usize,
+        footprint: &mut Footprint,
+    ) -> Result<(Vec<Element>, Vec<T>), DecodeError> {
+        let mut scratch = BitWriter::default();
+        let read = |_| {
+            let read = Element::read(input, &mut scratch, |input| T::decode(input, &self.format))?;
+            footprint.add(&read.0);
+            footprint.check_received()?;
+            Ok(read)
+        };
+        (0..count).map(read).collect()
+    }
+
+    fn value_of(&self, element: &Element) -> Result<T, DecodeError> {
+        element.decode(|input| T::decode(input, &self.format))
+    }
+
+    /// Takes back what game code wrote to those elements that `script` has just kept.
+    fn repairs(&self, script: &Script, journal: &Journal) -> Result<(Script, Vec<T>), DecodeError> {
+        let (mut repairs, mut values, mut passed) = (Script::default(), Vec::new(), 0);
+        for span in script.spans().filter(|span| span.edit == Edit::Keep) {
+            for old in journal.touched(span.old..span.old + span.count) {
+                let index = span.new + (old - span.old);
+                repairs.push(Edit::Keep, index - passed);
+                repairs.push(Edit::Change, 1);
+                values.push(self.value_of(&self.elements[index])?);
+                passed = index + 1;
+            }
+        }
+        Ok((repairs, values))
+    }
+}
+
+impl<T: NetValue> Mirror for VecMirror<T> {
+    fn capture(
+        &mut self,
+        collection: &mut dyn Any,
+        scratch: &mut Encoder,
+        batch: &mut BitWriter,
+    ) -> Result<Capture, EncodeError> {
+        let NetVec { items, journal } = collection.downcast_mut::<NetVec<T>>().expect(WRONG_TYPE);
+        scratch.forget_values();
+        let paired = Journal::paired(journal, self.stamp);
+        if paired.as_ref().is_some_and(|journal| journal.is_blank()) {
+            return Ok(Capture::Unchanged);
+        }
+        let Findings { script, values } = Findings::of(items.as_slices().0, paired, self, scratch)?;
+        let mut footprint = self.footprint_kept_by(&script);
+        values.iter().for_each(|element| footprint.add(element));
+        footprint.check()?;
+
+        Journal::restart(journal, &mut self.stamp, items.len());
+        if script.cost() == 0 {
+            return Ok(Capture::Unchanged);
+        }
+        let open = OpenBatch::begin(batch);
+        script.write(batch);
+        values.iter().for_each(|element| batch.append_bits(&element.bits));
+        script.apply(&mut self.elements, values, |_, _| {});
+        self.footprint = footprint;
+        open.finish(self, batch);
+        Ok(Capture::Edited)
+    }
+
+    fn write_whole(&self, out: &mut BitWriter) {
+        self.footprint.write_len(out);
+        self.elements.iter().for_each(|element| out.append_bits(&element.bits));
+    }
+
+    fn whole_len(&self) -> usize {
+        self.footprint.whole_len()
+    }
+
+    fn apply_whole(
+        &mut self,
+        mut input: BitReader<'_>,
+        to: Applying<'_>,
+    ) -> Result<(), DecodeError> {
+        let len = input.read_small(LENGTH_ORDER)? as usize;
+        let mut footprint = self.footprint.emptied();
+        let (elements, values) = self.read_elements(&mut input, len, &mut footprint)?;
+        (self.elements, self.footprint) = (elements.into(), footprint);
+
+        let mut receiver = Receiver::<T>::new(to);
+        receiver.note_ids(&values);
+        receiver.replace_all(values);
+        Journal::restart(&mut receiver.list.journal, &mut self.stamp, len);
+        Ok(())
+    }
+
+    fn apply_batch(
+        &mut self,
+        mut input: BitReader<'_>,
+        to: Applying<'_>,
+    ) -> Result<(), DecodeError> {
+        if let Content::Whole = Content::read(&mut input)? {
+            return self.apply_whole(input, to);
+        }
+        let script = Script::read(&mut input, self.elements.len())?;
+        let mut footprint = self.footprint_kept_by(&script);
+        let (elements, values) =
+            self.read_elements(&mut input, script.value_count(), &mut footprint)?;
+        script.apply(&mut self.elements, elements, |_, _| {});
+        self.footprint = footprint;
+
+        let mut receiver = Receiver::<T>::new(to);
+        receiver.note_ids(&values);
+        // Out of the list until the two are equal again.
+        let mut journal = receiver.list.journal.take();
+        match Journal::paired(&mut journal, self.stamp).filter(|journal| journal.keeps_places()) {
+            Some(journal) => {
+                receiver.edit(&script, values);
+                journal.sort_touched();
+                let (repairs, values) = self.repairs(&script, journal)?;
+                receiver.edit(&repairs, values);
+            }
+            None => {
+                let values = self.elements.iter().map(|element| self.value_of(element));
+                receiver.replace_all(values.collect::<Result<_, _>>()?);
+            }
+        }
+        Journal::restart(&mut journal, &mut self.stamp, self.elements.len());
+        receiver.list.journal = journal;
+        Ok(())
+    }
+
+    fn touch(&self, collection: &dyn Any, targets: &[NetId], changes: &mut dyn Any) {
+        let list = collection.downcast_ref::<NetVec<T>>().expect(WRONG_TYPE);
+        let mut inspector = Inspector::default();
+        let steps = list.iter().enumerate().filter_map(|(index, item)| {
+            let same = inspector.holds_any(item, targets).then(|| inspector.copy(item))??;
+            Some((index, Step::Resolved(same)))
+        });
+        let steps = steps.collect();
+        changes.downcast_mut::<VecChanges<T>>().expect(WRONG_TYPE).note(steps, list);
+    }
+}

@@ -1,0 +1,73 @@
+//! Writes what arrived into a client's list, and notes how that differs from what it held.
+
+use super::changes::Step;
+use super::diff::diff;
+use super::script::{Applied, Edit, Script};
+use super::{NetVec, VecChanges};
+use crate::collections::WRONG_TYPE;
+use crate::collections::element::Inspector;
+use crate::schema::Applying;
+use crate::wire::{NetId, NetValue};
+
+pub(super) struct Receiver<'a, T> {
+    pub(super) list: &'a mut NetVec<T>,
+    changes: Option<&'a mut VecChanges<T>>,
+    ids: Option<&'a mut Vec<NetId>>,
+    inspector: Inspector,
+}
+
+impl<'a, T: NetValue> Receiver<'a, T> {
+    pub(super) fn new(to: Applying<'a>) -> Self {
+        Self {
+            list: to.collection.downcast_mut().expect(WRONG_TYPE),
+            changes: to.changes.map(|changes| changes.downcast_mut().expect(WRONG_TYPE)),
+            ids: to.refs,
+            inspector: Inspector::default(),
+        }
+    }
+
+    pub(super) fn note_ids(&mut self, values: &[T]) {
+        if let Some(ids) = &mut self.ids {
+            values.iter().for_each(|value| ids.extend(self.inspector.ids(value)));
+        }
+    }
+
+    /// Leaves the journal to the caller.
+    pub(super) fn edit(&mut self, script: &Script, values: Vec<T>) {
+        let (mut steps, noting) = (Vec::new(), self.changes.is_some());
+        script.apply(&mut self.list.items, values, |index, applied| match applied {
+            Applied::Changed { new, mut old } => {
+                new.keep_local(&mut old);
+                if noting && !self.inspector.same(new, &old) {
+                    steps.push((index, Step::Changed(old)));
+                }
+            }
+            Applied::Removed(old) if noting => steps.push((index, Step::Removed(old))),
+            Applied::Added if noting => steps.push((index, Step::Added)),
+            _ => {}
+        });
+        self.list.restore_contiguity();
+        if let Some(changes) = &mut self.changes {
+            changes.note(steps, self.list);
+        }
+    }
+
+    /// Makes the list hold `values`, and matches them up with its elements by their bits.
+    pub(super) fn replace_all(&mut self, values: Vec<T>) {
+        let mut script = Script::default();
+        if self.list.is_empty() {
+            script.push(Edit::Add, values.len());
+        } else {
+            let all = self.list.iter().chain(&values);
+            let bits: Vec<_> = all.map(|item| self.inspector.bits(item)).collect();
+            let bits: Vec<_> = bits.iter().collect();
+            let (old, new) = bits.split_at(self.list.len());
+            for span in diff(old, new).spans() {
+                // Equal bits can hide a client's write that is smaller than a field's precision.
+                let edit = if span.edit == Edit::Keep { Edit::Change } else { span.edit };
+                script.push(edit, span.count);
+            }
+        }
+        self.edit(&script, values);
+    }
+}
