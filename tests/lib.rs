@@ -3,3 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("../docs/attributes.md")]
 mod attributes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/collections.md")]
+mod collections {}

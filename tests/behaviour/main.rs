@@ -1,5 +1,6 @@
 //! Behaviour through the public API, one subject to a file.
 
+mod collections;
 mod links;
 mod logs;
 mod macros_fields;
@@ -7,3 +8,4 @@ mod macros_hygiene;
 mod macros_rpcs;
 mod macros_values;
 mod url;
+mod values;
