@@ -7,3 +7,7 @@ mod attributes {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/collections.md")]
 mod collections {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/relevancy.md")]
+mod relevancy {}

@@ -34,7 +34,7 @@ fn count(rig: &mut Rig, tail: NetId) -> usize {
     let relevant = rig.interest.relevant(PLAYER);
     let verdict = rig.interest.verdict(&rig.world, rig.now, PLAYER, tail.slot());
     assert_eq!(verdict.is_relevant(), relevant.contains(tail.slot()));
-    relevant.len() - 1
+    relevant.iter().count() - 1
 }
 
 #[test]

@@ -158,7 +158,11 @@ impl Churn {
                 assert!(score.is_finite() && score > 0.0, "seed {seed}: a score of {score}");
                 count += usize::from(is_in);
             }
-            assert_eq!(relevant.len(), count, "seed {seed}: a forgotten actor is relevant");
+            assert_eq!(
+                relevant.iter().count(),
+                count,
+                "seed {seed}: a forgotten actor is relevant"
+            );
             told.retain(|slot| !world.journal.dead.contains(slot));
         }
         self.rig.bury();
