@@ -1,6 +1,10 @@
 //! Compiles and runs the code in the README and the manual.
 
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/attributes.md")]
 mod attributes {}
 

@@ -1,4 +1,49 @@
 //! Unreal Engine's networking model as a Rust library that needs no engine.
+//!
+//! Derive [`Replicate`](macro@Replicate) and implement [`Actor`] for the structs that the server
+//! shares, give them RPCs with [`macro@rpcs`], and list them in a [`Game`]. Run that in a
+//! [`GameInstance`] over real sockets, or in a [`sim::Sim`] in a test. Game code works on a [`World`].
+//!
+//! ```
+//! use netcore::prelude::*;
+//! use netcore::sim::{Link, Sim};
+//!
+//! #[derive(Replicate, Default)]
+//! struct Hero {
+//!     #[replicated]
+//!     health: u16,
+//! }
+//!
+//! impl Actor for Hero {}
+//!
+//! #[rpcs]
+//! impl Hero {
+//!     #[rpc(server, reliable)]
+//!     fn drink_potion(&mut self) {
+//!         self.health += 25;
+//!     }
+//! }
+//!
+//! let game = Game::new("heroes").actor::<Hero>().on_join(|world, controller| {
+//!     let hero = world.spawn(Hero { health: 50 });
+//!     world.possess(controller, hero);
+//! });
+//! let mut sim = Sim::dedicated(game, 1);
+//! let player = sim.connect(Link::perfect().loss(0.2));
+//! sim.settle();
+//!
+//! let hero = sim.client(player).local_pawn::<Hero>().unwrap();
+//! sim.client(player).rpc(hero).drink_potion();
+//! sim.settle();
+//! assert_eq!(sim.client(player).get(hero).unwrap().health, 75);
+//! ```
+//!
+//! The manual is in the repository's `docs` folder.
+//!
+//! # Features
+//!
+//! `quic`, on by default, is the built-in transport with its tokio thread. Without it there are
+//! still [`sim`], standalone games, and instances over a [`transport::Transport`] of your own.
 
 // Lets this crate use its own macros, as its users do.
 extern crate self as netcore;
