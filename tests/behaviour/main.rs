@@ -8,6 +8,7 @@ mod macros_fields;
 mod macros_hygiene;
 mod macros_rpcs;
 mod macros_values;
+mod model;
 mod relevancy;
 mod score;
 mod url;
