@@ -22,8 +22,6 @@ impl Frames {
     pub(crate) fn start() -> io::Result<Self> {
         let is_stopped = Arc::new(AtomicBool::new(false));
         for signal in [SIGINT, SIGTERM] {
-            // A second signal ends the process at once.
-            signal_hook::flag::register_conditional_default(signal, is_stopped.clone())?;
             signal_hook::flag::register(signal, is_stopped.clone())?;
         }
         Ok(Self { last: Instant::now(), is_stopped })

@@ -7,7 +7,7 @@ use netcore::prelude::*;
 
 use crate::Result;
 use crate::frames::Frames;
-use crate::rules::player::{self, Player};
+use crate::rules::player::Player;
 
 pub(crate) fn run(game: Game, address: &str, frames: Frames) -> Result {
     let mut server = GameInstance::dedicated(game.change_feed(), address)?;
@@ -15,29 +15,38 @@ pub(crate) fn run(game: Game, address: &str, frames: Frames) -> Result {
     writeln!(stdout(), "Serving until Ctrl-C. The join URL is\n{url}")?;
 
     // By controller, as a player's actors are gone by the time the feed tells of their leaving.
-    let mut names = HashMap::new();
+    let mut labels = HashMap::new();
     for dt in frames {
         server.tick(dt);
         let world = server.world();
         for change in world.drain_changes() {
-            match change {
-                Change::Changed(id) => {
-                    if let Some(Player { name: Some(name), .. }) = world.get(id.cast())
-                        && let Some(controller) = world.owner(id)
-                        && names.insert(controller, name.clone()).is_none()
-                    {
-                        let count = player::ranking(world).len();
-                        writeln!(stdout(), "{name} joined ({count} playing)")?;
-                    }
-                }
-                Change::Left(controller, reason) => match names.remove(&controller) {
-                    Some(name) => writeln!(stdout(), "{name} left: {reason}")?,
-                    None => writeln!(stdout(), "A visitor left without playing: {reason}")?,
-                },
-                _ => {}
+            if let Some(line) = describe(change, world, &mut labels) {
+                writeln!(stdout(), "{line}")?;
             }
         }
     }
     server.close();
     Ok(())
+}
+
+fn describe(change: Change, world: &World, labels: &mut HashMap<NetId, String>) -> Option<String> {
+    match change {
+        Change::Joined(controller) => {
+            let connection = world.owning_connection(controller)?;
+            labels.insert(controller, connection.to_string());
+            Some(format!("{connection} joined"))
+        }
+        Change::Changed(id) => {
+            let name = world.get(id.cast::<Player>())?.name.as_ref()?;
+            let connection = world.owning_connection(id)?;
+            let label = format!("{connection} ({name})");
+            let old = labels.insert(world.owner(id)?, label.clone())?;
+            (old != label).then(|| format!("{connection} plays as {name}"))
+        }
+        Change::Left(controller, reason) => {
+            let label = labels.remove(&controller).unwrap_or_else(|| "a visitor".into());
+            Some(format!("{label} is gone: {reason}"))
+        }
+        _ => None,
+    }
 }

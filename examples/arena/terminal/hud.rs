@@ -14,6 +14,7 @@ use crate::rules::round::{self, Round};
 use crate::rules::weapon::{self, WeaponKind};
 
 const BAR: Color = Color::Indexed(236);
+const HURT_BAR: Color = Color::Indexed(88);
 const KEYS: &str = "h help+URL  Tab scores  n net ";
 
 pub(crate) fn draw(frame: &mut Frame, [top, middle, bottom]: [Rect; 3], world: &World) {
@@ -24,7 +25,9 @@ pub(crate) fn draw(frame: &mut Frame, [top, middle, bottom]: [Rect; 3], world: &
     if has_room {
         frame.render_widget(Line::from(KEYS.fg(FAINT)).right_aligned(), top);
     }
-    frame.render_widget(equipment(world).unwrap_or_default().fg(TEXT).bg(BAR), bottom);
+    let is_hurt = fighter::local(world).is_some_and(|(_, me)| me.flash > 0.0 || !me.is_alive());
+    let fill = if is_hurt { HURT_BAR } else { BAR };
+    frame.render_widget(equipment(world, round).unwrap_or_default().fg(TEXT).bg(fill), bottom);
 
     for (kill, row) in round.feed.iter().zip(middle.rows()) {
         let [killer, victim] = [kill.killer, kill.victim].map(|it| style::name_of(world, it));
@@ -52,10 +55,12 @@ fn standing(world: &World, round: &Round) -> Line<'static> {
     line
 }
 
-fn equipment(world: &World) -> Option<Line<'static>> {
+fn equipment(world: &World, round: &Round) -> Option<Line<'static>> {
     let (id, me) = fighter::local(world)?;
     if !me.is_alive() {
-        return Some(" You are down. Back in a moment...".light_red().bold().into());
+        let kill = round.feed.iter().rfind(|kill| kill.victim == me.player);
+        let killer = style::name_of(world, kill.map(|kill| kill.killer).unwrap_or_default());
+        return Some(Line::from(vec![" Shot by ".into(), killer, ". Back in a moment...".into()]));
     }
     let filled = usize::from(me.health.div_ceil(FULL_HEALTH / 10));
     let colour = if me.health > 40 { Color::LightGreen } else { Color::LightRed };

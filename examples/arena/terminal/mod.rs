@@ -68,6 +68,7 @@ enum Panel {
 
 /// One person's view of the game, and their hands on it.
 struct Seat {
+    /// First, so that the terminal is put back before the goodbyes are said.
     screen: Screen,
     instance: GameInstance,
     url: String,
@@ -128,8 +129,8 @@ impl Seat {
             KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => {
                 return ControlFlow::Break(());
             }
-            KeyCode::Esc if self.panel.is_some() => None,
-            KeyCode::Char('q' | 'Q') | KeyCode::Esc => return ControlFlow::Break(()),
+            KeyCode::Esc => None,
+            KeyCode::Char('q' | 'Q') => return ControlFlow::Break(()),
             KeyCode::Char('h' | 'H' | '?') => toggle(Panel::Help),
             KeyCode::Char('n' | 'N') => toggle(Panel::Traffic),
             KeyCode::Tab => toggle(Panel::Scores),

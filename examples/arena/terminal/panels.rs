@@ -14,7 +14,7 @@ use crate::rules::round::{self, Stage};
 use crate::rules::weapon::WeaponKind;
 
 const KEYS: [(&str, &str); 7] = [
-    ("W A S D", "run; Space stops"),
+    ("W A S D", "run (a tap is enough); Space stops"),
     ("arrows, I J K L", "fire at the nearest rival that way"),
     ("mouse button", "fire at the pointer"),
     ("1 2 3 4", "change weapon"),

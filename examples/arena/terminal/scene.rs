@@ -103,13 +103,15 @@ fn draw_ground(buffer: &mut Buffer, camera: &Camera, world: &World) {
     }
 }
 
-/// A rival's name, and below it a health bar once they are hurt.
+/// The name above a fighter, and a health bar below once it is hurt.
 fn draw_label(write: &mut impl FnMut(Vec2, Span), world: &World, fighter: &Fighter) {
     if !fighter.is_alive() {
         return write(fighter.position, "><".fg(style::colour_of(world, fighter.player)));
     }
     if !world.is_locally_owned(fighter.player) {
         write(fighter.position - Vec2::Y, style::name_of(world, fighter.player));
+    } else if fighter.is_shielded {
+        write(fighter.position - Vec2::Y, "YOU".fg(style::colour_of(world, fighter.player)).bold());
     }
     if fighter.health < FULL_HEALTH {
         let bar = "▔".repeat(fighter.health.div_ceil(FULL_HEALTH / 4).into());
