@@ -22,12 +22,13 @@ mod slot_set;
 mod tests;
 mod timers;
 mod verdict;
+mod view_distances;
 
 pub(crate) use audience::{Audience, INITIAL, Onlooker, Standing};
 pub use node::{GraphActor, GraphNode, Placement, Zone};
 pub(crate) use pacing::{Pace, holds_writes, holds_writes_from_all, sleeps_for};
 pub(crate) use relevancy::Interest;
-pub use score::ViewDistances;
 pub(crate) use settings::InterestSettings;
 pub(crate) use slot_set::SlotSet;
 pub(crate) use verdict::Verdict;
+pub use view_distances::ViewDistances;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::ViewDistances;
 use super::rules::Eye;
 use crate::wire::Slot;
 use crate::world::{Viewer, World};
@@ -11,48 +12,7 @@ const LEAST_SHARE: f32 = 0.01;
 /// Counted in place of no wait at all, so that priorities still tell.
 const LEAST_WAIT: f32 = 1e-6;
 
-/// The distances at which an actor gets more or less urgent to a player who has a view direction.
-///
-/// A method panics when given a distance that is negative or NaN.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[must_use]
-pub struct ViewDistances {
-    behind_near: f32,
-    behind_far: f32,
-    ahead: f32,
-    focus: f32,
-}
-
-impl Default for ViewDistances {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl ViewDistances {
-    /// 500 and 2,000 behind, 3,162 ahead, and a focus of 8,000.
-    pub const fn new() -> Self {
-        Self { behind_near: 500.0, behind_far: 2_000.0, ahead: 3_162.0, focus: 8_000.0 }
-    }
-
-    /// Behind the viewer, a score is multiplied by 0.4 beyond `near`, and by 0.2 beyond `far`.
-    #[track_caller]
-    pub fn behind(self, near: f32, far: f32) -> Self {
-        Self { behind_near: checked(near), behind_far: checked(far), ..self }
-    }
-
-    /// In front of the viewer but out of focus, a score is multiplied by 0.4 beyond `distance`.
-    #[track_caller]
-    pub fn ahead(self, distance: f32) -> Self {
-        Self { ahead: checked(distance), ..self }
-    }
-
-    /// Within `distance`, and within 45° of the view direction, a score is doubled.
-    #[track_caller]
-    pub fn focus(self, distance: f32) -> Self {
-        Self { focus: checked(distance), ..self }
-    }
-
     fn factor(&self, world: &World, eye: &Eye, actor: Slot) -> f32 {
         let links = &world.objects.details(actor).links;
         if eye
@@ -76,12 +36,6 @@ impl ViewDistances {
             _ => 1.0,
         }
     }
-}
-
-#[track_caller]
-fn checked(distance: f32) -> f32 {
-    assert!(distance >= 0.0, "a view distance must be zero or more, not {distance}");
-    distance
 }
 
 /// `scored_as` is the owner whose score the actor takes, or the actor itself.

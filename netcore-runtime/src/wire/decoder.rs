@@ -1,22 +1,8 @@
 //! Reads one value from bits that nobody vouches for, within fixed limits of depth and memory.
 
-use super::Format;
 use super::bits::{BitReader, width_of};
-use super::encoder::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_DEPTH};
-
-/// Why bits from the network are not what they should be.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum DecodeError {
-    /// The input ran out.
-    #[error("it ends too early")]
-    Truncated,
-    /// The named thing has a value that no sender writes.
-    #[error("{0} is invalid")]
-    Invalid(&'static str),
-    /// The named limit is exceeded.
-    #[error("it is over the limit on {0}")]
-    OverLimit(&'static str),
-}
+use super::limits::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_DEPTH};
+use super::{DecodeError, Format};
 
 /// The source of [`NetValue::decode`](super::NetValue::decode), good for one value.
 #[derive(Debug)]

@@ -1,48 +1,8 @@
 //! Writes one value, and enforces on the sender every limit that the receiver will enforce.
 
 use super::bits::{BitWriter, width_of};
-use super::{Format, NetId};
-
-/// The most that one field, or the arguments of one call, may take on the wire: 4 MiB.
-pub const MAX_VALUE_BYTES: usize = 4 << 20;
-/// The most heap memory that one decoded value may ask for.
-pub(crate) const MAX_DECODED_BYTES: usize = 64 << 20;
-/// How deep boxes and containers may nest in one value.
-pub(crate) const MAX_DEPTH: u32 = 128;
-/// The Exp-Golomb order of lengths.
-pub(crate) const LENGTH_ORDER: u32 = 3;
-
-/// Why a value cannot be sent.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum EncodeError {
-    /// A string or container is longer than its `max_len`.
-    #[error("its length is {len}, over its max_len of {max}; shorten it, or raise max_len")]
-    TooLong {
-        /// The length, in bytes for a string.
-        len: usize,
-        /// The `max_len`.
-        max: usize,
-    },
-    /// The value takes more than 4 MiB on the wire, or 64 MiB once decoded.
-    #[error("it takes over 4 MiB on the wire, or over 64 MiB in memory; split it up")]
-    TooLarge,
-    /// Boxes and containers nest more than 128 deep.
-    #[error("it nests more than 128 deep; flatten it")]
-    TooDeep,
-    /// The value's serde implementation failed, or cannot read back what it wrote.
-    #[error(
-        "it does not survive a trip through postcard; avoid serde's `untagged`, `tag`, `flatten` \
-         and `skip_serializing_if`, which need a self-describing format"
-    )]
-    Serde,
-    /// A key of a `NetMap` would arrive as a different key.
-    #[error(
-        "one of its keys would not arrive exactly; leave `range`, `precision` and `skip` out of \
-         the key's type, and local actors out of the keys"
-    )]
-    InexactKey,
-}
+use super::limits::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_DEPTH, MAX_VALUE_BYTES};
+use super::{EncodeError, Format, NetId};
 
 /// The sink of [`NetValue::encode`](super::NetValue::encode). Reused from value to value.
 #[derive(Debug, Default)]

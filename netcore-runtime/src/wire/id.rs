@@ -3,15 +3,15 @@
 //! An id is a slot and the generation of that slot's occupant. A slot whose generations run out is
 //! retired, so an id never names a second object.
 
-use std::any::TypeId;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
 
+use super::DecodeError;
 use super::bits::{BitReader, BitWriter};
-use super::{DecodeError, Decoder, Describer, Encoder, Format, NetValue, WireType};
+use super::type_name::short_type_name;
 
 /// How many actors and subobjects a world can hold at once.
 pub(crate) const MAX_SLOTS: u32 = (1 << 24) - 1;
@@ -130,23 +130,6 @@ impl fmt::Debug for NetId {
     }
 }
 
-impl NetValue for NetId {
-    #[inline]
-    fn encode(&self, out: &mut Encoder, _: &Format) {
-        out.refs.push(*self);
-        self.write(&mut out.bits);
-    }
-
-    #[inline]
-    fn decode(input: &mut Decoder<'_>, _: &Format) -> Result<Self, DecodeError> {
-        Self::read(&mut input.bits)
-    }
-
-    fn describe(_: &mut Describer<'_>, _: &Format) -> WireType {
-        WireType::Id(None)
-    }
-}
-
 /// A reference to an actor or subobject of type `T`. It can be stored, replicated and sent.
 ///
 /// It resolves to nothing while its target is absent, and never to a newer object once its target
@@ -214,23 +197,7 @@ impl<T> Hash for NetRef<T> {
 /// `Hero#41`.
 impl<T> fmt::Debug for NetRef<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", super::wire_type::short_type_name::<T>(), self.id)
-    }
-}
-
-impl<T: 'static> NetValue for NetRef<T> {
-    #[inline]
-    fn encode(&self, out: &mut Encoder, format: &Format) {
-        self.id.encode(out, format);
-    }
-
-    #[inline]
-    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
-        NetId::decode(input, format).map(NetId::cast)
-    }
-
-    fn describe(describer: &mut Describer<'_>, _: &Format) -> WireType {
-        WireType::Id(describer.registered_name(TypeId::of::<T>()))
+        write!(f, "{}{}", short_type_name::<T>(), self.id)
     }
 }
 

@@ -1,16 +1,16 @@
 //! Finds how a list differs from its mirror, looking only where the journal points.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
 use super::diff::diff;
 use super::journal::Journal;
-use super::mirror::VecMirror;
 use super::script::{Edit, Script};
 use crate::collections::element::Element;
 use crate::collections::footprint::Footprint;
-use crate::wire::{EncodeError, Encoder, NetValue};
+use crate::wire::{EncodeError, Encoder, Format, NetValue};
 
 /// How many moved elements are compared to see whether edits cancel out. Only a long row of equal
 /// elements needs more, and its edits are then sent though they change nothing.
@@ -32,9 +32,16 @@ enum Replacement {
     Changed,
 }
 
+/// What a search reads of the mirror.
+pub(super) struct Captured<'a> {
+    pub(super) elements: &'a VecDeque<Element>,
+    pub(super) footprint: Footprint,
+    pub(super) format: Format,
+}
+
 struct Search<'a, T> {
     items: &'a [T],
-    mirror: &'a VecMirror<T>,
+    mirror: Captured<'a>,
     scratch: &'a mut Encoder,
     /// Of the items encoded so far, to stop early on a list that is far too large.
     seen: Footprint,
@@ -45,17 +52,15 @@ impl Findings {
     pub(super) fn of<T: NetValue>(
         items: &[T],
         journal: Option<&mut Journal>,
-        mirror: &VecMirror<T>,
+        mirror: Captured<'_>,
         scratch: &mut Encoder,
     ) -> Result<Self, EncodeError> {
         mirror.footprint.check_len(items.len())?;
-        let seen = mirror.footprint.emptied();
+        let (seen, old) = (mirror.footprint.emptied(), 0..mirror.elements.len());
         let mut search = Search { items, mirror, scratch, seen, found: Self::default() };
         match journal {
             Some(journal) => search.follow(journal)?,
-            None => {
-                search.compare(0..mirror.elements.len(), 0..items.len(), Replacement::Changed)?
-            }
+            None => search.compare(old, 0..items.len(), Replacement::Changed)?,
         }
         Ok(if search.cancels_out() { Self::default() } else { search.found })
     }
@@ -131,7 +136,7 @@ impl<T: NetValue> Search<'_, T> {
 
     /// Whether the edits, though real, leave the list as it was: `[a, a]` rotated, say.
     fn cancels_out(&self) -> bool {
-        let old = &self.mirror.elements;
+        let old = self.mirror.elements;
         let (mut values, mut shifted) = (self.found.values.iter(), 0);
         old.len() == self.items.len()
             && self.found.script.spans().all(|span| match span.edit {

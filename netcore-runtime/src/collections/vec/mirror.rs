@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::VecDeque;
 use std::marker::PhantomData;
 
-use super::capture::Findings;
+use super::capture::{Captured, Findings};
 use super::changes::Step;
 use super::journal::Journal;
 use super::receive::Receiver;
@@ -21,10 +21,10 @@ use crate::wire::{
 };
 
 pub(super) struct VecMirror<T> {
-    pub(super) elements: VecDeque<Element>,
-    pub(super) footprint: Footprint,
+    elements: VecDeque<Element>,
+    footprint: Footprint,
     /// Of the elements.
-    pub(super) format: Format,
+    format: Format,
     stamp: Stamp,
     item: PhantomData<fn() -> T>,
 }
@@ -100,7 +100,10 @@ impl<T: NetValue> Mirror for VecMirror<T> {
         if paired.as_ref().is_some_and(|journal| journal.is_blank()) {
             return Ok(Capture::Unchanged);
         }
-        let Findings { script, values } = Findings::of(items.as_slices().0, paired, self, scratch)?;
+        let captured =
+            Captured { elements: &self.elements, footprint: self.footprint, format: self.format };
+        let Findings { script, values } =
+            Findings::of(items.as_slices().0, paired, captured, scratch)?;
         let mut footprint = self.footprint_kept_by(&script);
         values.iter().for_each(|element| footprint.add(element));
         footprint.check()?;

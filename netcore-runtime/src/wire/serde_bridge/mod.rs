@@ -10,7 +10,7 @@ mod writer;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::wire_type::short_type_name;
+use super::type_name::short_type_name;
 use super::{
     DecodeError, Decoder, Describer, EncodeError, Encoder, Format, NetValue, Via, WireType,
 };

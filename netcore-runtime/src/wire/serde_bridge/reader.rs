@@ -13,7 +13,7 @@ use serde::de::{
 
 use super::MAX_EMPTY_ELEMENTS;
 use crate::wire::EncodeError;
-use crate::wire::encoder::{MAX_DECODED_BYTES, MAX_DEPTH};
+use crate::wire::limits::{MAX_DECODED_BYTES, MAX_DEPTH};
 
 /// The value that is all of `bytes` and its memory, or why its sender should have refused it.
 pub(super) fn read<T: DeserializeOwned>(

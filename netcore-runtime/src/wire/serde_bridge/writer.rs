@@ -4,7 +4,7 @@ use postcard::{Error, Result};
 use serde::ser::{self, Serialize, Serializer};
 
 use super::MAX_EMPTY_ELEMENTS;
-use crate::wire::encoder::MAX_DEPTH;
+use crate::wire::limits::MAX_DEPTH;
 use crate::wire::{EncodeError, MAX_VALUE_BYTES};
 
 pub(super) fn write<T: Serialize>(value: &T) -> std::result::Result<Vec<u8>, EncodeError> {

@@ -1,0 +1,47 @@
+//! Why a value cannot be written or read.
+
+/// Why a value cannot be sent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EncodeError {
+    /// A string or container is longer than its `max_len`.
+    #[error("its length is {len}, over its max_len of {max}; shorten it, or raise max_len")]
+    TooLong {
+        /// The length, in bytes for a string.
+        len: usize,
+        /// The `max_len`.
+        max: usize,
+    },
+    /// The value takes more than 4 MiB on the wire, or 64 MiB once decoded.
+    #[error("it takes over 4 MiB on the wire, or over 64 MiB in memory; split it up")]
+    TooLarge,
+    /// Boxes and containers nest more than 128 deep.
+    #[error("it nests more than 128 deep; flatten it")]
+    TooDeep,
+    /// The value's serde implementation failed, or cannot read back what it wrote.
+    #[error(
+        "it does not survive a trip through postcard; avoid serde's `untagged`, `tag`, `flatten` \
+         and `skip_serializing_if`, which need a self-describing format"
+    )]
+    Serde,
+    /// A key of a `NetMap` would arrive as a different key.
+    #[error(
+        "one of its keys would not arrive exactly; leave `range`, `precision` and `skip` out of \
+         the key's type, and local actors out of the keys"
+    )]
+    InexactKey,
+}
+
+/// Why bits from the network are not what they should be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    /// The input ran out.
+    #[error("it ends too early")]
+    Truncated,
+    /// The named thing has a value that no sender writes.
+    #[error("{0} is invalid")]
+    Invalid(&'static str),
+    /// The named limit is exceeded.
+    #[error("it is over the limit on {0}")]
+    OverLimit(&'static str),
+}

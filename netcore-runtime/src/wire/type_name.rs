@@ -1,0 +1,8 @@
+//! Names of Rust types, for schemas and messages.
+
+/// A type's name without module paths, which differ between a client's and a server's crate.
+pub(crate) fn short_type_name<T>() -> String {
+    let is_separator = |char: char| !char.is_alphanumeric() && char != '_' && char != ':';
+    let paths = std::any::type_name::<T>().split_inclusive(is_separator);
+    paths.map(|path| path.rsplit("::").next().unwrap_or(path)).collect()
+}
