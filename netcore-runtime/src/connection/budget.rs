@@ -2,19 +2,21 @@
 //!
 //! Calls spend first and on credit, as they must leave in their own frame. Their debt is paid from
 //! each frame's allowance before anything else, but with no more than three quarters of it. State
-//! and transfers share the rest, and each takes what the other leaves.
+//! and transfers share the rest, and each takes what the other leaves. Among calls, the kind that
+//! has had less goes first, reliable or unreliable.
 
 use std::time::Duration;
 
 use super::congestion::Congestion;
-use super::packet::MAX_PACKET_BYTES;
-use super::rtt::Rtt;
+use super::packet::{MAX_PACKET_BITS, MAX_PACKET_BYTES};
 
 /// How many seconds of budget calls may borrow.
 const CALL_CREDIT: f64 = 0.5;
 const CALL_SHARE: f64 = 0.75;
 /// After a long frame, at most this many seconds of budget are spent at once.
 const LONGEST_FRAME: f64 = 0.25;
+/// How many bits of one kind of call are remembered in favour of the other.
+const LONGEST_LEAD: isize = 4 * MAX_PACKET_BITS as isize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Account {
@@ -30,6 +32,8 @@ pub(crate) struct Budget {
     /// In bytes, by [`Account`]. That of calls is never above zero.
     balances: [f64; 3],
     refilled_at: Duration,
+    /// How many more bits unreliable calls have had of late than reliable ones.
+    unreliable_lead: isize,
 }
 
 impl Budget {
@@ -38,6 +42,7 @@ impl Budget {
             congestion: bandwidth.map(|limit| Congestion::new(limit.into(), now)),
             balances: [0.0, MAX_PACKET_BYTES as f64, 0.0],
             refilled_at: now,
+            unreliable_lead: 0,
         }
     }
 
@@ -46,23 +51,35 @@ impl Budget {
         self.congestion.as_ref().map(Congestion::rate)
     }
 
-    pub(super) fn on_acks(
-        &mut self,
-        now: Duration,
-        bytes: usize,
-        sample: Option<Duration>,
-        rtt: &Rtt,
-    ) {
+    pub(super) fn on_sent(&mut self, now: Duration, bytes: usize) {
         if let Some(congestion) = &mut self.congestion {
-            congestion.on_acks(now, bytes, sample, rtt.get());
+            congestion.on_sent(now, bytes);
         }
+    }
+
+    pub(super) fn on_acks(&mut self, now: Duration, bytes: usize, rtt: Option<Duration>) {
+        let Some(congestion) = &mut self.congestion else { return };
+        let before = credit(congestion.rate());
+        congestion.on_acks(now, bytes, rtt);
+        // A debt from a higher rate would hold up calls for many seconds at the lower one.
+        self.balances[Account::Calls as usize] *= (credit(congestion.rate()) / before).min(1.0);
     }
 
     /// The bytes left to spend. Whoever has any may overshoot by one item.
     pub(super) fn available(&self, account: Account) -> f64 {
         let Some(rate) = self.rate() else { return f64::INFINITY };
-        let credit = (rate * CALL_CREDIT).max(2.0 * MAX_PACKET_BYTES as f64);
-        self.balances[account as usize] + if account == Account::Calls { credit } else { 0.0 }
+        self.balances[account as usize] + if account == Account::Calls { credit(rate) } else { 0.0 }
+    }
+
+    /// Whether reliable calls go before unreliable ones in this frame.
+    pub(super) fn is_reliable_turn(&self) -> bool {
+        self.unreliable_lead > 0
+    }
+
+    /// Notes the bits that each kind of call took in this frame.
+    pub(super) fn note_calls(&mut self, unreliable: usize, reliable: usize) {
+        let lead = self.unreliable_lead + unreliable as isize - reliable as isize;
+        self.unreliable_lead = lead.clamp(-LONGEST_LEAD, LONGEST_LEAD);
     }
 
     pub(super) fn spend(&mut self, account: Account, bytes: f64) {
@@ -74,8 +91,10 @@ impl Budget {
     /// Adds the allowance for the time since the last call.
     pub(super) fn refill(&mut self, now: Duration, transferring: bool) {
         let elapsed = now.saturating_sub(std::mem::replace(&mut self.refilled_at, now));
-        let Some(rate) = self.rate() else { return };
-        let allowance = rate * elapsed.as_secs_f64().min(LONGEST_FRAME);
+        let Some(congestion) = &mut self.congestion else { return };
+        let frame = elapsed.as_secs_f64().min(LONGEST_FRAME);
+        congestion.on_frame(frame);
+        let allowance = congestion.rate() * frame;
         let [calls, state, transfers] = &mut self.balances;
         let repaid = (-*calls).min(allowance * CALL_SHARE);
         let for_transfers = if transferring { (allowance - repaid) / 2.0 } else { -*transfers };
@@ -92,4 +111,8 @@ impl Budget {
         self.balances[from as usize] -= passed;
         self.balances[to as usize] += passed;
     }
+}
+
+fn credit(rate: f64) -> f64 {
+    (rate * CALL_CREDIT).max(2.0 * MAX_PACKET_BYTES as f64)
 }

@@ -1,57 +1,68 @@
 //! Lowers the rate when a queue builds on the path, which shows as a rising round-trip time.
 //! Loss alone never lowers it: on a radio link, loss says nothing about the load.
 //!
-//! Once a round trip, the least sample of that time is set against the least ever seen. If a lower
-//! rate does not bring it down, it was no queue of ours but a longer path, and the rate goes back.
+//! While there is a queue the bottleneck is busy, so what gets through is its capacity. The sender
+//! stays well below that until the queue is gone, resumes just below it, and then speeds up, gently
+//! at first. If slowing down does not shorten the round trip, it was no queue of ours but a longer
+//! path, and the rate goes back. Times are in seconds, and rates in bytes a second.
 
 use std::time::Duration;
 
+use super::delay::Delay;
 use super::packet::MAX_PACKET_BYTES;
+use super::rounds::{Round, Rounds};
 
-const SHORTEST_ROUND: Duration = Duration::from_millis(150);
-/// A rise of less than this, beyond the link's jitter, can be the two ends' frames alone.
-const TOLERANCE: f64 = 0.05;
-/// A smaller difference between rounds counts as none.
-const NOISE: f64 = 0.01;
-/// The share of what got through that is sent while a queue drains.
-const BACK_OFF: f64 = 0.8;
-const GROWTH: f64 = 1.05;
-/// After this many rounds of backing off to no effect, the delay is taken as the path's own.
-const FUTILE_ROUNDS: u32 = 5;
 const LEAST_RATE: f64 = MAX_PACKET_BYTES as f64;
+/// A queue is drained in about this time, plus two round trips.
+const DRAIN_TIME: f64 = 0.5;
+/// The least and the greatest share of the capacity that is sent meanwhile.
+const DRAIN_SHARES: (f64, f64) = (0.3, 0.85);
+/// The share of the capacity that is sent once the queue is gone.
+const RESUME_SHARE: f64 = 0.92;
+/// The growth in a second: at first, its rise with the square of the time, and at most.
+const GROWTH: (f64, f64, f64) = (0.04, 0.03, 0.7);
+/// On a longer round trip the rate grows more slowly, as news of a queue takes longer.
+const BRISK_RTT: f64 = 0.2;
+/// A round counts for no more than this much growth, as a long one means that acks were missing.
+const LONGEST_ROUND: f64 = 0.5;
+/// A delay that slowing down has not moved for this long is the path's own.
+const FUTILE_AFTER: f64 = 0.7;
+/// The weight that earlier rounds keep in the estimate of the capacity.
+const CAPACITY_MEMORY: f64 = 0.7;
+/// About how many rounds the share of random loss is taken over.
+const LOSS_MEMORY: f64 = 16.0;
 
-/// Times are in seconds, and rates in bytes a second.
 #[derive(Debug)]
 pub(super) struct Congestion {
     limit: f64,
     rate: f64,
-    base_rtt: f64,
-    jitter: f64,
-    last_sample: Option<f64>,
-    round: Round,
-    episode: Option<Episode>,
+    rounds: Rounds,
+    delay: Delay,
+    /// The share of bytes that arrive while there is no queue.
+    arriving: f64,
+    phase: Phase,
 }
 
-#[derive(Debug)]
-struct Round {
-    start: Duration,
-    least_rtt: f64,
-    bytes_acked: usize,
-}
-
-/// A run of rounds with a queue.
 #[derive(Debug, Clone, Copy)]
-struct Episode {
-    rate_before: f64,
-    last_rtt: f64,
-    futile_rounds: u32,
-    has_drained: bool,
+enum Phase {
+    Growing { age: f64 },
+    Draining(Drain),
 }
 
-impl Round {
-    fn new(start: Duration) -> Self {
-        Self { start, least_rtt: f64::INFINITY, bytes_acked: 0 }
-    }
+#[derive(Debug, Clone, Copy, Default)]
+struct Drain {
+    since: f64,
+    rate_before: f64,
+    /// The rate to go on with if the rest of the delay is the path's own.
+    resume_at: f64,
+    /// The sums of the recent rounds.
+    sent: f64,
+    acked: f64,
+    length: f64,
+    peak_rtt: f64,
+    /// The round trip when it last moved, and for how long it has not.
+    level_rtt: f64,
+    level_for: f64,
 }
 
 impl Congestion {
@@ -59,11 +70,10 @@ impl Congestion {
         Self {
             limit,
             rate: limit,
-            base_rtt: f64::INFINITY,
-            jitter: 0.0,
-            last_sample: None,
-            round: Round::new(now),
-            episode: None,
+            rounds: Rounds::new(now.as_secs_f64()),
+            delay: Delay::new(),
+            arriving: 1.0,
+            phase: Phase::Growing { age: 0.0 },
         }
     }
 
@@ -71,50 +81,92 @@ impl Congestion {
         self.rate
     }
 
-    pub(super) fn on_acks(
-        &mut self,
-        now: Duration,
-        bytes: usize,
-        sample: Option<Duration>,
-        rtt: Duration,
-    ) {
-        self.round.bytes_acked += bytes;
-        let Some(sample) = sample.map(|sample| sample.as_secs_f64()) else { return };
-        self.base_rtt = self.base_rtt.min(sample);
-        self.round.least_rtt = self.round.least_rtt.min(sample);
-        if let Some(last) = self.last_sample.replace(sample) {
-            // Only falls count: a queue that fills makes every sample higher than the last.
-            self.jitter += (2.0 * (last - sample).max(0.0) - self.jitter) / 16.0;
-        }
-        let length = now.saturating_sub(self.round.start);
-        if length >= rtt.max(SHORTEST_ROUND) {
-            let round = std::mem::replace(&mut self.round, Round::new(now));
-            self.end_round(round.least_rtt, round.bytes_acked as f64 / length.as_secs_f64());
-        }
+    pub(super) fn on_frame(&mut self, length: f64) {
+        self.delay.add_frame(length);
     }
 
-    fn end_round(&mut self, rtt: f64, delivered: f64) {
-        if rtt - self.base_rtt <= TOLERANCE + 2.5 * self.jitter {
-            self.episode = None;
-            self.rate = (self.rate * GROWTH + LEAST_RATE / 10.0).min(self.limit);
+    pub(super) fn on_sent(&mut self, now: Duration, bytes: usize) {
+        self.rounds.on_sent(now.as_secs_f64(), bytes as f64);
+    }
+
+    pub(super) fn on_acks(&mut self, now: Duration, bytes: usize, rtt: Option<Duration>) {
+        let (now, rtt) = (now.as_secs_f64(), rtt.map(|rtt| rtt.as_secs_f64()));
+        rtt.inspect(|&rtt| self.delay.add(rtt));
+        let Some(round) = self.rounds.on_acks(now, bytes as f64, rtt, self.delay.tolerance())
+        else {
             return;
+        };
+        let burst = round.burst / self.rate.max(round.acked / round.length);
+        let (rate, phase) = match (self.phase, self.delay.queue(round.least_rtt, burst)) {
+            (Phase::Growing { age }, None) => self.grow(age, &round),
+            // So little was sent that slowing down could not help.
+            (Phase::Growing { .. }, Some(_)) if round.sent < LEAST_RATE * round.length / 2.0 => {
+                return;
+            }
+            (Phase::Growing { .. }, Some(queue)) => {
+                let drain = Drain {
+                    since: now,
+                    rate_before: self.rate,
+                    resume_at: self.rate,
+                    ..Drain::default()
+                };
+                self.drain(drain, queue, &round)
+            }
+            (Phase::Draining(drain), Some(queue)) => self.drain(drain, queue, &round),
+            (Phase::Draining(drain), None) => {
+                // A delay that went faster than any queue can drain was a hiccup of the path.
+                let slowed_for = now - round.least_rtt - drain.since;
+                let is_hiccup = slowed_for < drain.peak_rtt - round.least_rtt;
+                let rate = if is_hiccup {
+                    drain.rate_before
+                } else {
+                    self.capacity(&drain) * RESUME_SHARE
+                };
+                (rate, Phase::Growing { age: 0.0 })
+            }
+        };
+        (self.rate, self.phase) = (rate.max(LEAST_RATE).min(self.limit), phase);
+    }
+
+    fn grow(&mut self, age: f64, round: &Round) -> (f64, Phase) {
+        if round.sent > 0.0 {
+            self.arriving += ((round.acked / round.sent).min(2.0) - self.arriving) / LOSS_MEMORY;
         }
-        let fresh =
-            Episode { rate_before: self.rate, last_rtt: 0.0, futile_rounds: 0, has_drained: false };
-        let episode = self.episode.get_or_insert(fresh);
-        let change = rtt - std::mem::replace(&mut episode.last_rtt, rtt);
-        if change < -NOISE {
-            (episode.futile_rounds, episode.has_drained) = (0, true);
-            return;
+        let step =
+            round.length.min(LONGEST_ROUND) * (BRISK_RTT / self.delay.base()).min(1.0).sqrt();
+        let (first, rise, most) = GROWTH;
+        let growth = (first + rise * age * age).min(most);
+        (self.rate * (1.0 + growth * step), Phase::Growing { age: age + step })
+    }
+
+    fn drain(&mut self, mut drain: Drain, queue: f64, round: &Round) -> (f64, Phase) {
+        drain.sent = drain.sent * CAPACITY_MEMORY + round.sent;
+        drain.acked = drain.acked * CAPACITY_MEMORY + round.acked;
+        drain.length = drain.length * CAPACITY_MEMORY + round.length;
+        let (capacity, rtt, tolerance) =
+            (self.capacity(&drain), round.least_rtt, self.delay.tolerance());
+        drain.peak_rtt = drain.peak_rtt.max(rtt);
+
+        let rise = rtt - drain.level_rtt;
+        if round.sent_from < drain.since || rise < -tolerance / 3.0 || rise > tolerance {
+            (drain.level_rtt, drain.level_for) = (rtt, 0.0);
+            if drain.peak_rtt - rtt > tolerance {
+                drain.resume_at = capacity * RESUME_SHARE;
+            }
+        } else {
+            drain.level_for += round.length.min(FUTILE_AFTER / 3.0);
         }
-        episode.futile_rounds = if change > NOISE { 0 } else { episode.futile_rounds + 1 };
-        if episode.futile_rounds < FUTILE_ROUNDS {
-            self.rate = (self.rate.min(delivered) * BACK_OFF).max(LEAST_RATE.min(self.limit));
-            return;
+        if drain.level_for >= FUTILE_AFTER {
+            self.delay.rebase(rtt);
+            return (drain.resume_at, Phase::Growing { age: 0.0 });
         }
-        if !episode.has_drained {
-            self.rate = episode.rate_before;
-        }
-        (self.base_rtt, self.episode) = (rtt, None);
+        let share = 1.0 - queue / (DRAIN_TIME + 2.0 * self.delay.base());
+        (capacity * share.clamp(DRAIN_SHARES.0, DRAIN_SHARES.1), Phase::Draining(drain))
+    }
+
+    /// Bytes that are lost at random took their turn at the bottleneck. Those that overflowed its
+    /// queue did not.
+    fn capacity(&self, drain: &Drain) -> f64 {
+        drain.sent.min(drain.acked / self.arriving.clamp(0.1, 1.0)) / drain.length
     }
 }

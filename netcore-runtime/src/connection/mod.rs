@@ -8,9 +8,11 @@
 mod budget;
 mod congestion;
 mod counter;
+mod delay;
 mod packet;
 mod ranges;
 mod received;
+mod rounds;
 mod rtt;
 mod sending;
 mod sent;
@@ -135,7 +137,7 @@ impl Connection {
         if let Some(sample) = news.rtt {
             self.rtt.add(sample);
         }
-        self.budget.on_acks(now, news.bytes, news.rtt, &self.rtt);
+        self.budget.on_acks(now, news.bytes, news.rtt);
         Ok(())
     }
 

@@ -63,8 +63,7 @@ impl Connection {
             account: Account::Calls,
             paid_bits: 0,
         };
-        sending.send_unreliable();
-        sending.send_stream(Channel::Reliable);
+        sending.send_calls();
         sending
     }
 
@@ -84,11 +83,15 @@ impl Sending<'_> {
 
     /// About how many more bits this step can carry. Whoever has any may overshoot by one item.
     pub(crate) fn allowance(&self) -> usize {
+        self.allowance_sparing(0)
+    }
+
+    fn allowance_sparing(&self, spared: usize) -> usize {
         let in_packets = self.packets_left.saturating_sub(self.packets_kept) * MAX_PAYLOAD_BITS
             + self.open_room();
         let unpaid = self.connection.packet.len() - self.paid_bits;
         let in_budget = self.connection.budget.available(self.account) * 8.0 - unpaid as f64;
-        in_packets.min(in_budget as usize)
+        in_packets.min((in_budget as usize).saturating_sub(spared))
     }
 
     /// Makes room for `bits` of payload, which starts with a header of `header_bits` in each packet.
@@ -126,7 +129,7 @@ impl Sending<'_> {
         if self.connection.bulk.outgoing.has_chunk() {
             self.switch_to(Account::Transfers);
             self.connection.budget.pass_on(Account::State, Account::Transfers);
-            self.send_stream(Channel::Bulk);
+            self.send_stream(Channel::Bulk, 0);
             self.switch_to(Account::State);
         }
         let must_speak =
@@ -138,7 +141,25 @@ impl Sending<'_> {
         self.connection.budget.pass_on(Account::State, Account::Calls);
     }
 
-    fn send_unreliable(&mut self) {
+    fn send_calls(&mut self) {
+        let (unreliable, reliable) = if self.connection.budget.is_reliable_turn() {
+            let reliable = self.send_stream(Channel::Reliable, 0);
+            (self.send_unreliable(), reliable)
+        } else {
+            // Unreliable calls cannot wait, so a reliable backlog leaves credit for the next ones.
+            (self.send_unreliable(), self.send_stream(Channel::Reliable, MAX_PACKET_BITS))
+        };
+        self.connection.budget.note_calls(unreliable, reliable);
+    }
+
+    /// The bits of all packets so far.
+    fn written(&self) -> u64 {
+        self.connection.traffic.bytes_sent * 8 + self.connection.packet.len() as u64
+    }
+
+    /// Returns the bits that it took.
+    fn send_unreliable(&mut self) -> usize {
+        let start = self.written();
         while let Some(bits) =
             self.connection.unreliable.next_bits().filter(|_| self.allowance() > 0)
         {
@@ -148,16 +169,20 @@ impl Sending<'_> {
             unreliable.write_frame(MAX_PACKET_BITS, packet);
         }
         self.connection.unreliable.drop_unsent();
+        (self.written() - start) as usize
     }
 
-    fn send_stream(&mut self, channel: Channel) {
-        while self.connection.stream(channel).outgoing.has_chunk() && self.allowance() > 0 {
-            let affordable = (self.allowance() / 8).max(LEAST_CHUNK_BYTES);
+    /// Leaves `spared` bits of the budget, and returns the bits that it took.
+    fn send_stream(&mut self, channel: Channel, spared: usize) -> usize {
+        let start = self.written();
+        while self.connection.stream(channel).outgoing.has_chunk() {
+            let allowance @ 1.. = self.allowance_sparing(spared) else { break };
+            let affordable = (allowance / 8).max(LEAST_CHUNK_BYTES);
             if self
                 .start_frame(Frame::Chunk(channel), CHUNK_HEADER_BITS + LEAST_CHUNK_BYTES * 8)
                 .is_none()
             {
-                return;
+                break;
             }
             let max = affordable.min((self.open_room() - CHUNK_HEADER_BITS) / 8);
             let mut packet = std::mem::take(&mut self.connection.packet);
@@ -165,6 +190,7 @@ impl Sending<'_> {
             self.connection.packet = packet;
             self.open.get_or_insert_default().chunks.push((channel, chunk));
         }
+        (self.written() - start) as usize
     }
 
     /// Writes a frame's tag where there is room for `bits` behind it.
@@ -212,6 +238,7 @@ impl Sending<'_> {
         let bytes = connection.packet.as_bytes().len();
         (self.emit)(connection.packet.as_bytes());
         connection.sent.push(self.now, bytes, wants_ack.then_some(contents));
+        connection.budget.on_sent(self.now, bytes);
         connection.traffic.packets_sent += 1;
         connection.traffic.bytes_sent += bytes as u64;
         connection.budget.spend(self.account, (bytes * 8 - self.paid_bits) as f64 / 8.0);

@@ -1,0 +1,61 @@
+//! Tells a queue on the path from the path's own delay and jitter. Times are in seconds.
+
+/// A rise of less than this can come from the two ends' frames alone, and more if ours are long.
+const FRAME_NOISE: f64 = 0.05;
+const LONGEST_BURST: f64 = 0.2;
+/// How far the least of a few samples may lie above the least of all, in mean spikes.
+const SPIKES: f64 = 4.5;
+/// About how many samples the mean spike is taken over.
+const MEMORY: f64 = 24.0;
+
+#[derive(Debug)]
+pub(super) struct Delay {
+    /// The round trip with no queue.
+    base: f64,
+    /// How far a sample lies outside its two neighbours, on average. A queue that fills or drains
+    /// moves all samples one way, so it adds nothing to this.
+    spike: f64,
+    recent: Option<[f64; 2]>,
+    /// The mean length of this end's frames. An ack is seen only at the next one.
+    frame: f64,
+}
+
+impl Delay {
+    pub(super) fn new() -> Self {
+        Self { base: f64::INFINITY, spike: 0.0, recent: None, frame: 0.0 }
+    }
+
+    pub(super) fn add_frame(&mut self, length: f64) {
+        self.frame += (length - self.frame) / MEMORY;
+    }
+
+    pub(super) fn add(&mut self, rtt: f64) {
+        let [before, middle] = self.recent.unwrap_or([rtt; 2]);
+        let spike = (middle - middle.clamp(before.min(rtt), before.max(rtt))).abs();
+        // One stall must not pass for jitter, which would hide a queue for seconds.
+        self.spike += (spike.min(self.tolerance()) - self.spike) / MEMORY;
+        self.recent = Some([middle, rtt]);
+        self.base = self.base.min(rtt);
+    }
+
+    /// How much a round trip may vary without meaning anything.
+    pub(super) fn tolerance(&self) -> f64 {
+        FRAME_NOISE.max(1.6 * self.frame) + SPIKES * self.spike
+    }
+
+    /// The time spent in a queue, if `rtt`, the least of a few samples, shows one. A frame's
+    /// packets leave together, so even an empty bottleneck holds the last of them for `burst`.
+    pub(super) fn queue(&self, rtt: f64, burst: f64) -> Option<f64> {
+        let own = (burst - FRAME_NOISE / 2.0).clamp(0.0, LONGEST_BURST);
+        Some(rtt - self.base).filter(|&queue| queue > self.tolerance() + own)
+    }
+
+    pub(super) fn base(&self) -> f64 {
+        self.base
+    }
+
+    /// The path has become longer.
+    pub(super) fn rebase(&mut self, rtt: f64) {
+        self.base = rtt;
+    }
+}
