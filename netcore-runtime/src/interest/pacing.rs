@@ -39,7 +39,8 @@ impl Pace {
         changed: bool,
     ) {
         let (least, greatest) = settings.periods();
-        let period = if least == greatest {
+        // A new actor starts at the full rate.
+        let period = if least == greatest || self.next.is_zero() {
             least
         } else {
             now.saturating_sub(self.changed_at).mul_f64(ADAPTIVE_SHARE).clamp(least, greatest)
@@ -47,6 +48,7 @@ impl Pace {
         if changed {
             self.previously_at = std::mem::replace(&mut self.changed_at, now);
         } else if period == least {
+            self.next = self.next.min(now.saturating_add(period));
             return;
         }
         // Counting from when it was due keeps a rate that does not divide the frame rate.

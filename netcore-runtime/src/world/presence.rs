@@ -33,6 +33,10 @@ impl World {
         if new.replicates_physics != old.replicates_physics {
             self.touch(actor, Touch::STRUCTURE);
         }
+        // It must not sit out a wait that the old rate set.
+        if new.periods().1 < old.periods().1 {
+            self.touch(actor, Touch::FORCE_UPDATE);
+        }
         // Writes from before it sleeps are sent, and so are those held while it slept.
         if (new.dormancy, new.manual_flush) != (old.dormancy, old.manual_flush) {
             self.touch(actor, Touch::FLUSHED);
@@ -42,7 +46,12 @@ impl World {
     /// Starts or stops replicating an actor. Stopping freezes the clients' copies, which still end
     /// when the actor is destroyed.
     pub fn set_replicates(&mut self, actor: impl Into<NetId>, replicates: bool) {
-        self.configure(actor, |settings| settings.replicates(replicates));
+        let Some(actor) = self.governed_actor(actor.into(), "set_replicates") else { return };
+        if replicates && self.objects.details(actor).torn_off {
+            let why = "it is torn off, which is for good; spawn a new actor";
+            return self.warn_misuse("set_replicates", actor, why);
+        }
+        self.configure(self.objects[actor].id, |settings| settings.replicates(replicates));
     }
 
     /// Whether this is a server, and the actor is sent from it.
@@ -59,7 +68,7 @@ impl World {
             return self.warn_misuse("tear_off", actor, "a player's controller cannot be torn off");
         }
         if !self.objects.details(actor).torn_off {
-            self.touch(actor, Touch::TORN_OFF);
+            self.touch(actor, Touch::TORN_OFF | Touch::FLUSHED);
         }
     }
 

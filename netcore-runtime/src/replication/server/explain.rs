@@ -9,7 +9,7 @@ use crate::interest::{Audience, INITIAL, holds_writes};
 use crate::replication::Tick;
 use crate::schema::{Cond, Storage};
 use crate::wire::{BitWriter, EncodeError, Encoder, NetId, Slot};
-use crate::world::{Holder, World};
+use crate::world::{Holder, Touch, World};
 
 /// Why an actor is or is not replicating to one client. It prints as a line for the actor, and one
 /// for each field.
@@ -179,6 +179,9 @@ impl Replicator {
             }
         }
         let summary = match (verdict.is_relevant(), self.client_has(world, peer, actor)) {
+            _ if world.objects.details(actor).torn_off => {
+                "torn off: each client that had it has a copy of its own".into()
+            }
             (true, _) => {
                 format!("{verdict}; {}", self.progress(world, peer, actor, &unsent.join(", ")))
             }
@@ -193,8 +196,17 @@ impl Replicator {
     fn is_unacked(&self, world: &World, peer: &Peer, slot: Slot, index: usize) -> bool {
         let Some(shadow) = self.shadows.get(slot) else { return true };
         let changed = self.shadows.fields(shadow, world.type_at(slot)).changed[index];
-        let stay = peer.stays.get(world.objects[slot].actor);
-        stay.map_or(changed > peer.stays.resolved, |stay| !stay.has_acked(changed))
+        let switch = shadow.extras().and_then(|extras| extras.conds.get(index));
+        let switched = switch.map_or(Tick::NEVER, |&(_, tick)| tick);
+        !has_acked(peer, world.objects[slot].actor, changed.max(switched))
+    }
+
+    /// Whether the client may lack a change that is no field's.
+    fn has_unacked_structure(&self, peer: &Peer, actor: Slot) -> bool {
+        let extras = self.shadows.get(actor).and_then(|shadow| shadow.extras());
+        let changed = extras.map_or(Tick::NEVER, |it| it.links_changed.max(it.parts_changed));
+        !has_acked(peer, actor, changed)
+            || peer.stays.get(actor).is_some_and(|stay| !stay.has_all_of(changed))
     }
 
     /// How far a relevant actor has got. `unsent` lists the fields that the client may lack.
@@ -202,19 +214,28 @@ impl Replicator {
         let (stay, shadow) = (peer.stays.get(actor), self.shadows.get(actor));
         let waits_for_rate = shadow
             .filter(|shadow| !shadow.pace.is_due(self.now) && self.has_uncaptured(world, actor));
+        let orders = world.touches_of(actor);
+        let is_held = self.is_holding(world, peer, actor) && !orders.has(Touch::FLUSHED);
         if !peer.stays.contains(actor) {
             "it goes with the next send".into()
-        } else if self.is_holding(world, peer, actor) && !unsent.is_empty() {
+        } else if is_held && !unsent.is_empty() {
             format!("dormant, with unsent changes to {unsent}; call `flush_dormancy`")
+        } else if is_held && self.has_unacked_structure(peer, actor) {
+            "dormant, with unsent changes to its subobjects or links; call `flush_dormancy`".into()
         } else if stay.is_some_and(|stay| stay.transfers > 0) {
             "its state is larger than a packet, and is being transferred".into()
         } else if stay.is_some_and(|stay| stay.due != Due::No) {
             "it waits for bandwidth".into()
         } else if stay.is_some_and(|stay| stay.acked.is_none()) {
             "its first state is on its way".into()
+        } else if unsent.is_empty()
+            && (orders.has(Touch::STRUCTURE | Touch::LINKS | Touch::AUDIENCE)
+                || self.has_unacked_structure(peer, actor))
+        {
+            "a change of its links, subobjects or conditions is on its way".into()
         } else if unsent.is_empty() {
             if peer.sleeps(world, actor) { "dormant, and up to date" } else { "up to date" }.into()
-        } else if let Some(shadow) = waits_for_rate {
+        } else if let Some(shadow) = waits_for_rate.filter(|_| !orders.has(Touch::URGENT)) {
             format!(
                 "changes to {unsent} wait {:.2?} for its update rate",
                 shadow.pace.wait(self.now)
@@ -225,6 +246,10 @@ impl Replicator {
     }
 }
 
+fn has_acked(peer: &Peer, actor: Slot, tick: Tick) -> bool {
+    peer.stays.get(actor).map_or(tick <= peer.stays.resolved, |stay| stay.has_acked(tick))
+}
+
 /// Whether the audience is sent the field's changes, and the rest of a sentence that says why.
 pub(in crate::replication) fn explain_condition(
     world: &World,
@@ -233,22 +258,21 @@ pub(in crate::replication) fn explain_condition(
     index: usize,
 ) -> (bool, String) {
     let meets = |member, cond| audience.meets(&world.objects.details(member).groups).contains(cond);
+    let within = |member| {
+        let (label, cond) = (world.label(member), world.part_cond(member));
+        format!("is in {label}, which is {cond:?}{}", facts(world, audience, member, cond))
+    };
     if let Some(member) =
         world.lineage(slot).find(|&member| !meets(member, world.part_cond(member)))
     {
-        let cond = world.part_cond(member);
-        return (
-            false,
-            format!(
-                "is in {}, which is {cond:?}{}",
-                world.label(member),
-                facts(world, audience, member, cond)
-            ),
-        );
+        return (false, within(member));
     }
     let (declared, cond) = (world.type_at(slot).fields[index].cond, world.field_cond(slot, index));
     let reason = match (declared, cond) {
-        (Cond::None, _) => "is sent to everyone".into(),
+        (Cond::None, _) => world
+            .lineage(slot)
+            .find(|&member| world.part_cond(member) != Cond::None)
+            .map_or("is sent to everyone".into(), within),
         (Cond::Custom, Cond::Never) => "is Custom, and switched off".into(),
         (Cond::Custom, _) => "is Custom, and switched on".into(),
         (Cond::Dynamic, _) => {
