@@ -15,3 +15,27 @@ mod collections {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/relevancy.md")]
 mod relevancy {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/conditions.md")]
+mod conditions {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/subobjects.md")]
+mod subobjects {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/levels.md")]
+mod levels {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/bandwidth.md")]
+mod bandwidth {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/dormancy.md")]
+mod dormancy {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/diagnostics.md")]
+mod diagnostics {}
