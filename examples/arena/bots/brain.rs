@@ -16,13 +16,13 @@ use crate::rules::{door, map};
 
 const THINKS_EVERY: Duration = Duration::from_millis(200);
 /// How many thoughts pass between seeing a rival and firing.
-const REACTION: u32 = 2;
+const REACTION: u32 = 3;
 /// In radians, to either side.
 const AIM_ERROR: f32 = 0.2;
 /// No further than a player sees up and down on a small terminal.
 const FIRES_WITHIN: f32 = 11.0;
 const DODGES_WITHIN: f32 = 8.0;
-const FETCHES_WEAPONS_WITHIN: f32 = 12.0;
+const FETCHES_WEAPONS_WITHIN: f32 = 9.0;
 const LOW_HEALTH: u8 = 40;
 
 pub(crate) struct Brain {

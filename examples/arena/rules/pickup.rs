@@ -9,7 +9,7 @@ use super::map;
 use super::weapon::{Weapon, WeaponKind};
 
 const REACH: f32 = 1.5;
-const RETURNS_AFTER: f32 = 12.0;
+const RETURNS_AFTER: f32 = 8.0;
 const HEALS: u8 = 50;
 
 #[derive(Clone, Copy, Default, PartialEq)]
