@@ -110,7 +110,7 @@ fn a_door_stops_fighters_and_bullets_until_someone_near_opens_it() {
 #[test]
 fn others_see_the_weapon_but_not_the_inventory_and_only_from_near() {
     let far_away = map::SIZE.as_vec2() - 3.0;
-    let (mut sim, [owner, near, far]) = arena([SHOTGUN, SHOTGUN + 8.0, far_away]);
+    let (mut sim, [far, near, owner]) = arena([far_away, SHOTGUN + 8.0, SHOTGUN]);
     assert!(sim.client(owner.client).get(owner.fighter).unwrap().can_fire(WeaponKind::Shotgun));
 
     let seen = sim.client(near.client);
