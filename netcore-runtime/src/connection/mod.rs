@@ -193,7 +193,7 @@ impl Connection {
         self.bulk.outgoing.unsent() < backlog
     }
 
-    /// What is still on its way in either direction, if anything.
+    /// What is still on its way in either direction, other than small unreliable calls.
     pub(crate) fn pending(&self) -> Option<&'static str> {
         if self.reliable.outgoing.unacked() > 0 {
             Some("reliable messages are unacknowledged")
@@ -202,7 +202,7 @@ impl Connection {
         } else if self.bulk.outgoing.unacked() > 0 {
             Some("a large value is being transferred")
         } else {
-            self.sent.has_content_in_flight().then_some("packets are unacknowledged")
+            self.sent.has_payload_in_flight().then_some("updates are unacknowledged")
         }
     }
 }

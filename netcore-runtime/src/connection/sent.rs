@@ -108,11 +108,16 @@ impl Sent {
         self.unanswered_since.map_or(Duration::ZERO, |since| now.saturating_sub(since))
     }
 
-    pub(super) fn has_content_in_flight(&self) -> bool {
-        self.packets
-            .iter()
-            .filter_map(|packet| packet.in_flight.as_ref())
-            .any(|held| !held.is_empty())
+    fn in_flight(&self) -> impl Iterator<Item = &Contents> {
+        self.packets.iter().filter_map(|packet| packet.in_flight.as_ref())
+    }
+
+    pub(super) fn has_payload_in_flight(&self) -> bool {
+        self.in_flight().any(|contents| contents.payload)
+    }
+
+    pub(crate) fn has_unreliable_in_flight(&self) -> bool {
+        self.in_flight().any(|contents| contents.unreliable)
     }
 
     pub(super) fn read_acks(

@@ -4,37 +4,18 @@ use std::time::Duration;
 
 use super::closing::{Closing, Ending};
 use super::farewell;
-use super::handshake::{Control, OUT_OF_TURN, PROTOCOL};
 use super::setup::Setup;
 use super::stats::{ConnectionStats, Stats};
-use crate::connection::Connection;
-use crate::replication::{Mirroring, Tick, level_fingerprint};
-use crate::schema::Checksum;
-use crate::wire::{DecodeError, MAX_SLOTS, MAX_VALUE_BYTES, Slot};
-use crate::world::{Change, DisconnectReason, EndPlay, LevelIndex, NetMode, World};
-
-/// The most that a client lets a server's reliable calls queue, whatever that server asks for.
-const MAX_RELIABLE_LIMIT: usize = 256 << 20;
+use super::uplink::Uplink;
+use crate::wire::Slot;
+use crate::world::{Change, DisconnectReason, EndPlay, NetMode, World};
 
 enum Link {
     /// The transport is still connecting.
     Waiting,
-    Open(Box<Open>),
+    Open(Box<Uplink>),
     Closing(Closing),
     Closed,
-}
-
-struct Open {
-    connection: Connection,
-    mirroring: Mirroring,
-    welcome: Option<Welcome>,
-    ending: Option<Ending>,
-}
-
-struct Welcome {
-    reliable_limit: usize,
-    /// The first slot of each level.
-    levels: Vec<u32>,
 }
 
 /// A client's world and its connection.
@@ -72,36 +53,16 @@ impl Client {
     /// The transport has reached the server.
     pub fn open(&mut self, now: Duration) {
         if matches!(self.link, Link::Waiting) {
-            let mut connection = Connection::new(now, self.setup.bandwidth, true);
-            let checksum = Checksum::of_lines(&self.setup.agreement(&self.world)).0;
-            Control::Hello { protocol: PROTOCOL, checksum }.send(&mut connection);
-            self.link = Link::Open(Box::new(Open {
-                connection,
-                mirroring: Mirroring::default(),
-                welcome: None,
-                ending: None,
-            }));
+            self.link = Link::Open(Box::new(Uplink::new(&self.setup, &self.world, now)));
         }
     }
 
     /// Takes in a datagram. No callback runs until [`Client::receive`], which must come next.
     pub fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
         match &mut self.link {
-            Link::Open(open) if open.ending.is_none() => {
-                let Open { connection, mirroring, welcome, ending } = &mut **open;
-                let received = connection.receive(now, datagram, &mut |payload| match welcome {
-                    Some(_) => mirroring.apply(&mut self.world, payload),
-                    None => Err(OUT_OF_TURN),
-                });
-                *ending = match received {
-                    Ok(farewell) => {
-                        farewell.map(|farewell| Ending::There(farewell::read(farewell)))
-                    }
-                    Err(error) => Some(Ending::Here(error.into())),
-                };
-            }
+            Link::Open(open) => open.handle_datagram(&mut self.world, now, datagram),
             Link::Closing(closing) => closing.handle_datagram(now, datagram),
-            _ => {}
+            Link::Waiting | Link::Closed => {}
         }
     }
 
@@ -216,7 +177,7 @@ impl Client {
     /// Something that is not yet delivered, if there is anything.
     pub fn pending(&self) -> Option<&'static str> {
         match &self.link {
-            Link::Open(open) if open.welcome.is_some() => open
+            Link::Open(open) if open.is_welcome() => open
                 .connection
                 .pending()
                 .or(self.world.has_unsent_orders().then_some("a level is to be built")),
@@ -224,6 +185,11 @@ impl Client {
             Link::Closing(_) => Some("it is closing"),
             Link::Closed => None,
         }
+    }
+
+    /// Whether any unreliable call is on its way to the server.
+    pub fn has_unreliable_in_flight(&self) -> bool {
+        matches!(&self.link, Link::Open(open) if open.connection.sent.has_unreliable_in_flight())
     }
 
     /// The figures of the connection, while it is open.
@@ -239,63 +205,5 @@ impl Client {
         let connections =
             connection.map(|connection| ConnectionStats::of_client(connection, actors));
         Stats { connections: connections.into_iter().collect(), types: Vec::new() }
-    }
-}
-
-impl Open {
-    fn dispatch(&mut self, world: &mut World, setup: &Setup) -> Result<(), DisconnectReason> {
-        let mut answer = None;
-        self.mirroring.dispatch(world, &mut self.connection, &mut |message| {
-            // A server says one thing, and then only calls.
-            match answer.replace(Control::read(message)?) {
-                None if self.welcome.is_none() => Ok(()),
-                _ => Err(OUT_OF_TURN.into()),
-            }
-        })?;
-        let is_joining = answer.is_some();
-        match answer {
-            None => {}
-            Some(Control::WantSchema)
-                if self.connection.reliable.outgoing.unacked() < MAX_VALUE_BYTES =>
-            {
-                Control::Schema(setup.agreement(world)).send(&mut self.connection);
-            }
-            Some(Control::Welcome { tick, reliable_limit, levels }) => {
-                if levels.len() != world.catalog.levels.len()
-                    || levels.iter().any(|&first| first > MAX_SLOTS)
-                {
-                    return Err(DecodeError::Invalid("the list of levels").into());
-                }
-                self.mirroring.tick = Tick(tick);
-                self.welcome = Some(Welcome {
-                    reliable_limit: reliable_limit.min(MAX_RELIABLE_LIMIT as u64) as usize,
-                    levels,
-                });
-            }
-            Some(_) => return Err(OUT_OF_TURN.into()),
-        }
-        let Some(welcome) = &self.welcome else { return Ok(()) };
-        if self.connection.reliable.incoming.buffered()
-            > welcome.reliable_limit + 2 * MAX_VALUE_BYTES
-        {
-            return Err(DecodeError::OverLimit("reliable calls that wait for their targets").into());
-        }
-
-        let mut loaded = Vec::new();
-        for (index, &first) in welcome.levels.iter().enumerate() {
-            let level = LevelIndex(index as u16);
-            if world.levels.is_requested(level)
-                || (is_joining && !world.catalog.levels[index].streamed)
-            {
-                let actors = world.build_level(level, Slot(first));
-                loaded.push((level.0, level_fingerprint(world, &actors).0));
-                self.mirroring.adopt_level(world, &actors);
-            }
-        }
-        if is_joining || !loaded.is_empty() {
-            Control::Loaded(loaded).send(&mut self.connection);
-            self.mirroring.announce_updates(world);
-        }
-        Ok(())
     }
 }

@@ -7,10 +7,12 @@ mod client;
 mod closing;
 mod farewell;
 mod handshake;
+mod host;
 mod server;
 mod session;
 mod setup;
 mod stats;
+mod uplink;
 
 pub use client::Client;
 pub use server::{Outlet, Server};

@@ -4,16 +4,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::closing::{Closing, Ending};
-use super::session::{Host, Session, Stage};
+use super::host::Host;
+use super::session::{Session, Stage};
 use super::setup::Setup;
 use super::stats::{ConnectionStats, Stats, type_stats};
 use super::{Client, farewell};
-use crate::replication::{
-    Costs, Divergence, Explanation, Peer, Replicator, compare, level_fingerprint,
-};
-use crate::schema::Checksum;
-use crate::wire::{NetId, Slot};
-use crate::world::{ConnectionId, DisconnectReason, EndPlay, LevelIndex, NetMode, World};
+use crate::replication::{Costs, Divergence, Explanation, Peer, compare};
+use crate::wire::NetId;
+use crate::world::{ConnectionId, DisconnectReason, EndPlay, Feed, NetMode, World};
 
 /// Where a server's datagrams go.
 pub trait Outlet {
@@ -32,36 +30,18 @@ pub struct Server {
     closing: BTreeMap<ConnectionId, Closing>,
     departures: Vec<(ConnectionId, DisconnectReason)>,
     last_id: u64,
+    is_shut_down: bool,
 }
 
 impl Server {
     /// Builds the levels, starts the game, and adds the local player if the mode has one.
     pub fn new(setup: Setup, mode: NetMode) -> Self {
         assert!(mode != NetMode::Client, "a server's mode is not `Client`");
-        let mut world = setup.new_world(mode);
-        let mut replicator = Replicator::new(&world, &setup.interest, setup.reliable_limit);
-        let (mut levels, mut placed) = (Vec::new(), Vec::new());
-        for level in 0..world.catalog.levels.len() {
-            let first = world.objects.capacity() as u32;
-            let actors = world.build_level(LevelIndex(level as u16), Slot(first));
-            levels.push((first, level_fingerprint(&world, &actors)));
-            replicator.capture_level(&mut world, &actors);
-            placed.extend(actors.iter().map(|&actor| world.objects[actor].id));
-        }
-        for id in placed {
-            world.objects.find(id).map(|actor| world.begin(actor));
-        }
-        setup.on_start.iter().for_each(|hook| hook(&mut world));
-
-        let lines = setup.agreement(&world);
-        let (checksum, detailed_stats) = (Checksum::of_lines(&lines), setup.detailed_stats);
-        let mut host = Host { setup, world, replicator, agreement: (lines, checksum), levels };
-        if mode != NetMode::DedicatedServer {
-            let controller = (host.setup.add_player)(&mut host.world, None);
-            host.greet(controller);
-        }
+        let detailed_stats = setup.detailed_stats;
+        let host = Host::new(setup, mode);
         let (sessions, closing, departures) = Default::default();
-        let mut server = Self { host, sessions, closing, departures, last_id: 0 };
+        let mut server =
+            Self { host, sessions, closing, departures, last_id: 0, is_shut_down: false };
         server.set_detailed_stats(detailed_stats);
         server
     }
@@ -80,7 +60,11 @@ impl Server {
     pub fn accept(&mut self, now: Duration, is_replay: bool) -> ConnectionId {
         self.last_id += 1;
         let id = ConnectionId(self.last_id);
-        self.sessions.insert(id, Session::new(id, is_replay, &self.host.setup, now));
+        let mut session = Session::new(id, is_replay, &self.host.setup, now);
+        if self.is_shut_down {
+            session.end(DisconnectReason::ServerShutdown);
+        }
+        self.sessions.insert(id, session);
         id
     }
 
@@ -95,7 +79,11 @@ impl Server {
 
     /// The client has closed the transport, with these bytes.
     pub fn handle_close(&mut self, connection: ConnectionId, farewell: &[u8]) {
-        self.handle_failure(connection, farewell::read_close(farewell));
+        if let Some(session) = self.sessions.get_mut(&connection) {
+            session.hear_farewell(farewell::read_close(farewell));
+        } else if let Some(closing) = self.closing.get_mut(&connection) {
+            closing.give_up();
+        }
     }
 
     /// The transport has lost the client.
@@ -188,6 +176,7 @@ impl Server {
     /// Sends what is waiting, closes every connection, and ends every actor. Keep calling `send`
     /// while [`Server::is_closing`].
     pub fn shut_down(&mut self, now: Duration, outlet: &mut dyn Outlet) {
+        self.is_shut_down = true;
         self.send(now, outlet);
         self.sessions
             .values_mut()
@@ -256,6 +245,16 @@ impl Server {
             .or_else(|| self.closing.keys().next().map(|id| format!("{id}: it is closing")))
             .or_else(|| world.has_unsent_orders().then(|| "game code keeps giving orders".into()))
             .or_else(|| replicator.pending(world))
+    }
+
+    /// Whether any unreliable call is on its way to a client.
+    pub fn has_unreliable_in_flight(&self) -> bool {
+        self.sessions.values().any(|session| session.connection.sent.has_unreliable_in_flight())
+    }
+
+    /// Turns the change feed on, and empties it.
+    pub fn restart_feed(&mut self) {
+        self.host.world.feed = Feed::new(true);
     }
 
     /// Starts or stops counting bytes by type, field and RPC. Stopping forgets the counts.

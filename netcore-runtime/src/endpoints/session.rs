@@ -5,45 +5,17 @@ use std::time::Duration;
 use super::closing::Ending;
 use super::farewell;
 use super::handshake::{Control, OUT_OF_TURN, PROTOCOL};
+use super::host::Host;
 use super::setup::Setup;
 use crate::connection::Connection;
 use crate::interest::Onlooker;
-use crate::replication::{Message, Peer, Replicator};
-use crate::schema::{Checksum, Line, first_difference};
-use crate::wire::{DecodeError, NetId};
-use crate::world::{Change, ConnectionId, DisconnectReason, LevelIndex, World};
+use crate::replication::{Message, Peer};
+use crate::schema::first_difference;
+use crate::wire::DecodeError;
+use crate::world::{ConnectionId, DisconnectReason, LevelIndex};
 
 /// A client may take this many time-outs to join, as it has levels to build.
 const JOIN_TIMEOUTS: u32 = 3;
-
-/// What a server runs, apart from its connections.
-pub(super) struct Host {
-    pub(super) setup: Setup,
-    pub(super) world: World,
-    pub(super) replicator: Replicator,
-    pub(super) agreement: (Vec<Line>, Checksum),
-    /// Each level's first slot and checksum.
-    pub(super) levels: Vec<(u32, Checksum)>,
-}
-
-impl Host {
-    pub(super) fn greet(&mut self, controller: NetId) {
-        self.world.feed.push(Change::Joined(controller));
-        self.setup.on_join.iter().for_each(|hook| hook(&mut self.world, controller));
-    }
-
-    /// The pawn goes with the controller, unless a hook has unpossessed it.
-    pub(super) fn see_off(&mut self, controller: NetId, reason: &DisconnectReason) {
-        let world = &mut self.world;
-        world.remove_player(controller);
-        world.feed.push(Change::Left(controller, reason.clone()));
-        self.setup.on_leave.iter().for_each(|hook| hook(world, controller, reason));
-        if let Some(pawn) = world.pawn_of(controller) {
-            world.destroy(pawn);
-        }
-        world.destroy(controller);
-    }
-}
 
 pub(super) enum Stage {
     Greeting,
@@ -76,6 +48,17 @@ impl Session {
         self.ending.get_or_insert(Ending::Here(reason));
     }
 
+    /// The client says why it has gone. A verdict that only a server gives is not taken from it.
+    pub(super) fn hear_farewell(&mut self, reason: DisconnectReason) {
+        use DisconnectReason::{Kicked, Mismatch, Protocol, ServerShutdown, ValidationFailed};
+        self.ending.get_or_insert(Ending::There(match reason {
+            ServerShutdown | Kicked(_) | Mismatch(_) | ValidationFailed(_) => {
+                Protocol("the client closed for a reason that only a server gives".into())
+            }
+            reason => reason,
+        }));
+    }
+
     pub(super) fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
         if self.ending.is_some() {
             return;
@@ -85,7 +68,7 @@ impl Session {
             .receive(now, datagram, &mut |_| Err(DecodeError::Invalid("state from a client")))
         {
             Ok(None) => {}
-            Ok(Some(farewell)) => self.ending = Some(Ending::There(farewell::read(farewell))),
+            Ok(Some(farewell)) => self.hear_farewell(farewell::read(farewell)),
             Err(error) => self.end(error.into()),
         }
     }

@@ -23,6 +23,8 @@ pub enum Phase {
 
 type Hooks<F> = Vec<Arc<F>>;
 type System = dyn Fn(&mut World, Duration) + Send + Sync;
+type OnStart = dyn Fn(&mut World) + Send + Sync;
+type OnJoin = dyn Fn(&mut World, NetId) + Send + Sync;
 type OnLeave = dyn Fn(&mut World, NetId, &DisconnectReason) + Send + Sync;
 
 /// A game's types, levels, hooks and settings. The fields are as the methods of `Game`.
@@ -37,8 +39,8 @@ pub struct Setup {
     pub multicast_cap: u32,
     pub change_feed: bool,
     pub detailed_stats: bool,
-    pub on_start: Hooks<dyn Fn(&mut World) + Send + Sync>,
-    pub on_join: Hooks<dyn Fn(&mut World, NetId) + Send + Sync>,
+    pub on_start: Hooks<OnStart>,
+    pub on_join: Hooks<OnJoin>,
     pub on_leave: Hooks<OnLeave>,
     pub systems: Vec<(Phase, Arc<System>)>,
     pub(super) interest: InterestSettings,

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::{ALL_MARKS, Ctx, EndPlay, Event, Replicate, World};
+use super::{ALL_MARKS, Ctx, EndPlay, Event, Life, Replicate, World};
 use crate::schema::TypeIndex;
 use crate::wire::{NetId, Slot};
 
@@ -93,13 +93,17 @@ impl World {
     pub(crate) fn end_when_free(&mut self, slot: Slot, reason: EndPlay) {
         if self.can_end(slot) {
             self.end(slot, reason);
+            self.run_waiting();
         } else {
             self.callbacks.doomed.push((self.objects[slot].id, reason));
         }
     }
 
+    /// A subobject that is ending by itself finishes first, or those below it would miss their turn.
     fn can_end(&self, slot: Slot) -> bool {
-        self.family(slot).all(|member| !self.must_wait(member))
+        let is_ending = |member: Slot| self.objects[member].life == Life::Ending;
+        is_ending(slot)
+            || self.family(slot).all(|member| !self.must_wait(member) && !is_ending(member))
     }
 
     /// Runs what was waiting for an object that is free now.

@@ -31,7 +31,7 @@ pub enum Change {
 pub(crate) struct Feed(Option<Vec<Change>>);
 
 impl Feed {
-    pub(super) fn new(is_on: bool) -> Self {
+    pub(crate) fn new(is_on: bool) -> Self {
         Self(is_on.then(Vec::new))
     }
 

@@ -2,6 +2,8 @@
 
 use std::any::TypeId;
 
+use smallvec::SmallVec;
+
 use super::objects::Details;
 use super::{Actor, ActorSettings, Change, EndPlay, Event, Life, Origin, Touch, World};
 use crate::schema::{Stored, TypeIndex, TypeKind};
@@ -159,27 +161,19 @@ impl World {
         if self.objects[slot].life == Life::Ending {
             return;
         }
-        let family = self.family_ids(slot);
-        let mut playing = family.clone();
-        playing.retain(|&mut id| {
-            self.objects.find(id).is_some_and(|member| {
-                std::mem::replace(&mut self.objects[member].life, Life::Ending) == Life::Playing
-            })
+        let mut playing: SmallVec<[Slot; 4]> = self.family(slot).collect();
+        playing.retain(|&mut member| {
+            std::mem::replace(&mut self.objects[member].life, Life::Ending) == Life::Playing
         });
-        for id in playing {
-            // A callback may have destroyed a subobject's whole actor by now.
-            if let Some(member) = self.objects.find(id) {
-                self.fire(member, Event::EndPlay(reason));
-            }
-            self.feed.push(Change::Removed(id, reason));
+        for member in playing {
+            self.fire(member, Event::EndPlay(reason));
+            self.feed.push(Change::Removed(self.objects[member].id, reason));
         }
-        if self.objects.find(family[0]).is_some() {
-            self.remove(slot);
-        }
+        self.remove(slot);
     }
 
     fn remove(&mut self, slot: Slot) {
-        let family: smallvec::SmallVec<[Slot; 4]> = self.family(slot).collect();
+        let family: SmallVec<[Slot; 4]> = self.family(slot).collect();
         let actor = self.objects[slot].actor;
         let orphans = if actor == slot { self.unlink(actor) } else { Vec::new() };
         let id = self.objects[slot].id;

@@ -47,6 +47,7 @@ pub use ctx::Ctx;
 pub use disconnect::DisconnectReason;
 pub use dispatch::{Dispatch, DropReason};
 pub use feed::Change;
+pub(crate) use feed::Feed;
 pub(crate) use journal::Touch;
 pub use level::LevelBuilder;
 pub(crate) use level::{Level, LevelIndex};

@@ -6,12 +6,11 @@ use std::time::Duration;
 use netcore_runtime::endpoints::{Outlet, Server};
 
 use crate::transport::{PeerId, Transport, TransportEvent, reason_for};
-use crate::{ConnectionId, DisconnectReason, Game, NetMode};
+use crate::{ConnectionId, Game, NetMode};
 
 pub(super) struct Hosting {
     pub(super) server: Server,
     wires: Wires,
-    is_shut_down: bool,
 }
 
 /// The transport, and which of its peers is which connection.
@@ -24,7 +23,7 @@ struct Wires {
 impl Hosting {
     pub(super) fn new(game: Game, mode: NetMode, transport: Option<Box<dyn Transport>>) -> Self {
         let wires = Wires { transport, connections: BTreeMap::new(), peers: BTreeMap::new() };
-        Self { server: Server::new(game.0, mode), wires, is_shut_down: false }
+        Self { server: Server::new(game.0, mode), wires }
     }
 
     pub(super) fn receive(&mut self, now: Duration) {
@@ -35,9 +34,6 @@ impl Hosting {
                     let connection = server.accept(now, false);
                     connections.insert(peer, connection);
                     peers.insert(connection, peer);
-                    if self.is_shut_down {
-                        server.handle_failure(connection, DisconnectReason::ServerShutdown);
-                    }
                 }
                 TransportEvent::Datagram(peer, datagram) => {
                     connections
@@ -65,7 +61,6 @@ impl Hosting {
     }
 
     pub(super) fn shut_down(&mut self, now: Duration) {
-        self.is_shut_down = true;
         self.server.shut_down(now, &mut self.wires);
         self.wires.flush();
     }

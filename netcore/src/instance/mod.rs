@@ -4,6 +4,8 @@ mod hosting;
 mod joining;
 #[cfg(feature = "quic")]
 mod quic;
+#[cfg(feature = "quic")]
+mod run;
 
 use std::fmt;
 use std::net::SocketAddr;

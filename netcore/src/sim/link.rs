@@ -113,6 +113,11 @@ impl Link {
         self.send_buffer = packets;
         self
     }
+
+    /// The longest that a packet takes one way, apart from any bottleneck.
+    pub(super) fn longest_trip(&self) -> Duration {
+        self.latency.saturating_add(self.jitter)
+    }
 }
 
 impl Default for Link {

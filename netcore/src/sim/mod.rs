@@ -27,6 +27,7 @@
 
 mod link;
 mod machines;
+mod settling;
 mod wire;
 
 use std::fmt;
@@ -39,12 +40,9 @@ pub use self::link::{Direction, Link};
 use self::machines::{ClientMachine, Clock, ServerMachine};
 use self::wire::Wire;
 use crate::{
-    ConnectionId, DisconnectReason, Divergence, Explanation, Game, NetId, NetMode, NetRef,
-    PlayerController, Stats, World,
+    ConnectionId, DisconnectReason, Explanation, Game, NetId, NetMode, NetRef, PlayerController,
+    Stats, World,
 };
-
-/// How much virtual time [`Sim::settle`] allows.
-const SETTLE_WITHIN: Duration = Duration::from_secs(600);
 
 /// One of a [`Sim`]'s clients.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -170,67 +168,6 @@ impl Sim {
         while self.now < end {
             self.step();
         }
-    }
-
-    /// Steps until joins and closes are done, and every change and call is delivered. It does not
-    /// wait for writes that dormancy holds, nor for the end of a grace time.
-    ///
-    /// # Panics
-    /// With what is pending, if that takes over ten virtual minutes, as when an actor never stops
-    /// changing. Use [`run_for`](Self::run_for) in such a game.
-    #[track_caller]
-    pub fn settle(&mut self) {
-        let (deadline, mut was_quiet) = (self.now + SETTLE_WITHIN, false);
-        // Two quiet frames of each machine, as the first may leave work for the second.
-        let slowest = self.clients.iter().map(|machine| machine.clock).chain([self.server.clock]);
-        let round = slowest.filter_map(|clock| clock.period).fold(Self::FRAME, Duration::max);
-        loop {
-            self.run_for(round);
-            match self.pending() {
-                None if was_quiet => return,
-                None => was_quiet = true,
-                Some(_) if self.now < deadline => was_quiet = false,
-                Some(pending) => {
-                    panic!("not settled after {SETTLE_WITHIN:?} (seed {}): {pending}", self.seed)
-                }
-            }
-        }
-    }
-
-    fn pending(&self) -> Option<String> {
-        let on_client = self.clients.iter().enumerate().find_map(|(index, machine)| {
-            let is_half_closed =
-                machine.client.disconnect_reason().is_some() != machine.server_reason.is_some();
-            let what =
-                machine.client.pending().or(is_half_closed.then_some("only one side has closed"));
-            Some(format!("{:?}: {}", ClientId(index), what?))
-        });
-        self.server.server.pending().map(|what| format!("the server: {what}")).or(on_client)
-    }
-
-    /// Checks that each connected client has exactly the actors, subobjects, owners, roles and
-    /// values that it should. Call [`settle`](Self::settle) first.
-    ///
-    /// # Panics
-    /// With the first actor and field that differ, and both values.
-    #[track_caller]
-    pub fn assert_converged(&self) {
-        for client in
-            (0..self.clients.len()).map(ClientId).filter(|&id| self.disconnect_reason(id).is_none())
-        {
-            if let Err(divergence) = self.check_converged(client) {
-                panic!("{client:?} has not converged (seed {}): {divergence}", self.seed);
-            }
-        }
-    }
-
-    /// As [`assert_converged`](Self::assert_converged), for one client and without the panic.
-    ///
-    /// # Errors
-    /// The first difference.
-    pub fn check_converged(&self, client: ClientId) -> Result<(), Divergence> {
-        let machine = &self.clients[client.0];
-        self.server.server.compare(Some(machine.connection), &machine.client)
     }
 
     /// The server's world.

@@ -1,0 +1,108 @@
+//! Waiting for a simulation to come to rest, and checking where it did.
+
+use std::time::Duration;
+
+use super::{ClientId, Sim};
+use crate::{Change, Divergence};
+
+/// How much virtual time [`Sim::settle`] allows.
+const SETTLE_WITHIN: Duration = Duration::from_secs(600);
+/// How long it waits for unreliable calls alone, and for how many one-way trips beyond that.
+const UNRELIABLE_WAIT: Duration = Duration::from_secs(2);
+const UNRELIABLE_TRIPS: u32 = 4;
+
+impl Sim {
+    /// Steps until joins and closes are done, and every change and call is delivered. It does not
+    /// wait for writes that dormancy holds, nor for the end of a grace time.
+    ///
+    /// Unreliable calls may never stop, as when a client sends its input in every frame. Once
+    /// nothing else has been under way for two seconds and two round trips, it returns.
+    ///
+    /// # Panics
+    /// With what is pending, if that takes over ten virtual minutes, as when an actor never stops
+    /// changing. Use [`run_for`](Self::run_for) in such a game.
+    #[track_caller]
+    pub fn settle(&mut self) {
+        let clocks = self.clients.iter().map(|machine| machine.clock).chain([self.server.clock]);
+        let round = clocks.filter_map(|clock| clock.period).fold(Self::FRAME, Duration::max);
+        let trips = self.clients.iter().map(|machine| machine.wire.link.longest_trip());
+        let trips = trips.max().unwrap_or_default().saturating_mul(UNRELIABLE_TRIPS);
+        let patience = UNRELIABLE_WAIT.saturating_add(trips);
+
+        let (deadline, mut last_busy, mut was_quiet) = (self.now + SETTLE_WITHIN, self.now, false);
+        loop {
+            self.run_for(round);
+            let pending = self.pending();
+            let is_quiet = pending.is_none() && !self.has_unreliable_in_flight();
+            match pending {
+                Some(pending) if self.now >= deadline => self.give_up(&pending),
+                Some(_) => last_busy = self.now,
+                // Two quiet frames of each machine, as the first may leave work for the second.
+                None if is_quiet && was_quiet => return,
+                None if self.now - last_busy >= patience => return,
+                None => {}
+            }
+            was_quiet = is_quiet;
+        }
+    }
+
+    #[track_caller]
+    fn give_up(&mut self, pending: &str) -> ! {
+        self.server.server.restart_feed();
+        self.run_for(Duration::from_secs(2));
+        let world = self.server();
+        let restless = world.drain_changes().into_iter().find_map(|change| match change {
+            Change::Changed(id) | Change::Spawned(id) if world.replicates(id) => {
+                Some(format!(", and {}{id} keeps changing", world.type_of(id)?.name()))
+            }
+            _ => None,
+        });
+        panic!(
+            "not settled after {SETTLE_WITHIN:?} (seed {}): {pending}{}. In a game that never \
+             rests, use `run_for`",
+            self.seed,
+            restless.unwrap_or_default()
+        )
+    }
+
+    fn has_unreliable_in_flight(&self) -> bool {
+        self.server.server.has_unreliable_in_flight()
+            || self.clients.iter().any(|machine| machine.client.has_unreliable_in_flight())
+    }
+
+    fn pending(&self) -> Option<String> {
+        let on_client = self.clients.iter().enumerate().find_map(|(index, machine)| {
+            let is_half_closed =
+                machine.client.disconnect_reason().is_some() != machine.server_reason.is_some();
+            let what =
+                machine.client.pending().or(is_half_closed.then_some("only one side has closed"));
+            Some(format!("{:?}: {}", ClientId(index), what?))
+        });
+        self.server.server.pending().map(|what| format!("the server: {what}")).or(on_client)
+    }
+
+    /// Checks that each connected client has exactly the actors, subobjects, owners, roles and
+    /// values that it should. Call [`settle`](Self::settle) first.
+    ///
+    /// # Panics
+    /// With the first actor and field that differ, and both values.
+    #[track_caller]
+    pub fn assert_converged(&self) {
+        for client in
+            (0..self.clients.len()).map(ClientId).filter(|&id| self.disconnect_reason(id).is_none())
+        {
+            if let Err(divergence) = self.check_converged(client) {
+                panic!("{client:?} has not converged (seed {}): {divergence}", self.seed);
+            }
+        }
+    }
+
+    /// As [`assert_converged`](Self::assert_converged), for one client and without the panic.
+    ///
+    /// # Errors
+    /// The first difference.
+    pub fn check_converged(&self, client: ClientId) -> Result<(), Divergence> {
+        let machine = &self.clients[client.0];
+        self.server.server.compare(Some(machine.connection), &machine.client)
+    }
+}
