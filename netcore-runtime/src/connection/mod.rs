@@ -9,6 +9,7 @@ mod budget;
 mod congestion;
 mod counter;
 mod delay;
+mod early;
 mod packet;
 mod ranges;
 mod received;

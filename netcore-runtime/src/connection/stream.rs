@@ -7,6 +7,7 @@
 
 use std::ops::Range;
 
+use super::early::EarlyChunks;
 use super::ranges::Ranges;
 use super::{Fate, expand};
 use crate::wire::{BitReader, BitWriter, DecodeError};
@@ -17,8 +18,6 @@ pub(super) const CHUNK_HEADER_BITS: usize = (OFFSET_BITS + LENGTH_BITS) as usize
 const FIRST_OFFSET: u64 = (1 << OFFSET_BITS) - 1000;
 /// How far past the first missing byte a chunk may reach.
 const WINDOW: u64 = 2 << 20;
-/// A chunk that would make more holes than this goes unacknowledged.
-const MAX_HOLES: usize = 4096;
 /// A buffer that a burst has grown past this is given back once it is empty.
 const KEEP_CAPACITY: usize = 64 << 10;
 
@@ -48,6 +47,12 @@ impl Buffer {
 
     fn indices(&self, range: Range<u64>) -> Range<usize> {
         (range.start - self.start) as usize..(range.end - self.start) as usize
+    }
+
+    /// Appends what is new in a chunk that starts no later than the end.
+    fn extend(&mut self, start: u64, chunk: &[u8]) {
+        let known = (self.end() - start).min(chunk.len() as u64);
+        self.bytes.extend_from_slice(&chunk[known as usize..]);
     }
 
     /// Drops what is before `offset`, once that is most of it.
@@ -82,8 +87,7 @@ impl Stream {
             incoming: Incoming {
                 buffer: Buffer::NEW,
                 read: FIRST_OFFSET,
-                complete: FIRST_OFFSET,
-                ahead: Ranges::default(),
+                early: EarlyChunks::default(),
                 max_message,
                 scratch: Vec::new(),
             },
@@ -166,12 +170,11 @@ impl Outgoing {
 
 #[derive(Debug)]
 pub(crate) struct Incoming {
+    /// What has arrived without a gap.
     buffer: Buffer,
     /// Where the next message starts.
     read: u64,
-    /// All before this has arrived.
-    complete: u64,
-    ahead: Ranges,
+    early: EarlyChunks,
     max_message: usize,
     scratch: Vec<u8>,
 }
@@ -179,30 +182,26 @@ pub(crate) struct Incoming {
 impl Incoming {
     /// Takes in a chunk. False if it is refused for now.
     pub(super) fn read_chunk(&mut self, input: &mut BitReader<'_>) -> Result<bool, DecodeError> {
-        let start = expand(input.read(OFFSET_BITS)?, OFFSET_BITS, self.complete);
+        let start = expand(input.read(OFFSET_BITS)?, OFFSET_BITS, self.buffer.end());
         let len = input.read(LENGTH_BITS)?;
         self.scratch.clear();
         input.read_bytes(len as usize, &mut self.scratch)?;
-        let new = start.max(self.complete)..start + len;
-        if new.end > self.complete + WINDOW {
+        if start + len > self.buffer.end() + WINDOW {
             return Err(DecodeError::OverLimit("a stream's window"));
         }
-        if new.is_empty() || (new.start > self.complete && self.ahead.count() >= MAX_HOLES) {
-            return Ok(new.is_empty());
+        if start > self.buffer.end() {
+            return Ok(self.early.keep(start, &self.scratch));
         }
-        let indices = self.buffer.indices(new.clone());
-        if self.buffer.bytes.len() < indices.end {
-            self.buffer.bytes.resize(indices.end, 0);
+        self.buffer.extend(start, &self.scratch);
+        while let Some((start, chunk)) = self.early.take_up_to(self.buffer.end()) {
+            self.buffer.extend(start, &chunk);
         }
-        self.buffer.bytes[indices].copy_from_slice(&self.scratch[(new.start - start) as usize..]);
-        self.ahead.insert(new);
-        self.complete = self.ahead.extend_prefix(self.complete);
         Ok(true)
     }
 
     /// How many bytes have arrived in order, and are not popped.
     pub(crate) fn buffered(&self) -> usize {
-        (self.complete - self.read) as usize
+        (self.buffer.end() - self.read) as usize
     }
 
     /// The next message, once all of it is here.
@@ -223,7 +222,7 @@ impl Incoming {
     #[inline]
     fn next_message(&self) -> Result<Option<Range<u64>>, DecodeError> {
         let mut len = 0;
-        let bytes = &self.buffer.bytes[self.buffer.indices(self.read..self.complete)];
+        let bytes = &self.buffer.bytes[self.buffer.indices(self.read..self.buffer.end())];
         for (at, &byte) in (0..).zip(bytes) {
             len |= u64::from(byte & 0x7f) << (7 * at);
             if len > self.max_message as u64 || at == 4 {
@@ -231,7 +230,9 @@ impl Incoming {
             }
             if byte < 0x80 {
                 let start = self.read + at + 1;
-                return Ok(Some(start..start + len).filter(|message| message.end <= self.complete));
+                return Ok(
+                    Some(start..start + len).filter(|message| message.end <= self.buffer.end())
+                );
             }
         }
         Ok(None)
