@@ -39,3 +39,23 @@ mod dormancy {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/diagnostics.md")]
 mod diagnostics {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/actors.md")]
+mod actors {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/properties.md")]
+mod properties {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rpcs.md")]
+mod rpcs {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/running.md")]
+mod running {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/testing.md")]
+mod testing {}
