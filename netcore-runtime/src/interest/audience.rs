@@ -55,6 +55,15 @@ impl Audience {
         }
     }
 
+    /// Takes in the groups shared with a subobject, which its actor no longer lists if it is removed.
+    pub(crate) fn add_groups_of(&mut self, world: &World, part: Slot, onlooker: &Onlooker) {
+        for group in onlooker.controllers.iter().flat_map(|&controller| world.groups(controller)) {
+            if world.objects.details(part).groups.contains(group) && !self.groups.contains(group) {
+                self.groups.push(*group);
+            }
+        }
+    }
+
     #[inline]
     pub(crate) fn is_common(&self) -> bool {
         self.standing == Standing::default() && !self.replay && self.groups.is_empty()

@@ -3,7 +3,7 @@
 //! ```text
 //! call:      target's id, its type, the RPC's index, the arguments
 //! reliable:  a kind (2), then   call:     waits (1), [actor's slot, tick], call
-//!                               standing: actor's id, tick, standing
+//!                               standing: actor's slot, tick, standing
 //!                               control:  whatever the endpoints say
 //! ```
 
@@ -14,13 +14,18 @@ use super::record::{MessageKind, read_standing, write_standing};
 use crate::connection::MessageNumber;
 use crate::interest::Standing;
 use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
-use crate::wire::{BitReader, BitWriter, DecodeError, NetId, Slot, width_of};
+use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, width_of};
 use crate::world::{Outbox, OutgoingCall, World};
 
 const SLOT_ORDER: u32 = 9;
 
 fn rpc_width(schema: &Schema, class: TypeIndex) -> u32 {
     width_of(schema[class].rpcs.len().saturating_sub(1) as u64)
+}
+
+fn read_slot(input: &mut BitReader<'_>) -> Result<Slot, DecodeError> {
+    let slot = input.read_small(SLOT_ORDER)?;
+    if slot < MAX_SLOTS { Ok(Slot(slot)) } else { Err(DecodeError::Invalid("an actor's slot")) }
 }
 
 /// `Hero::fire`.
@@ -52,10 +57,10 @@ pub(super) fn write_call(
     out.append_range(&outbox.arguments, call.arguments.clone());
 }
 
-pub(super) fn standing_message(actor: NetId, tick: Tick, standing: Standing) -> BitWriter {
+pub(super) fn standing_message(actor: Slot, tick: Tick, standing: Standing) -> BitWriter {
     let mut out = BitWriter::default();
     MessageKind::Standing.write(&mut out);
-    actor.write(&mut out);
+    out.write_small(actor.0, SLOT_ORDER);
     tick.write(&mut out);
     write_standing(standing, &mut out);
     out
@@ -132,7 +137,7 @@ pub(crate) enum Message<'a> {
     /// With the slot and the tick of the actor's state that it must not run before.
     Call(IncomingCall<'a>, Option<(Slot, Tick)>),
     /// News of who owns an actor whose copy is frozen.
-    Standing(NetId, Tick, Standing),
+    Standing(Slot, Tick, Standing),
     Control(BitReader<'a>),
 }
 
@@ -144,15 +149,13 @@ impl<'a> Message<'a> {
         Ok(match MessageKind::read(&mut input)? {
             MessageKind::Call => {
                 let waits_for = match input.read_bit()? {
-                    true => {
-                        Some((Slot(input.read_small(SLOT_ORDER)?), Tick::read(&mut input, near)?))
-                    }
+                    true => Some((read_slot(&mut input)?, Tick::read(&mut input, near)?)),
                     false => None,
                 };
                 Self::Call(IncomingCall::read(world, true, input)?, waits_for)
             }
             MessageKind::Standing => Self::Standing(
-                NetId::read(&mut input)?,
+                read_slot(&mut input)?,
                 Tick::read(&mut input, near)?,
                 read_standing(&mut input)?,
             ),

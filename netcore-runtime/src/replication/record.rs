@@ -24,6 +24,8 @@ pub(super) const PAYLOAD_HEADER_BITS: usize = super::Tick::WIDTH as usize + 8;
 pub(super) const GAP_ORDER: u32 = 3;
 /// The Exp-Golomb order of the length of a collection's bits.
 pub(super) const COLLECTION_ORDER: u32 = 6;
+/// The most batches of edits that one update has for a collection.
+pub(super) const MAX_BATCHES: usize = 512;
 /// A type with more fields than this lists the changed ones, where a smaller one has a bit for each.
 const MAX_MASKED_FIELDS: usize = 16;
 

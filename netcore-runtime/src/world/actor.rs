@@ -69,7 +69,8 @@ pub trait Actor: Replicate + Default {
     fn end_play(&mut self, ctx: &mut Ctx<'_, Self>, reason: EndPlay) {}
 
     /// Runs on the server just before the actor's changes are collected, once for all connections.
-    /// It follows the actor's update rate, and does not run while the actor sleeps.
+    /// It runs at the update rate while the actor is awake, and in any frame in which the actor or
+    /// one of its subobjects was written to, so no write is ever sent ahead of it.
     fn pre_replication(&mut self, ctx: &mut Ctx<'_, Self>) {
         ctx.note_default(Hook::PreReplication);
     }

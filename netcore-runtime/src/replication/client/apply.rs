@@ -57,7 +57,7 @@ impl Mirroring {
         input: &mut BitReader<'_>,
     ) -> Result<Applied, DecodeError> {
         let entry = self.entries.entry(slot).or_default();
-        let Entry { latest, since, copy } = *entry;
+        let Entry { latest, since, copy, .. } = *entry;
         let is_new = tick > latest;
         entry.latest = latest.max(tick);
         if kind == Some(RecordKind::Removal) {
@@ -70,6 +70,7 @@ impl Mirroring {
         }
 
         let standing = if kind.is_some() { read_standing(input)? } else { Standing::default() };
+        let standing = entry.hear(tick, standing);
         let is_spawn = kind == Some(RecordKind::Spawn);
         let (class, copy) = match copy {
             _ if is_spawn => self.spawn(world, schema, (slot, tick), is_new, input)?,
@@ -84,7 +85,7 @@ impl Mirroring {
         let has_parts = has_more && input.read_bit()?;
         if let Some(copy) = copy {
             self.note_update(world, copy);
-            self.apply_standing(world, copy, tick, standing);
+            self.apply_standing(world, copy, standing);
             self.apply_links(world, copy, links.or(is_spawn.then(Links::default)));
         }
         let reading = Reading { tick, had: latest, is_whole: is_spawn };
@@ -205,19 +206,9 @@ impl Mirroring {
     }
 
     #[inline]
-    pub(super) fn apply_standing(
-        &mut self,
-        world: &mut World,
-        actor: Slot,
-        tick: Tick,
-        standing: Standing,
-    ) {
-        let replica = &mut self.replicas[actor];
-        if tick >= replica.standing_at {
-            replica.standing_at = tick;
-            replica.is_changed |=
-                world.set_standing(actor, standing.owned, standing.autonomous, standing.player);
-        }
+    pub(super) fn apply_standing(&mut self, world: &mut World, actor: Slot, standing: Standing) {
+        self.replicas[actor].is_changed |=
+            world.set_standing(actor, standing.owned, standing.autonomous, standing.player);
     }
 
     #[inline]

@@ -45,12 +45,10 @@ impl Mirroring {
                     call.find_target(world).map_or(Ok(()), |slot| run(world, slot, call))?;
                 }
                 Message::Standing(actor, tick, standing) => {
-                    let is_copied_actor = |&slot: &Slot| {
-                        !world.is_original(slot) && world.objects[slot].actor == slot
-                    };
-                    if let Some(actor) = world.objects.find(actor).filter(is_copied_actor) {
+                    let entry = self.entries.entry(actor).or_default();
+                    if let (standing, Some(actor)) = (entry.hear(tick, standing), entry.copy) {
                         self.note_update(world, actor);
-                        self.apply_standing(world, actor, tick, standing);
+                        self.apply_standing(world, actor, standing);
                         self.announce_updates(world);
                     }
                 }

@@ -5,7 +5,7 @@ use std::any::Any;
 use super::Mirroring;
 use super::replica::Replica;
 use crate::replication::Tick;
-use crate::replication::record::{COLLECTION_ORDER, read_field_set};
+use crate::replication::record::{COLLECTION_ORDER, MAX_BATCHES, read_field_set};
 use crate::schema::{Applying, CollectionCodec, FieldInfo, Storage, TypeInfo};
 use crate::wire::{BitReader, BitWriter, DecodeError, Decoder, NetId, Slot};
 use crate::world::World;
@@ -156,9 +156,12 @@ fn read_collection(
         return apply(input, true, true);
     }
     // An earlier update may have brought some of these batches already.
-    while input.read_bit()? {
+    for _ in 0..=MAX_BATCHES {
+        if !input.read_bit()? {
+            return Ok(());
+        }
         let made = Tick(reading.tick.0.saturating_sub(input.read_varying()?));
         apply(input, false, made > reading.had)?;
     }
-    Ok(())
+    Err(DecodeError::OverLimit("batches of a collection's edits"))
 }

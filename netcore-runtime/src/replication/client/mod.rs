@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::calls::NewestCalls;
 use super::{Epoch, Tick};
+use crate::interest::Standing;
 use crate::wire::{BitWriter, Encoder, NetId, Slot};
 
 /// What a client knows about one of the server's slots. It outlives the actor, so that a late
@@ -27,6 +28,19 @@ struct Entry {
     since: Tick,
     /// The actor's slot in this world.
     copy: Option<Slot>,
+    /// The newest standing heard of, with its tick. It may come before the spawn that it corrects.
+    standing: (Tick, Standing),
+}
+
+impl Entry {
+    /// Takes in the standing of some tick, and returns the newest.
+    #[inline]
+    fn hear(&mut self, tick: Tick, standing: Standing) -> Standing {
+        if tick >= self.standing.0 {
+            self.standing = (tick, standing);
+        }
+        self.standing.1
+    }
 }
 
 #[derive(Default)]

@@ -5,7 +5,6 @@ use std::ops::{Index, IndexMut};
 
 use smallvec::SmallVec;
 
-use crate::replication::Tick;
 use crate::replication::record::Removal;
 use crate::schema::{Mirror, Storage, Stored, TypeInfo};
 use crate::wire::{NetId, Slot};
@@ -31,7 +30,6 @@ pub(super) struct Replica {
     pub(super) is_unlisted: bool,
     /// For an actor: `Some` while it is in the list of updated actors.
     pub(super) before: Option<Before>,
-    pub(super) standing_at: Tick,
     pub(super) removal: Option<Removal>,
 }
 

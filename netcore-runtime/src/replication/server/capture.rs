@@ -54,6 +54,7 @@ impl Capturing<'_> {
         let actor = self.world.objects[part].actor;
         // An update looks for subobjects only where the actor has extras.
         self.shadows[actor].extras_mut();
+        self.shadows[part].extras_mut().removed = self.tick;
         self.conditions(actor, part);
         self.part(part);
     }
@@ -67,7 +68,7 @@ impl Capturing<'_> {
     }
 
     /// A listed subobject is pinned by its actor.
-    pub(super) fn list_of_parts(&mut self, actor: Slot) -> bool {
+    fn list_of_parts(&mut self, actor: Slot) -> bool {
         let parts = &self.world.objects.details(actor).parts;
         if self.shadows[actor].parts() == parts {
             return false;

@@ -6,11 +6,10 @@
 use std::collections::VecDeque;
 
 use crate::replication::Tick;
-use crate::replication::record::COLLECTION_ORDER;
+use crate::replication::record::{COLLECTION_ORDER, MAX_BATCHES};
 use crate::schema::Mirror;
 use crate::wire::{BitWriter, Bits};
 
-const MAX_BATCHES: usize = 512;
 /// Even a small collection keeps this many bits of edits.
 const LEAST_BITS: usize = 4096;
 

@@ -297,7 +297,7 @@ impl Outgoing<'_, '_, '_> {
             }
             let payload = lone_record(*tick, actor, stay, &encodings.bits, body);
             let end = self.sections.sending.connection.queue_transfer(&payload);
-            transfers.push_back(Transfer { end, actor, tick: *tick });
+            transfers.push_back(Transfer { end, actor, tick: *tick, surplus: 0 });
             encodings.note_use(id);
             (stay.transfers, stay.due) = (stay.transfers + 1, Due::Behind);
             stay.note_sent(*tick, *now);

@@ -32,6 +32,8 @@ pub(super) struct Transfer {
     pub(super) end: StreamOffset,
     pub(super) actor: Slot,
     pub(super) tick: Tick,
+    /// Its bytes, if calls made it join an earlier transfer of the same actor.
+    pub(super) surplus: usize,
 }
 
 #[derive(Debug)]
@@ -41,6 +43,8 @@ pub(crate) struct Peer {
     pub(super) stays: Stays,
     pub(super) flights: Flights,
     pub(super) transfers: VecDeque<Transfer>,
+    /// The sum over `transfers`. It counts towards the limit of reliable calls.
+    pub(super) surplus: usize,
     pub(super) calls: VecDeque<PendingCall>,
     /// The client has run everything on the reliable stream before this.
     pub(super) run_up_to: StreamOffset,
@@ -62,6 +66,7 @@ impl Peer {
             stays: Stays::new(last_tick),
             flights: Flights::default(),
             transfers: VecDeque::new(),
+            surplus: 0,
             calls: VecDeque::new(),
             run_up_to: connection.reliable.outgoing.acked(),
             recheck: Vec::new(),
@@ -91,11 +96,12 @@ impl Peer {
                 }
             });
         }
-        while let Some(&Transfer { end, actor, tick: sent }) = self.transfers.front() {
+        while let Some(&Transfer { end, actor, tick: sent, surplus }) = self.transfers.front() {
             if !connection.is_transferred(end) {
                 break;
             }
             self.transfers.pop_front();
+            self.surplus -= surplus;
             // The actor's slot may have gone to another by now, whose stay began later.
             if let Some(stay) = stays.get_mut(actor).filter(|stay| sent >= stay.since) {
                 (stay.transfers, stay.is_large) = (stay.transfers.saturating_sub(1), false);

@@ -1,19 +1,17 @@
-//! How an actor comes to a client, changes its standing there, sleeps, and leaves.
+//! How an actor comes to a client, changes its standing there, and leaves.
 
 use std::time::Duration;
 
-use super::peer::{Peer, Transfer};
-use super::sections::lone_record;
+use super::peer::Peer;
 use super::shadow::Shadows;
 use super::stay::{Due, Phase, Stay};
-use super::update::{self, UpdateWriter};
 use crate::connection::Connection;
-use crate::interest::{Audience, INITIAL, sleeps_for};
+use crate::interest::{Audience, INITIAL, Standing, sleeps_for};
 use crate::replication::Tick;
 use crate::replication::calls::standing_message;
 use crate::replication::record::Removal;
-use crate::wire::{BitWriter, Slot};
-use crate::world::{Dormancy, Player, World};
+use crate::wire::Slot;
+use crate::world::{Player, World};
 
 /// A new actor competes for bandwidth as if it had waited this long already.
 const HEAD_START: Duration = Duration::from_secs(1);
@@ -82,6 +80,7 @@ impl Presence<'_> {
     fn thaw(&mut self, actor: Slot) {
         self.peer.stays.set_phase(actor, Phase::Live);
         if let Some(stay) = self.peer.stays.get_mut(actor) {
+            stay.entitled_since = self.tick;
             stay.add_fresh(self.tick, |fresh| {
                 fresh.conds |= INITIAL;
                 fresh.after_absence = true;
@@ -107,28 +106,16 @@ impl Presence<'_> {
             return;
         }
         let stays_behind = must_stay || (may_stay && stay.acked.is_some());
-        if stay.phase == Phase::Live && stay.is_awaited() {
-            self.hand_over_last_state(actor);
+        if stays_behind && stay.phase != Phase::Frozen && !stay.has_acked(stay.owed) {
+            // No update will repeat a change of standing that is still on its way.
+            let standing = stay.audience.standing;
+            self.tell_standing(actor, self.tick.previous(), standing);
         }
+        self.hand_over(actor);
         let phase =
             if stays_behind { Phase::Frozen } else { Phase::Closing(Removal::NoLongerRelevant) };
         self.peer.stays.set_phase(actor, phase);
         self.peer.stays.review(actor, self.tick, self.tick, self.shadows);
-    }
-
-    /// Transfers the state of the last send, which a reliable call waits for, as nothing newer may go.
-    fn hand_over_last_state(&mut self, actor: Slot) {
-        let Some(stay) = self.peer.stays.get_mut(actor) else { return };
-        let (schema, shadows, tick) = (self.world.schema(), &*self.shadows, self.tick.previous());
-        let (key, mut body, scratch) =
-            (&stay.key(), BitWriter::default(), &mut update::Scratch::default());
-        UpdateWriter { schema, shadows, tick, key, out: &mut body, scratch, costs: None }
-            .actor(actor);
-        let end =
-            self.connection.queue_transfer(&lone_record(tick, actor, stay, &body, 0..body.len()));
-        stay.transfers += 1;
-        stay.note_sent(tick, self.now);
-        self.peer.transfers.push_back(Transfer { end, actor, tick });
     }
 
     /// The actor's owner, role or groups may have changed, or the client's groups.
@@ -146,6 +133,7 @@ impl Presence<'_> {
         }
         let (conds, standing) = (stay.audience.difference(&audience), audience.standing);
         stay.add_fresh(tick, |fresh| fresh.conds |= conds);
+        stay.entitled_since = tick;
         let is_news = std::mem::replace(&mut stay.audience, audience).standing != standing;
         if is_news {
             stay.owed = tick;
@@ -153,48 +141,12 @@ impl Presence<'_> {
         if stay.phase != Phase::Frozen {
             self.peer.stays.set_phase(actor, Phase::Live);
         } else if is_news {
-            let message = standing_message(self.shadows[actor].id, tick, standing);
-            self.connection.reliable.outgoing.push(message.as_bytes());
+            self.tell_standing(actor, tick, standing);
         }
     }
 
-    /// Keeps the change just captured from this client, if the actor sleeps here and has arrived.
-    pub(super) fn hold_back(&mut self, actor: Slot) {
-        if !self.peer.stays.contains(actor) || !self.peer.sleeps(self.world, actor) {
-            return;
-        }
-        let previous = self.shadows[actor].previous;
-        if self
-            .stay(actor)
-            .is_some_and(|stay| stay.phase == Phase::Live && stay.has_all_of(previous))
-        {
-            self.peer.stays.set_phase(actor, Phase::Asleep);
-            if self.world.objects.details(actor).settings.dormancy == Dormancy::DormantPartial {
-                self.peer.dozing.push(actor);
-            }
-        }
-    }
-
-    /// Sends what was held back.
-    pub(super) fn wake(&mut self, actor: Slot) {
-        if self.peer.stays.get(actor).is_some_and(|stay| stay.phase == Phase::Asleep) {
-            self.peer.stays.set_phase(actor, Phase::Live);
-        }
-    }
-
-    /// Wakes the partly dormant actors that no longer sleep for this client.
-    pub(super) fn wake_the_restless(&mut self) {
-        let mut dozing = std::mem::take(&mut self.peer.dozing);
-        dozing.retain(|&actor| {
-            let is_asleep =
-                self.peer.stays.get(actor).is_some_and(|stay| stay.phase == Phase::Asleep);
-            let sleeps_on = is_asleep && self.peer.sleeps(self.world, actor);
-            if !sleeps_on {
-                self.wake(actor);
-            }
-            sleeps_on
-        });
-        self.peer.dozing = dozing;
+    fn tell_standing(&mut self, actor: Slot, tick: Tick, standing: Standing) {
+        self.connection.reliable.outgoing.push(standing_message(actor, tick, standing).as_bytes());
     }
 
     /// The actor is destroyed or torn off. `has_level` says whether the client has built its level.

@@ -149,10 +149,11 @@ impl Replicator {
             let (settings, touch) =
                 (&world.objects.details(actor).settings, world.touches_of(actor));
             let is_due = self.shadows.get(actor).is_none_or(|shadow| shadow.pace.is_due(now));
-            let is_ordered = touch.has(Touch::SPAWNED | Touch::FLUSHED);
-            let is_written = world.marks.get(actor) != 0 && !settings.manual_flush;
+            // A call or a client's arrival can have any write captured out of turn, and the callback
+            // may be what keeps that write secret.
+            let is_written = || world.family(actor).any(|member| world.marks.get(member) != 0);
             world.replicates_at(actor)
-                && (is_ordered || (is_due && (is_written || !settings.is_dormant())))
+                && ((is_due && !settings.is_dormant()) || touch.has(Touch::URGENT) || is_written())
         });
 
         let frame = &mut self.frame;
@@ -208,6 +209,13 @@ impl Replicator {
         for &actor in self.interest.transitions(id).iter().chain(&recheck) {
             if !relevant.contains(actor) {
                 presence.leave(actor);
+            }
+        }
+        if !presence.peer.calls.is_empty() {
+            let regarded =
+                |(_, touch): &&(Slot, Touch)| touch.has(Touch::AUDIENCE | Touch::STRUCTURE);
+            for &(actor, _) in self.frame.touched.iter().filter(regarded) {
+                presence.hand_over_hidden_parts(actor);
             }
         }
         let arriving =
@@ -266,9 +274,6 @@ impl Replicator {
             let actor = capturing.world.objects[slot].actor;
             if actor != slot && frame.needed.binary_search(&actor).is_ok() {
                 capturing.removed_part(slot);
-            } else if actor != slot {
-                // The actor's shadow must let go of the subobject, even if nothing is sent.
-                capturing.list_of_parts(actor);
             }
         }
     }
@@ -318,10 +323,12 @@ impl Replicator {
         frame.held.iter().for_each(|&actor| presence.hold_back(actor));
         presence.wake_the_restless();
         touched(Touch::FLUSHED).for_each(|&(actor, _)| presence.wake(actor));
-        touched(Touch::AUDIENCE).for_each(|&(actor, _)| presence.refresh_audience(actor));
+
         for &actor in interest.transitions(id).iter().filter(|&&actor| relevant.contains(actor)) {
             presence.enter(actor);
         }
+        // After the arrivals, so that a copy that thaws gets its new standing with its new state.
+        touched(Touch::AUDIENCE).for_each(|&(actor, _)| presence.refresh_audience(actor));
 
         let outbox = &world.outbox.borrow();
         let (reliable_limit, message, costs) =

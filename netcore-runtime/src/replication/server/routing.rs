@@ -42,15 +42,19 @@ impl Presence<'_> {
             }
             Recipients::Server => false,
         };
-        if !is_recipient
-            || (target != actor && !Audience::of(world, actor, onlooker).gets(world, target))
-        {
+        let gets_target = || {
+            let mut audience = Audience::of(world, actor, onlooker);
+            world.lineage(target).for_each(|part| audience.add_groups_of(world, part, onlooker));
+            audience.gets(world, target)
+        };
+        if !is_recipient || (target != actor && !gets_target()) {
             return Ok(());
         }
 
         if call.reliable {
             let stream = &self.connection.reliable.outgoing;
-            if stream.end().bytes_since(self.peer.run_up_to) >= routing.reliable_limit {
+            let queued = stream.end().bytes_since(self.peer.run_up_to) + self.peer.surplus;
+            if queued >= routing.reliable_limit {
                 return Err(DisconnectReason::ReliableOverflow(rpc_name(
                     world.schema(),
                     call.class,
@@ -91,6 +95,7 @@ impl Presence<'_> {
                 }
             }
             if !shadows[part].alive {
+                stay.audience.add_groups_of(world, part, &self.peer.onlooker);
                 stay.add_fresh(tick, |fresh| fresh.parts = true);
             }
         }

@@ -56,6 +56,8 @@ pub(super) struct Extras {
     pub(super) is_static: bool,
     pub(super) cond: Cond,
     pub(super) cond_changed: Tick,
+    /// The send at which it was found to be gone.
+    pub(super) removed: Tick,
 }
 
 impl Shadow {

@@ -47,6 +47,8 @@ pub(super) struct Stay {
     /// Every change after this tick was sent in its own tick.
     pub(super) caught_up: Tick,
     pub(super) audience: Audience,
+    /// It has been relevant, with this audience, at every send since this one.
+    pub(super) entitled_since: Tick,
     pub(super) fresh: Fresh,
     /// `fresh` holds until this tick is acknowledged.
     pub(super) fresh_at: Tick,
@@ -54,7 +56,7 @@ pub(super) struct Stay {
     pub(super) calls: u32,
     /// The subobjects that those calls need, each with how many do.
     pub(super) held: Vec<(Slot, u32)>,
-    pub(super) transfers: u16,
+    pub(super) transfers: u32,
     /// Its last update did not fit a packet.
     pub(super) is_large: bool,
 }
@@ -76,6 +78,7 @@ impl Stay {
             owed: Tick::NEVER,
             caught_up: Tick::NEVER,
             audience,
+            entitled_since: since,
             fresh: Fresh::default(),
             fresh_at: Tick::NEVER,
             calls: 0,
@@ -92,6 +95,7 @@ impl Stay {
             audience: self.audience.clone(),
             fresh: self.fresh,
             held: self.held.iter().map(|&(part, _)| part).collect(),
+            entitled_since: if self.held.is_empty() { Tick::NEVER } else { self.entitled_since },
         }
     }
 

@@ -31,6 +31,8 @@ pub(super) struct Key {
     pub(super) fresh: Fresh,
     /// Subobjects that reliable calls keep on the client, each after its parent.
     pub(super) held: SmallVec<[Slot; 2]>,
+    /// The last state of one that was removed before this tick may be a secret to the client.
+    pub(super) entitled_since: Tick,
 }
 
 #[derive(Default)]
@@ -94,7 +96,7 @@ impl UpdateWriter<'_> {
 
     /// Fills `forms`, and says whether the client must be given the complete list.
     fn choose_parts(&mut self, actor: Slot, extras: &Extras) -> bool {
-        let Key { baseline, audience, fresh, held } = self.key;
+        let Key { baseline, audience, fresh, held, entitled_since } = self.key;
         let is_listing = match *baseline {
             None => !extras.parts.is_empty() || !held.is_empty(),
             Some(baseline) => {
@@ -105,7 +107,7 @@ impl UpdateWriter<'_> {
         let forms = &mut self.scratch.forms;
         forms.clear();
         let removed = held.iter().filter(|part| !extras.parts.contains(part));
-        for &slot in extras.parts.iter().chain(removed) {
+        for (at, &slot) in extras.parts.iter().chain(removed).enumerate() {
             let shadow = &self.shadows[slot];
             let Some(part) = shadow.extras().filter(|_| shadow.created != Tick::NEVER) else {
                 continue;
@@ -123,6 +125,7 @@ impl UpdateWriter<'_> {
             let form = match above {
                 None | Some(PartForm::Kept) => None,
                 _ if !audience.gets_part(part.cond, &part.groups) => None,
+                _ if at >= extras.parts.len() && part.removed < *entitled_since => None,
                 Some(PartForm::Changes) if baseline.is_some_and(is_known) => {
                     Some(PartForm::Changes)
                 }

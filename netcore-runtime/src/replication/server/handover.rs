@@ -1,0 +1,57 @@
+//! Delivers a state that reliable calls wait for, when no later update may repeat it.
+//!
+//! A lost update is normally made good by a newer one. That fails once the client loses its right
+//! to the calls' target, so the state of the last send is frozen into a transfer first. All of this
+//! happens before the capture, which may take in secrets.
+
+use super::peer::Transfer;
+use super::presence::Presence;
+use super::sections::lone_record;
+use super::stay::{Due, Phase};
+use super::update::{self, UpdateWriter};
+use crate::interest::Audience;
+use crate::wire::{BitWriter, Slot};
+
+impl Presence<'_> {
+    /// The actor's audience or conditions have changed, which may hide a subobject that was called.
+    pub(super) fn hand_over_hidden_parts(&mut self, actor: Slot) {
+        let Some(stay) = self.peer.stays.get(actor).filter(|stay| !stay.held.is_empty()) else {
+            return;
+        };
+        let (world, shadows) = (self.world, &*self.shadows);
+        let audience = Audience::of(world, actor, &self.peer.onlooker);
+        let is_lost = |&(slot, _): &(Slot, u32)| {
+            let Some(part) = shadows[slot].extras() else { return false };
+            let is_shown = if shadows[actor].parts().contains(&slot) {
+                audience.gets_part(world.part_cond(slot), &world.objects.details(slot).groups)
+            } else {
+                audience == stay.audience || part.removed < stay.entitled_since
+            };
+            !is_shown && stay.audience.gets_part(part.cond, &part.groups)
+        };
+        if stay.held.iter().any(is_lost) {
+            self.hand_over(actor);
+        }
+    }
+
+    /// Does nothing unless a call is waiting.
+    pub(super) fn hand_over(&mut self, actor: Slot) {
+        let stay = self.peer.stays.get_mut(actor);
+        let Some(stay) = stay.filter(|stay| stay.phase == Phase::Live && stay.is_awaited()) else {
+            return;
+        };
+        let (schema, shadows, tick) = (self.world.schema(), &*self.shadows, self.tick.previous());
+        let (key, mut body, scratch) =
+            (&stay.key(), BitWriter::default(), &mut update::Scratch::default());
+        UpdateWriter { schema, shadows, tick, key, out: &mut body, scratch, costs: None }
+            .actor(actor);
+        let end =
+            self.connection.queue_transfer(&lone_record(tick, actor, stay, &body, 0..body.len()));
+        let surplus = if stay.transfers > 0 { body.len() / 8 } else { 0 };
+        stay.transfers += 1;
+        stay.note_sent(tick, self.now);
+        self.peer.surplus += surplus;
+        self.peer.transfers.push_back(Transfer { end, actor, tick, surplus });
+        self.peer.stays.mark_due(actor, Due::Behind);
+    }
+}
