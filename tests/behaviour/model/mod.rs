@@ -128,3 +128,8 @@ fn check(scope: Scope, usual_seeds: Range<u64>) {
 fn spawns_writes_owners_and_calls_follow_the_model() {
     check(Scope::Core, 0..20);
 }
+
+#[test]
+fn all_features_together_follow_the_model() {
+    check(Scope::Everything, 0..50);
+}

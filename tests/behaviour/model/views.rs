@@ -167,10 +167,11 @@ impl History {
         ensure!(view.relevancy != Relevancy::No, "not relevant");
         ensure!(view.links == copy.links, "it has {:?}, not {:?}", copy.links, view.links);
         // A frozen copy is still told whose it is.
-        let was_told =
-            |later: &View| later.relevancy != Relevancy::Yes && later.standing == copy.standing;
-        let stands_right =
-            copy.is_torn_off || view.standing == copy.standing || self.since(index).any(was_told);
+        let was_told = || {
+            let mut later = self.since(index).skip_while(|view| view.standing != copy.standing);
+            later.any(|view| view.relevancy != Relevancy::Yes)
+        };
+        let stands_right = copy.is_torn_off || view.standing == copy.standing || was_told();
         ensure!(stands_right, "it has {:?}, not {:?}", copy.standing, view.standing);
         for (&id, _) in view.objects.iter().filter(|(_, shown)| !shown.is_removed) {
             view.agrees(id, copy.objects.get(&id).ok_or_else(|| format!("it lacks {id}"))?)?;
