@@ -7,6 +7,7 @@ mod calls;
 mod client;
 mod convergence;
 mod fingerprint;
+mod newest_calls;
 mod record;
 mod server;
 mod tick;

@@ -13,7 +13,7 @@ mod watches;
 
 use rustc_hash::FxHashMap;
 
-use super::calls::NewestCalls;
+use super::newest_calls::NewestCalls;
 use super::{Epoch, Tick};
 use crate::interest::Standing;
 use crate::wire::{BitWriter, Encoder, NetId, Slot};

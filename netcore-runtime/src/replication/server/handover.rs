@@ -10,7 +10,14 @@ use super::sections::lone_record;
 use super::stay::{Due, Phase};
 use super::update::{self, UpdateWriter};
 use crate::interest::Audience;
+use crate::schema::Cond;
 use crate::wire::{BitWriter, Slot};
+use crate::world::Group;
+
+/// Whether an audience gets a subobject, and whether it gets its changes too. Less is less.
+fn access(audience: &Audience, cond: Cond, groups: &[Group]) -> (bool, bool) {
+    (audience.gets_part(cond, groups), audience.meets(groups).contains(cond))
+}
 
 impl Presence<'_> {
     /// The actor's audience or conditions have changed, which may hide a subobject that was called.
@@ -22,12 +29,13 @@ impl Presence<'_> {
         let audience = Audience::of(world, actor, &self.peer.onlooker);
         let is_lost = |&(slot, _): &(Slot, u32)| {
             let Some(part) = shadows[slot].extras() else { return false };
-            let is_shown = if shadows[actor].parts().contains(&slot) {
-                audience.gets_part(world.part_cond(slot), &world.objects.details(slot).groups)
+            let before = access(&stay.audience, part.cond, &part.groups);
+            if shadows[actor].parts().contains(&slot) {
+                access(&audience, world.part_cond(slot), &world.objects.details(slot).groups)
+                    < before
             } else {
-                audience == stay.audience || part.removed < stay.entitled_since
-            };
-            !is_shown && stay.audience.gets_part(part.cond, &part.groups)
+                audience != stay.audience && part.removed >= stay.entitled_since
+            }
         };
         if stay.held.iter().any(is_lost) {
             self.hand_over(actor);

@@ -1,39 +1,14 @@
 //! Runs a client's calls, after checking its right to make them and how often it does.
 
-use std::collections::VecDeque;
 use std::time::Duration;
-
-use rustc_hash::FxHashMap;
 
 use super::peer::Peer;
 use super::replicator::Replicator;
 use crate::connection::Connection;
 use crate::interest::Audience;
 use crate::replication::calls::IncomingCall;
-use crate::schema::TypeIndex;
 use crate::wire::{Decoder, Slot};
 use crate::world::{DisconnectReason, Holder, Outcome, World};
-
-/// When each RPC with a `rate` last ran, for one connection.
-#[derive(Debug, Default)]
-pub(super) struct Rates(FxHashMap<(TypeIndex, usize), VecDeque<Duration>>);
-
-impl Rates {
-    /// Counts a call, unless that would make more than `rate` in a second.
-    fn admit(&mut self, call: &IncomingCall<'_>, rate: f64, now: Duration) -> bool {
-        let (most, runs) = (rate.ceil(), self.0.entry((call.class, call.rpc)).or_default());
-        // Frames that add up to a second may fall short of it by rounding.
-        let window = most / rate - 0.000_5;
-        while runs.front().is_some_and(|&ran| now.saturating_sub(ran).as_secs_f64() >= window) {
-            runs.pop_front();
-        }
-        let has_room = (runs.len() as f64) < most;
-        if has_room {
-            runs.push_back(now);
-        }
-        has_room
-    }
-}
 
 impl Replicator {
     /// Runs or drops a reliable call. False if it must wait, with `queued` bytes behind it.

@@ -17,6 +17,7 @@ mod incoming;
 mod outgoing;
 mod peer;
 mod presence;
+mod rates;
 mod replicator;
 mod routing;
 mod sections;

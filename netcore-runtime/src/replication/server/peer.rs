@@ -6,14 +6,14 @@ use smallvec::SmallVec;
 
 use super::costs::Counts;
 use super::flights::Flights;
-use super::incoming::Rates;
+use super::rates::Rates;
 use super::shadow::{Extras, Shadows};
 use super::stay::Due;
 use super::stays::Stays;
 use crate::connection::{Connection, Fate, StreamOffset};
 use crate::interest::Onlooker;
 use crate::replication::Tick;
-use crate::replication::calls::NewestCalls;
+use crate::replication::newest_calls::NewestCalls;
 use crate::wire::Slot;
 
 /// A reliable call that is not known to have run.

@@ -1,21 +1,22 @@
 //! Keeps the writes to a `manual_flush` actor from the clients that it sleeps for.
 
 use super::presence::Presence;
-use super::stay::Phase;
+use super::stay::{Due, Phase, Stay};
 use crate::wire::Slot;
 use crate::world::Dormancy;
 
 impl Presence<'_> {
-    /// Keeps the change just captured from this client, if the actor sleeps here and has arrived.
+    /// Keeps the change just captured from this client, if the actor sleeps here and all before it
+    /// has been sent. Waiting for the acks would keep an actor awake that changes every frame.
     pub(super) fn hold_back(&mut self, actor: Slot) {
         if !self.peer.stays.contains(actor) || !self.peer.sleeps(self.world, actor) {
             return;
         }
-        let previous = self.shadows[actor].previous;
-        if self
-            .stay(actor)
-            .is_some_and(|stay| stay.phase == Phase::Live && stay.has_all_of(previous))
-        {
+        let was_in_step = self.peer.stays.in_step.contains(actor);
+        let is_all_sent = |stay: &mut Stay| {
+            stay.phase == Phase::Live && stay.due == Due::No && !stay.is_awaited()
+        };
+        if self.stay(actor).is_some_and(is_all_sent) || was_in_step {
             self.peer.stays.set_phase(actor, Phase::Asleep);
             if self.world.objects.details(actor).settings.dormancy == Dormancy::DormantPartial {
                 self.peer.dozing.push(actor);

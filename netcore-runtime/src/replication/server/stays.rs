@@ -151,6 +151,9 @@ impl Stays {
             self.settling.push_back((sent, actor));
         } else if stay.sent > sent {
             stay.caught_up = stay.caught_up.max(stay.sent);
+        } else if stay.phase == Phase::Asleep {
+            // The state that it fell asleep with is gone, so it gets the present one.
+            self.set_phase(actor, Phase::Live);
         } else {
             self.mark_due(actor, Due::Behind);
         }

@@ -1,20 +1,23 @@
 //! Chooses what one client gets in one send: everything if it fits, and else by score.
 
-use std::collections::{BinaryHeap, VecDeque};
+mod ranking;
+mod transfers;
+
+use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::time::Duration;
 
 use super::encodings::{EncodingId, Encodings, MAX_RECORD_BITS, Source};
-use super::peer::{Peer, Transfer};
-use super::sections::{Sections, lone_record};
+use super::peer::Peer;
+use super::sections::Sections;
 use super::shadow::Shadows;
 use super::stay::{Due, Phase};
 use super::stays::Stays;
-use crate::connection::{MAX_TRANSFER_BYTES, Sending};
+use crate::connection::Sending;
 use crate::interest::Interest;
 use crate::replication::Tick;
 use crate::wire::Slot;
-use crate::world::{ConnectionId, Topic, Viewer, World};
+use crate::world::{ConnectionId, World};
 
 /// About what a record costs beside its body.
 const LEAD_BITS: usize = 12;
@@ -245,74 +248,5 @@ impl Outgoing<'_, '_, '_> {
             }
             is_written
         })
-    }
-
-    /// The highest score first, and among equals the nearest.
-    fn rank(&mut self, actors: &[Slot]) -> BinaryHeap<Rank> {
-        let Shared { world, interest, scratch, shadows, now, .. } = &mut *self.shared;
-        let player =
-            world.players.list.iter().find(|player| player.connection == Some(self.viewer));
-        let eye = player
-            .zip(actors.first())
-            .map(|(player, &any)| Viewer::new(world, any, player).location());
-        let mut ranked = std::mem::take(&mut scratch.ranked);
-        ranked.clear();
-        ranked.extend(actors.iter().filter_map(|&actor| {
-            let stay = self.stays.get(actor)?;
-            if stay.phase != Phase::Live || stay.is_awaited() || !shadows[actor].alive {
-                return Some((f32::INFINITY.to_bits(), 0, actor));
-            }
-            let score = interest.score(world, self.viewer, actor, now.saturating_sub(stay.sent_at));
-            let distance =
-                eye.zip(world.location_at(actor)).map_or(0.0, |(eye, at)| eye.distance_squared(at));
-            Some((score.to_bits(), !distance.to_bits(), actor))
-        }));
-        ranked
-    }
-
-    /// Freezes the updates that are larger than a packet, as far as the bulk stream is ready for them.
-    fn start_transfers(&mut self, transfers: &mut VecDeque<Transfer>) {
-        if self.shared.scratch.large.is_empty()
-            || !self.sections.sending.connection.wants_transfer()
-        {
-            return;
-        }
-        let large = std::mem::take(&mut self.shared.scratch.large);
-        let mut ranked = self.rank(&large);
-        while let Some((_, _, actor)) =
-            ranked.pop().filter(|_| self.sections.sending.connection.wants_transfer())
-        {
-            if self.stays.get(actor).is_none_or(|stay| stay.due == Due::No) {
-                continue;
-            }
-            let (Some(id), Some(stay)) = (self.encode(actor), self.stays.get_mut(actor)) else {
-                continue;
-            };
-            let Shared { world, shadows, encodings, tick, now, .. } = &mut *self.shared;
-            let body = encodings.get(id).bits.clone();
-            if body.len() / 8 >= MAX_TRANSFER_BYTES {
-                stay.due = Due::No;
-                report_too_large(world, shadows, actor);
-                continue;
-            }
-            let payload = lone_record(*tick, actor, stay, &encodings.bits, body);
-            let end = self.sections.sending.connection.queue_transfer(&payload);
-            transfers.push_back(Transfer { end, actor, tick: *tick, surplus: 0 });
-            encodings.note_use(id);
-            (stay.transfers, stay.due) = (stay.transfers + 1, Due::Behind);
-            stay.note_sent(*tick, *now);
-            self.sent += 1;
-        }
-        (self.shared.scratch.large, self.shared.scratch.ranked) = (large, ranked);
-    }
-}
-
-fn report_too_large(world: &World, shadows: &Shadows, actor: Slot) {
-    let (class, id) = (shadows[actor].class, shadows[actor].id);
-    if world.warnings.is_new(Topic::Field { what: "too large", class, field: 0 }) {
-        let name = world.schema()[class].name;
-        tracing::error!(
-            "{name}{id} is withheld from clients, as its state is over 64 MiB; split it into several actors"
-        );
     }
 }

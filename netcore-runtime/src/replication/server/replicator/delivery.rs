@@ -1,0 +1,121 @@
+//! One client's two turns in a send: before the capture what it loses, and after it what it gets.
+
+use super::Replicator;
+use crate::connection::Connection;
+use crate::replication::record::Removal;
+use crate::replication::server::outgoing::Shared;
+use crate::replication::server::peer::Peer;
+use crate::replication::server::presence::Presence;
+use crate::replication::server::routing::Routing;
+use crate::wire::Slot;
+use crate::world::{DisconnectReason, Touch, World};
+
+impl Replicator {
+    pub(crate) fn take_leave(
+        &mut self,
+        world: &World,
+        peer: &mut Peer,
+        connection: &mut Connection,
+    ) {
+        let (shadows, tick, now, id) =
+            (&mut self.shadows, self.tick, self.now, peer.onlooker.connection);
+        connection.detect_losses(now);
+        peer.take_news(connection, shadows, tick);
+
+        let (relevant, mut recheck) =
+            (self.interest.relevant(id), std::mem::take(&mut peer.recheck));
+        let reconfigured =
+            self.frame.touched.iter().filter(|(_, touch)| touch.has(Touch::SETTINGS));
+        recheck.retain(|&actor| shadows.get(actor).is_some_and(|shadow| shadow.alive));
+        recheck.extend(reconfigured.map(|&(actor, _)| actor));
+        let mut presence = Presence { peer, connection, world, shadows, tick, now };
+        for &actor in self.interest.transitions(id).iter().chain(&recheck) {
+            if !relevant.contains(actor) {
+                presence.leave(actor);
+            }
+        }
+        if !presence.peer.calls.is_empty() {
+            let regarded =
+                |(_, touch): &&(Slot, Touch)| touch.has(Touch::AUDIENCE | Touch::STRUCTURE);
+            for &(actor, _) in self.frame.touched.iter().filter(regarded) {
+                presence.hand_over_hidden_parts(actor);
+            }
+        }
+        let arriving =
+            self.interest.transitions(id).iter().filter(|&&actor| relevant.contains(actor));
+        self.frame.needed.extend(arriving.filter(|&&actor| self.dirty.contains(actor)));
+        recheck.clear();
+        peer.recheck = recheck;
+    }
+
+    /// An error is the reason to close this client's connection.
+    pub(crate) fn send(
+        &mut self,
+        world: &World,
+        (peer, connection): (&mut Peer, &mut Connection),
+        room: usize,
+        emit: &mut dyn FnMut(&[u8]),
+    ) -> Result<(), DisconnectReason> {
+        self.prepare(world, peer, connection)?;
+        let mut shared = Shared {
+            world,
+            interest: &self.interest,
+            shadows: &mut self.shadows,
+            encodings: &mut self.encodings,
+            scratch: &mut self.outgoing_scratch,
+            changed: &self.frame.changed,
+            tick: self.tick,
+            now: self.now,
+        };
+        let mut sending = connection.start_sending(self.now, room, emit);
+        peer.send(&mut shared, &mut sending);
+        sending.finish();
+        Ok(())
+    }
+
+    /// Brings a client's stays in line with this frame, and queues its calls.
+    fn prepare(
+        &mut self,
+        world: &World,
+        peer: &mut Peer,
+        connection: &mut Connection,
+    ) -> Result<(), DisconnectReason> {
+        let (interest, frame, id) = (&self.interest, &self.frame, peer.onlooker.connection);
+        let (relevant, gone_before) =
+            (interest.relevant(id), std::mem::take(&mut peer.gone_before));
+        let has_level = |actor| {
+            world.objects.details(actor).level.is_none_or(|level| interest.has_level(id, level))
+        };
+        let (shadows, tick, now) = (&mut self.shadows, self.tick, self.now);
+        let mut presence = Presence { peer, connection, world, shadows, tick, now };
+        let touched = |wanted| frame.touched.iter().filter(move |(_, touch)| touch.has(wanted));
+
+        frame.held.iter().for_each(|&actor| presence.hold_back(actor));
+        presence.wake_the_restless();
+        touched(Touch::FLUSHED).for_each(|&(actor, _)| presence.wake(actor));
+
+        for &actor in interest.transitions(id).iter().filter(|&&actor| relevant.contains(actor)) {
+            presence.enter(actor);
+        }
+        // After the arrivals, so that a copy that thaws gets its new standing with its new state.
+        touched(Touch::AUDIENCE).for_each(|&(actor, _)| presence.refresh_audience(actor));
+
+        let outbox = &world.outbox.borrow();
+        let (reliable_limit, message, costs) =
+            (self.reliable_limit, &mut self.message, self.costs.as_mut());
+        let mut routing = Routing { outbox, relevant, reliable_limit, message, costs };
+        for call in &outbox.calls {
+            presence.route(call, &mut routing, has_level)?;
+        }
+
+        for &(actor, touch) in touched(Touch::DESTROYED | Touch::TORN_OFF) {
+            let why =
+                if touch.has(Touch::TORN_OFF) { Removal::TornOff } else { Removal::Destroyed };
+            if !world.objects.details(actor).torn_off {
+                presence.end(actor, why, has_level(actor));
+            }
+        }
+        gone_before.into_iter().for_each(|actor| presence.end(actor, Removal::Destroyed, true));
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! Takes in what game code did since the last send, and decides which actors are captured now.
+
+use std::time::Duration;
+
+use super::Replicator;
+use crate::interest::{holds_writes, holds_writes_from_all};
+use crate::replication::Tick;
+use crate::replication::server::capture::Capturing;
+use crate::replication::server::shadow::Shadow;
+use crate::wire::Slot;
+use crate::world::{Change, Dormancy, Touch, World};
+
+impl Replicator {
+    /// Takes a level's actors as they were built, which is how clients have them too.
+    pub(crate) fn capture_level(&mut self, world: &mut World, actors: &[Slot]) {
+        let catalog = world.catalog.clone();
+        let (shadows, scratch) = (&mut self.shadows, &mut self.capture_scratch);
+        let mut capturing =
+            Capturing { world, schema: &catalog.schema, shadows, scratch, tick: self.tick };
+        for &actor in actors {
+            capturing.shadows.ensure(capturing.world, actor).touch = Touch::SPAWNED;
+            capturing.actor(actor);
+        }
+    }
+
+    pub(crate) fn begin(&mut self, world: &mut World, now: Duration) {
+        (self.tick, self.frame_time, self.now) =
+            (self.tick.next(), now.saturating_sub(self.now), now);
+        self.shadows.history.begin_tick();
+        world.run_server_notifies();
+        world.run_pre_replication(|world, actor| {
+            let (settings, touch) =
+                (&world.objects.details(actor).settings, world.touches_of(actor));
+            let is_due = self.shadows.get(actor).is_none_or(|shadow| shadow.pace.is_due(now));
+            // A call or a client's arrival can have any write captured out of turn, and the callback
+            // may be what keeps that write secret.
+            let is_written = || world.family(actor).any(|member| world.marks.get(member) != 0);
+            world.replicates_at(actor)
+                && ((is_due && !settings.is_dormant()) || touch.has(Touch::URGENT) || is_written())
+        });
+
+        let frame = &mut self.frame;
+        world.drain_touches(&mut frame.touched);
+        world.marks.drain_into(&mut frame.marked);
+        world.carry_server_notifies(&frame.marked);
+        std::mem::swap(&mut frame.dead, &mut world.journal.dead);
+        self.interest.update(world, now, &frame.touched, &frame.marked);
+        self.note_writes(world);
+    }
+
+    fn note_writes(&mut self, world: &mut World) {
+        for &(actor, touch) in &self.frame.touched {
+            let shadow = self.shadows.ensure(world, actor);
+            shadow.touch = shadow.touch | touch;
+            self.dirty.insert(actor);
+        }
+        for &slot in &self.frame.dead {
+            self.shadows.ensure(world, slot).alive = false;
+        }
+        for &(slot, marks) in &self.frame.marked {
+            let (shadow, actor) = (self.shadows.ensure(world, slot), world.objects[slot].actor);
+            shadow.marks |= marks;
+            self.dirty.insert(actor);
+            if !world.replicates_at(actor) {
+                if shadow.alive {
+                    world.feed.push(Change::Changed(shadow.id));
+                }
+            } else if self.is_waiting.insert(actor) {
+                self.waiting.push(actor);
+            }
+        }
+    }
+
+    pub(crate) fn capture(&mut self, world: &mut World) {
+        let Self { frame, dirty, now, frame_time, .. } = self;
+        let calls = world.outbox.get_mut().calls.iter().filter(|call| call.reliable);
+        frame.needed.extend(calls.map(|call| world.objects[call.target.slot()].actor));
+        let ordered = |&&(actor, touch): &&(Slot, Touch)| {
+            world.replicates_at(actor) && touch.has(Touch::URGENT)
+        };
+        frame.needed.extend(frame.touched.iter().filter(ordered).map(|&(actor, _)| actor));
+        self.waiting.retain(|&actor| {
+            let is_open = dirty.contains(actor)
+                && world.replicates_at(actor)
+                && !holds_writes_from_all(&world.objects.details(actor).settings);
+            let is_due = is_open && self.shadows[actor].pace.is_due(*now);
+            if is_due {
+                frame.needed.push(actor);
+            }
+            let waits_on = is_open && !is_due;
+            if !waits_on {
+                self.is_waiting.remove(actor);
+            }
+            waits_on
+        });
+        frame.needed.sort_unstable();
+
+        let catalog = world.catalog.clone();
+        let (shadows, scratch) = (&mut self.shadows, &mut self.capture_scratch);
+        let mut capturing =
+            Capturing { world, schema: &catalog.schema, shadows, scratch, tick: self.tick };
+        for &actor in frame.needed.iter().filter(|&&actor| dirty.remove(actor)) {
+            let Shadow { touch, created, .. } = capturing.shadows[actor];
+            let is_changed = capturing.actor(actor);
+            let settings = &mut capturing.world.objects.details_mut(actor).settings;
+            capturing.shadows[actor].pace.advance(settings, *now, *frame_time, is_changed);
+            let is_held = holds_writes(settings) && !touch.has(Touch::FLUSHED);
+            let is_news = is_changed && created != Tick::NEVER;
+            let is_flushed =
+                (is_news && !is_held) || (touch.has(Touch::FLUSHED) && !touch.has(Touch::SETTINGS));
+            if settings.dormancy == Dormancy::Initial && is_flushed {
+                settings.dormancy = Dormancy::DormantAll;
+            }
+            if is_news {
+                frame.changed.push(actor);
+                frame.held.extend(is_held.then_some(actor));
+            }
+        }
+        for &slot in &frame.dead {
+            let actor = capturing.world.objects[slot].actor;
+            if actor != slot && frame.needed.binary_search(&actor).is_ok() {
+                capturing.removed_part(slot);
+            }
+        }
+    }
+}

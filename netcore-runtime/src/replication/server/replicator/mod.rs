@@ -1,0 +1,159 @@
+//! The steps of a server's send, in their order.
+//!
+//! 1. [`Replicator::begin`]: game code's last word, then relevancy.
+//! 2. [`Replicator::take_leave`], for each client: acks, losses, and the actors that it may no longer see.
+//! 3. [`Replicator::capture`]: the changes, once.
+//! 4. [`Replicator::send`], for each client: arrivals, calls, ends, and then its packets.
+//! 5. [`Replicator::finish`]: the dead are buried.
+
+mod delivery;
+mod intake;
+
+use std::time::Duration;
+
+use super::costs::Costs;
+use super::encodings::Encodings;
+use super::peer::Peer;
+use super::shadow::Shadows;
+use super::{capture, outgoing};
+use crate::connection::Connection;
+use crate::interest::{Interest, InterestSettings, Onlooker, SlotSet};
+use crate::replication::Tick;
+use crate::wire::{BitWriter, Slot};
+use crate::world::{LevelIndex, Touch, World};
+
+/// What happened since the last send. The space is reused.
+#[derive(Default)]
+struct Frame {
+    touched: Vec<(Slot, Touch)>,
+    marked: Vec<(Slot, u64)>,
+    dead: Vec<Slot>,
+    /// Actors to capture whatever their rate: for a call, or for a client that is about to get them.
+    needed: Vec<Slot>,
+    changed: Vec<Slot>,
+    /// Changed actors whose writes are held from the clients that they sleep for.
+    held: Vec<Slot>,
+}
+
+pub(crate) struct Replicator {
+    pub(crate) interest: Interest,
+    pub(crate) costs: Option<Costs>,
+    pub(super) reliable_limit: usize,
+    pub(super) shadows: Shadows,
+    /// The present send, or between sends the last one.
+    pub(crate) tick: Tick,
+    pub(super) now: Duration,
+    frame_time: Duration,
+    /// Actors with writes that are not captured.
+    pub(super) dirty: SlotSet,
+    /// Those of them that wait only for their update rate, and perhaps others.
+    pub(super) waiting: Vec<Slot>,
+    is_waiting: SlotSet,
+    /// The placed actors that are gone, by level.
+    gone: Vec<Vec<Slot>>,
+    frame: Frame,
+    encodings: Encodings,
+    capture_scratch: capture::Scratch,
+    outgoing_scratch: outgoing::Scratch,
+    message: BitWriter,
+}
+
+impl Replicator {
+    pub(crate) fn new(world: &World, interest: &InterestSettings, reliable_limit: usize) -> Self {
+        Self {
+            interest: Interest::new(interest, world),
+            costs: None,
+            reliable_limit,
+            shadows: Shadows::new(world.schema()),
+            tick: Tick::FIRST,
+            now: Duration::ZERO,
+            frame_time: Duration::ZERO,
+            dirty: SlotSet::default(),
+            waiting: Vec::new(),
+            is_waiting: SlotSet::default(),
+            gone: vec![Vec::new(); world.catalog.levels.len()],
+            frame: Frame::default(),
+            encodings: Encodings::default(),
+            capture_scratch: Default::default(),
+            outgoing_scratch: Default::default(),
+            message: BitWriter::default(),
+        }
+    }
+
+    /// Call it between sends.
+    pub(crate) fn set_costs(&mut self, costs: Option<Costs>) {
+        self.costs = costs;
+        self.encodings.reset(self.costs.as_mut());
+    }
+
+    pub(crate) fn add_peer(&mut self, onlooker: Onlooker, connection: &Connection) -> Peer {
+        self.interest.add_connection(onlooker.connection);
+        Peer::new(onlooker, connection, self.tick)
+    }
+
+    pub(crate) fn remove_peer(&mut self, mut peer: Peer) {
+        self.interest.remove_connection(peer.onlooker.connection);
+        peer.stays.clear(&mut self.shadows);
+    }
+
+    /// Notes that a client has built a level.
+    pub(crate) fn load_level(&mut self, peer: &mut Peer, level: LevelIndex) {
+        if !self.interest.has_level(peer.onlooker.connection, level) {
+            self.interest.load_level(peer.onlooker.connection, level);
+            peer.gone_before.extend(&self.gone[level.index()]);
+        }
+    }
+
+    pub(super) fn has_level_of(
+        interest: &Interest,
+        world: &World,
+        peer: &Onlooker,
+        actor: Slot,
+    ) -> bool {
+        world
+            .objects
+            .details(actor)
+            .level
+            .is_none_or(|level| interest.has_level(peer.connection, level))
+    }
+
+    /// Whether the client has a copy of the actor, or is being sent one.
+    pub(super) fn client_has(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
+        let is_placed = self.shadows.get(actor).is_some_and(|shadow| shadow.placed)
+            && !world.objects.details(actor).torn_off;
+        peer.stays.contains(actor)
+            || (is_placed && Self::has_level_of(&self.interest, world, &peer.onlooker, actor))
+    }
+
+    pub(crate) fn finish(&mut self, world: &mut World) {
+        let frame = &mut self.frame;
+        for (actor, touch) in frame.touched.drain(..) {
+            if !touch.has(Touch::DESTROYED | Touch::TORN_OFF) {
+                continue;
+            }
+            let details = world.objects.details(actor);
+            if let Some(level) =
+                details.level.filter(|_| self.shadows[actor].placed && !details.torn_off)
+            {
+                self.gone[level.index()].push(actor);
+            }
+            if touch.has(Touch::DESTROYED) {
+                self.interest.forget(actor);
+                self.dirty.remove(actor);
+            } else {
+                world.finish_tear_off(actor);
+            }
+        }
+        for slot in frame.dead.drain(..) {
+            world.bury(slot);
+            self.shadows.unpin(slot);
+        }
+        self.shadows.release_unpinned(world);
+        self.encodings.reset(self.costs.as_mut());
+        world.outbox.get_mut().clear();
+        frame.marked.clear();
+        frame.needed.clear();
+        frame.changed.clear();
+        frame.held.clear();
+    }
+}
