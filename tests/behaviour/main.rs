@@ -36,6 +36,7 @@ mod rpc_guards;
 mod rpc_table;
 mod schema_check;
 mod score;
+mod secrecy;
 mod simulator;
 mod sockets;
 mod stats;

@@ -8,6 +8,7 @@ mod calm;
 mod cast;
 mod chance;
 mod moves;
+mod regressions;
 mod rules;
 mod run;
 mod scene;
@@ -68,6 +69,13 @@ struct Failure {
     why: String,
 }
 
+impl Failure {
+    /// The start of the complaint, without its numbers.
+    fn kind(&self) -> String {
+        self.why.chars().filter(|it| it.is_alphabetic()).take(30).collect()
+    }
+}
+
 fn play(scope: Scope, seed: u64, moves: &[Move]) -> Result<(), Failure> {
     let rng = &mut Rng::with_seed(seed);
     let mut run = Run::new(scope, rng);
@@ -88,7 +96,7 @@ fn play(scope: Scope, seed: u64, moves: &[Move]) -> Result<(), Failure> {
     outcome.map_err(|why| Failure { story: run.story, why })
 }
 
-/// Leaves out ever smaller stretches of moves, as long as the run still fails.
+/// Leaves out ever smaller stretches of moves, as long as the run still fails in the same way.
 fn shrink(scope: Scope, seed: u64, mut moves: Vec<Move>, mut failure: Failure) -> Failure {
     let mut stretch = moves.len();
     while stretch > 0 {
@@ -96,8 +104,10 @@ fn shrink(scope: Scope, seed: u64, mut moves: Vec<Move>, mut failure: Failure) -
         while start < moves.len() {
             let fewer = [&moves[..start], &moves[moves.len().min(start + stretch)..]].concat();
             match play(scope, seed, &fewer) {
-                Err(shorter) => (moves, failure) = (fewer, shorter),
-                Ok(()) => start += stretch,
+                Err(shorter) if shorter.kind() == failure.kind() => {
+                    (moves, failure) = (fewer, shorter)
+                }
+                _ => start += stretch,
             }
         }
         if stretch > 1 || moves.len() == before {

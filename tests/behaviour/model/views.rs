@@ -10,7 +10,8 @@ use super::rules::{Onlooker, Sight};
 use super::scene::Links;
 use super::{Checked, ensure};
 
-/// The model leaves open the last frames of a grace time, and when news of a level arrives.
+/// The model leaves open the last frames of a grace time, when news of a level arrives, and the one
+/// send for which a reliable call keeps its target.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Relevancy {
     No,

@@ -125,7 +125,7 @@ impl Witness {
                     expected.push(Expected { call, is_excused: reach != Relevancy::Yes, view: 0 });
                 }
                 if call.rpc.is_reliable() {
-                    relevancy = relevancy.max(reach);
+                    relevancy = relevancy.max(reach.min(Relevancy::Perhaps));
                 }
             }
             let history = self.histories.entry(actor).or_default();
