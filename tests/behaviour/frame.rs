@@ -82,6 +82,25 @@ fn an_engine_can_run_the_parts_of_a_frame_itself() {
     assert_eq!(instance.world_ref().elapsed(), Duration::from_millis(14));
 }
 
+#[derive(Replicate, Default)]
+struct Clockmaker {}
+
+impl Actor for Clockmaker {
+    fn tick(&mut self, ctx: &mut Ctx<Self>, _: Duration) {
+        ctx.spawn(Clock::default());
+        note(ctx, "make");
+    }
+}
+
+#[test]
+fn types_tick_in_the_order_listed_and_a_new_actor_from_the_next_frame() {
+    let mut instance = GameInstance::standalone(game().actor::<Clockmaker>().actor::<Clock>());
+    instance.world().spawn(Clockmaker {});
+    instance.update(Sim::FRAME);
+    instance.update(Sim::FRAME);
+    assert_eq!(events(instance.world()), ["make", "make", "tick"]);
+}
+
 #[test]
 fn on_start_runs_on_every_machine_before_any_join() {
     let game = game()
@@ -168,6 +187,18 @@ fn the_feed_reports_writes_to_local_actors() {
     sim.settle();
     assert_eq!(sim.server().drain_changes(), [Change::Changed(on_server.id())]);
     assert_eq!(sim.client(client).drain_changes(), [Change::Changed(on_client.id())]);
+}
+
+#[test]
+fn a_feed_that_nobody_reads_stops_growing_and_says_so() {
+    let mut instance = GameInstance::standalone(game().change_feed());
+    (0..1100).for_each(|_| _ = instance.world().spawn_local(probe("")));
+    for _ in 0..1000 {
+        instance.world().iter_mut::<Probe>().for_each(|(_, mut actor)| actor.value += 1);
+        instance.send();
+    }
+    let changes = instance.world().drain_changes();
+    assert_eq!((changes.len(), changes.last()), ((1 << 20) + 1, Some(&Change::Overflowed)));
 }
 
 #[test]

@@ -24,9 +24,8 @@ use std::time::Duration;
 
 pub(crate) use counter::{Sequence, expand};
 pub use packet::MAX_PACKET_BYTES;
-pub(crate) use packet::{MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
+pub(crate) use packet::{Fate, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
 pub(crate) use sending::Sending;
-pub(crate) use sent::Fate;
 pub(crate) use stream::StreamOffset;
 pub(crate) use unreliable::MessageNumber;
 

@@ -20,6 +20,13 @@ pub(crate) const MAX_PAYLOAD_BITS: usize =
 
 const FAREWELL: u8 = 0xff;
 
+/// What happened to a packet. Each has one fate: an ack after `Lost` changes nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Acked,
+    Lost,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Channel {
     Reliable,

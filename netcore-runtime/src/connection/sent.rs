@@ -7,7 +7,7 @@ use std::time::Duration;
 use smallvec::SmallVec;
 
 use super::Sequence;
-use super::packet::Channel;
+use super::packet::{Channel, Fate};
 use super::received::{DELAY_BITS, DELAY_UNIT, WINDOW};
 use super::rtt::Rtt;
 use super::stream::Outgoing;
@@ -15,13 +15,6 @@ use crate::wire::{BitReader, DecodeError};
 
 /// A lost packet is remembered this long, as a late ack is how an estimate that is too low rises.
 const REMEMBER: Duration = Duration::from_secs(5);
-
-/// What happened to a packet. Each has one fate: an ack after `Lost` changes nothing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fate {
-    Acked,
-    Lost,
-}
 
 /// What a packet carries.
 #[derive(Debug, Default)]

@@ -7,13 +7,25 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::descriptor::{Content, Flattened};
-use super::{Codec, CollectionCodec, Cond, Member, Members, RpcDescriptor, RpcKind, TypeSource};
+use super::{Codec, CollectionCodec, Cond, Member, Members, RpcDescriptor, RpcKind};
 use crate::wire::{Describer, EncodeError, Encoder, Format, Lane, WireType};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum TypeKind {
     Actor,
     Subobject,
+}
+
+pub(crate) type Describe = fn(&mut Describer<'_>, &Format) -> WireType;
+
+/// A type as the macros describe it.
+#[derive(Debug, Clone)]
+pub(crate) struct TypeSource {
+    pub(crate) type_id: TypeId,
+    pub(crate) name: &'static str,
+    pub(crate) kind: TypeKind,
+    pub(crate) members: &'static [Member],
+    pub(crate) rpcs: Vec<(RpcDescriptor, Describe)>,
 }
 
 /// Where a field's wire form is kept among those of its object.

@@ -6,8 +6,8 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::{Line, Member, RpcDescriptor, TypeInfo, TypeKind};
-use crate::wire::{BitReader, BitWriter, DecodeError, Describer, Format, WireType, width_of};
+use super::{Line, TypeInfo, TypeKind, TypeSource};
+use crate::wire::{BitReader, BitWriter, DecodeError, Describer, width_of};
 
 /// A type's place in its [`Schema`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,18 +18,6 @@ impl TypeIndex {
     pub(crate) fn index(self) -> usize {
         self.0.into()
     }
-}
-
-pub(crate) type Describe = fn(&mut Describer<'_>, &Format) -> WireType;
-
-/// A type as the macros describe it.
-#[derive(Debug, Clone)]
-pub(crate) struct TypeSource {
-    pub(crate) type_id: TypeId,
-    pub(crate) name: &'static str,
-    pub(crate) kind: TypeKind,
-    pub(crate) members: &'static [Member],
-    pub(crate) rpcs: Vec<(RpcDescriptor, Describe)>,
 }
 
 /// Every type, field and RPC of a game. A client can join only a server with the same one.

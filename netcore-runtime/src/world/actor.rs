@@ -3,8 +3,10 @@
 use std::ops::DerefMut;
 use std::time::Duration;
 
-use super::callbacks::Hook;
-use super::{ActorSettings, Ctx, NetRole, Notice, RpcEntry, StaticSubobjects, Tracked, Viewer};
+use super::event::Hook;
+use super::{
+    ActorSettings, Ctx, EndPlay, NetRole, Notice, RpcEntry, StaticSubobjects, Tracked, Viewer,
+};
 use crate::schema::Shape;
 use crate::wire::NetId;
 
@@ -27,20 +29,6 @@ pub trait Replicate: Shape {
     /// Hands `notice` to the notify of the member at `member`, or to a flattened struct there.
     #[doc(hidden)]
     fn notify_member(&mut self, _member: usize, _notice: Notice<'_>) {}
-}
-
-/// Why an object is leaving this machine's world.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum EndPlay {
-    /// It was destroyed.
-    Destroyed,
-    /// It goes on at the server, but this client may no longer see it.
-    NoLongerRelevant,
-    /// The world is moving to another map.
-    Travel,
-    /// The client lost its server, or the server shut down.
-    Disconnected,
 }
 
 /// A thing in the world, which replicates from the server to the clients.

@@ -7,16 +7,10 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::event::Hook;
 use super::{ALL_MARKS, Ctx, EndPlay, Event, Life, Replicate, World};
 use crate::schema::TypeIndex;
 use crate::wire::{NetId, Slot};
-
-/// A callback that would cost time every frame, were its default not noticed and skipped.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Hook {
-    Tick,
-    PreReplication,
-}
 
 type Waiting = Box<dyn FnOnce(&mut World, Slot) + Send>;
 

@@ -2,26 +2,14 @@
 
 use std::any::TypeId;
 use std::ops::Index;
-use std::time::Duration;
 
 use super::column::{AnyColumn, Column};
 use super::{
-    Actor, ActorSettings, Ctx, EndPlay, Level, NetRole, Notice, Outcome, Replicate,
-    StaticSubobjects, Subobject, Viewer, World,
+    Actor, ActorSettings, Ctx, Event, Level, Notice, Outcome, Replicate, StaticSubobjects,
+    Subobject, Viewer, World,
 };
 use crate::schema::{Members, Schema, Stored, TypeIndex, TypeKind, TypeSource};
 use crate::wire::{DecodeError, Decoder, NetId, Slot};
-
-/// A callback to run.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Event {
-    BeginPlay,
-    Tick(Duration),
-    EndPlay(EndPlay),
-    PreReplication,
-    OwnerChanged(Option<NetId>),
-    RoleChanged(NetRole),
-}
 
 type ReceiveRpc =
     fn(&mut World, Slot, usize, &mut Decoder<'_>, Option<NetId>) -> Result<Outcome, DecodeError>;

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use glam::Vec3;
 
-use super::callbacks::Hook;
+use super::event::Hook;
 use super::{
     Actor, ActorSettings, CustomField, Dormancy, DynamicField, Group, NetRole, Replicate, Rpcs,
     Sender, Spawn, Subobject, World,

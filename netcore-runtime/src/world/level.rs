@@ -6,19 +6,9 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Actor, ActorSettings, Origin, World};
+use super::{Actor, ActorSettings, LevelIndex, Origin, World};
 use crate::schema::TypeKind;
 use crate::wire::{NetId, NetRef, Slot};
-
-/// A level's place in the game's list, which is sorted by name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct LevelIndex(pub(crate) u16);
-
-impl LevelIndex {
-    pub(crate) fn index(self) -> usize {
-        self.0.into()
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Level {

@@ -5,50 +5,11 @@ use std::any::TypeId;
 use smallvec::SmallVec;
 
 use super::objects::Details;
-use super::{Actor, ActorSettings, Change, EndPlay, Event, Life, Origin, Touch, World};
+use super::{
+    Actor, Change, ConnectionId, EndPlay, Event, Holder, Life, Origin, Spawn, Touch, World,
+};
 use crate::schema::{Stored, TypeIndex, TypeKind};
 use crate::wire::{NetId, NetRef, Slot};
-
-/// What an actor has from the start, before its `begin_play`.
-#[derive(Debug, Clone, Default)]
-#[must_use]
-pub struct Spawn {
-    owner: Option<NetId>,
-    instigator: Option<NetId>,
-    settings: Option<ActorSettings>,
-    level: Option<String>,
-}
-
-impl Spawn {
-    /// No owner, no instigator, and the type's settings.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// As [`World::set_owner`].
-    pub fn owner(mut self, owner: impl Into<NetId>) -> Self {
-        self.owner = Some(owner.into());
-        self
-    }
-
-    /// As [`World::set_instigator`].
-    pub fn instigator(mut self, instigator: impl Into<NetId>) -> Self {
-        self.instigator = Some(instigator.into());
-        self
-    }
-
-    /// Settings in place of the type's.
-    pub fn settings(mut self, settings: ActorSettings) -> Self {
-        self.settings = Some(settings);
-        self
-    }
-
-    /// Keeps the actor from clients that have not loaded this level.
-    pub fn level(mut self, name: impl Into<String>) -> Self {
-        self.level = Some(name.into());
-        self
-    }
-}
 
 impl World {
     /// Adds an actor, and runs its `begin_play`. From a server, it replicates.
@@ -91,6 +52,14 @@ impl World {
             return self.warn_misuse("destroy", slot, why);
         }
         self.end_when_free(slot, EndPlay::Destroyed);
+    }
+
+    /// Spawns a player's controller on a server.
+    pub(crate) fn add_player<T: Actor>(&mut self, connection: Option<ConnectionId>) -> NetId {
+        let slot = self.prepare_actor(T::default(), &Spawn::new());
+        self.spread_holder(slot, connection.map_or(Holder::Local, Holder::Remote));
+        self.enrol(slot, connection);
+        self.begin(slot)
     }
 
     /// Adds an actor, short of beginning play.

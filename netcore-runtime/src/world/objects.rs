@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use super::{ActorSettings, Group, Holder, LevelIndex, Touch};
+use super::{ActorSettings, Group, Holder, Touch};
 use crate::schema::{Cond, TypeIndex};
 use crate::wire::{MAX_SLOTS, NetId, Slot};
 
@@ -32,6 +32,16 @@ pub(crate) enum Origin {
     Placed,
     /// Sent by the server.
     Received,
+}
+
+/// A level's place in the game's list, which is sorted by name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct LevelIndex(pub(crate) u16);
+
+impl LevelIndex {
+    pub(crate) fn index(self) -> usize {
+        self.0.into()
+    }
 }
 
 /// What every look-up needs.

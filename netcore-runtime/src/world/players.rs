@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::Vec3;
 
-use super::{Actor, Spawn, World};
+use super::World;
 use crate::wire::{NetId, Slot};
 
 /// One client's connection, as its server numbers it. A number is never used again.
@@ -153,14 +153,6 @@ impl World {
 
     pub(super) fn first_local_player(&self) -> Option<NetId> {
         self.player_roots().find(|&(_, is_local)| is_local).map(|(controller, _)| controller)
-    }
-
-    /// Spawns a player's controller on a server.
-    pub(crate) fn add_player<T: Actor>(&mut self, connection: Option<ConnectionId>) -> NetId {
-        let slot = self.prepare_actor(T::default(), &Spawn::new());
-        self.spread_holder(slot, connection.map_or(Holder::Local, Holder::Remote));
-        self.enrol(slot, connection);
-        self.begin(slot)
     }
 
     pub(super) fn enrol(&mut self, controller: Slot, connection: Option<ConnectionId>) {
