@@ -2,6 +2,7 @@
 
 mod bad_packets;
 mod bandwidth;
+mod callback_storm;
 mod collections;
 mod conditions;
 mod congestion;
