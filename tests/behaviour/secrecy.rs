@@ -266,6 +266,20 @@ fn a_hidden_subobject_keeps_its_fields_its_calls_and_those_below_it() {
 }
 
 #[test]
+fn a_former_owner_gets_no_second_first_state_of_a_subobject() {
+    in_a_vault(|vault| {
+        vault.give_to_the_spy();
+        let drawer = vault.add_drawer(vault.safe.id(), Cond::InitialOrOwner, PUBLIC);
+        vault.sim.settle();
+        let controller = vault.sim.controller(vault.owner.client);
+        vault.sim.server().possess(controller, vault.safe);
+        vault.sim.server().get_mut(drawer).unwrap().content = SECRET.into();
+        vault.sim.settle();
+        assert!(vault.owner.has_heard(SECRET) && !vault.spy.has_heard(SECRET));
+    });
+}
+
+#[test]
 fn a_call_goes_only_to_its_owner_or_its_group() {
     in_a_vault(|vault| {
         vault.sim.server().rpc(vault.safe).whisper(SECRET.into());

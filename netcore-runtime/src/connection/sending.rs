@@ -86,12 +86,15 @@ impl Sending<'_> {
         self.allowance_sparing(0)
     }
 
+    /// The bits that this step's packets have left, whatever the budget.
+    pub(crate) fn packet_room(&self) -> usize {
+        self.packets_left.saturating_sub(self.packets_kept) * MAX_PAYLOAD_BITS + self.open_room()
+    }
+
     fn allowance_sparing(&self, spared: usize) -> usize {
-        let in_packets = self.packets_left.saturating_sub(self.packets_kept) * MAX_PAYLOAD_BITS
-            + self.open_room();
         let unpaid = self.connection.packet.len() - self.paid_bits;
         let in_budget = self.connection.budget.available(self.account) * 8.0 - unpaid as f64;
-        in_packets.min((in_budget as usize).saturating_sub(spared))
+        self.packet_room().min((in_budget as usize).saturating_sub(spared))
     }
 
     /// Makes room for `bits` of payload, which starts with a header of `header_bits` in each packet.

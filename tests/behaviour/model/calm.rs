@@ -144,6 +144,9 @@ impl Witness {
         let last = history.views.len() - 1;
         let is_built = facts.is_placed && (!facts.is_streamed || self.loading != Loading::No);
         match (history.views[last].1.relevancy, copy) {
+            (Relevancy::Yes, Some(copy)) if facts.is_placed => {
+                history.is_at(last, copy).and(history.has_first_state(copy))
+            }
             (Relevancy::Yes, copy) => history.is_at(last, copy.ok_or("it is missing")?),
             (Relevancy::No, Some(copy)) => self.is_frozen_right(scene, actor, copy),
             (_, None) if is_built => Err("it is missing from its level".into()),

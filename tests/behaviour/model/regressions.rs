@@ -1,11 +1,12 @@
-//! The smallest case of each fault that the random games have found.
+//! The smallest case of each fault that replication has had.
 
 use std::time::Duration;
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
 
-use super::cast::{self, Entry, Hero, Part, Value};
+use super::cast::{self, Chest, Entry, Hero, Part, STREAMED, Value};
+use crate::logs::Logs;
 
 /// A client that has a hero with a part.
 struct Stage {
@@ -32,13 +33,13 @@ fn lose_a_frame(sim: &mut Sim, client: ClientId) {
     sim.set_link(client, Link::perfect());
 }
 
-/// The `score` of its target that each call found on a client.
-fn scores_at_calls(sim: &mut Sim, client: ClientId) -> Vec<Value> {
-    let score = |entry| match entry {
-        Entry::Ran { fields, .. } => fields.into_iter().find(|field| field.name == "score"),
+/// The value of one field of its target that each call found on a client.
+fn found_by_calls(sim: &mut Sim, client: ClientId, name: &str) -> Vec<Value> {
+    let field = |entry| match entry {
+        Entry::Ran { fields, .. } => fields.into_iter().find(|field| field.name == name),
         _ => None,
     };
-    cast::take_diary(sim.client(client)).into_iter().filter_map(score).map(|it| it.value).collect()
+    cast::take_diary(sim.client(client)).into_iter().filter_map(field).map(|it| it.value).collect()
 }
 
 #[test]
@@ -80,7 +81,7 @@ fn a_call_on_a_subobject_finds_its_state_though_the_client_loses_it_next() {
         sim.server().get_mut(part).unwrap().score = 8;
         sim.server().set_subobject_condition(part, cond);
         sim.settle();
-        assert_eq!(scores_at_calls(&mut sim, client), [Value::Number(7)]);
+        assert_eq!(found_by_calls(&mut sim, client, "score"), [Value::Number(7)]);
     }
 }
 
@@ -98,7 +99,7 @@ fn a_call_does_not_bring_the_last_state_of_a_subobject_that_was_removed_out_of_v
     sim.step();
     sim.set_stalled(client, false);
     sim.settle();
-    assert_eq!(scores_at_calls(&mut sim, client), [Value::Number(0)]);
+    assert_eq!(found_by_calls(&mut sim, client, "score"), [Value::Number(0)]);
 }
 
 #[test]
@@ -112,7 +113,7 @@ fn a_last_call_on_a_subobject_reaches_its_group() {
     world.rpc(part).shout(0, String::new());
     world.destroy(part);
     sim.settle();
-    assert_eq!(scores_at_calls(&mut sim, client), [Value::Number(7)]);
+    assert_eq!(found_by_calls(&mut sim, client, "score"), [Value::Number(7)]);
 }
 
 #[test]
@@ -123,4 +124,88 @@ fn a_subobject_removed_after_a_tear_off_stays_on_the_copy() {
     sim.server().destroy(part);
     sim.settle();
     assert_eq!(sim.client(client).role(part), NetRole::Authority);
+}
+
+#[test]
+fn a_level_actor_brings_the_first_state_of_its_subobjects() {
+    let game = cast::game().level("hall", |level| _ = level.place(Chest::default()));
+    let mut sim = Sim::dedicated(game, 0);
+    let [outer, inner] = sim.server().refs::<Part>()[..] else { panic!("a chest has two parts") };
+    sim.server().set_subobject_condition(outer, Cond::InitialOnly);
+    sim.server().get_mut(outer).unwrap().score = 7;
+    sim.server().get_mut(inner).unwrap().born = 8;
+    let client = sim.connect(Link::perfect());
+    sim.settle();
+    assert_eq!(sim.client(client).get(outer).unwrap().score, 7);
+
+    sim.server().set_subobject_condition(inner, Cond::None);
+    sim.settle();
+    assert_eq!(sim.client(client).get(inner).unwrap().born, 8);
+}
+
+#[test]
+fn a_call_that_keeps_its_target_for_one_send_brings_nothing_from_the_next() {
+    let Stage { mut sim, client, controller, hero, .. } =
+        stage(Hero::settings().only_relevant_to_owner());
+    sim.server().set_owner(hero, controller);
+    sim.server().get_mut(hero).unwrap().score = 7;
+    sim.server().rpc(hero).tell(0, String::new());
+    sim.server().clear_owner(hero);
+    lose_a_frame(&mut sim, client);
+    sim.server().get_mut(hero).unwrap().score = 8;
+    sim.server().destroy(hero);
+    sim.settle();
+    assert_eq!(found_by_calls(&mut sim, client, "score"), [Value::Number(7)]);
+}
+
+#[test]
+fn nothing_starves_when_packets_run_out_before_the_budget() {
+    // Each record takes over half a packet. Three seem to fit in two packets, and six do not.
+    for count in [3, 6] {
+        let mut sim = Sim::dedicated(cast::game().bandwidth(None), 0);
+        let client = sim.connect(Link::perfect().send_buffer(2));
+        let heroes: Vec<_> = (0..count).map(|_| sim.server().spawn(Hero::default())).collect();
+        sim.settle();
+        for frame in 0..60 {
+            for (_, mut hero) in sim.server().iter_mut::<Hero>() {
+                (hero.score, hero.name) = (frame, format!("{frame:600}"));
+            }
+            sim.step();
+        }
+        let scores = heroes.iter().map(|&hero| sim.client_ref(client).get(hero).unwrap().score);
+        assert!(scores.clone().all(|score| score > 50), "{:?}", scores.collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_client_call_that_cannot_reach_its_target_warns() {
+    let logs = Logs::capture();
+    let mut sim = Sim::dedicated(cast::game().streamed_level(STREAMED, |_| {}), 0);
+    let client = sim.connect(Link::perfect());
+    sim.settle();
+    let owned = Spawn::new().owner(sim.controller(client));
+    let far = sim.server().spawn_with(Hero::default(), owned.clone().level(STREAMED));
+    let near = sim.server().spawn_with(Hero::default(), owned);
+    let part = sim.server().add_subobject(near, Part::default());
+    sim.server().set_subobject_condition(part, Cond::SkipOwner);
+    sim.server().rpc(far).tell(0, String::new());
+    sim.server().rpc(part).tell(1, String::new());
+    sim.settle();
+    logs.assert_once(&["Hero::tell", "load_level"]);
+    logs.assert_once(&["Part::tell", "condition"]);
+}
+
+#[test]
+fn a_last_state_is_kept_from_a_player_who_left_its_group_in_that_frame() {
+    let Stage { mut sim, client, controller, hero, .. } = stage(Hero::settings());
+    let team = Group::new(1);
+    sim.server().join_group(hero, team);
+    sim.server().join_group(controller, team);
+    sim.settle();
+    sim.server().get_mut(hero).unwrap().plan = 7;
+    sim.server().rpc(hero).shout(0, String::new());
+    sim.server().destroy(hero);
+    sim.server().leave_group(controller, team);
+    sim.settle();
+    assert_eq!(found_by_calls(&mut sim, client, "plan"), [Value::Number(0)]);
 }

@@ -163,6 +163,21 @@ impl History {
         self.fits(index, copy)
     }
 
+    /// Whether a level actor's initial fields are from when it last came into view.
+    pub(super) fn has_first_state(&self, copy: &Replica) -> Checked {
+        let absence = self.views.iter().rposition(|(_, view)| view.relevancy == Relevancy::No);
+        let stay = || self.since(absence.unwrap_or(0) + 1);
+        for (&id, fields) in &copy.objects {
+            for (at, field) in fields.iter().enumerate() {
+                let is_initial = stay().all(|view| view.sight(id, at) == Sight::Initial);
+                let is_right =
+                    !is_initial || stay().any(|view| view.objects[&id].fields[at] == *field);
+                ensure!(is_right, "`{}` of {id} is older than its arrival", field.name);
+            }
+        }
+        Ok(())
+    }
+
     fn fits(&self, index: usize, copy: &Replica) -> Checked {
         let view = &self.views[index].1;
         ensure!(view.relevancy != Relevancy::No, "not relevant");

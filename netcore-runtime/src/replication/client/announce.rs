@@ -26,7 +26,6 @@ impl Mirroring {
             );
             for slot in world.family(actor).collect::<SmallVec<[Slot; 4]>>() {
                 self.add_replica(world, slot);
-                self.replicas[slot].has_state = true;
                 let info = &catalog.schema[world.objects[slot].class];
                 for (index, field) in info.fields.iter().enumerate() {
                     let (replica, scratch) = (&mut self.replicas[slot], &mut self.encoders[0]);

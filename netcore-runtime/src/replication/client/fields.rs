@@ -63,7 +63,7 @@ impl Mirroring {
                 self.watches.update(world, copy, index, refs, &mut self.encoders[0]);
             }
         }
-        if let Some(copy) = copy {
+        if let Some(copy) = copy.filter(|_| reading.is_whole) {
             self.replicas[copy].has_state = true;
         }
         Ok(())

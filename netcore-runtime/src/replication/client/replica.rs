@@ -21,7 +21,7 @@ pub(super) struct Before {
 pub(super) struct Replica {
     pub(super) lanes: SmallVec<[u64; 6]>,
     pub(super) mirrors: Vec<Box<dyn Mirror>>,
-    /// It has had a first state, so that initial fields are not applied again.
+    /// It has been sent a whole state, so that initial fields are not applied again.
     pub(super) has_state: bool,
     pub(super) is_changed: bool,
     /// The fields with a notify that arrived in this frame, each with what the notify is told.

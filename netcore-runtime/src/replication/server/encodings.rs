@@ -175,7 +175,8 @@ impl Encodings {
         run.restart(baseline);
         for &actor in changed {
             // Nobody is in step with an actor that is newer than their baseline.
-            if source.shadows[actor].created > baseline {
+            let shadow = &source.shadows[actor];
+            if shadow.followers == 0 || shadow.created > baseline {
                 continue;
             }
             let id = self.encode(source, actor, Key { baseline: Some(baseline), ..Key::default() });

@@ -54,6 +54,8 @@ pub(crate) struct Peer {
     pub(super) dozing: Vec<Slot>,
     /// Level actors that were gone before the client built their level.
     pub(super) gone_before: Vec<Slot>,
+    /// The last send ran out of packets although all seemed to fit, so the next goes by score.
+    pub(super) was_cut: bool,
     pub(super) rates: Rates,
     pub(super) newest_calls: NewestCalls,
 }
@@ -72,6 +74,7 @@ impl Peer {
             recheck: Vec::new(),
             dozing: Vec::new(),
             gone_before: Vec::new(),
+            was_cut: false,
             rates: Rates::default(),
             newest_calls: NewestCalls::default(),
         }
@@ -109,7 +112,7 @@ impl Peer {
             }
         }
         self.retire_calls(connection.reliable.outgoing.acked(), shadows, tick);
-        self.stays.resolve(self.flights.resolved(tick));
+        self.stays.resolve(self.flights.resolved(tick), shadows);
     }
 
     /// A call has run once it, all before it, and the states that those wait for have arrived.

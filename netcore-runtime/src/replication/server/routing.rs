@@ -33,7 +33,7 @@ impl Presence<'_> {
         let target = call.target.slot();
         let actor = world.objects[target].actor;
         let is_recipient = match call.recipients {
-            Recipients::Client(connection) => connection == onlooker.connection && has_level(actor),
+            Recipients::Client(connection) => connection == onlooker.connection,
             Recipients::Everyone(group) => {
                 let is_in = |group| {
                     onlooker.controllers.iter().any(|&id| world.groups(id).contains(&group))
@@ -47,7 +47,22 @@ impl Presence<'_> {
             world.lineage(target).for_each(|part| audience.add_groups_of(world, part, onlooker));
             audience.gets(world, target)
         };
-        if !is_recipient || (target != actor && !gets_target()) {
+        if !is_recipient {
+            return Ok(());
+        }
+        let refusal = if !has_level(actor) {
+            Some((
+                "level missing",
+                "its owner has not loaded the target's level. Wait until the client has called `load_level`",
+            ))
+        } else {
+            let why = "its owner does not meet the condition of the subobject. Use `set_subobject_condition`, or call the actor";
+            (target != actor && !gets_target()).then_some(("condition", why))
+        };
+        if let Some((topic, why)) = refusal {
+            if matches!(call.recipients, Recipients::Client(_)) {
+                world.warn_call_dropped((call.class, call.rpc), call.target, topic, why);
+            }
             return Ok(());
         }
 
@@ -95,8 +110,12 @@ impl Presence<'_> {
                 }
             }
             if !shadows[part].alive {
+                let before = stay.audience.clone();
                 stay.audience.add_groups_of(world, part, &self.peer.onlooker);
-                stay.add_fresh(tick, |fresh| fresh.parts = true);
+                let revealed = stay.audience.difference(&before);
+                stay.add_fresh(tick, |fresh| {
+                    (fresh.parts, fresh.conds) = (true, fresh.conds | revealed)
+                });
             }
         }
 

@@ -22,6 +22,8 @@ pub(super) struct Shadow {
     pub(super) placed: bool,
     pub(super) alive: bool,
     pins: u32,
+    /// How many clients have it in step.
+    pub(super) followers: u32,
     /// The tick of its first capture. `NEVER` before that.
     pub(super) created: Tick,
     /// The tick of its last change. For an actor, that of its subobjects too.
@@ -212,6 +214,7 @@ impl Shadows {
             alive: true,
             // A late joiner must be told that a placed object is gone, so its slot is never reused.
             pins: 1 + u32::from(placed),
+            followers: 0,
             created: Tick::NEVER,
             version: Tick::NEVER,
             previous: Tick::NEVER,

@@ -68,11 +68,15 @@ impl Stays {
 
     pub(super) fn insert_in_step(&mut self, actor: Slot, shadows: &mut Shadows) {
         shadows.pin(actor);
+        shadows[actor].followers += 1;
         self.in_step.insert(actor);
     }
 
     pub(super) fn remove(&mut self, actor: Slot, shadows: &mut Shadows) {
-        if self.in_step.remove(actor) || self.tracked_slots.remove(actor) {
+        if self.in_step.remove(actor) {
+            shadows[actor].followers -= 1;
+            shadows.unpin(actor);
+        } else if self.tracked_slots.remove(actor) {
             let held = self.tracked.remove(&actor).map(|stay| stay.held).unwrap_or_default();
             held.into_iter().for_each(|(part, _)| shadows.unpin(part));
             shadows.unpin(actor);
@@ -89,11 +93,12 @@ impl Stays {
     pub(super) fn track(
         &mut self,
         actor: Slot,
-        shadows: &Shadows,
+        shadows: &mut Shadows,
         tick: Tick,
     ) -> Option<&mut Stay> {
         if self.in_step.remove(actor) {
-            let shadow = &shadows[actor];
+            let shadow = &mut shadows[actor];
+            shadow.followers -= 1;
             let sent_at = if shadow.version == tick {
                 shadow.pace.previously_at
             } else {
@@ -144,7 +149,7 @@ impl Stays {
     }
 
     #[inline]
-    pub(super) fn on_loss(&mut self, actor: Slot, sent: Tick, tick: Tick, shadows: &Shadows) {
+    pub(super) fn on_loss(&mut self, actor: Slot, sent: Tick, tick: Tick, shadows: &mut Shadows) {
         let Some(stay) = self.track(actor, shadows, tick) else { return };
         if sent < stay.since || stay.has_acked(sent) {
             // It may have been made tracked just now, for nothing.
@@ -177,7 +182,7 @@ impl Stays {
     }
 
     /// Moves the baseline on, and lets go of the stays that are in step again.
-    pub(super) fn resolve(&mut self, resolved: Tick) {
+    pub(super) fn resolve(&mut self, resolved: Tick, shadows: &mut Shadows) {
         self.resolved = resolved;
         while let Some(&(_, actor)) = self.settling.front().filter(|&&(at, _)| at <= resolved) {
             self.settling.pop_front();
@@ -185,6 +190,7 @@ impl Stays {
                 self.tracked.remove(&actor);
                 self.tracked_slots.remove(actor);
                 self.in_step.insert(actor);
+                shadows[actor].followers += 1;
             }
         }
         // A join tracks the whole world for a moment.

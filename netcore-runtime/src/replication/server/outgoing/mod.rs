@@ -75,7 +75,7 @@ impl Peer {
             outgoing.send_awaited();
         }
         outgoing.sections.sending.start_state();
-        let is_saturated = outgoing.send_state();
+        let is_saturated = outgoing.send_state(&mut self.was_cut);
         outgoing.start_transfers(&mut self.transfers);
         let sent = outgoing.sent;
 
@@ -99,34 +99,56 @@ impl Outgoing<'_, '_, '_> {
         self.list_candidates();
         let mut candidates = std::mem::take(&mut self.shared.scratch.candidates);
         candidates.retain(|&actor| self.stays.get(actor).is_some_and(|stay| stay.is_awaited()));
-        self.pick(candidates.iter().copied(), self.sections.sending.allowance());
-        self.write_picked();
+        // Calls run in order, so the state that has been owed for longest holds up all the others.
+        candidates
+            .sort_unstable_by_key(|&actor| self.stays.get(actor).map(|stay| (stay.sent, actor)));
+        self.write_in_order(candidates.iter().copied());
         self.shared.scratch.candidates = candidates;
     }
 
-    /// True if something had to wait.
-    fn send_state(&mut self) -> bool {
+    /// True if something had to wait. `was_cut` says that the last send's estimate was too hopeful.
+    fn send_state(&mut self, was_cut: &mut bool) -> bool {
         let (run, run_bits) = self.select_from_run();
         self.list_candidates();
-        let (allowance, mut candidates) = (
-            self.sections.sending.allowance(),
-            std::mem::take(&mut self.shared.scratch.candidates),
-        );
-        let all_fits =
-            run_bits <= allowance && self.pick(candidates.iter().copied(), allowance - run_bits);
-        if !all_fits {
+        let allowance = self.sections.sending.allowance();
+        let mut candidates = std::mem::take(&mut self.shared.scratch.candidates);
+        let seems_to_fit = !std::mem::take(was_cut)
+            && run_bits <= allowance
+            && self.pick(&mut candidates.iter().copied(), allowance - run_bits);
+        let is_all_sent = if seems_to_fit {
+            self.write_spans(run);
+            let listed = candidates.len();
+            self.track_spans(run, &mut candidates);
+            *was_cut = !self.write_picked() || candidates.len() > listed;
+            !*was_cut
+        } else {
             self.shared.scratch.picked.clear();
             self.track_spans(run, &mut candidates);
-            if allowance > 0 {
+            allowance > 0 && {
                 let mut ranked = self.rank(&candidates);
-                self.pick(std::iter::from_fn(|| Some(ranked.pop()?.2)), allowance);
+                let is_done = self.write_in_order(std::iter::from_fn(|| Some(ranked.pop()?.2)));
                 self.shared.scratch.ranked = ranked;
+                is_done
+            }
+        };
+        self.shared.scratch.candidates = candidates;
+        !is_all_sent
+    }
+
+    /// Writes actors until the budget or the packets run out. True if that was all of them.
+    ///
+    /// Records are cheapest in the order of their slots, so each batch is sorted. Packets may end
+    /// up half empty, so a batch takes half their room, lest the sorting decide who is left out.
+    fn write_in_order(&mut self, mut actors: impl Iterator<Item = Slot>) -> bool {
+        loop {
+            let sending = &self.sections.sending;
+            let batch = sending.allowance().min(sending.packet_room().div_ceil(2));
+            let is_last = self.pick(&mut actors, batch);
+            let is_written = self.write_picked();
+            if is_last || !is_written || batch == 0 {
+                return is_last && is_written;
             }
         }
-        self.write_spans(run);
-        self.track_spans(run, &mut candidates);
-        self.shared.scratch.candidates = candidates;
-        !(self.write_picked() && all_fits)
     }
 
     /// Fills `spans`, and returns the run with the size of what this client needs of it.
@@ -205,11 +227,9 @@ impl Outgoing<'_, '_, '_> {
     }
 
     /// Adds actors to `picked` until `allowance` is spent. True if that was all of them.
-    fn pick(&mut self, actors: impl Iterator<Item = Slot>, mut allowance: usize) -> bool {
-        for actor in actors {
-            if allowance == 0 {
-                return false;
-            }
+    fn pick(&mut self, actors: &mut impl Iterator<Item = Slot>, mut allowance: usize) -> bool {
+        while allowance > 0 {
+            let Some(actor) = actors.next() else { return true };
             let id = self.encode(actor);
             let encoding = id.map(|id| self.shared.encodings.get(id));
             let (bits, has_news) =
@@ -230,7 +250,7 @@ impl Outgoing<'_, '_, '_> {
                 self.shared.scratch.picked.push((actor, id));
             }
         }
-        true
+        actors.size_hint() == (0, Some(0))
     }
 
     /// True if all found a packet.

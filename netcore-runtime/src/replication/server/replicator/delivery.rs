@@ -10,6 +10,11 @@ use crate::replication::server::routing::Routing;
 use crate::wire::Slot;
 use crate::world::{DisconnectReason, Touch, World};
 
+/// What may change an actor's audience. The dead are in no group, so nothing else tells of them.
+fn regarding() -> Touch {
+    Touch::AUDIENCE | Touch::STRUCTURE | Touch::DESTROYED
+}
+
 impl Replicator {
     pub(crate) fn take_leave(
         &mut self,
@@ -26,7 +31,6 @@ impl Replicator {
             (self.interest.relevant(id), std::mem::take(&mut peer.recheck));
         let reconfigured =
             self.frame.touched.iter().filter(|(_, touch)| touch.has(Touch::SETTINGS));
-        recheck.retain(|&actor| shadows.get(actor).is_some_and(|shadow| shadow.alive));
         recheck.extend(reconfigured.map(|&(actor, _)| actor));
         let mut presence = Presence { peer, connection, world, shadows, tick, now };
         for &actor in self.interest.transitions(id).iter().chain(&recheck) {
@@ -35,8 +39,7 @@ impl Replicator {
             }
         }
         if !presence.peer.calls.is_empty() {
-            let regarded =
-                |(_, touch): &&(Slot, Touch)| touch.has(Touch::AUDIENCE | Touch::STRUCTURE);
+            let regarded = |(_, touch): &&(Slot, Touch)| touch.has(regarding());
             for &(actor, _) in self.frame.touched.iter().filter(regarded) {
                 presence.hand_over_hidden_parts(actor);
             }
@@ -98,7 +101,7 @@ impl Replicator {
             presence.enter(actor);
         }
         // After the arrivals, so that a copy that thaws gets its new standing with its new state.
-        touched(Touch::AUDIENCE).for_each(|&(actor, _)| presence.refresh_audience(actor));
+        touched(regarding()).for_each(|&(actor, _)| presence.refresh_audience(actor));
 
         let outbox = &world.outbox.borrow();
         let (reliable_limit, message, costs) =

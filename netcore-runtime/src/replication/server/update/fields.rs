@@ -32,7 +32,9 @@ impl UpdateWriter<'_> {
                 continue;
             }
             let Some(baseline) = baseline else {
-                self.scratch.chosen.push((index, all_initial || !met.contains(cond)));
+                // A copy that stayed through an absence takes a first state once more.
+                let is_initial = (all_initial || !met.contains(cond)) && !fresh.after_absence;
+                self.scratch.chosen.push((index, is_initial));
                 continue;
             };
             let always_known =

@@ -33,9 +33,15 @@ impl UpdateWriter<'_> {
                 }
                 _ => Some(PartForm::Changes),
             };
+            // A former owner has a first state already, and no right to a newer one.
+            let is_former_owner = || {
+                INITIAL.contains(part.cond)
+                    && !audience.meets(&[]).contains(part.cond)
+                    && !fresh.after_absence
+            };
             let is_known = |baseline: Tick| {
                 shadow.created.max(part.cond_changed) <= baseline
-                    && !fresh.conds.contains(part.cond)
+                    && (!fresh.conds.contains(part.cond) || is_former_owner())
             };
             let form = match above {
                 None | Some(PartForm::Kept) => None,
