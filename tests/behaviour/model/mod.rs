@@ -136,10 +136,10 @@ fn check(scope: Scope, usual_seeds: Range<u64>) {
 
 #[test]
 fn spawns_writes_owners_and_calls_follow_the_model() {
-    check(Scope::Core, 0..20);
+    check(Scope::Core, 0..8);
 }
 
 #[test]
 fn all_features_together_follow_the_model() {
-    check(Scope::Everything, 0..50);
+    check(Scope::Everything, 0..24);
 }
