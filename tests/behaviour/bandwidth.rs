@@ -34,6 +34,9 @@ impl Beacon {
         self.notes += 1;
     }
 
+    #[rpc(server, any_client)]
+    fn poke(&mut self) {}
+
     #[rpc(multicast)]
     fn noise(&mut self, _text: String) {
         self.noises += 1;
@@ -123,6 +126,20 @@ fn the_lowest_priority_and_the_lowest_budget_starve_nobody() {
     sim.settle();
     assert_near(churn(&mut sim, client, 40, |_| {}), 1_150.0, 0.1);
     assert!(updates(&sim, client, &meek)[0] >= 3);
+}
+
+#[test]
+fn acks_at_a_high_frame_rate_do_not_starve_state() {
+    let mut sim = Sim::dedicated(game(Some(1_150)), 0);
+    let client = sim.connect_with(game(None), Link::perfect());
+    let beacon = beacons(&mut sim, 1, Vec3::ZERO, 1.0)[0];
+    sim.settle();
+    for frame in 0..2_400 {
+        sim.client(client).rpc(beacon).poke();
+        sim.server().get_mut(beacon).unwrap().text = format!("{frame:040}");
+        sim.step_by(Duration::from_secs(1) / 240);
+    }
+    assert!((150..300).contains(&updates(&sim, client, &[beacon])[0]));
 }
 
 #[test]

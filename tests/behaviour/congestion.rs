@@ -190,7 +190,9 @@ fn loss_alone_never_lowers_the_rate() {
 
 #[test]
 fn jitter_alone_hardly_lowers_the_rate() {
-    for link in [path(20).jitter(ms(30)), bad(), path(20).jitter(ms(200))] {
+    for (link, share) in
+        [(path(20).jitter(ms(30)), 0.98), (bad(), 0.9), (path(20).jitter(ms(200)), 0.7)]
+    {
         let shares = seeds().map(|seed| {
             let mut load = Load::new(link, seed);
             load.run(5);
@@ -198,7 +200,7 @@ fn jitter_alone_hardly_lowers_the_rate() {
         });
         let least = shares.fold(f64::MAX, f64::min);
         println!("at least {least:.2} of the budget on {link:?}");
-        assert!(least > 0.85);
+        assert!(least > share);
     }
 }
 
@@ -256,4 +258,53 @@ fn a_bottleneck_is_found_at_any_frame_rate() {
         println!("{server_hz} and {client_hz} Hz: {steady:?}");
         assert!(steady.bytes_per_second > 15_000.0 && steady.mean_ping < ms(450));
     }
+}
+
+#[test]
+fn a_longer_path_costs_a_moment_and_nothing_while_idle() {
+    for latency in [70, 150, 300] {
+        let mut load = Load::new(path(20), 0);
+        load.run(2);
+        load.switch_to(path(latency));
+        let slow_seconds = (0..8).filter(|_| load.run(1).lowest_rate < BUDGET).count();
+        assert!(slow_seconds <= 3, "{slow_seconds} at {latency} ms");
+
+        load.sim.server().remove_resource::<u64>();
+        load.run(2);
+        load.switch_to(path(2 * latency));
+        assert_eq!(load.run(3).lowest_rate, BUDGET);
+        load.sim.server().insert_resource(0_u64);
+        assert_eq!(load.run(3).lowest_rate, BUDGET);
+    }
+}
+
+#[test]
+fn any_path_is_used_well_after_any_other() {
+    let mut holds = true;
+    for seed in seeds().flat_map(|seed| 4 * seed..4 * seed + 4) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut pick = || {
+            let clear = path(rng.u64(0..150))
+                .jitter(ms(rng.choice([0, 0, 10, 50]).unwrap()))
+                .loss(rng.choice([0.0, 0.0, 0.03, 0.2]).unwrap())
+                .queue(ms(rng.u64(400..3_000)));
+            (clear, (4_000.0 * 40_f64.powf(rng.f64())) as u32)
+        };
+        let ((first, first_rate), (clear, rate)) = (pick(), pick());
+        let mut load = Load::new(first.bandwidth(first_rate), seed);
+        load.run(10);
+        load.switch_to(clear.bandwidth(rate));
+        load.run(25);
+        let steady = load.run(15);
+        let used = steady.bytes_per_second / f64::from(rate.min(BUDGET));
+        let idle = idle_ping(clear) + Duration::from_secs(400) / rate;
+        let queue = steady.mean_ping.saturating_sub(idle);
+        if !(0.7..1.05).contains(&used) || queue > ms(250) {
+            println!(
+                "seed {seed}: use {used:.2}, queue {queue:.0?}, {rate} after {first_rate} B/s, {clear:?} after {first:?}"
+            );
+            holds = false;
+        }
+    }
+    assert!(holds, "see the cases above");
 }

@@ -27,6 +27,8 @@ const BRISK_RTT: f64 = 0.2;
 const LONGEST_ROUND: f64 = 0.5;
 /// A delay that slowing down has not moved for this long is the path's own.
 const FUTILE_AFTER: f64 = 0.7;
+/// A queue has not drained unless the round trip has fallen by this much.
+const LEAST_FALL: f64 = 0.01;
 /// The weight that earlier rounds keep in the estimate of the capacity.
 const CAPACITY_MEMORY: f64 = 0.7;
 /// About how many rounds the share of random loss is taken over.
@@ -40,6 +42,8 @@ pub(super) struct Congestion {
     delay: Delay,
     /// The share of bytes that arrive while there is no queue.
     arriving: f64,
+    /// For how long next to nothing has been sent.
+    idle_for: f64,
     phase: Phase,
 }
 
@@ -73,6 +77,7 @@ impl Congestion {
             rounds: Rounds::new(now.as_secs_f64()),
             delay: Delay::new(),
             arriving: 1.0,
+            idle_for: 0.0,
             phase: Phase::Growing { age: 0.0 },
         }
     }
@@ -96,14 +101,20 @@ impl Congestion {
         else {
             return;
         };
+        let is_idle = round.sent < LEAST_RATE * round.length / 2.0;
+        self.idle_for = if is_idle { self.idle_for + round.length } else { 0.0 };
         let burst = round.burst / self.rate.max(round.acked / round.length);
         let (rate, phase) = match (self.phase, self.delay.queue(round.least_rtt, burst)) {
             (Phase::Growing { age }, None) => self.grow(age, &round),
             // So little was sent that slowing down could not help.
-            (Phase::Growing { .. }, Some(_)) if round.sent < LEAST_RATE * round.length / 2.0 => {
+            (Phase::Growing { .. }, Some(_)) if is_idle => {
+                if self.idle_for > FUTILE_AFTER {
+                    self.delay.rebase(round.least_rtt);
+                }
                 return;
             }
             (Phase::Growing { .. }, Some(queue)) => {
+                self.delay.begin_queue(self.rate);
                 let drain = Drain {
                     since: now,
                     rate_before: self.rate,
@@ -113,17 +124,7 @@ impl Congestion {
                 self.drain(drain, queue, &round)
             }
             (Phase::Draining(drain), Some(queue)) => self.drain(drain, queue, &round),
-            (Phase::Draining(drain), None) => {
-                // A delay that went faster than any queue can drain was a hiccup of the path.
-                let slowed_for = now - round.least_rtt - drain.since;
-                let is_hiccup = slowed_for < drain.peak_rtt - round.least_rtt;
-                let rate = if is_hiccup {
-                    drain.rate_before
-                } else {
-                    self.capacity(&drain) * RESUME_SHARE
-                };
-                (rate, Phase::Growing { age: 0.0 })
-            }
+            (Phase::Draining(drain), None) => self.finish(drain, now, &round),
         };
         (self.rate, self.phase) = (rate.max(LEAST_RATE).min(self.limit), phase);
     }
@@ -162,6 +163,20 @@ impl Congestion {
         }
         let share = 1.0 - queue / (DRAIN_TIME + 2.0 * self.delay.base());
         (capacity * share.clamp(DRAIN_SHARES.0, DRAIN_SHARES.1), Phase::Draining(drain))
+    }
+
+    /// The round trip shows no queue any more.
+    fn finish(&mut self, drain: Drain, now: f64, round: &Round) -> (f64, Phase) {
+        let (fall, growing) = (drain.peak_rtt - round.least_rtt, Phase::Growing { age: 0.0 });
+        let slowed_for = now - round.least_rtt - drain.since;
+        if fall >= LEAST_FALL && fall > slowed_for {
+            // No queue drains that fast, so it was a hiccup of the path.
+            (drain.rate_before, growing)
+        } else if fall < LEAST_FALL || self.delay.is_in_doubt() {
+            self.drain(drain, 0.0, round)
+        } else {
+            (self.capacity(&drain) * RESUME_SHARE, growing)
+        }
     }
 
     /// Bytes that are lost at random took their turn at the bottleneck. Those that overflowed its

@@ -7,11 +7,16 @@ const LONGEST_BURST: f64 = 0.2;
 const SPIKES: f64 = 4.5;
 /// About how many samples the mean spike is taken over.
 const MEMORY: f64 = 24.0;
+/// A rate under this share of another is clearly lower.
+const LOWER: f64 = 0.8;
 
 #[derive(Debug)]
 pub(super) struct Delay {
     /// The round trip with no queue.
     base: f64,
+    is_in_doubt: bool,
+    /// The rate at which queues are expected to begin.
+    queued_at: f64,
     /// How far a sample lies outside its two neighbours, on average. A queue that fills or drains
     /// moves all samples one way, so it adds nothing to this.
     spike: f64,
@@ -22,7 +27,14 @@ pub(super) struct Delay {
 
 impl Delay {
     pub(super) fn new() -> Self {
-        Self { base: f64::INFINITY, spike: 0.0, recent: None, frame: 0.0 }
+        Self {
+            base: f64::INFINITY,
+            is_in_doubt: false,
+            queued_at: 0.0,
+            spike: 0.0,
+            recent: None,
+            frame: 0.0,
+        }
     }
 
     pub(super) fn add_frame(&mut self, length: f64) {
@@ -54,8 +66,22 @@ impl Delay {
         self.base
     }
 
-    /// The path has become longer.
+    /// A queue seems to begin at this `rate`. One bottleneck queues at about one rate, time after
+    /// time, so a lower one may mean that the path has become longer by about the tolerance.
+    pub(super) fn begin_queue(&mut self, rate: f64) {
+        self.is_in_doubt |= rate < LOWER * self.queued_at;
+        self.queued_at = if self.is_in_doubt { rate } else { self.queued_at.max(rate) };
+    }
+
+    /// Whether the base should be measured again, by slowing down until the round trip is level.
+    pub(super) fn is_in_doubt(&self) -> bool {
+        self.is_in_doubt
+    }
+
+    /// Slowing down does not take the round trip below `rtt`. If that is a large rise, it may still
+    /// hold a queue.
     pub(super) fn rebase(&mut self, rtt: f64) {
+        self.is_in_doubt = rtt - self.base > self.tolerance();
         self.base = rtt;
     }
 }

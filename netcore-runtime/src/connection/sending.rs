@@ -236,7 +236,8 @@ impl Sending<'_> {
         self.close_payload();
         let Some(contents) = self.open.take() else { return };
         let connection = &mut *self.connection;
-        let wants_ack = !contents.is_empty() || connection.is_keep_alive_due(self.now);
+        let is_bare = contents.is_empty();
+        let wants_ack = !is_bare || connection.is_keep_alive_due(self.now);
         connection.packet.fill_in(WANTS_ACK_AT, wants_ack.into(), 1);
         let bytes = connection.packet.as_bytes().len();
         (self.emit)(connection.packet.as_bytes());
@@ -244,7 +245,12 @@ impl Sending<'_> {
         connection.budget.on_sent(self.now, bytes);
         connection.traffic.packets_sent += 1;
         connection.traffic.bytes_sent += bytes as u64;
-        connection.budget.spend(self.account, (bytes * 8 - self.paid_bits) as f64 / 8.0);
+        // Acks cannot wait, and at a high frame rate they alone could keep a low budget in debt.
+        let most =
+            if is_bare { connection.budget.available(self.account).max(0.0) } else { f64::MAX };
+        connection
+            .budget
+            .spend(self.account, ((bytes * 8 - self.paid_bits) as f64 / 8.0).min(most));
         connection.packet.clear();
         self.paid_bits = 0;
     }
