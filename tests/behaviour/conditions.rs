@@ -336,6 +336,31 @@ fn pre_replication_runs_once_a_send_and_only_on_the_server() {
 }
 
 #[test]
+fn pre_replication_runs_before_a_send_that_is_out_of_turn() {
+    let causes: [fn(&mut Sim, NetRef<Mage>, ClientId); 4] = [
+        |sim, mage, _| sim.server().force_update(mage),
+        |sim, mage, _| _ = sim.server().rpc(mage).whisper(),
+        |sim, mage, client| {
+            let controller = sim.controller(client);
+            sim.server().set_owner(mage, controller);
+        },
+        |sim, _, _| _ = sim.connect(Link::perfect()),
+    ];
+    let leaks = causes.map(|cause| {
+        let (mut sim, [client, ..]) = start(Link::perfect(), 0);
+        let slow = Spawn::new().settings(ActorSettings::new().update_hz(0.1));
+        let mage = sim.server().spawn_with(Mage::default(), slow);
+        sim.settle();
+        let aura = Aura { glow: 9, hue: 0 };
+        *sim.server().get_mut(mage).unwrap() = Mage { aura, is_cloaked: true, ..Mage::default() };
+        cause(&mut sim, mage, client);
+        sim.settle();
+        copy(&sim, client, mage).aura.glow
+    });
+    assert_eq!(leaks, [0; 4]);
+}
+
+#[test]
 fn a_group_field_follows_both_the_player_and_the_object() {
     on_both_links(|link, seed| {
         let (mut sim, [red, blue, _]) = start(link, seed);

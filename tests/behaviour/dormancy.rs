@@ -305,6 +305,23 @@ fn partial_dormancy_is_decided_for_each_connection() {
 }
 
 #[test]
+fn a_partly_dormant_actor_that_never_stops_changing_still_falls_asleep() {
+    on_both_links(|link, seed| {
+        let link = link.latency(Duration::from_millis(100));
+        let mut vault = Vault::new(MANUAL.dormancy(Dormancy::DormantPartial), link, seed);
+        let (client, chest) = (vault.client, vault.chest);
+        let controller = vault.sim.controller(client).id();
+        for gold in 1..=300 {
+            vault.sim.server().get_mut(chest).unwrap().watcher = (gold <= 30).then_some(controller);
+            vault.fill(gold);
+            vault.sim.step();
+        }
+        let gold = vault.gold();
+        assert!((30..150).contains(&gold), "{gold}");
+    });
+}
+
+#[test]
 fn a_dormant_copy_stays_out_of_view_and_gets_nothing_until_it_is_back() {
     for settings in [AUTOMATIC, MANUAL] {
         on_both_links(|link, seed| {

@@ -104,6 +104,7 @@ fn it_names_the_writes_that_dormancy_holds() {
         for _ in 0..2 {
             scene.sim.settle();
             scene.assert_says("dormant, with unsent changes to `open`; call `flush_dormancy`");
+            assert!(scene.field("open").1.ends_with("its last change waits for a flush"));
             assert!(!scene.copy().unwrap().open);
             scene.sim.connect(link);
         }

@@ -97,6 +97,10 @@ impl Replicator {
         is_asleep || (holds && self.has_uncaptured(world, actor))
     }
 
+    fn awaits_flush(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
+        self.is_holding(world, peer, actor) && !world.touches_of(actor).has(Touch::FLUSHED)
+    }
+
     /// Whether a field's value differs from its shadow. An error says why it cannot be sent.
     fn is_uncaptured(&self, world: &World, slot: Slot, index: usize) -> Result<bool, EncodeError> {
         let (info, mut value) = (world.type_at(slot), Encoder::default());
@@ -150,6 +154,7 @@ impl Replicator {
         };
         let verdict = self.interest.verdict(world, self.now, peer.onlooker.connection, actor);
         let audience = Audience::of(world, actor, &peer.onlooker);
+        let is_held = self.awaits_flush(world, peer, actor);
         let (mut fields, mut unsent) = (Vec::new(), Vec::new());
         for slot in world.family(actor) {
             for (index, field) in world.type_at(slot).fields.iter().enumerate() {
@@ -159,7 +164,7 @@ impl Replicator {
                     format!("{}.{}", world.label(slot), field.name)
                 };
                 let uncaptured = self.is_uncaptured(world, slot, index);
-                let (is_sent, reason) =
+                let (is_sent, mut reason) =
                     match (explain_condition(world, &audience, slot, index), uncaptured) {
                         ((true, _), Err(error)) => (false, format!("is withheld, as {error}")),
                         ((true, _), _) if !verdict.is_relevant() => {
@@ -170,6 +175,7 @@ impl Replicator {
                 if is_sent && (uncaptured == Ok(true) || self.is_unacked(world, peer, slot, index))
                 {
                     unsent.push(format!("`{name}`"));
+                    reason += if is_held { "; its last change waits for a flush" } else { "" };
                 }
                 fields.push(FieldExplanation {
                     reason: format!("`{name}` {reason}"),
@@ -215,7 +221,7 @@ impl Replicator {
         let waits_for_rate = shadow
             .filter(|shadow| !shadow.pace.is_due(self.now) && self.has_uncaptured(world, actor));
         let orders = world.touches_of(actor);
-        let is_held = self.is_holding(world, peer, actor) && !orders.has(Touch::FLUSHED);
+        let is_held = self.awaits_flush(world, peer, actor);
         if !peer.stays.contains(actor) {
             "it goes with the next send".into()
         } else if is_held && !unsent.is_empty() {
