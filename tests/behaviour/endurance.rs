@@ -140,3 +140,17 @@ fn a_server_that_hangs_past_the_timeout_keeps_a_client_that_waited() {
     sim.settle();
     assert_eq!(numbers(sim.server(), actor), [1]);
 }
+
+#[test]
+fn a_peer_with_long_frames_is_not_taken_for_a_lossy_link() {
+    for hz in [1, 2, 5, 10] {
+        let (mut sim, [client]) = joined(game(), Link::perfect(), 0);
+        sim.set_client_rate(client, hz);
+        let mut lost = Vec::new();
+        play(&mut sim, client, 600, |sim, _| {
+            sim.step();
+            lost.push(sim.stats().connections[0].packets_lost);
+        });
+        assert_eq!(lost[599], lost[90], "at {hz} Hz");
+    }
+}

@@ -112,3 +112,42 @@ fn a_listen_servers_own_player_cannot_be_kicked() {
     sim.settle();
     assert_eq!(sim.server().controllers(), [host]);
 }
+
+#[test]
+fn the_leave_hook_knows_the_connection_and_what_the_player_owned() {
+    let game = with_pawns().on_leave(|world, controller, _| {
+        let pawn = world.pawn_of(controller).unwrap().cast::<Probe>();
+        assert_eq!(world.rpc(pawn).tell(1), Dispatch::Dropped(DropReason::OwnerLeft));
+        assert_eq!(world.owning_connection(pawn), world.owning_connection(controller));
+        note(world, format!("{:?}", world.owning_connection(controller)));
+        let owned = world.owned_by(controller);
+        note(world, format!("owned {}", owned.len()));
+    });
+    let (mut sim, [client]) = joined(game, Link::perfect(), 0);
+    let (flag, controller) = (owned(&mut sim, &[client], probe("flag")), sim.controller(client));
+    let on_server = sim.server().owned_by(controller);
+    assert_eq!(sim.client(client).owned_by(controller), on_server);
+    assert_eq!(sim.server().single::<Probe>(), None);
+
+    sim.disconnect(client);
+    sim.settle();
+    let connection = format!("{:?}", Some(sim.connection(client)));
+    assert_eq!(events(sim.server())[1..3], [&connection, "owned 2"]);
+    assert_eq!(sim.server().single(), Some(flag));
+    assert_eq!(sim.server().owning_connection(flag), None);
+    assert_eq!(sim.server().single::<PlayerController>(), None);
+}
+
+#[test]
+fn a_client_has_three_timeouts_to_build_its_levels() {
+    for (seconds, reason) in [(55, None), (65, Some(DisconnectReason::TimedOut))] {
+        let mut sim = Sim::dedicated(game(), 0);
+        let client = sim.connect(Link::perfect());
+        sim.step();
+        sim.set_stalled(client, true);
+        sim.run_for(Sim::FRAME * 30 * seconds);
+        sim.set_stalled(client, false);
+        sim.settle();
+        assert_eq!(sim.disconnect_reason(client), reason);
+    }
+}

@@ -6,6 +6,7 @@ use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
 
 use crate::links::{bad, on_both_links};
+use crate::logs::Logs;
 use crate::probe::*;
 
 const MEGABYTE: usize = 1 << 20;
@@ -115,4 +116,23 @@ fn a_client_joins_ten_megabytes_through_a_send_buffer_that_keeps_filling() {
         let (server, client) = (sim.server_ref(), sim.client_ref(client));
         assert!(server.iter::<Probe>().all(|(id, it)| client.get(id).unwrap().blob == it.blob));
     }
+}
+
+#[test]
+fn a_flood_of_large_unreliable_calls_takes_turns_with_a_large_actor_and_warns_once() {
+    on_both_links(|link, seed| {
+        let logs = Logs::capture();
+        let (mut sim, [client]) = joined(game(), link, seed);
+        let [loud, large] = ["loud", "large"].map(|name| owned(&mut sim, &[client], probe(name)));
+        for tick in 0..300 {
+            sim.server().rpc(loud).toss_down(vec![0; 20_000]);
+            sim.server().get_mut(large).unwrap().set_blob(noise(20_000, tick));
+            sim.server().get_mut(large).unwrap().set_value(tick as u32);
+            sim.step();
+        }
+        let world = sim.client(client);
+        assert!(world.get(large).unwrap().value > 180);
+        assert!(world.get(loud).unwrap().payloads.len() > 10);
+        logs.assert_once(&["unreliable calls were dropped", "Game::bandwidth"]);
+    });
 }

@@ -159,3 +159,16 @@ fn a_client_call_goes_to_whoever_owned_the_actor_when_it_was_made() {
         assert_eq!(events(sim.client(blue)), ["a begins", "a tell 2"]);
     });
 }
+
+#[test]
+fn a_client_warns_once_of_unreliable_calls_that_its_budget_has_no_room_for() {
+    let logs = Logs::capture();
+    let (mut sim, [client]) = joined(game().bandwidth(Some(2000)), Link::perfect(), 0);
+    let actor = owned(&mut sim, &[client], probe("a"));
+    for _ in 0..30 {
+        sim.client(client).rpc(actor).toss_up(vec![0; 500]);
+        sim.step();
+    }
+    assert!((1..15).contains(&sim.server().get(actor).unwrap().payloads.len()));
+    logs.assert_once(&["unreliable calls were dropped"]);
+}

@@ -272,3 +272,27 @@ fn a_client_of_another_version_is_told_so() {
         "{reason}"
     );
 }
+
+#[test]
+fn a_level_may_take_longer_to_build_than_the_timeout() {
+    let with_build_time = |time| {
+        with_pawns()
+            .timeout(Duration::from_secs(4))
+            .level("slow", move |_| std::thread::sleep(time))
+    };
+    let mut server = dedicated(with_build_time(Duration::ZERO));
+    let slow = with_build_time(Duration::from_millis(5500));
+    let mut client = GameInstance::connect(slow, &server.join_url().unwrap()).unwrap();
+    assert!(!client.is_connected() && !server.is_connected());
+    let serving =
+        std::thread::spawn(move || tick_until([&mut server], |[it]| reason_in(it.world())));
+
+    tick_until([&mut client], |[it]| {
+        assert_eq!(it.disconnect_reason(), None);
+        it.is_connected().then_some(())
+    });
+    client.disconnect();
+    assert!(!client.is_connected());
+    client.close();
+    assert_eq!(serving.join().unwrap(), DisconnectReason::Left);
+}

@@ -63,6 +63,7 @@ pub(crate) struct Connection {
     pub(crate) budget: budget::Budget,
     pub(crate) reliable: stream::Stream,
     bulk: stream::Stream,
+    last_transfer: Option<StreamOffset>,
     pub(crate) unreliable: unreliable::Unreliable,
     pub(crate) traffic: Traffic,
     packet: BitWriter,
@@ -80,6 +81,7 @@ impl Connection {
             budget: budget::Budget::new(bandwidth, now),
             reliable: stream::Stream::new(MAX_RELIABLE_MESSAGE),
             bulk: stream::Stream::new(max_bulk),
+            last_transfer: None,
             unreliable: Default::default(),
             traffic: Traffic::default(),
             packet: BitWriter::default(),
@@ -109,7 +111,7 @@ impl Connection {
         let mut understood = true;
         while let Some(frame) = Frame::read(&mut input)? {
             understood &= match frame {
-                Frame::Acks => self.take_acks(now, &mut input).map(|()| true)?,
+                Frame::Acks => self.take_acks(now, sequence, &mut input).map(|()| true)?,
                 Frame::Chunk(channel) => self.stream(channel).incoming.read_chunk(&mut input)?,
                 Frame::Unreliable => self.unreliable.read_frame(&mut input).map(|()| true)?,
                 Frame::Payload => apply(packet::read_payload(&mut input)?)? == Applied::Yes,
@@ -131,11 +133,21 @@ impl Connection {
         Ok(None)
     }
 
-    fn take_acks(&mut self, now: Duration, input: &mut BitReader<'_>) -> Result<(), DecodeError> {
+    fn take_acks(
+        &mut self,
+        now: Duration,
+        carrier: Sequence,
+        input: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
         let streams = [&mut self.reliable.outgoing, &mut self.bulk.outgoing];
         let news = self.sent.read_acks(now, input, streams)?;
         if let Some(sample) = news.rtt {
             self.rtt.add(sample);
+        }
+        // After a gap, the wait may be due to lost acks, and not to a slow peer.
+        if let Some(wait) = news.longest_wait.filter(|_| self.received.has_the_one_before(carrier))
+        {
+            self.rtt.add_wait(wait);
         }
         self.budget.on_acks(now, news.bytes, news.rtt);
         Ok(())
@@ -168,9 +180,15 @@ impl Connection {
         now.saturating_sub(self.last_heard).max(self.sent.unanswered_for(now)) >= timeout
     }
 
-    /// Queues an unreliable message. False if it is refused, as too much is waiting.
-    pub(crate) fn queue_unreliable(&mut self, message: &BitWriter) -> bool {
-        self.unreliable.queue(message, &mut self.bulk.outgoing)
+    /// Starts the wait for acks afresh, after a pause that was nobody's fault.
+    pub(crate) fn excuse_silence(&mut self) {
+        self.sent.unanswered_since = None;
+    }
+
+    /// Queues an unreliable message. It is dropped and counted if too much is waiting.
+    pub(crate) fn queue_unreliable(&mut self, message: &BitWriter) {
+        let is_backed_up = self.is_backed_up();
+        self.unreliable.queue(message, &mut self.bulk.outgoing, is_backed_up);
     }
 
     /// Queues a payload of any size up to [`MAX_TRANSFER_BYTES`], to be resent until it arrives.
@@ -179,7 +197,7 @@ impl Connection {
         message.write_bit(true);
         message.write_small(payload.len() as u32, 0);
         message.append(payload);
-        self.bulk.outgoing.push(message.as_bytes())
+        *self.last_transfer.insert(self.bulk.outgoing.push(message.as_bytes()))
     }
 
     /// Whether the transfer that ended at `end` has been applied.
@@ -189,8 +207,13 @@ impl Connection {
 
     /// Whether a transfer that is queued now would soon be on its way. Waiting keeps it fresh.
     pub(crate) fn wants_transfer(&self) -> bool {
+        // A backlog of oversized calls alone must not keep transfers out.
+        !self.is_backed_up() || self.bulk.outgoing.has_sent(self.last_transfer)
+    }
+
+    fn is_backed_up(&self) -> bool {
         let backlog = if self.budget.rate().is_some() { 16 << 10 } else { 1 << 20 };
-        self.bulk.outgoing.unsent() < backlog
+        self.bulk.outgoing.unsent() >= backlog
     }
 
     /// What is still on its way in either direction, other than small unreliable calls.

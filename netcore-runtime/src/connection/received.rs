@@ -81,6 +81,11 @@ impl Received {
         self.owes_ack |= wants_ack;
     }
 
+    pub(super) fn has_the_one_before(&self, sequence: Sequence) -> bool {
+        let index = sequence.0.checked_sub(self.oldest + 1);
+        index.is_some_and(|index| self.statuses[index as usize] != Status::Missing)
+    }
+
     pub(super) fn owes_ack(&self) -> bool {
         self.owes_ack
     }

@@ -4,18 +4,23 @@ use std::time::Duration;
 
 /// Allows for a frame of the other end that runs long.
 const SLOW_FRAME: Duration = Duration::from_millis(50);
+/// A longer wait for an ack is a stall, and no measure of the other end's pace.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
 pub(crate) struct Rtt {
     smoothed: Duration,
     variation: Duration,
     measured: bool,
+    /// The longest recent wait for an ack. An end with long frames acknowledges many packets at
+    /// once, and only the newest of them is a sample of the round trip.
+    slowest: Duration,
 }
 
 impl Default for Rtt {
     fn default() -> Self {
         let guess = Duration::from_millis(150);
-        Self { smoothed: guess, variation: guess / 4, measured: false }
+        Self { smoothed: guess, variation: guess / 4, measured: false, slowest: Duration::ZERO }
     }
 }
 
@@ -29,6 +34,10 @@ impl Rtt {
         }
     }
 
+    pub(super) fn add_wait(&mut self, wait: Duration) {
+        self.slowest = wait.min(LONGEST_WAIT).max(self.slowest * 7 / 8);
+    }
+
     pub(crate) fn get(&self) -> Duration {
         self.smoothed
     }
@@ -36,6 +45,10 @@ impl Rtt {
     /// How long to wait for an ack: less for a packet that a later one has `overtaken`.
     pub(super) fn patience(&self, overtaken: bool) -> Duration {
         let patience = self.smoothed * 9 / 8 + self.variation * 3;
-        if overtaken { patience } else { patience + self.variation + SLOW_FRAME }
+        if overtaken {
+            patience
+        } else {
+            (patience + self.variation).max(self.slowest) + SLOW_FRAME
+        }
     }
 }

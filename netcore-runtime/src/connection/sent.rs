@@ -43,6 +43,8 @@ struct Packet {
 pub(super) struct News {
     pub(super) bytes: usize,
     pub(super) rtt: Option<Duration>,
+    /// The age of the oldest packet that it is the first to acknowledge.
+    pub(super) longest_wait: Option<Duration>,
 }
 
 #[derive(Debug)]
@@ -54,7 +56,7 @@ pub(crate) struct Sent {
     first_in_flight: u64,
     newest_acked: u64,
     /// When the first packet since the last ack asked for one.
-    unanswered_since: Option<Duration>,
+    pub(super) unanswered_since: Option<Duration>,
     pub(super) last_request: Option<Duration>,
     /// The fates of packets with a payload, for the layer above to take.
     pub(crate) fates: Vec<(Sequence, Fate)>,
@@ -130,19 +132,20 @@ impl Sent {
             .map(|packet| now.saturating_sub(packet.at).saturating_sub(DELAY_UNIT * delay));
         self.newest_acked = self.newest_acked.max(newest);
 
-        let (mut end, mut bytes) = (newest + 1, 0);
+        let (mut end, mut bytes, mut longest_wait) = (newest + 1, 0, None);
         loop {
             let start = end.saturating_sub(u64::from(input.read_small(1)?) + 1);
             for sequence in start.max(self.oldest)..end {
                 let packet = &mut self.packets[(sequence - self.oldest) as usize];
                 if !std::mem::replace(&mut packet.acked, true) {
                     bytes += usize::from(packet.bytes);
+                    longest_wait = longest_wait.max(Some(now.saturating_sub(packet.at)));
                     self.unanswered_since = None;
                     self.settle(sequence, Fate::Acked, &mut streams);
                 }
             }
             if !input.read_bit()? {
-                return Ok(News { bytes, rtt });
+                return Ok(News { bytes, rtt, longest_wait });
             }
             end = start.saturating_sub(u64::from(input.read_small(0)?) + 1);
         }

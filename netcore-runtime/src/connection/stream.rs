@@ -136,6 +136,11 @@ impl Outgoing {
         (self.buffer.end() - self.sent) as usize
     }
 
+    /// Whether what ended at `end` has left at least once.
+    pub(super) fn has_sent(&self, end: Option<StreamOffset>) -> bool {
+        end.is_none_or(|end| end.0 <= self.sent)
+    }
+
     pub(super) fn has_chunk(&self) -> bool {
         self.lost.count() > 0 || self.sent < self.sendable_end()
     }

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::expand;
-use super::stream::Outgoing;
+use super::stream::{Outgoing, StreamOffset};
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_VALUE_BYTES};
 
 const NUMBER_BITS: u32 = 32;
@@ -72,6 +72,10 @@ pub(crate) struct Unreliable {
     last_queued: MessageNumber,
     newest_received: MessageNumber,
     outbox: Messages,
+    /// Where the last oversized message ends in the bulk stream.
+    last_oversized: Option<StreamOffset>,
+    /// Whether this frame's oversized messages are taken, once the first has asked.
+    takes_oversized: Option<bool>,
     /// What has arrived. The layer above clears it.
     pub(crate) inbox: Messages,
     /// How many were dropped before they left, for want of bandwidth.
@@ -79,22 +83,27 @@ pub(crate) struct Unreliable {
 }
 
 impl Unreliable {
-    pub(super) fn queue(&mut self, message: &BitWriter, bulk: &mut Outgoing) -> bool {
+    /// An oversized message joins a stream that `is_backed_up` only if none of an earlier frame is
+    /// waiting there, so that it takes turns with transfers.
+    pub(super) fn queue(&mut self, message: &BitWriter, bulk: &mut Outgoing, is_backed_up: bool) {
         self.last_queued.0 += 1;
         let queued = if message.len() <= MAX_INLINE_BITS {
             self.outbox.push(self.last_queued, |out| out.append(message))
-        } else if bulk.unacked() < MAX_WAITING_BYTES {
+        } else if *self
+            .takes_oversized
+            .get_or_insert(!is_backed_up || bulk.has_sent(self.last_oversized))
+            && bulk.unacked() < MAX_WAITING_BYTES
+        {
             let mut oversized = BitWriter::default();
             oversized.write_bit(false);
             oversized.write(self.last_queued.0, NUMBER_BITS);
             oversized.append(message);
-            bulk.push(oversized.as_bytes());
+            self.last_oversized = Some(bulk.push(oversized.as_bytes()));
             true
         } else {
             false
         };
         self.dropped += u64::from(!queued);
-        queued
     }
 
     /// The room that a frame with the next message needs, if one is waiting.
@@ -123,6 +132,7 @@ impl Unreliable {
     pub(super) fn drop_unsent(&mut self) {
         self.dropped += self.outbox.list.len() as u64;
         self.outbox.clear();
+        self.takes_oversized = None;
     }
 
     pub(super) fn read_frame(&mut self, input: &mut BitReader<'_>) -> Result<(), DecodeError> {

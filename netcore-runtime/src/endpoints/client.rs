@@ -112,6 +112,7 @@ impl Client {
             Link::Open(open) => {
                 open.connection.detect_losses(now);
                 open.connection.start_sending(now, room, emit).finish();
+                self.world.warn_of_unsent_calls(open.connection.unreliable.dropped);
             }
             Link::Closing(closing) => {
                 if closing.send(now, room, emit) {

@@ -132,6 +132,7 @@ impl Server {
                 session
                     .end(DisconnectReason::Kicked("the player's controller was destroyed".into()));
             }
+            world.warn_of_unsent_calls(session.connection.unreliable.dropped);
         }
         replicator.finish(world);
 

@@ -83,7 +83,8 @@ impl Session {
         let timeout = host.setup.timeout;
         let is_overdue = self.peer().is_none()
             && now.saturating_sub(self.started) >= timeout.saturating_mul(JOIN_TIMEOUTS);
-        if is_overdue || self.connection.is_timed_out(now, timeout) {
+        let is_building = matches!(self.stage, Stage::Loading);
+        if is_overdue || (!is_building && self.connection.is_timed_out(now, timeout)) {
             self.end(DisconnectReason::TimedOut);
         }
     }
@@ -171,6 +172,7 @@ impl Session {
     /// Notes the levels that the client has, and logs it in if it was waiting for that.
     fn admit(&mut self, host: &mut Host, levels: impl Iterator<Item = LevelIndex>) {
         if self.peer().is_none() {
+            self.connection.excuse_silence();
             let controller =
                 (!self.is_replay).then(|| (host.setup.add_player)(&mut host.world, Some(self.id)));
             let onlooker = Onlooker {

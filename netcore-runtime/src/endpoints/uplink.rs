@@ -110,6 +110,7 @@ impl Uplink {
             }
         }
         if is_joining || !loaded.is_empty() {
+            self.connection.excuse_silence();
             Control::Loaded(loaded).send(&mut self.connection);
             self.mirroring.announce_updates(world);
         }

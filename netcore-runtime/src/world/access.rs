@@ -84,6 +84,13 @@ impl World {
         self.iter::<T>().map(|(object, _)| object).collect()
     }
 
+    /// The one object of a type. `None` if there is none, or more than one. As in [`World::iter`],
+    /// one that is in a callback does not count.
+    pub fn single<T: Replicate>(&self) -> Option<NetRef<T>> {
+        let mut objects = self.iter::<T>();
+        objects.next().filter(|_| objects.next().is_none()).map(|(object, _)| object)
+    }
+
     /// Every actor, of any type.
     pub fn actors(&self) -> impl Iterator<Item = NetId> {
         self.objects.living_actors().map(|slot| self.objects[slot].id)

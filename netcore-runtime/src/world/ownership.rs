@@ -75,6 +75,19 @@ impl World {
         self.links_of(object.into())?.owner
     }
 
+    /// The actors on this machine that `owner` owns directly.
+    pub fn owned_by(&self, owner: impl Into<NetId>) -> Vec<NetId> {
+        let owner = owner.into();
+        match self.objects.find(owner) {
+            None => Vec::new(),
+            Some(slot) if self.is_server() => {
+                self.slots_owned_by(slot).map(|slot| self.objects[slot].id).collect()
+            }
+            // Links that came from the server are in no list of dependents.
+            Some(_) => self.actors().filter(|&actor| self.owner(actor) == Some(owner)).collect(),
+        }
+    }
+
     /// The pawn that a controller possesses.
     pub fn pawn_of(&self, controller: impl Into<NetId>) -> Option<NetId> {
         self.links_of(controller.into())?.pawn
@@ -85,9 +98,17 @@ impl World {
         self.links_of(pawn.into())?.controller
     }
 
-    /// On a server, the connection of the remote player who owns the object.
+    /// On a server, the connection of the remote player who owns the object. It still answers in
+    /// `Game::on_leave`.
     pub fn owning_connection(&self, object: impl Into<NetId>) -> Option<ConnectionId> {
-        self.holder_at(self.objects.find(object.into())?).connection()
+        let object = object.into();
+        match self.holder_at(self.objects.find(object)?) {
+            Holder::Departed => {
+                let leaver = self.players.last_to_leave?;
+                leaver.connection.filter(|_| self.player_root_of(object) == Some(leaver.controller))
+            }
+            holder => holder.connection(),
+        }
     }
 
     /// Whether a player at this machine owns the object.
@@ -189,12 +210,12 @@ impl World {
         while let Some(slot) = pending.pop() {
             if std::mem::replace(&mut self.objects.details_mut(slot).holder, holder) != holder {
                 self.touch(slot, Touch::AUDIENCE);
-                pending.extend(self.owned_by(slot));
+                pending.extend(self.slots_owned_by(slot));
             }
         }
     }
 
-    pub(crate) fn owned_by(&self, owner: Slot) -> impl Iterator<Item = Slot> {
+    fn slots_owned_by(&self, owner: Slot) -> impl Iterator<Item = Slot> {
         let id = Some(self.objects[owner].id);
         let dependents = self.objects.details(owner).dependents.iter().copied();
         dependents.filter(move |&slot| self.objects.details(slot).links.owner == id)

@@ -69,6 +69,7 @@ impl Player {
 pub(crate) struct Players {
     /// In the order of joining.
     pub(crate) list: Vec<Player>,
+    pub(super) last_to_leave: Option<Player>,
     /// At most one for each connection.
     pub(crate) kicks: Vec<(ConnectionId, String)>,
 }
@@ -165,6 +166,7 @@ impl World {
 
     /// Notes that a player has left. The controller is still there for the game to look at.
     pub(crate) fn remove_player(&mut self, controller: NetId) {
+        self.players.last_to_leave = self.player_mut(controller).copied();
         self.players.list.retain(|player| player.controller != controller);
         if let Some(slot) = self.objects.find(controller) {
             self.spread_holder(slot, Holder::Departed);

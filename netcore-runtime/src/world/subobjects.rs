@@ -104,8 +104,11 @@ impl World {
     /// The object, then the subobjects below it.
     pub(crate) fn family(&self, slot: Slot) -> impl Iterator<Item = Slot> {
         let actor = self.objects[slot].actor;
-        let parts = self.objects.details(actor).parts.iter().copied();
-        std::iter::once(slot).chain(parts.filter(move |&part| {
+        let parts = &self.objects.details(actor).parts;
+        // Each comes after its parent, so a new subobject has nothing to look through.
+        let place = || parts.iter().rposition(|&part| part == slot);
+        let later = if actor == slot { 0 } else { place().map_or(0, |place| place + 1) };
+        std::iter::once(slot).chain(parts[later..].iter().copied().filter(move |&part| {
             actor == slot || self.lineage(part).skip(1).any(|above| above == slot)
         }))
     }

@@ -156,6 +156,11 @@ impl GameInstance {
         }
     }
 
+    /// Whether this is a client that has its controller, and has not lost its server since.
+    pub fn is_connected(&self) -> bool {
+        matches!(self.side, Side::Client(_)) && self.world_ref().local_controller().is_some()
+    }
+
     /// On a client, why it could not connect or is no longer connected.
     pub fn disconnect_reason(&self) -> Option<DisconnectReason> {
         match &self.side {
