@@ -5,41 +5,17 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::time::Duration;
 
-use super::event::Hook;
 use super::{ALL_MARKS, Ctx, EndPlay, Event, Life, Replicate, World};
-use crate::schema::TypeIndex;
 use crate::wire::{NetId, Slot};
 
 type Waiting = Box<dyn FnOnce(&mut World, Slot) + Send>;
 
+#[derive(Default)]
 pub(super) struct Callbacks {
     waiting: RefCell<VecDeque<(NetId, Waiting)>>,
     /// Objects to destroy once nothing of theirs is running or waiting.
     doomed: Vec<(NetId, EndPlay)>,
-    /// For each type and [`Hook`], whether the type is known to have the default.
-    defaults: Vec<[bool; 2]>,
-    roll_call: Vec<NetId>,
-}
-
-impl Callbacks {
-    pub(super) fn new(types: usize) -> Self {
-        Self {
-            waiting: RefCell::default(),
-            doomed: Vec::new(),
-            defaults: vec![[false; 2]; types],
-            roll_call: Vec::new(),
-        }
-    }
-
-    pub(super) fn note_default(&mut self, class: TypeIndex, hook: Hook) {
-        self.defaults[class.index()][hook as usize] = true;
-    }
-
-    fn is_default(&self, class: TypeIndex, hook: Hook) -> bool {
-        self.defaults[class.index()][hook as usize]
-    }
 }
 
 impl World {
@@ -131,38 +107,5 @@ impl World {
             self.end(slot, reason);
         }
         true
-    }
-
-    /// Ticks the objects that are in the world now: by type, in the order of registration.
-    pub(crate) fn tick_objects(&mut self, dt: Duration) {
-        self.fire_on_all(Hook::Tick, Event::Tick(dt), |_, _| true);
-    }
-
-    pub(crate) fn advance_clock(&mut self, dt: Duration) {
-        self.elapsed = self.elapsed.saturating_add(dt);
-    }
-
-    /// Runs `pre_replication` on the objects of each actor that `is_due`.
-    pub(crate) fn run_pre_replication(&mut self, is_due: impl Fn(&World, Slot) -> bool) {
-        self.fire_on_all(Hook::PreReplication, Event::PreReplication, |world, slot| {
-            is_due(world, world.objects[slot].actor)
-        });
-    }
-
-    fn fire_on_all(&mut self, hook: Hook, event: Event, wanted: impl Fn(&World, Slot) -> bool) {
-        let mut roll_call = std::mem::take(&mut self.callbacks.roll_call);
-        for &class in &self.catalog.tick_order {
-            if !self.callbacks.is_default(class, hook) {
-                let tenants = self.columns[class.index()].tenants().iter().flatten();
-                roll_call.extend(tenants.map(|&(id, _)| id));
-            }
-        }
-        for id in roll_call.drain(..) {
-            let Some(slot) = self.objects.find(id) else { continue };
-            if !self.callbacks.is_default(self.objects[slot].class, hook) && wanted(self, slot) {
-                self.fire(slot, event);
-            }
-        }
-        self.callbacks.roll_call = roll_call;
     }
 }

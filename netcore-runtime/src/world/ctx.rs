@@ -74,7 +74,7 @@ impl<'w, T> Ctx<'w, T> {
         T: 'static,
     {
         if let Some(class) = self.world.schema().index_of::<T>() {
-            self.world.callbacks.note_default(class, hook);
+            self.world.ticking.note_default(class, hook);
         }
     }
 }

@@ -52,6 +52,12 @@ pub(crate) struct Journal {
     pub(crate) dead: Vec<Slot>,
 }
 
+impl Journal {
+    pub(super) fn touched(&self) -> &[Slot] {
+        &self.touched
+    }
+}
+
 impl World {
     pub(super) fn touch(&mut self, actor: Slot, touch: Touch) {
         if !self.is_server() {

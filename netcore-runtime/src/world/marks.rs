@@ -1,6 +1,6 @@
 //! Dirty marks. Every way to a `&mut` of a replicated field sets one, so nobody scans for changes.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 
 use crate::schema::mark_of;
 use crate::wire::Slot;
@@ -46,9 +46,9 @@ impl Marks {
         out.extend(marks.filter(|&(_, marks)| marks != 0));
     }
 
-    /// The objects that have marks, without clearing them.
-    pub(crate) fn peek(&mut self) -> impl Iterator<Item = (Slot, u64)> {
-        self.marked.get_mut().iter().map(|&slot| (slot, self.by_slot[slot.index()].get()))
+    /// Every object that has marks, and perhaps others.
+    pub(super) fn marked(&self) -> Ref<'_, Vec<Slot>> {
+        self.marked.borrow()
     }
 }
 

@@ -33,6 +33,7 @@ mod server_notify;
 mod settings;
 mod spawn;
 mod subobjects;
+mod ticking;
 mod viewer;
 mod warnings;
 
@@ -89,6 +90,7 @@ pub struct World {
     pub(crate) journal: journal::Journal,
     pub(crate) outbox: RefCell<outbox::Outbox>,
     callbacks: callbacks::Callbacks,
+    ticking: ticking::Ticking,
     pub(crate) players: players::Players,
     groups: conditions::Groups,
     pub(crate) levels: level::Levels,
@@ -108,7 +110,8 @@ impl World {
             marks: Default::default(),
             journal: Default::default(),
             outbox: Default::default(),
-            callbacks: callbacks::Callbacks::new(catalog.classes.len()),
+            callbacks: Default::default(),
+            ticking: ticking::Ticking::new(catalog.classes.len()),
             players: Default::default(),
             groups: Default::default(),
             levels: level::Levels::new(catalog.levels.len()),

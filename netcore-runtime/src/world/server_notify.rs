@@ -59,8 +59,8 @@ impl World {
         }
         let mut marked = std::mem::take(&mut self.server_notifies.marked);
         marked.append(&mut self.server_notifies.rewritten);
-        for (slot, marks) in self.marks.peek() {
-            let object = &self.objects[slot];
+        for &slot in &*self.marks.marked() {
+            let (object, marks) = (&self.objects[slot], self.marks.get(slot));
             if marks & self.catalog.schema[object.class].server_notifies != 0 {
                 marked.push(object.id);
             }

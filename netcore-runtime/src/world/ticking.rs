@@ -1,0 +1,95 @@
+//! The callbacks of every frame: `tick` and `pre_replication`.
+//!
+//! A type's default says so the first time that it runs, and the type is skipped from then on.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use super::event::Hook;
+use super::{Event, World};
+use crate::schema::TypeIndex;
+use crate::wire::{NetId, Slot};
+
+pub(super) struct Ticking {
+    /// For each type and [`Hook`], whether the type is known to have the default.
+    defaults: Vec<[bool; 2]>,
+    /// The objects whose `pre_replication` may be due. One that sleeps drops out until it is stirred.
+    stirring: BTreeSet<NetId>,
+    roll_call: Vec<NetId>,
+}
+
+impl Ticking {
+    pub(super) fn new(types: usize) -> Self {
+        Self { defaults: vec![[false; 2]; types], stirring: BTreeSet::new(), roll_call: Vec::new() }
+    }
+
+    pub(super) fn note_default(&mut self, class: TypeIndex, hook: Hook) {
+        self.defaults[class.index()][hook as usize] = true;
+    }
+
+    fn is_default(&self, class: TypeIndex, hook: Hook) -> bool {
+        self.defaults[class.index()][hook as usize]
+    }
+}
+
+impl World {
+    pub(crate) fn advance_clock(&mut self, dt: Duration) {
+        self.elapsed = self.elapsed.saturating_add(dt);
+    }
+
+    /// Ticks the objects that are in the world now: by type, in the order of registration.
+    pub(crate) fn tick_objects(&mut self, dt: Duration) {
+        for &class in &self.catalog.tick_order {
+            if !self.ticking.is_default(class, Hook::Tick) {
+                let tenants = self.columns[class.index()].tenants().iter().flatten();
+                self.ticking.roll_call.extend(tenants.map(|&(id, _)| id));
+            }
+        }
+        self.call_roll(Hook::Tick, Event::Tick(dt), |_, _| true);
+    }
+
+    /// Runs `pre_replication` on the objects of each actor that `is_due`. Of the actors that sleep or
+    /// do not replicate, only those that were written or touched are asked about.
+    pub(crate) fn run_pre_replication(&mut self, is_due: impl Fn(&World, Slot) -> bool) {
+        const HOOK: Hook = Hook::PreReplication;
+        let may_have_hook = |&class: &TypeIndex| {
+            !self.ticking.is_default(class, HOOK)
+                && !self.columns[class.index()].tenants().is_empty()
+        };
+        if !self.catalog.tick_order.iter().any(may_have_hook) {
+            return;
+        }
+        let has_hook =
+            |world: &World, slot| !world.ticking.is_default(world.objects[slot].class, HOOK);
+        let mut stirring = std::mem::take(&mut self.ticking.stirring);
+        for &slot in self.marks.marked().iter().chain(self.journal.touched()) {
+            let members =
+                self.family(self.objects[slot].actor).filter(|&member| has_hook(self, member));
+            stirring.extend(members.map(|member| self.objects[member].id));
+        }
+        self.ticking.roll_call.extend(&stirring);
+        self.call_roll(HOOK, Event::PreReplication, |world, slot| {
+            is_due(world, world.objects[slot].actor)
+        });
+
+        let is_awake =
+            |actor| self.replicates_at(actor) && !self.objects.details(actor).settings.is_dormant();
+        stirring.retain(|&id| {
+            self.objects
+                .find(id)
+                .is_some_and(|slot| has_hook(self, slot) && is_awake(self.objects[slot].actor))
+        });
+        self.ticking.stirring = stirring;
+    }
+
+    fn call_roll(&mut self, hook: Hook, event: Event, is_wanted: impl Fn(&World, Slot) -> bool) {
+        let mut roll_call = std::mem::take(&mut self.ticking.roll_call);
+        for id in roll_call.drain(..) {
+            let Some(slot) = self.objects.find(id) else { continue };
+            if !self.ticking.is_default(self.objects[slot].class, hook) && is_wanted(self, slot) {
+                self.fire(slot, event);
+            }
+        }
+        self.ticking.roll_call = roll_call;
+    }
+}
