@@ -16,11 +16,7 @@ const PATIENCE: Duration = Duration::from_secs(300);
 
 impl Run {
     pub(super) fn finish(&mut self, rng: &mut Rng) -> Checked {
-        while self
-            .witnesses
-            .iter()
-            .any(|it| it.stall_left > 0 || (it.joined_at.is_none() && !it.has_left))
-        {
+        while self.witnesses.iter().any(|witness| witness.is_unsettled(self.sim.server_ref())) {
             self.step()?;
         }
         self.converge()?;
@@ -114,6 +110,13 @@ impl Run {
 }
 
 impl Witness {
+    /// Whether it is still stalling, joining or leaving. Its leaving changes what it owned.
+    fn is_unsettled(&self, server: &World) -> bool {
+        let is_joining = self.joined_at.is_none() && !self.has_left;
+        let is_leaving = self.has_left && self.controller.is_some_and(|id| server.contains(id));
+        self.stall_left > 0 || is_joining || is_leaving
+    }
+
     /// Whether a copy stays when its actor is not relevant.
     fn keeps(&self, scene: &Scene, actor: NetId) -> bool {
         let facts = &scene.actors[&actor];
