@@ -119,6 +119,29 @@ fn a_client_joins_ten_megabytes_through_a_send_buffer_that_keeps_filling() {
 }
 
 #[test]
+fn calls_updates_and_transfers_take_turns_at_one_packet_a_frame() {
+    on_both_links(|link, seed| {
+        let (mut sim, [client]) = joined(game().bandwidth(None), link, seed);
+        let small: Vec<_> = (0..4).map(|_| owned(&mut sim, &[client], probe("small"))).collect();
+        let [loud, large] = ["loud", "large"].map(|name| owned(&mut sim, &[client], probe(name)));
+        sim.set_link(client, link.send_buffer(1));
+        sim.server().get_mut(large).unwrap().set_blob(noise(10_000, 0));
+        for tick in 0..300 {
+            sim.server().rpc(loud).download(vec![0; 2_000]);
+            for &actor in &small {
+                sim.server().get_mut(actor).unwrap().set_blob(noise(1_050, tick));
+                sim.server().get_mut(actor).unwrap().set_value(tick as u32);
+            }
+            sim.step();
+        }
+        let world = sim.client(client);
+        assert_eq!(world.get(large).unwrap().blob.len(), 10_000);
+        assert!(world.get(loud).unwrap().payloads.len() > 30);
+        assert!(small.iter().all(|&actor| world.get(actor).unwrap().value > 150));
+    });
+}
+
+#[test]
 fn a_flood_of_large_unreliable_calls_takes_turns_with_a_large_actor_and_warns_once() {
     on_both_links(|link, seed| {
         let logs = Logs::capture();

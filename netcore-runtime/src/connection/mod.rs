@@ -68,6 +68,8 @@ pub(crate) struct Connection {
     pub(crate) traffic: Traffic,
     packet: BitWriter,
     last_heard: Duration,
+    /// How many frames have sent on it.
+    sends: u64,
 }
 
 impl Connection {
@@ -86,6 +88,7 @@ impl Connection {
             traffic: Traffic::default(),
             packet: BitWriter::default(),
             last_heard: now,
+            sends: 0,
         }
     }
 

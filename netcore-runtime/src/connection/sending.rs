@@ -51,12 +51,16 @@ impl Connection {
             packets_left = packets_left
                 .min(usize::from(self.is_keep_alive_due(now) || self.received.owes_ack()));
         }
+        // Shares of a few packets round up by turns, so that no step is always left with none.
+        self.sends += 1;
+        let has_backlog = self.reliable.outgoing.unsent() > MAX_PACKET_BITS / 8;
+        let rounding = if has_backlog { (self.sends % 4) as usize } else { 0 };
         let mut sending = Sending {
             connection: self,
             emit,
             now,
             packets_left,
-            packets_kept: packets_left / 4,
+            packets_kept: (packets_left + rounding) / 4,
             open: None,
             payload_at: None,
             acks_written: false,
@@ -78,7 +82,8 @@ impl Sending<'_> {
         self.switch_to(Account::State);
         let transferring = self.connection.bulk.outgoing.has_chunk();
         self.connection.budget.refill(self.now, transferring);
-        self.packets_kept = if transferring { self.packets_left / 2 } else { 0 };
+        let rounding = (self.connection.sends / 4 % 2) as usize;
+        self.packets_kept = if transferring { (self.packets_left + rounding) / 2 } else { 0 };
     }
 
     /// About how many more bits this step can carry. Whoever has any may overshoot by one item.

@@ -11,8 +11,8 @@ use crate::replication::record::GAP_ORDER;
 use crate::schema::{Schema, TypeIndex};
 use crate::wire::{BitWriter, Slot};
 
-/// A longer record does not fit a packet with its headers, and is transferred.
-pub(super) const MAX_RECORD_BITS: usize = MAX_PAYLOAD_BITS - 128;
+/// A longer record does not fit a packet with its headers and the usual acks, and is transferred.
+pub(super) const MAX_RECORD_BITS: usize = MAX_PAYLOAD_BITS - 512;
 /// Space that one huge send has grown past this many bits is given back.
 const KEEP_BITS: usize = 64 << 20;
 
