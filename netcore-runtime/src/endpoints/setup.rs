@@ -43,6 +43,8 @@ pub struct Setup {
     pub on_join: Hooks<OnJoin>,
     pub on_leave: Hooks<OnLeave>,
     pub systems: Vec<(Phase, Arc<System>)>,
+    /// More that both ends must agree on: each subject with its description.
+    pub terms: std::collections::BTreeMap<String, String>,
     pub(super) interest: InterestSettings,
     pub(super) add_player: fn(&mut World, Option<ConnectionId>) -> NetId,
     classes: Vec<Class>,
@@ -65,6 +67,7 @@ impl Setup {
             on_join: Vec::new(),
             on_leave: Vec::new(),
             systems: Vec::new(),
+            terms: Default::default(),
             interest: InterestSettings::default(),
             add_player: World::add_player::<Controller>,
             classes: vec![Class::of_actor::<Controller>()],
@@ -154,7 +157,7 @@ impl Setup {
             (format!("level `{}`", level.name), loading.to_owned())
         });
         let game = game.into_iter().map(|(subject, value)| (subject.to_owned(), value.clone()));
-        game.chain(world.schema().lines()).chain(levels).collect()
+        game.chain(world.schema().lines()).chain(self.terms.clone()).chain(levels).collect()
     }
 
     /// The game's part of a frame, the same on every machine.

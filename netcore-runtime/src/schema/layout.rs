@@ -190,7 +190,7 @@ pub struct TypeInfo {
     pub(crate) collections: usize,
     /// The marks of the fields that say `notify_server`.
     pub(crate) server_notifies: u64,
-    location: Option<usize>,
+    pub(crate) location: Option<usize>,
 }
 
 impl TypeInfo {

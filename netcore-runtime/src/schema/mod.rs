@@ -5,6 +5,7 @@ mod comparison;
 mod cond;
 mod descriptor;
 mod layout;
+mod lookup;
 mod registry;
 
 pub(crate) use codec::{Applying, Capture, CollectionCodec, Mirror, Stored};
@@ -15,5 +16,6 @@ pub(crate) use cond::CondSet;
 pub use descriptor::{Location, Member, Members, RpcDescriptor, RpcKind, Shape};
 pub(crate) use layout::{Describe, Storage, TypeKind, TypeSource, mark_of};
 pub use layout::{FieldInfo, RpcInfo, TypeInfo};
+pub use lookup::format_of;
 pub use registry::Schema;
 pub(crate) use registry::TypeIndex;

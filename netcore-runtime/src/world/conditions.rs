@@ -142,8 +142,17 @@ impl World {
         }
     }
 
+    /// Whether the field is the location of an actor that does not replicate movement.
+    pub(crate) fn withholds_movement(&self, slot: Slot, index: usize) -> bool {
+        !self.objects.details(slot).settings.replicates_movement
+            && self.type_at(slot).location == Some(index)
+    }
+
     /// The condition that a field is under now.
     pub(crate) fn field_cond(&self, slot: Slot, index: usize) -> Cond {
+        if self.withholds_movement(slot, index) {
+            return Cond::Never;
+        }
         let switches = &self.objects.details(slot).switches;
         let switch = switches.iter().find(|&&(switched, _)| switched == index);
         let cond = switch.map_or(self.type_at(slot).fields[index].cond, |&(_, cond)| cond);

@@ -30,7 +30,9 @@ impl World {
         }
         self.objects.details_mut(actor).settings = new;
         self.touch(actor, Touch::SETTINGS);
-        if new.replicates_physics != old.replicates_physics {
+        if new.replicates_physics != old.replicates_physics
+            || new.replicates_movement != old.replicates_movement
+        {
             self.touch(actor, Touch::STRUCTURE);
         }
         // It must not sit out a wait that the old rate set.

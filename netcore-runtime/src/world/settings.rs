@@ -39,6 +39,7 @@ pub struct ActorSettings {
     pub(crate) use_owner_relevancy: bool,
     pub(crate) keep_out_of_view: bool,
     pub(crate) collides: bool,
+    pub(crate) replicates_movement: bool,
     pub(crate) replicates_physics: bool,
     pub(crate) net_load_on_client: bool,
     pub(crate) manual_flush: bool,
@@ -64,6 +65,7 @@ impl ActorSettings {
             use_owner_relevancy: false,
             keep_out_of_view: false,
             collides: false,
+            replicates_movement: true,
             replicates_physics: false,
             net_load_on_client: true,
             manual_flush: false,
@@ -130,7 +132,14 @@ impl ActorSettings {
         self
     }
 
-    /// With `true`, fields under the `SimulatedOrPhysics` conditions go to the controlling player too.
+    /// With `false`, the actor's `location` field is sent to nobody. It still decides relevancy.
+    pub const fn replicates_movement(mut self, replicates: bool) -> Self {
+        self.replicates_movement = replicates;
+        self
+    }
+
+    /// With `true`, an interpolated `Movement` is sent with its angular velocity and sleep, and
+    /// fields under the `SimulatedOrPhysics` conditions go to the controlling player too.
     pub const fn replicates_physics(mut self, replicates: bool) -> Self {
         self.replicates_physics = replicates;
         self

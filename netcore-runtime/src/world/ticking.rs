@@ -16,11 +16,13 @@ pub(super) struct Ticking {
     /// The objects whose `pre_replication` may be due. One that sleeps drops out until it is stirred.
     stirring: BTreeSet<NetId>,
     roll_call: Vec<NetId>,
+    pub(super) last_looks: Vec<super::LastLook>,
 }
 
 impl Ticking {
     pub(super) fn new(types: usize) -> Self {
-        Self { defaults: vec![[false; 2]; types], stirring: BTreeSet::new(), roll_call: Vec::new() }
+        let (stirring, roll_call, last_looks) = Default::default();
+        Self { defaults: vec![[false; 2]; types], stirring, roll_call, last_looks }
     }
 
     pub(super) fn note_default(&mut self, class: TypeIndex, hook: Hook) {
@@ -57,7 +59,7 @@ impl World {
                 && !self.columns[class.index()].tenants().is_empty()
         };
         if !self.catalog.tick_order.iter().any(may_have_hook) {
-            return;
+            return self.run_last_looks();
         }
         let has_hook =
             |world: &World, slot| !world.ticking.is_default(world.objects[slot].class, HOOK);
@@ -80,6 +82,7 @@ impl World {
                 .is_some_and(|slot| has_hook(self, slot) && is_awake(self.objects[slot].actor))
         });
         self.ticking.stirring = stirring;
+        self.run_last_looks();
     }
 
     fn call_roll(&mut self, hook: Hook, event: Event, is_wanted: impl Fn(&World, Slot) -> bool) {

@@ -275,6 +275,9 @@ pub(in crate::replication) fn explain_condition(
     }
     let (declared, cond) = (world.type_at(slot).fields[index].cond, world.field_cond(slot, index));
     let reason = match (declared, cond) {
+        _ if world.withholds_movement(slot, index) => {
+            "is the location, and the actor does not replicate movement".into()
+        }
         (Cond::None, _) => world
             .lineage(slot)
             .find(|&member| world.part_cond(member) != Cond::None)
