@@ -51,14 +51,17 @@ extern crate self as netcore;
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
+mod clock;
 mod game;
 mod instance;
 mod player;
 pub mod prelude;
+mod sealed;
 pub mod sim;
 pub mod transport;
 mod url;
 
+pub use clock::ServerClock;
 pub use game::Game;
 pub use glam::{self, Quat, Vec2, Vec3};
 pub use instance::GameInstance;

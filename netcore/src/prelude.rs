@@ -1,5 +1,6 @@
 //! What nearly every game uses: `use netcore::prelude::*;`.
 
+pub use crate::ServerClock;
 pub use crate::{
     Actor, ActorSettings, Caller, Change, Cond, ConnectionId, Ctx, DisconnectReason, Dispatch,
     Dormancy, DropReason, EndPlay, Game, GameInstance, Group, LevelBuilder, MapChange, MapChanges,

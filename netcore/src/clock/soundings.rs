@@ -1,0 +1,90 @@
+//! What recent pings say about the server's clock and the link.
+//!
+//! The server read its clock after a ping left and before the answer came, which bounds the offset
+//! on both sides. Jitter only loosens a bound, so the tightest of each kind is kept.
+
+use std::collections::VecDeque;
+
+const KEPT: usize = 32;
+/// Bounds that cross by less than this are down to rounding.
+const ROUNDING: f64 = 0.002;
+/// An answer may have waited for all of a frame. More than this is a hitch, not the link's fault.
+const USUAL_FRAME: f64 = 0.05;
+
+/// One answered ping.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Sounding {
+    pub(super) number: u8,
+    pub(super) sent: f64,
+    pub(super) server: f64,
+    pub(super) server_frame: f64,
+    pub(super) received: f64,
+    /// The length of the frame in which it was received.
+    pub(super) frame: f64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Soundings(VecDeque<Sounding>);
+
+impl Soundings {
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Forgets those that contradict the new one: a clock has paused, jumped or drifted since.
+    pub(super) fn add(&mut self, sounding: Sounding) {
+        self.0.push_back(sounding);
+        let is_crossed = |(least, most): (f64, f64)| least > most + ROUNDING;
+        while self.len() > KEPT || (self.len() > 1 && is_crossed(self.bounds())) {
+            self.0.pop_front();
+        }
+    }
+
+    fn bounds(&self) -> (f64, f64) {
+        self.0.iter().fold((f64::MIN, f64::MAX), |(least, most), sounding| {
+            let Sounding { sent, server, received, .. } = sounding;
+            (least.max(server - received), most.min(server - sent))
+        })
+    }
+
+    /// Takes both ways to be equally long.
+    pub(super) fn offset(&self) -> Option<f64> {
+        let (least, most) = self.bounds();
+        (self.len() > 0).then(|| least.midpoint(most))
+    }
+
+    pub(super) fn round_trip(&self) -> Option<f64> {
+        self.quantile(0.5, |sounding| sounding.received - sounding.sent)
+    }
+
+    /// The offset to the newest server time from which nine packets in ten would be here by now.
+    pub(crate) fn arrival_offset(&self) -> Option<f64> {
+        self.quantile(0.1, |sounding| {
+            sounding.server - sounding.received + (sounding.frame - USUAL_FRAME).max(0.0)
+        })
+    }
+
+    pub(crate) fn server_frame(&self) -> Option<f64> {
+        self.quantile(0.5, |sounding| sounding.server_frame)
+    }
+
+    /// The server's time when it last answered.
+    pub(crate) fn last_heard(&self) -> Option<f64> {
+        self.0.back().map(|sounding| sounding.server)
+    }
+
+    /// The share of pings that went unanswered.
+    pub(crate) fn loss(&self) -> f64 {
+        let pairs = self.0.iter().zip(self.0.iter().skip(1));
+        let sent: f64 = pairs.map(|(a, b)| f64::from(b.number.wrapping_sub(a.number))).sum();
+        if sent > 0.0 { 1.0 - (self.len() - 1) as f64 / sent } else { 0.0 }
+    }
+
+    fn quantile(&self, share: f64, measure: impl Fn(&Sounding) -> f64) -> Option<f64> {
+        let mut values = [0.0; KEPT];
+        let values = &mut values[..self.len()];
+        values.iter_mut().zip(&self.0).for_each(|(value, sounding)| *value = measure(sounding));
+        values.sort_unstable_by(f64::total_cmp);
+        values.get((values.len() as f64 * share) as usize).copied()
+    }
+}
