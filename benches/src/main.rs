@@ -1,46 +1,113 @@
-//! Runs the workloads on the simulator, and prints what they cost. `docs/performance.md` has the method.
+//! Measures netcore, alone and beside its peers. `docs/performance.md` has the method.
 
-mod entity;
-mod meter;
+mod cargo;
+mod game;
+mod heap;
+mod measures;
+mod metronome;
 mod report;
-mod workloads;
+mod settings;
 
-use clap::{Parser, ValueEnum};
+use std::collections::BTreeMap;
+use std::process::ExitCode;
 
-use crate::workloads::{Size, Workload};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+use netcore_harness::Workload;
+
+use crate::measures::{Measure, bots, workloads};
+use crate::report::{Target, page};
+use crate::settings::Settings;
+
+type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
 /// Measures netcore. Build it with `--release`.
 #[derive(Parser)]
 struct Options {
-    /// The workloads to run; all of them if none is given.
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The workloads to run on netcore alone; all of them if none is given.
+    #[arg(value_parser = workload_parser())]
     workloads: Vec<Workload>,
-    /// Multiplies the number of entities and of calls.
-    #[arg(long, default_value_t = 1.0, value_parser = parse_scale)]
-    scale: f64,
-    /// How many ticks are measured, after the warm-up.
-    #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
-    ticks: u32,
-    /// Prints JSON in place of a table.
-    #[arg(long)]
+    #[command(flatten)]
+    settings: Settings,
+    /// Prints JSON in place of tables.
+    #[arg(long, global = true)]
     json: bool,
 }
 
-fn parse_scale(text: &str) -> Result<f64, String> {
-    let scale = text.parse().ok().filter(|scale| (0.001..=100.0).contains(scale));
-    scale.ok_or_else(|| "give a number from 0.001 to 100".into())
+#[derive(Subcommand)]
+enum Command {
+    /// Takes measures, and tells which targets are met.
+    Measure {
+        /// All of them if none is given.
+        measures: Vec<Measure>,
+        /// Leaves a measure out.
+        #[arg(long, value_name = "MEASURE")]
+        except: Vec<Measure>,
+        /// Also replaces the tables and the chart of `docs/performance.md`.
+        #[arg(long)]
+        write: bool,
+    },
+    /// The second process of `loopback`.
+    #[command(hide = true)]
+    Bots { url: String, job: String },
 }
 
-fn main() -> Result<(), serde_json::Error> {
-    let Options { mut workloads, scale, ticks, json } = Options::parse();
-    if workloads.is_empty() {
-        workloads.extend(Workload::value_variants());
+fn workload_parser() -> impl TypedValueParser<Value = Workload> {
+    PossibleValuesParser::new(Workload::ALL.map(Workload::name))
+        .try_map(|name| serde_json::from_value(name.into()))
+}
+
+fn main() -> ExitCode {
+    let result = run(Options::parse()).inspect_err(|error| eprintln!("error: {error}"));
+    if result.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn run(Options { command, workloads, settings, json }: Options) -> Result<()> {
+    match command {
+        None => {
+            let chosen = if workloads.is_empty() { &Workload::ALL[..] } else { &workloads };
+            let rows = workloads::run(chosen, &settings)?;
+            if json {
+                println!("{}", serde_json::to_string_pretty(&rows)?);
+            } else {
+                print!("{}", workloads::table(&rows));
+            }
+            Ok(())
+        }
+        Some(Command::Measure { mut measures, except, write }) => {
+            if measures.is_empty() {
+                measures.extend(<Measure as clap::ValueEnum>::value_variants());
+            }
+            measures.retain(|measure| !except.contains(measure));
+            take(&measures, &settings, json, write)
+        }
+        Some(Command::Bots { url, job }) => bots::run(&url, &serde_json::from_str(&job)?),
     }
-    let rows = workloads.into_iter().map(|workload| workload.run(Size { scale, ticks }));
+}
+
+fn take(measures: &[Measure], settings: &Settings, json: bool, write: bool) -> Result<()> {
+    let mut reports = BTreeMap::new();
+    for measure in measures {
+        let (name, report) = (measure.name(), measure.take(settings)?);
+        if !json {
+            println!("## {name}\n\n{report}");
+        }
+        if write {
+            page::update(&name, &report)?;
+        }
+        reports.insert(name, report);
+    }
+    let targets = reports.values().flat_map(|report| report.targets.clone());
+    let (met, missed): (Vec<_>, Vec<_>) = targets.partition(|target| target.is_met);
     if json {
-        println!("{}", serde_json::to_string_pretty(&rows.collect::<Vec<_>>())?);
-    } else {
-        println!("{}", report::HEADING);
-        rows.for_each(|row| println!("{row}"));
+        println!("{}", serde_json::to_string_pretty(&reports)?);
+    } else if reports.len() > 1 {
+        println!("## {} of {} targets met", met.len(), met.len() + missed.len());
+        if !missed.is_empty() {
+            print!("\n{}", Target::table(&missed));
+        }
     }
     Ok(())
 }

@@ -1,10 +1,12 @@
 //! The entity of every workload, with exact floats and with quantised ones.
 
 use netcore::prelude::*;
+use netcore_harness::{Tally, Unit};
 
 /// What a workload does to an entity. Each write is a plain assignment, as a game would make it.
 pub(crate) trait Entity: Actor {
-    fn new(index: usize, position: Vec3, yaw: f32) -> Self;
+    fn new(unit: &Unit) -> Self;
+    fn to_unit(&self) -> Unit;
     fn walk(&mut self, step: Vec2, yaw: f32);
     fn hurt(&mut self);
 }
@@ -28,9 +30,14 @@ macro_rules! entity {
         impl Actor for $name {}
 
         impl Entity for $name {
-            fn new(index: usize, position: Vec3, yaw: f32) -> Self {
-                let (team, name) = (index as u8 % 4, format!("unit{index:08}"));
-                Self { position, yaw, health: 1_000, team, name }
+            fn new(unit: &Unit) -> Self {
+                let Unit { position, yaw, health, team, name } = unit.clone();
+                Self { position: position.into(), yaw, health, team, name }
+            }
+
+            fn to_unit(&self) -> Unit {
+                let Self { position, yaw, health, team, ref name } = *self;
+                Unit { position: position.into(), yaw, health, team, name: name.clone() }
             }
 
             fn walk(&mut self, step: Vec2, yaw: f32) {
@@ -55,8 +62,7 @@ entity!(
 /// The target of the `rpc` workload.
 #[derive(Replicate, Default)]
 pub(crate) struct Reporter {
-    pub(crate) calls: u64,
-    last: (Vec3, u32),
+    pub(crate) calls: Tally,
 }
 
 impl Actor for Reporter {}
@@ -65,7 +71,6 @@ impl Actor for Reporter {}
 impl Reporter {
     #[rpc(server, reliable)]
     pub(crate) fn report(&mut self, at: Vec3, number: u32) {
-        self.calls += 1;
-        self.last = (at, number);
+        self.calls.add(at.into(), number);
     }
 }

@@ -1,0 +1,28 @@
+//! Runs one job on one peer, and prints its row. `netcore-benches peers` calls it.
+
+mod bevy_game;
+mod lightyear;
+mod naia;
+mod replicon;
+mod sight;
+mod wire;
+
+use std::error::Error;
+
+use netcore_harness::{Job, run};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    let [peer, job] = &arguments[..] else {
+        return Err("give a peer and a job as JSON, or run `netcore-benches peers`".into());
+    };
+    let job: Job = serde_json::from_str(job)?;
+    let row = match peer.as_str() {
+        "bevy_replicon" => run::<replicon::Replicon>(&job),
+        "lightyear" => run::<self::lightyear::Lightyear>(&job),
+        "naia" => run::<naia::Naia>(&job),
+        _ => Err(format!("`{peer}` is not bevy_replicon, lightyear or naia")),
+    }?;
+    println!("{}", serde_json::to_string(&row)?);
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Builds a workload's world, and makes its writes.
+
+use netcore::prelude::*;
+use netcore_harness::{Unit, Workload, Writes};
+
+use super::entity::{Entity, Reporter};
+
+pub(crate) fn game<T: Entity>() -> Game {
+    Game::new("bench").actor::<T>().actor::<Reporter>().bandwidth(None)
+}
+
+pub(crate) fn view<T: Entity>(world: &World) -> Vec<Unit> {
+    world.iter::<T>().map(|(_, entity)| entity.to_unit()).collect()
+}
+
+/// The server's entities, by the index of their unit.
+pub(crate) struct Scene<T>(Vec<NetRef<T>>);
+
+impl<T> Default for Scene<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Entity> Scene<T> {
+    /// If the workload has players, the `controllers` possess the first units.
+    pub(crate) fn spawn(
+        world: &mut World,
+        workload: Workload,
+        units: &[Unit],
+        controllers: &[NetRef<PlayerController>],
+    ) -> Self {
+        let (settings, controllers) = if workload.has_players() {
+            (ActorSettings::new(), controllers)
+        } else {
+            (ActorSettings::new().always_relevant(), &[][..])
+        };
+        let spawn = |unit| world.spawn_with(T::new(unit), Spawn::new().settings(settings));
+        let entities: Vec<_> = units.iter().map(spawn).collect();
+        for (&controller, &player) in controllers.iter().zip(&entities) {
+            world.possess(controller, player);
+        }
+        Self(entities)
+    }
+
+    pub(crate) fn write(&self, world: &mut World, writes: &Writes) {
+        for walk in &writes.walks {
+            let entity = world.get_mut(self.0[walk.unit]);
+            entity.expect("no entity is destroyed").walk(walk.step.into(), walk.yaw);
+        }
+        for &unit in &writes.hurts {
+            world.get_mut(self.0[unit]).expect("no entity is destroyed").hurt();
+        }
+    }
+}

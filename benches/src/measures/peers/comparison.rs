@@ -1,0 +1,85 @@
+//! netcore against the best peer on each line.
+
+use netcore_harness::Workload;
+
+use super::results::{Figure, PEERS, Results};
+use crate::report::{Bound, Table, Target, count, factor, time};
+
+const SERVER: Figure = |row| row.server_median_ms;
+const CLIENT: Figure = |row| row.client_median_ms;
+const BYTES: Figure = |row| row.bytes;
+
+fn label(workload: Workload) -> &'static str {
+    match workload {
+        Workload::SwarmQuantised => "swarm-quantised (peers lossless)",
+        _ => workload.name(),
+    }
+}
+
+fn cells(results: &Results, figure: Figure, show: fn(f64) -> String) -> Vec<String> {
+    results.figures(figure).map(|figure| figure.map_or("failed".into(), show)).collect()
+}
+
+pub(super) fn table(all: &[Results]) -> Table {
+    let headings = ["Workload", "netcore"].into_iter().chain(PEERS).chain(["Against the best"]);
+    let mut table = Table::new(headings);
+    for results in all {
+        let mut add = |name, figure, show| {
+            let verdict = match results.share_of_best(figure) {
+                f64::INFINITY => "**more**".into(),
+                share if share > 1.0 => format!("**{} more**", factor(share)),
+                share if share > 0.0 => format!("{} less", factor(1.0 / share)),
+                _ => "no ratio".into(),
+            };
+            let name = format!("{}: {name}", label(results.netcore.workload));
+            table.add([name].into_iter().chain(cells(results, figure, show)).chain([verdict]));
+        };
+        add("server", SERVER, time as fn(f64) -> String);
+        add("client", CLIENT, time);
+        add(
+            "bytes",
+            BYTES,
+            |bytes| if bytes < 9.95 { format!("{bytes:.1}") } else { count(bytes) },
+        );
+    }
+    table
+}
+
+/// How many ticks stand behind each figure.
+pub(super) fn ticks(all: &[Results]) -> Table {
+    let mut table = Table::new(["Ticks measured", "netcore"].into_iter().chain(PEERS));
+    for results in all.iter().filter(|each| each.netcore.workload != Workload::SwarmQuantised) {
+        let name = results.netcore.workload.to_string();
+        table.add([name].into_iter().chain(cells(results, |row| row.ticks as f64, count)));
+    }
+    table
+}
+
+pub(super) fn targets(all: &[Results]) -> Vec<Target> {
+    let mut targets = Vec::new();
+    for results in all {
+        let workload = results.netcore.workload;
+        let faster = |side, figure, bound| {
+            let measure = format!("{workload}: best peer's {side} time over ours");
+            Target::new(measure, 1.0 / results.share_of_best(figure), bound)
+        };
+        let smaller = |share| {
+            let measure = format!("{}: our bytes over the best peer's", label(workload));
+            Target::new(measure, results.share_of_best(BYTES), Bound::AtMost(share))
+        };
+        targets.extend(match workload {
+            Workload::Swarm => vec![
+                faster("server", SERVER, Bound::AtLeast(50.0)),
+                faster("client", CLIENT, Bound::AtLeast(3.0)),
+                smaller(0.75),
+            ],
+            Workload::SwarmQuantised => vec![smaller(0.36)],
+            Workload::SwarmLossy | Workload::Royale => {
+                vec![faster("server", SERVER, Bound::AtLeast(20.0))]
+            }
+            Workload::Idle => vec![faster("server", SERVER, Bound::MoreThan(1.0))],
+            Workload::Join | Workload::Rpc => vec![faster("server", SERVER, Bound::AtLeast(3.0))],
+        });
+    }
+    targets
+}
