@@ -54,6 +54,7 @@ pub mod __private;
 mod clock;
 mod game;
 mod instance;
+mod movement;
 mod player;
 pub mod prelude;
 mod sealed;
@@ -65,6 +66,10 @@ pub use clock::ServerClock;
 pub use game::Game;
 pub use glam::{self, Quat, Vec2, Vec3};
 pub use instance::GameInstance;
+pub use movement::{
+    Character, CharacterInput, CharacterMover, Gait, Interpolate, Interpolated, LagCompensation,
+    Movement, Predict, Prediction, Step, Stepped, ViewTime,
+};
 pub use netcore_derive::{NetValue, Replicate, rpc, rpcs};
 pub use netcore_runtime::collections::{
     MapChange, MapChanges, NetMap, NetVec, VecChange, VecChanges,

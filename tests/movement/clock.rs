@@ -80,3 +80,20 @@ fn a_game_with_the_clock_still_settles_and_pays_little() {
         assert!(with < sim.bytes_to(client) - before + 400);
     });
 }
+
+#[test]
+fn it_waits_for_a_paused_server_and_catches_up_with_one_that_skips() {
+    let mut pair = crate::pair::Pair::joined(Game::new("timed").server_clock(), 3);
+    let mut latest = Duration::ZERO;
+    for (server_pace, client_pace, within) in
+        [(0.0, 1.0, 2000), (1.0, 1.0, 35), (1.0, 0.0, 11_000), (1.0, 1.0, 35), (0.5, 0.5, 35)]
+    {
+        for _ in 0..300 {
+            pair.run(1, server_pace, client_pace);
+            assert!(pair.client.world().server_time() >= latest);
+            latest = pair.client.world().server_time();
+        }
+        let error = latest.abs_diff(pair.server.world().server_time());
+        assert!(error < ms(within), "{error:?} at paces {server_pace} and {client_pace}");
+    }
+}

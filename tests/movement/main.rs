@@ -3,8 +3,31 @@
 #[path = "../behaviour/links.rs"]
 mod links;
 
+mod character;
 mod clock;
+mod driving;
+mod guards;
+mod interpolation;
+mod lag_compensation;
+mod pair;
+mod prediction;
+mod runner;
+mod wire;
 
-fn ms(millis: u64) -> std::time::Duration {
-    std::time::Duration::from_millis(millis)
+use std::time::Duration;
+
+use netcore::sim::Link;
+
+fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+/// Both readings of "150 ms": each way, and there and back.
+fn slow_links() -> [Link; 2] {
+    [150, 75].map(|one_way| Link::perfect().latency(ms(one_way)))
+}
+
+/// `MOVEMENT_SEEDS=500` runs more of them.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("MOVEMENT_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }

@@ -1,0 +1,26 @@
+//! Smooth and responsive motion: interpolation, prediction and lag compensation.
+//!
+//! All three rest on [`Interpolated`], a field that is sent with the server's time of its value.
+//! Times are seconds on the server's clock.
+
+mod character;
+mod gait;
+mod interpolate;
+mod interpolated;
+mod interpolation;
+mod playback;
+mod prediction;
+mod recording;
+mod rewind;
+mod rigid;
+mod timeline;
+mod view;
+
+pub use character::{Character, CharacterInput};
+pub use gait::{CharacterMover, Gait};
+pub use interpolate::Interpolate;
+pub use interpolated::Interpolated;
+pub use prediction::{Predict, Prediction, Step, Stepped};
+pub use rewind::LagCompensation;
+pub use rigid::Movement;
+pub use view::ViewTime;

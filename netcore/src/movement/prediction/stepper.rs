@@ -1,0 +1,146 @@
+//! Runs the game's step function, the same way on every machine.
+
+use std::sync::Once;
+
+use netcore_runtime::wire::{Format, Packer};
+
+use super::channel::MAX_INPUT_BYTES;
+use super::{Predict, Step, Stepped};
+use crate::movement::interpolate::blend;
+use crate::movement::interpolation::format_of_field;
+use crate::movement::{Interpolate, ViewTime};
+use crate::{NetRef, NetValue, World};
+
+/// Rounding a rotation twice can change it again, but not for long.
+const MAX_ROUNDINGS: usize = 8;
+
+/// A value with its wire form.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Packed<V> {
+    pub(super) value: V,
+    pub(super) bytes: Vec<u8>,
+}
+
+/// The newest state, and the one from which the shown state is on its way there.
+#[derive(Debug, Clone)]
+pub(super) struct Track<S> {
+    pub(super) from: S,
+    pub(super) state: Packed<S>,
+}
+
+impl<S: Interpolate> Track<S> {
+    pub(super) fn new(state: Packed<S>) -> Self {
+        Self { from: state.value.clone(), state }
+    }
+
+    pub(super) fn shown(&self, progress: f64) -> S {
+        blend(&self.from, &self.state.value, progress)
+    }
+}
+
+pub(super) struct Stepper<T: Predict> {
+    states: Packer<T::State>,
+    inputs: Packer<T::Input>,
+}
+
+impl<T: Predict> Stepper<T> {
+    pub(super) fn new() -> Self {
+        Self { states: Packer::new(format_of_field(T::state)), inputs: Packer::new(Format::PLAIN) }
+    }
+
+    /// The bytes of a state that cannot be sent are empty. The runtime reports that.
+    pub(super) fn pack_state(&mut self, value: T::State) -> Packed<T::State> {
+        Packed { bytes: self.states.pack(&value).unwrap_or_default().to_vec(), value }
+    }
+
+    /// The state in `bytes`, with the `#[net(skip)]` fields of `local`.
+    pub(super) fn unpack_state(&self, bytes: &[u8], local: &T::State) -> Option<T::State> {
+        let mut value = self.states.unpack(bytes)?;
+        value.keep_local(&mut local.clone());
+        Some(value)
+    }
+
+    /// The nearest state that arrives as it is sent.
+    pub(super) fn round_off(&mut self, mut state: Packed<T::State>) -> Packed<T::State> {
+        for _ in 0..MAX_ROUNDINGS {
+            let Some(value) = self.unpack_state(&state.bytes, &state.value) else { break };
+            let before = std::mem::replace(&mut state, self.pack_state(value));
+            if before.bytes == state.bytes {
+                break;
+            }
+        }
+        state
+    }
+
+    /// The input as the server will have it.
+    pub(super) fn pack_input(&mut self, input: &T::Input) -> Packed<T::Input> {
+        let mut pack = |input: &T::Input| {
+            let bytes = self.inputs.pack(input).filter(|bytes| bytes.len() <= MAX_INPUT_BYTES);
+            bytes.map(<[u8]>::to_vec)
+        };
+        let bytes = pack(input).or_else(|| {
+            warn_of_long_input::<T>();
+            pack(&T::Input::default())
+        });
+        let bytes = bytes.unwrap_or_default();
+        Packed { value: self.unpack_input(&bytes), bytes }
+    }
+
+    pub(super) fn unpack_input(&mut self, bytes: &[u8]) -> T::Input {
+        self.inputs.unpack(bytes).filter(|_| self.inputs.is_finite(bytes)).unwrap_or_default()
+    }
+
+    /// A step that would bring NaN or infinity into the state changes nothing.
+    pub(super) fn step(
+        &mut self,
+        (world, pawn): (&World, NetRef<T>),
+        track: &mut Track<T::State>,
+        input: &T::Input,
+    ) {
+        let Packed { value, bytes } = &track.state;
+        track.from = value.clone();
+        let Some(actor) = world.get(pawn) else { return };
+        let mut state = self.unpack_state(bytes, value).unwrap_or_else(|| value.clone());
+        actor.step(&mut state, input, Step { dt: T::STEP.as_secs_f32(), world, pawn: pawn.id() });
+        let state = self.pack_state(state);
+        if self.states.is_finite(&state.bytes) || !self.states.is_finite(bytes) {
+            track.state = state;
+        } else {
+            warn_of_undone_step::<T>();
+        }
+    }
+
+    /// As `step`, for the first time that an input runs on this machine.
+    pub(super) fn first_step(
+        &mut self,
+        pawn: (&World, NetRef<T>),
+        track: &mut Track<T::State>,
+        (input, view): (T::Input, ViewTime),
+    ) -> Stepped<T> {
+        self.step(pawn, track, &input);
+        Stepped { input, before: track.from.clone(), after: track.state.value.clone(), view }
+    }
+}
+
+#[cold]
+fn warn_of_long_input<T: Predict>() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        tracing::warn!(
+            "an input of {} is over {MAX_INPUT_BYTES} bytes or a `max_len`, so the default ran in \
+             its place. Send large things by an RPC",
+            T::NAME
+        );
+    });
+}
+
+#[cold]
+fn warn_of_undone_step<T: Predict>() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        tracing::warn!(
+            "a step of {} led to NaN or infinity, and was undone. Limit its input in `step`",
+            T::NAME
+        );
+    });
+}

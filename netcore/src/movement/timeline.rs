@@ -1,0 +1,123 @@
+//! A value's samples over time. A client draws from one and a server rewinds by one, so both find
+//! the same value at the same time.
+
+use std::collections::VecDeque;
+
+use super::Interpolate;
+use super::interpolate::blend;
+use crate::NetValue;
+
+/// The most samples that one field keeps.
+pub(super) const MAX_SAMPLES: usize = 1024;
+/// After a longer gap, a value without a velocity is taken to have rested.
+const SHORTEST_REST: f64 = 0.25;
+/// After a longer gap, any value is.
+const LONGEST_OUTAGE: f64 = 2.0;
+/// A gap of this many updates may be loss.
+const LOST_UPDATES: f64 = 3.0;
+const PERIOD_UNIT: f64 = 0.01;
+
+/// Counts teleports, so that a lost update hides none.
+#[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(super) struct Teleports(u8);
+
+impl Teleports {
+    pub(super) fn next(self) -> Self {
+        Self(self.0.wrapping_add(1))
+    }
+}
+
+/// What is sent beside a value.
+#[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(super) struct Stamp {
+    /// The low bits of the time at which the server had the value.
+    millis: u16,
+    /// The time between the actor's updates, by which it is drawn later than others.
+    period: u8,
+    pub(super) teleports: Teleports,
+}
+
+impl Stamp {
+    pub(super) fn set(&mut self, time: f64, period: f64) {
+        self.millis = (time * 1e3).round() as u64 as u16;
+        self.period = (period / PERIOD_UNIT).round() as u8;
+    }
+
+    /// The time that it stands for, within half a minute of `near`.
+    pub(super) fn time(self, near: f64) -> f64 {
+        let near = (near * 1e3).round();
+        (near + f64::from(self.millis.wrapping_sub(near as u64 as u16) as i16)) / 1e3
+    }
+
+    pub(super) fn period(self) -> f64 {
+        f64::from(self.period) * PERIOD_UNIT
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Sample<T> {
+    pub(super) time: f64,
+    pub(super) teleports: Teleports,
+    pub(super) value: T,
+}
+
+/// In the order of time.
+#[derive(Debug)]
+pub(super) struct Timeline<T>(VecDeque<Sample<T>>);
+
+impl<T> Default for Timeline<T> {
+    fn default() -> Self {
+        Self(VecDeque::new())
+    }
+}
+
+impl<T: Interpolate> Timeline<T> {
+    pub(super) fn newest(&self) -> Option<&Sample<T>> {
+        self.0.back()
+    }
+
+    /// Adds a sample to those that come every `interval` while the value changes. Returns the time
+    /// from which the timeline now reads differently.
+    pub(super) fn push(&mut self, sample: Sample<T>, interval: f64) -> f64 {
+        let Some(last) = self.0.back_mut() else {
+            self.0.push_back(sample);
+            return f64::NEG_INFINITY;
+        };
+        let (gap, mut since) = (sample.time - last.time, last.time);
+        if gap <= 0.0 {
+            *last = Sample { time: since, ..sample };
+            return since;
+        }
+        let may_coast = last.value.extrapolate(0.0).is_some();
+        let shortest_rest = if may_coast { LONGEST_OUTAGE } else { SHORTEST_REST };
+        if gap > shortest_rest.max(interval * LOST_UPDATES) {
+            since = sample.time - interval;
+            let end_of_rest = Sample { time: since, ..last.clone() };
+            self.0.push_back(end_of_rest);
+        }
+        self.0.push_back(sample);
+        self.0.drain(..self.0.len().saturating_sub(MAX_SAMPLES));
+        since
+    }
+
+    /// Drops what no reading from `time` on needs.
+    pub(super) fn forget_before(&mut self, time: f64) {
+        while self.0.get(1).is_some_and(|second| second.time <= time) {
+            self.0.pop_front();
+        }
+    }
+
+    /// The value at `time`. Beyond either end, it is that end's.
+    pub(super) fn at(&self, time: f64) -> Option<Sample<T>> {
+        let next = self.0.partition_point(|sample| sample.time <= time);
+        let from = self.0.get(next.saturating_sub(1))?;
+        let is_on_the_way = |to: &&Sample<T>| {
+            to.teleports == from.teleports && from.time.is_finite() && to.time > from.time
+        };
+        let value = match self.0.get(next).filter(is_on_the_way) {
+            Some(to) => blend(&from.value, &to.value, (time - from.time) / (to.time - from.time)),
+            None => from.value.clone(),
+        };
+        Some(Sample { time, teleports: from.teleports, value })
+    }
+}

@@ -1,0 +1,95 @@
+//! The moment of the server's past that a client draws.
+//!
+//! It lies behind the newest updates by enough that the next one is nearly always there in time.
+
+use std::time::Duration;
+
+use crate::clock::{Clock, Steered, local_time};
+use crate::{NetValue, World};
+
+/// Serves until the server has told its own.
+const ASSUMED_FRAME: f64 = 1.0 / 30.0;
+const LONGEST_FRAME: f64 = 1.0;
+/// The buffer holds the frame that is being drawn, and one to spare.
+const FRAMES: f64 = 2.0;
+/// From each of these shares of lost pings on, it holds one more.
+const LOSS_STEPS: [f64; 2] = [0.05, 0.3];
+
+/// The moment of the game that a player had on screen, for
+/// [`LagCompensation::rewind`](super::LagCompensation::rewind). Send it as an argument of an RPC.
+///
+/// The default stands for the present, which is what a player at the server sees.
+#[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct ViewTime {
+    pub(super) millis: Option<u64>,
+}
+
+impl ViewTime {
+    pub(super) fn of(world: &World) -> Self {
+        Self { millis: View::of(world).map(|view| (view.time * 1e3).round() as u64) }
+    }
+}
+
+/// The game's settings, as a resource.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Tuning {
+    pub(super) max_extrapolation: Duration,
+    pub(super) extra_delay: Duration,
+    pub(super) rewind_window: Option<Duration>,
+}
+
+impl Tuning {
+    pub(super) fn of(world: &World) -> Self {
+        world.resource().copied().unwrap_or(Self {
+            max_extrapolation: Duration::from_millis(250),
+            extra_delay: Duration::ZERO,
+            rewind_window: None,
+        })
+    }
+}
+
+/// What holds for every field in a client's frame, as a resource.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct View {
+    pub(super) time: f64,
+    pub(super) now: f64,
+    pub(super) last_heard: f64,
+    pub(super) server_frame: f64,
+    pub(super) max_extrapolation: f64,
+    steered: Steered,
+    /// That of the clock.
+    generation: u64,
+}
+
+impl View {
+    pub(super) fn of(world: &World) -> Option<Self> {
+        let generation = Clock::of(world)?.generation;
+        world.resource::<Self>().filter(|view| view.generation == generation).copied()
+    }
+
+    /// Brings the view up to this frame. `None` without the server's clock.
+    pub(super) fn update(world: &mut World) -> Option<Self> {
+        let Clock { server, soundings, generation } = Clock::of(world)?;
+        let (local, tuning) = (local_time(world), Tuning::of(world));
+        let now = server.at(local);
+        let server_frame = soundings.server_frame().unwrap_or(ASSUMED_FRAME).min(LONGEST_FRAME);
+        let loss = soundings.loss();
+        let frames = FRAMES + LOSS_STEPS.iter().filter(|&&step| loss >= step).count() as f64;
+        let arrived = soundings.arrival_offset().map_or(now, |offset| local + offset);
+        let target = arrived - frames * server_frame - tuning.extra_delay.as_secs_f64();
+
+        let mut steered = Self::of(world).map_or(Steered::new(local, target), |view| view.steered);
+        steered.steer(local, target);
+        let view = Self {
+            time: steered.at(local),
+            now,
+            last_heard: soundings.last_heard().unwrap_or(now),
+            server_frame,
+            max_extrapolation: tuning.max_extrapolation.as_secs_f64(),
+            steered,
+            generation: *generation,
+        };
+        world.insert_resource(view);
+        Some(view)
+    }
+}

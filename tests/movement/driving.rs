@@ -1,0 +1,132 @@
+//! Who drives a pawn, and what happens when that changes.
+
+use netcore::prelude::*;
+use netcore::sim::{Link, Sim};
+
+use crate::runner::{Order, Runner, SPEED, at, game, head, join, joined, shown};
+use crate::{links, ms, seeds, slow_links};
+
+#[derive(Replicate, Default)]
+struct Brain {}
+
+impl Actor for Brain {
+    fn tick(&mut self, ctx: &mut Ctx<Self>, _: std::time::Duration) {
+        if let Some(pawn) = ctx.pawn_of(ctx.this()) {
+            ctx.set_input(pawn.cast::<Runner>(), head(Vec2::X));
+        }
+    }
+}
+
+#[test]
+fn a_host_an_ai_and_a_client_run_equally_far() {
+    let mut sim = Sim::listen(game().actor::<Brain>(), 1);
+    let (client, guest) = join::<Runner>(&mut sim, slow_links()[0]);
+    let host = sim.server().local_pawn::<Runner>().unwrap();
+    let (brain, bot) = (sim.server().spawn(Brain {}), sim.server().spawn(Runner::default()));
+    sim.run_for(ms(1000));
+
+    sim.server().possess(brain, bot);
+    assert!(sim.server().set_input(host, head(Vec2::X)));
+    assert!(sim.client(client).set_input(guest, head(Vec2::X)));
+    assert!(!sim.server().set_input(guest, head(Vec2::Y)));
+    assert!(!sim.client(client).set_input(host, head(Vec2::Y)));
+    sim.run_for(ms(2000));
+    let goal = Vec2::X * 2.0 * SPEED;
+    assert_eq!([at(sim.server(), host), at(sim.server(), bot)], [goal; 2]);
+    assert_eq!(at(sim.client(client), guest), goal);
+    assert!(shown(sim.server(), host).distance(goal) < 0.11);
+    assert!((1.0..3.0).contains(&(goal.x - shown(sim.client(client), bot).x)));
+
+    sim.server().unpossess(brain);
+    sim.run_for(ms(1000));
+    assert_eq!(shown(sim.client(client), bot), goal);
+}
+
+#[test]
+fn one_client_predicts_several_pawns() {
+    links::on_both_links(|link, seed| {
+        let (mut sim, client, first) = joined(link, seed);
+        let second = sim.server().spawn_with(Runner::default(), Spawn::new().owner(first));
+        sim.server().set_autonomous(second, true);
+        sim.settle();
+        sim.client(client).set_input(first, head(Vec2::X));
+        sim.client(client).set_input(second, head(Vec2::Y));
+        sim.run_for(ms(2000));
+        assert!(at(sim.server(), first).x > 9.0 && at(sim.server(), second).y > 9.0);
+        assert_eq!([first, second].map(|pawn| sim.client(client).corrections(pawn)), [0, 0]);
+    });
+}
+
+#[test]
+fn a_pawn_that_changes_hands_obeys_only_its_new_owner() {
+    links::on_both_links(|link, seed| {
+        let (mut sim, old, pawn) = joined(link, seed);
+        let (new, _) = join::<Runner>(&mut sim, link);
+        sim.client(old).set_input(pawn, head(Vec2::X));
+        sim.run_for(ms(1000));
+        let (controller, x) = (sim.controller(new), at(sim.server(), pawn).x);
+        sim.server().possess(controller, pawn);
+        for _ in 0..60 {
+            sim.client(new).set_input(pawn, head(Vec2::Y));
+            sim.step();
+        }
+        sim.client(new).set_input(pawn, Order::default());
+        sim.run_for(ms(2000));
+        let end = at(sim.server(), pawn);
+        assert!((end.x - x).abs() < 0.001 && end.y > 6.0, "{end}");
+        for client in [old, new] {
+            assert!(shown(sim.client(client), pawn).distance(end) < 0.001);
+        }
+
+        // The old input is not taken up again.
+        let controller = sim.controller(old);
+        sim.server().possess(controller, pawn);
+        sim.run_for(ms(2000));
+        assert_eq!(at(sim.server(), pawn), end);
+    });
+}
+
+#[test]
+fn possession_that_flickers_never_runs_an_input_twice() {
+    for seed in seeds(10) {
+        let (mut sim, client, pawn) = joined(links::bad(), seed);
+        let (controller, mut rng) = (sim.controller(client), fastrand::Rng::with_seed(seed));
+        for mark in 1..400 {
+            match rng.u8(..40) {
+                0 => sim.server().unpossess(controller),
+                1..10 => sim.server().possess(controller, pawn),
+                _ => {}
+            }
+            sim.client(client).set_input(pawn, Order { mark, ..head(Vec2::X) });
+            sim.step();
+        }
+        sim.server().possess(controller, pawn);
+        sim.client(client).set_input(pawn, Order::default());
+        sim.run_for(ms(3000));
+        assert!(at(sim.client(client), pawn).distance(at(sim.server(), pawn)) < 0.001);
+
+        let mut log = sim.server().get(pawn).unwrap().log.clone();
+        log.retain(|&mark| mark > 0);
+        assert!(log.len() > 200 && log.is_sorted());
+        assert!(log.chunk_by(u32::eq).all(|steps| steps.len() <= 2));
+    }
+}
+
+#[test]
+fn a_torn_off_pawn_goes_on_by_itself() {
+    let (mut sim, client, pawn) = joined(Link::perfect(), 1);
+    sim.server().tear_off(pawn);
+    sim.run_for(ms(500));
+    assert!(sim.client(client).set_input(pawn, head(Vec2::X)));
+    sim.run_for(ms(1000));
+    assert_eq!(at(sim.client(client), pawn).x, SPEED);
+    assert_eq!(at(sim.server(), pawn).x, 0.0);
+}
+
+#[test]
+#[should_panic(expected = "add `.predict::<Runner>()`")]
+fn an_input_that_nothing_would_run_names_the_cure() {
+    let mut instance = GameInstance::standalone(Game::new("unlisted").actor::<Runner>());
+    let pawn = instance.world().spawn(Runner::default());
+    instance.world().set_input(pawn, Order::default());
+}
