@@ -37,6 +37,18 @@ mod bandwidth {}
 mod dormancy {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/movement.md")]
+mod movement {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/prediction.md")]
+mod prediction {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/lag-compensation.md")]
+mod lag_compensation {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/diagnostics.md")]
 mod diagnostics {}
 

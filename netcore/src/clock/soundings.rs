@@ -24,24 +24,33 @@ pub(super) struct Sounding {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Soundings(VecDeque<Sounding>);
+pub(crate) struct Soundings {
+    kept: VecDeque<Sounding>,
+    /// A ping that left before this may have met a clock that was standing or jumping.
+    doubted_until: f64,
+}
 
 impl Soundings {
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.kept.len()
     }
 
     /// Forgets those that contradict the new one: a clock has paused, jumped or drifted since.
     pub(super) fn add(&mut self, sounding: Sounding) {
-        self.0.push_back(sounding);
+        if sounding.sent >= self.doubted_until {
+            self.kept.retain(|earlier| earlier.sent >= self.doubted_until);
+        }
+        self.kept.drain(..self.len().saturating_sub(KEPT - 1));
+        self.kept.push_back(sounding);
         let is_crossed = |(least, most): (f64, f64)| least > most + ROUNDING;
-        while self.len() > KEPT || (self.len() > 1 && is_crossed(self.bounds())) {
-            self.0.pop_front();
+        while self.len() > 1 && is_crossed(self.bounds()) {
+            self.kept.pop_front();
+            self.doubted_until = sounding.received + (sounding.received - sounding.sent);
         }
     }
 
     fn bounds(&self) -> (f64, f64) {
-        self.0.iter().fold((f64::MIN, f64::MAX), |(least, most), sounding| {
+        self.kept.iter().fold((f64::MIN, f64::MAX), |(least, most), sounding| {
             let Sounding { sent, server, received, .. } = sounding;
             (least.max(server - received), most.min(server - sent))
         })
@@ -70,12 +79,12 @@ impl Soundings {
 
     /// The server's time when it last answered.
     pub(crate) fn last_heard(&self) -> Option<f64> {
-        self.0.back().map(|sounding| sounding.server)
+        self.kept.back().map(|sounding| sounding.server)
     }
 
     /// The share of pings that went unanswered.
     pub(crate) fn loss(&self) -> f64 {
-        let pairs = self.0.iter().zip(self.0.iter().skip(1));
+        let pairs = self.kept.iter().zip(self.kept.iter().skip(1));
         let sent: f64 = pairs.map(|(a, b)| f64::from(b.number.wrapping_sub(a.number))).sum();
         if sent > 0.0 { 1.0 - (self.len() - 1) as f64 / sent } else { 0.0 }
     }
@@ -83,7 +92,7 @@ impl Soundings {
     fn quantile(&self, share: f64, measure: impl Fn(&Sounding) -> f64) -> Option<f64> {
         let mut values = [0.0; KEPT];
         let values = &mut values[..self.len()];
-        values.iter_mut().zip(&self.0).for_each(|(value, sounding)| *value = measure(sounding));
+        values.iter_mut().zip(&self.kept).for_each(|(value, sounding)| *value = measure(sounding));
         values.sort_unstable_by(f64::total_cmp);
         values.get((values.len() as f64 * share) as usize).copied()
     }
