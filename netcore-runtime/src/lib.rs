@@ -1,7 +1,8 @@
 //! The engine room of netcore. Depend on `netcore`, which exports what games need from here.
 //!
 //! This crate has no sockets, clock or threads. Each layer uses only those before it in this list:
-//! `wire`, `schema`, `collections`, `world`, `connection`, `interest`, `replication`, `endpoints`.
+//! `url`, `wire`, `schema`, `collections`, `world`, `connection`, `interest`, `replication`,
+//! `endpoints`.
 
 pub mod collections;
 mod connection;
@@ -9,5 +10,6 @@ pub mod endpoints;
 pub mod interest;
 mod replication;
 pub mod schema;
+pub mod url;
 pub mod wire;
 pub mod world;

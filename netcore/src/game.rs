@@ -7,7 +7,7 @@ use std::time::Duration;
 use netcore_runtime::endpoints::{MAX_PACKET_BYTES, Setup};
 
 use crate::{
-    Actor, DisconnectReason, GraphNode, LevelBuilder, NetRef, Phase, PlayerController, Schema,
+    Actor, DisconnectReason, GraphNode, LevelBuilder, Map, NetRef, Phase, PlayerController, Schema,
     Subobject, ViewDistances, World,
 };
 
@@ -36,17 +36,24 @@ use crate::{
 /// A method panics, with the cause, when given a setting that makes no sense.
 #[derive(Clone)]
 #[must_use]
-pub struct Game(pub(crate) Setup);
+pub struct Game {
+    pub(crate) setup: Setup,
+}
 
 impl Game {
     /// A game with no types but [`PlayerController`]. A client joins only a server of the same name.
     pub fn new(name: impl Into<String>) -> Self {
-        Self(Setup::new::<PlayerController>(name.into()))
+        Self { setup: Setup::new::<PlayerController>(name.into()) }
+    }
+
+    /// The game is complete, and about to run.
+    pub(crate) fn into_setup(self) -> Setup {
+        self.setup
     }
 
     /// Keeps out clients of another version, even if their types are the same.
     pub fn version(mut self, version: impl Into<String>) -> Self {
-        self.0.version = version.into();
+        self.setup.version = version.into();
         self
     }
 
@@ -57,7 +64,7 @@ impl Game {
     /// If another type has the same name.
     #[track_caller]
     pub fn actor<T: Actor>(mut self) -> Self {
-        self.0.add_actor::<T>();
+        self.setup.add_actor::<T>();
         self
     }
 
@@ -67,19 +74,19 @@ impl Game {
     /// If another type has the same name.
     #[track_caller]
     pub fn subobject<T: Subobject>(mut self) -> Self {
-        self.0.add_subobject::<T>();
+        self.setup.add_subobject::<T>();
         self
     }
 
     /// Adds a level that every machine builds for itself: a server when it starts, and a client
-    /// when it joins. Its actors cost nothing until they change.
+    /// when it joins. Its actors cost nothing until they change. It is part of every map.
     #[track_caller]
     pub fn level(
         mut self,
         name: impl Into<String>,
         build: impl Fn(&mut LevelBuilder<'_>) + Send + Sync + 'static,
     ) -> Self {
-        self.0.add_level(name.into(), false, Arc::new(build));
+        self.setup.every_map.add_level(name.into(), false, Arc::new(build));
         self
     }
 
@@ -90,57 +97,89 @@ impl Game {
         name: impl Into<String>,
         build: impl Fn(&mut LevelBuilder<'_>) + Send + Sync + 'static,
     ) -> Self {
-        self.0.add_level(name.into(), true, Arc::new(build));
+        self.setup.every_map.add_level(name.into(), true, Arc::new(build));
         self
     }
 
-    /// Runs once on every machine, before any player joins. Ask [`World::is_server`] before spawning.
+    /// Adds a map to travel to. The first is the default map. URLs ignore the case of its name.
+    ///
+    /// # Panics
+    /// If another map has the same name, or the name is empty or starts with `/`.
+    #[track_caller]
+    pub fn map(mut self, name: impl Into<String>, map: Map) -> Self {
+        self.setup.add_map(name.into(), map.setup);
+        self
+    }
+
+    /// The map that an instance starts in, and goes to with `?closed` when it loses its server or
+    /// cannot load another. An instance panics at its start if there is no such map.
+    pub fn default_map(mut self, name: impl Into<String>) -> Self {
+        self.setup.default_map = Some(name.into());
+        self
+    }
+
+    /// What each machine shows during seamless travel, while it loads: its levels' actors stay on
+    /// that machine. Its `load` is never asked.
+    pub fn transition_map(mut self, map: Map) -> Self {
+        self.setup.transition_map = Some(map.setup);
+        self
+    }
+
+    /// Runs on every machine at the start of each map, before any player joins it. Ask
+    /// [`World::is_server`] before spawning.
     pub fn on_start(mut self, hook: impl Fn(&mut World) + Send + Sync + 'static) -> Self {
-        self.0.on_start.push(Arc::new(hook));
+        self.setup.every_map.on_start.push(Arc::new(hook));
         self
     }
 
-    /// Runs on the server for each player who joins, its own local player too.
+    /// Runs on the server for each player who joins, its own local player too. It runs again in
+    /// each new map, when the player has arrived there.
     pub fn on_join(
         mut self,
         hook: impl Fn(&mut World, NetRef<PlayerController>) + Send + Sync + 'static,
     ) -> Self {
-        self.0.on_join.push(Arc::new(move |world, controller| hook(world, controller.cast())));
+        self.setup.on_join.push(Arc::new(move |world, controller| hook(world, controller.cast())));
         self
     }
 
-    /// Runs on the server for each remote player who leaves. Afterwards the controller is destroyed,
+    /// Runs on the server for each remote or split-screen player who leaves. Afterwards the controller is destroyed,
     /// with the pawn that it still possesses: [`World::unpossess`] keeps the pawn.
     pub fn on_leave(
         mut self,
         hook: impl Fn(&mut World, NetRef<PlayerController>, &DisconnectReason) + Send + Sync + 'static,
     ) -> Self {
-        self.0.on_leave.push(Arc::new(move |world, controller, reason| {
+        self.setup.on_leave.push(Arc::new(move |world, controller, reason| {
             hook(world, controller.cast(), reason)
         }));
         self
     }
 
     /// Runs once a frame on every machine, with the frame's `dt`. The systems of a phase run in the
-    /// order in which they were added.
+    /// order in which they were added. None runs between maps.
     pub fn system(
         mut self,
         phase: Phase,
         system: impl Fn(&mut World, Duration) + Send + Sync + 'static,
     ) -> Self {
-        self.0.systems.push((phase, Arc::new(system)));
+        self.setup.every_map.systems.push((phase, Arc::new(system)));
+        self
+    }
+
+    /// Runs in every frame on every machine, between maps too, before the systems.
+    pub fn on_frame(mut self, hook: impl Fn(&mut World) + Send + Sync + 'static) -> Self {
+        self.setup.on_frame.push(Arc::new(hook));
         self
     }
 
     /// Turns on the feed that [`World::drain_changes`] reads.
     pub fn change_feed(mut self) -> Self {
-        self.0.change_feed = true;
+        self.setup.change_feed = true;
         self
     }
 
     /// Makes a server count bytes by type, field and RPC from the start.
     pub fn detailed_stats(mut self) -> Self {
-        self.0.detailed_stats = true;
+        self.setup.detailed_stats = true;
         self
     }
 
@@ -155,18 +194,33 @@ impl Game {
                  {MAX_PACKET_BYTES}, or `None` for no limit"
             );
         }
-        self.0.bandwidth = bytes_per_second;
+        self.setup.bandwidth = bytes_per_second;
         self
     }
 
-    /// How long a connection may be silent: 20 s by default. A client has three times this to join.
+    /// How long a connection may be silent: 20 s by default. A client has three times this to
+    /// load a map.
     #[track_caller]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         assert!(
             timeout >= Duration::from_millis(200),
             "a timeout of {timeout:?} would end healthy connections, which speak every 100 ms: give at least 200 ms"
         );
-        self.0.timeout = timeout;
+        self.setup.timeout = timeout;
+        self
+    }
+
+    /// How long `pre_login` may take to answer before the player is refused: 15 s by default.
+    pub fn login_timeout(mut self, timeout: Duration) -> Self {
+        self.setup.login_timeout = timeout;
+        self
+    }
+
+    /// How many players may share one machine: 4 by default. With 1 there is no split screen.
+    #[track_caller]
+    pub fn max_local_players(mut self, players: u8) -> Self {
+        assert!(players > 0, "a max_local_players of 0 would let nobody play: give at least 1");
+        self.setup.max_local_players = players;
         self
     }
 
@@ -178,7 +232,7 @@ impl Game {
             (1 << 10..=256 << 20).contains(&bytes),
             "a reliable_limit of {bytes} bytes is out of range: give from 1 KiB to 256 MiB"
         );
-        self.0.reliable_limit = bytes;
+        self.setup.reliable_limit = bytes;
         self
     }
 
@@ -189,45 +243,45 @@ impl Game {
             calls > 0,
             "a multicast_cap of 0 would send no unreliable multicast: give at least 1"
         );
-        self.0.multicast_cap = calls;
+        self.setup.multicast_cap = calls;
         self
     }
 
     /// How long an actor stays on a client after it stops being relevant: 5 s by default.
     pub fn relevancy_grace(mut self, grace: Duration) -> Self {
-        self.0.set_relevancy_grace(grace);
+        self.setup.set_relevancy_grace(grace);
         self
     }
 
     /// With `false`, distance never makes an actor irrelevant.
     pub fn distance_culling(mut self, on: bool) -> Self {
-        self.0.set_distance_culling(on);
+        self.setup.set_distance_culling(on);
         self
     }
 
     /// The distances by which a saturated connection prefers what its player looks at.
     pub fn view_distances(mut self, distances: ViewDistances) -> Self {
-        self.0.set_view_distances(distances);
+        self.setup.set_view_distances(distances);
         self
     }
 
     /// Adds a node of the game's own to the replication graph. Nodes are asked in this order.
     pub fn graph_node(mut self, node: impl GraphNode) -> Self {
-        self.0.add_graph_node(Arc::new(node));
+        self.setup.add_graph_node(Arc::new(node));
         self
     }
 
     /// The game's types, with their fields and RPCs.
     pub fn schema(&self) -> Schema {
-        self.0.schema()
+        self.clone().into_setup().schema()
     }
 }
 
 impl fmt::Debug for Game {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Game")
-            .field("name", &self.0.name)
-            .field("version", &self.0.version)
+            .field("name", &self.setup.name)
+            .field("version", &self.setup.version)
             .finish_non_exhaustive()
     }
 }

@@ -54,18 +54,20 @@ pub mod __private;
 mod clock;
 mod game;
 mod instance;
+mod machine;
+mod map;
 mod movement;
 mod player;
 pub mod prelude;
 mod sealed;
 pub mod sim;
 pub mod transport;
-mod url;
 
 pub use clock::ServerClock;
 pub use game::Game;
 pub use glam::{self, Quat, Vec2, Vec3};
 pub use instance::GameInstance;
+pub use map::Map;
 pub use movement::{
     Character, CharacterInput, CharacterMover, Gait, Interpolate, Interpolated, LagCompensation,
     Movement, Predict, Prediction, Step, Stepped, ViewTime,
@@ -74,17 +76,19 @@ pub use netcore_derive::{NetValue, Replicate, rpc, rpcs};
 pub use netcore_runtime::collections::{
     MapChange, MapChanges, NetMap, NetVec, VecChange, VecChanges,
 };
+pub use netcore_runtime::endpoints::{Applicant, ApplicantId, Loading};
 pub use netcore_runtime::endpoints::{
     ConnectionStats, Divergence, Explanation, FieldExplanation, FieldStats, Phase, RpcStats, Stats,
     TypeStats,
 };
 pub use netcore_runtime::interest::{GraphActor, GraphNode, Placement, ViewDistances, Zone};
 pub use netcore_runtime::schema::{Cond, FieldInfo, Location, RpcInfo, RpcKind, Schema, TypeInfo};
+pub use netcore_runtime::url::{Options, Url, UrlError};
 pub use netcore_runtime::wire::{EncodeError, NetId, NetRef, NetValue};
 pub use netcore_runtime::world::{
     Actor, ActorSettings, Change, ConnectionId, Ctx, CustomField, DisconnectReason, Dispatch,
     Dormancy, DropReason, DynamicField, EndPlay, Group, LevelBuilder, NetMode, NetRole, Replicate,
     Rpcs, Spawn, StaticSubobject, StaticSubobjects, Subobject, Viewer, World,
 };
+pub use netcore_runtime::world::{ReconnectToken, Travel, TravelError};
 pub use player::{Caller, PlayerController, Players};
-pub use url::{Url, UrlError};

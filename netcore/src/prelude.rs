@@ -11,3 +11,4 @@ pub use crate::{
     Character, CharacterInput, CharacterMover, Gait, Interpolate, Interpolated, LagCompensation,
     Movement, Predict, Prediction, ServerClock, Step, Stepped, ViewTime,
 };
+pub use crate::{Loading, Map, Travel, TravelError};

@@ -17,7 +17,7 @@ pub(crate) fn expand(short: u64, width: u32, near: u64) -> u64 {
 pub(crate) struct Sequence(pub(super) u64);
 
 impl Sequence {
-    const WIDTH: u32 = 24;
+    const WIDTH: u32 = 20;
     pub(super) const FIRST: Self = Self((1 << Self::WIDTH) - 40);
 
     pub(super) fn write(self, out: &mut BitWriter) {

@@ -10,6 +10,7 @@ mod congestion;
 mod counter;
 mod delay;
 mod early;
+mod epoch;
 mod packet;
 mod ranges;
 mod received;
@@ -23,6 +24,7 @@ mod unreliable;
 use std::time::Duration;
 
 pub(crate) use counter::{Sequence, expand};
+pub(crate) use epoch::Epoch;
 pub use packet::MAX_PACKET_BYTES;
 pub(crate) use packet::{Fate, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
 pub(crate) use sending::Sending;
@@ -57,6 +59,7 @@ pub(crate) struct Traffic {
 
 #[derive(Debug)]
 pub(crate) struct Connection {
+    pub(crate) epoch: Epoch,
     received: received::Received,
     pub(crate) sent: sent::Sent,
     pub(crate) rtt: rtt::Rtt,
@@ -77,6 +80,7 @@ impl Connection {
     pub(crate) fn new(now: Duration, bandwidth: Option<u32>, takes_transfers: bool) -> Self {
         let max_bulk = if takes_transfers { MAX_TRANSFER_BYTES + 64 } else { MAX_RELIABLE_MESSAGE };
         Self {
+            epoch: Epoch::default(),
             received: Default::default(),
             sent: Default::default(),
             rtt: Default::default(),
@@ -107,6 +111,9 @@ impl Connection {
             packet::Opened::Farewell(farewell) => return Ok(Some(farewell)),
             packet::Opened::Data(input) => input,
         };
+        if Epoch::read(&mut input)? != self.epoch {
+            return Ok(None);
+        }
         let Some(sequence) = self.received.admit(&mut input)? else { return Ok(None) };
         self.last_heard = now;
         let wants_ack = input.read_bit()?;

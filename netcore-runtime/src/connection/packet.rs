@@ -1,7 +1,7 @@
 //! The layout of a packet.
 //!
 //! ```text
-//! data:      0, sequence (24 bits), wants an ack (1), then frames, each behind a 3-bit tag
+//! data:      0, epoch (4 bits), sequence (20), wants an ack (1), then frames, each behind a 3-bit tag
 //! farewell:  the byte 0xff, then the reason
 //! ```
 
@@ -70,7 +70,7 @@ impl Frame {
 }
 
 pub(super) enum Opened<'a> {
-    /// Positioned at the sequence number.
+    /// Positioned at the epoch.
     Data(BitReader<'a>),
     Farewell(&'a [u8]),
 }

@@ -1,7 +1,7 @@
 //! Which packets arrived, and the acks that say so.
 //!
 //! ```text
-//! acks:  newest (24 bits), its delay (8), length of its run, then (1, gap, run)*, 0
+//! acks:  newest (20 bits), its delay (8), length of its run, then (1, gap, run)*, 0
 //! ```
 
 use std::collections::VecDeque;

@@ -219,8 +219,9 @@ impl Sending<'_> {
         self.close_packet();
         self.packets_left -= 1;
         self.open = Some(Contents::default());
-        let Connection { packet, sent, received, .. } = &mut *self.connection;
+        let Connection { packet, sent, received, epoch, .. } = &mut *self.connection;
         packet.write_bit(false);
+        epoch.write(packet);
         sent.next().write(packet);
         packet.write_bit(false);
         if !std::mem::replace(&mut self.acks_written, true) && received.can_ack() {

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use super::closing::{Closing, Ending};
 use super::farewell;
+use super::scene::Scene;
 use super::setup::Setup;
 use super::stats::{ConnectionStats, Stats};
 use super::uplink::Uplink;
+use crate::url::{KEY, TOKEN, Url};
 use crate::wire::Slot;
-use crate::world::{Change, DisconnectReason, EndPlay, NetMode, World};
+use crate::world::{Change, DisconnectReason, EndPlay, Inheritance, NetMode, World};
 
 enum Link {
     /// The transport is still connecting.
@@ -22,17 +24,38 @@ enum Link {
 pub struct Client {
     setup: Setup,
     world: World,
+    scene: Scene,
     link: Link,
     reason: Option<DisconnectReason>,
+    is_retiring: bool,
     marks: Vec<(Slot, u64)>,
 }
 
 impl Client {
-    /// Starts the game. Nothing is sent until [`Client::open`].
-    pub fn new(setup: Setup) -> Self {
-        let mut world = setup.new_world(NetMode::Client);
-        setup.on_start.iter().for_each(|hook| hook(&mut world));
-        Self { setup, world, link: Link::Waiting, reason: None, marks: Vec::new() }
+    /// A client of the server at `url`. Nothing is sent until [`Client::open`].
+    pub fn new(setup: Setup, mut url: Option<Url>, inheritance: Inheritance) -> Self {
+        let mut world = setup.new_world(NetMode::Client, inheritance);
+        let token = url.as_mut().and_then(|url| url.options.remove(TOKEN)?.parse().ok());
+        world.journey.options = url.as_ref().map(|url| url.options.clone()).unwrap_or_default();
+        world.journey.options.remove(KEY);
+        world.journey.server = url;
+        token.inspect(|&token| world.hold_token(token));
+
+        let mut scene = Scene::default();
+        // With only one map to be in, there is no need to wait for the server to name it.
+        if setup.has_map("") {
+            scene.open(&setup, &mut world, "");
+            scene.run_start_hooks(&setup, &mut world);
+        }
+        Self {
+            setup,
+            world,
+            scene,
+            link: Link::Waiting,
+            reason: None,
+            is_retiring: false,
+            marks: Vec::new(),
+        }
     }
 
     /// The world.
@@ -53,7 +76,7 @@ impl Client {
     /// The transport has reached the server.
     pub fn open(&mut self, now: Duration) {
         if matches!(self.link, Link::Waiting) {
-            self.link = Link::Open(Box::new(Uplink::new(&self.setup, &self.world, now)));
+            self.link = Link::Open(Box::new(Uplink::new(&self.setup, now)));
         }
     }
 
@@ -85,7 +108,7 @@ impl Client {
     pub fn receive(&mut self, now: Duration) {
         let Link::Open(open) = &mut self.link else { return };
         if !matches!(open.ending, Some(Ending::Here(_)))
-            && let Err(reason) = open.dispatch(&mut self.world, &self.setup)
+            && let Err(reason) = open.dispatch(&self.setup, &mut self.world, &mut self.scene)
         {
             open.ending.get_or_insert(Ending::Here(reason));
         }
@@ -95,11 +118,12 @@ impl Client {
         if let Some(ending) = open.ending.take() {
             self.close(&ending, now);
         }
+        self.scene.note_local_players(&self.setup, &mut self.world);
     }
 
     /// Runs the systems, and ticks the actors.
     pub fn update(&mut self, dt: Duration) {
-        self.setup.update(&mut self.world, dt);
+        self.scene.update(&self.setup, &mut self.world, dt);
     }
 
     /// Sends the calls and the acks, in up to `room` datagrams.
@@ -125,14 +149,11 @@ impl Client {
 
     fn queue_calls(&mut self) -> Result<(), DisconnectReason> {
         let queued = match &mut self.link {
-            Link::Open(open) => open.mirroring.queue_calls(
-                &self.world,
-                &mut open.connection,
-                self.setup.reliable_limit,
-            ),
+            Link::Open(open) => open.queue(&self.setup, &self.world),
             _ => Ok(()),
         };
         self.world.outbox.get_mut().clear();
+        self.world.seats.is_party_changed = false;
         queued
     }
 
@@ -147,7 +168,20 @@ impl Client {
 
     /// Leaves the server. Reliable calls that were made before get a moment to arrive.
     pub fn disconnect(&mut self, now: Duration) {
-        let reason = self.queue_calls().err().unwrap_or(DisconnectReason::Left);
+        self.leave(DisconnectReason::Left, now);
+    }
+
+    /// Leaves for `reason`, in an instance that goes on in another endpoint. Keep calling `send`
+    /// while [`Client::is_closing`].
+    pub fn retire(&mut self, reason: DisconnectReason, now: Duration) -> Inheritance {
+        self.is_retiring = true;
+        self.leave(reason, now);
+        self.scene.clear(&self.setup, &mut self.world, EndPlay::Travel);
+        self.world.bequeath()
+    }
+
+    fn leave(&mut self, reason: DisconnectReason, now: Duration) {
+        let reason = self.queue_calls().err().unwrap_or(reason);
         self.close(&Ending::Here(reason), now);
     }
 
@@ -170,21 +204,28 @@ impl Client {
         }
         let reason = ending.reason();
         tracing::info!("disconnected: {reason}");
-        self.world.end_all(EndPlay::Disconnected, |world, actor| !world.is_original(actor));
-        self.world.feed.push(Change::Disconnected(reason.clone()));
+        let is_travel = self.is_retiring || reason == DisconnectReason::Travelling;
+        let why = if is_travel { EndPlay::Travel } else { EndPlay::Disconnected };
+        self.scene.close(&self.setup, &mut self.world, false);
+        self.world.end_all(why, |world, actor| !world.is_original(actor));
+        self.scene.note_local_players(&self.setup, &mut self.world);
+        (self.world.journey.destination, self.world.seats.ping) = (None, None);
+        if !is_travel {
+            self.world.feed.push(Change::Disconnected(reason.clone()));
+        }
         self.reason = Some(reason);
     }
 
     /// Something that is not yet delivered, if there is anything.
     pub fn pending(&self) -> Option<&'static str> {
         match &self.link {
-            Link::Open(open) if open.is_welcome() => open
+            Link::Open(open) if open.is_playing() => open
                 .connection
                 .pending()
-                .or(self.world.has_unsent_orders().then_some("a level is to be built")),
+                .or(self.world.has_unsent_orders().then_some("game code has given an order")),
             Link::Waiting | Link::Open(_) => Some("it is joining"),
             Link::Closing(_) => Some("it is closing"),
-            Link::Closed => None,
+            Link::Closed => self.world.journey.has_orders().then_some("it is about to travel"),
         }
     }
 

@@ -40,8 +40,11 @@ pub(super) struct Closing {
 
 impl Closing {
     pub(super) fn new(connection: Connection, ending: &Ending, now: Duration) -> Self {
-        use DisconnectReason::{Kicked, Left, ServerShutdown, TimedOut};
-        let drains = matches!(ending, Ending::Here(Left | Kicked(_) | ServerShutdown));
+        use DisconnectReason::{Banned, Kicked, Left, ServerShutdown, TimedOut, Travelling};
+        let drains = matches!(
+            ending,
+            Ending::Here(Left | Kicked(_) | Banned(_) | ServerShutdown | Travelling)
+        );
         Self {
             connection: drains.then(|| Box::new(connection)),
             farewell: farewell::write(&ending.reason()),

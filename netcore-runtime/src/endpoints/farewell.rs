@@ -1,16 +1,13 @@
 //! A disconnect reason as bytes: one for its kind, then its text.
 
 use crate::connection::{farewell_in, farewell_packet};
-use crate::world::DisconnectReason;
+use crate::world::{DisconnectReason, is_command};
 
 /// A farewell must fit a transport's own close packet.
 const MAX_TEXT_BYTES: usize = 900;
 
 /// Text as it may be shown: bounded, and without characters that command a terminal or reorder a line.
 fn clean(text: &str) -> String {
-    let is_command = |char: char| {
-        char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
     let mut bytes = 0;
     let chars =
         text.chars().map(|char| if is_command(char) { char::REPLACEMENT_CHARACTER } else { char });
@@ -35,6 +32,12 @@ pub(super) fn write(reason: &DisconnectReason) -> Vec<u8> {
         DisconnectReason::Protocol(text) => (7, text),
         DisconnectReason::Unreachable(text) | DisconnectReason::Transport(text) => (8, text),
         DisconnectReason::WrongKey => (8, "wrong key"),
+        DisconnectReason::Refused(text) => (9, text),
+        DisconnectReason::Full => (10, ""),
+        DisconnectReason::Banned(text) => (11, text),
+        DisconnectReason::Replaced => (12, ""),
+        DisconnectReason::Travelling => (13, ""),
+        DisconnectReason::LoadFailed(text) => (14, text),
     };
     farewell_packet(&[&[kind], clean(text).as_bytes()].concat())
 }
@@ -52,6 +55,12 @@ pub(super) fn read(farewell: &[u8]) -> DisconnectReason {
         Some(6) => DisconnectReason::ReliableOverflow(text),
         Some(7) => DisconnectReason::Protocol(text),
         Some(8) => DisconnectReason::Transport(text),
+        Some(9) => DisconnectReason::Refused(text),
+        Some(10) => DisconnectReason::Full,
+        Some(11) => DisconnectReason::Banned(text),
+        Some(12) => DisconnectReason::Replaced,
+        Some(13) => DisconnectReason::Travelling,
+        Some(14) => DisconnectReason::LoadFailed(text),
         _ => DisconnectReason::Protocol(
             "the other side closed for a reason that is unknown here".into(),
         ),

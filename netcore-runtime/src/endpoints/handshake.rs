@@ -1,79 +1,90 @@
 //! The endpoints' own messages, on the reliable stream.
 //!
 //! ```text
-//! client: Hello      server: WantSchema, if the checksums differ; else Welcome
-//! client: Schema     server: closes, naming the first difference
-//! client: Loaded     server: makes the controller, and starts to replicate
+//! joining    client: Hello, Apply    server: WantSchema, if the checksums differ
+//!            client: Schema          server: closes, naming the first difference
+//!                                    server: Welcome, once `pre_login` agrees
+//!            client: Loaded          server: makes the controller, Seats, and starts to replicate
+//! playing    client: Party           server: Seats, or Unseated
+//!                                    server: SendOff
+//! travel     server: Leaving         client: Ready
+//!            then a farewell, or in the next epoch Transit, and on from Welcome
+//!            server: Gone            client: Settled
 //! ```
 
 use crate::connection::Connection;
 use crate::replication::control_message;
 use crate::schema::Line;
-use crate::wire::{BitReader, DecodeError, Decoder, Encoder, Format, NetValue};
+use crate::wire::{BitReader, DecodeError, Decoder, Encoder, Format, NetId, NetValue};
 
 /// Raised with every change to the wire format. `Hello` keeps its layout, so that this can be read.
-pub(super) const PROTOCOL: u32 = 1;
+pub(super) const PROTOCOL: u32 = 2;
 
-#[derive(Debug)]
-pub(super) enum Control {
-    Hello {
-        protocol: u32,
-        checksum: u64,
-    },
-    WantSchema,
+/// Declares the messages with their kinds, so that writing and reading cannot disagree.
+macro_rules! messages {
+    ($($(#[$doc:meta])* $kind:literal $name:ident { $($field:ident: $ty:ty),* })*) => {
+        pub(super) enum Control {
+            $($(#[$doc])* $name { $($field: $ty),* },)*
+        }
+
+        impl Control {
+            fn write(self, out: &mut Encoder) {
+                match self {
+                    $(Self::$name { $($field),* } => {
+                        out.variant($kind, KINDS);
+                        $($field.encode(out, &Format::PLAIN);)*
+                    })*
+                }
+            }
+
+            pub(super) fn read(input: BitReader<'_>) -> Result<Self, DecodeError> {
+                let input = &mut Decoder::new(input);
+                match input.variant(KINDS)? {
+                    $($kind => Ok(Self::$name { $($field: NetValue::decode(input, &Format::PLAIN)?),* }),)*
+                    _ => Err(DecodeError::Invalid("a control message's kind")),
+                }
+            }
+        }
+    };
+}
+
+messages! {
+    0 Hello { protocol: u32, checksum: u64 }
+    1 WantSchema {}
     /// Only the client tells its schema, so a stranger learns no more than one line of the server's.
-    Schema(Vec<Line>),
-    /// `levels` has the first slot of each level.
-    Welcome {
-        tick: u64,
-        reliable_limit: u64,
-        levels: Vec<u32>,
-    },
+    2 Schema { lines: Vec<Line> }
+    /// `levels` has the first id of each level.
+    3 Welcome { map: String, tick: u64, reliable_limit: u64, levels: Vec<NetId> }
     /// The levels that the client has built since its last such message, with their checksums.
-    Loaded(Vec<(u16, u64)>),
+    4 Loaded { levels: Vec<(u16, u64)> }
+    5 Apply { options: String, token: Option<[u8; 16]>, players: u8 }
+    /// All the split-screen players that the client wants, by local index, with their options.
+    6 Party { guests: Vec<(u8, String)> }
+    /// All the controllers of the client's players, by local index.
+    7 Seats { token: [u8; 16], seats: Vec<(u8, NetId)> }
+    /// A split-screen player is refused or thrown out. The reason is as in a farewell.
+    8 Unseated { index: u8, reason: Vec<u8> }
+    9 SendOff { url: String, is_relative: bool }
+    10 Leaving { map: String }
+    /// Both sides have run all reliable calls from before `Leaving`.
+    11 Ready {}
+    /// `carried` has the copies to keep, or is `None` if nothing at all is kept.
+    12 Transit { map: String, carried: Option<Vec<NetId>> }
+    /// Carried copies that the new map will not send.
+    13 Gone { actors: Vec<NetId> }
+    /// The client has heard of all its carried copies.
+    14 Settled {}
 }
 
 const KINDS: u32 = 256;
 
 impl Control {
     pub(super) fn send(self, connection: &mut Connection) {
-        fn write(out: &mut Encoder, kind: u32, content: impl NetValue) {
-            out.variant(kind, KINDS);
-            content.encode(out, &Format::PLAIN);
-        }
         let mut out = Encoder::default();
-        let encoded = out.run(|out| match self {
-            Self::Hello { protocol, checksum } => write(out, 0, (protocol, checksum)),
-            Self::WantSchema => write(out, 1, ()),
-            Self::Schema(lines) => write(out, 2, lines),
-            Self::Welcome { tick, reliable_limit, levels } => {
-                write(out, 3, (tick, reliable_limit, levels))
-            }
-            Self::Loaded(levels) => write(out, 4, levels),
-        });
-        match encoded {
+        match out.run(|out| self.write(out)) {
             Ok(()) => _ = connection.reliable.outgoing.push(control_message(&out.bits).as_bytes()),
-            // Only a schema can be this large, after a mismatch. An empty one still ends the join.
-            Err(_) => Self::Schema(Vec::new()).send(connection),
-        }
-    }
-
-    pub(super) fn read(input: BitReader<'_>) -> Result<Self, DecodeError> {
-        fn read<T: NetValue>(input: &mut Decoder<'_>) -> Result<T, DecodeError> {
-            T::decode(input, &Format::PLAIN)
-        }
-        let input = &mut Decoder::new(input);
-        match input.variant(KINDS)? {
-            0 => read(input).map(|(protocol, checksum)| Self::Hello { protocol, checksum }),
-            1 => Ok(Self::WantSchema),
-            2 => read(input).map(Self::Schema),
-            3 => read(input).map(|(tick, reliable_limit, levels)| Self::Welcome {
-                tick,
-                reliable_limit,
-                levels,
-            }),
-            4 => read(input).map(Self::Loaded),
-            _ => Err(DecodeError::Invalid("a control message's kind")),
+            // An empty schema is never in turn, so the other side ends the connection.
+            Err(_) => Self::Schema { lines: Vec::new() }.send(connection),
         }
     }
 }

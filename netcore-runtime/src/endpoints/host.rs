@@ -1,62 +1,148 @@
-//! A server's game: how it starts, and how a player enters and leaves it.
+//! A server's game, and how it gets from one map to the next.
 
+use std::time::Duration;
+
+use super::admission::Admission;
+use super::map::Loading;
+use super::scene::Scene;
 use super::setup::Setup;
 use crate::replication::{Replicator, level_fingerprint};
 use crate::schema::{Checksum, Line};
-use crate::wire::{NetId, Slot};
-use crate::world::{Change, DisconnectReason, LevelIndex, NetMode, World};
+use crate::wire::NetId;
+use crate::world::{Destination, EndPlay, Inheritance, LevelIndex, NetMode, TravelError, World};
+
+pub(super) enum Progress {
+    Loading(Destination),
+    Playing,
+    /// The map runs on while the clients are told. There is a deadline once they have been.
+    Leaving {
+        to: Destination,
+        is_seamless: bool,
+        deadline: Option<Duration>,
+    },
+    /// The clients are being dropped, and the map's actors end next.
+    Ending,
+    /// No map could be loaded, or the server has shut down.
+    Idle,
+}
 
 /// What a server runs, apart from its connections.
 pub(super) struct Host {
     pub(super) setup: Setup,
     pub(super) world: World,
     pub(super) replicator: Replicator,
+    pub(super) scene: Scene,
+    pub(super) progress: Progress,
+    pub(super) admission: Admission,
+    /// Whether any client may have copies from the last map that it has not heard of in this one.
+    pub(super) has_carried_copies: bool,
     pub(super) agreement: (Vec<Line>, Checksum),
-    /// Each level's first slot and checksum.
-    pub(super) levels: Vec<(u32, Checksum)>,
+    /// Each level's first id and checksum.
+    pub(super) levels: Vec<(NetId, Checksum)>,
 }
 
 impl Host {
-    pub(super) fn new(setup: Setup, mode: NetMode) -> Self {
-        let mut world = setup.new_world(mode);
-        let mut replicator = Replicator::new(&world, &setup.interest, setup.reliable_limit);
-        let (mut levels, mut placed) = (Vec::new(), Vec::new());
-        for level in 0..world.catalog.levels.len() {
-            let first = world.objects.capacity() as u32;
-            let actors = world.build_level(LevelIndex(level as u16), Slot(first));
-            levels.push((first, level_fingerprint(&world, &actors)));
-            replicator.capture_level(&mut world, &actors);
-            placed.extend(actors.iter().map(|&actor| world.objects[actor].id));
-        }
-        for id in placed {
-            world.objects.find(id).map(|actor| world.begin(actor));
-        }
-        setup.on_start.iter().for_each(|hook| hook(&mut world));
-
+    pub(super) fn new(
+        setup: Setup,
+        mode: NetMode,
+        to: Destination,
+        inheritance: Inheritance,
+    ) -> Self {
+        let world = setup.new_world(mode, inheritance);
+        let replicator = Replicator::new(&world, &setup.interest, setup.reliable_limit);
         let lines = setup.agreement(&world);
         let checksum = Checksum::of_lines(&lines);
-        let mut host = Self { setup, world, replicator, agreement: (lines, checksum), levels };
-        if mode != NetMode::DedicatedServer {
-            let controller = (host.setup.add_player)(&mut host.world, None);
-            host.greet(controller);
-        }
+        let (scene, admission, has_carried_copies, levels) = Default::default();
+        let (progress, agreement) = (Progress::Idle, (lines, checksum));
+        let mut host = Self {
+            setup,
+            world,
+            replicator,
+            scene,
+            progress,
+            admission,
+            has_carried_copies,
+            agreement,
+            levels,
+        };
+        host.head_for(to);
+        host.load();
         host
     }
 
-    pub(super) fn greet(&mut self, controller: NetId) {
-        self.world.feed.push(Change::Joined(controller));
-        self.setup.on_join.iter().for_each(|hook| hook(&mut self.world, controller));
+    /// Whether it has a map that players can be welcomed to.
+    pub(super) fn is_open(&self) -> bool {
+        matches!(self.progress, Progress::Playing)
     }
 
-    /// The pawn goes with the controller, unless a hook has unpossessed it.
-    pub(super) fn see_off(&mut self, controller: NetId, reason: &DisconnectReason) {
-        let world = &mut self.world;
-        world.remove_player(controller);
-        world.feed.push(Change::Left(controller, reason.clone()));
-        self.setup.on_leave.iter().for_each(|hook| hook(world, controller, reason));
-        if let Some(pawn) = world.pawn_of(controller) {
-            world.destroy(pawn);
+    pub(super) fn is_on_its_way(&self) -> bool {
+        !matches!(self.progress, Progress::Playing | Progress::Idle)
+    }
+
+    /// Starts to load a map. No client may have a peer.
+    pub(super) fn head_for(&mut self, to: Destination) {
+        self.scene.head_for(&self.setup, &mut self.world, &to.map);
+        self.world.journey.options = to.options.clone();
+        self.replicate_afresh();
+        self.world.objects.reuse_dead_slots();
+        self.progress = Progress::Loading(to);
+    }
+
+    fn replicate_afresh(&mut self) {
+        self.world.start_afresh();
+        let costs = self.replicator.costs.take();
+        self.replicator =
+            Replicator::new(&self.world, &self.setup.interest, self.setup.reliable_limit);
+        self.replicator.set_costs(costs);
+    }
+
+    /// Starts the map if it has loaded. One that fails gives way to the default map.
+    pub(super) fn load(&mut self) {
+        let Progress::Loading(to) = &self.progress else { return };
+        match self.scene.load(&self.setup, &mut self.world) {
+            Loading::Pending => {}
+            Loading::Done => self.start(&to.map.clone()),
+            Loading::Failed(cause) => {
+                let (map, home) = (to.map.clone(), self.world.journey.atlas.home(true));
+                if map == home.map {
+                    (self.progress, self.world.journey.destination) = (Progress::Idle, None);
+                    self.scene.stop_loading();
+                } else {
+                    self.head_for(home);
+                }
+                self.world.fail_travel(TravelError::LoadFailed { map, cause });
+            }
         }
-        world.destroy(controller);
+    }
+
+    fn start(&mut self, map: &str) {
+        self.scene.open(&self.setup, &mut self.world, map);
+        self.replicate_afresh();
+        self.progress = Progress::Playing;
+
+        let Self { setup, world, replicator, levels, .. } = self;
+        let mut placed = Vec::new();
+        levels.clear();
+        for level in 0..world.catalog.levels.len() {
+            let first = world.objects.next_new_id();
+            let actors = world.build_level(LevelIndex(level as u16), first);
+            levels.push((first, level_fingerprint(world, &actors)));
+            replicator.capture_level(world, &actors);
+            placed.extend(actors.iter().map(|&actor| world.objects[actor].id));
+        }
+        world.objects.reuse_dead_slots();
+        for id in placed {
+            world.objects.find(id).map(|actor| world.begin(actor));
+        }
+        setup.framework.start_map(world);
+        self.scene.run_start_hooks(setup, world);
+        self.seat_own_players();
+    }
+
+    /// Ends the map for good.
+    pub(super) fn stop(&mut self, why: EndPlay) {
+        (self.progress, self.world.journey.destination) = (Progress::Idle, None);
+        self.world.stop_listening();
+        self.scene.clear(&self.setup, &mut self.world, why);
     }
 }

@@ -3,20 +3,29 @@
 //! A frame is `handle_datagram` for each datagram, then `receive`, `update` and `send`. Time is
 //! whatever the driver says it is, counted from any start.
 
+mod admission;
+mod applicant;
 mod client;
 mod closing;
 mod farewell;
+mod framework;
 mod handshake;
+mod held_calls;
 mod host;
+mod map;
+mod scene;
 mod server;
 mod session;
 mod setup;
 mod stats;
 mod uplink;
 
+pub use applicant::{Applicant, ApplicantId};
 pub use client::Client;
+pub use framework::{Framework, Verdict};
+pub use map::{Loading, MapSetup, Phase};
 pub use server::{Outlet, Server};
-pub use setup::{Phase, Setup};
+pub use setup::Setup;
 pub use stats::{ConnectionStats, FieldStats, RpcStats, Stats, TypeStats};
 
 pub use crate::connection::MAX_PACKET_BYTES;

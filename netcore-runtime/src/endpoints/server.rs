@@ -1,6 +1,9 @@
 //! The authority, with any number of clients. A standalone game is a server that nobody joins.
 
+mod travel;
+
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use super::closing::{Closing, Ending};
@@ -11,7 +14,12 @@ use super::stats::{ConnectionStats, Stats, type_stats};
 use super::{Client, farewell};
 use crate::replication::{Costs, Divergence, Explanation, Peer, compare};
 use crate::wire::NetId;
-use crate::world::{ConnectionId, DisconnectReason, EndPlay, Feed, NetMode, World};
+use crate::world::{
+    ConnectionId, Destination, DisconnectReason, EndPlay, Inheritance, NetMode, World,
+};
+
+/// How often game code is told each player's round trip.
+const PING_EVERY: Duration = Duration::from_millis(250);
 
 /// Where a server's datagrams go.
 pub trait Outlet {
@@ -30,18 +38,19 @@ pub struct Server {
     closing: BTreeMap<ConnectionId, Closing>,
     departures: Vec<(ConnectionId, DisconnectReason)>,
     last_id: u64,
+    next_ping: Duration,
     is_shut_down: bool,
 }
 
 impl Server {
-    /// Builds the levels, starts the game, and adds the local player if the mode has one.
-    pub fn new(setup: Setup, mode: NetMode) -> Self {
+    /// Starts a map, and adds the local players if the mode has them.
+    pub fn new(setup: Setup, mode: NetMode, to: Destination, inheritance: Inheritance) -> Self {
         assert!(mode != NetMode::Client, "a server's mode is not `Client`");
         let detailed_stats = setup.detailed_stats;
-        let host = Host::new(setup, mode);
-        let (sessions, closing, departures) = Default::default();
+        let host = Host::new(setup, mode, to, inheritance);
+        let (sessions, closing, departures, last_id, next_ping) = Default::default();
         let mut server =
-            Self { host, sessions, closing, departures, last_id: 0, is_shut_down: false };
+            Self { host, sessions, closing, departures, last_id, next_ping, is_shut_down: false };
         server.set_detailed_stats(detailed_stats);
         server
     }
@@ -66,6 +75,13 @@ impl Server {
         }
         self.sessions.insert(id, session);
         id
+    }
+
+    /// Says where a connection comes from, for the logins that have yet to start.
+    pub fn set_address(&mut self, connection: ConnectionId, address: SocketAddr) {
+        if let Some(session) = self.sessions.get_mut(&connection) {
+            session.set_address(address);
+        }
     }
 
     /// Takes in a datagram. No game code runs until [`Server::receive`].
@@ -95,21 +111,43 @@ impl Server {
         }
     }
 
-    /// Runs the joins, calls and leaves that have arrived.
+    /// Moves any travel on, and runs the joins, calls and leaves that have arrived.
     pub fn receive(&mut self, now: Duration) {
+        if !self.is_shut_down {
+            self.advance_travel(now);
+            self.host.seat_own_party();
+        }
         self.sessions.values_mut().for_each(|session| session.receive(&mut self.host, now));
+        for replaced in std::mem::take(&mut self.host.admission.replaced) {
+            if let Some(session) = self.sessions.get_mut(&replaced) {
+                session.end(DisconnectReason::Replaced);
+            }
+        }
         self.close_ended(now);
+        if now >= self.next_ping {
+            self.next_ping = now + PING_EVERY;
+            for login in &mut self.host.world.seats.logins {
+                let session = login.seat.connection.and_then(|id| self.sessions.get(&id));
+                login.ping = session.map(|session| session.connection.rtt.get());
+            }
+        }
     }
 
     /// Runs the systems, and ticks the actors.
     pub fn update(&mut self, dt: Duration) {
-        self.host.setup.update(&mut self.host.world, dt);
+        self.host.scene.update(&self.host.setup, &mut self.host.world, dt);
     }
 
     /// Sends the calls and the changes.
     pub fn send(&mut self, now: Duration, outlet: &mut dyn Outlet) {
+        if self.host.admission.has_remote_guests {
+            self.sessions
+                .values_mut()
+                .for_each(|session| session.see_off_destroyed_guests(&mut self.host));
+        }
+        self.host.replicator.begin(&mut self.host.world, now);
+        self.hold_calls_for_travellers();
         let Host { world, replicator, .. } = &mut self.host;
-        replicator.begin(world, now);
         for session in self.sessions.values_mut() {
             match &mut session.stage {
                 Stage::Playing(peer) => replicator.take_leave(world, peer, &mut session.connection),
@@ -136,12 +174,9 @@ impl Server {
         }
         replicator.finish(world);
 
-        // A kick waits until here, so that the calls that were made before it still leave.
-        for (id, message) in std::mem::take(&mut world.players.kicks) {
-            if let Some(session) = self.sessions.get_mut(&id) {
-                session.end(DisconnectReason::Kicked(message));
-            }
-        }
+        // Kicks and notices wait until here, so that the calls that were made before still leave.
+        self.give_notices(now);
+        self.end_kicked();
         self.close_ended(now);
         self.closing.retain(|&id, closing| {
             let is_done =
@@ -153,23 +188,27 @@ impl Server {
         });
     }
 
+    fn end_kicked(&mut self) {
+        for (id, reason) in std::mem::take(&mut self.host.world.players.kicks) {
+            if let Some(session) = self.sessions.get_mut(&id) {
+                session.end(reason);
+            }
+        }
+    }
+
     fn close_ended(&mut self, now: Duration) {
         let ended =
             self.sessions.iter().filter_map(|(&id, session)| Some((id, session.ending.clone()?)));
         for (id, ending) in ended.collect::<Vec<_>>() {
-            let Some(Session { connection, stage, .. }) = self.sessions.remove(&id) else {
-                continue;
-            };
+            let Some(mut session) = self.sessions.remove(&id) else { continue };
             let reason = ending.reason();
             tracing::info!("{id} is disconnected: {reason}");
-            self.closing.insert(id, Closing::new(connection, &ending, now));
-            if let Stage::Playing(peer) = stage {
-                let controllers = peer.onlooker.controllers.clone();
+            session.withdraw_applications(&mut self.host);
+            if let Stage::Playing(peer) = session.stage {
                 self.host.replicator.remove_peer(*peer);
-                controllers
-                    .into_iter()
-                    .for_each(|controller| self.host.see_off(controller, &reason));
             }
+            self.closing.insert(id, Closing::new(session.connection, &ending, now));
+            self.host.see_off_connection(id, &reason);
             self.departures.push((id, reason));
         }
     }
@@ -177,14 +216,29 @@ impl Server {
     /// Sends what is waiting, closes every connection, and ends every actor. Keep calling `send`
     /// while [`Server::is_closing`].
     pub fn shut_down(&mut self, now: Duration, outlet: &mut dyn Outlet) {
+        self.stop(now, outlet, EndPlay::Disconnected);
+    }
+
+    /// As [`Server::shut_down`], for an instance that goes on in another endpoint.
+    pub fn retire(&mut self, now: Duration, outlet: &mut dyn Outlet) -> Inheritance {
+        self.stop(now, outlet, EndPlay::Travel);
+        self.host.world.bequeath()
+    }
+
+    fn stop(&mut self, now: Duration, outlet: &mut dyn Outlet, why: EndPlay) {
         self.is_shut_down = true;
         self.send(now, outlet);
         self.sessions
             .values_mut()
             .for_each(|session| session.end(DisconnectReason::ServerShutdown));
         self.close_ended(now);
-        self.host.world.end_all(EndPlay::Disconnected, |_, _| true);
+        self.host.stop(why);
         self.send(now, outlet);
+    }
+
+    /// Whether [`Server::shut_down`] has been called.
+    pub fn is_shut_down(&self) -> bool {
+        self.is_shut_down
     }
 
     /// Whether any client is still being told that its connection has ended.
@@ -197,6 +251,7 @@ impl Server {
         let farewell = farewell::write(&DisconnectReason::ServerShutdown);
         self.sessions.keys().for_each(|&id| outlet.close(id, &farewell));
         self.closing.iter().for_each(|(&id, closing)| outlet.close(id, &closing.farewell));
+        self.closing.clear();
     }
 
     /// The connections that have ended since the last call. A driver must call it every frame.
@@ -230,8 +285,7 @@ impl Server {
         client: &Client,
     ) -> Result<(), Divergence> {
         let peer = connection.and_then(|connection| self.peer(connection));
-        let peer =
-            peer.ok_or_else(|| Divergence("the client is not in this server's game".into()))?;
+        let peer = peer.ok_or_else(Divergence::not_joined)?;
         compare(&self.host.replicator, peer, &self.host.world, client.world())
     }
 
@@ -239,11 +293,12 @@ impl Server {
     pub fn pending(&self) -> Option<String> {
         let Host { world, replicator, .. } = &self.host;
         let on_connection = self.sessions.iter().find_map(|(id, session)| {
-            let what = session.peer().map_or(Some("it is joining"), Peer::pending);
+            let what = session.pending();
             Some(format!("{id}: {}", what.or(session.connection.pending())?))
         });
         on_connection
             .or_else(|| self.closing.keys().next().map(|id| format!("{id}: it is closing")))
+            .or_else(|| self.host.is_on_its_way().then(|| "it is changing maps".into()))
             .or_else(|| world.has_unsent_orders().then(|| "game code keeps giving orders".into()))
             .or_else(|| replicator.pending(world))
     }
@@ -251,11 +306,6 @@ impl Server {
     /// Whether any unreliable call is on its way to a client.
     pub fn has_unreliable_in_flight(&self) -> bool {
         self.sessions.values().any(|session| session.connection.sent.has_unreliable_in_flight())
-    }
-
-    /// Turns the change feed on, and empties it.
-    pub fn restart_feed(&mut self) {
-        self.host.world.feed = Feed::new(true);
     }
 
     /// Starts or stops counting bytes by type, field and RPC. Stopping forgets the counts.

@@ -3,27 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::Applicant;
+use super::framework::{Framework, Plain};
+use super::map::MapSetup;
 use crate::interest::{GraphNode, InterestSettings, ViewDistances};
 use crate::schema::{Line, Schema};
 use crate::wire::NetId;
 use crate::world::{
-    Actor, Catalog, Class, ConnectionId, DisconnectReason, Level, LevelBuilder, NetMode, Subobject,
-    World,
+    Actor, Atlas, Catalog, Class, Departure, Destination, DisconnectReason, Inheritance, Level,
+    NetMode, Subobject, TravelError, World, is_same_map,
 };
 
-/// When in a frame a system runs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Phase {
-    /// After what arrived has been applied, before any actor ticks.
-    PreTick,
-    /// After every actor has ticked, before changes are sent.
-    PostTick,
-}
-
 type Hooks<F> = Vec<Arc<F>>;
-type System = dyn Fn(&mut World, Duration) + Send + Sync;
-type OnStart = dyn Fn(&mut World) + Send + Sync;
+type OnFrame = dyn Fn(&mut World) + Send + Sync;
+type Gate = dyn Fn(&World, &Applicant) -> Result<(), DisconnectReason> + Send + Sync;
 type OnJoin = dyn Fn(&mut World, NetId) + Send + Sync;
 type OnLeave = dyn Fn(&mut World, NetId, &DisconnectReason) + Send + Sync;
 
@@ -39,16 +32,23 @@ pub struct Setup {
     pub multicast_cap: u32,
     pub change_feed: bool,
     pub detailed_stats: bool,
-    pub on_start: Hooks<OnStart>,
+    pub login_timeout: Duration,
+    pub max_local_players: u8,
+    pub on_frame: Hooks<OnFrame>,
     pub on_join: Hooks<OnJoin>,
     pub on_leave: Hooks<OnLeave>,
-    pub systems: Vec<(Phase, Arc<System>)>,
     /// More that both ends must agree on: each subject with its description.
     pub terms: std::collections::BTreeMap<String, String>,
+    /// Asked about each remote player before `pre_login`, and again before `login`.
+    pub gates: Hooks<Gate>,
+    pub framework: Arc<dyn Framework>,
+    /// The levels, start hooks and systems that every map has.
+    pub every_map: MapSetup,
+    pub default_map: Option<String>,
+    pub transition_map: Option<MapSetup>,
+    maps: Vec<(String, MapSetup)>,
     pub(super) interest: InterestSettings,
-    pub(super) add_player: fn(&mut World, Option<ConnectionId>) -> NetId,
     classes: Vec<Class>,
-    levels: Vec<Level>,
 }
 
 impl Setup {
@@ -63,15 +63,20 @@ impl Setup {
             multicast_cap: 2,
             change_feed: false,
             detailed_stats: false,
-            on_start: Vec::new(),
+            login_timeout: Duration::from_secs(15),
+            max_local_players: 4,
+            on_frame: Vec::new(),
             on_join: Vec::new(),
             on_leave: Vec::new(),
-            systems: Vec::new(),
             terms: Default::default(),
+            gates: Vec::new(),
+            framework: Arc::new(Plain::<Controller>::default()),
+            every_map: MapSetup::default(),
+            default_map: None,
+            transition_map: None,
+            maps: Vec::new(),
             interest: InterestSettings::default(),
-            add_player: World::add_player::<Controller>,
             classes: vec![Class::of_actor::<Controller>()],
-            levels: Vec::new(),
         }
     }
 
@@ -103,18 +108,18 @@ impl Setup {
         }
     }
 
-    /// As `Game::level` and `Game::streamed_level`.
+    /// As `Game::map`.
     #[track_caller]
-    pub fn add_level(
-        &mut self,
-        name: String,
-        streamed: bool,
-        build: Arc<dyn Fn(&mut LevelBuilder<'_>) + Send + Sync>,
-    ) {
-        let is_new = self.levels.iter().all(|level| level.name != name);
-        assert!(is_new, "two levels are named {name:?}: give one another name");
-        assert!(self.levels.len() < u16::MAX.into(), "a game can have at most 65,535 levels");
-        self.levels.push(Level { name, streamed, build });
+    pub fn add_map(&mut self, name: String, map: MapSetup) {
+        let is_plain =
+            name.trim() == name && !name.starts_with('/') && !name.contains(char::is_control);
+        assert!(
+            is_plain && !name.is_empty(),
+            "{name:?} cannot be a map's name: write one such as \"Harbour\", without a leading '/' or spaces around it"
+        );
+        let is_new = self.maps.iter().all(|(other, _)| !is_same_map(other, &name));
+        assert!(is_new, "two maps are named {name:?}, and URLs ignore case: give one another name");
+        self.maps.push((name, map));
     }
 
     /// As `Game::relevancy_grace`.
@@ -139,36 +144,94 @@ impl Setup {
 
     /// As `Game::schema`.
     pub fn schema(&self) -> Schema {
-        Catalog::new(&self.classes, &self.levels).schema
+        Catalog::new(&self.classes, &[]).schema
     }
 
-    pub(super) fn new_world(&self, mode: NetMode) -> World {
-        let catalog = Arc::new(Catalog::new(&self.classes, &self.levels));
-        let mut world = World::new(catalog, mode, self.change_feed);
+    /// `None` for the one map of a game that lists none.
+    pub(super) fn map(&self, name: &str) -> Option<&MapSetup> {
+        self.maps.iter().find(|(known, _)| known == name).map(|(_, map)| map)
+    }
+
+    pub(super) fn has_map(&self, name: &str) -> bool {
+        self.map(name).is_some() || (self.maps.is_empty() && name.is_empty())
+    }
+
+    pub(super) fn catalog(&self, map: &str) -> Arc<Catalog> {
+        let own = self.map(map).into_iter().flat_map(|map| &map.levels);
+        let levels: Vec<Level> = self.every_map.levels.iter().chain(own).cloned().collect();
+        Arc::new(Catalog::new(&self.classes, &levels))
+    }
+
+    /// Also checks what can be checked only when the game is complete.
+    fn atlas(&self) -> Atlas {
+        for (name, map) in &self.maps {
+            let mut all = self.every_map.clone();
+            map.levels
+                .iter()
+                .for_each(|level| all.push_level(level.clone(), &format!(" in map {name:?}")));
+        }
+        let maps: Vec<String> = self.maps.iter().map(|(name, _)| name.clone()).collect();
+        let default_map = match &self.default_map {
+            None => maps.first().cloned().unwrap_or_default(),
+            Some(name) => match maps.iter().find(|known| is_same_map(known, name)) {
+                Some(known) => known.clone(),
+                None => {
+                    panic!("the default map {name:?} is none of {maps:?}: add it with `Game::map`")
+                }
+            },
+        };
+        let framework = self.framework.clone();
+        let check = Arc::new(move |map: &str, options: &_| framework.check_map(map, options));
+        Atlas { maps, default_map, check: Some(check) }
+    }
+
+    /// A world that is in no map yet.
+    pub(super) fn new_world(&self, mode: NetMode, inheritance: Inheritance) -> World {
+        let mut world = World::new(self.catalog(""), mode, self.change_feed);
         world.outbox.get_mut().multicast_cap = self.multicast_cap;
+        world.journey.atlas = self.atlas();
+        world.seats.max_local_players = self.max_local_players;
+        world.inherit(inheritance);
         world
+    }
+
+    /// Where a URL leads on a machine that has just started.
+    ///
+    /// # Errors
+    /// As `World::browse`.
+    pub fn resolve(&self, url: &str) -> Result<Departure, TravelError> {
+        self.atlas().first_departure(url)
+    }
+
+    /// As [`Setup::resolve`], for a URL that must name a map.
+    ///
+    /// # Errors
+    /// As `World::server_travel`.
+    pub fn resolve_map(&self, url: &str) -> Result<Destination, TravelError> {
+        self.atlas().first_destination(url)
+    }
+
+    /// The default map.
+    pub fn home(&self) -> Destination {
+        self.atlas().home(false)
     }
 
     /// Everything that a client and a server must agree on.
     pub(super) fn agreement(&self, world: &World) -> Vec<Line> {
         let game = [("the game's name", &self.name), ("the game's version", &self.version)];
-        let levels = world.catalog.levels.iter().map(|level| {
-            let loading = if level.streamed { "streamed" } else { "loaded on joining" };
-            (format!("level `{}`", level.name), loading.to_owned())
-        });
         let game = game.into_iter().map(|(subject, value)| (subject.to_owned(), value.clone()));
-        game.chain(world.schema().lines()).chain(self.terms.clone()).chain(levels).collect()
-    }
-
-    /// The game's part of a frame, the same on every machine.
-    pub(super) fn update(&self, world: &mut World, dt: Duration) {
-        let run = |world: &mut World, phase| {
-            let systems = self.systems.iter().filter(|(when, _)| *when == phase);
-            systems.for_each(|(_, system)| system(world, dt));
-        };
-        world.advance_clock(dt);
-        run(world, Phase::PreTick);
-        world.tick_objects(dt);
-        run(world, Phase::PostTick);
+        let mut maps: Vec<_> = self.maps.iter().collect();
+        maps.sort_by_key(|(name, _)| name);
+        let maps = maps.into_iter().flat_map(|(name, map)| {
+            let levels = map
+                .lines()
+                .map(move |(level, loading)| (format!("{level} of map `{name}`"), loading));
+            [(format!("map `{name}`"), "a map".to_owned())].into_iter().chain(levels)
+        });
+        game.chain(world.schema().lines())
+            .chain(self.terms.clone())
+            .chain(self.every_map.lines())
+            .chain(maps)
+            .collect()
     }
 }

@@ -5,49 +5,102 @@ use std::time::Duration;
 use super::closing::Ending;
 use super::farewell;
 use super::handshake::{Control, OUT_OF_TURN, PROTOCOL};
+use super::held_calls::HeldCalls;
+use super::map::Loading;
+use super::scene::Scene;
 use super::setup::Setup;
-use crate::connection::Connection;
+use crate::connection::{Connection, Epoch};
 use crate::replication::{Mirroring, Tick, level_fingerprint};
 use crate::schema::Checksum;
-use crate::wire::{DecodeError, MAX_SLOTS, MAX_VALUE_BYTES, Slot};
-use crate::world::{DisconnectReason, LevelIndex, World};
+use crate::wire::{DecodeError, MAX_VALUE_BYTES, NetId};
+use crate::world::{DisconnectReason, LevelIndex, ReconnectToken, Travel, TravelError, World};
 
 /// The most that a client lets a server's reliable calls queue, whatever that server asks for.
 const MAX_RELIABLE_LIMIT: usize = 256 << 20;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// It has yet to say hello.
+    New,
+    /// The server has left the map, and has yet to say what is carried.
+    Crossing,
+    Waiting,
+    Loading,
+    Playing,
+}
+
 pub(super) struct Uplink {
     pub(super) connection: Connection,
-    pub(super) mirroring: Mirroring,
-    welcome: Option<Welcome>,
+    /// That of a later map. It takes over when what this one has brought has run.
+    next: Option<Box<Connection>>,
+    bandwidth: Option<u32>,
+    mirroring: Mirroring,
+    stage: Stage,
+    welcome: Welcome,
+    held: HeldCalls,
+    owed: Owed,
     pub(super) ending: Option<Ending>,
 }
 
+#[derive(Default)]
 struct Welcome {
+    map: String,
     reliable_limit: usize,
-    /// The first slot of each level.
-    levels: Vec<u32>,
+    /// The first id of each level.
+    levels: Vec<NetId>,
 }
 
+/// What the server is yet to be told in this map.
+#[derive(Default)]
+struct Owed {
+    /// `None` until it says that it is leaving, which is answered once.
+    ready: Option<bool>,
+    settled: bool,
+    party: bool,
+}
+
+type Handled = Result<(), DisconnectReason>;
+
 impl Uplink {
-    /// Says hello.
-    pub(super) fn new(setup: &Setup, world: &World, now: Duration) -> Self {
-        let mut connection = Connection::new(now, setup.bandwidth, true);
-        let checksum = Checksum::of_lines(&setup.agreement(world)).0;
-        Control::Hello { protocol: PROTOCOL, checksum }.send(&mut connection);
-        Self { connection, mirroring: Mirroring::default(), welcome: None, ending: None }
+    pub(super) fn new(setup: &Setup, now: Duration) -> Self {
+        let (connection, bandwidth) =
+            (Connection::new(now, setup.bandwidth, true), setup.bandwidth);
+        let (next, mirroring, welcome, held, owed, ending) = Default::default();
+        Self {
+            connection,
+            next,
+            bandwidth,
+            mirroring,
+            stage: Stage::New,
+            welcome,
+            held,
+            owed,
+            ending,
+        }
     }
 
-    pub(super) fn is_welcome(&self) -> bool {
-        self.welcome.is_some()
+    pub(super) fn is_playing(&self) -> bool {
+        self.stage == Stage::Playing
     }
 
     pub(super) fn handle_datagram(&mut self, world: &mut World, now: Duration, datagram: &[u8]) {
         if self.ending.is_some() {
             return;
         }
-        let received = self.connection.receive(now, datagram, &mut |payload| match self.welcome {
-            Some(_) => self.mirroring.apply(world, payload),
-            None => Err(OUT_OF_TURN),
+        let epoch = Epoch::of(datagram);
+        let newest = self.next.as_deref_mut().unwrap_or(&mut self.connection);
+        if let Some(epoch) = epoch.filter(|epoch| epoch.is_after(newest.epoch)) {
+            self.next = Some(Box::new(
+                Connection::new(now, self.bandwidth, true).succeeding(newest, epoch),
+            ));
+        }
+        let (connection, takes_state) = match &mut self.next {
+            Some(next) if Some(next.epoch) == epoch => (&mut **next, false),
+            _ => (&mut self.connection, self.stage == Stage::Playing),
+        };
+        let received = connection.receive(now, datagram, &mut |payload| match takes_state {
+            true => self.mirroring.apply(world, payload),
+            false => Err(OUT_OF_TURN),
         });
         self.ending = match received {
             Ok(farewell) => farewell.map(|farewell| Ending::There(farewell::read(farewell))),
@@ -55,64 +108,196 @@ impl Uplink {
         };
     }
 
-    /// Runs what has arrived, answers the handshake, and builds the levels that are due.
+    /// Runs what has arrived, answers the handshake, and loads what is due.
     pub(super) fn dispatch(
         &mut self,
-        world: &mut World,
         setup: &Setup,
-    ) -> Result<(), DisconnectReason> {
-        let mut answer = None;
-        self.mirroring.dispatch(world, &mut self.connection, &mut |message| {
-            // A server says one thing, and then only calls.
-            match answer.replace(Control::read(message)?) {
-                None if self.welcome.is_none() => Ok(()),
-                _ => Err(OUT_OF_TURN.into()),
-            }
-        })?;
-        let is_joining = answer.is_some();
-        match answer {
-            None => {}
-            Some(Control::WantSchema)
-                if self.connection.reliable.outgoing.unacked() < MAX_VALUE_BYTES =>
-            {
-                Control::Schema(setup.agreement(world)).send(&mut self.connection);
-            }
-            Some(Control::Welcome { tick, reliable_limit, levels }) => {
-                if levels.len() != world.catalog.levels.len()
-                    || levels.iter().any(|&first| first > MAX_SLOTS)
-                {
-                    return Err(DecodeError::Invalid("the list of levels").into());
-                }
-                self.mirroring.tick = Tick(tick);
-                self.welcome = Some(Welcome {
-                    reliable_limit: reliable_limit.min(MAX_RELIABLE_LIMIT as u64) as usize,
-                    levels,
-                });
-            }
-            Some(_) => return Err(OUT_OF_TURN.into()),
+        world: &mut World,
+        scene: &mut Scene,
+    ) -> Handled {
+        if self.stage == Stage::New {
+            self.greet(setup, world);
         }
-        let Some(welcome) = &self.welcome else { return Ok(()) };
+        self.run_messages(setup, world, scene)?;
+        if let Some(next) = self.next.take() {
+            (self.connection, self.stage) = (*next, Stage::Crossing);
+            self.run_messages(setup, world, scene)?;
+        }
         if self.connection.reliable.incoming.buffered()
-            > welcome.reliable_limit + 2 * MAX_VALUE_BYTES
+            > self.welcome.reliable_limit + 2 * MAX_VALUE_BYTES
         {
             return Err(DecodeError::OverLimit("reliable calls that wait for their targets").into());
         }
+        match self.stage {
+            Stage::Loading if self.ending.is_none() => self.load(setup, world, scene)?,
+            Stage::Playing => {
+                self.build_levels(world, false);
+                world.seats.ping = Some(self.connection.rtt.get());
+                if world.players.list.len() > 1 {
+                    world.sort_local_players();
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
 
-        let mut loaded = Vec::new();
-        for (index, &first) in welcome.levels.iter().enumerate() {
+    fn greet(&mut self, setup: &Setup, world: &World) {
+        let checksum = Checksum::of_lines(&setup.agreement(world)).0;
+        Control::Hello { protocol: PROTOCOL, checksum }.send(&mut self.connection);
+        Control::Apply {
+            options: world.options().to_string(),
+            token: world.reconnect_token().map(|token| token.0),
+            players: world.seats.party.len() as u8 + 1,
+        }
+        .send(&mut self.connection);
+        self.stage = Stage::Waiting;
+    }
+
+    fn run_messages(&mut self, setup: &Setup, world: &mut World, scene: &mut Scene) -> Handled {
+        let mut controls = Vec::new();
+        self.mirroring.dispatch(world, &mut self.connection, &mut |message| {
+            controls.push(Control::read(message)?);
+            Ok(())
+        })?;
+        controls
+            .into_iter()
+            .try_for_each(|control| self.handle_control(setup, world, scene, control))
+    }
+
+    fn handle_control(
+        &mut self,
+        setup: &Setup,
+        world: &mut World,
+        scene: &mut Scene,
+        control: Control,
+    ) -> Handled {
+        match (control, self.stage) {
+            (Control::WantSchema {}, Stage::Waiting)
+                if self.connection.reliable.outgoing.unacked() < MAX_VALUE_BYTES =>
+            {
+                Control::Schema { lines: setup.agreement(world) }.send(&mut self.connection);
+            }
+            (Control::Welcome { map, tick, reliable_limit, levels }, Stage::Waiting)
+                if setup.has_map(&map) =>
+            {
+                if !scene.is_open() {
+                    scene.head_for(setup, world, &map);
+                }
+                if levels.len() != world.catalog.levels.len() {
+                    return Err(DecodeError::Invalid("the list of levels").into());
+                }
+                let reliable_limit = reliable_limit.min(MAX_RELIABLE_LIMIT as u64) as usize;
+                (self.mirroring.tick, self.stage) = (Tick(tick), Stage::Loading);
+                self.welcome = Welcome { map, reliable_limit, levels };
+            }
+            (Control::Seats { token, seats }, Stage::Playing) if seats.len() <= u8::MAX.into() => {
+                world.hold_token(ReconnectToken(token));
+                world.take_seats(&seats);
+            }
+            (Control::Unseated { index, reason }, Stage::Playing) => {
+                world.drop_from_party(index);
+                world.fail_travel(TravelError::PlayerRefused(farewell::read_close(&reason)));
+            }
+            (Control::SendOff { url, is_relative }, _) => {
+                world.obey_send_off(&Travel { is_relative, ..Travel::to(url) });
+            }
+            (Control::Leaving { map }, Stage::Playing) if setup.has_map(&map) => {
+                world.journey.destination = Some(map);
+                self.owed.ready.get_or_insert(true);
+            }
+            (Control::Transit { map, carried }, Stage::Crossing) if setup.has_map(&map) => {
+                match &carried {
+                    Some(copies) => scene.leave_seamlessly(setup, world, copies),
+                    None => scene.leave(setup, world),
+                }
+                scene.head_for(setup, world, &map);
+                (self.mirroring, self.held) = (Mirroring::carrying(world), HeldCalls::default());
+                self.owed =
+                    Owed { ready: None, settled: carried.is_some(), party: carried.is_some() };
+                self.stage = Stage::Waiting;
+                if carried.is_some() {
+                    scene.start_transition(setup, world);
+                }
+            }
+            (Control::Gone { actors }, Stage::Playing) => {
+                actors.into_iter().for_each(|actor| self.mirroring.disown(world, actor));
+            }
+            _ => return Err(OUT_OF_TURN.into()),
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, setup: &Setup, world: &mut World, scene: &mut Scene) -> Handled {
+        match scene.load(setup, world) {
+            Loading::Pending => return Ok(()),
+            Loading::Failed(cause) => return Err(DisconnectReason::LoadFailed(cause)),
+            Loading::Done => self.stage = Stage::Playing,
+        }
+        let has_started = scene.is_open();
+        if !has_started {
+            scene.open(setup, world, &self.welcome.map);
+        }
+        self.held.release(world);
+        self.build_levels(world, true);
+        if !has_started {
+            scene.run_start_hooks(setup, world);
+        }
+        self.owed.party |= !world.seats.party.is_empty();
+        Ok(())
+    }
+
+    fn build_levels(&mut self, world: &mut World, is_joining: bool) {
+        let mut levels = Vec::new();
+        for (index, &first) in self.welcome.levels.iter().enumerate() {
             let level = LevelIndex(index as u16);
             if world.levels.is_requested(level)
                 || (is_joining && !world.catalog.levels[index].streamed)
             {
-                let actors = world.build_level(level, Slot(first));
-                loaded.push((level.0, level_fingerprint(world, &actors).0));
+                let actors = world.build_level(level, first);
+                levels.push((level.0, level_fingerprint(world, &actors).0));
                 self.mirroring.adopt_level(world, &actors);
             }
         }
-        if is_joining || !loaded.is_empty() {
+        if is_joining || !levels.is_empty() {
             self.connection.excuse_silence();
-            Control::Loaded(loaded).send(&mut self.connection);
+            Control::Loaded { levels }.send(&mut self.connection);
             self.mirroring.announce_updates(world);
+        }
+    }
+
+    /// Queues this frame's calls, and behind them what the server is owed.
+    pub(super) fn queue(&mut self, setup: &Setup, world: &World) -> Handled {
+        let Self { connection, owed, .. } = self;
+        match self.stage {
+            // These are the old map's calls, which the server has left.
+            Stage::New | Stage::Crossing => return Ok(()),
+            Stage::Waiting | Stage::Loading => {
+                let outbox = &*world.outbox.borrow();
+                let mut calls = outbox.calls.iter();
+                return calls.try_for_each(|call| {
+                    self.held.hold(call, (world.schema(), outbox), setup.reliable_limit)
+                });
+            }
+            Stage::Playing => {
+                self.mirroring.queue_calls(world, connection, setup.reliable_limit)?
+            }
+        }
+        owed.party |= world.seats.is_party_changed;
+        // Only the newest list matters, so none is queued behind a backlog.
+        if owed.party && connection.reliable.outgoing.unacked() < setup.reliable_limit {
+            let guests =
+                world.seats.party.iter().map(|(index, options)| (*index, options.to_string()));
+            Control::Party { guests: guests.collect() }.send(connection);
+            owed.party = false;
+        }
+        if owed.settled && !self.mirroring.awaits_carried() {
+            Control::Settled {}.send(connection);
+            owed.settled = false;
+        }
+        if owed.ready == Some(true) {
+            Control::Ready {}.send(connection);
+            owed.ready = Some(false);
         }
         Ok(())
     }

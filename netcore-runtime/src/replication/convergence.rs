@@ -10,6 +10,13 @@ use crate::world::{Holder, Origin, World};
 #[error("{0}")]
 pub struct Divergence(pub(crate) String);
 
+impl Divergence {
+    #[doc(hidden)]
+    pub fn not_joined() -> Self {
+        Self("the client is not in this server's game".into())
+    }
+}
+
 type Checked = Result<(), Divergence>;
 
 fn differs(text: String) -> Checked {

@@ -19,4 +19,4 @@ pub(crate) use convergence::compare;
 pub(crate) use fingerprint::level_fingerprint;
 pub(crate) use server::{Costs, Counts, Peer, Replicator};
 pub use server::{Explanation, FieldExplanation};
-pub(crate) use tick::{Epoch, Tick};
+pub(crate) use tick::Tick;

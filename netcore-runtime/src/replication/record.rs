@@ -1,7 +1,7 @@
 //! The layout of a payload, and the small codes that its writer and its reader share.
 //!
 //! ```text
-//! payload:   tick (32 bits), epoch (8), sections up to the end
+//! payload:   tick (32 bits), sections up to the end
 //! section:   is shared (1), records by ascending slot, each behind its gap; a gap of 0 ends it
 //! record:    in a shared section: changes
 //!            else a kind (2), then   update:  standing, changes
@@ -19,7 +19,7 @@ use crate::interest::Standing;
 use crate::wire::{BitReader, BitWriter, DecodeError, NetId};
 use crate::world::Links;
 
-pub(super) const PAYLOAD_HEADER_BITS: usize = super::Tick::WIDTH as usize + 8;
+pub(super) const PAYLOAD_HEADER_BITS: usize = super::Tick::WIDTH as usize;
 /// The Exp-Golomb order of the gap between slots.
 pub(super) const GAP_ORDER: u32 = 3;
 /// The Exp-Golomb order of the length of a collection's bits.

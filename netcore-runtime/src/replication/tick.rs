@@ -29,7 +29,3 @@ impl Tick {
         Ok(Self(expand(input.read(Self::WIDTH)?, Self::WIDTH, near.0)))
     }
 }
-
-/// Which map a payload is about. One from another map is never applied.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) struct Epoch(pub(crate) u8);

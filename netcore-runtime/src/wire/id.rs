@@ -58,6 +58,21 @@ impl NetId {
             .then(|| Self { generation: NonZeroU32::MIN.saturating_add(generation), ..self })
     }
 
+    /// The id of this generation in another slot.
+    pub(crate) fn in_slot(self, slot: Slot) -> Self {
+        Self { slot, ..self }
+    }
+
+    /// How many occupants its slot has had before.
+    pub(crate) fn age(self) -> u32 {
+        (self.generation.get() & !LOCAL) - 1
+    }
+
+    /// The id of a slot's occupant after `age` others.
+    pub(crate) fn aged(slot: Slot, age: u32) -> Self {
+        Self { slot, generation: NonZeroU32::MIN.saturating_add(age) }
+    }
+
     /// This id, moved out of the range that servers use.
     pub(crate) fn into_local(self) -> Self {
         Self { generation: self.generation | LOCAL, ..self }

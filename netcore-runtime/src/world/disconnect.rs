@@ -15,6 +15,24 @@ pub enum DisconnectReason {
     /// The server's game code closed the connection, with this message.
     #[error("kicked by the server: {0}")]
     Kicked(String),
+    /// The server's login hooks refused the player, with this message.
+    #[error("refused by the server: {0}")]
+    Refused(String),
+    /// The server has no place for the player.
+    #[error("the server is full. Try again later")]
+    Full,
+    /// The player is banned, with this message.
+    #[error("banned from the server: {0}")]
+    Banned(String),
+    /// Another connection logged in with this one's reconnect token.
+    #[error("the same player logged in on another connection")]
+    Replaced,
+    /// The client left for another server, or the server dropped it for a hard travel.
+    #[error("travelling to another map")]
+    Travelling,
+    /// The map's `load` failed on the client, with this message.
+    #[error("the client could not load the map: {0}")]
+    LoadFailed(String),
     /// Nothing was heard from the other side for the length of the time-out.
     #[error("timed out: the other side went silent. Check the network, or raise `Game::timeout`")]
     TimedOut,

@@ -1,6 +1,6 @@
 //! The change feed, for a renderer or an engine that mirrors the world.
 
-use super::{DisconnectReason, EndPlay, World};
+use super::{DisconnectReason, EndPlay, TravelError, World};
 use crate::wire::NetId;
 
 /// How many changes wait to be read before further ones are lost.
@@ -21,8 +21,12 @@ pub enum Change {
     Joined(NetId),
     /// On a server, the player with this controller left.
     Left(NetId, DisconnectReason),
-    /// This client lost its server.
+    /// This client lost its server, other than by travel.
     Disconnected(DisconnectReason),
+    /// This map of the game's has been built, and its `on_start` is about to run.
+    MapStarted(String),
+    /// A travel failed, or a split-screen player was refused.
+    TravelFailed(TravelError),
     /// Over a million changes went unread, and later ones were lost. Read the whole world again.
     Overflowed,
 }
@@ -46,6 +50,12 @@ impl Feed {
 }
 
 impl World {
+    /// Turns the change feed on, and empties it.
+    #[doc(hidden)]
+    pub fn restart_feed(&mut self) {
+        self.feed = Feed::new(true);
+    }
+
     /// Takes what has happened since the last call, in order.
     ///
     /// # Panics

@@ -88,5 +88,7 @@ impl World {
             || !self.outbox.borrow().calls.is_empty()
             || !self.players.kicks.is_empty()
             || self.levels.has_requests()
+            || self.journey.has_orders()
+            || self.seats.is_party_changed
     }
 }

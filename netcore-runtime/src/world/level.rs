@@ -1,12 +1,12 @@
 //! Levels: sets of actors that every machine builds for itself, under the same ids.
 //!
 //! A server builds all its levels before anything else, so each has a run of fresh slots. A client
-//! is told where the run starts.
+//! is told the first id of the run.
 
 use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{Actor, ActorSettings, LevelIndex, Origin, World};
+use super::{Actor, ActorSettings, LevelIndex, Origin, Spawn, World};
 use crate::schema::TypeKind;
 use crate::wire::{NetId, NetRef, Slot};
 
@@ -46,7 +46,8 @@ impl Levels {
 /// values and in the same order, on every machine.
 pub struct LevelBuilder<'w> {
     world: &'w mut World,
-    level: LevelIndex,
+    /// The level and its first id. `None` in a transition map, whose actors stay on their machine.
+    shared: Option<(LevelIndex, NetId)>,
     next_slot: u32,
     placed: Vec<Slot>,
 }
@@ -65,17 +66,20 @@ impl LevelBuilder<'_> {
     #[track_caller]
     pub fn place_with<T: Actor>(&mut self, actor: T, settings: ActorSettings) -> NetRef<T> {
         let world = &mut *self.world;
+        let Some((level, base)) = self.shared else {
+            return world.spawn_with(actor, Spawn::new().settings(settings.replicates(false)));
+        };
         let class = world.catalog.require(TypeId::of::<T>(), T::NAME, TypeKind::Actor);
         let statics = world.static_subobjects(class);
         let first = self.next_slot;
         self.next_slot = first.saturating_add(1 + statics.declared.len() as u32);
-        let id = NetId::first(Slot(first));
+        let id = base.in_slot(Slot(first));
         if world.is_server() || settings.net_load_on_client {
             let origin = if settings.net_load_on_client { Origin::Placed } else { Origin::Spawned };
             let slot = world.insert_actor(Some(id), class, Some(Box::new(actor)), origin);
             let details = world.objects.details_mut(slot);
-            (details.settings, details.level) = (settings, Some(self.level));
-            let mut ids = (first..self.next_slot).skip(1).map(|slot| NetId::first(Slot(slot)));
+            (details.settings, details.level) = (settings, Some(level));
+            let mut ids = (first..self.next_slot).skip(1).map(|slot| base.in_slot(Slot(slot)));
             world.insert_statics(slot, statics, || ids.next());
             self.placed.push(slot);
         }
@@ -115,12 +119,26 @@ impl World {
     }
 
     /// Builds a level whose ids start at `first`, and returns its actors. They have yet to begin.
-    pub(crate) fn build_level(&mut self, level: LevelIndex, first: Slot) -> Vec<Slot> {
+    pub(crate) fn build_level(&mut self, level: LevelIndex, first: NetId) -> Vec<Slot> {
         self.levels.0[level.index()] = Loading::Done;
         let build = self.catalog.levels[level.index()].build.clone();
-        let mut builder =
-            LevelBuilder { world: self, level, next_slot: first.0, placed: Vec::new() };
+        let mut builder = LevelBuilder {
+            world: self,
+            shared: Some((level, first)),
+            next_slot: first.slot().0,
+            placed: Vec::new(),
+        };
         build(&mut builder);
         builder.placed
+    }
+
+    /// Spawns a level's actors as this machine's own.
+    pub(crate) fn build_locally(&mut self, level: &Level) {
+        (level.build)(&mut LevelBuilder {
+            world: self,
+            shared: None,
+            next_slot: 0,
+            placed: Vec::new(),
+        });
     }
 }

@@ -55,11 +55,16 @@ impl World {
     }
 
     /// Spawns a player's controller on a server.
-    pub(crate) fn add_player<T: Actor>(&mut self, connection: Option<ConnectionId>) -> NetId {
-        let slot = self.prepare_actor(T::default(), &Spawn::new());
+    #[track_caller]
+    pub(crate) fn add_player<T: Actor>(
+        &mut self,
+        controller: T,
+        connection: Option<ConnectionId>,
+    ) -> Slot {
+        let slot = self.prepare_actor(controller, &Spawn::new());
         self.spread_holder(slot, connection.map_or(Holder::Local, Holder::Remote));
         self.enrol(slot, connection);
-        self.begin(slot)
+        slot
     }
 
     /// Adds an actor, short of beginning play.

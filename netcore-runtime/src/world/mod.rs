@@ -5,6 +5,7 @@
 
 mod access;
 mod actor;
+mod atlas;
 mod callbacks;
 mod class;
 mod column;
@@ -15,7 +16,9 @@ mod disconnect;
 mod dispatch;
 mod event;
 mod feed;
+mod inheritance;
 mod journal;
+mod journey;
 mod last_look;
 mod level;
 mod lifecycle;
@@ -29,12 +32,17 @@ mod presence;
 mod resources;
 mod roles;
 mod rpc;
+mod seats;
 mod sender;
 mod server_notify;
 mod settings;
 mod spawn;
 mod subobjects;
+mod text;
 mod ticking;
+mod token;
+mod travel;
+mod turnover;
 mod viewer;
 mod warnings;
 
@@ -44,6 +52,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use actor::{Actor, Replicate, Subobject};
+pub(crate) use atlas::{Atlas, is_same_map};
+pub use atlas::{Departure, Destination};
 pub(crate) use class::{Catalog, Class};
 pub(crate) use conditions::resolve;
 pub use conditions::{CustomField, DynamicField, Group};
@@ -54,6 +64,7 @@ pub use event::EndPlay;
 pub(crate) use event::Event;
 pub use feed::Change;
 pub(crate) use feed::Feed;
+pub use inheritance::Inheritance;
 pub(crate) use journal::Touch;
 pub use last_look::{LastLook, Written};
 pub(crate) use level::Level;
@@ -68,11 +79,16 @@ pub(crate) use players::{Holder, Player};
 pub use roles::{NetMode, NetRole};
 pub(crate) use rpc::Outcome;
 pub use rpc::{Call, NoRpcs, RpcEntry, Rpcs};
+pub use seats::Seat;
 pub use sender::Sender;
 pub(crate) use settings::Reach;
 pub use settings::{ActorSettings, Dormancy};
 pub use spawn::Spawn;
 pub use subobjects::{StaticSubobject, StaticSubobjects};
+pub use text::clean_text;
+pub(crate) use text::is_command;
+pub use token::{Entropy, ReconnectToken};
+pub use travel::{Travel, TravelError};
 pub use viewer::Viewer;
 pub(crate) use warnings::Topic;
 
@@ -94,6 +110,9 @@ pub struct World {
     callbacks: callbacks::Callbacks,
     ticking: ticking::Ticking,
     pub(crate) players: players::Players,
+    pub(crate) seats: seats::Seats,
+    pub(crate) journey: journey::Journey,
+    pub(crate) tokens: token::Tokens,
     groups: conditions::Groups,
     pub(crate) levels: level::Levels,
     server_notifies: server_notify::LastNotified,
@@ -115,6 +134,9 @@ impl World {
             callbacks: Default::default(),
             ticking: ticking::Ticking::new(catalog.classes.len()),
             players: Default::default(),
+            seats: Default::default(),
+            journey: Default::default(),
+            tokens: Default::default(),
             groups: Default::default(),
             levels: level::Levels::new(catalog.levels.len()),
             server_notifies: Default::default(),
@@ -130,7 +152,7 @@ impl World {
         &self.catalog.schema
     }
 
-    /// The sum of every `dt` that this world has been ticked by.
+    /// The sum of every `dt` that this world has been ticked by. It runs on from map to map.
     pub fn elapsed(&self) -> Duration {
         self.elapsed
     }

@@ -3,6 +3,8 @@
 //! An id that this machine made has the object's slot in it. A client keeps its copies in slots of
 //! its own choosing, so its table is as large as what it sees, not as the server's world.
 
+mod renewal;
+
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
@@ -107,6 +109,10 @@ pub(crate) struct Objects {
     /// The id that each slot will next hand out.
     next_ids: Vec<Option<NetId>>,
     free: Vec<Slot>,
+    /// The age at which a new slot starts: beyond every id that an earlier map had there.
+    first_age: u32,
+    /// On a client, the greatest age among the server's ids so far.
+    oldest_copy: u32,
     /// On a client, the slots of the server's ids.
     copies: Option<FxHashMap<NetId, Slot>>,
 }
@@ -118,6 +124,8 @@ impl Objects {
             details: Vec::new(),
             next_ids: Vec::new(),
             free: Vec::new(),
+            first_age: 0,
+            oldest_copy: 0,
             copies: is_client.then(FxHashMap::default),
         }
     }
@@ -148,7 +156,7 @@ impl Objects {
         let slot = self.free.pop().unwrap_or_else(|| {
             let slot = Slot(self.objects.len() as u32);
             self.details.push(Details::default());
-            self.next_ids.push(Some(NetId::first(slot)));
+            self.next_ids.push(Some(NetId::aged(slot, self.first_age)));
             slot
         });
         let mut take_id = || {
@@ -160,6 +168,7 @@ impl Objects {
         let id = match (&mut self.copies, given) {
             (Some(copies), Some(id)) => {
                 copies.insert(id, slot);
+                self.oldest_copy = self.oldest_copy.max(id.age());
                 id
             }
             (Some(_), None) => take_id().into_local(),

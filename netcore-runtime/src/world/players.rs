@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::Vec3;
 
-use super::World;
+use super::{DisconnectReason, World};
 use crate::wire::{NetId, Slot};
 
 /// One client's connection, as its server numbers it. A number is never used again.
@@ -71,16 +71,23 @@ pub(crate) struct Players {
     pub(crate) list: Vec<Player>,
     pub(super) last_to_leave: Option<Player>,
     /// At most one for each connection.
-    pub(crate) kicks: Vec<(ConnectionId, String)>,
+    pub(crate) kicks: Vec<(ConnectionId, DisconnectReason)>,
 }
 
 impl World {
     /// Closes the connection of the player who owns `object`, such as a controller or a pawn. The
     /// player is told `message`, and none of their later calls run.
     pub fn kick(&mut self, object: impl Into<NetId>, message: impl Into<String>) {
-        let connection = self.owning_connection(object);
-        if let Some(connection) = connection.filter(|&connection| !self.is_kicked(connection)) {
-            self.players.kicks.push((connection, message.into()));
+        if let Some(connection) = self.owning_connection(object) {
+            self.disconnect(connection, DisconnectReason::Kicked(message.into()));
+        }
+    }
+
+    /// As [`World::kick`], for any reason.
+    #[doc(hidden)]
+    pub fn disconnect(&mut self, connection: ConnectionId, reason: DisconnectReason) {
+        if !self.is_kicked(connection) {
+            self.players.kicks.push((connection, reason));
         }
     }
 
@@ -154,6 +161,13 @@ impl World {
 
     pub(super) fn first_local_player(&self) -> Option<NetId> {
         self.player_roots().find(|&(_, is_local)| is_local).map(|(controller, _)| controller)
+    }
+
+    /// Which of one machine's players makes a call on `target`: its owner, or else the `first`.
+    pub(crate) fn caller_among(&self, first: NetId, target: Slot) -> NetId {
+        let is_ours = self.objects.find(first).map(|first| self.holder_at(first))
+            == Some(self.holder_at(target));
+        is_ours.then(|| self.player_root_of(self.objects[target].id)).flatten().unwrap_or(first)
     }
 
     pub(super) fn enrol(&mut self, controller: Slot, connection: Option<ConnectionId>) {

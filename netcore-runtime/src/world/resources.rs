@@ -8,27 +8,46 @@ use super::World;
 use crate::schema::Stored;
 
 #[derive(Default)]
-pub(super) struct Resources(FxHashMap<TypeId, Stored>);
+pub(super) struct Resources {
+    values: FxHashMap<TypeId, Stored>,
+    /// Those that end with the map.
+    of_map: Vec<TypeId>,
+}
+
+impl Resources {
+    pub(super) fn end_map(&mut self) {
+        self.of_map.drain(..).for_each(|kind| drop(self.values.remove(&kind)));
+    }
+}
 
 impl World {
-    /// Stores a value, such as a random generator, in place of any other of its type.
+    /// Stores a value, such as a random generator, in place of any other of its type. It belongs
+    /// to the instance, and stays through all travel.
     pub fn insert_resource<R: Send + 'static>(&mut self, resource: R) {
-        self.resources.0.insert(TypeId::of::<R>(), Box::new(resource));
+        self.resources.of_map.retain(|&kind| kind != TypeId::of::<R>());
+        self.resources.values.insert(TypeId::of::<R>(), Box::new(resource));
+    }
+
+    /// As [`World::insert_resource`], for a value that is dropped when the map ends, such as a
+    /// physics world.
+    pub fn insert_map_resource<R: Send + 'static>(&mut self, resource: R) {
+        self.insert_resource(resource);
+        self.resources.of_map.push(TypeId::of::<R>());
     }
 
     /// The stored value of a type.
     pub fn resource<R: Send + 'static>(&self) -> Option<&R> {
-        self.resources.0.get(&TypeId::of::<R>())?.downcast_ref()
+        self.resources.values.get(&TypeId::of::<R>())?.downcast_ref()
     }
 
     /// The stored value of a type, to change.
     pub fn resource_mut<R: Send + 'static>(&mut self) -> Option<&mut R> {
-        self.resources.0.get_mut(&TypeId::of::<R>())?.downcast_mut()
+        self.resources.values.get_mut(&TypeId::of::<R>())?.downcast_mut()
     }
 
     /// Takes the stored value of a type out of the world.
     pub fn remove_resource<R: Send + 'static>(&mut self) -> Option<R> {
-        self.resources.0.remove(&TypeId::of::<R>())?.downcast().ok().map(|resource| *resource)
+        self.resources.values.remove(&TypeId::of::<R>())?.downcast().ok().map(|resource| *resource)
     }
 
     /// Lends a resource and the rest of the world at once. `None` if there is no such resource.
@@ -36,9 +55,9 @@ impl World {
         &mut self,
         work: impl FnOnce(&mut World, &mut R) -> U,
     ) -> Option<U> {
-        let mut stored = self.resources.0.remove(&TypeId::of::<R>())?;
+        let mut stored = self.resources.values.remove(&TypeId::of::<R>())?;
         let result = stored.downcast_mut().map(|resource| work(self, resource));
-        self.resources.0.insert(TypeId::of::<R>(), stored);
+        self.resources.values.insert(TypeId::of::<R>(), stored);
         result
     }
 }

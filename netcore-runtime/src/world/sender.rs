@@ -110,6 +110,7 @@ impl World {
         let dispatch = self.route(slot, descriptor);
         let run_here = || {
             let caller = self.first_local_player().filter(|_| descriptor.kind == RpcKind::Server);
+            let caller = caller.map(|first| self.caller_among(first, slot));
             Some(LocalRun { slot, rpc, caller })
         };
         let recipients = match dispatch {

@@ -1,32 +1,31 @@
 //! A game that runs on a real network, by the real clock.
 
+mod carrier;
 mod hosting;
-mod joining;
 #[cfg(feature = "quic")]
 mod quic;
 #[cfg(feature = "quic")]
 mod run;
+mod sockets;
+mod start;
+mod travel;
 
 use std::fmt;
 use std::net::SocketAddr;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use self::hosting::Hosting;
-use self::joining::Joining;
-use crate::transport::Transport;
+use web_time::Instant;
+
+use self::sockets::Sockets;
+use crate::machine::Machine;
+use crate::sim::Link;
 use crate::{
-    ConnectionId, DisconnectReason, Divergence, Explanation, Game, NetId, NetMode, Players, Stats,
-    World,
+    ConnectionId, DisconnectReason, Divergence, Explanation, NetId, Players, Stats, Url, World,
 };
 
 /// How long [`GameInstance::close`] waits for the other side, and how often it looks.
 const CLOSE_WITHIN: Duration = Duration::from_millis(500);
 const CLOSE_POLL: Duration = Duration::from_millis(2);
-
-enum Side {
-    Server(Box<Hosting>),
-    Client(Box<Joining>),
-}
 
 /// One running copy of a game: a server, a client, or a game without a network.
 ///
@@ -62,67 +61,32 @@ enum Side {
 /// Dropping it tells the other side at once. [`close`](Self::close) also runs `end_play`, and lets
 /// the last reliable calls arrive.
 pub struct GameInstance {
-    side: Side,
+    machine: Machine<Sockets>,
+    sockets: Sockets,
     /// Time-outs, budgets and update rates go by the real clock, so a paused game stays connected.
     started: Instant,
-    /// The address and the join URL of a server on the built-in transport.
-    listening: Option<(SocketAddr, String)>,
 }
 
 impl GameInstance {
-    fn new(side: Side) -> Self {
-        Self { side, started: Instant::now(), listening: None }
-    }
-
-    fn host(game: Game, mode: NetMode, transport: Option<Box<dyn Transport>>) -> Self {
-        Self::new(Side::Server(Box::new(Hosting::new(game, mode, transport))))
-    }
-
-    /// A game with a local player and no network.
-    pub fn standalone(game: Game) -> Self {
-        Self::host(game, NetMode::Standalone, None)
-    }
-
-    /// A server without a local player, on a transport of your own.
-    pub fn dedicated_over(game: Game, transport: impl Transport + 'static) -> Self {
-        Self::host(game, NetMode::DedicatedServer, Some(Box::new(transport)))
-    }
-
-    /// A server with a local player, on a transport of your own.
-    pub fn listen_over(game: Game, transport: impl Transport + 'static) -> Self {
-        Self::host(game, NetMode::ListenServer, Some(Box::new(transport)))
-    }
-
-    /// A client, on a transport of your own whose one peer is the server.
-    pub fn connect_over(game: Game, transport: impl Transport + 'static) -> Self {
-        Self::new(Side::Client(Box::new(Joining::new(game, Box::new(transport)))))
-    }
-
     /// The URL that clients join by. It carries the server's key, which the client then insists on.
-    /// `None` unless this is a server on the built-in transport.
+    /// `None` unless this is a server that listens, on a transport that has URLs.
     pub fn join_url(&self) -> Option<String> {
-        self.listening.as_ref().map(|(_, url)| url.clone())
+        self.world_ref().join_url().map(Url::to_string)
     }
 
     /// The address that the server is bound to, with the port that was picked for port 0.
     pub fn local_addr(&self) -> Option<SocketAddr> {
-        self.listening.as_ref().map(|&(address, _)| address)
+        self.world_ref().local_addr()
     }
 
     /// The world, to read and change.
     pub fn world(&mut self) -> &mut World {
-        match &mut self.side {
-            Side::Server(hosting) => hosting.server.world_mut(),
-            Side::Client(joining) => joining.client.world_mut(),
-        }
+        self.machine.world_mut()
     }
 
     /// The world, to read: for a renderer that has only `&GameInstance`.
     pub fn world_ref(&self) -> &World {
-        match &self.side {
-            Side::Server(hosting) => hosting.server.world(),
-            Side::Client(joining) => joining.client.world(),
-        }
+        self.machine.world()
     }
 
     /// Runs one frame: [`receive`](Self::receive), [`update`](Self::update), [`send`](Self::send).
@@ -134,47 +98,36 @@ impl GameInstance {
 
     /// Applies what has arrived, and runs its notifies, RPCs, joins and leaves. It never blocks.
     pub fn receive(&mut self) {
-        match &mut self.side {
-            Side::Server(hosting) => hosting.receive(self.started.elapsed()),
-            Side::Client(joining) => joining.receive(self.started.elapsed()),
-        }
+        self.machine.receive(&mut self.sockets, self.started.elapsed());
     }
 
     /// Runs the systems, and ticks the actors.
     pub fn update(&mut self, dt: Duration) {
-        match &mut self.side {
-            Side::Server(hosting) => hosting.server.update(dt),
-            Side::Client(joining) => joining.client.update(dt),
-        }
+        self.machine.update(dt);
     }
 
     /// Sends the calls and changes since the last send. It never blocks.
     pub fn send(&mut self) {
-        match &mut self.side {
-            Side::Server(hosting) => hosting.send(self.started.elapsed()),
-            Side::Client(joining) => joining.send(self.started.elapsed()),
-        }
+        self.machine.send(&mut self.sockets, self.started.elapsed());
     }
 
     /// Whether this is a client that has its controller, and has not lost its server since.
     pub fn is_connected(&self) -> bool {
-        matches!(self.side, Side::Client(_)) && self.world_ref().local_controller().is_some()
+        self.machine.client().is_some() && self.world_ref().local_controller().is_some()
     }
 
-    /// On a client, why it could not connect or is no longer connected.
+    /// On a client, why it could not connect or is no longer connected. It stays, in the default map,
+    /// until the next `browse` or `client_travel`.
     pub fn disconnect_reason(&self) -> Option<DisconnectReason> {
-        match &self.side {
-            Side::Server(_) => None,
-            Side::Client(joining) => joining.client.disconnect_reason().cloned(),
-        }
+        self.machine.disconnect_reason().cloned()
     }
 
     /// Leaves the server, or shuts this one down, without blocking. The server's actors end play.
     /// Further ticks deliver the last reliable calls.
     pub fn disconnect(&mut self) {
-        match &mut self.side {
-            Side::Server(hosting) => hosting.shut_down(self.started.elapsed()),
-            Side::Client(joining) => joining.disconnect(self.started.elapsed()),
+        self.machine.disconnect(&mut self.sockets, self.started.elapsed());
+        if self.machine.client().is_some() {
+            self.send();
         }
     }
 
@@ -182,33 +135,27 @@ impl GameInstance {
     pub fn close(mut self) {
         self.disconnect();
         let deadline = Instant::now() + CLOSE_WITHIN;
-        while self.is_closing() && Instant::now() < deadline {
+        while self.machine.is_closing() && Instant::now() < deadline {
             std::thread::sleep(CLOSE_POLL);
             self.receive();
             self.send();
         }
     }
 
-    fn is_closing(&self) -> bool {
-        match &self.side {
-            Side::Server(hosting) => hosting.server.is_closing(),
-            Side::Client(joining) => joining.client.is_closing(),
-        }
+    /// Adds a link's latency, jitter and loss to this instance's real connections, each way, from
+    /// now on and through all travel. A delayed packet waits for the next frame after it is due.
+    pub fn set_link(&mut self, link: Link) {
+        self.sockets.link = Some(link);
     }
 
     /// The figures of each connection, and of each type if detailed statistics are on.
     pub fn stats(&self) -> Stats {
-        match &self.side {
-            Side::Server(hosting) => hosting.server.stats(),
-            Side::Client(joining) => joining.client.stats(),
-        }
+        self.machine.stats()
     }
 
     /// On a server, starts or stops counting bytes by type, field and RPC. Stopping forgets them.
     pub fn set_detailed_stats(&mut self, on: bool) {
-        if let Side::Server(hosting) = &mut self.side {
-            hosting.server.set_detailed_stats(on);
-        }
+        self.machine.set_detailed_stats(on);
     }
 
     /// On a server, why an actor and each of its fields do or do not replicate to a connection.
@@ -218,8 +165,8 @@ impl GameInstance {
         actor: impl Into<NetId>,
         connection: ConnectionId,
     ) -> Option<Explanation> {
-        let Side::Server(hosting) = &self.side else { return None };
-        Some(hosting.server.explain(actor.into(), connection))
+        let (server, _) = self.machine.server()?;
+        Some(server.explain(actor.into(), connection))
     }
 
     /// For a test over real sockets: whether `client`, which has joined this server, has exactly
@@ -232,7 +179,8 @@ impl GameInstance {
     /// If this is not a server, or `client` is not a client.
     #[track_caller]
     pub fn check_converged(&self, client: &GameInstance) -> Result<(), Divergence> {
-        let (Side::Server(hosting), Side::Client(joining)) = (&self.side, &client.side) else {
+        let (Some((server, _)), Some(joined)) = (self.machine.server(), client.machine.client())
+        else {
             panic!(
                 "check_converged compares a client with its server: write `server.check_converged(&client)`"
             );
@@ -240,7 +188,13 @@ impl GameInstance {
         let controller = client.world_ref().local_controller();
         let connection =
             controller.and_then(|controller| self.world_ref().owning_connection(controller));
-        hosting.server.compare(connection, &joining.client)
+        server.compare(connection, joined)
+    }
+}
+
+impl Drop for GameInstance {
+    fn drop(&mut self) {
+        self.machine.hang_up(&mut self.sockets, self.started.elapsed());
     }
 }
 

@@ -3,7 +3,10 @@
 use std::fmt::Display;
 use std::net::ToSocketAddrs;
 
+use netcore_runtime::world::Departure;
+
 use super::GameInstance;
+use super::start::built_in;
 use crate::transport::StartError;
 use crate::transport::quic::QuicTransport;
 use crate::{Game, NetMode};
@@ -18,7 +21,20 @@ impl GameInstance {
         game: Game,
         address: impl ToSocketAddrs + Display,
     ) -> Result<Self, StartError> {
-        Self::bind(game, NetMode::DedicatedServer, address)
+        Self::dedicated_at(game, address, "/")
+    }
+
+    /// As [`dedicated`](Self::dedicated), in the map and with the options of a URL such as
+    /// `"/Harbour?game=ctf"`.
+    ///
+    /// # Errors
+    /// Also if the URL names no map or mode of the game.
+    pub fn dedicated_at(
+        game: Game,
+        address: impl ToSocketAddrs + Display,
+        url: &str,
+    ) -> Result<Self, StartError> {
+        Self::bind(game, NetMode::DedicatedServer, address, url)
     }
 
     /// As [`dedicated`](Self::dedicated), with a local player.
@@ -26,17 +42,19 @@ impl GameInstance {
     /// # Errors
     /// If the address is not one of this machine's, or the port is in use.
     pub fn listen(game: Game, address: impl ToSocketAddrs + Display) -> Result<Self, StartError> {
-        Self::bind(game, NetMode::ListenServer, address)
+        Self::bind(game, NetMode::ListenServer, address, "/")
     }
 
     fn bind(
         game: Game,
         mode: NetMode,
         address: impl ToSocketAddrs + Display,
+        url: &str,
     ) -> Result<Self, StartError> {
-        let transport = QuicTransport::listen(address, game.0.timeout)?;
-        let listening = transport.local_addr().zip(transport.join_url().map(|url| url.to_string()));
-        Ok(Self { listening, ..Self::host(game, mode, Some(Box::new(transport))) })
+        let (network, setup) = (built_in(&game), game.into_setup());
+        let to = setup.resolve_map(url)?;
+        let transport = QuicTransport::listen(address, setup.timeout)?;
+        Ok(Self::host(setup, mode, to, (network, Some(Box::new(transport)))))
     }
 
     /// A client of the server at `url`. It returns at once, and joins as it is ticked. An absent
@@ -47,7 +65,7 @@ impl GameInstance {
     /// # Errors
     /// If the URL cannot be read.
     pub fn connect(game: Game, url: &str) -> Result<Self, StartError> {
-        let transport = QuicTransport::connect(&url.parse()?, game.0.timeout)?;
-        Ok(Self::connect_over(game, transport))
+        let network = built_in(&game);
+        Self::depart(game.into_setup(), network, Departure::Join(url.parse()?))
     }
 }

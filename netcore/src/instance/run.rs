@@ -29,7 +29,8 @@ impl GameInstance {
     /// ```
     ///
     /// # Errors
-    /// On a client, when it loses its server or cannot reach it.
+    /// On a client, when it loses its server or cannot reach it, and the game has no default map
+    /// to go on in.
     ///
     /// # Panics
     /// If `frame` is zero.
@@ -54,7 +55,8 @@ impl GameInstance {
             if let ControlFlow::Break(result) = flow {
                 return Ok(result);
             }
-            if let Some(reason) = self.disconnect_reason() {
+            if let Some(reason) = self.disconnect_reason().filter(|_| !self.world_ref().is_server())
+            {
                 return Err(reason);
             }
         }

@@ -16,7 +16,7 @@ pub struct Link {
     pub(super) burst: (f64, u32),
     pub(super) bandwidth: Option<u32>,
     pub(super) queue: Duration,
-    pub(super) send_buffer: usize,
+    pub(crate) send_buffer: usize,
 }
 
 /// Which way a packet is going.

@@ -1,121 +1,153 @@
-//! The simulated machines, and one frame of each.
+//! Adds servers and clients to a simulation.
 
+use std::net::SocketAddr;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::{Client, Outlet, Server};
+use fastrand::Rng;
+use netcore_runtime::world::{Departure, Inheritance};
 
-use super::Direction;
+use super::clock::Clock;
+use super::net::{Net, Site};
 use super::wire::Wire;
-use crate::{ConnectionId, DisconnectReason, NetId};
+use super::{ClientId, FIRST, Link, Sim};
+use crate::machine::{Machine, Side, Wiring};
+use crate::transport::StartError;
+use crate::{Game, NetMode, Url};
 
-/// When a machine runs its frames.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Clock {
-    /// `None` for one frame at the end of each step.
-    pub(super) period: Option<Duration>,
-    pub(super) is_stalled: bool,
-    last_frame: Duration,
-}
+const PORT: &str = "0.0.0.0:7777";
 
-impl Clock {
-    pub(super) fn new(now: Duration) -> Self {
-        Self { period: None, is_stalled: false, last_frame: now }
-    }
-
-    /// The times of its frames in the step from `start` to `end`.
-    pub(super) fn frames(self, start: Duration, end: Duration) -> impl Iterator<Item = Duration> {
-        let first = self.period.map_or(end, |period| (self.last_frame + period).max(start));
-        let times = std::iter::successors(Some(first), move |&time| Some(time + self.period?));
-        times.take_while(move |&time| time <= end && !self.is_stalled)
-    }
-
-    /// Starts a frame, and returns its `dt`.
-    fn advance(&mut self, now: Duration) -> Duration {
-        now - std::mem::replace(&mut self.last_frame, now)
+#[track_caller]
+fn expect<T>(result: Result<T, impl Into<StartError>>, url: &str) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("the simulation cannot open {url:?}: {}", error.into()),
     }
 }
 
-pub(super) struct ServerMachine {
-    pub(super) server: Server,
-    pub(super) clock: Clock,
-}
+impl Sim {
+    /// A server without a local player, in the default map.
+    pub fn dedicated(game: Game, seed: u64) -> Self {
+        Self::new(game, NetMode::DedicatedServer, seed)
+    }
 
-pub(super) struct ClientMachine {
-    pub(super) client: Client,
-    pub(super) clock: Clock,
-    pub(super) wire: Wire,
-    pub(super) connection: ConnectionId,
-    pub(super) controller: Option<NetId>,
-    /// Why the server closed the connection, if it has.
-    pub(super) server_reason: Option<DisconnectReason>,
-}
+    /// A server with a local player, in the default map.
+    pub fn listen(game: Game, seed: u64) -> Self {
+        Self::new(game, NetMode::ListenServer, seed)
+    }
 
-impl ServerMachine {
-    pub(super) fn run_frame(&mut self, now: Duration, clients: &mut [ClientMachine]) {
-        let server = &mut self.server;
-        for ClientMachine { wire, connection, .. } in &mut *clients {
-            wire.deliver(Direction::ToServer, now, |packet| {
-                server.handle_datagram(now, *connection, packet)
-            });
+    fn new(game: Game, mode: NetMode, seed: u64) -> Self {
+        let (rng, now, net) = (Rng::with_seed(seed), Duration::ZERO, Net::default());
+        let mut sim =
+            Self { game, seed, rng, now, machines: Vec::new(), net, schedule: Vec::new() };
+        sim.start_server(mode, "/", Rng::with_seed(!seed));
+        sim
+    }
+
+    /// Adds another dedicated server, which URLs reach by the name `host`. It starts in the map of
+    /// `url`, such as `"/Harbour?game=ctf"`. [`client`](Self::client) gives its world.
+    ///
+    /// # Panics
+    /// If `host` is no host name, or `url` names no map or mode of the game.
+    #[track_caller]
+    pub fn add_server(&mut self, host: &str, url: &str) -> ClientId {
+        let (name, rng) = (expect(host.parse::<Url>(), host).host().to_owned(), self.rng.fork());
+        self.start_server(NetMode::DedicatedServer, url, rng);
+        self.net.sites[self.net.acting].name = Some(name);
+        ClientId(self.net.acting - 1)
+    }
+
+    #[track_caller]
+    fn start_server(&mut self, mode: NetMode, url: &str, rng: Rng) {
+        let setup = self.game.clone().into_setup();
+        let (to, inheritance) =
+            (expect(setup.resolve_map(url), url), self.add_site(Link::perfect(), rng));
+        let port = expect(self.net.listen(PORT), url);
+        let side = Side::host(setup.clone(), (mode, to), (&self.net, Some(port)), inheritance);
+        self.machines.push((Machine::new(setup, side), Clock::new(self.now)));
+    }
+
+    fn add_site(&mut self, link: Link, rng: Rng) -> Inheritance {
+        let machine = self.machines.len();
+        self.net.sites.push(Site::new(machine, Wire::new(link, rng)));
+        self.net.acting = machine;
+        let mut secrets = Rng::with_seed(self.seed.rotate_left(32) ^ machine as u64);
+        Inheritance::new(Box::new(move || secrets.u128(..).to_le_bytes()))
+    }
+
+    /// The URL of the first server. Another's is its world's `join_url`.
+    pub fn url(&self) -> String {
+        let usual = || {
+            SocketAddr::new(self.net.sites[FIRST].address.ip(), netcore_runtime::url::DEFAULT_PORT)
+        };
+        self.server_ref().local_addr().unwrap_or_else(usual).to_string()
+    }
+
+    /// Adds a client. It joins over the next steps.
+    pub fn connect(&mut self, link: Link) -> ClientId {
+        self.connect_with_options("", link)
+    }
+
+    /// Adds a client whose URL has these options, such as `"name=Al?team=red"`.
+    ///
+    /// # Panics
+    /// If the options cannot be read.
+    #[track_caller]
+    pub fn connect_with_options(&mut self, options: &str, link: Link) -> ClientId {
+        self.open(&format!("{}?{options}", self.url()), link)
+    }
+
+    /// Adds a client that runs another game, or another version of this one.
+    pub fn connect_with(&mut self, game: Game, link: Link) -> ClientId {
+        self.add_machine(game, &self.url(), link, false)
+    }
+
+    /// Adds a client that is sent what a replay is sent. It has no player, and sees from the origin.
+    pub fn connect_replay(&mut self, link: Link) -> ClientId {
+        self.add_machine(self.game.clone(), &self.url(), link, true)
+    }
+
+    /// Adds a machine that starts wherever a URL leads, as [`GameInstance::open`](crate::GameInstance::open)
+    /// does: in a map of its own, listening or not, or on its way to any of the servers. Each
+    /// connection that it ever makes has this link.
+    ///
+    /// # Panics
+    /// If the URL cannot be read, or names no map or mode of the game.
+    #[track_caller]
+    pub fn open(&mut self, url: &str, link: Link) -> ClientId {
+        self.add_machine(self.game.clone(), url, link, false)
+    }
+
+    #[track_caller]
+    fn add_machine(&mut self, game: Game, url: &str, link: Link, is_replay: bool) -> ClientId {
+        let (setup, rng) = (game.into_setup(), self.rng.fork());
+        let (departure, inheritance) = (expect(setup.resolve(url), url), self.add_site(link, rng));
+        let is_joining = matches!(departure, Departure::Join(_));
+        self.net.sites[self.net.acting].is_replay = is_replay;
+        let mut machine =
+            expect(Machine::open(setup, departure, inheritance, (&mut self.net, self.now)), url);
+        // The connection has its number at once.
+        for (other, _) in self.machines.iter_mut().filter(|_| is_joining) {
+            if let Side::Server(server, Some(port)) = other.side_mut() {
+                self.net.answer(*port, server, self.now);
+            }
         }
-        server.receive(now);
-        for machine in clients.iter_mut().filter(|machine| machine.controller.is_none()) {
-            machine.controller = server.controller_of(machine.connection);
+        if let Side::Client(client, line) = machine.side_mut() {
+            self.net.feed_client(line, client, self.now);
         }
-        server.update(self.clock.advance(now));
-        server.send(now, &mut Wires { clients, now });
-        self.note_departures(clients);
+        self.machines.push((machine, Clock::new(self.now)));
+        ClientId(self.net.acting - 1)
     }
 
-    pub(super) fn shut_down(&mut self, now: Duration, clients: &mut [ClientMachine]) {
-        self.server.shut_down(now, &mut Wires { clients, now });
-        self.note_departures(clients);
-    }
-
-    fn note_departures(&mut self, clients: &mut [ClientMachine]) {
-        for (connection, reason) in self.server.drain_departures() {
-            clients[index_of(connection)].server_reason = Some(reason);
+    /// Changes the address that servers see a client come from: at first 10.0.0.2 for the first, and
+    /// so on. It counts for the logins that have not begun, so call it right after `connect`.
+    pub fn set_address(&mut self, client: ClientId, address: SocketAddr) {
+        self.net.sites[client.machine()].address = address;
+        if let Some((port, connection)) = self.pipe(client).and_then(|pipe| pipe.accepted)
+            && let Side::Server(server, Some(open)) =
+                self.machines[self.net.machine_of(port)].0.side_mut()
+            && *open == port
+        {
+            server.set_address(connection, address);
         }
     }
-}
-
-impl ClientMachine {
-    pub(super) fn run_frame(&mut self, now: Duration) {
-        let Self { client, wire, .. } = self;
-        wire.deliver(Direction::ToClient, now, |packet| client.handle_datagram(now, packet));
-        client.receive(now);
-        client.update(self.clock.advance(now));
-        client.send(now, wire.link.send_buffer, &mut |packet| {
-            wire.send(Direction::ToServer, now, packet)
-        });
-    }
-
-    /// The reason of the side that closed first. One that heard nothing more has only timed out.
-    pub(super) fn disconnect_reason(&self) -> Option<&DisconnectReason> {
-        let reasons = [self.client.disconnect_reason(), self.server_reason.as_ref()];
-        reasons.into_iter().flatten().min_by_key(|&reason| *reason == DisconnectReason::TimedOut)
-    }
-}
-
-/// The server numbers its connections from 1, in the order in which the clients were added.
-fn index_of(connection: ConnectionId) -> usize {
-    connection.get() as usize - 1
-}
-
-struct Wires<'a> {
-    clients: &'a mut [ClientMachine],
-    now: Duration,
-}
-
-impl Outlet for Wires<'_> {
-    fn room(&self, connection: ConnectionId) -> usize {
-        self.clients[index_of(connection)].wire.link.send_buffer
-    }
-
-    fn send(&mut self, connection: ConnectionId, datagram: &[u8]) {
-        self.clients[index_of(connection)].wire.send(Direction::ToClient, self.now, datagram);
-    }
-
-    /// A simulated link has no close of its own: the farewell packets are all there is.
-    fn close(&mut self, _: ConnectionId, _: &[u8]) {}
 }

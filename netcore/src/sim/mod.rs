@@ -25,107 +25,71 @@
 //! sim.assert_converged();
 //! ```
 
+mod clock;
 mod link;
 mod machines;
+mod net;
 mod settling;
-mod wire;
+pub(crate) mod wire;
 
 use std::fmt;
 use std::time::Duration;
 
 use fastrand::Rng;
-use netcore_runtime::endpoints::{Client, Server};
+use netcore_runtime::endpoints::Server;
 
+use self::clock::Clock;
 pub use self::link::{Direction, Link};
-use self::machines::{ClientMachine, Clock, ServerMachine};
-use self::wire::Wire;
+use self::net::{Net, Pipe};
+use crate::machine::Machine;
 use crate::{
-    ConnectionId, DisconnectReason, Explanation, Game, NetId, NetMode, NetRef, PlayerController,
+    ConnectionId, DisconnectReason, Explanation, Game, NetId, NetRef, PlayerController, Players,
     Stats, World,
 };
 
-/// One of a [`Sim`]'s clients.
+/// One of a [`Sim`]'s machines other than its first server. It is a client at first, unless
+/// [`Sim::open`] or [`Sim::add_server`] made it something else.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ClientId(usize);
 
-/// A server, its clients, and the network between them.
+impl ClientId {
+    fn machine(self) -> usize {
+        self.0 + 1
+    }
+
+    fn of(machine: usize) -> Option<Self> {
+        machine.checked_sub(1).map(Self)
+    }
+}
+
+/// The machine of the server that a simulation starts with.
+const FIRST: usize = 0;
+
+/// A server, its clients, any further servers, and the network between them.
 pub struct Sim {
     game: Game,
     seed: u64,
     rng: Rng,
     now: Duration,
-    server: ServerMachine,
-    clients: Vec<ClientMachine>,
-    /// The frames of one step: when, and whose. The server's is `None`, so it goes first.
-    schedule: Vec<(Duration, Option<ClientId>)>,
+    machines: Vec<(Machine<Net>, Clock)>,
+    net: Net,
+    /// The frames of one step: when, and whose.
+    schedule: Vec<(Duration, usize)>,
 }
 
 impl Sim {
     /// The length of one [`step`](Self::step): there are 30 in a second.
     pub const FRAME: Duration = Duration::from_nanos(1_000_000_000_u64.div_ceil(30));
 
-    /// A server without a local player.
-    pub fn dedicated(game: Game, seed: u64) -> Self {
-        Self::new(game, NetMode::DedicatedServer, seed)
-    }
-
-    /// A server with a local player.
-    pub fn listen(game: Game, seed: u64) -> Self {
-        Self::new(game, NetMode::ListenServer, seed)
-    }
-
-    fn new(game: Game, mode: NetMode, seed: u64) -> Self {
-        let now = Duration::ZERO;
-        let server =
-            ServerMachine { server: Server::new(game.0.clone(), mode), clock: Clock::new(now) };
-        Self {
-            game,
-            seed,
-            rng: Rng::with_seed(seed),
-            now,
-            server,
-            clients: Vec::new(),
-            schedule: Vec::new(),
-        }
-    }
-
-    /// Adds a client. It joins over the next steps.
-    pub fn connect(&mut self, link: Link) -> ClientId {
-        self.add_client(self.game.clone(), link, false)
-    }
-
-    /// Adds a client that runs another game, or another version of this one.
-    pub fn connect_with(&mut self, game: Game, link: Link) -> ClientId {
-        self.add_client(game, link, false)
-    }
-
-    /// Adds a client that is sent what a replay is sent. It has no player, and sees from the origin.
-    pub fn connect_replay(&mut self, link: Link) -> ClientId {
-        self.add_client(self.game.clone(), link, true)
-    }
-
-    fn add_client(&mut self, game: Game, link: Link, is_replay: bool) -> ClientId {
-        let mut client = Client::new(game.0);
-        client.open(self.now);
-        self.clients.push(ClientMachine {
-            client,
-            clock: Clock::new(self.now),
-            wire: Wire::new(link, self.rng.fork()),
-            connection: self.server.server.accept(self.now, is_replay),
-            controller: None,
-            server_reason: None,
-        });
-        ClientId(self.clients.len() - 1)
-    }
-
-    /// The client leaves. The server hears of it over the next steps.
+    /// The client leaves, or the server that this machine runs shuts down. The other side hears of
+    /// it over the next steps.
     pub fn disconnect(&mut self, client: ClientId) {
-        self.clients[client.0].client.disconnect(self.now);
+        self.machines[client.machine()].0.disconnect(&mut self.net, self.now);
     }
 
     /// The server shuts down. Its clients hear of it over the next steps.
     pub fn shut_down(&mut self) {
-        self.server.shut_down(self.now, &mut self.clients);
+        self.machines[FIRST].0.disconnect(&mut self.net, self.now);
     }
 
     /// Runs one frame on the server, and then one on each client.
@@ -147,16 +111,17 @@ impl Sim {
     ) {
         let (start, end) = (self.now, self.now + dt);
         self.schedule.clear();
-        self.schedule.extend(self.server.clock.frames(start, end).map(|time| (time, None)));
-        for (index, machine) in self.clients.iter().enumerate() {
-            self.schedule
-                .extend(machine.clock.frames(start, end).map(|time| (time, Some(ClientId(index)))));
+        for (index, (_, clock)) in self.machines.iter().enumerate() {
+            self.schedule.extend(clock.frames(start, end).map(|time| (time, index)));
         }
         self.schedule.sort_unstable();
-        for &(now, machine) in &self.schedule {
-            observe(machine, &mut || match machine {
-                None => self.server.run_frame(now, &mut self.clients),
-                Some(client) => self.clients[client.0].run_frame(now),
+        for &(now, index) in &self.schedule {
+            let ((machine, clock), net) = (&mut self.machines[index], &mut self.net);
+            net.acting = index;
+            observe(ClientId::of(index), &mut || {
+                machine.receive(net, now);
+                machine.update(clock.advance(now));
+                machine.send(net, now);
             });
         }
         self.now = end;
@@ -172,31 +137,34 @@ impl Sim {
 
     /// The server's world.
     pub fn server(&mut self) -> &mut World {
-        self.server.server.world_mut()
+        self.machines[FIRST].0.world_mut()
     }
 
-    /// A client's world.
+    /// A client's world, or that of whatever else its machine runs.
     pub fn client(&mut self, client: ClientId) -> &mut World {
-        self.clients[client.0].client.world_mut()
+        self.machines[client.machine()].0.world_mut()
     }
 
     /// The server's world, to read beside a client's.
     pub fn server_ref(&self) -> &World {
-        self.server.server.world()
+        self.machines[FIRST].0.world()
     }
 
     /// A client's world, to read beside the server's.
     pub fn client_ref(&self, client: ClientId) -> &World {
-        self.clients[client.0].client.world()
+        self.machines[client.machine()].0.world()
     }
 
-    /// The controller of a client's player.
+    /// The controller of a client's first player. Hard travel gives it a new one.
     ///
     /// # Panics
     /// If the client has not joined yet.
     #[track_caller]
     pub fn controller(&self, client: ClientId) -> NetRef<PlayerController> {
-        match (self.clients[client.0].controller, self.disconnect_reason(client)) {
+        let on_server = self.pipe(client).and_then(|pipe| pipe.controller);
+        let world = self.client_ref(client);
+        let own = world.local_controller().filter(|_| world.is_server()).map(NetRef::id);
+        match (own.or(on_server), self.disconnect_reason(client)) {
             (Some(controller), _) => controller.cast(),
             (None, Some(reason)) => {
                 panic!("{client:?} has no controller, as it never joined: {reason}")
@@ -207,19 +175,45 @@ impl Sim {
         }
     }
 
-    /// The server's number for a client's connection.
+    /// The server's number for a client's present or last connection.
+    ///
+    /// # Panics
+    /// If no server has taken it yet.
+    #[track_caller]
     pub fn connection(&self, client: ClientId) -> ConnectionId {
-        self.clients[client.0].connection
+        match self.pipe(client).and_then(|pipe| pipe.accepted) {
+            Some((_, connection)) => connection,
+            None => panic!("{client:?} has reached no server yet: call `settle` first"),
+        }
     }
 
     /// Why a client is no longer connected, from whichever side closed.
     pub fn disconnect_reason(&self, client: ClientId) -> Option<DisconnectReason> {
-        self.clients[client.0].disconnect_reason().cloned()
+        let machine = &self.machines[client.machine()].0;
+        let on_server = self.pipe(client).and_then(|pipe| pipe.server_reason.as_ref());
+        let on_server = on_server.filter(|&reason| {
+            machine.client().is_some() && *reason != DisconnectReason::Travelling
+        });
+        // A side that heard nothing more has only timed out.
+        let reasons = [machine.disconnect_reason(), on_server].into_iter().flatten();
+        reasons.min_by_key(|&reason| *reason == DisconnectReason::TimedOut).cloned()
+    }
+
+    /// A machine's present or last connection to a server.
+    fn pipe(&self, client: ClientId) -> Option<&Pipe> {
+        self.net.sites[client.machine()].last_pipe.map(|pipe| &self.net.pipes[pipe])
+    }
+
+    /// The server that a client's connection leads to, if that still runs.
+    fn server_of(&self, client: ClientId) -> Option<(&Server, ConnectionId)> {
+        let (port, connection) = self.pipe(client)?.accepted?;
+        let (server, listens_on) = self.machines[self.net.machine_of(port)].0.server()?;
+        (listens_on == Some(&port)).then_some((server, connection))
     }
 
     /// Changes a client's link. Packets that are on their way keep their fate.
     pub fn set_link(&mut self, client: ClientId, link: Link) {
-        self.clients[client.0].wire.link = link;
+        self.net.sites[client.machine()].wire.link = link;
     }
 
     /// Shows each packet of a client to `intercept` as it is sent, in place of any earlier one. It
@@ -229,44 +223,51 @@ impl Sim {
         client: ClientId,
         intercept: impl FnMut(Direction, &mut Vec<u8>) + 'static,
     ) {
-        self.clients[client.0].wire.interceptor = Some(Box::new(intercept));
+        self.net.sites[client.machine()].interceptor = Some(Box::new(intercept));
     }
 
     /// Stops or resumes a client's frames, as a hitch or a debugger would. Its packets wait for it.
     pub fn set_stalled(&mut self, client: ClientId, stalled: bool) {
-        self.clients[client.0].clock.is_stalled = stalled;
+        self.machines[client.machine()].1.is_stalled = stalled;
     }
 
     /// Gives the server a frame rate of its own, in place of one frame a step.
     #[track_caller]
     pub fn set_server_rate(&mut self, hz: u32) {
-        self.server.clock.period = Some(period_of(hz));
+        self.machines[FIRST].1.period = Some(period_of(hz));
     }
 
     /// Gives a client a frame rate of its own, in place of one frame a step.
     #[track_caller]
     pub fn set_client_rate(&mut self, client: ClientId, hz: u32) {
-        self.clients[client.0].clock.period = Some(period_of(hz));
+        self.machines[client.machine()].1.period = Some(period_of(hz));
     }
 
     /// The bytes that the server has sent to a client so far, lost or not.
     pub fn bytes_to(&self, client: ClientId) -> u64 {
-        self.clients[client.0].wire.bytes(Direction::ToClient)
+        self.net.sites[client.machine()].wire.bytes(Direction::ToClient)
     }
 
     /// The bytes that a client has sent so far, lost or not.
     pub fn bytes_from(&self, client: ClientId) -> u64 {
-        self.clients[client.0].wire.bytes(Direction::ToServer)
+        self.net.sites[client.machine()].wire.bytes(Direction::ToServer)
     }
 
     /// Why an actor and each of its fields do or do not replicate to a client.
+    ///
+    /// # Panics
+    /// If the client has reached no server that still runs.
+    #[track_caller]
     pub fn explain(&self, actor: impl Into<NetId>, client: ClientId) -> Explanation {
-        self.server.server.explain(actor.into(), self.connection(client))
+        match self.server_of(client) {
+            Some((server, connection)) => server.explain(actor.into(), connection),
+            None => panic!("{client:?} is on no server, so nothing replicates to it"),
+        }
     }
 
     /// The server's figures. Those by type need [`Game::detailed_stats`].
     pub fn stats(&self) -> Stats {
-        self.server.server.stats()
+        self.machines[FIRST].0.stats()
     }
 
     /// The virtual time since the start.
@@ -296,11 +297,11 @@ impl Drop for Sim {
 
 impl fmt::Debug for Sim {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { seed, now, clients, .. } = self;
+        let Self { seed, now, machines, .. } = self;
         f.debug_struct("Sim")
             .field("seed", seed)
             .field("now", now)
-            .field("clients", &clients.len())
+            .field("clients", &(machines.len() - 1))
             .finish()
     }
 }

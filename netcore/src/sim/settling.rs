@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{ClientId, Sim};
+use super::{ClientId, FIRST, Sim};
 use crate::{Change, Divergence};
 
 /// How much virtual time [`Sim::settle`] allows.
@@ -12,7 +12,7 @@ const UNRELIABLE_WAIT: Duration = Duration::from_secs(2);
 const UNRELIABLE_TRIPS: u32 = 4;
 
 impl Sim {
-    /// Steps until joins and closes are done, and every change and call is delivered. It does not
+    /// Steps until joins, travels and closes are done, and every change and call is delivered. It does not
     /// wait for writes that dormancy holds, nor for the end of a grace time.
     ///
     /// Unreliable calls may never stop, as when a client sends its input in every frame. Once
@@ -23,9 +23,9 @@ impl Sim {
     /// changing. Use [`run_for`](Self::run_for) in such a game.
     #[track_caller]
     pub fn settle(&mut self) {
-        let clocks = self.clients.iter().map(|machine| machine.clock).chain([self.server.clock]);
+        let clocks = self.machines.iter().map(|(_, clock)| clock);
         let round = clocks.filter_map(|clock| clock.period).fold(Self::FRAME, Duration::max);
-        let trips = self.clients.iter().map(|machine| machine.wire.link.longest_trip());
+        let trips = self.net.sites.iter().map(|site| site.wire.link.longest_trip());
         let trips = trips.max().unwrap_or_default().saturating_mul(UNRELIABLE_TRIPS);
         let patience = UNRELIABLE_WAIT.saturating_add(trips);
 
@@ -48,7 +48,7 @@ impl Sim {
 
     #[track_caller]
     fn give_up(&mut self, pending: &str) -> ! {
-        self.server.server.restart_feed();
+        self.machines[FIRST].0.world_mut().restart_feed();
         self.run_for(Duration::from_secs(2));
         let world = self.server();
         let restless = world.drain_changes().into_iter().find_map(|change| match change {
@@ -66,19 +66,21 @@ impl Sim {
     }
 
     fn has_unreliable_in_flight(&self) -> bool {
-        self.server.server.has_unreliable_in_flight()
-            || self.clients.iter().any(|machine| machine.client.has_unreliable_in_flight())
+        self.machines.iter().any(|(machine, _)| machine.has_unreliable_in_flight())
     }
 
     fn pending(&self) -> Option<String> {
-        let on_client = self.clients.iter().enumerate().find_map(|(index, machine)| {
-            let is_half_closed =
-                machine.client.disconnect_reason().is_some() != machine.server_reason.is_some();
-            let what =
-                machine.client.pending().or(is_half_closed.then_some("only one side has closed"));
-            Some(format!("{:?}: {}", ClientId(index), what?))
-        });
-        self.server.server.pending().map(|what| format!("the server: {what}")).or(on_client)
+        let on_machine = self
+            .machines
+            .iter()
+            .enumerate()
+            .find_map(|(index, (machine, _))| Some((index, machine.pending()?)));
+        let half_closed = || Some((self.net.half_closed()?, "only one side has closed".to_owned()));
+        let (machine, what) = on_machine.or_else(half_closed)?;
+        Some(match ClientId::of(machine) {
+            Some(client) => format!("{client:?}: {what}"),
+            None => format!("the server: {what}"),
+        })
     }
 
     /// Checks that each connected client has exactly the actors, subobjects, owners, roles and
@@ -88,9 +90,10 @@ impl Sim {
     /// With the first actor and field that differ, and both values.
     #[track_caller]
     pub fn assert_converged(&self) {
-        for client in
-            (0..self.clients.len()).map(ClientId).filter(|&id| self.disconnect_reason(id).is_none())
-        {
+        let is_connected = |&id: &ClientId| {
+            !self.client_ref(id).is_server() && self.disconnect_reason(id).is_none()
+        };
+        for client in (0..self.machines.len()).filter_map(ClientId::of).filter(is_connected) {
             if let Err(divergence) = self.check_converged(client) {
                 panic!("{client:?} has not converged (seed {}): {divergence}", self.seed);
             }
@@ -102,7 +105,9 @@ impl Sim {
     /// # Errors
     /// The first difference.
     pub fn check_converged(&self, client: ClientId) -> Result<(), Divergence> {
-        let machine = &self.clients[client.0];
-        self.server.server.compare(Some(machine.connection), &machine.client)
+        match (self.server_of(client), self.machines[client.machine()].0.client()) {
+            (Some((server, connection)), Some(client)) => server.compare(Some(connection), client),
+            _ => Err(Divergence::not_joined()),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The packets on their way between one client and the server.
+//! What a link does to the packets of one machine's connections.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -8,13 +8,24 @@ use fastrand::Rng;
 
 use super::{Direction, Link};
 
-pub(super) type Interceptor = Box<dyn FnMut(Direction, &mut Vec<u8>)>;
+pub(crate) type Interceptor = Box<dyn FnMut(Direction, &mut Vec<u8>)>;
+
+/// One direction of a connection: by time of arrival, and then in the order of sending.
+type Queue = BinaryHeap<Reverse<(Duration, u64, Vec<u8>)>>;
+
+/// The packets of one connection that are on their way, by [`Direction`].
+#[derive(Default)]
+pub(crate) struct InFlight([Queue; 2]);
+
+impl InFlight {
+    pub(crate) fn len(&self, direction: Direction) -> usize {
+        self.0[direction as usize].len()
+    }
+}
 
 /// One direction.
 #[derive(Default)]
 struct Way {
-    /// By time of arrival, and then in the order of sending.
-    packets: BinaryHeap<Reverse<(Duration, u64, Vec<u8>)>>,
     count: u64,
     bytes: u64,
     burst_left: u32,
@@ -22,9 +33,8 @@ struct Way {
     free_at: Duration,
 }
 
-pub(super) struct Wire {
-    pub(super) link: Link,
-    pub(super) interceptor: Option<Interceptor>,
+pub(crate) struct Wire {
+    pub(crate) link: Link,
     rng: Rng,
     /// By [`Direction`].
     ways: [Way; 2],
@@ -33,16 +43,22 @@ pub(super) struct Wire {
 }
 
 impl Wire {
-    pub(super) fn new(link: Link, rng: Rng) -> Self {
-        Self { link, interceptor: None, rng, ways: Default::default(), spare: Vec::new() }
+    pub(crate) fn new(link: Link, rng: Rng) -> Self {
+        Self { link, rng, ways: Default::default(), spare: Vec::new() }
     }
 
     /// All that has been sent this way, lost or not.
-    pub(super) fn bytes(&self, direction: Direction) -> u64 {
+    pub(crate) fn bytes(&self, direction: Direction) -> u64 {
         self.ways[direction as usize].bytes
     }
 
-    pub(super) fn send(&mut self, direction: Direction, now: Duration, datagram: &[u8]) {
+    pub(crate) fn send(
+        &mut self,
+        (packets, direction): (&mut InFlight, Direction),
+        now: Duration,
+        datagram: &[u8],
+        interceptor: Option<&mut Interceptor>,
+    ) {
         let (link, rng, way) = (self.link, &mut self.rng, &mut self.ways[direction as usize]);
         way.bytes += datagram.len() as u64;
         let mut packet = self
@@ -51,7 +67,7 @@ impl Wire {
             .unwrap_or_else(|| Vec::with_capacity(crate::transport::MAX_DATAGRAM_LEN));
         packet.clear();
         packet.extend_from_slice(datagram);
-        if let Some(intercept) = &mut self.interceptor {
+        if let Some(intercept) = interceptor {
             intercept(direction, &mut packet);
         }
 
@@ -68,18 +84,18 @@ impl Wire {
             let arrives =
                 departs.saturating_add(link.latency).saturating_add(link.jitter.mul_f64(rng.f64()));
             way.count += 1;
-            way.packets.push(Reverse((arrives, way.count, packet)));
+            packets.0[direction as usize].push(Reverse((arrives, way.count, packet)));
         }
     }
 
     /// Hands over each packet that has arrived by `now`.
-    pub(super) fn deliver(
+    pub(crate) fn deliver(
         &mut self,
-        direction: Direction,
+        (packets, direction): (&mut InFlight, Direction),
         now: Duration,
         mut receive: impl FnMut(&[u8]),
     ) {
-        let packets = &mut self.ways[direction as usize].packets;
+        let packets = &mut packets.0[direction as usize];
         while packets.peek().is_some_and(|Reverse((arrives, ..))| *arrives <= now) {
             let Some(Reverse((.., packet))) = packets.pop() else { break };
             receive(&packet);

@@ -3,8 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 
-use crate::DisconnectReason;
-use crate::url::UrlError;
+use crate::{DisconnectReason, TravelError, UrlError};
 
 /// Why a link broke, or never came up.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -82,6 +81,24 @@ pub enum StartError {
     /// The system gave no thread, file descriptor or random numbers.
     #[error("cannot start networking: {0}; check the process's limits on threads and open files")]
     System(io::Error),
+    /// The URL names no map of the game, or one that cannot be started so.
+    #[error(transparent)]
+    Travel(TravelError),
+    /// The instance has no way to open another transport.
+    #[error(
+        "this instance has no network to open a transport on; turn on the `quic` feature, or \
+         start it with `GameInstance::open_over`"
+    )]
+    NoNetwork,
+}
+
+impl From<TravelError> for StartError {
+    fn from(error: TravelError) -> Self {
+        match error {
+            TravelError::Url(error) => Self::Url(error),
+            error => Self::Travel(error),
+        }
+    }
 }
 
 /// How a transport's failure ends a connection.

@@ -8,6 +8,10 @@ mod error;
 #[cfg(feature = "quic")]
 pub(crate) mod quic;
 
+use std::net::SocketAddr;
+
+use crate::Url;
+
 pub(crate) use error::reason_for;
 pub use error::{StartError, TransportError};
 
@@ -93,4 +97,36 @@ pub trait Transport: Send {
     /// it follows. The other side gets the first [`MAX_FAREWELL_LEN`] bytes of `farewell` in
     /// [`TransportEvent::Closed`], unless the network loses them.
     fn close(&mut self, peer: PeerId, farewell: &[u8]);
+
+    /// Where a peer connected from, for the login hooks and for bans.
+    fn peer_address(&self, peer: PeerId) -> Option<SocketAddr> {
+        _ = peer;
+        None
+    }
+
+    /// On a server, the address that it is bound to.
+    fn local_addr(&self) -> Option<SocketAddr> {
+        None
+    }
+
+    /// On a server, the URL that clients join by.
+    fn join_url(&self) -> Option<Url> {
+        None
+    }
+}
+
+/// Makes transports, so that an instance can travel on a network of your own. See
+/// [`GameInstance::open_over`](crate::GameInstance::open_over).
+pub trait Network: Send {
+    /// Starts a server's transport. `address` is that of `?listen`, as `host:port`.
+    ///
+    /// # Errors
+    /// If it cannot listen there.
+    fn listen(&mut self, address: &str) -> Result<Box<dyn Transport>, StartError>;
+
+    /// Starts to connect to a server, without blocking.
+    ///
+    /// # Errors
+    /// If the URL can never be reached. A server that does not answer is an event of the transport.
+    fn connect(&mut self, url: &Url) -> Result<Box<dyn Transport>, StartError>;
 }

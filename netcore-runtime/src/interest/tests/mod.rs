@@ -108,7 +108,8 @@ impl Rig {
     /// Adds a player, and the connection if it is new. Returns the controller.
     fn join(&mut self, connection: ConnectionId) -> NetId {
         self.interest.add_connection(connection);
-        self.world.add_player::<Placeless>(Some(connection))
+        let controller = self.world.add_player(Placeless::default(), Some(connection));
+        self.world.begin(controller)
     }
 
     fn update(&mut self) {

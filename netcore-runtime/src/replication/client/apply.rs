@@ -24,9 +24,6 @@ impl Mirroring {
     ) -> Result<Applied, DecodeError> {
         let (input, catalog) = (&mut input, world.catalog.clone());
         let tick = Tick::read(input, self.tick)?;
-        if input.read(8)? != self.epoch.0.into() {
-            return Ok(Applied::TooLate);
-        }
         self.tick = self.tick.max(tick);
         while input.remaining() > 0 {
             let (is_shared, mut next) = (input.read_bit()?, 0_u32);
@@ -127,6 +124,11 @@ impl Mirroring {
                 return Err(DecodeError::Invalid("a spawn in the place of another actor"));
             }
             self.replicas[copy].removal = None;
+            return Ok((class, Some(copy)));
+        }
+        let carried = self.carried.take(&id).and_then(|id| world.objects.find(id));
+        if let Some(copy) = carried.filter(|&copy| world.objects[copy].class == class) {
+            (entry.copy, entry.since) = (Some(copy), tick);
             return Ok((class, Some(copy)));
         }
         let copy = world.insert_copy(id, class, &static_ids)?;

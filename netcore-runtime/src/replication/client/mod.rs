@@ -7,14 +7,15 @@
 mod announce;
 mod apply;
 mod calls;
+mod carried;
 mod fields;
 mod replica;
 mod watches;
 
 use rustc_hash::FxHashMap;
 
+use super::Tick;
 use super::newest_calls::NewestCalls;
-use super::{Epoch, Tick};
 use crate::interest::Standing;
 use crate::wire::{BitWriter, Encoder, NetId, Slot};
 
@@ -47,7 +48,8 @@ impl Entry {
 pub(crate) struct Mirroring {
     /// The newest tick heard of.
     pub(crate) tick: Tick,
-    pub(crate) epoch: Epoch,
+    /// Copies from the last map, which the server has yet to send or disown.
+    carried: std::collections::BTreeSet<NetId>,
     entries: FxHashMap<Slot, Entry>,
     replicas: replica::Replicas,
     /// The actors that got an update in this frame.

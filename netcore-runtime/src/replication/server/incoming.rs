@@ -89,8 +89,11 @@ impl Replicator {
         if let Some(costs) = &mut self.costs {
             costs.of(call.class).calls_received[call.rpc].add(1, call.arguments.remaining());
         }
-        let (caller, arguments) =
-            (peer.onlooker.controllers.first().copied(), &mut Decoder::new(call.arguments.clone()));
+        let caller = match peer.onlooker.controllers[..] {
+            [first, _, ..] => Some(world.caller_among(first, slot)),
+            ref alone => alone.first().copied(),
+        };
+        let arguments = &mut Decoder::new(call.arguments.clone());
         match world.receive_rpc(slot, call.rpc, arguments, caller) {
             Ok(Outcome::Ran) => Ok(()),
             Ok(Outcome::Invalid) => Err(DisconnectReason::ValidationFailed(call.name(world))),

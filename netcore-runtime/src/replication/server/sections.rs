@@ -6,8 +6,8 @@ use super::encodings::Run;
 use super::flights::Flights;
 use super::stay::{Phase, Stay};
 use crate::connection::{Sending, Sequence};
+use crate::replication::Tick;
 use crate::replication::record::{GAP_ORDER, PAYLOAD_HEADER_BITS, RecordKind, write_standing};
-use crate::replication::{Epoch, Tick};
 use crate::wire::{BitWriter, Slot};
 
 /// The most that goes before a body: a section's end and start, a gap, a kind and a standing.
@@ -15,7 +15,6 @@ pub(super) const MAX_LEAD_BITS: usize = 64;
 
 fn write_payload_header(tick: Tick, out: &mut BitWriter) {
     tick.write(out);
-    out.write(Epoch::default().0.into(), 8);
 }
 
 /// Writes a tracked record from its kind on. A removal has no body.

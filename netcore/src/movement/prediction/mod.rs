@@ -177,7 +177,7 @@ impl Game {
         }
         let mut inputs = Packer::<T::Input>::new(Format::PLAIN);
         let input = format!("{} every {:?}", inputs.wire_type(), T::STEP);
-        if self.0.terms.insert(format!("the input of `{}`", T::NAME), input).is_some() {
+        if self.setup.terms.insert(format!("the input of `{}`", T::NAME), input).is_some() {
             return self;
         }
         self.actor::<T>()

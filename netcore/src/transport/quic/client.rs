@@ -17,8 +17,8 @@ use super::network_thread::Stop;
 use super::peer::Arrival;
 use super::settings::HANDSHAKE_LIMIT;
 use super::{identity, socket};
+use crate::Url;
 use crate::transport::TransportError;
-use crate::url::Url;
 
 /// How many of a name's addresses are tried.
 const MAX_ADDRESSES: u32 = 16;

@@ -31,7 +31,13 @@ impl Link {
     pub(super) fn open(connection: Connection) -> (Peer, impl Future<Output = ()>) {
         let mailbox = Arc::new(Mailbox::default());
         let (sender, farewell) = oneshot::channel();
-        let peer = Peer::new(mailbox.clone(), sender);
+        // A socket that takes both families gives an IPv4 peer's address in the form of IPv6.
+        let address = connection.remote_address();
+        let peer = Peer::new(
+            (address.ip().to_canonical(), address.port()).into(),
+            mailbox.clone(),
+            sender,
+        );
         let idle_space = connection.datagram_send_buffer_space();
         (peer, Link { connection, mailbox, idle_space }.run(farewell))
     }

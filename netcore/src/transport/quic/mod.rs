@@ -28,8 +28,8 @@ use self::identity::Identity;
 use self::network_thread::{Job, NetworkThread};
 use self::peer::{Arrival, Ending, Peer};
 use self::server::{Limits, Server};
-use super::{PeerId, StartError, Transport, TransportEvent};
-use crate::url::Url;
+use super::{Network, PeerId, StartError, Transport, TransportEvent};
+use crate::Url;
 
 /// A server's or a client's end of the network.
 ///
@@ -98,16 +98,6 @@ impl QuicTransport {
         let (peers, spare) = Default::default();
         Self { peers, arrivals, _job: job, thread, next_id: 0, spare, listening }
     }
-
-    /// The address that a server is bound to; `None` on a client.
-    pub(crate) fn local_addr(&self) -> Option<SocketAddr> {
-        self.listening.as_ref().map(|(address, _)| *address)
-    }
-
-    /// The URL by which clients reach this server and check its key; `None` on a client.
-    pub(crate) fn join_url(&self) -> Option<Url> {
-        self.listening.as_ref().map(|(_, url)| url.clone())
-    }
 }
 
 impl Transport for QuicTransport {
@@ -161,5 +151,32 @@ impl Transport for QuicTransport {
         if let Some(peer) = self.peers.remove(&peer) {
             peer.close(farewell);
         }
+    }
+
+    fn peer_address(&self, peer: PeerId) -> Option<SocketAddr> {
+        self.peers.get(&peer).map(|peer| peer.address)
+    }
+
+    fn local_addr(&self) -> Option<SocketAddr> {
+        self.listening.as_ref().map(|(address, _)| *address)
+    }
+
+    fn join_url(&self) -> Option<Url> {
+        self.listening.as_ref().map(|(_, url)| url.clone())
+    }
+}
+
+/// Makes transports whose peers fail after `timeout` of silence.
+pub(crate) struct Quic {
+    pub(crate) timeout: Duration,
+}
+
+impl Network for Quic {
+    fn listen(&mut self, address: &str) -> Result<Box<dyn Transport>, StartError> {
+        Ok(Box::new(QuicTransport::listen(address, self.timeout)?))
+    }
+
+    fn connect(&mut self, url: &Url) -> Result<Box<dyn Transport>, StartError> {
+        Ok(Box::new(QuicTransport::connect(url, self.timeout)?))
     }
 }

@@ -4,6 +4,7 @@
 //! held while game code or quinn runs.
 
 use std::mem;
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -82,6 +83,7 @@ impl Mailbox {
 
 /// The game's end of a link. Dropping it closes the link, after what is queued has been sent.
 pub(super) struct Peer {
+    pub(super) address: SocketAddr,
     mailbox: Arc<Mailbox>,
     staged: Vec<Bytes>,
     block: BytesMut,
@@ -89,8 +91,18 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub(super) fn new(mailbox: Arc<Mailbox>, farewell: oneshot::Sender<Vec<u8>>) -> Self {
-        Self { mailbox, staged: Vec::new(), block: BytesMut::new(), farewell: Some(farewell) }
+    pub(super) fn new(
+        address: SocketAddr,
+        mailbox: Arc<Mailbox>,
+        farewell: oneshot::Sender<Vec<u8>>,
+    ) -> Self {
+        Self {
+            address,
+            mailbox,
+            staged: Vec::new(),
+            block: BytesMut::new(),
+            farewell: Some(farewell),
+        }
     }
 
     /// Replaces `batch` with what has arrived. After an ending, nothing more will.

@@ -118,7 +118,7 @@ impl Replicator {
     }
 
     /// Whether the client has a copy of the actor, or is being sent one.
-    pub(super) fn client_has(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
+    pub(crate) fn client_has(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
         let is_placed = self.shadows.get(actor).is_some_and(|shadow| shadow.placed)
             && !world.objects.details(actor).torn_off;
         peer.stays.contains(actor)

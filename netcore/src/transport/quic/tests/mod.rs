@@ -8,8 +8,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::QuicTransport;
+use crate::Url;
 use crate::transport::{PeerId, Transport, TransportError, TransportEvent};
-use crate::url::Url;
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 

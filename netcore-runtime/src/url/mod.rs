@@ -3,16 +3,23 @@
 //! A `Url` is always valid and in one canonical form. It prints as ASCII with no control
 //! characters, and what it prints parses back to an equal value.
 
+mod error;
+mod options;
+
 use std::fmt;
 use std::net::{Ipv4Addr, Ipv6Addr};
 use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
-const DEFAULT_PORT: u16 = 7777;
+pub use error::UrlError;
+pub use options::Options;
+pub(crate) use options::{KEY, TOKEN, parse_hex};
+
+/// The port of a URL that names none.
+pub const DEFAULT_PORT: u16 = 7777;
 /// In bytes, both as typed and as printed.
 const MAX_LEN: usize = 2048;
-const KEY_OPTION: &str = "key";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 const ESCAPED_IN_MAP: &AsciiSet = &ESCAPED.remove(b'/');
 
@@ -24,6 +31,7 @@ const ESCAPED_IN_MAP: &AsciiSet = &ESCAPED.remove(b'/');
 /// most 2,048 bytes long.
 ///
 /// ```
+/// # mod netcore { pub use netcore_runtime::url::*; }
 /// use netcore::Url;
 ///
 /// let url: Url = "example.org/Harbour?Team=red&spectate".parse()?;
@@ -39,49 +47,7 @@ pub struct Url {
     host: String,
     port: u16,
     map: Option<String>,
-    options: Vec<(String, String)>,
-}
-
-/// Why a text is no [`Url`]. The variants hold the offending part; messages show it escaped.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum UrlError {
-    /// The text is empty, or starts with a port, map or option.
-    #[error("the URL has no host; start it with the server's address, as in 127.0.0.1:7777")]
-    NoHost,
-    /// The text, or its escaped form, has this many bytes.
-    #[error("the URL takes {0} bytes, and the limit is {MAX_LEN}; shorten its options")]
-    TooLong(usize),
-    /// The scheme is not `netcore`.
-    #[error("the scheme {0:?} is not a game server's; leave it out, or write netcore://")]
-    Scheme(String),
-    /// The host is neither a name nor an IP address.
-    #[error(
-        "{0:?} is no host name or IP address; write one such as example.org, 192.0.2.1 or [::1], \
-         and an international name in its xn-- form"
-    )]
-    Host(String),
-    /// An IPv6 address lacks its brackets.
-    #[error("{0:?} looks like an IPv6 address; put the address in brackets, as in [::1]:7777")]
-    BareIpv6(String),
-    /// The port is not a number from 1 to 65535.
-    #[error("{0:?} is no port; write a number from 1 to 65535, or leave it out for {DEFAULT_PORT}")]
-    Port(String),
-    /// The map's name has a control character.
-    #[error("the map name {0:?} has a control character; remove it")]
-    Map(String),
-    /// An option's name is empty or has a forbidden character.
-    #[error("{0:?} is no option name; use ASCII letters, digits, '_', '-' and '.'")]
-    OptionName(String),
-    /// A percent escape is incomplete, or the escapes are not UTF-8.
-    #[error(
-        "{0:?} has a broken escape; follow each % with two hex digits of UTF-8, \
-         and write %25 for a percent sign"
-    )]
-    Escape(String),
-    /// The `key` option is not 64 hex digits.
-    #[error("the key {0:?} is not 64 hex digits; copy the server's whole join URL again")]
-    Key(String),
+    pub(crate) options: Options,
 }
 
 impl Url {
@@ -102,17 +68,17 @@ impl Url {
 
     /// An option's value, unescaped. An option without a value, such as `?listen`, gives `""`.
     pub fn option(&self, name: &str) -> Option<&str> {
-        self.options().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+        self.options.get(name)
     }
 
     /// Every option's name, in lower case, and value, in the order of first mention.
     pub fn options(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.options.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+        self.options.iter()
     }
 
     /// The `key` option: the SHA-256 of the public key that the server must prove it holds.
     pub fn key(&self) -> Option<[u8; 32]> {
-        parse_key(self.option(KEY_OPTION)?)
+        parse_hex(self.option(KEY)?)
     }
 
     /// Adds an option, or replaces its value. The value can be any text: it is escaped when
@@ -122,32 +88,13 @@ impl Url {
     /// If the name is invalid, a `key` is malformed, or the URL grows too long.
     pub fn with_option(mut self, name: &str, value: &str) -> Result<Self, UrlError> {
         check_len(name.len() + value.len())?;
-        self.set_option(name, value)?;
+        self.options.set(name, value)?;
         check_len(self.to_string().len())?;
         Ok(self)
     }
 
-    fn set_option(&mut self, name: &str, value: &str) -> Result<(), UrlError> {
-        if name.is_empty() || !name.bytes().all(is_name_byte) {
-            return Err(UrlError::OptionName(name.into()));
-        }
-        let name = name.to_ascii_lowercase();
-        let mut value = value.to_owned();
-        if name == KEY_OPTION {
-            if parse_key(&value).is_none() {
-                return Err(UrlError::Key(value));
-            }
-            value.make_ascii_lowercase();
-        }
-        match self.options.iter_mut().find(|(known, _)| *known == name) {
-            Some((_, old)) => *old = value,
-            None => self.options.push((name, value)),
-        }
-        Ok(())
-    }
-
     /// `host:port`, with the brackets that an IPv6 address needs.
-    pub(crate) fn authority(&self) -> String {
+    pub fn authority(&self) -> String {
         let Self { host, port, .. } = self;
         if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
     }
@@ -157,23 +104,11 @@ impl FromStr for Url {
     type Err = UrlError;
 
     fn from_str(text: &str) -> Result<Self, UrlError> {
-        let text = text.trim();
-        check_len(text.len())?;
-        let (place, options) = text.split_once(['?', '&']).unwrap_or((text, ""));
+        let (place, options) = split(text)?;
         let place = strip_scheme(place)?;
         let (authority, map) = place.split_once('/').unwrap_or((place, ""));
         let (host, port) = parse_authority(authority.trim())?;
-        let map = unescape(map.trim())?;
-        if map.contains(char::is_control) {
-            return Err(UrlError::Map(map));
-        }
-
-        let map = (!map.is_empty()).then_some(map);
-        let mut url = Url { host, port, map, options: Vec::new() };
-        for option in options.split(['?', '&']).filter(|option| !option.trim().is_empty()) {
-            let (name, value) = option.split_once('=').unwrap_or((option, ""));
-            url.set_option(name.trim(), &unescape(value.trim())?)?;
-        }
+        let url = Url { host, port, map: parse_map(map)?, options: Options::read(options)? };
         check_len(url.to_string().len())?;
         Ok(url)
     }
@@ -185,14 +120,23 @@ impl fmt::Display for Url {
         if let Some(map) = &self.map {
             write!(f, "/{}", utf8_percent_encode(map, ESCAPED_IN_MAP))?;
         }
-        for (name, value) in self.options() {
-            write!(f, "?{name}")?;
-            if !value.is_empty() {
-                write!(f, "={}", utf8_percent_encode(value, ESCAPED))?;
-            }
-        }
-        Ok(())
+        self.options.fmt(f)
     }
+}
+
+/// What comes before the options, and the options.
+pub(crate) fn split(text: &str) -> Result<(&str, &str), UrlError> {
+    let text = text.trim();
+    check_len(text.len())?;
+    Ok(text.split_once(['?', '&']).unwrap_or((text, "")))
+}
+
+pub(crate) fn parse_map(text: &str) -> Result<Option<String>, UrlError> {
+    let map = unescape(text.trim())?;
+    if map.contains(char::is_control) {
+        return Err(UrlError::Map(map));
+    }
+    Ok((!map.is_empty()).then_some(map))
 }
 
 fn check_len(len: usize) -> Result<(), UrlError> {
@@ -252,17 +196,6 @@ fn parse_port(port: &str) -> Result<u16, UrlError> {
         Ok(number @ 1..) if !port.starts_with('+') => Ok(number),
         _ => Err(UrlError::Port(port.into())),
     }
-}
-
-fn parse_key(hex: &str) -> Option<[u8; 32]> {
-    let mut key = [0; 32];
-    if hex.len() != 2 * key.len() {
-        return None;
-    }
-    for (index, digit) in hex.chars().enumerate() {
-        key[index / 2] = key[index / 2] << 4 | digit.to_digit(16)? as u8;
-    }
-    Some(key)
 }
 
 fn unescape(text: &str) -> Result<String, UrlError> {

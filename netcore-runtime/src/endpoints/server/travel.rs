@@ -1,0 +1,118 @@
+//! A server's travel: it tells its clients, waits for them to have heard, and changes maps.
+
+use std::time::Duration;
+
+use super::Server;
+use crate::endpoints::handshake::Control;
+use crate::endpoints::host::Progress;
+use crate::world::{Destination, DisconnectReason, Recipients};
+
+/// How long the old map runs on for clients that have not answered.
+const NOTICE_WITHIN: Duration = Duration::from_secs(4);
+
+impl Server {
+    /// Drops every client, and starts a map afresh.
+    pub fn browse(&mut self, now: Duration, to: Destination, outlet: &mut dyn super::Outlet) {
+        self.send(now, outlet);
+        self.sessions
+            .values_mut()
+            .for_each(|session| session.end(DisconnectReason::ServerShutdown));
+        self.change_map(now, to, false);
+    }
+
+    pub(super) fn advance_travel(&mut self, now: Duration) {
+        let host = &mut self.host;
+        // An order that is given while a map loads waits for it to start.
+        if !matches!(host.progress, Progress::Loading(_))
+            && let Some((to, is_seamless)) = host.world.journey.take_server_travel()
+        {
+            host.world.journey.destination = Some(to.map.clone());
+            let leaving = |deadline| Progress::Leaving { to, is_seamless, deadline };
+            match host.progress {
+                Progress::Leaving { deadline, .. } => host.progress = leaving(deadline),
+                _ => {
+                    host.progress = leaving(None);
+                    if host.scene.is_open() {
+                        host.setup.framework.leaving_map(&mut host.world, is_seamless);
+                    }
+                }
+            }
+        }
+        match &self.host.progress {
+            Progress::Loading(_) => self.host.load(),
+            Progress::Leaving { to, is_seamless, deadline: Some(deadline) }
+                if now >= *deadline || self.sessions.values().all(|session| session.is_ready()) =>
+            {
+                self.change_map(now, to.clone(), *is_seamless);
+            }
+            _ => {}
+        }
+    }
+
+    fn change_map(&mut self, now: Duration, to: Destination, is_seamless: bool) {
+        self.end_kicked();
+        self.close_ended(now);
+        for session in self.sessions.values_mut() {
+            session.withdraw_applications(&mut self.host);
+        }
+        if is_seamless {
+            let host = &mut self.host;
+            host.scene.leave_seamlessly(&host.setup, &mut host.world, &[]);
+            host.world.seats.logins.iter_mut().for_each(|login| login.is_travelling = true);
+        } else {
+            self.host.progress = Progress::Ending;
+            for session in self.sessions.values_mut().filter(|session| session.has_players()) {
+                session.end(DisconnectReason::Travelling);
+            }
+            self.close_ended(now);
+            self.host.scene.leave(&self.host.setup, &mut self.host.world);
+        }
+        for session in self.sessions.values_mut() {
+            session.leave_map(&mut self.host, &to.map, is_seamless, now);
+        }
+        let host = &mut self.host;
+        host.head_for(to);
+        if is_seamless {
+            host.scene.start_transition(&host.setup, &mut host.world);
+        } else {
+            host.load();
+        }
+    }
+
+    /// The calls for a client that is still loading would otherwise go to nobody.
+    pub(super) fn hold_calls_for_travellers(&mut self) {
+        let (world, limit) = (&self.host.world, self.host.setup.reliable_limit);
+        let outbox = &*world.outbox.borrow();
+        for call in outbox.calls.iter().filter(|call| call.reliable) {
+            if let Recipients::Client(id) = call.recipients
+                && let Some(session) = self.sessions.get_mut(&id).filter(|it| it.peer().is_none())
+                && let Err(reason) =
+                    session.passage.held.hold(call, (world.schema(), outbox), limit)
+            {
+                session.end(reason);
+            }
+        }
+    }
+
+    /// Follows a send, so that each notice comes behind the calls that were made before it.
+    pub(super) fn give_notices(&mut self, now: Duration) {
+        for (id, travel) in std::mem::take(&mut self.host.world.journey.send_offs) {
+            if let Some(session) = self.sessions.get_mut(&id) {
+                session.send_off(travel);
+            }
+        }
+        if let Progress::Leaving { to, deadline, .. } = &mut self.host.progress {
+            deadline.get_or_insert(now + NOTICE_WITHIN);
+            for session in self.sessions.values_mut().filter(|session| session.peer().is_some()) {
+                if !std::mem::replace(&mut session.passage.is_told, true) {
+                    Control::Leaving { map: to.map.clone() }.send(&mut session.connection);
+                }
+            }
+        }
+        if std::mem::take(&mut self.host.has_carried_copies) {
+            for session in self.sessions.values_mut() {
+                session.disown_absent_copies(&mut self.host);
+            }
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! One client at a server, from its first packet to its last, and the messages that it sends.
+
+mod login;
+mod passage;
+
+use std::time::Duration;
+
+use self::login::Logins;
+use self::passage::Passage;
+use super::closing::Ending;
+use super::farewell;
+use super::handshake::{Control, OUT_OF_TURN, PROTOCOL};
+use super::host::Host;
+use super::setup::Setup;
+use crate::connection::Connection;
+use crate::replication::{Message, Peer};
+use crate::schema::first_difference;
+use crate::wire::DecodeError;
+use crate::world::{ConnectionId, DisconnectReason, LevelIndex};
+
+/// A client may take this many time-outs to say hello, and as many to load a map.
+const JOIN_TIMEOUTS: u32 = 3;
+
+pub(super) enum Stage {
+    Greeting,
+    /// Its schema differs, and it has been asked for it.
+    Comparing,
+    /// Its schema is right, and it has yet to say who it is.
+    Greeted,
+    /// For the server to have a map, or for the verdict of `pre_login`.
+    Waiting,
+    Loading,
+    Playing(Box<Peer>),
+}
+
+pub(super) struct Session {
+    id: ConnectionId,
+    is_replay: bool,
+    /// When it connected, or was last welcomed.
+    started: Duration,
+    pub(super) connection: Connection,
+    pub(super) stage: Stage,
+    pub(super) ending: Option<Ending>,
+    logins: Box<Logins>,
+    pub(super) passage: Box<Passage>,
+}
+
+impl Session {
+    pub(super) fn new(id: ConnectionId, is_replay: bool, setup: &Setup, now: Duration) -> Self {
+        Self {
+            id,
+            is_replay,
+            started: now,
+            connection: Connection::new(now, setup.bandwidth, false),
+            stage: Stage::Greeting,
+            ending: None,
+            logins: Box::new(Logins::new(id)),
+            passage: Box::default(),
+        }
+    }
+
+    pub(super) fn peer(&self) -> Option<&Peer> {
+        if let Stage::Playing(peer) = &self.stage { Some(peer) } else { None }
+    }
+
+    pub(super) fn end(&mut self, reason: DisconnectReason) {
+        self.ending.get_or_insert(Ending::Here(reason));
+    }
+
+    /// The client says why it has gone. A verdict that only a server gives is not taken from it.
+    pub(super) fn hear_farewell(&mut self, reason: DisconnectReason) {
+        use DisconnectReason::*;
+        self.ending.get_or_insert(Ending::There(match reason {
+            ServerShutdown | Kicked(_) | Mismatch(_) | ValidationFailed(_) | Refused(_) | Full
+            | Banned(_) | Replaced => {
+                Protocol("the client closed for a reason that only a server gives".into())
+            }
+            reason => reason,
+        }));
+    }
+
+    pub(super) fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
+        if self.ending.is_some() {
+            return;
+        }
+        if self.peer().is_none() {
+            self.passage.hear(datagram, &self.connection);
+        }
+        match self
+            .connection
+            .receive(now, datagram, &mut |_| Err(DecodeError::Invalid("state from a client")))
+        {
+            Ok(None) => {}
+            Ok(Some(farewell)) => self.hear_farewell(farewell::read(farewell)),
+            Err(error) => self.end(error.into()),
+        }
+    }
+
+    /// Runs what the client has sent. That includes its last calls before it left.
+    pub(super) fn receive(&mut self, host: &mut Host, now: Duration) {
+        if !matches!(self.ending, Some(Ending::Here(_)))
+            && let Err(reason) = self.run_messages(host, now).and_then(|()| self.attend(host, now))
+        {
+            self.end(reason);
+        }
+        let timeout = host.setup.timeout;
+        let is_overdue = !matches!(self.stage, Stage::Playing(_) | Stage::Waiting)
+            && now.saturating_sub(self.started) >= timeout.saturating_mul(JOIN_TIMEOUTS);
+        let is_building = matches!(self.stage, Stage::Loading);
+        if is_overdue || (!is_building && self.connection.is_timed_out(now, timeout)) {
+            self.end(DisconnectReason::TimedOut);
+        }
+    }
+
+    fn run_messages(&mut self, host: &mut Host, now: Duration) -> Result<(), DisconnectReason> {
+        while !host.world.is_kicked(self.id) {
+            let incoming = &self.connection.reliable.incoming;
+            let Some(message) = incoming.peek()? else { break };
+            let is_done =
+                match (Message::read(&host.world, host.replicator.tick, message)?, &mut self.stage)
+                {
+                    (Message::Call(call, None), Stage::Playing(peer)) => host
+                        .replicator
+                        .run_reliable(&mut host.world, peer, call, (now, incoming.buffered()))?,
+                    (Message::Control(control), _) => {
+                        self.handle_control(host, Control::read(control)?)?
+                    }
+                    _ => return Err(OUT_OF_TURN.into()),
+                };
+            if !is_done {
+                break;
+            }
+            self.connection.reliable.incoming.pop();
+        }
+        match &mut self.stage {
+            Stage::Playing(peer) => {
+                host.replicator.run_unreliable(&mut host.world, peer, &mut self.connection, now)?
+            }
+            _ => self.connection.unreliable.inbox.clear(),
+        }
+        Ok(())
+    }
+
+    /// False if the message must wait for the next frame.
+    fn handle_control(
+        &mut self,
+        host: &mut Host,
+        control: Control,
+    ) -> Result<bool, DisconnectReason> {
+        let mismatch = |text: String| Err(DisconnectReason::Mismatch(text));
+        match (control, &self.stage) {
+            (Control::Hello { protocol, .. }, Stage::Greeting) if protocol != PROTOCOL => {
+                return mismatch(format!(
+                    "netcore's protocol is version {PROTOCOL} on the server, but {protocol} on the client"
+                ));
+            }
+            (Control::Hello { checksum, .. }, Stage::Greeting)
+                if checksum != host.agreement.1.0 =>
+            {
+                Control::WantSchema {}.send(&mut self.connection);
+                self.stage = Stage::Comparing;
+            }
+            (Control::Hello { .. }, Stage::Greeting) => self.stage = Stage::Greeted,
+            (Control::Apply { .. }, Stage::Comparing) => {}
+            (Control::Apply { options, token, players }, Stage::Greeted) => {
+                self.logins.introduce(&options, token, players)?;
+                self.stage = Stage::Waiting;
+            }
+            (Control::Schema { lines }, Stage::Comparing) => {
+                return mismatch(first_difference(&host.agreement.0, &lines).ok_or(OUT_OF_TURN)?);
+            }
+            (Control::Loaded { levels }, Stage::Loading | Stage::Playing(_)) => {
+                levels
+                    .iter()
+                    .try_for_each(|&(level, checksum)| check_level(host, level, checksum))?;
+                if self.peer().is_none() && !self.admit(host)? {
+                    return Ok(false);
+                }
+                if let Stage::Playing(peer) = &mut self.stage {
+                    levels.iter().for_each(|&(level, _)| {
+                        host.replicator.load_level(peer, LevelIndex(level))
+                    });
+                }
+            }
+            (Control::Party { guests }, Stage::Playing(_)) if !self.is_replay => {
+                self.logins.hear_party(guests)?
+            }
+            (Control::Ready {}, Stage::Playing(_)) if self.passage.is_told => {
+                self.passage.is_ready = true
+            }
+            (Control::Settled {}, Stage::Playing(_)) => self.passage.carried.clear(),
+            _ => return Err(OUT_OF_TURN.into()),
+        }
+        Ok(true)
+    }
+
+    /// Something that is not yet delivered or decided, if there is anything.
+    pub(super) fn pending(&self) -> Option<&'static str> {
+        let Some(peer) = self.peer() else { return Some("it is joining") };
+        let is_applying = self.logins.is_applying().then_some("a local player is joining");
+        let is_settling =
+            (!self.passage.carried.is_empty()).then_some("carried actors are arriving");
+        peer.pending().or(is_applying).or(is_settling)
+    }
+}
+
+fn check_level(host: &Host, level: u16, checksum: u64) -> Result<(), DisconnectReason> {
+    let (_, ours) =
+        host.levels.get(usize::from(level)).ok_or(DecodeError::Invalid("a level's index"))?;
+    if ours.0 == checksum {
+        return Ok(());
+    }
+    let name = &host.world.catalog.levels[usize::from(level)].name;
+    Err(DisconnectReason::Mismatch(format!(
+        "level `{name}` is not built of the same actors with the same values on both, \
+         so its builder must not read a clock, a random number or a file that differs"
+    )))
+}

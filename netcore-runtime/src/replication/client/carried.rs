@@ -1,0 +1,37 @@
+//! Copies that a client keeps through seamless travel. The new map's spawn of such an actor takes
+//! over the copy, in place of making one.
+
+use smallvec::SmallVec;
+
+use super::Mirroring;
+use super::replica::Replica;
+use crate::wire::{NetId, Slot};
+use crate::world::{EndPlay, World};
+
+impl Mirroring {
+    /// Starts a map in which every copy that `world` has is left from the last.
+    pub(crate) fn carrying(world: &World) -> Self {
+        let mut mirroring = Self::default();
+        for slot in world.objects.living().filter(|&slot| !world.is_original(slot)) {
+            mirroring.replicas.set(slot, Replica::new(world.type_at(slot)));
+            if world.objects[slot].actor == slot {
+                mirroring.carried.insert(world.objects[slot].id);
+            }
+        }
+        mirroring
+    }
+
+    /// Whether any carried copy has yet to be heard of in this map.
+    pub(crate) fn awaits_carried(&self) -> bool {
+        !self.carried.is_empty()
+    }
+
+    /// Ends a carried copy that the server will not send.
+    pub(crate) fn disown(&mut self, world: &mut World, id: NetId) {
+        if let Some(copy) = self.carried.take(&id).and_then(|id| world.objects.find(id)) {
+            let family: SmallVec<[Slot; 4]> = world.family(copy).collect();
+            family.into_iter().for_each(|member| self.replicas.set(member, Replica::default()));
+            world.end_when_free(copy, EndPlay::Travel);
+        }
+    }
+}

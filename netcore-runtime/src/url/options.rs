@@ -1,0 +1,127 @@
+//! The `?name=value` part of a URL.
+
+use std::fmt;
+use std::str::FromStr;
+
+use percent_encoding::utf8_percent_encode;
+
+use super::{ESCAPED, UrlError, check_len, is_name_byte, unescape};
+
+/// The server's key, which a client insists on.
+pub(crate) const KEY: &str = "key";
+/// A reconnect token to present.
+pub(crate) const TOKEN: &str = "token";
+
+/// The options of a URL, such as `?team=red?spectate`. Names ignore case, and all together take
+/// at most 2,048 bytes.
+///
+/// ```
+/// # use netcore_runtime::url::{Options, UrlError};
+/// let options: Options = "Team=red&spectate".parse()?;
+/// assert_eq!((options.get("team"), options.has("SPECTATE")), (Some("red"), true));
+/// assert_eq!(options.with("name", "A?b")?.to_string(), "?team=red?spectate?name=A%3Fb");
+/// # Ok::<(), UrlError>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options(Vec<(String, String)>);
+
+impl Options {
+    /// An option's value, unescaped. An option without a value, such as `?listen`, gives `""`.
+    /// A value from another machine can be any text, terminal escapes included.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+
+    /// Whether the option is there, with or without a value.
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    /// Every option's name, in lower case, and value, in the order of first mention.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// Adds an option, or replaces its value. The value can be any text: it is escaped when
+    /// printed, so it cannot add options of its own.
+    ///
+    /// # Errors
+    /// If the name is invalid, a `key` or `token` is malformed, or the options grow too long.
+    pub fn with(mut self, name: &str, value: &str) -> Result<Self, UrlError> {
+        check_len(name.len() + value.len())?;
+        self.set(name, value)?;
+        self.checked()
+    }
+
+    /// Takes an option out, and returns its value.
+    pub fn remove(&mut self, name: &str) -> Option<String> {
+        let at = self.0.iter().position(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        Some(self.0.remove(at).1)
+    }
+
+    /// Reads options whose printed length is for the caller to check.
+    pub(super) fn read(text: &str) -> Result<Self, UrlError> {
+        let mut options = Self::default();
+        for option in text.split(['?', '&']).filter(|option| !option.trim().is_empty()) {
+            let (name, value) = option.split_once('=').unwrap_or((option, ""));
+            options.set(name.trim(), &unescape(value.trim())?)?;
+        }
+        Ok(options)
+    }
+
+    fn checked(self) -> Result<Self, UrlError> {
+        check_len(self.to_string().len()).map(|()| self)
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &str) -> Result<(), UrlError> {
+        if name.is_empty() || !name.bytes().all(is_name_byte) {
+            return Err(UrlError::OptionName(name.into()));
+        }
+        let (name, mut value) = (name.to_ascii_lowercase(), value.to_owned());
+        match name.as_str() {
+            KEY if parse_hex::<32>(&value).is_none() => return Err(UrlError::Key(value)),
+            TOKEN if parse_hex::<16>(&value).is_none() => return Err(UrlError::Token),
+            KEY | TOKEN => value.make_ascii_lowercase(),
+            _ => {}
+        }
+        match self.0.iter_mut().find(|(known, _)| *known == name) {
+            Some((_, old)) => *old = value,
+            None => self.0.push((name, value)),
+        }
+        Ok(())
+    }
+}
+
+/// Options are separated by `?` or `&`, and one of those may come first.
+impl FromStr for Options {
+    type Err = UrlError;
+
+    fn from_str(text: &str) -> Result<Self, UrlError> {
+        check_len(text.len())?;
+        Self::read(text)?.checked()
+    }
+}
+
+/// Each option behind a `?`, so that the text can be appended to a URL.
+impl fmt::Display for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, value) in self.iter() {
+            write!(f, "?{name}")?;
+            if !value.is_empty() {
+                write!(f, "={}", utf8_percent_encode(value, ESCAPED))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn parse_hex<const BYTES: usize>(hex: &str) -> Option<[u8; BYTES]> {
+    let mut bytes = [0; BYTES];
+    if hex.len() != 2 * BYTES {
+        return None;
+    }
+    for (index, digit) in hex.chars().enumerate() {
+        bytes[index / 2] = bytes[index / 2] << 4 | digit.to_digit(16)? as u8;
+    }
+    Some(bytes)
+}

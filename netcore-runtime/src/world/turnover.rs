@@ -1,0 +1,78 @@
+//! Empties a world between maps, apart from the actors that are carried over.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::{ALL_MARKS, Catalog, EndPlay, Origin, Touch, World, level};
+use crate::wire::{NetId, Slot};
+
+/// How often actors that were spawned by an `end_play` are ended in their turn.
+const END_ROUNDS: usize = 16;
+
+impl World {
+    /// Those of `listed` that can be carried, and the players' controllers.
+    pub(crate) fn carriable(&self, listed: Vec<NetId>) -> FxHashSet<NetId> {
+        let actors = listed.into_iter().filter_map(|id| self.objects.find(self.actor_of(id)?));
+        let can_go = |&actor: &Slot| {
+            let is_placed = self.objects.details(actor).origin == Origin::Placed;
+            if is_placed {
+                self.warn_misuse(
+                    "carry",
+                    actor,
+                    "a level's actor ends with its map; carry a spawned one",
+                );
+            }
+            !is_placed
+        };
+        let listed = actors.filter(can_go).map(|actor| self.objects[actor].id);
+        listed.chain(self.viewers().map(|player| player.controller)).collect()
+    }
+
+    /// Ends every actor but the `kept`.
+    pub(crate) fn end_all_but(&mut self, kept: &FxHashSet<NetId>, reason: EndPlay) {
+        let is_ending = |world: &World, actor: Slot| !kept.contains(&world.objects[actor].id);
+        for _ in 0..END_ROUNDS {
+            if !self.objects.living_actors().any(|actor| is_ending(self, actor)) {
+                break;
+            }
+            self.end_all(reason, is_ending);
+        }
+        self.players.list.retain(|player| self.objects.find(player.controller).is_some());
+    }
+
+    /// Drops what the map that has ended leaves behind: its resources, and its calls.
+    pub(crate) fn forget_map(&mut self) {
+        self.resources.end_map();
+        self.outbox.get_mut().clear();
+    }
+
+    /// Takes on the levels of another map, of which none is built.
+    pub(crate) fn change_catalog(&mut self, catalog: Arc<Catalog>) {
+        self.levels = level::Levels::new(catalog.levels.len());
+        self.catalog = catalog;
+        for actor in self.objects.living_actors().collect::<Vec<_>>() {
+            self.objects.details_mut(actor).level = None;
+        }
+    }
+
+    /// On a server that is about to replicate afresh: forgets the dead, and makes the living look
+    /// as if they had just been spawned.
+    pub(crate) fn start_afresh(&mut self) {
+        self.drain_touches(&mut Vec::new());
+        for slot in std::mem::take(&mut self.journal.dead) {
+            self.bury(slot);
+        }
+        self.objects.make_room_for_levels();
+        self.marks = Default::default();
+        for slot in self.objects.living().collect::<Vec<_>>() {
+            self.marks.cover(slot);
+            self.marks.add(slot, ALL_MARKS);
+            if self.objects[slot].actor == slot {
+                self.touch(slot, Touch::SPAWNED);
+            }
+        }
+        let objects = &self.objects;
+        self.outbox.get_mut().calls.retain(|call| objects.find(call.target).is_some());
+    }
+}

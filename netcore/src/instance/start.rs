@@ -1,0 +1,121 @@
+//! The ways to start an instance on any transport.
+
+use std::time::Duration;
+
+use netcore_runtime::endpoints::Setup;
+use netcore_runtime::world::{Departure, Destination, Inheritance};
+use web_time::Instant;
+
+use super::GameInstance;
+use super::hosting::Port;
+use super::sockets::{Line, Sockets};
+use crate::machine::{Machine, Side};
+use crate::transport::{Network, StartError, Transport};
+use crate::{Game, NetMode};
+
+type AnyNetwork = Option<Box<dyn Network>>;
+
+/// QUIC, if that feature is on.
+pub(super) fn built_in(game: &Game) -> AnyNetwork {
+    let timeout = game.setup.timeout;
+    #[cfg(feature = "quic")]
+    return Some(Box::new(crate::transport::quic::Quic { timeout }));
+    #[cfg(not(feature = "quic"))]
+    {
+        _ = timeout;
+        None
+    }
+}
+
+fn newborn() -> Inheritance {
+    Inheritance::new(Box::new(|| {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes)
+            .expect("the system gives no random numbers for a reconnect token");
+        bytes
+    }))
+}
+
+impl GameInstance {
+    /// A game with a local player, in the default map. It uses no network until it travels.
+    pub fn standalone(game: Game) -> Self {
+        let (network, setup) = (built_in(&game), game.into_setup());
+        let home = setup.home();
+        Self::host(setup, NetMode::Standalone, home, (network, None))
+    }
+
+    /// Starts wherever a URL leads, as [`browse`](Self::browse) would: `"/Menu"`, `"/Lobby?listen"`
+    /// or `"example.org?name=Al"`.
+    ///
+    /// # Errors
+    /// If the URL cannot be read or names no map or mode of the game, or the port is in use.
+    pub fn open(game: Game, url: &str) -> Result<Self, StartError> {
+        let (network, setup) = (built_in(&game), game.into_setup());
+        let departure = setup.resolve(url)?;
+        Self::depart(setup, network, departure)
+    }
+
+    /// As [`open`](Self::open), with all travel on a network of your own.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
+    pub fn open_over(
+        game: Game,
+        network: impl Network + 'static,
+        url: &str,
+    ) -> Result<Self, StartError> {
+        let setup = game.into_setup();
+        let departure = setup.resolve(url)?;
+        Self::depart(setup, Some(Box::new(network)), departure)
+    }
+
+    /// A server without a local player, on a transport of your own.
+    pub fn dedicated_over(game: Game, transport: impl Transport + 'static) -> Self {
+        Self::host_over(game, NetMode::DedicatedServer, Box::new(transport))
+    }
+
+    /// A server with a local player, on a transport of your own.
+    pub fn listen_over(game: Game, transport: impl Transport + 'static) -> Self {
+        Self::host_over(game, NetMode::ListenServer, Box::new(transport))
+    }
+
+    /// A client, on a transport of your own whose one peer is the server. It can follow seamless
+    /// travel. To connect again, as hard travel needs, it takes [`open_over`](Self::open_over).
+    pub fn connect_over(game: Game, transport: impl Transport + 'static) -> Self {
+        let setup = game.into_setup();
+        let side = Side::join(setup.clone(), None, Line::new(Box::new(transport)), newborn());
+        Self::new(Machine::new(setup, side), Sockets::new(None))
+    }
+
+    fn host_over(game: Game, mode: NetMode, transport: Box<dyn Transport>) -> Self {
+        let setup = game.into_setup();
+        let home = setup.home();
+        Self::host(setup, mode, home, (None, Some(transport)))
+    }
+
+    pub(super) fn host(
+        setup: Setup,
+        mode: NetMode,
+        to: Destination,
+        (network, transport): (AnyNetwork, Option<Box<dyn Transport>>),
+    ) -> Self {
+        let sockets = Sockets::new(network);
+        let side =
+            Side::host(setup.clone(), (mode, to), (&sockets, transport.map(Port::new)), newborn());
+        Self::new(Machine::new(setup, side), sockets)
+    }
+
+    pub(super) fn depart(
+        setup: Setup,
+        network: AnyNetwork,
+        departure: Departure,
+    ) -> Result<Self, StartError> {
+        let mut sockets = Sockets::new(network);
+        let machine = Machine::open(setup, departure, newborn(), (&mut sockets, Duration::ZERO))?;
+        Ok(Self::new(machine, sockets))
+    }
+
+    fn new(machine: Machine<Sockets>, sockets: Sockets) -> Self {
+        Self { machine, sockets, started: Instant::now() }
+    }
+}

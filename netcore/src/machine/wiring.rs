@@ -1,0 +1,50 @@
+//! What a machine needs of a network, real or simulated.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use netcore_runtime::endpoints::{Client, Outlet, Server};
+
+use crate::transport::StartError;
+use crate::{ConnectionId, Url};
+
+pub(crate) trait Wiring {
+    /// Where a server listens, with its connections.
+    type Port;
+    /// A client's connection.
+    type Line;
+
+    fn listen(&mut self, address: &str) -> Result<Self::Port, StartError>;
+    /// The port's address, and the URL that leads to it.
+    fn locate(&self, port: &Self::Port) -> (Option<SocketAddr>, Option<Url>);
+    /// Hands the server its new connections and their datagrams.
+    fn feed_server(&mut self, port: &mut Self::Port, server: &mut Server, now: Duration);
+    /// Lets the server send.
+    fn serve<R>(
+        &mut self,
+        port: &mut Self::Port,
+        server: &mut Server,
+        now: Duration,
+        work: impl FnOnce(&mut Server, &mut dyn Outlet) -> R,
+    ) -> R;
+    /// Closes the port's connections at once, and frees it.
+    fn close_port(&mut self, port: Self::Port, server: &mut Server, now: Duration);
+
+    fn dial(&mut self, url: &Url, now: Duration) -> Result<Self::Line, StartError>;
+    fn feed_client(&mut self, line: &mut Self::Line, client: &mut Client, now: Duration);
+    fn send_client(&mut self, line: &mut Self::Line, client: &mut Client, now: Duration);
+    fn close_line(&mut self, line: &mut Self::Line, client: &Client);
+}
+
+/// The outlet of a server that does not listen.
+pub(super) struct Nowhere;
+
+impl Outlet for Nowhere {
+    fn room(&self, _: ConnectionId) -> usize {
+        0
+    }
+
+    fn send(&mut self, _: ConnectionId, _: &[u8]) {}
+
+    fn close(&mut self, _: ConnectionId, _: &[u8]) {}
+}
