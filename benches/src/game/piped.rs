@@ -108,7 +108,7 @@ impl Library for Piped {
     fn spawn(&mut self, units: &[Unit]) {
         let own = |client: &GameInstance| client.world_ref().local_controller();
         let controllers: Vec<_> = self.clients.iter().filter_map(own).collect();
-        self.scene = Scene::spawn(self.server.world(), self.workload, units, &controllers);
+        self.scene.spawn(self.server.world(), self.workload, units, &controllers);
     }
 
     fn tick(&mut self, writes: &Writes, cost: &mut Cost) {

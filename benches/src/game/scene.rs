@@ -25,22 +25,22 @@ impl<T> Default for Scene<T> {
 impl<T: Entity> Scene<T> {
     /// If the workload has players, the `controllers` possess the first units.
     pub(crate) fn spawn(
+        &mut self,
         world: &mut World,
         workload: Workload,
         units: &[Unit],
         controllers: &[NetRef<PlayerController>],
-    ) -> Self {
+    ) {
         let (settings, controllers) = if workload.has_players() {
             (ActorSettings::new(), controllers)
         } else {
             (ActorSettings::new().always_relevant(), &[][..])
         };
         let spawn = |unit| world.spawn_with(T::new(unit), Spawn::new().settings(settings));
-        let entities: Vec<_> = units.iter().map(spawn).collect();
-        for (&controller, &player) in controllers.iter().zip(&entities) {
+        self.0.extend(units.iter().map(spawn));
+        for (&controller, &player) in controllers.iter().zip(&self.0) {
             world.possess(controller, player);
         }
-        Self(entities)
     }
 
     pub(crate) fn write(&self, world: &mut World, writes: &Writes) {

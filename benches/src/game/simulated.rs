@@ -7,6 +7,9 @@ use netcore_harness::{Cost, FRAME, Job, Library, Row, SEED, Tally, Unit, Workloa
 use super::entity::{Entity, Lossless, Quantised, Reporter};
 use super::scene::{Scene, game, view};
 
+/// The large worlds of `idle` are filled in steps, which takes the set-up much less time.
+const SPAWNS_PER_STEP: usize = 10_000;
+
 pub(crate) fn simulate(job: &Job) -> Result<Row, String> {
     match job.workload {
         Workload::SwarmQuantised => run::<Simulated<Quantised>>(job),
@@ -53,9 +56,13 @@ impl<T: Entity> Library for Simulated<T> {
     fn spawn(&mut self, units: &[Unit]) {
         let controllers: Vec<_> =
             self.clients.iter().map(|&client| self.sim.controller(client)).collect();
-        let world = self.sim.server();
-        self.scene = Scene::spawn(world, self.workload, units, &controllers);
+        let step = if self.workload == Workload::Idle { SPAWNS_PER_STEP } else { usize::MAX };
+        for batch in units.chunks(step) {
+            self.scene.spawn(self.sim.server(), self.workload, batch, &controllers);
+            self.sim.settle();
+        }
         if self.workload == Workload::Rpc {
+            let world = self.sim.server();
             let spawn = |owner| world.spawn_with(Reporter::default(), Spawn::new().owner(owner));
             self.reporters = controllers.into_iter().map(spawn).collect();
         }

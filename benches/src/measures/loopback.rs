@@ -63,7 +63,7 @@ fn serve<T: Entity>(job: &Job) -> Result<Figures> {
 
     let (mut script, world) = (Script::new(job), host.server.world());
     let controllers: Vec<_> = world.controllers().to_vec();
-    host.scene = Scene::spawn(world, job.workload, script.units(), &controllers);
+    host.scene.spawn(world, job.workload, script.units(), &controllers);
     bots.check_after(0, &mut host)?;
 
     // The dice are rolled beforehand, as all that the process does is counted.

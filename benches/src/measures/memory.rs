@@ -13,13 +13,13 @@ use crate::settings::Settings;
 const MOST_TICKS: u32 = 60;
 
 pub(super) fn measure(settings: &Settings) -> Result<Report> {
-    let bytes = server_bytes(&settings.job(Workload::Royale))?;
+    let bytes = server_bytes(&settings.job(Workload::Royale), MOST_TICKS)?;
     let target = Target::new("royale: server memory", bytes, Bound::UnderBytes(100e6));
     Ok(Report::new(json!({ "server_bytes": bytes }), Vec::new(), vec![target]))
 }
 
-pub(super) fn server_bytes(job: &Job) -> Result<f64> {
-    let mut stage = Stage::<Piped>::new(&Job { ticks: job.ticks.min(MOST_TICKS), ..*job })?;
+pub(super) fn server_bytes(job: &Job, most_ticks: u32) -> Result<f64> {
+    let mut stage = Stage::<Piped>::new(&Job { ticks: job.ticks.min(most_ticks), ..*job })?;
     stage.measure()?;
     let with_server = bytes_in_use();
     drop(stage.library.server);

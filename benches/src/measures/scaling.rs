@@ -1,5 +1,7 @@
 //! Time and memory with ten times the entities, the changes or the clients, and all else the same.
 
+use std::time::Duration;
+
 use netcore_harness::{Job, Row, Size, Workload};
 use serde::Serialize;
 
@@ -8,6 +10,11 @@ use crate::Result;
 use crate::game::simulate;
 use crate::report::{Bound, Report, Table, Target, megabytes, time};
 use crate::settings::Settings;
+
+/// The clients' work makes the largest runs slow, so they are cut short.
+const PATIENCE: Duration = Duration::from_secs(4);
+/// The same for every size, as buffers may grow with the ticks.
+const TICKS_FOR_MEMORY: u32 = 30;
 
 /// What grows, and how.
 type Axis = (&'static str, fn(&mut Size));
@@ -32,7 +39,8 @@ struct Point {
 
 impl Point {
     fn take(name: String, job: &Job) -> Result<Self> {
-        Ok(Self { name, row: simulate(job)?, server_bytes: server_bytes(job)? })
+        let row = simulate(&Job { patience: Some(PATIENCE), ..*job })?;
+        Ok(Self { name, row, server_bytes: server_bytes(job, TICKS_FOR_MEMORY)? })
     }
 }
 
