@@ -22,6 +22,7 @@ mod macros_fields;
 mod macros_hygiene;
 mod macros_rpcs;
 mod macros_values;
+mod manual;
 mod model;
 mod modes;
 mod notifies;

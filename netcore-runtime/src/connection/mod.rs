@@ -127,8 +127,7 @@ impl Connection {
                 Frame::Payload => apply(packet::read_payload(&mut input)?)? == Applied::Yes,
             };
         }
-        while let Some(message) = self.bulk.incoming.peek()? {
-            let mut message = BitReader::new(message);
+        while let Some(mut message) = self.bulk.incoming.peek()? {
             if message.read_bit()? {
                 let len = message.read_small(0)?;
                 apply(message.take(len as usize)?)?;

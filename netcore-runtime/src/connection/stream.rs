@@ -58,7 +58,7 @@ impl Buffer {
     /// Drops what is before `offset`, once that is most of it.
     fn forget_before(&mut self, offset: u64) {
         let done = (offset - self.start) as usize;
-        if done * 2 >= self.bytes.len() {
+        if done == self.bytes.len() || done >= (self.bytes.len() / 2).max(4096) {
             self.bytes.drain(..done);
             self.start = offset;
             if self.bytes.is_empty() {
@@ -211,8 +211,9 @@ impl Incoming {
 
     /// The next message, once all of it is here.
     #[inline]
-    pub(crate) fn peek(&self) -> Result<Option<&[u8]>, DecodeError> {
-        Ok(self.next_message()?.map(|message| &self.buffer.bytes[self.buffer.indices(message)]))
+    pub(crate) fn peek(&self) -> Result<Option<BitReader<'_>>, DecodeError> {
+        let message = self.next_message()?.map(|message| self.buffer.indices(message));
+        Ok(message.map(|it| BitReader::of_prefix(&self.buffer.bytes[it.start..], it.len())))
     }
 
     /// Drops the message that `peek` gave.

@@ -156,20 +156,26 @@ impl Server {
         }
         replicator.capture(world);
         for (&id, session) in &mut self.sessions {
-            let (room, emit) = (outlet.room(id), &mut |datagram: &[u8]| outlet.send(id, datagram));
+            session.room = None;
             let Stage::Playing(peer) = &mut session.stage else {
+                let (room, emit) = (outlet.room(id), &mut |packet: &[u8]| outlet.send(id, packet));
                 session.connection.start_sending(now, room, emit).finish();
                 continue;
             };
             let has_controller =
                 peer.onlooker.controllers.iter().all(|&controller| world.contains(controller));
-            if let Err(reason) = replicator.send(world, (peer, &mut session.connection), room, emit)
-            {
-                session.end(reason);
-            } else if !has_controller && !world.is_kicked(id) {
+            match replicator.prepare(world, peer, &mut session.connection) {
+                Ok(()) => session.room = Some(outlet.room(id)),
+                Err(reason) => session.end(reason),
+            }
+            if !has_controller && !world.is_kicked(id) {
                 session
                     .end(DisconnectReason::Kicked("the player's controller was destroyed".into()));
             }
+        }
+        let recipients = self.sessions.values_mut().filter_map(Session::recipient);
+        replicator.write(world, recipients, &mut |id, packet| outlet.send(id, packet));
+        for session in self.sessions.values() {
             world.warn_of_unsent_calls(session.connection.unreliable.dropped);
         }
         replicator.finish(world);

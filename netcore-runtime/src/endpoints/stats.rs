@@ -133,7 +133,8 @@ impl ConnectionStats {
         counts: Counts,
         (actors_dormant, actors): (usize, usize),
     ) -> Self {
-        let Counts { saturation, actors_considered, actors_sent } = counts;
+        let Counts { saturation, actors_left, actors_sent } = counts;
+        let actors_considered = actors_sent + actors_left;
         Self {
             connection: Some(id),
             saturation,

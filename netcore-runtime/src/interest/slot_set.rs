@@ -10,7 +10,49 @@ pub(crate) struct SlotSet(BitVec<usize>);
 
 const WORD: usize = usize::BITS as usize;
 
+/// The members of a set that share one of its words. A list of these is a sparse set, which is
+/// quick to intersect with a [`SlotSet`].
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct SlotWord {
+    at: usize,
+    pub(crate) bits: usize,
+}
+
+impl SlotWord {
+    /// Appends the words of ascending slots.
+    pub(crate) fn gather(slots: &[Slot], words: &mut Vec<Self>) {
+        let to_word = |slots: &[Slot]| Self {
+            at: slots[0].index() / WORD,
+            bits: slots.iter().fold(0, |bits, slot| bits | 1 << (slot.index() % WORD)),
+        };
+        words.extend(slots.chunk_by(|a, b| a.index() / WORD == b.index() / WORD).map(to_word));
+    }
+
+    /// In ascending order.
+    #[inline]
+    pub(crate) fn slots(mut self) -> impl Iterator<Item = Slot> {
+        std::iter::from_fn(move || {
+            let bit = (self.bits != 0).then(|| self.bits.trailing_zeros())?;
+            self.bits &= self.bits - 1;
+            Some(Slot((self.at * WORD) as u32 + bit))
+        })
+    }
+
+    /// How many members come before `slot`, which belongs in this word.
+    #[inline]
+    pub(crate) fn rank(self, slot: Slot) -> usize {
+        (self.bits & !(usize::MAX << (slot.index() % WORD))).count_ones() as usize
+    }
+}
+
 impl SlotSet {
+    /// The members of `word` that are in this set too.
+    #[inline]
+    pub(crate) fn intersect(&self, word: SlotWord) -> SlotWord {
+        let own = self.0.as_raw_slice().get(word.at).copied().unwrap_or(0);
+        SlotWord { bits: word.bits & own, ..word }
+    }
+
     #[inline]
     pub(crate) fn contains(&self, slot: Slot) -> bool {
         let word = self.0.as_raw_slice().get(slot.index() / WORD);
@@ -53,10 +95,7 @@ impl SlotSet {
 
     /// In ascending order.
     pub(crate) fn iter(&self) -> impl Iterator<Item = Slot> {
-        self.0.as_raw_slice().iter().enumerate().flat_map(|(at, &word)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            let rests = rests.take_while(|&rest| rest != 0);
-            rests.map(move |rest| Slot((at * WORD) as u32 + rest.trailing_zeros()))
-        })
+        let words = self.0.as_raw_slice().iter().enumerate();
+        words.flat_map(|(at, &bits)| SlotWord { at, bits }.slots())
     }
 }

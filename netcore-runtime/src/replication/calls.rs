@@ -141,8 +141,11 @@ pub(crate) enum Message<'a> {
 impl<'a> Message<'a> {
     /// Ticks are taken to be near `near`.
     #[inline]
-    pub(crate) fn read(world: &World, near: Tick, message: &'a [u8]) -> Result<Self, DecodeError> {
-        let mut input = BitReader::new(message);
+    pub(crate) fn read(
+        world: &World,
+        near: Tick,
+        mut input: BitReader<'a>,
+    ) -> Result<Self, DecodeError> {
         Ok(match MessageKind::read(&mut input)? {
             MessageKind::Call => {
                 let waits_for = match input.read_bit()? {

@@ -17,6 +17,6 @@ pub(crate) use client::Mirroring;
 pub use convergence::Divergence;
 pub(crate) use convergence::compare;
 pub(crate) use fingerprint::level_fingerprint;
-pub(crate) use server::{Costs, Counts, Peer, Replicator};
+pub(crate) use server::{Costs, Counts, Peer, Recipient, Replicator};
 pub use server::{Explanation, FieldExplanation};
 pub(crate) use tick::Tick;

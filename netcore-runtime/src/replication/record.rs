@@ -2,26 +2,32 @@
 //!
 //! ```text
 //! payload:   tick (32 bits), sections up to the end
-//! section:   is shared (1), records by ascending slot, each behind its gap; a gap of 0 ends it
+//! section:   is shared (1), a count, that many ascending slots as gaps, a record for each
 //! record:    in a shared section: changes
 //!            else a kind (2), then   update:  standing, changes
 //!                                    spawn:   standing, generation, type, static ids, state
 //!                                    removal: the reason (2)
-//! changes:   has more (1), [has links (1), [links], has parts (1)], changed fields, [parts]
-//! state:     the same, with whole fields
+//! changes:   changed fields, if that is all; else no fields, ties, has fields (1), [fields], [parts]
+//! state:     ties, whole fields, [parts]
+//! ties:      has links (1), [links], has parts (1)
 //! parts:     is complete list (1), then (1, id, type, form (2), [parent], fields)*, 0
 //! ```
 //!
+//! The slots come first, so that a client can fetch all their actors from memory at once.
 //! A record has no length, so reading it takes the actor's type. The tick of the spawn that a client
 //! applied tells it whether a late record is from the same stay of the actor.
 
 use crate::interest::Standing;
-use crate::wire::{BitReader, BitWriter, DecodeError, NetId};
+use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, small_len};
 use crate::world::Links;
 
 pub(super) const PAYLOAD_HEADER_BITS: usize = super::Tick::WIDTH as usize;
-/// The Exp-Golomb order of the gap between slots.
-pub(super) const GAP_ORDER: u32 = 3;
+/// The Exp-Golomb orders of a section's count less one, and of the slots skipped before a record.
+const COUNT_ORDER: u32 = 1;
+const GAP_ORDER: u32 = 3;
+/// More records than a packet can hold.
+const MAX_RECORDS: u32 = 4096;
+pub(super) const MAX_SECTION_HEADER_BITS: usize = 1 + small_len(MAX_RECORDS, COUNT_ORDER);
 /// The Exp-Golomb order of the length of a collection's bits.
 pub(super) const COLLECTION_ORDER: u32 = 6;
 /// The most batches of edits that one update has for a collection.
@@ -68,6 +74,65 @@ code!(
     Whole
 );
 code!(MessageKind, "a message's kind": Call, Standing, Control);
+
+#[inline]
+pub(super) fn write_section_header(is_shared: bool, count: usize, out: &mut BitWriter) {
+    out.write_bit(is_shared);
+    out.write_small(count as u32 - 1, COUNT_ORDER);
+}
+
+/// How far a section's list of slots has got.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Gaps {
+    next: u32,
+}
+
+impl Gaps {
+    #[inline]
+    pub(super) fn after(slot: Slot) -> Self {
+        Self { next: slot.0 + 1 }
+    }
+
+    /// The bits that `write` would take.
+    #[inline]
+    pub(super) fn cost(self, slot: Slot) -> usize {
+        small_len(slot.0 - self.next, GAP_ORDER)
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, slot: Slot, out: &mut BitWriter) {
+        out.write_small(slot.0 - self.next, GAP_ORDER);
+        *self = Self::after(slot);
+    }
+}
+
+/// Reads a section up to its records, and says whether it is shared.
+#[inline]
+pub(super) fn read_section(
+    input: &mut BitReader<'_>,
+    slots: &mut Vec<Slot>,
+) -> Result<bool, DecodeError> {
+    let (is_shared, more) = (input.read_bit()?, input.read_small(COUNT_ORDER)?);
+    if more >= MAX_RECORDS {
+        return Err(DecodeError::OverLimit("records in a section"));
+    }
+    slots.clear();
+    let mut next = 0_u32;
+    for _ in 0..=more {
+        let slot = next.saturating_add(input.read_small(GAP_ORDER)?);
+        if slot >= MAX_SLOTS {
+            return Err(DecodeError::Invalid("an actor's slot"));
+        }
+        slots.push(Slot(slot));
+        next = slot + 1;
+    }
+    Ok(is_shared)
+}
+
+#[inline]
+pub(super) fn standing_len(standing: Standing) -> usize {
+    if standing.owned { 3 } else { 1 }
+}
 
 #[inline]
 pub(super) fn write_standing(standing: Standing, out: &mut BitWriter) {
@@ -136,8 +201,11 @@ pub(super) fn read_field_set(
 ) -> Result<(), DecodeError> {
     indices.clear();
     if count <= MAX_MASKED_FIELDS {
-        let mask = input.read(count as u32)?;
-        indices.extend((0..count).filter(|index| mask >> index & 1 == 1));
+        let mut mask = input.read(count as u32)?;
+        while mask != 0 {
+            indices.push(mask.trailing_zeros() as usize);
+            mask &= mask - 1;
+        }
         return Ok(());
     }
     let mut next = 0_usize;

@@ -45,6 +45,8 @@ pub struct FieldInfo {
     pub(crate) name: String,
     /// The index of the member at each level of flattening, the field's own last.
     pub(crate) path: Vec<usize>,
+    /// The first of `path`.
+    member: usize,
     flattened: Vec<Flattened>,
     /// The struct whose member this is.
     pub(crate) declared_by: TypeId,
@@ -81,18 +83,20 @@ impl FieldInfo {
 
     #[inline]
     pub(crate) fn get<'a>(&self, object: &'a dyn Members) -> &'a dyn Any {
-        let levels = self.flattened.iter().zip(&self.path[1..]);
-        levels.fold(object.member(self.path[0]), |outer, (inner, &index)| {
-            (inner.open)(outer).member(index)
-        })
+        let mut value = object.member(self.member);
+        for (at, inner) in self.flattened.iter().enumerate() {
+            value = (inner.open)(value).member(self.path[at + 1]);
+        }
+        value
     }
 
     #[inline]
     pub(crate) fn get_mut<'a>(&self, object: &'a mut dyn Members) -> &'a mut dyn Any {
-        let levels = self.flattened.iter().zip(&self.path[1..]);
-        levels.fold(object.member_mut(self.path[0]), |outer, (inner, &index)| {
-            (inner.open_mut)(outer).member_mut(index)
-        })
+        let mut value = object.member_mut(self.member);
+        for (at, inner) in self.flattened.iter().enumerate() {
+            value = (inner.open_mut)(value).member_mut(self.path[at + 1]);
+        }
+        value
     }
 
     /// Puts a value of this field into `out`, as it is sent.
@@ -191,6 +195,9 @@ pub struct TypeInfo {
     /// The marks of the fields that say `notify_server`.
     pub(crate) server_notifies: u64,
     pub(crate) location: Option<usize>,
+    pub(crate) has_notifies: bool,
+    /// The indices of the fields that are a `String`.
+    pub(crate) strings: Vec<usize>,
 }
 
 impl TypeInfo {
@@ -208,10 +215,15 @@ impl TypeInfo {
             blobs: 0,
             collections: 0,
             server_notifies: 0,
+            has_notifies: false,
+            strings: Vec::new(),
             location: None,
         };
         info.add_members(source.type_id, source.members, &[], describer);
         info.location = info.fields.iter().position(|field| field.locate.is_some());
+        info.has_notifies = info.fields.iter().any(|field| field.notify);
+        let is_string = |&at: &usize| matches!(info.fields[at].wire_type, WireType::String { .. });
+        info.strings = (0..info.fields.len()).filter(is_string).collect();
         let notifying = info.fields.iter().filter(|field| field.notify_server);
         info.server_notifies = notifying.fold(0, |marks, field| marks | field.mark);
         info
@@ -241,6 +253,7 @@ impl TypeInfo {
             self.fields.push(FieldInfo {
                 name: names.join("."),
                 mark: mark_of(path[0]),
+                member: path[0],
                 path,
                 flattened: outer.iter().map(|level| level.2).collect(),
                 declared_by,

@@ -21,12 +21,42 @@ pub(crate) const fn width_of(max: u64) -> u32 {
     64 - max.leading_zeros()
 }
 
-/// A growing run of bits. Bits of the last word past `len` are zero.
-#[derive(Debug, Default, Clone, PartialEq, Eq)]
+/// How many bits [`BitWriter::write_small`] takes.
+#[inline]
+pub(crate) const fn small_len(value: u32, order: u32) -> usize {
+    (2 * width_of(value as u64 + (1 << order)) - 1 - order) as usize
+}
+
+/// Fewer than eight bytes, as a word.
+#[inline(never)]
+fn short_word(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+/// The 64 bits from `at` on, as far as there are any.
+#[inline]
+fn word_at(words: &[u64], at: usize) -> u64 {
+    let next = words.get(at / 64 + 1).copied().unwrap_or(0);
+    words[at / 64] >> (at % 64) | next << 1 << (63 - at % 64)
+}
+
+/// A growing run of bits.
+///
+/// The word that holds bit `len` is zero from there on. Later words are stale, and kept so that a
+/// write need not branch on whether it crosses into the next word.
+#[derive(Debug, Default, Clone)]
 pub(crate) struct BitWriter {
     words: Vec<u64>,
     len: usize,
 }
+
+impl PartialEq for BitWriter {
+    fn eq(&self, other: &Self) -> bool {
+        self.len == other.len && self.used_words() == other.used_words()
+    }
+}
+
+impl Eq for BitWriter {}
 
 impl BitWriter {
     #[inline]
@@ -35,35 +65,46 @@ impl BitWriter {
     }
 
     #[inline]
-    pub(crate) fn clear(&mut self) {
-        self.words.clear();
-        self.len = 0;
+    fn used_words(&self) -> &[u64] {
+        &self.words[..self.len.div_ceil(64)]
     }
 
+    #[inline]
+    pub(crate) fn clear(&mut self) {
+        self.truncate(0);
+    }
+
+    #[inline]
     pub(crate) fn truncate(&mut self, len: usize) {
         self.len = self.len.min(len);
-        self.words.truncate(self.len.div_ceil(64));
-        if let (Some(last), used @ 1..) = (self.words.last_mut(), self.len % 64) {
-            *last &= low_mask(used as u32);
+        if let Some(last) = self.words.get_mut(self.len / 64) {
+            *last &= low_mask((self.len % 64) as u32);
         }
+    }
+
+    /// The word that holds bit `len`, and `count` more.
+    #[inline(always)]
+    fn open_words(&mut self, count: usize) -> &mut [u64] {
+        let (first, last) = (self.len / 64, self.len / 64 + count);
+        if last >= self.words.len() {
+            self.grow(last);
+        }
+        &mut self.words[first..last + 1]
+    }
+
+    #[cold]
+    fn grow(&mut self, last: usize) {
+        self.words.resize(last + 1 + last.min(64), 0);
     }
 
     /// Writes the lowest `width` bits of `value`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(&mut self, value: u64, width: u32) {
-        let value = value & low_mask(width);
-        let used = (self.len % 64) as u32;
+        let (value, used) = (value & low_mask(width), self.len % 64);
+        let words = self.open_words(1);
+        words[0] |= value << used;
+        words[1] = value >> 1 >> (63 - used);
         self.len += width as usize;
-        match self.words.last_mut() {
-            Some(last) if used > 0 => {
-                *last |= value << used;
-                if used + width > 64 {
-                    self.words.push(value >> (64 - used));
-                }
-            }
-            _ if width > 0 => self.words.push(value),
-            _ => {}
-        }
     }
 
     #[inline]
@@ -88,10 +129,14 @@ impl BitWriter {
         self.write(value, pairs * 2);
     }
 
+    #[inline]
     pub(crate) fn write_bytes(&mut self, bytes: &[u8]) {
         let (words, rest) = bytes.as_chunks::<8>();
-        self.append_words(words.iter().map(|word| u64::from_le_bytes(*word)));
-        let tail = rest.iter().rev().fold(0, |tail, &byte| tail << 8 | u64::from(byte));
+        words.iter().for_each(|word| self.write(u64::from_le_bytes(*word), 64));
+        let tail = match bytes.last_chunk() {
+            Some(last) => u64::from_le_bytes(*last) >> 1 >> (63 - rest.len() * 8),
+            None => short_word(rest),
+        };
         self.write(tail, rest.len() as u32 * 8);
     }
 
@@ -124,32 +169,29 @@ impl BitWriter {
 
     #[inline]
     fn append_from(&mut self, words: &[u64], Range { mut start, end }: Range<usize>) {
-        while start < end && (start % 64 != 0 || end - start < 64) {
-            let width = (64 - start % 64).min(end - start);
-            self.write(words[start / 64] >> (start % 64), width as u32);
-            start += width;
+        if end > start + 256 {
+            start = self.append_most(words, start..end);
         }
-        if start < end {
-            self.append_words(words[start / 64..end / 64].iter().copied());
-            if end % 64 != 0 {
-                self.write(words[end / 64], (end % 64) as u32);
-            }
+        while start < end {
+            let width = (end - start).min(64);
+            self.write(word_at(words, start), width as u32);
+            start += width;
         }
     }
 
-    fn append_words(&mut self, words: impl ExactSizeIterator<Item = u64>) {
-        let used = self.len % 64;
-        self.len += words.len() * 64;
-        if used == 0 {
-            return self.words.extend(words);
+    /// Copies a long range by whole words, in a loop that vectorises. Returns where it stopped.
+    fn append_most(&mut self, words: &[u64], Range { mut start, end }: Range<usize>) -> usize {
+        let head = self.len.wrapping_neg() % 64;
+        self.write(word_at(words, start), head as u32);
+        start += head;
+        let (count, shift) = ((end - start) / 64 - 1, start % 64);
+        let (source, target) = (&words[start / 64..][..count + 1], self.open_words(count));
+        for (word, (low, high)) in target.iter_mut().zip(source.iter().zip(&source[1..])) {
+            *word = low >> shift | high << 1 << (63 - shift);
         }
-        let mut carry = self.words.pop().unwrap_or(0);
-        self.words.extend(words.map(|word| {
-            let full = carry | word << used;
-            carry = word >> (64 - used);
-            full
-        }));
-        self.words.push(carry);
+        target[count] = 0;
+        self.len += count * 64;
+        start + count * 64
     }
 
     /// The bits, padded with zeros to whole bytes.
@@ -164,7 +206,7 @@ impl BitWriter {
     }
 
     pub(crate) fn to_bits(&self) -> Bits {
-        Bits { words: SmallVec::from_slice(&self.words), len: self.len }
+        Bits { words: SmallVec::from_slice(self.used_words()), len: self.len }
     }
 }
 
@@ -183,11 +225,12 @@ impl Bits {
     /// Takes on the content of `source`, and says whether that was different.
     #[inline]
     pub(crate) fn assign(&mut self, source: &BitWriter) -> bool {
-        if self.len == source.len && self.words[..] == source.words[..] {
+        // Most are too short for a call of `memcmp` to pay.
+        if self.len == source.len && self.words.iter().zip(&source.words).all(|(a, b)| a == b) {
             return false;
         }
         self.words.clear();
-        self.words.extend_from_slice(&source.words);
+        self.words.extend_from_slice(source.used_words());
         self.len = source.len;
         true
     }
@@ -216,40 +259,58 @@ impl<'a> BitReader<'a> {
         self.end - self.at
     }
 
-    /// The next 56 bits at least, whether or not they are before the end.
+    /// A reader of the first `len` bytes. Having the rest keeps it off the slow path at the end.
     #[inline]
-    fn peek(&self) -> u64 {
-        let rest = &self.bytes[self.at / 8..];
-        let word = match rest.first_chunk() {
-            Some(word) => u64::from_le_bytes(*word),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-        };
-        word >> (self.at % 8)
+    pub(crate) fn of_prefix(bytes: &'a [u8], len: usize) -> Self {
+        Self { bytes, at: 0, end: len.min(bytes.len()) * 8 }
     }
 
-    #[inline]
+    /// The next 56 bits at least, whether or not they are before the end.
+    #[inline(always)]
+    fn peek(&self) -> u64 {
+        let rest = &self.bytes[self.at / 8..];
+        rest.first_chunk().map_or_else(|| short_word(rest), |word| u64::from_le_bytes(*word))
+            >> (self.at % 8)
+    }
+
+    #[inline(always)]
     pub(crate) fn read(&mut self, width: u32) -> Result<u64, DecodeError> {
         if width as usize > self.remaining() {
             return Err(DecodeError::Truncated);
         }
-        let mut value = self.peek();
-        if width > 56 {
-            self.at += 32;
-            value = (value & low_mask(32)) | self.peek() << 32;
-            self.at -= 32;
-        }
+        let value = if width > 56 {
+            self.peek_wide() & low_mask(width)
+        } else {
+            self.peek() & ((1 << width) - 1)
+        };
         self.at += width as usize;
-        Ok(value & low_mask(width))
+        Ok(value)
     }
 
-    #[inline]
+    /// At least 32 bits remain.
+    fn peek_wide(&self) -> u64 {
+        self.peek() & low_mask(32) | Self { at: self.at + 32, ..*self }.peek() << 32
+    }
+
+    #[inline(always)]
     pub(crate) fn read_bit(&mut self) -> Result<bool, DecodeError> {
         Ok(self.read(1)? == 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_small(&mut self, order: u32) -> Result<u32, DecodeError> {
-        let zeros = self.peek().trailing_zeros();
+        let word = self.peek();
+        let (zeros, width) = (word.trailing_zeros(), word.trailing_zeros() + order);
+        let len = (zeros + 1 + width) as usize;
+        if len > 56 || width > 31 || len > self.remaining() {
+            return self.read_large(zeros, order);
+        }
+        self.at += len;
+        Ok(((word >> (zeros + 1) & ((1 << width) - 1) | 1 << width) - (1 << order)) as u32)
+    }
+
+    #[cold]
+    fn read_large(&mut self, zeros: u32, order: u32) -> Result<u32, DecodeError> {
         if zeros + order > 32 {
             return Err(DecodeError::Invalid("a count"));
         }

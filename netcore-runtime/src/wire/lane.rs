@@ -27,7 +27,7 @@ const CLASS_BITS: u32 = 3;
 const WHOLE: u64 = 7;
 
 impl Lane {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(self, value: u64, out: &mut BitWriter) {
         match self {
             Self::Unsigned => out.write_varying(value),
@@ -36,7 +36,7 @@ impl Lane {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read(self, input: &mut BitReader<'_>) -> Result<u64, DecodeError> {
         match self {
             Self::Unsigned => input.read_varying(),
@@ -89,7 +89,7 @@ impl Lane {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_delta(
         self,
         held: u64,

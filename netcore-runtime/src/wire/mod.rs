@@ -22,7 +22,7 @@ mod type_name;
 mod value;
 mod wire_type;
 
-pub(crate) use bits::{BitReader, BitWriter, Bits, width_of};
+pub(crate) use bits::{BitReader, BitWriter, Bits, small_len, width_of};
 pub use decoder::Decoder;
 pub use encoder::Encoder;
 pub use error::{DecodeError, EncodeError};
@@ -35,4 +35,5 @@ pub use packer::Packer;
 pub(crate) use render::render;
 pub use serde_bridge::Serde;
 pub use value::{HasLength, HasPrecision, HasRange, Native, NetValue, Via};
+pub(crate) use wire_type::MAX_LANES;
 pub use wire_type::{Describer, Part, WireType};

@@ -7,7 +7,7 @@ use super::number::{Float, Integer};
 use super::{Format, Lane, width_of};
 
 /// A field with more numbers than this is compared and sent as one whole.
-const MAX_LANES: usize = 32;
+pub(crate) const MAX_LANES: usize = 32;
 
 type Fields = Vec<(&'static str, WireType)>;
 

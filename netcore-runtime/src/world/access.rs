@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::column::Column;
-use super::{Replicate, Tracked, World};
+use super::{Place, Replicate, Tracked, World};
 use crate::schema::{Members, TypeIndex, TypeInfo};
 use crate::wire::{NetId, NetRef, Slot};
 
@@ -131,7 +131,17 @@ impl World {
     /// As `members`, to write to without marking.
     #[inline]
     pub(crate) fn members_mut(&mut self, slot: Slot) -> Option<&mut dyn Members> {
-        let object = &self.objects[slot];
-        self.columns[object.class.index()].get_mut(object.row)
+        self.members_at(self.objects.place(slot))
+    }
+
+    #[inline]
+    pub(crate) fn members_at(&mut self, place: Place) -> Option<&mut dyn Members> {
+        self.columns[place.class.index()].get_mut(place.row)
+    }
+
+    /// Brings a value into the cache. The result means nothing, and must not be optimised away.
+    #[inline]
+    pub(crate) fn preload(&self, place: Place) -> u64 {
+        self.columns[place.class.index()].preload(place.row)
     }
 }

@@ -29,6 +29,8 @@ pub(super) trait AnyColumn: Any + Send {
     fn tenants(&self) -> &[Option<(NetId, Slot)>];
     fn get(&self, row: u32) -> Option<&dyn Members>;
     fn get_mut(&mut self, row: u32) -> Option<&mut dyn Members>;
+    /// Reads from a row and the next, to bring the row into the cache.
+    fn preload(&self, row: u32) -> u64;
 }
 
 impl<T: Replicate + Default> AnyColumn for Column<T> {
@@ -65,6 +67,11 @@ impl<T: Replicate + Default> AnyColumn for Column<T> {
 
     fn get_mut(&mut self, row: u32) -> Option<&mut dyn Members> {
         self.values[row as usize].as_mut().map(|value| value as _)
+    }
+
+    fn preload(&self, row: u32) -> u64 {
+        let probe = |row| u64::from(matches!(self.values.get(row), Some(Some(_))));
+        probe(row as usize) + probe(row as usize + 1)
     }
 }
 

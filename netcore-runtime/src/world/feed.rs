@@ -40,6 +40,11 @@ impl Feed {
     }
 
     #[inline]
+    pub(crate) fn is_on(&self) -> bool {
+        self.0.is_some()
+    }
+
+    #[inline]
     pub(crate) fn push(&mut self, change: Change) {
         match &mut self.0 {
             Some(changes) if changes.len() < MAX_CHANGES => changes.push(change),

@@ -72,7 +72,7 @@ pub use level::LevelBuilder;
 pub(crate) use marks::ALL_MARKS;
 pub use marks::Tracked;
 pub use notify::{Notice, NotifyFn};
-pub(crate) use objects::{LevelIndex, Life, Links, Origin};
+pub(crate) use objects::{LevelIndex, Life, Links, Origin, Place};
 pub(crate) use outbox::{Outbox, OutgoingCall, Recipients};
 pub use players::ConnectionId;
 pub(crate) use players::{Holder, Player};

@@ -59,6 +59,14 @@ pub(crate) struct Object {
     pub(crate) actor: Slot,
 }
 
+/// Where an object and its value are. That never changes while it lives.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Place {
+    pub(crate) slot: Slot,
+    pub(crate) class: TypeIndex,
+    pub(crate) row: u32,
+}
+
 /// An actor's ties to other actors. They replicate as a field does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(crate) struct Links {
@@ -190,6 +198,11 @@ impl Objects {
         if self.next_ids[slot.index()].is_some() {
             self.free.push(slot);
         }
+    }
+
+    #[inline]
+    pub(crate) fn place(&self, slot: Slot) -> Place {
+        Place { slot, class: self[slot].class, row: self[slot].row }
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use super::handshake::{Control, OUT_OF_TURN, PROTOCOL};
 use super::host::Host;
 use super::setup::Setup;
 use crate::connection::Connection;
-use crate::replication::{Message, Peer};
+use crate::replication::{Message, Peer, Recipient};
 use crate::schema::first_difference;
 use crate::wire::DecodeError;
 use crate::world::{ConnectionId, DisconnectReason, LevelIndex};
@@ -43,6 +43,8 @@ pub(super) struct Session {
     pub(super) ending: Option<Ending>,
     logins: Box<Logins>,
     pub(super) passage: Box<Passage>,
+    /// How many packets the present send may write, if the client is ready for it.
+    pub(super) room: Option<usize>,
 }
 
 impl Session {
@@ -54,6 +56,7 @@ impl Session {
             connection: Connection::new(now, setup.bandwidth, false),
             stage: Stage::Greeting,
             ending: None,
+            room: None,
             logins: Box::new(Logins::new(id)),
             passage: Box::default(),
         }
@@ -61,6 +64,11 @@ impl Session {
 
     pub(super) fn peer(&self) -> Option<&Peer> {
         if let Stage::Playing(peer) = &self.stage { Some(peer) } else { None }
+    }
+
+    pub(super) fn recipient(&mut self) -> Option<Recipient<'_>> {
+        let Stage::Playing(peer) = &mut self.stage else { return None };
+        Some(Recipient { peer, connection: &mut self.connection, room: self.room? })
     }
 
     pub(super) fn end(&mut self, reason: DisconnectReason) {

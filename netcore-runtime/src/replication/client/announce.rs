@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
+use super::Mirroring;
+use super::entries::Entry;
 use super::replica::Replica;
 use super::watches::Watcher;
-use super::{Entry, Mirroring};
 use crate::replication::record::Removal;
 use crate::schema::{Storage, Stored};
 use crate::wire::{Decoder, Format, NetId, Slot};
@@ -20,15 +21,14 @@ impl Mirroring {
     pub(crate) fn adopt_level(&mut self, world: &mut World, actors: &[Slot]) {
         let catalog = world.catalog.clone();
         for &actor in actors {
-            self.entries.insert(
-                world.objects[actor].id.slot(),
-                Entry { copy: Some(actor), ..Entry::default() },
-            );
+            *self.entries.open(world.objects[actor].id.slot()) =
+                Entry::of(world.objects.place(actor));
             for slot in world.family(actor).collect::<SmallVec<[Slot; 4]>>() {
                 self.add_replica(world, slot);
                 let info = &catalog.schema[world.objects[slot].class];
                 for (index, field) in info.fields.iter().enumerate() {
                     let (replica, scratch) = (&mut self.replicas[slot], &mut self.encoders[0]);
+                    let held = self.held.of(world.objects.place(slot), info);
                     let Some(value) = world.members_mut(slot).map(|object| field.get_mut(object))
                     else {
                         break;
@@ -38,7 +38,7 @@ impl Mirroring {
                         Storage::Lanes(lanes) if field.encode(value, scratch).is_ok() => {
                             let mut encoded = scratch.bits.reader();
                             lanes.clone().for_each(|at| {
-                                replica.lanes[at] = info.lanes[at].read(&mut encoded).unwrap_or(0)
+                                held[at] = info.lanes[at].read(&mut encoded).unwrap_or(0)
                             });
                         }
                         Storage::Collection(at, _) => {
@@ -55,13 +55,17 @@ impl Mirroring {
                     }
                 }
             }
-            self.note_update(world, actor);
+            self.note_update(actor);
+            self.replicas[actor].has_news_of_parts = true;
         }
     }
 
     /// Ends the subobjects that were dropped from their actors' lists.
     pub(super) fn end_unlisted(&mut self, world: &mut World) {
         for at in 0..self.updated.len() {
+            if !self.replicas[self.updated[at]].has_news_of_parts {
+                continue;
+            }
             let is_unlisted =
                 |&part: &Slot| !world.is_original(part) && self.replicas[part].is_unlisted;
             let parts =
@@ -83,7 +87,10 @@ impl Mirroring {
             let actor = self.updated[at];
             let was_playing = world.objects[actor].life == Life::Playing;
             self.notify_object(world, actor, &mut resolved);
-            if !world.objects.details(actor).parts.is_empty() {
+            self.replicas[actor].is_updated = false;
+            if std::mem::take(&mut self.replicas[actor].has_news_of_parts)
+                && !world.objects.details(actor).parts.is_empty()
+            {
                 let copies = world.family(actor).skip(1).filter(|&part| !world.is_original(part));
                 for part in copies.collect::<SmallVec<[Slot; 4]>>() {
                     self.notify_object(world, part, &mut resolved);
@@ -117,7 +124,7 @@ impl Mirroring {
         if std::mem::take(&mut replica.is_changed) && object.life == Life::Playing {
             world.feed.push(Change::Changed(object.id));
         }
-        if object.life == Life::Arriving {
+        if object.life == Life::Arriving && !resolved.is_empty() {
             // References that resolve from the start need no second notify.
             let fields = (object.id, 0)..=(object.id, usize::MAX);
             resolved
@@ -174,7 +181,7 @@ impl Mirroring {
         for at in 0..self.leaving.len() {
             let actor = self.leaving[at];
             let Some(why) = self.replicas[actor].removal else { continue };
-            self.entries.entry(world.objects[actor].id.slot()).or_default().copy = None;
+            self.entries.open(world.objects[actor].id.slot()).copy = None;
             self.forget_family(world, actor);
             match why {
                 Removal::Destroyed => world.end_when_free(actor, EndPlay::Destroyed),

@@ -3,18 +3,25 @@
 
 use smallvec::SmallVec;
 
+use super::Mirroring;
+use super::entries::Entry;
 use super::fields::Reading;
 use super::replica::{Before, Replica};
-use super::{Entry, Mirroring};
 use crate::connection::Applied;
 use crate::interest::Standing;
 use crate::replication::Tick;
 use crate::replication::record::{
-    GAP_ORDER, PartForm, RecordKind, Removal, read_links, read_standing,
+    PartForm, RecordKind, Removal, read_field_set, read_links, read_section, read_standing,
 };
-use crate::schema::{Schema, TypeIndex};
-use crate::wire::{BitReader, DecodeError, MAX_SLOTS, NetId, Slot};
-use crate::world::{Links, World};
+use crate::schema::{Schema, TypeIndex, TypeInfo};
+use crate::wire::{BitReader, DecodeError, NetId, Slot};
+use crate::world::{Links, Place, World};
+
+/// Whether game code hears of a change to a field of this type.
+#[inline]
+fn is_announced(world: &World, info: &TypeInfo) -> bool {
+    info.has_notifies || world.feed.is_on()
+}
 
 impl Mirroring {
     pub(crate) fn apply(
@@ -26,22 +33,38 @@ impl Mirroring {
         let tick = Tick::read(input, self.tick)?;
         self.tick = self.tick.max(tick);
         while input.remaining() > 0 {
-            let (is_shared, mut next) = (input.read_bit()?, 0_u32);
-            while input.remaining() > 0 {
-                let gap @ 1.. = input.read_small(GAP_ORDER)? else { break };
-                next = next.saturating_add(gap);
-                if next > MAX_SLOTS {
-                    return Err(DecodeError::Invalid("an actor's slot"));
-                }
+            let is_shared = read_section(input, &mut self.section.0)?;
+            self.preload(world, &catalog.schema);
+            for at in 0..self.section.0.len() {
                 let kind = if is_shared { None } else { Some(RecordKind::read(input)?) };
-                if self.record(world, &catalog.schema, (Slot(next - 1), tick, kind), input)?
-                    == Applied::TooLate
-                {
+                let head = (self.section.0[at], tick, kind);
+                if self.record(world, &catalog.schema, head, input)? == Applied::TooLate {
                     return Ok(Applied::TooLate);
                 }
             }
         }
         Ok(Applied::Yes)
+    }
+
+    /// Fetches what the section's records will touch. In loops this short the cache misses overlap,
+    /// where applying the records would wait for each in turn.
+    fn preload(&mut self, world: &World, schema: &Schema) {
+        let (slots, copies) = &mut self.section;
+        copies.clear();
+        copies.extend(slots.iter().filter_map(|&slot| self.entries.get(slot)?.copy));
+        let mut sum = 0;
+        for &copy in &*copies {
+            let info = &schema[copy.class];
+            if let [first, .., last] | [first @ last] = self.held.of(copy, info)[..] {
+                sum ^= first ^ last;
+            }
+            sum ^= world.preload(copy);
+            if is_announced(world, info) {
+                sum ^= u64::from(self.replicas[copy.slot].is_updated);
+                sum ^= world.objects[copy.slot].life as u64;
+            }
+        }
+        std::hint::black_box(sum);
     }
 
     /// A record of a shared section has no kind.
@@ -53,15 +76,15 @@ impl Mirroring {
         (slot, tick, kind): (Slot, Tick, Option<RecordKind>),
         input: &mut BitReader<'_>,
     ) -> Result<Applied, DecodeError> {
-        let entry = self.entries.entry(slot).or_default();
-        let Entry { latest, since, copy, .. } = *entry;
+        let entry = self.entries.open(slot);
+        let Entry { latest, since, copy, applied, .. } = *entry;
         let is_new = tick > latest;
         entry.latest = latest.max(tick);
         if kind == Some(RecordKind::Removal) {
             let why = Removal::read(input)?;
             if let Some(copy) = copy.filter(|_| is_new) {
-                self.replicas[copy].removal = Some(why);
-                self.leaving.push(copy);
+                self.replicas[copy.slot].removal = Some(why);
+                self.leaving.push(copy.slot);
             }
             return Ok(Applied::Yes);
         }
@@ -71,22 +94,53 @@ impl Mirroring {
         let is_spawn = kind == Some(RecordKind::Spawn);
         let (class, copy) = match copy {
             _ if is_spawn => self.spawn(world, schema, (slot, tick), is_new, input)?,
-            Some(copy) if tick >= since => (world.objects[copy].class, is_new.then_some(copy)),
+            Some(copy) if tick >= since => (copy.class, is_new.then_some(copy)),
             _ if is_new => {
                 return Err(DecodeError::Invalid("an update of an actor that is not here"));
             }
             _ => return Ok(Applied::TooLate),
         };
-        let has_more = input.read_bit()?;
-        let links = (has_more && input.read_bit()?).then(|| read_links(input)).transpose()?;
-        let has_parts = has_more && input.read_bit()?;
+        if let Some(copy) = copy.filter(|_| is_spawn || standing != applied) {
+            self.apply_standing(world, slot, copy.slot, standing);
+        }
+        let (info, reading) = (
+            &schema[class],
+            Reading { tick, had: latest, is_whole: is_spawn, marks_initial: false },
+        );
+        if !is_spawn {
+            read_field_set(info.fields.len(), input, &mut self.field_set)?;
+            if !self.field_set.is_empty() {
+                if let Some(copy) = copy.filter(|_| is_announced(world, info)) {
+                    self.note_update(copy.slot);
+                }
+                return self
+                    .read_listed_fields(world, info, copy, reading, input)
+                    .map(|()| Applied::Yes);
+            }
+        }
+        self.read_with_ties(world, schema, (class, copy), reading, input).map(|()| Applied::Yes)
+    }
+
+    /// Reads the rest of a record that may have more than fields.
+    fn read_with_ties(
+        &mut self,
+        world: &mut World,
+        schema: &Schema,
+        (class, place): (TypeIndex, Option<Place>),
+        reading: Reading,
+        input: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        let (copy, is_spawn) = (place.map(|place| place.slot), reading.is_whole);
+        let links = input.read_bit()?.then(|| read_links(input)).transpose()?;
+        let has_parts = input.read_bit()?;
         if let Some(copy) = copy {
-            self.note_update(world, copy);
-            self.apply_standing(world, copy, standing);
+            self.note_update(copy);
+            self.replicas[copy].has_news_of_parts |= has_parts || is_spawn;
             self.apply_links(world, copy, links.or(is_spawn.then(Links::default)));
         }
-        let reading = Reading { tick, had: latest, is_whole: is_spawn };
-        self.read_fields(world, &schema[class], copy, reading, input)?;
+        if is_spawn || input.read_bit()? {
+            self.read_fields(world, &schema[class], place, reading, input)?;
+        }
         let is_listing = if has_parts { input.read_bit()? } else { is_spawn };
         if let Some(copy) = copy.filter(|_| is_listing) {
             let is_dynamic =
@@ -98,7 +152,7 @@ impl Mirroring {
         while has_parts && input.read_bit()? {
             self.part(world, schema, copy, reading, input)?;
         }
-        Ok(Applied::Yes)
+        Ok(())
     }
 
     /// Reads who a spawn is about, and makes the copy unless it is here or the record is old.
@@ -109,7 +163,7 @@ impl Mirroring {
         (slot, tick): (Slot, Tick),
         is_new: bool,
         input: &mut BitReader<'_>,
-    ) -> Result<(TypeIndex, Option<Slot>), DecodeError> {
+    ) -> Result<(TypeIndex, Option<Place>), DecodeError> {
         let (id, class) = (NetId::read_generation(slot, input)?, schema.read_index(input)?);
         let mut static_ids = SmallVec::<[NetId; 4]>::new();
         while input.read_bit()? {
@@ -118,27 +172,30 @@ impl Mirroring {
         if !is_new {
             return Ok((class, None));
         }
-        let entry = self.entries.entry(slot).or_default();
+        let entry = self.entries.open(slot);
         if let Some(copy) = entry.copy {
-            if (world.objects[copy].id, world.objects[copy].class) != (id, class) {
+            if (world.objects[copy.slot].id, copy.class) != (id, class) {
                 return Err(DecodeError::Invalid("a spawn in the place of another actor"));
             }
-            self.replicas[copy].removal = None;
+            self.replicas[copy.slot].removal = None;
             return Ok((class, Some(copy)));
         }
         let carried = self.carried.take(&id).and_then(|id| world.objects.find(id));
         if let Some(copy) = carried.filter(|&copy| world.objects[copy].class == class) {
+            let copy = world.objects.place(copy);
             (entry.copy, entry.since) = (Some(copy), tick);
             return Ok((class, Some(copy)));
         }
         let copy = world.insert_copy(id, class, &static_ids)?;
+        let copy = world.objects.place(copy);
         (entry.copy, entry.since) = (Some(copy), tick);
-        world.family(copy).for_each(|member| self.add_replica(world, member));
+        world.family(copy.slot).for_each(|member| self.add_replica(world, member));
         Ok((class, Some(copy)))
     }
 
     pub(super) fn add_replica(&mut self, world: &World, slot: Slot) {
         self.replicas.set(slot, Replica::new(world.type_at(slot)));
+        self.held.add(world.objects.place(slot), world.type_at(slot));
         self.arrived.push(world.objects[slot].id);
     }
 
@@ -189,33 +246,45 @@ impl Mirroring {
         self.read_fields(
             world,
             &schema[class],
-            copy,
+            copy.map(|copy| world.objects.place(copy)),
             Reading { is_whole: form == PartForm::Whole, ..reading },
             input,
         )
     }
 
     #[inline]
-    pub(super) fn note_update(&mut self, world: &World, actor: Slot) {
-        if self.replicas[actor].before.is_none() {
-            let before = Before {
-                owner: world.objects.details(actor).links.owner,
-                role: world.role_at(actor),
-            };
-            self.replicas[actor].before = Some(before);
+    pub(super) fn note_update(&mut self, actor: Slot) {
+        if !std::mem::replace(&mut self.replicas[actor].is_updated, true) {
             self.updated.push(actor);
         }
     }
 
-    #[inline]
-    pub(super) fn apply_standing(&mut self, world: &mut World, actor: Slot, standing: Standing) {
-        self.replicas[actor].is_changed |=
-            world.set_standing(actor, standing.owned, standing.autonomous, standing.player);
+    /// Call it before anything that may change the actor's owner or role.
+    fn note_before(&mut self, world: &World, actor: Slot) {
+        self.note_update(actor);
+        self.replicas[actor].before.get_or_insert_with(|| Before {
+            owner: world.objects.details(actor).links.owner,
+            role: world.role_at(actor),
+        });
     }
 
-    #[inline]
+    /// `copy` is the actor in the server's `slot`.
+    pub(super) fn apply_standing(
+        &mut self,
+        world: &mut World,
+        slot: Slot,
+        copy: Slot,
+        standing: Standing,
+    ) {
+        self.note_before(world, copy);
+        self.entries.open(slot).applied = standing;
+        self.replicas[copy].is_changed |=
+            world.set_standing(copy, standing.owned, standing.autonomous, standing.player);
+    }
+
     fn apply_links(&mut self, world: &mut World, actor: Slot, links: Option<Links>) {
         if let Some(links) = links {
+            self.note_before(world, actor);
             self.replicas[actor].is_changed |=
                 std::mem::replace(&mut world.objects.details_mut(actor).links, links) != links;
         }

@@ -37,7 +37,7 @@ impl Mirroring {
             match Message::read(world, self.tick, message)? {
                 Message::Call(call, waits_for) => {
                     let has = |(actor, tick)| {
-                        self.entries.get(&actor).is_some_and(|entry| entry.latest >= tick)
+                        self.entries.get(actor).is_some_and(|entry| entry.latest >= tick)
                     };
                     if !waits_for.is_none_or(has) {
                         break;
@@ -45,10 +45,9 @@ impl Mirroring {
                     call.find_target(world).map_or(Ok(()), |slot| run(world, slot, call))?;
                 }
                 Message::Standing(actor, tick, standing) => {
-                    let entry = self.entries.entry(actor).or_default();
-                    if let (standing, Some(actor)) = (entry.hear(tick, standing), entry.copy) {
-                        self.note_update(world, actor);
-                        self.apply_standing(world, actor, standing);
+                    let entry = self.entries.open(actor);
+                    if let (standing, Some(copy)) = (entry.hear(tick, standing), entry.copy) {
+                        self.apply_standing(world, actor, copy.slot, standing);
                         self.announce_updates(world);
                     }
                 }

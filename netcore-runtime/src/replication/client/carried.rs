@@ -14,6 +14,7 @@ impl Mirroring {
         let mut mirroring = Self::default();
         for slot in world.objects.living().filter(|&slot| !world.is_original(slot)) {
             mirroring.replicas.set(slot, Replica::new(world.type_at(slot)));
+            mirroring.held.add(world.objects.place(slot), world.type_at(slot));
             if world.objects[slot].actor == slot {
                 mirroring.carried.insert(world.objects[slot].id);
             }

@@ -7,8 +7,8 @@ use super::replica::Replica;
 use crate::replication::Tick;
 use crate::replication::record::{COLLECTION_ORDER, MAX_BATCHES, read_field_set};
 use crate::schema::{Applying, CollectionCodec, FieldInfo, Storage, TypeInfo};
-use crate::wire::{BitReader, BitWriter, DecodeError, Decoder, NetId, Slot};
-use crate::world::World;
+use crate::wire::{BitReader, BitWriter, DecodeError, Decoder, Lane, MAX_LANES, NetId};
+use crate::world::{Place, World};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Reading {
@@ -18,6 +18,8 @@ pub(super) struct Reading {
     pub(super) had: Tick,
     /// It is a state, not changes.
     pub(super) is_whole: bool,
+    /// Each field says whether it belongs to the first state only.
+    pub(super) marks_initial: bool,
 }
 
 /// Where a field's value goes.
@@ -30,13 +32,12 @@ struct Target<'a> {
 }
 
 impl Mirroring {
-    /// Without a `copy`, the fields are read past.
-    #[inline]
+    /// Reads which fields follow, and then them. Without a `copy`, they are read past.
     pub(super) fn read_fields(
         &mut self,
         world: &mut World,
         info: &TypeInfo,
-        copy: Option<Slot>,
+        copy: Option<Place>,
         reading: Reading,
         input: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
@@ -47,82 +48,123 @@ impl Mirroring {
         } else {
             read_field_set(info.fields.len(), input, &mut self.field_set)?;
         }
+        let marks_initial = reading.is_whole && !is_plain;
+        self.read_listed_fields(world, info, copy, Reading { marks_initial, ..reading }, input)?;
+        if let Some(copy) = copy.filter(|_| reading.is_whole) {
+            self.replicas[copy.slot].has_state = true;
+        }
+        Ok(())
+    }
+
+    /// Reads the fields in `field_set`.
+    #[inline]
+    pub(super) fn read_listed_fields(
+        &mut self,
+        world: &mut World,
+        info: &TypeInfo,
+        copy: Option<Place>,
+        reading: Reading,
+        input: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        let is_fed = world.feed.is_on();
+        let mut object = copy.and_then(|copy| {
+            Some((world.members_at(copy)?, self.held.of(copy, info), &mut self.replicas[copy.slot]))
+        });
         for &index in &self.field_set {
-            let (field, mut refs) = (&info.fields[index], Vec::new());
-            let is_initial = reading.is_whole && !is_plain && input.read_bit()?;
-            let copy = copy.filter(|&copy| !(is_initial && self.replicas[copy].has_state));
-            let is_watched = field.notify && field.holds_ids;
-            let target = copy.and_then(|copy| {
-                let (value, replica) =
-                    (field.get_mut(world.members_mut(copy)?), &mut self.replicas[copy]);
+            let field = &info.fields[index];
+            let is_initial = reading.marks_initial && input.read_bit()?;
+            let Some((members, held, replica)) =
+                object.as_mut().filter(|(.., replica)| !(is_initial && replica.has_state))
+            else {
+                skip_field(info, field, reading, &mut self.bits, input)?;
+                continue;
+            };
+            if is_fed {
                 replica.is_changed = true;
-                Some(Target { value, replica, index, refs: is_watched.then_some(&mut refs) })
+            }
+            let refs = (field.notify && field.holds_ids).then(|| {
+                self.watched.push((index, Vec::new()));
+                let last = self.watched.len() - 1;
+                &mut self.watched[last].1
             });
-            read_field(info, field, target, reading, &mut self.bits, input)?;
-            if let Some(copy) = copy.filter(|_| is_watched) {
-                self.watches.update(world, copy, index, refs, &mut self.encoders[0]);
+            let target = Target { value: field.get_mut(*members), replica, index, refs };
+            match &field.storage {
+                Storage::Lanes(at) => {
+                    let (lanes, held) = (&info.lanes[at.clone()], &mut held[at.clone()]);
+                    read_lanes(lanes, held, reading, &mut self.bits, input)?;
+                    replace(field, target, self.bits.reader())?;
+                }
+                Storage::Blob(_) => *input = replace(field, target, input.clone())?,
+                Storage::Collection(at, codec) => {
+                    read_collection((*at, codec), field, Some(target), reading, input)?
+                }
             }
         }
-        if let Some(copy) = copy.filter(|_| reading.is_whole) {
-            self.replicas[copy].has_state = true;
+        while let Some(((index, refs), copy)) = self.watched.pop().zip(copy) {
+            self.watches.update(world, copy.slot, index, refs, &mut self.encoders[0]);
         }
         Ok(())
     }
 }
 
-#[inline]
-fn read_field(
+/// Brings `held` up to date, and leaves the field's whole wire form in `whole`.
+#[inline(always)]
+fn read_lanes(
+    lanes: &[Lane],
+    held: &mut [u64],
+    reading: Reading,
+    whole: &mut BitWriter,
+    input: &mut BitReader<'_>,
+) -> Result<(), DecodeError> {
+    whole.clear();
+    for (lane, held) in lanes.iter().zip(held) {
+        if reading.is_whole {
+            *held = lane.read(input)?;
+        } else if lanes.len() == 1 || input.read_bit()? {
+            *held = lane.read_delta(*held, input)?;
+        }
+        lane.write(*held, whole);
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn skip_field(
     info: &TypeInfo,
     field: &FieldInfo,
-    mut target: Option<Target<'_>>,
     reading: Reading,
-    bits: &mut BitWriter,
+    scratch: &mut BitWriter,
     input: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
     match &field.storage {
-        Storage::Lanes(lanes) => {
-            bits.clear();
-            for at in lanes.clone() {
-                let (lane, mut unused) = (info.lanes[at], 0);
-                let held =
-                    target.as_mut().map_or(&mut unused, |target| &mut target.replica.lanes[at]);
-                if reading.is_whole {
-                    *held = lane.read(input)?;
-                } else if lanes.len() == 1 || input.read_bit()? {
-                    *held = lane.read_delta(*held, input)?;
-                }
-                lane.write(*held, bits);
-            }
-            target.map_or(Ok(()), |target| replace(field, target, &mut bits.reader()))
+        Storage::Lanes(at) => {
+            read_lanes(&info.lanes[at.clone()], &mut [0; MAX_LANES], reading, scratch, input)
         }
-        Storage::Blob(_) => match target {
-            Some(target) => replace(field, target, input),
-            None => {
-                Decoder::run(input, |input| (field.codec.decode)(input, &field.format)).map(drop)
-            }
-        },
+        Storage::Blob(_) => {
+            Decoder::run(input, |input| (field.codec.decode)(input, &field.format)).map(drop)
+        }
         Storage::Collection(at, codec) => {
-            read_collection((*at, codec), field, target, reading, input)
+            read_collection((*at, codec), field, None, reading, input)
         }
     }
 }
 
-/// A notify is told the value from before the frame's first update.
-#[inline]
-fn replace(
+/// Returns what is left of `input`. A notify is told the value from before the frame's first update.
+#[inline(always)]
+fn replace<'a>(
     field: &FieldInfo,
     target: Target<'_>,
-    input: &mut BitReader<'_>,
-) -> Result<(), DecodeError> {
-    let notices = &mut target.replica.notices;
+    input: BitReader<'a>,
+) -> Result<BitReader<'a>, DecodeError> {
+    let (notices, mut input) = (&mut target.replica.notices, Decoder::new(input));
     let wants_old = field.notify && notices.iter().all(|(index, _)| *index != target.index);
-    let old = Decoder::run(input, |input| {
-        (field.codec.replace)(target.value, input, &field.format, wants_old)
-    })?;
-    notices.extend(old.map(|old| (target.index, old)));
-    Ok(())
+    if let Some(old) = (field.codec.replace)(target.value, &mut input, &field.format, wants_old)? {
+        notices.push((target.index, old));
+    }
+    Ok(input.bits)
 }
 
+#[inline(never)]
 fn read_collection(
     (at, codec): (usize, &CollectionCodec),
     field: &FieldInfo,

@@ -8,41 +8,17 @@ mod announce;
 mod apply;
 mod calls;
 mod carried;
+mod entries;
 mod fields;
+mod held;
 mod replica;
 mod watches;
 
-use rustc_hash::FxHashMap;
-
 use super::Tick;
 use super::newest_calls::NewestCalls;
-use crate::interest::Standing;
+
 use crate::wire::{BitWriter, Encoder, NetId, Slot};
-
-/// What a client knows about one of the server's slots. It outlives the actor, so that a late
-/// packet brings nothing back to life.
-#[derive(Debug, Clone, Copy, Default)]
-struct Entry {
-    /// The tick of the newest record applied.
-    latest: Tick,
-    /// The tick at which the present stay began.
-    since: Tick,
-    /// The actor's slot in this world.
-    copy: Option<Slot>,
-    /// The newest standing heard of, with its tick. It may come before the spawn that it corrects.
-    standing: (Tick, Standing),
-}
-
-impl Entry {
-    /// Takes in the standing of some tick, and returns the newest.
-    #[inline]
-    fn hear(&mut self, tick: Tick, standing: Standing) -> Standing {
-        if tick >= self.standing.0 {
-            self.standing = (tick, standing);
-        }
-        self.standing.1
-    }
-}
+use crate::world::Place;
 
 #[derive(Default)]
 pub(crate) struct Mirroring {
@@ -50,7 +26,8 @@ pub(crate) struct Mirroring {
     pub(crate) tick: Tick,
     /// Copies from the last map, which the server has yet to send or disown.
     carried: std::collections::BTreeSet<NetId>,
-    entries: FxHashMap<Slot, Entry>,
+    entries: entries::Entries,
+    held: held::Held,
     replicas: replica::Replicas,
     /// The actors that got an update in this frame.
     updated: Vec<Slot>,
@@ -60,7 +37,11 @@ pub(crate) struct Mirroring {
     arrived: Vec<NetId>,
     watches: watches::Watches,
     newest_calls: NewestCalls,
+    /// The slots of the section that is being read, and the copies of those that are here.
+    section: (Vec<Slot>, Vec<Place>),
     field_set: Vec<usize>,
+    /// The watched fields of the object that is being read, with the ids that came in them.
+    watched: Vec<(usize, Vec<NetId>)>,
     bits: BitWriter,
     encoders: [Encoder; 2],
 }

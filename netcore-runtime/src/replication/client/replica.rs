@@ -1,9 +1,7 @@
-//! What a client keeps beside each copy: its last values in wire form, and what game code is yet to
-//! be told. Updates are decoded against these values, as game code may have written to the copy.
+//! What a client keeps beside each copy: its collections in wire form, and what game code is yet to
+//! be told.
 
 use std::ops::{Index, IndexMut};
-
-use smallvec::SmallVec;
 
 use crate::replication::record::Removal;
 use crate::schema::{Mirror, Storage, Stored, TypeInfo};
@@ -19,7 +17,6 @@ pub(super) struct Before {
 
 #[derive(Default)]
 pub(super) struct Replica {
-    pub(super) lanes: SmallVec<[u64; 6]>,
     pub(super) mirrors: Vec<Box<dyn Mirror>>,
     /// It has been sent a whole state, so that initial fields are not applied again.
     pub(super) has_state: bool,
@@ -28,7 +25,11 @@ pub(super) struct Replica {
     pub(super) notices: Vec<(usize, Stored)>,
     /// For a subobject: the last complete list did not have it.
     pub(super) is_unlisted: bool,
-    /// For an actor: `Some` while it is in the list of updated actors.
+    /// For an actor: it is in the list of updated actors.
+    pub(super) is_updated: bool,
+    /// An update of this frame spoke of its subobjects.
+    pub(super) has_news_of_parts: bool,
+    /// `Some` if an update of this frame may have changed its owner or role.
     pub(super) before: Option<Before>,
     pub(super) removal: Option<Removal>,
 }
@@ -39,11 +40,7 @@ impl Replica {
             Storage::Collection(_, codec) => Some((codec.new_mirror)(field.format)),
             _ => None,
         });
-        Self {
-            lanes: smallvec::smallvec![0; info.lanes.len()],
-            mirrors: mirrors.collect(),
-            ..Self::default()
-        }
+        Self { mirrors: mirrors.collect(), ..Self::default() }
     }
 }
 

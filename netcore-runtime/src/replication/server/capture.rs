@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::shadow::{FieldsMut, Shadows};
 use crate::replication::Tick;
 use crate::schema::{Capture, Cond, FieldInfo, Schema, Storage};
-use crate::wire::{BitWriter, EncodeError, Encoder, Lane, Slot};
+use crate::wire::{BitWriter, EncodeError, Encoder, Lane, NetId, Slot};
 use crate::world::{Change, Links, Origin, Topic, Touch, World, resolve};
 
 /// Space that captures reuse.
@@ -15,6 +15,15 @@ use crate::world::{Change, Links, Origin, Topic, Touch, World, resolve};
 pub(super) struct Scratch {
     value: Encoder,
     batch: BitWriter,
+    /// What was found in the object that is being captured, by field.
+    findings: Vec<(usize, Finding)>,
+}
+
+/// What may be worth a line in the log.
+enum Finding {
+    Ref(NetId),
+    Clamped,
+    Withheld(EncodeError),
 }
 
 pub(super) struct Capturing<'a> {
@@ -26,6 +35,20 @@ pub(super) struct Capturing<'a> {
 }
 
 impl Capturing<'_> {
+    /// Brings into the cache what capturing these actors will read.
+    pub(super) fn preload(&self, actors: &[Slot]) {
+        self.shadows.preload(actors.iter().copied());
+        let mut sum = 0;
+        for &actor in actors {
+            let info = &self.schema[self.world.objects[actor].class];
+            for field in info.strings.iter().map(|&index| &info.fields[index]) {
+                let text = self.world.members(actor).and_then(|it| field.get(it).downcast_ref());
+                sum ^= text.and_then(|text: &String| text.bytes().next()).unwrap_or(0);
+            }
+        }
+        std::hint::black_box(sum);
+    }
+
     /// Brings the shadows of an actor and its subobjects up to date. True if anything changed.
     pub(super) fn actor(&mut self, actor: Slot) -> bool {
         let touch = std::mem::take(&mut self.shadows[actor].touch);
@@ -138,20 +161,20 @@ impl Capturing<'_> {
 
     fn fields(&mut self, slot: Slot) -> bool {
         let info = &self.schema[self.shadows[slot].class];
-        let (shadow, mut stored, history) = self.shadows.open(slot, info);
+        let (shadow, mut stored, history) = self.shadows.open(slot);
         let (marks, is_first) = (std::mem::take(&mut shadow.marks), shadow.created == Tick::NEVER);
-        let mut any_changed = is_first;
+        let (mut any_changed, mut object) = (is_first, self.world.members_mut(slot));
         for (index, field) in info.fields.iter().enumerate() {
             if marks & field.mark == 0 {
                 continue;
             }
-            let Some(object) = self.world.members_mut(slot) else { break };
+            let Some(object) = &mut object else { break };
             let on_lane = |lane, replaced| {
                 if !is_first {
                     history.record(&mut shadow.history, self.tick, lane, replaced);
                 }
             };
-            let value = field.get_mut(object);
+            let value = field.get_mut(*object);
             let captured =
                 capture_field(&info.lanes, field, value, &mut stored, self.scratch, on_lane);
             match captured {
@@ -164,24 +187,23 @@ impl Capturing<'_> {
                     }
                     if changed || is_new {
                         (stored.changed[index], any_changed) = (self.tick, true);
-                        warn_of_refs(self.world, slot, index, &self.scratch.value);
+                        for &id in &self.scratch.value.refs {
+                            self.scratch.findings.push((index, Finding::Ref(id)));
+                        }
                     }
                     if self.scratch.value.clamped {
-                        warn(
-                            self.world,
-                            slot,
-                            index,
-                            "clamped",
-                            "was outside its range, and is sent clamped",
-                        );
+                        self.scratch.findings.push((index, Finding::Clamped));
                     }
                 }
-                Err(error) => report_withheld(self.world, slot, index, error),
+                Err(error) => self.scratch.findings.push((index, Finding::Withheld(error))),
             }
+        }
+        while let Some((index, finding)) = self.scratch.findings.pop() {
+            report(self.world, slot, index, finding);
         }
         if is_first {
             shadow.created = self.tick;
-        } else if any_changed && shadow.alive {
+        } else if any_changed && shadow.alive && self.world.feed.is_on() {
             self.world.feed.push(Change::Changed(shadow.id));
         }
         any_changed
@@ -202,11 +224,11 @@ fn capture_field(
         Storage::Lanes(range) => {
             field.encode(value, &mut scratch.value)?;
             let (mut encoded, mut changed) = (scratch.value.bits.reader(), false);
-            for lane in range.clone() {
-                let new =
-                    lanes[lane].read(&mut encoded).expect("a value has the lanes of its wire type");
-                if stored.lanes[lane] != new {
-                    on_lane(lane, std::mem::replace(&mut stored.lanes[lane], new));
+            let lanes = lanes[range.clone()].iter().zip(&mut stored.lanes[range.clone()]);
+            for (at, (lane, old)) in range.clone().zip(lanes) {
+                let new = lane.read(&mut encoded).expect("a value has the lanes of its wire type");
+                if *old != new {
+                    on_lane(at, std::mem::replace(old, new));
                     changed = true;
                 }
             }
@@ -225,18 +247,29 @@ fn capture_field(
     }
 }
 
-#[inline]
-fn warn_of_refs(world: &World, slot: Slot, field: usize, encoded: &Encoder) {
-    let is_local = |&id| {
-        let target =
-            world.objects.find(id).map(|target| world.objects.details(world.objects[target].actor));
-        target.is_some_and(|target| !target.settings.replicates && target.origin != Origin::Placed)
-    };
-    if encoded.refs.iter().any(is_local) {
-        let why =
-            "refers to an actor that does not replicate, so it resolves to nothing on clients";
-        warn(world, slot, field, "local ref", why);
+#[cold]
+fn report(world: &World, slot: Slot, field: usize, finding: Finding) {
+    match finding {
+        Finding::Ref(id) if is_local(world, id) => {
+            let why =
+                "refers to an actor that does not replicate, so it resolves to nothing on clients";
+            warn(world, slot, field, "local ref", why);
+        }
+        Finding::Ref(_) => {}
+        Finding::Clamped => {
+            warn(world, slot, field, "clamped", "was outside its range, and is sent clamped")
+        }
+        Finding::Withheld(error) => {
+            if let Some(name) = first_mention(world, slot, field, "withheld") {
+                tracing::error!("{name} is withheld from clients, as {error}");
+            }
+        }
     }
+}
+
+fn is_local(world: &World, id: NetId) -> bool {
+    let target = world.objects.find(id).map(|it| world.objects.details(world.objects[it].actor));
+    target.is_some_and(|target| !target.settings.replicates && target.origin != Origin::Placed)
 }
 
 fn first_mention(world: &World, slot: Slot, field: usize, what: &'static str) -> Option<String> {
@@ -249,11 +282,5 @@ fn first_mention(world: &World, slot: Slot, field: usize, what: &'static str) ->
 fn warn(world: &World, slot: Slot, field: usize, what: &'static str, why: &str) {
     if let Some(name) = first_mention(world, slot, field, what) {
         tracing::warn!("{name} {why}");
-    }
-}
-
-fn report_withheld(world: &World, slot: Slot, field: usize, error: EncodeError) {
-    if let Some(name) = first_mention(world, slot, field, "withheld") {
-        tracing::error!("{name} is withheld from clients, as {error}");
     }
 }

@@ -7,7 +7,8 @@ use crate::schema::{Schema, TypeIndex};
 pub(crate) struct Counts {
     /// The share of recent sends in which something had to wait.
     pub(crate) saturation: f32,
-    pub(crate) actors_considered: u64,
+    /// How often an actor was due, and had to wait.
+    pub(crate) actors_left: u64,
     pub(crate) actors_sent: u64,
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use super::peer::Peer;
 use super::replicator::Replicator;
 use super::stay::{Due, Phase};
-use crate::interest::{Audience, INITIAL, holds_writes};
+use crate::interest::{Audience, Flow, INITIAL};
 use crate::replication::Tick;
 use crate::schema::{Cond, Storage};
 use crate::wire::{BitWriter, EncodeError, Encoder, NetId, Slot};
@@ -79,7 +79,7 @@ impl Replicator {
             return match is_frozen
                 || (!peer.stays.contains(actor) && self.client_has(world, peer, actor))
             {
-                true if stay.is_some_and(|stay| stay.acked.is_none()) => Expectation::Unspecified,
+                true if stay.is_some_and(|stay| stay.acked().is_none()) => Expectation::Unspecified,
                 true => Expectation::Held,
                 false => Expectation::Absent,
             };
@@ -92,8 +92,7 @@ impl Replicator {
 
     fn is_holding(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
         let is_asleep = peer.stays.get(actor).is_some_and(|stay| stay.phase == Phase::Asleep);
-        let holds =
-            holds_writes(&world.objects.details(actor).settings) && peer.sleeps(world, actor);
+        let holds = Flow::of(world, actor).holds_writes() && peer.sleeps(world, actor);
         is_asleep || (holds && self.has_uncaptured(world, actor))
     }
 
@@ -112,7 +111,7 @@ impl Replicator {
         else {
             return Ok(true);
         };
-        let (stored, mut captured) = (self.shadows.fields(shadow, info), BitWriter::default());
+        let (stored, mut captured) = (self.shadows.fields(shadow), BitWriter::default());
         match &field.storage {
             Storage::Lanes(lanes) => {
                 lanes.clone().for_each(|at| info.lanes[at].write(stored.lanes[at], &mut captured))
@@ -141,8 +140,7 @@ impl Replicator {
 
     /// How many of the client's actors sleep, and how many it has in all.
     pub(crate) fn census(&self, world: &World, peer: &Peer) -> (usize, usize) {
-        let all = || peer.stays.in_step.iter().chain(peer.stays.tracked_slots.iter());
-        let living = || all().filter(|&actor| self.shadows[actor].alive);
+        let living = || peer.stays.all().filter(|&actor| self.shadows[actor].alive);
         (living().filter(|&actor| peer.sleeps(world, actor)).count(), living().count())
     }
 
@@ -201,7 +199,7 @@ impl Replicator {
 
     fn is_unacked(&self, world: &World, peer: &Peer, slot: Slot, index: usize) -> bool {
         let Some(shadow) = self.shadows.get(slot) else { return true };
-        let changed = self.shadows.fields(shadow, world.type_at(slot)).changed[index];
+        let changed = self.shadows.fields(shadow).changed[index];
         let switch = shadow.extras().and_then(|extras| extras.conds.get(index));
         let switched = switch.map_or(Tick::NEVER, |&(_, tick)| tick);
         !has_acked(peer, world.objects[slot].actor, changed.max(switched))
@@ -218,8 +216,9 @@ impl Replicator {
     /// How far a relevant actor has got. `unsent` lists the fields that the client may lack.
     fn progress(&self, world: &World, peer: &Peer, actor: Slot, unsent: &str) -> String {
         let (stay, shadow) = (peer.stays.get(actor), self.shadows.get(actor));
-        let waits_for_rate = shadow
-            .filter(|shadow| !shadow.pace.is_due(self.now) && self.has_uncaptured(world, actor));
+        let waits_for_rate = shadow.filter(|shadow| {
+            !shadow.pace.is_due(self.now.into()) && self.has_uncaptured(world, actor)
+        });
         let orders = world.touches_of(actor);
         let is_held = self.awaits_flush(world, peer, actor);
         if !peer.stays.contains(actor) {
@@ -228,11 +227,11 @@ impl Replicator {
             format!("dormant, with unsent changes to {unsent}; call `flush_dormancy`")
         } else if is_held && self.has_unacked_structure(peer, actor) {
             "dormant, with unsent changes to its subobjects or links; call `flush_dormancy`".into()
-        } else if stay.is_some_and(|stay| stay.transfers > 0) {
+        } else if stay.is_some_and(|stay| stay.terms().transfers > 0) {
             "its state is larger than a packet, and is being transferred".into()
         } else if stay.is_some_and(|stay| stay.due != Due::No) {
             "it waits for bandwidth".into()
-        } else if stay.is_some_and(|stay| stay.acked.is_none()) {
+        } else if stay.is_some_and(|stay| stay.acked().is_none()) {
             "its first state is on its way".into()
         } else if unsent.is_empty()
             && (orders.has(Touch::STRUCTURE | Touch::LINKS | Touch::AUDIENCE)
@@ -244,7 +243,7 @@ impl Replicator {
         } else if let Some(shadow) = waits_for_rate.filter(|_| !orders.has(Touch::URGENT)) {
             format!(
                 "changes to {unsent} wait {:.2?} for its update rate",
-                shadow.pace.wait(self.now)
+                shadow.pace.wait(self.now.into())
             )
         } else {
             format!("changes to {unsent} are on their way")

@@ -6,7 +6,7 @@
 
 use super::peer::Transfer;
 use super::presence::Presence;
-use super::sections::lone_record;
+use super::sections::Record;
 use super::stay::{Due, Phase};
 use super::update::{self, UpdateWriter};
 use crate::interest::Audience;
@@ -22,22 +22,23 @@ fn access(audience: &Audience, cond: Cond, groups: &[Group]) -> (bool, bool) {
 impl Presence<'_> {
     /// The actor's audience or conditions have changed, which may hide a subobject that was called.
     pub(super) fn hand_over_hidden_parts(&mut self, actor: Slot) {
-        let Some(stay) = self.peer.stays.get(actor).filter(|stay| !stay.held.is_empty()) else {
+        let Some(stay) = self.peer.stays.get(actor).filter(|stay| !stay.terms().held.is_empty())
+        else {
             return;
         };
         let (world, shadows) = (self.world, &*self.shadows);
         let audience = Audience::of(world, actor, &self.peer.onlooker);
         let is_lost = |&(slot, _): &(Slot, u32)| {
             let Some(part) = shadows[slot].extras() else { return false };
-            let before = access(&stay.audience, part.cond, &part.groups);
+            let before = access(&stay.terms().audience, part.cond, &part.groups);
             if shadows[actor].parts().contains(&slot) {
                 access(&audience, world.part_cond(slot), &world.objects.details(slot).groups)
                     < before
             } else {
-                audience != stay.audience && part.removed >= stay.entitled_since
+                audience != stay.terms().audience && part.removed >= stay.entitled_since()
             }
         };
-        if stay.held.iter().any(is_lost) {
+        if stay.terms().held.iter().any(is_lost) {
             self.hand_over(actor);
         }
     }
@@ -49,15 +50,25 @@ impl Presence<'_> {
             return;
         };
         let (schema, shadows, tick) = (self.world.schema(), &*self.shadows, self.tick.previous());
-        let (key, mut body, scratch) =
-            (&stay.key(), BitWriter::default(), &mut update::Scratch::default());
-        UpdateWriter { schema, shadows, tick, key, out: &mut body, scratch, costs: None }
-            .actor(actor);
-        let end =
-            self.connection.queue_transfer(&lone_record(tick, actor, stay, &body, 0..body.len()));
-        let surplus = if stay.transfers > 0 { body.len() / 8 } else { 0 };
-        stay.transfers += 1;
-        stay.note_sent(tick, self.now);
+        let (baseline, view) = (stay.acked(), &stay.view().unwrap_or_default());
+        let (mut body, scratch) = (BitWriter::default(), &mut update::Scratch::default());
+        UpdateWriter {
+            schema,
+            shadows,
+            tick,
+            baseline,
+            view,
+            out: &mut body,
+            scratch,
+            costs: None,
+        }
+        .actor(actor);
+        let end = self
+            .connection
+            .queue_transfer(&Record::new(actor, stay, None, 0..body.len()).alone(tick, &body));
+        let surplus = if stay.terms().transfers > 0 { body.len() / 8 } else { 0 };
+        stay.terms_mut().transfers += 1;
+        stay.note_sent(tick, self.now.into());
         self.peer.surplus += surplus;
         self.peer.transfers.push_back(Transfer { end, actor, tick, surplus });
         self.peer.stays.mark_due(actor, Due::Behind);

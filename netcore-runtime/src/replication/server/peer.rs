@@ -5,8 +5,10 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use super::costs::Counts;
-use super::flights::Flights;
+use super::flights::{Flights, Load};
+use super::manifest::Manifest;
 use super::rates::Rates;
+use super::runs::RunId;
 use super::shadow::{Extras, Shadows};
 use super::stay::Due;
 use super::stays::Stays;
@@ -56,6 +58,8 @@ pub(crate) struct Peer {
     pub(super) gone_before: Vec<Slot>,
     /// The last send ran out of packets although all seemed to fit, so the next goes by score.
     pub(super) was_cut: bool,
+    /// The run that has this send's changes for the actors in step.
+    pub(super) run: Option<RunId>,
     pub(super) rates: Rates,
     pub(super) newest_calls: NewestCalls,
 }
@@ -75,6 +79,7 @@ impl Peer {
             dozing: Vec::new(),
             gone_before: Vec::new(),
             was_cut: false,
+            run: None,
             rates: Rates::default(),
             newest_calls: NewestCalls::default(),
         }
@@ -84,18 +89,19 @@ impl Peer {
     pub(super) fn take_news(
         &mut self,
         connection: &mut Connection,
-        shadows: &mut Shadows,
+        (shadows, manifest): (&Shadows, &Manifest),
         tick: Tick,
     ) {
         let stays = &mut self.stays;
         for (sequence, fate) in connection.sent.fates.drain(..) {
-            self.flights.land(sequence, |sent, cargo| match fate {
-                Fate::Acked => {
-                    cargo.tracked.iter().for_each(|&actor| stays.on_ack(actor, sent, tick, shadows))
-                }
-                Fate::Lost => {
-                    let all = cargo.shared.iter().chain(&cargo.tracked);
-                    all.for_each(|&actor| stays.on_loss(actor, sent, tick, shadows));
+            self.flights.land(sequence, |sent, load| match (fate, load) {
+                (Fate::Acked, Load::Tracked(actor)) => stays.on_ack(actor, sent, tick),
+                (Fate::Acked, Load::Shared(..)) => {}
+                (Fate::Lost, Load::Tracked(actor)) => stays.on_loss(actor, sent, tick, shadows),
+                (Fate::Lost, Load::Shared(first, count)) => {
+                    let actors = manifest.list(first, count as usize);
+                    shadows.preload(actors.clone());
+                    actors.for_each(|actor| stays.on_loss(actor, sent, tick, shadows));
                 }
             });
         }
@@ -107,31 +113,34 @@ impl Peer {
             self.surplus -= surplus;
             // The actor's slot may have gone to another by now, whose stay began later.
             if let Some(stay) = stays.get_mut(actor).filter(|stay| sent >= stay.since) {
-                (stay.transfers, stay.is_large) = (stay.transfers.saturating_sub(1), false);
-                stays.on_ack(actor, sent, tick, shadows);
+                (stay.terms_mut().transfers, stay.is_large) =
+                    (stay.terms().transfers.saturating_sub(1), false);
+                stays.on_ack(actor, sent, tick);
             }
         }
         self.retire_calls(connection.reliable.outgoing.acked(), shadows, tick);
-        self.stays.resolve(self.flights.resolved(tick), shadows);
+        self.stays.resolve(self.flights.resolved(tick));
     }
 
     /// A call has run once it, all before it, and the states that those wait for have arrived.
-    fn retire_calls(&mut self, acked: StreamOffset, shadows: &mut Shadows, tick: Tick) {
+    fn retire_calls(&mut self, acked: StreamOffset, shadows: &Shadows, tick: Tick) {
         while let Some(call) = self.calls.front().filter(|call| call.end <= acked) {
-            let stay = self.stays.get_mut(call.actor).expect("a call keeps its actor's stay");
+            let stay =
+                self.stays.tracked.get_mut(call.actor).expect("a call keeps its actor's stay");
             if call.waits_for != Tick::NEVER && !stay.has_acked(call.waits_for) {
                 return;
             }
-            stay.calls -= 1;
+            let terms = stay.terms_mut();
+            terms.calls -= 1;
             let mut is_relisted = false;
-            stay.held.retain_mut(|(part, calls)| {
+            terms.held.retain_mut(|(part, calls)| {
                 *calls -= u32::from(call.parts.contains(part));
                 if *calls == 0 {
                     let shadow = &shadows[*part];
                     let is_hidden =
-                        |part: &Extras| !stay.audience.gets_part(part.cond, &part.groups);
+                        |part: &Extras| !terms.audience.gets_part(part.cond, &part.groups);
                     is_relisted |= !shadow.alive || shadow.extras().is_some_and(is_hidden);
-                    shadows.unpin(*part);
+                    self.stays.released.push(*part);
                 }
                 *calls > 0
             });
@@ -142,7 +151,7 @@ impl Peer {
             }
             self.run_up_to = call.end;
             self.calls.pop_front();
-            self.stays.review(actor, tick.previous(), tick, shadows);
+            self.stays.review(actor, tick.previous(), tick);
         }
         if self.calls.is_empty() {
             self.run_up_to = acked;

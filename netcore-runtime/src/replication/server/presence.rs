@@ -56,21 +56,23 @@ impl Presence<'_> {
             if shadow.is_pristine() && audience.is_common() {
                 return self.peer.stays.insert_in_step(actor, self.shadows);
             }
-            let sent_at = self.now.saturating_sub(HEAD_START);
+            let sent_at = self.now.saturating_sub(HEAD_START).into();
             if shadow.placed {
-                let stay = Stay::new(tick, Some(shadow.created), sent_at, Audience::default());
-                self.peer.stays.insert(actor, stay, self.shadows);
+                let stay = Stay::new(tick, Some(shadow.created), sent_at);
+                self.peer.stays.insert(actor, stay, None, self.shadows);
                 return self.thaw(actor);
             }
-            self.peer.stays.insert(actor, Stay::new(tick, None, sent_at, audience), self.shadows);
-            return self.peer.stays.mark_due(actor, Due::Behind);
+            let stay = Stay::new(tick, None, sent_at).with_audience(audience);
+            return self.peer.stays.insert(actor, stay, Some(Due::Behind), self.shadows);
         };
         match stay.phase {
             Phase::Frozen | Phase::Closing(Removal::NoLongerRelevant) => self.thaw(actor),
             // The client may or may not have removed it. A spawn is right for both.
-            Phase::Removing(Removal::NoLongerRelevant, _) => {
+            Phase::Removing(Removal::NoLongerRelevant) => {
                 let audience = Audience::of(self.world, actor, &self.peer.onlooker);
-                *stay = Stay { sent: stay.sent, ..Stay::new(tick, None, stay.sent_at, audience) };
+                let sent = stay.sent;
+                *stay = Stay::new(tick, None, stay.sent_at).with_audience(audience);
+                stay.sent = sent;
                 self.peer.stays.mark_due(actor, Due::Behind);
             }
             _ => {}
@@ -80,7 +82,7 @@ impl Presence<'_> {
     fn thaw(&mut self, actor: Slot) {
         self.peer.stays.set_phase(actor, Phase::Live);
         if let Some(stay) = self.peer.stays.get_mut(actor) {
-            stay.entitled_since = self.tick;
+            stay.terms_mut().entitled_at = self.tick;
             stay.add_fresh(self.tick, |fresh| {
                 fresh.conds |= INITIAL;
                 fresh.after_absence = true;
@@ -96,7 +98,7 @@ impl Presence<'_> {
         }
         let shadow = &self.shadows[actor];
         if shadow.is_pristine() && self.peer.stays.in_step.contains(actor) {
-            return self.peer.stays.remove(actor, self.shadows);
+            return self.peer.stays.remove(actor);
         }
         let must_stay = shadow.placed || !self.world.replicates_at(actor);
         let may_stay = self.world.objects.details(actor).settings.keep_out_of_view
@@ -105,17 +107,17 @@ impl Presence<'_> {
         if !matches!(stay.phase, Phase::Live | Phase::Asleep | Phase::Frozen) {
             return;
         }
-        let stays_behind = must_stay || (may_stay && stay.acked.is_some());
-        if stays_behind && stay.phase != Phase::Frozen && !stay.has_acked(stay.owed) {
+        let stays_behind = must_stay || (may_stay && stay.acked().is_some());
+        if stays_behind && stay.phase != Phase::Frozen && !stay.has_what_is_owed() {
             // No update will repeat a change of standing that is still on its way.
-            let standing = stay.audience.standing;
+            let standing = stay.standing();
             self.tell_standing(actor, self.tick.previous(), standing);
         }
         self.hand_over(actor);
         let phase =
             if stays_behind { Phase::Frozen } else { Phase::Closing(Removal::NoLongerRelevant) };
         self.peer.stays.set_phase(actor, phase);
-        self.peer.stays.review(actor, self.tick, self.tick, self.shadows);
+        self.peer.stays.review(actor, self.tick, self.tick);
     }
 
     /// The actor's owner, role or groups may have changed, or the client's groups.
@@ -127,16 +129,19 @@ impl Presence<'_> {
         if audience.is_common() && self.peer.stays.in_step.contains(actor) {
             return;
         }
-        let Some(stay) = self.stay(actor).filter(|stay| stay.audience != audience) else { return };
+        let Some(stay) = self.stay(actor).filter(|stay| stay.terms().audience != audience) else {
+            return;
+        };
         if !matches!(stay.phase, Phase::Live | Phase::Asleep | Phase::Frozen) {
             return;
         }
-        let (conds, standing) = (stay.audience.difference(&audience), audience.standing);
+        let (conds, standing) = (stay.terms().audience.difference(&audience), audience.standing);
         stay.add_fresh(tick, |fresh| fresh.conds |= conds);
-        stay.entitled_since = tick;
-        let is_news = std::mem::replace(&mut stay.audience, audience).standing != standing;
+        let terms = stay.terms_mut();
+        terms.entitled_at = tick;
+        let is_news = std::mem::replace(&mut terms.audience, audience).standing != standing;
         if is_news {
-            stay.owed = tick;
+            terms.owed = tick;
         }
         if stay.phase != Phase::Frozen {
             self.peer.stays.set_phase(actor, Phase::Live);
@@ -153,8 +158,9 @@ impl Presence<'_> {
     pub(super) fn end(&mut self, actor: Slot, why: Removal, has_level: bool) {
         let (tick, shadow) = (self.tick, &self.shadows[actor]);
         if shadow.placed && has_level && !self.peer.stays.contains(actor) {
-            let stay = Stay::new(tick, Some(shadow.created), self.now, Audience::default());
-            self.peer.stays.insert(actor, Stay { phase: Phase::Frozen, ..stay }, self.shadows);
+            let mut stay = Stay::new(tick, Some(shadow.created), self.now.into());
+            stay.phase = Phase::Frozen;
+            self.peer.stays.insert(actor, stay, None, self.shadows);
         }
         let Some(stay) = self.stay(actor) else { return };
         let phase = match stay.phase {
@@ -166,9 +172,9 @@ impl Presence<'_> {
             _ => return,
         };
         if phase == Phase::Finishing(Removal::TornOff) {
-            stay.owed = tick;
+            stay.terms_mut().owed = tick;
         }
         self.peer.stays.set_phase(actor, phase);
-        self.peer.stays.review(actor, tick, tick, self.shadows);
+        self.peer.stays.review(actor, tick, tick);
     }
 }

@@ -102,17 +102,18 @@ impl Presence<'_> {
         parts.pop();
         parts.reverse();
         for &part in &parts {
-            match stay.held.iter_mut().find(|(held, _)| *held == part) {
+            let terms = stay.terms_mut();
+            match terms.held.iter_mut().find(|(held, _)| *held == part) {
                 Some((_, calls)) => *calls += 1,
                 None => {
                     shadows.pin(part);
-                    stay.held.push((part, 1));
+                    terms.held.push((part, 1));
                 }
             }
             if !shadows[part].alive {
-                let before = stay.audience.clone();
-                stay.audience.add_groups_of(world, part, &self.peer.onlooker);
-                let revealed = stay.audience.difference(&before);
+                let before = terms.audience.clone();
+                terms.audience.add_groups_of(world, part, &self.peer.onlooker);
+                let revealed = terms.audience.difference(&before);
                 stay.add_fresh(tick, |fresh| {
                     (fresh.parts, fresh.conds) = (true, fresh.conds | revealed)
                 });
@@ -120,7 +121,8 @@ impl Presence<'_> {
         }
 
         let waits_for = if stay.has_all_of(shadows[actor].version) { Tick::NEVER } else { tick };
-        (stay.calls, stay.owed) = (stay.calls + 1, stay.owed.max(waits_for));
+        let terms = stay.terms_mut();
+        (terms.calls, terms.owed) = (terms.calls + 1, terms.owed.max(waits_for));
         let state = (waits_for != Tick::NEVER).then_some((actor, waits_for));
         if state.is_some() {
             self.peer.stays.mark_due(actor, Due::Behind);

@@ -7,13 +7,15 @@ use std::ops::{Index, IndexMut};
 
 use super::collection_log::CollectionLog;
 use super::history::{History, HistoryLink};
-use crate::interest::Pace;
+use crate::interest::{Flow, Pace};
 use crate::replication::Tick;
 use crate::schema::{Cond, Schema, Storage, TypeIndex, TypeInfo};
 use crate::wire::{Bits, NetId, Slot};
-use crate::world::{ALL_MARKS, Group, Links, Origin, Touch, World};
+use crate::world::{ALL_MARKS, Dormancy, Group, Links, Origin, Touch, World};
 
+/// Two cache lines, with all that a plain change needs to know of the actor.
 #[derive(Debug)]
+#[repr(align(64))]
 pub(super) struct Shadow {
     pub(super) id: NetId,
     pub(super) class: TypeIndex,
@@ -22,8 +24,9 @@ pub(super) struct Shadow {
     pub(super) placed: bool,
     pub(super) alive: bool,
     pins: u32,
-    /// How many clients have it in step.
-    pub(super) followers: u32,
+    /// These two and the pace's periods follow the actor's settings, as of its last touch.
+    pub(super) flow: Flow,
+    pub(super) is_dormant_from_start: bool,
     /// The tick of its first capture. `NEVER` before that.
     pub(super) created: Tick,
     /// The tick of its last change. For an actor, that of its subobjects too.
@@ -87,6 +90,15 @@ impl Shadow {
         self.placed && self.version == self.created
     }
 
+    /// Takes on the actor's settings.
+    pub(super) fn follow(&mut self, world: &World, actor: Slot) {
+        let settings = &world.objects.details(actor).settings;
+        self.pace.follow(settings);
+        self.flow = Flow::of(world, actor);
+        self.is_dormant_from_start = settings.dormancy == Dormancy::Initial;
+    }
+
+    #[inline]
     pub(super) fn bump(&mut self, tick: Tick) {
         if self.version != tick {
             self.previous = std::mem::replace(&mut self.version, tick);
@@ -94,9 +106,19 @@ impl Shadow {
     }
 }
 
+/// How many of each a row has.
+#[derive(Default)]
+struct Widths {
+    lanes: usize,
+    fields: usize,
+    blobs: usize,
+    collections: usize,
+}
+
 /// The fields of all objects of one type, row after row.
 #[derive(Default)]
 struct Table {
+    widths: Widths,
     rows: u32,
     free: Vec<u32>,
     lanes: Vec<u64>,
@@ -133,6 +155,12 @@ fn empty_collections(info: &TypeInfo) -> impl Iterator<Item = CollectionLog> {
 }
 
 impl Table {
+    fn new(info: &TypeInfo) -> Self {
+        let (lanes, fields) = (info.lanes.len(), info.fields.len());
+        let widths = Widths { lanes, fields, blobs: info.blobs, collections: info.collections };
+        Self { widths, ..Self::default() }
+    }
+
     fn allocate(&mut self, info: &TypeInfo) -> u32 {
         self.free.pop().unwrap_or_else(|| {
             self.lanes.resize(self.lanes.len() + info.lanes.len(), 0);
@@ -145,7 +173,7 @@ impl Table {
     }
 
     fn free(&mut self, info: &TypeInfo, row: u32) {
-        let fields = self.row_mut(info, row);
+        let fields = self.row_mut(row);
         fields.changed.fill(Tick::NEVER);
         fields.blobs.fill(Bits::default());
         fields
@@ -157,12 +185,12 @@ impl Table {
     }
 
     #[inline]
-    fn row_mut(&mut self, info: &TypeInfo, row: u32) -> FieldsMut<'_> {
+    fn row_mut(&mut self, row: u32) -> FieldsMut<'_> {
         FieldsMut {
-            lanes: &mut self.lanes[span(row, info.lanes.len())],
-            changed: &mut self.changed[span(row, info.fields.len())],
-            blobs: &mut self.blobs[span(row, info.blobs)],
-            collections: &mut self.collections[span(row, info.collections)],
+            lanes: &mut self.lanes[span(row, self.widths.lanes)],
+            changed: &mut self.changed[span(row, self.widths.fields)],
+            blobs: &mut self.blobs[span(row, self.widths.blobs)],
+            collections: &mut self.collections[span(row, self.widths.collections)],
         }
     }
 }
@@ -177,7 +205,7 @@ pub(super) struct Shadows {
 
 impl Shadows {
     pub(super) fn new(schema: &Schema) -> Self {
-        let tables = schema.types().iter().map(|_| Table::default()).collect();
+        let tables = schema.types().iter().map(Table::new).collect();
         Self { by_slot: Vec::new(), tables, history: History::default(), unpinned: Vec::new() }
     }
 
@@ -214,7 +242,8 @@ impl Shadows {
             alive: true,
             // A late joiner must be told that a placed object is gone, so its slot is never reused.
             pins: 1 + u32::from(placed),
-            followers: 0,
+            flow: Flow::Stopped,
+            is_dormant_from_start: false,
             created: Tick::NEVER,
             version: Tick::NEVER,
             previous: Tick::NEVER,
@@ -227,24 +256,36 @@ impl Shadows {
     }
 
     #[inline]
-    pub(super) fn fields(&self, shadow: &Shadow, info: &TypeInfo) -> Fields<'_> {
+    pub(super) fn fields(&self, shadow: &Shadow) -> Fields<'_> {
         let (table, row) = (&self.tables[shadow.class.index()], shadow.row);
         Fields {
-            lanes: &table.lanes[span(row, info.lanes.len())],
-            changed: &table.changed[span(row, info.fields.len())],
-            blobs: &table.blobs[span(row, info.blobs)],
-            collections: &table.collections[span(row, info.collections)],
+            lanes: &table.lanes[span(row, table.widths.lanes)],
+            changed: &table.changed[span(row, table.widths.fields)],
+            blobs: &table.blobs[span(row, table.widths.blobs)],
+            collections: &table.collections[span(row, table.widths.collections)],
         }
     }
 
+    /// Brings the objects' rows into the cache. In a loop this short the misses overlap, where
+    /// the work that follows would wait for each in turn.
+    pub(super) fn preload(&self, slots: impl Iterator<Item = Slot>) {
+        fn ends<T>(row: &[T], number: impl Fn(&T) -> u64) -> u64 {
+            row.first().map_or(0, &number) ^ row.last().map_or(0, number)
+        }
+        let sum = slots.filter_map(|slot| self.get(slot)).fold(0, |sum, shadow| {
+            let row = self.fields(shadow);
+            sum ^ shadow.version.0
+                ^ ends(row.lanes, |&lane| lane)
+                ^ ends(row.changed, |tick| tick.0)
+                ^ ends(row.blobs, |blob| blob.len() as u64)
+        });
+        std::hint::black_box(sum);
+    }
+
     #[inline]
-    pub(super) fn open(
-        &mut self,
-        slot: Slot,
-        info: &TypeInfo,
-    ) -> (&mut Shadow, FieldsMut<'_>, &mut History) {
+    pub(super) fn open(&mut self, slot: Slot) -> (&mut Shadow, FieldsMut<'_>, &mut History) {
         let shadow = self.by_slot[slot.index()].as_mut().expect(MISSING);
-        let fields = self.tables[shadow.class.index()].row_mut(info, shadow.row);
+        let fields = self.tables[shadow.class.index()].row_mut(shadow.row);
         (shadow, fields, &mut self.history)
     }
 

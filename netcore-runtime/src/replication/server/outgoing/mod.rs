@@ -1,138 +1,212 @@
 //! Chooses what one client gets in one send: everything if it fits, and else by score.
+//!
+//! Scores need the world, which only one thread may read. So a send has two steps: [`Peer::send`]
+//! needs no world and is mostly all there is, and [`Peer::send_by_score`] does the rest.
 
 mod ranking;
 mod transfers;
 
 use std::collections::BinaryHeap;
 use std::ops::Range;
-use std::time::Duration;
 
+pub(super) use self::ranking::Judge;
+use super::costs::Costs;
 use super::encodings::{EncodingId, Encodings, MAX_RECORD_BITS, Source};
 use super::peer::Peer;
-use super::sections::Sections;
-use super::shadow::Shadows;
+use super::runs::{RunId, Runs};
+use super::sections::{Record, Sections};
 use super::stay::{Due, Phase};
 use super::stays::Stays;
 use crate::connection::Sending;
-use crate::interest::Interest;
-use crate::replication::Tick;
+use crate::interest::{Moment, SlotSet};
 use crate::wire::Slot;
-use crate::world::{ConnectionId, World};
+use crate::world::ConnectionId;
 
 /// About what a record costs beside its body.
 const LEAD_BITS: usize = 12;
+/// How many actors are fetched from memory together.
+const PRELOAD: usize = 256;
 
-/// Space that every client's send reuses.
+/// What one thread needs to write packets. Every client that it serves reuses the space.
 #[derive(Default)]
-pub(super) struct Scratch {
+pub(super) struct Desk {
+    encodings: Encodings,
     /// The stretches of the run that the client is in step with.
     spans: Vec<Range<usize>>,
+    pieces: Vec<Range<usize>>,
+    /// The stretches of runs that were sent, if costs are wanted.
+    used: Vec<(RunId, Range<usize>)>,
     candidates: Vec<Slot>,
     large: Vec<Slot>,
-    /// What is to be written. A removal has no encoding.
-    picked: Vec<(Slot, Option<EncodingId>)>,
+    /// What is to be written.
+    picked: Vec<Record>,
     ranked: BinaryHeap<Rank>,
+}
+
+impl Desk {
+    /// Forgets the last send, after adding what it cost to `runs` and `costs`.
+    pub(super) fn reset(&mut self, runs: &mut Runs, costs: Option<&mut Costs>) {
+        self.used.drain(..).for_each(|(run, records)| runs.note_use(run, records));
+        self.encodings.reset(costs);
+    }
 }
 
 /// The bits of a score and the inverted bits of a distance, which order as the numbers do.
 type Rank = (u32, u32, Slot);
 
-/// What all clients' sends share.
+/// What all clients' sends read.
+#[derive(Clone, Copy)]
 pub(super) struct Shared<'a> {
-    pub(super) world: &'a World,
-    pub(super) interest: &'a Interest,
-    pub(super) shadows: &'a mut Shadows,
-    pub(super) encodings: &'a mut Encodings,
-    pub(super) scratch: &'a mut Scratch,
-    /// The actors that changed in this tick, ascending.
-    pub(super) changed: &'a [Slot],
-    pub(super) tick: Tick,
-    pub(super) now: Duration,
+    pub(super) source: Source<'a>,
+    pub(super) runs: &'a Runs,
+    /// The actors that changed in this tick, ascending, and as a set.
+    pub(super) changed: (&'a [Slot], &'a SlotSet),
+    pub(super) now: Moment,
 }
 
-struct Outgoing<'o, 'a, 's> {
-    shared: &'o mut Shared<'s>,
+/// What a send leaves to be done by score.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Remainder {
+    /// Only the updates that are larger than a packet.
+    Transfers,
+    Everything,
+}
+
+struct Outgoing<'o, 'a> {
+    shared: Shared<'o>,
+    desk: &'o mut Desk,
     stays: &'o mut Stays,
     sections: Sections<'o, 'a>,
     viewer: ConnectionId,
-    sent: u64,
+    sent: &'o mut u64,
 }
 
 impl Peer {
-    /// Writes this client's records.
-    pub(super) fn send(&mut self, shared: &mut Shared<'_>, sending: &mut Sending<'_>) {
-        if self.stays.has_tracked() {
-            for &actor in shared.changed {
-                if self.stays.tracked_slots.contains(actor) {
-                    self.stays.mark_due(actor, Due::Changed);
-                }
-            }
-        }
-        let sections = Sections::new(sending, &mut self.flights, shared.tick);
-        let viewer = self.onlooker.connection;
-        let mut outgoing = Outgoing { shared, stays: &mut self.stays, sections, viewer, sent: 0 };
-        if !self.calls.is_empty() {
+    fn outgoing<'o, 'a>(
+        &'o mut self,
+        shared: Shared<'o>,
+        desk: &'o mut Desk,
+        sending: &'o mut Sending<'a>,
+    ) -> Outgoing<'o, 'a> {
+        let sections = Sections { sending, flights: &mut self.flights, tick: shared.source.tick };
+        let (stays, viewer) = (&mut self.stays, self.onlooker.connection);
+        Outgoing { shared, desk, stays, sections, viewer, sent: &mut self.counts.actors_sent }
+    }
+
+    /// Writes this client's records, as far as that takes no scores.
+    pub(super) fn send(
+        &mut self,
+        shared: Shared<'_>,
+        desk: &mut Desk,
+        sending: &mut Sending<'_>,
+    ) -> Option<Remainder> {
+        self.stays.mark_changed(shared.changed.0, shared.changed.1);
+        let (run, has_calls, was_cut) = (self.run.take(), !self.calls.is_empty(), self.was_cut);
+        let mut outgoing = self.outgoing(shared, desk, sending);
+        if has_calls {
             outgoing.send_awaited();
         }
         outgoing.sections.sending.start_state();
-        let is_saturated = outgoing.send_state(&mut self.was_cut);
-        outgoing.start_transfers(&mut self.transfers);
-        let sent = outgoing.sent;
+        let is_whole = outgoing.send_all_if_it_fits(run, was_cut);
+        let has_transfers = outgoing.has_transfers();
+        self.was_cut = is_whole == Some(false);
+        match is_whole {
+            None => return Some(Remainder::Everything),
+            Some(_) if has_transfers => return Some(Remainder::Transfers),
+            Some(is_whole) => self.end_send(!is_whole),
+        }
+        None
+    }
 
-        let stays = &mut self.stays;
-        let mut waiting = std::mem::take(&mut stays.due);
-        waiting.retain(|&actor| {
-            let stay = stays.get_mut(actor).filter(|stay| stay.due != Due::No);
+    /// Writes what `send` left.
+    pub(super) fn send_by_score(
+        &mut self,
+        (shared, judge): (Shared<'_>, Judge<'_>),
+        remainder: Remainder,
+        desk: &mut Desk,
+        sending: &mut Sending<'_>,
+    ) {
+        let was_cut = self.was_cut;
+        let mut outgoing = self.outgoing(shared, desk, sending);
+        outgoing.list_candidates();
+        let is_saturated = match remainder {
+            Remainder::Transfers => was_cut,
+            Remainder::Everything => !outgoing.send_best(judge),
+        };
+        let transfers = outgoing.start_transfers(judge);
+        self.transfers.extend(transfers);
+        self.end_send(is_saturated);
+    }
+
+    /// Whatever is still due is behind from now on.
+    fn end_send(&mut self, is_saturated: bool) {
+        let Stays { due, tracked, .. } = &mut self.stays;
+        due.retain(|&actor| {
+            let stay = tracked.get_mut(actor).filter(|stay| stay.due != Due::No);
             stay.map(|stay| stay.due = Due::Behind).is_some()
         });
-        let counts = &mut self.counts;
-        counts.actors_sent += sent;
-        counts.actors_considered += sent + waiting.len() as u64;
-        counts.saturation += (f32::from(is_saturated) - counts.saturation) / 30.0;
-        stays.due = waiting;
+        self.counts.actors_left += due.len() as u64;
+        self.counts.saturation += (f32::from(is_saturated) - self.counts.saturation) / 30.0;
     }
 }
 
-impl Outgoing<'_, '_, '_> {
+impl Outgoing<'_, '_> {
     /// The states that reliable calls wait for go with those calls, past the budget for state.
     fn send_awaited(&mut self) {
         self.list_candidates();
-        let mut candidates = std::mem::take(&mut self.shared.scratch.candidates);
+        let mut candidates = std::mem::take(&mut self.desk.candidates);
         candidates.retain(|&actor| self.stays.get(actor).is_some_and(|stay| stay.is_awaited()));
         // Calls run in order, so the state that has been owed for longest holds up all the others.
         candidates
             .sort_unstable_by_key(|&actor| self.stays.get(actor).map(|stay| (stay.sent, actor)));
         self.write_in_order(candidates.iter().copied());
-        self.shared.scratch.candidates = candidates;
+        self.desk.candidates = candidates;
     }
 
-    /// True if something had to wait. `was_cut` says that the last send's estimate was too hopeful.
-    fn send_state(&mut self, was_cut: &mut bool) -> bool {
-        let (run, run_bits) = self.select_from_run();
-        self.list_candidates();
-        let allowance = self.sections.sending.allowance();
-        let mut candidates = std::mem::take(&mut self.shared.scratch.candidates);
-        let seems_to_fit = !std::mem::take(was_cut)
-            && run_bits <= allowance
-            && self.pick(&mut candidates.iter().copied(), allowance - run_bits);
-        let is_all_sent = if seems_to_fit {
-            self.write_spans(run);
-            let listed = candidates.len();
-            self.track_spans(run, &mut candidates);
-            *was_cut = !self.write_picked() || candidates.len() > listed;
-            !*was_cut
-        } else {
-            self.shared.scratch.picked.clear();
-            self.track_spans(run, &mut candidates);
-            allowance > 0 && {
-                let mut ranked = self.rank(&candidates);
-                let is_done = self.write_in_order(std::iter::from_fn(|| Some(ranked.pop()?.2)));
-                self.shared.scratch.ranked = ranked;
-                is_done
+    /// `None` if it does not seem to fit, and nothing was written. Else whether all found a packet.
+    /// `was_cut` says that the last send's estimate was too hopeful.
+    fn send_all_if_it_fits(&mut self, run: Option<RunId>, was_cut: bool) -> Option<bool> {
+        let run_bits = run.map_or(0, |run| self.select_from(run));
+        let allowance = self.sections.sending.allowance().checked_sub(run_bits);
+        let seems_to_fit = allowance.filter(|_| !was_cut).is_some_and(|it| self.pick_all(it));
+        let has_all_shared = run.is_none_or(|run| {
+            if seems_to_fit {
+                self.write_spans(run);
             }
-        };
-        self.shared.scratch.candidates = candidates;
-        !is_all_sent
+            self.track_spans(run)
+        });
+        if !seems_to_fit {
+            self.desk.picked.clear();
+            return None;
+        }
+        Some(self.write_picked() && has_all_shared)
+    }
+
+    /// Picks every actor that is due, and says whether `allowance` was enough.
+    fn pick_all(&mut self, allowance: usize) -> bool {
+        self.list_candidates();
+        let (candidates, shadows) =
+            (std::mem::take(&mut self.desk.candidates), self.shared.source.shadows);
+        let mut actors = candidates.iter().enumerate().map(|(at, &actor)| {
+            if at % PRELOAD == 0 {
+                shadows.preload(candidates[at..].iter().take(PRELOAD).copied());
+            }
+            actor
+        });
+        let fits = self.pick(&mut actors, allowance);
+        self.desk.candidates = candidates;
+        fits
+    }
+
+    /// Writes the candidates by score. True if that was all of them.
+    fn send_best(&mut self, judge: Judge<'_>) -> bool {
+        self.sections.sending.allowance() > 0 && {
+            let candidates = std::mem::take(&mut self.desk.candidates);
+            let mut ranked = self.rank(judge, &candidates);
+            let is_done = self.write_in_order(std::iter::from_fn(|| Some(ranked.pop()?.2)));
+            (self.desk.candidates, self.desk.ranked) = (candidates, ranked);
+            is_done
+        }
     }
 
     /// Writes actors until the budget or the packets run out. True if that was all of them.
@@ -144,6 +218,7 @@ impl Outgoing<'_, '_, '_> {
             let sending = &self.sections.sending;
             let batch = sending.allowance().min(sending.packet_room().div_ceil(2));
             let is_last = self.pick(&mut actors, batch);
+            self.desk.picked.sort_unstable_by_key(|record| record.actor);
             let is_written = self.write_picked();
             if is_last || !is_written || batch == 0 {
                 return is_last && is_written;
@@ -151,63 +226,54 @@ impl Outgoing<'_, '_, '_> {
         }
     }
 
-    /// Fills `spans`, and returns the run with the size of what this client needs of it.
-    fn select_from_run(&mut self) -> (usize, usize) {
-        let Shared { world, shadows, encodings, scratch, changed, tick, .. } = &mut *self.shared;
-        scratch.spans.clear();
-        if !changed.iter().any(|&actor| self.stays.in_step.contains(actor)) {
-            return (0, 0);
-        }
-        let source = Source { schema: world.schema(), shadows, tick: *tick };
-        let index = encodings.prepare_run(source, changed, self.stays.resolved);
-        let run = encodings.run(index);
+    /// Fills `spans`, and returns about how many bits they take.
+    fn select_from(&mut self, run: RunId) -> usize {
+        let (run, Source { shadows, tick, .. }) = (self.shared.runs.get(run), self.shared.source);
         for &actor in &run.oversized {
-            self.stays.track(actor, shadows, *tick);
+            self.stays.track(actor, shadows, tick);
         }
-        let (mut start, mut bits) = (0, 0);
-        while start < run.slots.len() {
-            let in_step =
-                run.slots[start..].iter().take_while(|&&actor| self.stays.in_step.contains(actor));
-            let end = start + in_step.count();
-            if end > start {
-                bits += LEAD_BITS + run.span(start..end).len();
-                scratch.spans.push(start..end);
-            }
-            start = end + 1;
-        }
-        (index, bits)
+        run.select(&self.stays.in_step, &mut self.desk.spans);
+        self.desk.spans.iter().map(|span| LEAD_BITS + run.cost(span.clone())).sum()
     }
 
     /// Writes `spans`, and leaves in them what found no packet.
-    fn write_spans(&mut self, run: usize) {
-        for span in &mut self.shared.scratch.spans {
-            let stop = self.sections.add_shared(self.shared.encodings.run(run), span.clone());
-            self.shared.encodings.note_run_use(run, span.start..stop);
-            self.sent += (stop - span.start) as u64;
-            span.start = stop;
+    fn write_spans(&mut self, run: RunId) {
+        let Desk { encodings, spans, pieces, used, .. } = &mut *self.desk;
+        let (count, first_used) = (spans.iter().map(Range::len).sum::<usize>(), used.len());
+        if encodings.is_counting() {
+            used.extend(spans.iter().map(|span| (run, span.clone())));
         }
+        self.sections.add_shared(self.shared.runs.get(run), spans, pieces);
+        if let Some(stop) = spans.first().map(|span| span.start) {
+            used[first_used..]
+                .iter_mut()
+                .for_each(|(_, span)| span.end = stop.clamp(span.start, span.end));
+        }
+        *self.sent += (count - spans.iter().map(Range::len).sum::<usize>()) as u64;
     }
 
-    /// The actors in `spans` are not sent with the run, so they are no longer in step.
-    fn track_spans(&mut self, run: usize, candidates: &mut Vec<Slot>) {
-        let Shared { shadows, encodings, scratch, tick, .. } = &mut *self.shared;
-        for &actor in scratch.spans.drain(..).flat_map(|span| &encodings.run(run).slots[span]) {
-            self.stays.track(actor, shadows, *tick);
-            candidates.push(actor);
+    /// The actors in `spans` are not sent with the run, so they are no longer in step. True if there
+    /// are none.
+    fn track_spans(&mut self, run: RunId) -> bool {
+        let (run, Source { shadows, tick, .. }) = (self.shared.runs.get(run), self.shared.source);
+        let is_empty = self.desk.spans.is_empty();
+        for &actor in self.desk.spans.drain(..).flat_map(|span| &run.slots[span]) {
+            self.stays.track(actor, shadows, tick);
         }
+        is_empty
     }
 
     /// Sorts what is due into `candidates` and `large`. An actor in a transfer waits for its end.
     fn list_candidates(&mut self) {
-        let Scratch { candidates, large, .. } = &mut *self.shared.scratch;
+        let Desk { candidates, large, .. } = &mut *self.desk;
         candidates.clear();
         large.clear();
         self.stays.due.sort_unstable();
         self.stays.due.dedup();
         for &actor in &self.stays.due {
             match self.stays.get(actor).filter(|stay| stay.due != Due::No) {
-                Some(stay) if matches!(stay.phase, Phase::Removing(..)) => candidates.push(actor),
-                Some(stay) if stay.transfers > 0 => {}
+                Some(stay) if matches!(stay.phase, Phase::Removing(_)) => candidates.push(actor),
+                Some(stay) if stay.terms().transfers > 0 => {}
                 Some(stay) if stay.is_large => large.push(actor),
                 Some(_) => candidates.push(actor),
                 None => {}
@@ -215,58 +281,45 @@ impl Outgoing<'_, '_, '_> {
         }
     }
 
-    fn encode(&mut self, actor: Slot) -> Option<EncodingId> {
-        let stay =
-            self.stays.get(actor).filter(|stay| !matches!(stay.phase, Phase::Removing(..)))?;
-        let Shared { world, shadows, encodings, tick, .. } = &mut *self.shared;
-        Some(encodings.encode(
-            Source { schema: world.schema(), shadows, tick: *tick },
-            actor,
-            stay.key(),
-        ))
-    }
-
     /// Adds actors to `picked` until `allowance` is spent. True if that was all of them.
     fn pick(&mut self, actors: &mut impl Iterator<Item = Slot>, mut allowance: usize) -> bool {
+        let (source, Desk { encodings, large, picked, .. }) = (self.shared.source, &mut *self.desk);
         while allowance > 0 {
             let Some(actor) = actors.next() else { return true };
-            let id = self.encode(actor);
-            let encoding = id.map(|id| self.shared.encodings.get(id));
-            let (bits, has_news) =
-                encoding.map_or((0, true), |found| (found.bits.len(), found.has_news));
             let Some(stay) = self.stays.get_mut(actor).filter(|stay| stay.due != Due::No) else {
                 continue;
             };
-            if !has_news && stay.has_acked(stay.owed) {
+            let id: Option<EncodingId> = (!matches!(stay.phase, Phase::Removing(_)))
+                .then(|| encodings.encode(source, actor, stay.acked(), stay.view()));
+            let encoding = id.map(|id| encodings.get(id));
+            let (body, has_news) =
+                encoding.map_or((0..0, true), |it| (it.bits.clone(), it.has_news));
+            if !has_news && stay.has_what_is_owed() {
                 // Nothing that this client sees has changed, so it has the present state.
-                let tick = self.shared.tick;
-                stay.note_sent(tick, stay.sent_at);
-                self.stays.on_ack(actor, tick, tick.next(), self.shared.shadows);
-            } else if bits > MAX_RECORD_BITS {
+                stay.note_sent(source.tick, stay.sent_at);
+                self.stays.on_ack(actor, source.tick, source.tick.next());
+            } else if body.len() > MAX_RECORD_BITS {
                 stay.is_large = true;
-                self.shared.scratch.large.push(actor);
+                large.push(actor);
             } else {
-                allowance = allowance.saturating_sub(LEAD_BITS + bits);
-                self.shared.scratch.picked.push((actor, id));
+                allowance = allowance.saturating_sub(LEAD_BITS + body.len());
+                picked.push(Record::new(actor, stay, id, body));
             }
         }
         actors.size_hint() == (0, Some(0))
     }
 
-    /// True if all found a packet.
+    /// Writes `picked`, which ascend. True if all found a packet.
     fn write_picked(&mut self) -> bool {
-        let Shared { encodings, scratch, tick, now, .. } = &mut *self.shared;
-        scratch.picked.sort_unstable_by_key(|&(actor, _)| actor);
-        scratch.picked.drain(..).all(|(actor, id)| {
-            let Some(stay) = self.stays.get_mut(actor) else { return true };
-            let body = id.map_or(0..0, |id| encodings.get(id).bits.clone());
-            let is_written = self.sections.add_tracked(actor, stay, &encodings.bits, body);
-            if is_written {
-                stay.note_sent(*tick, *now);
-                id.inspect(|&id| encodings.note_use(id));
-                self.sent += 1;
+        let Desk { encodings, picked, .. } = &mut *self.desk;
+        let (count, written) = (picked.len(), self.sections.add_tracked(picked, &encodings.bits));
+        for record in picked.drain(..).take(written) {
+            if let Some(stay) = self.stays.get_mut(record.actor) {
+                stay.note_sent(self.shared.source.tick, self.shared.now);
             }
-            is_written
-        })
+            record.encoding.inspect(|&id| encodings.note_use(id));
+        }
+        *self.sent += written as u64;
+        written == count
     }
 }

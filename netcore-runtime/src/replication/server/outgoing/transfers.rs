@@ -1,51 +1,52 @@
 //! Starts the transfers of updates that are larger than a packet.
 
-use std::collections::VecDeque;
-
-use super::{Outgoing, Shared};
+use super::{Judge, Outgoing};
 use crate::connection::MAX_TRANSFER_BYTES;
 use crate::replication::server::peer::Transfer;
-use crate::replication::server::sections::lone_record;
+use crate::replication::server::sections::Record;
 use crate::replication::server::shadow::Shadows;
 use crate::replication::server::stay::Due;
 use crate::wire::Slot;
 use crate::world::{Topic, World};
 
-impl Outgoing<'_, '_, '_> {
+impl Outgoing<'_, '_> {
+    pub(super) fn has_transfers(&self) -> bool {
+        !self.desk.large.is_empty() && self.sections.sending.connection.wants_transfer()
+    }
+
     /// Freezes the updates that are larger than a packet, as far as the bulk stream is ready for them.
-    pub(super) fn start_transfers(&mut self, transfers: &mut VecDeque<Transfer>) {
-        if self.shared.scratch.large.is_empty()
-            || !self.sections.sending.connection.wants_transfer()
-        {
-            return;
+    pub(super) fn start_transfers(&mut self, judge: Judge<'_>) -> Vec<Transfer> {
+        let mut transfers = Vec::new();
+        if !self.has_transfers() {
+            return transfers;
         }
-        let large = std::mem::take(&mut self.shared.scratch.large);
-        let mut ranked = self.rank(&large);
-        while let Some((_, _, actor)) =
-            ranked.pop().filter(|_| self.sections.sending.connection.wants_transfer())
-        {
-            if self.stays.get(actor).is_none_or(|stay| stay.due == Due::No) {
-                continue;
-            }
-            let (Some(id), Some(stay)) = (self.encode(actor), self.stays.get_mut(actor)) else {
+        let (large, source) = (std::mem::take(&mut self.desk.large), self.shared.source);
+        let mut ranked = self.rank(judge, &large);
+        let (connection, encodings) =
+            (&mut *self.sections.sending.connection, &mut self.desk.encodings);
+        while let Some((_, _, actor)) = ranked.pop().filter(|_| connection.wants_transfer()) {
+            let Some(stay) = self.stays.get_mut(actor).filter(|stay| stay.due != Due::No) else {
                 continue;
             };
-            let Shared { world, shadows, encodings, tick, now, .. } = &mut *self.shared;
+            let id = encodings.encode(source, actor, stay.acked(), stay.view());
             let body = encodings.get(id).bits.clone();
             if body.len() / 8 >= MAX_TRANSFER_BYTES {
                 stay.due = Due::No;
-                report_too_large(world, shadows, actor);
+                report_too_large(judge.world, source.shadows, actor);
                 continue;
             }
-            let payload = lone_record(*tick, actor, stay, &encodings.bits, body);
-            let end = self.sections.sending.connection.queue_transfer(&payload);
-            transfers.push_back(Transfer { end, actor, tick: *tick, surplus: 0 });
+            let payload =
+                Record::new(actor, stay, Some(id), body).alone(source.tick, &encodings.bits);
+            let end = connection.queue_transfer(&payload);
+            transfers.push(Transfer { end, actor, tick: source.tick, surplus: 0 });
             encodings.note_use(id);
-            (stay.transfers, stay.due) = (stay.transfers + 1, Due::Behind);
-            stay.note_sent(*tick, *now);
-            self.sent += 1;
+            stay.terms_mut().transfers += 1;
+            stay.due = Due::Behind;
+            stay.note_sent(source.tick, self.shared.now);
+            *self.sent += 1;
         }
-        (self.shared.scratch.large, self.shared.scratch.ranked) = (large, ranked);
+        (self.desk.large, self.desk.ranked) = (large, ranked);
+        transfers
     }
 }
 

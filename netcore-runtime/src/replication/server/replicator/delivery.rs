@@ -3,7 +3,7 @@
 use super::Replicator;
 use crate::connection::Connection;
 use crate::replication::record::Removal;
-use crate::replication::server::outgoing::Shared;
+
 use crate::replication::server::peer::Peer;
 use crate::replication::server::presence::Presence;
 use crate::replication::server::routing::Routing;
@@ -25,7 +25,8 @@ impl Replicator {
         let (shadows, tick, now, id) =
             (&mut self.shadows, self.tick, self.now, peer.onlooker.connection);
         connection.detect_losses(now);
-        peer.take_news(connection, shadows, tick);
+        peer.take_news(connection, (shadows, &self.manifest), tick);
+        self.frame.resolved = self.frame.resolved.min(peer.stays.resolved);
 
         let (relevant, mut recheck) =
             (self.interest.relevant(id), std::mem::take(&mut peer.recheck));
@@ -51,33 +52,9 @@ impl Replicator {
         peer.recheck = recheck;
     }
 
-    /// An error is the reason to close this client's connection.
-    pub(crate) fn send(
-        &mut self,
-        world: &World,
-        (peer, connection): (&mut Peer, &mut Connection),
-        room: usize,
-        emit: &mut dyn FnMut(&[u8]),
-    ) -> Result<(), DisconnectReason> {
-        self.prepare(world, peer, connection)?;
-        let mut shared = Shared {
-            world,
-            interest: &self.interest,
-            shadows: &mut self.shadows,
-            encodings: &mut self.encodings,
-            scratch: &mut self.outgoing_scratch,
-            changed: &self.frame.changed,
-            tick: self.tick,
-            now: self.now,
-        };
-        let mut sending = connection.start_sending(self.now, room, emit);
-        peer.send(&mut shared, &mut sending);
-        sending.finish();
-        Ok(())
-    }
-
-    /// Brings a client's stays in line with this frame, and queues its calls.
-    fn prepare(
+    /// Brings a client's stays in line with this frame, and queues its calls. An error is the reason
+    /// to close its connection.
+    pub(crate) fn prepare(
         &mut self,
         world: &World,
         peer: &mut Peer,
@@ -97,9 +74,13 @@ impl Replicator {
         presence.wake_the_restless();
         touched(Touch::FLUSHED).for_each(|&(actor, _)| presence.wake(actor));
 
-        for &actor in interest.transitions(id).iter().filter(|&&actor| relevant.contains(actor)) {
-            presence.enter(actor);
-        }
+        let arriving = interest.transitions(id).iter().filter(|&&actor| relevant.contains(actor));
+        presence
+            .peer
+            .stays
+            .tracked
+            .reserve(arriving.clone().filter(|&&it| !presence.shadows[it].placed).count());
+        arriving.for_each(|&actor| presence.enter(actor));
         // After the arrivals, so that a copy that thaws gets its new standing with its new state.
         touched(regarding()).for_each(|&(actor, _)| presence.refresh_audience(actor));
 
@@ -119,6 +100,8 @@ impl Replicator {
             }
         }
         gone_before.into_iter().for_each(|actor| presence.end(actor, Removal::Destroyed, true));
+        peer.stays.unpin_released(&mut self.shadows);
+        peer.run = self.runs.request(&peer.stays);
         Ok(())
     }
 }

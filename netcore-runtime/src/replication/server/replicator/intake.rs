@@ -3,12 +3,15 @@
 use std::time::Duration;
 
 use super::Replicator;
-use crate::interest::{holds_writes, holds_writes_from_all};
+use crate::interest::{Flow, Moment};
 use crate::replication::Tick;
 use crate::replication::server::capture::Capturing;
 use crate::replication::server::shadow::Shadow;
 use crate::wire::Slot;
 use crate::world::{Change, Dormancy, Touch, World};
+
+/// How many actors are fetched from memory together.
+const PRELOAD: usize = 256;
 
 impl Replicator {
     /// Takes a level's actors as they were built, which is how clients have them too.
@@ -18,20 +21,23 @@ impl Replicator {
         let mut capturing =
             Capturing { world, schema: &catalog.schema, shadows, scratch, tick: self.tick };
         for &actor in actors {
-            capturing.shadows.ensure(capturing.world, actor).touch = Touch::SPAWNED;
+            let shadow = capturing.shadows.ensure(capturing.world, actor);
+            shadow.touch = Touch::SPAWNED;
+            shadow.follow(capturing.world, actor);
             capturing.actor(actor);
         }
     }
 
     pub(crate) fn begin(&mut self, world: &mut World, now: Duration) {
-        (self.tick, self.frame_time, self.now) =
-            (self.tick.next(), now.saturating_sub(self.now), now);
+        (self.tick, self.previous_send, self.now) = (self.tick.next(), self.now, now);
+        self.frame.resolved = self.tick;
         self.shadows.history.begin_tick();
         world.run_server_notifies();
         world.run_pre_replication(|world, actor| {
             let (settings, touch) =
                 (&world.objects.details(actor).settings, world.touches_of(actor));
-            let is_due = self.shadows.get(actor).is_none_or(|shadow| shadow.pace.is_due(now));
+            let is_due =
+                self.shadows.get(actor).is_none_or(|shadow| shadow.pace.is_due(now.into()));
             // A call or a client's arrival can have any write captured out of turn, and the callback
             // may be what keeps that write secret.
             let is_written = || world.family(actor).any(|member| world.marks.get(member) != 0);
@@ -52,6 +58,7 @@ impl Replicator {
         for &(actor, touch) in &self.frame.touched {
             let shadow = self.shadows.ensure(world, actor);
             shadow.touch = shadow.touch | touch;
+            shadow.follow(world, actor);
             self.dirty.insert(actor);
         }
         for &slot in &self.frame.dead {
@@ -61,9 +68,10 @@ impl Replicator {
             let (shadow, actor) = (self.shadows.ensure(world, slot), world.objects[slot].actor);
             shadow.marks |= marks;
             self.dirty.insert(actor);
-            if !world.replicates_at(actor) {
-                if shadow.alive {
-                    world.feed.push(Change::Changed(shadow.id));
+            let Shadow { id, alive, .. } = *shadow;
+            if self.shadows[actor].flow == Flow::Stopped {
+                if alive {
+                    world.feed.push(Change::Changed(id));
                 }
             } else if self.is_waiting.insert(actor) {
                 self.waiting.push(actor);
@@ -72,7 +80,8 @@ impl Replicator {
     }
 
     pub(crate) fn capture(&mut self, world: &mut World) {
-        let Self { frame, dirty, now, frame_time, .. } = self;
+        let (frame, dirty) = (&mut self.frame, &mut self.dirty);
+        let (now, before) = (Moment::from(self.now), Moment::from(self.previous_send));
         let calls = world.outbox.get_mut().calls.iter().filter(|call| call.reliable);
         frame.needed.extend(calls.map(|call| world.objects[call.target.slot()].actor));
         let ordered = |&&(actor, touch): &&(Slot, Touch)| {
@@ -81,9 +90,8 @@ impl Replicator {
         frame.needed.extend(frame.touched.iter().filter(ordered).map(|&(actor, _)| actor));
         self.waiting.retain(|&actor| {
             let is_open = dirty.contains(actor)
-                && world.replicates_at(actor)
-                && !holds_writes_from_all(&world.objects.details(actor).settings);
-            let is_due = is_open && self.shadows[actor].pace.is_due(*now);
+                && matches!(self.shadows[actor].flow, Flow::Open | Flow::HeldFromSome);
+            let is_due = is_open && self.shadows[actor].pace.is_due(now);
             if is_due {
                 frame.needed.push(actor);
             }
@@ -99,23 +107,31 @@ impl Replicator {
         let (shadows, scratch) = (&mut self.shadows, &mut self.capture_scratch);
         let mut capturing =
             Capturing { world, schema: &catalog.schema, shadows, scratch, tick: self.tick };
-        for &actor in frame.needed.iter().filter(|&&actor| dirty.remove(actor)) {
+        for (at, &actor) in frame.needed.iter().enumerate() {
+            if at % PRELOAD == 0 {
+                capturing.preload(&frame.needed[at..frame.needed.len().min(at + PRELOAD)]);
+            }
+            if !dirty.remove(actor) {
+                continue;
+            }
             let Shadow { touch, created, .. } = capturing.shadows[actor];
             let is_changed = capturing.actor(actor);
-            let settings = &mut capturing.world.objects.details_mut(actor).settings;
-            capturing.shadows[actor].pace.advance(settings, *now, *frame_time, is_changed);
-            let is_held = holds_writes(settings) && !touch.has(Touch::FLUSHED);
+            let shadow = &mut capturing.shadows[actor];
+            shadow.pace.advance(now, before, is_changed);
+            let is_held = shadow.flow.holds_writes() && !touch.has(Touch::FLUSHED);
             let is_news = is_changed && created != Tick::NEVER;
             let is_flushed =
                 (is_news && !is_held) || (touch.has(Touch::FLUSHED) && !touch.has(Touch::SETTINGS));
-            if settings.dormancy == Dormancy::Initial && is_flushed {
-                settings.dormancy = Dormancy::DormantAll;
+            if is_flushed && std::mem::take(&mut shadow.is_dormant_from_start) {
+                capturing.world.objects.details_mut(actor).settings.dormancy = Dormancy::DormantAll;
             }
             if is_news {
                 frame.changed.push(actor);
+                frame.is_changed.insert(actor);
                 frame.held.extend(is_held.then_some(actor));
             }
         }
+        self.runs.begin(&frame.changed);
         for &slot in &frame.dead {
             let actor = capturing.world.objects[slot].actor;
             if actor != slot && frame.needed.binary_search(&actor).is_ok() {

@@ -3,19 +3,25 @@
 //! 1. [`Replicator::begin`]: game code's last word, then relevancy.
 //! 2. [`Replicator::take_leave`], for each client: acks, losses, and the actors that it may no longer see.
 //! 3. [`Replicator::capture`]: the changes, once.
-//! 4. [`Replicator::send`], for each client: arrivals, calls, ends, and then its packets.
-//! 5. [`Replicator::finish`]: the dead are buried.
+//! 4. [`Replicator::prepare`], for each client: arrivals, calls and ends.
+//! 5. [`Replicator::write`]: the runs, once, and then each client's packets.
+//! 6. [`Replicator::finish`]: the dead are buried.
 
 mod delivery;
 mod intake;
+mod writing;
 
 use std::time::Duration;
 
+pub(crate) use self::writing::Recipient;
+use self::writing::Writers;
+use super::capture;
 use super::costs::Costs;
-use super::encodings::Encodings;
+use super::manifest::Manifest;
 use super::peer::Peer;
+use super::runs::Runs;
 use super::shadow::Shadows;
-use super::{capture, outgoing};
+
 use crate::connection::Connection;
 use crate::interest::{Interest, InterestSettings, Onlooker, SlotSet};
 use crate::replication::Tick;
@@ -31,6 +37,9 @@ struct Frame {
     /// Actors to capture whatever their rate: for a call, or for a client that is about to get them.
     needed: Vec<Slot>,
     changed: Vec<Slot>,
+    is_changed: SlotSet,
+    /// The earliest of the clients' baselines.
+    resolved: Tick,
     /// Changed actors whose writes are held from the clients that they sleep for.
     held: Vec<Slot>,
 }
@@ -43,7 +52,7 @@ pub(crate) struct Replicator {
     /// The present send, or between sends the last one.
     pub(crate) tick: Tick,
     pub(super) now: Duration,
-    frame_time: Duration,
+    previous_send: Duration,
     /// Actors with writes that are not captured.
     pub(super) dirty: SlotSet,
     /// Those of them that wait only for their update rate, and perhaps others.
@@ -52,9 +61,10 @@ pub(crate) struct Replicator {
     /// The placed actors that are gone, by level.
     gone: Vec<Vec<Slot>>,
     frame: Frame,
-    encodings: Encodings,
+    runs: Runs,
+    manifest: Manifest,
+    writers: Writers,
     capture_scratch: capture::Scratch,
-    outgoing_scratch: outgoing::Scratch,
     message: BitWriter,
 }
 
@@ -67,15 +77,17 @@ impl Replicator {
             shadows: Shadows::new(world.schema()),
             tick: Tick::FIRST,
             now: Duration::ZERO,
-            frame_time: Duration::ZERO,
+            previous_send: Duration::ZERO,
             dirty: SlotSet::default(),
             waiting: Vec::new(),
             is_waiting: SlotSet::default(),
             gone: vec![Vec::new(); world.catalog.levels.len()],
             frame: Frame::default(),
-            encodings: Encodings::default(),
+            runs: Runs::default(),
+            manifest: Manifest::default(),
+            writers: Writers::default(),
             capture_scratch: Default::default(),
-            outgoing_scratch: Default::default(),
+
             message: BitWriter::default(),
         }
     }
@@ -83,7 +95,7 @@ impl Replicator {
     /// Call it between sends.
     pub(crate) fn set_costs(&mut self, costs: Option<Costs>) {
         self.costs = costs;
-        self.encodings.reset(self.costs.as_mut());
+        self.writers.reset(&mut self.runs, self.costs.as_mut());
     }
 
     pub(crate) fn add_peer(&mut self, onlooker: Onlooker, connection: &Connection) -> Peer {
@@ -149,11 +161,12 @@ impl Replicator {
             self.shadows.unpin(slot);
         }
         self.shadows.release_unpinned(world);
-        self.encodings.reset(self.costs.as_mut());
+        self.writers.reset(&mut self.runs, self.costs.as_mut());
         world.outbox.get_mut().clear();
         frame.marked.clear();
         frame.needed.clear();
-        frame.changed.clear();
+        frame.changed.drain(..).for_each(|actor| _ = frame.is_changed.remove(actor));
+        self.manifest.forget_up_to(frame.resolved);
         frame.held.clear();
     }
 }

@@ -11,16 +11,28 @@ use crate::wire::BitWriter;
 
 impl UpdateWriter<'_> {
     /// Writes an object's changes since `baseline`, or its state. True if there are any.
-    #[inline]
     pub(super) fn fields(
         &mut self,
         shadow: &Shadow,
         baseline: Option<Tick>,
         all_initial: bool,
     ) -> bool {
+        let has_any = self.choose_fields(shadow, baseline, all_initial);
+        self.write_fields(shadow, baseline);
+        has_any
+    }
+
+    /// Fills `chosen`, and says whether it has any field.
+    #[inline]
+    pub(super) fn choose_fields(
+        &mut self,
+        shadow: &Shadow,
+        baseline: Option<Tick>,
+        all_initial: bool,
+    ) -> bool {
         let info = &self.schema[shadow.class];
-        let stored = self.shadows.fields(shadow, info);
-        let (met, fresh) = (self.key.audience.meets(shadow.groups()), self.key.fresh);
+        let stored = self.shadows.fields(shadow);
+        let (met, fresh) = (self.view.audience.meets(shadow.groups()), self.view.fresh);
         let conds = shadow.extras().map_or(&[][..], |extras| &extras.conds);
         let is_first = baseline.is_none() || fresh.after_absence;
         let visible = if is_first { met | INITIAL } else { met.when(!all_initial) };
@@ -44,11 +56,17 @@ impl UpdateWriter<'_> {
                 self.scratch.chosen.push((index, revealed || fresh.after_absence));
             }
         }
+        !self.scratch.chosen.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn write_fields(&mut self, shadow: &Shadow, baseline: Option<Tick>) {
+        let info = &self.schema[shadow.class];
+        let stored = self.shadows.fields(shadow);
         match baseline {
             Some(baseline) => self.changes(shadow, info, &stored, baseline),
             None => self.state(shadow, info, &stored),
         }
-        !self.scratch.chosen.is_empty()
     }
 
     /// One bit if every field is there for good. Else two for each: is it there, is it initial.

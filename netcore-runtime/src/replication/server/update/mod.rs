@@ -9,7 +9,7 @@ use super::costs::FieldCost;
 use super::shadow::{Shadow, Shadows};
 use crate::interest::Audience;
 use crate::replication::Tick;
-use crate::replication::record::{PartForm, write_links};
+use crate::replication::record::{PartForm, write_field_set, write_links};
 use crate::schema::{CondSet, Schema};
 use crate::wire::{BitWriter, Slot};
 use crate::world::Links;
@@ -25,11 +25,9 @@ pub(super) struct Fresh {
     pub(super) after_absence: bool,
 }
 
-/// All that an update depends on. Connections with equal keys get the same bits.
+/// All that an update depends on beside its baseline. Connections that agree on both get the same bits.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
-pub(super) struct Key {
-    /// `None` for a client that may not have the actor.
-    pub(super) baseline: Option<Tick>,
+pub(super) struct View {
     pub(super) audience: Audience,
     pub(super) fresh: Fresh,
     /// Subobjects that reliable calls keep on the client, each after its parent.
@@ -51,7 +49,9 @@ pub(super) struct UpdateWriter<'a> {
     pub(super) schema: &'a Schema,
     pub(super) shadows: &'a Shadows,
     pub(super) tick: Tick,
-    pub(super) key: &'a Key,
+    /// `None` for a client that may not have the actor.
+    pub(super) baseline: Option<Tick>,
+    pub(super) view: &'a View,
     pub(super) out: &'a mut BitWriter,
     pub(super) scratch: &'a mut Scratch,
     pub(super) costs: Option<&'a mut Vec<FieldCost>>,
@@ -60,29 +60,35 @@ pub(super) struct UpdateWriter<'a> {
 impl UpdateWriter<'_> {
     /// Writes the body of a spawn or an update. False if it says nothing new.
     pub(super) fn actor(&mut self, actor: Slot) -> bool {
-        let (shadow, baseline) = (&self.shadows[actor], self.key.baseline);
+        let (shadow, baseline) = (&self.shadows[actor], self.baseline);
+        let (mut links, mut is_listing, mut has_parts) = (None, false, false);
+        if let Some(extras) = shadow.extras() {
+            let is_new =
+                baseline.map_or(extras.links != Links::default(), |at| extras.links_changed > at);
+            links = is_new.then_some(&extras.links);
+            is_listing = self.choose_parts(actor, extras);
+            has_parts = is_listing || self.scratch.forms.iter().any(|(_, form)| form.is_some());
+        }
+        let has_fields = self.choose_fields(shadow, baseline, false);
         if baseline.is_none() {
             self.identity(shadow);
+        } else if has_fields && links.is_none() && !has_parts {
+            self.write_fields(shadow, baseline);
+            return true;
+        } else {
+            write_field_set(self.schema[shadow.class].fields.len(), std::iter::empty(), self.out);
         }
-        let Some(extras) = shadow.extras() else {
-            self.out.write_bit(false);
-            return self.fields(shadow, baseline, false) || baseline.is_none();
-        };
 
-        let has_links =
-            baseline.map_or(extras.links != Links::default(), |at| extras.links_changed > at);
-        let is_listing = self.choose_parts(actor, extras);
-        let has_parts = is_listing || self.scratch.forms.iter().any(|(_, form)| form.is_some());
-        self.out.write_bit(has_links || has_parts);
-        if has_links || has_parts {
-            self.out.write_bit(has_links);
-            if has_links {
-                write_links(&extras.links, self.out);
-            }
-            self.out.write_bit(has_parts);
+        self.out.write_bit(links.is_some());
+        links.inspect(|links| write_links(links, self.out));
+        self.out.write_bit(has_parts);
+        if baseline.is_some() {
+            self.out.write_bit(has_fields);
         }
-        let has_fields = self.fields(shadow, baseline, false);
-        (has_parts && self.parts(is_listing)) || has_fields || has_links || baseline.is_none()
+        if has_fields || baseline.is_none() {
+            self.write_fields(shadow, baseline);
+        }
+        (has_parts && self.parts(is_listing)) || has_fields || links.is_some() || baseline.is_none()
     }
 
     fn identity(&mut self, actor: &Shadow) {

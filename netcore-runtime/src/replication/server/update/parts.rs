@@ -1,6 +1,6 @@
 //! Chooses which of an actor's subobjects an update speaks of, and writes them.
 
-use super::{Fresh, Key, UpdateWriter};
+use super::{Fresh, UpdateWriter, View};
 use crate::interest::INITIAL;
 use crate::replication::Tick;
 use crate::replication::record::PartForm;
@@ -11,8 +11,8 @@ use crate::wire::Slot;
 impl UpdateWriter<'_> {
     /// Fills `forms`, and says whether the client must be given the complete list.
     pub(super) fn choose_parts(&mut self, actor: Slot, extras: &Extras) -> bool {
-        let Key { baseline, audience, fresh, held, entitled_since } = self.key;
-        let is_listing = match *baseline {
+        let (baseline, View { audience, fresh, held, entitled_since }) = (self.baseline, self.view);
+        let is_listing = match baseline {
             None => !extras.parts.is_empty() || !held.is_empty(),
             Some(baseline) => {
                 let regarded = fresh.conds != CondSet::EMPTY && !extras.parts.is_empty();
@@ -78,7 +78,7 @@ impl UpdateWriter<'_> {
             let is_initial = self.is_under_initial(slot);
             let is_news = match form {
                 PartForm::Kept => false,
-                PartForm::Changes => self.fields(shadow, self.key.baseline, is_initial),
+                PartForm::Changes => self.fields(shadow, self.baseline, is_initial),
                 PartForm::Whole => {
                     let parent = shadow.extras().and_then(|extras| extras.parent).unwrap_or(slot);
                     self.shadows[parent].id.write(self.out);
@@ -99,7 +99,7 @@ impl UpdateWriter<'_> {
     fn is_under_initial(&self, part: Slot) -> bool {
         let above = |extras: &&Extras| self.shadows[extras.parent?].extras();
         std::iter::successors(self.shadows[part].extras(), above).any(|extras| {
-            INITIAL.contains(extras.cond) && !self.key.audience.meets(&[]).contains(extras.cond)
+            INITIAL.contains(extras.cond) && !self.view.audience.meets(&[]).contains(extras.cond)
         })
     }
 }

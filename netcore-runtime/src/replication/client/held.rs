@@ -1,0 +1,28 @@
+//! The last wire value of every lane. Updates are decoded against these, as game code may have
+//! written to the copy.
+
+use crate::schema::TypeInfo;
+use crate::world::Place;
+
+/// By type, row after row.
+#[derive(Default)]
+pub(super) struct Held(Vec<Vec<u64>>);
+
+impl Held {
+    /// Gives a new copy lanes of zero.
+    pub(super) fn add(&mut self, place: Place, info: &TypeInfo) {
+        if self.0.len() <= place.class.index() {
+            self.0.resize(place.class.index() + 1, Vec::new());
+        }
+        let (table, end) =
+            (&mut self.0[place.class.index()], (place.row as usize + 1) * info.lanes.len());
+        table.resize(table.len().max(end), 0);
+        self.of(place, info).fill(0);
+    }
+
+    #[inline]
+    pub(super) fn of(&mut self, place: Place, info: &TypeInfo) -> &mut [u64] {
+        let width = info.lanes.len();
+        &mut self.0[place.class.index()][place.row as usize * width..][..width]
+    }
+}

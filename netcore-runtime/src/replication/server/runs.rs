@@ -1,0 +1,213 @@
+//! The records of one send's changed actors, laid out once for all connections with one baseline.
+
+use std::ops::Range;
+
+use super::costs::Costs;
+use super::encodings::{EncodingId, Encodings, MAX_RECORD_BITS, Source};
+use super::manifest::{Manifest, Position};
+use super::stays::Stays;
+use crate::interest::{SlotSet, SlotWord};
+use crate::replication::Tick;
+use crate::replication::record::Gaps;
+use crate::wire::{BitWriter, Slot};
+
+/// All runs take this many words of actors in turn, while those are in the cache.
+const BATCH_WORDS: usize = 16;
+
+/// A run's place among those of its send.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct RunId(usize);
+
+/// Where a record starts in its run.
+#[derive(Debug, Clone, Copy, Default)]
+struct Start {
+    gap: usize,
+    body: usize,
+}
+
+/// A record for each changed actor that some connection has in step from this baseline.
+#[derive(Debug, Default)]
+pub(super) struct Run {
+    baseline: Tick,
+    /// Beside each word of the changed actors, those that are wanted.
+    wanted: Vec<usize>,
+    pub(super) slots: Vec<Slot>,
+    /// `slots` as a set, each word with its records.
+    words: Vec<(SlotWord, Range<usize>)>,
+    /// Where `slots` is in the manifest.
+    pub(super) position: Position,
+    gaps: BitWriter,
+    bodies: BitWriter,
+    /// One for each record, and one for the end.
+    starts: Vec<Start>,
+    encodings: Vec<EncodingId>,
+    /// The actors that are left out as too large.
+    pub(super) oversized: Vec<Slot>,
+}
+
+#[derive(Default)]
+pub(super) struct Runs {
+    changed: Vec<SlotWord>,
+    runs: Vec<Run>,
+    in_use: usize,
+    encodings: Encodings,
+    /// Beside each word of the changed actors, those that one connection has in step.
+    hits: Vec<usize>,
+    words: Vec<SlotWord>,
+}
+
+impl Runs {
+    /// Starts a send in which these actors, which ascend, have changed.
+    pub(super) fn begin(&mut self, changed: &[Slot]) {
+        self.changed.clear();
+        SlotWord::gather(changed, &mut self.changed);
+    }
+
+    /// Notes what a connection needs, and returns the run that will have it, if it needs anything.
+    pub(super) fn request(&mut self, stays: &Stays) -> Option<RunId> {
+        self.hits.clear();
+        self.hits.extend(self.changed.iter().map(|&word| stays.in_step.intersect(word).bits));
+        if self.hits.iter().all(|&bits| bits == 0) {
+            return None;
+        }
+        let known = self.runs[..self.in_use].iter().position(|run| run.baseline == stays.resolved);
+        let index = known.unwrap_or_else(|| {
+            self.in_use += 1;
+            self.runs.resize_with(self.runs.len().max(self.in_use), Run::default);
+            self.runs[self.in_use - 1].restart(stays.resolved, self.changed.len());
+            self.in_use - 1
+        });
+        self.runs[index].wanted.iter_mut().zip(&self.hits).for_each(|(all, own)| *all |= own);
+        Some(RunId(index))
+    }
+
+    /// Writes the runs that were requested.
+    pub(super) fn encode(&mut self, source: Source<'_>, manifest: &mut Manifest) {
+        let runs = &mut self.runs[..self.in_use];
+        for (batch, words) in self.changed.chunks(BATCH_WORDS).enumerate() {
+            for run in &mut *runs {
+                for (at, &(mut word)) in (batch * BATCH_WORDS..).zip(words) {
+                    word.bits = run.wanted[at];
+                    word.slots().for_each(|actor| run.add(actor, source, &mut self.encodings));
+                }
+            }
+        }
+        for run in runs {
+            run.position = manifest.add(source.tick, &run.slots);
+            self.words.clear();
+            SlotWord::gather(&run.slots, &mut self.words);
+            let mut end = 0;
+            run.words.extend(self.words.iter().map(|&word| {
+                let start = end;
+                end += word.bits.count_ones() as usize;
+                (word, start..end)
+            }));
+        }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: RunId) -> &Run {
+        &self.runs[id.0]
+    }
+
+    /// Counts one more sending of these records.
+    pub(super) fn note_use(&mut self, id: RunId, records: Range<usize>) {
+        self.runs[id.0].encodings[records].iter().for_each(|&id| self.encodings.note_use(id));
+    }
+
+    /// Forgets the last send, after adding what it cost to `costs`.
+    pub(super) fn reset(&mut self, costs: Option<&mut Costs>) {
+        self.encodings.reset(costs);
+        self.in_use = 0;
+    }
+}
+
+impl Run {
+    fn restart(&mut self, baseline: Tick, words: usize) {
+        self.baseline = baseline;
+        self.wanted.clear();
+        self.wanted.resize(words, 0);
+        self.slots.clear();
+        self.words.clear();
+        self.gaps.clear();
+        self.bodies.clear();
+        self.starts.clear();
+        self.starts.push(Start::default());
+        self.encodings.clear();
+        self.oversized.clear();
+    }
+
+    #[inline]
+    fn add(&mut self, actor: Slot, source: Source<'_>, encodings: &mut Encodings) {
+        let id = encodings.encode(source, actor, Some(self.baseline), None);
+        let encoding = encodings.get(id);
+        if encoding.bits.len() > MAX_RECORD_BITS {
+            self.oversized.push(actor);
+        } else if encoding.has_news {
+            self.slots
+                .last()
+                .map_or(Gaps::default(), |&last| Gaps::after(last))
+                .write(actor, &mut self.gaps);
+            self.bodies.append_range(&encodings.bits, encoding.bits.clone());
+            self.starts.push(Start { gap: self.gaps.len(), body: self.bodies.len() });
+            self.slots.push(actor);
+            self.encodings.push(id);
+        }
+    }
+
+    /// Appends the stretches of records whose actors are in `set`.
+    #[inline]
+    pub(super) fn select(&self, set: &SlotSet, spans: &mut Vec<Range<usize>>) {
+        let mut open = 0..0;
+        let mut add = |records: Range<usize>| {
+            if open.end != records.start {
+                let closed = std::mem::replace(&mut open, records.clone());
+                spans.extend(Some(closed).filter(|span| !span.is_empty()));
+            }
+            open.end = records.end;
+        };
+        for (word, records) in &self.words {
+            let hit = set.intersect(*word);
+            if hit.bits == word.bits {
+                add(records.clone());
+            } else {
+                let indices = hit.slots().map(|actor| records.start + word.rank(actor));
+                indices.for_each(|index| add(index..index + 1));
+            }
+        }
+        spans.extend(Some(open).filter(|span| !span.is_empty()));
+    }
+
+    /// The bits of these records, but for the first one's gap.
+    #[inline]
+    pub(super) fn cost(&self, Range { start, end }: Range<usize>) -> usize {
+        self.starts[end].gap - self.starts[start + 1].gap + self.starts[end].body
+            - self.starts[start].body
+    }
+
+    /// The end of the longest start of `records` that costs at most `room`, and the first at least.
+    #[inline]
+    pub(super) fn fit(&self, records: Range<usize>, room: usize) -> usize {
+        let limit = room + self.starts[records.start + 1].gap + self.starts[records.start].body;
+        let ends = &self.starts[records.start + 2..records.end + 1];
+        records.start + 1 + ends.partition_point(|end| end.gap + end.body <= limit)
+    }
+
+    #[inline]
+    pub(super) fn write_slots(&self, records: Range<usize>, gaps: &mut Gaps, out: &mut BitWriter) {
+        gaps.write(self.slots[records.start], out);
+        out.append_range(
+            &self.gaps,
+            self.starts[records.start + 1].gap..self.starts[records.end].gap,
+        );
+        *gaps = Gaps::after(self.slots[records.end - 1]);
+    }
+
+    #[inline]
+    pub(super) fn write_bodies(&self, records: Range<usize>, out: &mut BitWriter) {
+        out.append_range(
+            &self.bodies,
+            self.starts[records.start].body..self.starts[records.end].body,
+        );
+    }
+}
