@@ -247,6 +247,22 @@ impl Game {
         self
     }
 
+    /// How many threads write a server's packets, the one that calls `send` included: 1 by default,
+    /// and at most 256. The bytes are the same for any number.
+    ///
+    /// It pays from about a hundred busy connections on. A connection that is over its budget is
+    /// still ranked on the calling thread, as scores may run game code.
+    #[cfg(feature = "rayon")]
+    #[track_caller]
+    pub fn send_threads(mut self, count: usize) -> Self {
+        assert!(
+            (1..=256).contains(&count),
+            "send_threads of {count} is out of range: give from 1 to 256"
+        );
+        self.setup.send_threads = count;
+        self
+    }
+
     /// How long an actor stays on a client after it stops being relevant: 5 s by default.
     pub fn relevancy_grace(mut self, grace: Duration) -> Self {
         self.setup.set_relevancy_grace(grace);

@@ -44,6 +44,7 @@ mod sockets;
 mod stats;
 mod subobjects;
 mod tear_off;
+mod threads;
 mod update_rates;
 mod url;
 mod values;

@@ -27,8 +27,10 @@ pub(crate) use counter::{Sequence, expand};
 pub(crate) use epoch::Epoch;
 pub use packet::MAX_PACKET_BYTES;
 pub(crate) use packet::{Fate, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
+#[cfg(feature = "rayon")]
+pub(crate) use sending::Paused;
 pub(crate) use sending::Sending;
-pub(crate) use stream::StreamOffset;
+pub(crate) use stream::{Incoming, StreamOffset};
 pub(crate) use unreliable::MessageNumber;
 
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_VALUE_BYTES};
@@ -71,6 +73,9 @@ pub(crate) struct Connection {
     pub(crate) traffic: Traffic,
     packet: BitWriter,
     last_heard: Duration,
+    /// When it last sent something that must arrive.
+    last_busy: Duration,
+    idle_keep_alive: Duration,
     /// How many frames have sent on it.
     sends: u64,
 }
@@ -92,6 +97,8 @@ impl Connection {
             traffic: Traffic::default(),
             packet: BitWriter::default(),
             last_heard: now,
+            last_busy: now,
+            idle_keep_alive: Duration::ZERO,
             sends: 0,
         }
     }

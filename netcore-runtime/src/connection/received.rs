@@ -42,7 +42,7 @@ pub(super) struct Received {
 impl Default for Received {
     fn default() -> Self {
         Self {
-            statuses: VecDeque::new(),
+            statuses: VecDeque::with_capacity(WINDOW),
             oldest: Sequence::FIRST.0,
             newest: None,
             lowest: [u64::MAX; REPEATS],

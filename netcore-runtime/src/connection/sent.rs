@@ -99,6 +99,12 @@ impl Sent {
         self.packets.push_back(Packet { at: now, bytes: bytes as u16, in_flight, acked: false });
     }
 
+    /// Whether every packet has met its fate, and the layer above has heard of it.
+    #[inline]
+    pub(super) fn is_settled(&self) -> bool {
+        self.first_in_flight == self.next().0 && self.fates.is_empty()
+    }
+
     pub(super) fn unanswered_for(&self, now: Duration) -> Duration {
         self.unanswered_since.map_or(Duration::ZERO, |since| now.saturating_sub(since))
     }

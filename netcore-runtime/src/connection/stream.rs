@@ -225,6 +225,33 @@ impl Incoming {
         }
     }
 
+    /// Hands `take` each message in turn, with how many bytes are waiting. It stops before the first
+    /// that is not taken.
+    #[inline(always)]
+    pub(crate) fn drain<E: From<DecodeError>>(
+        &mut self,
+        mut take: impl FnMut(BitReader<'_>, usize) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        loop {
+            let rest = &self.buffer.bytes[(self.read - self.buffer.start) as usize..];
+            let (start, len) = match *rest {
+                [len @ ..0x80, ..] if usize::from(len) < rest.len() => (1, len.into()),
+                _ => match self.next_message()? {
+                    Some(Range { start, end }) => {
+                        ((start - self.read) as usize, (end - start) as usize)
+                    }
+                    None => break,
+                },
+            };
+            if !take(BitReader::of_prefix(&rest[start..], len), rest.len())? {
+                break;
+            }
+            self.read += (start + len) as u64;
+        }
+        self.buffer.forget_before(self.read);
+        Ok(())
+    }
+
     #[inline]
     fn next_message(&self) -> Result<Option<Range<u64>>, DecodeError> {
         let mut len = 0;

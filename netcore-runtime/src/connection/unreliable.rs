@@ -49,6 +49,11 @@ impl Messages {
         has_room
     }
 
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
     pub(crate) fn clear(&mut self) {
         self.bits.clear();
         self.list.clear();

@@ -49,7 +49,7 @@ impl Host {
         inheritance: Inheritance,
     ) -> Self {
         let world = setup.new_world(mode, inheritance);
-        let replicator = Replicator::new(&world, &setup.interest, setup.reliable_limit);
+        let replicator = new_replicator(&world, &setup);
         let lines = setup.agreement(&world);
         let checksum = Checksum::of_lines(&lines);
         let (scene, admission, has_carried_copies, levels) = Default::default();
@@ -91,8 +91,7 @@ impl Host {
     fn replicate_afresh(&mut self) {
         self.world.start_afresh();
         let costs = self.replicator.costs.take();
-        self.replicator =
-            Replicator::new(&self.world, &self.setup.interest, self.setup.reliable_limit);
+        self.replicator = new_replicator(&self.world, &self.setup);
         self.replicator.set_costs(costs);
     }
 
@@ -145,4 +144,11 @@ impl Host {
         self.world.stop_listening();
         self.scene.clear(&self.setup, &mut self.world, why);
     }
+}
+
+fn new_replicator(world: &World, setup: &Setup) -> Replicator {
+    let replicator = Replicator::new(world, &setup.interest, setup.reliable_limit);
+    #[cfg(feature = "rayon")]
+    let replicator = replicator.with_threads(setup.send_threads);
+    replicator
 }

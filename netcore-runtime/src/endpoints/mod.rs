@@ -20,11 +20,12 @@ mod setup;
 mod stats;
 mod uplink;
 
+pub use crate::replication::Outlet;
 pub use applicant::{Applicant, ApplicantId};
 pub use client::Client;
 pub use framework::{Framework, Verdict};
 pub use map::{Loading, MapSetup, Phase};
-pub use server::{Outlet, Server};
+pub use server::Server;
 pub use setup::Setup;
 pub use stats::{ConnectionStats, FieldStats, RpcStats, Stats, TypeStats};
 

@@ -12,7 +12,7 @@ use super::session::{Session, Stage};
 use super::setup::Setup;
 use super::stats::{ConnectionStats, Stats, type_stats};
 use super::{Client, farewell};
-use crate::replication::{Costs, Divergence, Explanation, Peer, compare};
+use crate::replication::{Costs, Divergence, Explanation, Outlet, Peer, compare};
 use crate::wire::NetId;
 use crate::world::{
     ConnectionId, Destination, DisconnectReason, EndPlay, Inheritance, NetMode, World,
@@ -20,16 +20,6 @@ use crate::world::{
 
 /// How often game code is told each player's round trip.
 const PING_EVERY: Duration = Duration::from_millis(250);
-
-/// Where a server's datagrams go.
-pub trait Outlet {
-    /// How many datagrams `send` takes for this connection now.
-    fn room(&self, connection: ConnectionId) -> usize;
-    /// Sends a datagram.
-    fn send(&mut self, connection: ConnectionId, datagram: &[u8]);
-    /// The server is done with the connection. `farewell` is its last packet once more.
-    fn close(&mut self, connection: ConnectionId, farewell: &[u8]);
-}
 
 /// A server's world and its connections.
 pub struct Server {
@@ -174,7 +164,7 @@ impl Server {
             }
         }
         let recipients = self.sessions.values_mut().filter_map(Session::recipient);
-        replicator.write(world, recipients, &mut |id, packet| outlet.send(id, packet));
+        replicator.write(world, recipients, outlet);
         for session in self.sessions.values() {
             world.warn_of_unsent_calls(session.connection.unreliable.dropped);
         }

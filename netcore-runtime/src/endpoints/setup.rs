@@ -30,6 +30,8 @@ pub struct Setup {
     pub timeout: Duration,
     pub reliable_limit: usize,
     pub multicast_cap: u32,
+    #[cfg(feature = "rayon")]
+    pub send_threads: usize,
     pub change_feed: bool,
     pub detailed_stats: bool,
     pub login_timeout: Duration,
@@ -61,6 +63,8 @@ impl Setup {
             timeout: Duration::from_secs(20),
             reliable_limit: 8 << 20,
             multicast_cap: 2,
+            #[cfg(feature = "rayon")]
+            send_threads: 1,
             change_feed: false,
             detailed_stats: false,
             login_timeout: Duration::from_secs(15),

@@ -64,7 +64,7 @@ type Handled = Result<(), DisconnectReason>;
 impl Uplink {
     pub(super) fn new(setup: &Setup, now: Duration) -> Self {
         let (connection, bandwidth) =
-            (Connection::new(now, setup.bandwidth, true), setup.bandwidth);
+            (Connection::new(now, setup.bandwidth, true).outliving(setup.timeout), setup.bandwidth);
         let (next, mirroring, welcome, held, owed, ending) = Default::default();
         Self {
             connection,

@@ -9,7 +9,7 @@ use super::leaders::Leaders;
 use super::node::ZoneKey;
 use super::{InterestSettings, SlotSet};
 use crate::schema::TypeIndex;
-use crate::wire::{NetId, Slot};
+use crate::wire::{NetId, Slot, look_ahead, prefetch_at};
 use crate::world::{ConnectionId, LevelIndex, Player, Touch, Viewer, World};
 
 /// Whether a type has its own test of relevancy. Only asking an actor tells.
@@ -94,6 +94,20 @@ impl Graph {
         self.own_tests[record.class.index()] != OwnTest::No
     }
 
+    /// Whether any actor may have a test of its own.
+    pub(super) fn has_own_tests(&self, world: &World) -> bool {
+        let mut classes = (0..).map(TypeIndex).zip(&self.own_tests);
+        classes
+            .any(|(class, &test)| test != OwnTest::No && world.objects_of(class).next().is_some())
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, actor: Slot) {
+        prefetch_at(&self.records, actor.index());
+        prefetch_at(&self.records, actor.index() + 1);
+        self.grid.prefetch(actor);
+    }
+
     pub(super) fn listed(&self) -> impl Iterator<Item = Slot> {
         self.listed.iter()
     }
@@ -131,7 +145,14 @@ impl Graph {
                 self.news.changed.push(actor);
             }
         }
-        for &(slot, marks) in marked {
+        for (at, &(slot, marks)) in marked.iter().enumerate() {
+            let is_located = |slot| self.located.contains(slot);
+            look_ahead(
+                marked,
+                at,
+                |(it, _)| _ = is_located(it).then(|| self.grid.prefetch(it)),
+                |_| {},
+            );
             if !settings.nodes.is_empty() && self.record(slot).is_some() {
                 self.file(world, settings, slot);
             } else if self.located.contains(slot)

@@ -23,6 +23,11 @@ pub(crate) struct Interest {
     /// When each `force_relevant` ends.
     forced: Timers,
     scratch: Scratch,
+    /// The players as of the last update. `None` if a connection has come or changed since.
+    viewers: Option<Vec<Player>>,
+    /// No grace time ends before this.
+    next_expiry: Duration,
+    has_transitions: bool,
 }
 
 impl Interest {
@@ -35,12 +40,16 @@ impl Interest {
             no_scope: Scope::new(ConnectionId(0)),
             forced: Timers::default(),
             scratch: Scratch::default(),
+            viewers: None,
+            next_expiry: Duration::ZERO,
+            has_transitions: false,
         }
     }
 
     /// The connection starts without any level.
     pub(crate) fn add_connection(&mut self, connection: ConnectionId) {
         if let Err(at) = self.connections.binary_search(&connection) {
+            self.viewers = None;
             self.connections.insert(at, connection);
             self.scopes.insert(at, Scope::new(connection));
         }
@@ -68,6 +77,7 @@ impl Interest {
     pub(crate) fn load_level(&mut self, connection: ConnectionId, level: LevelIndex) {
         if let Some(scope) = self.scope_mut(connection).filter(|it| !it.levels.contains(&level)) {
             scope.levels.push(level);
+            self.viewers = None;
         }
     }
 
@@ -83,6 +93,12 @@ impl Interest {
         touched: &[(Slot, Touch)],
         marked: &[(Slot, u64)],
     ) {
+        if touched.is_empty() && marked.is_empty() && self.is_still(world, now) {
+            if std::mem::take(&mut self.has_transitions) {
+                self.scopes.iter_mut().for_each(|scope| scope.transitions.clear());
+            }
+            return;
+        }
         self.graph.update(world, &self.settings, touched, marked);
         // Expiring first lets a grace time of zero hold for this send.
         self.forced.expire(now, &mut self.graph.news.switched);
@@ -95,9 +111,27 @@ impl Interest {
             self.graph.poll(world, &scope.roll[0]);
         }
         let round = Round { world, settings: &self.settings, forced: &self.forced, now };
+        (self.next_expiry, self.has_transitions) = (self.forced.next(), false);
         for scope in &mut self.scopes {
             scope.update(&round, &mut self.graph, &mut self.scratch);
+            self.next_expiry = self.next_expiry.min(scope.lingering.next());
+            self.has_transitions |= !scope.transitions.is_empty();
         }
+        self.viewers.get_or_insert_default().clone_from(&world.players.list);
+    }
+
+    /// Whether no answer can change while no actor does. Game code may read anything.
+    fn is_still(&self, world: &World, now: Duration) -> bool {
+        now < self.next_expiry
+            && self.settings.nodes.is_empty()
+            && !self.graph.has_own_tests(world)
+            && self.viewers.as_ref() == Some(&world.players.list)
+    }
+
+    /// Whether the last update changed what is relevant to any connection.
+    #[inline]
+    pub(crate) fn has_transitions(&self) -> bool {
+        self.has_transitions
     }
 
     fn gather_players(&mut self, world: &World) {

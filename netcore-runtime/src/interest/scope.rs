@@ -92,7 +92,12 @@ impl Scope {
 
         let mut transitions = std::mem::take(&mut self.transitions);
         transitions.retain(|&actor| self.settle(actor, graph, round.forced));
-        transitions.sort_unstable();
+        // They come as a few ascending stretches, which this sort merges.
+        if transitions.len() > 1024 {
+            transitions.sort()
+        } else {
+            transitions.sort_unstable()
+        }
         self.transitions = transitions;
     }
 

@@ -111,6 +111,7 @@ impl Sight {
         scratch: &mut Scratch,
         mut report: impl FnMut(Slot, bool),
     ) {
+        scratch.suspects.iter().take(16).for_each(|&actor| graph.prefetch(actor));
         scratch.walk.down(graph.leaders.links(), &mut scratch.suspects, |actor| {
             let Some(record) = graph.record(actor) else { return };
             let leader = graph.leaders.leader_of(actor);

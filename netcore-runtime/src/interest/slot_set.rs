@@ -2,7 +2,7 @@
 
 use bitvec::vec::BitVec;
 
-use crate::wire::Slot;
+use crate::wire::{Slot, ones};
 
 /// `bitvec` holds the bits. The hot loops work on its words, which measured several times faster.
 #[derive(Debug, Default, Clone)]
@@ -30,12 +30,8 @@ impl SlotWord {
 
     /// In ascending order.
     #[inline]
-    pub(crate) fn slots(mut self) -> impl Iterator<Item = Slot> {
-        std::iter::from_fn(move || {
-            let bit = (self.bits != 0).then(|| self.bits.trailing_zeros())?;
-            self.bits &= self.bits - 1;
-            Some(Slot((self.at * WORD) as u32 + bit))
-        })
+    pub(crate) fn slots(self) -> impl Iterator<Item = Slot> {
+        ones(self.bits as u64).map(move |bit| Slot((self.at * WORD + bit) as u32))
     }
 
     /// How many members come before `slot`, which belongs in this word.

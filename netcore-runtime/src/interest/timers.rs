@@ -40,6 +40,12 @@ impl Timers {
         self.queue.iter().map(|&Reverse((_, slot))| slot)
     }
 
+    /// No timer is due before this.
+    #[inline]
+    pub(super) fn next(&self) -> Duration {
+        self.queue.peek().map_or(Duration::MAX, |next| next.0.0)
+    }
+
     /// Ends the timers that are due, and adds their slots to `out`.
     pub(super) fn expire(&mut self, now: Duration, out: &mut Vec<Slot>) {
         while let Some(&Reverse((_, slot))) = self.queue.peek().filter(|next| next.0.0 <= now) {

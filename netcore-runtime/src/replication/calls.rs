@@ -111,7 +111,7 @@ impl<'a> IncomingCall<'a> {
     }
 
     /// The target's slot. Warns if it is gone.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_target(&self, world: &World) -> Option<Slot> {
         let slot =
             world.objects.find(self.target).filter(|&slot| world.objects[slot].class == self.class);
@@ -125,6 +125,49 @@ impl<'a> IncomingCall<'a> {
 
     pub(super) fn warn_dropped(&self, world: &World, topic: &'static str, why: &str) {
         world.warn_call_dropped((self.class, self.rpc), self.target, topic, why);
+    }
+}
+
+/// The heading of the last reliable call from a client. Calls come in runs, and
+/// one with the same bits need not be read and checked again.
+#[derive(Debug, Default)]
+pub(super) struct RecentCall(Option<Heading>);
+
+#[derive(Debug, Clone, Copy)]
+struct Heading {
+    bits: u64,
+    width: u32,
+    target: NetId,
+    class: TypeIndex,
+    rpc: usize,
+    rate: Option<f64>,
+}
+
+impl RecentCall {
+    /// The call and its `rate`. `None` for a message that is not a client's call.
+    #[inline(always)]
+    pub(super) fn read<'a>(
+        &mut self,
+        world: &World,
+        message: BitReader<'a>,
+    ) -> Result<Option<(IncomingCall<'a>, Option<f64>)>, DecodeError> {
+        let mut arguments = message.clone();
+        if let Some(Heading { bits, width, target, class, rpc, rate }) = self.0
+            && arguments.read(width).is_ok_and(|read| read == bits)
+        {
+            return Ok(Some((IncomingCall { target, class, rpc, arguments }, rate)));
+        }
+        let Message::Call(call, None) = Message::read(world, Tick::FIRST, message.clone())? else {
+            return Ok(None);
+        };
+        let IncomingCall { target, class, rpc, .. } = call;
+        let (width, rate) = (
+            (message.remaining() - call.arguments.remaining()) as u32,
+            call.descriptor(world).rate,
+        );
+        let bits = (width <= 64).then(|| message.clone().read(width)).transpose()?;
+        self.0 = bits.map(|bits| Heading { bits, width, target, class, rpc, rate });
+        Ok(Some((call, rate)))
     }
 }
 

@@ -18,5 +18,5 @@ pub use convergence::Divergence;
 pub(crate) use convergence::compare;
 pub(crate) use fingerprint::level_fingerprint;
 pub(crate) use server::{Costs, Counts, Peer, Recipient, Replicator};
-pub use server::{Explanation, FieldExplanation};
+pub use server::{Explanation, FieldExplanation, Outlet};
 pub(crate) use tick::Tick;

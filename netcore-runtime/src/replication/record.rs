@@ -18,7 +18,7 @@
 //! applied tells it whether a late record is from the same stay of the actor.
 
 use crate::interest::Standing;
-use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, small_len};
+use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, ones, small_len};
 use crate::world::Links;
 
 pub(super) const PAYLOAD_HEADER_BITS: usize = super::Tick::WIDTH as usize;
@@ -153,7 +153,14 @@ pub(super) fn read_standing(input: &mut BitReader<'_>) -> Result<Standing, Decod
     })
 }
 
-pub(super) fn write_links(links: &Links, out: &mut BitWriter) {
+#[inline]
+pub(super) fn write_ties(links: Option<&Links>, has_parts: bool, out: &mut BitWriter) {
+    out.write_bit(links.is_some());
+    links.inspect(|links| write_links(links, out));
+    out.write_bit(has_parts);
+}
+
+fn write_links(links: &Links, out: &mut BitWriter) {
     let Links { owner, instigator, attached_to, controller, pawn, hidden } = *links;
     for link in [owner, instigator, attached_to, controller, pawn] {
         out.write_bit(link.is_some());
@@ -193,7 +200,7 @@ pub(super) fn write_field_set(
 }
 
 /// Reads which of `count` fields follow into `indices`.
-#[inline]
+#[inline(always)]
 pub(super) fn read_field_set(
     count: usize,
     input: &mut BitReader<'_>,
@@ -201,11 +208,7 @@ pub(super) fn read_field_set(
 ) -> Result<(), DecodeError> {
     indices.clear();
     if count <= MAX_MASKED_FIELDS {
-        let mut mask = input.read(count as u32)?;
-        while mask != 0 {
-            indices.push(mask.trailing_zeros() as usize);
-            mask &= mask - 1;
-        }
+        ones(input.read(count as u32)?).for_each(|index| indices.push(index));
         return Ok(());
     }
     let mut next = 0_usize;

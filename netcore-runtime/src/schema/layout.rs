@@ -105,6 +105,12 @@ impl FieldInfo {
         out.run(|out| (self.codec.encode)(value, out, &self.format))
     }
 
+    /// The lanes of a value of this field, which is stored as lanes.
+    #[inline]
+    pub(crate) fn lanes_of<'e>(&self, value: &dyn Any, out: &'e mut Encoder) -> &'e [u64] {
+        out.run_lanes(|out| (self.codec.encode)(value, out, &self.format))
+    }
+
     /// Puts a value into `out` unrounded, for comparing values of types without `PartialEq`.
     pub(crate) fn encode_exact(&self, value: &dyn Any, out: &mut Encoder) {
         // What was written before a refusal serves a comparison as well.

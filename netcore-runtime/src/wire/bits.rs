@@ -12,13 +12,23 @@ compile_error!("netcore views its bit stream's words as little-endian bytes");
 /// A word with its lowest `width` bits set.
 #[inline]
 pub(crate) const fn low_mask(width: u32) -> u64 {
-    if width >= 64 { u64::MAX } else { (1 << width) - 1 }
+    !u64::MAX.unbounded_shl(width)
 }
 
 /// How many bits it takes to write every number up to `max`.
 #[inline]
 pub(crate) const fn width_of(max: u64) -> u32 {
     64 - max.leading_zeros()
+}
+
+/// The places of a word's set bits, ascending.
+#[inline]
+pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let place = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(place)
+    })
 }
 
 /// How many bits [`BitWriter::write_small`] takes.
@@ -319,7 +329,7 @@ impl<'a> BitReader<'a> {
         u32::try_from(shifted - (1 << order)).map_err(|_| DecodeError::Invalid("a count"))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_varying(&mut self) -> Result<u64, DecodeError> {
         let pairs = self.read(5)? as u32 + 1;
         self.read(pairs * 2)

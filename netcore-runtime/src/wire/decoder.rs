@@ -1,13 +1,15 @@
 //! Reads one value from bits that nobody vouches for, within fixed limits of depth and memory.
 
-use super::bits::{BitReader, width_of};
+use super::bits::BitReader;
 use super::limits::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_DEPTH};
-use super::{DecodeError, Format};
+use super::{DecodeError, Format, Lane};
 
 /// The source of [`NetValue::decode`](super::NetValue::decode), good for one value.
 #[derive(Debug)]
 pub struct Decoder<'a> {
     pub(crate) bits: BitReader<'a>,
+    /// The lanes that are left, while a value is put together from them.
+    lanes: Option<&'a [u64]>,
     depth: u32,
     decoded_bytes: usize,
 }
@@ -15,7 +17,27 @@ pub struct Decoder<'a> {
 impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn new(bits: BitReader<'a>) -> Self {
-        Self { bits, depth: 0, decoded_bytes: 0 }
+        Self { bits, lanes: None, depth: 0, decoded_bytes: 0 }
+    }
+
+    /// For a value whose wire type has these lanes.
+    #[inline]
+    pub(crate) fn of_lanes(lanes: &'a [u64]) -> Self {
+        Self { lanes: Some(lanes), ..Self::new(BitReader::new(&[])) }
+    }
+
+    /// Reads one number.
+    #[inline(always)]
+    pub(crate) fn lane(&mut self, lane: Lane) -> Result<u64, DecodeError> {
+        match &mut self.lanes {
+            Some(lanes) => lanes.split_off_first().copied().ok_or(DecodeError::Truncated),
+            None => lane.read(&mut self.bits),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_giving_lanes(&self) -> bool {
+        self.lanes.is_some()
     }
 
     /// Decodes one value, and moves `bits` past it.
@@ -33,7 +55,7 @@ impl<'a> Decoder<'a> {
     /// Reads which of an enum's `count` variants follows. The result is below `count`.
     #[inline]
     pub fn variant(&mut self, count: u32) -> Result<u32, DecodeError> {
-        let index = self.bits.read(width_of(count.saturating_sub(1).into()))? as u32;
+        let index = self.lane(Lane::of_variants(count))? as u32;
         if index < count { Ok(index) } else { Err(DecodeError::Invalid("an enum's variant")) }
     }
 
@@ -84,7 +106,7 @@ impl<'a> Decoder<'a> {
     /// Reads the one bit that stands for an element of none. It began with `before` bits left.
     #[inline]
     pub(super) fn skip_padding(&mut self, before: usize) -> Result<(), DecodeError> {
-        if self.bits.remaining() == before {
+        if self.bits.remaining() == before && !self.is_giving_lanes() {
             self.bits.read_bit()?;
         }
         Ok(())

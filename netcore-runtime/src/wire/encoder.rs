@@ -1,8 +1,8 @@
 //! Writes one value, and enforces on the sender every limit that the receiver will enforce.
 
-use super::bits::{BitWriter, width_of};
+use super::bits::BitWriter;
 use super::limits::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_DEPTH, MAX_VALUE_BYTES};
-use super::{EncodeError, Format, NetId};
+use super::{EncodeError, Format, Lane, MAX_LANES, NetId};
 
 /// The sink of [`NetValue::encode`](super::NetValue::encode). Reused from value to value.
 #[derive(Debug, Default)]
@@ -15,6 +15,9 @@ pub struct Encoder {
     error: Option<EncodeError>,
     depth: u32,
     decoded_bytes: usize,
+    /// While a value is taken apart into lanes, how many it has had. They do not go into `bits`.
+    lane_count: Option<usize>,
+    lanes: [u64; MAX_LANES],
 }
 
 impl Encoder {
@@ -23,6 +26,32 @@ impl Encoder {
     pub(crate) fn run(&mut self, encode: impl FnOnce(&mut Self)) -> Result<(), EncodeError> {
         self.forget_values();
         self.run_next(encode)
+    }
+
+    /// Takes apart a value whose wire type has lanes. That cannot fail.
+    #[inline]
+    pub(crate) fn run_lanes(&mut self, encode: impl FnOnce(&mut Self)) -> &[u64] {
+        self.forget_values();
+        self.lane_count = Some(0);
+        encode(self);
+        &self.lanes[..self.lane_count.take().unwrap_or(0)]
+    }
+
+    /// Writes one number. Every value that can have lanes writes through this alone.
+    #[inline(always)]
+    pub(crate) fn lane(&mut self, lane: Lane, value: u64) {
+        match &mut self.lane_count {
+            Some(count) => {
+                self.lanes[*count % MAX_LANES] = value;
+                *count += 1;
+            }
+            None => lane.write(value, &mut self.bits),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_taking_lanes(&self) -> bool {
+        self.lane_count.is_some()
     }
 
     /// Empties `refs` and `clamped`.
@@ -55,7 +84,7 @@ impl Encoder {
     /// Writes which of an enum's `count` variants follows.
     #[inline]
     pub fn variant(&mut self, index: u32, count: u32) {
-        self.bits.write(index.into(), width_of(count.saturating_sub(1).into()));
+        self.lane(Lane::of_variants(count), index.into());
     }
 
     pub(crate) fn refuse(&mut self, error: EncodeError) {
@@ -87,7 +116,7 @@ impl Encoder {
     pub(crate) fn element(&mut self, encode: impl FnOnce(&mut Self)) {
         let start = self.bits.len();
         self.nested(encode);
-        if self.bits.len() == start {
+        if self.bits.len() == start && !self.is_taking_lanes() {
             self.bits.write_bit(false);
         }
     }

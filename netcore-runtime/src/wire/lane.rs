@@ -24,9 +24,35 @@ pub(crate) enum Lane {
 
 /// A delta starts with one of eight classes: seven numbers of low bits, or the whole value.
 const CLASS_BITS: u32 = 3;
-const WHOLE: u64 = 7;
+const WHOLE: u8 = 7;
+
+struct Classes {
+    low_bits: [u8; WHOLE as usize],
+    /// By the width of a distance, the narrowest class that covers it either way.
+    covering: [u8; 65],
+}
+
+impl Classes {
+    const fn new(low_bits: [u8; WHOLE as usize]) -> Self {
+        let (mut covering, mut width, mut class) = ([WHOLE; 65], 0, 0);
+        while class < WHOLE {
+            if width < low_bits[class as usize] {
+                covering[width as usize] = class;
+                width += 1;
+            } else {
+                class += 1;
+            }
+        }
+        Self { low_bits, covering }
+    }
+}
 
 impl Lane {
+    /// For the index of one of an enum's `count` variants.
+    #[inline]
+    pub(super) fn of_variants(count: u32) -> Self {
+        Self::Fixed(width_of(count.saturating_sub(1).into()) as u8)
+    }
     #[inline(always)]
     pub(crate) fn write(self, value: u64, out: &mut BitWriter) {
         match self {
@@ -54,14 +80,14 @@ impl Lane {
         }
     }
 
-    /// The number of low bits in each class, or `None` for a lane too narrow to gain by them.
-    #[inline]
-    fn classes(self) -> Option<&'static [u8; 7]> {
+    /// `None` for a lane too narrow to gain by them.
+    #[inline(always)]
+    fn classes(self) -> Option<&'static Classes> {
         match self {
             Self::Fixed(..=10) => None,
-            Self::Single => Some(&[10, 14, 16, 18, 20, 23, 26]),
-            Self::Double => Some(&[32, 40, 44, 47, 50, 53, 56]),
-            _ => Some(&[3, 5, 7, 9, 11, 14, 20]),
+            Self::Single => Some(const { &Classes::new([10, 14, 16, 18, 20, 23, 26]) }),
+            Self::Double => Some(const { &Classes::new([32, 40, 44, 47, 50, 53, 56]) }),
+            _ => Some(const { &Classes::new([3, 5, 7, 9, 11, 14, 20]) }),
         }
     }
 
@@ -73,17 +99,16 @@ impl Lane {
     }
 
     /// Writes `value` for a receiver that holds a value at most `reach` from it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write_delta(self, value: u64, reach: u64, out: &mut BitWriter) {
-        let Some(classes) = self.classes() else { return self.write(value, out) };
-        let needed = width_of(reach) + 1;
-        let class = classes.iter().filter(|&&low| u32::from(low) < needed).count();
-        match classes.get(class).map(|&low| u32::from(low)) {
+        let Some(classes) = self.classes() else { return out.write(value, self.width()) };
+        let class = classes.covering[width_of(reach) as usize];
+        match classes.low_bits.get(usize::from(class)).map(|&low| u32::from(low)) {
             Some(low) if low < self.width() => {
-                out.write(value << CLASS_BITS | class as u64, CLASS_BITS + low);
+                out.write(value << CLASS_BITS | u64::from(class), CLASS_BITS + low);
             }
             _ => {
-                out.write(WHOLE, CLASS_BITS);
+                out.write(WHOLE.into(), CLASS_BITS);
                 self.write(value, out);
             }
         }
@@ -95,8 +120,8 @@ impl Lane {
         held: u64,
         input: &mut BitReader<'_>,
     ) -> Result<u64, DecodeError> {
-        let Some(classes) = self.classes() else { return self.read(input) };
-        let Some(&low) = classes.get(input.read(CLASS_BITS)? as usize) else {
+        let Some(classes) = self.classes() else { return input.read(self.width()) };
+        let Some(&low) = classes.low_bits.get(input.read(CLASS_BITS)? as usize) else {
             return self.read(input);
         };
         let unused = 64 - u32::from(low);

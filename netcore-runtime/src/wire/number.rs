@@ -18,7 +18,7 @@ pub struct Integer {
 
 impl Integer {
     /// For a type whose values span `min..=max`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(min: i128, max: i128, format: &Format) -> Self {
         let (low, high) = format.range.map_or((min, max), |range| range.integer);
         let (min, max) = (low.clamp(min, max), high.clamp(min, max));
@@ -30,17 +30,17 @@ impl Integer {
         Self { min, max, lane }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn encode(self, value: i128, out: &mut Encoder) {
         let clamped = value.clamp(self.min, self.max);
         out.clamped |= clamped != value;
         let origin = if matches!(self.lane, Lane::Fixed(_)) { self.min } else { 0 };
-        self.lane.write((clamped - origin) as u64, &mut out.bits);
+        out.lane(self.lane, (clamped - origin) as u64);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn decode(self, input: &mut Decoder<'_>) -> Result<i128, DecodeError> {
-        let code = self.lane.read(&mut input.bits)?;
+        let code = input.lane(self.lane)?;
         let value = match self.lane {
             Lane::Fixed(_) => self.min + i128::from(code),
             Lane::Signed => i128::from(code as i64),
@@ -48,6 +48,59 @@ impl Integer {
         };
         if (self.min..=self.max).contains(&value) { Ok(value) } else { Err(OUT_OF_RANGE) }
     }
+}
+
+/// For a type whose values span `min..=max`. Without a range it folds to a few instructions.
+#[inline(always)]
+pub(super) fn encode_integer(
+    value: i128,
+    (min, max): (i128, i128),
+    format: &Format,
+    out: &mut Encoder,
+) {
+    #[inline(never)]
+    fn in_range(value: i128, (min, max): (i128, i128), format: &Format, out: &mut Encoder) {
+        Integer::new(min, max, format).encode(value, out);
+    }
+    match format.range {
+        None => Integer::new(min, max, &Format::PLAIN).encode(value, out),
+        Some(_) => in_range(value, (min, max), format, out),
+    }
+}
+
+#[inline(always)]
+pub(super) fn decode_integer(
+    (min, max): (i128, i128),
+    format: &Format,
+    input: &mut Decoder<'_>,
+) -> Result<i128, DecodeError> {
+    #[inline(never)]
+    fn in_range(
+        (min, max): (i128, i128),
+        format: &Format,
+        input: &mut Decoder<'_>,
+    ) -> Result<i128, DecodeError> {
+        Integer::new(min, max, format).decode(input)
+    }
+    match format.range {
+        None => Integer::new(min, max, &Format::PLAIN).decode(input),
+        Some(_) => in_range((min, max), format, input),
+    }
+}
+
+/// For a float with a range or a precision.
+#[inline(never)]
+pub(super) fn encode_float(value: f64, exact: Lane, format: &Format, out: &mut Encoder) {
+    Float::new(exact, format).encode(value, out);
+}
+
+#[inline(never)]
+pub(super) fn decode_float(
+    exact: Lane,
+    format: &Format,
+    input: &mut Decoder<'_>,
+) -> Result<f64, DecodeError> {
+    Float::new(exact, format).decode(input)
 }
 
 impl fmt::Display for Integer {
@@ -131,8 +184,8 @@ impl Float {
         }
         match (self.step, self.exact) {
             (Some(step), _) => self.steps(step).encode(nearest_step(value, step).into(), out),
-            (None, Lane::Single) => out.bits.write((value as f32).to_bits().into(), 32),
-            (None, _) => out.bits.write(value.to_bits(), 64),
+            (None, Lane::Single) => out.lane(Lane::Single, (value as f32).to_bits().into()),
+            (None, _) => out.lane(Lane::Double, value.to_bits()),
         }
     }
 
@@ -143,8 +196,8 @@ impl Float {
                 let value = value_of_step(self.steps(step).decode(input)? as i64, step);
                 self.range.map_or(value, |(min, max)| value.clamp(min, max))
             }
-            (None, Lane::Single) => f32::from_bits(input.bits.read(32)? as u32).into(),
-            (None, _) => f64::from_bits(input.bits.read(64)?),
+            (None, Lane::Single) => f32::from_bits(input.lane(Lane::Single)? as u32).into(),
+            (None, _) => f64::from_bits(input.lane(Lane::Double)?),
         };
         match self.range {
             Some((min, max)) if !(min..=max).contains(&value) => Err(OUT_OF_RANGE),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::number::{Float, Integer};
+use super::number::{Float, Integer, decode_float, decode_integer, encode_float, encode_integer};
 use super::value::{decode_each, encode_each};
 use super::{
     DecodeError, Decoder, Describer, Encoder, Format, HasLength, HasPrecision, HasRange, Lane,
@@ -15,14 +15,13 @@ macro_rules! integer {
         impl NetValue for $ty {
             #[inline]
             fn encode(&self, out: &mut Encoder, format: &Format) {
-                Integer::new(<$wide>::MIN.into(), <$wide>::MAX.into(), format)
-                    .encode(*self as i128, out);
+                encode_integer(*self as i128, (<$wide>::MIN.into(), <$wide>::MAX.into()), format, out);
             }
 
             #[inline]
             fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
-                let integer = Integer::new(<$wide>::MIN.into(), <$wide>::MAX.into(), format);
-                Ok(integer.decode(input)?.clamp(Self::MIN as i128, Self::MAX as i128) as Self)
+                let value = decode_integer((<$wide>::MIN.into(), <$wide>::MAX.into()), format, input)?;
+                Ok(value.clamp(Self::MIN as i128, Self::MAX as i128) as Self)
             }
 
             fn describe(_: &mut Describer<'_>, format: &Format) -> WireType {
@@ -42,8 +41,8 @@ integer!(
     u8 as u8,
     fn encode_many(items: &[u8], out: &mut Encoder, format: &Format) {
         match format.range {
-            None => out.bits.write_bytes(items),
-            Some(_) => encode_each(items, out, format),
+            None if !out.is_taking_lanes() => out.bits.write_bytes(items),
+            _ => encode_each(items, out, format),
         }
     },
     fn decode_many(
@@ -51,7 +50,7 @@ integer!(
         input: &mut Decoder<'_>,
         format: &Format,
     ) -> Result<Vec<u8>, DecodeError> {
-        if format.range.is_some() {
+        if format.range.is_some() || input.is_giving_lanes() {
             return decode_each(len, input, format);
         }
         let mut bytes = Vec::new();
@@ -116,21 +115,21 @@ converted!(
 macro_rules! float {
     ($ty:ty, $lane:expr) => {
         impl NetValue for $ty {
-            #[inline]
+            #[inline(always)]
             fn encode(&self, out: &mut Encoder, format: &Format) {
                 if format.range.is_none() && format.step.is_none() {
                     // Widening would change the bits of a signalling NaN.
-                    return $lane.write(self.to_bits().into(), &mut out.bits);
+                    return out.lane($lane, self.to_bits().into());
                 }
-                Float::new($lane, format).encode((*self).into(), out);
+                encode_float((*self).into(), $lane, format, out);
             }
 
-            #[inline]
+            #[inline(always)]
             fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
                 if format.range.is_none() && format.step.is_none() {
-                    return Ok(Self::from_bits($lane.read(&mut input.bits)? as _));
+                    return Ok(Self::from_bits(input.lane($lane)? as _));
                 }
-                Ok(Float::new($lane, format).decode(input)? as Self)
+                Ok(decode_float($lane, format, input)? as Self)
             }
 
             fn describe(_: &mut Describer<'_>, format: &Format) -> WireType {
@@ -152,12 +151,12 @@ float!(f64, Lane::Double);
 impl NetValue for bool {
     #[inline]
     fn encode(&self, out: &mut Encoder, _: &Format) {
-        out.bits.write_bit(*self);
+        out.lane(Lane::Fixed(1), (*self).into());
     }
 
     #[inline]
     fn decode(input: &mut Decoder<'_>, _: &Format) -> Result<Self, DecodeError> {
-        input.bits.read_bit()
+        Ok(input.lane(Lane::Fixed(1))? == 1)
     }
 
     fn describe(_: &mut Describer<'_>, _: &Format) -> WireType {

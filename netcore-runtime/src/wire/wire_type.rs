@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 
 use super::number::{Float, Integer};
-use super::{Format, Lane, width_of};
+use super::{Format, Lane};
 
 /// A field with more numbers than this is compared and sent as one whole.
 pub(crate) const MAX_LANES: usize = 32;
@@ -68,7 +68,9 @@ impl WireType {
                 element.lanes().filter(has_bits)?.repeat(*len)
             }
             Self::Enum(_, variants) if variants.iter().all(|(_, fields)| fields.is_empty()) => {
-                vec![Lane::Fixed(width_of(variants.len().checked_sub(1)? as u64) as u8)]
+                vec![Lane::of_variants(
+                    u32::try_from(variants.len()).ok().filter(|&count| count > 0)?,
+                )]
             }
             Self::Struct(_, fields) => Self::lanes_of(fields.iter().map(|(_, field)| field))?,
             Self::Tuple(fields) => Self::lanes_of(fields.iter())?,

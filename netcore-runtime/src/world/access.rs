@@ -139,9 +139,8 @@ impl World {
         self.columns[place.class.index()].get_mut(place.row)
     }
 
-    /// Brings a value into the cache. The result means nothing, and must not be optimised away.
     #[inline]
-    pub(crate) fn preload(&self, place: Place) -> u64 {
-        self.columns[place.class.index()].preload(place.row)
+    pub(crate) fn prefetch_value(&self, place: Place) {
+        self.columns[place.class.index()].prefetch(place.row);
     }
 }

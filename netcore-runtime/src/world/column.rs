@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::Replicate;
 use crate::schema::{Members, Stored};
-use crate::wire::{NetId, Slot};
+use crate::wire::{NetId, Slot, prefetch_at};
 
 pub(super) struct Column<T> {
     /// `None` in a free row, and while the object's callback has the value.
@@ -29,8 +29,7 @@ pub(super) trait AnyColumn: Any + Send {
     fn tenants(&self) -> &[Option<(NetId, Slot)>];
     fn get(&self, row: u32) -> Option<&dyn Members>;
     fn get_mut(&mut self, row: u32) -> Option<&mut dyn Members>;
-    /// Reads from a row and the next, to bring the row into the cache.
-    fn preload(&self, row: u32) -> u64;
+    fn prefetch(&self, row: u32);
 }
 
 impl<T: Replicate + Default> AnyColumn for Column<T> {
@@ -69,9 +68,9 @@ impl<T: Replicate + Default> AnyColumn for Column<T> {
         self.values[row as usize].as_mut().map(|value| value as _)
     }
 
-    fn preload(&self, row: u32) -> u64 {
-        let probe = |row| u64::from(matches!(self.values.get(row), Some(Some(_))));
-        probe(row as usize) + probe(row as usize + 1)
+    fn prefetch(&self, row: u32) {
+        prefetch_at(&self.values, row as usize);
+        prefetch_at(&self.values, row as usize + 1);
     }
 }
 

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::{ActorSettings, Group, Holder, Touch};
 use crate::schema::{Cond, TypeIndex};
-use crate::wire::{MAX_SLOTS, NetId, Slot};
+use crate::wire::{MAX_SLOTS, NetId, Slot, prefetch};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Life {
@@ -198,6 +198,14 @@ impl Objects {
         if self.next_ids[slot.index()].is_some() {
             self.free.push(slot);
         }
+    }
+
+    /// Asks for what says who owns an actor, and for its settings.
+    #[inline]
+    pub(crate) fn prefetch_details(&self, slot: Slot) {
+        let Details { holder, settings, .. } = self.details(slot);
+        prefetch(holder);
+        prefetch(settings);
     }
 
     #[inline]

@@ -265,6 +265,18 @@ impl Outlet for PortOutlet<'_> {
         );
     }
 
+    fn hand_over(&mut self, connection: ConnectionId, datagram: &mut Vec<u8>) {
+        let pipe = &mut self.net.pipes[self.net.ports[self.port].pipe(connection)];
+        let Site { wire, interceptor, .. } = &mut self.net.sites[pipe.machine];
+        let packet = std::mem::replace(datagram, wire.empty_buffer());
+        wire.launch(
+            (&mut pipe.packets, Direction::ToClient),
+            self.now,
+            packet,
+            interceptor.as_mut(),
+        );
+    }
+
     /// A simulated link has no close of its own: the farewell packets are all there is.
     fn close(&mut self, connection: ConnectionId, farewell: &[u8]) {
         if self.is_closing {

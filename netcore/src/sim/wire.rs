@@ -54,19 +54,34 @@ impl Wire {
 
     pub(crate) fn send(
         &mut self,
-        (packets, direction): (&mut InFlight, Direction),
+        route: (&mut InFlight, Direction),
         now: Duration,
         datagram: &[u8],
         interceptor: Option<&mut Interceptor>,
     ) {
-        let (link, rng, way) = (self.link, &mut self.rng, &mut self.ways[direction as usize]);
-        way.bytes += datagram.len() as u64;
-        let mut packet = self
+        let mut packet = self.empty_buffer();
+        packet.extend_from_slice(datagram);
+        self.launch(route, now, packet, interceptor);
+    }
+
+    pub(crate) fn empty_buffer(&mut self) -> Vec<u8> {
+        let mut buffer = self
             .spare
             .pop()
             .unwrap_or_else(|| Vec::with_capacity(crate::transport::MAX_DATAGRAM_LEN));
-        packet.clear();
-        packet.extend_from_slice(datagram);
+        buffer.clear();
+        buffer
+    }
+
+    pub(crate) fn launch(
+        &mut self,
+        (packets, direction): (&mut InFlight, Direction),
+        now: Duration,
+        mut packet: Vec<u8>,
+        interceptor: Option<&mut Interceptor>,
+    ) {
+        let (link, rng, way) = (self.link, &mut self.rng, &mut self.ways[direction as usize]);
+        way.bytes += packet.len() as u64;
         if let Some(intercept) = interceptor {
             intercept(direction, &mut packet);
         }

@@ -53,7 +53,7 @@ impl Session {
             id,
             is_replay,
             started: now,
-            connection: Connection::new(now, setup.bandwidth, false),
+            connection: Connection::new(now, setup.bandwidth, false).outliving(setup.timeout),
             stage: Stage::Greeting,
             ending: None,
             room: None,
@@ -121,26 +121,28 @@ impl Session {
     }
 
     fn run_messages(&mut self, host: &mut Host, now: Duration) -> Result<(), DisconnectReason> {
-        while !host.world.is_kicked(self.id) {
+        while self.connection.reliable.incoming.buffered() > 0 {
+            if let Stage::Playing(peer) = &mut self.stage {
+                let incoming = &mut self.connection.reliable.incoming;
+                host.replicator.run_reliable(&mut host.world, peer, incoming, now)?;
+            }
             let incoming = &self.connection.reliable.incoming;
-            let Some(message) = incoming.peek()? else { break };
-            let is_done =
-                match (Message::read(&host.world, host.replicator.tick, message)?, &mut self.stage)
-                {
-                    (Message::Call(call, None), Stage::Playing(peer)) => host
-                        .replicator
-                        .run_reliable(&mut host.world, peer, call, (now, incoming.buffered()))?,
-                    (Message::Control(control), _) => {
-                        self.handle_control(host, Control::read(control)?)?
-                    }
-                    _ => return Err(OUT_OF_TURN.into()),
-                };
+            let Some(message) = incoming.peek()?.filter(|_| !host.world.is_kicked(self.id)) else {
+                break;
+            };
+            let is_done = match Message::read(&host.world, host.replicator.tick, message)? {
+                // It waits for its `rate`.
+                Message::Call(_, None) if self.peer().is_some() => false,
+                Message::Control(control) => self.handle_control(host, Control::read(control)?)?,
+                _ => return Err(OUT_OF_TURN.into()),
+            };
             if !is_done {
                 break;
             }
             self.connection.reliable.incoming.pop();
         }
         match &mut self.stage {
+            _ if self.connection.unreliable.inbox.is_empty() => {}
             Stage::Playing(peer) => {
                 host.replicator.run_unreliable(&mut host.world, peer, &mut self.connection, now)?
             }

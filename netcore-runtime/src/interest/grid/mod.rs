@@ -17,7 +17,7 @@ use glam::Vec3;
 use self::lookout::Lookout;
 use self::spot::Spot;
 use self::tier::Tier;
-use crate::wire::Slot;
+use crate::wire::{Slot, prefetch_at};
 
 /// Cull distances up to this share a tier.
 const SMALLEST_REACH: f64 = 1.0 / 64.0;
@@ -44,6 +44,11 @@ impl Grid {
     #[inline]
     fn spot(&self, actor: Slot) -> &Spot {
         self.spots.get(actor.index()).unwrap_or(&Spot::NONE)
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, actor: Slot) {
+        prefetch_at(&self.spots, actor.index());
     }
 
     #[inline]

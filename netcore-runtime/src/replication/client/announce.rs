@@ -35,11 +35,8 @@ impl Mirroring {
                     };
                     // What cannot be encoded here is withheld on the server too.
                     match &field.storage {
-                        Storage::Lanes(lanes) if field.encode(value, scratch).is_ok() => {
-                            let mut encoded = scratch.bits.reader();
-                            lanes.clone().for_each(|at| {
-                                held[at] = info.lanes[at].read(&mut encoded).unwrap_or(0)
-                            });
+                        Storage::Lanes(at) => {
+                            held[at.clone()].copy_from_slice(field.lanes_of(value, scratch))
                         }
                         Storage::Collection(at, _) => {
                             _ = replica.mirrors[*at].capture(

@@ -14,7 +14,7 @@ use crate::replication::record::{
     PartForm, RecordKind, Removal, read_field_set, read_links, read_section, read_standing,
 };
 use crate::schema::{Schema, TypeIndex, TypeInfo};
-use crate::wire::{BitReader, DecodeError, NetId, Slot};
+use crate::wire::{BitReader, DecodeError, NetId, Slot, look_ahead, prefetch};
 use crate::world::{Links, Place, World};
 
 /// Whether game code hears of a change to a field of this type.
@@ -33,11 +33,13 @@ impl Mirroring {
         let tick = Tick::read(input, self.tick)?;
         self.tick = self.tick.max(tick);
         while input.remaining() > 0 {
-            let is_shared = read_section(input, &mut self.section.0)?;
-            self.preload(world, &catalog.schema);
-            for at in 0..self.section.0.len() {
+            let is_shared = read_section(input, &mut self.section)?;
+            self.section.iter().for_each(|&slot| self.entries.prefetch_index(slot));
+            for at in 0..self.section.len() {
+                let late = |slot| self.prefetch_copy(world, &catalog.schema, slot);
+                look_ahead(&self.section, at, |slot| self.entries.prefetch(slot), late);
                 let kind = if is_shared { None } else { Some(RecordKind::read(input)?) };
-                let head = (self.section.0[at], tick, kind);
+                let head = (self.section[at], tick, kind);
                 if self.record(world, &catalog.schema, head, input)? == Applied::TooLate {
                     return Ok(Applied::TooLate);
                 }
@@ -46,25 +48,16 @@ impl Mirroring {
         Ok(Applied::Yes)
     }
 
-    /// Fetches what the section's records will touch. In loops this short the cache misses overlap,
-    /// where applying the records would wait for each in turn.
-    fn preload(&mut self, world: &World, schema: &Schema) {
-        let (slots, copies) = &mut self.section;
-        copies.clear();
-        copies.extend(slots.iter().filter_map(|&slot| self.entries.get(slot)?.copy));
-        let mut sum = 0;
-        for &copy in &*copies {
-            let info = &schema[copy.class];
-            if let [first, .., last] | [first @ last] = self.held.of(copy, info)[..] {
-                sum ^= first ^ last;
-            }
-            sum ^= world.preload(copy);
-            if is_announced(world, info) {
-                sum ^= u64::from(self.replicas[copy.slot].is_updated);
-                sum ^= world.objects[copy.slot].life as u64;
-            }
+    #[inline(always)]
+    fn prefetch_copy(&self, world: &World, schema: &Schema, slot: Slot) {
+        let Some(copy) = self.entries.get(slot).and_then(|entry| entry.copy) else { return };
+        let info = &schema[copy.class];
+        self.held.prefetch(copy, info);
+        world.prefetch_value(copy);
+        if is_announced(world, info) {
+            prefetch(&self.replicas[copy.slot].is_updated);
+            prefetch(&world.objects[copy.slot]);
         }
-        std::hint::black_box(sum);
     }
 
     /// A record of a shared section has no kind.
@@ -122,6 +115,7 @@ impl Mirroring {
     }
 
     /// Reads the rest of a record that may have more than fields.
+    #[inline(never)]
     fn read_with_ties(
         &mut self,
         world: &mut World,
@@ -156,6 +150,7 @@ impl Mirroring {
     }
 
     /// Reads who a spawn is about, and makes the copy unless it is here or the record is old.
+    #[inline(never)]
     fn spawn(
         &mut self,
         world: &mut World,

@@ -2,7 +2,7 @@
 
 use crate::interest::Standing;
 use crate::replication::Tick;
-use crate::wire::Slot;
+use crate::wire::{Slot, prefetch_at};
 use crate::world::Place;
 
 /// It outlives the actor, so that a late packet brings nothing back to life. It is one cache line,
@@ -58,6 +58,19 @@ impl Entries {
     #[inline]
     pub(super) fn get(&self, slot: Slot) -> Option<&Entry> {
         self.entries.get(self.index_of(slot)?)
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, slot: Slot) {
+        self.index_of(slot).inspect(|&index| prefetch_at(&self.entries, index));
+    }
+
+    /// Asks for what leads to the slot's entry.
+    #[inline]
+    pub(super) fn prefetch_index(&self, slot: Slot) {
+        if let Some(Some(page)) = self.pages.get(slot.index() / PAGE) {
+            prefetch_at(&page[..], slot.index() % PAGE);
+        }
     }
 
     /// The slot's entry, which is made if there is none.

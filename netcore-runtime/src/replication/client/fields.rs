@@ -7,7 +7,7 @@ use super::replica::Replica;
 use crate::replication::Tick;
 use crate::replication::record::{COLLECTION_ORDER, MAX_BATCHES, read_field_set};
 use crate::schema::{Applying, CollectionCodec, FieldInfo, Storage, TypeInfo};
-use crate::wire::{BitReader, BitWriter, DecodeError, Decoder, Lane, MAX_LANES, NetId};
+use crate::wire::{BitReader, DecodeError, Decoder, Lane, MAX_LANES, NetId};
 use crate::world::{Place, World};
 
 #[derive(Debug, Clone, Copy)]
@@ -57,7 +57,7 @@ impl Mirroring {
     }
 
     /// Reads the fields in `field_set`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read_listed_fields(
         &mut self,
         world: &mut World,
@@ -76,7 +76,7 @@ impl Mirroring {
             let Some((members, held, replica)) =
                 object.as_mut().filter(|(.., replica)| !(is_initial && replica.has_state))
             else {
-                skip_field(info, field, reading, &mut self.bits, input)?;
+                skip_field(info, field, reading, input)?;
                 continue;
             };
             if is_fed {
@@ -91,10 +91,10 @@ impl Mirroring {
             match &field.storage {
                 Storage::Lanes(at) => {
                     let (lanes, held) = (&info.lanes[at.clone()], &mut held[at.clone()]);
-                    read_lanes(lanes, held, reading, &mut self.bits, input)?;
-                    replace(field, target, self.bits.reader())?;
+                    read_lanes(lanes, held, reading, input)?;
+                    replace(field, target, &mut Decoder::of_lanes(held))?;
                 }
-                Storage::Blob(_) => *input = replace(field, target, input.clone())?,
+                Storage::Blob(_) => Decoder::run(input, |input| replace(field, target, input))?,
                 Storage::Collection(at, codec) => {
                     read_collection((*at, codec), field, Some(target), reading, input)?
                 }
@@ -107,23 +107,21 @@ impl Mirroring {
     }
 }
 
-/// Brings `held` up to date, and leaves the field's whole wire form in `whole`.
+/// Brings `held` up to date.
 #[inline(always)]
 fn read_lanes(
     lanes: &[Lane],
     held: &mut [u64],
     reading: Reading,
-    whole: &mut BitWriter,
+
     input: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
-    whole.clear();
     for (lane, held) in lanes.iter().zip(held) {
         if reading.is_whole {
             *held = lane.read(input)?;
         } else if lanes.len() == 1 || input.read_bit()? {
             *held = lane.read_delta(*held, input)?;
         }
-        lane.write(*held, whole);
     }
     Ok(())
 }
@@ -133,12 +131,12 @@ fn skip_field(
     info: &TypeInfo,
     field: &FieldInfo,
     reading: Reading,
-    scratch: &mut BitWriter,
+
     input: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
     match &field.storage {
         Storage::Lanes(at) => {
-            read_lanes(&info.lanes[at.clone()], &mut [0; MAX_LANES], reading, scratch, input)
+            read_lanes(&info.lanes[at.clone()], &mut [0; MAX_LANES], reading, input)
         }
         Storage::Blob(_) => {
             Decoder::run(input, |input| (field.codec.decode)(input, &field.format)).map(drop)
@@ -149,19 +147,19 @@ fn skip_field(
     }
 }
 
-/// Returns what is left of `input`. A notify is told the value from before the frame's first update.
+/// A notify is told the value from before the frame's first update.
 #[inline(always)]
-fn replace<'a>(
+fn replace(
     field: &FieldInfo,
     target: Target<'_>,
-    input: BitReader<'a>,
-) -> Result<BitReader<'a>, DecodeError> {
-    let (notices, mut input) = (&mut target.replica.notices, Decoder::new(input));
+    input: &mut Decoder<'_>,
+) -> Result<(), DecodeError> {
+    let notices = &mut target.replica.notices;
     let wants_old = field.notify && notices.iter().all(|(index, _)| *index != target.index);
-    if let Some(old) = (field.codec.replace)(target.value, &mut input, &field.format, wants_old)? {
+    if let Some(old) = (field.codec.replace)(target.value, input, &field.format, wants_old)? {
         notices.push((target.index, old));
     }
-    Ok(input.bits)
+    Ok(())
 }
 
 #[inline(never)]

@@ -2,6 +2,7 @@
 //! written to the copy.
 
 use crate::schema::TypeInfo;
+use crate::wire::prefetch_row;
 use crate::world::Place;
 
 /// By type, row after row.
@@ -18,6 +19,11 @@ impl Held {
             (&mut self.0[place.class.index()], (place.row as usize + 1) * info.lanes.len());
         table.resize(table.len().max(end), 0);
         self.of(place, info).fill(0);
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, place: Place, info: &TypeInfo) {
+        prefetch_row(&self.0[place.class.index()], place.row, info.lanes.len());
     }
 
     #[inline]

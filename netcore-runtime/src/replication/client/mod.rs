@@ -18,7 +18,6 @@ use super::Tick;
 use super::newest_calls::NewestCalls;
 
 use crate::wire::{BitWriter, Encoder, NetId, Slot};
-use crate::world::Place;
 
 #[derive(Default)]
 pub(crate) struct Mirroring {
@@ -37,8 +36,8 @@ pub(crate) struct Mirroring {
     arrived: Vec<NetId>,
     watches: watches::Watches,
     newest_calls: NewestCalls,
-    /// The slots of the section that is being read, and the copies of those that are here.
-    section: (Vec<Slot>, Vec<Place>),
+    /// The slots of the section that is being read.
+    section: Vec<Slot>,
     field_set: Vec<usize>,
     /// The watched fields of the object that is being read, with the ids that came in them.
     watched: Vec<(usize, Vec<NetId>)>,

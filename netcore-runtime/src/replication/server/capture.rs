@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::shadow::{FieldsMut, Shadows};
 use crate::replication::Tick;
 use crate::schema::{Capture, Cond, FieldInfo, Schema, Storage};
-use crate::wire::{BitWriter, EncodeError, Encoder, Lane, NetId, Slot};
+use crate::wire::{BitWriter, EncodeError, Encoder, NetId, Slot, prefetch_at};
 use crate::world::{Change, Links, Origin, Topic, Touch, World, resolve};
 
 /// Space that captures reuse.
@@ -35,18 +35,15 @@ pub(super) struct Capturing<'a> {
 }
 
 impl Capturing<'_> {
-    /// Brings into the cache what capturing these actors will read.
-    pub(super) fn preload(&self, actors: &[Slot]) {
-        self.shadows.preload(actors.iter().copied());
-        let mut sum = 0;
-        for &actor in actors {
-            let info = &self.schema[self.world.objects[actor].class];
-            for field in info.strings.iter().map(|&index| &info.fields[index]) {
-                let text = self.world.members(actor).and_then(|it| field.get(it).downcast_ref());
-                sum ^= text.and_then(|text: &String| text.bytes().next()).unwrap_or(0);
-            }
+    /// Asks for what capturing the actor will read, beside its shadow.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, actor: Slot) {
+        self.shadows.prefetch_fields(actor);
+        let info = &self.schema[self.shadows[actor].class];
+        for field in info.strings.iter().map(|&index| &info.fields[index]) {
+            let text = self.world.members(actor).and_then(|it| field.get(it).downcast_ref());
+            text.inspect(|text: &&String| prefetch_at(text.as_bytes(), 0));
         }
-        std::hint::black_box(sum);
     }
 
     /// Brings the shadows of an actor and its subobjects up to date. True if anything changed.
@@ -175,8 +172,7 @@ impl Capturing<'_> {
                 }
             };
             let value = field.get_mut(*object);
-            let captured =
-                capture_field(&info.lanes, field, value, &mut stored, self.scratch, on_lane);
+            let captured = capture_field(field, value, &mut stored, self.scratch, on_lane);
             match captured {
                 Ok(changed) => {
                     let is_new = stored.changed[index] == Tick::NEVER;
@@ -211,9 +207,8 @@ impl Capturing<'_> {
 }
 
 /// Stores a field's wire form, and says whether that changed. A collection's edits are in `scratch`.
-#[inline]
+#[inline(always)]
 fn capture_field(
-    lanes: &[Lane],
     field: &FieldInfo,
     value: &mut dyn Any,
     stored: &mut FieldsMut<'_>,
@@ -222,11 +217,9 @@ fn capture_field(
 ) -> Result<bool, EncodeError> {
     match &field.storage {
         Storage::Lanes(range) => {
-            field.encode(value, &mut scratch.value)?;
-            let (mut encoded, mut changed) = (scratch.value.bits.reader(), false);
-            let lanes = lanes[range.clone()].iter().zip(&mut stored.lanes[range.clone()]);
-            for (at, (lane, old)) in range.clone().zip(lanes) {
-                let new = lane.read(&mut encoded).expect("a value has the lanes of its wire type");
+            let (lanes, mut changed) = (field.lanes_of(value, &mut scratch.value), false);
+            let stored = stored.lanes[range.clone()].iter_mut();
+            for (at, (&new, old)) in (range.start..).zip(lanes.iter().zip(stored)) {
                 if *old != new {
                     on_lane(at, std::mem::replace(old, new));
                     changed = true;

@@ -12,6 +12,17 @@ pub(crate) struct Counts {
     pub(crate) actors_sent: u64,
 }
 
+impl Counts {
+    #[inline]
+    pub(super) fn note_send(&mut self, is_saturated: bool) {
+        self.saturation += (f32::from(is_saturated) - self.saturation) / 30.0;
+        // Decaying into the denormal numbers would slow every later send.
+        if self.saturation < 1e-6 {
+            self.saturation = 0.0;
+        }
+    }
+}
+
 /// The bits of one field in one encoding.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct FieldCost {
@@ -64,5 +75,76 @@ impl Costs {
 
     pub(super) fn of(&mut self, class: TypeIndex) -> &mut TypeCosts {
         &mut self.0[class.index()]
+    }
+}
+
+/// What one record costs, and how often it was sent.
+struct Account {
+    class: TypeIndex,
+    bits: usize,
+    /// Where its fields end in [`Accounts::fields`].
+    end: usize,
+    uses: u64,
+}
+
+/// The records of one send, by the order in which they were written. Empty unless costs are wanted.
+#[derive(Default)]
+pub(super) struct Accounts {
+    is_on: bool,
+    records: Vec<Account>,
+    fields: Vec<FieldCost>,
+}
+
+impl Accounts {
+    #[inline]
+    pub(super) fn is_on(&self) -> bool {
+        self.is_on
+    }
+
+    pub(super) fn switch(&mut self, on: bool) {
+        self.is_on = on;
+    }
+
+    /// Where the fields of the next record go.
+    #[inline]
+    pub(super) fn fields(&mut self) -> Option<&mut Vec<FieldCost>> {
+        self.is_on.then_some(&mut self.fields)
+    }
+
+    /// Ends a record.
+    #[inline]
+    pub(super) fn add(&mut self, class: TypeIndex, bits: usize) {
+        if self.is_on {
+            self.records.push(Account { class, bits, end: self.fields.len(), uses: 0 });
+        }
+    }
+
+    /// Forgets the fields of a record that is not kept.
+    pub(super) fn discard(&mut self) {
+        self.fields.truncate(self.records.last().map_or(0, |record| record.end));
+    }
+
+    #[inline]
+    pub(super) fn note_use(&mut self, record: usize) {
+        if let Some(record) = self.records.get_mut(record) {
+            record.uses += 1;
+        }
+    }
+
+    /// Moves everything to `costs`. Without those, nothing more is counted.
+    pub(super) fn settle(&mut self, costs: Option<&mut Costs>) {
+        self.is_on = costs.is_some();
+        if let Some(costs) = costs {
+            let mut start = 0;
+            for &Account { class, bits, end, uses } in &self.records {
+                costs.of(class).updates.add(uses, bits);
+                for &FieldCost { class, field, bits } in &self.fields[start..end] {
+                    costs.of(class).fields[field].add(uses, bits);
+                }
+                start = end;
+            }
+        }
+        self.records.clear();
+        self.fields.clear();
     }
 }

@@ -1,14 +1,14 @@
-//! One send's updates. Each is encoded once, and copied for every connection that needs the same.
+//! One send's updates of tracked actors. Each is encoded once, and copied for every connection that needs the same.
 
 use std::ops::Range;
 
-use super::costs::{Costs, FieldCost};
+use super::costs::{Accounts, Costs};
 use super::shadow::Shadows;
 use super::update::{self, UpdateWriter, View};
 use crate::connection::MAX_PAYLOAD_BITS;
 use crate::replication::Tick;
 
-use crate::schema::{Schema, TypeIndex};
+use crate::schema::Schema;
 use crate::wire::{BitWriter, Slot};
 
 /// A longer record does not fit a packet with its headers and the usual acks, and is transferred.
@@ -38,13 +38,6 @@ pub(super) struct Encoding {
     /// Where in [`Encodings::bits`].
     pub(super) bits: Range<usize>,
     pub(super) has_news: bool,
-    class: TypeIndex,
-}
-
-/// What an encoding costs, and how often it was sent.
-struct Account {
-    fields: Range<usize>,
-    uses: u64,
 }
 
 #[derive(Default)]
@@ -54,25 +47,15 @@ pub(super) struct Encodings {
     /// By slot. It is stale unless it leads to an encoding of that slot.
     latest: Vec<EncodingId>,
     views: Vec<View>,
-    common: View,
+
     scratch: update::Scratch,
-    /// By encoding, with the costs that they lead to. `None` unless costs are wanted.
-    accounts: Option<(Vec<Account>, Vec<FieldCost>)>,
+    accounts: Accounts,
 }
 
 impl Encodings {
     /// Forgets the last send, after adding what it cost to `costs`.
     pub(super) fn reset(&mut self, costs: Option<&mut Costs>) {
-        let accounts =
-            std::mem::replace(&mut self.accounts, costs.is_some().then(Default::default));
-        if let (Some(costs), Some((accounts, field_costs))) = (costs, accounts) {
-            for (encoding, Account { fields, uses }) in self.list.iter().zip(accounts) {
-                costs.of(encoding.class).updates.add(uses, encoding.bits.len());
-                for &FieldCost { class, field, bits } in &field_costs[fields] {
-                    costs.of(class).fields[field].add(uses, bits);
-                }
-            }
-        }
+        self.accounts.settle(costs);
         if self.bits.len() > KEEP_BITS {
             (self.bits, self.list) = Default::default();
         }
@@ -88,15 +71,13 @@ impl Encodings {
 
     #[inline]
     pub(super) fn is_counting(&self) -> bool {
-        self.accounts.is_some()
+        self.accounts.is_on()
     }
 
     /// Counts one more sending of an encoding.
     #[inline]
     pub(super) fn note_use(&mut self, id: EncodingId) {
-        if let Some((accounts, _)) = &mut self.accounts {
-            accounts[id.0 as usize].uses += 1;
-        }
+        self.accounts.note_use(id.0 as usize);
     }
 
     /// The body of an actor's spawn or update. Without a `view`, it is the one that most get.
@@ -109,7 +90,7 @@ impl Encodings {
         view: Option<View>,
     ) -> EncodingId {
         let Source { schema, shadows, tick } = source;
-        let (shadow, view) = (&shadows[actor], view.filter(|view| *view != self.common));
+        let (shadow, view) = (&shadows[actor], view.filter(|view| view != View::common()));
         // Baselines between which the actor did not change call for the same bits.
         let baseline = baseline.map(|baseline| match baseline {
             _ if view.as_ref().is_some_and(|view| !view.held.is_empty()) => baseline,
@@ -133,30 +114,19 @@ impl Encodings {
             return id;
         }
 
-        let (start, costs) = (self.bits.len(), self.accounts.as_mut().map(|(_, costs)| costs));
+        let (start, costs) = (self.bits.len(), self.accounts.fields());
         let (out, scratch) = (&mut self.bits, &mut self.scratch);
-        let shown = view.as_ref().unwrap_or(&self.common);
+        let shown = view.as_ref().unwrap_or(View::common());
         let has_news =
             UpdateWriter { schema, shadows, tick, baseline, view: shown, out, scratch, costs }
                 .actor(actor);
-        if let Some((accounts, costs)) = &mut self.accounts {
-            let first = accounts.last().map_or(0, |account| account.fields.end);
-            accounts.push(Account { fields: first..costs.len(), uses: 0 });
-        }
+        self.accounts.add(shadow.class, self.bits.len() - start);
         let view = view.map(|view| {
             self.views.push(view);
             self.views.len() as u32 - 1
         });
         let (id, bits) = (EncodingId(self.list.len() as u32), start..self.bits.len());
-        self.list.push(Encoding {
-            actor,
-            baseline,
-            view,
-            earlier,
-            bits,
-            has_news,
-            class: shadow.class,
-        });
+        self.list.push(Encoding { actor, baseline, view, earlier, bits, has_news });
         self.latest[actor.index()] = id;
         id
     }

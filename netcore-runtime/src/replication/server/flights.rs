@@ -85,6 +85,11 @@ impl Flights {
         }
     }
 
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.flights.is_empty()
+    }
+
     /// The last tick before `current` whose packets have all met their fate.
     pub(super) fn resolved(&self, current: Tick) -> Tick {
         self.flights.front().map_or(current, |flight| flight.tick).previous()

@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 
 use crate::replication::Tick;
-use crate::wire::Lane;
+use crate::wire::{Lane, prefetch};
 
 /// A connection further behind than this many ticks gets numbers whole.
 const TICKS: usize = 64;
@@ -14,24 +14,33 @@ const MAX_ENTRIES: usize = 1 << 21;
 /// Leads to an object's most recent change of a lane.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct HistoryLink {
+    /// Zero, which the log starts after, if there is none.
     position: u64,
     tick: Tick,
 }
 
 #[derive(Debug)]
 struct Entry {
-    earlier: HistoryLink,
-    lane: usize,
     replaced: u64,
+    /// How far back the object's entry before this one is, in entries and in ticks. One that is too
+    /// far for these has left the log, and still seems to have.
+    earlier: (u32, u16),
+    lane: u16,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct History {
     entries: VecDeque<Entry>,
     /// The position of the first entry.
     start: u64,
     /// The position at which each recent tick began.
     tick_starts: VecDeque<u64>,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { entries: VecDeque::new(), start: 1, tick_starts: VecDeque::new() }
+    }
 }
 
 impl History {
@@ -58,7 +67,16 @@ impl History {
         replaced: u64,
     ) {
         let earlier = std::mem::replace(link, HistoryLink { position: self.end(), tick });
-        self.entries.push_back(Entry { earlier, lane, replaced });
+        let entries = u32::try_from(link.position - earlier.position).unwrap_or(u32::MAX);
+        let ticks = u16::try_from(tick.0 - earlier.tick.0).unwrap_or(u16::MAX);
+        self.entries.push_back(Entry { replaced, earlier: (entries, ticks), lane: lane as u16 });
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, link: HistoryLink) {
+        self.entries
+            .get(link.position.wrapping_sub(self.start) as usize)
+            .inspect(|it| prefetch(*it));
     }
 
     /// Sets each lane's `reach` to its greatest distance from any value that it has had since
@@ -71,11 +89,16 @@ impl History {
         (lanes, values): (&[Lane], &[u64]),
         reach: &mut [u64],
     ) -> bool {
+        if lanes.len() > usize::from(u16::MAX) {
+            return false;
+        }
         while link.tick > baseline {
             let Some(index) = link.position.checked_sub(self.start) else { return false };
             let Entry { earlier, lane, replaced } = self.entries[index as usize];
+            let lane = usize::from(lane);
             reach[lane] = reach[lane].max(lanes[lane].distance(values[lane], replaced));
-            link = earlier;
+            link.position -= u64::from(earlier.0);
+            link.tick.0 -= u64::from(earlier.1);
         }
         true
     }

@@ -4,30 +4,36 @@ use std::time::Duration;
 
 use super::peer::Peer;
 use super::replicator::Replicator;
-use crate::connection::Connection;
+use crate::connection::{Connection, Incoming};
 use crate::interest::Audience;
-use crate::replication::calls::IncomingCall;
+use crate::replication::calls::{IncomingCall, RecentCall};
 use crate::wire::{Decoder, Slot};
 use crate::world::{DisconnectReason, Holder, Outcome, World};
 
 impl Replicator {
-    /// Runs or drops a reliable call. False if it must wait, with `queued` bytes behind it.
-    #[inline]
+    /// Runs the reliable calls that are next in the stream, up to one that must wait for its `rate`.
     pub(crate) fn run_reliable(
         &mut self,
         world: &mut World,
         peer: &mut Peer,
-        call: IncomingCall<'_>,
-        (now, queued): (Duration, usize),
-    ) -> Result<bool, DisconnectReason> {
-        let Some(slot) = self.authorise(world, peer, &call) else { return Ok(true) };
-        if call.descriptor(world).rate.is_some_and(|rate| !peer.rates.admit(&call, rate, now)) {
-            if queued > self.reliable_limit {
-                return Err(DisconnectReason::ReliableOverflow(call.name(world)));
+        incoming: &mut Incoming,
+        now: Duration,
+    ) -> Result<(), DisconnectReason> {
+        let mut recent = RecentCall::default();
+        incoming.drain(|message, queued| {
+            if world.is_kicked(peer.onlooker.connection) {
+                return Ok(false);
             }
-            return Ok(false);
-        }
-        self.run(world, peer, slot, call).map(|()| true)
+            let Some((call, rate)) = recent.read(world, message)? else { return Ok(false) };
+            let Some(slot) = self.authorise(world, peer, &call) else { return Ok(true) };
+            if rate.is_some_and(|rate| !peer.rates.admit(&call, rate, now)) {
+                if queued > self.reliable_limit {
+                    return Err(DisconnectReason::ReliableOverflow(call.name(world)));
+                }
+                return Ok(false);
+            }
+            self.run(world, peer, slot, call).map(|()| true)
+        })
     }
 
     /// Runs the unreliable calls that have arrived.
@@ -62,7 +68,7 @@ impl Replicator {
     }
 
     /// The target, if this client may call it. Ownership may just have moved, so a no is no offence.
-    #[inline]
+    #[inline(always)]
     fn authorise(&self, world: &World, peer: &Peer, call: &IncomingCall<'_>) -> Option<Slot> {
         let slot = call.find_target(world)?;
         let actor = world.objects[slot].actor;
@@ -78,7 +84,7 @@ impl Replicator {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(
         &mut self,
         world: &mut World,

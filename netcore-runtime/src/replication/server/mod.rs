@@ -34,4 +34,5 @@ pub(crate) use costs::{Costs, Counts};
 pub(super) use explain::{Expectation, explain_condition};
 pub use explain::{Explanation, FieldExplanation};
 pub(crate) use peer::Peer;
+pub use replicator::Outlet;
 pub(crate) use replicator::{Recipient, Replicator};

@@ -58,6 +58,8 @@ pub(crate) struct Peer {
     pub(super) gone_before: Vec<Slot>,
     /// The last send ran out of packets although all seemed to fit, so the next goes by score.
     pub(super) was_cut: bool,
+    /// There is nothing to do for it in the present send.
+    pub(super) is_resting: bool,
     /// The run that has this send's changes for the actors in step.
     pub(super) run: Option<RunId>,
     pub(super) rates: Rates,
@@ -79,10 +81,25 @@ impl Peer {
             dozing: Vec::new(),
             gone_before: Vec::new(),
             was_cut: false,
+            is_resting: false,
             run: None,
             rates: Rates::default(),
             newest_calls: NewestCalls::default(),
         }
+    }
+
+    /// Lets the send of `tick` pass, if nothing waits to be sent or settled.
+    #[inline]
+    pub(super) fn rest(&mut self, tick: Tick) -> bool {
+        let is_done = self.stays.is_settled()
+            && self.flights.is_empty()
+            && (self.transfers.is_empty() && self.calls.is_empty())
+            && (self.recheck.is_empty() && self.dozing.is_empty() && self.gone_before.is_empty());
+        if is_done {
+            self.stays.resolved = tick.previous();
+            self.counts.note_send(false);
+        }
+        is_done
     }
 
     /// Takes in what has arrived or been lost, before the send of `tick`.
@@ -100,7 +117,7 @@ impl Peer {
                 (Fate::Lost, Load::Tracked(actor)) => stays.on_loss(actor, sent, tick, shadows),
                 (Fate::Lost, Load::Shared(first, count)) => {
                     let actors = manifest.list(first, count as usize);
-                    shadows.preload(actors.clone());
+                    actors.clone().for_each(|actor| shadows.prefetch(actor));
                     actors.for_each(|actor| stays.on_loss(actor, sent, tick, shadows));
                 }
             });

@@ -45,6 +45,13 @@ impl Presence<'_> {
         self.peer.stays.track(actor, self.shadows, self.tick)
     }
 
+    /// Asks for what the actor's coming or going will read.
+    #[inline]
+    pub(super) fn prefetch(&self, actor: Slot) {
+        self.shadows.prefetch(actor);
+        self.world.objects.prefetch_details(actor);
+    }
+
     /// The actor is relevant. Call it after the capture.
     pub(super) fn enter(&mut self, actor: Slot) {
         if self.peer.stays.in_step.contains(actor) {

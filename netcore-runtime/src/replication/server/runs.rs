@@ -2,17 +2,15 @@
 
 use std::ops::Range;
 
-use super::costs::Costs;
-use super::encodings::{EncodingId, Encodings, MAX_RECORD_BITS, Source};
+use super::costs::{Accounts, Costs};
+use super::encodings::{MAX_RECORD_BITS, Source};
 use super::manifest::{Manifest, Position};
 use super::stays::Stays;
+use super::update::{self, UpdateWriter, View};
 use crate::interest::{SlotSet, SlotWord};
 use crate::replication::Tick;
 use crate::replication::record::Gaps;
 use crate::wire::{BitWriter, Slot};
-
-/// All runs take this many words of actors in turn, while those are in the cache.
-const BATCH_WORDS: usize = 16;
 
 /// A run's place among those of its send.
 #[derive(Debug, Clone, Copy)]
@@ -26,7 +24,7 @@ struct Start {
 }
 
 /// A record for each changed actor that some connection has in step from this baseline.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Run {
     baseline: Tick,
     /// Beside each word of the changed actors, those that are wanted.
@@ -40,7 +38,7 @@ pub(super) struct Run {
     bodies: BitWriter,
     /// One for each record, and one for the end.
     starts: Vec<Start>,
-    encodings: Vec<EncodingId>,
+    accounts: Accounts,
     /// The actors that are left out as too large.
     pub(super) oversized: Vec<Slot>,
 }
@@ -50,7 +48,8 @@ pub(super) struct Runs {
     changed: Vec<SlotWord>,
     runs: Vec<Run>,
     in_use: usize,
-    encodings: Encodings,
+    is_counting: bool,
+    scratch: update::Scratch,
     /// Beside each word of the changed actors, those that one connection has in step.
     hits: Vec<usize>,
     words: Vec<SlotWord>,
@@ -75,6 +74,7 @@ impl Runs {
             self.in_use += 1;
             self.runs.resize_with(self.runs.len().max(self.in_use), Run::default);
             self.runs[self.in_use - 1].restart(stays.resolved, self.changed.len());
+            self.runs[self.in_use - 1].accounts.switch(self.is_counting);
             self.in_use - 1
         });
         self.runs[index].wanted.iter_mut().zip(&self.hits).for_each(|(all, own)| *all |= own);
@@ -84,12 +84,10 @@ impl Runs {
     /// Writes the runs that were requested.
     pub(super) fn encode(&mut self, source: Source<'_>, manifest: &mut Manifest) {
         let runs = &mut self.runs[..self.in_use];
-        for (batch, words) in self.changed.chunks(BATCH_WORDS).enumerate() {
+        for (at, &(mut word)) in self.changed.iter().enumerate() {
             for run in &mut *runs {
-                for (at, &(mut word)) in (batch * BATCH_WORDS..).zip(words) {
-                    word.bits = run.wanted[at];
-                    word.slots().for_each(|actor| run.add(actor, source, &mut self.encodings));
-                }
+                word.bits = run.wanted[at];
+                word.slots().for_each(|actor| run.add(actor, source, &mut self.scratch));
             }
         }
         for run in runs {
@@ -112,12 +110,15 @@ impl Runs {
 
     /// Counts one more sending of these records.
     pub(super) fn note_use(&mut self, id: RunId, records: Range<usize>) {
-        self.runs[id.0].encodings[records].iter().for_each(|&id| self.encodings.note_use(id));
+        records.for_each(|record| self.runs[id.0].accounts.note_use(record));
     }
 
     /// Forgets the last send, after adding what it cost to `costs`.
-    pub(super) fn reset(&mut self, costs: Option<&mut Costs>) {
-        self.encodings.reset(costs);
+    pub(super) fn reset(&mut self, mut costs: Option<&mut Costs>) {
+        for run in &mut self.runs[..self.in_use] {
+            run.accounts.settle(costs.as_deref_mut());
+        }
+        self.is_counting = costs.is_some();
         self.in_use = 0;
     }
 }
@@ -133,26 +134,30 @@ impl Run {
         self.bodies.clear();
         self.starts.clear();
         self.starts.push(Start::default());
-        self.encodings.clear();
+
         self.oversized.clear();
     }
 
     #[inline]
-    fn add(&mut self, actor: Slot, source: Source<'_>, encodings: &mut Encodings) {
-        let id = encodings.encode(source, actor, Some(self.baseline), None);
-        let encoding = encodings.get(id);
-        if encoding.bits.len() > MAX_RECORD_BITS {
-            self.oversized.push(actor);
-        } else if encoding.has_news {
-            self.slots
-                .last()
-                .map_or(Gaps::default(), |&last| Gaps::after(last))
-                .write(actor, &mut self.gaps);
-            self.bodies.append_range(&encodings.bits, encoding.bits.clone());
-            self.starts.push(Start { gap: self.gaps.len(), body: self.bodies.len() });
-            self.slots.push(actor);
-            self.encodings.push(id);
+    fn add(&mut self, actor: Slot, source: Source<'_>, scratch: &mut update::Scratch) {
+        let (Source { schema, shadows, tick }, start) = (source, self.bodies.len());
+        let (baseline, view) = (Some(self.baseline.max(shadows[actor].created)), View::common());
+        let (out, costs) = (&mut self.bodies, self.accounts.fields());
+        let has_news = UpdateWriter { schema, shadows, tick, baseline, view, out, scratch, costs }
+            .actor(actor);
+        let is_oversized = self.bodies.len() - start > MAX_RECORD_BITS;
+        if is_oversized || !has_news {
+            self.oversized.extend(is_oversized.then_some(actor));
+            self.accounts.discard();
+            return self.bodies.truncate(start);
         }
+        self.accounts.add(shadows[actor].class, self.bodies.len() - start);
+        self.slots
+            .last()
+            .map_or(Gaps::default(), |&last| Gaps::after(last))
+            .write(actor, &mut self.gaps);
+        self.starts.push(Start { gap: self.gaps.len(), body: self.bodies.len() });
+        self.slots.push(actor);
     }
 
     /// Appends the stretches of records whose actors are in `set`.

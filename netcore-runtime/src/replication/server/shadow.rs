@@ -7,39 +7,41 @@ use std::ops::{Index, IndexMut};
 
 use super::collection_log::CollectionLog;
 use super::history::{History, HistoryLink};
-use crate::interest::{Flow, Pace};
+use crate::interest::{Audience, Flow, Pace};
 use crate::replication::Tick;
-use crate::schema::{Cond, Schema, Storage, TypeIndex, TypeInfo};
-use crate::wire::{Bits, NetId, Slot};
+use crate::schema::{Cond, FieldInfo, Schema, Storage, TypeIndex, TypeInfo};
+use crate::wire::{Bits, NetId, Slot, prefetch, prefetch_row};
 use crate::world::{ALL_MARKS, Dormancy, Group, Links, Origin, Touch, World};
 
 /// Two cache lines, with all that a plain change needs to know of the actor.
 #[derive(Debug)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(super) struct Shadow {
     pub(super) id: NetId,
-    pub(super) class: TypeIndex,
-    row: u32,
-    /// Clients build it themselves, with the values that it had when it was created.
-    pub(super) placed: bool,
-    pub(super) alive: bool,
-    pins: u32,
-    /// These two and the pace's periods follow the actor's settings, as of its last touch.
-    pub(super) flow: Flow,
-    pub(super) is_dormant_from_start: bool,
+    /// The members that were written since the last capture.
+    pub(super) marks: u64,
     /// The tick of its first capture. `NEVER` before that.
     pub(super) created: Tick,
     /// The tick of its last change. For an actor, that of its subobjects too.
     pub(super) version: Tick,
     /// The version before that.
     pub(super) previous: Tick,
-    pub(super) history: HistoryLink,
-    /// The members that were written since the last capture.
-    pub(super) marks: u64,
-    /// What else has happened to the actor since then.
-    pub(super) touch: Touch,
-    pub(super) pace: Pace,
     extras: Option<Box<Extras>>,
+    row: u32,
+
+    pins: u32,
+    pub(super) class: TypeIndex,
+    /// What else has happened to the actor since the last capture.
+    pub(super) touch: Touch,
+    /// Clients build it themselves, with the values that it had when it was created.
+    pub(super) placed: bool,
+    pub(super) alive: bool,
+    /// These two and the pace's periods follow the actor's settings, as of its last touch.
+    pub(super) flow: Flow,
+    pub(super) is_dormant_from_start: bool,
+    pub(super) history: HistoryLink,
+    pub(super) pace: Pace,
+    is_present: bool,
 }
 
 /// What few objects have.
@@ -66,6 +68,28 @@ pub(super) struct Extras {
 }
 
 impl Shadow {
+    fn absent() -> Self {
+        Self {
+            id: NetId::default(),
+            marks: ALL_MARKS,
+            created: Tick::NEVER,
+            version: Tick::NEVER,
+            previous: Tick::NEVER,
+            extras: None,
+            row: 0,
+            pins: 0,
+            class: TypeIndex(0),
+            touch: Touch::default(),
+            placed: false,
+            alive: true,
+            flow: Flow::Stopped,
+            is_dormant_from_start: false,
+            history: HistoryLink::default(),
+            pace: Pace::default(),
+            is_present: false,
+        }
+    }
+
     #[inline]
     pub(super) fn extras(&self) -> Option<&Extras> {
         self.extras.as_deref()
@@ -119,6 +143,7 @@ struct Widths {
 #[derive(Default)]
 struct Table {
     widths: Widths,
+    common_fields: Option<u64>,
     rows: u32,
     free: Vec<u32>,
     lanes: Vec<u64>,
@@ -158,7 +183,10 @@ impl Table {
     fn new(info: &TypeInfo) -> Self {
         let (lanes, fields) = (info.lanes.len(), info.fields.len());
         let widths = Widths { lanes, fields, blobs: info.blobs, collections: info.collections };
-        Self { widths, ..Self::default() }
+        let is_common = |field: &FieldInfo| Audience::default().meets(&[]).contains(field.cond);
+        let mask =
+            info.fields.iter().rfold(0, |mask, field| mask << 1 | u64::from(is_common(field)));
+        Self { widths, common_fields: (fields <= 64).then_some(mask), ..Self::default() }
     }
 
     fn allocate(&mut self, info: &TypeInfo) -> u32 {
@@ -184,7 +212,7 @@ impl Table {
         self.free.push(row);
     }
 
-    #[inline]
+    #[inline(always)]
     fn row_mut(&mut self, row: u32) -> FieldsMut<'_> {
         FieldsMut {
             lanes: &mut self.lanes[span(row, self.widths.lanes)],
@@ -196,7 +224,7 @@ impl Table {
 }
 
 pub(super) struct Shadows {
-    by_slot: Vec<Option<Shadow>>,
+    by_slot: Vec<Shadow>,
     tables: Vec<Table>,
     pub(super) history: History,
     /// Shadows whose last pin is gone.
@@ -211,7 +239,7 @@ impl Shadows {
 
     #[inline]
     pub(super) fn get(&self, slot: Slot) -> Option<&Shadow> {
-        self.by_slot.get(slot.index())?.as_ref()
+        self.by_slot.get(slot.index()).filter(|shadow| shadow.is_present)
     }
 
     /// Gives the object a shadow if it has none. Its life is the first pin.
@@ -232,30 +260,22 @@ impl Shadows {
             ..Extras::default()
         };
         if self.by_slot.len() <= slot.index() {
-            self.by_slot.resize_with(slot.index() + 1, || None);
+            self.by_slot.resize_with(slot.index() + 1, Shadow::absent);
         }
-        self.by_slot[slot.index()] = Some(Shadow {
+        self.by_slot[slot.index()] = Shadow {
             id: object.id,
             class: object.class,
             row: self.tables[object.class.index()].allocate(world.type_at(slot)),
             placed,
-            alive: true,
             // A late joiner must be told that a placed object is gone, so its slot is never reused.
             pins: 1 + u32::from(placed),
-            flow: Flow::Stopped,
-            is_dormant_from_start: false,
-            created: Tick::NEVER,
-            version: Tick::NEVER,
-            previous: Tick::NEVER,
-            history: HistoryLink::default(),
-            marks: ALL_MARKS,
-            touch: Touch::default(),
-            pace: Pace::default(),
             extras: details.parent.map(as_part).map(Box::new),
-        });
+            is_present: true,
+            ..Shadow::absent()
+        };
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn fields(&self, shadow: &Shadow) -> Fields<'_> {
         let (table, row) = (&self.tables[shadow.class.index()], shadow.row);
         Fields {
@@ -266,25 +286,34 @@ impl Shadows {
         }
     }
 
-    /// Brings the objects' rows into the cache. In a loop this short the misses overlap, where
-    /// the work that follows would wait for each in turn.
-    pub(super) fn preload(&self, slots: impl Iterator<Item = Slot>) {
-        fn ends<T>(row: &[T], number: impl Fn(&T) -> u64) -> u64 {
-            row.first().map_or(0, &number) ^ row.last().map_or(0, number)
+    #[inline(always)]
+    pub(super) fn prefetch(&self, slot: Slot) {
+        if let Some(shadow) = self.by_slot.get(slot.index()) {
+            prefetch(&shadow.id);
+            prefetch(&shadow.pace);
         }
-        let sum = slots.filter_map(|slot| self.get(slot)).fold(0, |sum, shadow| {
-            let row = self.fields(shadow);
-            sum ^ shadow.version.0
-                ^ ends(row.lanes, |&lane| lane)
-                ^ ends(row.changed, |tick| tick.0)
-                ^ ends(row.blobs, |blob| blob.len() as u64)
-        });
-        std::hint::black_box(sum);
     }
 
+    /// It reads the shadow, so `prefetch` that some time before.
+    #[inline(always)]
+    pub(super) fn prefetch_fields(&self, slot: Slot) {
+        let shadow = &self[slot];
+        let Table { widths, lanes, changed, blobs, .. } = &self.tables[shadow.class.index()];
+        prefetch_row(lanes, shadow.row, widths.lanes);
+        prefetch_row(changed, shadow.row, widths.fields);
+        prefetch_row(blobs, shadow.row, widths.blobs);
+    }
+
+    /// The fields that everyone gets who has no standing or group, as a mask. `None` for a type with
+    /// more fields than that holds.
     #[inline]
+    pub(super) fn common_fields(&self, shadow: &Shadow) -> Option<u64> {
+        self.tables[shadow.class.index()].common_fields
+    }
+
+    #[inline(always)]
     pub(super) fn open(&mut self, slot: Slot) -> (&mut Shadow, FieldsMut<'_>, &mut History) {
-        let shadow = self.by_slot[slot.index()].as_mut().expect(MISSING);
+        let shadow = &mut self.by_slot[slot.index()];
         let fields = self.tables[shadow.class.index()].row_mut(shadow.row);
         (shadow, fields, &mut self.history)
     }
@@ -305,7 +334,7 @@ impl Shadows {
     /// Drops the shadows that nothing needs, and hands their slots back to the world.
     pub(super) fn release_unpinned(&mut self, world: &mut World) {
         while let Some(slot) = self.unpinned.pop() {
-            let shadow = self.by_slot[slot.index()].take().expect(MISSING);
+            let shadow = std::mem::replace(&mut self[slot], Shadow::absent());
             self.tables[shadow.class.index()].free(&world.schema()[shadow.class], shadow.row);
             shadow.parts().iter().for_each(|&part| self.unpin(part));
             world.objects.release(slot);
@@ -320,13 +349,15 @@ impl Index<Slot> for Shadows {
 
     #[inline]
     fn index(&self, slot: Slot) -> &Shadow {
-        self.get(slot).expect(MISSING)
+        debug_assert!(self.get(slot).is_some(), "{MISSING}");
+        &self.by_slot[slot.index()]
     }
 }
 
 impl IndexMut<Slot> for Shadows {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut Shadow {
-        self.by_slot[slot.index()].as_mut().expect(MISSING)
+        debug_assert!(self.get(slot).is_some(), "{MISSING}");
+        &mut self.by_slot[slot.index()]
     }
 }

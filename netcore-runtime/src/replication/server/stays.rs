@@ -55,6 +55,12 @@ impl Stays {
         self.in_step.contains(actor) || self.tracked.contains(actor)
     }
 
+    /// Whether no stay waits to be sent, or to fall in step.
+    #[inline]
+    pub(super) fn is_settled(&self) -> bool {
+        self.due.is_empty() && self.settling.is_empty() && self.released.is_empty()
+    }
+
     /// Every actor, in step or tracked.
     pub(super) fn all(&self) -> impl Iterator<Item = Slot> {
         self.in_step.iter().chain(self.tracked.slots().iter().copied())

@@ -19,13 +19,11 @@ use super::stay::{Due, Phase};
 use super::stays::Stays;
 use crate::connection::Sending;
 use crate::interest::{Moment, SlotSet};
-use crate::wire::Slot;
+use crate::wire::{Slot, look_ahead};
 use crate::world::ConnectionId;
 
 /// About what a record costs beside its body.
 const LEAD_BITS: usize = 12;
-/// How many actors are fetched from memory together.
-const PRELOAD: usize = 256;
 
 /// What one thread needs to write packets. Every client that it serves reuses the space.
 #[derive(Default)]
@@ -118,16 +116,16 @@ impl Peer {
         None
     }
 
-    /// Writes what `send` left.
+    /// Writes what `send` left, and finishes the sending.
     pub(super) fn send_by_score(
         &mut self,
         (shared, judge): (Shared<'_>, Judge<'_>),
         remainder: Remainder,
         desk: &mut Desk,
-        sending: &mut Sending<'_>,
+        mut sending: Sending<'_>,
     ) {
         let was_cut = self.was_cut;
-        let mut outgoing = self.outgoing(shared, desk, sending);
+        let mut outgoing = self.outgoing(shared, desk, &mut sending);
         outgoing.list_candidates();
         let is_saturated = match remainder {
             Remainder::Transfers => was_cut,
@@ -136,6 +134,7 @@ impl Peer {
         let transfers = outgoing.start_transfers(judge);
         self.transfers.extend(transfers);
         self.end_send(is_saturated);
+        sending.finish();
     }
 
     /// Whatever is still due is behind from now on.
@@ -146,7 +145,7 @@ impl Peer {
             stay.map(|stay| stay.due = Due::Behind).is_some()
         });
         self.counts.actors_left += due.len() as u64;
-        self.counts.saturation += (f32::from(is_saturated) - self.counts.saturation) / 30.0;
+        self.counts.note_send(is_saturated);
     }
 }
 
@@ -188,9 +187,15 @@ impl Outgoing<'_, '_> {
         let (candidates, shadows) =
             (std::mem::take(&mut self.desk.candidates), self.shared.source.shadows);
         let mut actors = candidates.iter().enumerate().map(|(at, &actor)| {
-            if at % PRELOAD == 0 {
-                shadows.preload(candidates[at..].iter().take(PRELOAD).copied());
-            }
+            look_ahead(
+                &candidates,
+                at,
+                |it| shadows.prefetch(it),
+                |it| {
+                    shadows.prefetch_fields(it);
+                    shadows.history.prefetch(shadows[it].history);
+                },
+            );
             actor
         });
         let fits = self.pick(&mut actors, allowance);

@@ -7,7 +7,7 @@ use crate::replication::record::Removal;
 use crate::replication::server::peer::Peer;
 use crate::replication::server::presence::Presence;
 use crate::replication::server::routing::Routing;
-use crate::wire::Slot;
+use crate::wire::{Slot, look_ahead};
 use crate::world::{DisconnectReason, Touch, World};
 
 /// What may change an actor's audience. The dead are in no group, so nothing else tells of them.
@@ -24,6 +24,13 @@ impl Replicator {
     ) {
         let (shadows, tick, now, id) =
             (&mut self.shadows, self.tick, self.now, peer.onlooker.connection);
+        peer.is_resting = self.frame.is_still
+            && !self.interest.has_transitions()
+            && connection.is_quiet(now)
+            && peer.rest(tick);
+        if peer.is_resting {
+            return;
+        }
         connection.detect_losses(now);
         peer.take_news(connection, (shadows, &self.manifest), tick);
         self.frame.resolved = self.frame.resolved.min(peer.stays.resolved);
@@ -34,6 +41,7 @@ impl Replicator {
             self.frame.touched.iter().filter(|(_, touch)| touch.has(Touch::SETTINGS));
         recheck.extend(reconfigured.map(|&(actor, _)| actor));
         let mut presence = Presence { peer, connection, world, shadows, tick, now };
+        self.interest.transitions(id).iter().take(16).for_each(|&actor| presence.prefetch(actor));
         for &actor in self.interest.transitions(id).iter().chain(&recheck) {
             if !relevant.contains(actor) {
                 presence.leave(actor);
@@ -60,6 +68,9 @@ impl Replicator {
         peer: &mut Peer,
         connection: &mut Connection,
     ) -> Result<(), DisconnectReason> {
+        if peer.is_resting {
+            return Ok(());
+        }
         let (interest, frame, id) = (&self.interest, &self.frame, peer.onlooker.connection);
         let (relevant, gone_before) =
             (interest.relevant(id), std::mem::take(&mut peer.gone_before));
@@ -74,13 +85,14 @@ impl Replicator {
         presence.wake_the_restless();
         touched(Touch::FLUSHED).for_each(|&(actor, _)| presence.wake(actor));
 
-        let arriving = interest.transitions(id).iter().filter(|&&actor| relevant.contains(actor));
-        presence
-            .peer
-            .stays
-            .tracked
-            .reserve(arriving.clone().filter(|&&it| !presence.shadows[it].placed).count());
-        arriving.for_each(|&actor| presence.enter(actor));
+        let transitions = interest.transitions(id);
+        presence.peer.stays.tracked.reserve(transitions.len());
+        for (at, &actor) in transitions.iter().enumerate() {
+            look_ahead(transitions, at, |actor| presence.prefetch(actor), |_| {});
+            if relevant.contains(actor) {
+                presence.enter(actor);
+            }
+        }
         // After the arrivals, so that a copy that thaws gets its new standing with its new state.
         touched(regarding()).for_each(|&(actor, _)| presence.refresh_audience(actor));
 

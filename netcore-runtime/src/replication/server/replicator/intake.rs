@@ -7,11 +7,8 @@ use crate::interest::{Flow, Moment};
 use crate::replication::Tick;
 use crate::replication::server::capture::Capturing;
 use crate::replication::server::shadow::Shadow;
-use crate::wire::Slot;
+use crate::wire::{Slot, look_ahead};
 use crate::world::{Change, Dormancy, Touch, World};
-
-/// How many actors are fetched from memory together.
-const PRELOAD: usize = 256;
 
 impl Replicator {
     /// Takes a level's actors as they were built, which is how clients have them too.
@@ -50,6 +47,11 @@ impl Replicator {
         world.marks.drain_into(&mut frame.marked);
         world.carry_server_notifies(&frame.marked);
         std::mem::swap(&mut frame.dead, &mut world.journal.dead);
+        frame.is_still = frame.touched.is_empty()
+            && frame.marked.is_empty()
+            && frame.dead.is_empty()
+            && self.waiting.is_empty()
+            && world.outbox.get_mut().calls.is_empty();
         self.interest.update(world, now, &frame.touched, &frame.marked);
         self.note_writes(world);
     }
@@ -64,7 +66,8 @@ impl Replicator {
         for &slot in &self.frame.dead {
             self.shadows.ensure(world, slot).alive = false;
         }
-        for &(slot, marks) in &self.frame.marked {
+        for (at, &(slot, marks)) in self.frame.marked.iter().enumerate() {
+            look_ahead(&self.frame.marked, at, |(slot, _)| self.shadows.prefetch(slot), |_| {});
             let (shadow, actor) = (self.shadows.ensure(world, slot), world.objects[slot].actor);
             shadow.marks |= marks;
             self.dirty.insert(actor);
@@ -108,13 +111,18 @@ impl Replicator {
         let mut capturing =
             Capturing { world, schema: &catalog.schema, shadows, scratch, tick: self.tick };
         for (at, &actor) in frame.needed.iter().enumerate() {
-            if at % PRELOAD == 0 {
-                capturing.preload(&frame.needed[at..frame.needed.len().min(at + PRELOAD)]);
-            }
+            look_ahead(
+                &frame.needed,
+                at,
+                |it| capturing.shadows.prefetch(it),
+                |it| capturing.prefetch(it),
+            );
             if !dirty.remove(actor) {
                 continue;
             }
             let Shadow { touch, created, .. } = capturing.shadows[actor];
+            // A client whose baseline is some ticks old needs the values before these too.
+            capturing.shadows.history.prefetch(capturing.shadows[actor].history);
             let is_changed = capturing.actor(actor);
             let shadow = &mut capturing.shadows[actor];
             shadow.pace.advance(now, before, is_changed);

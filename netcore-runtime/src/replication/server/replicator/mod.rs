@@ -9,10 +9,13 @@
 
 mod delivery;
 mod intake;
+#[cfg(feature = "rayon")]
+mod threads;
 mod writing;
 
 use std::time::Duration;
 
+pub use self::writing::Outlet;
 pub(crate) use self::writing::Recipient;
 use self::writing::Writers;
 use super::capture;
@@ -31,6 +34,8 @@ use crate::world::{LevelIndex, Touch, World};
 /// What happened since the last send. The space is reused.
 #[derive(Default)]
 struct Frame {
+    /// Nothing at all has.
+    is_still: bool,
     touched: Vec<(Slot, Touch)>,
     marked: Vec<(Slot, u64)>,
     dead: Vec<Slot>,

@@ -1,13 +1,18 @@
 //! Chooses which of one object's fields an update has, and writes them whole or as changes.
 
-use super::{Scratch, UpdateWriter};
+use super::UpdateWriter;
 use crate::interest::INITIAL;
 use crate::replication::Tick;
-use crate::replication::record::write_field_set;
+use crate::replication::record::{write_field_set, write_ties};
 use crate::replication::server::costs::FieldCost;
 use crate::replication::server::shadow::{Fields, Shadow};
 use crate::schema::{Cond, FieldInfo, Storage, TypeInfo};
-use crate::wire::BitWriter;
+use crate::wire::{BitWriter, ones};
+
+/// The fields to write, as in `Scratch::chosen`.
+trait Chosen: Iterator<Item = (usize, bool)> + Clone {}
+
+impl<T: Iterator<Item = (usize, bool)> + Clone> Chosen for T {}
 
 impl UpdateWriter<'_> {
     /// Writes an object's changes since `baseline`, or its state. True if there are any.
@@ -62,32 +67,64 @@ impl UpdateWriter<'_> {
     #[inline]
     pub(super) fn write_fields(&mut self, shadow: &Shadow, baseline: Option<Tick>) {
         let info = &self.schema[shadow.class];
-        let stored = self.shadows.fields(shadow);
+        let (stored, chosen) =
+            (self.shadows.fields(shadow), std::mem::take(&mut self.scratch.chosen));
         match baseline {
-            Some(baseline) => self.changes(shadow, info, &stored, baseline),
-            None => self.state(shadow, info, &stored),
+            Some(baseline) => self.changes(shadow, info, &stored, baseline, chosen.iter().copied()),
+            None => self.state(shadow, info, &stored, chosen.iter().copied()),
         }
+        self.scratch.chosen = chosen;
+    }
+
+    /// The short way for most updates: those of an actor without extras, for the common view, with
+    /// some field in them. False if that is not the case, and nothing was written.
+    #[inline(always)]
+    pub(super) fn plain(&mut self, shadow: &Shadow) -> bool {
+        let Some(common) = self.shadows.common_fields(shadow) else { return false };
+        let (info, stored) = (&self.schema[shadow.class], self.shadows.fields(shadow));
+        let since = self.baseline.unwrap_or(Tick::NEVER);
+        let newer =
+            stored.changed.iter().rfold(0, |mask, &tick| mask << 1 | u64::from(tick > since));
+        let chosen = ones(newer & common).map(|index| (index, false));
+        match self.baseline {
+            Some(baseline) if newer & common != 0 => {
+                self.changes(shadow, info, &stored, baseline, chosen)
+            }
+            None if (newer & common).count_ones() as usize == info.fields.len() => {
+                self.identity(shadow);
+                write_ties(None, false, self.out);
+                self.state(shadow, info, &stored, chosen);
+            }
+            _ => return false,
+        }
+        true
     }
 
     /// One bit if every field is there for good. Else two for each: is it there, is it initial.
-    fn state(&mut self, shadow: &Shadow, info: &TypeInfo, stored: &Fields<'_>) {
-        let chosen = &self.scratch.chosen;
-        let is_plain =
-            chosen.len() == info.fields.len() && chosen.iter().all(|&(_, initial)| !initial);
+    #[inline(always)]
+    fn state(
+        &mut self,
+        shadow: &Shadow,
+        info: &TypeInfo,
+        stored: &Fields<'_>,
+        chosen: impl Chosen,
+    ) {
+        let is_plain = chosen.clone().filter(|&(_, initial)| !initial).count() == info.fields.len();
         self.out.write_bit(is_plain);
         if !is_plain {
-            write_field_set(info.fields.len(), chosen.iter().map(|&(index, _)| index), self.out);
+            write_field_set(info.fields.len(), chosen.clone().map(|(index, _)| index), self.out);
         }
-        for &(index, is_initial) in chosen {
+        for (index, is_initial) in chosen {
             let (field, start) = (&info.fields[index], self.out.len());
             if !is_plain {
                 self.out.write_bit(is_initial);
             }
             match &field.storage {
                 Storage::Lanes(lanes) => {
-                    lanes
-                        .clone()
-                        .for_each(|lane| info.lanes[lane].write(stored.lanes[lane], self.out));
+                    let values = &stored.lanes[lanes.clone()];
+                    for (lane, &value) in info.lanes[lanes.clone()].iter().zip(values) {
+                        lane.write(value, self.out);
+                    }
                 }
                 _ => write_other(field, stored, None, self.tick, self.out),
             }
@@ -101,10 +138,17 @@ impl UpdateWriter<'_> {
         }
     }
 
-    #[inline]
-    fn changes(&mut self, shadow: &Shadow, info: &TypeInfo, stored: &Fields<'_>, baseline: Tick) {
-        let Scratch { chosen, reach, .. } = &mut *self.scratch;
-        write_field_set(info.fields.len(), chosen.iter().map(|&(index, _)| index), self.out);
+    #[inline(always)]
+    fn changes(
+        &mut self,
+        shadow: &Shadow,
+        info: &TypeInfo,
+        stored: &Fields<'_>,
+        baseline: Tick,
+        chosen: impl Chosen,
+    ) {
+        let reach = &mut self.scratch.reach;
+        write_field_set(info.fields.len(), chosen.clone().map(|(index, _)| index), self.out);
         reach.clear();
         reach.resize(info.lanes.len(), 0);
         let has_history = self.shadows.history.measure(
@@ -113,16 +157,17 @@ impl UpdateWriter<'_> {
             (&info.lanes, stored.lanes),
             reach,
         );
-        for &(index, is_whole) in &*chosen {
+        for (index, is_whole) in chosen {
             let (field, start) = (&info.fields[index], self.out.len());
             if let Storage::Lanes(lanes) = &field.storage {
-                for lane in lanes.clone() {
-                    let reach = if is_whole || !has_history { u64::MAX } else { reach[lane] };
+                let values = stored.lanes[lanes.clone()].iter().zip(&reach[lanes.clone()]);
+                for (lane, (&value, &reach)) in info.lanes[lanes.clone()].iter().zip(values) {
+                    let reach = if is_whole || !has_history { u64::MAX } else { reach };
                     if lanes.len() > 1 {
                         self.out.write_bit(reach > 0);
                     }
                     if reach > 0 || lanes.len() == 1 {
-                        info.lanes[lane].write_delta(stored.lanes[lane], reach, self.out);
+                        lane.write_delta(value, reach, self.out);
                     }
                 }
             } else {

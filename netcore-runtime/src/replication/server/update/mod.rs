@@ -3,13 +3,15 @@
 mod fields;
 mod parts;
 
+use std::sync::LazyLock;
+
 use smallvec::SmallVec;
 
 use super::costs::FieldCost;
 use super::shadow::{Shadow, Shadows};
 use crate::interest::Audience;
 use crate::replication::Tick;
-use crate::replication::record::{PartForm, write_field_set, write_links};
+use crate::replication::record::{PartForm, write_field_set, write_ties};
 use crate::schema::{CondSet, Schema};
 use crate::wire::{BitWriter, Slot};
 use crate::world::Links;
@@ -36,6 +38,15 @@ pub(super) struct View {
     pub(super) entitled_since: Tick,
 }
 
+impl View {
+    /// The view that most have. An update takes its short way only for this very one.
+    #[inline]
+    pub(super) fn common() -> &'static Self {
+        static COMMON: LazyLock<View> = LazyLock::new(View::default);
+        &COMMON
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Scratch {
     /// The fields to write, each with whether it goes whole, or in a state whether it is initial.
@@ -59,7 +70,15 @@ pub(super) struct UpdateWriter<'a> {
 
 impl UpdateWriter<'_> {
     /// Writes the body of a spawn or an update. False if it says nothing new.
+    #[inline]
     pub(super) fn actor(&mut self, actor: Slot) -> bool {
+        let shadow = &self.shadows[actor];
+        let is_common = std::ptr::eq(self.view, View::common());
+        (is_common && shadow.extras().is_none() && self.plain(shadow)) || self.any_actor(actor)
+    }
+
+    #[inline(never)]
+    fn any_actor(&mut self, actor: Slot) -> bool {
         let (shadow, baseline) = (&self.shadows[actor], self.baseline);
         let (mut links, mut is_listing, mut has_parts) = (None, false, false);
         if let Some(extras) = shadow.extras() {
@@ -79,9 +98,7 @@ impl UpdateWriter<'_> {
             write_field_set(self.schema[shadow.class].fields.len(), std::iter::empty(), self.out);
         }
 
-        self.out.write_bit(links.is_some());
-        links.inspect(|links| write_links(links, self.out));
-        self.out.write_bit(has_parts);
+        write_ties(links, has_parts, self.out);
         if baseline.is_some() {
             self.out.write_bit(has_fields);
         }

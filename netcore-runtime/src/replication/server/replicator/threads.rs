@@ -1,0 +1,146 @@
+//! Shares the writing of packets among threads.
+//!
+//! A connection's packets depend only on its own state and on what all threads read, so they are the
+//! same whichever thread writes them. The world and the outlet stay with the thread that sends.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use smallvec::SmallVec;
+
+use super::writing::{Outlet, Recipient};
+use super::{Frame, Replicator};
+use crate::connection::{MAX_PACKET_BYTES, Paused};
+use crate::replication::server::outgoing::{Desk, Judge, Remainder, Shared};
+use crate::world::ConnectionId;
+
+/// How many connections a thread takes at a time.
+const BATCH: usize = 4;
+/// A helper keeps buffers for this many packets between sends.
+const KEEP_PACKETS: usize = 4096;
+
+pub(super) struct Threads {
+    pool: ThreadPool,
+    helpers: Vec<Helper>,
+}
+
+/// What one of the pool's threads writes with.
+#[derive(Default)]
+struct Helper {
+    desk: Desk,
+    packets: Vec<(ConnectionId, Vec<u8>)>,
+    written: usize,
+}
+
+impl Replicator {
+    /// `count` includes the thread that sends.
+    pub(crate) fn with_threads(mut self, count: usize) -> Self {
+        let helpers = count.saturating_sub(1);
+        let builder = ThreadPoolBuilder::new()
+            .num_threads(helpers)
+            .thread_name(|at| format!("netcore-send-{at}"));
+        let pool = (helpers > 0).then(|| builder.build()).and_then(|pool| {
+            pool.inspect_err(|error| tracing::warn!("`send_threads` has no effect: {error}")).ok()
+        });
+        let helpers = std::iter::repeat_with(Helper::default).take(helpers).collect();
+        self.writers.threads = pool.map(|pool| Threads { pool, helpers });
+        self
+    }
+}
+
+impl Frame {
+    /// Waking a thread takes longer than a frame in which nothing happened.
+    pub(super) fn is_worth_threads(&self) -> bool {
+        !self.is_still
+    }
+}
+
+/// Serves recipients until none is left.
+fn take_turns<'r>(
+    queue: &Mutex<impl Iterator<Item = Recipient<'r>>>,
+    mut serve: impl FnMut(Recipient<'r>),
+) {
+    loop {
+        let batch: SmallVec<[_; BATCH]> =
+            queue.lock().unwrap_or_else(PoisonError::into_inner).by_ref().take(BATCH).collect();
+        if batch.is_empty() {
+            return;
+        }
+        batch.into_iter().for_each(&mut serve);
+    }
+}
+
+impl Threads {
+    pub(super) fn desks(&mut self) -> impl Iterator<Item = &mut Desk> {
+        self.helpers.iter_mut().map(|helper| &mut helper.desk)
+    }
+
+    pub(super) fn write<'r>(
+        &mut self,
+        (shared, now): (Shared<'_>, Duration),
+        judge: Judge<'_>,
+        desk: &mut Desk,
+        recipients: impl Iterator<Item = Recipient<'r>> + Send,
+        outlet: &mut dyn Outlet,
+    ) {
+        let (queue, unfinished) = (&Mutex::new(recipients.fuse()), &Mutex::new(Vec::new()));
+        self.pool.in_place_scope(|scope| {
+            for helper in &mut self.helpers {
+                scope.spawn(move |_| {
+                    take_turns(queue, |mut recipient| {
+                        if let Some(rest) = helper.write((shared, now), &mut recipient) {
+                            unfinished
+                                .lock()
+                                .unwrap_or_else(PoisonError::into_inner)
+                                .push((recipient, rest));
+                        }
+                    });
+                });
+            }
+            take_turns(queue, |mut recipient| {
+                let emit = |id, packet: &[u8]| outlet.send(id, packet);
+                recipient.write((shared, now), desk, emit, |peer, remainder, desk, sending| {
+                    peer.send_by_score((shared, judge), remainder, desk, sending);
+                });
+            });
+        });
+        self.helpers.iter_mut().for_each(|helper| helper.hand_over(outlet));
+        let unfinished =
+            std::mem::take(&mut *unfinished.lock().unwrap_or_else(PoisonError::into_inner));
+        for (Recipient { peer, connection, .. }, (remainder, paused)) in unfinished {
+            let id = peer.onlooker.connection;
+            let emit = &mut |packet: &[u8]| outlet.send(id, packet);
+            peer.send_by_score((shared, judge), remainder, desk, paused.resume(connection, emit));
+        }
+    }
+}
+
+impl Helper {
+    /// Returns what is left for the thread that has the world.
+    fn write(
+        &mut self,
+        frame: (Shared<'_>, Duration),
+        recipient: &mut Recipient<'_>,
+    ) -> Option<(Remainder, Paused)> {
+        let Self { desk, packets, written } = self;
+        let keep = |id, packet: &[u8]| {
+            if *written == packets.len() {
+                packets.push((id, Vec::with_capacity(MAX_PACKET_BYTES)));
+            }
+            let (owner, buffer) = &mut packets[*written];
+            (*owner, *written) = (id, *written + 1);
+            buffer.clear();
+            buffer.extend_from_slice(packet);
+        };
+        recipient
+            .write(frame, desk, keep, |_, remainder, _, sending| (remainder, Paused::new(sending)))
+    }
+
+    fn hand_over(&mut self, outlet: &mut dyn Outlet) {
+        for (id, packet) in &mut self.packets[..std::mem::take(&mut self.written)] {
+            outlet.hand_over(*id, packet);
+        }
+        self.packets.truncate(KEEP_PACKETS);
+    }
+}

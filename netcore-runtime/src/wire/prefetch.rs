@@ -1,0 +1,46 @@
+//! Hints that start a load from memory and do not wait for it.
+//!
+//! A tick visits a few of many actors, in an order that the processor cannot guess, and would spend
+//! most of its time waiting. So the hot loops ask for an actor some steps before they get to it.
+
+use prefetch_index::prefetch_index;
+
+/// How many steps of a loop cover the wait for memory.
+const AHEAD: usize = 8;
+
+/// Asks for the start of an item. The index may be out of range.
+#[inline(always)]
+pub(crate) fn prefetch_at<T>(items: &[T], index: usize) {
+    prefetch_index(items, index);
+}
+
+#[inline(always)]
+pub(crate) fn prefetch<T>(item: &T) {
+    prefetch_at(std::slice::from_ref(item), 0);
+}
+
+/// Asks for both ends of a row of a table whose rows have `width` items.
+#[inline(always)]
+pub(crate) fn prefetch_row<T>(table: &[T], row: u32, width: usize) {
+    if width > 0 {
+        prefetch_at(table, row as usize * width);
+        prefetch_at(table, row as usize * width + width - 1);
+    }
+}
+
+/// Call it at each step `at` of a loop over `items`. It shows every item to `early`, and some steps
+/// later to `late`, which can read what `early` asked for to ask for more.
+#[inline(always)]
+pub(crate) fn look_ahead<T: Copy>(
+    items: &[T],
+    at: usize,
+    mut early: impl FnMut(T),
+    mut late: impl FnMut(T),
+) {
+    if at == 0 {
+        items.iter().take(2 * AHEAD).for_each(|&item| early(item));
+        items.iter().take(AHEAD).for_each(|&item| late(item));
+    }
+    items.get(at + 2 * AHEAD).inspect(|&&item| early(item));
+    items.get(at + AHEAD).inspect(|&&item| late(item));
+}
