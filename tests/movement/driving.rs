@@ -43,6 +43,28 @@ fn a_host_an_ai_and_a_client_run_equally_far() {
 }
 
 #[test]
+fn each_player_of_a_split_screen_predicts_their_own_pawn() {
+    links::on_both_links(|link, seed| {
+        let (mut sim, client, first) = joined(link, seed);
+        sim.client(client).add_local_player("name=Bo").unwrap();
+        sim.run_for(ms(3000));
+        let guest = sim.client(client).controllers()[1];
+        let second = sim.client(client).pawn_of(guest).unwrap().cast::<Runner>();
+        assert!(sim.client(client).set_input(first, head(Vec2::X)));
+        assert!(sim.client(client).set_input(second, head(Vec2::Y)));
+        sim.run_for(ms(2000));
+        assert!(at(sim.server(), first).x > 9.0 && at(sim.server(), second).y > 9.0);
+        assert_eq!(sim.client(client).corrections(second), 0);
+
+        sim.client(client).remove_local_player(guest);
+        sim.run_for(ms(2000));
+        assert!(at(sim.server(), first).x > 21.0 && !sim.server().contains(second));
+        assert_eq!(sim.client(client).corrections(first), 0);
+        assert!(sim.client(client).server_time().abs_diff(sim.server().server_time()) < ms(50));
+    });
+}
+
+#[test]
 fn one_client_predicts_several_pawns() {
     links::on_both_links(|link, seed| {
         let (mut sim, client, first) = joined(link, seed);

@@ -12,6 +12,7 @@ mod lag_compensation;
 mod pair;
 mod prediction;
 mod runner;
+mod travel;
 mod wire;
 
 use std::time::Duration;

@@ -67,8 +67,7 @@ fn the_server_runs_each_input_once_and_in_order() {
     for (link, seed) in
         [links::bad(), awful].into_iter().flat_map(|it| seeds(5).map(move |n| (it, n)))
     {
-        let (mut sim, client, pawn) = joined(Link::perfect(), seed);
-        sim.set_link(client, link);
+        let (mut sim, client, pawn) = joined(link, seed);
         for mark in 1..=300 {
             sim.client(client).set_input(pawn, Order { mark, ..head(Vec2::X) });
             sim.step();

@@ -11,7 +11,7 @@ use super::recording::Take;
 use super::view::{Tuning, View};
 use super::{Interpolate, Interpolated};
 use crate::clock::{CloseWatch, local_time};
-use crate::{Game, NetValue, Phase, Replicate, World};
+use crate::{Game, NetRole, NetValue, Phase, Replicate, World};
 
 /// Leads from an actor or a subobject to one of its fields.
 pub(super) type Reach<T, V> = fn(&mut T) -> &mut Interpolated<V>;
@@ -100,9 +100,13 @@ fn play<T: Replicate, V: Interpolate>(world: &mut World, field: Reach<T, V>, dt:
     let view = View::update(world);
     for id in world.refs::<T>() {
         // A torn-off actor is this client's own, and a replay has no clock.
-        let view = view.as_ref().filter(|_| !world.has_authority(id));
+        let role = world.role(id);
+        let view = view.as_ref().filter(|_| role != NetRole::Authority);
         let Some(mut object) = world.get_mut(id) else { continue };
         let (value, &mut stamp, local) = field(&mut object).parts();
+        if role == NetRole::SimulatedProxy && local.predicted.take().is_some() {
+            local.playback.recover();
+        }
         let Some(view) = view else {
             local.playback.restart(value, stamp);
             local.shown = None;

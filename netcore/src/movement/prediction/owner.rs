@@ -129,13 +129,4 @@ impl<T: Predict> Owner<T> {
             None => shown,
         }
     }
-
-    /// Hands the pawn back to interpolation.
-    pub(super) fn release(world: &mut World, pawn: NetRef<T>) {
-        if let Some(mut actor) = world.get_mut(pawn) {
-            let (_, _, local) = actor.state().parts();
-            local.predicted = None;
-            local.playback.recover();
-        }
-    }
 }

@@ -26,7 +26,7 @@ impl<T: Predict> Default for Seat<T> {
     }
 }
 
-/// A resource.
+/// A resource of the map, as ids and step numbers start afresh in the next.
 pub(super) struct Pawns<T: Predict> {
     stepper: Stepper<T>,
     seats: BTreeMap<NetRef<T>, Seat<T>>,
@@ -37,7 +37,7 @@ pub(super) struct Pawns<T: Predict> {
 /// The system that runs a frame's steps.
 pub(super) fn run<T: Predict>(world: &mut World, dt: Duration) {
     if world.resource::<Mail>().is_none() {
-        world.insert_resource(Mail::default());
+        world.insert_map_resource(Mail::default());
     }
     world.with_resource(|world, mail: &mut Mail| {
         mail.queues.retain(|&pawn, _| world.contains(pawn));
@@ -61,7 +61,7 @@ impl<T: Predict> Pawns<T> {
     pub(super) fn with(world: &mut World, work: impl FnOnce(&mut World, &mut Self)) {
         if world.resource::<Self>().is_none() {
             let pawns = Self { stepper: Stepper::new(), seats: BTreeMap::new(), unused_number: 0 };
-            world.insert_resource(pawns);
+            world.insert_map_resource(pawns);
         }
         world.with_resource(work);
     }
@@ -86,11 +86,8 @@ impl<T: Predict> Pawns<T> {
             NetRole::Authority => self.advance_original(world, pawn, dt),
             NetRole::AutonomousProxy => self.advance_own(world, pawn, dt),
             _ => {
-                let seat = self.seats.get_mut(&pawn)?;
-                if seat.owner.take().is_some() {
-                    seat.pedal = Pedal::default();
-                    Owner::release(world, pawn);
-                }
+                let seat = self.seats.get_mut(&pawn).filter(|seat| seat.owner.is_some())?;
+                *seat = Seat { corrections: seat.corrections, ..Seat::default() };
                 None
             }
         }
