@@ -25,6 +25,8 @@ const GROWTH: (f64, f64, f64) = (0.04, 0.03, 0.7);
 const BRISK_RTT: f64 = 0.2;
 /// A round counts for no more than this much growth, as a long one means that acks were missing.
 const LONGEST_ROUND: f64 = 0.5;
+/// A rate of which less than this share gets through has outrun the path, or is not used.
+const LAGGING: f64 = 0.8;
 /// A delay that slowing down has not moved for this long is the path's own.
 const FUTILE_AFTER: f64 = 0.7;
 /// A queue has not drained unless the round trip has fallen by this much.
@@ -135,6 +137,12 @@ impl Congestion {
         }
         let step =
             round.length.min(LONGEST_ROUND) * (BRISK_RTT / self.delay.base()).min(1.0).sqrt();
+        // A queue that is too short to be sure of, while less gets through than is allowed.
+        let gets_through = round.acked / round.length / self.arriving.clamp(0.1, 1.0);
+        let is_delayed = round.least_rtt - self.delay.base() > self.delay.tolerance() / 3.0;
+        if is_delayed && gets_through < LAGGING * self.rate {
+            return (self.rate, Phase::Growing { age });
+        }
         let (first, rise, most) = GROWTH;
         let growth = (first + rise * age * age).min(most);
         (self.rate * (1.0 + growth * step), Phase::Growing { age: age + step })

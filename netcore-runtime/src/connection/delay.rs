@@ -10,6 +10,20 @@ const MEMORY: f64 = 24.0;
 /// A rate under this share of another is clearly lower.
 const LOWER: f64 = 0.8;
 
+/// A running mean. The first samples weigh more, or a new connection would take jitter for a queue.
+#[derive(Debug, Default)]
+struct Mean {
+    value: f64,
+    count: f64,
+}
+
+impl Mean {
+    fn add(&mut self, sample: f64) {
+        self.count = (self.count + 1.0).min(MEMORY);
+        self.value += (sample - self.value) / self.count;
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Delay {
     /// The round trip with no queue.
@@ -19,10 +33,10 @@ pub(super) struct Delay {
     queued_at: f64,
     /// How far a sample lies outside its two neighbours, on average. A queue that fills or drains
     /// moves all samples one way, so it adds nothing to this.
-    spike: f64,
+    spike: Mean,
     recent: Option<[f64; 2]>,
     /// The mean length of this end's frames. An ack is seen only at the next one.
-    frame: f64,
+    frame: Mean,
 }
 
 impl Delay {
@@ -31,28 +45,28 @@ impl Delay {
             base: f64::INFINITY,
             is_in_doubt: false,
             queued_at: 0.0,
-            spike: 0.0,
+            spike: Mean::default(),
             recent: None,
-            frame: 0.0,
+            frame: Mean::default(),
         }
     }
 
     pub(super) fn add_frame(&mut self, length: f64) {
-        self.frame += (length - self.frame) / MEMORY;
+        self.frame.add(length);
     }
 
     pub(super) fn add(&mut self, rtt: f64) {
         let [before, middle] = self.recent.unwrap_or([rtt; 2]);
         let spike = (middle - middle.clamp(before.min(rtt), before.max(rtt))).abs();
         // One stall must not pass for jitter, which would hide a queue for seconds.
-        self.spike += (spike.min(self.tolerance()) - self.spike) / MEMORY;
+        self.spike.add(spike.min(self.tolerance()));
         self.recent = Some([middle, rtt]);
         self.base = self.base.min(rtt);
     }
 
     /// How much a round trip may vary without meaning anything.
     pub(super) fn tolerance(&self) -> f64 {
-        FRAME_NOISE.max(1.6 * self.frame) + SPIKES * self.spike
+        FRAME_NOISE.max(1.6 * self.frame.value) + SPIKES * self.spike.value
     }
 
     /// The time spent in a queue, if `rtt`, the least of a few samples, shows one. A frame's
