@@ -57,6 +57,14 @@ mod diagnostics {}
 mod actors {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/framework.md")]
+mod framework {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/login.md")]
+mod login {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/properties.md")]
 mod properties {}
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use netcore_runtime::endpoints::{MAX_PACKET_BYTES, Setup};
 
+use crate::framework::{self, Rules};
 use crate::{
     Actor, DisconnectReason, GraphNode, LevelBuilder, Map, NetRef, Phase, PlayerController, Schema,
     Subobject, ViewDistances, World,
@@ -38,17 +39,19 @@ use crate::{
 #[must_use]
 pub struct Game {
     pub(crate) setup: Setup,
+    /// `None` unless the game uses the framework.
+    pub(crate) rules: Option<Rules>,
 }
 
 impl Game {
     /// A game with no types but [`PlayerController`]. A client joins only a server of the same name.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { setup: Setup::new::<PlayerController>(name.into()) }
+        Self { setup: Setup::new::<PlayerController>(name.into()), rules: None }
     }
 
     /// The game is complete, and about to run.
     pub(crate) fn into_setup(self) -> Setup {
-        self.setup
+        framework::install(self).setup
     }
 
     /// Keeps out clients of another version, even if their types are the same.
@@ -107,8 +110,9 @@ impl Game {
     /// If another map has the same name, or the name is empty or starts with `/`.
     #[track_caller]
     pub fn map(mut self, name: impl Into<String>, map: Map) -> Self {
-        self.setup.add_map(name.into(), map.setup);
-        self
+        let name = name.into();
+        self.setup.add_map(name.clone(), map.setup);
+        self.map_mode(&name, map.mode)
     }
 
     /// The map that an instance starts in, and goes to with `?closed` when it loses its server or

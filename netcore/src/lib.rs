@@ -52,6 +52,7 @@ extern crate self as netcore;
 #[path = "private/mod.rs"]
 pub mod __private;
 mod clock;
+mod framework;
 mod game;
 mod instance;
 mod machine;
@@ -64,6 +65,12 @@ pub mod sim;
 pub mod transport;
 
 pub use clock::ServerClock;
+pub use framework::{
+    Admission, Answer, Ban, BanError, BanTarget, FrameworkActor, GameMode, GameSession, GameState,
+    Handover, Headcount, Hud, Huds, Login, MatchFlow, MatchState, Moderation, Modes, NoRoom,
+    PlayerId, PlayerRequest, PlayerStart, PlayerState, Requests, Restarts, Roster, Scoreboard,
+    Spectating,
+};
 pub use game::Game;
 pub use glam::{self, Quat, Vec2, Vec3};
 pub use instance::GameInstance;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use netcore_runtime::endpoints::MapSetup;
 
+use crate::framework::ModeFactory;
 use crate::{LevelBuilder, Loading, Phase, World};
 
 /// A place to travel to, with levels and hooks beside those that the [`Game`](crate::Game) has for
@@ -34,6 +35,7 @@ use crate::{LevelBuilder, Loading, Phase, World};
 #[must_use]
 pub struct Map {
     pub(crate) setup: MapSetup,
+    pub(crate) mode: Option<ModeFactory>,
 }
 
 impl Map {

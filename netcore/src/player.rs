@@ -5,7 +5,9 @@ use crate::{Actor, ActorSettings, Ctx, NetId, NetRef, Replicate, World};
 /// A player. The server makes one for each who joins; it exists there and on that player's client.
 ///
 /// Whatever it owns, directly or not, belongs to that player. Give it fields and RPCs of your own
-/// by adding a subobject in [`Game::on_join`](crate::Game::on_join).
+/// with [`Game::extend`](crate::Game::extend), or by adding a subobject in
+/// [`Game::on_join`](crate::Game::on_join). A [bot](crate::Roster::add_bot) has one too, which
+/// stays on the server.
 #[derive(Replicate, Default, Debug)]
 #[non_exhaustive]
 pub struct PlayerController {}
@@ -24,14 +26,21 @@ mod sealed {
 
 /// The methods of [`World`] that give players' controllers.
 pub trait Players: sealed::Sealed {
-    /// The controller of the player at this machine. `None` on a dedicated server, and on a client
+    /// The controller of the first player at this machine. `None` on a dedicated server, and on a client
     /// until it has joined.
     fn local_controller(&self) -> Option<NetRef<PlayerController>>;
 
-    /// The pawn of the player at this machine, if it is there and is a `T`.
+    /// The controllers of all players at this machine, who are several on a split screen.
+    fn local_controllers(&self) -> Vec<NetRef<PlayerController>>;
+
+    /// Whether a pawn's input comes from this machine: from a player here, or from an AI that runs
+    /// here.
+    fn is_locally_controlled(&self, pawn: impl Into<NetId>) -> bool;
+
+    /// The pawn of the first player at this machine, if it is there and is a `T`.
     fn local_pawn<T: Actor>(&self) -> Option<NetRef<T>>;
 
-    /// Every player's controller on this machine, in the order of joining.
+    /// Every person's controller on this machine, in the order of joining. Bots are not among them.
     fn controllers(&self) -> Vec<NetRef<PlayerController>>;
 
     /// The controller of the player who owns an object. A client knows only its own.
@@ -41,6 +50,22 @@ pub trait Players: sealed::Sealed {
 impl Players for World {
     fn local_controller(&self) -> Option<NetRef<PlayerController>> {
         self.player_roots().find(|&(_, is_local)| is_local).map(|(id, _)| id.cast())
+    }
+
+    fn local_controllers(&self) -> Vec<NetRef<PlayerController>> {
+        self.player_roots().filter(|&(_, is_local)| is_local).map(|(id, _)| id.cast()).collect()
+    }
+
+    fn is_locally_controlled(&self, pawn: impl Into<NetId>) -> bool {
+        let Some(controller) = self.controller_of(pawn) else { return false };
+        match self.player_roots().find(|&(root, _)| root == controller) {
+            Some((_, is_local)) => is_local,
+            // An AI, or the controller of a player who is just leaving.
+            None => {
+                self.has_authority(controller)
+                    && self.player_root_of(controller) != Some(controller)
+            }
+        }
     }
 
     fn local_pawn<T: Actor>(&self) -> Option<NetRef<T>> {

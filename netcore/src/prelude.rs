@@ -8,7 +8,15 @@ pub use crate::{
     World, rpc, rpcs,
 };
 pub use crate::{
-    Character, CharacterInput, CharacterMover, Gait, Interpolate, Interpolated, LagCompensation,
-    Movement, Predict, Prediction, ServerClock, Step, Stepped, ViewTime,
+    Admission, Answer, Applicant, BanTarget, Character, CharacterInput, CharacterMover, Gait,
+    GameMode, GameSession, GameState, Handover, Hud, Interpolate, Interpolated, LagCompensation,
+    Login, MatchState, Movement, PlayerId, PlayerRequest, PlayerStart, PlayerState, Predict,
+    Prediction, ServerClock, Step, Stepped, ViewTime,
 };
 pub use crate::{Loading, Map, Travel, TravelError};
+
+// Without their names, so that a game's own `Scoreboard` does not hide the methods.
+pub use crate::{
+    Huds as _, MatchFlow as _, Moderation as _, Modes as _, Requests as _, Restarts as _,
+    Roster as _, Scoreboard as _, Spectating as _,
+};

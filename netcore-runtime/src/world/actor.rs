@@ -69,6 +69,13 @@ pub trait Actor: Replicate + Default {
     /// Runs on a client when the actor's role there changes: on possession, or on being torn off.
     fn role_changed(&mut self, ctx: &mut Ctx<'_, Self>, old: NetRole) {}
 
+    /// Runs on every machine when a controller takes this actor as its pawn, and after `begin_play`
+    /// on a client where it arrives as one. A client has only its own players' controllers.
+    fn possessed(&mut self, ctx: &mut Ctx<'_, Self>, controller: NetId) {}
+
+    /// Runs on every machine when that controller has let go, unless the pawn is ending.
+    fn unpossessed(&mut self, ctx: &mut Ctx<'_, Self>, controller: NetId) {}
+
     /// Replaces the rules of relevancy, whose answer is `by_rules`. The server asks it for each
     /// actor of the type and each viewer at every send, so keep it for types with few actors.
     fn is_relevant(&self, viewer: &Viewer<'_>, by_rules: bool) -> bool {

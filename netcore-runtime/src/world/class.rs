@@ -73,6 +73,8 @@ impl Class {
                 Event::PreReplication => actor.pre_replication(ctx),
                 Event::OwnerChanged(old) => actor.owner_changed(ctx, old),
                 Event::RoleChanged(old) => actor.role_changed(ctx, old),
+                Event::Possessed(controller) => actor.possessed(ctx, controller),
+                Event::Unpossessed(controller) => actor.unpossessed(ctx, controller),
             });
         };
         Self {
@@ -92,7 +94,10 @@ impl Class {
                 Event::Tick(dt) => subobject.tick(ctx, dt),
                 Event::EndPlay(reason) => subobject.end_play(ctx, reason),
                 Event::PreReplication => subobject.pre_replication(ctx),
-                Event::OwnerChanged(_) | Event::RoleChanged(_) => {}
+                Event::OwnerChanged(_)
+                | Event::RoleChanged(_)
+                | Event::Possessed(_)
+                | Event::Unpossessed(_) => {}
             });
         })
     }

@@ -28,6 +28,8 @@ pub(crate) enum Event {
     PreReplication,
     OwnerChanged(Option<NetId>),
     RoleChanged(NetRole),
+    Possessed(NetId),
+    Unpossessed(NetId),
 }
 
 /// A callback that would cost time every frame, were its default not noticed and skipped.

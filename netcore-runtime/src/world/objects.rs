@@ -91,6 +91,8 @@ pub(crate) struct Details {
     // For an actor.
     pub(crate) settings: ActorSettings,
     pub(crate) links: Links,
+    /// The controller that its callbacks were last told of.
+    pub(super) announced_controller: Option<NetId>,
     pub(crate) holder: Holder,
     /// It is a player's controller.
     pub(crate) is_player: bool,

@@ -51,6 +51,8 @@ impl World {
         }
         if old_owner != Some(controller_id) {
             self.announce_owner(pawn_id, old_owner);
+        } else {
+            self.announce_controller(pawn_id);
         }
     }
 
@@ -164,6 +166,29 @@ impl World {
         let slot = self.objects.find(actor);
         if let Some(slot) = slot.filter(|&slot| self.objects[slot].life == Life::Playing) {
             self.fire(slot, Event::OwnerChanged(old));
+            self.announce_controller(actor);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_new_controller(&self, actor: Slot) -> bool {
+        let details = self.objects.details(actor);
+        details.announced_controller != details.links.controller
+    }
+
+    /// Runs `unpossessed` and `possessed` by turns, as either may change the controller again.
+    pub(crate) fn announce_controller(&mut self, pawn: NetId) {
+        while let Some(slot) = self.objects.find(pawn)
+            && self.objects[slot].life == Life::Playing
+            && self.has_new_controller(slot)
+        {
+            let details = self.objects.details_mut(slot);
+            if let Some(old) = details.announced_controller.take() {
+                self.fire(slot, Event::Unpossessed(old));
+            } else if let Some(new) = details.links.controller {
+                details.announced_controller = Some(new);
+                self.fire(slot, Event::Possessed(new));
+            }
         }
     }
 

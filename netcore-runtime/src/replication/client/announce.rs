@@ -106,6 +106,9 @@ impl Mirroring {
             if was_playing && world.role_at(actor) != before.role {
                 world.fire(actor, Event::RoleChanged(before.role));
             }
+            if world.has_new_controller(actor) {
+                world.announce_controller(world.objects[actor].id);
+            }
         }
         self.updated.clear();
         for ((watcher, index), targets) in resolved {

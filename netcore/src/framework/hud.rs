@@ -1,0 +1,107 @@
+//! Code that runs for each player at this machine.
+
+use std::any::Any;
+use std::time::Duration;
+
+use super::access::WorldAccess;
+use super::match_state::MatchState;
+use super::scoreboard::Scoreboard;
+use crate::{NetRef, PlayerController, World};
+
+/// What one player sees and does at their own machine: a display, a menu, their input.
+///
+/// [`Game::hud`](crate::Game::hud) makes one for each local player, so a dedicated server has none.
+/// It is no actor, and is not in the schema. It lasts as long as the player's controller, through
+/// seamless travel too.
+///
+/// In every method but `end`, the [`GameState`](crate::GameState) and the player's own
+/// [`PlayerState`](crate::PlayerState) have arrived.
+#[allow(unused_variables, reason = "the defaults name their arguments for the docs")]
+pub trait Hud: Any + Send {
+    /// Runs first. The match may be in any state by then.
+    fn begin(&mut self, world: &mut World, player: NetRef<PlayerController>) {}
+
+    /// Runs last in every frame's update, but not between maps.
+    fn tick(&mut self, world: &mut World, player: NetRef<PlayerController>, dt: Duration) {}
+
+    /// Runs for each change of the match's state.
+    fn match_state_changed(
+        &mut self,
+        world: &mut World,
+        player: NetRef<PlayerController>,
+        old: MatchState,
+        new: MatchState,
+    ) {
+    }
+
+    /// Runs once the controller is gone.
+    fn end(&mut self, world: &mut World, player: NetRef<PlayerController>) {}
+}
+
+struct Screen {
+    player: NetRef<PlayerController>,
+    has_begun: bool,
+    /// `None` during one of its methods.
+    hud: Option<Box<dyn Hud>>,
+}
+
+#[derive(Default)]
+struct Screens(Vec<Screen>);
+
+/// The methods of [`World`] that reach a local player's [`Hud`].
+pub trait Huds: WorldAccess {
+    /// The player's HUD of this type, once it has begun, unless one of its methods is running.
+    fn hud<H: Hud>(&self, player: NetRef<PlayerController>) -> Option<&H> {
+        let screens = self.as_world().resource::<Screens>()?.0.iter();
+        screens
+            .filter(|screen| screen.player == player && screen.has_begun)
+            .find_map(|screen| (screen.hud.as_deref()? as &dyn Any).downcast_ref())
+    }
+
+    /// As [`hud`](Self::hud), to change.
+    fn hud_mut<H: Hud>(&mut self, player: NetRef<PlayerController>) -> Option<&mut H> {
+        let screens = self.as_world_mut().resource_mut::<Screens>()?.0.iter_mut();
+        screens
+            .filter(|screen| screen.player == player && screen.has_begun)
+            .find_map(|screen| (screen.hud.as_deref_mut()? as &mut dyn Any).downcast_mut())
+    }
+}
+
+impl<T: WorldAccess> Huds for T {}
+
+pub(super) fn add(world: &mut World, player: NetRef<PlayerController>, hud: Box<dyn Hud>) {
+    let mut screens = world.remove_resource::<Screens>().unwrap_or_default();
+    screens.0.push(Screen { player, has_begun: false, hud: Some(hud) });
+    world.insert_resource(screens);
+}
+
+pub(super) fn remove(world: &mut World, player: NetRef<PlayerController>) {
+    let Some(Screens(screens)) = world.resource_mut() else { return };
+    let gone: Vec<_> = screens.extract_if(.., |screen| screen.player == player).collect();
+    for mut hud in
+        gone.into_iter().filter(|screen| screen.has_begun).filter_map(|screen| screen.hud)
+    {
+        hud.end(world, player);
+    }
+}
+
+/// Runs `method` on each HUD whose player is in the game, after `begin` if that is still to come.
+pub(super) fn for_each(
+    world: &mut World,
+    method: impl Fn(&mut dyn Hud, &mut World, NetRef<PlayerController>),
+) -> Option<()> {
+    for index in 0..world.resource::<Screens>()?.0.len() {
+        let player = world.resource::<Screens>()?.0.get(index)?.player;
+        if !world.player_states().any(|(state, _)| world.owner(state) == Some(player.id())) {
+            continue;
+        }
+        let screen = world.resource_mut::<Screens>()?.0.get_mut(index)?;
+        let mut hud = screen.hud.take()?;
+        if !std::mem::replace(&mut screen.has_begun, true) {
+            hud.begin(world, player);
+        }
+        method(&mut *hud, world, player);
+        world.resource_mut::<Screens>()?.0.get_mut(index)?.hud = Some(hud);
+    }
+    Some(())
+}

@@ -1,0 +1,207 @@
+//! A person's way in and out: bans, room, the mode's word, and recognising one who returns.
+
+use netcore_runtime::endpoints::Verdict;
+
+use super::admission::{Admission, Login};
+use super::bans::Marks;
+use super::members::{self, Identity, Member, Members, Presence, Whereabouts};
+use super::moderation::Moderation;
+use super::places::{self, Application, Applications};
+use super::player_state::{clean_name, default_name};
+use super::requests::RequestDesk;
+use super::{roster, running_mode};
+use crate::{Applicant, DisconnectReason, NetRef, PlayerController, World};
+
+/// Whether the applicant comes to watch. One who returns is what they were.
+pub(crate) fn comes_to_spectate(world: &World, applicant: &Applicant) -> bool {
+    let asks = || applicant.options.get("spectate").is_some_and(|on| !matches!(on, "0" | "false"));
+    members::claimed_by(world, applicant).map_or_else(asks, |member| member.is_spectator)
+}
+
+/// Whether the applicant has the token of a player who is here, or who may come back.
+pub(crate) fn remembers(world: &World, applicant: &Applicant) -> bool {
+    members::claimed_by(world, applicant).is_some()
+}
+
+fn check_bans(
+    world: &World,
+    applicant: &Applicant,
+    account: Option<&str>,
+) -> Result<(), DisconnectReason> {
+    let marks = Marks {
+        token: applicant.token,
+        account: account.map(str::to_owned),
+        address: applicant.address.map(|address| address.ip()),
+    };
+    let joins_a_member = applicant.connection.and_then(|on| members::token_of(world, on)).is_some();
+    let is_known = joins_a_member || remembers(world, applicant);
+    match world.bans().find(|ban| ban.covers(&marks, is_known)) {
+        Some(ban) => Err(DisconnectReason::Banned(ban.message().into())),
+        None => Ok(()),
+    }
+}
+
+/// How many more places the applicant needs: for a machine's first player, those of the party.
+fn places_needed(world: &World, applicant: &Applicant) -> usize {
+    let party = if applicant.local_index == 0 { applicant.local_players.max(1) } else { 1 };
+    let lacks_place = |offset: &u8| {
+        let mut guest = applicant.clone();
+        guest.local_index = guest.local_index.saturating_add(*offset);
+        !members::claimed_by(world, &guest).is_some_and(|member| member.has_place(world.elapsed()))
+    };
+    (0..party).filter(lacks_place).count()
+}
+
+pub(super) fn pre_login(world: &mut World, applicant: &Applicant) -> Verdict {
+    members::forget_overdue(world);
+    if let Err(reason) = check_bans(world, applicant, None) {
+        return Verdict::Refuse(reason);
+    }
+    let (is_spectator, needed) =
+        (comes_to_spectate(world, applicant), places_needed(world, applicant));
+    if needed > 0 && places::check_room(world, is_spectator, needed).is_err() {
+        let takes_none = world.game_session().is_some_and(|session| session.max_spectators() == 0);
+        return Verdict::Refuse(if is_spectator && takes_none {
+            DisconnectReason::Refused(
+                "this server takes no spectators; join without ?spectate".into(),
+            )
+        } else {
+            DisconnectReason::Full
+        });
+    }
+    let claims = members::claimed_by(world, applicant).map(|member| member.id);
+    let admission = running_mode::run(world, |mode, world| mode.pre_login(world, applicant));
+    if let Some((admission, Applications(all))) = admission.zip(world.resource_mut()) {
+        all.insert(applicant.id, Application { admission, is_spectator, claims });
+    }
+    poll(world, applicant)
+}
+
+pub(super) fn poll(world: &mut World, applicant: &Applicant) -> Verdict {
+    let application = world.resource_mut().and_then(|Applications(all)| all.get_mut(&applicant.id));
+    let Some(Application { admission, .. }) = application else {
+        return Verdict::Refuse(DisconnectReason::Refused("the server is between maps".into()));
+    };
+    match (admission.poll(), admission.account.clone()) {
+        (Verdict::Accept, account) => check_bans(world, applicant, account.as_deref())
+            .map_or_else(Verdict::Refuse, |()| Verdict::Accept),
+        (verdict, _) => verdict,
+    }
+}
+
+pub(super) fn withdraw(world: &mut World, applicant: &Applicant) -> Option<Application> {
+    world.resource_mut::<Applications>()?.0.remove(&applicant.id)
+}
+
+/// The player who has left that this is: by token, unless the accounts differ, or by account.
+fn recognise<'w>(
+    world: &'w World,
+    applicant: &Applicant,
+    account: Option<&str>,
+) -> Option<&'w Member> {
+    let fits =
+        |member: &&Member| member.presence().is_none() && member.account.as_deref() == account;
+    let by_account = || members::all(world).iter().find(fits).filter(|_| account.is_some());
+    members::claimed_by(world, applicant).filter(fits).or_else(by_account)
+}
+
+/// Gives a connection's first player its token: the one that it was recognised by, or a new one.
+fn identify(world: &mut World, applicant: &Applicant, earlier: Option<&Member>) -> Identity {
+    let local_index = applicant.local_index;
+    let Some(connection) = applicant.connection else { return Identity::Own { local_index } };
+    let token = members::token_of(world, connection).unwrap_or_else(|| {
+        let proven =
+            earlier.and_then(Member::token).filter(|&token| applicant.token == Some(token));
+        let token = proven.unwrap_or_else(|| world.new_token());
+        world.give_token(connection, token);
+        token
+    });
+    Identity::Remote { token, local_index }
+}
+
+pub(super) fn login(
+    world: &mut World,
+    applicant: &Applicant,
+) -> Result<NetRef<PlayerController>, DisconnectReason> {
+    members::forget_overdue(world);
+    let (admission, asked_to_spectate) = match withdraw(world, applicant) {
+        Some(application) => (application.admission, application.is_spectator),
+        None => (Admission::accept(), comes_to_spectate(world, applicant)),
+    };
+    let Admission { name, account, values, .. } = admission;
+    let earlier = recognise(world, applicant, account.as_deref());
+    let is_spectator = earlier.map_or(asked_to_spectate, |member| member.is_spectator);
+    // Bans and limits may have changed while the client was loading.
+    if applicant.connection.is_some() {
+        check_bans(world, applicant, account.as_deref())?;
+        if !earlier.is_some_and(|member| member.has_place(world.elapsed())) {
+            places::check_room_among_members(world, is_spectator, 1)
+                .map_err(|_| DisconnectReason::Full)?;
+        }
+    }
+
+    let earlier = earlier.map(|member| member.id).and_then(|id| members::remove(world, id));
+    let identity = identify(world, applicant, earlier.as_ref());
+    // Another account's player had this place on a split screen.
+    let displaced = members::all(world)
+        .iter()
+        .find(|member| member.identity == identity && member.presence().is_none());
+    displaced.map(|member| member.id).inspect(|&id| members::forget(world, id));
+
+    let (id, kept_name, state) = match earlier {
+        Some(Member { id, name, state, .. }) => (id, Some(name), state),
+        None => (world.resource_mut().map(Members::new_id).unwrap_or_default(), None, None),
+    };
+    let state = state.filter(|&state| world.contains(state));
+    let asked_name = || clean_name(applicant.options.get("name")?);
+    let name = name.as_deref().and_then(clean_name).or(kept_name).or_else(asked_name);
+
+    let player = world.spawn_controller(PlayerController::default(), applicant.seat());
+    world.add_subobject(player, RequestDesk::default());
+    let member = Member {
+        id,
+        identity,
+        account,
+        address: applicant.address.map(|address| address.ip()),
+        name: name.unwrap_or_else(|| default_name(id)),
+        is_spectator,
+        state,
+        whereabouts: Whereabouts::Here(Presence::new(player, applicant.connection)),
+    };
+    roster::seat(world, member, player);
+    let (options, address) = (applicant.options.clone(), applicant.address);
+    let mut login = Login { options, address, is_returning: state.is_some(), values };
+    running_mode::run(world, |mode, world| mode.login(world, player, &mut login));
+    Ok(player)
+}
+
+pub(super) fn logout(
+    world: &mut World,
+    player: NetRef<PlayerController>,
+    reason: &DisconnectReason,
+    is_hard_travel: bool,
+) {
+    use DisconnectReason::{Banned, Kicked, Replaced, Travelling, ValidationFailed};
+    let Some((id, identity)) =
+        members::of(world, player).map(|member| (member.id, member.identity))
+    else {
+        return;
+    };
+    let may_return = match identity {
+        _ if matches!(reason, Kicked(_) | Banned(_) | ValidationFailed(_)) => false,
+        // The next guest on that screen may be someone else. If the whole machine leaves, its first
+        // player has gone by now.
+        Identity::Remote { token, local_index: 1.. } => {
+            let first = Identity::Remote { token, local_index: 0 };
+            !members::present(world).any(|(member, _)| member.identity == first)
+        }
+        Identity::Remote { .. } => true,
+        Identity::Own { .. } | Identity::Bot => is_hard_travel,
+    };
+    let is_expected = *reason == Replaced || (*reason == Travelling && is_hard_travel);
+    roster::leave(world, player, reason, is_expected);
+    if !may_return {
+        members::forget(world, id);
+    }
+    members::forget_overdue(world);
+}

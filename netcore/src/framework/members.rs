@@ -1,0 +1,183 @@
+//! The server's record of its players: those who are here, and those who may come back.
+//!
+//! It outlives maps. A token never leaves it, but for the client that it was given to.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use super::player_state::{PlayerId, PlayerState};
+use super::session::GameSession;
+use crate::{Applicant, ConnectionId, NetRef, PlayerController, ReconnectToken, World};
+
+/// How long a place is kept for a player who is expected back at once.
+const PLACE_KEPT: Duration = Duration::from_secs(60);
+
+/// What makes a login the same player's as an earlier one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Identity {
+    Bot,
+    /// A player at the server's own machine.
+    Own {
+        local_index: u8,
+    },
+    Remote {
+        token: ReconnectToken,
+        local_index: u8,
+    },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Presence {
+    pub(super) controller: NetRef<PlayerController>,
+    pub(super) connection: Option<ConnectionId>,
+    /// This map's mode has seen the player enter.
+    pub(super) has_entered: bool,
+    pub(super) restart_at: Option<Duration>,
+}
+
+impl Presence {
+    pub(super) fn new(
+        controller: NetRef<PlayerController>,
+        connection: Option<ConnectionId>,
+    ) -> Self {
+        Self { controller, connection, has_entered: false, restart_at: None }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Whereabouts {
+    Here(Presence),
+    /// One who `is_expected` was sent off by a hard travel, or by their own second login.
+    Away {
+        since: Duration,
+        is_expected: bool,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Member {
+    pub(super) id: PlayerId,
+    pub(super) identity: Identity,
+    pub(super) account: Option<String>,
+    pub(super) address: Option<IpAddr>,
+    /// These two outlast a hard travel, which ends the state.
+    pub(super) name: String,
+    pub(super) is_spectator: bool,
+    pub(super) state: Option<NetRef<PlayerState>>,
+    pub(super) whereabouts: Whereabouts,
+}
+
+impl Member {
+    pub(super) fn presence(&self) -> Option<Presence> {
+        if let Whereabouts::Here(presence) = self.whereabouts { Some(presence) } else { None }
+    }
+
+    pub(super) fn token(&self) -> Option<ReconnectToken> {
+        if let Identity::Remote { token, .. } = self.identity { Some(token) } else { None }
+    }
+
+    /// Whether the player counts against a limit.
+    pub(super) fn has_place(&self, now: Duration) -> bool {
+        match self.whereabouts {
+            Whereabouts::Here(_) => self.identity != Identity::Bot,
+            Whereabouts::Away { since, is_expected } => {
+                is_expected && now.saturating_sub(since) < PLACE_KEPT
+            }
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Members {
+    /// In the order of their latest logins.
+    pub(super) list: Vec<Member>,
+    last_id: u64,
+}
+
+impl Members {
+    pub(super) fn new_id(&mut self) -> PlayerId {
+        self.last_id += 1;
+        PlayerId(self.last_id)
+    }
+}
+
+pub(super) fn all(world: &World) -> &[Member] {
+    world.resource::<Members>().map_or(&[], |members| &members.list)
+}
+
+pub(super) fn all_mut(world: &mut World) -> &mut [Member] {
+    world.resource_mut::<Members>().map_or(&mut [], |members| &mut members.list)
+}
+
+/// Those who are here.
+pub(super) fn present(world: &World) -> impl Iterator<Item = (&Member, Presence)> {
+    all(world).iter().filter_map(|member| Some((member, member.presence()?)))
+}
+
+pub(super) fn of(world: &World, player: NetRef<PlayerController>) -> Option<&Member> {
+    present(world).find(|(_, presence)| presence.controller == player).map(|(member, _)| member)
+}
+
+pub(super) fn of_mut(world: &mut World, player: NetRef<PlayerController>) -> Option<&mut Member> {
+    let is_player = |presence: Presence| presence.controller == player;
+    all_mut(world).iter_mut().find(|member| member.presence().is_some_and(is_player))
+}
+
+pub(super) fn presence_mut(
+    world: &mut World,
+    player: NetRef<PlayerController>,
+) -> Option<&mut Presence> {
+    match &mut of_mut(world, player)?.whereabouts {
+        Whereabouts::Here(presence) => Some(presence),
+        Whereabouts::Away { .. } => None,
+    }
+}
+
+/// The token of a connection on which someone has logged in.
+pub(super) fn token_of(world: &World, connection: ConnectionId) -> Option<ReconnectToken> {
+    present(world).find(|(_, presence)| presence.connection == Some(connection))?.0.token()
+}
+
+/// The member whom an applicant has the token of.
+pub(super) fn claimed_by<'w>(world: &'w World, applicant: &Applicant) -> Option<&'w Member> {
+    let local_index = applicant.local_index;
+    let identity = match applicant.connection {
+        None => Identity::Own { local_index },
+        Some(connection) => {
+            let token = token_of(world, connection).or(applicant.token)?;
+            Identity::Remote { token, local_index }
+        }
+    };
+    all(world).iter().find(|member| member.identity == identity)
+}
+
+/// Takes a member off the record, and leaves their state alone.
+pub(super) fn remove(world: &mut World, id: PlayerId) -> Option<Member> {
+    let list = &mut world.resource_mut::<Members>()?.list;
+    Some(list.remove(list.iter().position(|member| member.id == id)?))
+}
+
+pub(super) fn forget(world: &mut World, id: PlayerId) {
+    if let Some(state) = remove(world, id).and_then(|member| member.state) {
+        world.destroy(state);
+    }
+}
+
+/// Forgets those who have been away too long, and the oldest of too many.
+pub(super) fn forget_overdue(world: &mut World) {
+    let Some(&session) = world.resource::<GameSession>() else { return };
+    let now = world.elapsed();
+    let away = all(world).iter().filter(|member| !member.has_place(now));
+    let mut away: Vec<_> = away
+        .filter_map(|member| match member.whereabouts {
+            Whereabouts::Away { since, .. } => Some((now.saturating_sub(since), member.id)),
+            Whereabouts::Here(_) => None,
+        })
+        .collect();
+    away.sort_unstable();
+    for (rank, (time_away, id)) in away.into_iter().enumerate() {
+        if rank >= session.max_inactive() || time_away >= session.reconnect_time() {
+            forget(world, id);
+        }
+    }
+}

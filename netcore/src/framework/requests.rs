@@ -1,0 +1,68 @@
+//! The way of a [`PlayerRequest`] from a client to the mode.
+
+use super::access::WorldAccess;
+use super::player_state::clean_name;
+use super::request::PlayerRequest;
+use super::roster::Roster;
+use super::spectating::{self, Spectating};
+use super::{restart, running_mode};
+use crate::{
+    Ctx, Dispatch, DropReason, NetRef, PlayerController, Replicate, Subobject, World, rpcs,
+};
+
+/// The part of a controller that takes its player's requests.
+#[derive(Replicate, Default)]
+#[replicated(name = "NetcoreRequests")]
+pub(super) struct RequestDesk {}
+
+impl Subobject for RequestDesk {}
+
+#[rpcs]
+impl RequestDesk {
+    #[rpc(server, reliable, rate = 10)]
+    fn request(&mut self, ctx: &mut Ctx<Self>, request: PlayerRequest) {
+        if let Some(player) = ctx.actor_of(ctx.this()) {
+            running_mode::order(ctx, move |world| _ = grant(world, player.cast(), request));
+        }
+    }
+}
+
+/// The method of [`World`] by which a player asks the mode for something.
+pub trait Requests: WorldAccess {
+    /// Sends the request of a player at this machine to the server, reliably. There is no reply:
+    /// one that is granted shows in the world.
+    fn request(&mut self, player: NetRef<PlayerController>, request: PlayerRequest) -> Dispatch {
+        let world = self.as_world_mut();
+        let desk = world.subobject::<RequestDesk>(player).unwrap_or_default();
+        match cleaned(request) {
+            Some(request) => world.rpc(desk).request(request),
+            None => Dispatch::Dropped(DropReason::Invalid),
+        }
+    }
+}
+
+impl<T: WorldAccess> Requests for T {}
+
+fn cleaned(request: PlayerRequest) -> Option<PlayerRequest> {
+    match request {
+        PlayerRequest::Rename(name) => clean_name(&name).map(PlayerRequest::Rename),
+        request => Some(request),
+    }
+}
+
+fn grant(
+    world: &mut World,
+    player: NetRef<PlayerController>,
+    request: PlayerRequest,
+) -> Option<()> {
+    let is_allowed =
+        |request: &_| running_mode::ask(world, |mode| mode.allows(world, player, request));
+    match cleaned(request).filter(is_allowed)? {
+        PlayerRequest::Restart => restart::offer_pawn(world, player),
+        PlayerRequest::Rename(name) => world.rename_player(player, &name),
+        PlayerRequest::Spectate => world.set_spectating(player, true).ok()?,
+        PlayerRequest::Play => world.set_spectating(player, false).ok()?,
+        PlayerRequest::WatchNext => spectating::watch_next(world, player),
+    }
+    Some(())
+}
