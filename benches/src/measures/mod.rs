@@ -9,6 +9,7 @@ mod macros;
 mod memory;
 mod peers;
 mod scaling;
+mod threads;
 pub(crate) mod workloads;
 
 use clap::ValueEnum;
@@ -35,6 +36,8 @@ pub(crate) enum Measure {
     Capacity,
     /// The server's whole CPU time over QUIC, with 100 bots in a second process.
     Loopback,
+    /// `swarm` with 256 clients, on one thread and on two.
+    Threads,
     /// The build time of the macros, against serde's.
     Macros,
 }
@@ -54,6 +57,7 @@ impl Measure {
             Self::Memory => memory::measure(settings),
             Self::Capacity => capacity::measure(settings),
             Self::Loopback => loopback::measure(settings),
+            Self::Threads => threads::measure(settings),
             Self::Macros => macros::measure(settings),
         }
     }

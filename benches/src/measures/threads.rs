@@ -1,0 +1,48 @@
+//! `swarm` with 256 clients, on one thread and on two, by the wall clock.
+
+use std::cell::RefCell;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use netcore_harness::{Job, Row, Stage, Workload};
+
+use crate::Result;
+use crate::game::{Lossless, Simulated, game};
+use crate::report::{Bound, Report, Table, Target, time};
+use crate::settings::Settings;
+
+const CLIENTS: usize = 256;
+/// The clients' work makes each tick slow.
+const MOST_TICKS: u32 = 40;
+
+pub(super) fn measure(settings: &Settings) -> Result<Report> {
+    let job = settings.resized(Workload::Swarm, |size| size.clients = CLIENTS);
+    let job = Job { ticks: job.ticks.min(MOST_TICKS), ..job };
+    let ((one, digests), (two, other_digests)) = (run(&job, 1)?, run(&job, 2)?);
+    if digests != other_digests || one.bytes != two.bytes {
+        return Err("two threads do not send the same bytes as one".into());
+    }
+    let mut table = Table::new(["Threads", "Server, median by the wall clock"]);
+    table.add(["1".into(), time(one.server_median_wall_ms)]);
+    table.add(["2".into(), time(two.server_median_wall_ms)]);
+    let speed = one.server_median_wall_ms / two.server_median_wall_ms;
+    let target = Target::new("speed of two threads over one", speed, Bound::AtLeast(1.5));
+    Ok(Report::new([one, two], vec![table], vec![target]))
+}
+
+/// Also gives a digest of each client's packets. Those are from further ticks, as hashing takes time.
+fn run(job: &Job, threads: usize) -> Result<(Row, Vec<u64>)> {
+    let library = Simulated::<Lossless>::of(game::<Lossless>().send_threads(threads), job);
+    let mut stage = Stage::around(library, job)?;
+    let row = stage.measure()?;
+
+    let hashers = Rc::new(RefCell::new(vec![DefaultHasher::new(); job.size.clients]));
+    for (index, &client) in stage.library.clients.iter().enumerate() {
+        let hashers = hashers.clone();
+        stage.library.sim.intercept(client, move |_, packet| {
+            packet.hash(&mut hashers.borrow_mut()[index]);
+        });
+    }
+    stage.measure()?;
+    Ok((row, hashers.take().iter().map(Hasher::finish).collect()))
+}
