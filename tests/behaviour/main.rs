@@ -1,5 +1,6 @@
 //! Behaviour through the public API, one subject to a file.
 
+mod backlog;
 mod bad_packets;
 mod bandwidth;
 mod callback_storm;

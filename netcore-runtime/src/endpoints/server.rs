@@ -138,6 +138,8 @@ impl Server {
         self.host.replicator.begin(&mut self.host.world, now);
         self.hold_calls_for_travellers();
         let Host { world, replicator, .. } = &mut self.host;
+        #[cfg(feature = "rayon")]
+        replicator.take_news_together(self.sessions.values_mut().filter_map(Session::playing));
         for session in self.sessions.values_mut() {
             match &mut session.stage {
                 Stage::Playing(peer) => replicator.take_leave(world, peer, &mut session.connection),

@@ -37,6 +37,11 @@ pub(crate) struct Onlooker {
 }
 
 impl Audience {
+    /// Whether the connection may have an audience of its own for actors that it does not own.
+    pub(crate) fn may_be_special(world: &World, onlooker: &Onlooker) -> bool {
+        onlooker.replay || onlooker.controllers.iter().any(|&it| !world.groups(it).is_empty())
+    }
+
     pub(crate) fn of(world: &World, actor: Slot, onlooker: &Onlooker) -> Self {
         let details = world.objects.details(actor);
         let owned = details.holder == Holder::Remote(onlooker.connection);

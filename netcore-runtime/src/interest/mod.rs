@@ -18,6 +18,7 @@ mod scope;
 mod score;
 mod settings;
 mod sight;
+mod slot_index;
 mod slot_set;
 #[cfg(test)]
 mod tests;
@@ -31,6 +32,7 @@ pub use node::{GraphActor, GraphNode, Placement, Zone};
 pub(crate) use pacing::{Flow, Pace, sleeps_for};
 pub(crate) use relevancy::Interest;
 pub(crate) use settings::InterestSettings;
+pub(crate) use slot_index::SlotIndex;
 pub(crate) use slot_set::{SlotSet, SlotWord};
 pub(crate) use verdict::Verdict;
 pub use view_distances::ViewDistances;

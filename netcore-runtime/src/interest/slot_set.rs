@@ -21,11 +21,14 @@ pub(crate) struct SlotWord {
 impl SlotWord {
     /// Appends the words of ascending slots.
     pub(crate) fn gather(slots: &[Slot], words: &mut Vec<Self>) {
-        let to_word = |slots: &[Slot]| Self {
-            at: slots[0].index() / WORD,
-            bits: slots.iter().fold(0, |bits, slot| bits | 1 << (slot.index() % WORD)),
-        };
+        let to_word = |slots: &[Slot]| Self { at: slots[0].index() / WORD, bits: 0 }.only(slots);
         words.extend(slots.chunk_by(|a, b| a.index() / WORD == b.index() / WORD).map(to_word));
+    }
+
+    /// This word with only these members.
+    #[inline]
+    pub(crate) fn only(self, slots: &[Slot]) -> Self {
+        Self { bits: slots.iter().fold(0, |bits, slot| bits | 1 << (slot.index() % WORD)), ..self }
     }
 
     /// In ascending order.
@@ -42,6 +45,12 @@ impl SlotWord {
 }
 
 impl SlotSet {
+    /// Asks for the set's first 16,384 slots.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn prefetch(&self) {
+        self.0.as_raw_slice().iter().step_by(8).take(32).for_each(crate::wire::prefetch);
+    }
+
     /// The members of `word` that are in this set too.
     #[inline]
     pub(crate) fn intersect(&self, word: SlotWord) -> SlotWord {

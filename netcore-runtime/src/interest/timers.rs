@@ -1,60 +1,71 @@
 //! A deadline for each of some actors. Memory is bounded by the slots, however often they are set.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::VecDeque;
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::Moment;
 use crate::wire::Slot;
 
 #[derive(Debug, Default)]
 pub(super) struct Timers {
-    /// `None` once cancelled. Each key is in the queue once, at or before its deadline.
-    deadlines: FxHashMap<Slot, Option<Duration>>,
-    queue: BinaryHeap<Reverse<(Duration, Slot)>>,
+    deadlines: FxHashMap<Slot, Moment>,
+    /// Every deadline in the order of setting, and some that have been replaced or cancelled.
+    queue: VecDeque<(Moment, Slot)>,
+    /// The front of the queue, so that asking reads no other memory.
+    next: Option<Moment>,
 }
 
 impl Timers {
-    /// `deadline` is no earlier than any that the slot had before.
+    /// `deadline` is no earlier than any before it.
     pub(super) fn set(&mut self, slot: Slot, deadline: Duration) {
-        if self.deadlines.insert(slot, Some(deadline)).is_none() {
-            self.queue.push(Reverse((deadline, slot)));
+        let deadline = Moment::from(deadline);
+        if self.deadlines.insert(slot, deadline) == Some(deadline) {
+            return;
         }
+        self.queue.push_back((deadline, slot));
+        if self.queue.len() > 2 * self.deadlines.len() + 64 {
+            // Deadlines at the end of time are all equal, and so may be there twice.
+            let mut live = self.deadlines.clone();
+            self.queue
+                .retain(|(at, slot)| live.get(slot) == Some(at) && live.remove(slot).is_some());
+        }
+        self.next = self.queue.front().map(|&(at, _)| at);
     }
 
     pub(super) fn cancel(&mut self, slot: Slot) {
-        if let Some(deadline) = self.deadlines.get_mut(&slot) {
-            *deadline = None;
-        }
+        self.deadlines.remove(&slot);
     }
 
     /// A timer runs until [`Timers::expire`] has reported it.
     #[inline]
     pub(super) fn deadline(&self, slot: Slot) -> Option<Duration> {
-        *self.deadlines.get(&slot)?
+        self.deadlines.get(&slot).map(|at| at.since(Moment::default()))
     }
 
-    /// Every slot whose timer runs, and perhaps some whose timer was cancelled.
+    /// Every slot whose timer runs, and perhaps others.
     pub(super) fn slots(&self) -> impl Iterator<Item = Slot> {
-        self.queue.iter().map(|&Reverse((_, slot))| slot)
+        self.queue.iter().map(|&(_, slot)| slot)
     }
 
     /// No timer is due before this.
     #[inline]
     pub(super) fn next(&self) -> Duration {
-        self.queue.peek().map_or(Duration::MAX, |next| next.0.0)
+        self.next.map_or(Duration::MAX, |at| at.since(Moment::default()))
     }
 
     /// Ends the timers that are due, and adds their slots to `out`.
+    #[inline]
     pub(super) fn expire(&mut self, now: Duration, out: &mut Vec<Slot>) {
-        while let Some(&Reverse((_, slot))) = self.queue.peek().filter(|next| next.0.0 <= now) {
-            self.queue.pop();
-            match self.deadlines.remove(&slot).flatten() {
-                Some(deadline) if deadline > now => self.set(slot, deadline),
-                Some(_) => out.push(slot),
-                None => {}
+        while self.next.is_some_and(|next| next <= now.into()) {
+            if let Some((at, slot)) = self.queue.pop_front()
+                && self.deadlines.get(&slot) == Some(&at)
+            {
+                self.deadlines.remove(&slot);
+                out.push(slot);
             }
+            self.next = self.queue.front().map(|&(at, _)| at);
         }
     }
 }

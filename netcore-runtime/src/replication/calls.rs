@@ -71,25 +71,24 @@ pub(crate) fn control_message(content: &BitWriter) -> BitWriter {
     out
 }
 
-/// A call that has arrived.
-#[derive(Debug)]
-pub(crate) struct IncomingCall<'a> {
+/// What a call that has arrived is for. Its arguments follow.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct IncomingCall {
     pub(super) target: NetId,
     pub(super) class: TypeIndex,
     pub(super) rpc: usize,
-    pub(super) arguments: BitReader<'a>,
 }
 
-impl<'a> IncomingCall<'a> {
+impl IncomingCall {
     /// Reads a call that came to `world`, and refuses one that cannot have been sent this way.
     #[inline]
     pub(super) fn read(
         world: &World,
         reliable: bool,
-        mut input: BitReader<'a>,
+        input: &mut BitReader<'_>,
     ) -> Result<Self, DecodeError> {
         let schema = world.schema();
-        let (target, class) = (NetId::read(&mut input)?, schema.read_index(&mut input)?);
+        let (target, class) = (NetId::read(input)?, schema.read_index(input)?);
         let rpc = input.read(rpc_width(schema, class))? as usize;
         let info = schema[class].rpcs.get(rpc).ok_or(DecodeError::Invalid("an RPC's index"))?;
         if (info.kind() == RpcKind::Server) != world.is_server() {
@@ -98,7 +97,7 @@ impl<'a> IncomingCall<'a> {
         if info.is_reliable() != reliable {
             return Err(DecodeError::Invalid("the reliability of a call"));
         }
-        Ok(Self { target, class, rpc, arguments: input })
+        Ok(Self { target, class, rpc })
     }
 
     #[inline]
@@ -128,54 +127,45 @@ impl<'a> IncomingCall<'a> {
     }
 }
 
-/// The heading of the last reliable call from a client. Calls come in runs, and
-/// one with the same bits need not be read and checked again.
-#[derive(Debug, Default)]
-pub(super) struct RecentCall(Option<Heading>);
-
-#[derive(Debug, Clone, Copy)]
-struct Heading {
-    bits: u64,
-    width: u32,
-    target: NetId,
-    class: TypeIndex,
-    rpc: usize,
-    rate: Option<f64>,
+/// The last reliable call from a client. Calls come in runs, and a message that starts with the same
+/// bits need not be read and checked again.
+#[derive(Debug)]
+pub(super) struct RecentCall {
+    /// Those bits and their number, if they fit a word.
+    start: Option<(u64, u32)>,
+    pub(super) call: IncomingCall,
+    pub(super) rate: Option<f64>,
 }
 
 impl RecentCall {
-    /// The call and its `rate`. `None` for a message that is not a client's call.
-    #[inline(always)]
-    pub(super) fn read<'a>(
-        &mut self,
+    /// Reads a message up to its arguments. `None` for one that is not a client's call.
+    pub(super) fn read(
         world: &World,
-        message: BitReader<'a>,
-    ) -> Result<Option<(IncomingCall<'a>, Option<f64>)>, DecodeError> {
-        let mut arguments = message.clone();
-        if let Some(Heading { bits, width, target, class, rpc, rate }) = self.0
-            && arguments.read(width).is_ok_and(|read| read == bits)
-        {
-            return Ok(Some((IncomingCall { target, class, rpc, arguments }, rate)));
-        }
-        let Message::Call(call, None) = Message::read(world, Tick::FIRST, message.clone())? else {
+        input: &mut BitReader<'_>,
+    ) -> Result<Option<Self>, DecodeError> {
+        let Message::Call(call, arguments, None) =
+            Message::read(world, Tick::FIRST, input.clone())?
+        else {
             return Ok(None);
         };
-        let IncomingCall { target, class, rpc, .. } = call;
-        let (width, rate) = (
-            (message.remaining() - call.arguments.remaining()) as u32,
-            call.descriptor(world).rate,
-        );
-        let bits = (width <= 64).then(|| message.clone().read(width)).transpose()?;
-        self.0 = bits.map(|bits| Heading { bits, width, target, class, rpc, rate });
-        Ok(Some((call, rate)))
+        let width = (input.remaining() - arguments.remaining()) as u32;
+        let start = (width <= 56).then(|| input.read(width)).transpose()?.zip(Some(width));
+        *input = arguments;
+        Ok(Some(Self { start, call, rate: call.descriptor(world).rate }))
+    }
+
+    /// Moves `input` to its arguments, if it is the same call again.
+    #[inline(always)]
+    pub(super) fn repeats_in(&self, input: &mut BitReader<'_>) -> bool {
+        self.start.is_some_and(|(bits, width)| input.skip_if(bits, width))
     }
 }
 
 /// A message from the reliable stream.
 #[derive(Debug)]
 pub(crate) enum Message<'a> {
-    /// With the slot and the tick of the actor's state that it must not run before.
-    Call(IncomingCall<'a>, Option<(Slot, Tick)>),
+    /// With its arguments, and the slot and the tick of the actor's state that it must not run before.
+    Call(IncomingCall, BitReader<'a>, Option<(Slot, Tick)>),
     /// News of who owns an actor whose copy is frozen.
     Standing(Slot, Tick, Standing),
     Control(BitReader<'a>),
@@ -195,7 +185,7 @@ impl<'a> Message<'a> {
                     true => Some((read_slot(&mut input)?, Tick::read(&mut input, near)?)),
                     false => None,
                 };
-                Self::Call(IncomingCall::read(world, true, input)?, waits_for)
+                Self::Call(IncomingCall::read(world, true, &mut input)?, input, waits_for)
             }
             MessageKind::Standing => Self::Standing(
                 read_slot(&mut input)?,

@@ -16,7 +16,7 @@ pub(super) struct NewestCalls {
 
 impl NewestCalls {
     /// Whether this call or a newer one of its kind has run.
-    pub(super) fn has_run(&self, call: &IncomingCall<'_>, number: MessageNumber) -> bool {
+    pub(super) fn has_run(&self, call: &IncomingCall, number: MessageNumber) -> bool {
         self.numbers.get(&(call.target, call.rpc)).is_some_and(|&newest| newest >= number)
     }
 
@@ -24,7 +24,7 @@ impl NewestCalls {
     pub(super) fn admit(
         &mut self,
         world: &World,
-        call: &IncomingCall<'_>,
+        call: &IncomingCall,
         number: MessageNumber,
     ) -> bool {
         if self.numbers.len() >= self.prune_at {

@@ -297,6 +297,14 @@ impl<'a> BitReader<'a> {
         Ok(value)
     }
 
+    /// Moves past the next `width` bits, at most 56, if they are `bits`.
+    #[inline(always)]
+    pub(crate) fn skip_if(&mut self, bits: u64, width: u32) -> bool {
+        let is_next = width as usize <= self.remaining() && self.peek() & low_mask(width) == bits;
+        self.at += if is_next { width as usize } else { 0 };
+        is_next
+    }
+
     /// At least 32 bits remain.
     fn peek_wide(&self) -> u64 {
         self.peek() & low_mask(32) | Self { at: self.at + 32, ..*self }.peek() << 32

@@ -14,7 +14,7 @@ macro_rules! components {
                 }
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
                 let mut components = [<$scalar>::default(); $count];
                 for component in &mut components {

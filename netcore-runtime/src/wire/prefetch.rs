@@ -9,7 +9,7 @@ use prefetch_index::prefetch_index;
 const AHEAD: usize = 8;
 
 /// Asks for the start of an item. The index may be out of range.
-#[inline(always)]
+#[inline]
 pub(crate) fn prefetch_at<T>(items: &[T], index: usize) {
     prefetch_index(items, index);
 }

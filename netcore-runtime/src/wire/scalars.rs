@@ -115,7 +115,7 @@ converted!(
 macro_rules! float {
     ($ty:ty, $lane:expr) => {
         impl NetValue for $ty {
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, out: &mut Encoder, format: &Format) {
                 if format.range.is_none() && format.step.is_none() {
                     // Widening would change the bits of a signalling NaN.
@@ -124,7 +124,7 @@ macro_rules! float {
                 encode_float((*self).into(), $lane, format, out);
             }
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
                 if format.range.is_none() && format.step.is_none() {
                     return Ok(Self::from_bits(input.lane($lane)? as _));

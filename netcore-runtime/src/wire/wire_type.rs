@@ -172,7 +172,11 @@ impl<'a> Describer<'a> {
 
     /// Describes the struct `T`.
     pub fn structure<T: 'static>(&mut self, name: &'static str, fields: &[Part]) -> WireType {
-        self.enclose(TypeId::of::<T>(), name, &|this| WireType::Struct(name, this.fields(fields)))
+        self.structure_of(TypeId::of::<T>(), name, fields)
+    }
+
+    fn structure_of(&mut self, id: TypeId, name: &'static str, fields: &[Part]) -> WireType {
+        self.enclose(id, name, &|this| WireType::Struct(name, this.fields(fields)))
     }
 
     /// Describes the enum `T`.

@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
+use super::column::AnyColumn;
 use super::{ALL_MARKS, Ctx, EndPlay, Event, Life, Replicate, World};
 use crate::wire::{NetId, Slot};
 
@@ -27,15 +28,36 @@ impl World {
         caller: Option<NetId>,
         callback: impl FnOnce(&mut T, &mut Ctx<'_, T>) -> R,
     ) -> Option<R> {
-        let object = self.objects[slot];
-        let (class, row) = (object.class.index(), object.row as usize);
-        let mut value = self.columns[class].of_mut::<T>()?.values[row].take()?;
-        self.objects[slot].busy = true;
-        let result = callback(&mut value, &mut Ctx::new(self, object.id, caller));
-        self.objects[slot].busy = false;
-        self.columns[class].of_mut::<T>()?.values[row] = Some(value);
-        self.marks.add(slot, ALL_MARKS);
+        let mut value = self.lend::<T>(slot)?;
+        let id = self.objects[slot].id;
+        let result = callback(&mut value, &mut Ctx::new(self, id, caller));
+        self.take_back(slot, value);
         Some(result)
+    }
+
+    // These two are apart from `enter` so that they are compiled once a type, not once a callback.
+    #[inline]
+    fn lend<T: Replicate>(&mut self, slot: Slot) -> Option<T> {
+        let (column, row) = self.row_of(slot);
+        let value = column.of_mut::<T>()?.values[row].take()?;
+        self.objects[slot].busy = true;
+        Some(value)
+    }
+
+    #[inline]
+    fn take_back<T: Replicate>(&mut self, slot: Slot, value: T) {
+        self.marks.add(slot, ALL_MARKS);
+        self.objects[slot].busy = false;
+        let (column, row) = self.row_of(slot);
+        if let Some(column) = column.of_mut::<T>() {
+            column.values[row] = Some(value);
+        }
+    }
+
+    #[inline]
+    fn row_of(&mut self, slot: Slot) -> (&mut dyn AnyColumn, usize) {
+        let object = &self.objects[slot];
+        (&mut *self.columns[object.class.index()], object.row as usize)
     }
 
     /// Runs a callback now, or as soon as the object is free.

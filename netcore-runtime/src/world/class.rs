@@ -36,7 +36,12 @@ fn downcast<T: Replicate>(object: &dyn Members) -> &T {
 
 impl Class {
     fn new<T: Replicate + Default>(kind: TypeKind, fire: fn(&mut World, Slot, Event)) -> Self {
-        let rpcs = T::RPCS.iter().map(|rpc| (rpc.descriptor, rpc.describe)).collect();
+        // Iterator adaptors would be compiled anew for each of the game's types.
+        let (mut rpcs, mut calls) = (Vec::new(), Vec::new());
+        while let Some(rpc) = T::RPCS.get(rpcs.len()) {
+            rpcs.push((rpc.descriptor, rpc.describe));
+            calls.push((rpc.params)());
+        }
         Self {
             source: TypeSource {
                 type_id: TypeId::of::<T>(),
@@ -45,7 +50,7 @@ impl Class {
                 members: T::MEMBERS,
                 rpcs,
             },
-            calls: T::RPCS.iter().map(|rpc| (rpc.params)()).collect(),
+            calls,
             new_column: || Box::new(Column::<T>::default()),
             settings: ActorSettings::new,
             subobjects: |_| {},

@@ -66,9 +66,14 @@ impl Session {
         if let Stage::Playing(peer) = &self.stage { Some(peer) } else { None }
     }
 
-    pub(super) fn recipient(&mut self) -> Option<Recipient<'_>> {
+    pub(super) fn playing(&mut self) -> Option<(&mut Peer, &mut Connection)> {
         let Stage::Playing(peer) = &mut self.stage else { return None };
-        Some(Recipient { peer, connection: &mut self.connection, room: self.room? })
+        Some((peer, &mut self.connection))
+    }
+
+    pub(super) fn recipient(&mut self) -> Option<Recipient<'_>> {
+        let (room, (peer, connection)) = (self.room?, self.playing()?);
+        Some(Recipient { peer, connection, room })
     }
 
     pub(super) fn end(&mut self, reason: DisconnectReason) {
@@ -132,7 +137,7 @@ impl Session {
             };
             let is_done = match Message::read(&host.world, host.replicator.tick, message)? {
                 // It waits for its `rate`.
-                Message::Call(_, None) if self.peer().is_some() => false,
+                Message::Call(_, _, None) if self.peer().is_some() => false,
                 Message::Control(control) => self.handle_control(host, Control::read(control)?)?,
                 _ => return Err(OUT_OF_TURN.into()),
             };

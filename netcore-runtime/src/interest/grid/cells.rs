@@ -3,7 +3,7 @@
 use glam::{DVec3, I64Vec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::wire::Slot;
+use crate::wire::{Slot, prefetch};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Resident {
@@ -77,6 +77,7 @@ impl Cells {
     }
 
     /// Visits, once each, the cells within `radius` of either point. `radius` is a few cells.
+    #[inline]
     pub(super) fn around(
         &self,
         points: [Vec3; 2],
@@ -91,6 +92,10 @@ impl Cells {
             false => Block::EMPTY,
         });
         let cells = first.cells().chain(second.cells().filter(|&cell| !first.contains(cell)));
-        cells.filter_map(|cell| self.cells.get(&cell)).for_each(|list| visit(list));
+        let mut lists = cells.filter_map(|cell| self.cells.get(&cell)).peekable();
+        while let Some(list) = lists.next() {
+            lists.peek().inspect(|next| next.iter().step_by(2).take(64).for_each(prefetch));
+            visit(list);
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::cells::{Cells, Resident};
 use super::lookout::Lookout;
 use super::spot::Spot;
 use crate::interest::rules::{distance_squared, is_within};
-use crate::wire::Slot;
+use crate::wire::{Slot, ones};
 
 /// As a share of a tier's greatest cull distance. Longer means wider bands, but fewer new anchors.
 const LEASH: f64 = 1.0 / 32.0;
@@ -214,12 +214,16 @@ impl Tier {
         let wide_margin = margin + step * SAFETY;
         let leash = self.leash * SAFETY;
         self.cells.around([anchor, old_anchor], self.reach + margin, |residents| {
-            let is_affected = move |it: &&Resident| {
-                !step.is_finite()
-                    || side(distance_squared(it.anchor, anchor), it.cull_distance, wide_margin)
-                        == Side::Band
+            let is_affected = move |it: &Resident| {
+                let squared = distance_squared(it.anchor, anchor);
+                !step.is_finite() | (side(squared, it.cull_distance, wide_margin) == Side::Band)
             };
-            for resident in residents.iter().filter(is_affected) {
+            // A mask first, as a branch on each resident would be a coin toss.
+            let affected = residents.chunks(64).flat_map(|chunk| {
+                let mask = chunk.iter().rfold(0, |mask, it| mask << 1 | u64::from(is_affected(it)));
+                ones(mask).map(|at| &chunk[at])
+            });
+            for resident in affected {
                 let Resident { anchor: location, cull_distance, slot, is_still } = *resident;
                 let squared = distance_squared(location, anchor);
                 let gap = (squared.sqrt() - f64::from(cull_distance)).abs();

@@ -34,7 +34,7 @@ impl Mirroring {
         self.tick = self.tick.max(tick);
         while input.remaining() > 0 {
             let is_shared = read_section(input, &mut self.section)?;
-            self.section.iter().for_each(|&slot| self.entries.prefetch_index(slot));
+            self.section.iter().for_each(|&slot| self.entries.index.prefetch(slot));
             for at in 0..self.section.len() {
                 let late = |slot| self.prefetch_copy(world, &catalog.schema, slot);
                 look_ahead(&self.section, at, |slot| self.entries.prefetch(slot), late);

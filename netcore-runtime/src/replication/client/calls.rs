@@ -35,14 +35,15 @@ impl Mirroring {
     ) -> Handled {
         while let Some(message) = connection.reliable.incoming.peek()? {
             match Message::read(world, self.tick, message)? {
-                Message::Call(call, waits_for) => {
+                Message::Call(call, arguments, waits_for) => {
                     let has = |(actor, tick)| {
                         self.entries.get(actor).is_some_and(|entry| entry.latest >= tick)
                     };
                     if !waits_for.is_none_or(has) {
                         break;
                     }
-                    call.find_target(world).map_or(Ok(()), |slot| run(world, slot, call))?;
+                    call.find_target(world)
+                        .map_or(Ok(()), |slot| run(world, slot, call, arguments))?;
                 }
                 Message::Standing(actor, tick, standing) => {
                     let entry = self.entries.open(actor);
@@ -65,8 +66,8 @@ impl Mirroring {
         connection: &mut Connection,
         only_unlisted: bool,
     ) -> Handled {
-        for (number, message) in connection.unreliable.inbox.sorted() {
-            let call = IncomingCall::read(world, false, message)?;
+        for (number, mut message) in connection.unreliable.inbox.sorted() {
+            let call = IncomingCall::read(world, false, &mut message)?;
             let is_ending = |&slot: &Slot| {
                 !world.is_original(slot)
                     && self.replicas[slot].is_unlisted
@@ -82,7 +83,7 @@ impl Mirroring {
                 false => call.find_target(world),
             };
             if let Some(slot) = target.filter(|_| self.newest_calls.admit(world, &call, number)) {
-                run(world, slot, call)?;
+                run(world, slot, call, message)?;
             }
         }
         Ok(())
@@ -114,7 +115,7 @@ impl Mirroring {
     }
 }
 
-fn run(world: &mut World, slot: Slot, call: IncomingCall<'_>) -> Handled {
-    world.receive_rpc(slot, call.rpc, &mut Decoder::new(call.arguments), None)?;
+fn run(world: &mut World, slot: Slot, call: IncomingCall, arguments: BitReader<'_>) -> Handled {
+    world.receive_rpc(slot, call.rpc, &mut Decoder::new(arguments), None)?;
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! What a client knows about each of the server's slots.
 
-use crate::interest::Standing;
+use crate::interest::{SlotIndex, Standing};
 use crate::replication::Tick;
 use crate::wire::{Slot, prefetch_at};
 use crate::world::Place;
@@ -37,55 +37,32 @@ impl Entry {
     }
 }
 
-const PAGE: usize = 256;
-const VACANT: u32 = u32::MAX;
-
-/// Slots come in ascending order, so arrays are kinder to the cache than a hash table. Pages keep
-/// the memory in proportion to what the client has seen.
 #[derive(Default)]
 pub(super) struct Entries {
-    pages: Vec<Option<Box<[u32; PAGE]>>>,
+    pub(super) index: SlotIndex,
     entries: Vec<Entry>,
 }
 
 impl Entries {
-    #[inline]
-    fn index_of(&self, slot: Slot) -> Option<usize> {
-        let index = self.pages.get(slot.index() / PAGE)?.as_ref()?[slot.index() % PAGE];
-        (index != VACANT).then_some(index as usize)
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, slot: Slot) -> Option<&Entry> {
-        self.entries.get(self.index_of(slot)?)
+        self.entries.get(self.index.get(slot)?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefetch(&self, slot: Slot) {
-        self.index_of(slot).inspect(|&index| prefetch_at(&self.entries, index));
-    }
-
-    /// Asks for what leads to the slot's entry.
-    #[inline]
-    pub(super) fn prefetch_index(&self, slot: Slot) {
-        if let Some(Some(page)) = self.pages.get(slot.index() / PAGE) {
-            prefetch_at(&page[..], slot.index() % PAGE);
-        }
+        self.index.get(slot).inspect(|&at| prefetch_at(&self.entries, at));
     }
 
     /// The slot's entry, which is made if there is none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(&mut self, slot: Slot) -> &mut Entry {
-        let index = self.index_of(slot).unwrap_or_else(|| self.add(slot));
-        &mut self.entries[index]
+        let at = self.index.get(slot).unwrap_or_else(|| self.add(slot));
+        &mut self.entries[at]
     }
 
     fn add(&mut self, slot: Slot) -> usize {
-        if self.pages.len() <= slot.index() / PAGE {
-            self.pages.resize(slot.index() / PAGE + 1, None);
-        }
-        let page = self.pages[slot.index() / PAGE].get_or_insert_with(|| Box::new([VACANT; PAGE]));
-        page[slot.index() % PAGE] = self.entries.len() as u32;
+        self.index.set(slot, self.entries.len());
         self.entries.push(Entry::default());
         self.entries.len() - 1
     }

@@ -19,20 +19,24 @@ impl Replicator {
         incoming: &mut Incoming,
         now: Duration,
     ) -> Result<(), DisconnectReason> {
-        let mut recent = RecentCall::default();
+        let mut recent: Option<RecentCall> = None;
         incoming.drain(|message, queued| {
             if world.is_kicked(peer.onlooker.connection) {
                 return Ok(false);
             }
-            let Some((call, rate)) = recent.read(world, message)? else { return Ok(false) };
-            let Some(slot) = self.authorise(world, peer, &call) else { return Ok(true) };
-            if rate.is_some_and(|rate| !peer.rates.admit(&call, rate, now)) {
+            let input = &mut Decoder::new(message);
+            if !recent.as_ref().is_some_and(|recent| recent.repeats_in(&mut input.bits)) {
+                recent = RecentCall::read(world, &mut input.bits)?;
+            }
+            let Some(RecentCall { call, rate, .. }) = &recent else { return Ok(false) };
+            let Some(slot) = self.authorise(world, peer, call) else { return Ok(true) };
+            if rate.is_some_and(|rate| !peer.rates.admit(call, rate, now)) {
                 if queued > self.reliable_limit {
                     return Err(DisconnectReason::ReliableOverflow(call.name(world)));
                 }
                 return Ok(false);
             }
-            self.run(world, peer, slot, call).map(|()| true)
+            self.run(world, peer, slot, call, input).map(|()| true)
         })
     }
 
@@ -44,17 +48,17 @@ impl Replicator {
         connection: &mut Connection,
         now: Duration,
     ) -> Result<(), DisconnectReason> {
-        for (number, message) in connection.unreliable.inbox.sorted() {
+        for (number, mut message) in connection.unreliable.inbox.sorted() {
             if world.is_kicked(peer.onlooker.connection) {
                 break;
             }
-            let call = IncomingCall::read(world, false, message)?;
+            let call = IncomingCall::read(world, false, &mut message)?;
             let Some(slot) = self.authorise(world, peer, &call) else { continue };
             if !peer.newest_calls.admit(world, &call, number) {
                 continue;
             }
             if call.descriptor(world).rate.is_none_or(|rate| peer.rates.admit(&call, rate, now)) {
-                self.run(world, peer, slot, call)?;
+                self.run(world, peer, slot, &call, &mut Decoder::new(message))?;
             } else {
                 call.warn_dropped(
                     world,
@@ -69,7 +73,7 @@ impl Replicator {
 
     /// The target, if this client may call it. Ownership may just have moved, so a no is no offence.
     #[inline(always)]
-    fn authorise(&self, world: &World, peer: &Peer, call: &IncomingCall<'_>) -> Option<Slot> {
+    fn authorise(&self, world: &World, peer: &Peer, call: &IncomingCall) -> Option<Slot> {
         let slot = call.find_target(world)?;
         let actor = world.objects[slot].actor;
         let may_call = world.holder_at(actor) == Holder::Remote(peer.onlooker.connection)
@@ -90,16 +94,17 @@ impl Replicator {
         world: &mut World,
         peer: &Peer,
         slot: Slot,
-        call: IncomingCall<'_>,
+        call: &IncomingCall,
+        arguments: &mut Decoder<'_>,
     ) -> Result<(), DisconnectReason> {
         if let Some(costs) = &mut self.costs {
-            costs.of(call.class).calls_received[call.rpc].add(1, call.arguments.remaining());
+            costs.of(call.class).calls_received[call.rpc].add(1, arguments.bits.remaining());
         }
         let caller = match peer.onlooker.controllers[..] {
             [first, _, ..] => Some(world.caller_among(first, slot)),
             ref alone => alone.first().copied(),
         };
-        let arguments = &mut Decoder::new(call.arguments.clone());
+
         match world.receive_rpc(slot, call.rpc, arguments, caller) {
             Ok(Outcome::Ran) => Ok(()),
             Ok(Outcome::Invalid) => Err(DisconnectReason::ValidationFailed(call.name(world))),

@@ -8,7 +8,7 @@ use super::costs::Counts;
 use super::flights::{Flights, Load};
 use super::manifest::Manifest;
 use super::rates::Rates;
-use super::runs::RunId;
+use super::runs::{Hits, RunId};
 use super::shadow::{Extras, Shadows};
 use super::stay::Due;
 use super::stays::Stays;
@@ -62,6 +62,7 @@ pub(crate) struct Peer {
     pub(super) is_resting: bool,
     /// The run that has this send's changes for the actors in step.
     pub(super) run: Option<RunId>,
+    pub(super) hits: Hits,
     pub(super) rates: Rates,
     pub(super) newest_calls: NewestCalls,
 }
@@ -83,6 +84,7 @@ impl Peer {
             was_cut: false,
             is_resting: false,
             run: None,
+            hits: Hits::default(),
             rates: Rates::default(),
             newest_calls: NewestCalls::default(),
         }
@@ -110,6 +112,7 @@ impl Peer {
         tick: Tick,
     ) {
         let stays = &mut self.stays;
+        stays.tracked.prefetch();
         for (sequence, fate) in connection.sent.fates.drain(..) {
             self.flights.land(sequence, |sent, load| match (fate, load) {
                 (Fate::Acked, Load::Tracked(actor)) => stays.on_ack(actor, sent, tick),
@@ -178,7 +181,7 @@ impl Peer {
     /// What is still to be sent or confirmed, if anything.
     pub(crate) fn pending(&self) -> Option<&'static str> {
         let is_due = |&actor: &Slot| self.stays.get(actor).is_some_and(|stay| stay.due != Due::No);
-        if self.stays.due.iter().any(is_due) {
+        if self.stays.due.iter().chain(&self.stays.parked).any(is_due) {
             Some("actors wait for bandwidth")
         } else if !self.calls.is_empty() {
             Some("reliable calls have not run")

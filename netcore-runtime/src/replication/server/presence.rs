@@ -6,12 +6,12 @@ use super::peer::Peer;
 use super::shadow::Shadows;
 use super::stay::{Due, Phase, Stay};
 use crate::connection::Connection;
-use crate::interest::{Audience, INITIAL, Standing, sleeps_for};
+use crate::interest::{Audience, INITIAL, SlotSet, Standing, sleeps_for};
 use crate::replication::Tick;
 use crate::replication::calls::standing_message;
 use crate::replication::record::Removal;
-use crate::wire::Slot;
-use crate::world::{Player, World};
+use crate::wire::{Slot, look_ahead};
+use crate::world::{Holder, Player, World};
 
 /// A new actor competes for bandwidth as if it had waited this long already.
 const HEAD_START: Duration = Duration::from_secs(1);
@@ -50,6 +50,33 @@ impl Presence<'_> {
     pub(super) fn prefetch(&self, actor: Slot) {
         self.shadows.prefetch(actor);
         self.world.objects.prefetch_details(actor);
+    }
+
+    /// As `enter`, for those of `actors` that are `relevant`.
+    pub(super) fn enter_all(&mut self, actors: &[Slot], relevant: &SlotSet) {
+        let Some(&first) = actors.first() else { return };
+        let is_ordinary = !Audience::may_be_special(self.world, &self.peer.onlooker);
+        let own = Holder::Remote(self.peer.onlooker.connection);
+        let sent_at = self.now.saturating_sub(HEAD_START).into();
+        if !self.shadows[first].placed {
+            self.peer.stays.tracked.reserve(actors.len());
+        }
+        for (at, &actor) in actors.iter().enumerate() {
+            look_ahead(actors, at, |actor| self.prefetch(actor), |_| {});
+            if !relevant.contains(actor) {
+                continue;
+            }
+            let is_plain_spawn = is_ordinary
+                && !self.shadows[actor].placed
+                && self.world.objects.details(actor).holder != own
+                && !self.peer.stays.contains(actor);
+            if is_plain_spawn {
+                let stay = Stay::new(self.tick, None, sent_at);
+                self.peer.stays.insert(actor, stay, Some(Due::Behind), self.shadows);
+            } else {
+                self.enter(actor);
+            }
+        }
     }
 
     /// The actor is relevant. Call it after the capture.

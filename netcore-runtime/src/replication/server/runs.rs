@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::costs::{Accounts, Costs};
 use super::encodings::{MAX_RECORD_BITS, Source};
 use super::manifest::{Manifest, Position};
@@ -10,11 +12,22 @@ use super::update::{self, UpdateWriter, View};
 use crate::interest::{SlotSet, SlotWord};
 use crate::replication::Tick;
 use crate::replication::record::Gaps;
-use crate::wire::{BitWriter, Slot};
+use crate::wire::{BitWriter, Slot, ones};
 
 /// A run's place among those of its send.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct RunId(usize);
+
+/// The words of the changed actors in which a connection has any in step, at a bit each.
+#[derive(Debug, Default)]
+pub(super) struct Hits(SmallVec<[u64; 4]>);
+
+impl Hits {
+    #[inline]
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().enumerate().flat_map(|(at, &word)| ones(word).map(move |bit| at * 64 + bit))
+    }
+}
 
 /// Where a record starts in its run.
 #[derive(Debug, Clone, Copy, Default)]
@@ -30,7 +43,7 @@ pub(super) struct Run {
     /// Beside each word of the changed actors, those that are wanted.
     wanted: Vec<usize>,
     pub(super) slots: Vec<Slot>,
-    /// `slots` as a set, each word with its records.
+    /// Beside each word of the changed actors, those that have a record, and their records.
     words: Vec<(SlotWord, Range<usize>)>,
     /// Where `slots` is in the manifest.
     pub(super) position: Position,
@@ -50,9 +63,6 @@ pub(super) struct Runs {
     in_use: usize,
     is_counting: bool,
     scratch: update::Scratch,
-    /// Beside each word of the changed actors, those that one connection has in step.
-    hits: Vec<usize>,
-    words: Vec<SlotWord>,
 }
 
 impl Runs {
@@ -63,12 +73,13 @@ impl Runs {
     }
 
     /// Notes what a connection needs, and returns the run that will have it, if it needs anything.
-    pub(super) fn request(&mut self, stays: &Stays) -> Option<RunId> {
-        self.hits.clear();
-        self.hits.extend(self.changed.iter().map(|&word| stays.in_step.intersect(word).bits));
-        if self.hits.iter().all(|&bits| bits == 0) {
-            return None;
-        }
+    pub(super) fn request(&mut self, stays: &Stays, hits: &mut Hits) -> Option<RunId> {
+        let is_hit = |&word: &SlotWord| u64::from(stays.in_step.intersect(word).bits != 0);
+        let of_chunk =
+            |words: &[SlotWord]| words.iter().rfold(0, |hits, word| hits << 1 | is_hit(word));
+        hits.0.clear();
+        hits.0.extend(self.changed.chunks(64).map(of_chunk));
+        hits.iter().next()?;
         let known = self.runs[..self.in_use].iter().position(|run| run.baseline == stays.resolved);
         let index = known.unwrap_or_else(|| {
             self.in_use += 1;
@@ -77,7 +88,8 @@ impl Runs {
             self.runs[self.in_use - 1].accounts.switch(self.is_counting);
             self.in_use - 1
         });
-        self.runs[index].wanted.iter_mut().zip(&self.hits).for_each(|(all, own)| *all |= own);
+        let wanted = &mut self.runs[index].wanted;
+        hits.iter().for_each(|at| wanted[at] |= stays.in_step.intersect(self.changed[at]).bits);
         Some(RunId(index))
     }
 
@@ -87,19 +99,13 @@ impl Runs {
         for (at, &(mut word)) in self.changed.iter().enumerate() {
             for run in &mut *runs {
                 word.bits = run.wanted[at];
+                let first = run.slots.len();
                 word.slots().for_each(|actor| run.add(actor, source, &mut self.scratch));
+                run.words.push((word.only(&run.slots[first..]), first..run.slots.len()));
             }
         }
         for run in runs {
             run.position = manifest.add(source.tick, &run.slots);
-            self.words.clear();
-            SlotWord::gather(&run.slots, &mut self.words);
-            let mut end = 0;
-            run.words.extend(self.words.iter().map(|&word| {
-                let start = end;
-                end += word.bits.count_ones() as usize;
-                (word, start..end)
-            }));
         }
     }
 
@@ -162,7 +168,7 @@ impl Run {
 
     /// Appends the stretches of records whose actors are in `set`.
     #[inline]
-    pub(super) fn select(&self, set: &SlotSet, spans: &mut Vec<Range<usize>>) {
+    pub(super) fn select(&self, set: &SlotSet, hits: &Hits, spans: &mut Vec<Range<usize>>) {
         let mut open = 0..0;
         let mut add = |records: Range<usize>| {
             if open.end != records.start {
@@ -171,7 +177,8 @@ impl Run {
             }
             open.end = records.end;
         };
-        for (word, records) in &self.words {
+        hits.iter().for_each(|at| {
+            let (word, records) = &self.words[at];
             let hit = set.intersect(*word);
             if hit.bits == word.bits {
                 add(records.clone());
@@ -179,7 +186,7 @@ impl Run {
                 let indices = hit.slots().map(|actor| records.start + word.rank(actor));
                 indices.for_each(|index| add(index..index + 1));
             }
-        }
+        });
         spans.extend(Some(open).filter(|span| !span.is_empty()));
     }
 

@@ -39,6 +39,8 @@ pub(super) struct Stay {
     pub(super) due: Due,
     /// Its last update did not fit a packet.
     pub(super) is_large: bool,
+    /// It is due, but in the list of parked stays.
+    pub(super) is_parked: bool,
     /// Packets from before this tick were about an earlier stay, or came before the removal.
     pub(super) since: Tick,
     /// `NEVER` until a spawn is acknowledged.
@@ -78,6 +80,7 @@ impl Stay {
             phase: Phase::Live,
             due: Due::No,
             is_large: false,
+            is_parked: false,
             since,
             acked,
             sent: acked,

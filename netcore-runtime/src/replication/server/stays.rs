@@ -18,8 +18,11 @@ use crate::wire::Slot;
 pub(super) struct Stays {
     pub(super) in_step: SlotSet,
     pub(super) tracked: StayTable,
-    /// Has every stay that is due, some perhaps twice, and perhaps others.
+    /// Has every stay that is due and not parked, some perhaps twice, and perhaps others.
     pub(super) due: Vec<Slot>,
+    /// Has the stays that are due, but are not looked at before `parked_until`.
+    pub(super) parked: Vec<Slot>,
+    pub(super) parked_until: Tick,
     /// The baseline of the actors in step.
     pub(super) resolved: Tick,
     /// Stays that may be in step once `resolved` reaches the tick.
@@ -31,7 +34,9 @@ pub(super) struct Stays {
 #[inline]
 fn mark_due(stay: &mut Stay, actor: Slot, due: Due, list: &mut Vec<Slot>) {
     if stay.is_sending() {
-        if stay.due == Due::No {
+        // A mere change does not make a first state more urgent.
+        if stay.due == Due::No || (stay.is_parked && due == Due::Behind) {
+            stay.is_parked = false;
             list.push(actor);
         }
         stay.due = stay.due.max(due);
@@ -44,6 +49,8 @@ impl Stays {
             in_step: SlotSet::default(),
             tracked: StayTable::default(),
             due: Vec::new(),
+            parked: Vec::new(),
+            parked_until: Tick::NEVER,
             resolved,
             settling: VecDeque::new(),
             released: Vec::new(),
@@ -58,7 +65,10 @@ impl Stays {
     /// Whether no stay waits to be sent, or to fall in step.
     #[inline]
     pub(super) fn is_settled(&self) -> bool {
-        self.due.is_empty() && self.settling.is_empty() && self.released.is_empty()
+        self.due.is_empty()
+            && self.parked.is_empty()
+            && self.settling.is_empty()
+            && self.released.is_empty()
     }
 
     /// Every actor, in step or tracked.
@@ -150,6 +160,36 @@ impl Stays {
         }
         for (actor, stay) in self.tracked.filter_mut(|actor| set.contains(actor)) {
             mark_due(stay, actor, Due::Changed, &mut self.due);
+        }
+    }
+
+    /// Parks those of these due actors that have never been sent, and that nothing waits for.
+    pub(super) fn park(&mut self, actors: impl Iterator<Item = Slot>, until: Tick) {
+        for actor in actors {
+            let is_untouched = |stay: &&mut Stay| {
+                stay.sent == Tick::NEVER && stay.phase == Phase::Live && stay.may_settle()
+            };
+            if let Some(stay) = self.tracked.get_mut(actor).filter(is_untouched) {
+                stay.is_parked = true;
+                self.parked.push(actor);
+            }
+        }
+        self.parked_until = until;
+    }
+
+    /// Brings back the parked stays, if their time has come.
+    #[inline]
+    pub(super) fn unpark(&mut self, tick: Tick) {
+        if !self.parked.is_empty() && tick >= self.parked_until {
+            for actor in std::mem::take(&mut self.parked) {
+                if self
+                    .tracked
+                    .get_mut(actor)
+                    .is_some_and(|stay| std::mem::take(&mut stay.is_parked))
+                {
+                    self.due.push(actor);
+                }
+            }
         }
     }
 

@@ -13,12 +13,13 @@ pub(super) use self::ranking::Judge;
 use super::costs::Costs;
 use super::encodings::{EncodingId, Encodings, MAX_RECORD_BITS, Source};
 use super::peer::Peer;
-use super::runs::{RunId, Runs};
+use super::runs::{Hits, RunId, Runs};
 use super::sections::{Record, Sections};
 use super::stay::{Due, Phase};
 use super::stays::Stays;
 use crate::connection::Sending;
 use crate::interest::{Moment, SlotSet};
+use crate::replication::Tick;
 use crate::wire::{Slot, look_ahead};
 use crate::world::ConnectionId;
 
@@ -74,6 +75,7 @@ struct Outgoing<'o, 'a> {
     shared: Shared<'o>,
     desk: &'o mut Desk,
     stays: &'o mut Stays,
+    hits: &'o Hits,
     sections: Sections<'o, 'a>,
     viewer: ConnectionId,
     sent: &'o mut u64,
@@ -88,7 +90,15 @@ impl Peer {
     ) -> Outgoing<'o, 'a> {
         let sections = Sections { sending, flights: &mut self.flights, tick: shared.source.tick };
         let (stays, viewer) = (&mut self.stays, self.onlooker.connection);
-        Outgoing { shared, desk, stays, sections, viewer, sent: &mut self.counts.actors_sent }
+        Outgoing {
+            shared,
+            desk,
+            stays,
+            hits: &self.hits,
+            sections,
+            viewer,
+            sent: &mut self.counts.actors_sent,
+        }
     }
 
     /// Writes this client's records, as far as that takes no scores.
@@ -98,6 +108,7 @@ impl Peer {
         desk: &mut Desk,
         sending: &mut Sending<'_>,
     ) -> Option<Remainder> {
+        self.stays.unpark(shared.source.tick);
         self.stays.mark_changed(shared.changed.0, shared.changed.1);
         let (run, has_calls, was_cut) = (self.run.take(), !self.calls.is_empty(), self.was_cut);
         let mut outgoing = self.outgoing(shared, desk, sending);
@@ -108,6 +119,9 @@ impl Peer {
         let is_whole = outgoing.send_all_if_it_fits(run, was_cut);
         let has_transfers = outgoing.has_transfers();
         self.was_cut = is_whole == Some(false);
+        if is_whole.is_some() {
+            self.stays.parked_until = Tick::NEVER;
+        }
         match is_whole {
             None => return Some(Remainder::Everything),
             Some(_) if has_transfers => return Some(Remainder::Transfers),
@@ -139,13 +153,13 @@ impl Peer {
 
     /// Whatever is still due is behind from now on.
     fn end_send(&mut self, is_saturated: bool) {
-        let Stays { due, tracked, .. } = &mut self.stays;
+        let Stays { due, tracked, parked, .. } = &mut self.stays;
         due.retain(|&actor| {
-            let stay = tracked.get_mut(actor).filter(|stay| stay.due != Due::No);
+            let stay = tracked.get_mut(actor).filter(|stay| stay.due != Due::No && !stay.is_parked);
             stay.map(|stay| stay.due = Due::Behind).is_some()
         });
-        self.counts.actors_left += due.len() as u64;
-        self.counts.note_send(is_saturated);
+        self.counts.actors_left += (due.len() + parked.len()) as u64;
+        self.counts.note_send(is_saturated || !parked.is_empty());
     }
 }
 
@@ -209,6 +223,10 @@ impl Outgoing<'_, '_> {
             let candidates = std::mem::take(&mut self.desk.candidates);
             let mut ranked = self.rank(judge, &candidates);
             let is_done = self.write_in_order(std::iter::from_fn(|| Some(ranked.pop()?.2)));
+            if is_done {
+                self.stays.parked_until = Tick::NEVER;
+            }
+            self.park_hopeless(&mut ranked, candidates.len());
             (self.desk.candidates, self.desk.ranked) = (candidates, ranked);
             is_done
         }
@@ -237,7 +255,7 @@ impl Outgoing<'_, '_> {
         for &actor in &run.oversized {
             self.stays.track(actor, shadows, tick);
         }
-        run.select(&self.stays.in_step, &mut self.desk.spans);
+        run.select(&self.stays.in_step, self.hits, &mut self.desk.spans);
         self.desk.spans.iter().map(|span| LEAD_BITS + run.cost(span.clone())).sum()
     }
 

@@ -4,6 +4,7 @@ use std::collections::BinaryHeap;
 
 use super::{Outgoing, Rank};
 use crate::interest::Interest;
+use crate::replication::Tick;
 use crate::replication::server::stay::Phase;
 use crate::wire::Slot;
 use crate::world::{Viewer, World};
@@ -15,7 +16,26 @@ pub(in crate::replication::server) struct Judge<'a> {
     pub(in crate::replication::server) interest: &'a Interest,
 }
 
+/// A join's backlog is looked at again after this many sends, if it is longer than this.
+const PARKED_FOR: usize = 8;
+const LONG_BACKLOG: usize = 1024;
+
 impl Outgoing<'_, '_> {
+    /// Sets aside the first states that are too far down to be reached soon, or every send would
+    /// score the whole world for a client that is joining. `ranked` is what is left of `count`.
+    pub(super) fn park_hopeless(&mut self, ranked: &mut BinaryHeap<Rank>, count: usize) {
+        let kept = (2 * PARKED_FOR * (count - ranked.len())).max(LONG_BACKLOG / 2);
+        if ranked.len() < 2 * kept || !self.stays.parked.is_empty() {
+            return;
+        }
+        let mut ranks = std::mem::take(ranked).into_vec();
+        let hopeless = ranks.len() - kept;
+        ranks.select_nth_unstable(hopeless);
+        let until = Tick(self.shared.source.tick.0 + PARKED_FOR as u64);
+        self.stays.park(ranks[..hopeless].iter().map(|&(.., actor)| actor), until);
+        ranks.clear();
+        *ranked = ranks.into();
+    }
     /// The highest score first, and among equals the nearest.
     pub(super) fn rank(&mut self, judge: Judge<'_>, actors: &[Slot]) -> BinaryHeap<Rank> {
         let (Judge { world, interest }, shadows, now) =

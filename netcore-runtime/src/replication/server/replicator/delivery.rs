@@ -7,7 +7,7 @@ use crate::replication::record::Removal;
 use crate::replication::server::peer::Peer;
 use crate::replication::server::presence::Presence;
 use crate::replication::server::routing::Routing;
-use crate::wire::{Slot, look_ahead};
+use crate::wire::Slot;
 use crate::world::{DisconnectReason, Touch, World};
 
 /// What may change an actor's audience. The dead are in no group, so nothing else tells of them.
@@ -85,14 +85,7 @@ impl Replicator {
         presence.wake_the_restless();
         touched(Touch::FLUSHED).for_each(|&(actor, _)| presence.wake(actor));
 
-        let transitions = interest.transitions(id);
-        presence.peer.stays.tracked.reserve(transitions.len());
-        for (at, &actor) in transitions.iter().enumerate() {
-            look_ahead(transitions, at, |actor| presence.prefetch(actor), |_| {});
-            if relevant.contains(actor) {
-                presence.enter(actor);
-            }
-        }
+        presence.enter_all(interest.transitions(id), relevant);
         // After the arrivals, so that a copy that thaws gets its new standing with its new state.
         touched(regarding()).for_each(|&(actor, _)| presence.refresh_audience(actor));
 
@@ -113,7 +106,7 @@ impl Replicator {
         }
         gone_before.into_iter().for_each(|actor| presence.end(actor, Removal::Destroyed, true));
         peer.stays.unpin_released(&mut self.shadows);
-        peer.run = self.runs.request(&peer.stays);
+        peer.run = self.runs.request(&peer.stays, &mut peer.hits);
         Ok(())
     }
 }

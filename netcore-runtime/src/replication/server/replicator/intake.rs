@@ -105,6 +105,7 @@ impl Replicator {
             waits_on
         });
         frame.needed.sort_unstable();
+        let is_any_behind = frame.resolved < self.tick.previous();
 
         let catalog = world.catalog.clone();
         let (shadows, scratch) = (&mut self.shadows, &mut self.capture_scratch);
@@ -114,7 +115,7 @@ impl Replicator {
             look_ahead(
                 &frame.needed,
                 at,
-                |it| capturing.shadows.prefetch(it),
+                |it| capturing.world.prefetch_value(capturing.world.objects.place(it)),
                 |it| capturing.prefetch(it),
             );
             if !dirty.remove(actor) {
@@ -122,7 +123,9 @@ impl Replicator {
             }
             let Shadow { touch, created, .. } = capturing.shadows[actor];
             // A client whose baseline is some ticks old needs the values before these too.
-            capturing.shadows.history.prefetch(capturing.shadows[actor].history);
+            if is_any_behind {
+                capturing.shadows.history.prefetch(capturing.shadows[actor].history);
+            }
             let is_changed = capturing.actor(actor);
             let shadow = &mut capturing.shadows[actor];
             shadow.pace.advance(now, before, is_changed);

@@ -11,8 +11,9 @@ use smallvec::SmallVec;
 
 use super::writing::{Outlet, Recipient};
 use super::{Frame, Replicator};
-use crate::connection::{MAX_PACKET_BYTES, Paused};
+use crate::connection::{Connection, MAX_PACKET_BYTES, Paused};
 use crate::replication::server::outgoing::{Desk, Judge, Remainder, Shared};
+use crate::replication::server::peer::Peer;
 use crate::world::ConnectionId;
 
 /// How many connections a thread takes at a time.
@@ -47,6 +48,31 @@ impl Replicator {
         self.writers.threads = pool.map(|pool| Threads { pool, helpers });
         self
     }
+
+    /// Takes in every client's acks and losses on all threads, so that [`Replicator::take_leave`]
+    /// finds that done.
+    pub(crate) fn take_news_together<'r>(
+        &mut self,
+        clients: impl Iterator<Item = (&'r mut Peer, &'r mut Connection)> + Send,
+    ) {
+        let Some(threads) = self.writers.threads.as_ref().filter(|_| self.frame.is_worth_threads())
+        else {
+            return;
+        };
+        let (queue, records, tick, now) =
+            (&Mutex::new(clients.fuse()), (&self.shadows, &self.manifest), self.tick, self.now);
+        let work = move || {
+            take_turns(queue, |(peer, connection)| {
+                connection.detect_losses(now);
+                peer.take_news(connection, records, tick);
+                peer.stays.in_step.prefetch();
+            });
+        };
+        threads.pool.in_place_scope(|scope| {
+            threads.helpers.iter().for_each(|_| scope.spawn(move |_| work()));
+            work();
+        });
+    }
 }
 
 impl Frame {
@@ -56,11 +82,8 @@ impl Frame {
     }
 }
 
-/// Serves recipients until none is left.
-fn take_turns<'r>(
-    queue: &Mutex<impl Iterator<Item = Recipient<'r>>>,
-    mut serve: impl FnMut(Recipient<'r>),
-) {
+/// Serves clients until none is left.
+fn take_turns<T>(queue: &Mutex<impl Iterator<Item = T>>, mut serve: impl FnMut(T)) {
     loop {
         let batch: SmallVec<[_; BATCH]> =
             queue.lock().unwrap_or_else(PoisonError::into_inner).by_ref().take(BATCH).collect();

@@ -1,0 +1,79 @@
+//! A number for each of some slots.
+//!
+//! Slots are visited in ascending order, so arrays are far kinder to the cache than a hash table.
+//! Pages keep the memory in proportion to what is in the index.
+
+use crate::wire::{Slot, prefetch_at};
+
+const PAGE: usize = 64;
+const NONE: u32 = u32::MAX;
+
+#[derive(Debug, Default)]
+pub(crate) struct SlotIndex {
+    /// For each `PAGE` slots, their page and how many numbers it has.
+    directory: Vec<(u32, u32)>,
+    pages: Vec<[u32; PAGE]>,
+    free: Vec<u32>,
+}
+
+impl SlotIndex {
+    #[inline(always)]
+    fn page(&self, slot: Slot) -> Option<&[u32; PAGE]> {
+        self.pages.get(self.directory.get(slot.index() / PAGE)?.0 as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, slot: Slot) -> Option<usize> {
+        let number = self.page(slot)?[slot.index() % PAGE];
+        (number != NONE).then_some(number as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, slot: Slot) {
+        self.page(slot).inspect(|page| prefetch_at(&page[..], slot.index() % PAGE));
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, slot: Slot, number: usize) {
+        if self.page(slot).is_none() {
+            self.add_page(slot.index() / PAGE);
+        }
+        let (page, count) = &mut self.directory[slot.index() / PAGE];
+        let old =
+            std::mem::replace(&mut self.pages[*page as usize][slot.index() % PAGE], number as u32);
+        *count += u32::from(old == NONE);
+    }
+
+    fn add_page(&mut self, at: usize) {
+        self.directory.resize(self.directory.len().max(at + 1), (NONE, 0));
+        self.directory[at].0 = self.free.pop().unwrap_or_else(|| {
+            self.pages.push([NONE; PAGE]);
+            self.pages.len() as u32 - 1
+        });
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, slot: Slot) -> Option<usize> {
+        let number = self.get(slot)?;
+        let (page, count) = &mut self.directory[slot.index() / PAGE];
+        self.pages[*page as usize][slot.index() % PAGE] = NONE;
+        *count -= 1;
+        if *count == 0 {
+            self.free.push(std::mem::replace(page, NONE));
+        }
+        Some(number)
+    }
+
+    /// The memory that it holds, in pages.
+    #[inline]
+    pub(crate) fn pages(&self) -> usize {
+        self.pages.capacity()
+    }
+
+    /// An index of each slot's place in `slots`.
+    pub(crate) fn of(slots: &[Slot]) -> Self {
+        let mut index = Self::default();
+        slots.iter().enumerate().for_each(|(at, &slot)| index.set(slot, at));
+        index
+    }
+}
