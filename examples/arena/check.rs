@@ -9,7 +9,7 @@ use netcore::prelude::*;
 use crate::Result;
 use crate::bots::Squad;
 use crate::frames::Frames;
-use crate::rules::fighter::Fighter;
+use arena_game::fighter::Fighter;
 
 const PLAY_FOR: Duration = Duration::from_secs(5);
 /// How long each stage may overrun, so that a busy machine is slow but does not fail.

@@ -3,7 +3,6 @@
 mod bots;
 mod check;
 mod frames;
-mod rules;
 mod serve;
 mod terminal;
 
@@ -14,8 +13,8 @@ use clap::{Parser, Subcommand, value_parser};
 use netcore::prelude::*;
 
 use crate::frames::Frames;
-use crate::rules::name::Name;
-use crate::rules::player::MAX_PLAYERS;
+use arena_game::name::Name;
+use arena_game::player::MAX_PLAYERS;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -72,7 +71,7 @@ fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result {
     let name: Name = arguments.name.parse()?;
-    let game = rules::game(fastrand::u64(..));
+    let game = arena_game::game(fastrand::u64(..));
     let has_terminal = stdin().is_terminal() && stdout().is_terminal();
     let frames = Frames::start()?;
     match arguments.command {

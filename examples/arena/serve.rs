@@ -7,7 +7,7 @@ use netcore::prelude::*;
 
 use crate::Result;
 use crate::frames::Frames;
-use crate::rules::player::Player;
+use arena_game::player::Player;
 
 pub(crate) fn run(game: Game, address: &str, frames: Frames) -> Result {
     let mut server = GameInstance::dedicated(game.change_feed(), address)?;

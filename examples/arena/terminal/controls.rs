@@ -11,9 +11,9 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::scene::Camera;
-use crate::rules::fighter::{self, Fighter};
-use crate::rules::movement::Input;
-use crate::rules::{door, map};
+use arena_game::fighter::{self, Fighter};
+use arena_game::movement::Input;
+use arena_game::{door, map};
 
 /// A tap fires for this long, which bridges the pause before a held key repeats.
 const BURST: Duration = Duration::from_millis(400);

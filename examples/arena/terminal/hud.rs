@@ -7,11 +7,11 @@ use ratatui::style::{Color, Stylize};
 use ratatui::text::{Line, Span};
 
 use super::style::{self, FAINT, TEXT};
-use crate::rules::fighter::{self, FULL_HEALTH};
-use crate::rules::pickup::Item;
-use crate::rules::player;
-use crate::rules::round::{self, Round};
-use crate::rules::weapon::{self, WeaponKind};
+use arena_game::fighter::{self, FULL_HEALTH};
+use arena_game::pickup::Item;
+use arena_game::player;
+use arena_game::round::{self, Round};
+use arena_game::weapon::{self, WeaponKind};
 
 const BAR: Color = Color::Indexed(236);
 const HURT_BAR: Color = Color::Indexed(88);

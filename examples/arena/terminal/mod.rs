@@ -24,10 +24,10 @@ use self::traffic::Traffic;
 use crate::Result;
 use crate::bots::Squad;
 use crate::frames::Frames;
-use crate::rules::name::Name;
-use crate::rules::pilot::Pilot;
-use crate::rules::weapon::WeaponKind;
-use crate::rules::{player, round};
+use arena_game::name::Name;
+use arena_game::pilot::Pilot;
+use arena_game::weapon::WeaponKind;
+use arena_game::{player, round};
 
 /// Plays on a listen server. The bots wait for the first person, so as to have no head start.
 pub(crate) fn host(server: GameInstance, name: Name, bots: u8, frames: Frames) -> Result {

@@ -8,10 +8,10 @@ use ratatui::text::{Line, Text};
 use ratatui::widgets::{Block, Clear, Padding, Paragraph};
 
 use super::style::{self, BACKGROUND, FAINT, TEXT};
-use crate::rules::pickup::Item;
-use crate::rules::player;
-use crate::rules::round::{self, Stage};
-use crate::rules::weapon::WeaponKind;
+use arena_game::pickup::Item;
+use arena_game::player;
+use arena_game::round::{self, Stage};
+use arena_game::weapon::WeaponKind;
 
 const KEYS: [(&str, &str); 7] = [
     ("W A S D", "run (a tap is enough); Space stops"),

@@ -9,12 +9,12 @@ use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::Span;
 
 use super::style::{self, BACKGROUND};
-use crate::rules::bullet::Bullet;
-use crate::rules::effect::{Effect, Look};
-use crate::rules::fighter::{self, FULL_HEALTH, Fighter};
-use crate::rules::pickup::Pickup;
-use crate::rules::weapon::{self, WeaponKind};
-use crate::rules::{door, map};
+use arena_game::bullet::Bullet;
+use arena_game::effect::{Effect, Look};
+use arena_game::fighter::{self, FULL_HEALTH, Fighter};
+use arena_game::pickup::Pickup;
+use arena_game::weapon::{self, WeaponKind};
+use arena_game::{door, map};
 
 const CELLS_PER_TILE: Vec2 = Vec2::new(2.0, 1.0);
 

@@ -4,9 +4,9 @@ use netcore::prelude::*;
 use ratatui::style::{Color, Stylize};
 use ratatui::text::Span;
 
-use crate::rules::pickup::Item;
-use crate::rules::player::{self, Player};
-use crate::rules::weapon::WeaponKind;
+use arena_game::pickup::Item;
+use arena_game::player::{self, Player};
+use arena_game::weapon::WeaponKind;
 
 pub(crate) const BACKGROUND: Color = Color::Indexed(233);
 pub(crate) const TEXT: Color = Color::Indexed(252);

@@ -6,20 +6,20 @@ use netcore::prelude::*;
 
 use super::name::Name;
 
-pub(crate) const MAX_PLAYERS: u8 = 32;
+pub const MAX_PLAYERS: u8 = 32;
 
 #[derive(Replicate, Default)]
-pub(crate) struct Player {
+pub struct Player {
     /// `None` until the player enters the fight.
     #[replicated]
-    pub(crate) name: Option<Name>,
+    pub name: Option<Name>,
     /// The lowest number that was free. It picks the player's colour.
     #[replicated(range = 0..=MAX_PLAYERS - 1)]
-    pub(crate) seat: u8,
+    pub seat: u8,
     #[replicated]
-    pub(crate) kills: u16,
+    pub kills: u16,
     #[replicated]
-    pub(crate) deaths: u16,
+    pub deaths: u16,
 }
 
 impl Actor for Player {
@@ -32,7 +32,7 @@ impl Actor for Player {
 impl Player {
     /// Asks for a fighter. Only the first call counts.
     #[rpc(server, reliable, validate, rate = 2)]
-    pub(crate) fn enter(&mut self, ctx: &mut Ctx<Self>, name: Name) {
+    pub fn enter(&mut self, ctx: &mut Ctx<Self>, name: Name) {
         let is_free =
             |name: &Name| ctx.iter::<Player>().all(|(_, other)| other.name.as_ref() != Some(name));
         if self.name.is_none() {
@@ -63,17 +63,17 @@ pub(super) fn leave(world: &mut World, controller: NetRef<PlayerController>) {
     }
 }
 
-pub(crate) fn of(world: &World, controller: NetRef<PlayerController>) -> Option<NetRef<Player>> {
+pub fn of(world: &World, controller: NetRef<PlayerController>) -> Option<NetRef<Player>> {
     let mut players = world.iter::<Player>().map(|(id, _)| id);
     players.find(|&id| world.owner(id) == Some(controller.id()))
 }
 
-pub(crate) fn local(world: &World) -> Option<NetRef<Player>> {
+pub fn local(world: &World) -> Option<NetRef<Player>> {
     of(world, world.local_controller()?)
 }
 
 /// Those who have entered, the best first.
-pub(crate) fn ranking(world: &World) -> Vec<(NetRef<Player>, &Player)> {
+pub fn ranking(world: &World) -> Vec<(NetRef<Player>, &Player)> {
     let mut players: Vec<_> = world.iter::<Player>().filter(|(_, p)| p.name.is_some()).collect();
     players.sort_by_key(|(_, player)| (Reverse(player.kills), player.deaths, player.seat));
     players

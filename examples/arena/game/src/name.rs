@@ -9,20 +9,20 @@ const MAX_CHARS: usize = 12;
 
 /// It prints only the characters that a name may have, whoever sent it.
 #[derive(NetValue, Clone, Default, PartialEq, Debug)]
-pub(crate) struct Name(#[net(max_len = 4 * MAX_CHARS)] pub(super) String);
+pub struct Name(#[net(max_len = 4 * MAX_CHARS)] pub(super) String);
 
 fn is_allowed(c: char) -> bool {
     c.is_alphanumeric() || " -_.".contains(c)
 }
 
 impl Name {
-    pub(crate) fn is_valid(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         let Self(text) = self;
         !text.trim().is_empty() && text.chars().count() <= MAX_CHARS && text.chars().all(is_allowed)
     }
 
     /// `Ada 2`, for a second Ada.
-    pub(crate) fn numbered(&self, number: usize) -> Self {
+    pub fn numbered(&self, number: usize) -> Self {
         let stem: String = self.0.chars().take(MAX_CHARS - 3).collect();
         Self(format!("{stem} {number}"))
     }

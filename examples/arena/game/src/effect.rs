@@ -5,7 +5,7 @@ use std::time::Duration;
 use netcore::prelude::*;
 
 #[derive(Clone, Copy, Default)]
-pub(crate) enum Look {
+pub enum Look {
     #[default]
     Spark,
     Damage(u8),
@@ -15,11 +15,11 @@ pub(crate) enum Look {
 }
 
 #[derive(Replicate, Default)]
-pub(crate) struct Effect {
-    pub(crate) position: Vec2,
-    pub(crate) look: Look,
+pub struct Effect {
+    pub position: Vec2,
+    pub look: Look,
     /// From 0 at the start to 1 at the end.
-    pub(crate) progress: f32,
+    pub progress: f32,
 }
 
 impl Actor for Effect {
@@ -36,7 +36,7 @@ impl Actor for Effect {
     }
 }
 
-pub(crate) fn show(world: &mut World, position: Vec2, look: Look) {
+pub fn show(world: &mut World, position: Vec2, look: Look) {
     if world.net_mode() != NetMode::DedicatedServer {
         world.spawn_local(Effect { position, look, progress: 0.0 });
     }

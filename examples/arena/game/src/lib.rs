@@ -2,20 +2,23 @@
 //!
 //! Distances are in tiles, and times in seconds.
 
-pub(crate) mod bullet;
-pub(crate) mod door;
-pub(crate) mod effect;
-pub(crate) mod fighter;
-pub(crate) mod map;
-pub(crate) mod movement;
-pub(crate) mod name;
-pub(crate) mod pickup;
-pub(crate) mod pilot;
-pub(crate) mod player;
-pub(crate) mod round;
+#![allow(missing_docs)]
+
+pub mod bot;
+pub mod bullet;
+pub mod door;
+pub mod effect;
+pub mod fighter;
+pub mod map;
+pub mod movement;
+pub mod name;
+pub mod pickup;
+pub mod pilot;
+pub mod player;
+pub mod round;
 #[cfg(test)]
 mod tests;
-pub(crate) mod weapon;
+pub mod weapon;
 
 use std::time::Duration;
 
@@ -30,7 +33,7 @@ use self::player::Player;
 use self::round::Round;
 use self::weapon::Weapon;
 
-pub(crate) fn game(seed: u64) -> Game {
+pub fn game(seed: u64) -> Game {
     Game::new("arena")
         .actor::<Player>()
         .actor::<Round>()

@@ -15,15 +15,15 @@ const HIT_RADIUS: f32 = 0.8;
 const LONGEST_STEP: f32 = 0.3;
 
 #[derive(Replicate, Default)]
-pub(crate) struct Bullet {
+pub struct Bullet {
     #[replicated(location, cond = InitialOnly, range = 0.0..=map::EXTENT, precision = 0.05)]
-    pub(crate) position: Vec2,
+    pub position: Vec2,
     #[replicated(cond = InitialOnly, range = -1.0..=1.0, precision = 0.005)]
-    pub(crate) direction: Vec2,
+    pub direction: Vec2,
     #[replicated(cond = InitialOnly)]
-    pub(crate) kind: WeaponKind,
+    pub kind: WeaponKind,
     #[replicated(cond = InitialOnly)]
-    pub(crate) shooter: NetRef<Player>,
+    pub shooter: NetRef<Player>,
     flown: f32,
 }
 

@@ -12,7 +12,7 @@ use super::{door, fighter, map, player};
 /// An input that has not changed is sent again after this, in case it was lost.
 const REPEAT_AFTER: Duration = Duration::from_millis(80);
 
-pub(crate) struct Pilot {
+pub struct Pilot {
     /// Until it has been sent.
     name: Option<Name>,
     sent: Input,
@@ -20,12 +20,12 @@ pub(crate) struct Pilot {
 }
 
 impl Pilot {
-    pub(crate) fn new(name: Name) -> Self {
+    pub fn new(name: Name) -> Self {
         Self { name: Some(name), sent: Input::default(), sent_at: Duration::ZERO }
     }
 
     /// Enters the fight once connected, steers, and opens the door ahead. Call it every frame.
-    pub(crate) fn steer(&mut self, world: &mut World, input: Input) {
+    pub fn steer(&mut self, world: &mut World, input: Input) {
         if let Some(player) = player::local(world)
             && let Some(name) = self.name.take()
         {
@@ -44,7 +44,7 @@ impl Pilot {
         world.rpc(id).steer(input);
     }
 
-    pub(crate) fn select(&self, world: &mut World, kind: WeaponKind) {
+    pub fn select(&self, world: &mut World, kind: WeaponKind) {
         let able = fighter::local(world).filter(|(_, fighter)| fighter.can_fire(kind));
         if let Some(weapon) = able.and_then(|(id, _)| world.subobject::<Weapon>(id)) {
             world.rpc(weapon).select(kind);

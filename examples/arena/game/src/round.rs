@@ -9,13 +9,13 @@ use super::map;
 use super::player::{self, Player};
 use super::weapon::WeaponKind;
 
-pub(crate) const ROUND_SECONDS: u8 = 120;
-pub(crate) const BREAK_SECONDS: u8 = 8;
+pub const ROUND_SECONDS: u8 = 120;
+pub const BREAK_SECONDS: u8 = 8;
 const FEED_LINES: usize = 4;
 const FEED_SECONDS: f32 = 6.0;
 
 #[derive(NetValue, Clone, Copy, Default, PartialEq, Debug)]
-pub(crate) enum Stage {
+pub enum Stage {
     #[default]
     Fighting,
     /// No winner is a draw.
@@ -23,24 +23,24 @@ pub(crate) enum Stage {
 }
 
 #[derive(NetValue, Clone, Default)]
-pub(crate) struct Kill {
-    pub(crate) killer: NetRef<Player>,
-    pub(crate) victim: NetRef<Player>,
-    pub(crate) weapon: WeaponKind,
+pub struct Kill {
+    pub killer: NetRef<Player>,
+    pub victim: NetRef<Player>,
+    pub weapon: WeaponKind,
     #[net(skip)]
     at: Duration,
 }
 
 #[derive(Replicate, Default)]
-pub(crate) struct Round {
+pub struct Round {
     #[replicated]
-    pub(crate) stage: Stage,
+    pub stage: Stage,
     /// Whole seconds, so that it is sent once a second.
     #[replicated]
-    pub(crate) seconds_left: u8,
+    pub seconds_left: u8,
     /// The latest kills, the oldest first. Only the lines that come and go are sent.
     #[replicated(max_len = FEED_LINES)]
-    pub(crate) feed: NetVec<Kill>,
+    pub feed: NetVec<Kill>,
     stage_age: f32,
 }
 
@@ -99,11 +99,11 @@ impl Round {
 }
 
 /// `None` on a client that has yet to join.
-pub(crate) fn current(world: &World) -> Option<&Round> {
+pub fn current(world: &World) -> Option<&Round> {
     world.iter::<Round>().next().map(|(_, round)| round)
 }
 
-pub(crate) fn is_on(world: &World) -> bool {
+pub fn is_on(world: &World) -> bool {
     current(world).is_some_and(|round| round.stage == Stage::Fighting)
 }
 

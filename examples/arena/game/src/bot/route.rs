@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use netcore::Vec2;
 use netcore::glam::IVec2;
 
-use crate::rules::map;
+use crate::map;
 
 /// For each tile, the number of steps to one goal.
 pub(crate) struct Route {

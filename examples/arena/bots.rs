@@ -1,16 +1,13 @@
 //! Bots. Each is an ordinary client, which knows only what is replicated to it.
 
-pub(crate) mod brain;
-mod route;
-
 use std::io::{Write, stdout};
 use std::time::Duration;
 
 use netcore::prelude::*;
 
-use self::brain::Brain;
+use crate::Result;
 use crate::frames::Frames;
-use crate::{Result, rules};
+use arena_game::bot::Brain;
 
 const NAMES: [&str; 8] = ["Bolt", "Cinder", "Dash", "Echo", "Flint", "Gizmo", "Hex", "Ion"];
 
@@ -22,7 +19,10 @@ impl Squad {
     pub(crate) fn connect(url: &str, count: u8) -> Result<Self> {
         let bots = NAMES.iter().cycle().take(count.into()).map(|name| {
             let seed = fastrand::u64(..);
-            Ok((GameInstance::connect(rules::game(seed), url)?, Brain::new(name.parse()?, seed)))
+            Ok((
+                GameInstance::connect(arena_game::game(seed), url)?,
+                Brain::new(name.parse()?, seed),
+            ))
         });
         bots.collect::<Result<_>>().map(Self)
     }

@@ -10,28 +10,28 @@ use super::player::Player;
 use super::weapon::{Weapon, WeaponKind};
 use super::{door, map};
 
-pub(crate) const FULL_HEALTH: u8 = 100;
+pub const FULL_HEALTH: u8 = 100;
 const RESPAWN_AFTER: f32 = 2.5;
 const SHIELDED_FOR: f32 = 2.0;
 /// A fighter whose player has gone quiet stands still after this.
 const INPUT_LASTS: f32 = 1.0;
 
 #[derive(Replicate, Default)]
-pub(crate) struct Fighter {
+pub struct Fighter {
     #[replicated(cond = InitialOnly)]
-    pub(crate) player: NetRef<Player>,
+    pub player: NetRef<Player>,
     #[replicated(location, range = 0.0..=map::EXTENT, precision = 0.125)]
-    pub(crate) position: Vec2,
+    pub position: Vec2,
     #[replicated(range = -1.0..=1.0, precision = 0.25)]
-    pub(crate) aim: Vec2,
+    pub aim: Vec2,
     // `notify_server` lets the player of a listen server see what the clients see.
     #[replicated(range = 0..=FULL_HEALTH, notify = on_rep_health, notify_server)]
-    pub(crate) health: u8,
+    pub health: u8,
     #[replicated]
-    pub(crate) is_shielded: bool,
+    pub is_shielded: bool,
     /// Ammunition for each weapon that has some. Nobody else is told.
     #[replicated(cond = OwnerOnly)]
-    pub(crate) inventory: NetMap<WeaponKind, u8>,
+    pub inventory: NetMap<WeaponKind, u8>,
 
     // The server's own.
     pub(super) input: Input,
@@ -40,7 +40,7 @@ pub(crate) struct Fighter {
     pub(super) respawn_in: f32,
 
     /// While above zero, the fighter is drawn as just hurt.
-    pub(crate) flash: f32,
+    pub flash: f32,
 }
 
 impl Fighter {
@@ -56,15 +56,15 @@ impl Fighter {
         }
     }
 
-    pub(crate) fn is_alive(&self) -> bool {
+    pub fn is_alive(&self) -> bool {
         self.health > 0
     }
 
-    pub(crate) fn can_fire(&self, kind: WeaponKind) -> bool {
+    pub fn can_fire(&self, kind: WeaponKind) -> bool {
         kind == WeaponKind::Pistol || self.inventory.contains_key(&kind)
     }
 
-    pub(crate) fn best_weapon(&self) -> WeaponKind {
+    pub fn best_weapon(&self) -> WeaponKind {
         self.inventory.keys().max().copied().unwrap_or_default()
     }
 
@@ -127,7 +127,7 @@ impl Actor for Fighter {
 impl Fighter {
     /// Unreliable, as each call replaces the last. Calling it more often gains no speed.
     #[rpc(server, validate, rate = 120)]
-    pub(crate) fn steer(&mut self, input: Input) {
+    pub fn steer(&mut self, input: Input) {
         self.input = input;
         self.input_age = 0.0;
     }
@@ -138,19 +138,19 @@ impl Fighter {
 
     /// Only for show, so it may be lost. The health itself is a field.
     #[rpc(multicast)]
-    pub(crate) fn show_hit(&mut self, ctx: &mut Ctx<Self>, damage: u8) {
+    pub fn show_hit(&mut self, ctx: &mut Ctx<Self>, damage: u8) {
         effect::show(ctx, self.position, Look::Damage(damage));
     }
 }
 
 /// The fighter of the player at this machine.
-pub(crate) fn local(world: &World) -> Option<(NetRef<Fighter>, &Fighter)> {
+pub fn local(world: &World) -> Option<(NetRef<Fighter>, &Fighter)> {
     let id = world.local_pawn()?;
     Some((id, world.get(id)?))
 }
 
 /// The living fighters on this machine, but for one.
-pub(crate) fn rivals(
+pub fn rivals(
     world: &World,
     of: NetRef<Fighter>,
 ) -> impl Iterator<Item = (NetRef<Fighter>, &Fighter)> {

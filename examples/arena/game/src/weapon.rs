@@ -5,7 +5,7 @@ use std::time::Duration;
 use netcore::prelude::*;
 
 #[derive(NetValue, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub(crate) enum WeaponKind {
+pub enum WeaponKind {
     /// Never runs out.
     #[default]
     Pistol,
@@ -14,23 +14,23 @@ pub(crate) enum WeaponKind {
     Rockets,
 }
 
-pub(crate) struct Ballistics {
-    pub(crate) damage: u8,
-    pub(crate) pellets: u8,
+pub struct Ballistics {
+    pub damage: u8,
+    pub pellets: u8,
     /// In radians, to either side.
-    pub(crate) spread: f32,
-    pub(crate) speed: f32,
-    pub(crate) range: f32,
-    pub(crate) blast_radius: Option<f32>,
-    pub(crate) cooldown: f32,
-    pub(crate) ammo_per_pickup: u8,
+    pub spread: f32,
+    pub speed: f32,
+    pub range: f32,
+    pub blast_radius: Option<f32>,
+    pub cooldown: f32,
+    pub ammo_per_pickup: u8,
 }
 
 impl WeaponKind {
     /// From the weakest to the strongest.
-    pub(crate) const ALL: [Self; 4] = [Self::Pistol, Self::Shotgun, Self::Minigun, Self::Rockets];
+    pub const ALL: [Self; 4] = [Self::Pistol, Self::Shotgun, Self::Minigun, Self::Rockets];
 
-    pub(crate) fn ballistics(self) -> Ballistics {
+    pub fn ballistics(self) -> Ballistics {
         let pistol = Ballistics {
             damage: 20,
             pellets: 1,
@@ -72,9 +72,9 @@ impl WeaponKind {
 }
 
 #[derive(Replicate, Default)]
-pub(crate) struct Weapon {
+pub struct Weapon {
     #[replicated]
-    pub(crate) kind: WeaponKind,
+    pub kind: WeaponKind,
     pub(super) ready_in: f32,
 }
 
@@ -88,13 +88,13 @@ impl Subobject for Weapon {
 impl Weapon {
     /// A kind without ammunition is put away again before it can fire.
     #[rpc(server, reliable, rate = 20)]
-    pub(crate) fn select(&mut self, kind: WeaponKind) {
+    pub fn select(&mut self, kind: WeaponKind) {
         self.kind = kind;
     }
 }
 
 /// The kind of weapon that a fighter holds.
-pub(crate) fn held_by(world: &World, fighter: impl Into<NetId>) -> WeaponKind {
+pub fn held_by(world: &World, fighter: impl Into<NetId>) -> WeaponKind {
     let weapon = world.subobject::<Weapon>(fighter).and_then(|weapon| world.get(weapon));
     weapon.map(|weapon| weapon.kind).unwrap_or_default()
 }

@@ -27,42 +27,41 @@ const QUARTER: [&[u8; 31]; 19] = [
     b"#.h.........m.........#.......r",
 ];
 
-pub(crate) const SIZE: IVec2 =
-    IVec2::new(QUARTER[0].len() as i32 * 2 - 1, QUARTER.len() as i32 * 2 - 1);
+pub const SIZE: IVec2 = IVec2::new(QUARTER[0].len() as i32 * 2 - 1, QUARTER.len() as i32 * 2 - 1);
 /// No coordinate is larger.
-pub(crate) const EXTENT: f32 = SIZE.x as f32;
+pub const EXTENT: f32 = SIZE.x as f32;
 /// How far a player is told of what happens.
-pub(crate) const SIGHT: f32 = 26.0;
+pub const SIGHT: f32 = 26.0;
 
-pub(crate) const WALL: u8 = b'#';
-pub(crate) const CRATE: u8 = b'%';
-pub(crate) const DOOR_MIDDLE: u8 = b'D';
-pub(crate) const START: u8 = b'@';
+pub const WALL: u8 = b'#';
+pub const CRATE: u8 = b'%';
+pub const DOOR_MIDDLE: u8 = b'D';
+pub const START: u8 = b'@';
 
-pub(crate) fn tile_at(position: Vec2) -> IVec2 {
+pub fn tile_at(position: Vec2) -> IVec2 {
     position.round().as_ivec2()
 }
 
-pub(crate) fn contains(tile: IVec2) -> bool {
+pub fn contains(tile: IVec2) -> bool {
     (0..SIZE.x).contains(&tile.x) && (0..SIZE.y).contains(&tile.y)
 }
 
 /// Every tile, row by row.
-pub(crate) fn tiles() -> impl Iterator<Item = IVec2> {
+pub fn tiles() -> impl Iterator<Item = IVec2> {
     (0..SIZE.y).flat_map(|y| (0..SIZE.x).map(move |x| IVec2::new(x, y)))
 }
 
-pub(crate) fn symbol(tile: IVec2) -> u8 {
+pub fn symbol(tile: IVec2) -> u8 {
     if !contains(tile) {
         return WALL;
     }
     QUARTER[tile.y.min(SIZE.y - 1 - tile.y) as usize][tile.x.min(SIZE.x - 1 - tile.x) as usize]
 }
 
-pub(crate) fn is_wall(tile: IVec2) -> bool {
+pub fn is_wall(tile: IVec2) -> bool {
     matches!(symbol(tile), WALL | CRATE)
 }
 
-pub(crate) fn is_doorway(tile: IVec2) -> bool {
+pub fn is_doorway(tile: IVec2) -> bool {
     matches!(symbol(tile), DOOR_MIDDLE | b'+')
 }

@@ -11,14 +11,14 @@ const LONGEST_STEP: f32 = 0.4;
 
 /// A wish, not a position: the server works out what comes of it.
 #[derive(NetValue, Clone, Copy, PartialEq, Debug)]
-pub(crate) struct Input {
+pub struct Input {
     /// Each coordinate is -1, 0 or 1.
     #[net(range = -1.0..=1.0, precision = 1.0)]
-    pub(crate) heading: Vec2,
+    pub heading: Vec2,
     /// Of length one.
     #[net(range = -1.0..=1.0, precision = 0.01)]
-    pub(crate) aim: Vec2,
-    pub(crate) firing: bool,
+    pub aim: Vec2,
+    pub firing: bool,
 }
 
 impl Default for Input {
@@ -30,19 +30,14 @@ impl Default for Input {
 impl Input {
     /// The ranges have bounded each number already. The aim's length scales a bullet's speed, so
     /// it may differ from one only by rounding.
-    pub(crate) fn is_valid(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         (self.aim.length() - 1.0).abs() < 0.02
     }
 }
 
 /// Where a fighter is after walking for `dt`. On an axis without a heading it drifts to the middle
 /// of its tile, which lines it up with the gaps in walls.
-pub(crate) fn walk(
-    mut position: Vec2,
-    heading: Vec2,
-    dt: f32,
-    is_solid: impl Fn(IVec2) -> bool,
-) -> Vec2 {
+pub fn walk(mut position: Vec2, heading: Vec2, dt: f32, is_solid: impl Fn(IVec2) -> bool) -> Vec2 {
     let distance = SPEED * dt / heading.length().max(1.0);
     let steps = (distance / LONGEST_STEP).ceil();
     for _ in 0..steps as u32 {

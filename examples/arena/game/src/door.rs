@@ -11,20 +11,20 @@ const REACH: f32 = 4.0;
 const STAYS_OPEN: f32 = 3.0;
 
 #[derive(Replicate, Default)]
-pub(crate) struct Door {
+pub struct Door {
     #[replicated(location)]
-    pub(crate) position: Vec2,
+    pub position: Vec2,
     #[replicated]
-    pub(crate) is_open: bool,
+    pub is_open: bool,
     closes_in: f32,
 }
 
 impl Door {
-    pub(crate) fn at(position: Vec2) -> Self {
+    pub fn at(position: Vec2) -> Self {
         Self { position, ..Self::default() }
     }
 
-    pub(crate) fn covers(&self, tile: IVec2) -> bool {
+    pub fn covers(&self, tile: IVec2) -> bool {
         map::is_doorway(tile) && self.position.distance(tile.as_vec2()) < 1.5
     }
 
@@ -53,7 +53,7 @@ impl Door {
     /// Distance is checked here and not in a validator, which would kick: with lag, an honest
     /// player can be out of reach by the time the call arrives.
     #[rpc(server, any_client, rate = 20)]
-    pub(crate) fn open(&mut self, ctx: &mut Ctx<Self>) {
+    pub fn open(&mut self, ctx: &mut Ctx<Self>) {
         if ctx.caller().is_some_and(|player| self.is_in_reach_of(ctx, player)) {
             // Writing to a dormant actor sends the change once. It then sleeps again.
             self.is_open = true;
@@ -62,17 +62,17 @@ impl Door {
     }
 }
 
-pub(crate) fn shut_at(world: &World, tile: IVec2) -> Option<NetRef<Door>> {
+pub fn shut_at(world: &World, tile: IVec2) -> Option<NetRef<Door>> {
     world.iter::<Door>().find(|(_, door)| !door.is_open && door.covers(tile)).map(|(id, _)| id)
 }
 
 /// Whether a tile stops fighters and bullets.
-pub(crate) fn is_solid(world: &World, tile: IVec2) -> bool {
+pub fn is_solid(world: &World, tile: IVec2) -> bool {
     map::is_wall(tile) || map::is_doorway(tile) && shut_at(world, tile).is_some()
 }
 
 /// Whether a bullet could fly from one point to the other.
-pub(crate) fn is_clear(world: &World, from: Vec2, to: Vec2) -> bool {
+pub fn is_clear(world: &World, from: Vec2, to: Vec2) -> bool {
     let steps = (from.distance(to) * 3.0).ceil();
     (1..steps as u32).all(|step| !is_solid(world, map::tile_at(from.lerp(to, step as f32 / steps))))
 }

@@ -6,13 +6,14 @@ use std::time::Duration;
 use fastrand::Rng;
 use netcore::prelude::*;
 
-use super::route::Route;
-use crate::rules::fighter::{self, Fighter};
-use crate::rules::movement::Input;
-use crate::rules::name::Name;
-use crate::rules::pickup::{Item, Pickup};
-use crate::rules::pilot::Pilot;
-use crate::rules::{door, map};
+mod route;
+use self::route::Route;
+use crate::fighter::{self, Fighter};
+use crate::movement::Input;
+use crate::name::Name;
+use crate::pickup::{Item, Pickup};
+use crate::pilot::Pilot;
+use crate::{door, map};
 
 const THINKS_EVERY: Duration = Duration::from_millis(200);
 /// How many thoughts pass between seeing a rival and firing.
@@ -25,7 +26,7 @@ const DODGES_WITHIN: f32 = 8.0;
 const FETCHES_WEAPONS_WITHIN: f32 = 9.0;
 const LOW_HEALTH: u8 = 40;
 
-pub(crate) struct Brain {
+pub struct Brain {
     pilot: Pilot,
     rng: Rng,
     input: Input,
@@ -36,7 +37,7 @@ pub(crate) struct Brain {
 }
 
 impl Brain {
-    pub(crate) fn new(name: Name, seed: u64) -> Self {
+    pub fn new(name: Name, seed: u64) -> Self {
         Self {
             pilot: Pilot::new(name),
             rng: Rng::with_seed(seed),
@@ -48,7 +49,7 @@ impl Brain {
     }
 
     /// Call it every frame, with the bot's own world.
-    pub(crate) fn play(&mut self, world: &mut World) {
+    pub fn play(&mut self, world: &mut World) {
         if let Some((id, me)) = fighter::local(world).filter(|(_, me)| me.is_alive()) {
             if world.elapsed() >= self.next_thought {
                 self.next_thought = world.elapsed() + THINKS_EVERY;

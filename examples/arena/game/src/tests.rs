@@ -13,7 +13,7 @@ use super::player::{self, Player};
 use super::round::{self, BREAK_SECONDS, ROUND_SECONDS, Stage};
 use super::weapon::{self, Weapon, WeaponKind};
 use super::{door, game, map};
-use crate::bots::brain::Brain;
+use crate::bot::Brain;
 
 const DOOR: Vec2 = Vec2::new(11.0, 4.0);
 const SHOTGUN: Vec2 = Vec2::new(6.0, 4.0);

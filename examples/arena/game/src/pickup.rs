@@ -13,14 +13,14 @@ const RETURNS_AFTER: f32 = 8.0;
 const HEALS: u8 = 50;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) enum Item {
+pub enum Item {
     #[default]
     Health,
     Weapon(WeaponKind),
 }
 
 impl Item {
-    pub(crate) fn from_symbol(symbol: u8) -> Option<Self> {
+    pub fn from_symbol(symbol: u8) -> Option<Self> {
         match symbol {
             b'h' => Some(Self::Health),
             b's' => Some(Self::Weapon(WeaponKind::Shotgun)),
@@ -30,7 +30,7 @@ impl Item {
         }
     }
 
-    pub(crate) fn is_of_use_to(self, fighter: &Fighter) -> bool {
+    pub fn is_of_use_to(self, fighter: &Fighter) -> bool {
         match self {
             Self::Health => fighter.health < FULL_HEALTH,
             Self::Weapon(kind) => {
@@ -53,18 +53,18 @@ impl Item {
 }
 
 #[derive(Replicate, Default)]
-pub(crate) struct Pickup {
+pub struct Pickup {
     #[replicated(location)]
-    pub(crate) position: Vec2,
+    pub position: Vec2,
     #[replicated]
-    pub(crate) is_taken: bool,
+    pub is_taken: bool,
     /// Not replicated: every machine has it from the level.
-    pub(crate) item: Item,
+    pub item: Item,
     returns_in: f32,
 }
 
 impl Pickup {
-    pub(crate) fn at(position: Vec2, item: Item) -> Self {
+    pub fn at(position: Vec2, item: Item) -> Self {
         Self { position, item, ..Self::default() }
     }
 
