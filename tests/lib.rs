@@ -79,3 +79,7 @@ mod running {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/testing.md")]
 mod testing {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/travel.md")]
+mod travel {}

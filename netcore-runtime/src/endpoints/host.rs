@@ -34,6 +34,8 @@ pub(super) struct Host {
     pub(super) scene: Scene,
     pub(super) progress: Progress,
     pub(super) admission: Admission,
+    /// Whether any client that seamless travel carried may still be loading.
+    pub(super) has_travellers: bool,
     /// Whether any client may have copies from the last map that it has not heard of in this one.
     pub(super) has_carried_copies: bool,
     pub(super) agreement: (Vec<Line>, Checksum),
@@ -52,7 +54,7 @@ impl Host {
         let replicator = new_replicator(&world, &setup);
         let lines = setup.agreement(&world);
         let checksum = Checksum::of_lines(&lines);
-        let (scene, admission, has_carried_copies, levels) = Default::default();
+        let (scene, admission, has_travellers, has_carried_copies, levels) = Default::default();
         let (progress, agreement) = (Progress::Idle, (lines, checksum));
         let mut host = Self {
             setup,
@@ -61,6 +63,7 @@ impl Host {
             scene,
             progress,
             admission,
+            has_travellers,
             has_carried_copies,
             agreement,
             levels,
@@ -141,7 +144,7 @@ impl Host {
     /// Ends the map for good.
     pub(super) fn stop(&mut self, why: EndPlay) {
         (self.progress, self.world.journey.destination) = (Progress::Idle, None);
-        self.world.stop_listening();
+        self.world.journey.shut_down();
         self.scene.clear(&self.setup, &mut self.world, why);
     }
 }

@@ -106,6 +106,9 @@ impl Server {
         if !self.is_shut_down {
             self.advance_travel(now);
             self.host.seat_own_party();
+        } else {
+            // The party waits for the next map that the instance starts.
+            self.host.world.seats.is_party_changed = false;
         }
         self.sessions.values_mut().for_each(|session| session.receive(&mut self.host, now));
         for replaced in std::mem::take(&mut self.host.admission.replaced) {
@@ -136,7 +139,9 @@ impl Server {
                 .for_each(|session| session.see_off_destroyed_guests(&mut self.host));
         }
         self.host.replicator.begin(&mut self.host.world, now);
-        self.hold_calls_for_travellers();
+        if self.host.has_travellers {
+            self.hold_calls_for_travellers();
+        }
         let Host { world, replicator, .. } = &mut self.host;
         #[cfg(feature = "rayon")]
         replicator.take_news_together(self.sessions.values_mut().filter_map(Session::playing));

@@ -67,8 +67,4 @@ impl World {
         (journey.server, journey.error, journey.listening) =
             (from.server, from.error, from.listening);
     }
-
-    pub(crate) fn stop_listening(&mut self) {
-        self.journey.listening.1 = None;
-    }
 }

@@ -26,6 +26,7 @@ pub(crate) struct Journey {
     pub(super) listening: (Option<SocketAddr>, Option<Url>),
     pub(super) error: Option<TravelError>,
     order: Option<Order>,
+    is_shut_down: bool,
     /// The clients that are to be told to leave. At most one for each connection.
     pub(crate) send_offs: Vec<(ConnectionId, Travel)>,
 }
@@ -33,6 +34,12 @@ pub(crate) struct Journey {
 impl Journey {
     pub(crate) fn has_orders(&self) -> bool {
         self.order.is_some() || !self.send_offs.is_empty()
+    }
+
+    /// The server takes no more players, and leaves its map only by `browse`.
+    pub(crate) fn shut_down(&mut self) {
+        (self.is_shut_down, self.listening.1) = (true, None);
+        self.take_server_travel();
     }
 
     /// The destination of a `server_travel`, and whether it is seamless.
@@ -78,10 +85,13 @@ impl World {
     /// told, for at most 4 s. In hard travel they are then dropped, and join again by themselves.
     ///
     /// # Errors
-    /// On a client, and as [`World::browse`].
+    /// On a client, on a server that has shut down, and as [`World::browse`].
     pub fn server_travel(&mut self, url: impl Into<Travel>) -> Result<(), TravelError> {
         if !self.is_server() {
             return Err(TravelError::NotServer);
+        }
+        if self.journey.is_shut_down {
+            return Err(TravelError::ShutDown);
         }
         let travel = url.into();
         let to = self.journey.atlas.destination(&travel, self.here())?;

@@ -89,6 +89,9 @@ pub enum TravelError {
     /// A client gave an order that only a server can.
     #[error("only a server can do that; ask it with a `server` RPC, or leave it with `browse`")]
     NotServer,
+    /// `server_travel` was called on a server that has shut down.
+    #[error("the server has shut down; start a map again with `browse`")]
+    ShutDown,
     /// A dedicated server was told to join a server, or to seat a player of its own.
     #[error("a dedicated server has no player of its own; start a listen server or a client")]
     Dedicated,

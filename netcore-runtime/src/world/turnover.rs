@@ -36,6 +36,10 @@ impl World {
             if !self.objects.living_actors().any(|actor| is_ending(self, actor)) {
                 break;
             }
+            // Controllers go last, so that the others still know whose they are.
+            self.end_all(reason, |world, actor| {
+                is_ending(world, actor) && !world.objects.details(actor).is_player
+            });
             self.end_all(reason, is_ending);
         }
         self.players.list.retain(|player| self.objects.find(player.controller).is_some());

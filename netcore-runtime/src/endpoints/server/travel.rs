@@ -59,6 +59,7 @@ impl Server {
             let host = &mut self.host;
             host.scene.leave_seamlessly(&host.setup, &mut host.world, &[]);
             host.world.seats.logins.iter_mut().for_each(|login| login.is_travelling = true);
+            host.has_travellers = true;
         } else {
             self.host.progress = Progress::Ending;
             for session in self.sessions.values_mut().filter(|session| session.has_players()) {
@@ -81,6 +82,8 @@ impl Server {
 
     /// The calls for a client that is still loading would otherwise go to nobody.
     pub(super) fn hold_calls_for_travellers(&mut self) {
+        self.host.has_travellers =
+            self.sessions.values().any(|it| it.has_players() && it.peer().is_none());
         let (world, limit) = (&self.host.world, self.host.setup.reliable_limit);
         let outbox = &*world.outbox.borrow();
         for call in outbox.calls.iter().filter(|call| call.reliable) {

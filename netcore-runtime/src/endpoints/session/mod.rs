@@ -197,9 +197,8 @@ impl Session {
                     });
                 }
             }
-            (Control::Party { guests }, Stage::Playing(_)) if !self.is_replay => {
-                self.logins.hear_party(guests)?
-            }
+            (Control::Party { .. }, Stage::Playing(_)) if self.is_replay => {}
+            (Control::Party { guests }, Stage::Playing(_)) => self.logins.hear_party(guests)?,
             (Control::Ready {}, Stage::Playing(_)) if self.passage.is_told => {
                 self.passage.is_ready = true
             }

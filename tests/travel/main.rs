@@ -1,0 +1,16 @@
+//! Login, maps and travel.
+
+#[path = "../behaviour/links.rs"]
+mod links;
+
+mod browsing;
+mod carried;
+mod hard;
+mod login;
+mod own_network;
+mod random;
+mod seamless;
+mod sockets;
+mod split_screen;
+mod urls;
+mod voyage;
