@@ -73,6 +73,10 @@ mod properties {}
 mod rpcs {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/sessions.md")]
+mod sessions {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/running.md")]
 mod running {}
 

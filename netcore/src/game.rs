@@ -50,7 +50,8 @@ impl Game {
     }
 
     /// The game is complete, and about to run.
-    pub(crate) fn into_setup(self) -> Setup {
+    pub(crate) fn into_setup(mut self) -> Setup {
+        self.setup.gates.push(Arc::new(crate::session::gate));
         framework::install(self).setup
     }
 

@@ -44,6 +44,9 @@
 //!
 //! `quic`, on by default, is the built-in transport with its tokio thread. Without it there are
 //! still [`sim`], standalone games, and instances over a [`transport::Transport`] of your own.
+//!
+//! `lan`, on by default, and `directory` are the backends of [`session`] for a local network and for
+//! the internet.
 
 // Lets this crate use its own macros, as its users do.
 extern crate self as netcore;
@@ -61,6 +64,7 @@ mod movement;
 mod player;
 pub mod prelude;
 mod sealed;
+pub mod session;
 pub mod sim;
 pub mod transport;
 

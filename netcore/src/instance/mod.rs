@@ -6,6 +6,7 @@ mod hosting;
 mod quic;
 #[cfg(feature = "quic")]
 mod run;
+mod sessions;
 mod sockets;
 mod start;
 mod travel;

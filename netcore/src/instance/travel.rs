@@ -40,6 +40,8 @@ impl GameInstance {
     }
 
     fn depart_now(&mut self) -> Result<(), TravelError> {
-        self.machine.obey(&mut self.sockets, self.started.elapsed())
+        let outcome = self.machine.obey(&mut self.sockets, self.started.elapsed());
+        self.machine.follow_sessions();
+        outcome
     }
 }

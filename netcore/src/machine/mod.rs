@@ -11,7 +11,7 @@ use netcore_runtime::endpoints::{Client, Server, Setup};
 
 pub(crate) use self::side::Side;
 pub(crate) use self::wiring::Wiring;
-use crate::{DisconnectReason, Stats, World};
+use crate::{DisconnectReason, Stats, World, session};
 
 pub(crate) struct Machine<W: Wiring> {
     setup: Setup,
@@ -90,12 +90,26 @@ impl<W: Wiring> Machine<W> {
             }
             is_closing
         });
+        self.follow_sessions();
+    }
+
+    pub(crate) fn follow_sessions(&mut self) {
+        let is_closed = match &self.side {
+            Side::Server(server, _) => server.is_shut_down(),
+            Side::Client(client, _) => client.disconnect_reason().is_some(),
+        };
+        session::follow(self.world_mut(), is_closed);
+    }
+
+    pub(crate) fn setup(&self) -> &Setup {
+        &self.setup
     }
 
     /// Leaves the server, or shuts this one down. An order to travel is called off.
     pub(crate) fn disconnect(&mut self, wiring: &mut W, now: Duration) {
         self.side.disconnect(wiring, now);
         self.world_mut().take_departure();
+        self.follow_sessions();
     }
 
     /// Lets go of the network at once, without running game code.

@@ -37,8 +37,16 @@ impl Sim {
 
     fn new(game: Game, mode: NetMode, seed: u64) -> Self {
         let (rng, now, net) = (Rng::with_seed(seed), Duration::ZERO, Net::default());
-        let mut sim =
-            Self { game, seed, rng, now, machines: Vec::new(), net, schedule: Vec::new() };
+        let mut sim = Self {
+            game,
+            seed,
+            rng,
+            now,
+            machines: Vec::new(),
+            net,
+            session_service: Default::default(),
+            schedule: Vec::new(),
+        };
         sim.start_server(mode, "/", Rng::with_seed(!seed));
         sim
     }

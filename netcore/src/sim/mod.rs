@@ -29,6 +29,7 @@ mod clock;
 mod link;
 mod machines;
 mod net;
+mod sessions;
 mod settling;
 pub(crate) mod wire;
 
@@ -42,6 +43,7 @@ use self::clock::Clock;
 pub use self::link::{Direction, Link};
 use self::net::{Net, Pipe};
 use crate::machine::Machine;
+use crate::session::InMemory;
 use crate::{
     ConnectionId, DisconnectReason, Explanation, Game, NetId, NetRef, PlayerController, Players,
     Stats, World,
@@ -73,6 +75,7 @@ pub struct Sim {
     now: Duration,
     machines: Vec<(Machine<Net>, Clock)>,
     net: Net,
+    session_service: InMemory,
     /// The frames of one step: when, and whose.
     schedule: Vec<(Duration, usize)>,
 }
@@ -124,6 +127,7 @@ impl Sim {
                 machine.send(net, now);
             });
         }
+        self.session_service.advance(dt);
         self.now = end;
     }
 

@@ -1,0 +1,99 @@
+//! `netcore directory`
+
+use std::io::{self, Write, stderr, stdout};
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use clap::value_parser;
+use netcore_directory::{Config, Server};
+use serde_json::json;
+use tracing::Level;
+
+use crate::Result;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Where to listen; 0.0.0.0:7780 lets other machines in
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7780")]
+    bind: SocketAddr,
+    /// How long a listing stays without a heartbeat
+    #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u64).range(1..=3600))]
+    #[arg(default_value_t = Config::default().expiry.as_secs())]
+    expiry: u64,
+    /// The most sessions in all
+    #[arg(long, value_name = "COUNT", default_value_t = Config::default().max_listings)]
+    max_listings: usize,
+    /// The most sessions of one address
+    #[arg(long, value_name = "COUNT", default_value_t = Config::default().max_listings_per_address)]
+    max_listings_per_address: usize,
+    /// The most open connections in all
+    #[arg(long, value_name = "COUNT", default_value_t = Config::default().max_connections)]
+    max_connections: usize,
+    /// The most open connections of one address
+    #[arg(long, value_name = "COUNT")]
+    #[arg(default_value_t = Config::default().max_connections_per_address)]
+    max_connections_per_address: usize,
+    /// The most requests of one address in a second
+    #[arg(long, value_name = "COUNT", default_value_t = Config::default().max_requests_per_second)]
+    max_requests_per_second: u32,
+    /// A reverse proxy whose X-Forwarded-For is believed; may be repeated
+    #[arg(long, value_name = "IP")]
+    trust_proxy: Vec<IpAddr>,
+    /// A host that may list any address, without the limits of one address; may be repeated
+    #[arg(long, value_name = "IP")]
+    trust_host: Vec<IpAddr>,
+    /// Log each new listing
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+pub(crate) async fn run(arguments: Arguments, json: bool) -> Result {
+    let level = if arguments.verbose { Level::DEBUG } else { Level::INFO };
+    tracing_subscriber::fmt().with_writer(stderr).with_max_level(level).init();
+
+    let mut config = Config::default();
+    config.expiry = Duration::from_secs(arguments.expiry);
+    config.max_listings = arguments.max_listings;
+    config.max_listings_per_address = arguments.max_listings_per_address;
+    config.max_connections = arguments.max_connections;
+    config.max_connections_per_address = arguments.max_connections_per_address;
+    config.max_requests_per_second = arguments.max_requests_per_second;
+    config.trusted_proxies = arguments.trust_proxy;
+    config.trusted_hosts = arguments.trust_host;
+    let server = Server::bind(arguments.bind, config).await.map_err(|cause| {
+        format!("cannot listen on {}: {cause}; give another address with --bind", arguments.bind)
+    })?;
+
+    let stop = stop_signal()?;
+    let url = format!("http://{}", server.local_addr());
+    if json {
+        writeln!(stdout(), "{}", json!({ "url": url }))?;
+    } else if server.local_addr().ip().is_loopback() {
+        writeln!(stdout(), "The directory is at {url}, for this machine only (see --bind).")?;
+    } else {
+        writeln!(stdout(), "The directory is at {url}.")?;
+    }
+    tokio::select! {
+        never = server.run() => match never {},
+        () = stop => Ok(()),
+    }
+}
+
+/// A container's first process is not ended by a signal that it does not handle.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(std::future::pending())
+}

@@ -1,0 +1,56 @@
+//! The directory's settings.
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+/// A directory's limits, and whom it trusts. An IPv6 /64 counts as one address.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Config {
+    /// How long a listing stays without a heartbeat. Hosts send three in that time.
+    pub expiry: Duration,
+    /// The most listings in all.
+    pub max_listings: usize,
+    /// The most listings that one address may hold.
+    pub max_listings_per_address: usize,
+    /// The most open connections. Further ones wait in the system's queue.
+    pub max_connections: usize,
+    /// The most open connections of one address. Further ones are closed.
+    pub max_connections_per_address: usize,
+    /// The most requests that one address may make in a second.
+    pub max_requests_per_second: u32,
+    /// How long a connection may take to send its one request and read the answer.
+    pub request_timeout: Duration,
+    /// Reverse proxies. A request from one counts as coming from the last address in its
+    /// `X-Forwarded-For` that is no such proxy.
+    pub trusted_proxies: Vec<IpAddr>,
+    /// Hosts that may list any address or name, and are exempt from the limits for one address. Any
+    /// other is listed at the address that its request came from.
+    pub trusted_hosts: Vec<IpAddr>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            expiry: Duration::from_secs(30),
+            max_listings: 10_000,
+            max_listings_per_address: 32,
+            max_connections: 512,
+            max_connections_per_address: 32,
+            max_requests_per_second: 100,
+            request_timeout: Duration::from_secs(5),
+            trusted_proxies: Vec::new(),
+            trusted_hosts: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn is_proxy(&self, ip: IpAddr) -> bool {
+        self.trusted_proxies.iter().any(|proxy| proxy.to_canonical() == ip)
+    }
+
+    pub(crate) fn is_trusted_host(&self, ip: IpAddr) -> bool {
+        self.trusted_hosts.iter().any(|host| host.to_canonical() == ip)
+    }
+}

@@ -1,0 +1,32 @@
+//! The service that lists sessions for [`netcore::session::Directory`].
+//!
+//! `netcore directory` runs it. This crate is for running it inside a program of your own, or a test.
+//! It keeps everything in memory: after a restart, each host's next heartbeat lists it again.
+//!
+//! ```
+//! use netcore::prelude::*;
+//! use netcore::session::{Directory, Search, Sessions};
+//! use netcore_directory::{Config, Server};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let server = Server::bind("127.0.0.1:0".parse()?, Config::default()).await?;
+//! let url = format!("http://{}", server.local_addr());
+//! tokio::spawn(server.run());
+//!
+//! let sessions = Sessions::new(&Game::new("heroes"), Directory::new(&url)?);
+//! assert!(sessions.find(Search::new()).await?.is_empty());
+//! # Ok(())
+//! # }
+//! ```
+
+mod config;
+mod listings;
+mod origin;
+mod pace;
+mod refusal;
+mod routes;
+mod server;
+
+pub use config::Config;
+pub use server::Server;

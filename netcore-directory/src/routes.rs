@@ -1,0 +1,132 @@
+//! Version 1 of the routes, as `docs/directory.md` gives them.
+
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{Path, Request, State};
+use axum::http::header::AUTHORIZATION;
+use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::Response;
+use axum::routing::{get, post};
+use axum::{Extension, Json, Router};
+use netcore::session::__protocol::{Entry, Lease, MAX_REQUEST_BYTES, Results, id_of};
+use netcore::session::{Search, SessionId};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::Config;
+use crate::listings::Listings;
+use crate::origin::{Origin, Subnet};
+use crate::pace::Pace;
+use crate::refusal::Refused;
+
+/// The address at the other end of a request's connection.
+#[derive(Clone, Copy)]
+pub(crate) struct Peer(pub(crate) IpAddr);
+
+struct Tables {
+    config: Config,
+    listings: Mutex<Listings>,
+    pace: Mutex<Pace>,
+}
+
+type Shared = State<Arc<Tables>>;
+
+pub(crate) fn router(config: Config) -> Router {
+    let listings = Mutex::new(Listings::new(config.expiry));
+    let tables = Arc::new(Tables { config, listings, pace: Mutex::new(Pace::new(Instant::now())) });
+    Router::new()
+        .route("/v1/health", get(health))
+        .route("/v1/search", post(search))
+        .route("/v1/sessions/{id}", get(show).put(list).delete(withdraw))
+        .fallback(async || unknown(StatusCode::NOT_FOUND))
+        .method_not_allowed_fallback(async || unknown(StatusCode::METHOD_NOT_ALLOWED))
+        .layer(from_fn_with_state(tables.clone(), identify))
+        .with_state(tables)
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn unknown(status: StatusCode) -> Refused {
+    let message = "no such route; this directory speaks version 1, under /v1";
+    Refused::new(status, "unknown_route", message)
+}
+
+async fn identify(
+    State(tables): Shared,
+    Extension(Peer(peer)): Extension<Peer>,
+    mut request: Request,
+    next: Next,
+) -> Result<Response, Refused> {
+    let origin = Origin::of(peer, request.headers(), &tables.config)?;
+    if !origin.is_trusted {
+        let limit = tables.config.max_requests_per_second;
+        lock(&tables.pace).count(Subnet::of(origin.ip), limit, Instant::now())?;
+    }
+    request.extensions_mut().insert(origin);
+    Ok(next.run(request).await)
+}
+
+async fn health(State(tables): Shared) -> Json<Value> {
+    Json(json!({ "sessions": lock(&tables.listings).count(Instant::now()) }))
+}
+
+async fn search(State(tables): Shared, body: Body) -> Result<Json<Results>, Refused> {
+    let search: Search = read(body).await?;
+    search.check().map_err(|error| Refused::invalid(error.to_string()))?;
+    Ok(Json(Results { sessions: lock(&tables.listings).search(&search, Instant::now()) }))
+}
+
+async fn show(State(tables): Shared, Path(id): Path<String>) -> Result<Json<Entry>, Refused> {
+    let entry = id.parse().ok().and_then(|id| lock(&tables.listings).get(&id, Instant::now()));
+    let gone = || Refused::new(StatusCode::NOT_FOUND, "not_found", "no session has this id");
+    entry.map(Json).ok_or_else(gone)
+}
+
+async fn list(
+    State(tables): Shared,
+    Extension(origin): Extension<Origin>,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<Lease>, Refused> {
+    let listing = read(body).await?;
+    let entry = Entry { id: owned_id(&id, &headers)?, listing: origin.locate(listing)? };
+    lock(&tables.listings).put(entry, origin, &tables.config, Instant::now())?;
+    Ok(Json(Lease {
+        expires_in_ms: tables.config.expiry.as_millis().try_into().unwrap_or(u64::MAX),
+    }))
+}
+
+async fn withdraw(
+    State(tables): Shared,
+    Path(id): Path<String>,
+    headers: HeaderMap,
+) -> Result<StatusCode, Refused> {
+    let id = owned_id(&id, &headers)?;
+    lock(&tables.listings).remove(&id);
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// The id, if the request shows its secret. Ids are public, so the comparison's time tells nothing.
+fn owned_id(id: &str, headers: &HeaderMap) -> Result<SessionId, Refused> {
+    let header = headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok());
+    let secret = header.and_then(|header| header.strip_prefix("Bearer "));
+    secret.map(id_of).filter(|owned| owned.as_str() == id).ok_or_else(|| {
+        let message = "only its host can change a listing; send `Authorization: Bearer SECRET`";
+        Refused::new(StatusCode::FORBIDDEN, "forbidden", message)
+    })
+}
+
+async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Refused> {
+    let bytes = to_bytes(body, MAX_REQUEST_BYTES).await.map_err(|_| {
+        let message = format!("the body is cut short, or has over {MAX_REQUEST_BYTES} bytes");
+        Refused::new(StatusCode::PAYLOAD_TOO_LARGE, "invalid", message)
+    })?;
+    serde_json::from_slice(&bytes).map_err(|cause| Refused::invalid(cause.to_string()))
+}

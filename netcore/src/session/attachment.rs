@@ -1,0 +1,122 @@
+//! Ties sessions to a world: reads where it stands, and guards its logins.
+
+use std::collections::BTreeMap;
+
+use super::invite::{Code, INVITE_OPTION};
+use super::listing::with_host;
+use super::standing::{Applicant, Served, Shown, Standing};
+use super::{SessionError, SessionPlayer, SessionState, Sessions};
+use crate::framework::{comes_to_spectate, remembers};
+use crate::{
+    ConnectionId, DisconnectReason, GameSession, MatchState, Moderation, NetMode, Options, Players,
+    Scoreboard, World,
+};
+
+/// A resource, so it stays with its instance through all travel, and ends with it.
+struct Attachment {
+    sessions: Sessions,
+    /// The last map's, which holds between maps.
+    player_limit: Option<u32>,
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        self.sessions.follow(Standing::Detached);
+    }
+}
+
+pub(crate) fn attached(world: &World) -> Option<&Sessions> {
+    world.resource::<Attachment>().map(|attachment| &attachment.sessions)
+}
+
+pub(crate) fn attach(world: &mut World, sessions: &Sessions) {
+    if !attached(world).is_some_and(|attached| attached.is(sessions)) {
+        world.insert_resource(Attachment { sessions: sessions.clone(), player_limit: None });
+        world.insert_resource(sessions.clone());
+    }
+}
+
+/// `is_closed` is for a server that has shut down, and a client that has lost its server.
+pub(crate) fn follow(world: &mut World, is_closed: bool) {
+    let Some(attachment) = world.resource::<Attachment>() else { return };
+    let standing = match world.net_mode() {
+        _ if is_closed => Standing::Alone,
+        NetMode::Client => {
+            Standing::Visiting { server: world.server_url().map(|url| url.authority()) }
+        }
+        NetMode::Standalone => Standing::Alone,
+        _ => Standing::Serving(attachment.served(world)),
+    };
+    let Some(attachment) = world.resource_mut::<Attachment>() else { return };
+    if let Standing::Serving(served) = &standing {
+        attachment.player_limit = served.player_limit;
+    }
+    attachment.sessions.follow(standing);
+}
+
+/// Runs before `pre_login`, and again before `login`, when others may have taken the last slot.
+pub(crate) fn gate(world: &World, applicant: &crate::Applicant) -> Result<(), DisconnectReason> {
+    let Some(attachment) = world.resource::<Attachment>() else { return Ok(()) };
+    let invite = code_in(&applicant.options)
+        .or_else(|| invites_by_connection(world).get(&applicant.connection?).copied());
+    let is_spectator = world.game_session().is_some() && comes_to_spectate(world, applicant);
+    let applicant = Applicant {
+        invite,
+        is_returning: applicant.is_returning || remembers(world, applicant),
+        needs_slot: !applicant.is_returning && !is_spectator,
+    };
+    attachment.sessions.admit(&attachment.served(world), &applicant).map_err(|error| match error {
+        SessionError::Full => DisconnectReason::Full,
+        error => DisconnectReason::Refused(error.to_string()),
+    })
+}
+
+impl Attachment {
+    fn served(&self, world: &World) -> Served {
+        let invites = invites_by_connection(world);
+        let playing = world.controllers().into_iter().filter(|&player| !world.is_spectator(player));
+        let players = playing.map(|controller| {
+            let connection = world.owning_connection(controller);
+            let index = world.local_index(controller).unwrap_or(0);
+            let shown = match connection {
+                Some(connection) => invites.get(&connection).copied().map(Shown::Invite),
+                None => Some(Shown::AtTheHost),
+            };
+            (SessionPlayer::Playing { connection, index }, shown)
+        });
+        let url = match (world.join_url(), world.local_addr()) {
+            (Some(url), Some(bound)) if bound.ip().is_unspecified() => with_host(url, bound.ip()),
+            (url, _) => url.cloned(),
+        };
+        Served {
+            url,
+            is_dedicated: world.net_mode() == NetMode::DedicatedServer,
+            map: world.map_name().or(world.destination()).unwrap_or_default().to_owned(),
+            state: world.match_state().map(state_of),
+            player_limit: world.game_session().map_or(self.player_limit, GameSession::max_players),
+            players: players.collect(),
+        }
+    }
+}
+
+fn state_of(state: MatchState) -> SessionState {
+    match state {
+        MatchState::EnteringMap | MatchState::WaitingToStart => SessionState::Waiting,
+        MatchState::InProgress => SessionState::InProgress,
+        MatchState::WaitingPostMatch | MatchState::LeavingMap | MatchState::Aborted => {
+            SessionState::Ended
+        }
+    }
+}
+
+/// An invite is good for all who share a screen.
+fn invites_by_connection(world: &World) -> BTreeMap<ConnectionId, Code> {
+    let invite = |controller| {
+        Some((world.owning_connection(controller)?, code_in(world.login_options(controller)?)?))
+    };
+    world.controllers().into_iter().filter_map(invite).collect()
+}
+
+fn code_in(options: &Options) -> Option<Code> {
+    Code::parse(options.get(INVITE_OPTION)?)
+}

@@ -1,0 +1,214 @@
+//! The thread that keeps a host's listing in the directory.
+//!
+//! Each request carries the whole listing, so changes that pile up cost one request, and a heartbeat
+//! is all that it takes to be listed again.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::http::Endpoint;
+use super::protocol::id_of;
+use crate::session::errands::spawn;
+use crate::session::id::unguessable;
+use crate::session::pending::lock;
+use crate::session::{Listing, Reply, SessionError, SessionId};
+
+/// The least time between two requests for one listing.
+const SHORTEST_GAP: Duration = Duration::from_millis(100);
+/// The most, whatever the directory allows.
+const LONGEST_GAP: Duration = Duration::from_secs(60);
+const BEATS_PER_LEASE: u32 = 3;
+const MAX_WAITING_CALLS: usize = 1024;
+const LAST_WORD_WITHIN: Duration = Duration::from_secs(1);
+
+pub(super) struct Publisher(Arc<Desk>);
+
+#[derive(Default)]
+struct Desk {
+    work: Mutex<Work>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct Work {
+    published: Option<Published>,
+    /// Secrets. They go before a new listing, and only one that was sent comes here, so they are few.
+    withdrawals: VecDeque<(String, Reply<()>)>,
+    unfinished_withdrawals: usize,
+    is_closed: bool,
+}
+
+struct Published {
+    secret: String,
+    listing: Listing,
+    creation: Option<Reply<SessionId>>,
+    updates: Vec<Reply<()>>,
+    last_sent: Option<Instant>,
+    heartbeat: Duration,
+    has_changed: bool,
+    is_failing: bool,
+}
+
+impl Publisher {
+    pub(super) fn start(endpoint: &Endpoint) -> Result<Self, SessionError> {
+        let (desk, endpoint) = (Arc::<Desk>::default(), endpoint.clone());
+        let publisher = Self(desk.clone());
+        spawn(move || desk.run(&endpoint))?;
+        Ok(publisher)
+    }
+
+    pub(super) fn create(&self, listing: &Listing, reply: Reply<SessionId>) {
+        let secret = listing.url().ok_or(SessionError::NoUrl);
+        let secret = match secret.and_then(|_| Ok([unguessable()?, unguessable()?])) {
+            Ok([high, low]) => format!("{high:032x}{low:032x}"),
+            Err(error) => return reply.send(Err(error)),
+        };
+        lock(&self.0.work).published = Some(Published {
+            secret,
+            listing: listing.clone(),
+            creation: Some(reply),
+            updates: Vec::new(),
+            last_sent: None,
+            heartbeat: SHORTEST_GAP,
+            has_changed: false,
+            is_failing: false,
+        });
+        self.0.changed.notify_all();
+    }
+
+    pub(super) fn update(&self, listing: &Listing, reply: Reply<()>) {
+        let mut work = lock(&self.0.work);
+        let Some(published) = &mut work.published else {
+            return reply.send(Err(SessionError::NoSession));
+        };
+        published.listing.clone_from(listing);
+        published.has_changed = true;
+        if published.updates.len() >= MAX_WAITING_CALLS {
+            reply.send(Err(SessionError::Limit(format!(
+                "{MAX_WAITING_CALLS} changes wait for the directory; wait for their results"
+            ))));
+        } else if reply.is_heard() {
+            published.updates.push(reply);
+        }
+        self.0.changed.notify_all();
+    }
+
+    pub(super) fn withdraw(&self, reply: Reply<()>) {
+        let mut work = lock(&self.0.work);
+        let Some(mut published) = work.published.take() else { return reply.send(Ok(())) };
+        Callers::of(&mut published).answer(&published.secret, &Err(SessionError::Superseded));
+        if published.last_sent.is_none() {
+            return reply.send(Ok(()));
+        }
+        work.withdrawals.push_back((published.secret, reply));
+        work.unfinished_withdrawals += 1;
+        self.0.changed.notify_all();
+    }
+}
+
+impl Drop for Publisher {
+    /// The process may be about to end, and the thread with it.
+    fn drop(&mut self) {
+        let mut work = lock(&self.0.work);
+        work.is_closed = true;
+        self.0.changed.notify_all();
+        let is_busy = |work: &mut Work| work.unfinished_withdrawals > 0;
+        drop(self.0.changed.wait_timeout_while(work, LAST_WORD_WITHIN, is_busy));
+    }
+}
+
+impl fmt::Debug for Publisher {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Publisher").finish_non_exhaustive()
+    }
+}
+
+impl Desk {
+    fn run(&self, endpoint: &Endpoint) {
+        loop {
+            let mut work = lock(&self.work);
+            if let Some((secret, reply)) = work.withdrawals.pop_front() {
+                drop(work);
+                let result = endpoint.delete(&secret);
+                lock(&self.work).unfinished_withdrawals -= 1;
+                self.changed.notify_all();
+                reply.send(result);
+            } else if work.is_closed {
+                return;
+            } else {
+                match work.published.as_ref().map_or(LONGEST_GAP, Published::due_in) {
+                    Duration::ZERO => self.publish(work, endpoint),
+                    wait => drop(
+                        self.changed
+                            .wait_timeout(work, wait)
+                            .unwrap_or_else(PoisonError::into_inner),
+                    ),
+                }
+            }
+        }
+    }
+
+    fn publish(&self, mut work: MutexGuard<'_, Work>, endpoint: &Endpoint) {
+        let Some(published) = &mut work.published else { return };
+        (published.last_sent, published.has_changed) = (Some(Instant::now()), false);
+        let (secret, listing) = (published.secret.clone(), published.listing.clone());
+        let callers = Callers::of(published);
+        drop(work);
+
+        let lease = endpoint.put(&secret, &listing);
+
+        let mut work = lock(&self.work);
+        if let Some(published) = work.published.as_mut().filter(|now| now.secret == secret) {
+            match &lease {
+                Ok(lease) => {
+                    published.heartbeat =
+                        (*lease / BEATS_PER_LEASE).clamp(SHORTEST_GAP, LONGEST_GAP);
+                }
+                Err(_) if callers.creation.is_some() => {
+                    Callers::of(published).answer(&secret, &lease);
+                }
+                Err(error) if !published.is_failing => {
+                    tracing::warn!("the session's listing may lapse until this is over: {error}");
+                }
+                Err(_) => {}
+            }
+            published.is_failing = lease.is_err();
+            work.published.take_if(|_| lease.is_err() && callers.creation.is_some());
+        }
+        drop(work);
+        callers.answer(&secret, &lease);
+    }
+}
+
+impl Published {
+    fn due_in(&self) -> Duration {
+        let gap = if self.has_changed { SHORTEST_GAP } else { self.heartbeat };
+        self.last_sent.map_or(Duration::ZERO, |sent| gap.saturating_sub(sent.elapsed()))
+    }
+}
+
+/// Those who wait for one request.
+struct Callers {
+    creation: Option<Reply<SessionId>>,
+    updates: Vec<Reply<()>>,
+}
+
+impl Callers {
+    fn of(published: &mut Published) -> Self {
+        Self {
+            creation: published.creation.take(),
+            updates: std::mem::take(&mut published.updates),
+        }
+    }
+
+    fn answer(self, secret: &str, lease: &Result<Duration, SessionError>) {
+        if let Some(creation) = self.creation {
+            creation.send(lease.clone().map(|_| id_of(secret)));
+        }
+        for update in self.updates {
+            update.send(lease.clone().map(drop));
+        }
+    }
+}

@@ -1,0 +1,346 @@
+//! The calls that a game makes on its sessions.
+//!
+//! A call locks the backend first, which puts calls in one order. The holder is never locked while
+//! the backend runs, as a reply locks it too, and may be sent at once.
+
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use fastrand::Rng;
+use netcore_runtime::endpoints::Setup;
+
+use super::held::{Deferred, Held, Holder, Joined, Turn};
+use super::hosted::{Hosted, News, Title};
+use super::id::unguessable;
+use super::invite::{Code, INVITE_OPTION};
+use super::pending::lock;
+use super::standing::{Applicant, Served, Standing};
+use super::text::clean_name;
+use super::{
+    FoundSession, Invite, JoinRequest, Listing, Pending, Reply, Search, SessionBackend,
+    SessionError, SessionId, SessionSettings, SessionState,
+};
+use crate::{Game, Url};
+
+/// One machine's sessions on one backend. It holds at most one session, as its host or as a member.
+///
+/// Clones share everything, and work from any thread. No call blocks: each gives a [`Pending`].
+/// Give it to an instance with [`set_sessions`](crate::GameInstance::set_sessions); without one it
+/// can only find and join. The [module](super) has an example.
+#[derive(Clone)]
+pub struct Sessions(Arc<Shared>);
+
+struct Shared {
+    title: Title,
+    backend: Mutex<Box<dyn SessionBackend>>,
+    holder: Arc<Mutex<Holder>>,
+    /// A simulation's invites come from its seed.
+    seeded: Option<Mutex<Rng>>,
+}
+
+impl Sessions {
+    /// Sessions of this game, by its name and version.
+    pub fn new(game: &Game, backend: impl SessionBackend) -> Self {
+        Self::with_seed(&game.setup, Box::new(backend), None)
+    }
+
+    pub(crate) fn with_seed(
+        game: &Setup,
+        backend: Box<dyn SessionBackend>,
+        seed: Option<u64>,
+    ) -> Self {
+        let title = Title { game: clean_name(&game.name), build_id: clean_name(&game.version) };
+        let (backend, seeded) = (Mutex::new(backend), seed.map(Rng::with_seed).map(Mutex::new));
+        Self(Arc::new(Shared { title, backend, holder: Arc::default(), seeded }))
+    }
+
+    /// Hosts a session on the instance's server, and drops the one that was held. From this call on
+    /// the server admits only those whom the session does, unless it fails.
+    ///
+    /// If the instance is no server yet, the call waits two frames before it fails. So game code
+    /// can make it right after a `browse` with `?listen`.
+    pub fn create(&self, settings: SessionSettings) -> Pending<SessionId> {
+        let mut backend = lock(&self.0.backend);
+        let (pending, reply) = Pending::new();
+        if lock(&self.0.holder).standing.is_final_for_create() {
+            self.host(&mut **backend, settings, reply);
+        } else {
+            self.0.hold(&mut **backend, Held::Nothing);
+            lock(&self.0.holder).deferred = Some(Deferred { settings, reply, has_waited: false });
+        }
+        pending
+    }
+
+    fn host(
+        &self,
+        backend: &mut dyn SessionBackend,
+        settings: SessionSettings,
+        done: Reply<SessionId>,
+    ) {
+        let hosted = match &lock(&self.0.holder).standing {
+            Standing::Serving(served) => {
+                Hosted::new(self.0.title.clone(), settings, served.clone())
+            }
+            _ => Err(SessionError::NotAServer),
+        };
+        let hosted = match hosted {
+            Ok(hosted) => Box::new(hosted),
+            Err(error) => return done.send(Err(error)),
+        };
+        let (listing, players) = (hosted.listing.clone(), hosted.players().collect::<Vec<_>>());
+        let turn = self.0.hold(backend, Held::Hosted(hosted));
+        let reply = self.settling(turn, done, |held, id: SessionId| {
+            if let Held::Hosted(hosted) = held {
+                hosted.id = Some(id.clone());
+            }
+            Ok(id)
+        });
+        backend.create(&listing, reply);
+        if self.is_host() {
+            for player in players {
+                backend.register_player(&player, &listing, Reply::unheard());
+            }
+        }
+    }
+
+    /// Finds sessions, and puts the lowest ping first.
+    pub fn find(&self, search: Search) -> Pending<Vec<FoundSession>> {
+        if let Err(error) = search.check() {
+            return Pending::ready(Err(error));
+        }
+        let search = search.made_by(&self.0.title.game, &self.0.title.build_id);
+        let ((pending, done), asked) = (Pending::new(), search.clone());
+        let reply = Reply::new(move |found: Result<Vec<FoundSession>, _>| {
+            done.send(found.map(|mut found| {
+                found.retain(|found| search.matches(found.listing()));
+                found.sort_by_key(|found| (found.ping().is_none(), found.ping()));
+                found.truncate(search.max_results());
+                found
+            }));
+        });
+        lock(&self.0.backend).find(&asked, reply);
+        pending
+    }
+
+    /// Joins a session that a search found, and drops the one that was held. The result is the URL to
+    /// travel to, with the server's key.
+    pub fn join(&self, session: &FoundSession) -> Pending<Url> {
+        self.enter(session.id().clone(), None)
+    }
+
+    /// As [`join`](Self::join), by an invite. The URL carries it to the server.
+    pub fn accept(&self, invite: &Invite) -> Pending<Url> {
+        self.enter(invite.session.clone(), Some(invite.code))
+    }
+
+    fn enter(&self, id: SessionId, code: Option<Code>) -> Pending<Url> {
+        let request = JoinRequest { session: id.clone(), has_invite: code.is_some() };
+        let mut backend = lock(&self.0.backend);
+        let turn = self.0.hold(&mut **backend, Held::Joining);
+        let (pending, done) = Pending::new();
+        let reply = self.settling(turn, done, move |held, listing: Listing| {
+            let url = listing.url().cloned().ok_or(SessionError::NoUrl)?;
+            *held = Held::Joined(Joined { id, listing, has_travelled: false });
+            let Some(code) = code else { return Ok(url) };
+            url.with_option(INVITE_OPTION, &code.to_string())
+                .map_err(|error| SessionError::Invalid(error.to_string()))
+        });
+        backend.join(&request, reply);
+        pending
+    }
+
+    /// Ends the hosted session, or leaves the joined one. Nobody is disconnected, and the server no
+    /// longer asks for invites. With no session, it succeeds.
+    pub fn destroy(&self) -> Pending<()> {
+        let mut backend = lock(&self.0.backend);
+        if !lock(&self.0.holder).replace(Held::Nothing) {
+            return Pending::ready(Ok(()));
+        }
+        let (pending, reply) = Pending::new();
+        backend.destroy(reply);
+        pending
+    }
+
+    /// Replaces the hosted session's settings. Players who no longer fit stay.
+    pub fn update(&self, settings: SessionSettings) -> Pending<()> {
+        self.change(|hosted| hosted.update(settings))
+    }
+
+    /// Marks the match as in progress. A game with a mode need not call it.
+    pub fn start(&self) -> Pending<()> {
+        self.change(|hosted| hosted.set_state(SessionState::InProgress))
+    }
+
+    /// Marks the match as over. A game with a mode need not call it.
+    pub fn end(&self) -> Pending<()> {
+        self.change(|hosted| hosted.set_state(SessionState::Ended))
+    }
+
+    /// Gives a slot, a private one first, to a player who does not log in, such as a bot. Those who
+    /// log in are registered by themselves.
+    pub fn register_player(&self, name: &str) -> Pending<()> {
+        self.change(|hosted| hosted.register(name))
+    }
+
+    /// Frees the slot that [`register_player`](Self::register_player) gave to this name, if any.
+    pub fn unregister_player(&self, name: &str) -> Pending<()> {
+        self.change(|hosted| hosted.unregister(name))
+    }
+
+    /// Makes an invite to the hosted session. A platform's backend delivers it to its user `to`;
+    /// with the built-in ones, the game or the player passes it on.
+    pub fn invite(&self, to: &str) -> Pending<Invite> {
+        let mut backend = lock(&self.0.backend);
+        let invite = match self.new_invite() {
+            Ok(invite) => invite,
+            Err(error) => return Pending::ready(Err(error)),
+        };
+        let ((pending, done), made) = (Pending::new(), invite.clone());
+        let holder = self.0.holder.clone();
+        let reply = Reply::new(move |sent: Result<(), _>| {
+            if sent.is_err() {
+                _ = lock(&holder).hosted().and_then(|hosted| hosted.revoke(made.code));
+            }
+            done.send(sent.map(|()| made));
+        });
+        backend.invite(to, &invite, reply);
+        pending
+    }
+
+    fn new_invite(&self) -> Result<Invite, SessionError> {
+        let mut holder = lock(&self.0.holder);
+        let hosted = holder.hosted()?;
+        let session = hosted.id.clone().ok_or(SessionError::NoSession)?;
+        let code = match &self.0.seeded {
+            Some(rng) => Code(lock(rng).u128(..)),
+            None => Code(unguessable()?),
+        };
+        hosted.add_invite(code)?;
+        Ok(Invite { session, code })
+    }
+
+    /// Makes an invite worthless. Whoever came in by it stays.
+    pub fn revoke(&self, invite: &Invite) -> Pending<()> {
+        self.change(|hosted| hosted.revoke(invite.code))
+    }
+
+    /// The session that is held, once its `create` or `join` has succeeded.
+    pub fn id(&self) -> Option<SessionId> {
+        match &lock(&self.0.holder).held {
+            Held::Hosted(hosted) => hosted.id.clone(),
+            Held::Joined(joined) => Some(joined.id.clone()),
+            Held::Nothing | Held::Joining => None,
+        }
+    }
+
+    /// Whether a session is hosted here.
+    pub fn is_host(&self) -> bool {
+        lock(&self.0.holder).hosted().is_ok()
+    }
+
+    /// The hosted session as it is, or the joined one as it was on joining.
+    pub fn listing(&self) -> Option<Listing> {
+        match &lock(&self.0.holder).held {
+            Held::Hosted(hosted) => Some(hosted.listing.clone()),
+            Held::Joined(joined) => Some(joined.listing.clone()),
+            Held::Nothing | Held::Joining => None,
+        }
+    }
+
+    /// The hosted session's settings, to change and give to [`update`](Self::update).
+    pub fn settings(&self) -> Option<SessionSettings> {
+        lock(&self.0.holder).hosted().ok().map(|hosted| hosted.settings().clone())
+    }
+
+    fn change(
+        &self,
+        change: impl FnOnce(&mut Hosted) -> Result<News, SessionError>,
+    ) -> Pending<()> {
+        let mut backend = lock(&self.0.backend);
+        let changed = (lock(&self.0.holder).hosted())
+            .and_then(|hosted| Ok((change(hosted)?, hosted.listing.clone())));
+        let (pending, reply) = Pending::new();
+        match changed {
+            Ok((news, listing)) => news.tell(&mut **backend, &listing, reply),
+            Err(error) => reply.send(Err(error)),
+        }
+        pending
+    }
+
+    /// The reply to a call whose answer decides what is held.
+    fn settling<T, U: 'static>(
+        &self,
+        turn: Turn,
+        done: Reply<U>,
+        keep: impl FnOnce(&mut Held, T) -> Result<U, SessionError> + Send + 'static,
+    ) -> Reply<T> {
+        let holder = self.0.holder.clone();
+        Reply::new(move |answer| {
+            let result = lock(&holder).settle(turn, answer, keep);
+            done.send(result);
+        })
+    }
+
+    /// Brings the held session in line with its instance, and gives the backend its tick.
+    pub(super) fn follow(&self, standing: Standing) {
+        let mut backend = lock(&self.0.backend);
+        let mut holder = lock(&self.0.holder);
+        let has_left = holder.move_to(standing) && holder.replace(Held::Nothing);
+        let news = match &mut *holder {
+            Holder { held: Held::Hosted(hosted), standing: Standing::Serving(served), .. } => {
+                let news = hosted.follow(served);
+                (!news.is_empty()).then(|| (news, hosted.listing.clone()))
+            }
+            _ => None,
+        };
+        let deferred = holder.take_due();
+        drop(holder);
+        if let Some(Deferred { settings, reply, .. }) = deferred {
+            self.host(&mut **backend, settings, reply);
+        }
+        if has_left {
+            backend.destroy(Reply::unheard());
+        }
+        if let Some((news, listing)) = news {
+            news.into_iter().for_each(|one| one.tell(&mut **backend, &listing, Reply::unheard()));
+        }
+        backend.tick();
+    }
+
+    /// Whether the hosted session, if there is one, lets someone log in.
+    pub(super) fn admit(&self, now: &Served, applicant: &Applicant) -> Result<(), SessionError> {
+        lock(&self.0.holder).hosted().map_or(Ok(()), |hosted| hosted.admit(now, applicant))
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Shared {
+    /// Drops the session that is held, for `next`.
+    fn hold(&self, backend: &mut dyn SessionBackend, next: Held) -> Turn {
+        let mut holder = lock(&self.holder);
+        let (held_one, turn) = (holder.replace(next), holder.turn);
+        drop(holder);
+        if held_one {
+            backend.destroy(Reply::unheard());
+        }
+        turn
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.hold(&mut **lock(&self.backend), Held::Nothing);
+    }
+}
+
+impl fmt::Debug for Sessions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sessions")
+            .field("game", &self.0.title.game)
+            .field("id", &self.id())
+            .finish_non_exhaustive()
+    }
+}

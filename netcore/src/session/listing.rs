@@ -1,0 +1,279 @@
+//! A session as others see it.
+//!
+//! Every `Listing` has passed `Listing::try_from`, whether it was made here or read from the network.
+//! So its text is safe to show, and it fits in one datagram.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::net::{IpAddr, SocketAddr};
+
+use serde::{Deserialize, Serialize};
+
+use super::SessionError;
+use super::text::{clean, clean_name, is_word};
+use crate::Url;
+
+const MAX_PROPERTIES: usize = 16;
+const MAX_KEY_BYTES: usize = 32;
+/// Of all keys and values together.
+const MAX_PROPERTY_BYTES: usize = 512;
+const MAX_HOST_BYTES: usize = 128;
+
+/// How far a session's match has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum SessionState {
+    /// The match has not started.
+    #[default]
+    Waiting,
+    /// The match is being played.
+    InProgress,
+    /// The match is over. Another may follow.
+    Ended,
+}
+
+impl fmt::Display for SessionState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Waiting => "waiting",
+            Self::InProgress => "in progress",
+            Self::Ended => "ended",
+        })
+    }
+}
+
+/// A session as others see it. Its text is bounded, and has no control characters.
+///
+/// A backend carries it with `serde`, in any format. Reading one checks it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Fields", into = "Fields")]
+pub struct Listing(Box<Fields>);
+
+/// The order of these is part of the LAN format, and their names of the directory's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Fields {
+    pub(super) game: String,
+    pub(super) build_id: String,
+    pub(super) name: String,
+    pub(super) map: String,
+    #[serde(with = "url_as_text")]
+    pub(super) url: Option<Url>,
+    pub(super) state: SessionState,
+    pub(super) advertised: bool,
+    pub(super) dedicated: bool,
+    pub(super) join_in_progress: bool,
+    pub(super) invites: bool,
+    pub(super) players: u32,
+    pub(super) public_slots: u32,
+    pub(super) private_slots: u32,
+    pub(super) free_public_slots: u32,
+    pub(super) free_private_slots: u32,
+    pub(super) properties: BTreeMap<String, String>,
+}
+
+impl Listing {
+    /// The name of the [`Game`](crate::Game).
+    pub fn game(&self) -> &str {
+        &self.0.game
+    }
+
+    /// The game's version, unless the settings give another id.
+    pub fn build_id(&self) -> &str {
+        &self.0.build_id
+    }
+
+    /// The name that its host gave it.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The server's map. Empty for a game without maps.
+    pub fn map(&self) -> &str {
+        &self.0.map
+    }
+
+    /// The server's host, port and key. `None` on a transport that has no URLs. Until a backend has
+    /// replaced it, the host of a server that listens on every address is `0.0.0.0` or `::`.
+    pub fn url(&self) -> Option<&Url> {
+        self.0.url.as_ref()
+    }
+
+    /// How far the match has come.
+    pub fn state(&self) -> SessionState {
+        self.0.state
+    }
+
+    /// Whether searches show it.
+    pub fn is_advertised(&self) -> bool {
+        self.0.advertised
+    }
+
+    /// Whether the server has no player of its own.
+    pub fn is_dedicated(&self) -> bool {
+        self.0.dedicated
+    }
+
+    /// Whether it has no public slots, so that every player needs an invite.
+    pub fn is_private(&self) -> bool {
+        self.0.public_slots == 0
+    }
+
+    /// Whether new players may join while the match is in progress.
+    pub fn allows_join_in_progress(&self) -> bool {
+        self.0.join_in_progress
+    }
+
+    /// Whether invites can be made and used.
+    pub fn allows_invites(&self) -> bool {
+        self.0.invites
+    }
+
+    /// The players who hold slots. Spectators hold none.
+    pub fn players(&self) -> u32 {
+        self.0.players
+    }
+
+    /// All of its slots, public and private.
+    pub fn slots(&self) -> u32 {
+        self.0.public_slots.saturating_add(self.0.private_slots)
+    }
+
+    /// The slots that are kept for invited players.
+    pub fn private_slots(&self) -> u32 {
+        self.0.private_slots
+    }
+
+    /// How many more players could join without an invite.
+    pub fn free_slots(&self) -> u32 {
+        self.0.free_public_slots
+    }
+
+    /// How many more than that could join with one.
+    pub fn free_private_slots(&self) -> u32 {
+        self.0.free_private_slots
+    }
+
+    /// The value of one of its properties.
+    pub fn property(&self, key: &str) -> Option<&str> {
+        self.0.properties.get(key).map(String::as_str)
+    }
+
+    /// Each property's key and value, in the order of the keys.
+    pub fn properties(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.properties.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+    }
+
+    /// For a backend: the same listing, with `ip` as the host of its URL.
+    #[must_use]
+    pub fn at(mut self, ip: IpAddr) -> Self {
+        self.0.url = self.0.url.and_then(|url| with_host(&url, ip.to_canonical()));
+        self
+    }
+
+    /// The host of its URL, unless that is a name.
+    pub fn ip(&self) -> Option<IpAddr> {
+        self.url()?.host().parse().ok()
+    }
+
+    /// Whether the match's state and the kinds of slots let a newcomer in.
+    pub(super) fn check_entry(&self, has_invite: bool) -> Result<(), SessionError> {
+        match (self.is_private(), has_invite, self.0.invites) {
+            (true, false, _) => Err(SessionError::InviteRequired),
+            (true, true, false) => Err(SessionError::InvitesOff),
+            _ if self.0.state == SessionState::InProgress && !self.0.join_in_progress => {
+                Err(SessionError::InProgress)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a slot is free for a player.
+    pub(super) fn check_room(&self, has_invite: bool) -> Result<(), SessionError> {
+        match (self.0.free_public_slots, self.0.free_private_slots) {
+            (1.., _) => Ok(()),
+            (0, 1..) if self.0.invites => {
+                has_invite.then_some(()).ok_or(SessionError::InviteRequired)
+            }
+            (0, _) => Err(SessionError::Full),
+        }
+    }
+}
+
+impl TryFrom<Fields> for Listing {
+    type Error = SessionError;
+
+    fn try_from(mut fields: Fields) -> Result<Self, SessionError> {
+        for name in [&mut fields.game, &mut fields.build_id, &mut fields.name, &mut fields.map] {
+            *name = clean_name(name);
+        }
+        check_properties(&mut fields.properties).map_err(SessionError::Invalid)?;
+        if let Some(url) = &fields.url {
+            // Any other option would be the host's word in the mouth of a joining player.
+            let bare = with_key_of(url, &url.authority());
+            let bare = bare.filter(|url| (1..=MAX_HOST_BYTES).contains(&url.host().len()));
+            fields.url = Some(bare.ok_or_else(|| {
+                SessionError::Invalid(format!(
+                    "a session's URL needs a host of at most {MAX_HOST_BYTES} bytes"
+                ))
+            })?);
+        }
+        Ok(Self(Box::new(fields)))
+    }
+}
+
+impl From<Listing> for Fields {
+    fn from(listing: Listing) -> Self {
+        *listing.0
+    }
+}
+
+fn check_properties(properties: &mut BTreeMap<String, String>) -> Result<(), String> {
+    let mut bytes = 0;
+    for (key, value) in &mut *properties {
+        if !is_word(key, MAX_KEY_BYTES) {
+            return Err(format!(
+                "{:?} is no property key; use 1 to {MAX_KEY_BYTES} ASCII letters, digits, '_' and '-'",
+                clean_name(key)
+            ));
+        }
+        *value = clean(value, usize::MAX);
+        bytes += key.len() + value.len();
+    }
+    if properties.len() > MAX_PROPERTIES || bytes > MAX_PROPERTY_BYTES {
+        return Err(format!(
+            "the session has {} properties of {bytes} bytes; keep to {MAX_PROPERTIES} properties \
+             and {MAX_PROPERTY_BYTES} bytes",
+            properties.len()
+        ));
+    }
+    Ok(())
+}
+
+/// The URL of `authority`, with the key of `url` if that has one.
+pub(super) fn with_key_of(url: &Url, authority: &str) -> Option<Url> {
+    let bare: Url = authority.parse().ok()?;
+    match url.option("key") {
+        Some(key) => bare.with_option("key", key).ok(),
+        None => Some(bare),
+    }
+}
+
+pub(super) fn with_host(url: &Url, ip: IpAddr) -> Option<Url> {
+    with_key_of(url, &SocketAddr::new(ip, url.port()).to_string())
+}
+
+mod url_as_text {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+    use crate::Url;
+
+    pub(super) fn serialize<S: Serializer>(url: &Option<Url>, to: S) -> Result<S::Ok, S::Error> {
+        url.as_ref().map(Url::to_string).serialize(to)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Url>, D::Error> {
+        let text = Option::<String>::deserialize(from)?;
+        text.map(|text| text.parse().map_err(de::Error::custom)).transpose()
+    }
+}

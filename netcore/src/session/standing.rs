@@ -1,0 +1,59 @@
+//! What a session needs to know of the instance that holds it.
+
+use std::collections::BTreeMap;
+
+use super::invite::Code;
+use super::{SessionPlayer, SessionState};
+use crate::Url;
+
+/// Where an instance is in the network.
+#[derive(Clone, Default, PartialEq)]
+pub(super) enum Standing {
+    /// No instance has these sessions.
+    #[default]
+    Detached,
+    Alone,
+    Serving(Served),
+    /// A client, from its first attempt to connect until it gives up. The server is `host:port`,
+    /// where the transport has such a thing.
+    Visiting {
+        server: Option<String>,
+    },
+}
+
+impl Standing {
+    /// Whether waiting would change nothing about a `create`.
+    pub(super) fn is_final_for_create(&self) -> bool {
+        matches!(self, Self::Serving(_) | Self::Detached)
+    }
+}
+
+/// A server's side of a listing.
+#[derive(Clone, PartialEq)]
+pub(super) struct Served {
+    /// With the address that the socket is bound to, even a wildcard.
+    pub(super) url: Option<Url>,
+    pub(super) is_dedicated: bool,
+    pub(super) map: String,
+    /// `None` while there is no match to follow.
+    pub(super) state: Option<SessionState>,
+    pub(super) player_limit: Option<u32>,
+    /// Each with the invite that it showed.
+    pub(super) players: BTreeMap<SessionPlayer, Option<Shown>>,
+}
+
+/// A player's claim to a private slot.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shown {
+    AtTheHost,
+    Invite(Code),
+}
+
+/// Someone who asks to log in.
+pub(super) struct Applicant {
+    pub(super) invite: Option<Code>,
+    /// It has been in this game, and proves that with its token.
+    pub(super) is_returning: bool,
+    /// Not so a spectator, nor a player who has one: on an older connection, or before a hard travel.
+    pub(super) needs_slot: bool,
+}

@@ -1,0 +1,97 @@
+//! How a session follows a game mode's match, limit and spectators.
+
+use std::time::Duration;
+
+use netcore::prelude::*;
+use netcore::session::{Search, SessionSettings, SessionState, Sessions};
+use netcore::sim::{Link, Sim};
+
+use crate::login::{hosting, join, lossy, players, refusal};
+
+/// A match that starts when it is told to.
+struct Refereed;
+
+impl GameMode for Refereed {
+    fn ready_to_start(&self, _: &World) -> bool {
+        false
+    }
+}
+
+fn game() -> Game {
+    Game::new("heroes")
+        .map("Lobby", Map::new())
+        .map("Harbour", Map::new())
+        .mode(|| Refereed)
+        .game_session(GameSession::new().with_max_players(3).with_max_spectators(1))
+}
+
+fn listed_state(sim: &mut Sim, host: &Sessions) -> SessionState {
+    sim.settle();
+    sim.wait(host.find(Search::new())).unwrap()[0].listing().state()
+}
+
+#[test]
+fn the_state_follows_the_match() {
+    let (mut sim, host) = hosting(game(), 1, SessionSettings::new("game"));
+    join(&mut sim);
+    for finish in [World::end_match, World::abort_match] {
+        assert_eq!(listed_state(&mut sim, &host), SessionState::Waiting);
+        assert!(sim.server().start_match());
+        assert_eq!(listed_state(&mut sim, &host), SessionState::InProgress);
+        assert!(finish(sim.server()));
+        assert_eq!(listed_state(&mut sim, &host), SessionState::Ended);
+        sim.server().server_travel(Travel::to("/Harbour").seamless()).unwrap();
+    }
+}
+
+#[test]
+fn slots_follow_the_player_limit_and_hold_still_in_travel() {
+    let (mut sim, host) = hosting(game(), 2, SessionSettings::new("game").private_slots(1));
+    join(&mut sim);
+    sim.settle();
+    sim.server().server_travel(Travel::to("/Harbour").seamless()).unwrap();
+    for _ in 0..200 {
+        sim.step();
+        let listing = host.listing().unwrap();
+        assert_eq!(
+            (listing.slots(), listing.free_slots(), listing.free_private_slots()),
+            (3, 1, 1)
+        );
+        assert_eq!(listing.state(), SessionState::Waiting);
+    }
+
+    sim.wait(host.update(SessionSettings::new("game").public_slots(10))).unwrap();
+    assert_eq!(host.listing().unwrap().free_slots(), 2);
+}
+
+#[test]
+fn spectators_and_bots_take_no_slot() {
+    let (mut sim, host) = hosting(game(), 3, SessionSettings::new("game").public_slots(1));
+    sim.server().add_bot("Robo");
+    join(&mut sim);
+    let url = sim.url();
+    sim.settle();
+    assert!(refusal(&mut sim, &url).unwrap().contains("full"));
+    assert_eq!((refusal(&mut sim, format!("{url}?spectate")), players(&host)), (None, 1));
+
+    sim.wait(host.update(SessionSettings::new("game").private(4))).unwrap();
+    assert!(refusal(&mut sim, format!("{url}?spectate")).unwrap().contains("invite"));
+}
+
+#[test]
+fn a_dropped_player_gets_back_into_a_closed_match() {
+    let (mut sim, host) = hosting(game(), 4, SessionSettings::new("game").join_in_progress(false));
+    let player = join(&mut sim);
+    sim.settle();
+    sim.server().start_match();
+    sim.set_link(player, Link::perfect().loss(1.0));
+    sim.run_for(Duration::from_secs(25));
+    let url = sim.url();
+    assert!(refusal(&mut sim, url).unwrap().contains("started"));
+    assert_eq!(players(&host), 0);
+
+    sim.set_link(player, lossy());
+    sim.client(player).reconnect().unwrap();
+    sim.settle();
+    assert_eq!((sim.disconnect_reason(player), players(&host)), (None, 1));
+}
