@@ -9,9 +9,9 @@ pub use crate::{
 };
 pub use crate::{
     Admission, Answer, Applicant, BanTarget, Character, CharacterInput, CharacterMover, Gait,
-    GameMode, GameSession, GameState, Handover, Hud, Interpolate, Interpolated, LagCompensation,
-    Login, MatchState, Movement, PlayerId, PlayerRequest, PlayerStart, PlayerState, Predict,
-    Prediction, ServerClock, Step, Stepped, ViewTime,
+    GameMode, GameSession, GameState, Handover, Hud, Interpolate, Interpolated,
+    LagCompensation as _, Login, MatchState, Movement, PlayerId, PlayerRequest, PlayerStart,
+    PlayerState, Predict, Prediction as _, ServerClock as _, Step, Stepped, ViewTime,
 };
 pub use crate::{Loading, Map, Travel, TravelError};
 
