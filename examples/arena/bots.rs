@@ -3,62 +3,65 @@
 use std::io::{Write, stdout};
 use std::time::Duration;
 
+use arena_game::{Bot, game};
+use netcore::Url;
 use netcore::prelude::*;
+use netcore::sim::Link;
 
 use crate::Result;
 use crate::frames::Frames;
-use arena_game::bot::Brain;
 
 const NAMES: [&str; 8] = ["Bolt", "Cinder", "Dash", "Echo", "Flint", "Gizmo", "Hex", "Ion"];
 
 /// Bots that are ticked together.
-#[derive(Default)]
-pub(crate) struct Squad(Vec<(GameInstance, Brain)>);
+pub(crate) struct Squad(Vec<(GameInstance, Bot)>);
 
 impl Squad {
-    pub(crate) fn connect(url: &str, count: u8) -> Result<Self> {
-        let bots = NAMES.iter().cycle().take(count.into()).map(|name| {
-            let seed = fastrand::u64(..);
-            Ok((
-                GameInstance::connect(arena_game::game(seed), url)?,
-                Brain::new(name.parse()?, seed),
-            ))
+    pub(crate) fn connect(url: &str, count: u8, link: Option<Link>) -> Result<Self> {
+        let url = url.parse::<Url>()?.with_option("bot", "")?;
+        let bots = (0..usize::from(count)).map(|number| {
+            let name = match (NAMES[number % NAMES.len()], number / NAMES.len()) {
+                (name, 0) => name.into(),
+                (name, namesakes) => format!("{name} {}", namesakes + 1),
+            };
+            let url = url.clone().with_option("name", &name)?;
+            let mut client = GameInstance::connect(game(), &url.to_string())?;
+            if let Some(link) = link {
+                client.set_link(link);
+            }
+            Ok((client, Bot::new(fastrand::u64(..))))
         });
         bots.collect::<Result<_>>().map(Self)
     }
 
     pub(crate) fn tick(&mut self, dt: Duration) {
-        for (client, brain) in &mut self.0 {
+        self.0.retain(|(client, _)| client.disconnect_reason().is_none());
+        for (client, bot) in &mut self.0 {
             client.receive();
+            bot.play(client.world());
             client.update(dt);
-            brain.play(client.world());
             client.send();
         }
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.0.len()
     }
 
     pub(crate) fn clients_mut(&mut self) -> impl Iterator<Item = &mut GameInstance> {
         self.0.iter_mut().map(|(client, _)| client)
     }
 
-    /// Fails if any bot has lost its server, or never found it.
+    /// Fails if a bot lost its server in the last tick, or never found it.
     pub(crate) fn check_connected(&self) -> Result {
         let reason = self.0.iter().find_map(|(client, _)| client.disconnect_reason());
         reason.map_or(Ok(()), |reason| Err(reason.into()))
     }
 }
 
-pub(crate) fn run(url: &str, count: u8, frames: Frames) -> Result {
-    let mut squad = Squad::connect(url, count)?;
+pub(crate) fn run(url: &str, count: u8, link: Option<Link>, frames: &mut Frames) -> Result {
+    let mut squad = Squad::connect(url, count, link)?;
     let mut is_announced = false;
     for dt in frames {
         squad.tick(dt);
         squad.check_connected()?;
-        if !is_announced && squad.clients_mut().all(|bot| bot.world().local_controller().is_some())
-        {
+        if !is_announced && squad.clients_mut().all(|bot| bot.is_connected()) {
             writeln!(stdout(), "Bots playing: {count}. Ctrl-C stops them.")?;
             is_announced = true;
         }

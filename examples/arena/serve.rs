@@ -3,24 +3,29 @@
 use std::collections::HashMap;
 use std::io::{Write, stdout};
 
+use arena_game::game;
 use netcore::prelude::*;
 
-use crate::Result;
+use crate::arguments::Arguments;
 use crate::frames::Frames;
-use arena_game::player::Player;
+use crate::{Result, discovery, server};
 
-pub(crate) fn run(game: Game, address: &str, frames: Frames) -> Result {
-    let mut server = GameInstance::dedicated(game.change_feed(), address)?;
-    let url = server.join_url().expect("a server has a join URL");
-    writeln!(stdout(), "Serving until Ctrl-C. The join URL is\n{url}")?;
+pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
+    let mut server = server::dedicated(game().change_feed(), "127.0.0.1:7777", arguments)?;
+    if let Some(link) = arguments.lag.link() {
+        server.set_link(link);
+    }
+    let mut listing = discovery::list(&mut server, arguments)?;
+    writeln!(stdout(), "Serving until Ctrl-C. The join URL is\n{}", server::join_url(&server))?;
 
-    // By controller, as a player's actors are gone by the time the feed tells of their leaving.
-    let mut labels = HashMap::new();
+    // A player's controller is gone by the time the feed tells of their leaving.
+    let mut names = HashMap::new();
     for dt in frames {
         server.tick(dt);
+        listing.try_take().transpose()?;
         let world = server.world();
         for change in world.drain_changes() {
-            if let Some(line) = describe(change, world, &mut labels) {
+            if let Some(line) = describe(change, world, &mut names) {
                 writeln!(stdout(), "{line}")?;
             }
         }
@@ -29,23 +34,17 @@ pub(crate) fn run(game: Game, address: &str, frames: Frames) -> Result {
     Ok(())
 }
 
-fn describe(change: Change, world: &World, labels: &mut HashMap<NetId, String>) -> Option<String> {
+fn describe(change: Change, world: &World, names: &mut HashMap<NetId, String>) -> Option<String> {
     match change {
+        Change::MapStarted(map) => Some(format!("The map is {map}")),
         Change::Joined(controller) => {
-            let connection = world.owning_connection(controller)?;
-            labels.insert(controller, connection.to_string());
-            Some(format!("{connection} joined"))
-        }
-        Change::Changed(id) => {
-            let name = world.get(id.cast::<Player>())?.name.as_ref()?;
-            let connection = world.owning_connection(id)?;
-            let label = format!("{connection} ({name})");
-            let old = labels.insert(world.owner(id)?, label.clone())?;
-            (old != label).then(|| format!("{connection} plays as {name}"))
+            let state = world.get(world.player_state(controller)?)?;
+            names.insert(controller, state.name().into());
+            Some(format!("{} joined, with a score of {}", state.name(), state.score))
         }
         Change::Left(controller, reason) => {
-            let label = labels.remove(&controller).unwrap_or_else(|| "a visitor".into());
-            Some(format!("{label} is gone: {reason}"))
+            let name = names.remove(&controller).unwrap_or_else(|| "A visitor".into());
+            Some(format!("{name} is gone: {reason}"))
         }
         _ => None,
     }

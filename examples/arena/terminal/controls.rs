@@ -6,14 +6,12 @@
 
 use std::time::Duration;
 
-use netcore::prelude::*;
+use arena_game::{Input, Scene, Tile};
+use netcore::Vec2;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, MouseEventKind};
 use ratatui::layout::Position;
 
 use super::scene::Camera;
-use arena_game::fighter::{self, Fighter};
-use arena_game::movement::Input;
-use arena_game::{door, map};
 
 /// A tap fires for this long, which bridges the pause before a held key repeats.
 const BURST: Duration = Duration::from_millis(400);
@@ -30,7 +28,6 @@ pub(crate) struct Controls {
     fire_left: Duration,
     /// Where the mouse is, while a button is down or a click has yet to fire.
     pointer: Option<Position>,
-    last_aim: Option<Vec2>,
 }
 
 impl Controls {
@@ -75,28 +72,33 @@ impl Controls {
         self.fire_left = self.fire_left.min(Duration::from_millis(60));
     }
 
-    pub(crate) fn input(&mut self, world: &World, camera: &Camera, dt: Duration) -> Input {
+    pub(crate) fn input(&mut self, scene: &Scene, camera: &Camera, dt: Duration) -> Input {
         let firing = !self.fire_left.is_zero();
         self.fire_left = self.fire_left.saturating_sub(dt);
-        let Some((id, me)) = fighter::local(world) else { return Input::default() };
-        if !me.is_alive() && !self.reports_releases {
+        let Some(me) = scene.me() else { return Input::default() };
+        if me.health == 0 && !self.reports_releases {
             self.running.clear();
         }
-        let heading = self.heading(me.position);
+        let heading = self.heading(scene);
         let aim = match (self.pointer, self.fire_direction) {
             (Some(pointer), _) if firing => camera.point_at(pointer) - me.position,
-            (None, Some(direction)) if firing => assist(world, id, me.position, direction),
+            (None, Some(direction)) if firing => assist(scene, direction),
             _ => heading,
         };
-        self.last_aim = aim.try_normalize().or(self.last_aim);
-        Input { heading, aim: self.last_aim.unwrap_or(Vec2::X), firing }
+        Input { heading, aim, firing }
     }
 
-    fn heading(&mut self, position: Vec2) -> Vec2 {
+    fn heading(&mut self, scene: &Scene) -> Vec2 {
+        let is_wall = |way: Vec2| {
+            matches!(
+                scene.terrain.tile((scene.focus + way).round().as_ivec2()),
+                Tile::Wall | Tile::Crate
+            )
+        };
         if !self.reports_releases {
             // A turn into a wall waits: the old direction holds until there is a gap.
             let kept = match self.running[..] {
-                [.., _, new] if map::is_wall(map::tile_at(position + new)) => 2,
+                [.., _, new] if is_wall(new) => 2,
                 _ => 1,
             };
             self.running.drain(..self.running.len().saturating_sub(kept));
@@ -106,11 +108,13 @@ impl Controls {
 }
 
 /// The way to the nearest rival in plain view that is roughly in `direction`, or else that itself.
-fn assist(world: &World, me: NetRef<Fighter>, from: Vec2, direction: Vec2) -> Vec2 {
-    fighter::rivals(world, me)
-        .map(|(_, rival)| rival.position - from)
+fn assist(scene: &Scene, direction: Vec2) -> Vec2 {
+    let from = scene.focus;
+    scene
+        .targets()
+        .map(|rival| rival - from)
         .filter(|way| way.normalize_or_zero().dot(direction) >= ASSIST_COSINE)
-        .filter(|&way| way.length() <= ASSIST_RANGE && door::is_clear(world, from, from + way))
+        .filter(|&way| way.length() <= ASSIST_RANGE && scene.terrain.is_clear(from, from + way))
         .min_by(|a, b| a.length().total_cmp(&b.length()))
         .unwrap_or(direction)
 }

@@ -1,16 +1,43 @@
 //! The terminal's modes, which are put back on every exit, and text that can be copied off it.
 
-use std::io::{self, stdout};
+use std::io::{self, IsTerminal, stdin, stdout};
+use std::time::Duration;
 
 use ratatui::crossterm::cursor::{MoveTo, Show};
 use ratatui::crossterm::event::{
-    DisableMouseCapture, EnableMouseCapture, KeyboardEnhancementFlags as Flags,
-    PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
+    self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyModifiers,
+    KeyboardEnhancementFlags as Flags, PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
 };
 use ratatui::crossterm::execute;
 use ratatui::crossterm::style::Print;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::{DefaultTerminal, Frame};
+
+/// Ctrl-C, as `pressed` gives it.
+pub(crate) const INTERRUPT: KeyCode = KeyCode::Char('\x03');
+
+pub(crate) fn is_attached() -> bool {
+    stdin().is_terminal() && stdout().is_terminal()
+}
+
+/// What the player has done since the last frame.
+pub(crate) fn events() -> io::Result<Vec<Event>> {
+    let mut events = Vec::new();
+    while event::poll(Duration::ZERO)? {
+        events.push(event::read()?);
+    }
+    Ok(events)
+}
+
+/// The key that went down, with a letter in lower case.
+pub(crate) fn pressed(event: &Event) -> Option<KeyCode> {
+    let key = event.as_key_press_event()?;
+    Some(match key.code {
+        KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => INTERRUPT,
+        KeyCode::Char(letter) => KeyCode::Char(letter.to_ascii_lowercase()),
+        code => code,
+    })
+}
 
 pub(crate) struct Screen {
     terminal: DefaultTerminal,
@@ -20,6 +47,9 @@ pub(crate) struct Screen {
 
 impl Screen {
     pub(crate) fn open() -> io::Result<Self> {
+        if !is_attached() {
+            return Err(io::Error::other("this needs a terminal; `bots` plays without one"));
+        }
         let screen = Self { terminal: ratatui::try_init()?, copyable_at: None };
         let restore_and_report = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {

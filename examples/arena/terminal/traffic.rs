@@ -31,8 +31,10 @@ impl Traffic {
         self.last = Some((Instant::now(), now));
     }
 
-    pub(crate) fn draw(&self, frame: &mut Frame, area: Rect) {
-        panels::show(frame, area, " network ", self.table.clone());
+    pub(crate) fn draw(&self, frame: &mut Frame, area: Rect, corrections: u64) {
+        let mut text = self.table.clone();
+        text.extend(["".into(), format!("Corrections of your fighter: {corrections}")]);
+        panels::show(frame, area, " network ", text);
     }
 }
 
@@ -65,7 +67,7 @@ fn table(before: &Stats, now: &Stats, span: Duration) -> Text<'static> {
     for (before, now) in before.types.iter().zip(&now.types) {
         if now.bytes > 0 && now.name != "PlayerController" {
             text.push_line(format!(
-                "{:<10} {:>8} {:>10} {:>8}",
+                "{:<12} {:>6} {:>10} {:>8}",
                 now.name,
                 rate(before.bytes, now.bytes),
                 rate(before.updates, now.updates),

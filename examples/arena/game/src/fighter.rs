@@ -1,54 +1,43 @@
-//! The pawn. Its player sends inputs, and the server alone moves it.
+//! The pawn. Its player predicts it, and everyone else sees it interpolated.
 
 use std::time::Duration;
 
 use netcore::prelude::*;
 
-use super::effect::{self, Look};
-use super::movement::{self, Input};
-use super::player::Player;
-use super::weapon::{Weapon, WeaponKind};
-use super::{door, map};
+use crate::effect::{self, Look};
+use crate::movement::{Body, Input};
+use crate::plan::SIGHT;
+use crate::shot::{self, Volley};
+use crate::terrain::Terrain;
+use crate::weapon::{self, Weapon, WeaponKind};
 
+/// The health that a fighter starts with.
 pub const FULL_HEALTH: u8 = 100;
-const RESPAWN_AFTER: f32 = 2.5;
 const SHIELDED_FOR: f32 = 2.0;
-/// A fighter whose player has gone quiet stands still after this.
-const INPUT_LASTS: f32 = 1.0;
 
 #[derive(Replicate, Default)]
-pub struct Fighter {
-    #[replicated(cond = InitialOnly)]
-    pub player: NetRef<Player>,
-    #[replicated(location, range = 0.0..=map::EXTENT, precision = 0.125)]
-    pub position: Vec2,
-    #[replicated(range = -1.0..=1.0, precision = 0.25)]
-    pub aim: Vec2,
+pub(crate) struct Fighter {
+    #[replicated(location)]
+    pub(crate) body: Interpolated<Body>,
     // `notify_server` lets the player of a listen server see what the clients see.
     #[replicated(range = 0..=FULL_HEALTH, notify = on_rep_health, notify_server)]
-    pub health: u8,
+    pub(crate) health: u8,
     #[replicated]
-    pub is_shielded: bool,
+    pub(crate) is_shielded: bool,
     /// Ammunition for each weapon that has some. Nobody else is told.
     #[replicated(cond = OwnerOnly)]
-    pub inventory: NetMap<WeaponKind, u8>,
+    pub(crate) inventory: NetMap<WeaponKind, u8>,
 
-    // The server's own.
-    pub(super) input: Input,
-    input_age: f32,
+    /// The server's own.
     shield_left: f32,
-    pub(super) respawn_in: f32,
-
     /// While above zero, the fighter is drawn as just hurt.
-    pub flash: f32,
+    pub(crate) flash: f32,
 }
 
 impl Fighter {
-    pub(super) fn new(player: NetRef<Player>, position: Vec2) -> Self {
+    pub(crate) fn new(position: Vec2) -> Self {
         Self {
-            player,
-            position,
-            aim: Vec2::X,
+            body: Body { position, facing: Vec2::X, ..Body::default() }.into(),
             health: FULL_HEALTH,
             is_shielded: true,
             shield_left: SHIELDED_FOR,
@@ -56,37 +45,32 @@ impl Fighter {
         }
     }
 
-    pub fn is_alive(&self) -> bool {
+    pub(crate) fn is_alive(&self) -> bool {
         self.health > 0
     }
 
-    pub fn can_fire(&self, kind: WeaponKind) -> bool {
+    pub(crate) fn can_fire(&self, kind: WeaponKind) -> bool {
         kind == WeaponKind::Pistol || self.inventory.contains_key(&kind)
     }
 
-    pub fn best_weapon(&self) -> WeaponKind {
-        self.inventory.keys().max().copied().unwrap_or_default()
-    }
-
-    pub(super) fn spend_ammo(&mut self, kind: WeaponKind) {
+    pub(crate) fn spend_ammo(&mut self, weapon: &mut Weapon) {
         // No shooting from behind the shield.
         self.shield_left = 0.0;
-        match self.inventory.get_mut(&kind) {
+        match self.inventory.get_mut(&weapon.kind) {
             Some(ammo) if *ammo > 1 => *ammo -= 1,
-            _ => _ = self.inventory.remove(&kind),
+            Some(_) => {
+                self.inventory.remove(&weapon.kind);
+                weapon.kind = self.inventory.keys().max().copied().unwrap_or_default();
+            }
+            None => {}
         }
-    }
-
-    pub(super) fn hurt(&mut self, damage: u8) {
-        self.health = self.health.saturating_sub(damage);
-        self.respawn_in = RESPAWN_AFTER;
     }
 
     fn on_rep_health(&mut self, ctx: &mut Ctx<Self>, old: u8) {
         if self.health < old {
             self.flash = 0.15;
             if !self.is_alive() {
-                effect::show(ctx, self.position, Look::Blast { radius: 2.0 });
+                effect::show(ctx, self.body.shown().position, Look::Blast { radius: 2.0 });
             }
         }
     }
@@ -94,7 +78,7 @@ impl Fighter {
 
 impl Actor for Fighter {
     fn settings() -> ActorSettings {
-        ActorSettings::new().cull_distance(map::SIGHT)
+        ActorSettings::new().cull_distance(SIGHT)
     }
 
     fn subobjects(subobjects: &mut StaticSubobjects) {
@@ -102,57 +86,64 @@ impl Actor for Fighter {
     }
 
     fn tick(&mut self, ctx: &mut Ctx<Self>, dt: Duration) {
-        let dt = dt.as_secs_f32();
-        self.flash -= dt;
-        if !ctx.is_server() {
-            return;
+        self.flash -= dt.as_secs_f32();
+        if ctx.is_server() {
+            self.shield_left -= dt.as_secs_f32();
+            self.is_shielded = self.shield_left > 0.0;
         }
-        if !self.is_alive() {
-            self.respawn_in -= dt;
-            return;
-        }
-        self.shield_left -= dt;
-        self.is_shielded = self.shield_left > 0.0;
-        self.input_age += dt;
-        if self.input_age > INPUT_LASTS {
-            self.input = Input { aim: self.input.aim, ..Input::default() };
-        }
-        let is_solid = |tile| door::is_solid(ctx, tile);
-        self.position = movement::walk(self.position, self.input.heading, dt, is_solid);
-        self.aim = self.input.aim;
     }
 }
 
+impl Predict for Fighter {
+    type Input = Input;
+    type State = Body;
+
+    fn state(&mut self) -> &mut Interpolated<Body> {
+        &mut self.body
+    }
+
+    fn step(&self, body: &mut Body, input: &Input, step: Step) {
+        if !self.is_alive() {
+            return;
+        }
+        body.walk(input.heading, step.dt, &Terrain::of(step.world));
+        body.facing = input.aim.normalize_or(body.facing);
+        body.reload = body.reload.saturating_sub(1);
+        if input.firing && body.reload == 0 {
+            body.reload = weapon::held_by(step.world, step.pawn).ballistics().reload_steps;
+            body.shots = body.shots.wrapping_add(1);
+        }
+    }
+
+    fn merge(earlier: &Input, later: &mut Input) {
+        later.firing |= earlier.firing;
+    }
+
+    fn stepped(world: &mut World, pawn: NetRef<Self>, stepped: Stepped<Self>) {
+        if stepped.after.shots != stepped.before.shots {
+            shot::fire(world, pawn, &stepped);
+        }
+    }
+}
+
+/// These are only for show, so they may be lost.
 #[rpcs]
 impl Fighter {
-    /// Unreliable, as each call replaces the last. Calling it more often gains no speed.
-    #[rpc(server, validate, rate = 120)]
-    pub fn steer(&mut self, input: Input) {
-        self.input = input;
-        self.input_age = 0.0;
-    }
-
-    fn steer_validate(&self, input: &Input) -> bool {
-        input.is_valid()
-    }
-
-    /// Only for show, so it may be lost. The health itself is a field.
     #[rpc(multicast)]
-    pub fn show_hit(&mut self, ctx: &mut Ctx<Self>, damage: u8) {
-        effect::show(ctx, self.position, Look::Damage(damage));
+    pub(crate) fn show_shot(&mut self, ctx: &mut Ctx<Self>, volley: Volley) {
+        // The shooter drew it at the pull of the trigger.
+        if !ctx.is_locally_controlled(ctx.this()) {
+            volley.show(ctx, self.body.shown().position);
+        }
+    }
+
+    #[rpc(multicast)]
+    pub(crate) fn show_hit(&mut self, ctx: &mut Ctx<Self>, damage: u8) {
+        effect::show(ctx, self.body.shown().position, Look::Damage(damage));
     }
 }
 
-/// The fighter of the player at this machine.
-pub fn local(world: &World) -> Option<(NetRef<Fighter>, &Fighter)> {
-    let id = world.local_pawn()?;
-    Some((id, world.get(id)?))
-}
-
-/// The living fighters on this machine, but for one.
-pub fn rivals(
-    world: &World,
-    of: NetRef<Fighter>,
-) -> impl Iterator<Item = (NetRef<Fighter>, &Fighter)> {
-    world.iter::<Fighter>().filter(move |&(id, fighter)| id != of && fighter.is_alive())
+/// The living fighters on this machine.
+pub(crate) fn living(world: &World) -> impl Iterator<Item = (NetRef<Fighter>, &Fighter)> {
+    world.iter::<Fighter>().filter(|(_, fighter)| fighter.is_alive())
 }

@@ -1,66 +1,88 @@
-//! The game itself, the same on every machine. Nothing here knows of terminals or sockets.
+//! The game `arena`, the same on every machine. Nothing here knows of terminals, threads or sockets.
 //!
-//! Distances are in tiles, and times in seconds.
+//! A front end runs [`game`], plays through [`pilot`], and draws a [`Scene`] and the [`Standings`].
+//! Distances are in tiles, with `y` down, and times in seconds.
 
-#![allow(missing_docs)]
-
-pub mod bot;
-pub mod bullet;
-pub mod door;
-pub mod effect;
-pub mod fighter;
-pub mod map;
-pub mod movement;
-pub mod name;
-pub mod pickup;
+mod bot;
+mod door;
+mod effect;
+mod fighter;
+mod modes;
+mod movement;
+mod pickup;
 pub mod pilot;
-pub mod player;
-pub mod round;
+mod plan;
+mod record;
+mod rocket;
+mod round;
+mod shot;
+mod terrain;
 #[cfg(test)]
 mod tests;
-pub mod weapon;
+mod view;
+mod weapon;
 
 use std::time::Duration;
 
 use netcore::prelude::*;
 
-use self::bullet::Bullet;
+pub use self::bot::Bot;
 use self::door::Door;
-use self::effect::Effect;
+pub use self::effect::{Effect, Look};
+pub use self::fighter::FULL_HEALTH;
 use self::fighter::Fighter;
-use self::pickup::{Item, Pickup};
-use self::player::Player;
+use self::modes::{Deathmatch, Lobby};
+pub use self::movement::Input;
+pub use self::pickup::Item;
+use self::pickup::Pickup;
+use self::plan::Plan;
+pub use self::plan::SIGHT;
+use self::record::Record;
+use self::rocket::Rocket;
 use self::round::Round;
+pub use self::round::Stage;
+pub use self::terrain::{Terrain, Tile};
+pub use self::view::{Figure, Row, Scene, Standings, Who};
 use self::weapon::Weapon;
+pub use self::weapon::WeaponKind;
 
-pub fn game(seed: u64) -> Game {
-    Game::new("arena")
-        .actor::<Player>()
-        .actor::<Round>()
+/// How many people and bots a server takes.
+pub const MAX_PLAYERS: u8 = 32;
+
+/// The game, which starts in the lobby.
+///
+/// In the URL of a server's map, `?seconds=` is the length of a match, and `?countdown=` the wait
+/// before it. A player's URL has their `?name=`, and `?bot` if they are one.
+pub fn game() -> Game {
+    let game = Game::new("arena")
+        .predict::<Fighter>()
+        .subobject::<Weapon>()
+        .actor::<Rocket>()
         .actor::<Door>()
         .actor::<Pickup>()
-        .actor::<Fighter>()
-        .subobject::<Weapon>()
-        .actor::<Bullet>()
         .actor::<Effect>()
-        .level("yard", build_level)
-        .on_start(move |world| world.insert_resource(fastrand::Rng::with_seed(seed)))
-        .on_join(player::join)
-        .on_leave(|world, controller, _| player::leave(world, controller))
-        .system(Phase::PostTick, bullet::fire_weapons)
+        .extend::<PlayerState, Record>()
+        .extend::<GameState, Round>()
+        .game_session(GameSession::new().with_max_players(MAX_PLAYERS.into()))
+        .lag_compensation(Duration::from_millis(600))
         .relevancy_grace(Duration::from_millis(300))
         .timeout(Duration::from_secs(10))
+        .map(plan::LOBBY.name, map(&plan::LOBBY).mode(Lobby::default));
+    plan::ARENAS.iter().fold(game, |game, plan| game.map(plan.name, map(plan).mode(|| Deathmatch)))
 }
 
-/// Every machine runs this, so these actors cost no bytes until they change.
-fn build_level(level: &mut LevelBuilder) {
-    level.place(Round::default());
-    for tile in map::tiles() {
-        let symbol = map::symbol(tile);
-        if symbol == map::DOOR_MIDDLE {
-            level.place(Door::at(tile.as_vec2()));
-        } else if let Some(item) = Item::from_symbol(symbol) {
-            level.place(Pickup::at(tile.as_vec2(), item));
+/// Every machine builds the level, so its actors cost no bytes until they change.
+fn map(plan: &'static Plan) -> Map {
+    Map::new().level(plan.name, move |level| {
+        for tile in plan.tiles() {
+            let (symbol, position) = (plan.symbol(tile), tile.as_vec2());
+            if symbol == plan::START {
+                level.place(PlayerStart::at(position.extend(0.0)));
+            } else if symbol == plan::DOOR_MIDDLE {
+                level.place(Door::at(position));
+            } else if let Some(item) = Item::from_symbol(symbol) {
+                level.place(Pickup::at(position, item));
+            }
         }
-    }
+    })
 }

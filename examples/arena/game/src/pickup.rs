@@ -4,23 +4,26 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 
-use super::fighter::{FULL_HEALTH, Fighter};
-use super::map;
-use super::weapon::{Weapon, WeaponKind};
+use crate::fighter::{FULL_HEALTH, Fighter};
+use crate::plan::SIGHT;
+use crate::weapon::{Weapon, WeaponKind};
 
 const REACH: f32 = 1.5;
 const RETURNS_AFTER: f32 = 8.0;
 const HEALS: u8 = 50;
 
-#[derive(Clone, Copy, Default, PartialEq)]
+/// What lies on the floor.
+#[derive(Clone, Copy, Default, PartialEq, Debug)]
 pub enum Item {
+    /// Heals half.
     #[default]
     Health,
+    /// A weapon, with its ammunition.
     Weapon(WeaponKind),
 }
 
 impl Item {
-    pub fn from_symbol(symbol: u8) -> Option<Self> {
+    pub(crate) fn from_symbol(symbol: u8) -> Option<Self> {
         match symbol {
             b'h' => Some(Self::Health),
             b's' => Some(Self::Weapon(WeaponKind::Shotgun)),
@@ -30,7 +33,7 @@ impl Item {
         }
     }
 
-    pub fn is_of_use_to(self, fighter: &Fighter) -> bool {
+    fn is_of_use_to(self, fighter: &Fighter) -> bool {
         match self {
             Self::Health => fighter.health < FULL_HEALTH,
             Self::Weapon(kind) => {
@@ -53,31 +56,31 @@ impl Item {
 }
 
 #[derive(Replicate, Default)]
-pub struct Pickup {
+pub(crate) struct Pickup {
     #[replicated(location)]
-    pub position: Vec2,
+    pub(crate) position: Vec2,
     #[replicated]
-    pub is_taken: bool,
+    pub(crate) is_taken: bool,
     /// Not replicated: every machine has it from the level.
-    pub item: Item,
+    pub(crate) item: Item,
     returns_in: f32,
 }
 
 impl Pickup {
-    pub fn at(position: Vec2, item: Item) -> Self {
+    pub(crate) fn at(position: Vec2, item: Item) -> Self {
         Self { position, item, ..Self::default() }
     }
 
     fn is_wanted_by(&self, fighter: &Fighter) -> bool {
         fighter.is_alive()
-            && fighter.position.distance(self.position) <= REACH
+            && fighter.body.position.distance(self.position) <= REACH
             && self.item.is_of_use_to(fighter)
     }
 }
 
 impl Actor for Pickup {
     fn settings() -> ActorSettings {
-        ActorSettings::new().dormancy(Dormancy::Initial).cull_distance(map::SIGHT)
+        ActorSettings::new().dormancy(Dormancy::Initial).cull_distance(SIGHT)
     }
 
     fn tick(&mut self, ctx: &mut Ctx<Self>, dt: Duration) {

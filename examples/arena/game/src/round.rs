@@ -1,146 +1,108 @@
-//! The match: its clock, its kill feed, its winner, and where fighters start.
+//! What the game adds to the `GameState`, a clock and a kill feed, and what a hit leads to.
 
 use std::time::Duration;
 
 use netcore::prelude::*;
 
-use super::fighter::{self, Fighter};
-use super::map;
-use super::player::{self, Player};
-use super::weapon::WeaponKind;
+use crate::fighter::Fighter;
+use crate::weapon::WeaponKind;
+use crate::{plan, record};
 
-pub const ROUND_SECONDS: u8 = 120;
-pub const BREAK_SECONDS: u8 = 8;
+const RESPAWN_AFTER: Duration = Duration::from_millis(2500);
 const FEED_LINES: usize = 4;
-const FEED_SECONDS: f32 = 6.0;
+const FEED_LASTS: Duration = Duration::from_secs(6);
 
-#[derive(NetValue, Clone, Copy, Default, PartialEq, Debug)]
+/// How far the game has come.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Stage {
-    #[default]
-    Fighting,
-    /// No winner is a draw.
-    Over { winner: Option<NetRef<Player>> },
+    /// Players gather and get ready. Kills do not count.
+    Lobby,
+    /// The match is about to start. Shots do no harm.
+    Warmup,
+    /// The match.
+    Fight,
+    /// The match is decided, and the next map follows. Shots do no harm.
+    Over,
+}
+
+impl Stage {
+    /// `None` between maps, and on a client that has yet to join.
+    pub fn of(world: &World) -> Option<Self> {
+        Some(match world.match_state()? {
+            _ if world.map_name()? == plan::LOBBY.name => Self::Lobby,
+            MatchState::EnteringMap | MatchState::WaitingToStart => Self::Warmup,
+            MatchState::InProgress => Self::Fight,
+            _ => Self::Over,
+        })
+    }
 }
 
 #[derive(NetValue, Clone, Default)]
-pub struct Kill {
-    pub killer: NetRef<Player>,
-    pub victim: NetRef<Player>,
-    pub weapon: WeaponKind,
+pub(crate) struct Kill {
+    pub(crate) killer: NetRef<PlayerState>,
+    pub(crate) victim: NetRef<PlayerState>,
+    pub(crate) weapon: WeaponKind,
     #[net(skip)]
     at: Duration,
 }
 
 #[derive(Replicate, Default)]
-pub struct Round {
-    #[replicated]
-    pub stage: Stage,
+pub(crate) struct Round {
     /// Whole seconds, so that it is sent once a second.
     #[replicated]
-    pub seconds_left: u8,
+    pub(crate) seconds_left: Option<u16>,
     /// The latest kills, the oldest first. Only the lines that come and go are sent.
     #[replicated(max_len = FEED_LINES)]
-    pub feed: NetVec<Kill>,
-    stage_age: f32,
+    pub(crate) feed: NetVec<Kill>,
 }
 
-impl Actor for Round {
-    fn settings() -> ActorSettings {
-        ActorSettings::new().always_relevant()
-    }
-
-    fn tick(&mut self, ctx: &mut Ctx<Self>, dt: Duration) {
-        if !ctx.is_server() {
-            return;
-        }
-        self.stage_age += dt.as_secs_f32();
-        if ctx.iter::<Fighter>().next().is_none() {
-            (self.stage, self.stage_age) = (Stage::Fighting, 0.0);
-        }
-        if self.stage_age >= self.stage_seconds() {
-            self.next_stage(ctx);
-        }
-        self.seconds_left = (self.stage_seconds() - self.stage_age).ceil() as u8;
-        self.feed.retain(|kill| (ctx.elapsed() - kill.at).as_secs_f32() < FEED_SECONDS);
-
-        for controller in ctx.controllers() {
-            let fighter = ctx.pawn_of(controller).and_then(|pawn| ctx.get(pawn.cast::<Fighter>()));
-            if fighter.is_none_or(|fighter| !fighter.is_alive() && fighter.respawn_in <= 0.0) {
-                start_fighter(ctx, controller);
-            }
+impl Subobject for Round {
+    fn tick(&mut self, ctx: &mut Ctx<Self>, _: Duration) {
+        if ctx.is_server() {
+            self.feed.retain(|kill| ctx.elapsed() < kill.at + FEED_LASTS);
         }
     }
 }
 
-impl Round {
-    fn stage_seconds(&self) -> f32 {
-        f32::from(if self.stage == Stage::Fighting { ROUND_SECONDS } else { BREAK_SECONDS })
-    }
+pub(crate) fn current(world: &World) -> NetRef<Round> {
+    world.game_state().and_then(|state| world.subobject(state)).unwrap_or_default()
+}
 
-    fn next_stage(&mut self, world: &mut World) {
-        self.stage_age = 0.0;
-        if self.stage == Stage::Fighting {
-            let winner = match player::ranking(world)[..] {
-                [(_, a), (_, b), ..] if (a.kills, a.deaths) == (b.kills, b.deaths) => None,
-                [(best, _), ..] => Some(best),
-                [] => None,
-            };
-            self.stage = Stage::Over { winner };
-            return;
-        }
-        self.stage = Stage::Fighting;
-        for (_, mut player) in world.iter_mut::<Player>() {
-            (player.kills, player.deaths) = (0, 0);
-        }
-        for controller in world.controllers() {
-            start_fighter(world, controller);
-        }
+pub(crate) fn show_clock(world: &mut World, left: Option<Duration>) {
+    if let Some(mut round) = world.get_mut(current(world)) {
+        round.seconds_left = left.map(|left| left.as_secs_f32().ceil() as u16);
     }
 }
 
-/// `None` on a client that has yet to join.
-pub fn current(world: &World) -> Option<&Round> {
-    world.iter::<Round>().next().map(|(_, round)| round)
-}
-
-pub fn is_on(world: &World) -> bool {
-    current(world).is_some_and(|round| round.stage == Stage::Fighting)
-}
-
-pub(super) fn score_kill(
+pub(crate) fn hurt(
     world: &mut World,
-    killer: NetRef<Player>,
-    victim: NetRef<Player>,
+    victim: NetRef<Fighter>,
+    damage: u8,
+    shooter: NetRef<PlayerState>,
     weapon: WeaponKind,
 ) {
-    if let Some(mut killer) = world.get_mut(killer) {
-        killer.kills += 1;
-    }
-    if let Some(mut victim) = world.get_mut(victim) {
-        victim.deaths += 1;
-    }
-    let at = world.elapsed();
-    for (_, mut round) in world.iter_mut::<Round>() {
+    let Some(stage @ (Stage::Lobby | Stage::Fight)) = Stage::of(world) else { return };
+    let Some(mut fighter) = world.get_mut(victim).filter(|it| !it.is_shielded) else { return };
+    fighter.health = fighter.health.saturating_sub(damage);
+    let is_alive = fighter.is_alive();
+    world.rpc(victim).show_hit(damage);
+    let Some(player) = world.owning_controller(victim).filter(|_| !is_alive) else { return };
+
+    world.restart_player_after(player, RESPAWN_AFTER);
+    let victim = world.player_state(player).unwrap_or_default();
+    let kill = Kill { killer: shooter, victim, weapon, at: world.elapsed() };
+    if let Some(mut round) = world.get_mut(current(world)) {
         if round.feed.len() == FEED_LINES {
             round.feed.remove(0);
         }
-        round.feed.push(Kill { killer, victim, weapon, at });
+        round.feed.push(kill);
     }
-}
-
-/// Gives a player who has entered a new fighter, as far from the others as can be.
-fn start_fighter(world: &mut World, controller: NetRef<PlayerController>) {
-    let has_entered = |&id: &NetRef<Player>| world.get(id).is_some_and(|p| p.name.is_some());
-    let Some(player) = player::of(world, controller).filter(has_entered) else { return };
-    let old = world.pawn_of(controller).unwrap_or_default().cast();
-    let room = |start: &Vec2| {
-        let distances = fighter::rivals(world, old).map(|(_, it)| it.position.distance(*start));
-        distances.fold(f32::MAX, f32::min)
-    };
-    let starts = map::tiles().filter(|&tile| map::symbol(tile) == map::START);
-    let start = starts.map(|tile| tile.as_vec2()).max_by(|a, b| room(a).total_cmp(&room(b)));
-
-    world.destroy(old);
-    let fighter = world.spawn(Fighter::new(player, start.expect("the map has starts")));
-    world.possess(controller, fighter);
+    if stage == Stage::Fight {
+        world.add_score(shooter, 1);
+        if let Some(mut record) = world.get_mut(record::of(world, victim)) {
+            record.deaths = record.deaths.saturating_add(1);
+        }
+        record::hurry(world, shooter);
+        record::hurry(world, victim);
+    }
 }

@@ -1,33 +1,35 @@
 //! What a bot does: fetch what it needs, hunt, and dodge while it shoots. It aims and reacts worse
 //! than it could, so that people can win.
 
+mod route;
+
 use std::time::Duration;
 
 use fastrand::Rng;
 use netcore::prelude::*;
 
-mod route;
 use self::route::Route;
-use crate::fighter::{self, Fighter};
+use crate::fighter::Fighter;
 use crate::movement::Input;
-use crate::name::Name;
-use crate::pickup::{Item, Pickup};
-use crate::pilot::Pilot;
-use crate::{door, map};
+use crate::pickup::Item;
+use crate::pilot;
+use crate::plan::{self, Plan};
+use crate::round::Stage;
+use crate::view::{Scene, Standings};
 
 const THINKS_EVERY: Duration = Duration::from_millis(200);
 /// How many thoughts pass between seeing a rival and firing.
-const REACTION: u32 = 3;
+const REACTION: u32 = 2;
 /// In radians, to either side.
-const AIM_ERROR: f32 = 0.2;
+const AIM_ERROR: f32 = 0.15;
 /// No further than a player sees up and down on a small terminal.
 const FIRES_WITHIN: f32 = 11.0;
 const DODGES_WITHIN: f32 = 8.0;
 const FETCHES_WEAPONS_WITHIN: f32 = 9.0;
 const LOW_HEALTH: u8 = 40;
 
-pub struct Brain {
-    pilot: Pilot,
+/// Plays as a person does: it sees a [`Scene`], and acts through [`pilot`].
+pub struct Bot {
     rng: Rng,
     input: Input,
     /// `None` while it dodges.
@@ -36,10 +38,10 @@ pub struct Brain {
     next_thought: Duration,
 }
 
-impl Brain {
-    pub fn new(name: Name, seed: u64) -> Self {
+impl Bot {
+    /// One seed always plays the same way.
+    pub fn new(seed: u64) -> Self {
         Self {
-            pilot: Pilot::new(name),
             rng: Rng::with_seed(seed),
             input: Input::default(),
             route: None,
@@ -50,38 +52,41 @@ impl Brain {
 
     /// Call it every frame, with the bot's own world.
     pub fn play(&mut self, world: &mut World) {
-        if let Some((id, me)) = fighter::local(world).filter(|(_, me)| me.is_alive()) {
-            if world.elapsed() >= self.next_thought {
-                self.next_thought = world.elapsed() + THINKS_EVERY;
-                self.think(world, id, me);
+        if world.elapsed() >= self.next_thought
+            && let Some((scene, standings)) = Scene::of(world).zip(Standings::of(world))
+        {
+            self.next_thought = world.elapsed() + THINKS_EVERY;
+            if standings.stage == Stage::Lobby && standings.me().is_some_and(|me| !me.is_ready) {
+                pilot::set_ready(world, true);
             }
-            if let Some(route) = &self.route {
-                self.input.heading = route.heading(me.position);
-            }
+            self.think(&scene, standings.stage);
         }
-        self.pilot.steer(world, self.input);
+        let place = world.local_pawn::<Fighter>().and_then(|me| world.location(me));
+        if let Some((route, place)) = self.route.as_ref().zip(place) {
+            self.input.heading = route.heading(place.truncate());
+        }
+        pilot::steer(world, self.input);
     }
 
-    fn think(&mut self, world: &World, id: NetRef<Fighter>, me: &Fighter) {
-        let prey = || {
-            let rivals = fighter::rivals(world, id).filter(|(_, rival)| !rival.is_shielded);
-            rivals.map(|(_, rival)| rival.position)
+    fn think(&mut self, scene: &Scene, stage: Stage) {
+        let (here, plan) = (scene.focus, scene.terrain.plan);
+        self.route.take_if(|route| route.plan.name != plan.name);
+        if stage != Stage::Fight {
+            self.shoot(None);
+            return self.roam(here, plan);
+        }
+        let is_exposed = |&rival: &Vec2| {
+            here.distance(rival) <= FIRES_WITHIN && scene.terrain.is_clear(here, rival)
         };
-        let is_exposed = |rival: &Vec2| {
-            me.position.distance(*rival) <= FIRES_WITHIN
-                && door::is_clear(world, me.position, *rival)
-        };
-        let target = nearest(me.position, prey().filter(is_exposed));
-        self.shoot(target.map(|target| target - me.position));
+        let target = nearest(here, scene.targets().filter(is_exposed)).map(|rival| rival - here);
+        self.shoot(target);
 
-        match (wanted_pickup(world, me), target) {
-            (Some(pickup), _) => self.go_to(pickup),
-            (None, Some(target)) if me.position.distance(target) <= DODGES_WITHIN => {
-                self.dodge(target - me.position);
-            }
-            (None, _) => match nearest(me.position, prey()) {
-                Some(rival) => self.go_to(rival),
-                None => self.roam(me.position),
+        match (wanted_pickup(scene), target) {
+            (Some(pickup), _) => self.go_to(pickup, plan),
+            (None, Some(towards)) if towards.length() <= DODGES_WITHIN => self.dodge(towards),
+            (None, _) => match nearest(here, scene.targets()) {
+                Some(rival) => self.go_to(rival, plan),
+                None => self.roam(here, plan),
             },
         }
     }
@@ -89,9 +94,8 @@ impl Brain {
     fn shoot(&mut self, towards: Option<Vec2>) {
         self.thoughts_on_target = towards.map_or(0, |_| self.thoughts_on_target + 1);
         self.input.firing = self.thoughts_on_target > REACTION;
-        if let Some(aim) = towards.and_then(Vec2::try_normalize) {
-            self.input.aim = Vec2::from_angle((self.rng.f32() * 2.0 - 1.0) * AIM_ERROR).rotate(aim);
-        }
+        let error = Vec2::from_angle((self.rng.f32() * 2.0 - 1.0) * AIM_ERROR);
+        self.input.aim = towards.map_or(self.input.heading, |towards| error.rotate(towards));
     }
 
     fn dodge(&mut self, towards: Vec2) {
@@ -102,32 +106,31 @@ impl Brain {
         }
     }
 
-    fn go_to(&mut self, goal: Vec2) {
-        let goal = map::tile_at(goal);
+    fn go_to(&mut self, goal: Vec2, plan: &'static Plan) {
+        let goal = plan::tile_at(goal);
         if self.route.as_ref().is_none_or(|route| route.goal != goal) {
-            self.route = Some(Route::to(goal));
+            self.route = Some(Route::to(goal, plan));
         }
     }
 
-    fn roam(&mut self, from: Vec2) {
+    fn roam(&mut self, from: Vec2, plan: &'static Plan) {
         if self.route.as_ref().is_none_or(|route| route.heading(from) == Vec2::ZERO) {
-            let goal = Vec2::new(self.rng.f32(), self.rng.f32()) * map::SIZE.as_vec2();
-            self.go_to(goal);
+            let goal = Vec2::new(self.rng.f32(), self.rng.f32()) * plan.size().as_vec2();
+            self.go_to(goal, plan);
         }
     }
 }
 
-fn wanted_pickup(world: &World, me: &Fighter) -> Option<Vec2> {
-    let is_wanted = |pickup: &&Pickup| {
-        let distance = me.position.distance(pickup.position);
-        !pickup.is_taken
-            && match pickup.item {
-                Item::Health => me.health <= LOW_HEALTH && distance < map::SIGHT,
-                Item::Weapon(kind) => !me.can_fire(kind) && distance < FETCHES_WEAPONS_WITHIN,
-            }
+fn wanted_pickup(scene: &Scene) -> Option<Vec2> {
+    let me = scene.me()?;
+    let is_wanted = |(place, item): &&(Vec2, Option<Item>)| match *item {
+        Some(Item::Health) => me.health <= LOW_HEALTH,
+        Some(Item::Weapon(kind)) => {
+            scene.rounds(kind).is_none() && me.position.distance(*place) < FETCHES_WEAPONS_WITHIN
+        }
+        None => false,
     };
-    let pickups = world.iter::<Pickup>().map(|(_, pickup)| pickup);
-    nearest(me.position, pickups.filter(is_wanted).map(|pickup| pickup.position))
+    nearest(me.position, scene.pickups.iter().filter(is_wanted).map(|&(place, _)| place))
 }
 
 fn nearest(to: Vec2, places: impl Iterator<Item = Vec2>) -> Option<Vec2> {

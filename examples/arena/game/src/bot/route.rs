@@ -5,31 +5,32 @@ use std::collections::VecDeque;
 use netcore::Vec2;
 use netcore::glam::IVec2;
 
-use crate::map;
+use crate::plan::{self, Plan};
 
 /// For each tile, the number of steps to one goal.
-pub(crate) struct Route {
-    pub(crate) goal: IVec2,
+pub(super) struct Route {
+    pub(super) goal: IVec2,
+    pub(super) plan: &'static Plan,
     steps: Vec<u16>,
 }
 
 impl Route {
-    pub(crate) fn to(goal: IVec2) -> Self {
-        let mut route = Self { goal, steps: vec![u16::MAX; map::SIZE.element_product() as usize] };
+    pub(super) fn to(goal: IVec2, plan: &'static Plan) -> Self {
+        let mut steps = vec![u16::MAX; plan.size().element_product() as usize];
         let mut frontier = VecDeque::from([(goal, 0)]);
-        while let Some((tile, steps)) = frontier.pop_front() {
-            if !map::is_wall(tile) && route.steps[index(tile)] == u16::MAX {
-                route.steps[index(tile)] = steps;
+        while let Some((tile, so_far)) = frontier.pop_front() {
+            if !plan.is_wall(tile) && steps[index(tile, plan)] == u16::MAX {
+                steps[index(tile, plan)] = so_far;
                 let sides = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
-                frontier.extend(sides.map(|side| (tile + side, steps + 1)));
+                frontier.extend(sides.map(|side| (tile + side, so_far + 1)));
             }
         }
-        route
+        Self { goal, plan, steps }
     }
 
     /// Downhill on each axis, which is diagonal where both lead nearer.
-    pub(crate) fn heading(&self, position: Vec2) -> Vec2 {
-        let tile = map::tile_at(position);
+    pub(super) fn heading(&self, position: Vec2) -> Vec2 {
+        let tile = plan::tile_at(position);
         let downhill = |axis: IVec2| {
             let is_nearer =
                 |sign: &i32| self.steps_from(tile + axis * *sign) < self.steps_from(tile);
@@ -39,10 +40,10 @@ impl Route {
     }
 
     fn steps_from(&self, tile: IVec2) -> u16 {
-        if map::contains(tile) { self.steps[index(tile)] } else { u16::MAX }
+        if self.plan.contains(tile) { self.steps[index(tile, self.plan)] } else { u16::MAX }
     }
 }
 
-fn index(tile: IVec2) -> usize {
-    (tile.y * map::SIZE.x + tile.x) as usize
+fn index(tile: IVec2, plan: &Plan) -> usize {
+    (tile.y * plan.size().x + tile.x) as usize
 }

@@ -1,0 +1,100 @@
+//! The command line.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use arena_game::MAX_PLAYERS;
+use clap::{Args, Parser, Subcommand, value_parser};
+use netcore::sim::Link;
+
+/// How many bots play unless told otherwise.
+pub(crate) const BOTS: u8 = 5;
+
+/// A top-down shooter for the terminal, built on netcore.
+///
+/// Without a command, it hosts a game on 127.0.0.1 for you and five bots. Without a terminal too,
+/// the bots play for five seconds, and each one's world is checked against the server's.
+#[derive(Parser)]
+#[command(name = "arena")]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    /// Your name on the scoreboard
+    #[arg(long, global = true)]
+    pub(crate) name: Option<String>,
+    /// How many bots join the game that you host
+    #[arg(long, value_name = "N", default_value_t = BOTS)]
+    #[arg(value_parser = value_parser!(u8).range(..i64::from(MAX_PLAYERS)))]
+    pub(crate) bots: u8,
+    #[command(flatten)]
+    pub(crate) hosting: Hosting,
+    #[command(flatten)]
+    pub(crate) discovery: Discovery,
+    #[command(flatten)]
+    pub(crate) lag: Lag,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run a dedicated server
+    Serve,
+    /// Pick a server from a list, and play on it
+    Browse,
+    /// Play on a server
+    Join {
+        /// The join URL that the server shows
+        url: String,
+    },
+    /// Send bots to a server, each as a client of its own
+    Bots {
+        /// The join URL that the server shows
+        url: String,
+        /// How many bots
+        #[arg(long, value_name = "N", default_value_t = BOTS)]
+        #[arg(value_parser = value_parser!(u8).range(1..=i64::from(MAX_PLAYERS)))]
+        count: u8,
+    },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Hosting")]
+pub(crate) struct Hosting {
+    /// Where to listen; 0.0.0.0:7777 lets other machines in [default: 127.0.0.1, for `serve` on
+    /// port 7777]
+    #[arg(long, global = true, value_name = "ADDRESS")]
+    pub(crate) bind: Option<String>,
+    /// The length of a match
+    #[arg(long, global = true, default_value_t = 120, value_parser = value_parser!(u16).range(10..))]
+    pub(crate) seconds: u16,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Finding games")]
+pub(crate) struct Discovery {
+    /// List the game, or look for games, at this address alone, such as 127.0.0.1:14001
+    #[arg(long, global = true, value_name = "ADDRESS", conflicts_with = "directory")]
+    pub(crate) lan: Option<SocketAddr>,
+    /// List the game, or look for games, in this directory and not on the LAN
+    #[arg(long, global = true, value_name = "URL")]
+    pub(crate) directory: Option<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "A worse connection")]
+pub(crate) struct Lag {
+    /// Add this much to the round trip, in milliseconds
+    #[arg(long, global = true, value_name = "MS", value_parser = value_parser!(u16).range(..=2000))]
+    latency: Option<u16>,
+    /// Lose this many packets in a hundred, each way
+    #[arg(long, global = true, value_name = "PERCENT", value_parser = value_parser!(u8).range(..=50))]
+    loss: Option<u8>,
+}
+
+impl Lag {
+    pub(crate) fn link(&self) -> Option<Link> {
+        let one_way = Duration::from_millis(self.latency.unwrap_or(0).into()) / 2;
+        let loss = f64::from(self.loss.unwrap_or(0)) / 100.0;
+        (self.latency.is_some() || self.loss.is_some())
+            .then(|| Link::perfect().latency(one_way).loss(loss))
+    }
+}

@@ -1,0 +1,79 @@
+//! The ways for a person to get into a game.
+
+use arena_game::game;
+use netcore::Url;
+use netcore::prelude::*;
+
+use crate::arguments::Arguments;
+use crate::bots::Squad;
+use crate::frames::Frames;
+use crate::terminal::{Browser, Exit, Screen, Seat};
+use crate::ticket::Ticket;
+use crate::{Result, discovery, server};
+
+/// Hosts a game, and fills it with bots.
+pub(crate) fn host(arguments: &Arguments, frames: &mut Frames) -> Result {
+    // A listen server's own player has no connection to make worse, so with lag they are a client.
+    let (mut player, mut dedicated) = if arguments.lag.link().is_some() {
+        let server = server::dedicated(game(), server::LOOPBACK, arguments)?;
+        (connect(server::join_url(&server).parse()?, arguments)?, Some(server))
+    } else {
+        (server::listen(game().detailed_stats(), arguments)?, None)
+    };
+    let server = dedicated.as_mut().unwrap_or(&mut player);
+    let mut listing = discovery::list(server, arguments)?;
+    let url = server::join_url(server);
+    let mut squad = Squad::connect(&url, arguments.bots, None)?;
+
+    Seat::new(&mut player, url).play(&mut Screen::open()?, frames, |_, dt| {
+        listing.try_take().transpose()?;
+        dedicated.iter_mut().for_each(|server| server.tick(dt));
+        squad.tick(dt);
+        Ok(())
+    })?;
+    Ok(())
+}
+
+pub(crate) fn join(url: Url, arguments: &Arguments, frames: &mut Frames) -> Result {
+    visit(url, &mut Screen::open()?, arguments, frames).map(drop)
+}
+
+/// Goes back and forth between the list of servers and a game.
+pub(crate) fn browse(arguments: &Arguments, frames: &mut Frames) -> Result {
+    let mut browser = Browser::new(discovery::sources(&arguments.discovery)?);
+    let mut screen = Screen::open()?;
+    while let Some(url) = browser.choose(&mut screen, frames)? {
+        match visit(url, &mut screen, arguments, frames) {
+            Ok(Exit::Quit) => break,
+            Ok(Exit::Leave) => {}
+            Err(error) => browser.report(error),
+        }
+    }
+    Ok(())
+}
+
+/// Plays on another's server, as the same player as last time if it still remembers them.
+fn visit(
+    url: Url,
+    screen: &mut Screen,
+    arguments: &Arguments,
+    frames: &mut Frames,
+) -> Result<Exit> {
+    let mut ticket = Ticket::take(&url, arguments.name.as_deref());
+    let mut client = connect(ticket.present(url.clone())?, arguments)?;
+    Seat::new(&mut client, url.to_string()).play(screen, frames, |world, _| {
+        ticket.keep(world.reconnect_token());
+        Ok(())
+    })
+}
+
+fn connect(mut url: Url, arguments: &Arguments) -> Result<GameInstance> {
+    if let Some(name) = &arguments.name {
+        url = url.with_option("name", name)?;
+    }
+    let mut client = GameInstance::connect(game(), &url.to_string())?;
+    if let Some(link) = arguments.lag.link() {
+        client.set_link(link);
+    }
+    Ok(client)
+}

@@ -1,0 +1,40 @@
+//! The whole screen of a game: the scene, with what each stage puts around it.
+
+use arena_game::{Scene, Stage, Standings};
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use super::scene::{self, Camera};
+use super::{hud, panels};
+
+#[derive(Default)]
+pub(crate) struct View {
+    pub(crate) camera: Camera,
+}
+
+impl View {
+    /// Returns the area between the bars.
+    pub(crate) fn draw(
+        &mut self,
+        frame: &mut Frame,
+        area: Rect,
+        (scene, standings): (&Scene, &Standings),
+        hints: &str,
+    ) -> Rect {
+        let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
+        let [top, middle, bottom] = Layout::vertical(rows).areas(area);
+        let side = if standings.stage == Stage::Lobby { panels::LOBBY_WIDTH } else { 0 };
+        let [side, map] =
+            Layout::horizontal([Constraint::Length(side), Constraint::Fill(1)]).areas(middle);
+
+        self.camera.follow(scene, map);
+        scene::draw(frame.buffer_mut(), &self.camera, scene);
+        hud::draw(frame, [top, map, bottom], (scene, standings), hints);
+        match standings.stage {
+            Stage::Lobby => panels::lobby(frame, side, standings),
+            Stage::Over => panels::scores(frame, map, standings),
+            Stage::Warmup | Stage::Fight => {}
+        }
+        middle
+    }
+}
