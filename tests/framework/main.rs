@@ -3,6 +3,7 @@
 mod bans;
 mod bots;
 mod cast;
+mod churn;
 mod hud;
 mod limits;
 #[path = "../behaviour/links.rs"]
@@ -15,5 +16,6 @@ mod names;
 mod pawns;
 mod player_states;
 mod reconnect;
+mod sockets;
 mod spectators;
 mod split_screen;

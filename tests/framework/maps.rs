@@ -203,3 +203,18 @@ fn bans_outlast_maps() {
     both_kinds("/Field").into_iter().for_each(|kind| travel(&mut sim, kind));
     assert_eq!(sim.server().bans().count(), 1);
 }
+
+#[test]
+fn a_player_whose_pawn_is_carried_gets_no_second_one() {
+    on_both_links(|link, seed| {
+        let game = with_maps(game()).carry(|world, actors| {
+            actors.extend(world.players().into_iter().filter_map(|player| world.pawn_of(player)));
+        });
+        let mut sim = Sim::dedicated(game.default_map("Field"), seed);
+        let ann = join(&mut sim, "", link);
+        let hero = sim.client(ann).local_pawn::<Hero>().unwrap();
+        travel(&mut sim, Travel::to("/Field").seamless());
+        assert_eq!(sim.client(ann).local_pawn(), Some(hero));
+        assert_eq!(sim.server().refs::<Hero>(), [hero]);
+    });
+}

@@ -111,3 +111,26 @@ fn each_of_the_frameworks_actors_takes_subobjects() {
         assert_eq!(holders, [world.game_state().unwrap().id(), player(&sim, ann).id()]);
     });
 }
+
+#[derive(Replicate, Default)]
+struct Counter {
+    #[replicated]
+    count: u32,
+}
+
+impl Subobject for Counter {}
+
+#[test]
+fn the_game_state_goes_ten_times_a_second() {
+    let mut sim = Sim::dedicated(game().extend::<GameState, Counter>(), 1);
+    let ann = join(&mut sim, "", Link::perfect());
+    let counter = sim.server().single::<Counter>().unwrap();
+    let mut seen = Vec::new();
+    for _ in 0..3 * 30 {
+        sim.server().get_mut(counter).unwrap().count += 1;
+        sim.step();
+        seen.push(sim.client(ann).get(counter).unwrap().count);
+    }
+    seen.dedup();
+    assert!((29..=31).contains(&seen.len()), "{seen:?}");
+}

@@ -132,3 +132,14 @@ fn a_kept_state_is_not_sent_to_a_newcomer() {
     let bob = join(&mut sim, "name=Bob", link);
     assert_eq!(sim.client(bob).refs::<PlayerState>().len(), 1);
 }
+
+#[test]
+fn one_who_returns_asking_for_another_name_gets_it() {
+    let (mut sim, link) = (Sim::dedicated(game(), 1), Link::perfect());
+    let ann = join(&mut sim, "name=Ann", link);
+    award(&mut sim, ann, 5);
+    leave(&mut sim, ann);
+    sim.client(ann).client_travel("?name=Annie").unwrap();
+    sim.settle();
+    assert_eq!((state_of(&sim, ann).name(), state_of(&sim, ann).score), ("Annie", 5));
+}

@@ -148,13 +148,17 @@ pub(super) fn login(
         .find(|member| member.identity == identity && member.presence().is_none());
     displaced.map(|member| member.id).inspect(|&id| members::forget(world, id));
 
+    let asked_name = applicant.options.get("name").and_then(clean_name);
     let (id, kept_name, state) = match earlier {
-        Some(Member { id, name, state, .. }) => (id, Some(name), state),
+        Some(earlier) => {
+            // A rename stands against the URL that the player has been using, but not against a new one.
+            let wants_another = asked_name.is_some() && asked_name != earlier.asked_name;
+            (earlier.id, Some(earlier.name).filter(|_| !wants_another), earlier.state)
+        }
         None => (world.resource_mut().map(Members::new_id).unwrap_or_default(), None, None),
     };
     let state = state.filter(|&state| world.contains(state));
-    let asked_name = || clean_name(applicant.options.get("name")?);
-    let name = name.as_deref().and_then(clean_name).or(kept_name).or_else(asked_name);
+    let name = name.as_deref().and_then(clean_name).or(kept_name).or_else(|| asked_name.clone());
 
     let player = world.spawn_controller(PlayerController::default(), applicant.seat());
     world.add_subobject(player, RequestDesk::default());
@@ -163,6 +167,7 @@ pub(super) fn login(
         identity,
         account,
         address: applicant.address.map(|address| address.ip()),
+        asked_name,
         name: name.unwrap_or_else(|| default_name(id)),
         is_spectator,
         state,

@@ -60,6 +60,8 @@ pub(super) struct Member {
     pub(super) identity: Identity,
     pub(super) account: Option<String>,
     pub(super) address: Option<IpAddr>,
+    /// The `?name=` of their latest login.
+    pub(super) asked_name: Option<String>,
     /// These two outlast a hard travel, which ends the state.
     pub(super) name: String,
     pub(super) is_spectator: bool,

@@ -64,6 +64,7 @@ pub trait Roster: WorldAccess {
             identity: Identity::Bot,
             account: None,
             address: None,
+            asked_name: None,
             name: clean_name(name).unwrap_or_else(|| default_name(id)),
             is_spectator: false,
             state: None,

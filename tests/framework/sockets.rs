@@ -1,0 +1,40 @@
+//! A login over real sockets, on loopback.
+
+use std::net::IpAddr;
+use std::time::{Duration, Instant};
+
+use netcore::prelude::*;
+
+use crate::cast::*;
+
+#[track_caller]
+fn tick_until(
+    [server, client]: &mut [GameInstance; 2],
+    is_done: impl Fn(&mut GameInstance, &mut GameInstance) -> bool,
+) {
+    let (frame, deadline) = (Duration::from_millis(5), Instant::now() + 20 * SECOND);
+    while !is_done(server, client) {
+        assert!(Instant::now() < deadline, "the client has {:?}", client.disconnect_reason());
+        server.tick(frame);
+        client.tick(frame);
+        std::thread::sleep(frame);
+    }
+}
+
+#[test]
+fn a_player_is_checked_on_a_thread_and_then_banned_by_their_real_address() {
+    let server = GameInstance::dedicated(game(), "127.0.0.1:0").unwrap();
+    let url = format!("{}?name=Zo%C3%AB?wait", server.join_url().unwrap());
+    let both = &mut [server, GameInstance::connect(game(), &url).unwrap()];
+    tick_until(both, |server, _| {
+        let answer = server.world().mode_mut::<Skirmish>().unwrap().answers.pop();
+        answer.map(|answer| std::thread::spawn(|| answer.send(Admission::accept()))).is_some()
+    });
+    tick_until(both, |_, client| names(client.world()) == ["Zoë"]);
+
+    let banned = Some(DisconnectReason::Banned("cheating".into()));
+    both[0].world().ban(IpAddr::from([127, 0, 0, 1]), "cheating", None).unwrap();
+    tick_until(both, |_, client| client.disconnect_reason() == banned);
+    both[1] = GameInstance::connect(game(), &url).unwrap();
+    tick_until(both, |_, client| client.disconnect_reason() == banned);
+}
