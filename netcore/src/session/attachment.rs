@@ -1,15 +1,16 @@
 //! Ties sessions to a world: reads where it stands, and guards its logins.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use super::invite::{Code, INVITE_OPTION};
 use super::listing::with_host;
-use super::standing::{Applicant, Served, Shown, Standing};
+use super::standing::{Applicant, Seats, Served, Shown, Standing};
 use super::{SessionError, SessionPlayer, SessionState, Sessions};
 use crate::framework::{comes_to_spectate, remembers};
 use crate::{
-    ConnectionId, DisconnectReason, GameSession, MatchState, Moderation, NetMode, Options, Players,
-    Scoreboard, World,
+    ConnectionId, DisconnectReason, GameSession, MatchState, Moderation, NetMode, NetRef, Options,
+    PlayerController, PlayerState, Players, Scoreboard, World,
 };
 
 /// A resource, so it stays with its instance through all travel, and ends with it.
@@ -17,7 +18,12 @@ struct Attachment {
     sessions: Sessions,
     /// The last map's, which holds between maps.
     player_limit: Option<u32>,
+    /// Who played in the last frame. Looking up their logins is left for when that changes.
+    playing: Vec<Playing>,
+    players: Arc<Seats>,
 }
+
+type Playing = (NetRef<PlayerController>, Option<ConnectionId>);
 
 impl Drop for Attachment {
     fn drop(&mut self) {
@@ -31,7 +37,12 @@ pub(crate) fn attached(world: &World) -> Option<&Sessions> {
 
 pub(crate) fn attach(world: &mut World, sessions: &Sessions) {
     if !attached(world).is_some_and(|attached| attached.is(sessions)) {
-        world.insert_resource(Attachment { sessions: sessions.clone(), player_limit: None });
+        world.insert_resource(Attachment {
+            sessions: sessions.clone(),
+            player_limit: None,
+            playing: Vec::new(),
+            players: Arc::default(),
+        });
         world.insert_resource(sessions.clone());
     }
 }
@@ -39,17 +50,19 @@ pub(crate) fn attach(world: &mut World, sessions: &Sessions) {
 /// `is_closed` is for a server that has shut down, and a client that has lost its server.
 pub(crate) fn follow(world: &mut World, is_closed: bool) {
     let Some(attachment) = world.resource::<Attachment>() else { return };
+    let playing = playing(world);
     let standing = match world.net_mode() {
         _ if is_closed => Standing::Alone,
         NetMode::Client => {
             Standing::Visiting { server: world.server_url().map(|url| url.authority()) }
         }
         NetMode::Standalone => Standing::Alone,
-        _ => Standing::Serving(attachment.served(world)),
+        _ => Standing::Serving(attachment.served(world, &playing)),
     };
     let Some(attachment) = world.resource_mut::<Attachment>() else { return };
     if let Standing::Serving(served) = &standing {
         attachment.player_limit = served.player_limit;
+        (attachment.playing, attachment.players) = (playing, served.players.clone());
     }
     attachment.sessions.follow(standing);
 }
@@ -65,25 +78,16 @@ pub(crate) fn gate(world: &World, applicant: &crate::Applicant) -> Result<(), Di
         is_returning: applicant.is_returning || remembers(world, applicant),
         needs_slot: !applicant.is_returning && !is_spectator,
     };
-    attachment.sessions.admit(&attachment.served(world), &applicant).map_err(|error| match error {
-        SessionError::Full => DisconnectReason::Full,
-        error => DisconnectReason::Refused(error.to_string()),
-    })
+    attachment.sessions.admit(&attachment.served(world, &playing(world)), &applicant).map_err(
+        |error| match error {
+            SessionError::Full => DisconnectReason::Full,
+            error => DisconnectReason::Refused(error.to_string()),
+        },
+    )
 }
 
 impl Attachment {
-    fn served(&self, world: &World) -> Served {
-        let invites = invites_by_connection(world);
-        let playing = world.controllers().into_iter().filter(|&player| !world.is_spectator(player));
-        let players = playing.map(|controller| {
-            let connection = world.owning_connection(controller);
-            let index = world.local_index(controller).unwrap_or(0);
-            let shown = match connection {
-                Some(connection) => invites.get(&connection).copied().map(Shown::Invite),
-                None => Some(Shown::AtTheHost),
-            };
-            (SessionPlayer::Playing { connection, index }, shown)
-        });
+    fn served(&self, world: &World, playing: &[Playing]) -> Served {
         let url = match (world.join_url(), world.local_addr()) {
             (Some(url), Some(bound)) if bound.ip().is_unspecified() => with_host(url, bound.ip()),
             (url, _) => url.cloned(),
@@ -94,9 +98,33 @@ impl Attachment {
             map: world.map_name().or(world.destination()).unwrap_or_default().to_owned(),
             state: world.match_state().map(state_of),
             player_limit: world.game_session().map_or(self.player_limit, GameSession::max_players),
-            players: players.collect(),
+            players: if playing == self.playing {
+                self.players.clone()
+            } else {
+                Arc::new(describe(world, playing))
+            },
         }
     }
+}
+
+fn playing(world: &World) -> Vec<Playing> {
+    let watching = world.iter::<PlayerState>().filter(|(_, state)| state.is_spectator());
+    let watching: HashSet<_> = watching.filter_map(|(state, _)| world.owner(state)).collect();
+    let players = world.controllers().into_iter().filter(|player| !watching.contains(&player.id()));
+    players.map(|player| (player, world.owning_connection(player))).collect()
+}
+
+fn describe(world: &World, playing: &[Playing]) -> Seats {
+    let invites = invites_by_connection(world);
+    let seats = playing.iter().map(|&(player, connection)| {
+        let index = world.local_index(player).unwrap_or(0);
+        let shown = match connection {
+            Some(connection) => invites.get(&connection).copied().map(Shown::Invite),
+            None => Some(Shown::AtTheHost),
+        };
+        (SessionPlayer::Playing { connection, index }, shown)
+    });
+    seats.collect()
 }
 
 fn state_of(state: MatchState) -> SessionState {

@@ -1,6 +1,7 @@
 //! What a session needs to know of the instance that holds it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::invite::Code;
 use super::{SessionPlayer, SessionState};
@@ -38,12 +39,14 @@ pub(super) struct Served {
     /// `None` while there is no match to follow.
     pub(super) state: Option<SessionState>,
     pub(super) player_limit: Option<u32>,
-    /// Each with the invite that it showed.
-    pub(super) players: BTreeMap<SessionPlayer, Option<Shown>>,
+    pub(super) players: Arc<Seats>,
 }
 
+/// The players who hold slots, each with the invite that it showed.
+pub(super) type Seats = BTreeMap<SessionPlayer, Option<Shown>>;
+
 /// A player's claim to a private slot.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Shown {
     AtTheHost,
     Invite(Code),

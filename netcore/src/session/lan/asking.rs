@@ -4,6 +4,7 @@ use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
 
+use super::networks;
 use super::packet::{self, Nonce, QUERY_BYTES};
 use crate::session::id::unguessable;
 use crate::session::{FoundSession, Listing, SessionError, SessionId};
@@ -59,14 +60,17 @@ impl Area {
         }
 
         let (mut rounds, mut found) = (Vec::<(Nonce, Instant)>::new(), Vec::<FoundSession>::new());
-        let mut buffer = [0; QUERY_BYTES];
+        let (targets, mut buffer) = (networks::targets(self.address.ip()), [0; QUERY_BYTES]);
         while rounds.len() < ROUNDS as usize && found.len() < limit {
             let (nonce, asked) = ((unguessable()? as u64).to_le_bytes(), Instant::now());
             rounds.push((nonce, asked));
             let query = packet::query(nonce, wanted).unwrap_or_default();
-            for port in self.ports()? {
-                socket.send_to(&query, (self.address.ip(), port)).map_err(failed)?;
-            }
+            let ports: Vec<_> = self.ports()?.collect();
+            let send = |&ip| {
+                ports.iter().try_for_each(|&port| socket.send_to(&query, (ip, port)).map(drop))
+            };
+            // One network that cannot be asked does not spoil the search of the others.
+            targets.iter().map(send).reduce(Result::or).transpose().map_err(failed)?;
             while found.len() < limit {
                 let left = (self.wait / ROUNDS).saturating_sub(asked.elapsed());
                 if left.is_zero() || socket.set_read_timeout(Some(left)).is_err() {

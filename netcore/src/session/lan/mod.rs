@@ -1,6 +1,7 @@
 //! Discovery over UDP: searchers ask, and hosts answer.
 
 mod asking;
+mod networks;
 mod packet;
 mod responder;
 
@@ -29,7 +30,7 @@ pub struct Lan {
 }
 
 impl Lan {
-    /// Where [`Lan::new`] asks: every machine on the local network, from port 14001 on.
+    /// Where [`Lan::new`] asks: every machine on each of this one's networks, from port 14001 on.
     pub const BROADCAST: SocketAddr =
         SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::BROADCAST), 14001);
 
