@@ -173,7 +173,8 @@ fn a_client_carries_its_own_actors_and_nobody_carries_a_levels() {
 fn meddle(world: &mut World, rng: &mut Rng) {
     let chests = world.refs::<Chest>();
     let Some(chest) = rng.choice(chests).filter(|_| rng.u8(..8) > 0) else {
-        return _ = world.spawn(Chest::default());
+        world.spawn(Chest::default());
+        return;
     };
     match rng.u8(..10) {
         0 => world.destroy(chest),
