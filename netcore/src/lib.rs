@@ -47,6 +47,8 @@
 //!
 //! `lan`, on by default, and `directory` are the backends of [`session`] for a local network and for
 //! the internet.
+//!
+//! `inspector` is a web page that shows what a running game sends.
 
 // Lets this crate use its own macros, as its users do.
 extern crate self as netcore;
@@ -57,6 +59,8 @@ pub mod __private;
 mod clock;
 mod framework;
 mod game;
+#[cfg(feature = "inspector")]
+pub mod inspector;
 mod instance;
 mod machine;
 mod map;

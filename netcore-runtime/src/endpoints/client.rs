@@ -236,14 +236,23 @@ impl Client {
 
     /// The figures of the connection, while it is open.
     pub fn stats(&self) -> Stats {
-        let connection =
-            if let Link::Open(open) = &self.link { Some(&open.connection) } else { None };
         let actors = self
             .world
             .objects
             .living_actors()
             .filter(|&actor| !self.world.is_original(actor))
             .count();
+        self.stats_with(actors)
+    }
+
+    /// As [`Client::stats`], but it visits no actor, and so counts none.
+    pub fn quick_stats(&self) -> Stats {
+        self.stats_with(0)
+    }
+
+    fn stats_with(&self, actors: usize) -> Stats {
+        let connection =
+            if let Link::Open(open) = &self.link { Some(&open.connection) } else { None };
         let connections =
             connection.map(|connection| ConnectionStats::of_client(connection, actors));
         Stats { connections: connections.into_iter().collect(), types: Vec::new() }

@@ -12,6 +12,7 @@ mod framework;
 mod handshake;
 mod held_calls;
 mod host;
+pub mod inspection;
 mod map;
 mod scene;
 mod server;

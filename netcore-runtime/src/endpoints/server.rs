@@ -1,5 +1,6 @@
 //! The authority, with any number of clients. A standalone game is a server that nobody joins.
 
+mod inspection;
 mod travel;
 
 use std::collections::BTreeMap;
@@ -8,6 +9,7 @@ use std::time::Duration;
 
 use super::closing::{Closing, Ending};
 use super::host::Host;
+use super::inspection::{SendStep, Stopwatch};
 use super::session::{Session, Stage};
 use super::setup::Setup;
 use super::stats::{ConnectionStats, Stats, type_stats};
@@ -133,6 +135,17 @@ impl Server {
 
     /// Sends the calls and the changes.
     pub fn send(&mut self, now: Duration, outlet: &mut dyn Outlet) {
+        self.send_timed(now, outlet, None);
+    }
+
+    /// As [`Server::send`], and tells a stopwatch as each step ends.
+    pub fn send_timed(
+        &mut self,
+        now: Duration,
+        outlet: &mut dyn Outlet,
+        mut stopwatch: Option<&mut dyn Stopwatch>,
+    ) {
+        let mut lap = |step| stopwatch.iter_mut().for_each(|stopwatch| stopwatch.lap(step));
         if self.host.admission.has_remote_guests {
             self.sessions
                 .values_mut()
@@ -151,7 +164,9 @@ impl Server {
                 _ => session.connection.detect_losses(now),
             }
         }
+        lap(SendStep::Relevancy);
         replicator.capture(world);
+        lap(SendStep::Capture);
         for (&id, session) in &mut self.sessions {
             session.room = None;
             let Stage::Playing(peer) = &mut session.stage else {

@@ -98,6 +98,10 @@ impl SlotSet {
         }
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.0.count_ones()
+    }
+
     /// In ascending order.
     pub(crate) fn iter(&self) -> impl Iterator<Item = Slot> {
         let words = self.0.as_raw_slice().iter().enumerate();

@@ -2,6 +2,8 @@
 
 mod carrier;
 mod hosting;
+#[cfg(feature = "inspector")]
+mod inspection;
 #[cfg(feature = "quic")]
 mod quic;
 #[cfg(feature = "quic")]

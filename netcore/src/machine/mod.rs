@@ -3,6 +3,8 @@
 
 mod browsing;
 mod side;
+#[cfg_attr(not(feature = "inspector"), path = "unwatched.rs")]
+mod watch;
 mod wiring;
 
 use std::time::Duration;
@@ -10,6 +12,7 @@ use std::time::Duration;
 use netcore_runtime::endpoints::{Client, Server, Setup};
 
 pub(crate) use self::side::Side;
+use self::watch::Watch;
 pub(crate) use self::wiring::Wiring;
 use crate::{DisconnectReason, Stats, World, session};
 
@@ -22,11 +25,19 @@ pub(crate) struct Machine<W: Wiring> {
     lost: Option<DisconnectReason>,
     /// Where it last listened, which is where a plain `?listen` does again.
     last_address: Option<String>,
+    watch: Watch,
 }
 
 impl<W: Wiring> Machine<W> {
     pub(crate) fn new(setup: Setup, side: Side<W>) -> Self {
-        let mut machine = Self { setup, side, retired: Vec::new(), lost: None, last_address: None };
+        let mut machine = Self {
+            setup,
+            side,
+            retired: Vec::new(),
+            lost: None,
+            last_address: None,
+            watch: Watch::new(),
+        };
         machine.note_address();
         machine
     }
@@ -67,23 +78,28 @@ impl<W: Wiring> Machine<W> {
     }
 
     pub(crate) fn receive(&mut self, wiring: &mut W, now: Duration) {
+        self.watch.start();
         self.obey_or_report(wiring, now);
         self.retired.iter_mut().for_each(|side| side.receive(wiring, now));
         self.side.receive(wiring, now);
         self.follow_server(wiring, now);
+        self.watch.end_receive();
     }
 
     pub(crate) fn update(&mut self, dt: Duration) {
+        self.watch.start();
         match &mut self.side {
             Side::Server(server, _) => server.update(dt),
             Side::Client(client, _) => client.update(dt),
         }
+        self.watch.end_update();
     }
 
     pub(crate) fn send(&mut self, wiring: &mut W, now: Duration) {
-        self.side.send(wiring, now);
+        self.watch.start();
+        self.side.send(wiring, now, self.watch.stopwatch());
         self.retired.retain_mut(|side| {
-            side.send(wiring, now);
+            side.send(wiring, now, None);
             let is_closing = side.is_closing();
             if !is_closing {
                 side.hang_up(wiring, now);
@@ -91,6 +107,7 @@ impl<W: Wiring> Machine<W> {
             is_closing
         });
         self.follow_sessions();
+        self.watch.end_send(&self.side, now);
     }
 
     pub(crate) fn follow_sessions(&mut self) {

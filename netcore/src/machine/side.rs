@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use netcore_runtime::endpoints::inspection::Stopwatch;
 use netcore_runtime::endpoints::{Client, Outlet, Server, Setup};
 use netcore_runtime::world::{Destination, Inheritance};
 
@@ -64,11 +65,16 @@ impl<W: Wiring> Side<W> {
         }
     }
 
-    pub(super) fn send(&mut self, wiring: &mut W, now: Duration) {
+    pub(super) fn send(
+        &mut self,
+        wiring: &mut W,
+        now: Duration,
+        stopwatch: Option<&mut dyn Stopwatch>,
+    ) {
         match self {
-            Self::Server(server, port) => {
-                serve(wiring, (server, port), now, |server, outlet| server.send(now, outlet))
-            }
+            Self::Server(server, port) => serve(wiring, (server, port), now, |server, outlet| {
+                server.send_timed(now, outlet, stopwatch)
+            }),
             Self::Client(client, line) => wiring.send_client(line, client, now),
         }
     }

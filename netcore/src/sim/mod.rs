@@ -26,6 +26,8 @@
 //! ```
 
 mod clock;
+#[cfg(feature = "inspector")]
+mod inspection;
 mod link;
 mod machines;
 mod net;

@@ -1,0 +1,32 @@
+//! One actor with all of its values, and why it does or does not reach one client.
+
+use netcore_runtime::endpoints::inspection::parse_id;
+use serde_json::json;
+
+use super::Inquiry;
+use super::row::row;
+use crate::FieldExplanation;
+use crate::inspector::http::{Refusal, Response};
+
+const MAX_FIELDS: usize = 256;
+
+pub(in crate::inspector) fn actor(inquiry: &Inquiry<'_>, id: &str) -> Result<Response, Refusal> {
+    let malformed = || Refusal::Malformed("an actor's id reads `41` or `41.2`".into());
+    let (id, viewer) = (parse_id(id).ok_or_else(malformed)?, inquiry.viewer()?);
+    let found = inquiry.queue.ask(move |subject| {
+        let actor = subject.sight(id)?;
+        let explanation = viewer.and_then(|viewer| subject.explain(actor.id, viewer));
+        Some((actor, subject.read(actor.id, &|_| true, MAX_FIELDS), explanation))
+    })?;
+    let (actor, fields, explanation) =
+        found.ok_or_else(|| Refusal::NotFound(format!("{id} is not in this world")))?;
+
+    let field = |it: &FieldExplanation| json!({ "name": it.name, "is_sent": it.is_sent, "reason": it.reason });
+    let mut answer = row(inquiry, &actor, &fields);
+    answer["explanation"] = json!(explanation.map(|it| json!({
+        "is_relevant": it.is_relevant,
+        "summary": it.summary,
+        "fields": it.fields.iter().take(MAX_FIELDS).map(field).collect::<Vec<_>>(),
+    })));
+    Ok(Response::json(&answer))
+}

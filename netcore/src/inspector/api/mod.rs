@@ -1,0 +1,17 @@
+//! The JSON that the page is drawn from. Times are in seconds, and rates in bytes a second.
+
+mod actor;
+mod actors;
+mod costs;
+mod figures;
+mod inquiry;
+mod map;
+mod row;
+mod search;
+
+pub(super) use self::actor::actor;
+pub(super) use self::actors::actors;
+pub(super) use self::costs::costs;
+pub(super) use self::figures::{history, status};
+pub(super) use self::inquiry::Inquiry;
+pub(super) use self::map::map;

@@ -1,0 +1,56 @@
+//! An actor in JSON, and the words for its states.
+
+use netcore_runtime::endpoints::inspection::{Reading, Sighting, Visibility};
+use serde_json::{Value, json};
+
+use super::Inquiry;
+use crate::{Dormancy, NetId, NetRole};
+
+/// An id without its `#`, so that it fits in a URL.
+pub(super) fn id_text(id: NetId) -> String {
+    id.to_string().split_off(1)
+}
+
+pub(super) fn role_word(role: NetRole) -> &'static str {
+    match role {
+        NetRole::None => "none",
+        NetRole::SimulatedProxy => "simulated",
+        NetRole::AutonomousProxy => "autonomous",
+        NetRole::Authority => "authority",
+    }
+}
+
+pub(super) fn dormancy_word(dormancy: Dormancy) -> &'static str {
+    match dormancy {
+        Dormancy::Never => "never",
+        Dormancy::DormantAll => "dormant",
+        Dormancy::DormantPartial => "partial",
+        Dormancy::Initial => "initial",
+        _ => "awake",
+    }
+}
+
+pub(super) fn visibility_word(visibility: Visibility) -> &'static str {
+    match visibility {
+        Visibility::Relevant => "relevant",
+        Visibility::Kept => "kept",
+        Visibility::Absent => "absent",
+    }
+}
+
+pub(super) fn row(inquiry: &Inquiry<'_>, actor: &Sighting, fields: &[Reading]) -> Value {
+    let field = |it: &Reading| json!({ "name": it.name, "value": it.value, "condition": format!("{:?}", it.cond) });
+    json!({
+        "id": id_text(actor.id),
+        "type": inquiry.type_name(actor.class),
+        "owner": actor.owner.map(id_text),
+        "connection": actor.owning_connection.map(|connection| connection.get()),
+        "role": role_word(actor.role),
+        "remote_role": role_word(actor.remote_role),
+        "dormancy": actor.dormancy.map(dormancy_word),
+        "location": actor.location.map(|at| at.to_array()),
+        "cull_distance": actor.cull_distance,
+        "visibility": actor.visibility.map(visibility_word),
+        "fields": fields.iter().map(field).collect::<Vec<_>>(),
+    })
+}

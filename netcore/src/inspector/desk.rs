@@ -1,0 +1,93 @@
+//! How requests reach the game: they queue errands, and the game runs some at the end of a frame.
+//! The game never waits for a request.
+
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::time::{Duration, Instant};
+
+use super::http::Refusal;
+use super::subject::Subject;
+
+/// What errands may take of each frame.
+const ALLOWANCE: Duration = Duration::from_micros(250);
+/// A longer overrun is forgiven: it is more likely a pause of the whole process.
+const MAX_DEBT: Duration = ALLOWANCE.saturating_mul(16);
+const MAX_QUEUED: usize = 64;
+/// How long a request waits for a frame.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+type Errand = Box<dyn FnOnce(&dyn Subject, Instant) + Send>;
+
+/// The game's end.
+pub(super) struct Desk {
+    errands: Receiver<Errand>,
+    /// What earlier frames spent beyond their allowance.
+    debt: Duration,
+}
+
+/// The requests' end.
+pub(super) struct Queue(SyncSender<Errand>);
+
+pub(super) fn open() -> (Desk, Queue) {
+    let (queue, errands) = sync_channel(MAX_QUEUED);
+    (Desk { errands, debt: Duration::ZERO }, Queue(queue))
+}
+
+impl Desk {
+    /// Runs errands until this frame's allowance is spent. An overrun is taken from the next ones.
+    pub(super) fn serve(&mut self, subject: &dyn Subject) {
+        let (start, allowance) = (Instant::now(), ALLOWANCE.saturating_sub(self.debt));
+        let mut spent = Duration::ZERO;
+        while spent < allowance
+            && let Ok(errand) = self.errands.try_recv()
+        {
+            errand(subject, start + allowance);
+            spent = start.elapsed();
+        }
+        self.debt = (self.debt + spent).saturating_sub(ALLOWANCE).min(MAX_DEBT);
+    }
+}
+
+impl Queue {
+    /// Has the game do one short piece of work.
+    pub(super) fn ask<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Subject) -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        self.submit(|subject, _| work(subject))
+    }
+
+    /// Has the game take steps, over as many frames as needed, until one returns false.
+    pub(super) fn work_through<S: Send + 'static>(
+        &self,
+        mut state: S,
+        step: fn(&mut S, &dyn Subject) -> bool,
+    ) -> Result<S, Refusal> {
+        loop {
+            let has_more;
+            (state, has_more) = self.submit(move |subject, deadline| {
+                let mut has_more = step(&mut state, subject);
+                while has_more && Instant::now() < deadline {
+                    has_more = step(&mut state, subject);
+                }
+                (state, has_more)
+            })?;
+            if !has_more {
+                return Ok(state);
+            }
+        }
+    }
+
+    fn submit<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Subject, Instant) -> T + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let ((reply, answer), expiry) = (sync_channel(1), Instant::now() + PATIENCE);
+        let errand: Errand = Box::new(move |subject, deadline| {
+            if Instant::now() < expiry {
+                _ = reply.try_send(work(subject, deadline));
+            }
+        });
+        self.0.try_send(errand).map_err(|_| Refusal::Stalled)?;
+        answer.recv_timeout(PATIENCE).map_err(|_| Refusal::Stalled)
+    }
+}

@@ -1,0 +1,86 @@
+//! Accepts connections, and gives each a thread for a bounded time.
+
+use std::io::{self, Read};
+use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use super::{Refusal, Request, Response};
+
+const MAX_CONNECTIONS: usize = 32;
+/// The wait for what a client still sends, after its answer, and the pause after a failed accept.
+const MOMENT: Duration = Duration::from_millis(100);
+
+pub(in crate::inspector) struct Listener {
+    address: SocketAddr,
+    is_closed: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Listener {
+    pub(in crate::inspector) fn start(
+        socket: TcpListener,
+        respond: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> io::Result<Self> {
+        let (address, is_closed) = (socket.local_addr()?, Arc::new(AtomicBool::new(false)));
+        let (respond, must_stop) = (Arc::new(respond), is_closed.clone());
+        let thread = named().spawn(move || {
+            for stream in socket.incoming().take_while(|_| !must_stop.load(Ordering::Acquire)) {
+                match stream {
+                    Err(_) => thread::sleep(MOMENT),
+                    // Each connection's thread holds one count.
+                    Ok(stream) if Arc::strong_count(&respond) > MAX_CONNECTIONS => {
+                        _ = Response::from(Refusal::Crowded).write(&stream, true);
+                        _ = stream.shutdown(Shutdown::Write);
+                    }
+                    Ok(stream) => {
+                        let respond = respond.clone();
+                        _ = named().spawn(move || converse(&stream, &*respond));
+                    }
+                }
+            }
+        })?;
+        Ok(Self { address, is_closed, thread: Some(thread) })
+    }
+
+    pub(in crate::inspector) fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Loopback stands in for "every address", to which nothing can connect.
+    pub(in crate::inspector) fn reachable_address(&self) -> SocketAddr {
+        match self.address {
+            address if !address.ip().is_unspecified() => address,
+            SocketAddr::V4(address) => (Ipv4Addr::LOCALHOST, address.port()).into(),
+            SocketAddr::V6(address) => (Ipv6Addr::LOCALHOST, address.port()).into(),
+        }
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.is_closed.store(true, Ordering::Release);
+        // Only a connection wakes a thread that waits for one.
+        if TcpStream::connect_timeout(&self.reachable_address(), MOMENT).is_ok() {
+            _ = self.thread.take().map(JoinHandle::join);
+        }
+    }
+}
+
+fn named() -> thread::Builder {
+    thread::Builder::new().name("netcore-inspector".into())
+}
+
+fn converse(mut stream: &TcpStream, respond: &dyn Fn(&Request) -> Response) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    match Request::read(stream)? {
+        Ok(request) => respond(&request).write(stream, request.wants_body)?,
+        Err(refusal) => Response::from(refusal).write(stream, true)?,
+    }
+    // Closing with unread bytes would reset the connection, and could cost the client its answer.
+    stream.shutdown(Shutdown::Write)?;
+    stream.set_read_timeout(Some(MOMENT))?;
+    stream.read(&mut [0; 1 << 16]).map(drop)
+}

@@ -1,0 +1,89 @@
+//! A running game, as the inspector's subject.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use netcore_runtime::endpoints::inspection::{self, Reading, Sighting};
+use netcore_runtime::endpoints::{Client, Server};
+
+use super::subject::{Eye, Subject};
+use crate::{ConnectionId, Explanation, NetId, PlayerState, Stats, World};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Live<'a> {
+    Server(&'a Server),
+    Client(&'a Client),
+}
+
+impl Live<'_> {
+    pub(super) fn world(&self) -> &World {
+        match self {
+            Self::Server(server) => server.world(),
+            Self::Client(client) => client.world(),
+        }
+    }
+
+    pub(super) fn stats(&self) -> Stats {
+        match self {
+            Self::Server(server) => server.quick_stats(),
+            Self::Client(client) => client.quick_stats(),
+        }
+    }
+
+    /// The name of each connection's first player: its state's, or else the one it logged in with.
+    pub(super) fn names(&self) -> BTreeMap<ConnectionId, &str> {
+        let (world, mut names) = (self.world(), BTreeMap::new());
+        for (state, player) in world.iter::<PlayerState>() {
+            if let Some(connection) = world.owning_connection(state) {
+                names.entry(connection).or_insert(player.name());
+            }
+        }
+        for (controller, _) in world.player_roots() {
+            if let Some(connection) = world.owning_connection(controller)
+                && !names.contains_key(&connection)
+                && let Some(name) = world.login_options(controller).and_then(|it| it.get("name"))
+            {
+                names.insert(connection, name);
+            }
+        }
+        names
+    }
+}
+
+impl Subject for Live<'_> {
+    fn survey(
+        &self,
+        places: Range<usize>,
+        viewer: Option<ConnectionId>,
+        actors: &mut Vec<Sighting>,
+    ) -> usize {
+        let before = actors.len();
+        let count = inspection::survey(self.world(), places, actors);
+        if let (Self::Server(server), Some(viewer)) = (self, viewer) {
+            server.note_visibility(viewer, &mut actors[before..]);
+        }
+        count
+    }
+
+    fn sight(&self, object: NetId) -> Option<Sighting> {
+        inspection::sight(self.world(), object)
+    }
+
+    fn read(&self, actor: NetId, is_wanted: &dyn Fn(&str) -> bool, limit: usize) -> Vec<Reading> {
+        inspection::read(self.world(), actor, is_wanted).take(limit).collect()
+    }
+
+    fn explain(&self, actor: NetId, viewer: ConnectionId) -> Option<Explanation> {
+        if let Self::Server(server) = self { Some(server.explain(actor, viewer)) } else { None }
+    }
+
+    fn eyes(&self, viewer: Option<ConnectionId>) -> Vec<Eye> {
+        let world = self.world();
+        let players = world.player_roots().map(|(controller, _)| controller);
+        let eye = |controller| {
+            let target = world.view_target(controller);
+            Eye { target, location: target.and_then(|it| world.location(it)).unwrap_or_default() }
+        };
+        players.filter(|&it| world.owning_connection(it) == viewer).map(eye).collect()
+    }
+}

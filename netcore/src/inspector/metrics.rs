@@ -1,0 +1,117 @@
+//! The latest sample in Prometheus's text format.
+//!
+//! Labels come from the schema, or are seats, which later connections take over. So the number of
+//! series does not grow as players come and go, and no player's text is in them.
+
+use std::fmt::{Display, Write};
+
+use super::chronicle::{Chronicle, ConnectionSample, PHASES, Sample};
+use super::http::Response;
+use crate::TypeStats;
+
+type Figure = fn(&ConnectionSample) -> Option<f64>;
+
+#[rustfmt::skip]
+const OF_CONNECTIONS: &[(&str, &str, Figure)] = &[
+    ("number", "The number of the connection in this seat.", |it| Some(it.number() as f64)),
+    ("sent_bytes_total", "Payload sent.", |it| Some(it.stats.bytes_sent as f64)),
+    ("received_bytes_total", "Payload received.", |it| Some(it.stats.bytes_received as f64)),
+    ("sent_packets_total", "Packets sent.", |it| Some(it.stats.packets_sent as f64)),
+    ("received_packets_total", "Packets received.", |it| Some(it.stats.packets_received as f64)),
+    ("lost_packets_total", "Packets not acknowledged in time.", |it| Some(it.stats.packets_lost as f64)),
+    ("dropped_calls_total", "Unreliable calls that found no room.", |it| Some(it.stats.calls_dropped as f64)),
+    ("ping_seconds", "The smoothed round trip.", |it| Some(it.stats.ping.as_secs_f64())),
+    ("loss_ratio", "The share of recent packets that were lost.", |it| Some(it.stats.loss.into())),
+    ("saturation_ratio", "The share of recent sends in which an actor waited.", |it| Some(it.stats.saturation.into())),
+    ("limit_bytes_per_second", "What may be sent now.", |it| it.stats.bandwidth.map(f64::from)),
+    ("relevant_actors", "The actors that are relevant to the client.", |it| Some(it.stats.actors as f64)),
+];
+
+pub(super) fn expose(chronicle: &Chronicle) -> Response {
+    let (mut page, identity) = (Exposition::default(), &chronicle.identity);
+    if let Some(sample) = chronicle.latest() {
+        page.family("info", "The game, and what this machine is to it.");
+        let (game, version) = (("game", &*identity.game), ("version", &*identity.version));
+        page.series(&[game, version, ("mode", sample.mode)], 1);
+        page.family("sample_age_seconds", "How old these figures are. It grows if the game hangs.");
+        page.series(&[], chronicle.written.map_or(0.0, |at| at.elapsed().as_secs_f64()));
+        page.frames(sample);
+        page.connections(&sample.connections);
+    }
+    if let Some(costs) = chronicle.costs.back() {
+        page.costs(&costs.1);
+    }
+    Response::new("text/plain; version=0.0.4; charset=utf-8", page.text.into_bytes())
+}
+
+#[derive(Default)]
+struct Exposition {
+    text: String,
+    family: String,
+}
+
+impl Exposition {
+    fn frames(&mut self, sample: &Sample) {
+        self.family("frames_total", "Frames run.");
+        self.series(&[], sample.total_work.frames);
+        self.family("phase_seconds_total", "Time spent in each phase of the frames.");
+        for (phase, time) in PHASES.iter().zip(sample.total_work.phases) {
+            self.series(&[("phase", phase)], time.as_secs_f64());
+        }
+    }
+
+    fn connections(&mut self, connections: &[ConnectionSample]) {
+        self.family("connections", "Open connections.");
+        self.series(&[], connections.len());
+        for (name, help, figure) in OF_CONNECTIONS {
+            self.family(&format!("connection_{name}"), help);
+            for (seat, value) in connections.iter().filter_map(|it| Some((it.seat, figure(it)?))) {
+                self.series(&[("seat", &seat.to_string())], value);
+            }
+        }
+    }
+
+    fn costs(&mut self, types: &[TypeStats]) {
+        for (unit, pick) in [("updates", 0), ("bytes", 1)] {
+            self.family(&format!("type_{unit}_total"), "Spawns and updates sent, by type.");
+            for it in types {
+                self.series(&[("type", it.name)], [it.updates, it.bytes][pick]);
+            }
+            self.family(&format!("field_{unit}_total"), "Spawns and updates sent, by field.");
+            for (of, it) in types.iter().flat_map(|of| of.fields.iter().map(move |it| (of, it))) {
+                self.series(
+                    &[("type", of.name), ("field", &it.name)],
+                    [it.updates, it.bytes][pick],
+                );
+            }
+        }
+        for (unit, pick) in [("calls", 0), ("bytes", 1)] {
+            self.family(&format!("rpc_{unit}_total"), "Calls, by RPC and direction.");
+            for (of, it) in types.iter().flat_map(|of| of.rpcs.iter().map(move |it| (of, it))) {
+                let sent = ("sent", [it.calls_sent, it.bytes_sent]);
+                for (way, figures) in [sent, ("received", [it.calls_received, it.bytes_received])] {
+                    let labels = [("type", of.name), ("rpc", it.name), ("direction", way)];
+                    self.series(&labels, figures[pick]);
+                }
+            }
+        }
+    }
+
+    fn family(&mut self, name: &str, help: &str) {
+        let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
+        self.family = format!("netcore_{name}");
+        _ = writeln!(self.text, "# HELP {0} {help}\n# TYPE {0} {kind}", self.family);
+    }
+
+    fn series(&mut self, labels: &[(&str, &str)], value: impl Display) {
+        let label = |(name, text): &(&str, &str)| {
+            let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
+            format!("{name}=\"{text}\"")
+        };
+        let labels = match labels {
+            [] => String::new(),
+            _ => format!("{{{}}}", labels.iter().map(label).collect::<Vec<_>>().join(",")),
+        };
+        _ = writeln!(self.text, "{}{labels} {value}", self.family);
+    }
+}

@@ -1,0 +1,35 @@
+//! What the inspector asks of the game or replay that it shows.
+
+use std::ops::Range;
+
+use netcore_runtime::endpoints::inspection::{Reading, Sighting};
+
+use crate::{ConnectionId, Explanation, NetId, Vec3};
+
+/// Where a player sees from.
+pub(super) struct Eye {
+    pub(super) target: Option<NetId>,
+    pub(super) location: Vec3,
+}
+
+pub(super) trait Subject {
+    /// Adds the actors in these places, and says how many places there are.
+    fn survey(
+        &self,
+        places: Range<usize>,
+        viewer: Option<ConnectionId>,
+        actors: &mut Vec<Sighting>,
+    ) -> usize;
+
+    /// The actor that an object is, or is part of.
+    fn sight(&self, object: NetId) -> Option<Sighting>;
+
+    /// The first `limit` of an actor's fields that are wanted.
+    fn read(&self, actor: NetId, is_wanted: &dyn Fn(&str) -> bool, limit: usize) -> Vec<Reading>;
+
+    /// Only a server has the answer.
+    fn explain(&self, actor: NetId, viewer: ConnectionId) -> Option<Explanation>;
+
+    /// A connection's players, or without one this machine's own.
+    fn eyes(&self, viewer: Option<ConnectionId>) -> Vec<Eye>;
+}

@@ -1,0 +1,70 @@
+//! A machine's inspector, if it has one. It stays through all travel.
+
+use std::time::Duration;
+
+use netcore_runtime::endpoints::inspection::Stopwatch;
+
+use super::{Machine, Side, Wiring};
+use crate::inspector::{Inspector, Live, Phase, Recorder};
+
+pub(super) struct Watch {
+    recorder: Option<Box<Recorder>>,
+    /// What to go back to when the inspector leaves.
+    had_detailed_stats: bool,
+}
+
+impl Watch {
+    pub(super) fn new() -> Self {
+        Self { recorder: None, had_detailed_stats: false }
+    }
+
+    #[inline]
+    pub(super) fn start(&mut self) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.start());
+    }
+
+    #[inline]
+    pub(super) fn end_receive(&mut self) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.lap(Phase::Receive));
+    }
+
+    #[inline]
+    pub(super) fn end_update(&mut self) {
+        self.recorder.iter_mut().for_each(|recorder| recorder.lap(Phase::Update));
+    }
+
+    #[inline]
+    pub(super) fn stopwatch(&mut self) -> Option<&mut dyn Stopwatch> {
+        self.recorder.as_deref_mut().map(|recorder| recorder as _)
+    }
+
+    pub(super) fn end_send<W: Wiring>(&mut self, side: &Side<W>, now: Duration) {
+        let Some(recorder) = &mut self.recorder else { return };
+        recorder.lap(Phase::Send);
+        let game = match side {
+            Side::Server(server, _) => Live::Server(server),
+            Side::Client(client, _) => Live::Client(client),
+        };
+        recorder.end_frame(game, now);
+    }
+}
+
+impl<W: Wiring> Machine<W> {
+    pub(crate) fn set_inspector(&mut self, inspector: Inspector) {
+        self.take_inspector();
+        let recorder = Box::new(Recorder::new(inspector, &self.setup, self.world()));
+        self.watch =
+            Watch { recorder: Some(recorder), had_detailed_stats: self.setup.detailed_stats };
+        self.set_detailed_stats(true);
+    }
+
+    pub(crate) fn inspector(&self) -> Option<&Inspector> {
+        self.watch.recorder.as_ref().map(|recorder| &recorder.inspector)
+    }
+
+    pub(crate) fn take_inspector(&mut self) -> Option<Inspector> {
+        let recorder = self.watch.recorder.take()?;
+        self.set_detailed_stats(self.watch.had_detailed_stats);
+        Some(recorder.inspector)
+    }
+}

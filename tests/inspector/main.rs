@@ -1,0 +1,7 @@
+//! The inspector, over HTTP on loopback. Its page is tested in `chromium/`.
+
+mod actors;
+mod figures;
+mod lifetime;
+mod requests;
+mod village;
