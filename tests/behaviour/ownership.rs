@@ -148,7 +148,7 @@ fn the_owner_changes_while_a_secret_and_a_call_are_in_flight() {
 
         assert_eq!(sim.client(new).get(actor).unwrap().secret, 3);
         assert!(matches!(sim.client(old).get(actor).unwrap().secret, 1 | 2));
-        assert_eq!(numbers(sim.server(), actor), []);
+        assert!(numbers(sim.server(), actor).is_empty());
         logs.assert_once(&["Probe::ask", "does not own"]);
         assert_eq!(sim.disconnect_reason(old), None);
         sim.assert_converged();
