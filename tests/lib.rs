@@ -69,6 +69,10 @@ mod login {}
 mod properties {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/replays.md")]
+mod replays {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/rpcs.md")]
 mod rpcs {}
 

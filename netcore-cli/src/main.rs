@@ -2,6 +2,9 @@
 
 mod directory;
 mod find;
+mod progress;
+mod replay;
+mod schema;
 mod table;
 
 use std::io::{self, ErrorKind};
@@ -28,27 +31,38 @@ enum Command {
     Directory(directory::Arguments),
     /// List the sessions on the local network, or in a directory
     Find(find::Arguments),
+    /// Look into a replay file
+    #[command(subcommand)]
+    Replay(replay::Command),
+    /// Work with exported schemas
+    #[command(subcommand)]
+    Schema(schema::Command),
 }
 
 fn main() -> ExitCode {
     let Arguments { json, command } = Arguments::parse();
+    // To `schema diff`, as to `diff`, 1 is an answer.
+    let failure = if matches!(command, Command::Schema(_)) { 2 } else { 1 };
     match run(command, json) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(status) => status,
         // The reader has what it wanted, as `head` does.
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
         }
         Err(error) => {
             eprintln!("error: {error}");
-            ExitCode::FAILURE
+            ExitCode::from(failure)
         }
     }
 }
 
-fn run(command: Command, json: bool) -> Result {
+fn run(command: Command, json: bool) -> Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     match command {
-        Command::Directory(arguments) => runtime.block_on(directory::run(arguments, json)),
-        Command::Find(arguments) => runtime.block_on(find::run(arguments, json)),
+        Command::Directory(arguments) => runtime.block_on(directory::run(arguments, json))?,
+        Command::Find(arguments) => runtime.block_on(find::run(arguments, json))?,
+        Command::Replay(command) => replay::run(command, json)?,
+        Command::Schema(command) => return schema::run(command, json),
     }
+    Ok(ExitCode::SUCCESS)
 }

@@ -45,6 +45,8 @@
 //! `quic`, on by default, is the built-in transport with its tokio thread. Without it there are
 //! still [`sim`], standalone games, and instances over a [`transport::Transport`] of your own.
 //!
+//! `replay`, on by default, is the module of that name: replays and exported schemas.
+//!
 //! `lan`, on by default, and `directory` are the backends of [`session`] for a local network and for
 //! the internet.
 //!
@@ -67,6 +69,8 @@ mod map;
 mod movement;
 mod player;
 pub mod prelude;
+#[cfg(feature = "replay")]
+pub mod replay;
 mod sealed;
 pub mod session;
 pub mod sim;

@@ -8,6 +8,7 @@ mod loopback;
 mod macros;
 mod memory;
 mod peers;
+mod replay;
 mod scaling;
 mod threads;
 pub(crate) mod workloads;
@@ -38,6 +39,8 @@ pub(crate) enum Measure {
     Loopback,
     /// `swarm` with 256 clients, on one thread and on two.
     Threads,
+    /// Recording an hour, and seeking in it.
+    Replay,
     /// The build time of the macros, against serde's.
     Macros,
 }
@@ -58,6 +61,7 @@ impl Measure {
             Self::Capacity => capacity::measure(settings),
             Self::Loopback => loopback::measure(settings),
             Self::Threads => threads::measure(settings),
+            Self::Replay => replay::measure(settings),
             Self::Macros => macros::measure(settings),
         }
     }

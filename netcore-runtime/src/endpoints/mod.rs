@@ -14,6 +14,8 @@ mod held_calls;
 mod host;
 pub mod inspection;
 mod map;
+mod outline;
+mod projector;
 mod scene;
 mod server;
 mod session;
@@ -21,12 +23,14 @@ mod setup;
 mod stats;
 mod uplink;
 
-pub use crate::replication::Outlet;
+pub use crate::replication::{LevelOutline, MapOutline, News, Outlet, Take};
 pub use applicant::{Applicant, ApplicantId};
 pub use client::Client;
 pub use framework::{Framework, Verdict};
 pub use map::{Loading, MapSetup, Phase};
-pub use server::Server;
+pub use outline::{GameOutline, TypeOutline};
+pub use projector::Projector;
+pub use server::{Appetite, Server, Sink, attach_sink};
 pub use setup::Setup;
 pub use stats::{ConnectionStats, FieldStats, RpcStats, Stats, TypeStats};
 

@@ -1,12 +1,14 @@
 //! The authority, with any number of clients. A standalone game is a server that nobody joins.
 
 mod inspection;
+mod taps;
 mod travel;
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+pub use self::taps::{Appetite, Sink, attach_sink};
 use super::closing::{Closing, Ending};
 use super::host::Host;
 use super::inspection::{SendStep, Stopwatch};
@@ -155,6 +157,7 @@ impl Server {
         if self.host.has_travellers {
             self.hold_calls_for_travellers();
         }
+        let is_recording = self.ready_taps();
         let Host { world, replicator, .. } = &mut self.host;
         #[cfg(feature = "rayon")]
         replicator.take_news_together(self.sessions.values_mut().filter_map(Session::playing));
@@ -190,7 +193,10 @@ impl Server {
         for session in self.sessions.values() {
             world.warn_of_unsent_calls(session.connection.unreliable.dropped);
         }
-        replicator.finish(world);
+        if is_recording {
+            self.feed_taps();
+        }
+        self.host.replicator.finish(&mut self.host.world);
 
         // Kicks and notices wait until here, so that the calls that were made before still leave.
         self.give_notices(now);

@@ -17,6 +17,8 @@ pub(crate) use client::Mirroring;
 pub use convergence::Divergence;
 pub(crate) use convergence::compare;
 pub(crate) use fingerprint::level_fingerprint;
+pub(crate) use server::Tap;
 pub(crate) use server::{Costs, Counts, Peer, Recipient, Replicator};
 pub use server::{Explanation, FieldExplanation, Outlet};
+pub use server::{LevelOutline, MapOutline, News, Take};
 pub(crate) use tick::Tick;

@@ -3,6 +3,7 @@
 mod bits;
 mod containers;
 mod decoder;
+mod described;
 mod encoder;
 mod error;
 mod format;
@@ -25,6 +26,7 @@ mod wire_type;
 
 pub(crate) use bits::{BitReader, BitWriter, Bits, ones, small_len, width_of};
 pub use decoder::Decoder;
+pub use described::{join_id, split_id};
 pub use encoder::Encoder;
 pub use error::{DecodeError, EncodeError};
 pub use format::Format;

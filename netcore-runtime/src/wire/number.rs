@@ -17,6 +17,11 @@ pub struct Integer {
 }
 
 impl Integer {
+    /// Whether it can be below zero.
+    pub fn is_signed(&self) -> bool {
+        self.min < 0
+    }
+
     /// For a type whose values span `min..=max`.
     #[inline(always)]
     pub(crate) fn new(min: i128, max: i128, format: &Format) -> Self {
@@ -151,6 +156,16 @@ fn value_of_step(steps: i64, step: Step) -> f64 {
 }
 
 impl Float {
+    /// Whether it is an `f32`.
+    pub fn is_single(&self) -> bool {
+        self.exact == Lane::Single
+    }
+
+    /// How many steps of its precision make one.
+    pub fn steps_per_unit(&self) -> Option<f64> {
+        self.step.map(|step| step.per_unit)
+    }
+
     #[inline]
     pub(crate) fn new(exact: Lane, format: &Format) -> Self {
         // The ends are rounded as the values are, so that a value at an end is inside.

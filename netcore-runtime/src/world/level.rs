@@ -3,9 +3,12 @@
 //! A server builds all its levels before anything else, so each has a run of fresh slots. A client
 //! is told the first id of the run.
 
+mod casting;
+
 use std::any::TypeId;
 use std::sync::Arc;
 
+pub use self::casting::{Cast, Identity};
 use super::{Actor, ActorSettings, LevelIndex, Origin, Spawn, World};
 use crate::schema::TypeKind;
 use crate::wire::{NetId, NetRef, Slot};
@@ -50,6 +53,8 @@ pub struct LevelBuilder<'w> {
     shared: Option<(LevelIndex, NetId)>,
     next_slot: u32,
     placed: Vec<Slot>,
+    /// In a replay, the ids that the actors had.
+    cast: Option<&'w mut Cast>,
 }
 
 impl LevelBuilder<'_> {
@@ -73,6 +78,11 @@ impl LevelBuilder<'_> {
         let statics = world.static_subobjects(class);
         let first = self.next_slot;
         self.next_slot = first.saturating_add(1 + statics.declared.len() as u32);
+        if let Some(cast) = self.cast.as_mut().filter(|_| settings.net_load_on_client) {
+            let (id, slot) = cast.place(world, (class, Box::new(actor), settings), level);
+            self.placed.extend(slot);
+            return id.cast();
+        }
         let id = base.in_slot(Slot(first));
         if world.is_server() || settings.net_load_on_client {
             let origin = if settings.net_load_on_client { Origin::Placed } else { Origin::Spawned };
@@ -127,6 +137,7 @@ impl World {
             shared: Some((level, first)),
             next_slot: first.slot().0,
             placed: Vec::new(),
+            cast: None,
         };
         build(&mut builder);
         builder.placed
@@ -139,6 +150,7 @@ impl World {
             shared: None,
             next_slot: 0,
             placed: Vec::new(),
+            cast: None,
         });
     }
 }

@@ -15,7 +15,7 @@ pub struct StaticSubobjects {
 }
 
 pub(super) struct Declared {
-    type_id: TypeId,
+    pub(super) type_id: TypeId,
     name: &'static str,
     value: Stored,
     parent: Option<usize>,

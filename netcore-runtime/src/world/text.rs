@@ -1,7 +1,7 @@
 //! Text from another machine, made safe to show.
 
 /// Whether a character commands a terminal, or reorders or breaks a line.
-pub(crate) fn is_command(char: char) -> bool {
+pub fn is_command(char: char) -> bool {
     char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -3,6 +3,8 @@
 //! A client pings its server through a subobject of its controller. Times are seconds of game time:
 //! *local* ones are this world's `elapsed`, and an *offset* leads from those to the server's.
 
+#[cfg(feature = "replay")]
+mod dictated;
 mod exchange;
 mod soundings;
 mod steered;
@@ -86,6 +88,9 @@ pub(crate) struct Clock {
 
 /// A resource that asks for more frequent pings, to follow the link's jitter.
 pub(crate) struct CloseWatch;
+
+/// A resource that says that a replay's time is jumping, so that nothing before it counts.
+pub(crate) struct Jumping;
 
 impl Clock {
     pub(crate) fn of(world: &World) -> Option<&Self> {

@@ -99,7 +99,7 @@ fn record<T: Replicate, V: NetValue + Interpolate>(
 fn play<T: Replicate, V: Interpolate>(world: &mut World, field: Reach<T, V>, dt: Duration) {
     let view = View::update(world);
     for id in world.refs::<T>() {
-        // A torn-off actor is this client's own, and a replay has no clock.
+        // A torn-off actor is this client's own, and there may be no clock.
         let role = world.role(id);
         let view = view.as_ref().filter(|_| role != NetRole::Authority);
         let Some(mut object) = world.get_mut(id) else { continue };

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use crate::clock::{Clock, Steered, local_time};
+use crate::clock::{Clock, Jumping, Steered, local_time};
 use crate::{NetValue, World};
 
 /// Serves until the server has told its own.
@@ -69,7 +69,8 @@ impl View {
 
     /// Brings the view up to this frame. `None` without the server's clock.
     pub(super) fn update(world: &mut World) -> Option<Self> {
-        let Clock { server, soundings, generation } = Clock::of(world)?;
+        let Clock { server, soundings, generation } =
+            Clock::of(world).filter(|_| world.resource::<Jumping>().is_none())?;
         let (local, tuning) = (local_time(world), Tuning::of(world));
         let now = server.at(local);
         let server_frame = soundings.server_frame().unwrap_or(ASSUMED_FRAME).min(LONGEST_FRAME);

@@ -197,7 +197,7 @@ impl Mirroring {
         self.leaving.clear();
     }
 
-    fn forget_family(&mut self, world: &World, slot: Slot) {
+    pub(super) fn forget_family(&mut self, world: &World, slot: Slot) {
         for member in world.family(slot).filter(|&member| !world.is_original(member)) {
             self.replicas.set(member, Replica::default());
             let watched = world

@@ -277,7 +277,7 @@ impl Mirroring {
             world.set_standing(copy, standing.owned, standing.autonomous, standing.player);
     }
 
-    fn apply_links(&mut self, world: &mut World, actor: Slot, links: Option<Links>) {
+    pub(super) fn apply_links(&mut self, world: &mut World, actor: Slot, links: Option<Links>) {
         if let Some(links) = links {
             self.note_before(world, actor);
             self.replicas[actor].is_changed |=

@@ -11,6 +11,7 @@ mod carried;
 mod entries;
 mod fields;
 mod held;
+mod projection;
 mod replica;
 mod watches;
 

@@ -34,5 +34,5 @@ pub(crate) use costs::{Costs, Counts};
 pub(super) use explain::{Expectation, explain_condition};
 pub use explain::{Explanation, FieldExplanation};
 pub(crate) use peer::Peer;
-pub use replicator::Outlet;
-pub(crate) use replicator::{Recipient, Replicator};
+pub use replicator::{LevelOutline, MapOutline, News, Outlet, Take};
+pub(crate) use replicator::{Recipient, Replicator, Tap};

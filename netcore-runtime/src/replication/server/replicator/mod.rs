@@ -9,12 +9,15 @@
 
 mod delivery;
 mod intake;
+mod tap;
 #[cfg(feature = "rayon")]
 mod threads;
 mod writing;
 
 use std::time::Duration;
 
+pub(crate) use self::tap::Tap;
+pub use self::tap::{LevelOutline, MapOutline, News, Take};
 pub use self::writing::Outlet;
 pub(crate) use self::writing::Recipient;
 use self::writing::Writers;

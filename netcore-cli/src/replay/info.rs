@@ -1,0 +1,147 @@
+//! `netcore replay info`
+
+use std::collections::BTreeMap;
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use netcore::replay::{EventKind, Replay, ReplayError};
+use serde_json::{Value, json};
+
+use super::in_file;
+use crate::progress::Progress;
+use crate::{Result, table};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// The replay
+    file: PathBuf,
+}
+
+#[derive(Default)]
+struct Counts {
+    spawns: u64,
+    changes: u64,
+    calls: u64,
+    bytes: u64,
+}
+
+#[derive(Default)]
+struct Survey {
+    frames: u64,
+    /// Places where the recorder fell behind.
+    gaps: u64,
+    types: BTreeMap<String, Counts>,
+}
+
+impl Survey {
+    fn of(replay: &mut Replay) -> std::result::Result<Self, ReplayError> {
+        let (mut survey, duration) = (Self::default(), replay.duration());
+        let mut checking = Progress::new("Checking");
+        replay.verify(|done| checking.show(done, duration))?;
+        drop(checking);
+
+        let (mut reading, mut snapshots) = (Progress::new("Reading"), 0_u64);
+        let names = replay.schema().type_names();
+        survey.types.extend(names.map(|name| (name.to_owned(), Counts::default())));
+        while let Some(frame) = replay.next_frame()? {
+            survey.frames += 1;
+            snapshots += u64::from(frame.is_snapshot());
+            for event in frame.events() {
+                let Some(counts) = survey.types.get_mut(event.type_name) else { continue };
+                counts.bytes += event.bytes as u64;
+                match event.kind {
+                    EventKind::Spawned { .. } => counts.spawns += 1,
+                    EventKind::Changed { .. } => counts.changes += 1,
+                    EventKind::Called { .. } => counts.calls += 1,
+                    _ => {}
+                }
+            }
+            reading.show(frame.time(), duration);
+        }
+        survey.gaps = snapshots.saturating_sub(replay.maps().len() as u64);
+        survey.types.retain(|_, counts| counts.bytes > 0);
+        Ok(survey)
+    }
+
+    /// The largest first.
+    fn types(&self) -> Vec<(&String, &Counts)> {
+        let mut types: Vec<_> = self.types.iter().collect();
+        types.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.bytes));
+        types
+    }
+}
+
+pub(crate) fn run(Arguments { file }: &Arguments, json: bool) -> Result {
+    let mut replay = Replay::open(file).map_err(in_file(file))?;
+    let survey = Survey::of(&mut replay).map_err(in_file(file))?;
+    let out = &mut stdout().lock();
+    if json {
+        Ok(writeln!(out, "{}", as_json(&replay, &survey))?)
+    } else {
+        print(out, &replay, &survey)
+    }
+}
+
+fn as_json(replay: &Replay, survey: &Survey) -> Value {
+    let maps =
+        replay.maps().iter().map(|it| json!({ "name": it.name, "time": it.time.as_secs_f64() }));
+    let types = survey.types().into_iter().map(|(name, Counts { spawns, changes, calls, bytes })| {
+        json!({ "name": name, "spawns": spawns, "changes": changes, "calls": calls, "bytes": bytes })
+    });
+    json!({
+        "game": replay.schema().game(),
+        "game_version": replay.schema().game_version(),
+        "format_version": replay.format_version(),
+        "recorded_at": since_1970(replay).map(|time| time.as_secs()),
+        "duration": replay.duration().as_secs_f64(),
+        "frames": survey.frames,
+        "gaps": survey.gaps,
+        "complete": replay.is_complete(),
+        "bytes": replay.file_bytes(),
+        "maps": maps.collect::<Value>(),
+        "types": types.collect::<Value>(),
+    })
+}
+
+fn since_1970(replay: &Replay) -> Option<Duration> {
+    replay.recorded_at()?.duration_since(SystemTime::UNIX_EPOCH).ok()
+}
+
+/// `1:02:03.4`
+fn clock(time: Duration) -> String {
+    let (seconds, tenths) = (time.as_secs(), time.subsec_millis() / 100);
+    format!("{}:{:02}:{:02}.{tenths}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
+
+fn print(out: &mut impl Write, replay: &Replay, survey: &Survey) -> Result {
+    /// Later years have no RFC 3339 form.
+    const YEAR_10000: Duration = Duration::from_secs(253_402_300_800);
+    let schema = replay.schema();
+    writeln!(
+        out,
+        "Game      {}",
+        format!("{} {}", schema.game(), schema.game_version()).trim_end()
+    )?;
+    if let Some(time) = since_1970(replay).filter(|&time| time < YEAR_10000) {
+        let date = humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + time);
+        writeln!(out, "Recorded  {date}")?;
+    }
+    let cut = if replay.is_complete() { "" } else { ", then cut off" };
+    writeln!(out, "Length    {}, {} frames{cut}", clock(replay.duration()), survey.frames)?;
+    if survey.gaps > 0 {
+        writeln!(out, "Gaps      {}, where the recorder fell behind", survey.gaps)?;
+    }
+    writeln!(out, "File      {} bytes, format {}", replay.file_bytes(), replay.format_version())?;
+    for map in replay.maps().iter().filter(|map| !map.name.is_empty()) {
+        writeln!(out, "Map       {} from {}", map.name, clock(map.time))?;
+    }
+    let row = |(name, it): (&String, &Counts)| {
+        let [spawns, changes, calls, bytes] =
+            [it.spawns, it.changes, it.calls, it.bytes].map(|count| count.to_string());
+        [name.clone(), spawns, changes, calls, bytes]
+    };
+    let rows: Vec<_> = survey.types().into_iter().map(row).collect();
+    writeln!(out)?;
+    Ok(table::write(out, ["TYPE", "SPAWNS", "CHANGES", "CALLS", "UNCOMPRESSED BYTES"], &rows)?)
+}

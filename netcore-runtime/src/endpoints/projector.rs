@@ -1,0 +1,142 @@
+//! A client's world that a replay fills, in place of a server.
+//!
+//! Types, fields and RPCs are places in this game's schema. Game code hears of spawns, ties and
+//! values at [`Projector::announce`], which must come before any call, removal or update.
+
+use std::time::Duration;
+
+use super::map::Loading;
+use super::scene::Scene;
+use super::setup::Setup;
+use crate::replication::Mirroring;
+use crate::wire::{Encoder, NetId, Slot};
+use crate::world::{
+    Cast, Change, Identity, Inheritance, LevelIndex, NetMode, Removal, Ties, World,
+};
+
+/// A world with no player and no connection.
+pub struct Projector {
+    setup: Setup,
+    world: World,
+    scene: Scene,
+    mirroring: Mirroring,
+    marks: Vec<(Slot, u64)>,
+}
+
+impl Projector {
+    /// It is in no map yet.
+    pub fn new(setup: Setup) -> Self {
+        let world = setup.new_world(NetMode::Client, Inheritance::default());
+        let (scene, mirroring, marks) = Default::default();
+        Self { setup, world, scene, mirroring, marks }
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, to change.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Ends the map but for the `carried` actors, and says whether the game has the next one.
+    pub fn head_for(&mut self, map: &str, carried: &[NetId]) -> bool {
+        let Self { setup, world, scene, .. } = self;
+        match carried {
+            [] => scene.leave(setup, world),
+            _ => scene.leave_seamlessly(setup, world, carried),
+        }
+        scene.head_for(setup, world, map);
+        self.mirroring = Mirroring::carrying(world);
+        setup.has_map(map)
+    }
+
+    /// Asks the game to load the map, and opens that if it is done. Its levels are yet to be built.
+    pub fn load(&mut self, map: &str) -> Loading {
+        let loading = self.scene.load(&self.setup, &mut self.world);
+        if loading == Loading::Done {
+            self.scene.open(&self.setup, &mut self.world, map);
+        }
+        loading
+    }
+
+    /// The names of the map's levels.
+    pub fn levels(&self) -> Vec<String> {
+        self.world.catalog.levels.iter().map(|level| level.name.clone()).collect()
+    }
+
+    /// Builds some of the actors of one of [`Projector::levels`].
+    pub fn build_level(&mut self, level: usize, first: NetId, cast: &mut Cast) {
+        let actors = self.world.cast_level((LevelIndex(level as u16), first), cast);
+        self.mirroring.adopt_level(&mut self.world, &actors);
+    }
+
+    /// Runs the map's `on_start`.
+    pub fn start(&mut self) {
+        self.scene.run_start_hooks(&self.setup, &mut self.world);
+    }
+
+    /// Adds an actor with its static subobjects. False if it cannot be added.
+    pub fn add_actor(&mut self, actor: &Identity) -> bool {
+        self.mirroring.project_actor(&mut self.world, actor).is_some()
+    }
+
+    /// Adds a dynamic subobject. False if it cannot be added.
+    pub fn add_subobject(&mut self, id: NetId, class: usize, parent: NetId) -> bool {
+        self.mirroring.project_part(&mut self.world, (id, class), parent).is_some()
+    }
+
+    /// Sets an actor's ties.
+    pub fn tie(&mut self, actor: NetId, ties: Ties) {
+        self.mirroring.project_links(&mut self.world, actor, ties.links());
+    }
+
+    /// Sets the field at an id, a type and an index. False if the value is refused.
+    pub fn set(
+        &mut self,
+        field: (NetId, usize, usize),
+        encode: impl FnOnce(&mut Encoder) -> bool,
+    ) -> bool {
+        self.mirroring.project_field(&mut self.world, field, encode)
+    }
+
+    /// Runs the notifies, `begin_play` and the callbacks for owners.
+    pub fn announce(&mut self) {
+        self.mirroring.announce_updates(&mut self.world);
+    }
+
+    /// Runs the multicast at an id, a type and an index. False if the arguments are refused.
+    pub fn call(
+        &mut self,
+        rpc: (NetId, usize, usize),
+        encode: impl FnOnce(&mut Encoder) -> bool,
+    ) -> bool {
+        self.mirroring.project_call(&mut self.world, rpc, encode)
+    }
+
+    /// The object, if it is there, and the subobjects below it.
+    pub fn family(&self, object: NetId) -> impl Iterator<Item = NetId> {
+        let members = self.world.objects.find(object).map(|slot| self.world.family(slot));
+        members.into_iter().flatten().map(|member| self.world.objects[member].id)
+    }
+
+    /// Ends an object, or hands it to this machine.
+    pub fn remove(&mut self, object: NetId, why: Removal) {
+        self.mirroring.project_removal(&mut self.world, object, why);
+    }
+
+    /// Runs the systems, and ticks the actors. Their calls to a server go nowhere.
+    pub fn update(&mut self, dt: Duration) {
+        let Self { setup, world, scene, marks, .. } = self;
+        scene.update(setup, world, dt);
+        world.outbox.get_mut().clear();
+        world.marks.drain_into(marks);
+        for (slot, _) in marks.drain(..) {
+            if world.is_original(slot) {
+                world.feed.push(Change::Changed(world.objects[slot].id));
+            }
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Puts a replay's objects and values into a world as updates would, so that game code is told of
+//! them in the same way. What does not fit the world is ignored.
+
+use super::Mirroring;
+use super::fields::Reading;
+use crate::replication::Tick;
+use crate::replication::record::{self, COLLECTION_ORDER};
+use crate::schema::{RpcKind, Storage, TypeIndex};
+use crate::wire::{Decoder, Encoder, NetId, Slot};
+use crate::world::{EndPlay, Identity, Links, Removal, World};
+
+fn find_copy(world: &World, id: NetId) -> Option<Slot> {
+    world.objects.find(id).filter(|&slot| !world.is_original(slot))
+}
+
+fn find_of_class(world: &World, id: NetId, class: usize) -> Option<Slot> {
+    find_copy(world, id).filter(|&slot| world.objects[slot].class.index() == class)
+}
+
+impl Mirroring {
+    pub(crate) fn project_actor(&mut self, world: &mut World, actor: &Identity) -> Option<()> {
+        let actor = world.cast_actor(actor)?;
+        world.family(actor).for_each(|member| self.add_replica(world, member));
+        self.note_member(world, actor);
+        self.replicas[actor].has_news_of_parts = true;
+        Some(())
+    }
+
+    pub(crate) fn project_part(
+        &mut self,
+        world: &mut World,
+        (id, class): (NetId, usize),
+        parent: NetId,
+    ) -> Option<()> {
+        world.schema().types().get(class)?;
+        let (parent, class) = (find_copy(world, parent)?, TypeIndex(class as u16));
+        let part = world.insert_part_copy(parent, id, class).ok()?;
+        self.add_replica(world, part);
+        self.note_member(world, part);
+        Some(())
+    }
+
+    fn note_member(&mut self, world: &World, member: Slot) {
+        let actor = world.objects[member].actor;
+        self.note_update(actor);
+        self.replicas[actor].has_news_of_parts |= member != actor;
+    }
+
+    pub(crate) fn project_links(&mut self, world: &mut World, actor: NetId, links: Links) {
+        if let Some(actor) = find_copy(world, actor).filter(|&it| world.objects[it].actor == it) {
+            self.apply_links(world, actor, Some(links));
+        }
+    }
+
+    /// False if `encode` fails, or the field's type refuses what it wrote.
+    pub(crate) fn project_field(
+        &mut self,
+        world: &mut World,
+        (id, class, index): (NetId, usize, usize),
+        encode: impl FnOnce(&mut Encoder) -> bool,
+    ) -> bool {
+        let Some(slot) = find_of_class(world, id, class) else { return true };
+        let (catalog, mut is_written) = (world.catalog.clone(), false);
+        let info = &catalog.schema.types()[class];
+        if self.encoders[1].run(|out| is_written = encode(out)).is_err() || !is_written {
+            return false;
+        }
+        let (mut bits, value) = (std::mem::take(&mut self.bits), &self.encoders[1].bits);
+        bits.clear();
+        if let Storage::Collection(..) = info.fields[index].storage {
+            bits.write_bit(false);
+            bits.write_small(value.len() as u32, COLLECTION_ORDER);
+        }
+        bits.append(value);
+
+        self.note_member(world, slot);
+        self.field_set.clear();
+        self.field_set.push(index);
+        let (copy, tick) = (Some(world.objects.place(slot)), Tick::NEVER);
+        let reading = Reading { tick, had: tick, is_whole: true, marks_initial: false };
+        let read = self.read_listed_fields(world, info, copy, reading, &mut bits.reader());
+        self.watched.clear();
+        self.bits = bits;
+        read.is_ok()
+    }
+
+    /// Runs a multicast. False if `encode` fails, or an argument's type refuses what it wrote.
+    pub(crate) fn project_call(
+        &mut self,
+        world: &mut World,
+        (id, class, rpc): (NetId, usize, usize),
+        encode: impl FnOnce(&mut Encoder) -> bool,
+    ) -> bool {
+        let Some(slot) = find_of_class(world, id, class) else { return true };
+        let (out, mut is_written) = (&mut self.encoders[1], false);
+        world.type_at(slot).rpcs[rpc].kind() == RpcKind::Multicast
+            && out.run(|out| is_written = encode(out)).is_ok()
+            && is_written
+            && world.receive_rpc(slot, rpc, &mut Decoder::new(out.bits.reader()), None).is_ok()
+    }
+
+    /// No update may be waiting to be announced. It also ends an actor that was torn off.
+    pub(crate) fn project_removal(&mut self, world: &mut World, id: NetId, why: Removal) {
+        let Some(slot) = world.objects.find(id) else { return };
+        let is_actor = world.objects[slot].actor == slot;
+        if why == Removal::TornOff && is_actor && !world.is_original(slot) {
+            self.replicas[slot].removal = Some(record::Removal::TornOff);
+            self.leaving.push(slot);
+            self.announce_removals(world);
+        } else if !world.objects.details(slot).is_static {
+            self.forget_family(world, slot);
+            let is_destroyed = why == Removal::Destroyed;
+            let why = if is_destroyed { EndPlay::Destroyed } else { EndPlay::NoLongerRelevant };
+            world.end_when_free(slot, why);
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Copies what a replay may see of one send out of the shadows.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{News, Take};
+use crate::interest::{Audience, INITIAL, is_public};
+use crate::replication::Tick;
+use crate::replication::server::shadow::{Shadow, Shadows};
+use crate::schema::Storage;
+use crate::wire::{BitWriter, NetId, Slot};
+use crate::world::{Outbox, OutgoingCall, Recipients, Removal, Ties, Touch, World};
+
+/// An object that the replay has.
+#[derive(Default)]
+pub(super) struct Known {
+    /// It gets changes. Otherwise it is frozen, or was only built with its level or its actor.
+    pub(super) is_live: bool,
+    parts: Vec<NetId>,
+}
+
+pub(super) struct Taking<'a> {
+    world: &'a World,
+    shadows: &'a Shadows,
+    tick: Tick,
+    audience: Audience,
+    known: &'a mut FxHashMap<NetId, Known>,
+    bits: &'a mut BitWriter,
+    take: Take,
+    /// They go last, so that their calls still find them.
+    leaving: Vec<(NetId, Removal)>,
+}
+
+impl<'a> Taking<'a> {
+    pub(super) fn new(
+        (world, shadows, tick): (&'a World, &'a Shadows, Tick),
+        known: &'a mut FxHashMap<NetId, Known>,
+        bits: &'a mut BitWriter,
+        take: Take,
+    ) -> Self {
+        let mut audience = Audience::default();
+        audience.replay = true;
+        Self { world, shadows, tick, audience, known, bits, take, leaving: Vec::new() }
+    }
+
+    /// Decides anew whether the replay has the actor, and gets its changes.
+    pub(super) fn review(&mut self, actor: Slot) {
+        let (world, shadows) = (self.world, self.shadows);
+        let Some(shadow) = shadows.get(actor).filter(|shadow| shadow.created != Tick::NEVER) else {
+            return;
+        };
+        if world.objects.details(actor).torn_off {
+            return;
+        }
+        let replicates = world.replicates_at(actor);
+        let is_live = replicates && is_public(world, actor);
+        if (is_live || shadow.placed) && self.introduce(shadow) {
+            let is_static = |part: &&Shadow| part.extras().is_some_and(|it| it.is_static);
+            for part in shadow.parts().iter().map(|&part| &shadows[part]).filter(is_static) {
+                self.introduce_part(shadow, part);
+            }
+        }
+        let Some(known) = self.known.get_mut(&shadow.id) else { return };
+        let was_live = std::mem::replace(&mut known.is_live, is_live);
+        if is_live {
+            self.changes(actor, !was_live);
+        } else if replicates && shadow.alive && !shadow.placed {
+            self.leaving.push((shadow.id, Removal::NoLongerRelevant));
+        }
+    }
+
+    pub(super) fn update(&mut self, actor: Slot) {
+        if self.is_live(self.shadows[actor].id) {
+            self.changes(actor, false);
+        }
+    }
+
+    fn is_live(&self, id: NetId) -> bool {
+        self.known.get(&id).is_some_and(|known| known.is_live)
+    }
+
+    /// False if the replay has the object already.
+    fn introduce(&mut self, shadow: &Shadow) -> bool {
+        if self.known.contains_key(&shadow.id) {
+            return false;
+        }
+        self.known.insert(shadow.id, Known::default());
+        let class = shadow.class.index();
+        let as_part = shadow.extras().and_then(|extras| {
+            let (parent, is_static) = (self.shadows.get(extras.parent?)?.id, extras.is_static);
+            Some(News::Subobject { class, parent, is_static })
+        });
+        self.take.news.push((shadow.id, as_part.unwrap_or(News::Actor { class })));
+        true
+    }
+
+    fn introduce_part(&mut self, actor: &Shadow, part: &Shadow) {
+        if self.introduce(part) {
+            self.known.entry(actor.id).or_default().parts.push(part.id);
+        }
+    }
+
+    fn changes(&mut self, actor: Slot, is_first: bool) {
+        let shadow = &self.shadows[actor];
+        let Some(extras) = shadow.extras() else { return self.fields(shadow, is_first) };
+        if extras.links_changed == self.tick || (is_first && extras.links_changed != Tick::NEVER) {
+            self.take.news.push((shadow.id, News::Ties(Box::new(Ties::of(extras.links)))));
+        }
+        self.fields(shadow, is_first);
+        for &part in &extras.parts {
+            self.part(actor, part, is_first);
+        }
+        if is_first || extras.parts_changed == self.tick {
+            let (shadows, known) = (self.shadows, &self.known[&shadow.id]);
+            let is_listed =
+                |id: &NetId| extras.parts.contains(&id.slot()) && shadows[id.slot()].id == *id;
+            let gone = known.parts.iter().filter(|id| !is_listed(id));
+            self.leaving.extend(gone.map(|&id| (id, Removal::Destroyed)));
+            let parts = &mut self.known.entry(shadow.id).or_default().parts;
+            parts.retain(is_listed);
+        }
+    }
+
+    fn part(&mut self, actor: Slot, part: Slot, is_actor_first: bool) {
+        let (shadows, audience) = (self.shadows, &self.audience);
+        let shadow = &shadows[part];
+        let lineage = || {
+            let above = std::iter::successors(shadow.extras(), |it| shadows[it.parent?].extras());
+            above.take_while(|extras| extras.parent.is_some())
+        };
+        let is_visible = shadow.created != Tick::NEVER
+            && lineage().all(|extras| audience.gets_part(extras.cond, &extras.groups));
+        let is_initial = lineage().any(|extras| INITIAL.contains(extras.cond));
+        if is_visible {
+            self.introduce_part(&shadows[actor], shadow);
+        }
+        let Some(known) = self.known.get_mut(&shadow.id) else { return };
+        let is_first = !std::mem::replace(&mut known.is_live, is_visible) || is_actor_first;
+        if is_visible && (is_first || !is_initial) {
+            self.fields(shadow, is_first);
+        } else if !is_visible && !shadow.extras().is_some_and(|extras| extras.is_static) {
+            self.leaving.push((shadow.id, Removal::Destroyed));
+            self.known.entry(shadows[actor].id).or_default().parts.retain(|&id| id != shadow.id);
+        }
+    }
+
+    fn fields(&mut self, shadow: &Shadow, is_first: bool) {
+        let (info, stored) = (&self.world.schema()[shadow.class], self.shadows.fields(shadow));
+        let visible = self.audience.meets(&[]) | INITIAL.when(is_first);
+        let conds = shadow.extras().map_or(&[][..], |extras| &extras.conds);
+        for (index, (field, &changed)) in info.fields.iter().zip(stored.changed).enumerate() {
+            let (cond, switched) = conds.get(index).copied().unwrap_or((field.cond, Tick::NEVER));
+            let is_news = is_first || changed == self.tick || switched == self.tick;
+            if !is_news || changed == Tick::NEVER || !visible.contains(cond) {
+                continue;
+            }
+            self.bits.clear();
+            match &field.storage {
+                Storage::Lanes(at) => {
+                    let lanes = info.lanes[at.clone()].iter().zip(&stored.lanes[at.clone()]);
+                    lanes.for_each(|(lane, &value)| lane.write(value, self.bits));
+                }
+                Storage::Blob(at) => self.bits.append_bits(&stored.blobs[*at]),
+                Storage::Collection(at, _) => stored.collections[*at].mirror.write_whole(self.bits),
+            }
+            let (class, value) = (shadow.class.index(), self.keep_bits());
+            self.take.news.push((shadow.id, News::Field { class, index, value }));
+        }
+    }
+
+    fn keep_bits(&mut self) -> Range<usize> {
+        let start = self.take.values.len();
+        self.take.values.extend_from_slice(self.bits.as_bytes());
+        start..self.take.values.len()
+    }
+
+    /// Keeps a multicast that is for everyone.
+    pub(super) fn call(&mut self, call: &OutgoingCall, outbox: &Outbox) {
+        let (world, shadows, target) = (self.world, self.shadows, call.target.slot());
+        let actor = world.objects[target].actor;
+        if call.recipients != Recipients::Everyone(None)
+            || !self.is_live(world.objects[actor].id)
+            || !self.audience.gets(world, target)
+        {
+            return;
+        }
+        // A subobject that went in this frame has a last state, and perhaps never had another.
+        let is_removed = |part: &Slot| *part != actor && !shadows[actor].parts().contains(part);
+        let removed: Vec<Slot> = world.lineage(target).filter(is_removed).collect();
+        for shadow in removed.into_iter().rev().filter_map(|part| shadows.get(part)) {
+            let is_first = self.introduce(shadow);
+            self.fields(shadow, is_first);
+            self.leaving.push((shadow.id, Removal::Destroyed));
+        }
+        if self.known.contains_key(&call.target) {
+            self.bits.clear();
+            self.bits.append_range(&outbox.arguments, call.arguments.clone());
+            let (class, arguments) = (call.class.index(), self.keep_bits());
+            self.take.news.push((call.target, News::Call { class, index: call.rpc, arguments }));
+        }
+    }
+
+    pub(super) fn end(&mut self, actor: Slot, touch: Touch) {
+        if touch.has(Touch::TORN_OFF | Touch::DESTROYED) {
+            let why =
+                if touch.has(Touch::TORN_OFF) { Removal::TornOff } else { Removal::Destroyed };
+            self.leaving.push((self.shadows[actor].id, why));
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Take {
+        for (id, why) in self.leaving {
+            if let Some(known) = self.known.remove(&id) {
+                known.parts.iter().for_each(|part| _ = self.known.remove(part));
+                self.take.news.push((id, News::Removal(why)));
+            }
+        }
+        self.take
+    }
+}

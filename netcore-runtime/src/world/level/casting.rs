@@ -1,0 +1,117 @@
+//! Builds actors under the ids that a replay has for them. The game may have changed since, so a
+//! level's actors and an actor's static subobjects are matched by type, in their order.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::{LevelBuilder, Loading};
+use crate::schema::{Stored, TypeIndex, TypeKind};
+use crate::wire::{NetId, Slot};
+use crate::world::{ActorSettings, LevelIndex, Origin, World};
+
+/// An actor by its id. Types are places in the schema.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Identity {
+    /// Its id.
+    pub id: NetId,
+    /// Its type.
+    pub class: usize,
+    /// The type and id of each of its static subobjects.
+    pub statics: Vec<(usize, NetId)>,
+}
+
+/// The ids for one run of a level's builder.
+#[derive(Debug, Default)]
+pub struct Cast {
+    /// By type, each with whether to build it.
+    roles: BTreeMap<usize, VecDeque<(Identity, bool)>>,
+    builds_scenery: bool,
+    has_strangers: bool,
+}
+
+impl Cast {
+    /// With `builds_scenery`, actors that have no id here are built if they do not replicate.
+    pub fn new(roles: impl Iterator<Item = (Identity, bool)>, builds_scenery: bool) -> Self {
+        let mut cast = Self { builds_scenery, ..Self::default() };
+        roles.for_each(|role| cast.roles.entry(role.0.class).or_default().push_back(role));
+        cast
+    }
+
+    /// After the run, whether the level had just these actors.
+    pub fn fits(&self) -> bool {
+        !self.has_strangers && self.roles.values().all(VecDeque::is_empty)
+    }
+
+    /// The actor's id, and its slot if it was built.
+    pub(super) fn place(
+        &mut self,
+        world: &mut World,
+        (class, actor, settings): (TypeIndex, Stored, ActorSettings),
+        level: LevelIndex,
+    ) -> (NetId, Option<Slot>) {
+        let role = self.roles.get_mut(&class.index()).and_then(VecDeque::pop_front);
+        self.has_strangers |= role.is_none();
+        let (id, statics) = match role {
+            Some((Identity { id, statics, .. }, true)) if !world.contains(id) => {
+                (Some(id), statics)
+            }
+            Some((identity, _)) => return (identity.id, None),
+            None if self.builds_scenery && !settings.replicates => (None, Vec::new()),
+            None => return (NetId::default(), None),
+        };
+        let slot = world.insert_actor(id, class, Some(actor), Origin::Placed);
+        let details = world.objects.details_mut(slot);
+        (details.settings, details.level) = (settings, Some(level));
+        world.cast_statics(slot, &statics);
+        (world.objects[slot].id, Some(slot))
+    }
+}
+
+impl World {
+    /// As [`World::build_level`], with the ids of `cast`.
+    pub(crate) fn cast_level(
+        &mut self,
+        (level, first): (LevelIndex, NetId),
+        cast: &mut Cast,
+    ) -> Vec<Slot> {
+        self.levels.0[level.index()] = Loading::Done;
+        let build = self.catalog.levels[level.index()].build.clone();
+        let mut builder = LevelBuilder {
+            world: self,
+            shared: Some((level, first)),
+            next_slot: first.slot().0,
+            placed: Vec::new(),
+            cast: Some(cast),
+        };
+        build(&mut builder);
+        builder.placed
+    }
+
+    /// Adds the default of an actor's type, unless its id is taken.
+    pub(crate) fn cast_actor(
+        &mut self,
+        Identity { id, class, statics }: &Identity,
+    ) -> Option<Slot> {
+        let is_actor = self.schema().types().get(*class)?.kind == TypeKind::Actor;
+        if !is_actor || self.contains(*id) || self.objects.is_full() {
+            return None;
+        }
+        let slot = self.insert_actor(Some(*id), TypeIndex(*class as u16), None, Origin::Received);
+        self.cast_statics(slot, statics);
+        Some(slot)
+    }
+
+    /// A static subobject that is offered no id gets one of this machine's own.
+    fn cast_statics(&mut self, actor: Slot, offered: &[(usize, NetId)]) {
+        let statics = self.static_subobjects(self.objects[actor].class);
+        let mut ids = Vec::new();
+        for declared in &statics.declared {
+            let class = self.schema().index_by_id(declared.type_id).map(TypeIndex::index);
+            let is_free = |&&(of, id): &&(usize, NetId)| {
+                Some(of) == class && !ids.contains(&Some(id)) && !self.contains(id)
+            };
+            ids.push(offered.iter().find(is_free).map(|&(_, id)| id));
+        }
+        let mut ids = ids.into_iter();
+        self.insert_statics(actor, statics, || ids.next().flatten());
+    }
+}

@@ -1,0 +1,163 @@
+//! Every object at one moment, with its values as they are stored. The writer and the reader keep
+//! theirs by the same records.
+
+use std::collections::BTreeMap;
+
+use super::bytes::Parsed;
+use super::patch::Patch;
+use super::record::{Record, Records};
+use crate::NetId;
+use crate::replay::Ties;
+use crate::replay::error::Malformed;
+use crate::replay::schema::ExportedSchema;
+
+/// The most memory that a state, or the events of one frame, may take.
+pub(in crate::replay) const MAX_MEMORY: usize = 1 << 30;
+/// A little more than the allocator and the map spend on each object and value.
+const OVERHEAD: usize = 64;
+const ABSENT: Malformed = Malformed("a record is about an object that is not there");
+
+#[derive(Debug)]
+pub(in crate::replay) struct Entry {
+    pub(in crate::replay) class: usize,
+    pub(in crate::replay) actor: NetId,
+    pub(in crate::replay) parent: Option<NetId>,
+    pub(in crate::replay) is_static: bool,
+    /// An actor's subobjects at any depth, each after its parent and the static ones first.
+    pub(in crate::replay) parts: Vec<NetId>,
+    pub(in crate::replay) ties: Ties,
+    /// `None` for a field that the replay has not been shown.
+    pub(in crate::replay) fields: Vec<Option<Vec<u8>>>,
+}
+
+impl Entry {
+    fn memory(&self) -> usize {
+        let values: usize = self.fields.iter().flatten().map(Vec::len).sum();
+        size_of::<Self>() + (self.fields.len() + 2) * OVERHEAD + values
+    }
+}
+
+#[derive(Debug, Default)]
+pub(in crate::replay) struct State {
+    pub(in crate::replay) entries: BTreeMap<NetId, Entry>,
+    memory: usize,
+}
+
+impl State {
+    /// Returns the type of the object.
+    pub(in crate::replay) fn apply(
+        &mut self,
+        schema: &ExportedSchema,
+        id: NetId,
+        record: &Record<'_>,
+    ) -> Parsed<usize> {
+        let class = match *record {
+            Record::Actor { class } => self.add(schema, (id, class), None, false)?,
+            Record::Subobject { class, parent, is_static } => {
+                self.add(schema, (id, class), Some(parent), is_static)?
+            }
+            Record::Ties(ties) => {
+                let entry = self.entries.get_mut(&id).ok_or(ABSENT)?;
+                entry.ties = ties;
+                entry.class
+            }
+            Record::Field { index, patch } => {
+                let entry = self.entries.get_mut(&id).ok_or(ABSENT)?;
+                let field = entry.fields.get_mut(index).ok_or(Malformed("a field is unknown"))?;
+                let value = field.get_or_insert_default();
+                let before = value.len();
+                patch.apply(value)?;
+                if value.len() < before / 2 {
+                    value.shrink_to_fit();
+                }
+                self.memory = self.memory - before + value.len();
+                entry.class
+            }
+            Record::Call { index, .. } => {
+                let class = self.entries.get(&id).ok_or(ABSENT)?.class;
+                schema.types[class].multicasts.get(index).ok_or(Malformed("an RPC is unknown"))?;
+                class
+            }
+            Record::Removal(_) => self.remove(id).ok_or(ABSENT)?,
+        };
+        if self.memory > MAX_MEMORY {
+            return Err(Malformed("the state takes over 1 GiB of memory"));
+        }
+        Ok(class)
+    }
+
+    fn add(
+        &mut self,
+        schema: &ExportedSchema,
+        (id, class): (NetId, usize),
+        parent: Option<NetId>,
+        is_static: bool,
+    ) -> Parsed<usize> {
+        let layout = schema.types.get(class).filter(|it| it.is_actor() == parent.is_none());
+        let fields = layout.ok_or(Malformed("an object is of an unknown type"))?.fields.len();
+        if id == NetId::default() || self.entries.contains_key(&id) {
+            return Err(Malformed("a new object's id is taken"));
+        }
+        let actor = match parent {
+            None => id,
+            Some(parent) => {
+                let actor = self.entries.get(&parent).ok_or(ABSENT)?.actor;
+                self.entries.get_mut(&actor).ok_or(ABSENT)?.parts.push(id);
+                actor
+            }
+        };
+        let (parts, ties, fields) = (Vec::new(), Ties::default(), vec![None; fields]);
+        let entry = Entry { class, actor, parent, is_static, parts, ties, fields };
+        self.memory += entry.memory();
+        self.entries.insert(id, entry);
+        Ok(class)
+    }
+
+    fn remove(&mut self, id: NetId) -> Option<usize> {
+        let entry = self.entries.remove(&id)?;
+        let parts = entry.parts.iter().filter_map(|part| self.entries.remove(part));
+        self.memory -= entry.memory() + parts.map(|part| part.memory()).sum::<usize>();
+        if let Some(actor) = self.entries.get_mut(&entry.actor) {
+            actor.parts.retain(|&part| part != id);
+        }
+        Some(entry.class)
+    }
+
+    pub(in crate::replay) fn value(&self, id: NetId, index: usize) -> Option<&[u8]> {
+        self.entries.get(&id)?.fields.get(index)?.as_deref()
+    }
+
+    pub(in crate::replay) fn actors(&self) -> impl Iterator<Item = (NetId, &Entry)> {
+        self.entries.iter().filter(|(_, it)| it.parent.is_none()).map(|(&id, it)| (id, it))
+    }
+
+    /// An actor, and then its subobjects.
+    pub(in crate::replay) fn family<'a>(
+        &'a self,
+        (id, actor): (NetId, &'a Entry),
+    ) -> impl Iterator<Item = (NetId, &'a Entry)> + Clone {
+        let parts = actor.parts.iter().filter_map(|&id| Some((id, self.entries.get(&id)?)));
+        std::iter::once((id, actor)).chain(parts)
+    }
+
+    /// The records that lead from nothing to this state.
+    pub(in crate::replay) fn records(&self) -> Vec<u8> {
+        let (mut records, mut out) = (Records::default(), Vec::new());
+        for actor in self.actors() {
+            for (id, &Entry { class, parent, is_static, .. }) in self.family(actor) {
+                let as_part = parent.map(|parent| Record::Subobject { class, parent, is_static });
+                records.write(id, &as_part.unwrap_or(Record::Actor { class }), &mut out);
+            }
+            if actor.1.ties != Ties::default() {
+                records.write(actor.0, &Record::Ties(actor.1.ties), &mut out);
+            }
+            for (id, entry) in self.family(actor) {
+                for (index, value) in entry.fields.iter().enumerate() {
+                    let Some(patch) = value.as_deref().map(Patch::whole) else { continue };
+                    records.write(id, &Record::Field { index, patch }, &mut out);
+                }
+            }
+        }
+        out
+    }
+}

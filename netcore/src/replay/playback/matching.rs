@@ -1,0 +1,74 @@
+//! Pairs a replay's types, fields and RPCs with those of the game, by name.
+
+use netcore_runtime::endpoints::{GameOutline, TypeOutline};
+use netcore_runtime::wire::WireType;
+
+use super::skipped::{Cause, Report};
+use crate::RpcKind;
+use crate::replay::schema::{ExportedSchema, Member, TypeLayout};
+use crate::replay::value::{Live, Stored, fits, losses};
+
+/// One of the game's fields or RPCs.
+pub(super) struct Target {
+    pub(super) index: usize,
+    pub(super) of: WireType,
+}
+
+/// One of the game's types. The lists go by the replay's fields and RPCs.
+pub(super) struct Match {
+    pub(super) class: usize,
+    pub(super) fields: Vec<Option<Target>>,
+    pub(super) multicasts: Vec<Option<Target>>,
+}
+
+/// For each of the replay's types.
+pub(super) fn match_types(
+    recorded: &ExportedSchema,
+    game: &GameOutline,
+    report: &mut Report,
+) -> Vec<Option<Match>> {
+    let match_type = |old: &TypeLayout| {
+        let cause = match game.types.binary_search_by_key(&&*old.name, |new| new.name) {
+            Ok(class) if game.types[class].is_actor == old.is_actor() => {
+                return Some(match_members(old, (class, &game.types[class]), report));
+            }
+            Ok(_) => Cause::Retyped,
+            Err(_) => Cause::Gone,
+        };
+        report.note(old.name.to_string(), cause);
+        None
+    };
+    recorded.types.iter().map(match_type).collect()
+}
+
+fn match_members(
+    old: &TypeLayout,
+    (class, new): (usize, &TypeOutline),
+    report: &mut Report,
+) -> Match {
+    let mut target = |member: &Member, found: Option<(usize, &WireType)>, absent| {
+        let path = format!("{}::{}", old.name, member.name);
+        let Some((index, of)) = found else {
+            report.note(path, absent);
+            return None;
+        };
+        let (from, to) = (Stored::root(&member.of), Live::root(of));
+        if !fits(&from, &to) {
+            report.note(path, Cause::Retyped);
+            return None;
+        }
+        losses((&from, &to), &path, &mut |path, loss| report.note(path, loss.into()));
+        Some(Target { index, of: of.clone() })
+    };
+    let fields = old.fields.iter().map(|field| {
+        let index = new.fields.iter().position(|(name, _)| **name == *field.name);
+        target(field, index.map(|index| (index, &new.fields[index].1)), Cause::Gone)
+    });
+    let fields = fields.collect();
+    let multicasts = old.multicasts.iter().map(|rpc| {
+        let is_it = |it: &(&str, _, _)| *it.0 == *rpc.name && it.2 == RpcKind::Multicast;
+        let index = new.rpcs.iter().position(is_it);
+        target(rpc, index.map(|index| (index, &new.rpcs[index].1)), Cause::NoMulticast)
+    });
+    Match { class, fields, multicasts: multicasts.collect() }
+}

@@ -1,0 +1,249 @@
+//! Plays a replay into a client's world.
+
+mod jump;
+mod matching;
+mod skipped;
+mod stage;
+
+use std::fmt;
+use std::time::Duration;
+
+use netcore_runtime::endpoints::{MapOutline, Projector};
+
+use self::skipped::Report;
+pub use self::skipped::Skipped;
+use self::stage::Stage;
+use super::schema::Name;
+use super::{Replay, ReplayError};
+use crate::clock::{Clock, Jumping};
+use crate::{Game, Loading, World};
+
+const MAX_SPEED: f64 = 1000.0;
+
+/// A replay that plays in a client's world, with no player of its own.
+///
+/// Notifies, multicasts, interpolation and the server's clock work as on a client. Call
+/// [`tick`](Self::tick) once a frame, and draw [`world`](Self::world). The [module](super) has an
+/// example.
+pub struct Playback {
+    replay: Replay,
+    stage: Stage,
+    /// The map that the world is in or loads, with its place among the replay's.
+    map: Option<(usize, MapOutline)>,
+    is_loading: bool,
+    /// After an error, until the next seek.
+    is_stuck: bool,
+    time: Duration,
+    speed: f64,
+    is_paused: bool,
+}
+
+impl Playback {
+    /// Shows the first frame. `game` may have changed since the recording: see
+    /// [`skipped`](Self::skipped).
+    ///
+    /// # Errors
+    /// If the replay is of a game with another name, or as [`Playback::seek`].
+    pub fn new(game: Game, replay: Replay) -> Result<Self, ReplayError> {
+        let (setup, recorded) = (game.into_setup(), replay.schema().clone());
+        let playing = Name::new(&setup.name).to_string();
+        if playing != recorded.game() {
+            return Err(ReplayError::OtherGame { recorded: recorded.game().into(), playing });
+        }
+        let mut report = Report::default();
+        let matches = matching::match_types(&recorded, &setup.outline(), &mut report);
+        let (projector, (shown, torn_off)) = (Projector::new(setup), Default::default());
+        let stage = Stage { projector, recorded, matches, report, shown, torn_off };
+        let (map, is_loading, is_stuck, time, is_paused) = Default::default();
+        let mut playback =
+            Self { replay, stage, map, is_loading, is_stuck, time, speed: 1.0, is_paused };
+        playback.replay.rewind();
+        playback.step()?;
+        Ok(playback)
+    }
+
+    /// The world, to read and change. As on a client, changes stay here.
+    pub fn world(&mut self) -> &mut World {
+        self.stage.projector.world_mut()
+    }
+
+    /// The world, to read.
+    pub fn world_ref(&self) -> &World {
+        self.stage.projector.world()
+    }
+
+    /// The file, at the present frame.
+    pub fn replay(&self) -> &Replay {
+        &self.replay
+    }
+
+    /// What is not played as it was recorded. Most is known from the start; values that do not fit,
+    /// maps and levels are added as they are met. Each is also logged.
+    pub fn skipped(&self) -> &[Skipped] {
+        &self.stage.report.list
+    }
+
+    /// How far it has played.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// How long the replay is.
+    pub fn duration(&self) -> Duration {
+        self.replay.duration()
+    }
+
+    /// Whether there is nothing more to play from here: after the last frame, or after an error.
+    pub fn is_at_end(&self) -> bool {
+        self.is_stuck || (!self.is_loading && self.replay.next_time().is_none())
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
+    }
+
+    /// While it is paused, the world ticks with a `dt` of zero.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+    }
+
+    /// How many seconds of the replay pass in one of [`Playback::tick`].
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    /// It is 1 at first, and is held between 0 and 1,000. No call is missed at any speed.
+    pub fn set_speed(&mut self, speed: f64) {
+        self.speed = if speed > 0.0 { speed.min(MAX_SPEED) } else { 0.0 };
+    }
+
+    /// Plays the frames that fall into `dt` at the present speed, and then ticks the world once.
+    ///
+    /// # Errors
+    /// Once, as [`Playback::seek`]. It then stands still until the next seek.
+    pub fn tick(&mut self, dt: Duration) -> Result<(), ReplayError> {
+        let dt = match self.speed {
+            _ if self.is_paused => Duration::ZERO,
+            1.0 => dt,
+            speed => Duration::try_from_secs_f64(dt.as_secs_f64() * speed).unwrap_or(Duration::MAX),
+        };
+        self.play(self.time.saturating_add(dt).min(self.duration()), usize::MAX)
+    }
+
+    /// Plays one of the server's frames, even while paused. False if there is none.
+    ///
+    /// # Errors
+    /// As [`Playback::tick`].
+    pub fn step(&mut self) -> Result<bool, ReplayError> {
+        let is_at_end = self.is_at_end();
+        self.play(self.replay.next_time().unwrap_or(self.time).max(self.time), 1)?;
+        Ok(!is_at_end)
+    }
+
+    /// Jumps forward or back. Actors that are there at both times stay, and get notifies for what
+    /// differs. Others begin, or end as no longer relevant. The calls in between do not run.
+    ///
+    /// # Errors
+    /// If a block of the file is corrupt or cannot be read, or if the game fails to load a map.
+    pub fn seek(&mut self, time: Duration) -> Result<(), ReplayError> {
+        self.is_stuck = true;
+        self.replay.seek(time)?;
+        self.time = time.min(self.duration());
+        self.jump()?;
+        self.is_stuck = false;
+        Ok(())
+    }
+
+    fn play(&mut self, until: Duration, frames: usize) -> Result<(), ReplayError> {
+        let mut ticked = self.time;
+        let played =
+            if self.is_stuck { Ok(()) } else { self.play_frames(until, frames, &mut ticked) };
+        self.is_stuck |= played.is_err();
+        self.update(self.time.saturating_sub(ticked));
+        played
+    }
+
+    /// Moves `ticked` on to where the world needs no more ticking.
+    fn play_frames(
+        &mut self,
+        until: Duration,
+        frames: usize,
+        ticked: &mut Duration,
+    ) -> Result<(), ReplayError> {
+        if self.is_loading {
+            return self.jump();
+        }
+        for _ in 0..frames {
+            if self.replay.next_time().is_none_or(|next| next > until) {
+                break;
+            }
+            self.replay.next_frame()?;
+            self.time = self.time.max(self.replay.time());
+            if !self.replay.happenings().is_snapshot {
+                self.set_clock(Duration::ZERO);
+                self.stage.play(self.replay.happenings());
+                continue;
+            }
+            self.jump()?;
+            *ticked = self.time;
+            if self.is_loading {
+                return Ok(());
+            }
+            self.stage.run_calls(self.replay.happenings());
+        }
+        self.time = until;
+        Ok(())
+    }
+
+    /// Makes the world show the replay's present state, once the game has loaded its map.
+    fn jump(&mut self) -> Result<(), ReplayError> {
+        self.world().insert_resource(Jumping);
+        self.set_clock(Duration::ZERO);
+        let (stage, visit) = (&mut self.stage, self.replay.visit());
+        let map = match &mut self.map {
+            Some((present, map)) if *present == visit => map,
+            other => {
+                let map = self.replay.map_outline()?;
+                stage.head_for(&map.name, self.replay.state());
+                self.is_loading = true;
+                &mut other.insert((visit, map)).1
+            }
+        };
+        if self.is_loading {
+            match stage.projector.load(&map.name) {
+                Loading::Pending => return Ok(()),
+                Loading::Failed(cause) => {
+                    return Err(ReplayError::LoadFailed { map: map.name.clone(), cause });
+                }
+                Loading::Done => self.is_loading = false,
+            }
+            stage.build_levels(map, self.replay.state(), true);
+            stage.projector.announce();
+            stage.projector.start();
+        }
+        stage.jump(map, self.replay.state());
+        self.update(Duration::ZERO);
+        self.world().remove_resource::<Jumping>();
+        Ok(())
+    }
+
+    fn update(&mut self, dt: Duration) {
+        self.set_clock(dt);
+        self.stage.projector.update(dt);
+    }
+
+    /// Has the server's clock read the present time once the world's has gone on by `dt`.
+    fn set_clock(&mut self, dt: Duration) {
+        let (server, frame) = (self.replay.server_time(self.time), self.replay.step());
+        Clock::dictate(self.world(), dt, server, frame);
+    }
+}
+
+impl fmt::Debug for Playback {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Playback").field("time", &self.time).field("speed", &self.speed))
+            .field("world", self.world_ref())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,140 @@
+//! A file's blocks. Opening reads their heads alone, so a file needs no index that a crash could lose.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::time::Duration;
+
+use netcore_runtime::endpoints::MapOutline;
+
+use super::MapVisit;
+use crate::replay::ReplayError;
+use crate::replay::error::Malformed;
+use crate::replay::format::block::{HEAD_LEN, Head, Kind, SIGNATURE_LEN, read_signature};
+use crate::replay::format::map;
+use crate::replay::schema::Header;
+
+const MAX_MAPS: usize = 65_536;
+
+pub(super) trait Source: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Source for T {}
+
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub(super) offset: u64,
+    pub(super) head: Head,
+    /// The place of its map among the visits.
+    pub(super) map: usize,
+}
+
+pub(super) struct Archive {
+    source: Box<dyn Source>,
+    pub(super) len: u64,
+    pub(super) version: u32,
+    pub(super) is_complete: bool,
+    /// Snapshots, checkpoints and frames, in the order of time. The first is a snapshot.
+    pub(super) blocks: Vec<Block>,
+    /// The places of the snapshots and checkpoints among them.
+    pub(super) starts: Vec<usize>,
+    pub(super) visits: Vec<MapVisit>,
+    maps: Vec<Block>,
+}
+
+impl Archive {
+    pub(super) fn open(mut source: Box<dyn Source>) -> Result<(Self, Header), ReplayError> {
+        let mut signature = Vec::new();
+        source.rewind()?;
+        source.by_ref().take(SIGNATURE_LEN as u64).read_to_end(&mut signature)?;
+        let (version, len) = (read_signature(&signature)?, source.seek(SeekFrom::End(0))?);
+        let (is_complete, blocks, starts, visits, maps) = Default::default();
+        let mut archive = Self { source, len, version, is_complete, blocks, starts, visits, maps };
+
+        let first = archive.block_at(SIGNATURE_LEN as u64)?.ok_or(ReplayError::NoFrames)?;
+        if first.head.kind != Kind::Header {
+            return Err(Malformed("it does not start with its header").at(first.offset));
+        }
+        let header = Header::from_json(&archive.content(first)?)
+            .map_err(|cause| ReplayError::Corrupt { offset: first.offset, cause })?;
+        archive.scan(first)?;
+        if archive.blocks.is_empty() {
+            return Err(ReplayError::NoFrames);
+        }
+        Ok((archive, header))
+    }
+
+    /// `None` at a cut.
+    fn block_at(&mut self, offset: u64) -> Result<Option<Block>, ReplayError> {
+        let mut head = [0; HEAD_LEN];
+        let Some(left) = self.len.checked_sub(offset + HEAD_LEN as u64) else { return Ok(None) };
+        self.source.seek(SeekFrom::Start(offset))?;
+        self.source.read_exact(&mut head)?;
+        // After a loss of power, a file can be longer than what reached the disk.
+        if head == [0; HEAD_LEN] {
+            return Ok(None);
+        }
+        let head = Head::read(&head).map_err(|cause| cause.at(offset))?;
+        let map = self.maps.len().saturating_sub(1);
+        Ok((head.stored_len as u64 <= left).then_some(Block { offset, head, map }))
+    }
+
+    fn scan(&mut self, mut last: Block) -> Result<(), ReplayError> {
+        let mut needs_snapshot = true;
+        while let Some(block) =
+            self.block_at(last.offset + (HEAD_LEN + last.head.stored_len) as u64)?
+        {
+            let Head { kind, start, end, .. } = block.head;
+            let is_in_order = match kind {
+                Kind::Header => false,
+                Kind::Map => self.maps.len() < MAX_MAPS,
+                Kind::Snapshot => !self.maps.is_empty(),
+                Kind::Checkpoint | Kind::Frames => !needs_snapshot,
+                Kind::End | Kind::Optional => true,
+            };
+            let is_timely = self.duration() <= start
+                && start <= end
+                && (!self.blocks.is_empty() || start.is_zero());
+            if !is_in_order || !(is_timely || kind == Kind::Optional) {
+                return Err(Malformed("a block is out of order").at(block.offset));
+            }
+            match kind {
+                Kind::Map => {
+                    self.maps.push(block);
+                    let name = self.map(self.maps.len() - 1)?.name;
+                    self.visits.push(MapVisit { time: start, name });
+                    needs_snapshot = true;
+                }
+                Kind::Snapshot | Kind::Checkpoint => {
+                    self.starts.push(self.blocks.len());
+                    self.blocks.push(block);
+                    needs_snapshot = false;
+                }
+                Kind::Frames => self.blocks.push(block),
+                Kind::End => {
+                    self.is_complete = self.content(block).map(|_| true)?;
+                    break;
+                }
+                Kind::Header | Kind::Optional => {}
+            }
+            last = block;
+        }
+        // The cut may lie between a map and its first frame.
+        self.visits.truncate(self.blocks.last().map_or(0, |block| block.map + 1));
+        Ok(())
+    }
+
+    pub(super) fn duration(&self) -> Duration {
+        self.blocks.last().map_or(Duration::ZERO, |block| block.head.end)
+    }
+
+    /// Checked and inflated.
+    pub(super) fn content(&mut self, block: Block) -> Result<Vec<u8>, ReplayError> {
+        let mut stored = vec![0; block.head.stored_len];
+        self.source.seek(SeekFrom::Start(block.offset + HEAD_LEN as u64))?;
+        self.source.read_exact(&mut stored)?;
+        block.head.unpack(&stored).map_err(|cause| cause.at(block.offset))
+    }
+
+    pub(super) fn map(&mut self, visit: usize) -> Result<MapOutline, ReplayError> {
+        let block = self.maps[visit];
+        map::read(&self.content(block)?).map_err(|cause| cause.at(block.offset))
+    }
+}

@@ -1,0 +1,138 @@
+//! A place in a replay, and the state there.
+
+use std::time::Duration;
+
+use super::archive::Archive;
+use super::happenings::Happenings;
+use crate::replay::ReplayError;
+use crate::replay::error::Malformed;
+use crate::replay::format::block::Kind;
+use crate::replay::format::bytes::{Input, Parsed};
+use crate::replay::format::record::Records;
+use crate::replay::format::state::State;
+use crate::replay::schema::ExportedSchema;
+
+/// The default is before the first frame.
+#[derive(Default)]
+pub(super) struct Cursor {
+    pub(super) state: State,
+    /// Those of the last frame.
+    pub(super) time: Duration,
+    pub(super) step: Duration,
+    /// How many blocks it has entered. The last of them is `content`, of which `at` bytes are read.
+    entered: usize,
+    content: Vec<u8>,
+    at: usize,
+}
+
+impl Cursor {
+    /// The place of the map among the visits.
+    pub(super) fn map(&self, archive: &Archive) -> usize {
+        archive.blocks[self.entered.saturating_sub(1)].map
+    }
+
+    fn next_block(&self, archive: &Archive) -> Option<usize> {
+        let is_news = |&at: &usize| archive.blocks[at].head.kind != Kind::Checkpoint;
+        (self.entered..archive.blocks.len()).find(is_news)
+    }
+
+    pub(super) fn next_time(&self, archive: &Archive) -> Option<Duration> {
+        if self.at == self.content.len() {
+            return self.next_block(archive).map(|at| archive.blocks[at].head.start);
+        }
+        // What is wrong here is reported when the frame is read.
+        let step = Input::new(&self.content[self.at..]).number().unwrap_or(0);
+        Some(
+            (self.time + Duration::from_nanos(step)).min(archive.blocks[self.entered - 1].head.end),
+        )
+    }
+
+    /// Applies the next frame, and says whether there was one. After an error it is where it was, or
+    /// before the first frame.
+    pub(super) fn advance(
+        &mut self,
+        (archive, schema): (&mut Archive, &ExportedSchema),
+        happenings: Option<&mut Happenings>,
+    ) -> Result<bool, ReplayError> {
+        if self.at == self.content.len() {
+            let Some(block) = self.next_block(archive) else { return Ok(false) };
+            self.enter(archive, block)?;
+        }
+        self.apply((archive, schema), happenings).map(|()| true)
+    }
+
+    fn enter(&mut self, archive: &mut Archive, block: usize) -> Result<(), ReplayError> {
+        self.content = archive.content(archive.blocks[block])?;
+        (self.entered, self.at) = (block + 1, 0);
+        Ok(())
+    }
+
+    fn apply(
+        &mut self,
+        (archive, schema): (&Archive, &ExportedSchema),
+        happenings: Option<&mut Happenings>,
+    ) -> Result<(), ReplayError> {
+        let block = archive.blocks[self.entered - 1];
+        let is_snapshot = self.at == 0 && block.head.kind != Kind::Frames;
+        if is_snapshot {
+            self.state = State::default();
+        }
+        let before = if self.at == 0 { block.head.start } else { self.time };
+        let applied = self.read_frame(schema, happenings, is_snapshot).and_then(|step| {
+            let time = Some(before + step).filter(|&time| time <= block.head.end);
+            time.ok_or(Malformed("a frame lies outside its block's time"))
+        });
+        match applied {
+            Ok(time) if is_snapshot || time == self.time => self.time = time,
+            Ok(time) => (self.step, self.time) = (time.saturating_sub(self.time), time),
+            Err(cause) => {
+                *self = Self::default();
+                return Err(cause.at(block.offset));
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns the time since the frame before.
+    fn read_frame(
+        &mut self,
+        schema: &ExportedSchema,
+        mut happenings: Option<&mut Happenings>,
+        is_snapshot: bool,
+    ) -> Parsed<Duration> {
+        let frame = Input::new(&self.content[self.at..]);
+        let (step, input) = (Duration::from_nanos(frame.number()?), Input::new(frame.run()?));
+        let end = self.content.len() - frame.rest().len();
+        if let Some(happenings) = &mut happenings {
+            happenings.restart(is_snapshot, end - self.at);
+        }
+        let mut records = Records::default();
+        while let left @ 1.. = input.rest().len() {
+            let (id, record) = records.read(&input)?;
+            let class = self.state.apply(schema, id, &record)?;
+            if let Some(happenings) = &mut happenings {
+                happenings.note(&self.state, (id, class, record), left - input.rest().len())?;
+            }
+        }
+        self.at = end;
+        Ok(step)
+    }
+
+    /// Goes to the last frame at or before `time`.
+    pub(super) fn seek(
+        &mut self,
+        (archive, schema): (&mut Archive, &ExportedSchema),
+        time: Duration,
+    ) -> Result<(), ReplayError> {
+        let passed = archive.starts.partition_point(|&at| archive.blocks[at].head.start <= time);
+        let start = archive.starts[passed.saturating_sub(1)];
+        if self.entered <= start || self.time > time {
+            self.enter(archive, start)?;
+            self.apply((archive, schema), None)?;
+        }
+        while self.next_time(archive).is_some_and(|next| next <= time) {
+            self.advance((archive, schema), None)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! What happened in one of the server's frames.
+
+use std::fmt;
+use std::ops::Range;
+use std::time::Duration;
+
+use super::event::{Event, EventKind};
+use super::happenings::{Happening, Happenings, What};
+use crate::replay::Value;
+use crate::replay::schema::ExportedSchema;
+
+/// One of the server's frames.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    pub(super) time: Duration,
+    pub(super) map_name: &'a str,
+    pub(super) schema: &'a ExportedSchema,
+    pub(super) happenings: &'a Happenings,
+}
+
+impl<'a> Frame<'a> {
+    /// The game time since the first frame.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// The map that it is in.
+    pub fn map_name(&self) -> &'a str {
+        self.map_name
+    }
+
+    /// Its size before compression.
+    pub fn bytes(&self) -> usize {
+        self.happenings.bytes
+    }
+
+    /// Whether it starts from nothing, and so spawns every object anew. The first frame of each map
+    /// does, and the first after a gap.
+    pub fn is_snapshot(&self) -> bool {
+        self.happenings.is_snapshot
+    }
+
+    /// Spawns and changes first, then calls, then removals.
+    pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'a>> + use<'a> {
+        let Self { time, schema, happenings, .. } = *self;
+        happenings.list.iter().map(move |&Happening { id, class, ref what, bytes }| {
+            let layout = &schema.types[class];
+            let value = |of, at: &Range<usize>| Value::new(of, &happenings.values[at.clone()]);
+            let kind = match *what {
+                What::Actor => EventKind::Spawned { parent: None },
+                What::Subobject { parent, .. } => EventKind::Spawned { parent: Some(parent) },
+                What::Ties(ties) => EventKind::Tied(ties),
+                What::Field(index, ref at) => {
+                    let field = &layout.fields[index];
+                    EventKind::Changed { field: &field.name, value: value(&field.of, at) }
+                }
+                What::Call(index, ref at) => {
+                    let rpc = &layout.multicasts[index];
+                    EventKind::Called { rpc: &rpc.name, arguments: value(&rpc.of, at) }
+                }
+                What::Removal(why) => EventKind::Removed(why),
+            };
+            Event { time, object: id, type_name: &layout.name, bytes, kind }
+        })
+    }
+}
+
+impl fmt::Debug for Frame<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let events: Vec<_> = self.events().collect();
+        f.debug_struct("Frame").field("time", &self.time).field("events", &events).finish()
+    }
+}

@@ -1,0 +1,119 @@
+//! A game's schema as a file of its own, and as the start of every replay.
+
+mod difference;
+mod file;
+mod name;
+mod value_type;
+
+use std::fmt;
+
+use netcore_runtime::endpoints::{GameOutline, TypeOutline};
+use serde::{Deserialize, Serialize};
+
+pub use self::difference::Difference;
+pub(super) use self::file::{Header, MAX_SCHEMA_BYTES};
+pub(super) use self::name::Name;
+pub(super) use self::value_type::{Member, ValueType};
+use crate::{Game, RpcKind};
+
+/// A game's types, fields and RPCs without its code: to keep with a release, and to compare with
+/// another's. Every replay has one.
+///
+/// ```
+/// use netcore::prelude::*;
+/// use netcore::replay::ExportedSchema;
+///
+/// let shipped = Game::new("heroes").version("1.0").export_schema().to_json();
+/// let next = Game::new("heroes").version("1.1").export_schema();
+/// let differences = ExportedSchema::from_json(&shipped)?.diff(&next);
+/// assert_eq!(differences[0].to_string(), "the game's version was `1.0`, and is `1.1`");
+/// # Ok::<(), netcore::replay::ReplayError>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct ExportedSchema {
+    game: Name,
+    game_version: Name,
+    protocol: u32,
+    pub(super) types: Vec<TypeLayout>,
+    /// What a client and a server compare: each subject with its signature.
+    terms: Vec<(Name, Name)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Actor,
+    Subobject,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct TypeLayout {
+    pub(super) name: Name,
+    kind: Kind,
+    pub(super) fields: Vec<Member>,
+    /// The name of the field that says where it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) location: Option<Name>,
+    /// Each with its arguments as a struct.
+    pub(super) multicasts: Vec<Member>,
+}
+
+impl TypeLayout {
+    fn of(outline: &TypeOutline) -> Self {
+        let member = |name: &str, wire| Member { name: Name::new(name), of: ValueType::of(wire) };
+        let multicasts = outline.rpcs.iter().filter(|(.., kind)| *kind == RpcKind::Multicast);
+        Self {
+            name: Name::new(outline.name),
+            kind: if outline.is_actor { Kind::Actor } else { Kind::Subobject },
+            fields: outline.fields.iter().map(|(name, wire)| member(name, wire)).collect(),
+            location: outline.location.map(|index| Name::new(&outline.fields[index].0)),
+            multicasts: multicasts.map(|(name, wire, _)| member(name, wire)).collect(),
+        }
+    }
+
+    pub(super) fn is_actor(&self) -> bool {
+        self.kind == Kind::Actor
+    }
+}
+
+impl Game {
+    /// The game's schema, to store as a file. None of the game's code runs.
+    pub fn export_schema(&self) -> ExportedSchema {
+        ExportedSchema::of(&self.clone().into_setup().outline())
+    }
+}
+
+impl ExportedSchema {
+    pub(super) fn of(game: &GameOutline) -> Self {
+        let term = |(subject, is): &(String, String)| (Name::new(subject), Name::new(is));
+        Self {
+            game: Name::new(&game.name),
+            game_version: Name::new(&game.version),
+            protocol: game.protocol,
+            types: game.types.iter().map(TypeLayout::of).collect(),
+            terms: game.terms.iter().map(term).collect(),
+        }
+    }
+
+    /// The name given to `Game::new`.
+    pub fn game(&self) -> &str {
+        &self.game
+    }
+
+    /// What `Game::version` was given, or nothing.
+    pub fn game_version(&self) -> &str {
+        &self.game_version
+    }
+
+    /// The names of the actor and subobject types, sorted.
+    pub fn type_names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.types.iter().map(|layout| &*layout.name)
+    }
+}
+
+/// A line for each thing that a client and a server must agree on.
+impl fmt::Display for ExportedSchema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.terms.iter().try_for_each(|(subject, is)| writeln!(f, "{subject}: {is}"))
+    }
+}

@@ -1,0 +1,128 @@
+//! How a value is stored. Ranges and lengths have no part in it, so a game can change them.
+
+use netcore_runtime::wire::WireType;
+use serde::{Deserialize, Serialize};
+
+use super::Name;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::replay) enum ValueType {
+    Bool,
+    Unsigned,
+    Signed,
+    U128,
+    I128,
+    F32,
+    F64,
+    /// A float that is mostly a whole number of steps.
+    Stepped {
+        per_unit: u32,
+        bits: u8,
+    },
+    Char,
+    String,
+    Duration,
+    Id,
+    /// The postcard bytes of the serde type with this name.
+    Postcard(Name),
+    Vector {
+        component: Box<ValueType>,
+        count: u8,
+    },
+    Option(Box<ValueType>),
+    /// Also an array or a set.
+    List(Box<ValueType>),
+    Map {
+        key: Box<ValueType>,
+        value: Box<ValueType>,
+    },
+    Tuple(Vec<ValueType>),
+    Struct {
+        name: Name,
+        fields: Vec<Member>,
+    },
+    Enum {
+        name: Name,
+        variants: Vec<Variant>,
+    },
+    /// The struct or enum around this one, so many further out.
+    Recursive(usize),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(in crate::replay) struct Member {
+    pub(in crate::replay) name: Name,
+    #[serde(rename = "type")]
+    pub(in crate::replay) of: ValueType,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(in crate::replay) struct Variant {
+    pub(in crate::replay) name: Name,
+    pub(in crate::replay) fields: Vec<Member>,
+}
+
+fn members(fields: &[(&str, WireType)]) -> Vec<Member> {
+    fields
+        .iter()
+        .map(|(name, of)| Member { name: Name::new(name), of: ValueType::of(of) })
+        .collect()
+}
+
+impl ValueType {
+    pub(in crate::replay) fn of(wire: &WireType) -> Self {
+        let boxed = |inner: &WireType| Box::new(Self::of(inner));
+        match wire {
+            WireType::Bool => Self::Bool,
+            WireType::Integer(integer) if integer.is_signed() => Self::Signed,
+            WireType::Integer(_) => Self::Unsigned,
+            WireType::Float(float) => match (float.steps_per_unit(), float.is_single()) {
+                (Some(steps), is_single) if steps == f64::from(steps as u32) => {
+                    Self::Stepped { per_unit: steps as u32, bits: if is_single { 32 } else { 64 } }
+                }
+                (_, true) => Self::F32,
+                (_, false) => Self::F64,
+            },
+            WireType::String { .. } => Self::String,
+            WireType::Id(_) => Self::Id,
+            WireType::Alias("char", _) => Self::Char,
+            WireType::Alias("u128", _) => Self::U128,
+            WireType::Alias("i128", _) => Self::I128,
+            WireType::Alias("Duration", _) => Self::Duration,
+            WireType::Alias(_, form) => Self::of(form),
+            WireType::Vector { component, count, .. } => {
+                Self::Vector { component: boxed(component), count: *count as u8 }
+            }
+            WireType::Option(inner) => Self::Option(boxed(inner)),
+            WireType::Array(element, _) | WireType::List { element, .. } => {
+                Self::List(boxed(element))
+            }
+            WireType::Tuple(fields) => Self::Tuple(fields.iter().map(Self::of).collect()),
+            WireType::Map { key, value, .. } => Self::Map { key: boxed(key), value: boxed(value) },
+            WireType::Struct(name, fields) => {
+                Self::Struct { name: Name::new(name), fields: members(fields) }
+            }
+            WireType::Enum(name, variants) => {
+                let variant = |(name, fields): &(&str, Vec<_>)| Variant {
+                    name: Name::new(name),
+                    fields: members(fields),
+                };
+                Self::Enum {
+                    name: Name::new(name),
+                    variants: variants.iter().map(variant).collect(),
+                }
+            }
+            WireType::Recursive(_, levels) => Self::Recursive(*levels),
+            WireType::Serde { name, .. } => Self::Postcard(Name::new(name)),
+        }
+    }
+
+    pub(in crate::replay) fn is_integer(&self) -> bool {
+        matches!(self, Self::Unsigned | Self::Signed)
+    }
+
+    pub(in crate::replay) fn is_number(&self) -> bool {
+        self.is_integer() || matches!(self, Self::F32 | Self::F64 | Self::Stepped { .. })
+    }
+}

@@ -1,0 +1,115 @@
+//! Whether a stored type can become a type of today's game, and what is lost on the way.
+
+use netcore_runtime::wire::WireType;
+
+use super::nested::{Live, Nesting, Stored};
+use crate::replay::schema::{Member, ValueType};
+
+/// The pairs of parts that must fit for the whole to. `None` if the two are of different kinds.
+fn parts<'a>(from: &'a ValueType, to: &'a WireType) -> Option<Vec<(&'a ValueType, &'a WireType)>> {
+    use {ValueType as V, WireType as W};
+    Some(match (from, to) {
+        (V::Vector { component: from, count }, W::Vector { component: to, count: len, .. }) => {
+            (usize::from(*count) == *len).then(|| vec![(&**from, &**to)])?
+        }
+        (V::Option(from), W::Option(to))
+        | (V::List(from), W::List { element: to, .. } | W::Array(to, _)) => vec![(from, to)],
+        (V::Map { key, value }, W::Map { key: to_key, value: to_value, .. }) => {
+            vec![(key, to_key), (value, to_value)]
+        }
+        (V::Tuple(from), W::Tuple(to)) if from.len() == to.len() => from.iter().zip(to).collect(),
+        // Their fields and variants are matched one by one.
+        (V::Struct { .. }, W::Struct(..)) | (V::Enum { .. }, W::Enum(..)) => Vec::new(),
+        (_, W::Integer(_)) => from.is_integer().then(Vec::new)?,
+        (_, W::Float(_)) => from.is_number().then(Vec::new)?,
+        (_, W::Bool | W::String { .. } | W::Id(_) | W::Alias(..) | W::Serde { .. }) => {
+            (*from == V::of(to)).then(Vec::new)?
+        }
+        _ => return None,
+    })
+}
+
+pub(in crate::replay) fn fits(from: &Stored<'_>, to: &Live<'_>) -> bool {
+    let all_fit = |parts: Vec<_>| parts.into_iter().all(|part| part_fits(from, to, part));
+    parts(from.of, to.of).is_some_and(all_fit)
+}
+
+fn part_fits(from: &Stored<'_>, to: &Live<'_>, (old, new): (&ValueType, &WireType)) -> bool {
+    matches!((from.enter(old), to.enter(new)), (Ok(from), Ok(to)) if fits(&from, &to))
+}
+
+/// The place among `stored` of what fills the field `live` of `to`.
+pub(super) fn source_of(
+    (from, stored): (&Stored<'_>, &[Member]),
+    (to, live): (&Live<'_>, &(&str, WireType)),
+) -> Option<usize> {
+    let at = stored.iter().position(|member| *member.name == *live.0)?;
+    part_fits(from, to, (&stored[at].of, &live.1)).then_some(at)
+}
+
+/// What happens to a part of a value that fits as a whole.
+#[derive(Debug, Clone, Copy)]
+pub(in crate::replay) enum Loss {
+    Gone,
+    Retyped,
+    Added,
+    VariantGone,
+}
+
+/// Tells `note` of each part that does not carry over, by its path from `path`.
+pub(in crate::replay) fn losses(
+    (from, to): (&Stored<'_>, &Live<'_>),
+    path: &str,
+    note: &mut dyn FnMut(String, Loss),
+) {
+    match (from.of, to.of) {
+        (ValueType::Struct { fields, .. }, WireType::Struct(_, live)) => {
+            field_losses((from, fields), (to, live), path, note);
+        }
+        (ValueType::Enum { variants, .. }, WireType::Enum(_, live)) => {
+            for variant in variants {
+                let path = format!("{path}.{}", variant.name);
+                match live.iter().find(|(name, _)| **name == *variant.name) {
+                    Some((_, live)) => {
+                        field_losses((from, &variant.fields), (to, live), &path, note)
+                    }
+                    None => note(path, Loss::VariantGone),
+                }
+            }
+        }
+        (old, new) => {
+            let parts = parts(old, new).unwrap_or_default();
+            parts.into_iter().for_each(|part| part_losses((from, to), part, path, note));
+        }
+    }
+}
+
+fn part_losses(
+    (from, to): (&Stored<'_>, &Live<'_>),
+    (old, new): (&ValueType, &WireType),
+    path: &str,
+    note: &mut dyn FnMut(String, Loss),
+) {
+    if let (None, Ok(from), Ok(to)) = (new.recursion(), from.enter(old), to.enter(new)) {
+        losses((&from, &to), path, note);
+    }
+}
+
+fn field_losses(
+    (from, stored): (&Stored<'_>, &[Member]),
+    (to, live): (&Live<'_>, &[(&str, WireType)]),
+    path: &str,
+    note: &mut dyn FnMut(String, Loss),
+) {
+    for member in stored.iter().filter(|member| live.iter().all(|it| *it.0 != *member.name)) {
+        note(format!("{path}.{}", member.name), Loss::Gone);
+    }
+    for field in live {
+        let path = format!("{path}.{}", field.0);
+        match source_of((from, stored), (to, field)) {
+            Some(at) => part_losses((from, to), (&stored[at].of, &field.1), &path, note),
+            None if stored.iter().any(|it| *it.name == *field.0) => note(path, Loss::Retyped),
+            None => note(path, Loss::Added),
+        }
+    }
+}

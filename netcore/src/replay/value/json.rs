@@ -1,0 +1,160 @@
+//! Stored values for serde, and JSON that is safe to print.
+
+use std::fmt::{self, Write};
+
+use netcore_runtime::world::is_command;
+use serde::ser::{Error, SerializeMap, SerializeSeq};
+use serde::{Serialize, Serializer};
+
+use super::nested::Stored;
+use super::scalar::{Scalar, read_padding, read_variant};
+use crate::NetId;
+use crate::replay::format::bytes::{Input, Parsed};
+use crate::replay::schema::{Member, ValueType};
+
+/// Writes compact JSON, in which no character commands a terminal.
+pub(in crate::replay) fn show(value: &impl Serialize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let json = serde_json::to_string(value).unwrap_or_else(|_| "null".into());
+    for piece in json.split_inclusive(is_command) {
+        match piece.strip_suffix(is_command).zip(piece.chars().next_back()) {
+            Some((safe, command)) => write!(f, "{safe}\\u{:04x}", u32::from(command))?,
+            None => f.write_str(piece)?,
+        }
+    }
+    Ok(())
+}
+
+/// The next value of `input`. It can be serialised once.
+pub(super) struct Reading<'a, 'b> {
+    pub(super) at: Stored<'a>,
+    pub(super) input: &'a Input<'b>,
+}
+
+/// The fields of a struct or of a variant.
+struct Fields<'a, 'b>(&'a Reading<'a, 'b>, &'a [Member]);
+
+fn checked<T, E: Error>(parsed: Parsed<T>) -> Result<T, E> {
+    parsed.map_err(E::custom)
+}
+
+impl<'a> Reading<'a, '_> {
+    fn part<E: Error>(&'a self, of: &'a ValueType) -> Result<Self, E> {
+        Ok(Self { at: checked(self.at.enter(of))?, input: self.input })
+    }
+
+    fn sequence<S: Serializer>(
+        &'a self,
+        mut next: impl FnMut() -> Parsed<Option<&'a ValueType>>,
+        out: S,
+    ) -> Result<S::Ok, S::Error> {
+        let mut sequence = out.serialize_seq(None)?;
+        while let Some(of) = checked(next())? {
+            sequence.serialize_element(&self.part(of)?)?;
+        }
+        sequence.end()
+    }
+
+    /// Only keys that can be JSON's make an object.
+    fn map<S: Serializer>(
+        &'a self,
+        (key, value): (&'a ValueType, &'a ValueType),
+        out: S,
+    ) -> Result<S::Ok, S::Error> {
+        if key.is_integer() || matches!(key, ValueType::String | ValueType::Char) {
+            let mut map = out.serialize_map(None)?;
+            while checked(self.input.flag())? {
+                map.serialize_entry(&self.part(key)?, &self.part(value)?)?;
+            }
+            return map.end();
+        }
+        let mut pairs = out.serialize_seq(None)?;
+        while checked(self.input.flag())? {
+            pairs.serialize_element(&(self.part(key)?, self.part(value)?))?;
+        }
+        pairs.end()
+    }
+}
+
+impl Serialize for Reading<'_, '_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        // Shortens the lifetime of the parts to that of this call.
+        let (this, input): (&Reading<'_, '_>, _) = (self, self.input);
+        match this.at.of {
+            ValueType::Vector { component, count } => {
+                checked(read_padding((*count).into(), input))?;
+                let mut parts = std::iter::repeat_n(&**component, (*count).into());
+                this.sequence(|| Ok(parts.next()), out)
+            }
+            ValueType::Option(inner) => match checked(input.flag())? {
+                true => out.serialize_some(&this.part(inner)?),
+                false => out.serialize_none(),
+            },
+            ValueType::List(element) => this.sequence(|| Ok(input.flag()?.then_some(element)), out),
+            ValueType::Map { key, value } => this.map((key, value), out),
+            ValueType::Tuple(parts) => {
+                checked(read_padding(parts.len(), input))?;
+                let mut parts = parts.iter();
+                this.sequence(|| Ok(parts.next()), out)
+            }
+            ValueType::Struct { fields, .. } => {
+                checked(read_padding(fields.len(), input))?;
+                Fields(this, fields).serialize(out)
+            }
+            ValueType::Enum { variants, .. } => match checked(read_variant(variants, input))? {
+                variant if variant.fields.is_empty() => out.serialize_str(&variant.name),
+                variant => out.collect_map([(&variant.name, Fields(this, &variant.fields))]),
+            },
+            scalar => checked(Scalar::read(scalar, input))?.serialize(out),
+        }
+    }
+}
+
+impl Serialize for Fields<'_, '_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let Self(whole, fields) = *self;
+        if let [only] = fields
+            && &*only.name == "0"
+        {
+            return whole.part(&only.of)?.serialize(out);
+        }
+        let mut map = out.serialize_map(Some(fields.len()))?;
+        for field in fields {
+            map.serialize_entry(&field.name, &whole.part(&field.of)?)?;
+        }
+        map.end()
+    }
+}
+
+/// What JSON has no number for is text.
+impl Serialize for Scalar<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Bool(value) => out.serialize_bool(value),
+            Self::Integer(value) => match (u64::try_from(value), i64::try_from(value)) {
+                (Ok(value), _) => out.serialize_u64(value),
+                (_, Ok(value)) => out.serialize_i64(value),
+                _ => out.collect_str(&value),
+            },
+            Self::U128(value) => match u64::try_from(value) {
+                Ok(value) => out.serialize_u64(value),
+                Err(_) => out.collect_str(&value),
+            },
+            Self::F32(value) | Self::F64(value) if !value.is_finite() => out.collect_str(&value),
+            // By way of its shortest digits, so that 0.1 stays 0.1 for those who widen it.
+            Self::F32(value) => {
+                out.serialize_f64((value as f32).to_string().parse().unwrap_or(value))
+            }
+            Self::F64(value) => out.serialize_f64(value),
+            Self::Char(value) => out.serialize_char(value),
+            Self::String(text) => out.serialize_str(text),
+            Self::Duration(duration) => out.serialize_f64(duration.as_secs_f64()),
+            Self::Id(id) if id == NetId::default() => out.serialize_none(),
+            Self::Id(id) => out.collect_str(&id),
+            Self::Postcard(bytes) => {
+                let mut hex = String::new();
+                bytes.iter().for_each(|byte| _ = write!(hex, "{byte:02x}"));
+                out.serialize_str(&hex)
+            }
+        }
+    }
+}

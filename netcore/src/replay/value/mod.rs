@@ -1,0 +1,65 @@
+//! Values as they are stored, and the ways to and from the wire form of the running game.
+
+mod fit;
+mod json;
+mod location;
+mod nested;
+mod restore;
+mod scalar;
+mod store;
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+pub(super) use self::fit::{Loss, fits, losses};
+pub(super) use self::json::show;
+pub(super) use self::nested::{Live, Stored};
+pub(super) use self::restore::Restoring;
+pub(super) use self::store::store;
+use super::format::bytes::Input;
+use super::schema::ValueType;
+use crate::Vec3;
+
+/// A field's value or a call's arguments, read without the game's code.
+///
+/// It serialises much as serde would the game's own type, with an id as `"#41"`. It prints as JSON
+/// on one line, with every character escaped that could command a terminal.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    of: &'a ValueType,
+    bytes: &'a [u8],
+}
+
+impl<'a> Value<'a> {
+    pub(super) fn new(of: &'a ValueType, bytes: &'a [u8]) -> Self {
+        Self { of, bytes }
+    }
+
+    pub(super) fn locate(self) -> Option<Vec3> {
+        location::locate(&Stored::root(self.of), &Input::new(self.bytes))
+    }
+}
+
+/// Bytes that are not of their type serialise as nothing.
+impl Serialize for Value<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let at = Stored::root(self.of);
+        match scalar::skip(&at, &Input::new(self.bytes)) {
+            Ok(()) => json::Reading { at, input: &Input::new(self.bytes) }.serialize(out),
+            Err(_) => out.serialize_none(),
+        }
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        show(self, f)
+    }
+}
+
+impl fmt::Debug for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        show(self, f)
+    }
+}

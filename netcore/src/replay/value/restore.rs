@@ -1,0 +1,195 @@
+//! Turns a stored value into the wire form of a type that it [`fits`](super::fit::fits).
+
+use netcore_runtime::wire::{Encoder, Format, WireType};
+
+use super::fit::source_of;
+use super::nested::{Live, Stored};
+use super::scalar::{Scalar, read_padding, read_variant, skip};
+use crate::replay::error::Malformed;
+use crate::replay::format::bytes::{Input, Parsed};
+use crate::replay::schema::{Member, ValueType};
+use crate::{NetId, NetValue};
+
+const UNFIT: Malformed = Malformed("a value does not fit its type of today");
+
+/// Writes one value.
+pub(in crate::replay) struct Restoring<'a> {
+    out: &'a mut Encoder,
+    /// A number was outside its range of today.
+    is_clamped: &'a mut bool,
+}
+
+fn write(value: &impl NetValue, out: &mut Encoder) {
+    value.encode(out, &Format::PLAIN);
+}
+
+impl<'a> Restoring<'a> {
+    pub(in crate::replay) fn run(
+        (from, to): (&ValueType, &WireType),
+        bytes: &[u8],
+        out: &'a mut Encoder,
+        is_clamped: &'a mut bool,
+    ) -> Parsed<()> {
+        Self { out, is_clamped }.value(&Stored::root(from), &Live::root(to), &Input::new(bytes))
+    }
+
+    fn value(&mut self, from: &Stored<'_>, to: &Live<'_>, input: &Input<'_>) -> Parsed<()> {
+        use {ValueType as V, WireType as W};
+        let both = (from, to);
+        match (from.of, to.of) {
+            (V::Vector { component: old, .. }, W::Vector { component: new, count, .. }) => {
+                self.parts(both, std::iter::repeat_n((&**old, &**new), *count), input)
+            }
+            (V::Option(old), W::Option(new)) => {
+                let is_some = input.flag()?;
+                self.out.is_some(is_some);
+                self.parts(both, is_some.then_some((&**old, &**new)), input)
+            }
+            (V::List(old), W::List { element: new, .. } | W::Array(new, _)) => {
+                self.items(both, &[(old, new)], input)
+            }
+            (V::Map { key, value }, W::Map { key: new_key, value: new_value, .. }) => {
+                self.items(both, &[(key, new_key), (value, new_value)], input)
+            }
+            (V::Tuple(old), W::Tuple(new)) => {
+                read_padding(old.len(), input)?;
+                self.parts(both, old.iter().zip(new), input)
+            }
+            (V::Struct { fields, .. }, W::Struct(_, new)) => {
+                read_padding(fields.len(), input)?;
+                self.fields((from, fields), (to, new), input)
+            }
+            (V::Enum { variants, .. }, W::Enum(_, new)) => {
+                let old = read_variant(variants, input)?;
+                let index = new.iter().position(|(name, _)| **name == *old.name).ok_or(UNFIT)?;
+                self.out.variant(index as u32, new.len() as u32);
+                self.fields((from, &old.fields), (to, &new[index].1), input)
+            }
+            (old, new) => self.scalar(Scalar::read(old, input)?, new),
+        }
+    }
+
+    fn scalar(&mut self, value: Scalar<'_>, to: &WireType) -> Parsed<()> {
+        let out = &mut *self.out;
+        match (value, to) {
+            (Scalar::Integer(value), WireType::Integer(to)) => {
+                *self.is_clamped |= out.integer(to, value);
+            }
+            (_, WireType::Float(to)) => {
+                *self.is_clamped |= out.float(to, value.number().ok_or(UNFIT)?);
+            }
+            (Scalar::String(text), WireType::String { max_len }) => {
+                out.bytes(text.as_bytes(), *max_len);
+            }
+            (Scalar::Postcard(bytes), WireType::Serde { max_len, .. }) => {
+                out.bytes(bytes, *max_len)
+            }
+            (Scalar::Bool(value), WireType::Bool) => write(&value, out),
+            (Scalar::Id(id), WireType::Id(_)) => write(&id, out),
+            (Scalar::Char(value), WireType::Alias("char", _)) => write(&value, out),
+            (Scalar::U128(value), WireType::Alias("u128", _)) => write(&value, out),
+            (Scalar::Integer(value), WireType::Alias("i128", _)) => write(&value, out),
+            (Scalar::Duration(value), WireType::Alias("Duration", _)) => write(&value, out),
+            _ => return Err(UNFIT),
+        }
+        Ok(())
+    }
+
+    fn parts<'t>(
+        &mut self,
+        (from, to): (&Stored<'_>, &Live<'_>),
+        parts: impl IntoIterator<Item = (&'t ValueType, &'t WireType)>,
+        input: &Input<'_>,
+    ) -> Parsed<()> {
+        let convert = |(old, new)| self.value(&from.enter(old)?, &to.enter(new)?, input);
+        parts.into_iter().try_for_each(convert)
+    }
+
+    fn item(&mut self, write: impl FnOnce(&mut Restoring<'_>) -> Parsed<()>) -> Parsed<()> {
+        let is_clamped = &mut *self.is_clamped;
+        self.out.item(|out| write(&mut Restoring { out, is_clamped })).ok_or(UNFIT)?
+    }
+
+    fn items(
+        &mut self,
+        (from, to): (&Stored<'_>, &Live<'_>),
+        parts: &[(&ValueType, &WireType)],
+        input: &Input<'_>,
+    ) -> Parsed<()> {
+        let (ahead, mut count) = (input.clone(), 0);
+        while ahead.flag()? {
+            parts.iter().try_for_each(|(old, _)| skip(&from.enter(old)?, &ahead))?;
+            count += 1;
+        }
+        let has_room = match *to.of {
+            WireType::List { max_len, .. } | WireType::Map { max_len, .. } => {
+                self.out.count(count, max_len)
+            }
+            WireType::Array(_, len) => len == count,
+            _ => false,
+        };
+        while has_room && input.flag()? {
+            self.item(|this| this.parts((from, to), parts.iter().copied(), input))?;
+        }
+        has_room.then_some(()).ok_or(UNFIT)
+    }
+
+    fn fields(
+        &mut self,
+        (from, stored): (&Stored<'_>, &[Member]),
+        (to, live): (&Live<'_>, &[(&str, WireType)]),
+        input: &Input<'_>,
+    ) -> Parsed<()> {
+        let sources: Vec<_> = live.iter().map(|it| source_of((from, stored), (to, it))).collect();
+        if sources.iter().copied().eq((0..stored.len()).map(Some)) {
+            let parts = stored.iter().zip(live).map(|(old, new)| (&old.of, &new.1));
+            return self.parts((from, to), parts, input);
+        }
+        let mut starts = Vec::new();
+        for member in stored {
+            starts.push(input.clone());
+            skip(&from.enter(&member.of)?, input)?;
+        }
+        live.iter().zip(sources).try_for_each(|((_, new), source)| match source {
+            Some(at) => self.parts((from, to), [(&stored[at].of, new)], &starts[at].clone()),
+            None => self.zero(&to.enter(new)?),
+        })
+    }
+
+    /// Writes the plainest value of a type, for a part that the replay does not have.
+    fn zero(&mut self, to: &Live<'_>) -> Parsed<()> {
+        let mut zeros = |parts: &mut dyn Iterator<Item = &WireType>| {
+            parts.map(|part| self.zero(&to.enter(part)?)).collect::<Parsed<()>>()
+        };
+        match to.of {
+            WireType::Vector { name: "Quat" | "DQuat", component, .. } => {
+                zeros(&mut std::iter::repeat_n(&**component, 3))?;
+                self.scalar(Scalar::F64(1.0), component)?;
+            }
+            WireType::Vector { component, count, .. } => {
+                zeros(&mut std::iter::repeat_n(&**component, *count))?;
+            }
+            WireType::Alias(_, form) => zeros(&mut std::iter::once(&**form))?,
+            WireType::Tuple(parts) => zeros(&mut parts.iter())?,
+            WireType::Struct(_, fields) => zeros(&mut fields.iter().map(|it| &it.1))?,
+            WireType::Enum(_, variants) => {
+                self.out.variant(0, variants.len() as u32);
+                for (_, field) in &variants.first().ok_or(UNFIT)?.1 {
+                    self.zero(&to.enter(field)?)?;
+                }
+            }
+            WireType::Array(element, len) => {
+                (0..*len).try_for_each(|_| self.item(|this| this.zero(&to.enter(element)?)))?;
+            }
+            WireType::Bool => write(&false, self.out),
+            WireType::Integer(integer) => _ = self.out.integer(integer, 0),
+            WireType::Float(float) => _ = self.out.float(float, 0.0),
+            WireType::Id(_) => write(&NetId::default(), self.out),
+            WireType::Option(_) => self.out.is_some(false),
+            WireType::String { .. } => self.out.bytes(&[], None),
+            WireType::List { .. } | WireType::Map { .. } => _ = self.out.count(0, None),
+            WireType::Serde { .. } | WireType::Recursive(..) => return Err(UNFIT),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! Recording, playing and reading replays, and exported schemas.
+
+mod cast;
+mod changed_game;
+mod clock;
+mod damage;
+mod fixtures;
+mod playing;
+mod recording;
+mod schemas;
+mod seeking;
+mod shoot;
+mod tape;
+mod travel;
+mod visibility;
