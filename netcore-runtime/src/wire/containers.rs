@@ -38,7 +38,8 @@ impl<T: NetValue> NetValue for Option<T> {
 
 impl<T: NetValue> NetValue for Box<T> {
     fn encode(&self, out: &mut Encoder, format: &Format) {
-        if out.charge(size_of::<T>()) {
+        // Lanes are few and of a fixed size, and the count of memory is some earlier value's.
+        if out.is_taking_lanes() || out.charge(size_of::<T>()) {
             out.nested(|out| T::encode(self, out, format));
         }
     }

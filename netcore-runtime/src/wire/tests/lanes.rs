@@ -5,7 +5,7 @@ use glam::{DVec2, IVec3, Quat, Vec3};
 
 use super::{Team, any_u64, describe, encode, ranged};
 use crate::wire::bits::low_mask;
-use crate::wire::{BitWriter, Format, Lane, NetValue};
+use crate::wire::{BitWriter, Decoder, Encoder, Format, Lane, MAX_DECODED_BYTES, NetValue};
 
 #[test]
 fn a_delta_is_exact_for_every_held_value_within_reach() {
@@ -41,17 +41,24 @@ fn a_small_move_takes_few_bits() {
     assert_eq!(out.len(), 6);
 }
 
-/// Reading a value's bits as its lanes and writing those again must give the same bits.
+/// A value's lanes must be what its bits hold, and must give the value that its bits give.
 #[track_caller]
 fn assert_lanes<T: NetValue>(value: T, format: Format, count: usize) {
     let lanes = describe::<T>(&format).lanes().expect("it has lanes");
     assert_eq!(lanes.len(), count);
-    let bits = encode(&value, &format).unwrap();
-    let (mut input, mut again) = (bits.reader(), BitWriter::default());
-    for lane in lanes {
-        lane.write(lane.read(&mut input).unwrap(), &mut again);
-    }
-    assert_eq!(again, bits);
+    let (mut by_bits, mut by_lanes) = (Encoder::default(), Encoder::default());
+    by_bits.run(|out| value.encode(out, &format)).unwrap();
+    let taken = by_lanes.run_lanes(|out| value.encode(out, &format)).to_vec();
+    assert_eq!((by_lanes.clamped, by_lanes.bits.len()), (by_bits.clamped, 0));
+
+    let (mut input, mut again) = (by_bits.bits.reader(), BitWriter::default());
+    let read: Vec<_> = lanes.iter().map(|lane| lane.read(&mut input).unwrap()).collect();
+    assert_eq!(taken, read);
+    lanes.iter().zip(&taken).for_each(|(lane, &value)| lane.write(value, &mut again));
+    assert_eq!(again, by_bits.bits);
+
+    let exact = |mut input| encode(&T::decode(&mut input, &format).unwrap(), &Format::PLAIN);
+    assert_eq!(exact(Decoder::of_lanes(&taken)), exact(Decoder::new(again.reader())));
 }
 
 #[test]
@@ -75,8 +82,25 @@ fn lanes_spell_out_the_encoded_bits() {
         assert_lanes((rng.char(..), Duration::from_nanos(n), i128::from(n)), format, 5);
         assert_lanes((Team::Blue, Box::new(n)), format, 2);
         assert_lanes([(x, true); 3], format, 6);
+        assert_lanes([Box::new([n as i8 > 0; 2]), Box::new([false; 2])], format, 4);
     }
-    assert_lanes([1_u8, 2, 3], Format::PLAIN, 3);
+    for format in [Format::PLAIN, ranged(2.0, 100.0)] {
+        assert_lanes([1_u8, 2, 200], format, 3);
+        assert_lanes([([200_u8, 7], Team::Green); 2], format, 6);
+    }
+    assert_lanes([u64::MAX; 32], Format::PLAIN, 32);
+}
+
+#[test]
+fn lanes_do_not_depend_on_what_was_encoded_before() {
+    let (mut out, boxed) = (Encoder::default(), Box::new(7_u64));
+    let at_the_limit = |out: &mut Encoder| _ = out.charge(MAX_DECODED_BYTES);
+    out.run(at_the_limit).unwrap();
+    assert_eq!(out.run_lanes(|out| boxed.encode(out, &Format::PLAIN)), [7]);
+
+    let too_large = vec![0_u8; 5 << 20];
+    out.run(|out| too_large.encode(out, &Format::PLAIN)).unwrap_err();
+    assert_eq!(out.run_lanes(|out| boxed.encode(out, &Format::PLAIN)), [7]);
 }
 
 #[test]
