@@ -34,6 +34,7 @@ mod properties;
 mod reentrancy;
 mod references;
 mod relevancy;
+mod resting;
 mod rpc_delivery;
 mod rpc_guards;
 mod rpc_table;

@@ -3,7 +3,6 @@
 use super::Replicator;
 use crate::connection::Connection;
 use crate::replication::record::Removal;
-
 use crate::replication::server::peer::Peer;
 use crate::replication::server::presence::Presence;
 use crate::replication::server::routing::Routing;
@@ -24,7 +23,9 @@ impl Replicator {
     ) {
         let (shadows, tick, now, id) =
             (&mut self.shadows, self.tick, self.now, peer.onlooker.connection);
+        // A write that was held may be captured for someone else, and then concerns this client too.
         peer.is_resting = self.frame.is_still
+            && self.frame.needed.is_empty()
             && !self.interest.has_transitions()
             && connection.is_quiet(now)
             && peer.rest(tick);
