@@ -45,7 +45,6 @@ impl Connection {
     /// Makes this new connection the one that follows `old`, with what that knew of the link.
     pub(crate) fn succeeding(mut self, old: &mut Self, epoch: Epoch) -> Self {
         (self.epoch, self.traffic) = (epoch, old.traffic);
-        self.idle_keep_alive = old.idle_keep_alive;
         (self.sent.lost, self.unreliable.dropped) = (old.sent.lost, old.unreliable.dropped);
         self.idle_keep_alive = old.idle_keep_alive;
         self.rtt = std::mem::take(&mut old.rtt);

@@ -11,6 +11,7 @@ mod counter;
 mod delay;
 mod early;
 mod epoch;
+mod keep_alive;
 mod packet;
 mod ranges;
 mod received;
@@ -27,9 +28,9 @@ pub(crate) use counter::{Sequence, expand};
 pub(crate) use epoch::Epoch;
 pub use packet::MAX_PACKET_BYTES;
 pub(crate) use packet::{Fate, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
-#[cfg(feature = "rayon")]
-pub(crate) use sending::Paused;
 pub(crate) use sending::Sending;
+#[cfg(feature = "rayon")]
+pub(crate) use sending::paused::Paused;
 pub(crate) use stream::{Incoming, StreamOffset};
 pub(crate) use unreliable::MessageNumber;
 

@@ -1,5 +1,8 @@
 //! Fills one frame's packets: acks, then calls, then the payload, then large transfers.
 
+#[cfg(feature = "rayon")]
+pub(super) mod paused;
+
 use std::time::Duration;
 
 use super::budget::Account;
@@ -13,11 +16,6 @@ use crate::wire::BitWriter;
 
 /// The most packets of one frame.
 const MAX_BURST: usize = 1024;
-/// A packet asks for an ack at least this often, to keep the link measured and alive.
-const KEEP_ALIVE: Duration = Duration::from_millis(100);
-/// Once the link has carried nothing that must arrive for this long, and all is acknowledged, it asks less often.
-const IDLE_AFTER: Duration = Duration::from_secs(1);
-const IDLE_KEEP_ALIVE: Duration = Duration::from_millis(500);
 /// An end that has not answered for this long gets one packet for each keep-alive, no more.
 const SILENCE: Duration = Duration::from_secs(2);
 /// A chunk that cannot be this long waits for the next packet, and may overshoot the budget.
@@ -39,55 +37,6 @@ pub(crate) struct Sending<'a> {
     account: Account,
     /// How many of the open packet's bits are paid for.
     paid_bits: usize,
-}
-
-/// A [`Sending`] that has let go of its connection, to go on elsewhere.
-#[cfg(feature = "rayon")]
-pub(crate) struct Paused {
-    now: Duration,
-    packets: (usize, usize),
-    open: Option<Contents>,
-    payload_at: Option<usize>,
-    acks_written: bool,
-    account: Account,
-    paid_bits: usize,
-}
-
-#[cfg(feature = "rayon")]
-impl Paused {
-    pub(crate) fn new(sending: Sending<'_>) -> Self {
-        let Sending { now, open, payload_at, acks_written, account, paid_bits, .. } = sending;
-        let packets = (sending.packets_left, sending.packets_kept);
-        Self { now, packets, open, payload_at, acks_written, account, paid_bits }
-    }
-
-    pub(crate) fn resume<'a>(
-        self,
-        connection: &'a mut Connection,
-        emit: &'a mut dyn FnMut(&[u8]),
-    ) -> Sending<'a> {
-        let Self {
-            now,
-            packets: (packets_left, packets_kept),
-            open,
-            payload_at,
-            acks_written,
-            account,
-            paid_bits,
-        } = self;
-        Sending {
-            connection,
-            emit,
-            now,
-            packets_left,
-            packets_kept,
-            open,
-            payload_at,
-            acks_written,
-            account,
-            paid_bits,
-        }
-    }
 }
 
 impl Connection {
@@ -121,36 +70,6 @@ impl Connection {
         };
         sending.send_calls();
         sending
-    }
-
-    /// Spaces the keep-alives of an idle link so that several fit in `timeout`.
-    pub(crate) fn outliving(mut self, timeout: Duration) -> Self {
-        self.idle_keep_alive = (timeout / 16).clamp(KEEP_ALIVE, IDLE_KEEP_ALIVE);
-        self
-    }
-
-    #[inline]
-    fn is_keep_alive_due(&self, now: Duration) -> bool {
-        let Some(last) = self.sent.last_request else { return true };
-        let is_idle = self.sent.unanswered_since.is_none() && last >= self.last_busy + IDLE_AFTER;
-        now >= last + if is_idle { self.idle_keep_alive.max(KEEP_ALIVE) } else { KEEP_ALIVE }
-    }
-
-    /// Whether a frame without a payload would send nothing, and has no news for the layer above.
-    #[inline]
-    pub(crate) fn is_quiet(&self, now: Duration) -> bool {
-        self.sent.is_settled()
-            && !self.received.owes_ack()
-            && self.reliable.outgoing.unacked() + self.bulk.outgoing.unacked() == 0
-            && self.unreliable.next_bits().is_none()
-            && !self.is_keep_alive_due(now)
-    }
-
-    /// Lets a frame pass that `is_quiet`.
-    #[inline]
-    pub(crate) fn rest(&mut self, now: Duration) {
-        self.budget.refill(now, false);
-        self.budget.pass_on(Account::State, Account::Calls);
     }
 }
 

@@ -271,3 +271,37 @@ impl Incoming {
         Ok(None)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::Stream;
+    use crate::wire::{BitWriter, DecodeError};
+
+    #[test]
+    fn draining_gives_each_message_once_however_it_is_cut_or_put_off() {
+        for seed in 0..200 {
+            let (mut rng, mut stream) = (Rng::with_seed(seed), Stream::new(1000));
+            let message =
+                |_| vec![rng.u8(..); [0, 1, 127, 128, rng.usize(..=1000)][rng.usize(..5)]];
+            let (sent, mut taken): (Vec<_>, Vec<_>) = ((0..40).map(message).collect(), Vec::new());
+            sent.iter().for_each(|message| _ = stream.outgoing.push(message));
+            while stream.outgoing.has_chunk() || stream.incoming.buffered() > 0 {
+                if stream.outgoing.has_chunk() {
+                    let mut chunk = BitWriter::default();
+                    stream.outgoing.write_chunk(rng.usize(1..200), &mut chunk);
+                    stream.incoming.read_chunk(&mut chunk.reader()).unwrap();
+                }
+                let drained = stream.incoming.drain(|mut message, _| {
+                    let (mut bytes, is_taken) = (Vec::new(), rng.u8(..4) > 0);
+                    message.read_bytes(message.remaining() / 8, &mut bytes)?;
+                    taken.extend(is_taken.then_some(bytes));
+                    Ok::<_, DecodeError>(is_taken)
+                });
+                assert!(drained.is_ok() && sent.starts_with(&taken), "seed {seed}");
+            }
+            assert_eq!(taken.len(), sent.len(), "seed {seed}");
+        }
+    }
+}

@@ -77,3 +77,32 @@ impl SlotIndex {
         index
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use fastrand::Rng;
+
+    use super::SlotIndex;
+    use crate::wire::Slot;
+
+    #[test]
+    fn it_answers_as_a_map_does_and_reuses_its_pages() {
+        let (mut rng, mut index, mut map) =
+            (Rng::with_seed(1), SlotIndex::default(), HashMap::new());
+        for step in 0..100_000 {
+            // Few slots to a page, so that pages often empty.
+            let slot = Slot(rng.u32(..20) * 640 + rng.u32(62..66));
+            if rng.u8(..3) == 0 {
+                index.set(slot, step);
+                map.insert(slot, step);
+            } else {
+                assert_eq!(index.remove(slot), map.remove(&slot), "step {step}");
+            }
+            let other = Slot(rng.u32(..22) * 640 + rng.u32(60..68));
+            assert_eq!(index.get(other), map.get(&other).copied(), "step {step}");
+        }
+        assert!(index.pages.len() <= 40);
+    }
+}

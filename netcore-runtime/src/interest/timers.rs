@@ -69,3 +69,48 @@ impl Timers {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::time::Duration;
+
+    use fastrand::Rng;
+
+    use super::Timers;
+    use crate::wire::Slot;
+
+    #[test]
+    fn each_timer_ends_once_at_its_last_deadline_in_bounded_memory() {
+        for span in [0, 30, 3000, u64::MAX].map(Duration::from_secs) {
+            let (mut rng, mut timers, mut model) =
+                (Rng::with_seed(1), Timers::default(), BTreeMap::<Slot, Duration>::new());
+            let mut now = Duration::ZERO;
+            for _ in 0..20_000 {
+                let slot = Slot(rng.u32(..20));
+                match rng.u8(..4) {
+                    0 => {
+                        timers.cancel(slot);
+                        model.remove(&slot);
+                    }
+                    1 => {
+                        now += Duration::from_secs(rng.u64(..3));
+                        let (mut ended, mut due) = (Vec::new(), Vec::new());
+                        timers.expire(now, &mut ended);
+                        due.extend(model.iter().filter(|&(_, &at)| at <= now).map(|(&it, _)| it));
+                        model.retain(|_, &mut at| at > now);
+                        ended.sort_unstable();
+                        assert_eq!(ended, due, "{span:?} at {now:?}");
+                    }
+                    _ => {
+                        timers.set(slot, now.saturating_add(span));
+                        model.insert(slot, now.saturating_add(span));
+                    }
+                }
+                assert_eq!(timers.deadline(slot).is_some(), model.contains_key(&slot));
+                assert!(model.values().all(|&at| timers.next() <= at));
+                assert!(timers.queue.len() <= 2 * 20 + 64);
+            }
+        }
+    }
+}

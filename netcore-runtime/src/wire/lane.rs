@@ -53,6 +53,7 @@ impl Lane {
     pub(super) fn of_variants(count: u32) -> Self {
         Self::Fixed(width_of(count.saturating_sub(1).into()) as u8)
     }
+
     #[inline(always)]
     pub(crate) fn write(self, value: u64, out: &mut BitWriter) {
         match self {

@@ -113,7 +113,6 @@ fn read_lanes(
     lanes: &[Lane],
     held: &mut [u64],
     reading: Reading,
-
     input: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
     for (lane, held) in lanes.iter().zip(held) {
@@ -131,7 +130,6 @@ fn skip_field(
     info: &TypeInfo,
     field: &FieldInfo,
     reading: Reading,
-
     input: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
     match &field.storage {

@@ -17,7 +17,6 @@ mod watches;
 
 use super::Tick;
 use super::newest_calls::NewestCalls;
-
 use crate::wire::{BitWriter, Encoder, NetId, Slot};
 
 #[derive(Default)]

@@ -4,7 +4,8 @@ use std::any::Any;
 
 use smallvec::SmallVec;
 
-use super::shadow::{FieldsMut, Shadows};
+use super::field_table::FieldsMut;
+use super::shadow::Shadows;
 use crate::replication::Tick;
 use crate::schema::{Capture, Cond, FieldInfo, Schema, Storage};
 use crate::wire::{BitWriter, EncodeError, Encoder, NetId, Slot, prefetch_at};

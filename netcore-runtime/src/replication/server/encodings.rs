@@ -7,7 +7,6 @@ use super::shadow::Shadows;
 use super::update::{self, UpdateWriter, View};
 use crate::connection::MAX_PAYLOAD_BITS;
 use crate::replication::Tick;
-
 use crate::schema::Schema;
 use crate::wire::{BitWriter, Slot};
 
@@ -47,7 +46,6 @@ pub(super) struct Encodings {
     /// By slot. It is stale unless it leads to an encoding of that slot.
     latest: Vec<EncodingId>,
     views: Vec<View>,
-
     scratch: update::Scratch,
     accounts: Accounts,
 }

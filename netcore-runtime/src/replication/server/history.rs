@@ -103,3 +103,30 @@ impl History {
         true
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{History, HistoryLink};
+    use crate::replication::Tick;
+    use crate::wire::Lane;
+
+    #[test]
+    fn a_reach_covers_every_value_since_the_baseline_or_is_refused() {
+        for pause in [1, 63, 64, 65_534, 65_535, 65_536, 70_000] {
+            let (mut history, mut link) = (History::default(), HistoryLink::default());
+            let (first, second) = (Tick::FIRST, Tick(Tick::FIRST.0 + pause));
+            history.begin_tick();
+            history.record(&mut link, first, 0, 1000);
+            (0..pause).for_each(|_| history.begin_tick());
+            history.record(&mut link, second, 0, 15);
+            let reach_since = |baseline| {
+                let mut reach = [0];
+                let lanes = (&[Lane::Unsigned][..], &[10][..]);
+                history.measure(link, baseline, lanes, &mut reach).then_some(reach[0])
+            };
+            assert_eq!(reach_since(second), Some(0));
+            assert_eq!(reach_since(second.previous()), Some(5));
+            assert_eq!(reach_since(first.previous()), (pause < 64).then_some(990), "{pause}");
+        }
+    }
+}

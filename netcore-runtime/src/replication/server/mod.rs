@@ -10,6 +10,7 @@ mod collection_log;
 mod costs;
 mod encodings;
 mod explain;
+mod field_table;
 mod flights;
 mod handover;
 mod history;

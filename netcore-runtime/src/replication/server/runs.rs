@@ -140,7 +140,6 @@ impl Run {
         self.bodies.clear();
         self.starts.clear();
         self.starts.push(Start::default());
-
         self.oversized.clear();
     }
 

@@ -15,10 +15,6 @@ use crate::replication::record::{
 };
 use crate::wire::{BitWriter, Slot};
 
-fn write_payload_header(tick: Tick, out: &mut BitWriter) {
-    tick.write(out);
-}
-
 #[derive(Debug, Clone, Copy)]
 enum Head {
     State(RecordKind, Standing),
@@ -76,7 +72,7 @@ impl Record {
     /// A payload of this record alone, for a transfer. Its body is in `bits`.
     pub(super) fn alone(&self, tick: Tick, bits: &BitWriter) -> BitWriter {
         let mut payload = BitWriter::default();
-        write_payload_header(tick, &mut payload);
+        tick.write(&mut payload);
         write_tracked(std::slice::from_ref(self), bits, &mut payload);
         payload
     }
@@ -104,7 +100,7 @@ impl Sections<'_, '_> {
         let bits = MAX_SECTION_HEADER_BITS + Gaps::default().cost(actor) + record_bits;
         let (sequence, is_new) = self.sending.reserve_payload(PAYLOAD_HEADER_BITS, bits)?;
         if is_new {
-            write_payload_header(self.tick, self.sending.packet());
+            self.tick.write(self.sending.packet());
         }
         Some((sequence, self.sending.open_room() - MAX_SECTION_HEADER_BITS))
     }

@@ -5,12 +5,12 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::collection_log::CollectionLog;
+use super::field_table::{FieldTable, Fields, FieldsMut};
 use super::history::{History, HistoryLink};
-use crate::interest::{Audience, Flow, Pace};
+use crate::interest::{Flow, Pace};
 use crate::replication::Tick;
-use crate::schema::{Cond, FieldInfo, Schema, Storage, TypeIndex, TypeInfo};
-use crate::wire::{Bits, NetId, Slot, prefetch, prefetch_row};
+use crate::schema::{Cond, Schema, TypeIndex};
+use crate::wire::{NetId, Slot, prefetch};
 use crate::world::{ALL_MARKS, Dormancy, Group, Links, Origin, Touch, World};
 
 /// Two cache lines, with all that a plain change needs to know of the actor.
@@ -28,7 +28,6 @@ pub(super) struct Shadow {
     pub(super) previous: Tick,
     extras: Option<Box<Extras>>,
     row: u32,
-
     pins: u32,
     pub(super) class: TypeIndex,
     /// What else has happened to the actor since the last capture.
@@ -130,102 +129,9 @@ impl Shadow {
     }
 }
 
-/// How many of each a row has.
-#[derive(Default)]
-struct Widths {
-    lanes: usize,
-    fields: usize,
-    blobs: usize,
-    collections: usize,
-}
-
-/// The fields of all objects of one type, row after row.
-#[derive(Default)]
-struct Table {
-    widths: Widths,
-    common_fields: Option<u64>,
-    rows: u32,
-    free: Vec<u32>,
-    lanes: Vec<u64>,
-    changed: Vec<Tick>,
-    blobs: Vec<Bits>,
-    collections: Vec<CollectionLog>,
-}
-
-/// One object's fields.
-pub(super) struct Fields<'a> {
-    pub(super) lanes: &'a [u64],
-    /// By field. `NEVER` for a field that has not had a value that could be sent.
-    pub(super) changed: &'a [Tick],
-    pub(super) blobs: &'a [Bits],
-    pub(super) collections: &'a [CollectionLog],
-}
-
-pub(super) struct FieldsMut<'a> {
-    pub(super) lanes: &'a mut [u64],
-    pub(super) changed: &'a mut [Tick],
-    pub(super) blobs: &'a mut [Bits],
-    pub(super) collections: &'a mut [CollectionLog],
-}
-
-fn span(row: u32, width: usize) -> std::ops::Range<usize> {
-    row as usize * width..(row as usize + 1) * width
-}
-
-fn empty_collections(info: &TypeInfo) -> impl Iterator<Item = CollectionLog> {
-    info.fields.iter().filter_map(|field| match &field.storage {
-        Storage::Collection(_, codec) => Some(CollectionLog::new((codec.new_mirror)(field.format))),
-        _ => None,
-    })
-}
-
-impl Table {
-    fn new(info: &TypeInfo) -> Self {
-        let (lanes, fields) = (info.lanes.len(), info.fields.len());
-        let widths = Widths { lanes, fields, blobs: info.blobs, collections: info.collections };
-        let is_common = |field: &FieldInfo| Audience::default().meets(&[]).contains(field.cond);
-        let mask =
-            info.fields.iter().rfold(0, |mask, field| mask << 1 | u64::from(is_common(field)));
-        Self { widths, common_fields: (fields <= 64).then_some(mask), ..Self::default() }
-    }
-
-    fn allocate(&mut self, info: &TypeInfo) -> u32 {
-        self.free.pop().unwrap_or_else(|| {
-            self.lanes.resize(self.lanes.len() + info.lanes.len(), 0);
-            self.changed.resize(self.changed.len() + info.fields.len(), Tick::NEVER);
-            self.blobs.resize(self.blobs.len() + info.blobs, Bits::default());
-            self.collections.extend(empty_collections(info));
-            self.rows += 1;
-            self.rows - 1
-        })
-    }
-
-    fn free(&mut self, info: &TypeInfo, row: u32) {
-        let fields = self.row_mut(row);
-        fields.changed.fill(Tick::NEVER);
-        fields.blobs.fill(Bits::default());
-        fields
-            .collections
-            .iter_mut()
-            .zip(empty_collections(info))
-            .for_each(|(old, new)| *old = new);
-        self.free.push(row);
-    }
-
-    #[inline(always)]
-    fn row_mut(&mut self, row: u32) -> FieldsMut<'_> {
-        FieldsMut {
-            lanes: &mut self.lanes[span(row, self.widths.lanes)],
-            changed: &mut self.changed[span(row, self.widths.fields)],
-            blobs: &mut self.blobs[span(row, self.widths.blobs)],
-            collections: &mut self.collections[span(row, self.widths.collections)],
-        }
-    }
-}
-
 pub(super) struct Shadows {
     by_slot: Vec<Shadow>,
-    tables: Vec<Table>,
+    tables: Vec<FieldTable>,
     pub(super) history: History,
     /// Shadows whose last pin is gone.
     unpinned: Vec<Slot>,
@@ -233,7 +139,7 @@ pub(super) struct Shadows {
 
 impl Shadows {
     pub(super) fn new(schema: &Schema) -> Self {
-        let tables = schema.types().iter().map(Table::new).collect();
+        let tables = schema.types().iter().map(FieldTable::new).collect();
         Self { by_slot: Vec::new(), tables, history: History::default(), unpinned: Vec::new() }
     }
 
@@ -277,13 +183,7 @@ impl Shadows {
 
     #[inline(always)]
     pub(super) fn fields(&self, shadow: &Shadow) -> Fields<'_> {
-        let (table, row) = (&self.tables[shadow.class.index()], shadow.row);
-        Fields {
-            lanes: &table.lanes[span(row, table.widths.lanes)],
-            changed: &table.changed[span(row, table.widths.fields)],
-            blobs: &table.blobs[span(row, table.widths.blobs)],
-            collections: &table.collections[span(row, table.widths.collections)],
-        }
+        self.tables[shadow.class.index()].row(shadow.row)
     }
 
     #[inline(always)]
@@ -298,14 +198,10 @@ impl Shadows {
     #[inline(always)]
     pub(super) fn prefetch_fields(&self, slot: Slot) {
         let shadow = &self[slot];
-        let Table { widths, lanes, changed, blobs, .. } = &self.tables[shadow.class.index()];
-        prefetch_row(lanes, shadow.row, widths.lanes);
-        prefetch_row(changed, shadow.row, widths.fields);
-        prefetch_row(blobs, shadow.row, widths.blobs);
+        self.tables[shadow.class.index()].prefetch(shadow.row);
     }
 
-    /// The fields that everyone gets who has no standing or group, as a mask. `None` for a type with
-    /// more fields than that holds.
+    /// As [`FieldTable::common_fields`].
     #[inline]
     pub(super) fn common_fields(&self, shadow: &Shadow) -> Option<u64> {
         self.tables[shadow.class.index()].common_fields

@@ -74,6 +74,30 @@ fn copies_and_cuts_match_a_list_of_bits() {
 }
 
 #[test]
+fn what_was_cut_off_never_shows_in_later_writes() {
+    let mut rng = Rng::with_seed(5);
+    let (mut out, mut model) = (BitWriter::default(), Vec::new());
+    for step in 0..3000 {
+        let len = [rng.usize(..=64), rng.usize(..700)][rng.usize(..2)];
+        let bits = [vec![true; len], random_bits(&mut rng, len)][rng.usize(..2)].clone();
+        if len <= 64 {
+            out.write(
+                bits.iter().rfold(u64::MAX, |word, &bit| word << 1 | u64::from(bit)),
+                len as u32,
+            );
+        } else {
+            out.append(&writer_of(&bits));
+        }
+        model.extend(bits);
+        assert_eq!(out.as_bytes(), writer_of(&model).as_bytes(), "step {step}");
+
+        let cut = rng.usize(..=model.len());
+        model.truncate([cut, cut / 64 * 64, model.len()][rng.usize(..3)]);
+        out.truncate(model.len());
+    }
+}
+
+#[test]
 fn filling_in_equals_writing() {
     let mut rng = Rng::with_seed(2);
     for (offset, width) in (0..=64).flat_map(|offset| (0..=64).map(move |width| (offset, width))) {

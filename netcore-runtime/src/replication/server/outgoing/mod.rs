@@ -3,7 +3,9 @@
 //! Scores need the world, which only one thread may read. So a send has two steps: [`Peer::send`]
 //! needs no world and is mostly all there is, and [`Peer::send_by_score`] does the rest.
 
+mod in_step;
 mod ranking;
+mod tracked;
 mod transfers;
 
 use std::collections::BinaryHeap;
@@ -11,16 +13,16 @@ use std::ops::Range;
 
 pub(super) use self::ranking::Judge;
 use super::costs::Costs;
-use super::encodings::{EncodingId, Encodings, MAX_RECORD_BITS, Source};
+use super::encodings::{Encodings, Source};
 use super::peer::Peer;
 use super::runs::{Hits, RunId, Runs};
 use super::sections::{Record, Sections};
-use super::stay::{Due, Phase};
+use super::stay::Due;
 use super::stays::Stays;
 use crate::connection::Sending;
 use crate::interest::{Moment, SlotSet};
 use crate::replication::Tick;
-use crate::wire::{Slot, look_ahead};
+use crate::wire::Slot;
 use crate::world::ConnectionId;
 
 /// About what a record costs beside its body.
@@ -193,156 +195,5 @@ impl Outgoing<'_, '_> {
             return None;
         }
         Some(self.write_picked() && has_all_shared)
-    }
-
-    /// Picks every actor that is due, and says whether `allowance` was enough.
-    fn pick_all(&mut self, allowance: usize) -> bool {
-        self.list_candidates();
-        let (candidates, shadows) =
-            (std::mem::take(&mut self.desk.candidates), self.shared.source.shadows);
-        let mut actors = candidates.iter().enumerate().map(|(at, &actor)| {
-            look_ahead(
-                &candidates,
-                at,
-                |it| shadows.prefetch(it),
-                |it| {
-                    shadows.prefetch_fields(it);
-                    shadows.history.prefetch(shadows[it].history);
-                },
-            );
-            actor
-        });
-        let fits = self.pick(&mut actors, allowance);
-        self.desk.candidates = candidates;
-        fits
-    }
-
-    /// Writes the candidates by score. True if that was all of them.
-    fn send_best(&mut self, judge: Judge<'_>) -> bool {
-        self.sections.sending.allowance() > 0 && {
-            let candidates = std::mem::take(&mut self.desk.candidates);
-            let mut ranked = self.rank(judge, &candidates);
-            let is_done = self.write_in_order(std::iter::from_fn(|| Some(ranked.pop()?.2)));
-            if is_done {
-                self.stays.parked_until = Tick::NEVER;
-            }
-            self.park_hopeless(&mut ranked, candidates.len());
-            (self.desk.candidates, self.desk.ranked) = (candidates, ranked);
-            is_done
-        }
-    }
-
-    /// Writes actors until the budget or the packets run out. True if that was all of them.
-    ///
-    /// Records are cheapest in the order of their slots, so each batch is sorted. Packets may end
-    /// up half empty, so a batch takes half their room, lest the sorting decide who is left out.
-    fn write_in_order(&mut self, mut actors: impl Iterator<Item = Slot>) -> bool {
-        loop {
-            let sending = &self.sections.sending;
-            let batch = sending.allowance().min(sending.packet_room().div_ceil(2));
-            let is_last = self.pick(&mut actors, batch);
-            self.desk.picked.sort_unstable_by_key(|record| record.actor);
-            let is_written = self.write_picked();
-            if is_last || !is_written || batch == 0 {
-                return is_last && is_written;
-            }
-        }
-    }
-
-    /// Fills `spans`, and returns about how many bits they take.
-    fn select_from(&mut self, run: RunId) -> usize {
-        let (run, Source { shadows, tick, .. }) = (self.shared.runs.get(run), self.shared.source);
-        for &actor in &run.oversized {
-            self.stays.track(actor, shadows, tick);
-        }
-        run.select(&self.stays.in_step, self.hits, &mut self.desk.spans);
-        self.desk.spans.iter().map(|span| LEAD_BITS + run.cost(span.clone())).sum()
-    }
-
-    /// Writes `spans`, and leaves in them what found no packet.
-    fn write_spans(&mut self, run: RunId) {
-        let Desk { encodings, spans, pieces, used, .. } = &mut *self.desk;
-        let (count, first_used) = (spans.iter().map(Range::len).sum::<usize>(), used.len());
-        if encodings.is_counting() {
-            used.extend(spans.iter().map(|span| (run, span.clone())));
-        }
-        self.sections.add_shared(self.shared.runs.get(run), spans, pieces);
-        if let Some(stop) = spans.first().map(|span| span.start) {
-            used[first_used..]
-                .iter_mut()
-                .for_each(|(_, span)| span.end = stop.clamp(span.start, span.end));
-        }
-        *self.sent += (count - spans.iter().map(Range::len).sum::<usize>()) as u64;
-    }
-
-    /// The actors in `spans` are not sent with the run, so they are no longer in step. True if there
-    /// are none.
-    fn track_spans(&mut self, run: RunId) -> bool {
-        let (run, Source { shadows, tick, .. }) = (self.shared.runs.get(run), self.shared.source);
-        let is_empty = self.desk.spans.is_empty();
-        for &actor in self.desk.spans.drain(..).flat_map(|span| &run.slots[span]) {
-            self.stays.track(actor, shadows, tick);
-        }
-        is_empty
-    }
-
-    /// Sorts what is due into `candidates` and `large`. An actor in a transfer waits for its end.
-    fn list_candidates(&mut self) {
-        let Desk { candidates, large, .. } = &mut *self.desk;
-        candidates.clear();
-        large.clear();
-        self.stays.due.sort_unstable();
-        self.stays.due.dedup();
-        for &actor in &self.stays.due {
-            match self.stays.get(actor).filter(|stay| stay.due != Due::No) {
-                Some(stay) if matches!(stay.phase, Phase::Removing(_)) => candidates.push(actor),
-                Some(stay) if stay.terms().transfers > 0 => {}
-                Some(stay) if stay.is_large => large.push(actor),
-                Some(_) => candidates.push(actor),
-                None => {}
-            }
-        }
-    }
-
-    /// Adds actors to `picked` until `allowance` is spent. True if that was all of them.
-    fn pick(&mut self, actors: &mut impl Iterator<Item = Slot>, mut allowance: usize) -> bool {
-        let (source, Desk { encodings, large, picked, .. }) = (self.shared.source, &mut *self.desk);
-        while allowance > 0 {
-            let Some(actor) = actors.next() else { return true };
-            let Some(stay) = self.stays.get_mut(actor).filter(|stay| stay.due != Due::No) else {
-                continue;
-            };
-            let id: Option<EncodingId> = (!matches!(stay.phase, Phase::Removing(_)))
-                .then(|| encodings.encode(source, actor, stay.acked(), stay.view()));
-            let encoding = id.map(|id| encodings.get(id));
-            let (body, has_news) =
-                encoding.map_or((0..0, true), |it| (it.bits.clone(), it.has_news));
-            if !has_news && stay.has_what_is_owed() {
-                // Nothing that this client sees has changed, so it has the present state.
-                stay.note_sent(source.tick, stay.sent_at);
-                self.stays.on_ack(actor, source.tick, source.tick.next());
-            } else if body.len() > MAX_RECORD_BITS {
-                stay.is_large = true;
-                large.push(actor);
-            } else {
-                allowance = allowance.saturating_sub(LEAD_BITS + body.len());
-                picked.push(Record::new(actor, stay, id, body));
-            }
-        }
-        actors.size_hint() == (0, Some(0))
-    }
-
-    /// Writes `picked`, which ascend. True if all found a packet.
-    fn write_picked(&mut self) -> bool {
-        let Desk { encodings, picked, .. } = &mut *self.desk;
-        let (count, written) = (picked.len(), self.sections.add_tracked(picked, &encodings.bits));
-        for record in picked.drain(..).take(written) {
-            if let Some(stay) = self.stays.get_mut(record.actor) {
-                stay.note_sent(self.shared.source.tick, self.shared.now);
-            }
-            record.encoding.inspect(|&id| encodings.note_use(id));
-        }
-        *self.sent += written as u64;
-        written == count
     }
 }

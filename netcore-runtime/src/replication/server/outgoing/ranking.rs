@@ -21,9 +21,24 @@ const PARKED_FOR: usize = 8;
 const LONG_BACKLOG: usize = 1024;
 
 impl Outgoing<'_, '_> {
+    /// Writes the candidates by score. True if that was all of them.
+    pub(super) fn send_best(&mut self, judge: Judge<'_>) -> bool {
+        self.sections.sending.allowance() > 0 && {
+            let candidates = std::mem::take(&mut self.desk.candidates);
+            let mut ranked = self.rank(judge, &candidates);
+            let is_done = self.write_in_order(std::iter::from_fn(|| Some(ranked.pop()?.2)));
+            if is_done {
+                self.stays.parked_until = Tick::NEVER;
+            }
+            self.park_hopeless(&mut ranked, candidates.len());
+            (self.desk.candidates, self.desk.ranked) = (candidates, ranked);
+            is_done
+        }
+    }
+
     /// Sets aside the first states that are too far down to be reached soon, or every send would
     /// score the whole world for a client that is joining. `ranked` is what is left of `count`.
-    pub(super) fn park_hopeless(&mut self, ranked: &mut BinaryHeap<Rank>, count: usize) {
+    fn park_hopeless(&mut self, ranked: &mut BinaryHeap<Rank>, count: usize) {
         let kept = (2 * PARKED_FOR * (count - ranked.len())).max(LONG_BACKLOG / 2);
         if ranked.len() < 2 * kept || !self.stays.parked.is_empty() {
             return;
@@ -36,6 +51,7 @@ impl Outgoing<'_, '_> {
         ranks.clear();
         *ranked = ranks.into();
     }
+
     /// The highest score first, and among equals the nearest.
     pub(super) fn rank(&mut self, judge: Judge<'_>, actors: &[Slot]) -> BinaryHeap<Rank> {
         let (Judge { world, interest }, shadows, now) =

@@ -27,7 +27,6 @@ use super::manifest::Manifest;
 use super::peer::Peer;
 use super::runs::Runs;
 use super::shadow::Shadows;
-
 use crate::connection::Connection;
 use crate::interest::{Interest, InterestSettings, Onlooker, SlotSet};
 use crate::replication::Tick;
@@ -95,7 +94,6 @@ impl Replicator {
             manifest: Manifest::default(),
             writers: Writers::default(),
             capture_scratch: Default::default(),
-
             message: BitWriter::default(),
         }
     }

@@ -5,7 +5,8 @@ use crate::interest::INITIAL;
 use crate::replication::Tick;
 use crate::replication::record::{write_field_set, write_ties};
 use crate::replication::server::costs::FieldCost;
-use crate::replication::server::shadow::{Fields, Shadow};
+use crate::replication::server::field_table::Fields;
+use crate::replication::server::shadow::Shadow;
 use crate::schema::{Cond, FieldInfo, Storage, TypeInfo};
 use crate::wire::{BitWriter, ones};
 

@@ -1,0 +1,46 @@
+//! Copies from the run the stretches that a client is in step with.
+
+use std::ops::Range;
+
+use super::{Desk, LEAD_BITS, Outgoing};
+use crate::replication::server::encodings::Source;
+use crate::replication::server::runs::RunId;
+
+impl Outgoing<'_, '_> {
+    /// Fills `spans`, and returns about how many bits they take.
+    pub(super) fn select_from(&mut self, run: RunId) -> usize {
+        let (run, Source { shadows, tick, .. }) = (self.shared.runs.get(run), self.shared.source);
+        for &actor in &run.oversized {
+            self.stays.track(actor, shadows, tick);
+        }
+        run.select(&self.stays.in_step, self.hits, &mut self.desk.spans);
+        self.desk.spans.iter().map(|span| LEAD_BITS + run.cost(span.clone())).sum()
+    }
+
+    /// Writes `spans`, and leaves in them what found no packet.
+    pub(super) fn write_spans(&mut self, run: RunId) {
+        let Desk { encodings, spans, pieces, used, .. } = &mut *self.desk;
+        let (count, first_used) = (spans.iter().map(Range::len).sum::<usize>(), used.len());
+        if encodings.is_counting() {
+            used.extend(spans.iter().map(|span| (run, span.clone())));
+        }
+        self.sections.add_shared(self.shared.runs.get(run), spans, pieces);
+        if let Some(stop) = spans.first().map(|span| span.start) {
+            used[first_used..]
+                .iter_mut()
+                .for_each(|(_, span)| span.end = stop.clamp(span.start, span.end));
+        }
+        *self.sent += (count - spans.iter().map(Range::len).sum::<usize>()) as u64;
+    }
+
+    /// The actors in `spans` are not sent with the run, so they are no longer in step. True if there
+    /// are none.
+    pub(super) fn track_spans(&mut self, run: RunId) -> bool {
+        let (run, Source { shadows, tick, .. }) = (self.shared.runs.get(run), self.shared.source);
+        let is_empty = self.desk.spans.is_empty();
+        for &actor in self.desk.spans.drain(..).flat_map(|span| &run.slots[span]) {
+            self.stays.track(actor, shadows, tick);
+        }
+        is_empty
+    }
+}
