@@ -126,3 +126,19 @@ fn a_game_without_the_framework_has_none_of_it() {
     let bot = sim.server().add_bot("Bot");
     assert!(!sim.server().contains(bot));
 }
+
+#[test]
+fn spectating_is_turned_off_in_any_letter_case() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let ann = join(&mut sim, "Spectate=False", Link::perfect());
+    assert!(!state_of(&sim, ann).is_spectator());
+}
+
+#[test]
+fn a_server_cannot_choose_a_players_token_for_another() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let ann = join(&mut sim, "", Link::perfect());
+    let (player, url) = (player(&sim, ann), format!("{}?token={}", sim.url(), "0".repeat(32)));
+    let refusal = sim.server().send_player(player, url).unwrap_err();
+    assert!(refusal.to_string().contains("?token="), "{refusal}");
+}

@@ -218,3 +218,33 @@ fn a_player_whose_pawn_is_carried_gets_no_second_one() {
         assert_eq!(sim.server().refs::<Hero>(), [hero]);
     });
 }
+
+/// Only one who is expected back is remembered.
+fn forgetful() -> Game {
+    game().game_session(GameSession::new().with_reconnect_time(std::time::Duration::ZERO))
+}
+
+#[test]
+fn a_seamless_travel_that_is_changed_to_a_hard_one_expects_its_players_back() {
+    let mut sim = Sim::dedicated(with_maps(forgetful()), 1);
+    let ann = join(&mut sim, "", Link::perfect().latency(SECOND / 5));
+    let id = state_of(&sim, ann).id();
+    sim.server().server_travel(Travel::to("/Field").seamless()).unwrap();
+    sim.step();
+    travel(&mut sim, Travel::to("/Field"));
+    assert_eq!(state_of(&sim, ann).id(), id);
+}
+
+#[test]
+fn places_are_kept_however_long_the_server_loads() {
+    let slow = Map::new().load(|world| match world.elapsed() < 70 * SECOND {
+        true => netcore::Loading::Pending,
+        false => netcore::Loading::Done,
+    });
+    let mut sim = Sim::dedicated(with_maps(forgetful()).map("Slow", slow), 1);
+    let ann = join(&mut sim, "", Link::perfect());
+    let id = state_of(&sim, ann).id();
+    sim.server().server_travel("/Slow").unwrap();
+    sim.run_for(150 * SECOND);
+    assert_eq!(state_of(&sim, ann).id(), id);
+}

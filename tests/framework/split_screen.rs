@@ -74,3 +74,17 @@ fn a_listen_server_seats_guests_too() {
     assert_eq!(names(sim.client(ann)), ["Player 1", "Bob", "Ann"]);
     assert_eq!(sim.client(ann).refs::<Hero>().len(), 3);
 }
+
+#[test]
+fn a_client_cannot_have_guests_checked_in_every_frame() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let sofa = join(&mut sim, "", Link::perfect());
+    notes(sim.server());
+    let end = sim.now() + 2 * SECOND;
+    while sim.now() < end {
+        while sim.client(sofa).add_local_player("rude").is_ok() {}
+        sim.step();
+    }
+    let checks = notes(sim.server()).len();
+    assert!((3..=3 * 9).contains(&checks), "{checks}");
+}

@@ -163,3 +163,48 @@ fn a_client_with_another_input_type_is_told_so() {
     let reason = sim.disconnect_reason(client).unwrap().to_string();
     assert!(reason.contains("the input of `Careless`"), "{reason}");
 }
+
+#[derive(NetValue, Clone, Default)]
+struct Opaque {
+    #[net(serde)]
+    pushes: (f32, Vec<f64>),
+}
+
+#[derive(Replicate, Default)]
+struct Trusting {
+    #[replicated]
+    at: Interpolated<f32>,
+}
+
+impl Actor for Trusting {}
+
+impl Predict for Trusting {
+    type Input = Opaque;
+    type State = f32;
+
+    fn state(&mut self) -> &mut Interpolated<f32> {
+        &mut self.at
+    }
+
+    fn step(&self, at: &mut f32, Opaque { pushes: (first, rest) }: &Opaque, _: Step) {
+        assert!(first.is_finite() && rest.iter().all(|push| push.is_finite()));
+        *at += first;
+    }
+}
+
+#[test]
+fn floats_inside_a_serde_input_must_be_finite_too() {
+    let game = Game::new("trusting").predict::<Trusting>().on_join(|world, controller| {
+        let pawn = world.spawn(Trusting::default());
+        world.possess(controller, pawn);
+    });
+    let mut sim = Sim::dedicated(game, 1);
+    let (client, pawn) = join::<Trusting>(&mut sim, Link::perfect());
+    for (pushes, moves) in
+        [((f32::NAN, vec![]), false), ((1.0, vec![f64::INFINITY]), false), ((1.0, vec![2.0]), true)]
+    {
+        sim.client(client).set_input(pawn, Opaque { pushes });
+        sim.run_for(ms(300));
+        assert_eq!(*sim.server().get(pawn).unwrap().at > 0.0, moves);
+    }
+}

@@ -211,3 +211,38 @@ fn invites_come_from_the_seed() {
     assert_eq!(invite(1), invite(1));
     assert_ne!(invite(1), invite(2));
 }
+
+/// A machine with one guest comes back to a full session, once by each way, and brings another.
+pub(crate) fn return_with_a_new_guest(game: Game) {
+    let (mut sim, host) = hosting(game, 1, SessionSettings::new("game").public_slots(2));
+    let sofa = join(&mut sim);
+    sim.client(sofa).add_local_player("name=Bo").unwrap();
+    sim.settle();
+    sim.server().server_travel("/Harbour").unwrap();
+    sim.settle();
+    let token = sim.client(sofa).reconnect_token().unwrap();
+    sim.client(sofa).add_local_player("name=Cy").unwrap();
+    sim.settle();
+    assert_eq!((sim.client(sofa).local_controllers().len(), players(&host)), (2, 2));
+
+    sim.wait(host.update(SessionSettings::new("game").public_slots(1))).unwrap();
+    let url = format!("{}?token={token}", sim.url());
+    let second = sim.open(&url, lossy());
+    for guest in ["name=Bo", "name=Cy"] {
+        sim.client(second).add_local_player(guest).unwrap();
+    }
+    sim.settle();
+    assert_eq!((sim.client(second).local_controllers().len(), players(&host)), (2, 2));
+}
+
+#[test]
+fn a_returning_machine_has_slots_for_its_old_guests_and_not_for_new_ones() {
+    return_with_a_new_guest(game());
+}
+
+#[test]
+fn a_search_finds_a_map_in_any_letter_case_of_any_script() {
+    let game = Game::new("heroes").map("Ödland", Map::new());
+    let (mut sim, host) = hosting(game, 1, SessionSettings::new("game"));
+    assert_eq!(sim.wait(host.find(Search::new().map("öDLAND"))).unwrap().len(), 1);
+}

@@ -6,7 +6,7 @@ use netcore::prelude::*;
 use netcore::session::{Search, SessionSettings, SessionState, Sessions};
 use netcore::sim::{Link, Sim};
 
-use crate::login::{hosting, join, lossy, players, refusal};
+use crate::login::{hosting, join, lossy, players, refusal, return_with_a_new_guest};
 
 /// A match that starts when it is told to.
 struct Refereed;
@@ -94,4 +94,32 @@ fn a_dropped_player_gets_back_into_a_closed_match() {
     sim.client(player).reconnect().unwrap();
     sim.settle();
     assert_eq!((sim.disconnect_reason(player), players(&host)), (None, 1));
+}
+
+#[test]
+fn a_returning_machine_has_slots_for_its_old_guests_and_not_for_new_ones() {
+    return_with_a_new_guest(game());
+}
+
+/// `?as=` is an account.
+struct Accounts;
+
+impl GameMode for Accounts {
+    fn pre_login(&mut self, _: &mut World, applicant: &Applicant) -> Admission {
+        Admission::accept().account(applicant.options.get("as").unwrap_or_default())
+    }
+}
+
+#[test]
+fn a_token_is_no_invite_for_another_account() {
+    let (mut sim, host) = hosting(game().mode(|| Accounts), 5, SessionSettings::new("game"));
+    let url = sim.url();
+    let ann = sim.open(&format!("{url}?as=ann"), lossy());
+    sim.settle();
+    let token = sim.client(ann).reconnect_token().unwrap();
+    sim.disconnect(ann);
+    sim.wait(host.update(SessionSettings::new("game").private(3))).unwrap();
+    sim.settle();
+    assert!(refusal(&mut sim, format!("{url}?as=bob?token={token}")).unwrap().contains("invite"));
+    assert_eq!(refusal(&mut sim, format!("{url}?as=ann?token={token}")), None);
 }

@@ -20,7 +20,10 @@ pub(super) struct Admission {
     /// The connections that have logged in, by their tokens and the other way round.
     live: HashMap<ReconnectToken, ConnectionId>,
     tokens: FxHashMap<ConnectionId, ReconnectToken>,
-    expected: VecDeque<ReconnectToken>,
+    /// Each with the local indices of those who shared its screen.
+    expected: VecDeque<(ReconnectToken, Vec<u8>)>,
+    /// The split-screen players that a returning machine had, and who are not back yet.
+    awaited: FxHashMap<ConnectionId, Vec<u8>>,
     /// The connections that must close before another can log in with their token.
     pub(super) replaced: Vec<ConnectionId>,
     /// Whether any client has had a split-screen player.
@@ -66,7 +69,12 @@ impl Admission {
         let Some(token) = applicant.token else { return };
         let holder = self.live.get(&token).copied();
         applicant.replaces = holder.filter(|&holder| Some(holder) != applicant.connection);
-        applicant.is_returning |= holder.is_some() || self.expected.contains(&token);
+        applicant.is_returning |=
+            holder.is_some() || self.expected.iter().any(|(other, _)| *other == token);
+    }
+
+    pub(super) fn awaits(&self, connection: ConnectionId, local_index: u8) -> bool {
+        self.awaited.get(&connection).is_some_and(|guests| guests.contains(&local_index))
     }
 
     pub(super) fn token_of(&self, connection: ConnectionId) -> Option<ReconnectToken> {
@@ -91,9 +99,18 @@ impl Host {
             let given = given.filter(|&(to, _)| to == connection).map(|(_, token)| token);
             let known = given.or(applicant.token.filter(|_| applicant.is_returning));
             let token = known.unwrap_or_else(|| self.world.new_token());
-            self.admission.expected.retain(|&other| Some(other) != applicant.token);
+            let expected = &mut self.admission.expected;
+            let at = expected.iter().position(|&(other, _)| Some(other) == applicant.token);
+            if let Some((_, guests)) = at.and_then(|at| expected.remove(at)) {
+                self.admission.awaited.insert(connection, guests);
+            }
             self.admission.live.insert(token, connection);
             self.admission.tokens.insert(connection, token);
+        }
+        if let Some(guests) =
+            applicant.connection.and_then(|on| self.admission.awaited.get_mut(&on))
+        {
+            guests.retain(|&index| index != applicant.local_index);
         }
         self.world.feed.push(Change::Joined(controller));
         framework.post_login(&mut self.world, controller);
@@ -114,9 +131,23 @@ impl Host {
         seats
     }
 
+    /// The local indices of a machine's split-screen players, with those who are awaited.
+    fn guests_of(&self, connection: ConnectionId) -> Vec<u8> {
+        let seated = self.seats_of(Some(connection)).into_iter().map(|(index, _)| index);
+        let awaited = self.admission.awaited.get(&connection).into_iter().flatten().copied();
+        seated.filter(|&index| index > 0).chain(awaited).collect()
+    }
+
+    /// Has `live` closed, so that `successor` can log in with its token and bring its guests back.
+    pub(super) fn replace(&mut self, live: ConnectionId, successor: ConnectionId) {
+        let guests = self.guests_of(live);
+        self.admission.awaited.insert(successor, guests);
+        self.admission.replaced.push(live);
+    }
+
     /// The players that seamless travel carried from a machine have the new map.
     pub(super) fn greet_travellers(&mut self, connection: Option<ConnectionId>) {
-        for login in &mut self.world.seats.logins {
+        for login in self.world.seats.logins.iter_mut() {
             login.is_travelling &= login.seat.connection != connection;
         }
         for (_, controller) in self.seats_of(connection) {
@@ -220,12 +251,14 @@ impl Host {
         connection: ConnectionId,
         reason: &DisconnectReason,
     ) {
+        let guests = self.guests_of(connection);
+        self.admission.awaited.remove(&connection);
         if let Some(token) = self.admission.tokens.remove(&connection) {
             self.admission.live.remove(&token);
             if matches!((reason, &self.progress), (DisconnectReason::Travelling, Progress::Ending))
             {
                 self.admission.expected.truncate(MAX_EXPECTED - 1);
-                self.admission.expected.push_front(token);
+                self.admission.expected.push_front((token, guests));
             }
         }
         for (_, controller) in self.seats_of(Some(connection)) {

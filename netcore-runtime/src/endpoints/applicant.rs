@@ -28,7 +28,8 @@ pub struct Applicant {
     pub token: Option<ReconnectToken>,
     /// The live connection that was given that token. It is closed just before this player logs in.
     pub replaces: Option<ConnectionId>,
-    /// Whether the token is that of a live connection, or of one that a hard travel dropped.
+    /// Whether the token is that of a live connection, or of one that a hard travel dropped. In
+    /// split screen, that connection must also have had a player at this index.
     pub is_returning: bool,
     /// 0 for a machine's first player, and from 1 in split screen.
     pub local_index: u8,

@@ -58,7 +58,8 @@ pub trait Framework: Send + Sync + 'static {
     /// The game's leave hooks have run. The controller and its pawn are destroyed next.
     fn logout(&self, world: &mut World, controller: NetId, reason: &DisconnectReason) {}
 
-    /// A server's travel has been accepted, and its clients are about to be told.
+    /// A server's travel has been accepted, and its clients are about to be told. It runs again if a
+    /// later order changes the kind of travel.
     fn leaving_map(&self, world: &mut World, seamless: bool) {}
 
     /// On a server, a player whom seamless travel carried has the new map. The game's join hooks run next.

@@ -123,7 +123,7 @@ impl Server {
         self.close_ended(now);
         if now >= self.next_ping {
             self.next_ping = now + PING_EVERY;
-            for login in &mut self.host.world.seats.logins {
+            for login in self.host.world.seats.logins.iter_mut() {
                 let session = login.seat.connection.and_then(|id| self.sessions.get(&id));
                 login.ping = session.map(|session| session.connection.rtt.get());
             }

@@ -125,7 +125,7 @@ impl Interest {
         now < self.next_expiry
             && self.settings.nodes.is_empty()
             && !self.graph.has_own_tests(world)
-            && self.viewers.as_ref() == Some(&world.players.list)
+            && self.viewers.as_ref() == Some(&*world.players.list)
     }
 
     /// Whether the last update changed what is relevant to any connection.

@@ -32,10 +32,16 @@ impl<T: NetValue> Packer<T> {
         Decoder::run(&mut BitReader::new(bytes), |input| T::decode(input, &self.format)).ok()
     }
 
-    /// Whether `bytes` hold a value without NaN or infinity. It cannot see into `serde` values.
+    /// Whether `bytes` hold a value without NaN or infinity.
     pub fn is_finite(&mut self, bytes: &[u8]) -> bool {
         let mut input = Decoder::new(BitReader::new(bytes));
-        read_finite(self.wire_type(), &[], &mut input).is_ok()
+        let is_finite = read_finite(self.wire_type(), &[], &mut input).is_ok();
+        if !is_finite || !input.doubts_floats {
+            return is_finite;
+        }
+        // Only its type can tell where a `serde` value's floats are.
+        let mut input = Decoder::new(BitReader::new(bytes));
+        T::decode(&mut input, &self.format).is_ok() && !input.doubts_floats
     }
 
     /// What the values look like on the wire.
@@ -62,7 +68,9 @@ fn read_finite(
         WireType::Bool => input.bits.read_bit().map(drop),
         WireType::Integer(integer) => integer.decode(input).map(drop),
         WireType::Id(_) => NetId::decode(input, &Format::PLAIN).map(drop),
-        WireType::String { .. } | WireType::Serde { .. } => {
+        WireType::String { .. } => Vec::<u8>::decode(input, &Format::PLAIN).map(drop),
+        WireType::Serde { .. } => {
+            input.doubts_floats = true;
             Vec::<u8>::decode(input, &Format::PLAIN).map(drop)
         }
         WireType::Alias(_, form) => read(form, input),

@@ -7,7 +7,7 @@ use super::atlas::Here;
 use super::{
     Atlas, Change, ConnectionId, Departure, Destination, NetMode, Travel, TravelError, World,
 };
-use crate::url::{Options, Url};
+use crate::url::{Options, TOKEN, Url};
 use crate::wire::NetId;
 
 enum Order {
@@ -135,6 +135,10 @@ impl World {
         match self.resolve(travel)? {
             Departure::Host(to) if to.listen().is_some() => Err(TravelError::Refused(
                 "a server cannot make a client listen; leave out `?listen`".into(),
+            )),
+            // The sender would know the player's secret on the other server.
+            Departure::Join(url) if url.option(TOKEN).is_some() => Err(TravelError::Refused(
+                "a server cannot choose a client's reconnect token; leave out `?token=`".into(),
             )),
             departure => Ok(departure),
         }

@@ -6,6 +6,7 @@
 mod access;
 mod actor;
 mod atlas;
+mod by_controller;
 mod callbacks;
 mod class;
 mod column;

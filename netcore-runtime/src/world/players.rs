@@ -4,6 +4,7 @@ use std::fmt;
 
 use glam::Vec3;
 
+use super::by_controller::{ByController, OfPlayer};
 use super::{DisconnectReason, World};
 use crate::wire::{NetId, Slot};
 
@@ -57,6 +58,12 @@ pub(crate) struct Player {
     pub(crate) view_direction: Option<Vec3>,
 }
 
+impl OfPlayer for Player {
+    fn controller(&self) -> NetId {
+        self.controller
+    }
+}
+
 impl Player {
     /// Stands in as the viewer of a connection that has no player. It sees from the origin.
     pub(crate) fn absent(connection: ConnectionId) -> Self {
@@ -68,7 +75,7 @@ impl Player {
 #[derive(Debug, Default)]
 pub(crate) struct Players {
     /// In the order of joining.
-    pub(crate) list: Vec<Player>,
+    pub(crate) list: ByController<Player>,
     pub(super) last_to_leave: Option<Player>,
     /// At most one for each connection.
     pub(crate) kicks: Vec<(ConnectionId, DisconnectReason)>,
@@ -113,8 +120,7 @@ impl World {
 
     /// The actor that a player sees from: the one that was set, or else their pawn.
     pub fn view_target(&self, controller: impl Into<NetId>) -> Option<NetId> {
-        let controller = controller.into();
-        let player = self.players.list.iter().find(|player| player.controller == controller)?;
+        let player = self.players.list.of(controller.into())?;
         self.view_target_of(player).map(|slot| self.objects[slot].id)
     }
 
@@ -137,7 +143,7 @@ impl World {
     }
 
     fn player_mut(&mut self, controller: NetId) -> Option<&mut Player> {
-        self.players.list.iter_mut().find(|player| player.controller == controller)
+        self.players.list.of_mut(controller)
     }
 
     /// Each player's controller, and whether the player is at this machine.

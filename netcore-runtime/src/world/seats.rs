@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use super::by_controller::{ByController, OfPlayer};
 use super::{Actor, ConnectionId, NetMode, TravelError, World};
 use crate::url::Options;
 use crate::wire::{NetId, NetRef};
@@ -25,10 +26,16 @@ pub(crate) struct Login {
     pub(crate) is_travelling: bool,
 }
 
+impl OfPlayer for Login {
+    fn controller(&self) -> NetId {
+        self.controller
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Seats {
     /// On a server every player, and on a client its own.
-    pub(crate) logins: Vec<Login>,
+    pub(crate) logins: ByController<Login>,
     /// The players that this machine has beside its first, by their local index, logged in or not.
     pub(crate) party: Vec<(u8, Options)>,
     pub(crate) is_party_changed: bool,
@@ -105,8 +112,7 @@ impl World {
     }
 
     fn login_of(&self, object: NetId) -> Option<&Login> {
-        let controller = self.player_root_of(object)?;
-        self.seats.logins.iter().find(|login| login.controller == controller)
+        self.seats.logins.of(self.player_root_of(object)?)
     }
 
     /// Spawns the controller of a player who is logging in.
@@ -129,15 +135,17 @@ impl World {
             let seat = Seat { connection: None, index, address: None, options: options_of(index) };
             Login { controller, seat, ping: None, is_travelling: false }
         });
-        self.seats.logins = logins.collect();
+        let logins = logins.collect();
+        self.seats.logins.rearrange(|old| *old = logins);
     }
 
     /// On a client, puts its players in the order of their seats, whichever controller came first.
     pub(crate) fn sort_local_players(&mut self) {
         let logins = &self.seats.logins;
-        self.players.list.sort_by_key(|player| {
-            let login = logins.iter().find(|login| login.controller == player.controller);
-            login.map_or(u8::MAX, |login| login.seat.index)
+        self.players.list.rearrange(|players| {
+            players.sort_by_key(|player| {
+                logins.of(player.controller).map_or(u8::MAX, |login| login.seat.index)
+            });
         });
     }
 

@@ -14,13 +14,31 @@ use crate::{Applicant, DisconnectReason, NetRef, PlayerController, World};
 
 /// Whether the applicant comes to watch. One who returns is what they were.
 pub(crate) fn comes_to_spectate(world: &World, applicant: &Applicant) -> bool {
-    let asks = || applicant.options.get("spectate").is_some_and(|on| !matches!(on, "0" | "false"));
+    let asks = || {
+        applicant
+            .options
+            .get("spectate")
+            .is_some_and(|on| on != "0" && !on.eq_ignore_ascii_case("false"))
+    };
     members::claimed_by(world, applicant).map_or_else(asks, |member| member.is_spectator)
 }
 
-/// Whether the applicant has the token of a player who is here, or who may come back.
+/// The player whose token the applicant has, unless the mode has found that the accounts differ.
+fn proven<'w>(world: &'w World, applicant: &Applicant) -> Option<&'w Member> {
+    let application = world.resource::<Applications>()?.0.get(&applicant.id);
+    members::claimed_by(world, applicant).filter(|member| {
+        application.is_none_or(|application| application.admission.account == member.account)
+    })
+}
+
+/// Whether the applicant is a player who is here, or who may come back.
 pub(crate) fn remembers(world: &World, applicant: &Applicant) -> bool {
-    members::claimed_by(world, applicant).is_some()
+    proven(world, applicant).is_some()
+}
+
+/// Whether the applicant is a player who still has their place.
+pub(crate) fn keeps_place_for(world: &World, applicant: &Applicant) -> bool {
+    proven(world, applicant).is_some_and(|member| member.has_place(world.elapsed()))
 }
 
 fn check_bans(
@@ -34,7 +52,7 @@ fn check_bans(
         address: applicant.address.map(|address| address.ip()),
     };
     let joins_a_member = applicant.connection.and_then(|on| members::token_of(world, on)).is_some();
-    let is_known = joins_a_member || remembers(world, applicant);
+    let is_known = joins_a_member || members::claimed_by(world, applicant).is_some();
     match world.bans().find(|ban| ban.covers(&marks, is_known)) {
         Some(ban) => Err(DisconnectReason::Banned(ban.message().into())),
         None => Ok(()),
@@ -165,6 +183,7 @@ pub(super) fn login(
     let member = Member {
         id,
         identity,
+        controller: player,
         account,
         address: applicant.address.map(|address| address.ip()),
         asked_name,

@@ -1,10 +1,12 @@
 //! A server's way from map to map: a new mode and game state each time, and who comes along.
 
+use std::time::Duration;
+
 use super::bans::Bans;
 use super::game_state::GameState;
 use super::handover::Handover;
 use super::match_state::MatchState;
-use super::members::{self, Identity, Members, Presence, Whereabouts};
+use super::members::{self, Identity, Member, Members, Presence, Whereabouts};
 use super::places::Applications;
 use super::rules::Rules;
 use super::session::GameSession;
@@ -14,6 +16,7 @@ use crate::{NetId, World};
 /// There from the start of a `server_travel` until the next map starts.
 struct Journey {
     is_seamless: bool,
+    began: Duration,
     handover: Handover,
 }
 
@@ -31,7 +34,7 @@ pub(super) fn start(world: &mut World, rules: &Rules) {
     let session = world.resource::<GameSession>().copied().unwrap_or(rules.session);
     world.insert_resource(session.with_options(world.options()).unwrap_or(session));
     let journey = world.remove_resource::<Journey>();
-    muster(world, journey.is_some());
+    muster(world, journey.as_ref().map(|journey| journey.began));
 
     let (name, mode) = rules.make_mode(world.map_name().unwrap_or_default(), world.options());
     running_mode::install(world, mode);
@@ -44,10 +47,11 @@ pub(super) fn start(world: &mut World, rules: &Rules) {
 }
 
 /// Sets the record right about who and what has come along. Only `server_travel` brings anyone.
-fn muster(world: &mut World, has_travelled: bool) {
+fn muster(world: &mut World, travel_began: Option<Duration>) {
     let Some(mut members) = world.remove_resource::<Members>() else { return };
     let since = world.elapsed();
-    members.list.retain_mut(|member| {
+    let is_on_the_way = |left: Duration| travel_began.is_some_and(|began| left >= began);
+    let comes_along = |member: &mut Member| {
         member.state = member.state.filter(|&state| world.get(state).is_some());
         member.whereabouts = match member.whereabouts {
             Whereabouts::Here(here) if world.get(here.controller).is_some() => {
@@ -56,16 +60,24 @@ fn muster(world: &mut World, has_travelled: bool) {
             Whereabouts::Here(_) if member.identity == Identity::Bot => return false,
             // The server's own players, who log in again after a hard travel.
             Whereabouts::Here(_) => Whereabouts::Away { since, is_expected: true },
+            // Nobody could come back while the server was loading.
+            Whereabouts::Away { since: left, is_expected: true } if is_on_the_way(left) => {
+                Whereabouts::Away { since, is_expected: true }
+            }
             away @ Whereabouts::Away { .. } => away,
         };
-        has_travelled
-    });
+        travel_began.is_some()
+    };
+    members.rearrange(|list| list.retain_mut(comes_along));
     world.insert_resource(members);
 }
 
 pub(super) fn set_out(world: &mut World, is_seamless: bool) {
-    let handover = world.remove_resource::<Journey>().map(|journey| journey.handover);
-    world.insert_resource(Journey { is_seamless, handover: handover.unwrap_or_default() });
+    let (began, handover) = match world.remove_resource::<Journey>() {
+        Some(Journey { began, handover, .. }) => (began, handover),
+        None => (world.elapsed(), Handover::default()),
+    };
+    world.insert_resource(Journey { is_seamless, began, handover });
     match_flow::change(world, MatchState::LeavingMap);
 }
 

@@ -2,6 +2,7 @@
 //!
 //! It outlives maps. A token never leaves it, but for the client that it was given to.
 
+use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -58,6 +59,8 @@ pub(super) enum Whereabouts {
 pub(super) struct Member {
     pub(super) id: PlayerId,
     pub(super) identity: Identity,
+    /// Their latest, which lasts a moment longer than their presence.
+    pub(super) controller: NetRef<PlayerController>,
     pub(super) account: Option<String>,
     pub(super) address: Option<IpAddr>,
     /// The `?name=` of their latest login.
@@ -92,7 +95,9 @@ impl Member {
 #[derive(Debug, Default)]
 pub(super) struct Members {
     /// In the order of their latest logins.
-    pub(super) list: Vec<Member>,
+    list: Vec<Member>,
+    /// Where in the list each controller's member is.
+    places: HashMap<NetRef<PlayerController>, usize>,
     last_id: u64,
 }
 
@@ -101,14 +106,24 @@ impl Members {
         self.last_id += 1;
         PlayerId(self.last_id)
     }
+
+    pub(super) fn rearrange<R>(&mut self, change: impl FnOnce(&mut Vec<Member>) -> R) -> R {
+        let result = change(&mut self.list);
+        self.places.clear();
+        self.places
+            .extend(self.list.iter().enumerate().map(|(at, member)| (member.controller, at)));
+        result
+    }
 }
 
 pub(super) fn all(world: &World) -> &[Member] {
     world.resource::<Members>().map_or(&[], |members| &members.list)
 }
 
-pub(super) fn all_mut(world: &mut World) -> &mut [Member] {
-    world.resource_mut::<Members>().map_or(&mut [], |members| &mut members.list)
+/// The member whose controller this is or last was.
+pub(super) fn last_of(world: &World, player: NetRef<PlayerController>) -> Option<&Member> {
+    let members = world.resource::<Members>()?;
+    members.list.get(*members.places.get(&player)?)
 }
 
 /// Those who are here.
@@ -117,12 +132,12 @@ pub(super) fn present(world: &World) -> impl Iterator<Item = (&Member, Presence)
 }
 
 pub(super) fn of(world: &World, player: NetRef<PlayerController>) -> Option<&Member> {
-    present(world).find(|(_, presence)| presence.controller == player).map(|(member, _)| member)
+    last_of(world, player).filter(|member| member.presence().is_some())
 }
 
 pub(super) fn of_mut(world: &mut World, player: NetRef<PlayerController>) -> Option<&mut Member> {
-    let is_player = |presence: Presence| presence.controller == player;
-    all_mut(world).iter_mut().find(|member| member.presence().is_some_and(is_player))
+    let members = world.resource_mut::<Members>()?;
+    members.list.get_mut(*members.places.get(&player)?).filter(|member| member.presence().is_some())
 }
 
 pub(super) fn presence_mut(
@@ -155,8 +170,9 @@ pub(super) fn claimed_by<'w>(world: &'w World, applicant: &Applicant) -> Option<
 
 /// Takes a member off the record, and leaves their state alone.
 pub(super) fn remove(world: &mut World, id: PlayerId) -> Option<Member> {
-    let list = &mut world.resource_mut::<Members>()?.list;
-    Some(list.remove(list.iter().position(|member| member.id == id)?))
+    world
+        .resource_mut::<Members>()?
+        .rearrange(|list| Some(list.remove(list.iter().position(|member| member.id == id)?)))
 }
 
 pub(super) fn forget(world: &mut World, id: PlayerId) {

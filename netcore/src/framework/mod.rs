@@ -40,7 +40,7 @@ pub use extensions::FrameworkActor;
 pub use game_state::GameState;
 pub use handover::Handover;
 pub use hud::{Hud, Huds};
-pub(crate) use login::{comes_to_spectate, remembers};
+pub(crate) use login::{comes_to_spectate, keeps_place_for, remembers};
 pub use match_flow::MatchFlow;
 pub use match_state::MatchState;
 pub use mode::GameMode;

@@ -1,6 +1,6 @@
 //! Who takes up the places that a [`GameSession`] allows: members, and logins under way.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use netcore_runtime::endpoints::ApplicantId;
 
@@ -33,11 +33,9 @@ pub(super) fn check_room(
     as_spectator: bool,
     newcomers: usize,
 ) -> Result<(), NoRoom> {
-    let has_place = |id| {
-        members::all(world)
-            .iter()
-            .any(|member| member.id == id && member.has_place(world.elapsed()))
-    };
+    let placed = members::all(world).iter().filter(|member| member.has_place(world.elapsed()));
+    let placed: BTreeSet<_> = placed.map(|member| member.id).collect();
+    let has_place = |id| placed.contains(&id);
     let applications = world.resource::<Applications>().into_iter().flat_map(|all| all.0.values());
     let reserved = applications.filter(|application| {
         application.is_spectator == as_spectator && !application.claims.is_some_and(has_place)

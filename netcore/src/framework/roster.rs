@@ -1,5 +1,6 @@
 //! How players and bots enter and leave the game, and what the server changes about them.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use super::access::WorldAccess;
@@ -62,6 +63,7 @@ pub trait Roster: WorldAccess {
         let member = Member {
             id,
             identity: Identity::Bot,
+            controller: bot,
             account: None,
             address: None,
             asked_name: None,
@@ -100,9 +102,12 @@ pub(super) fn list_players(world: &mut World) -> Option<()> {
     let game_state = world.game_state()?;
     world.force_update(game_state);
     let listed = &mut world.get_mut(game_state)?.players;
-    listed.retain(|state| here.contains(state));
+    let mut unlisted: HashSet<_> = here.iter().copied().collect();
+    let staying: HashSet<_> =
+        listed.as_slice().iter().copied().filter(|state| unlisted.remove(state)).collect();
+    listed.retain(|state| staying.contains(state));
     for state in here {
-        if !listed.contains(&state) {
+        if unlisted.contains(&state) {
             listed.push(state);
         }
     }
@@ -125,7 +130,7 @@ pub(super) fn seat(world: &mut World, mut member: Member, player: NetRef<PlayerC
     });
     member.state = Some(state);
     if let Some(members) = world.resource_mut::<Members>() {
-        members.list.push(member);
+        members.rearrange(|list| list.push(member));
     }
     list_players(world);
     world.add_subobject(player, View::default());

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::access::WorldAccess;
 use super::game_state::GameState;
 use super::match_state::MatchState;
+use super::members;
 use super::player_state::PlayerState;
 use crate::{NetId, NetRef, ServerClock};
 
@@ -64,7 +65,17 @@ pub trait Scoreboard: WorldAccess {
         let (world, object) = (self.as_world(), object.into());
         let actor = world.actor_of(object).unwrap_or(object);
         let owners = std::iter::successors(Some(actor), |&actor| world.owner(actor));
+        let has_record = world.is_server() && !members::all(world).is_empty();
         owners.take(MAX_OWNERS).find_map(|actor| {
+            if has_record {
+                let itself = world.get(actor.cast::<PlayerState>()).map(|_| actor.cast());
+                let owned = || {
+                    members::last_of(world, actor.cast())?
+                        .state
+                        .filter(|&state| world.owner(state) == Some(actor))
+                };
+                return itself.or_else(owned);
+            }
             let mut states = world.iter::<PlayerState>().map(|(state, _)| state);
             states.find(|&state| state.id() == actor || world.owner(state) == Some(actor))
         })

@@ -81,6 +81,8 @@ pub(super) fn watch_next(world: &mut World, viewer: NetRef<PlayerController>) {
 
 /// Keeps each person's view on someone whom they may watch.
 pub(super) fn update_views(world: &mut World) {
+    let has_pawns =
+        members::present(world).any(|(_, here)| world.pawn_of(here.controller).is_some());
     let people = members::present(world).filter(|(member, _)| member.identity != Identity::Bot);
     let people = people.map(|(member, here)| (here.controller, member.is_spectator));
     for (viewer, is_spectator) in people.collect::<Vec<_>>() {
@@ -89,7 +91,7 @@ pub(super) fn update_views(world: &mut World) {
         if watched.is_some() && !stays {
             view::set_watched(world, viewer, None);
         }
-        if is_spectator && !stays && world.view_target(viewer).is_none() {
+        if is_spectator && has_pawns && !stays && world.view_target(viewer).is_none() {
             watch_next(world, viewer);
         }
         view::publish(world, viewer);

@@ -7,7 +7,7 @@ use super::invite::{Code, INVITE_OPTION};
 use super::listing::with_host;
 use super::standing::{Applicant, Seats, Served, Shown, Standing};
 use super::{SessionError, SessionPlayer, SessionState, Sessions};
-use crate::framework::{comes_to_spectate, remembers};
+use crate::framework::{comes_to_spectate, keeps_place_for, remembers};
 use crate::{
     ConnectionId, DisconnectReason, GameSession, MatchState, Moderation, NetMode, NetRef, Options,
     PlayerController, PlayerState, Players, Scoreboard, World,
@@ -72,12 +72,14 @@ pub(crate) fn gate(world: &World, applicant: &crate::Applicant) -> Result<(), Di
     let Some(attachment) = world.resource::<Attachment>() else { return Ok(()) };
     let invite = code_in(&applicant.options)
         .or_else(|| invites_by_connection(world).get(&applicant.connection?).copied());
-    let is_spectator = world.game_session().is_some() && comes_to_spectate(world, applicant);
-    let applicant = Applicant {
-        invite,
-        is_returning: applicant.is_returning || remembers(world, applicant),
-        needs_slot: !applicant.is_returning && !is_spectator,
+    let (is_returning, needs_slot) = match world.game_session() {
+        Some(_) => (
+            remembers(world, applicant),
+            !keeps_place_for(world, applicant) && !comes_to_spectate(world, applicant),
+        ),
+        None => (applicant.is_returning, !applicant.is_returning),
     };
+    let applicant = Applicant { invite, is_returning, needs_slot };
     attachment.sessions.admit(&attachment.served(world, &playing(world)), &applicant).map_err(
         |error| match error {
             SessionError::Full => DisconnectReason::Full,

@@ -52,6 +52,10 @@ impl Compare {
     }
 }
 
+fn lower_case(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(char::to_lowercase)
+}
+
 /// Whole numbers are compared exactly, as two 64-bit ids can be the same float.
 fn numeric_order(left: &str, right: &str) -> Option<Ordering> {
     if let (Ok(left), Ok(right)) = (left.parse::<i128>(), right.parse::<i128>()) {
@@ -160,7 +164,7 @@ impl Search {
         listing.is_advertised()
             && self.game.as_ref().is_none_or(|game| game == listing.game())
             && self.build_id.as_ref().is_none_or(|build| build == listing.build_id())
-            && self.map.as_ref().is_none_or(|map| map.eq_ignore_ascii_case(listing.map()))
+            && self.map.as_ref().is_none_or(|map| lower_case(map).eq(lower_case(listing.map())))
             && self.dedicated.is_none_or(|dedicated| dedicated == listing.is_dedicated())
             && listing.free_slots() >= self.free_slots
             && (self.filters.iter())

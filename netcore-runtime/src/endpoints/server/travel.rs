@@ -27,15 +27,13 @@ impl Server {
             && let Some((to, is_seamless)) = host.world.journey.take_server_travel()
         {
             host.world.journey.destination = Some(to.map.clone());
-            let leaving = |deadline| Progress::Leaving { to, is_seamless, deadline };
-            match host.progress {
-                Progress::Leaving { deadline, .. } => host.progress = leaving(deadline),
-                _ => {
-                    host.progress = leaving(None);
-                    if host.scene.is_open() {
-                        host.setup.framework.leaving_map(&mut host.world, is_seamless);
-                    }
-                }
+            let (was_seamless, deadline) = match host.progress {
+                Progress::Leaving { is_seamless, deadline, .. } => (Some(is_seamless), deadline),
+                _ => (None, None),
+            };
+            host.progress = Progress::Leaving { to, is_seamless, deadline };
+            if was_seamless != Some(is_seamless) && host.scene.is_open() {
+                host.setup.framework.leaving_map(&mut host.world, is_seamless);
             }
         }
         match &self.host.progress {

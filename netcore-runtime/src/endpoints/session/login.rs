@@ -14,6 +14,9 @@ use crate::url::Options;
 use crate::wire::{DecodeError, MAX_VALUE_BYTES};
 use crate::world::{ConnectionId, DisconnectReason, ReconnectToken};
 
+/// The least time between two changes to a client's party. Each may cost the game a ticket check.
+const PARTY_GAP: Duration = Duration::from_millis(250);
+
 /// An applicant that `pre_login` has seen.
 struct Application {
     applicant: Applicant,
@@ -54,12 +57,12 @@ pub(super) struct Logins {
     origin: Origin,
     options: Options,
     is_logged_in: bool,
-    /// Whether the first player came back, as the others then do.
-    is_returning: bool,
     /// The first player's, and after its login those of the others.
     applications: Vec<Application>,
     /// The split-screen players that the client wants, if that is news.
     party: Option<Vec<(u8, Options)>>,
+    /// When that may next be acted on.
+    next_party: Duration,
 }
 
 const BAD_OPTIONS: DecodeError = DecodeError::Invalid("a player's options");
@@ -156,7 +159,7 @@ impl Session {
             let replaced = applicant.replaces;
             host.admission.look_up(applicant);
             if let Some(live) = applicant.replaces {
-                host.admission.replaced.push(live);
+                host.replace(live, self.id);
                 return Ok(false);
             }
             applicant.replaces = replaced;
@@ -166,7 +169,6 @@ impl Session {
         if let Some(application) = self.logins.applications.pop() {
             host.log_in(&application.applicant)?;
             self.logins.is_logged_in = true;
-            self.logins.is_returning = application.applicant.is_returning;
             tracing::info!("{} joined", self.id);
         } else {
             host.greet_travellers(Some(self.id));
@@ -186,7 +188,8 @@ impl Session {
             return Err(DecodeError::OverLimit("unread answers about local players").into());
         }
         self.logins.applications.iter_mut().for_each(|application| application.poll(host, now));
-        let party = self.logins.party.take();
+        let is_due = now >= self.logins.next_party;
+        let party = self.logins.party.take_if(|_| is_due);
         party.as_ref().inspect(|party| self.follow_party(host, party, now));
 
         let is_decided = |application: &mut Application| application.verdict != Verdict::Pending;
@@ -211,6 +214,7 @@ impl Session {
     }
 
     fn follow_party(&mut self, host: &mut Host, party: &[(u8, Options)], now: Duration) {
+        self.logins.next_party = now + PARTY_GAP;
         let mut unseated = host.match_party(Some(self.id), party);
         for application in std::mem::take(&mut self.logins.applications) {
             let Applicant { local_index, options, .. } = &application.applicant;
@@ -227,7 +231,7 @@ impl Session {
         for (index, options) in unseated {
             let opened = if index < max {
                 let mut applicant = host.admission.applicant(origin, index, options);
-                applicant.is_returning = self.logins.is_returning;
+                applicant.is_returning = host.admission.awaits(self.id, index);
                 Application::open(host, applicant, now)
             } else {
                 Err(DisconnectReason::Refused(format!(

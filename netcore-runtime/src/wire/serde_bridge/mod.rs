@@ -30,19 +30,20 @@ impl<T: Serialize + DeserializeOwned> Via<T> for Serde {
             reader::read::<T>(&bytes)
         });
         match sent {
-            Ok((_, heap_bytes)) => drop(out.charge(heap_bytes)),
+            Ok(read) => drop(out.charge(read.heap_bytes)),
             Err(error) => out.refuse(error),
         }
     }
 
     fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
         let read = reader::read(&Vec::<u8>::decode(input, format)?);
-        let (value, heap_bytes) = read.map_err(|error| match error {
+        let reader::Read { value, heap_bytes, is_finite } = read.map_err(|error| match error {
             EncodeError::TooDeep => DecodeError::OverLimit("a value's nesting"),
             EncodeError::TooLarge => DecodeError::OverLimit("a value's size in memory"),
             _ => DecodeError::Invalid("a serde value"),
         })?;
         input.charge(heap_bytes)?;
+        input.doubts_floats |= !is_finite;
         Ok(value)
     }
 

@@ -15,19 +15,27 @@ use super::MAX_EMPTY_ELEMENTS;
 use crate::wire::EncodeError;
 use crate::wire::limits::{MAX_DECODED_BYTES, MAX_DEPTH};
 
-/// The value that is all of `bytes` and its memory, or why its sender should have refused it.
-pub(super) fn read<T: DeserializeOwned>(
-    bytes: &[u8],
-) -> std::result::Result<(T, usize), EncodeError> {
+pub(super) struct Read<T> {
+    pub(super) value: T,
+    pub(super) heap_bytes: usize,
+    /// It holds no NaN or infinity.
+    pub(super) is_finite: bool,
+}
+
+/// The value that is all of `bytes`, or why its sender should have refused it.
+pub(super) fn read<T: DeserializeOwned>(bytes: &[u8]) -> std::result::Result<Read<T>, EncodeError> {
     let mut reader = Reader {
         scalars: postcard::Deserializer::from_bytes(bytes),
         depth: 0,
         elements_left: bytes.len() + MAX_EMPTY_ELEMENTS,
         heap_bytes: 0,
+        is_finite: true,
         exceeded: None,
     };
     match (T::deserialize(&mut reader), reader.exceeded, reader.scalars.finalize()) {
-        (Ok(value), None, Ok([])) => Ok((value, reader.heap_bytes)),
+        (Ok(value), None, Ok([])) => {
+            Ok(Read { value, heap_bytes: reader.heap_bytes, is_finite: reader.is_finite })
+        }
         (_, exceeded, _) => Err(exceeded.unwrap_or(EncodeError::Serde)),
     }
 }
@@ -38,6 +46,7 @@ struct Reader<'de> {
     /// Of all sequences and maps. An element that is not empty has a byte of its own.
     elements_left: usize,
     heap_bytes: usize,
+    is_finite: bool,
     exceeded: Option<EncodeError>,
 }
 
@@ -99,11 +108,23 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     type Error = Error;
 
     scalars! {
-        deserialize_bool deserialize_char deserialize_f32 deserialize_f64 deserialize_unit
+        deserialize_bool deserialize_char deserialize_unit
         deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
         deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
         deserialize_str deserialize_string deserialize_bytes deserialize_byte_buf
         deserialize_any deserialize_ignored_any deserialize_identifier
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        let float: f32 = self.scalar()?;
+        self.is_finite &= float.is_finite();
+        visitor.visit_f32(float)
+    }
+
+    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        let float: f64 = self.scalar()?;
+        self.is_finite &= float.is_finite();
+        visitor.visit_f64(float)
     }
 
     fn is_human_readable(&self) -> bool {

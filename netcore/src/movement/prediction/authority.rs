@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::channel::{InputChannel, Mail, Verdict};
+use super::channel::{InputChannel, Mail};
+use super::messages::Verdict;
 use super::pedal::Pedal;
 use super::queue::InputQueue;
 use super::stepper::{Stepper, Track};

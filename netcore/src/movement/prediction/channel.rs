@@ -3,49 +3,9 @@
 
 use std::collections::BTreeMap;
 
+use super::messages::{Batch, Verdict};
 use super::queue::InputQueue;
-use crate::movement::ViewTime;
-use crate::movement::timeline::Teleports;
-use crate::{Ctx, NetId, NetRef, NetRole, NetValue, Replicate, Subobject, World, rpcs};
-
-pub(super) const MAX_INPUT_BYTES: usize = 256;
-pub(super) const MAX_RUNS: usize = 256;
-pub(super) const LONGEST_RUN: u8 = 16;
-pub(super) const MAX_AGE: u16 = 1023;
-
-/// Steps in a row with the same input.
-#[derive(NetValue, Debug, Clone)]
-pub(super) struct Run {
-    #[net(max_len = MAX_INPUT_BYTES)]
-    pub(super) input: Vec<u8>,
-    #[net(range = 1..=LONGEST_RUN)]
-    pub(super) steps: u8,
-    /// How many milliseconds its first step's view lies before the batch's.
-    #[net(range = 0..=MAX_AGE)]
-    pub(super) age: u16,
-}
-
-/// The recent inputs that the server is not known to have.
-#[derive(NetValue, Debug, Clone)]
-pub(super) struct Batch {
-    /// The number of the first step.
-    pub(super) first: u64,
-    pub(super) view: ViewTime,
-    #[net(max_len = MAX_RUNS)]
-    pub(super) runs: Vec<Run>,
-}
-
-/// The server's state after the steps before `done`.
-#[derive(NetValue, Debug, Clone)]
-pub(super) struct Verdict {
-    pub(super) done: u64,
-    /// How many further inputs the server has.
-    pub(super) queued: u8,
-    /// How many of those it has lately never needed.
-    pub(super) surplus: u8,
-    pub(super) teleports: Teleports,
-    pub(super) state: Vec<u8>,
-}
+use crate::{Ctx, NetId, NetRef, NetRole, Replicate, Subobject, World, rpcs};
 
 /// What the calls have left for the pawns' next steps, as a resource.
 #[derive(Default)]

@@ -5,6 +5,7 @@
 
 mod authority;
 mod channel;
+mod messages;
 mod owner;
 mod pawns;
 mod pedal;

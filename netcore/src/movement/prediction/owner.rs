@@ -5,7 +5,8 @@
 
 use std::time::Duration;
 
-use super::channel::{InputChannel, Verdict};
+use super::channel::InputChannel;
+use super::messages::Verdict;
 use super::pedal::Pedal;
 use super::stepper::{Packed, Stepper, Track};
 use super::unconfirmed::Unconfirmed;

@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::channel::Batch;
+use super::messages::Batch;
 use super::pedal::LONGEST_FRAME;
 use super::steps_in;
 use crate::ConnectionId;

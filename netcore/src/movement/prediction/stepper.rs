@@ -4,7 +4,7 @@ use std::sync::Once;
 
 use netcore_runtime::wire::{Format, Packer};
 
-use super::channel::MAX_INPUT_BYTES;
+use super::messages::MAX_INPUT_BYTES;
 use super::{Predict, Step, Stepped};
 use crate::movement::interpolate::blend;
 use crate::movement::interpolation::format_of_field;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::channel::{Batch, LONGEST_RUN, MAX_AGE, MAX_RUNS, Run, Verdict};
+use super::messages::{Batch, LONGEST_RUN, MAX_AGE, MAX_RUNS, Run, Verdict};
 use super::stepper::Packed;
 use super::steps_in;
 use crate::movement::ViewTime;
