@@ -84,6 +84,9 @@ mod sessions {}
 #[doc = include_str!("../docs/running.md")]
 mod running {}
 
+#[doc = include_str!("../docs/browser.md")]
+mod browser {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../docs/testing.md")]
 mod testing {}

@@ -7,6 +7,7 @@ use std::time::Duration;
 use netcore_runtime::endpoints::{MAX_PACKET_BYTES, Setup};
 
 use crate::framework::{self, Rules};
+use crate::transport::Origins;
 use crate::{
     Actor, DisconnectReason, GraphNode, LevelBuilder, Map, NetRef, Phase, PlayerController, Schema,
     Subobject, ViewDistances, World,
@@ -41,12 +42,13 @@ pub struct Game {
     pub(crate) setup: Setup,
     /// `None` unless the game uses the framework.
     pub(crate) rules: Option<Rules>,
+    pub(crate) browsers: Option<Origins>,
 }
 
 impl Game {
     /// A game with no types but [`PlayerController`]. A client joins only a server of the same name.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { setup: Setup::new::<PlayerController>(name.into()), rules: None }
+        Self { setup: Setup::new::<PlayerController>(name.into()), rules: None, browsers: None }
     }
 
     /// The game is complete, and about to run.
@@ -283,6 +285,32 @@ impl Game {
     /// The distances by which a saturated connection prefers what its player looks at.
     pub fn view_distances(mut self, distances: ViewDistances) -> Self {
         self.setup.set_view_distances(distances);
+        self
+    }
+
+    /// Lets players join from any web page, on the same port and by the same join URL as others. A
+    /// server needs the `browser` feature for it, and fails to start without.
+    ///
+    /// ```
+    /// # use netcore::prelude::*;
+    /// # #[cfg(feature = "browser")] {
+    /// let server = GameInstance::dedicated(Game::new("duel").allow_browsers(), "127.0.0.1:0");
+    /// println!("https://example.org/play#{}", server.unwrap().join_url().unwrap());
+    /// # }
+    /// ```
+    pub fn allow_browsers(mut self) -> Self {
+        self.browsers = Some(Origins::Any);
+        self
+    }
+
+    /// As [`Game::allow_browsers`], for the pages of these origins alone, such as
+    /// `"https://example.org"`. It keeps out other sites, but no program that lies about its origin.
+    ///
+    /// # Panics
+    /// If one is not `http://` or `https://`, a host and maybe a port.
+    #[track_caller]
+    pub fn allow_browsers_from(mut self, origins: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.browsers = Some(Origins::only(origins));
         self
     }
 

@@ -51,6 +51,9 @@
 //! the internet.
 //!
 //! `inspector` is a web page that shows what a running game sends.
+//!
+//! `browser` lets a server take players in web pages too; see [`Game::allow_browsers`]. The page's
+//! own build, for `wasm32-unknown-unknown`, takes no features.
 
 // Lets this crate use its own macros, as its users do.
 extern crate self as netcore;
@@ -102,7 +105,7 @@ pub use netcore_runtime::endpoints::{
 };
 pub use netcore_runtime::interest::{GraphActor, GraphNode, Placement, ViewDistances, Zone};
 pub use netcore_runtime::schema::{Cond, FieldInfo, Location, RpcInfo, RpcKind, Schema, TypeInfo};
-pub use netcore_runtime::url::{Options, Url, UrlError};
+pub use netcore_runtime::url::{Options, ServerKey, Url, UrlError};
 pub use netcore_runtime::wire::{EncodeError, NetId, NetRef, NetValue};
 pub use netcore_runtime::world::{
     Actor, ActorSettings, Change, ConnectionId, Ctx, CustomField, DisconnectReason, Dispatch,
@@ -111,3 +114,5 @@ pub use netcore_runtime::world::{
 };
 pub use netcore_runtime::world::{ReconnectToken, Travel, TravelError};
 pub use player::{Caller, PlayerController, Players};
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub use transport::page::Frames;

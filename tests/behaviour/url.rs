@@ -28,7 +28,7 @@ fn typed_urls_have_one_canonical_form() {
 fn parts_are_read_unescaped() {
     let url = parse(&format!("[::1]:5/A%20B?KEY={}?Name=%3f%26é?listen", "aB".repeat(32))).unwrap();
     assert_eq!((url.host(), url.port(), url.map()), ("::1", 5, Some("A B")));
-    assert_eq!(url.key(), Some([0xab; 32]));
+    assert_eq!(url.key(), Some(netcore::ServerKey::Fingerprint([0xab; 32])));
     assert_eq!((url.option("NAME"), url.option("other")), (Some("?&é"), None));
     let key = "ab".repeat(32);
     assert!(url.options().eq([("key", &*key), ("name", "?&é"), ("listen", "")]));

@@ -39,8 +39,8 @@ pub enum UrlError {
          and write %25 for a percent sign"
     )]
     Escape(String),
-    /// The `key` option is not 64 hex digits.
-    #[error("the key {0:?} is not 64 hex digits; copy the server's whole join URL again")]
+    /// The `key` option is not 64 or 128 hex digits.
+    #[error("the key {0:?} is not 64 or 128 hex digits; copy the server's whole join URL again")]
     Key(String),
     /// The `token` option is not 32 hex digits.
     #[error("the reconnect token is not 32 hex digits; give it as it was printed, or leave it out")]

@@ -4,6 +4,7 @@
 //! characters, and what it prints parses back to an equal value.
 
 mod error;
+mod key;
 mod options;
 
 use std::fmt;
@@ -13,8 +14,10 @@ use std::str::FromStr;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 pub use error::UrlError;
+pub use key::ServerKey;
+pub(crate) use key::parse_hex;
 pub use options::Options;
-pub(crate) use options::{KEY, TOKEN, parse_hex};
+pub(crate) use options::{KEY, TOKEN};
 
 /// The port of a URL that names none.
 pub const DEFAULT_PORT: u16 = 7777;
@@ -76,9 +79,9 @@ impl Url {
         self.options.iter()
     }
 
-    /// The `key` option: the SHA-256 of the public key that the server must prove it holds.
-    pub fn key(&self) -> Option<[u8; 32]> {
-        parse_hex(self.option(KEY)?)
+    /// The `key` option: which key the server must prove that it holds.
+    pub fn key(&self) -> Option<ServerKey> {
+        ServerKey::parse(self.option(KEY)?)
     }
 
     /// Adds an option, or replaces its value. The value can be any text: it is escaped when

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use percent_encoding::utf8_percent_encode;
 
-use super::{ESCAPED, UrlError, check_len, is_name_byte, unescape};
+use super::key::parse_hex;
+use super::{ESCAPED, ServerKey, UrlError, check_len, is_name_byte, unescape};
 
 /// The server's key, which a client insists on.
 pub(crate) const KEY: &str = "key";
@@ -79,7 +80,7 @@ impl Options {
         }
         let (name, mut value) = (name.to_ascii_lowercase(), value.to_owned());
         match name.as_str() {
-            KEY if parse_hex::<32>(&value).is_none() => return Err(UrlError::Key(value)),
+            KEY if ServerKey::parse(&value).is_none() => return Err(UrlError::Key(value)),
             TOKEN if parse_hex::<16>(&value).is_none() => return Err(UrlError::Token),
             KEY | TOKEN => value.make_ascii_lowercase(),
             _ => {}
@@ -113,15 +114,4 @@ impl fmt::Display for Options {
         }
         Ok(())
     }
-}
-
-pub(crate) fn parse_hex<const BYTES: usize>(hex: &str) -> Option<[u8; BYTES]> {
-    let mut bytes = [0; BYTES];
-    if hex.len() != 2 * BYTES {
-        return None;
-    }
-    for (index, digit) in hex.chars().enumerate() {
-        bytes[index / 2] = bytes[index / 2] << 4 | digit.to_digit(16)? as u8;
-    }
-    Some(bytes)
 }

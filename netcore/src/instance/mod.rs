@@ -29,6 +29,7 @@ use crate::{
 /// How long [`GameInstance::close`] waits for the other side, and how often it looks.
 const CLOSE_WITHIN: Duration = Duration::from_millis(500);
 const CLOSE_POLL: Duration = Duration::from_millis(2);
+const CAN_SLEEP: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
 
 /// One running copy of a game: a server, a client, or a game without a network.
 ///
@@ -135,10 +136,11 @@ impl GameInstance {
     }
 
     /// As [`disconnect`](Self::disconnect), and then waits up to half a second for the other side.
+    /// A web page cannot wait: there, call `disconnect` and tick on for the last calls to arrive.
     pub fn close(mut self) {
         self.disconnect();
         let deadline = Instant::now() + CLOSE_WITHIN;
-        while self.machine.is_closing() && Instant::now() < deadline {
+        while CAN_SLEEP && self.machine.is_closing() && Instant::now() < deadline {
             std::thread::sleep(CLOSE_POLL);
             self.receive();
             self.send();

@@ -3,10 +3,8 @@
 use std::fmt::Display;
 use std::net::ToSocketAddrs;
 
-use netcore_runtime::world::Departure;
-
 use super::GameInstance;
-use super::start::built_in;
+use super::start::quic;
 use crate::transport::StartError;
 use crate::transport::quic::QuicTransport;
 use crate::{Game, NetMode};
@@ -51,21 +49,9 @@ impl GameInstance {
         address: impl ToSocketAddrs + Display,
         url: &str,
     ) -> Result<Self, StartError> {
-        let (network, setup) = (built_in(&game), game.into_setup());
+        let (network, setup) = (quic(&game), game.into_setup());
         let to = setup.resolve_map(url)?;
-        let transport = QuicTransport::listen(address, setup.timeout)?;
-        Ok(Self::host(setup, mode, to, (network, Some(Box::new(transport)))))
-    }
-
-    /// A client of the server at `url`. It returns at once, and joins as it is ticked. An absent
-    /// server or a wrong key shows in [`disconnect_reason`](Self::disconnect_reason).
-    ///
-    /// A URL without `?key=` is encrypted too, but anyone on the path could pose as the server.
-    ///
-    /// # Errors
-    /// If the URL cannot be read.
-    pub fn connect(game: Game, url: &str) -> Result<Self, StartError> {
-        let network = built_in(&game);
-        Self::depart(game.into_setup(), network, Departure::Join(url.parse()?))
+        let transport = QuicTransport::listen(address, &network)?;
+        Ok(Self::host(setup, mode, to, (Some(Box::new(network)), Some(Box::new(transport)))))
     }
 }

@@ -15,16 +15,19 @@ use crate::{Game, NetMode};
 
 type AnyNetwork = Option<Box<dyn Network>>;
 
-/// QUIC, if that feature is on.
-pub(super) fn built_in(game: &Game) -> AnyNetwork {
-    let timeout = game.setup.timeout;
+#[cfg(feature = "quic")]
+pub(super) fn quic(game: &Game) -> crate::transport::quic::Quic {
+    crate::transport::quic::Quic { timeout: game.setup.timeout, browsers: game.browsers.clone() }
+}
+
+/// QUIC if that feature is on, and WebTransport in a page.
+#[allow(unreachable_code, unused_variables)]
+fn built_in(game: &Game) -> AnyNetwork {
     #[cfg(feature = "quic")]
-    return Some(Box::new(crate::transport::quic::Quic { timeout }));
-    #[cfg(not(feature = "quic"))]
-    {
-        _ = timeout;
-        None
-    }
+    return Some(Box::new(quic(game)));
+    #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+    return Some(Box::new(crate::transport::page::Page { timeout: game.setup.timeout }));
+    None
 }
 
 fn newborn() -> Inheritance {
@@ -42,6 +45,20 @@ impl GameInstance {
         let (network, setup) = (built_in(&game), game.into_setup());
         let home = setup.home();
         Self::host(setup, NetMode::Standalone, home, (network, None))
+    }
+
+    /// A client of the server at `url`. It returns at once, and joins as it is ticked. An absent
+    /// server or a wrong key shows in [`disconnect_reason`](Self::disconnect_reason).
+    ///
+    /// A URL without `?key=` is encrypted too, but anyone on the path could pose as the server.
+    ///
+    /// # Errors
+    /// If the URL cannot be read. In a web page, also if there is no WebTransport, or the URL is
+    /// not that of a server that [allows browsers](Game::allow_browsers).
+    #[cfg(any(feature = "quic", all(target_family = "wasm", target_os = "unknown")))]
+    pub fn connect(game: Game, url: &str) -> Result<Self, StartError> {
+        let network = built_in(&game);
+        Self::depart(game.into_setup(), network, Departure::Join(url.parse()?))
     }
 
     /// Starts wherever a URL leads, as [`browse`](Self::browse) would: `"/Menu"`, `"/Lobby?listen"`

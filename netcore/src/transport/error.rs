@@ -29,6 +29,15 @@ pub enum TransportError {
     /// The server answered, but takes no more connections.
     #[error("the server takes no more connections; try again later")]
     Refused,
+    /// The server takes no players from web pages of this origin.
+    #[error(
+        "pages from {0} may not join; open the game's own page, or add this origin to \
+         `Game::allow_browsers_from`"
+    )]
+    OriginRefused(String),
+    /// The peer's web page was closed, or went to another address.
+    #[error("the player's page was closed")]
+    PageClosed,
     /// Nothing came from the peer for the whole time-out.
     #[error("the peer fell silent and timed out; check the network, and that it still runs")]
     TimedOut,
@@ -90,6 +99,30 @@ pub enum StartError {
          start it with `GameInstance::open_over`"
     )]
     NoNetwork,
+    /// The game allows browsers, but netcore was built without the means.
+    #[error("`Game::allow_browsers` needs netcore's `browser` feature on a server; turn it on")]
+    NoBrowserFeature,
+    /// The browser has no WebTransport, or keeps it from this page.
+    #[error(
+        "this page has no WebTransport; use a recent browser, and serve the page over https or \
+         from localhost"
+    )]
+    NoWebTransport,
+    /// A page was given a URL without a key, or with that of a server that takes no browsers.
+    #[error(
+        "a browser cannot join {0} by this URL; give the whole join URL, with its key, of a \
+         server whose game has `Game::allow_browsers`"
+    )]
+    NotForBrowsers(String),
+    /// The browser would not try to connect, for this reason.
+    #[error(
+        "the browser refuses to connect: {0}; check the address, and the page's content security \
+         policy"
+    )]
+    BrowserRefused(String),
+    /// A page was told to listen.
+    #[error("a web page cannot listen; join a server, or play standalone")]
+    PageCannotListen,
 }
 
 impl From<TravelError> for StartError {
@@ -108,6 +141,8 @@ pub(crate) fn reason_for(error: TransportError) -> DisconnectReason {
         TransportError::TimedOut => DisconnectReason::TimedOut,
         TransportError::Unreachable { .. } => DisconnectReason::Unreachable(error.to_string()),
         TransportError::Refused => DisconnectReason::Transport(error.to_string()),
+        TransportError::OriginRefused(_) => DisconnectReason::Refused(error.to_string()),
+        TransportError::PageClosed => DisconnectReason::Left,
         TransportError::Other(cause) => DisconnectReason::Transport(cause),
     }
 }

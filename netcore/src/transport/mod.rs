@@ -2,11 +2,17 @@
 //!
 //! A [`Transport`] finds peers, secures the link and carries datagrams, which may be lost,
 //! duplicated or reordered. Acknowledgements, resending and rate control happen above it. QUIC is
-//! built in, behind the `quic` feature; implement the trait to use another network, such as Steam's.
+//! built in, behind the `quic` feature, and so is WebTransport in a web page. Implement the trait
+//! to use another network, such as Steam's.
 
 mod error;
+mod origins;
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub(crate) mod page;
 #[cfg(feature = "quic")]
 pub(crate) mod quic;
+#[cfg(any(feature = "browser", all(target_family = "wasm", target_os = "unknown")))]
+mod webtransport;
 
 use std::net::SocketAddr;
 
@@ -14,6 +20,7 @@ use crate::Url;
 
 pub(crate) use error::reason_for;
 pub use error::{StartError, TransportError};
+pub(crate) use origins::Origins;
 
 /// The most bytes in a datagram. Every transport must carry this many.
 pub const MAX_DATAGRAM_LEN: usize = netcore_runtime::endpoints::MAX_PACKET_BYTES;

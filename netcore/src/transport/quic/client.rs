@@ -12,7 +12,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout_at};
 
-use super::link::{Link, explain};
+use super::link::{Link, Native, explain};
 use super::network_thread::Stop;
 use super::peer::Arrival;
 use super::settings::HANDSHAKE_LIMIT;
@@ -37,7 +37,7 @@ pub(super) async fn run(
         _ = stop => return,
     };
     // Sending fails only if the game is gone. That drops the peer, which closes the link.
-    match outcome.map(Link::open) {
+    match outcome.map(|connection| Link::open(connection, Native)) {
         Ok((peer, link)) => {
             drop(arrive.try_send(Ok(peer)));
             link.await;

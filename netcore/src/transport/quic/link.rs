@@ -3,9 +3,11 @@
 //! A close, from either side, takes effect only after the datagrams that came before it.
 
 use std::convert::Infallible;
+use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use quinn::{Connection, ConnectionError, SendDatagramError, TransportErrorCode, VarInt};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
@@ -19,16 +21,69 @@ const DRAIN_LIMIT: Duration = Duration::from_secs(1);
 /// How long the close packet may take to reach the socket.
 const CLOSE_LIMIT: Duration = Duration::from_millis(100);
 
-pub(super) struct Link {
+/// How datagrams and farewells are put on a QUIC connection.
+pub(super) trait Dialect: Send + Sync + 'static {
+    /// Delivers datagrams until the peer is gone.
+    fn read(
+        &self,
+        connection: &Connection,
+        mailbox: &Mailbox,
+    ) -> impl Future<Output = Ending> + Send;
+
+    fn write(
+        &self,
+        connection: &Connection,
+        datagram: Bytes,
+    ) -> impl Future<Output = Result<(), SendDatagramError>> + Send;
+
+    /// Ends with a call of [`Connection::close`].
+    fn close(&self, connection: &Connection, farewell: &[u8]) -> impl Future<Output = ()> + Send;
+}
+
+/// Between native programs, each goes as it is.
+pub(super) struct Native;
+
+impl Dialect for Native {
+    async fn read(&self, connection: &Connection, mailbox: &Mailbox) -> Ending {
+        loop {
+            // quinn hands over every buffered datagram before it reports an error.
+            match connection.read_datagram().await {
+                Ok(datagram) => mailbox.deliver(&datagram),
+                Err(ConnectionError::ApplicationClosed(mut close)) => {
+                    close.reason.truncate(MAX_FAREWELL_LEN);
+                    return Ending::Closed(close.reason);
+                }
+                Err(error) => return Ending::Failed(explain(error)),
+            }
+        }
+    }
+
+    async fn write(
+        &self,
+        connection: &Connection,
+        datagram: Bytes,
+    ) -> Result<(), SendDatagramError> {
+        connection.send_datagram_wait(datagram).await
+    }
+
+    async fn close(&self, connection: &Connection, farewell: &[u8]) {
+        hang_up(connection, 0, farewell).await;
+    }
+}
+
+/// The game's end of a link, and the task that serves it until either side closes.
+pub(super) type Opened = (Peer, Pin<Box<dyn Future<Output = ()> + Send>>);
+
+pub(super) struct Link<D> {
     connection: Connection,
+    dialect: D,
     mailbox: Arc<Mailbox>,
     /// The free space of quinn's send buffer when it holds nothing.
     idle_space: usize,
 }
 
-impl Link {
-    /// Returns the game's end, and the task that serves it until either side closes.
-    pub(super) fn open(connection: Connection) -> (Peer, impl Future<Output = ()>) {
+impl<D: Dialect> Link<D> {
+    pub(super) fn open(connection: Connection, dialect: D) -> Opened {
         let mailbox = Arc::new(Mailbox::default());
         let (sender, farewell) = oneshot::channel();
         // A socket that takes both families gives an IPv4 peer's address in the form of IPv6.
@@ -39,7 +94,7 @@ impl Link {
             sender,
         );
         let idle_space = connection.datagram_send_buffer_space();
-        (peer, Link { connection, mailbox, idle_space }.run(farewell))
+        (peer, Box::pin(Link { connection, dialect, mailbox, idle_space }.run(farewell)))
     }
 
     async fn run(self, farewell: oneshot::Receiver<Vec<u8>>) {
@@ -49,23 +104,9 @@ impl Link {
             farewell
         };
         tokio::select! {
-            ending = self.read() => self.mailbox.end(ending),
+            ending = self.dialect.read(&self.connection, &self.mailbox) => self.mailbox.end(ending),
             Err(error) = self.write() => self.mailbox.end(Ending::Failed(error)),
-            farewell = closing => self.close(&farewell).await,
-        }
-    }
-
-    async fn read(&self) -> Ending {
-        loop {
-            // quinn hands over every buffered datagram before it reports an error.
-            match self.connection.read_datagram().await {
-                Ok(datagram) => self.mailbox.deliver(&datagram),
-                Err(ConnectionError::ApplicationClosed(mut close)) => {
-                    close.reason.truncate(MAX_FAREWELL_LEN);
-                    return Ending::Closed(close.reason);
-                }
-                Err(error) => return Ending::Failed(explain(error)),
-            }
+            farewell = closing => self.dialect.close(&self.connection, &farewell).await,
         }
     }
 
@@ -74,7 +115,7 @@ impl Link {
         loop {
             self.mailbox.take_outbox(&mut datagrams).await;
             for datagram in datagrams.drain(..) {
-                match self.connection.send_datagram_wait(datagram).await {
+                match self.dialect.write(&self.connection, datagram).await {
                     // `read` reports a lost connection, once it has delivered the rest.
                     Ok(()) | Err(SendDatagramError::ConnectionLost(_)) => self.mailbox.count_sent(),
                     Err(error) => return Err(TransportError::Other(error.to_string())),
@@ -91,13 +132,14 @@ impl Link {
             && self.mailbox.unsent() == 0
             && self.connection.datagram_send_buffer_space() == self.idle_space
     }
+}
 
-    async fn close(&self, farewell: &[u8]) {
-        let packets_sent = || self.connection.stats().udp_tx.datagrams;
-        let before = packets_sent();
-        self.connection.close(VarInt::from_u32(0), farewell);
-        wait_until(CLOSE_LIMIT, || packets_sent() > before).await;
-    }
+/// Closes, and waits until the packet that says so has left.
+pub(super) async fn hang_up(connection: &Connection, code: u32, reason: &[u8]) {
+    let packets_sent = || connection.stats().udp_tx.datagrams;
+    let before = packets_sent();
+    connection.close(VarInt::from_u32(code), reason);
+    wait_until(CLOSE_LIMIT, || packets_sent() > before).await;
 }
 
 /// Polls, for the states that quinn gives no way to await.

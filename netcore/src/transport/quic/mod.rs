@@ -4,11 +4,15 @@
 //! tasks on the network thread, which hand over each finished connection as a [`Peer`].
 
 mod batch;
+#[cfg(feature = "browser")]
+mod browser;
 mod client;
 mod identity;
 mod link;
 mod network_thread;
 mod peer;
+#[cfg(feature = "browser")]
+mod renewal;
 mod scope;
 mod server;
 mod settings;
@@ -28,8 +32,8 @@ use self::identity::Identity;
 use self::network_thread::{Job, NetworkThread};
 use self::peer::{Arrival, Ending, Peer};
 use self::server::{Limits, Server};
-use super::{Network, PeerId, StartError, Transport, TransportEvent};
-use crate::Url;
+use super::{Network, Origins, PeerId, StartError, Transport, TransportEvent};
+use crate::{ServerKey, Url};
 
 /// A server's or a client's end of the network.
 ///
@@ -49,28 +53,38 @@ pub(crate) struct QuicTransport {
 }
 
 impl QuicTransport {
-    /// Starts a server with a fresh key. A peer fails after `timeout` of silence.
+    /// Starts a server with a fresh key.
     pub(crate) fn listen(
         address: impl ToSocketAddrs + Display,
-        timeout: Duration,
+        quic: &Quic,
     ) -> Result<Self, StartError> {
-        Self::listen_within(address, timeout, Limits::default())
+        Self::listen_within(address, quic, Limits::default())
     }
 
     fn listen_within(
         address: impl ToSocketAddrs + Display,
-        timeout: Duration,
+        Quic { timeout, browsers }: &Quic,
         limits: Limits,
     ) -> Result<Self, StartError> {
+        let takes_browsers = browsers.is_some();
+        if takes_browsers && !cfg!(feature = "browser") {
+            return Err(StartError::NoBrowserFeature);
+        }
         let socket = socket::listen(address)?;
         let local = socket.local_addr().map_err(StartError::System)?;
         let identity = Identity::generate().map_err(StartError::System)?;
         let url = socket::advertised(local).to_string().parse::<Url>()?;
-        let url = url.with_option("key", &identity.key_hex())?;
+        let key = match takes_browsers {
+            true => ServerKey::Public(identity.public_key),
+            false => ServerKey::Fingerprint(identity.fingerprint),
+        };
+        let url = url.with_option("key", &key.to_string())?;
 
         let thread = NetworkThread::shared().map_err(StartError::System)?;
-        let config = settings::server(identity, timeout).map_err(StartError::System)?;
-        let server = Server::new(&thread, socket, config, limits).map_err(StartError::System)?;
+        let config =
+            settings::server(identity, *timeout, takes_browsers).map_err(StartError::System)?;
+        let server = Server::new(&thread, socket, config, limits, browsers.clone())
+            .map_err(StartError::System)?;
         let (arrive, arrivals) = mpsc::channel(limits.connections);
         let job = thread.start(|stop| server.run(arrive, stop));
         Ok(Self::new(thread, job, arrivals, Some((local, url))))
@@ -169,11 +183,13 @@ impl Transport for QuicTransport {
 /// Makes transports whose peers fail after `timeout` of silence.
 pub(crate) struct Quic {
     pub(crate) timeout: Duration,
+    /// The pages that a server takes players from, if any.
+    pub(crate) browsers: Option<Origins>,
 }
 
 impl Network for Quic {
     fn listen(&mut self, address: &str) -> Result<Box<dyn Transport>, StartError> {
-        Ok(Box::new(QuicTransport::listen(address, self.timeout)?))
+        Ok(Box::new(QuicTransport::listen(address, self)?))
     }
 
     fn connect(&mut self, url: &Url) -> Result<Box<dyn Transport>, StartError> {

@@ -7,16 +7,17 @@ use std::net::UdpSocket;
 use std::sync::Arc;
 use std::time::Duration;
 
-use quinn::{Connection, Endpoint, EndpointConfig, Incoming, ServerConfig};
+use quinn::{Connecting, Endpoint, EndpointConfig, Incoming, ServerConfig};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use super::link::Link;
+use super::link::{Link, Native, Opened};
 use super::network_thread::{NetworkThread, Stop};
 use super::peer::Arrival;
 use super::scope::Scope;
 use super::settings::HANDSHAKE_LIMIT;
+use crate::transport::Origins;
 
 /// How long a stopping server stays to repeat its close to clients that missed it.
 const LINGER: Duration = Duration::from_millis(100);
@@ -39,7 +40,8 @@ pub(super) struct Server {
     endpoint: Endpoint,
     scope: Arc<Scope>,
     limits: Limits,
-    handshakes: JoinSet<Option<Connection>>,
+    browsers: Option<Origins>,
+    handshakes: JoinSet<Option<Opened>>,
     links: JoinSet<()>,
 }
 
@@ -49,12 +51,20 @@ impl Server {
         socket: UdpSocket,
         config: ServerConfig,
         limits: Limits,
+        browsers: Option<Origins>,
     ) -> io::Result<Self> {
         let _context = thread.handle().enter();
         let scope = Arc::new(Scope::default());
         let endpoint =
             Endpoint::new(EndpointConfig::default(), Some(config), socket, scope.clone())?;
-        Ok(Self { endpoint, scope, limits, handshakes: JoinSet::new(), links: JoinSet::new() })
+        Ok(Self {
+            endpoint,
+            scope,
+            limits,
+            browsers,
+            handshakes: JoinSet::new(),
+            links: JoinSet::new(),
+        })
     }
 
     pub(super) async fn run(mut self, arrive: mpsc::Sender<Arrival>, mut stop: Stop) {
@@ -65,8 +75,7 @@ impl Server {
                 _ = &mut stop => break,
                 Some(_) = self.links.join_next() => {}
                 Some(handshake) = self.handshakes.join_next() => {
-                    if let Ok(Some(connection)) = handshake {
-                        let (peer, link) = Link::open(connection);
+                    if let Ok(Some((peer, link))) = handshake {
                         self.links.spawn(link);
                         // If the game is gone or far behind, this drops the peer, which closes it.
                         let _ = arrive.try_send(Ok(peer));
@@ -88,7 +97,8 @@ impl Server {
         } else if self.handshakes.len() >= self.limits.handshakes {
             incoming.ignore();
         } else if let Ok(handshake) = incoming.accept() {
-            self.handshakes.spawn(async { timeout(HANDSHAKE_LIMIT, handshake).await.ok()?.ok() });
+            let greeting = greet(handshake, self.browsers.clone());
+            self.handshakes.spawn(async { timeout(HANDSHAKE_LIMIT, greeting).await.ok()? });
         }
     }
 
@@ -100,5 +110,17 @@ impl Server {
         let _ = timeout(LINGER, self.endpoint.wait_idle()).await;
         drop(self.endpoint);
         self.scope.shutdown().await;
+    }
+}
+
+async fn greet(handshake: Connecting, browsers: Option<Origins>) -> Option<Opened> {
+    let connection = handshake.await.ok()?;
+    match browsers {
+        #[cfg(feature = "browser")]
+        Some(origins) if super::browser::speaks_http(&connection) => {
+            let session = super::browser::Session::accept(&connection, &origins).await?;
+            Some(Link::open(connection, session))
+        }
+        _ => Some(Link::open(connection, Native)),
     }
 }

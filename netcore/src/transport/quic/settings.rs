@@ -12,9 +12,11 @@ use quinn::congestion::{Controller, ControllerFactory};
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::{AckFrequencyConfig, ClientConfig, ServerConfig, TransportConfig, VarInt};
 use rustls::crypto::CryptoProvider;
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::version::TLS13;
 
 use super::identity::{Identity, KeyVerifier};
+use crate::ServerKey;
 
 /// The longest that either side waits for a handshake.
 pub(super) const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
@@ -22,26 +24,44 @@ pub(super) const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
 const ALPN: &[u8] = b"netcore/1";
 const WINDOW_BYTES: u64 = 4 << 20;
 
-pub(super) fn server(identity: Identity, timeout: Duration) -> io::Result<ServerConfig> {
-    let mut tls = rustls::ServerConfig::builder_with_provider(provider())
+pub(super) fn server(
+    identity: Identity,
+    timeout: Duration,
+    takes_browsers: bool,
+) -> io::Result<ServerConfig> {
+    let provider = provider();
+    let certified =
+        CertifiedKey::from_der(vec![identity.certificate], identity.private_key, &provider);
+    let certified = Arc::new(certified.map_err(io::Error::other)?);
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider)
         .with_protocol_versions(&[&TLS13])
         .map_err(io::Error::other)?
         .with_no_client_auth()
-        .with_single_cert(vec![identity.certificate], identity.private_key)
-        .map_err(io::Error::other)?;
+        .with_cert_resolver(Arc::new(SingleCertAndKey::from(certified.clone())));
     tls.alpn_protocols = vec![ALPN.to_vec()];
     // Clients never resume a session.
     tls.send_tls13_tickets = 0;
+    let mut transport = transport(timeout);
+    if takes_browsers {
+        #[cfg(feature = "browser")]
+        super::renewal::install(&mut tls, certified, identity.public_key);
+        // HTTP/3 needs three streams of its own, and one for the session. They carry next to nothing.
+        transport
+            .max_concurrent_uni_streams(VarInt::from_u32(8))
+            .max_concurrent_bidi_streams(VarInt::from_u32(1))
+            .stream_receive_window(VarInt::from_u32(16 << 10))
+            .receive_window(VarInt::from_u32(32 << 10));
+    }
 
     let crypto = QuicServerConfig::try_from(tls).map_err(io::Error::other)?;
     let mut config = ServerConfig::with_crypto(Arc::new(crypto));
     // These bound the first packets that wait for `Server::admit`.
     config.max_incoming(1024).incoming_buffer_size(8 << 10).incoming_buffer_size_total(1 << 20);
-    config.transport_config(transport(timeout));
+    config.transport_config(Arc::new(transport));
     Ok(config)
 }
 
-pub(super) fn client(pinned: Option<[u8; 32]>, timeout: Duration) -> io::Result<ClientConfig> {
+pub(super) fn client(pinned: Option<ServerKey>, timeout: Duration) -> io::Result<ClientConfig> {
     let provider = provider();
     let verifier = KeyVerifier { pinned, algorithms: provider.signature_verification_algorithms };
     let mut tls = rustls::ClientConfig::builder_with_provider(provider)
@@ -55,7 +75,7 @@ pub(super) fn client(pinned: Option<[u8; 32]>, timeout: Duration) -> io::Result<
 
     let crypto = QuicClientConfig::try_from(tls).map_err(io::Error::other)?;
     let mut config = ClientConfig::new(Arc::new(crypto));
-    config.transport_config(transport(timeout));
+    config.transport_config(Arc::new(transport(timeout)));
     Ok(config)
 }
 
@@ -66,7 +86,7 @@ fn provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 
-fn transport(timeout: Duration) -> Arc<TransportConfig> {
+fn transport(timeout: Duration) -> TransportConfig {
     // To QUIC, a time-out of 0 means none.
     let timeout_ms = u32::try_from(timeout.as_millis()).unwrap_or(u32::MAX).max(1);
     let keep_alive = (timeout / 4).clamp(Duration::from_millis(10), Duration::from_secs(5));
@@ -91,7 +111,7 @@ fn transport(timeout: Duration) -> Arc<TransportConfig> {
         .datagram_receive_buffer_size(Some(2 << 20))
         .ack_frequency_config(Some(acks))
         .congestion_controller_factory(Arc::new(FixedWindow));
-    Arc::new(config)
+    config
 }
 
 struct FixedWindow;

@@ -26,7 +26,7 @@ fn a_url_without_a_key_connects() {
 
 #[test]
 fn a_host_name_connects() {
-    let server = QuicTransport::listen("localhost:0", TIMEOUT).unwrap();
+    let server = QuicTransport::listen("localhost:0", &native(TIMEOUT)).unwrap();
     let port = server.local_addr().unwrap().port();
     // Where `localhost` is also ::1, that address stays silent.
     let _silent = UdpSocket::bind(("::1", port));
@@ -62,11 +62,11 @@ fn a_silent_port_is_unreachable() {
 fn bad_addresses_are_named() {
     let server = listen();
     let taken = server.local_addr().unwrap();
-    let error = QuicTransport::listen(taken, TIMEOUT).err().unwrap();
+    let error = QuicTransport::listen(taken, &native(TIMEOUT)).err().unwrap();
     assert!(matches!(error, StartError::PortInUse(address) if address == taken), "{error}");
 
     for address in ["", "7777", "127.0.0.1", "127.0.0.1:99999"] {
-        let error = QuicTransport::listen(address, TIMEOUT).err().unwrap();
+        let error = QuicTransport::listen(address, &native(TIMEOUT)).err().unwrap();
         assert!(matches!(error, StartError::BindAddress { .. }), "{error}");
         assert!(error.to_string().contains(&format!("{address:?}")), "{error}");
     }
@@ -96,7 +96,7 @@ fn a_stranger_is_answered_with_a_retry() {
 #[test]
 fn a_full_server_refuses_until_someone_leaves() {
     let limits = Limits { connections: 1, ..Limits::default() };
-    let mut server = QuicTransport::listen_within("127.0.0.1:0", TIMEOUT, limits).unwrap();
+    let mut server = QuicTransport::listen_within("127.0.0.1:0", &native(TIMEOUT), limits).unwrap();
     let url = server.join_url().unwrap();
     let first = End::new(connect(&url));
     let first_id = connected(&mut server);
@@ -132,4 +132,16 @@ fn two_hundred_clients_share_a_process() {
     }
     let closes: Vec<_> = events(&mut server, 200);
     assert!(peers.into_iter().all(|peer| closes.contains(&Event::Closed(peer, vec![]))));
+}
+
+#[cfg(feature = "browser")]
+#[test]
+fn a_server_for_browsers_is_pinned_by_its_whole_key() {
+    let quic = Quic { timeout: TIMEOUT, browsers: Some(crate::transport::Origins::Any) };
+    let [server, other] = [(); 2].map(|()| QuicTransport::listen("127.0.0.1:0", &quic).unwrap());
+    let (url, other_key) = (server.join_url().unwrap(), other.join_url().unwrap().key().unwrap());
+    assert!(matches!(other_key, crate::ServerKey::Public(_)));
+    connected(&mut connect(&url));
+    let wrong = url.with_option("key", &other_key.to_string()).unwrap();
+    assert_eq!(failure(&mut connect(&wrong)), TransportError::WrongKey);
 }

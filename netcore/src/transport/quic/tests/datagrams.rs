@@ -72,7 +72,7 @@ fn a_flooding_peer_fills_only_its_own_inbox() {
 
 #[test]
 fn a_link_outlives_a_stalled_game_loop() {
-    let server = QuicTransport::listen("127.0.0.1:0", Duration::from_secs(1)).unwrap();
+    let server = QuicTransport::listen("127.0.0.1:0", &native(Duration::from_secs(1))).unwrap();
     let mut client = End::new(connect(&server.join_url().unwrap()));
     let mut server = End::new(server);
     thread::sleep(Duration::from_millis(2500));

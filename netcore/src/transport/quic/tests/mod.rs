@@ -7,7 +7,7 @@ mod datagrams;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::QuicTransport;
+use super::{Quic, QuicTransport};
 use crate::Url;
 use crate::transport::{PeerId, Transport, TransportError, TransportEvent};
 
@@ -70,8 +70,12 @@ fn failure(transport: &mut QuicTransport) -> TransportError {
     }
 }
 
+fn native(timeout: Duration) -> Quic {
+    Quic { timeout, browsers: None }
+}
+
 fn listen() -> QuicTransport {
-    QuicTransport::listen("127.0.0.1:0", TIMEOUT).unwrap()
+    QuicTransport::listen("127.0.0.1:0", &native(TIMEOUT)).unwrap()
 }
 
 fn connect(url: &Url) -> QuicTransport {

@@ -1,0 +1,65 @@
+//! The web pages that a server takes players from.
+
+use std::sync::Arc;
+
+#[derive(Clone)]
+#[cfg_attr(not(feature = "browser"), allow(dead_code))]
+pub(crate) enum Origins {
+    Any,
+    /// Each as a browser writes it in its `Origin` header.
+    Only(Arc<[String]>),
+}
+
+impl Origins {
+    #[track_caller]
+    pub(crate) fn only(origins: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let mut known = Vec::new();
+        for origin in origins {
+            let origin = origin.as_ref();
+            let Some(canonical) = canonical(origin) else {
+                panic!(
+                    "{origin:?} is no origin; write a scheme, a host and maybe a port, with no \
+                     path or wildcard, such as https://example.org or http://localhost:8080"
+                );
+            };
+            known.push(canonical);
+        }
+        Self::Only(known.into())
+    }
+
+    #[cfg(feature = "browser")]
+    pub(super) fn allow(&self, origin: &[u8]) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Only(known) => known.iter().any(|known| known.as_bytes() == origin),
+        }
+    }
+}
+
+fn canonical(origin: &str) -> Option<String> {
+    let origin = origin.strip_suffix('/').unwrap_or(origin).to_ascii_lowercase();
+    let (scheme, place) = origin.split_once("://")?;
+    let usual_port = match scheme {
+        "http" => ":80",
+        "https" => ":443",
+        _ => return None,
+    };
+    let place = place.strip_suffix(usual_port).unwrap_or(place);
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.:[]".contains(&byte);
+    (!place.is_empty() && place.bytes().all(is_plain)).then(|| format!("{scheme}://{place}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::canonical;
+
+    #[test]
+    fn an_origin_is_written_as_browsers_write_it() {
+        assert_eq!(canonical("HTTPS://Example.org:443/").unwrap(), "https://example.org");
+        assert_eq!(canonical("http://[::1]:8080").unwrap(), "http://[::1]:8080");
+        for bad in ["example.org", "https://", "https://*.example.org", "https://a.org/b", "ws://a"]
+        {
+            assert_eq!(canonical(bad), None, "{bad}");
+        }
+    }
+}

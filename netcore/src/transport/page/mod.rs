@@ -1,0 +1,127 @@
+//! The built-in transport of a web page: a client over the browser's WebTransport.
+
+mod bindings;
+mod frames;
+mod session;
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use js_sys::futures::spawn_local;
+use js_sys::{Promise, Uint8Array};
+
+use self::bindings::{WebTransport, Writer, object, within};
+pub use self::frames::Frames;
+use self::session::{Inbox, OUTBOX_LIMIT};
+use super::webtransport::halves::Splitter;
+use super::webtransport::{code, farewell};
+use super::{MAX_DATAGRAM_LEN, Network, PeerId, StartError, Transport, TransportEvent};
+use crate::Url;
+
+const SERVER: PeerId = PeerId::new(0);
+/// Longer than a native client's, as a browser holds back a page whose last tries have failed.
+const HANDSHAKE_LIMIT: Duration = Duration::from_secs(10);
+/// How many milliseconds queued datagrams may hold up a close.
+const DRAIN_LIMIT: u32 = 1000;
+/// What every browser carries, for one that does not say.
+const SAFE_DATAGRAM_LEN: u32 = 1024;
+
+/// Makes transports that give up on reaching a server after `timeout`.
+pub(crate) struct Page {
+    pub(crate) timeout: Duration,
+}
+
+impl Network for Page {
+    fn listen(&mut self, _: &str) -> Result<Box<dyn Transport>, StartError> {
+        Err(StartError::PageCannotListen)
+    }
+
+    fn connect(&mut self, url: &Url) -> Result<Box<dyn Transport>, StartError> {
+        if url.host().parse().is_ok_and(|ip: IpAddr| ip.is_unspecified()) {
+            return Err(StartError::WildcardHost(url.authority()));
+        }
+        let (session, inbox) = (session::dial(url)?, Inbox::default());
+        let patience = self.timeout.min(HANDSHAKE_LIMIT);
+        spawn_local(session::follow(session.clone(), url.clone(), patience, inbox.clone()));
+        let (outbox, splitter, unsent) = Default::default();
+        Ok(Box::new(PageTransport { session: Some(session), inbox, outbox, splitter, unsent }))
+    }
+}
+
+struct PageTransport {
+    /// Until either side has closed.
+    session: Option<WebTransport>,
+    inbox: Inbox,
+    /// Once connected: the writer, and what it promised for the latest datagram.
+    outbox: Option<(Writer, Option<Promise>)>,
+    splitter: Splitter,
+    /// Each write that the browser has not finished holds a clone.
+    unsent: Arc<()>,
+}
+
+impl Transport for PageTransport {
+    fn receive(&mut self, handle: &mut dyn FnMut(TransportEvent<'_>)) {
+        let news = std::mem::take(&mut *self.inbox.news());
+        if self.session.is_none() {
+            return;
+        }
+        if let Some(writer) = news.writer {
+            self.outbox = Some((writer, None));
+            handle(TransportEvent::Connected(SERVER));
+        }
+        for datagram in &news.datagrams {
+            handle(TransportEvent::Datagram(SERVER, datagram));
+        }
+        match news.ending {
+            None => return,
+            Some(Ok(farewell)) => handle(TransportEvent::Closed(SERVER, &farewell)),
+            Some(Err(error)) => handle(TransportEvent::Failed(SERVER, error)),
+        }
+        self.close(SERVER, &[]);
+    }
+
+    fn room(&self, peer: PeerId) -> usize {
+        let is_open = peer == SERVER && self.outbox.is_some();
+        if is_open { OUTBOX_LIMIT.saturating_sub(Arc::strong_count(&self.unsent) - 1) } else { 0 }
+    }
+
+    fn send(&mut self, peer: PeerId, datagram: &[u8]) {
+        let fits = self.room(peer) > 0 && datagram.len() <= MAX_DATAGRAM_LEN;
+        let (true, Some(session), Some((writer, latest))) = (fits, &self.session, &mut self.outbox)
+        else {
+            return;
+        };
+        let limit = session.datagrams().max_len().unwrap_or(SAFE_DATAGRAM_LEN);
+        for piece in self.splitter.split(&[], datagram, limit as usize) {
+            let written = latest.insert(writer.write(&Uint8Array::from(&piece[..]))).clone();
+            let (written, unsent) = (written.into_future(), self.unsent.clone());
+            spawn_local(async move {
+                // A failure shows as the session's end.
+                _ = written.await;
+                drop(unsent);
+            });
+        }
+    }
+
+    fn flush(&mut self) {}
+
+    fn close(&mut self, _: PeerId, farewell: &[u8]) {
+        let Some(session) = self.session.take() else { return };
+        let latest = self.outbox.take().and_then(|(_, latest)| latest);
+        let reason = farewell::to_reason(farewell);
+        spawn_local(async move {
+            if let Some(latest) = latest {
+                _ = within(DRAIN_LIMIT, &latest).await;
+            }
+            let info = object([("closeCode", code::FAREWELL.into()), ("reason", reason.into())]);
+            _ = session.close(&info);
+        });
+    }
+}
+
+impl Drop for PageTransport {
+    fn drop(&mut self) {
+        self.close(SERVER, &[]);
+    }
+}

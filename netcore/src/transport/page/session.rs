@@ -1,0 +1,138 @@
+//! Opens a WebTransport session, and collects what it brings between two frames.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use js_sys::{Array, Uint8Array};
+use sha2::{Digest, Sha256};
+use wasm_bindgen::{JsCast, JsValue};
+use web_time::SystemTime;
+
+use super::bindings::{Reader, WebTransport, Writer, get, message, object, set, within};
+use super::frames::start_overdue_frames;
+use crate::Url;
+use crate::transport::webtransport::certificate::Week;
+use crate::transport::webtransport::halves::Joiner;
+use crate::transport::webtransport::{PATH, code, farewell};
+use crate::transport::{StartError, TransportError};
+
+/// Datagrams that may wait for the game. Later ones are dropped.
+const INBOX_LIMIT: usize = 2048;
+/// Datagrams that may wait for the browser to send them.
+pub(super) const OUTBOX_LIMIT: usize = 256;
+
+/// The peer's farewell, or why the link failed.
+pub(super) type Ending = Result<Vec<u8>, TransportError>;
+
+#[derive(Default)]
+pub(super) struct News {
+    /// Given once, when the session is up.
+    pub(super) writer: Option<Writer>,
+    pub(super) datagrams: Vec<Vec<u8>>,
+    pub(super) ending: Option<Ending>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Inbox(Arc<Mutex<News>>);
+
+impl Inbox {
+    pub(super) fn news(&self) -> MutexGuard<'_, News> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(super) fn dial(url: &Url) -> Result<WebTransport, StartError> {
+    if !get(&js_sys::global(), "WebTransport").is_function() {
+        return Err(StartError::NoWebTransport);
+    }
+    let key_info = url.key().and_then(|key| key.key_info());
+    let key_info = key_info.ok_or_else(|| StartError::NotForBrowsers(url.authority()))?;
+    let hashes = Week::of(SystemTime::now()).with_neighbours().map(|week| {
+        let hash = Uint8Array::from(&Sha256::digest(week.certificate(&key_info))[..]);
+        object([("algorithm", "sha-256".into()), ("value", hash.into())])
+    });
+    let options = object([
+        ("serverCertificateHashes", hashes.iter().collect::<Array>().into()),
+        ("congestionControl", "low-latency".into()),
+        ("requireUnreliable", true.into()),
+    ]);
+    WebTransport::new(&format!("https://{}{PATH}", url.authority()), &options)
+        .map_err(|error| StartError::BrowserRefused(message(&error)))
+}
+
+/// Runs until the session has ended.
+pub(super) async fn follow(session: WebTransport, url: Url, patience: Duration, inbox: Inbox) {
+    // Watched from the start, so that its failure is no unhandled rejection.
+    let closed = session.closed().into_future();
+    let unreachable =
+        |cause: String| TransportError::Unreachable { address: url.authority(), cause };
+    let ending = match within(patience.as_millis() as u32, &session.ready()).await {
+        Ok(outcome) if outcome.is_null() => Err(unreachable("no answer came in time".into())),
+        // Browsers hide the cause, so that pages cannot probe the network.
+        Err(error) => Err(unreachable(format!(
+            "the browser says \"{}\", as it also does if the server has restarted with another key",
+            message(&error)
+        ))),
+        Ok(_) => {
+            let streams = open_streams(&session).map(|(reader, writer)| {
+                inbox.news().writer = Some(writer);
+                reader
+            });
+            match streams {
+                Ok(reader) => read(&reader, &inbox).await,
+                Err(_) => _ = session.close(&object([])),
+            }
+            explain(closed.await)
+        }
+    };
+    inbox.news().ending = Some(ending);
+    start_overdue_frames();
+}
+
+fn open_streams(session: &WebTransport) -> Result<(Reader, Writer), JsValue> {
+    let datagrams = session.datagrams();
+    // By default a browser keeps a single datagram each way. The names differ between versions.
+    let known = |names: [&'static str; 2]| {
+        names.into_iter().find(|name| !get(&datagrams, name).is_undefined())
+    };
+    known(["incomingMaxBufferedDatagrams", "incomingHighWaterMark"])
+        .inspect(|name| set(&datagrams, name, INBOX_LIMIT as u32));
+    known(["outgoingMaxBufferedDatagrams", "outgoingHighWaterMark"])
+        .inspect(|name| set(&datagrams, name, 32));
+    let writable = datagrams.create_writable().unwrap_or_else(|_| datagrams.writable());
+    Ok((datagrams.readable().reader()?, writable.writer()?))
+}
+
+async fn read(reader: &Reader, inbox: &Inbox) {
+    let mut joiner = Joiner::default();
+    while let Ok(next) = reader.read().await
+        && let Ok(piece) = get(&next, "value").dyn_into::<Uint8Array>()
+    {
+        if let Some(datagram) = joiner.join(&piece.to_vec()) {
+            let waiting = &mut inbox.news().datagrams;
+            if waiting.len() < INBOX_LIMIT {
+                waiting.push(datagram.to_vec());
+            }
+        }
+        start_overdue_frames();
+    }
+}
+
+fn explain(closed: Result<JsValue, JsValue>) -> Ending {
+    let info = closed.map_err(|error| {
+        TransportError::Other(format!("the browser says \"{}\"", message(&error)))
+    })?;
+    match get(&info, "closeCode").as_f64().map_or(code::FAREWELL, |code| code as u32) {
+        code::ORIGIN => {
+            let origin = get(&js_sys::global(), "origin").as_string();
+            Err(TransportError::OriginRefused(origin.unwrap_or_default()))
+        }
+        code::VERSION => Err(TransportError::Other(
+            "the page and the server have different versions of netcore; reload the page".into(),
+        )),
+        _ => {
+            let reason = get(&info, "reason").as_string().unwrap_or_default();
+            Ok(farewell::from_reason(&reason).unwrap_or_default())
+        }
+    }
+}
