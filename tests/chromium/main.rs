@@ -3,5 +3,9 @@
 mod arena;
 mod browser;
 mod driving;
+mod inspector;
 mod joining;
 mod running;
+#[allow(dead_code, reason = "shared with the inspector's own tests")]
+#[path = "../inspector/village.rs"]
+mod village;

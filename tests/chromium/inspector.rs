@@ -1,0 +1,167 @@
+//! The inspector's page, used as a person would.
+
+use std::sync::mpsc::{Sender, channel};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use netcore::prelude::*;
+use serde_json::json;
+
+use crate::browser::Browser;
+use crate::village::{Hero, MARKUP, Village, id};
+
+const ENTER: &str = "\u{e007}";
+const ESCAPE: &str = "\u{e00c}";
+
+type Order = Box<dyn FnOnce(&mut Village) + Send>;
+
+/// A village that runs on a thread of its own.
+struct Running {
+    url: String,
+    heroes: [NetRef<Hero>; 2],
+    orders: Sender<Order>,
+    thread: JoinHandle<()>,
+}
+
+impl Running {
+    fn start(trees: u32) -> Self {
+        let ((orders, inbox), (reply, started)) = (channel::<Order>(), channel());
+        let thread = thread::spawn(move || {
+            let mut village = Village::new();
+            village.plant(trees);
+            reply.send((village.sim.inspector().unwrap().url(), village.heroes)).unwrap();
+            loop {
+                village.sim.step();
+                match inbox.recv_timeout(Duration::from_millis(5)) {
+                    Ok(order) => order(&mut village),
+                    Err(std::sync::mpsc::RecvTimeoutError::Timeout) => {}
+                    Err(_) => return,
+                }
+            }
+        });
+        let (url, heroes) = started.recv().unwrap();
+        Self { url, heroes, orders, thread }
+    }
+
+    fn open(&self, fragment: &str) -> Browser {
+        let browser = Browser::start();
+        browser.open(&format!("{}#{fragment}", self.url));
+        browser
+    }
+
+    fn order(&self, order: impl FnOnce(&mut Village) + Send + 'static) {
+        self.orders.send(Box::new(order)).unwrap();
+    }
+
+    fn stop(self) {
+        drop(self.orders);
+        self.thread.join().unwrap();
+    }
+}
+
+/// Clicks a pixel of the map, counted from its middle.
+fn click_map(browser: &Browser, x: i32, y: i32) {
+    let origin = browser.eval("document.querySelector('#plot')");
+    let actions = json!([
+        { "type": "pointerMove", "origin": origin, "x": x, "y": y },
+        { "type": "pointerDown", "button": 0 },
+        { "type": "pointerUp", "button": 0 },
+    ]);
+    browser.post(
+        "/actions",
+        json!({ "actions": [{ "type": "pointer", "id": "mouse", "actions": actions }] }),
+    );
+}
+
+#[test]
+fn connections_and_costs_are_charted_and_sorted() {
+    let game = Running::start(0);
+    let browser = game.open("");
+    browser.wait_for_text("#connections tbody tr:first-child", "Ada");
+    browser.wait_for_text("#phases", "relevancy");
+    browser.click("#connections th:nth-child(6) button");
+    browser.wait_for_text("#connections tbody tr:last-child", "Ada");
+    browser.click("#connections tbody tr:last-child");
+    browser.wait_for_text("#bandwidth h2", "Ada");
+    browser.wait_for("/^\\d\\d(\\.\\d)? ms$/.test(document.querySelector('#ping b').innerText)");
+    // Something of the series' own green is drawn, and not only the grey axes.
+    browser.wait_for(
+        "document.querySelector('#ping canvas').getContext('2d').getImageData(0, 0, 500, 200).data\
+         .some((red, at, all) => at % 4 == 0 && all[at + 1] > red + 100)",
+    );
+
+    game.order(|it| _ = it.sim.client(it.players[0]).rpc(it.heroes[0]).boast("x".repeat(900)));
+    browser.press("2");
+    browser.click("#member-costs th:last-child button");
+    let dearest = "#member-costs tbody tr:nth-child(-n+2)";
+    browser.wait_for_text(dearest, "Hero.boast()");
+    browser.wait_for_text(dearest, "Hero.motto");
+    browser.click("#member-costs th:last-child button");
+    browser.wait_for_text("#member-costs tbody tr:nth-last-child(-n+2)", "Hero.motto");
+    assert_eq!(browser.errors(), [""; 0]);
+}
+
+#[test]
+fn an_actor_is_found_and_explained_from_the_keyboard() {
+    let game = Running::start(3);
+    let browser = game.open("");
+    browser.wait_for_text("h1", "village");
+    browser.press("/hero ada");
+    browser.wait_for_text("#pager", "1 found in 7");
+    browser.press(&ENTER.repeat(2));
+    browser.wait_for_text("#detail .verdict", "relevant: owned by this player");
+    browser.press("]]");
+    browser.wait_for_text("#detail .verdict", "not relevant: 20,000 away, cull distance 15,000");
+    browser.wait_for_text("#detail .field", "OwnerOnly, and the owner is player 1");
+
+    game.order(|it| it.sim.server().get_mut(it.heroes[0]).unwrap().health = 4321);
+    browser.wait_for_text("#actor-list td", "health 4321");
+    let fragment = format!("#actors?search=hero+ada&actor={}&player=2", id(game.heroes[0]));
+    browser.wait_for(&format!("location.hash == {}", json!(fragment)));
+    browser.post("/refresh", json!({}));
+    browser.wait_for_text("#detail .verdict", "not relevant");
+    assert_eq!(browser.eval("document.querySelector('#search').value"), "hero ada");
+    assert_eq!(browser.errors(), [""; 0]);
+
+    game.order(|it| _ = it.sim.server().destroy(it.heroes[0]));
+    browser.wait_for_text("#detail .verdict", "Gone");
+    browser.wait_for_text("#actor-list", "No actor matches");
+    browser.press(ESCAPE);
+    browser.wait_for("document.querySelector('#detail').hidden");
+    game.stop();
+    browser.wait_for_text("#trouble", "Disconnected");
+}
+
+#[test]
+fn a_name_of_markup_shows_as_text() {
+    let game = Running::start(0);
+    game.order(|it| _ = it.sim.client(it.players[1]).rpc(it.heroes[1]).boast(MARKUP.into()));
+    let browser = game.open(&format!("network?player=2&actor={}", id(game.heroes[1])));
+    for place in ["#connections td", "#bandwidth h2", "#player"] {
+        browser.wait_for_text(place, MARKUP);
+    }
+    browser.press("3");
+    for place in ["#actor-list td", "#detail dd", "#detail .field"] {
+        browser.wait_for_text(place, MARKUP);
+    }
+    let page = browser.eval("[document.title, document.scripts.length, document.images.length]");
+    assert_eq!(page, json!(["village · netcore inspector", 1, 1]));
+    assert_eq!(browser.errors(), [""; 0]);
+}
+
+#[test]
+fn fifty_thousand_actors_are_mapped_picked_and_paged() {
+    let game = Running::start(50_000);
+    let browser = game.open("map?player=1&camera=20000_0_5000");
+    browser.wait_for_text("#sight span", "absent50,001");
+    click_map(&browser, 3, -3);
+    browser.wait_for_text("#detail h2", &format!("{:?}", game.heroes[1]).replace('#', " #"));
+    browser.wait_for_text("#detail .verdict", "not relevant");
+
+    browser.press("3/tree");
+    browser.wait_for_text("#pager", "1–100 of 50,000 found");
+    browser.click("#pager button:last-child");
+    browser.wait_for_text("#actor-list tbody tr:first-child", "apples 100");
+    assert_eq!(browser.eval("document.querySelectorAll('#actor-list tbody tr').length"), 100);
+    assert_eq!(browser.errors(), [""; 0]);
+}
