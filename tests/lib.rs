@@ -73,6 +73,10 @@ mod properties {}
 mod replays {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/inspector.md")]
+mod inspector {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/rpcs.md")]
 mod rpcs {}
 

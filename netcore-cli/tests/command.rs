@@ -1,7 +1,7 @@
 //! The `netcore` command, run as a user runs it, on loopback.
 
-use std::io::{BufRead, BufReader};
-use std::net::{TcpListener, UdpSocket};
+use std::io::{BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream, UdpSocket};
 use std::process::{Child, Command, Stdio};
 
 use netcore::prelude::*;
@@ -102,4 +102,20 @@ fn mistakes_name_their_cause() {
         assert!(error.contains(cause), "{arguments:?}: {error}");
     }
     assert!(run(&["directory", "--help"]).1.contains("[default: 127.0.0.1:7780]"));
+}
+
+#[test]
+fn replay_view_serves_a_file_and_refuses_what_is_none() {
+    let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/replay/fixtures/v1.replay");
+    let arguments = ["replay", "view", file, "--bind", "127.0.0.1:0", "--json"];
+    let mut child = Running(command().args(arguments).stdout(Stdio::piped()).spawn().unwrap());
+    let line = BufReader::new(child.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    let started: Value = serde_json::from_str(&line).unwrap();
+    let address = started["url"].as_str().unwrap().split('/').nth(2).unwrap();
+    let mut stream = TcpStream::connect(address).unwrap();
+    stream.write_all(b"GET /api/v1/status HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+    assert!(std::io::read_to_string(stream).unwrap().contains(r#""mode":"replay""#));
+
+    let (status, _, error) = run(&["replay", "view", "Cargo.toml"]);
+    assert!(status != 0 && error.starts_with("error: Cargo.toml: "), "{error}");
 }

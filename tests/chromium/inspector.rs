@@ -5,10 +5,11 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use netcore::prelude::*;
+use netcore::replay::Replay;
 use serde_json::json;
 
 use crate::browser::Browser;
-use crate::village::{Hero, MARKUP, Village, id};
+use crate::village::{Hero, MARKUP, Village, id, inspector, recorded_duel};
 
 const ENTER: &str = "\u{e007}";
 const ESCAPE: &str = "\u{e00c}";
@@ -164,4 +165,25 @@ fn fifty_thousand_actors_are_mapped_picked_and_paged() {
     browser.wait_for_text("#actor-list tbody tr:first-child", "apples 100");
     assert_eq!(browser.eval("document.querySelectorAll('#actor-list tbody tr').length"), 100);
     assert_eq!(browser.errors(), [""; 0]);
+}
+
+#[test]
+fn a_replay_is_sought_and_played_on_its_timeline() {
+    let (file, hero) = recorded_duel("page");
+    let replay = Replay::from_reader(std::io::Cursor::new(file)).unwrap();
+    let (shown, browser) = (inspector().show_replay(replay, drop).unwrap(), Browser::start());
+    browser.open(&format!("{}#map?actor={}&at=2.5", shown.url(), id(hero)));
+    browser.wait_for_text("#detail .field", "80");
+    browser.press(">");
+    browser.wait_for_text("#clock", "0:07.50");
+    browser.wait_for_text("#detail dd", "700");
+    browser.press("1");
+    browser.wait_for_text("#member-costs td", "Hero.health");
+    browser.press("2");
+    browser.wait_for_text("#actor-list td", "health 30");
+    assert_eq!(browser.errors(), [""; 0]);
+
+    browser.click("#play");
+    browser.wait_for_text("#detail .verdict", "Gone");
+    browser.wait_for_text("#play", "Play");
 }

@@ -3,5 +3,6 @@
 mod actors;
 mod figures;
 mod lifetime;
+mod replays;
 mod requests;
 mod village;

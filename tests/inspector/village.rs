@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use netcore::inspector::Inspector;
 use netcore::prelude::*;
+use netcore::replay::Recording;
 use netcore::sim::{ClientId, Link, Sim};
 use serde_json::Value;
 
@@ -115,6 +116,25 @@ impl Village {
     pub(crate) fn json(&mut self, path: &str) -> Value {
         self.get(&format!("/api/v1/{path}")).json()
     }
+}
+
+/// A replay of ten seconds. After each, the first hero loses 10 health and is thrown 100 along x. At
+/// the end it is destroyed.
+pub(crate) fn recorded_duel(name: &str) -> (Vec<u8>, NetRef<Hero>) {
+    let path = std::env::temp_dir().join(format!("inspector-{name}-{}.replay", std::process::id()));
+    let Village { mut sim, heroes: [hero, _], .. } = Village::new();
+    let recording = Recording::start(sim.server(), &path).unwrap();
+    for _ in 0..10 {
+        sim.run_for(Duration::from_secs(1));
+        sim.server().get_mut(hero).unwrap().health -= 10;
+        sim.server().get_mut(hero).unwrap().at.x += 100.0;
+    }
+    sim.server().destroy(hero);
+    sim.step();
+    recording.finish().unwrap();
+    let file = std::fs::read(&path).unwrap();
+    std::fs::remove_file(path).unwrap();
+    (file, hero)
 }
 
 pub(crate) fn inspector() -> Inspector {

@@ -2,6 +2,7 @@
 
 mod dump;
 mod info;
+mod view;
 
 use std::path::Path;
 
@@ -15,12 +16,15 @@ pub(crate) enum Command {
     Info(info::Arguments),
     /// Print what happens in a replay, as one line of JSON for each event
     Dump(dump::Arguments),
+    /// Serve the inspector on a replay, with a timeline
+    View(view::Arguments),
 }
 
 pub(crate) fn run(command: Command, json: bool) -> Result {
     match command {
         Command::Info(arguments) => info::run(&arguments, json),
         Command::Dump(arguments) => dump::run(&arguments),
+        Command::View(arguments) => view::run(arguments, json),
     }
 }
 

@@ -80,6 +80,13 @@ pub(super) struct Identity {
     pub(super) version: String,
     /// In the order of the schema.
     pub(super) types: Vec<String>,
+    pub(super) replay: Option<Digest>,
+}
+
+/// What a replay has in place of samples, as it is served.
+pub(super) struct Digest {
+    pub(super) timeline: serde_json::Value,
+    pub(super) costs: serde_json::Value,
 }
 
 #[derive(Clone, Default)]

@@ -14,8 +14,23 @@ const MAX_DEBT: Duration = ALLOWANCE.saturating_mul(16);
 const MAX_QUEUED: usize = 64;
 /// How long a request waits for a frame.
 const PATIENCE: Duration = Duration::from_secs(3);
+/// A replay has no frames to keep short, but it may have to read its file.
+const REPLAY_PATIENCE: Duration = Duration::from_secs(30);
 
-type Errand = Box<dyn FnOnce(&dyn Subject, Instant) + Send>;
+type Work = Box<dyn FnOnce(Result<&dyn Subject, Refusal>, Instant) + Send>;
+
+pub(super) struct Errand {
+    /// Where in a replay it is to be done.
+    pub(super) moment: Duration,
+    work: Work,
+}
+
+impl Errand {
+    /// Does it without a frame's haste.
+    pub(super) fn finish(self, subject: Result<&dyn Subject, Refusal>) {
+        (self.work)(subject, Instant::now() + PATIENCE);
+    }
+}
 
 /// The game's end.
 pub(super) struct Desk {
@@ -25,14 +40,23 @@ pub(super) struct Desk {
 }
 
 /// The requests' end.
-pub(super) struct Queue(SyncSender<Errand>);
+pub(super) struct Queue {
+    errands: SyncSender<Errand>,
+    /// Only a replay has one.
+    pub(super) moment: Option<Duration>,
+}
 
 pub(super) fn open() -> (Desk, Queue) {
     let (queue, errands) = sync_channel(MAX_QUEUED);
-    (Desk { errands, debt: Duration::ZERO }, Queue(queue))
+    (Desk { errands, debt: Duration::ZERO }, Queue { errands: queue, moment: None })
 }
 
 impl Desk {
+    /// The next errand, unless no more can come.
+    pub(super) fn wait(&self) -> Option<Errand> {
+        self.errands.recv().ok()
+    }
+
     /// Runs errands until this frame's allowance is spent. An overrun is taken from the next ones.
     pub(super) fn serve(&mut self, subject: &dyn Subject) {
         let (start, allowance) = (Instant::now(), ALLOWANCE.saturating_sub(self.debt));
@@ -40,7 +64,7 @@ impl Desk {
         while spent < allowance
             && let Ok(errand) = self.errands.try_recv()
         {
-            errand(subject, start + allowance);
+            (errand.work)(Ok(subject), start + allowance);
             spent = start.elapsed();
         }
         self.debt = (self.debt + spent).saturating_sub(ALLOWANCE).min(MAX_DEBT);
@@ -48,6 +72,11 @@ impl Desk {
 }
 
 impl Queue {
+    /// The same queue, for one moment of a replay.
+    pub(super) fn at(&self, moment: Option<Duration>) -> Self {
+        Self { errands: self.errands.clone(), moment }
+    }
+
     /// Has the game do one short piece of work.
     pub(super) fn ask<T: Send + 'static>(
         &self,
@@ -81,13 +110,15 @@ impl Queue {
         &self,
         work: impl FnOnce(&dyn Subject, Instant) -> T + Send + 'static,
     ) -> Result<T, Refusal> {
-        let ((reply, answer), expiry) = (sync_channel(1), Instant::now() + PATIENCE);
-        let errand: Errand = Box::new(move |subject, deadline| {
+        let patience = if self.moment.is_some() { REPLAY_PATIENCE } else { PATIENCE };
+        let ((reply, answer), expiry) = (sync_channel(1), Instant::now() + patience);
+        let work: Work = Box::new(move |subject, deadline| {
             if Instant::now() < expiry {
-                _ = reply.try_send(work(subject, deadline));
+                _ = reply.try_send(subject.map(|subject| work(subject, deadline)));
             }
         });
-        self.0.try_send(errand).map_err(|_| Refusal::Stalled)?;
-        answer.recv_timeout(PATIENCE).map_err(|_| Refusal::Stalled)
+        let errand = Errand { moment: self.moment.unwrap_or_default(), work };
+        self.errands.try_send(errand).map_err(|_| Refusal::Stalled)?;
+        answer.recv_timeout(patience).map_err(|_| Refusal::Stalled)?
     }
 }

@@ -22,6 +22,7 @@ mod http;
 mod live;
 mod metrics;
 mod recorder;
+mod replayed;
 mod routes;
 mod subject;
 mod survey;
@@ -36,6 +37,7 @@ use self::desk::Desk;
 use self::http::Listener;
 pub(crate) use self::live::Live;
 pub(crate) use self::recorder::Recorder;
+pub use self::replayed::ReplayInspector;
 use self::routes::Site;
 
 const USUAL_PORTS: Range<u16> = 7780..7790;
@@ -95,7 +97,7 @@ impl Inspector {
 
     /// Where a browser on this machine finds the page, such as `http://127.0.0.1:7780/`.
     pub fn url(&self) -> String {
-        format!("http://{}/", self.listener.reachable_address())
+        self.listener.url()
     }
 
     /// The address that it is bound to, with the port that was picked for port 0.

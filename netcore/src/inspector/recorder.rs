@@ -29,7 +29,12 @@ pub(crate) struct Recorder {
 impl Recorder {
     pub(crate) fn new(inspector: Inspector, setup: &Setup, world: &World) -> Self {
         let types = world.schema().types().iter().map(|info| info.name().to_owned()).collect();
-        let identity = Identity { game: setup.name.clone(), version: setup.version.clone(), types };
+        let identity = Identity {
+            game: setup.name.clone(),
+            version: setup.version.clone(),
+            types,
+            replay: None,
+        };
         *inspector.site.chronicle.lock().unwrap_or_else(PoisonError::into_inner) =
             Chronicle { identity: Arc::new(identity), ..Chronicle::default() };
         let (frame, longest_frame, work, total_work, next_sample) = Default::default();

@@ -1,6 +1,7 @@
 //! Which path gets which answer. `docs/inspector.md` lists those that are promised.
 
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 use super::api::{self, Inquiry};
 use super::chronicle::Chronicle;
@@ -39,7 +40,9 @@ impl Site {
             return Err(Refusal::Foreign);
         }
         let chronicle = &self.chronicle.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let inquiry = &Inquiry { request, chronicle, queue: &self.queue, surveyor: &self.surveyor };
+        let moment = chronicle.identity.replay.as_ref().map(|_| moment(request)).transpose()?;
+        let queue = &self.queue.at(moment);
+        let inquiry = &Inquiry { request, chronicle, queue, surveyor: &self.surveyor };
         match request.path.as_str() {
             "/metrics" => Ok(metrics::expose(chronicle)),
             "/api/v1/status" => api::status(inquiry),
@@ -53,4 +56,9 @@ impl Site {
             },
         }
     }
+}
+
+fn moment(request: &Request) -> Result<Duration, Refusal> {
+    Duration::try_from_secs_f64(request.parameter("at")?.unwrap_or(0.0))
+        .map_err(|_| Refusal::Malformed("`at` is the seconds since the replay's start".into()))
 }

@@ -1,7 +1,7 @@
 //! Gathers every actor, a few in each frame. Searching and sorting are left to the request's thread.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use netcore_runtime::endpoints::inspection::Sighting;
 
@@ -32,6 +32,7 @@ impl Survey {
 pub(super) struct Surveyor(Mutex<Option<Outcome>>);
 
 struct Outcome {
+    moment: Option<Duration>,
     started: Instant,
     ended: Instant,
     survey: Result<Arc<Survey>, Refusal>,
@@ -47,7 +48,7 @@ impl Surveyor {
         let asked = Instant::now();
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let actors = match last.take() {
-            Some(outcome) if outcome.answers(asked, viewer) => {
+            Some(outcome) if outcome.moment == queue.moment && outcome.answers(asked, viewer) => {
                 return last.insert(outcome).survey.clone();
             }
             // Memory that has been written to before costs the game no page faults.
@@ -58,7 +59,9 @@ impl Surveyor {
         };
         let started = Instant::now();
         let survey = gather(queue, viewer, actors).map(Arc::new);
-        last.insert(Outcome { started, ended: Instant::now(), survey }).survey.clone()
+        last.insert(Outcome { moment: queue.moment, started, ended: Instant::now(), survey })
+            .survey
+            .clone()
     }
 }
 

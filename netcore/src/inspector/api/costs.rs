@@ -8,18 +8,21 @@ use crate::inspector::chronicle::growth;
 use crate::inspector::http::{Refusal, Response};
 
 #[derive(Serialize)]
-struct Cost<'a> {
-    kind: &'static str,
-    r#type: &'a str,
-    name: Option<&'a str>,
+pub(in crate::inspector) struct Cost<'a> {
+    pub(in crate::inspector) kind: &'static str,
+    pub(in crate::inspector) r#type: &'a str,
+    pub(in crate::inspector) name: Option<&'a str>,
     /// Updates or calls.
-    count: u64,
-    bytes: u64,
-    count_rate: f64,
-    rate: f64,
+    pub(in crate::inspector) count: u64,
+    pub(in crate::inspector) bytes: u64,
+    pub(in crate::inspector) count_rate: f64,
+    pub(in crate::inspector) rate: f64,
 }
 
 pub(in crate::inspector) fn costs(inquiry: &Inquiry<'_>) -> Result<Response, Refusal> {
+    if let Some(replay) = &inquiry.chronicle.identity.replay {
+        return Ok(Response::json(&serde_json::json!({ "costs": replay.costs })));
+    }
     let known = &inquiry.chronicle.costs;
     let (now, types) = known.back().ok_or(Refusal::Stalled)?.as_ref();
     let mut costs = list(types);

@@ -12,6 +12,16 @@ type Figure = fn(&ConnectionSample) -> Option<f64>;
 const RECENT: usize = 40;
 
 pub(in crate::inspector) fn status(inquiry: &Inquiry<'_>) -> Result<Response, Refusal> {
+    let identity = &inquiry.chronicle.identity;
+    if let Some(replay) = &identity.replay {
+        return Ok(Response::json(&json!({
+            "game": identity.game,
+            "version": identity.version,
+            "mode": "replay",
+            "replay": replay.timeline,
+            "connections": [],
+        })));
+    }
     let (sample, chronicle) = (inquiry.latest()?, inquiry.chronicle);
     let recent = || chronicle.samples.iter().skip(chronicle.samples.len().saturating_sub(RECENT));
     let connection = |it: &ConnectionSample| {
@@ -31,8 +41,8 @@ pub(in crate::inspector) fn status(inquiry: &Inquiry<'_>) -> Result<Response, Re
         })
     };
     Ok(Response::json(&json!({
-        "game": chronicle.identity.game,
-        "version": chronicle.identity.version,
+        "game": identity.game,
+        "version": identity.version,
         "mode": sample.mode,
         "map": sample.map,
         "time": sample.time.as_secs_f64(),

@@ -29,7 +29,6 @@ impl Inquiry<'_> {
     }
 
     pub(super) fn survey(&self) -> Result<Arc<Survey>, Refusal> {
-        self.latest()?;
         self.surveyor.survey(self.queue, self.viewer()?)
     }
 

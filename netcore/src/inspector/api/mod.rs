@@ -11,7 +11,7 @@ mod search;
 
 pub(super) use self::actor::actor;
 pub(super) use self::actors::actors;
-pub(super) use self::costs::costs;
+pub(super) use self::costs::{Cost, costs};
 pub(super) use self::figures::{history, status};
 pub(super) use self::inquiry::Inquiry;
 pub(super) use self::map::map;

@@ -41,7 +41,7 @@ impl Search {
         let types = |test: &dyn Fn(&str) -> bool| {
             inquiry.chronicle.identity.types.iter().map(|it| test(&it.to_lowercase())).collect()
         };
-        let players = &inquiry.latest()?.connections;
+        let players = inquiry.chronicle.latest().map_or(&[][..], |it| &it.connections[..]);
         for word in text.split_whitespace() {
             if let Some(at) = word.find(['=', '<', '>', '~']).filter(|&at| at > 0) {
                 let (field, operand) = (word[..at].into(), word[at + 1..].into());

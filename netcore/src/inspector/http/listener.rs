@@ -49,8 +49,12 @@ impl Listener {
         self.address
     }
 
+    pub(in crate::inspector) fn url(&self) -> String {
+        format!("http://{}/", self.reachable_address())
+    }
+
     /// Loopback stands in for "every address", to which nothing can connect.
-    pub(in crate::inspector) fn reachable_address(&self) -> SocketAddr {
+    fn reachable_address(&self) -> SocketAddr {
         match self.address {
             address if !address.ip().is_unspecified() => address,
             SocketAddr::V4(address) => (Ipv4Addr::LOCALHOST, address.port()).into(),

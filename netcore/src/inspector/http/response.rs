@@ -41,6 +41,8 @@ pub(in crate::inspector) enum Refusal {
     Crowded,
     #[error("the game is not running its frames")]
     Stalled,
+    #[error("{0}")]
+    Unreadable(String),
 }
 
 pub(in crate::inspector) struct Response {
@@ -86,6 +88,7 @@ impl From<Refusal> for Response {
             Refusal::NotFound(_) => "404 Not Found",
             Refusal::ReadOnly => "405 Method Not Allowed",
             Refusal::TooLarge => "431 Request Header Fields Too Large",
+            Refusal::Unreadable(_) => "500 Internal Server Error",
             Refusal::Crowded | Refusal::Stalled => "503 Service Unavailable",
         };
         let body = format!("{refusal}\n").into_bytes();

@@ -63,8 +63,12 @@ function chip([type, number]) {
     dot(colourOf(type)), `${type} `, h('span', { class: 'dim' }, count(number)));
 }
 
+/** Numbers to two decimals, so that more values fit in a row. Strings and small numbers stay as they are. */
+const brief = value => value.replace(/"(?:[^"\\]|\\.)*"?|#[\w.]+|([1-9]\d*\.\d{3,})(?![\de])/g,
+  (text, number) => (number ? Number(number).toFixed(2) : text));
+
 function rows() {
-  const pair = ({ name, value }) => h('span', { class: 'pair mono' }, h('span', { class: 'dim' }, `${name} `), h('bdi', {}, value));
+  const pair = ({ name, value }) => h('span', { class: 'pair mono' }, h('span', { class: 'dim' }, `${name} `), h('bdi', {}, brief(value)));
   const tag = word => word && h('span', { class: `tag ${VISIBILITY_COLOURS[word]}` }, word);
   const hasAuthority = game.mode !== 'client' && !isReplay();
   return table({

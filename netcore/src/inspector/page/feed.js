@@ -54,7 +54,7 @@ export class Feed {
       // A slow answer means a large world: rest as long as it took. A replay's answers never change.
       const rest = Math.max(this.every, performance.now() - started);
       if (this.url() !== url) this.fetch();
-      else if (!isReplay() || error || this.isPulse) this.timer = setTimeout(() => this.fetch(), rest);
+      else if (!isReplay() || [0, 503].includes(error?.status) || this.isPulse) this.timer = setTimeout(() => this.fetch(), rest);
     }
   }
 }

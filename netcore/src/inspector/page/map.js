@@ -14,7 +14,7 @@ const canvas = $('plot');
 let world;
 let scene;
 let camera;
-/** What the camera shows until the user moves it, and the map and axes that it was fitted to. */
+/** What the camera shows until the user moves it. */
 let fitted;
 
 export function map(isShown) {
@@ -78,24 +78,27 @@ function buildScene(key) {
   const eyes = world.eyes.map(({ target, location }) => ({ target, u: location[0], v: location[axis] * flip }));
   const types = [...Map.groupBy(all, it => it.type)].map(([type, members]) => [type, members.length]).sort((a, b) => b[1] - a[1]);
   types.forEach(([type]) => colourOf(type));
-  return { key, plane, flip, hidden, eyes, types, points: all.filter(it => !hidden.has(it.type)) };
+  return { key, flip, hidden, eyes, types, points: all.filter(it => !hidden.has(it.type)) };
 }
 
 function aim() {
   const [u, v, span] = (state.camera ?? '').split('_').map(Number);
   const isGiven = [u, v, span].every(Number.isFinite) && span > 0;
-  const subject = [game.map, scene.plane, scene.key, canvas.clientWidth, canvas.clientHeight].join();
-  if (fitted?.subject !== subject && scene.points.length) fitted = { ...frame(scene.points), subject };
+  if (!isGiven && scene.points.length) fitted = frame(scene.points);
   const base = isGiven ? { u, v, span } : fitted ?? { u: 0, v: 0, span: 1000 };
   const eye = state.follow && scene.eyes[0];
   return eye ? { ...base, u: eye.u, v: eye.v } : base;
 }
 
+/** A camera that shows all of the points. The last one stays for as long as it does that well. */
 function frame(points) {
   const [[left, right], [top, bottom]] = ['u', 'v'].map(axis => extent(points.map(it => it[axis])));
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
-  const span = Math.max((right - left) / width, (bottom - top) / height) * Math.min(width, height) * 1.1;
-  return { u: (left + right) / 2, v: (top + bottom) / 2, span: span || world.cull_distance * 2.2 || 100 };
+  const tight = Math.max((right - left) / width, (bottom - top) / height) * Math.min(width, height);
+  const span = tight * 1.15 || world.cull_distance * 2.2 || 100;
+  const view = fitted && lens(canvas, fitted);
+  const holdsAll = view && view.x(left) >= 0 && view.x(right) <= width && view.y(top) >= 0 && view.y(bottom) <= height;
+  return holdsAll && span > fitted.span / 2 ? fitted : { u: (left + right) / 2, v: (top + bottom) / 2, span };
 }
 
 function draw() {

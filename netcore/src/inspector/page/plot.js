@@ -54,7 +54,7 @@ function grid(context, view, { width, height, flip }) {
     Object.assign(context, { fillStyle: rule, globalAlpha: u ? 0.55 : 1 });
     context.fillRect(Math.round(view.x(u)), 0, 1, height);
     Object.assign(context, { fillStyle: dim, globalAlpha: 1 });
-    if (view.x(u) > 56) context.fillText(length(u || 0), view.x(u) + 4, height - 6);
+    if (view.x(u) > 56 && view.x(u) < width - 56) context.fillText(length(u || 0), view.x(u) + 4, height - 6);
   }
   for (const v of lines(view.v(0), height)) {
     Object.assign(context, { fillStyle: rule, globalAlpha: v ? 0.55 : 1 });
@@ -73,7 +73,7 @@ function dots(context, view, points) {
     context.lineWidth = 1.2;
     for (const { u, v, visibility } of members) {
       const [x, y] = [view.x(u), view.y(v)];
-      context.globalAlpha = visibility === ABSENT ? 0.25 : visibility === KEPT && radius < 2 ? 0.55 : 1;
+      context.globalAlpha = visibility === ABSENT ? (radius < 4 ? 0.28 : 0.45) : visibility === KEPT && radius < 2 ? 0.55 : 1;
       if (radius < 2) {
         context.fillRect(x - radius, y - radius, radius * 2, radius * 2);
         continue;

@@ -1,0 +1,110 @@
+//! One moment of a replay, as the inspector's subject.
+
+use std::collections::HashMap;
+use std::fmt::{self, Write};
+use std::ops::Range;
+use std::time::Duration;
+
+use netcore_runtime::endpoints::inspection::{Reading, Sighting};
+
+use crate::inspector::subject::{Eye, Subject};
+use crate::replay::{Object, Replay, ReplayError, Value};
+use crate::{Cond, ConnectionId, Explanation, NetId, NetRole};
+
+const MAX_VALUE_CHARS: usize = 400;
+
+pub(super) struct Still {
+    replay: Replay,
+    classes: HashMap<String, usize>,
+    moment: Option<Duration>,
+    actors: Vec<Sighting>,
+}
+
+impl Still {
+    pub(super) fn new(replay: Replay) -> Self {
+        let classes = replay.schema().type_names().map(str::to_owned).zip(0..).collect();
+        Self { replay, classes, moment: None, actors: Vec::new() }
+    }
+
+    pub(super) fn seek(&mut self, moment: Duration) -> Result<(), ReplayError> {
+        if self.moment.take() != Some(moment) {
+            self.replay.seek(moment)?;
+            self.actors = self.replay.actors().map(|actor| self.sighting(actor)).collect();
+        }
+        self.moment = Some(moment);
+        Ok(())
+    }
+
+    fn sighting(&self, actor: Object<'_>) -> Sighting {
+        Sighting {
+            id: actor.id(),
+            class: self.classes.get(actor.type_name()).copied().unwrap_or_default(),
+            owner: actor.ties().owner,
+            owning_connection: None,
+            role: NetRole::SimulatedProxy,
+            remote_role: NetRole::Authority,
+            dormancy: None,
+            location: actor.location(),
+            cull_distance: None,
+            visibility: None,
+        }
+    }
+}
+
+impl Subject for Still {
+    fn survey(
+        &self,
+        places: Range<usize>,
+        _: Option<ConnectionId>,
+        actors: &mut Vec<Sighting>,
+    ) -> usize {
+        actors.extend(self.actors.iter().skip(places.start).take(places.len()));
+        self.actors.len()
+    }
+
+    fn sight(&self, object: NetId) -> Option<Sighting> {
+        // A file's parents may form a loop, so they are not followed up.
+        let has_it = |actor: &Object<'_>| actor.subobjects().any(|part| part.id() == object);
+        let actor = self.replay.object(object).filter(|it| it.parent().is_none());
+        actor.or_else(|| self.replay.actors().find(has_it)).map(|actor| self.sighting(actor))
+    }
+
+    fn read(&self, actor: NetId, is_wanted: &dyn Fn(&str) -> bool, limit: usize) -> Vec<Reading> {
+        let Some(actor) = self.replay.object(actor) else { return Vec::new() };
+        let family = std::iter::once(actor).chain(actor.subobjects());
+        let fields = family.flat_map(|object| object.fields().map(move |field| (object, field)));
+        let wanted = fields.filter(|(_, (name, _))| is_wanted(name)).take(limit);
+        let readings = wanted.map(|(object, (name, value))| {
+            let name = match object.parent() {
+                None => name.to_owned(),
+                Some(_) => format!("{}{}.{name}", object.type_name(), object.id()),
+            };
+            Reading { name, cond: Cond::None, value: shorten(value) }
+        });
+        readings.collect()
+    }
+
+    fn explain(&self, _: NetId, _: ConnectionId) -> Option<Explanation> {
+        None
+    }
+
+    fn eyes(&self, _: Option<ConnectionId>) -> Vec<Eye> {
+        Vec::new()
+    }
+}
+
+fn shorten(value: Value<'_>) -> String {
+    struct Limited(String, usize);
+
+    impl Write for Limited {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            text.chars().try_for_each(|char| {
+                self.1 = self.1.checked_sub(1).ok_or(fmt::Error)?;
+                self.0.write_char(char)
+            })
+        }
+    }
+
+    let mut text = Limited(String::new(), MAX_VALUE_CHARS);
+    if write!(text, "{value}").is_ok() { text.0 } else { text.0 + "…" }
+}
