@@ -149,3 +149,24 @@ fn a_value_as_deep_as_the_wire_allows_is_kept() {
     let text = playback.replay().object(hero).unwrap().field("plan").unwrap().to_string();
     assert_eq!(text.matches("Then").count(), 128);
 }
+
+#[test]
+fn the_match_and_its_players_are_in_a_replay() {
+    struct Brawl;
+    impl GameMode for Brawl {}
+
+    let mut sim = Sim::dedicated(types().mode(|| Brawl), 1);
+    let taping = Taping::start(sim.server());
+    sim.step();
+    sim.connect_with_options("name=Ann", netcore::sim::Link::perfect());
+    sim.run_for(Duration::from_secs(3));
+    let mut playback = play(types().mode(|| Brawl), &taping.finish());
+    for (time, expected) in [(Duration::MAX, &["Ann"][..]), (Duration::ZERO, &[])] {
+        playback.seek(time).unwrap();
+        let world = playback.world_ref();
+        let names: Vec<_> = world.player_states().map(|(_, player)| player.name()).collect();
+        assert_eq!(names, expected);
+    }
+    playback.tick(Duration::MAX).unwrap();
+    assert_eq!(playback.world().match_state(), Some(MatchState::InProgress));
+}

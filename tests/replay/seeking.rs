@@ -44,7 +44,7 @@ fn a_seek_reads_about_as_much_anywhere_in_an_hour() {
     let mut playback = Playback::new(types(), replay).unwrap();
     assert_eq!(playback.duration(), Duration::from_secs(3600));
 
-    let mut mean_in = |minutes: std::ops::Range<u64>| {
+    let mean_in = |minutes: std::ops::Range<u64>| {
         let mut sum = 0;
         for _ in 0..60 {
             playback.seek(Duration::ZERO).unwrap();
@@ -57,7 +57,7 @@ fn a_seek_reads_about_as_much_anywhere_in_an_hour() {
         }
         sum / 60
     };
-    let means = [0..10, 25..35, 50..60].map(&mut mean_in);
+    let means = [0..10, 25..35, 50..60].map(mean_in);
     let (least, most) = (means.iter().min().unwrap(), means.iter().max().unwrap());
     assert!(most * 2 < least * 3, "{means:?}");
 }

@@ -202,3 +202,21 @@ fn tools_find_the_place_of_any_common_location() {
     let places: Vec<_> = replay.actors().map(|actor| actor.location()).collect();
     assert_eq!(places, [Some(at), Some(at), Some(at), Some(at), None]);
 }
+
+#[test]
+fn a_held_write_that_the_first_frame_takes_still_reaches_clients() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let client = sim.connect(Link::perfect());
+    let held = ActorSettings::new().dormancy(Dormancy::DormantAll).manual_flush();
+    let hero = sim.server().spawn_with(Hero::default(), Spawn::new().settings(held));
+    sim.settle();
+    sim.server().get_mut(hero).unwrap().health = 5;
+    sim.run_for(Duration::from_secs(2));
+    let taping = Taping::start(sim.server());
+    sim.run_for(Duration::from_secs(2));
+    assert_eq!(sim.client(client).get(hero).unwrap().health, 0);
+    sim.server().flush_dormancy(hero);
+    sim.settle();
+    assert_eq!(sim.client(client).get(hero).unwrap().health, 5);
+    assert_eq!(play(game(), &taping.finish()).world().get(hero).unwrap().health, 5);
+}

@@ -90,6 +90,7 @@ pub(crate) struct Clock {
 pub(crate) struct CloseWatch;
 
 /// A resource that says that a replay's time is jumping, so that nothing before it counts.
+#[cfg_attr(not(feature = "replay"), allow(dead_code, reason = "only replays jump"))]
 pub(crate) struct Jumping;
 
 impl Clock {

@@ -109,7 +109,8 @@ impl Sim {
         self.add_machine(game, &self.url(), link, false)
     }
 
-    /// Adds a client that is sent what a replay is sent. It has no player, and sees from the origin.
+    /// Adds a client that meets the conditions of a replay. It has no player, and unlike a recording
+    /// it sees from the origin.
     pub fn connect_replay(&mut self, link: Link) -> ClientId {
         self.add_machine(self.game.clone(), &self.url(), link, true)
     }

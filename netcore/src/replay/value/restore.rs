@@ -159,7 +159,10 @@ impl<'a> Restoring<'a> {
     /// Writes the plainest value of a type, for a part that the replay does not have.
     fn zero(&mut self, to: &Live<'_>) -> Parsed<()> {
         let mut zeros = |parts: &mut dyn Iterator<Item = &WireType>| {
-            parts.map(|part| self.zero(&to.enter(part)?)).collect::<Parsed<()>>()
+            for part in parts {
+                self.zero(&to.enter(part)?)?;
+            }
+            Parsed::Ok(())
         };
         match to.of {
             WireType::Vector { name: "Quat" | "DQuat", component, .. } => {

@@ -84,7 +84,8 @@ pub(super) fn skip(at: &Stored<'_>, input: &Input<'_>) -> Parsed<()> {
             read_padding((*count).into(), input)?;
             (0..*count).try_for_each(|_| part(component))
         }
-        ValueType::Option(inner) => input.flag()?.then(|| part(inner)).unwrap_or(Ok(())),
+        ValueType::Option(inner) if input.flag()? => part(inner),
+        ValueType::Option(_) => Ok(()),
         ValueType::List(element) => {
             while input.flag()? {
                 part(element)?;
