@@ -50,6 +50,8 @@
 //! `lan`, on by default, and `directory` are the backends of [`session`] for a local network and for
 //! the internet.
 //!
+//! `rayon` adds `Game::send_threads`, which writes a server's packets on several threads.
+//!
 //! `inspector` is a web page that shows what a running game sends.
 //!
 //! `browser` lets a server take players in web pages too; see [`Game::allow_browsers`]. The page's
