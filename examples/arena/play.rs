@@ -46,7 +46,7 @@ pub(crate) fn browse(arguments: &Arguments, frames: &mut Frames) -> Result {
         match visit(url, &mut screen, arguments, frames) {
             Ok(Exit::Quit) => break,
             Ok(Exit::Leave) => {}
-            Err(error) => browser.report(error),
+            Err(error) => browser.report(format!("Out of the game: {error}")),
         }
     }
     Ok(())

@@ -32,8 +32,9 @@ impl Traffic {
     }
 
     pub(crate) fn draw(&self, frame: &mut Frame, area: Rect, corrections: u64) {
-        let mut text = self.table.clone();
-        text.extend(["".into(), format!("Corrections of your fighter: {corrections}")]);
+        let mut text =
+            Text::from(format!("Corrections of your present fighter: {corrections}\n\n"));
+        text.extend(self.table.clone());
         panels::show(frame, area, " network ", text);
     }
 }
@@ -60,16 +61,17 @@ fn table(before: &Stats, now: &Stats, span: Duration) -> Text<'static> {
     }
     // And only a server counts by type.
     if !now.types.is_empty() {
-        text.extend(["".into(), "type        B/s out  updates/s  calls/s".fg(FAINT)]);
+        text.extend(["".into(), "type           B/s out  updates/s  calls/s".fg(FAINT)]);
     }
     let calls =
         |of: &TypeStats| of.rpcs.iter().map(|rpc| rpc.calls_sent + rpc.calls_received).sum();
+    let bytes = |of: &TypeStats| of.bytes + of.rpcs.iter().map(|rpc| rpc.bytes_sent).sum::<u64>();
     for (before, now) in before.types.iter().zip(&now.types) {
-        if now.bytes > 0 && now.name != "PlayerController" {
+        if bytes(now) > bytes(before) {
             text.push_line(format!(
-                "{:<12} {:>6} {:>10} {:>8}",
+                "{:<15} {:>6} {:>10} {:>8}",
                 now.name,
-                rate(before.bytes, now.bytes),
+                rate(bytes(before), bytes(now)),
                 rate(before.updates, now.updates),
                 rate(calls(before), calls(now)),
             ));

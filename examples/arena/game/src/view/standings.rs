@@ -96,7 +96,7 @@ fn headline(stage: Stage, seconds_left: Option<u32>, rows: &[Row], plan: &Plan) 
         }
         (Stage::Warmup, Some(seconds @ 1..)) => format!("{} starts in {seconds}", plan.name),
         (Stage::Warmup, _) => "Waiting for the others".into(),
-        (Stage::Fight, _) => "The most kills wins".into(),
+        (Stage::Fight, _) => "The most kills, then the fewest deaths".into(),
         (Stage::Over, seconds) => {
             let verdict = match rows {
                 [first, second, ..] if first.rank() == second.rank() => "A draw".into(),
