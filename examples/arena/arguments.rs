@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use arena_game::MAX_PLAYERS;
@@ -26,6 +27,9 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "N", default_value_t = BOTS)]
     #[arg(value_parser = value_parser!(u8).range(..i64::from(MAX_PLAYERS)))]
     pub(crate) bots: u8,
+    /// Serve a web page on 127.0.0.1 that shows what the network does
+    #[arg(long, global = true)]
+    pub(crate) inspect: bool,
     #[command(flatten)]
     pub(crate) hosting: Hosting,
     #[command(flatten)]
@@ -54,6 +58,11 @@ pub(crate) enum Command {
         #[arg(value_parser = value_parser!(u8).range(1..=i64::from(MAX_PLAYERS)))]
         count: u8,
     },
+    /// Watch a recorded game
+    Replay {
+        /// A file that --record wrote
+        file: PathBuf,
+    },
 }
 
 #[derive(Args)]
@@ -66,6 +75,9 @@ pub(crate) struct Hosting {
     /// The length of a match
     #[arg(long, global = true, default_value_t = 120, value_parser = value_parser!(u16).range(10..))]
     pub(crate) seconds: u16,
+    /// Write a replay of the whole game to this file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) record: Option<PathBuf>,
 }
 
 #[derive(Args)]

@@ -9,6 +9,7 @@ use netcore::prelude::*;
 use crate::arguments::Arguments;
 use crate::bots::Squad;
 use crate::frames::Frames;
+use crate::tools::Tools;
 use crate::{Result, server};
 
 const PLAY_FOR: Duration = Duration::from_secs(5);
@@ -26,6 +27,7 @@ pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
     )?;
     let game = game().detailed_stats();
     let mut server = GameInstance::dedicated_at(game, server::LOOPBACK, "/Lobby?countdown=1")?;
+    let tools = Tools::attach(&mut server, arguments)?;
     let mut squad = Squad::connect(&server::join_url(&server), count, arguments.lag.link())?;
 
     let mut last_stage = None;
@@ -55,7 +57,7 @@ pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
 
     writeln!(stdout(), "\n{}", server.stats())?;
     writeln!(stdout(), "All {count} clients match the server.")?;
-    Ok(())
+    tools.finish()
 }
 
 /// Runs frames until one has a good verdict. When patience runs out, it fails with the last.

@@ -10,6 +10,7 @@ mod serve;
 mod server;
 mod terminal;
 mod ticket;
+mod tools;
 
 use std::io::{Write, stderr};
 use std::process::ExitCode;
@@ -34,9 +35,17 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result {
     let frames = &mut Frames::start()?;
     match &arguments.command {
+        Some(Command::Serve) => serve::run(arguments, frames),
         None if terminal::is_attached() => play::host(arguments, frames),
         None => check::run(arguments, frames),
-        Some(Command::Serve) => serve::run(arguments, frames),
+        Some(_) if arguments.hosting.record.is_some() => {
+            Err("only a server records: use --record with `serve`, or with no command".into())
+        }
+        Some(Command::Bots { .. } | Command::Replay { .. }) if arguments.inspect => {
+            Err("--inspect needs a server or a player; for a file, use `netcore replay view`"
+                .into())
+        }
+        Some(Command::Replay { file }) => play::replay(file, frames),
         Some(Command::Browse) => play::browse(arguments, frames),
         Some(Command::Join { url }) => play::join(url.parse()?, arguments, frames),
         Some(Command::Bots { url, count }) => bots::run(url, *count, arguments.lag.link(), frames),

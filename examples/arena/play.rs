@@ -1,14 +1,18 @@
-//! The ways for a person to get into a game.
+//! The ways for a person to get into a game, or to watch one.
+
+use std::path::Path;
 
 use arena_game::game;
 use netcore::Url;
 use netcore::prelude::*;
+use netcore::replay::{Playback, Replay};
 
 use crate::arguments::Arguments;
 use crate::bots::Squad;
 use crate::frames::Frames;
-use crate::terminal::{Browser, Exit, Screen, Seat};
+use crate::terminal::{Browser, Exit, Screen, Seat, Theatre};
 use crate::ticket::Ticket;
+use crate::tools::Tools;
 use crate::{Result, discovery, server};
 
 /// Hosts a game, and fills it with bots.
@@ -22,16 +26,27 @@ pub(crate) fn host(arguments: &Arguments, frames: &mut Frames) -> Result {
     };
     let server = dedicated.as_mut().unwrap_or(&mut player);
     let mut listing = discovery::list(server, arguments)?;
+    let tools = Tools::attach(server, arguments)?;
     let url = server::join_url(server);
     let mut squad = Squad::connect(&url, arguments.bots, None)?;
 
-    Seat::new(&mut player, url).play(&mut Screen::open()?, frames, |_, dt| {
-        listing.try_take().transpose()?;
-        dedicated.iter_mut().for_each(|server| server.tick(dt));
-        squad.tick(dt);
-        Ok(())
-    })?;
-    Ok(())
+    Seat::new(&mut player, url, tools.inspector.clone()).play(
+        &mut Screen::open()?,
+        frames,
+        |_, dt| {
+            listing.try_take().transpose()?;
+            dedicated.iter_mut().for_each(|server| server.tick(dt));
+            squad.tick(dt);
+            Ok(())
+        },
+    )?;
+    tools.finish()
+}
+
+pub(crate) fn replay(file: &Path, frames: &mut Frames) -> Result {
+    let playback = Replay::open(file).and_then(|replay| Playback::new(game(), replay));
+    let playback = playback.map_err(|error| format!("{}: {error}", file.display()))?;
+    Theatre::new(playback).play(&mut Screen::open()?, frames)
 }
 
 pub(crate) fn join(url: Url, arguments: &Arguments, frames: &mut Frames) -> Result {
@@ -61,7 +76,8 @@ fn visit(
 ) -> Result<Exit> {
     let mut ticket = Ticket::take(&url, arguments.name.as_deref());
     let mut client = connect(ticket.present(url.clone())?, arguments)?;
-    Seat::new(&mut client, url.to_string()).play(screen, frames, |world, _| {
+    let tools = Tools::attach(&mut client, arguments)?;
+    Seat::new(&mut client, url.to_string(), tools.inspector).play(screen, frames, |world, _| {
         ticket.keep(world.reconnect_token());
         Ok(())
     })

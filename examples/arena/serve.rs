@@ -8,6 +8,7 @@ use netcore::prelude::*;
 
 use crate::arguments::Arguments;
 use crate::frames::Frames;
+use crate::tools::Tools;
 use crate::{Result, discovery, server};
 
 pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
@@ -16,6 +17,10 @@ pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
         server.set_link(link);
     }
     let mut listing = discovery::list(&mut server, arguments)?;
+    let tools = Tools::attach(&mut server, arguments)?;
+    if let Some(url) = &tools.inspector {
+        writeln!(stdout(), "The inspector is at {url}")?;
+    }
     writeln!(stdout(), "Serving until Ctrl-C. The join URL is\n{}", server::join_url(&server))?;
 
     // A player's controller is gone by the time the feed tells of their leaving.
@@ -30,8 +35,9 @@ pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
             }
         }
     }
+    let finished = tools.finish();
     server.close();
-    Ok(())
+    finished
 }
 
 fn describe(change: Change, world: &World, names: &mut HashMap<NetId, String>) -> Option<String> {

@@ -26,7 +26,7 @@ pub(crate) fn draw(
     hints: &str,
 ) {
     let standing = standing(scene.terrain.name(), standings);
-    let has_room = standing.width() + hints.len() < top.width.into();
+    let has_room = standing.width() + Line::from(hints).width() < top.width.into();
     frame.render_widget(standing.fg(TEXT).bg(BAR), top);
     if has_room {
         frame.render_widget(Line::from(hints.fg(FAINT)).right_aligned(), top);

@@ -8,9 +8,11 @@ mod scene;
 mod screen;
 mod seat;
 mod style;
+mod theatre;
 mod traffic;
 mod view;
 
 pub(crate) use self::browser::Browser;
 pub(crate) use self::screen::{Screen, is_attached};
 pub(crate) use self::seat::{Exit, Seat};
+pub(crate) use self::theatre::Theatre;

@@ -23,7 +23,7 @@ const KEYS: [(&str, &str); 8] = [
 ];
 
 /// Its last row introduces the URL, which the screen prints below `area`.
-pub(crate) fn help(frame: &mut Frame, area: Rect) {
+pub(crate) fn help(frame: &mut Frame, area: Rect, inspector: Option<&str>) {
     let mut text = Text::from("The most kills wins the match.\n\n");
     text.extend(
         KEYS.map(|(keys, effect)| Line::from(vec![format!("{keys:<17}").bold(), effect.into()])),
@@ -33,6 +33,9 @@ pub(crate) fn help(frame: &mut Frame, area: Rect) {
         legend.extend(["  ".into(), style::badge(Item::Weapon(kind)), format!(" {kind:?}").into()]);
     }
     text.extend(["".into(), legend, "Run at a yellow door to open it.".into()]);
+    if let Some(url) = inspector {
+        text.extend(["".into(), Line::from(format!("The inspector is at {url}")).light_cyan()]);
+    }
     show(frame, area, " arena ", text);
 
     if let Some(row) = area.rows().next_back() {

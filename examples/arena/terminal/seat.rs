@@ -32,6 +32,8 @@ enum Panel {
 pub(crate) struct Seat<'a> {
     instance: &'a mut GameInstance,
     url: String,
+    /// The address of its page.
+    inspector: Option<String>,
     controls: Controls,
     view: View,
     traffic: Traffic,
@@ -39,9 +41,15 @@ pub(crate) struct Seat<'a> {
 }
 
 impl<'a> Seat<'a> {
-    pub(crate) fn new(instance: &'a mut GameInstance, url: String) -> Self {
-        let (controls, view, traffic) = Default::default();
-        Self { instance, url, controls, view, traffic, panel: None }
+    pub(crate) fn new(
+        instance: &'a mut GameInstance,
+        url: String,
+        inspector: Option<String>,
+    ) -> Self {
+        let (controls, camera, traffic) = Default::default();
+        let panel = inspector.is_some().then_some(Panel::Help);
+        let view = View { camera, is_playing: true };
+        Self { instance, url, inspector, controls, view, traffic, panel }
     }
 
     /// Runs the game until the player has had enough. Losing the server is an error.
@@ -110,7 +118,7 @@ impl<'a> Seat<'a> {
             let hints = hud::hints(world.round_trip());
             let middle = self.view.draw(frame, area, (&scene, &standings), &hints);
             match self.panel {
-                Some(Panel::Help) => panels::help(frame, area),
+                Some(Panel::Help) => panels::help(frame, area, self.inspector.as_deref()),
                 Some(Panel::Traffic) => self.traffic.draw(frame, middle, scene.corrections),
                 Some(Panel::Scores) => panels::scores(frame, middle, &standings),
                 None => {}

@@ -24,8 +24,8 @@ pub(crate) struct Fighter {
     pub(crate) health: u8,
     #[replicated]
     pub(crate) is_shielded: bool,
-    /// Ammunition for each weapon that has some. Nobody else is told.
-    #[replicated(cond = OwnerOnly)]
+    /// Ammunition for each weapon that has some. No other player is told, but a replay is.
+    #[replicated(cond = ReplayOrOwner)]
     pub(crate) inventory: NetMap<WeaponKind, u8>,
 
     /// The server's own.

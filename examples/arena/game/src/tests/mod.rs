@@ -2,6 +2,7 @@
 
 mod combat;
 mod flow;
+mod replay;
 
 use std::time::Duration;
 
