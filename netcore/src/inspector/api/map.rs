@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::Inquiry;
 use super::row::id_text;
+use crate::NetRole;
 use crate::inspector::http::{Refusal, Response};
 
 #[derive(Serialize)]
@@ -16,7 +17,7 @@ struct Map<'a> {
     is_partial: bool,
     /// One for each of the connection's players.
     eyes: Vec<Eye>,
-    /// The most common one among the actors.
+    /// The most common one among the actors that replicate.
     cull_distance: Option<f32>,
 }
 
@@ -41,7 +42,8 @@ pub(in crate::inspector) fn map(inquiry: &Inquiry<'_>) -> Result<Response, Refus
         });
         (id_text(actor.id), actor.class, at.x, at.y, at.z, visibility)
     });
-    let mut distances: Vec<_> = located().filter_map(|(actor, _)| actor.cull_distance).collect();
+    let replicated = located().filter(|(actor, _)| actor.remote_role != NetRole::None);
+    let mut distances: Vec<_> = replicated.filter_map(|(actor, _)| actor.cull_distance).collect();
     distances.sort_unstable_by(f32::total_cmp);
     let eyes = eyes.into_iter();
     Ok(Response::json(&Map {

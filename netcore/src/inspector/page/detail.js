@@ -79,7 +79,8 @@ function explanation() {
   const { is_relevant, summary } = actor.explanation;
   const offered = game.connections.filter((it, at) => at < MAX_CHIPS || it.number === audience());
   const chip = ({ number }) =>
-    h('button', { go: { player: number }, 'aria-pressed': String(number === audience()) }, h('bdi', {}, nameOf(number)));
+    h('button', { go: { player: number }, 'aria-pressed': String(number === audience()) },
+      h('span', { class: 'dim' }, `${number} `), h('bdi', {}, nameOf(number)));
   return [
     heading,
     h('div', { class: 'chips' }, offered.map(chip)),

@@ -75,7 +75,9 @@ function buildScene(key) {
   const hidden = new Set(state.hide?.split(','));
   const all = world.actors.map(it =>
     ({ id: it[0], type: world.types[it[1]], u: it[2], v: it[2 + axis] * flip, visibility: it[5], source: it }));
-  const eyes = world.eyes.map(({ target, location }) => ({ target, u: location[0], v: location[axis] * flip }));
+  // The eyes were read in a later frame than their targets, and would run ahead of them.
+  const eyes = world.eyes.map(({ target, location }) =>
+    ({ u: location[0], v: location[axis] * flip, ...all.find(it => it.id === target), target }));
   const types = [...Map.groupBy(all, it => it.type)].map(([type, members]) => [type, members.length]).sort((a, b) => b[1] - a[1]);
   types.forEach(([type]) => colourOf(type));
   return { key, flip, hidden, eyes, types, points: all.filter(it => !hidden.has(it.type)) };
@@ -126,6 +128,7 @@ function legend() {
     const invitation = isServer() && game.connections.length ? ' Choose a player to see what reaches them.' : '';
     return `${count(world.actors.length)} of ${count(world.total)}${world.is_partial ? ' or more' : ''} actors have a location.${invitation}`;
   }
+  if (!game.connections.some(it => it.number === player())) return `Player ${player()} is not connected.`;
   const entry = (visibility, look, name, title) => h('span', { title }, dot(`text ${look}`), name,
     h('b', {}, count(scene.points.reduce((sum, it) => sum + (it.visibility === visibility), 0))));
   return [

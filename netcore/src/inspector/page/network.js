@@ -37,6 +37,7 @@ function draw() {
 }
 
 function drawCharts() {
+  $('saturation').hidden = !isServer();
   const isOne = player() != null || !isServer();
   const note = text => h('span', { class: 'hint note' }, text);
   const whose = isServer() && note(isOne ? h('bdi', {}, nameOf(player())) : 'all players');
