@@ -124,7 +124,7 @@ fn an_actor_is_found_and_explained_from_the_keyboard() {
     assert_eq!(browser.eval("document.querySelector('#search').value"), "hero ada");
     assert_eq!(browser.errors(), [""; 0]);
 
-    game.order(|it| _ = it.sim.server().destroy(it.heroes[0]));
+    game.order(|it| it.sim.server().destroy(it.heroes[0]));
     browser.wait_for_text("#detail .verdict", "Gone");
     browser.wait_for_text("#actor-list", "No actor matches");
     browser.press(ESCAPE);

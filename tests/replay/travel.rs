@@ -17,8 +17,11 @@ impl GameMode for Carrying {
     }
 }
 
+/// What the server had at each tick.
+type Ticks = Vec<(Duration, Vec<String>)>;
+
 /// Castle, seamlessly to Crypt, and then hard to Castle.
-fn tour() -> (Vec<u8>, Vec<(Duration, Vec<String>)>, NetRef<Hero>) {
+fn tour() -> (Vec<u8>, Ticks, NetRef<Hero>) {
     let mut sim = Sim::dedicated(game().mode(|| Carrying), 1);
     sim.connect(Link::perfect().loss(0.1));
     let taping = Taping::start(sim.server());

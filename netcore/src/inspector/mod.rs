@@ -40,7 +40,7 @@ pub(crate) use self::recorder::Recorder;
 pub use self::replayed::ReplayInspector;
 use self::routes::Site;
 
-const USUAL_PORTS: Range<u16> = 7780..7790;
+const USUAL_PORTS: Range<u16> = 7790..7800;
 
 /// The inspector's web server. Give it to a game with
 /// [`GameInstance::set_inspector`](crate::GameInstance::set_inspector). Dropping it frees its port.
@@ -54,7 +54,7 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    /// Listens for this machine alone, at `127.0.0.1:7780`, or at the first free port up to 7789.
+    /// Listens for this machine alone, at `127.0.0.1:7790`, or at the first free port up to 7799.
     ///
     /// # Errors
     /// If none of those ports can be had.
@@ -95,7 +95,7 @@ impl Inspector {
         self
     }
 
-    /// Where a browser on this machine finds the page, such as `http://127.0.0.1:7780/`.
+    /// Where a browser on this machine finds the page, such as `http://127.0.0.1:7790/`.
     pub fn url(&self) -> String {
         self.listener.url()
     }
