@@ -8,6 +8,8 @@ use web_sys::{CanvasRenderingContext2d, Document, HtmlCanvasElement, Window};
 
 /// Text is laid out at this size and scaled down, as fonts have a least size.
 const FONT_PIXELS: f32 = 32.0;
+/// The tiles that are shown beyond the map's edge, where the panels lie.
+const MARGIN: f32 = 3.0;
 
 pub(super) struct Canvas {
     window: Window,
@@ -28,8 +30,9 @@ impl Canvas {
         Ok(Self { window, element, context, centre, size, pixels_per_tile: 1.0 })
     }
 
-    /// Starts a picture around `centre`, in which `height` tiles fit from top to bottom.
-    pub(super) fn clear(&mut self, centre: Vec2, height: f32, colour: &str) {
+    /// Starts a picture in which `height` tiles fit from top to bottom. It is centred as near to
+    /// `focus` as it can be without showing much beyond a map of this size.
+    pub(super) fn clear(&mut self, focus: Vec2, map: Vec2, height: f32, colour: &str) {
         self.size =
             Vec2::new(self.element.client_width() as f32, self.element.client_height() as f32);
         let density = self.window.device_pixel_ratio() as f32;
@@ -40,6 +43,9 @@ impl Canvas {
         }
         // Whole pixels, or seams would show between tiles.
         let scale = (pixels.min_element() as f32 / height / 2.0).round().max(1.0) * 2.0;
+        let middle = (map - 1.0) / 2.0;
+        let play = (map / 2.0 + MARGIN - pixels.as_vec2() / scale / 2.0).max(Vec2::ZERO);
+        let centre = focus.clamp(middle - play, middle + play);
         let shift = (pixels.as_vec2() / 2.0 - centre * scale).round().as_dvec2();
         (self.centre, self.pixels_per_tile) = (centre, scale / density);
         _ = self.context.set_transform(scale.into(), 0.0, 0.0, scale.into(), shift.x, shift.y);
@@ -48,6 +54,10 @@ impl Canvas {
         self.context.set_text_baseline("middle");
         self.context.set_font(&format!("600 {FONT_PIXELS}px system-ui, sans-serif"));
         self.rectangle(centre, self.reach() * 2.0 + 1.0, colour);
+    }
+
+    pub(super) fn centre(&self) -> Vec2 {
+        self.centre
     }
 
     /// How far the picture reaches from its centre.

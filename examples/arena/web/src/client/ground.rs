@@ -7,8 +7,8 @@ use netcore::glam::IVec2;
 use super::canvas::Canvas;
 
 pub(super) fn paint(canvas: &Canvas, scene: &Scene) {
-    let first = (scene.focus - canvas.reach()).floor().as_ivec2().max(IVec2::ZERO);
-    let last = (scene.focus + canvas.reach()).ceil().as_ivec2().min(scene.terrain.size() - 1);
+    let first = (canvas.centre() - canvas.reach()).floor().as_ivec2().max(IVec2::ZERO);
+    let last = (canvas.centre() + canvas.reach()).ceil().as_ivec2().min(scene.terrain.size() - 1);
     let tiles =
         || (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)));
 

@@ -10,7 +10,7 @@ const NIGHT: &str = "#0b0f17";
 const BODY_RADIUS: f32 = 0.5;
 
 pub(super) fn paint(canvas: &mut Canvas, scene: &Scene, seconds: f32) {
-    canvas.clear(scene.focus, SIGHT, NIGHT);
+    canvas.clear(scene.focus, scene.terrain.size().as_vec2(), SIGHT, NIGHT);
     ground::paint(canvas, scene);
     for &(position, item) in &scene.pickups {
         pickup(canvas, position, item, seconds);
@@ -26,7 +26,7 @@ pub(super) fn paint(canvas: &mut Canvas, scene: &Scene, seconds: f32) {
         effect(canvas, it);
     }
     // The server sends nothing of what lies beyond.
-    let side = canvas.reach().max_element() * 2.0 + 1.0;
+    let side = canvas.reach().max_element() * 4.0;
     canvas.glow(scene.focus, side, (SIGHT * 0.6, "#0b0f1700"), (SIGHT * 1.05, "#0b0f17d0"));
 }
 
