@@ -14,7 +14,7 @@ use crate::progress::Progress;
 pub(crate) struct Arguments {
     /// The replay
     file: PathBuf,
-    /// Where to serve the page [default: 127.0.0.1:7780, or the next free port]
+    /// Where to serve the page [default: 127.0.0.1:7790, or the next free port]
     #[arg(long, value_name = "ADDRESS")]
     bind: Option<String>,
     /// A host name to answer for, beside localhost and IP addresses
