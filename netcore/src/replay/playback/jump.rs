@@ -66,7 +66,8 @@ impl Stage {
             let family = state.family(actor);
             // Scenery that its level no longer builds would come as a default, in the wrong place.
             let is_blank = |it: &Entry| it.fields.iter().all(Option::is_none);
-            if !self.shown.contains_key(&id) && !(placed.contains(&id) && is_blank(entry)) {
+            let is_lost_scenery = placed.contains(&id) && is_blank(entry);
+            if !self.shown.contains_key(&id) && !is_lost_scenery {
                 let statics = family.clone().filter(|(_, part)| part.is_static);
                 self.add_actor((id, entry.class), statics.map(|(id, part)| (part.class, id)));
             }
