@@ -33,6 +33,7 @@ impl Character {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Location for Character {
     fn location(&self) -> Vec3 {
         self.location

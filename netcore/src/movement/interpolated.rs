@@ -144,6 +144,7 @@ impl<T: fmt::Debug> fmt::Debug for Interpolated<T> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Location> Location for Interpolated<T> {
     fn location(&self) -> Vec3 {
         T::location(self)

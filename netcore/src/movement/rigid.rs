@@ -53,6 +53,7 @@ impl Movement {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Location for Movement {
     fn location(&self) -> Vec3 {
         self.location
