@@ -61,6 +61,28 @@ impl<L: Library> Stage<L> {
         Ok(row)
     }
 
+    /// As [`Stage::measure`], for two runs that are to be compared. They take turns, a few ticks at
+    /// a time, so that a slow minute of the machine weighs on both alike.
+    pub fn measure_by_turns(mut stages: [&mut Self; 2]) -> Result<[Row; 2], String> {
+        const TURN: u32 = 5;
+        let ticks = stages[0].job.ticks;
+        let mut runs = stages.each_mut().map(|stage| {
+            stage.play(WARM_UP_TICKS.min(ticks), None);
+            (Vec::new(), stage.library.bytes_sent())
+        });
+        for done in (0..ticks).step_by(TURN as usize) {
+            for (stage, (costs, _)) in stages.iter_mut().zip(&mut runs) {
+                costs.extend(stage.play(TURN.min(ticks - done), None));
+            }
+        }
+        let rows = [0, 1].map(|at| {
+            let (stage, (costs, bytes_before)) = (&mut stages[at], &runs[at]);
+            Row::new(&stage.job, costs, stage.library.bytes_sent() - bytes_before)
+        });
+        stages.into_iter().try_for_each(Self::converge)?;
+        Ok(rows)
+    }
+
     fn play(&mut self, ticks: u32, patience: Option<Duration>) -> Vec<Cost> {
         let start = Instant::now();
         let is_in_time = |&tick: &u32| {

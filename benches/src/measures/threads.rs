@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use netcore_harness::{Job, Row, Stage, Workload};
+use netcore_harness::{Job, Stage, Workload};
 
 use crate::Result;
 use crate::game::{Lossless, Simulated, game};
@@ -18,8 +18,9 @@ const MOST_TICKS: u32 = 40;
 pub(super) fn measure(settings: &Settings) -> Result<Report> {
     let job = settings.resized(Workload::Swarm, |size| size.clients = CLIENTS);
     let job = Job { ticks: job.ticks.min(MOST_TICKS), ..job };
-    let ((one, digests), (two, other_digests)) = (run(&job, 1)?, run(&job, 2)?);
-    if digests != other_digests || one.bytes != two.bytes {
+    let (mut alone, mut paired) = (stage(&job, 1)?, stage(&job, 2)?);
+    let [one, two] = Stage::measure_by_turns([&mut alone, &mut paired])?;
+    if digests(alone)? != digests(paired)? || one.bytes != two.bytes {
         return Err("two threads do not send the same bytes as one".into());
     }
     let mut table = Table::new(["Threads", "Server, median by the wall clock"]);
@@ -30,13 +31,13 @@ pub(super) fn measure(settings: &Settings) -> Result<Report> {
     Ok(Report::new([one, two], vec![table], vec![target]))
 }
 
-/// Also gives a digest of each client's packets. Those are from further ticks, as hashing takes time.
-fn run(job: &Job, threads: usize) -> Result<(Row, Vec<u64>)> {
-    let library = Simulated::<Lossless>::of(game::<Lossless>().send_threads(threads), job);
-    let mut stage = Stage::around(library, job)?;
-    let row = stage.measure()?;
+fn stage(job: &Job, threads: usize) -> Result<Stage<Simulated<Lossless>>> {
+    Ok(Stage::around(Simulated::of(game::<Lossless>().send_threads(threads), job), job)?)
+}
 
-    let hashers = Rc::new(RefCell::new(vec![DefaultHasher::new(); job.size.clients]));
+/// A digest of each client's packets. They are from further ticks, as hashing takes time.
+fn digests(mut stage: Stage<Simulated<Lossless>>) -> Result<Vec<u64>> {
+    let hashers = Rc::new(RefCell::new(vec![DefaultHasher::new(); stage.library.clients.len()]));
     for (index, &client) in stage.library.clients.iter().enumerate() {
         let hashers = hashers.clone();
         stage.library.sim.intercept(client, move |_, packet| {
@@ -44,5 +45,5 @@ fn run(job: &Job, threads: usize) -> Result<(Row, Vec<u64>)> {
         });
     }
     stage.measure()?;
-    Ok((row, hashers.take().iter().map(Hasher::finish).collect()))
+    Ok(hashers.take().iter().map(Hasher::finish).collect())
 }
