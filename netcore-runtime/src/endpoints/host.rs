@@ -127,7 +127,7 @@ impl Host {
         levels.clear();
         for level in 0..world.catalog.levels.len() {
             let first = world.objects.next_new_id();
-            let actors = world.build_level(LevelIndex(level as u16), first);
+            let actors = world.build_level(LevelIndex(level as u16), first, None);
             levels.push((first, level_fingerprint(world, &actors)));
             replicator.capture_level(world, &actors);
             placed.extend(actors.iter().map(|&actor| world.objects[actor].id));

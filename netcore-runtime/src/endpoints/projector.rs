@@ -69,7 +69,7 @@ impl Projector {
 
     /// Builds some of the actors of one of [`Projector::levels`].
     pub fn build_level(&mut self, level: usize, first: NetId, cast: &mut Cast) {
-        let actors = self.world.cast_level((LevelIndex(level as u16), first), cast);
+        let actors = self.world.build_level(LevelIndex(level as u16), first, Some(cast));
         self.mirroring.adopt_level(&mut self.world, &actors);
     }
 

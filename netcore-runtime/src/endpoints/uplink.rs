@@ -254,7 +254,7 @@ impl Uplink {
             if world.levels.is_requested(level)
                 || (is_joining && !world.catalog.levels[index].streamed)
             {
-                let actors = world.build_level(level, first);
+                let actors = world.build_level(level, first, None);
                 levels.push((level.0, level_fingerprint(world, &actors).0));
                 self.mirroring.adopt_level(world, &actors);
             }

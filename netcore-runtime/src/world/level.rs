@@ -129,7 +129,13 @@ impl World {
     }
 
     /// Builds a level whose ids start at `first`, and returns its actors. They have yet to begin.
-    pub(crate) fn build_level(&mut self, level: LevelIndex, first: NetId) -> Vec<Slot> {
+    /// In a replay, `cast` has the ids that they were recorded under.
+    pub(crate) fn build_level(
+        &mut self,
+        level: LevelIndex,
+        first: NetId,
+        cast: Option<&mut Cast>,
+    ) -> Vec<Slot> {
         self.levels.0[level.index()] = Loading::Done;
         let build = self.catalog.levels[level.index()].build.clone();
         let mut builder = LevelBuilder {
@@ -137,7 +143,7 @@ impl World {
             shared: Some((level, first)),
             next_slot: first.slot().0,
             placed: Vec::new(),
-            cast: None,
+            cast,
         };
         build(&mut builder);
         builder.placed

@@ -1,12 +1,9 @@
 //! Text that strangers write and players read.
 
+use netcore_runtime::world::is_command;
+
 /// The longest name of a game, build, session or map, in bytes.
 pub(super) const MAX_NAME_BYTES: usize = 64;
-
-/// Whether a character commands a terminal, or breaks or reorders a line.
-pub(super) fn is_command(char: char) -> bool {
-    char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
 
 /// The text with each command replaced, and cut to fit.
 pub(super) fn clean(text: &str, max_bytes: usize) -> String {

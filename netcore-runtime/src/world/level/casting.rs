@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::{LevelBuilder, Loading};
 use crate::schema::{Stored, TypeIndex, TypeKind};
 use crate::wire::{NetId, Slot};
 use crate::world::{ActorSettings, LevelIndex, Origin, World};
@@ -67,25 +66,6 @@ impl Cast {
 }
 
 impl World {
-    /// As [`World::build_level`], with the ids of `cast`.
-    pub(crate) fn cast_level(
-        &mut self,
-        (level, first): (LevelIndex, NetId),
-        cast: &mut Cast,
-    ) -> Vec<Slot> {
-        self.levels.0[level.index()] = Loading::Done;
-        let build = self.catalog.levels[level.index()].build.clone();
-        let mut builder = LevelBuilder {
-            world: self,
-            shared: Some((level, first)),
-            next_slot: first.slot().0,
-            placed: Vec::new(),
-            cast: Some(cast),
-        };
-        build(&mut builder);
-        builder.placed
-    }
-
     /// Adds the default of an actor's type, unless its id is taken.
     pub(crate) fn cast_actor(
         &mut self,
