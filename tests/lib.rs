@@ -61,6 +61,10 @@ mod actors {}
 mod framework {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/limits.md")]
+mod limits {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/login.md")]
 mod login {}
 

@@ -1,13 +1,14 @@
 //! The engine room of netcore. Depend on `netcore`, which exports what games need from here.
 //!
 //! This crate has no sockets, clock or threads. Each layer uses only those before it in this list:
-//! `url`, `wire`, `schema`, `collections`, `world`, `connection`, `interest`, `replication`,
-//! `endpoints`.
+//! `url`, `limits`, `wire`, `schema`, `collections`, `world`, `connection`, `interest`,
+//! `replication`, `endpoints`.
 
 pub mod collections;
 mod connection;
 pub mod endpoints;
 pub mod interest;
+pub mod limits;
 mod replication;
 pub mod schema;
 pub mod url;

@@ -9,8 +9,8 @@ use netcore_runtime::endpoints::{MAX_PACKET_BYTES, Setup};
 use crate::framework::{self, Rules};
 use crate::transport::Origins;
 use crate::{
-    Actor, DisconnectReason, GraphNode, LevelBuilder, Map, NetRef, Phase, PlayerController, Schema,
-    Subobject, ViewDistances, World,
+    Actor, DisconnectReason, GraphNode, LevelBuilder, Limits, Map, NetRef, Phase, PlayerController,
+    Schema, Subobject, ViewDistances, World,
 };
 
 /// What a game is made of. The server and its clients each start from the same one.
@@ -205,8 +205,7 @@ impl Game {
         self
     }
 
-    /// How long a connection may be silent: 20 s by default. A client has three times this to
-    /// load a map.
+    /// How long a connection may be silent: 20 s by default.
     #[track_caller]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         assert!(
@@ -217,29 +216,14 @@ impl Game {
         self
     }
 
-    /// How long `pre_login` may take to answer before the player is refused: 15 s by default.
-    pub fn login_timeout(mut self, timeout: Duration) -> Self {
-        self.setup.login_timeout = timeout;
-        self
-    }
-
-    /// How many players may share one machine: 4 by default. With 1 there is no split screen.
-    #[track_caller]
-    pub fn max_local_players(mut self, players: u8) -> Self {
-        assert!(players > 0, "a max_local_players of 0 would let nobody play: give at least 1");
-        self.setup.max_local_players = players;
-        self
-    }
-
-    /// How many bytes of reliable calls may wait on a connection before it is closed: 8 MiB by
-    /// default, and from 1 KiB to 256 MiB.
-    #[track_caller]
-    pub fn reliable_limit(mut self, bytes: usize) -> Self {
-        assert!(
-            (1 << 10..=256 << 20).contains(&bytes),
-            "a reliable_limit of {bytes} bytes is out of range: give from 1 KiB to 256 MiB"
-        );
-        self.setup.reliable_limit = bytes;
+    /// What the other end of a connection may cost this one, in place of the defaults.
+    ///
+    /// ```
+    /// # use netcore::prelude::*;
+    /// let game = Game::new("duel").limits(Limits::new().connections(16).local_players(1));
+    /// ```
+    pub fn limits(mut self, limits: Limits) -> Self {
+        self.setup.limits = limits;
         self
     }
 

@@ -106,6 +106,7 @@ pub use netcore_runtime::endpoints::{
     TypeStats,
 };
 pub use netcore_runtime::interest::{GraphActor, GraphNode, Placement, ViewDistances, Zone};
+pub use netcore_runtime::limits::{Limit, Limits};
 pub use netcore_runtime::schema::{Cond, FieldInfo, Location, RpcInfo, RpcKind, Schema, TypeInfo};
 pub use netcore_runtime::url::{Options, ServerKey, Url, UrlError};
 pub use netcore_runtime::wire::{EncodeError, NetId, NetRef, NetValue};

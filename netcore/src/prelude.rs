@@ -2,10 +2,10 @@
 
 pub use crate::{
     Actor, ActorSettings, Caller, Change, Cond, ConnectionId, Ctx, DisconnectReason, Dispatch,
-    Dormancy, DropReason, EndPlay, Game, GameInstance, Group, LevelBuilder, MapChange, MapChanges,
-    NetId, NetMap, NetMode, NetRef, NetRole, NetValue, NetVec, Phase, PlayerController, Players,
-    Quat, Replicate, Spawn, StaticSubobjects, Subobject, Vec2, Vec3, VecChange, VecChanges, Viewer,
-    World, rpc, rpcs,
+    Dormancy, DropReason, EndPlay, Game, GameInstance, Group, LevelBuilder, Limit, Limits,
+    MapChange, MapChanges, NetId, NetMap, NetMode, NetRef, NetRole, NetValue, NetVec, Phase,
+    PlayerController, Players, Quat, Replicate, Spawn, StaticSubobjects, Subobject, Vec2, Vec3,
+    VecChange, VecChanges, Viewer, World, rpc, rpcs,
 };
 pub use crate::{
     Admission, Answer, Applicant, BanTarget, Character, CharacterInput, CharacterMover, Gait,

@@ -19,7 +19,11 @@ pub(crate) fn reason_in(world: &mut World) -> Option<DisconnectReason> {
 /// Lets `cause` end a connection, and checks that both sides hold `reason`.
 fn both_learn(reason: DisconnectReason, cause: impl Fn(&mut Sim, ClientId, NetRef<Probe>)) {
     on_both_links(|link, seed| {
-        let (mut sim, [client]) = joined(game().change_feed().reliable_limit(4000), link, seed);
+        let (mut sim, [client]) = joined(
+            game().change_feed().limits(Limits::new().reliable_queue_bytes(4000)),
+            link,
+            seed,
+        );
         let actor = owned(&mut sim, &[client], probe("a"));
         cause(&mut sim, client, actor);
         sim.settle();

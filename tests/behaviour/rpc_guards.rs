@@ -138,7 +138,8 @@ fn unreliable_calls_over_the_rate_are_dropped_for_each_connection_by_itself() {
 #[test]
 fn only_a_queue_that_overflows_behind_a_rate_kicks() {
     on_both_links(|link, seed| {
-        let (mut sim, [client, _], shop) = shop(game().reliable_limit(2000), link, seed);
+        let (mut sim, [client, _], shop) =
+            shop(game().limits(Limits::new().reliable_queue_bytes(2000)), link, seed);
         let steps = step_until(&mut sim, |sim| {
             sim.client(client).rpc(shop).order(0);
             sim.disconnect_reason(client).is_some()
@@ -173,7 +174,8 @@ fn an_oversized_call_is_refused_by_its_sender_and_kicks_nobody() {
 #[test]
 fn the_reliable_limit_counts_only_what_waits() {
     on_both_links(|link, seed| {
-        let (mut sim, [client]) = joined(game().reliable_limit(20_000), link, seed);
+        let (mut sim, [client]) =
+            joined(game().limits(Limits::new().reliable_queue_bytes(20_000)), link, seed);
         let actor = owned(&mut sim, &[client], probe("a"));
         for _ in 0..300 {
             sim.client(client).rpc(actor).upload(vec![1; 200]);

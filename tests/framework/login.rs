@@ -81,7 +81,7 @@ fn an_answer_can_come_from_an_async_task() {
 #[test]
 fn a_check_that_dies_or_hangs_refuses_the_player() {
     on_both_links(|link, seed| {
-        let mut sim = Sim::dedicated(game().login_timeout(5 * SECOND), seed);
+        let mut sim = Sim::dedicated(game().limits(Limits::new().login_timeout(5 * SECOND)), seed);
         let dropped = sim.connect_with_options("wait", link);
         step_until(&mut sim, |sim| skirmish(sim).answers.pop().is_some());
         let hung = join(&mut sim, "wait", link);

@@ -125,7 +125,7 @@ fn reliable_calls_run_in_the_map_that_they_were_made_for() {
 
 #[test]
 fn calls_that_wait_for_a_loading_client_are_bounded() {
-    let mut sim = Sim::dedicated(game().reliable_limit(4096), 1);
+    let mut sim = Sim::dedicated(game().limits(Limits::new().reliable_queue_bytes(4096)), 1);
     let client = sim.connect(Link::perfect());
     sim.settle();
     sim.client(client).insert_resource(SlowDisk(900));

@@ -108,9 +108,9 @@ fn each_has_a_viewer_and_groups_that_leave_with_it() {
 
 #[test]
 fn both_sides_hold_to_their_limits_and_the_others_play_on() {
-    let mut sim = Sim::dedicated(game().max_local_players(2), 1);
+    let mut sim = Sim::dedicated(game().limits(Limits::new().local_players(2)), 1);
     assert_eq!(sim.server().add_local_player(""), Err(TravelError::Dedicated));
-    let client = sim.connect_with(game().max_local_players(3), bad());
+    let client = sim.connect_with(game().limits(Limits::new().local_players(3)), bad());
     sim.client(client).add_local_player("name=Bo").unwrap();
     sim.client(client).add_local_player("name=Cy").unwrap();
     assert_eq!(sim.client(client).add_local_player("name=Di"), Err(TravelError::TooManyPlayers(3)));

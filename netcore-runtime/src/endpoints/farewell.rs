@@ -1,6 +1,7 @@
 //! A disconnect reason as bytes: one for its kind, then its text.
 
 use crate::connection::{farewell_in, farewell_packet};
+use crate::limits::Limit;
 use crate::world::{DisconnectReason, is_command};
 
 /// A farewell must fit a transport's own close packet.
@@ -38,6 +39,7 @@ pub(super) fn write(reason: &DisconnectReason) -> Vec<u8> {
         DisconnectReason::Replaced => (12, ""),
         DisconnectReason::Travelling => (13, ""),
         DisconnectReason::LoadFailed(text) => (14, text),
+        DisconnectReason::OverLimit(limit) => return farewell_packet(&[15, limit.code()]),
     };
     farewell_packet(&[&[kind], clean(text).as_bytes()].concat())
 }
@@ -45,6 +47,11 @@ pub(super) fn write(reason: &DisconnectReason) -> Vec<u8> {
 /// The reason in a farewell's content.
 pub(super) fn read(farewell: &[u8]) -> DisconnectReason {
     let text = clean(&String::from_utf8_lossy(farewell.get(1..).unwrap_or_default()));
+    if let [15, code] = *farewell
+        && let Some(limit) = Limit::from_code(code)
+    {
+        return DisconnectReason::OverLimit(limit);
+    }
     match farewell.first() {
         Some(0) => DisconnectReason::Left,
         Some(1) => DisconnectReason::ServerShutdown,

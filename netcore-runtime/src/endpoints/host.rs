@@ -150,7 +150,7 @@ impl Host {
 }
 
 fn new_replicator(world: &World, setup: &Setup) -> Replicator {
-    let replicator = Replicator::new(world, &setup.interest, setup.reliable_limit);
+    let replicator = Replicator::new(world, &setup.interest, setup.limits.reliable_queue_bytes);
     #[cfg(feature = "rayon")]
     let replicator = replicator.with_threads(setup.send_threads);
     replicator

@@ -7,6 +7,7 @@ use super::Applicant;
 use super::framework::{Framework, Plain};
 use super::map::MapSetup;
 use crate::interest::{GraphNode, InterestSettings, ViewDistances};
+use crate::limits::Limits;
 use crate::schema::{Line, Schema};
 use crate::wire::NetId;
 use crate::world::{
@@ -28,14 +29,12 @@ pub struct Setup {
     pub version: String,
     pub bandwidth: Option<u32>,
     pub timeout: Duration,
-    pub reliable_limit: usize,
+    pub limits: Limits,
     pub multicast_cap: u32,
     #[cfg(feature = "rayon")]
     pub send_threads: usize,
     pub change_feed: bool,
     pub detailed_stats: bool,
-    pub login_timeout: Duration,
-    pub max_local_players: u8,
     pub on_frame: Hooks<OnFrame>,
     pub on_join: Hooks<OnJoin>,
     pub on_leave: Hooks<OnLeave>,
@@ -61,14 +60,12 @@ impl Setup {
             version: String::new(),
             bandwidth: Some(100_000),
             timeout: Duration::from_secs(20),
-            reliable_limit: 8 << 20,
+            limits: Limits::new(),
             multicast_cap: 2,
             #[cfg(feature = "rayon")]
             send_threads: 1,
             change_feed: false,
             detailed_stats: false,
-            login_timeout: Duration::from_secs(15),
-            max_local_players: 4,
             on_frame: Vec::new(),
             on_join: Vec::new(),
             on_leave: Vec::new(),
@@ -194,7 +191,7 @@ impl Setup {
         let mut world = World::new(self.catalog(""), mode, self.change_feed);
         world.outbox.get_mut().multicast_cap = self.multicast_cap;
         world.journey.atlas = self.atlas();
-        world.seats.max_local_players = self.max_local_players;
+        world.seats.max_local_players = self.limits.local_players;
         world.inherit(inheritance);
         world
     }

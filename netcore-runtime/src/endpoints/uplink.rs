@@ -276,16 +276,21 @@ impl Uplink {
                 let outbox = &*world.outbox.borrow();
                 let mut calls = outbox.calls.iter();
                 return calls.try_for_each(|call| {
-                    self.held.hold(call, (world.schema(), outbox), setup.reliable_limit)
+                    self.held.hold(
+                        call,
+                        (world.schema(), outbox),
+                        setup.limits.reliable_queue_bytes,
+                    )
                 });
             }
             Stage::Playing => {
-                self.mirroring.queue_calls(world, connection, setup.reliable_limit)?
+                self.mirroring.queue_calls(world, connection, setup.limits.reliable_queue_bytes)?
             }
         }
         owed.party |= world.seats.is_party_changed;
         // Only the newest list matters, so none is queued behind a backlog.
-        if owed.party && connection.reliable.outgoing.unacked() < setup.reliable_limit {
+        if owed.party && connection.reliable.outgoing.unacked() < setup.limits.reliable_queue_bytes
+        {
             let guests =
                 world.seats.party.iter().map(|(index, options)| (*index, options.to_string()));
             Control::Party { guests: guests.collect() }.send(connection);

@@ -1,5 +1,6 @@
 //! Why a connection ended. Both ends hold the same reason, if the news could still travel.
 
+use crate::limits::Limit;
 use crate::wire::DecodeError;
 
 /// Why a connection ended. Text that came from the other side has no control characters.
@@ -45,9 +46,12 @@ pub enum DisconnectReason {
     /// Reliable calls were made faster than they could be delivered. This RPC filled the queue.
     #[error(
         "the reliable queue overflowed with calls of {0}. Call it less often, make it unreliable, \
-         or raise `Game::reliable_limit`"
+         or raise `Limits::reliable_queue_bytes`"
     )]
     ReliableOverflow(String),
+    /// One side went past one of the other's [`Limits`](crate::limits::Limits).
+    #[error("over a limit: {0}")]
+    OverLimit(Limit),
     /// One side sent something that netcore never sends.
     #[error("protocol error: {0}")]
     Protocol(String),

@@ -50,7 +50,7 @@ impl World {
     /// travel. If the server refuses, [`World::travel_error`] says why.
     ///
     /// # Errors
-    /// If the options cannot be read, on a dedicated server, and beyond `Game::max_local_players`.
+    /// If the options cannot be read, on a dedicated server, and beyond `Limits::local_players`.
     pub fn add_local_player(&mut self, options: &str) -> Result<(), TravelError> {
         if self.net_mode() == NetMode::DedicatedServer {
             return Err(TravelError::Dedicated);

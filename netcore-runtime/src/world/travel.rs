@@ -119,7 +119,7 @@ pub enum TravelError {
         cause: String,
     },
     /// This machine has this many players already, which is the limit.
-    #[error("this machine has {0} players already; remove one, or raise `Game::max_local_players`")]
+    #[error("this machine has {0} players already; remove one, or raise `Limits::local_players`")]
     TooManyPlayers(u8),
     /// One of this machine's players was refused. Any others play on.
     #[error("a local player could not join: {0}")]

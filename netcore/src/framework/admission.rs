@@ -72,7 +72,7 @@ impl Admission {
     }
 
     /// Keeps the player waiting while the game goes on. Return the admission, and send the real
-    /// one through the answer within [`Game::login_timeout`](crate::Game::login_timeout).
+    /// one through the answer within [`Limits::login_timeout`](crate::Limits::login_timeout).
     pub fn later() -> (Self, Answer) {
         let (sender, receiver) = mpsc::sync_channel(1);
         (Self::new(Decision::Later(receiver)), Answer(sender))

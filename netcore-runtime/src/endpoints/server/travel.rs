@@ -82,7 +82,7 @@ impl Server {
     pub(super) fn hold_calls_for_travellers(&mut self) {
         self.host.has_travellers =
             self.sessions.values().any(|it| it.has_players() && it.peer().is_none());
-        let (world, limit) = (&self.host.world, self.host.setup.reliable_limit);
+        let (world, limit) = (&self.host.world, self.host.setup.limits.reliable_queue_bytes);
         let outbox = &*world.outbox.borrow();
         for call in outbox.calls.iter().filter(|call| call.reliable) {
             if let Recipients::Client(id) = call.recipients

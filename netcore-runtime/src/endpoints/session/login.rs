@@ -40,7 +40,7 @@ impl Application {
             self.verdict = host.setup.framework.poll_pre_login(&mut host.world, &self.applicant);
         }
         if self.verdict == Verdict::Pending
-            && now.saturating_sub(self.since) >= host.setup.login_timeout
+            && now.saturating_sub(self.since) >= host.setup.limits.login_timeout
         {
             let message = "the server did not finish checking the login in time. Try again later";
             self.verdict = Verdict::Refuse(DisconnectReason::Refused(message.into()));
@@ -145,7 +145,7 @@ impl Session {
         Control::Welcome {
             map: host.world.map_name().unwrap_or_default().to_owned(),
             tick: host.replicator.tick.0,
-            reliable_limit: host.setup.reliable_limit as u64,
+            reliable_limit: host.setup.limits.reliable_queue_bytes as u64,
             levels: host.levels.iter().map(|&(first, _)| first).collect(),
         }
         .send(&mut self.connection);
@@ -183,7 +183,7 @@ impl Session {
 
     fn vet_guests(&mut self, host: &mut Host, now: Duration) -> Result<(), DisconnectReason> {
         if self.connection.reliable.outgoing.unacked()
-            > host.setup.reliable_limit + 2 * MAX_VALUE_BYTES
+            > host.setup.limits.reliable_queue_bytes + 2 * MAX_VALUE_BYTES
         {
             return Err(DecodeError::OverLimit("unread answers about local players").into());
         }
@@ -226,7 +226,7 @@ impl Session {
                 None => application.withdraw(host),
             }
         }
-        let max = host.setup.max_local_players;
+        let max = host.setup.limits.local_players;
         let origin = Origin { token: host.admission.token_of(self.id), ..self.logins.origin };
         for (index, options) in unseated {
             let opened = if index < max {

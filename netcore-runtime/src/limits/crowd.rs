@@ -1,0 +1,65 @@
+//! How many may be connected, in all and from one place.
+
+use std::net::{IpAddr, Ipv6Addr};
+
+const CONNECTIONS_PER_ADDRESS: usize = 256;
+const JOINING_PER_ADDRESS: usize = 128;
+
+/// The addresses that count as one: an IPv4 address, or the /64 that one IPv6 subscriber is given.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct AddressGroup(IpAddr);
+
+impl AddressGroup {
+    /// The group of an address. An IPv4 address that is mapped into IPv6 is that IPv4 address.
+    pub fn of(address: IpAddr) -> Self {
+        Self(match address.to_canonical() {
+            IpAddr::V6(v6) if !v6.is_loopback() => {
+                Ipv6Addr::from_bits(v6.to_bits() & (u128::MAX << 64)).into()
+            }
+            whole => whole,
+        })
+    }
+}
+
+/// The part of [`Limits`](super::Limits) that a transport can enforce too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct CrowdLimits {
+    /// As `Limits::connections`.
+    pub connections: usize,
+    /// As `Limits::joining`.
+    pub joining: usize,
+    pub(super) connections_per_address: Option<usize>,
+    pub(super) joining_per_address: Option<usize>,
+}
+
+impl CrowdLimits {
+    /// The most connections from one place.
+    pub fn connections_from(&self, group: AddressGroup) -> usize {
+        self.connections_per_address.unwrap_or(unless_loopback(group, CONNECTIONS_PER_ADDRESS))
+    }
+
+    /// The most connections from one place that have yet to log in.
+    pub fn joining_from(&self, group: AddressGroup) -> usize {
+        self.joining_per_address.unwrap_or(unless_loopback(group, JOINING_PER_ADDRESS))
+    }
+}
+
+/// Bots, tests and a proxy on the server's own machine all come from loopback.
+fn unless_loopback(group: AddressGroup, default: usize) -> usize {
+    if group.0.is_loopback() { usize::MAX } else { default }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::AddressGroup;
+
+    #[test]
+    fn addresses_are_grouped_by_subscriber() {
+        let group = |text: &str| AddressGroup::of(text.parse().unwrap());
+        assert_eq!(group("2001:db8:0:1::1"), group("2001:db8:0:1:ffff::2"));
+        assert_ne!(group("2001:db8:0:1::1"), group("2001:db8:0:2::1"));
+        assert_eq!(group("::ffff:192.0.2.1"), group("192.0.2.1"));
+        assert_ne!(group("::ffff:192.0.2.1"), group("::ffff:192.0.2.2"));
+        assert_ne!(group("::1"), group("::2"));
+    }
+}
