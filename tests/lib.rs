@@ -49,6 +49,10 @@ mod prediction {}
 mod lag_compensation {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/troubleshooting.md")]
+mod troubleshooting {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/diagnostics.md")]
 mod diagnostics {}
 
