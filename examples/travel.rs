@@ -37,7 +37,7 @@ fn main() -> Result<(), TravelError> {
     sim.server().browse("/Lobby?listen")?;
     show(&mut sim, "The host opens a lobby");
 
-    let url = format!("{}?name=Bo", sim.url());
+    let url = format!("{}?name=Bo", sim.join_url());
     sim.client(friend).client_travel(url)?;
     show(&mut sim, "The friend joins");
 

@@ -1,4 +1,4 @@
-//! The macros of netcore. Use them through the `netcore` crate.
+//! The macros of netcore. Use them through the `netcore` crate, whose release they must match.
 //!
 //! Each reads its item into a small model, reports every mistake, and expands what is left into
 //! tables and thin shims. The logic is in the runtime, which they reach through `netcore::__private`.

@@ -20,6 +20,8 @@
 //! # }
 //! ```
 
+#![warn(missing_debug_implementations)]
+
 mod config;
 mod listings;
 mod origin;

@@ -1,6 +1,7 @@
 //! The engine room of netcore. Depend on `netcore`, which exports what games need from here.
+//! Nothing else in this crate is promised: it may change in any release.
 //!
-//! This crate has no sockets, clock or threads. Each layer uses only those before it in this list:
+//! This crate has no sockets or clock. Each layer uses only those before it in this list:
 //! `url`, `limits`, `wire`, `schema`, `collections`, `world`, `connection`, `interest`,
 //! `replication`, `endpoints`.
 

@@ -1,12 +1,15 @@
 //! The description of a game: its types, levels, hooks and settings.
 
+mod clock;
+mod framework;
+
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::{MAX_PACKET_BYTES, Setup};
 
-use crate::framework::{self, Rules};
+use crate::framework::Rules;
 use crate::transport::Origins;
 use crate::{
     Actor, DisconnectReason, GraphNode, LevelBuilder, Limits, Map, NetRef, Phase, PlayerController,
@@ -49,12 +52,6 @@ impl Game {
     /// A game with no types but [`PlayerController`]. A client joins only a server of the same name.
     pub fn new(name: impl Into<String>) -> Self {
         Self { setup: Setup::new::<PlayerController>(name.into()), rules: None, browsers: None }
-    }
-
-    /// The game is complete, and about to run.
-    pub(crate) fn into_setup(mut self) -> Setup {
-        self.setup.gates.push(Arc::new(crate::session::gate));
-        framework::install(self).setup
     }
 
     /// Keeps out clients of another version, even if their types are the same.
@@ -306,7 +303,7 @@ impl Game {
 
     /// The game's types, with their fields and RPCs.
     pub fn schema(&self) -> Schema {
-        self.clone().into_setup().schema()
+        self.setup.schema()
     }
 }
 

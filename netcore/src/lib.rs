@@ -56,6 +56,27 @@
 //!
 //! `browser` lets a server take players in web pages too; see [`Game::allow_browsers`]. The page's
 //! own build, for `wasm32-unknown-unknown`, takes no features.
+//!
+//! # What is promised
+//!
+//! A compatible release keeps every name that these pages show, with its signature and its traits,
+//! and all that the macros are documented to accept and to generate. It reads the replays and
+//! schema files of earlier releases. It may add items, names to the [`prelude`], methods with
+//! defaults to traits, and variants or fields to what is `#[non_exhaustive]`.
+//!
+//! `glam` and `serde` are the only other crates in the API, and [`GameInstance::run`] needs tokio 1.
+//! Only a breaking release moves to an incompatible version of these. A game on another version of
+//! `glam` converts through arrays: `Vec3::from_array(other.to_array())`.
+//!
+//! These may change in any release:
+//!
+//! - Items that these pages hide. So derive [`Replicate`](macro@Replicate) and
+//!   [`NetValue`](macro@NetValue), and never implement them by hand.
+//! - The crates `netcore-runtime` and `netcore-derive`, when used directly.
+//! - The wording of errors, logs and `Debug`.
+//! - The wire format. It has a version, and two ends whose versions differ refuse each other.
+
+#![warn(missing_debug_implementations)]
 
 // Lets this crate use its own macros, as its users do.
 extern crate self as netcore;
@@ -63,6 +84,7 @@ extern crate self as netcore;
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
+mod assembly;
 mod clock;
 mod framework;
 mod game;

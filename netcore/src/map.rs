@@ -7,7 +7,7 @@ use std::time::Duration;
 use netcore_runtime::endpoints::MapSetup;
 
 use crate::framework::ModeFactory;
-use crate::{LevelBuilder, Loading, Phase, World};
+use crate::{GameMode, LevelBuilder, Loading, Phase, World};
 
 /// A place to travel to, with levels and hooks beside those that the [`Game`](crate::Game) has for
 /// every map.
@@ -63,6 +63,12 @@ impl Map {
         build: impl Fn(&mut LevelBuilder<'_>) + Send + Sync + 'static,
     ) -> Self {
         self.setup.add_level(name.into(), true, Arc::new(build));
+        self
+    }
+
+    /// This map's mode, unless `?game=` picks another.
+    pub fn mode<M: GameMode>(mut self, make: impl Fn() -> M + Send + Sync + 'static) -> Self {
+        self.mode = Some(ModeFactory::new(make));
         self
     }
 

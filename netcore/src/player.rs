@@ -1,5 +1,6 @@
 //! The actor that stands for a player, and the ways to find it.
 
+use crate::sealed::WorldAccess;
 use crate::{Actor, ActorSettings, Ctx, NetId, NetRef, Replicate, World};
 
 /// A player. The server makes one for each who joins; it exists there and on that player's client.
@@ -18,14 +19,8 @@ impl Actor for PlayerController {
     }
 }
 
-mod sealed {
-    pub trait Sealed {}
-    impl Sealed for crate::World {}
-    impl<T> Sealed for crate::Ctx<'_, T> {}
-}
-
 /// The methods of [`World`] that give players' controllers.
-pub trait Players: sealed::Sealed {
+pub trait Players: WorldAccess {
     /// The controller of the first player at this machine. `None` on a dedicated server, and on a client
     /// until it has joined.
     fn local_controller(&self) -> Option<NetRef<PlayerController>>;
@@ -83,7 +78,7 @@ impl Players for World {
 }
 
 /// The method of [`Ctx`] that says who made a call.
-pub trait Caller: sealed::Sealed {
+pub trait Caller: WorldAccess {
     /// In the body of a `server` RPC, the controller of the player who called it. For a call made
     /// on the server itself that is the server's own player, if it has one. Elsewhere, `None`.
     fn caller(&self) -> Option<NetRef<PlayerController>>;

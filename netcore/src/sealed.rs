@@ -1,6 +1,31 @@
-//! Keeps the traits that add methods to [`World`](crate::World) from being implemented elsewhere.
+//! The bound of each trait that adds methods to [`World`]. No other crate can implement those traits.
 
-#[allow(unreachable_pub, reason = "public traits name it as their bound")]
-pub trait IsWorld {}
+use crate::{Ctx, World};
 
-impl IsWorld for crate::World {}
+/// [`World`] and [`Ctx`]. A `Ctx` has the methods itself, and not through `Deref`, so that
+/// `ctx.restart_player(ctx.caller()?)` passes the borrow checker.
+#[allow(unreachable_pub, reason = "it seals the public traits")]
+pub trait WorldAccess {
+    fn as_world(&self) -> &World;
+    fn as_world_mut(&mut self) -> &mut World;
+}
+
+impl WorldAccess for World {
+    fn as_world(&self) -> &World {
+        self
+    }
+
+    fn as_world_mut(&mut self) -> &mut World {
+        self
+    }
+}
+
+impl<T> WorldAccess for Ctx<'_, T> {
+    fn as_world(&self) -> &World {
+        self
+    }
+
+    fn as_world_mut(&mut self) -> &mut World {
+        self
+    }
+}

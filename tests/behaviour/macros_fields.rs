@@ -65,7 +65,7 @@ fn every_condition_has_its_name() {
             impl Actor for All {}
             let (mut sim, _, all) = shown(All::default());
             let fields = sim.server().type_of(all).unwrap().fields().iter();
-            assert_eq!(fields.map(|field| field.cond()).collect::<Vec<_>>(), [$(Cond::$cond),+]);
+            assert_eq!(fields.map(|field| field.condition()).collect::<Vec<_>>(), [$(Cond::$cond),+]);
         }};
     }
     conditions! {

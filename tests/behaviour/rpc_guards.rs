@@ -68,7 +68,7 @@ fn a_servers_own_invalid_call_is_dropped() {
     let mut instance = GameInstance::standalone(game());
     let world = instance.world();
     let actor = world.spawn(probe("a"));
-    assert_eq!(world.rpc(actor).checked(0), Dispatch::Dropped(DropReason::Invalid));
+    assert_eq!(world.rpc(actor).checked(0), Dispatch::Dropped(DropReason::ValidationFailed));
     assert_eq!(world.rpc(actor).checked(1), Dispatch::Local);
     assert_eq!(numbers(world, actor), [1]);
     logs.assert_once(&["Probe::checked", "validate"]);

@@ -29,6 +29,7 @@ impl Unit {
 /// What each client was sent, and how many bytes the statistics put down to `Unit`.
 fn play(threads: usize, bandwidth: Option<u32>, seed: u64) -> (Vec<Vec<Vec<u8>>>, u64) {
     let game = Game::new("threads").actor::<Unit>().relevancy_grace(Duration::ZERO);
+    let game = game.map("Field", Map::new());
     let mut sim =
         Sim::dedicated(game.bandwidth(bandwidth).detailed_stats().send_threads(threads), seed);
     let (mut rng, mut logs, mut clients) = (Rng::with_seed(seed), Vec::new(), Vec::new());
@@ -45,7 +46,14 @@ fn play(threads: usize, bandwidth: Option<u32>, seed: u64) -> (Vec<Vec<Vec<u8>>>
     }
     sim.settle();
     let mut units: Vec<_> = (0..200).map(|_| sim.server().spawn(Unit::default())).collect();
-    for _ in 0..40 {
+    for step in 0..40 {
+        if step == 20 {
+            // The threads outlast the map.
+            sim.server().server_travel(Travel::to("/Field").seamless()).unwrap();
+            sim.settle();
+            assert!(!sim.server().contains(units[0]));
+            units.fill_with(|| sim.server().spawn(Unit::default()));
+        }
         for _ in 0..80 {
             let (at, owner) = (rng.usize(..units.len()), sim.controller(clients[rng.usize(..24)]));
             let (unit, world) = (units[at], sim.server());

@@ -105,3 +105,14 @@ proptest! {
         prop_assert!(parse(&printed).unwrap().options().eq([("name", &*value)]));
     }
 }
+
+#[test]
+fn urls_and_tokens_are_stored_as_their_text() {
+    let json = format!(r#"["h:7777/Dock?name=Al","{}"]"#, "5e".repeat(16));
+    let stored: (Url, netcore::ReconnectToken) = serde_json::from_str(&json).unwrap();
+    assert_eq!(stored.0.map(), Some("Dock"));
+    assert_eq!(serde_json::to_string(&stored).unwrap(), json);
+
+    let refusal = serde_json::from_str::<Url>(r#""h:0""#).unwrap_err();
+    assert!(refusal.to_string().contains("is no port"), "{refusal}");
+}

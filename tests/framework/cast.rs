@@ -55,13 +55,13 @@ pub(crate) struct Skirmish {
 impl GameMode for Skirmish {
     fn pre_login(&mut self, world: &mut World, applicant: &Applicant) -> Admission {
         note(world, format!("pre_login {}", applicant.name().unwrap_or_default()));
-        if applicant.options.has("wait") {
+        if applicant.options.contains("wait") {
             let (admission, answer) = Admission::later();
             self.answers.push(answer);
             return admission;
         }
         match applicant.options.get("as") {
-            _ if applicant.options.has("rude") => Admission::refuse("mind your manners"),
+            _ if applicant.options.contains("rude") => Admission::refuse("mind your manners"),
             Some(account) => Admission::accept().account(account),
             None => Admission::accept(),
         }

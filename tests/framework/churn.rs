@@ -28,7 +28,7 @@ fn act(sim: &mut Sim, clients: &mut Vec<ClientId>, rng: &mut Rng) {
         (5, Some(client)) => _ = sim.client(client).add_local_player(""),
         (6, Some(client)) => sim.client(client).remove_local_player(player),
         (7, _) => sim.server().kick(player, "bad luck"),
-        (8, _) => _ = sim.server().set_spectating(player, rng.bool()),
+        (8, _) => _ = sim.server().set_spectator(player, rng.bool()),
         (9, _) => sim.server().restart_player(player),
         (10, _) => _ = sim.server().add_bot("Robo"),
         (11, _) => sim.server().remove_bot(player),

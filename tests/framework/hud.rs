@@ -14,7 +14,7 @@ pub(crate) struct Screen {
 }
 
 impl Hud for Screen {
-    fn begin(&mut self, world: &mut World, player: Player) {
+    fn start(&mut self, world: &mut World, player: Player) {
         note(world, format!("hud for {}", state(world, player).name()));
     }
 
@@ -45,7 +45,7 @@ pub(crate) fn hud_notes(world: &mut World) -> Vec<String> {
 }
 
 #[test]
-fn a_clients_hud_begins_once_its_player_is_known_and_ends_with_the_connection() {
+fn a_clients_hud_starts_once_its_player_is_known_and_ends_with_the_connection() {
     on_both_links(|link, seed| {
         let mut sim = Sim::dedicated(game().hud(Screen::default), seed);
         let ann = join(&mut sim, "name=Ann", link);

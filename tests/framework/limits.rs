@@ -76,7 +76,7 @@ fn a_lowered_limit_keeps_who_is_in_and_stops_who_is_on_the_way() {
     let early = [(); 2].map(|()| join(&mut sim, "", Link::perfect()));
     let late = sim.connect_with_options("wait", Link::perfect());
     step_until(&mut sim, |sim| !skirmish(sim).answers.is_empty());
-    sim.server().configure_session(|session| session.with_max_players(1));
+    sim.server().configure_game_session(|session| session.with_max_players(1));
     skirmish(&mut sim).answers.remove(0).send(Admission::accept());
     sim.settle();
     assert!(early.iter().all(|&client| is_in(&sim, client)));

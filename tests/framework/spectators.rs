@@ -68,7 +68,7 @@ fn players_and_spectators_change_places_while_there_is_room() {
         assert!(sim.client(bob).is_spectator(first));
         assert_eq!((sim.server().players(), sim.server().pawn_of(first)), (vec![second], None));
         assert_eq!(watched(&sim, ann), Some("Bob"));
-        assert!(sim.server().set_spectating(second, true).is_err());
+        assert!(sim.server().set_spectator(second, true).is_err());
 
         sim.client(ann).request(first, PlayerRequest::Play);
         sim.settle();
@@ -110,7 +110,7 @@ fn a_spectator_who_reconnects_is_one_still() {
     let mut sim = Sim::dedicated(with_places(1, 1), 1);
     let ann = join(&mut sim, "", Link::perfect());
     let player = player(&sim, ann);
-    sim.server().set_spectating(player, true).unwrap();
+    sim.server().set_spectator(player, true).unwrap();
     leave(&mut sim, ann);
     join(&mut sim, "", Link::perfect());
     rejoin(&mut sim, ann);

@@ -35,7 +35,7 @@ fn it_is_about_right_on_joining_and_then_right_and_smooth_under_jitter_and_loss(
             assert!((0.9..1.1).contains(&pace), "{pace}");
             assert!(error(&sim, client) <= ms(35), "{:?}", error(&sim, client));
         }
-        assert!((ms(300)..ms(500)).contains(&sim.client(client).round_trip().unwrap()));
+        assert!((ms(300)..ms(500)).contains(&sim.client(client).ping().unwrap()));
     }
 }
 

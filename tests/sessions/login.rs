@@ -54,7 +54,7 @@ pub(crate) fn players(host: &Sessions) -> u32 {
 fn only_a_live_invite_opens_a_private_server() {
     let (mut sim, host) = hosting(game(), 1, SessionSettings::new("friends").private(8));
     let ((invite, url), (_, other), plain) =
-        (invited_url(&mut sim, &host), invited_url(&mut sim, &host), sim.url());
+        (invited_url(&mut sim, &host), invited_url(&mut sim, &host), sim.join_url());
     let (forged, token) =
         (format!("?invite={}", "0".repeat(32)), format!("?token={}", "0".repeat(32)));
     for options in ["", "?invite", "?invite=x", "?spectate", &forged, &token] {
@@ -124,7 +124,7 @@ fn a_closed_session_keeps_its_players_through_all_travel() {
             assert_eq!(members.map(|member| sim.sessions(member).id()), [id.clone(), id.clone()]);
             assert_eq!(sim.wait(host.find(Search::new().map(map))).unwrap().len(), 1);
         }
-        let url = sim.url();
+        let url = sim.join_url();
         assert!(refusal(&mut sim, &url).unwrap().contains("started"));
 
         let token = sim.client(members[0]).reconnect_token().unwrap();
@@ -226,7 +226,7 @@ pub(crate) fn return_with_a_new_guest(game: Game) {
     assert_eq!((sim.client(sofa).local_controllers().len(), players(&host)), (2, 2));
 
     sim.wait(host.update(SessionSettings::new("game").public_slots(1))).unwrap();
-    let url = format!("{}?token={token}", sim.url());
+    let url = format!("{}?token={token}", sim.join_url());
     let second = sim.open(&url, lossy());
     for guest in ["name=Bo", "name=Cy"] {
         sim.client(second).add_local_player(guest).unwrap();

@@ -69,7 +69,7 @@ fn spectators_and_bots_take_no_slot() {
     let (mut sim, host) = hosting(game(), 3, SessionSettings::new("game").public_slots(1));
     sim.server().add_bot("Robo");
     join(&mut sim);
-    let url = sim.url();
+    let url = sim.join_url();
     sim.settle();
     assert!(refusal(&mut sim, &url).unwrap().contains("full"));
     assert_eq!((refusal(&mut sim, format!("{url}?spectate")), players(&host)), (None, 1));
@@ -86,7 +86,7 @@ fn a_dropped_player_gets_back_into_a_closed_match() {
     sim.server().start_match();
     sim.set_link(player, Link::perfect().loss(1.0));
     sim.run_for(Duration::from_secs(25));
-    let url = sim.url();
+    let url = sim.join_url();
     assert!(refusal(&mut sim, url).unwrap().contains("started"));
     assert_eq!(players(&host), 0);
 
@@ -113,7 +113,7 @@ impl GameMode for Accounts {
 #[test]
 fn a_token_is_no_invite_for_another_account() {
     let (mut sim, host) = hosting(game().mode(|| Accounts), 5, SessionSettings::new("game"));
-    let url = sim.url();
+    let url = sim.join_url();
     let ann = sim.open(&format!("{url}?as=ann"), lossy());
     sim.settle();
     let token = sim.client(ann).reconnect_token().unwrap();

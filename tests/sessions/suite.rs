@@ -327,7 +327,7 @@ fn the_largest_listing_arrives_whole(rig: &mut Rig<impl Service>) {
 
 fn misplaced_calls_say_why(rig: &mut Rig<impl Service>) {
     let loose = rig.browser();
-    assert_eq!(rig.wait(loose.create(named("x"))), Err(SessionError::NotAServer));
+    assert_eq!(rig.wait(loose.create(named("x"))), Err(SessionError::NotServer));
     assert_eq!(rig.wait(loose.start()), Err(SessionError::NoSession));
     assert_eq!(rig.wait(loose.destroy()), Ok(()));
     let greedy = (0..17).fold(Search::new(), |search, n| search.filter("k", Compare::Equal, n));
@@ -335,7 +335,7 @@ fn misplaced_calls_say_why(rig: &mut Rig<impl Service>) {
 
     let sessions = Sessions::new(&rig.game, rig.service.backend());
     let alone = rig.add(GameInstance::standalone(rig.game.clone()), sessions);
-    assert_eq!(rig.wait(alone.sessions.create(named("x"))), Err(SessionError::NotAServer));
+    assert_eq!(rig.wait(alone.sessions.create(named("x"))), Err(SessionError::NotServer));
 
     let host = rig.host(named("game").invites(false));
     assert_eq!(rig.wait(host.sessions.invite("bo")), Err(SessionError::InvitesOff));

@@ -30,7 +30,7 @@ fn a_menu_hosts_closes_and_hosts_again_on_the_same_port() {
             );
             let world = sim.client_ref(guest);
             assert_in(world, "Port");
-            assert!(world.net_mode() == NetMode::Standalone && world.options().has("closed"));
+            assert!(world.net_mode() == NetMode::Standalone && world.options().contains("closed"));
             assert_eq!(
                 world.travel_error(),
                 Some(&TravelError::Disconnected(DisconnectReason::ServerShutdown))
@@ -120,7 +120,7 @@ fn each_failed_travel_has_its_error_and_leaves_an_instance_that_can_travel() {
     assert!(matches!(sim.client(client).travel_error(), Some(TravelError::CannotListen(_))));
     assert_eq!(sim.client(client).local_pawn(), pawn, "it never left");
 
-    let url = sim.url();
+    let url = sim.join_url();
     sim.client(client).client_travel(url).unwrap();
     sim.settle();
     assert_eq!((sim.disconnect_reason(client), sim.client(client).travel_error()), (None, None));

@@ -41,7 +41,7 @@ fn a_second_login_with_a_live_token_replaces_the_first() {
         assert_eq!(sim.disconnect_reason(first), Some(DisconnectReason::Replaced));
         assert_eq!(take_log(sim.server()), ["Al left: Replaced"]);
         assert_eq!(sim.client(second).reconnect_token(), Some(token));
-        assert!(!sim.server_ref().login_options(sim.controller(second)).unwrap().has("token"));
+        assert!(!sim.server_ref().login_options(sim.controller(second)).unwrap().contains("token"));
     });
 }
 

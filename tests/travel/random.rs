@@ -19,7 +19,7 @@ fn travel(rng: &mut Rng) -> Travel {
 
 fn make_move(sim: &mut Sim, rng: &mut Rng, east: ClientId, clients: &mut Vec<ClientId>) {
     let client = rng.choice(clients.iter().copied()).unwrap();
-    let server = if rng.bool() { sim.url() } else { "east".into() };
+    let server = if rng.bool() { sim.join_url() } else { "east".into() };
     match rng.u8(..14) {
         0..=2 => sim.server().server_travel(travel(rng)).unwrap(),
         3 => sim.client(east).server_travel(travel(rng)).unwrap(),

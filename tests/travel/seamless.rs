@@ -203,7 +203,7 @@ fn a_server_that_cannot_load_takes_its_players_to_the_default_map() {
     sim.assert_converged();
     let error = TravelError::LoadFailed { map: "Reef".into(), cause: "a file is missing".into() };
     assert_eq!(sim.server().travel_error(), Some(&error));
-    assert!(sim.server().options().has("closed"));
+    assert!(sim.server().options().contains("closed"));
     assert_in(sim.client(client), "Port");
 }
 

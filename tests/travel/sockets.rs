@@ -63,7 +63,9 @@ fn host_join_travel_both_ways_close_and_host_again_on_the_same_port() {
     host.browse("/Port").unwrap();
     host.browse("/Reef?listen").unwrap();
     assert_eq!(host.local_addr(), Some(address));
-    tick_until([&mut host, &mut guest], |[_, guest]| guest.world_ref().options().has("closed"));
+    tick_until([&mut host, &mut guest], |[_, guest]| {
+        guest.world_ref().options().contains("closed")
+    });
     assert_eq!(guest.disconnect_reason(), Some(DisconnectReason::ServerShutdown));
     guest.client_travel(host.join_url().unwrap()).unwrap();
     meet(&mut host, &mut guest, "Reef");

@@ -69,7 +69,7 @@ fn a_bad_url_names_its_cause_and_changes_nothing() {
 fn a_name_cannot_add_options() {
     let mut sim = Sim::dedicated(game(), 1);
     let name = "Zoë?admin=1&listen\x1b[31m";
-    let url = sim.url().parse::<netcore::Url>().unwrap().with_option("name", name).unwrap();
+    let url = sim.join_url().parse::<netcore::Url>().unwrap().with_option("name", name).unwrap();
     let client = sim.open(&url.to_string(), Link::perfect());
     sim.settle();
     let options = sim.server_ref().login_options(sim.controller(client)).unwrap();

@@ -115,7 +115,7 @@ impl<'a> Seat<'a> {
                 let news = world.destination().map_or("Connecting", |_| "Travelling");
                 return panels::show(frame, area, " arena ", format!("{news}...").into());
             };
-            let hints = hud::hints(world.round_trip());
+            let hints = hud::hints(world.ping());
             let middle = self.view.draw(frame, area, (&scene, &standings), &hints);
             match self.panel {
                 Some(Panel::Help) => panels::help(frame, area, self.inspector.as_deref()),

@@ -52,6 +52,8 @@ impl Host {
     ) -> Self {
         let world = setup.new_world(mode, inheritance);
         let replicator = new_replicator(&world, &setup);
+        #[cfg(feature = "rayon")]
+        let replicator = replicator.with_threads(setup.send_threads);
         let lines = setup.agreement(&world);
         let checksum = Checksum::of_lines(&lines);
         let (scene, admission, has_travellers, has_carried_copies, levels) = Default::default();
@@ -93,9 +95,9 @@ impl Host {
 
     fn replicate_afresh(&mut self) {
         self.world.start_afresh();
-        let costs = self.replicator.costs.take();
-        self.replicator = new_replicator(&self.world, &self.setup);
-        self.replicator.set_costs(costs);
+        let next = new_replicator(&self.world, &self.setup);
+        let last = std::mem::replace(&mut self.replicator, next);
+        self.replicator.succeed(last);
     }
 
     /// Starts the map if it has loaded. One that fails gives way to the default map.
@@ -150,8 +152,5 @@ impl Host {
 }
 
 fn new_replicator(world: &World, setup: &Setup) -> Replicator {
-    let replicator = Replicator::new(world, &setup.interest, setup.limits.reliable_queue_bytes);
-    #[cfg(feature = "rayon")]
-    let replicator = replicator.with_threads(setup.send_threads);
-    replicator
+    Replicator::new(world, &setup.interest, setup.limits.reliable_queue_bytes)
 }

@@ -55,7 +55,7 @@ pub struct ConnectionStats {
 }
 
 /// What one type has cost.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TypeStats {
     /// The type's name.
@@ -71,7 +71,7 @@ pub struct TypeStats {
 }
 
 /// What one field has cost.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FieldStats {
     /// The field's name.
@@ -83,7 +83,7 @@ pub struct FieldStats {
 }
 
 /// What one RPC has cost.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RpcStats {
     /// The method's name.

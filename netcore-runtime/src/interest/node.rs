@@ -1,6 +1,7 @@
 //! The part of the replication graph that a game writes.
 
 use std::any::Any;
+use std::fmt;
 
 use glam::Vec3;
 
@@ -96,5 +97,11 @@ impl<'w> GraphActor<'w> {
     /// The connection of the remote player who owns the actor.
     pub fn owning_connection(&self) -> Option<ConnectionId> {
         self.world.holder_at(self.slot).connection()
+    }
+}
+
+impl fmt::Debug for GraphActor<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("GraphActor").field("id", &self.id()).finish_non_exhaustive()
     }
 }

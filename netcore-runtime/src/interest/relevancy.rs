@@ -85,6 +85,16 @@ impl Interest {
         self.scope(connection).levels.contains(&level)
     }
 
+    /// Whether the client has built the actor's level, if the actor is in one.
+    pub(crate) fn has_level_of(
+        &self,
+        world: &World,
+        connection: ConnectionId,
+        actor: Slot,
+    ) -> bool {
+        world.objects.details(actor).level.is_none_or(|level| self.has_level(connection, level))
+    }
+
     /// Runs once a send, with all that the world's journal and marks held.
     pub(crate) fn update(
         &mut self,

@@ -26,10 +26,12 @@ impl Timers {
         }
         self.queue.push_back((deadline, slot));
         if self.queue.len() > 2 * self.deadlines.len() + 64 {
-            // Deadlines at the end of time are all equal, and so may be there twice.
-            let mut live = self.deadlines.clone();
+            // Deadlines at the end of time are all equal, and so may be there twice. Taking each
+            // out of the map keeps only its first.
+            let live = &mut self.deadlines;
             self.queue
                 .retain(|(at, slot)| live.get(slot) == Some(at) && live.remove(slot).is_some());
+            live.extend(self.queue.iter().map(|&(at, slot)| (slot, at)));
         }
         self.next = self.queue.front().map(|&(at, _)| at);
     }

@@ -241,6 +241,7 @@ impl Limits {
     }
 }
 
+#[doc(hidden)]
 impl From<&Limits> for CrowdLimits {
     fn from(limits: &Limits) -> Self {
         limits.crowd

@@ -3,6 +3,7 @@
 //! A `Url` is always valid and in one canonical form. It prints as ASCII with no control
 //! characters, and what it prints parses back to an equal value.
 
+mod as_text;
 mod error;
 mod key;
 mod options;
@@ -13,6 +14,7 @@ use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+pub(crate) use as_text::serde_as_text;
 pub use error::UrlError;
 pub use key::ServerKey;
 pub(crate) use key::parse_hex;
@@ -102,6 +104,8 @@ impl Url {
         if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
     }
 }
+
+serde_as_text!(Url);
 
 impl FromStr for Url {
     type Err = UrlError;

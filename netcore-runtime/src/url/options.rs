@@ -19,7 +19,7 @@ pub(crate) const TOKEN: &str = "token";
 /// ```
 /// # use netcore_runtime::url::{Options, UrlError};
 /// let options: Options = "Team=red&spectate".parse()?;
-/// assert_eq!((options.get("team"), options.has("SPECTATE")), (Some("red"), true));
+/// assert_eq!((options.get("team"), options.contains("SPECTATE")), (Some("red"), true));
 /// assert_eq!(options.with("name", "A?b")?.to_string(), "?team=red?spectate?name=A%3Fb");
 /// # Ok::<(), UrlError>(())
 /// ```
@@ -34,7 +34,7 @@ impl Options {
     }
 
     /// Whether the option is there, with or without a value.
-    pub fn has(&self, name: &str) -> bool {
+    pub fn contains(&self, name: &str) -> bool {
         self.get(name).is_some()
     }
 

@@ -6,5 +6,7 @@ pub(crate) const MAX_VALUE_BYTES: usize = 4 << 20;
 pub(crate) const MAX_DECODED_BYTES: usize = 64 << 20;
 /// How deep boxes and containers may nest in one value.
 pub(crate) const MAX_DEPTH: u32 = 128;
+/// A field with more numbers than this is compared and sent as one whole.
+pub(crate) const MAX_LANES: usize = 32;
 /// The Exp-Golomb order of lengths.
 pub(crate) const LENGTH_ORDER: u32 = 3;

@@ -4,10 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 
 use super::number::{Float, Integer};
-use super::{Format, Lane};
-
-/// A field with more numbers than this is compared and sent as one whole.
-pub(crate) const MAX_LANES: usize = 32;
+use super::{Format, Lane, MAX_LANES};
 
 type Fields = Vec<(&'static str, WireType)>;
 

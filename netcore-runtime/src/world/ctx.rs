@@ -1,5 +1,6 @@
 //! What a callback gets beside `self`.
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
@@ -48,6 +49,7 @@ impl<'w, T> Ctx<'w, T> {
     }
 
     /// The senders of this object's RPCs. A call that runs here does so when this callback returns.
+    #[must_use = "nothing is called until one of its methods is"]
     pub fn rpc(&self) -> T::Senders<'_>
     where
         T: Rpcs,
@@ -56,6 +58,7 @@ impl<'w, T> Ctx<'w, T> {
     }
 
     /// As [`Ctx::rpc`], but a multicast goes only to the clients in `group`.
+    #[must_use = "nothing is called until one of its methods is"]
     pub fn rpc_to_group(&self, group: Group) -> T::Senders<'_>
     where
         T: Rpcs,
@@ -140,5 +143,11 @@ impl<T> DerefMut for Ctx<'_, T> {
     #[inline]
     fn deref_mut(&mut self) -> &mut World {
         self.world
+    }
+}
+
+impl<T> fmt::Debug for Ctx<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Ctx").field("this", &self.this()).finish_non_exhaustive()
     }
 }

@@ -67,7 +67,7 @@ pub enum DropReason {
     Unsendable(EncodeError),
     /// The RPC's `validate` function refused a call made on this machine.
     #[error("its `validate` function refused the arguments")]
-    Invalid,
+    ValidationFailed,
 }
 
 impl DropReason {
@@ -78,7 +78,7 @@ impl DropReason {
             Self::OwnerLeft => "owner left",
             Self::NotReplicated => "not replicated",
             Self::Unsendable(_) => "unsendable",
-            Self::Invalid => "invalid",
+            Self::ValidationFailed => "invalid",
         }
     }
 }

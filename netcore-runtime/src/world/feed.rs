@@ -7,7 +7,7 @@ use crate::wire::NetId;
 const MAX_CHANGES: usize = 1 << 20;
 
 /// Something that happened in the world. See [`World::drain_changes`].
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
     /// An actor or subobject began play.

@@ -6,6 +6,7 @@
 mod casting;
 
 use std::any::TypeId;
+use std::fmt;
 use std::sync::Arc;
 
 pub use self::casting::{Cast, Identity};
@@ -94,6 +95,12 @@ impl LevelBuilder<'_> {
             self.placed.push(slot);
         }
         id.cast()
+    }
+}
+
+impl fmt::Debug for LevelBuilder<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LevelBuilder").field("placed", &self.placed.len()).finish_non_exhaustive()
     }
 }
 

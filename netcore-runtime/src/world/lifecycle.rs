@@ -25,6 +25,9 @@ impl World {
     }
 
     /// As [`World::spawn`], with an owner and the like in place before `begin_play`.
+    ///
+    /// # Panics
+    /// If the `Game` does not list the type, or has no level of the name in `spawn`.
     #[track_caller]
     pub fn spawn_with<T: Actor>(&mut self, actor: T, spawn: Spawn) -> NetRef<T> {
         let slot = self.prepare_actor(actor, &spawn);
@@ -36,6 +39,9 @@ impl World {
     }
 
     /// Adds an actor that stays on this machine, such as an effect.
+    ///
+    /// # Panics
+    /// If the `Game` does not list the type.
     #[track_caller]
     pub fn spawn_local<T: Actor>(&mut self, actor: T) -> NetRef<T> {
         self.spawn_with(actor, Spawn::new().settings(T::settings().replicates(false)))

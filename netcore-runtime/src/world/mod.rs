@@ -30,6 +30,7 @@ mod outbox;
 mod ownership;
 mod players;
 mod presence;
+mod questions;
 mod resources;
 mod roles;
 mod rpc;

@@ -14,7 +14,7 @@ pub struct ConnectionId(pub(crate) u64);
 
 impl ConnectionId {
     /// The number. The first connection is 1.
-    pub fn get(self) -> u64 {
+    pub const fn get(self) -> u64 {
         self.0
     }
 }

@@ -51,7 +51,7 @@ impl<'w, T: Replicate> Sender<'w, T> {
         let target = self.target;
         let run = move |world: &mut World, slot| match world.execute(slot, call, caller) {
             Outcome::Ran => dispatch,
-            Outcome::Invalid => world.drop_call(rpc, target, DropReason::Invalid),
+            Outcome::Invalid => world.drop_call(rpc, target, DropReason::ValidationFailed),
         };
         let must_wait = world.must_wait(slot);
         let world = match self.world {
@@ -71,12 +71,14 @@ impl<'w, T: Replicate> Sender<'w, T> {
 impl World {
     /// The senders of an object's RPCs: `world.rpc(hero).fire(aim)`.
     #[inline]
+    #[must_use = "nothing is called until one of its methods is"]
     pub fn rpc<T: Rpcs>(&mut self, target: NetRef<T>) -> T::Senders<'_> {
         self.senders(target, None)
     }
 
     /// As [`World::rpc`], but a multicast goes only to the clients in `group`. It still runs on
     /// the server.
+    #[must_use = "nothing is called until one of its methods is"]
     pub fn rpc_to_group<T: Rpcs>(&mut self, target: NetRef<T>, group: Group) -> T::Senders<'_> {
         self.senders(target, Some(group))
     }

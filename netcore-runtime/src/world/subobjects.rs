@@ -1,6 +1,7 @@
 //! The parts of an actor. They form a tree below it, which the actor keeps as one list.
 
 use std::any::TypeId;
+use std::fmt;
 
 use smallvec::SmallVec;
 
@@ -23,6 +24,7 @@ pub(super) struct Declared {
 }
 
 /// One declared subobject, to give a condition or subobjects of its own.
+#[derive(Debug)]
 pub struct StaticSubobject<'a> {
     list: &'a mut StaticSubobjects,
     index: usize,
@@ -38,6 +40,12 @@ impl StaticSubobjects {
         let (type_id, value) = (TypeId::of::<T>(), Box::new(value));
         self.declared.push(Declared { type_id, name: T::NAME, value, parent, cond: Cond::None });
         StaticSubobject { index: self.declared.len() - 1, list: self }
+    }
+}
+
+impl fmt::Debug for StaticSubobjects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.declared.iter().map(|declared| declared.name)).finish()
     }
 }
 

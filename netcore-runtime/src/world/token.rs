@@ -8,7 +8,7 @@ use std::str::FromStr;
 use subtle::ConstantTimeEq;
 
 use super::{ConnectionId, World};
-use crate::url::{Url, UrlError, parse_hex};
+use crate::url::{Url, UrlError, parse_hex, serde_as_text};
 
 /// How many servers' tokens a client remembers.
 const MAX_SERVERS: usize = 16;
@@ -52,6 +52,8 @@ impl FromStr for ReconnectToken {
         parse_hex(text.trim()).map(Self).ok_or(UrlError::Token)
     }
 }
+
+serde_as_text!(ReconnectToken);
 
 /// Where the bytes of tokens come from.
 pub type Entropy = Box<dyn FnMut() -> [u8; 16] + Send>;

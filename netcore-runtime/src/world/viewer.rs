@@ -1,6 +1,7 @@
-//! Puts questions about one actor and one player to the actor's type.
+//! What an actor's type is told of a player who may see the actor.
 
 use std::cell::Cell;
+use std::fmt;
 
 use glam::Vec3;
 
@@ -9,10 +10,10 @@ use crate::wire::{NetId, Slot};
 
 /// A remote player who may see an actor. The server hands it to that actor's type.
 pub struct Viewer<'w> {
-    world: &'w World,
-    actor: Slot,
+    pub(super) world: &'w World,
+    pub(super) actor: Slot,
     player: &'w Player,
-    answered_by_default: Cell<bool>,
+    pub(super) answered_by_default: Cell<bool>,
 }
 
 impl<'w> Viewer<'w> {
@@ -59,26 +60,13 @@ impl<'w> Viewer<'w> {
     pub(super) fn note_default(&self) {
         self.answered_by_default.set(true);
     }
+}
 
-    /// The type's own answer, or `None` if the type leaves relevancy to the rules.
-    pub(crate) fn ask_relevancy(&self, by_rules: bool) -> Option<bool> {
-        let ask = self.class().is_relevant;
-        let answer = ask(self.world.members(self.actor)?, self, by_rules);
-        (!self.answered_by_default.get()).then_some(answer)
-    }
-
-    pub(crate) fn ask_score(&self, by_rules: f32) -> f32 {
-        let actor = self.world.members(self.actor);
-        actor.map_or(by_rules, |actor| (self.class().score)(actor, self, by_rules))
-    }
-
-    pub(crate) fn ask_dormancy(&self) -> bool {
-        self.world
-            .members(self.actor)
-            .is_some_and(|actor| (self.class().is_dormant_for)(actor, self))
-    }
-
-    fn class(&self) -> &super::Class {
-        &self.world.catalog[self.world.objects[self.actor].class]
+impl fmt::Debug for Viewer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Viewer")
+            .field("actor", &self.actor())
+            .field("controller", &self.controller())
+            .finish_non_exhaustive()
     }
 }

@@ -30,7 +30,7 @@ struct Pong {
 }
 
 #[derive(Replicate, Default)]
-pub(super) struct ClockExchange {
+pub(crate) struct ClockExchange {
     /// The server's time at the join, which serves until the first answer.
     #[replicated(cond = InitialOnly)]
     joined: Duration,
@@ -96,7 +96,7 @@ impl Subobject for ClockExchange {
 struct LeftServer;
 
 impl ClockExchange {
-    pub(super) fn starting_at(joined: Duration) -> Self {
+    pub(crate) fn starting_at(joined: Duration) -> Self {
         Self { joined, ..Self::default() }
     }
 

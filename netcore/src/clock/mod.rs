@@ -11,13 +11,14 @@ mod steered;
 
 use std::time::Duration;
 
-use self::exchange::ClockExchange;
+pub(crate) use self::exchange::ClockExchange;
 use self::soundings::Soundings;
 pub(crate) use self::steered::Steered;
-use crate::{Game, World};
+use crate::World;
 
-/// The methods of [`World`] that tell the server's time. They need [`Game::server_clock`].
-pub trait ServerClock: crate::sealed::IsWorld {
+/// The methods of [`World`] that tell the server's time. They need
+/// [`Game::server_clock`](crate::Game::server_clock).
+pub trait ServerClock: crate::sealed::WorldAccess {
     /// The server's [`World::elapsed`] at this moment, so it stands still while the server pauses.
     ///
     /// A client estimates it. The estimate moves smoothly, and never goes back while the client
@@ -26,7 +27,7 @@ pub trait ServerClock: crate::sealed::IsWorld {
 
     /// On a client, how long an answer from the server takes, counting each side's wait for its
     /// next frame. `None` on a server, and until the first answer.
-    fn round_trip(&self) -> Option<Duration>;
+    fn ping(&self) -> Option<Duration>;
 }
 
 impl ServerClock for World {
@@ -38,43 +39,8 @@ impl ServerClock for World {
         Duration::try_from_secs_f64(seconds).unwrap_or_default()
     }
 
-    fn round_trip(&self) -> Option<Duration> {
+    fn ping(&self) -> Option<Duration> {
         Duration::try_from_secs_f64(Clock::of(self)?.soundings.round_trip()?).ok()
-    }
-}
-
-impl Game {
-    /// Keeps [`ServerClock::server_time`] right on clients, for one small call each way a second.
-    /// What needs the clock, such as interpolation, turns it on by itself.
-    ///
-    /// ```
-    /// use std::time::Duration;
-    /// use netcore::prelude::*;
-    /// use netcore::sim::{Link, Sim};
-    ///
-    /// let mut sim = Sim::dedicated(Game::new("timed").server_clock(), 1);
-    /// sim.run_for(Duration::from_secs(60));
-    /// let client = sim.connect(Link::perfect().latency(Duration::from_millis(200)));
-    /// sim.run_for(Duration::from_secs(5));
-    ///
-    /// let error = sim.client(client).server_time().abs_diff(sim.server().server_time());
-    /// assert!(error < Sim::FRAME);
-    /// ```
-    pub fn server_clock(self) -> Self {
-        self.with_controller_part(|world| ClockExchange::starting_at(world.elapsed()))
-    }
-
-    /// Gives each remote player's controller a subobject, unless that is arranged already.
-    pub(crate) fn with_controller_part<T: crate::Subobject>(self, make: fn(&World) -> T) -> Self {
-        if self.schema().get::<T>().is_some() {
-            return self;
-        }
-        self.subobject::<T>().on_join(move |world, controller| {
-            let is_remote = world.owning_connection(controller).is_some();
-            if is_remote && world.subobject::<T>(controller).is_none() {
-                world.add_subobject(controller, make(world));
-            }
-        })
     }
 }
 

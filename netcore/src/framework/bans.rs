@@ -45,7 +45,7 @@ pub enum BanError {
     UnknownPlayer(PlayerId),
     /// This is a client, or a game without a mode.
     #[error("only a server with a `GameMode` keeps bans; give the `Game` one")]
-    NoSession,
+    NoMode,
 }
 
 /// All that a server can know a player by.

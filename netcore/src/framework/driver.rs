@@ -5,22 +5,23 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::{Framework, Verdict};
+use netcore_runtime::endpoints::{Framework, Setup, Verdict};
 
 use super::match_state::MatchState;
 use super::rules::Rules;
 use super::running_mode::{self, carry_out_orders};
 use super::scoreboard::Scoreboard;
 use super::{hud, login, map_flow, match_flow, members, restart, roster, spectating};
-use crate::{Applicant, DisconnectReason, Game, NetId, Options, Phase, ServerClock, World};
+use crate::{Applicant, DisconnectReason, NetId, Options, Phase, ServerClock, World};
 
 struct Driver(Rules);
 
-/// Hands the game's rules to the runtime, if it has any. The framework's system then runs last.
-pub(crate) fn install(mut game: Game) -> Game {
-    let Some(driver) = game.rules.take().map(|rules| Arc::new(Driver(rules))) else { return game };
-    game.setup.framework = driver.clone();
-    game.system(Phase::PostTick, move |world, dt| driver.finish_frame(world, dt))
+/// Hands a game's rules to the runtime. The framework's system then runs last.
+pub(crate) fn install(rules: Rules, setup: &mut Setup) {
+    let driver = Arc::new(Driver(rules));
+    setup.framework = driver.clone();
+    let finish = move |world: &mut World, dt| driver.finish_frame(world, dt);
+    setup.every_map.systems.push((Phase::PostTick, Arc::new(finish)));
 }
 
 /// Runs `step` behind the orders that wait, and then those that it gave.

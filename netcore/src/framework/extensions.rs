@@ -27,10 +27,10 @@ struct Extension {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Extensions(Vec<Extension>);
+pub(crate) struct Extensions(Vec<Extension>);
 
 impl Extensions {
-    pub(super) fn add<A: FrameworkActor, S: Subobject>(&mut self) {
+    pub(crate) fn add<A: FrameworkActor, S: Subobject>(&mut self) {
         let types = (TypeId::of::<A>(), TypeId::of::<S>());
         if self.0.iter().all(|known| known.types != types) {
             let add =

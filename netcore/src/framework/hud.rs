@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::time::Duration;
 
-use super::access::WorldAccess;
 use super::match_state::MatchState;
 use super::scoreboard::Scoreboard;
+use crate::sealed::WorldAccess;
 use crate::{NetRef, PlayerController, World};
 
 /// What one player sees and does at their own machine: a display, a menu, their input.
@@ -19,7 +19,7 @@ use crate::{NetRef, PlayerController, World};
 #[allow(unused_variables, reason = "the defaults name their arguments for the docs")]
 pub trait Hud: Any + Send {
     /// Runs first. The match may be in any state by then.
-    fn begin(&mut self, world: &mut World, player: NetRef<PlayerController>) {}
+    fn start(&mut self, world: &mut World, player: NetRef<PlayerController>) {}
 
     /// Runs last in every frame's update, but not between maps.
     fn tick(&mut self, world: &mut World, player: NetRef<PlayerController>, dt: Duration) {}
@@ -40,7 +40,7 @@ pub trait Hud: Any + Send {
 
 struct Screen {
     player: NetRef<PlayerController>,
-    has_begun: bool,
+    has_started: bool,
     /// `None` during one of its methods.
     hud: Option<Box<dyn Hud>>,
 }
@@ -50,11 +50,11 @@ struct Screens(Vec<Screen>);
 
 /// The methods of [`World`] that reach a local player's [`Hud`].
 pub trait Huds: WorldAccess {
-    /// The player's HUD of this type, once it has begun, unless one of its methods is running.
+    /// The player's HUD of this type, once it has started, unless one of its methods is running.
     fn hud<H: Hud>(&self, player: NetRef<PlayerController>) -> Option<&H> {
         let screens = self.as_world().resource::<Screens>()?.0.iter();
         screens
-            .filter(|screen| screen.player == player && screen.has_begun)
+            .filter(|screen| screen.player == player && screen.has_started)
             .find_map(|screen| (screen.hud.as_deref()? as &dyn Any).downcast_ref())
     }
 
@@ -62,7 +62,7 @@ pub trait Huds: WorldAccess {
     fn hud_mut<H: Hud>(&mut self, player: NetRef<PlayerController>) -> Option<&mut H> {
         let screens = self.as_world_mut().resource_mut::<Screens>()?.0.iter_mut();
         screens
-            .filter(|screen| screen.player == player && screen.has_begun)
+            .filter(|screen| screen.player == player && screen.has_started)
             .find_map(|screen| (screen.hud.as_deref_mut()? as &mut dyn Any).downcast_mut())
     }
 }
@@ -71,7 +71,7 @@ impl<T: WorldAccess> Huds for T {}
 
 pub(super) fn add(world: &mut World, player: NetRef<PlayerController>, hud: Box<dyn Hud>) {
     let mut screens = world.remove_resource::<Screens>().unwrap_or_default();
-    screens.0.push(Screen { player, has_begun: false, hud: Some(hud) });
+    screens.0.push(Screen { player, has_started: false, hud: Some(hud) });
     world.insert_resource(screens);
 }
 
@@ -79,13 +79,13 @@ pub(super) fn remove(world: &mut World, player: NetRef<PlayerController>) {
     let Some(Screens(screens)) = world.resource_mut() else { return };
     let gone: Vec<_> = screens.extract_if(.., |screen| screen.player == player).collect();
     for mut hud in
-        gone.into_iter().filter(|screen| screen.has_begun).filter_map(|screen| screen.hud)
+        gone.into_iter().filter(|screen| screen.has_started).filter_map(|screen| screen.hud)
     {
         hud.end(world, player);
     }
 }
 
-/// Runs `method` on each HUD whose player is in the game, after `begin` if that is still to come.
+/// Runs `method` on each HUD whose player is in the game, after `start` if that is still to come.
 pub(super) fn for_each(
     world: &mut World,
     method: impl Fn(&mut dyn Hud, &mut World, NetRef<PlayerController>),
@@ -97,8 +97,8 @@ pub(super) fn for_each(
         }
         let screen = world.resource_mut::<Screens>()?.0.get_mut(index)?;
         let mut hud = screen.hud.take()?;
-        if !std::mem::replace(&mut screen.has_begun, true) {
-            hud.begin(world, player);
+        if !std::mem::replace(&mut screen.has_started, true) {
+            hud.start(world, player);
         }
         method(&mut *hud, world, player);
         world.resource_mut::<Screens>()?.0.get_mut(index)?.hud = Some(hud);

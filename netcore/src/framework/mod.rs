@@ -3,10 +3,8 @@
 //! The runtime calls [`driver`], which keeps no state: all of that is in the world's resources,
 //! where game code reaches it. A game that uses nothing of this module gets no driver.
 
-mod access;
 mod admission;
 mod bans;
-mod builders;
 mod driver;
 mod extensions;
 mod game_state;
@@ -49,11 +47,13 @@ pub use places::NoRoom;
 pub use player_start::PlayerStart;
 pub use player_state::{PlayerId, PlayerState};
 pub use request::PlayerRequest;
+pub(crate) use requests::RequestDesk;
 pub use requests::Requests;
 pub use restart::Restarts;
 pub use roster::Roster;
-pub(crate) use rules::{ModeFactory, Rules};
+pub(crate) use rules::{ModeFactory, Rules, is_same_name};
 pub use running_mode::Modes;
 pub use scoreboard::{Headcount, Scoreboard};
 pub use session::GameSession;
 pub use spectating::Spectating;
+pub(crate) use view::View;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::access::WorldAccess;
 use super::bans::{Ban, BanError, BanTarget, Bans, Marks};
 use super::members::{self, Member};
 use super::session::GameSession;
+use crate::sealed::WorldAccess;
 use crate::{DisconnectReason, World};
 
 /// The methods of [`World`] that say who may be on a server. [`World::kick`] belongs with them.
@@ -18,8 +18,8 @@ pub trait Moderation: WorldAccess {
         world.resource().filter(|_| world.is_server())
     }
 
-    /// Changes the server's limits: `world.configure_session(|session| session.with_max_players(4))`.
-    fn configure_session(&mut self, change: impl FnOnce(GameSession) -> GameSession) {
+    /// Changes the server's limits: `world.configure_game_session(|session| session.with_max_players(4))`.
+    fn configure_game_session(&mut self, change: impl FnOnce(GameSession) -> GameSession) {
         if let Some(&session) = self.game_session() {
             self.as_world_mut().insert_resource(change(session));
         }
@@ -36,12 +36,12 @@ pub trait Moderation: WorldAccess {
         message: impl Into<String>,
         duration: Option<Duration>,
     ) -> Result<(), BanError> {
-        let _ = self.game_session().ok_or(BanError::NoSession)?;
+        let _ = self.game_session().ok_or(BanError::NoMode)?;
         let (world, target) = (self.as_world_mut(), target.into());
         let (now, marks) = (world.elapsed(), marks_of_target(world, &target)?);
         let until = duration.map(|duration| now.saturating_add(duration));
         let ban = Ban { target, message: message.into(), until, marks };
-        world.resource_mut::<Bans>().ok_or(BanError::NoSession)?.add(ban.clone(), now)?;
+        world.resource_mut::<Bans>().ok_or(BanError::NoMode)?.add(ban.clone(), now)?;
 
         let covered =
             members::present(world).filter(|(member, _)| ban.covers(&marks_of(member), true));

@@ -18,12 +18,12 @@ pub struct PlayerId(pub(super) u64);
 
 impl PlayerId {
     /// The id with this number, as when an administrator has typed it.
-    pub fn new(number: u64) -> Self {
+    pub const fn new(number: u64) -> Self {
         Self(number)
     }
 
     /// The number. The first player is 1.
-    pub fn get(self) -> u64 {
+    pub const fn get(self) -> u64 {
         self.0
     }
 }

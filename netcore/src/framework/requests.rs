@@ -1,11 +1,11 @@
 //! The way of a [`PlayerRequest`] from a client to the mode.
 
-use super::access::WorldAccess;
 use super::player_state::clean_name;
 use super::request::PlayerRequest;
 use super::roster::Roster;
 use super::spectating::{self, Spectating};
 use super::{restart, running_mode};
+use crate::sealed::WorldAccess;
 use crate::{
     Ctx, Dispatch, DropReason, NetRef, PlayerController, Replicate, Subobject, World, rpcs,
 };
@@ -13,7 +13,7 @@ use crate::{
 /// The part of a controller that takes its player's requests.
 #[derive(Replicate, Default)]
 #[replicated(name = "NetcoreRequests")]
-pub(super) struct RequestDesk {}
+pub(crate) struct RequestDesk {}
 
 impl Subobject for RequestDesk {}
 
@@ -36,7 +36,7 @@ pub trait Requests: WorldAccess {
         let desk = world.subobject::<RequestDesk>(player).unwrap_or_default();
         match cleaned(request) {
             Some(request) => world.rpc(desk).request(request),
-            None => Dispatch::Dropped(DropReason::Invalid),
+            None => Dispatch::Dropped(DropReason::ValidationFailed),
         }
     }
 }
@@ -60,8 +60,8 @@ fn grant(
     match cleaned(request).filter(is_allowed)? {
         PlayerRequest::Restart => restart::offer_pawn(world, player),
         PlayerRequest::Rename(name) => world.rename_player(player, &name),
-        PlayerRequest::Spectate => world.set_spectating(player, true).ok()?,
-        PlayerRequest::Play => world.set_spectating(player, false).ok()?,
+        PlayerRequest::Spectate => world.set_spectator(player, true).ok()?,
+        PlayerRequest::Play => world.set_spectator(player, false).ok()?,
         PlayerRequest::WatchNext => spectating::watch_next(world, player),
     }
     Some(())

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::access::WorldAccess;
 use super::{members, running_mode, view};
+use crate::sealed::WorldAccess;
 use crate::{NetRef, PlayerController, World};
 
 /// The methods of [`World`] that give a player a new pawn, on a server with a mode. A spectator

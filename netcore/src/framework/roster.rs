@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::access::WorldAccess;
 use super::admission::Login;
 use super::members::{self, Identity, Member, Members, Presence, Whereabouts};
 use super::mode::GameMode;
@@ -11,6 +10,7 @@ use super::player_state::{PlayerState, clean_name, default_name};
 use super::scoreboard::Scoreboard;
 use super::view::View;
 use super::{extensions, restart, running_mode};
+use crate::sealed::WorldAccess;
 use crate::{DisconnectReason, NetId, NetRef, PlayerController, Spawn, World};
 
 /// The methods of [`World`] that list and change players, on a server with a mode.

@@ -14,7 +14,7 @@ use crate::{NetId, Options, World};
 pub(crate) struct ModeFactory(Arc<dyn Fn() -> Box<dyn GameMode> + Send + Sync>);
 
 impl ModeFactory {
-    pub(super) fn new<M: GameMode>(make: impl Fn() -> M + Send + Sync + 'static) -> Self {
+    pub(crate) fn new<M: GameMode>(make: impl Fn() -> M + Send + Sync + 'static) -> Self {
         Self(Arc::new(move || Box::new(make())))
     }
 }
@@ -31,14 +31,14 @@ type Carry = dyn Fn(&mut World, &mut Vec<NetId>) + Send + Sync;
 /// The fields are as the methods of `Game`.
 #[derive(Clone, Default)]
 pub(crate) struct Rules {
-    pub(super) mode: Option<ModeFactory>,
-    pub(super) map_modes: Vec<(String, ModeFactory)>,
-    pub(super) named_modes: Vec<(String, ModeFactory)>,
-    pub(super) session: GameSession,
-    pub(super) extensions: Extensions,
-    pub(super) huds: Vec<Arc<MakeHud>>,
-    pub(super) on_match_state: Vec<Arc<OnMatchState>>,
-    pub(super) carry: Vec<Arc<Carry>>,
+    pub(crate) mode: Option<ModeFactory>,
+    pub(crate) map_modes: Vec<(String, ModeFactory)>,
+    pub(crate) named_modes: Vec<(String, ModeFactory)>,
+    pub(crate) session: GameSession,
+    pub(crate) extensions: Extensions,
+    pub(crate) huds: Vec<Arc<MakeHud>>,
+    pub(crate) on_match_state: Vec<Arc<OnMatchState>>,
+    pub(crate) carry: Vec<Arc<Carry>>,
 }
 
 impl Rules {
@@ -75,6 +75,6 @@ impl Rules {
     }
 }
 
-pub(super) fn is_same_name(a: &str, b: &str) -> bool {
+pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
     a.to_lowercase() == b.to_lowercase()
 }

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::access::WorldAccess;
 use super::game_state::GameState;
 use super::match_state::MatchState;
 use super::members;
 use super::player_state::PlayerState;
+use crate::sealed::WorldAccess;
 use crate::{NetId, NetRef, ServerClock};
 
 /// A client's owner links come from the network, and can be a cycle while updates are under way.

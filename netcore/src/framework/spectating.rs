@@ -1,9 +1,9 @@
 //! Players who watch others.
 
-use super::access::WorldAccess;
 use super::members::{self, Identity};
 use super::places::{self, NoRoom};
 use super::{restart, running_mode, view};
+use crate::sealed::WorldAccess;
 use crate::{NetRef, PlayerController, World};
 
 /// The methods of [`World`] that make players watch, on a server with a mode.
@@ -13,7 +13,7 @@ pub trait Spectating: WorldAccess {
     ///
     /// # Errors
     /// If the [`GameSession`](crate::GameSession) has no place of that kind left.
-    fn set_spectating(
+    fn set_spectator(
         &mut self,
         player: NetRef<PlayerController>,
         spectating: bool,

@@ -4,7 +4,7 @@ use crate::{Ctx, NetId, NetRef, PlayerController, Replicate, Subobject, World};
 
 #[derive(Replicate, Default)]
 #[replicated(name = "NetcoreView")]
-pub(super) struct View {
+pub(crate) struct View {
     /// The view target, unless that is the player's own pawn.
     #[replicated(notify = follow_server)]
     target: Option<NetId>,

@@ -47,7 +47,7 @@ impl Port {
         for (peer, connection) in newcomers {
             carrier
                 .transport
-                .peer_address(peer)
+                .peer_addr(peer)
                 .inspect(|&address| server.set_address(connection, address));
         }
     }

@@ -32,7 +32,7 @@ const LONGEST_WINDOW: Duration = Duration::from_secs(3);
 ///     }
 /// }
 /// ```
-pub trait LagCompensation: crate::sealed::IsWorld {
+pub trait LagCompensation: crate::sealed::WorldAccess {
     /// The moment that [`Interpolated::shown`] stands at on this machine.
     fn view_time(&self) -> ViewTime;
 

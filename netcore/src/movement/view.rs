@@ -19,7 +19,7 @@ const LOSS_STEPS: [f64; 2] = [0.05, 0.3];
 /// [`LagCompensation::rewind`](super::LagCompensation::rewind). Send it as an argument of an RPC.
 ///
 /// The default stands for the present, which is what a player at the server sees.
-#[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub struct ViewTime {
     pub(super) millis: Option<u64>,
 }

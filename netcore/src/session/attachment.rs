@@ -119,12 +119,12 @@ fn playing(world: &World) -> Vec<Playing> {
 fn describe(world: &World, playing: &[Playing]) -> Seats {
     let invites = invites_by_connection(world);
     let seats = playing.iter().map(|&(player, connection)| {
-        let index = world.local_index(player).unwrap_or(0);
+        let local_index = world.local_index(player).unwrap_or(0);
         let shown = match connection {
             Some(connection) => invites.get(&connection).copied().map(Shown::Invite),
             None => Some(Shown::AtTheHost),
         };
-        (SessionPlayer::Playing { connection, index }, shown)
+        (SessionPlayer::Playing { connection, local_index }, shown)
     });
     seats.collect()
 }

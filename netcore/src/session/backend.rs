@@ -64,11 +64,12 @@ pub trait SessionBackend: Send + 'static {
 #[non_exhaustive]
 pub enum SessionPlayer {
     /// A player in the game.
+    #[non_exhaustive]
     Playing {
         /// `None` for the host's own.
         connection: Option<ConnectionId>,
         /// Which of the players at that machine, from 0.
-        index: u8,
+        local_index: u8,
     },
     /// One given to [`Sessions::register_player`](super::Sessions::register_player).
     Named(String),

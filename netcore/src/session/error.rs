@@ -10,7 +10,7 @@ pub enum SessionError {
         "only a server can create a session; start listening first, and give the instance these \
          sessions with `set_sessions`"
     )]
-    NotAServer,
+    NotServer,
     /// The backend needs a URL, and the server's transport has none.
     #[error("the server has no URL to advertise; give one with `SessionSettings::url`")]
     NoUrl,

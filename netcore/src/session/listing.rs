@@ -57,7 +57,8 @@ pub(super) struct Fields {
     pub(super) build_id: String,
     pub(super) name: String,
     pub(super) map: String,
-    #[serde(with = "url_as_text")]
+    // Without this, serde would take a missing field for `None`.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub(super) url: Option<Url>,
     pub(super) state: SessionState,
     pub(super) advertised: bool,
@@ -261,19 +262,4 @@ pub(super) fn with_key_of(url: &Url, authority: &str) -> Option<Url> {
 
 pub(super) fn with_host(url: &Url, ip: IpAddr) -> Option<Url> {
     with_key_of(url, &SocketAddr::new(ip, url.port()).to_string())
-}
-
-mod url_as_text {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-
-    use crate::Url;
-
-    pub(super) fn serialize<S: Serializer>(url: &Option<Url>, to: S) -> Result<S::Ok, S::Error> {
-        url.as_ref().map(Url::to_string).serialize(to)
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Url>, D::Error> {
-        let text = Option::<String>::deserialize(from)?;
-        text.map(|text| text.parse().map_err(de::Error::custom)).transpose()
-    }
 }

@@ -82,8 +82,8 @@ impl Sim {
         Inheritance::new(Box::new(move || secrets.u128(..).to_le_bytes()))
     }
 
-    /// The URL of the first server. Another's is its world's `join_url`.
-    pub fn url(&self) -> String {
+    /// The URL that the first server is joined by. Another's is its world's `join_url`.
+    pub fn join_url(&self) -> String {
         let usual = || {
             SocketAddr::new(self.net.sites[FIRST].address.ip(), netcore_runtime::url::DEFAULT_PORT)
         };
@@ -101,18 +101,18 @@ impl Sim {
     /// If the options cannot be read.
     #[track_caller]
     pub fn connect_with_options(&mut self, options: &str, link: Link) -> ClientId {
-        self.open(&format!("{}?{options}", self.url()), link)
+        self.open(&format!("{}?{options}", self.join_url()), link)
     }
 
     /// Adds a client that runs another game, or another version of this one.
     pub fn connect_with(&mut self, game: Game, link: Link) -> ClientId {
-        self.add_machine(game, &self.url(), link, false)
+        self.add_machine(game, &self.join_url(), link, false)
     }
 
     /// Adds a client that meets the conditions of a replay. It has no player, and unlike a recording
     /// it sees from the origin.
     pub fn connect_replay(&mut self, link: Link) -> ClientId {
-        self.add_machine(self.game.clone(), &self.url(), link, true)
+        self.add_machine(self.game.clone(), &self.join_url(), link, true)
     }
 
     /// Adds a machine that starts wherever a URL leads, as [`GameInstance::open`](crate::GameInstance::open)

@@ -48,7 +48,7 @@ impl PeerId {
 ///
 /// A peer's events are `Connected`, any number of `Datagram`s, and at most one of `Closed` and
 /// `Failed`. A client that cannot connect reports `Failed` alone.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TransportEvent<'a> {
     /// The link is up, and datagrams can be sent.
@@ -106,7 +106,7 @@ pub trait Transport: Send {
     fn close(&mut self, peer: PeerId, farewell: &[u8]);
 
     /// Where a peer connected from, for the login hooks and for bans.
-    fn peer_address(&self, peer: PeerId) -> Option<SocketAddr> {
+    fn peer_addr(&self, peer: PeerId) -> Option<SocketAddr> {
         _ = peer;
         None
     }

@@ -13,6 +13,7 @@ mod queue;
 mod stepper;
 mod unconfirmed;
 
+use std::fmt;
 use std::time::Duration;
 
 use netcore_runtime::wire::{Format, Packer};
@@ -125,8 +126,19 @@ pub struct Stepped<T: Predict> {
     pub view: ViewTime,
 }
 
+impl<T: Predict<Input: fmt::Debug, State: fmt::Debug>> fmt::Debug for Stepped<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stepped")
+            .field("input", &self.input)
+            .field("before", &self.before)
+            .field("after", &self.after)
+            .field("view", &self.view)
+            .finish()
+    }
+}
+
 /// The methods of [`World`] that drive a [`Predict`].
-pub trait Prediction: crate::sealed::IsWorld {
+pub trait Prediction: crate::sealed::WorldAccess {
     /// Gives a pawn its input, which holds until the next one or until the pawn changes hands. The
     /// frame's steps run after the ticks.
     ///
@@ -161,6 +173,18 @@ impl Prediction for World {
 
     fn corrections<T: Predict>(&self, pawn: NetRef<T>) -> u64 {
         self.resource::<Pawns<T>>().map_or(0, |pawns| pawns.corrections(pawn))
+    }
+}
+
+/// So that `ctx.set_input(ctx.this(), input)` passes the borrow checker.
+impl<U> Prediction for crate::Ctx<'_, U> {
+    #[track_caller]
+    fn set_input<T: Predict>(&mut self, pawn: NetRef<T>, input: T::Input) -> bool {
+        self.world().set_input(pawn, input)
+    }
+
+    fn corrections<T: Predict>(&self, pawn: NetRef<T>) -> u64 {
+        World::corrections(self, pawn)
     }
 }
 

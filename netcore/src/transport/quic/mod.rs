@@ -167,7 +167,7 @@ impl Transport for QuicTransport {
         }
     }
 
-    fn peer_address(&self, peer: PeerId) -> Option<SocketAddr> {
+    fn peer_addr(&self, peer: PeerId) -> Option<SocketAddr> {
         self.peers.get(&peer).map(|peer| peer.address)
     }
 

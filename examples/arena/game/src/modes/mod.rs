@@ -35,7 +35,7 @@ fn travel(world: &mut World, to: &Plan) {
 
 fn note_bot(world: &mut World, player: Player, login: &Login) {
     if let Some(mut record) = world.get_mut(record::of(world, player)) {
-        record.is_bot = login.options().has("bot");
+        record.is_bot = login.options().contains("bot");
     }
 }
 

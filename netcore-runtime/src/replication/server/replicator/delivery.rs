@@ -75,9 +75,7 @@ impl Replicator {
         let (interest, frame, id) = (&self.interest, &self.frame, peer.onlooker.connection);
         let (relevant, gone_before) =
             (interest.relevant(id), std::mem::take(&mut peer.gone_before));
-        let has_level = |actor| {
-            world.objects.details(actor).level.is_none_or(|level| interest.has_level(id, level))
-        };
+        let has_level = |actor| interest.has_level_of(world, id, actor);
         let (shadows, tick, now) = (&mut self.shadows, self.tick, self.now);
         let mut presence = Presence { peer, connection, world, shadows, tick, now };
         let touched = |wanted| frame.touched.iter().filter(move |(_, touch)| touch.has(wanted));

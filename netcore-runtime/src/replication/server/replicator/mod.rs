@@ -9,6 +9,7 @@
 
 mod delivery;
 mod intake;
+mod recipient;
 mod tap;
 #[cfg(feature = "rayon")]
 mod threads;
@@ -16,10 +17,10 @@ mod writing;
 
 use std::time::Duration;
 
+pub use self::recipient::Outlet;
+pub(crate) use self::recipient::Recipient;
 pub(crate) use self::tap::Tap;
 pub use self::tap::{LevelOutline, MapOutline, News, Take};
-pub use self::writing::Outlet;
-pub(crate) use self::writing::Recipient;
 use self::writing::Writers;
 use super::capture;
 use super::costs::Costs;
@@ -104,6 +105,13 @@ impl Replicator {
         self.writers.reset(&mut self.runs, self.costs.as_mut());
     }
 
+    /// Takes over what outlasts a map, from the replicator of the last one.
+    pub(crate) fn succeed(&mut self, last: Self) {
+        #[cfg(feature = "rayon")]
+        self.writers.take_threads(last.writers);
+        self.set_costs(last.costs);
+    }
+
     pub(crate) fn add_peer(&mut self, onlooker: Onlooker, connection: &Connection) -> Peer {
         self.interest.add_connection(onlooker.connection);
         Peer::new(onlooker, connection, self.tick)
@@ -122,25 +130,12 @@ impl Replicator {
         }
     }
 
-    pub(super) fn has_level_of(
-        interest: &Interest,
-        world: &World,
-        peer: &Onlooker,
-        actor: Slot,
-    ) -> bool {
-        world
-            .objects
-            .details(actor)
-            .level
-            .is_none_or(|level| interest.has_level(peer.connection, level))
-    }
-
     /// Whether the client has a copy of the actor, or is being sent one.
     pub(crate) fn client_has(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
         let is_placed = self.shadows.get(actor).is_some_and(|shadow| shadow.placed)
             && !world.objects.details(actor).torn_off;
         peer.stays.contains(actor)
-            || (is_placed && Self::has_level_of(&self.interest, world, &peer.onlooker, actor))
+            || (is_placed && self.interest.has_level_of(world, peer.onlooker.connection, actor))
     }
 
     pub(crate) fn finish(&mut self, world: &mut World) {

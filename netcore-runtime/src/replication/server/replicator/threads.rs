@@ -9,7 +9,7 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use smallvec::SmallVec;
 
-use super::writing::{Outlet, Recipient};
+use super::recipient::{Outlet, Recipient};
 use super::{Frame, Replicator};
 use crate::connection::{Connection, MAX_PACKET_BYTES, Paused};
 use crate::replication::server::outgoing::{Desk, Judge, Remainder, Shared};
@@ -22,7 +22,7 @@ const BATCH: usize = 4;
 const KEEP_PACKETS: usize = 4096;
 
 pub(super) struct Threads {
-    pool: ThreadPool,
+    pub(super) pool: ThreadPool,
     helpers: Vec<Helper>,
 }
 
@@ -44,8 +44,7 @@ impl Replicator {
         let pool = (helpers > 0).then(|| builder.build()).and_then(|pool| {
             pool.inspect_err(|error| tracing::warn!("`send_threads` has no effect: {error}")).ok()
         });
-        let helpers = std::iter::repeat_with(Helper::default).take(helpers).collect();
-        self.writers.threads = pool.map(|pool| Threads { pool, helpers });
+        self.writers.threads = pool.map(Threads::new);
         self
     }
 
@@ -95,6 +94,11 @@ fn take_turns<T>(queue: &Mutex<impl Iterator<Item = T>>, mut serve: impl FnMut(T
 }
 
 impl Threads {
+    pub(super) fn new(pool: ThreadPool) -> Self {
+        let helpers = (0..pool.current_num_threads()).map(|_| Helper::default()).collect();
+        Self { pool, helpers }
+    }
+
     pub(super) fn desks(&mut self) -> impl Iterator<Item = &mut Desk> {
         self.helpers.iter_mut().map(|helper| &mut helper.desk)
     }

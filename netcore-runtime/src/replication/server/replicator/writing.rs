@@ -1,64 +1,14 @@
 //! Writes every client's packets.
 
-use std::time::Duration;
-
 use super::Replicator;
+use super::recipient::{Outlet, Recipient};
 #[cfg(feature = "rayon")]
 use super::threads::Threads;
-use crate::connection::{Connection, Sending};
 use crate::replication::server::costs::Costs;
 use crate::replication::server::encodings::Source;
-use crate::replication::server::outgoing::{Desk, Judge, Remainder, Shared};
-use crate::replication::server::peer::Peer;
+use crate::replication::server::outgoing::{Desk, Judge, Shared};
 use crate::replication::server::runs::Runs;
-use crate::world::{ConnectionId, World};
-
-/// Where a server's datagrams go.
-pub trait Outlet {
-    /// How many datagrams `send` takes for this connection now.
-    fn room(&self, connection: ConnectionId) -> usize;
-    /// Sends a datagram.
-    fn send(&mut self, connection: ConnectionId, datagram: &[u8]);
-    /// As `send`, but it may keep the buffer, and leave another in its place.
-    fn hand_over(&mut self, connection: ConnectionId, datagram: &mut Vec<u8>) {
-        self.send(connection, datagram);
-    }
-    /// The server is done with the connection. `farewell` is its last packet once more.
-    fn close(&mut self, connection: ConnectionId, farewell: &[u8]);
-}
-
-/// A client that [`Replicator::prepare`] has made ready.
-pub(crate) struct Recipient<'a> {
-    pub(crate) peer: &'a mut Peer,
-    pub(crate) connection: &'a mut Connection,
-    /// How many packets it may be sent.
-    pub(crate) room: usize,
-}
-
-impl Recipient<'_> {
-    /// Writes what needs no world. If more is left, `go_on` is given the unfinished sending.
-    #[inline]
-    pub(super) fn write<R>(
-        &mut self,
-        (shared, now): (Shared<'_>, Duration),
-        desk: &mut Desk,
-        mut emit: impl FnMut(ConnectionId, &[u8]),
-        go_on: impl FnOnce(&mut Peer, Remainder, &mut Desk, Sending<'_>) -> R,
-    ) -> Option<R> {
-        if self.peer.is_resting {
-            self.connection.rest(now);
-            return None;
-        }
-        let id = self.peer.onlooker.connection;
-        let emit = &mut |packet: &[u8]| emit(id, packet);
-        let mut sending = self.connection.start_sending(now, self.room, emit);
-        let Some(remainder) = self.peer.send(shared, desk, &mut sending) else {
-            sending.finish();
-            return None;
-        };
-        Some(go_on(self.peer, remainder, desk, sending))
-    }
-}
+use crate::world::World;
 
 #[derive(Default)]
 pub(super) struct Writers {
@@ -68,6 +18,12 @@ pub(super) struct Writers {
 }
 
 impl Writers {
+    /// The threads go on, but nothing that they kept of another map.
+    #[cfg(feature = "rayon")]
+    pub(super) fn take_threads(&mut self, last: Self) {
+        self.threads = last.threads.map(|threads| Threads::new(threads.pool));
+    }
+
     /// Forgets the last send, after adding what it cost to `costs`.
     pub(super) fn reset(&mut self, runs: &mut Runs, mut costs: Option<&mut Costs>) {
         self.desk.reset(runs, costs.as_deref_mut());

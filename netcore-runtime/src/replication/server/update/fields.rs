@@ -129,13 +129,7 @@ impl UpdateWriter<'_> {
                 }
                 _ => write_other(field, stored, None, self.tick, self.out),
             }
-            if let Some(costs) = &mut self.costs {
-                costs.push(FieldCost {
-                    class: shadow.class,
-                    field: index,
-                    bits: self.out.len() - start,
-                });
-            }
+            note_cost(&mut self.costs, shadow, index, self.out.len() - start);
         }
     }
 
@@ -174,14 +168,15 @@ impl UpdateWriter<'_> {
             } else {
                 write_other(field, stored, (!is_whole).then_some(baseline), self.tick, self.out);
             }
-            if let Some(costs) = &mut self.costs {
-                costs.push(FieldCost {
-                    class: shadow.class,
-                    field: index,
-                    bits: self.out.len() - start,
-                });
-            }
+            note_cost(&mut self.costs, shadow, index, self.out.len() - start);
         }
+    }
+}
+
+#[inline(always)]
+fn note_cost(costs: &mut Option<&mut Vec<FieldCost>>, shadow: &Shadow, field: usize, bits: usize) {
+    if let Some(costs) = costs {
+        costs.push(FieldCost { class: shadow.class, field, bits });
     }
 }
 

@@ -3,6 +3,9 @@
 //! A call locks the backend first, which puts calls in one order. The holder is never locked while
 //! the backend runs, as a reply locks it too, and may be sent at once.
 
+mod following;
+mod invites;
+
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
@@ -11,10 +14,9 @@ use netcore_runtime::endpoints::Setup;
 
 use super::held::{Deferred, Held, Holder, Joined, Turn};
 use super::hosted::{Hosted, News, Title};
-use super::id::unguessable;
 use super::invite::{Code, INVITE_OPTION};
 use super::pending::lock;
-use super::standing::{Applicant, Served, Standing};
+use super::standing::Standing;
 use super::text::clean_name;
 use super::{
     FoundSession, Invite, JoinRequest, Listing, Pending, Reply, Search, SessionBackend,
@@ -81,7 +83,7 @@ impl Sessions {
             Standing::Serving(served) => {
                 Hosted::new(self.0.title.clone(), settings, served.clone())
             }
-            _ => Err(SessionError::NotAServer),
+            _ => Err(SessionError::NotServer),
         };
         let hosted = match hosted {
             Ok(hosted) => Box::new(hosted),
@@ -187,43 +189,6 @@ impl Sessions {
         self.change(|hosted| hosted.unregister(name))
     }
 
-    /// Makes an invite to the hosted session. A platform's backend delivers it to its user `to`;
-    /// with the built-in ones, the game or the player passes it on.
-    pub fn invite(&self, to: &str) -> Pending<Invite> {
-        let mut backend = lock(&self.0.backend);
-        let invite = match self.new_invite() {
-            Ok(invite) => invite,
-            Err(error) => return Pending::ready(Err(error)),
-        };
-        let ((pending, done), made) = (Pending::new(), invite.clone());
-        let holder = self.0.holder.clone();
-        let reply = Reply::new(move |sent: Result<(), _>| {
-            if sent.is_err() {
-                _ = lock(&holder).hosted().and_then(|hosted| hosted.revoke(made.code));
-            }
-            done.send(sent.map(|()| made));
-        });
-        backend.invite(to, &invite, reply);
-        pending
-    }
-
-    fn new_invite(&self) -> Result<Invite, SessionError> {
-        let mut holder = lock(&self.0.holder);
-        let hosted = holder.hosted()?;
-        let session = hosted.id.clone().ok_or(SessionError::NoSession)?;
-        let code = match &self.0.seeded {
-            Some(rng) => Code(lock(rng).u128(..)),
-            None => Code(unguessable()?),
-        };
-        hosted.add_invite(code)?;
-        Ok(Invite { session, code })
-    }
-
-    /// Makes an invite worthless. Whoever came in by it stays.
-    pub fn revoke(&self, invite: &Invite) -> Pending<()> {
-        self.change(|hosted| hosted.revoke(invite.code))
-    }
-
     /// The session that is held, once its `create` or `join` has succeeded.
     pub fn id(&self) -> Option<SessionId> {
         match &lock(&self.0.holder).held {
@@ -279,41 +244,6 @@ impl Sessions {
             let result = lock(&holder).settle(turn, answer, keep);
             done.send(result);
         })
-    }
-
-    /// Brings the held session in line with its instance, and gives the backend its tick.
-    pub(super) fn follow(&self, standing: Standing) {
-        let mut backend = lock(&self.0.backend);
-        let mut holder = lock(&self.0.holder);
-        let has_left = holder.move_to(standing) && holder.replace(Held::Nothing);
-        let news = match &mut *holder {
-            Holder { held: Held::Hosted(hosted), standing: Standing::Serving(served), .. } => {
-                let news = hosted.follow(served);
-                (!news.is_empty()).then(|| (news, hosted.listing.clone()))
-            }
-            _ => None,
-        };
-        let deferred = holder.take_due();
-        drop(holder);
-        if let Some(Deferred { settings, reply, .. }) = deferred {
-            self.host(&mut **backend, settings, reply);
-        }
-        if has_left {
-            backend.destroy(Reply::unheard());
-        }
-        if let Some((news, listing)) = news {
-            news.into_iter().for_each(|one| one.tell(&mut **backend, &listing, Reply::unheard()));
-        }
-        backend.tick();
-    }
-
-    /// Whether the hosted session, if there is one, lets someone log in.
-    pub(super) fn admit(&self, now: &Served, applicant: &Applicant) -> Result<(), SessionError> {
-        lock(&self.0.holder).hosted().map_or(Ok(()), |hosted| hosted.admit(now, applicant))
-    }
-
-    pub(super) fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
     }
 }
 

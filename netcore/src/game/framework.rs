@@ -1,19 +1,13 @@
-//! The methods of `Game` and `Map` that use the framework. Any of them turns it on.
+//! The methods of `Game` that use the framework. Any of them turns it on.
 
 use std::sync::Arc;
 
-use super::extensions::FrameworkActor;
-use super::game_state::GameState;
-use super::hud::Hud;
-use super::match_state::MatchState;
-use super::mode::GameMode;
-use super::player_start::PlayerStart;
-use super::player_state::PlayerState;
-use super::requests::RequestDesk;
-use super::rules::{ModeFactory, Rules, is_same_name};
-use super::session::GameSession;
-use super::view::View;
-use crate::{Game, Map, NetId, Subobject, World};
+use super::Game;
+use crate::framework::{ModeFactory, RequestDesk, Rules, View, is_same_name};
+use crate::{
+    FrameworkActor, GameMode, GameSession, GameState, Hud, MatchState, NetId, PlayerStart,
+    PlayerState, Subobject, World,
+};
 
 impl Game {
     fn with_rules(mut self, change: impl FnOnce(&mut Rules)) -> Self {
@@ -49,7 +43,7 @@ impl Game {
         self.with_rules(|rules| rules.named_modes.push((name, ModeFactory::new(make))))
     }
 
-    pub(crate) fn map_mode(self, map: &str, mode: Option<ModeFactory>) -> Self {
+    pub(super) fn map_mode(self, map: &str, mode: Option<ModeFactory>) -> Self {
         match mode {
             Some(mode) => self.with_rules(|rules| rules.map_modes.push((map.into(), mode))),
             None => self,
@@ -89,13 +83,5 @@ impl Game {
     /// its own local actors; its copies of what the server takes stay by themselves.
     pub fn carry(self, list: impl Fn(&mut World, &mut Vec<NetId>) + Send + Sync + 'static) -> Self {
         self.with_rules(|rules| rules.carry.push(Arc::new(list)))
-    }
-}
-
-impl Map {
-    /// This map's mode, unless `?game=` picks another.
-    pub fn mode<M: GameMode>(mut self, make: impl Fn() -> M + Send + Sync + 'static) -> Self {
-        self.mode = Some(ModeFactory::new(make));
-        self
     }
 }

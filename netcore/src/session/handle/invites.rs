@@ -1,0 +1,46 @@
+//! A host's calls that make and revoke invites.
+
+use super::Sessions;
+use crate::session::id::unguessable;
+use crate::session::invite::Code;
+use crate::session::pending::lock;
+use crate::session::{Invite, Pending, Reply, SessionError};
+
+impl Sessions {
+    /// Makes an invite to the hosted session. A platform's backend delivers it to its user `to`;
+    /// with the built-in ones, the game or the player passes it on.
+    pub fn invite(&self, to: &str) -> Pending<Invite> {
+        let mut backend = lock(&self.0.backend);
+        let invite = match self.new_invite() {
+            Ok(invite) => invite,
+            Err(error) => return Pending::ready(Err(error)),
+        };
+        let ((pending, done), made) = (Pending::new(), invite.clone());
+        let holder = self.0.holder.clone();
+        let reply = Reply::new(move |sent: Result<(), _>| {
+            if sent.is_err() {
+                _ = lock(&holder).hosted().and_then(|hosted| hosted.revoke(made.code));
+            }
+            done.send(sent.map(|()| made));
+        });
+        backend.invite(to, &invite, reply);
+        pending
+    }
+
+    fn new_invite(&self) -> Result<Invite, SessionError> {
+        let mut holder = lock(&self.0.holder);
+        let hosted = holder.hosted()?;
+        let session = hosted.id.clone().ok_or(SessionError::NoSession)?;
+        let code = match &self.0.seeded {
+            Some(rng) => Code(lock(rng).u128(..)),
+            None => Code(unguessable()?),
+        };
+        hosted.add_invite(code)?;
+        Ok(Invite { session, code })
+    }
+
+    /// Makes an invite worthless. Whoever came in by it stays.
+    pub fn revoke(&self, invite: &Invite) -> Pending<()> {
+        self.change(|hosted| hosted.revoke(invite.code))
+    }
+}
