@@ -1,5 +1,7 @@
 //! Compiles and runs the code in the README and the manual.
 
+pub mod library;
+
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}

@@ -1,6 +1,4 @@
 //! Damaged packets cost at most the connection that they are on.
-//!
-//! `NETCORE_FUZZ_SEEDS=0..5000` runs other seeds than the usual few.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -195,9 +193,7 @@ fn fuzz(seed: u64) -> usize {
 
 #[test]
 fn damage_never_panics_hoards_memory_or_disturbs_another_client() {
-    let seeds = std::env::var("NETCORE_FUZZ_SEEDS").unwrap_or("0..20".into());
-    let (first, end) = seeds.split_once("..").expect("a range of seeds");
-    for seed in first.parse().unwrap()..end.parse().unwrap() {
+    for seed in crate::seeds::seeds(20) {
         let memory = allocation_counter::measure(|| assert!(fuzz(seed) > 0));
         assert!(memory.bytes_max < 32 << 20, "seed {seed} took {} bytes", memory.bytes_max);
     }
@@ -217,6 +213,26 @@ fn a_call_that_is_bent_into_the_wrong_direction_is_a_protocol_error() {
         sim.client(client).rpc(actor).hint(0);
         sim.run_for(Sim::FRAME * 2);
         assert!(events(sim.server()).iter().all(|e| e.contains("hint") || e.contains("owner")));
+        sim.disconnect_reason(client)
+    });
+    let wrong_way: Vec<_> = reasons.filter(|why| why.to_string().contains("direction")).collect();
+    assert!(matches!(wrong_way[..], [DisconnectReason::Protocol(_), ..]));
+}
+
+#[test]
+fn a_server_call_that_reaches_a_client_is_a_protocol_error() {
+    let reasons = (0..200).filter_map(|bit| {
+        let (mut sim, [client]) = joined(game(), Link::perfect(), 0);
+        let actor = owned(&mut sim, &[client], probe("a"));
+        sim.intercept(client, move |direction, packet| {
+            if let Some(byte) = packet.get_mut(bit / 8).filter(|_| direction == Direction::ToClient)
+            {
+                *byte ^= 1 << (bit % 8);
+            }
+        });
+        sim.server().rpc(actor).whisper(0);
+        sim.run_for(Sim::FRAME * 2);
+        assert!(events(sim.client(client)).iter().all(|event| !event.contains("hint")));
         sim.disconnect_reason(client)
     });
     let wrong_way: Vec<_> = reasons.filter(|why| why.to_string().contains("direction")).collect();

@@ -319,3 +319,14 @@ fn a_long_frame_is_no_licence_for_a_burst() {
     sim.settle();
     sim.assert_converged();
 }
+
+#[test]
+fn a_priority_can_be_raised_for_an_actor_that_a_client_has() {
+    let (mut sim, client) = start(Some(10_000), Link::perfect(), 0);
+    let all = beacons(&mut sim, 60, Vec3::ZERO, 1.0);
+    sim.settle();
+    sim.server().configure(all[0], |settings| settings.priority(3.0));
+    churn(&mut sim, client, 10, |_| {});
+    let counts = updates(&sim, client, &all);
+    assert_near(f64::from(counts[0]) / mean(&counts[1..]), 3.0, 0.2);
+}

@@ -83,7 +83,7 @@ impl Load {
 
 /// `NETCORE_SEEDS=50` makes a longer run, and `--nocapture` shows its figures.
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("NETCORE_SEEDS").map_or(3, |count| count.parse().expect("a number of seeds"))
+    crate::seeds::seeds(3)
 }
 
 /// The round trip of the link with nothing on it.

@@ -75,7 +75,11 @@ fn a_client_that_stalls_for_ten_seconds_catches_up_to_the_present() {
 
 #[test]
 fn memory_stays_bounded_while_most_acks_are_lost_for_an_hour() {
-    let (mut sim, [client]) = joined(game(), bad(), 1);
+    [Link::perfect(), bad()].into_iter().for_each(lose_most_acks_for_an_hour);
+}
+
+fn lose_most_acks_for_an_hour(link: Link) {
+    let (mut sim, [client]) = joined(game(), link, 1);
     let mut rng = fastrand::Rng::with_seed(1);
     sim.intercept(client, move |direction, packet| {
         if direction == Direction::ToServer && rng.f32() < 0.85 {

@@ -1,6 +1,8 @@
 //! The replication graph: a game's own nodes, and agreement with a plain model of the rules.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -342,4 +344,31 @@ fn clients_have_just_what_a_plain_model_of_the_rules_names() {
             }
         }
     }
+}
+
+/// Counts how often it is asked to place an actor.
+struct Tally(Arc<AtomicU32>);
+
+impl GraphNode for Tally {
+    fn place(&self, _: &GraphActor<'_>) -> Option<Placement> {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        None
+    }
+
+    fn view(&self, _: &World, _: NetId, _: &mut Vec<Zone>) {}
+}
+
+#[test]
+fn a_node_is_asked_only_about_the_actors_that_changed() {
+    let asked = Arc::new(AtomicU32::new(0));
+    let mut sim = Sim::dedicated(game().graph_node(Tally(asked.clone())), 0);
+    sim.connect(Link::perfect());
+    let pieces: Vec<_> = (0..200).map(|_| sim.server().spawn(Piece::default())).collect();
+    sim.settle();
+    assert!(asked.swap(0, Ordering::Relaxed) >= 200);
+    for _ in 0..10 {
+        sim.server().get_mut(pieces[7]).unwrap().at.x += 1.0;
+        sim.step();
+    }
+    assert_eq!(asked.load(Ordering::Relaxed), 10);
 }

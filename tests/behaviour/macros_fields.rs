@@ -273,3 +273,31 @@ fn constants_name_the_fields_that_can_be_switched() {
     let copy = sim.client(client).get(knight).unwrap();
     assert_eq!((copy.plan, copy.body.health.limit, copy.body.health.now), (0, 0, 3));
 }
+
+#[derive(Replicate, Default)]
+struct Horn {
+    #[replicated]
+    volume: u8,
+}
+
+impl Actor for Horn {}
+
+#[rpcs]
+impl Horn {
+    #[rpc(multicast)]
+    fn honk(&mut self) {}
+}
+
+#[test]
+fn flattening_leaves_out_the_rpcs() {
+    #[derive(Replicate, Default)]
+    struct Car {
+        #[replicated(flatten)]
+        horn: Horn,
+    }
+    impl Actor for Car {}
+
+    let schema = Game::new("fields").actor::<Car>().actor::<Horn>().schema();
+    let (car, horn) = (schema.get::<Car>().unwrap(), schema.get::<Horn>().unwrap());
+    assert_eq!((car.fields().len(), car.rpcs().len(), horn.rpcs().len()), (1, 0, 1));
+}

@@ -143,3 +143,16 @@ fn the_body_and_the_parameter_struct_are_ordinary_items() {
     hero.yield_implementation(a, arg1);
     assert_eq!(hero.log, ["yield 2"]);
 }
+
+#[test]
+fn senders_and_setters_work_from_another_crate() {
+    use netcore_tests::library::Bell;
+
+    let mut sim = Sim::dedicated(Game::new("bells").actor::<Bell>(), 3);
+    let (client, bell) = (sim.connect(Link::perfect()), sim.server().spawn(Bell::default()));
+    sim.settle();
+    sim.server().get_mut(bell).unwrap().set_rings(1);
+    sim.client(client).rpc(bell).ring(2);
+    sim.settle();
+    assert_eq!(sim.client(client).get(bell).unwrap().rings, 3);
+}

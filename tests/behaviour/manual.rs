@@ -44,12 +44,47 @@ fn the_readme_lists_every_page_and_no_link_is_dead() {
     for page in pages() {
         assert!(readme.contains(&format!("({page})")), "the README lacks {page}");
     }
-    for page in pages().into_iter().chain(["README.md".into()]) {
-        let (text, folder) = (read(&page), root().join(&page).with_file_name(""));
-        let prose = text.split("```").step_by(2).collect::<String>();
-        for link in between(&prose, "](", ")").filter(|link| !link.contains("://")) {
-            let file = link.split('#').next().unwrap();
-            assert!(folder.join(file).exists(), "{page} links to {link}, which is not there");
+    for page in pages().into_iter().chain(["README.md".into(), "CONTRIBUTING.md".into()]) {
+        let path = root().join(&page);
+        for link in between(&prose(&path), "](", ")").filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let is_there = target.exists() && (anchor.is_empty() || has_heading(&target, anchor));
+            assert!(is_there, "{page} links to {link}, which is not there");
         }
+    }
+}
+
+/// A page without its blocks of code.
+fn prose(page: impl AsRef<Path>) -> String {
+    read(page).split("```").step_by(2).collect()
+}
+
+fn has_heading(page: &Path, anchor: &str) -> bool {
+    prose(page).lines().filter(|line| line.starts_with('#')).any(|line| {
+        let words = line.trim_start_matches(['#', ' ']).to_lowercase().replace(' ', "-");
+        words.chars().filter(|&c| c.is_alphanumeric() || "-_".contains(c)).eq(anchor.chars())
+    })
+}
+
+/// The source under a folder, with each string that goes on in the next line joined up.
+fn source(folder: &Path) -> String {
+    let paths = fs::read_dir(folder).unwrap().map(|file| file.unwrap().path());
+    let texts = paths.map(|path| match path.extension() {
+        _ if path.is_dir() => source(&path),
+        Some(ending) if ending == "rs" => read(path).split("\\\n").map(str::trim_start).collect(),
+        _ => String::new(),
+    });
+    texts.collect()
+}
+
+#[test]
+fn the_messages_that_troubleshooting_quotes_are_the_librarys() {
+    let source = ["netcore/src", "netcore-runtime/src"].map(|it| source(&root().join(it))).concat();
+    let page = prose("docs/troubleshooting.md");
+    let quotes: Vec<_> = page.split('"').skip(1).step_by(2).collect();
+    assert!(quotes.len() > 20);
+    for quote in quotes {
+        assert!(source.contains(quote), "no message says {quote:?}");
     }
 }

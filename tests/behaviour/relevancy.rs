@@ -520,3 +520,73 @@ fn explain_names_the_rule_that_decided() {
         assert!(explanation.contains("relevant for 5.0 s more: "), "{explanation}");
     });
 }
+
+#[test]
+fn the_grace_time_is_five_seconds_unless_set() {
+    let mut sim = Sim::dedicated(Game::new("grace").actor::<Prop>(), 0);
+    let (client, rock) = (sim.connect(Link::perfect()), sim.server().spawn(Prop::default()));
+    sim.settle();
+    sim.server().get_mut(rock).unwrap().at = FAR;
+    sim.run_for(Duration::from_millis(4_900));
+    assert!(sim.client(client).contains(rock));
+    sim.run_for(Duration::from_millis(1_100));
+    assert!(!sim.client(client).contains(rock));
+}
+
+#[test]
+fn a_player_whose_pawn_has_no_location_sees_from_the_origin() {
+    on_both_links(game(), |scene| {
+        let (red, centre, by_red) = (scene.controllers[0], scene.prop(Vec3::ZERO), scene.prop(RED));
+        let pawn = scene.server().spawn(Scoreboard::default());
+        scene.server().possess(red, pawn);
+        assert_eq!([centre, by_red].map(|actor| scene.audience(actor)), [ONLY_RED, NOBODY]);
+    });
+}
+
+#[test]
+fn keeping_a_copy_out_of_view_is_switched_for_a_living_actor() {
+    on_both_links(game(), |scene| {
+        let tower = scene.prop(RED);
+        assert_eq!(scene.audience(tower), ONLY_RED);
+        scene.server().configure(tower, ActorSettings::keep_out_of_view);
+        scene.put(tower, FAR);
+        assert_eq!(scene.audience(tower), ONLY_RED);
+        scene.server().configure(tower, ActorSettings::remove_out_of_view);
+        assert_eq!(scene.audience(tower), NOBODY);
+    });
+}
+
+#[test]
+fn an_actor_that_is_destroyed_as_it_comes_into_view_or_leaves_it_is_no_ghost() {
+    // The actor or the player moves, and the end comes with that send or up to two after it.
+    let cases = [(FAR, RED), (RED, FAR)].into_iter().flat_map(|way| {
+        [false, true]
+            .into_iter()
+            .flat_map(move |pawn_moves| (0..3).map(move |n| (way, pawn_moves, n)))
+    });
+    for grace in [0, 1] {
+        on_both_links(game().relevancy_grace(Duration::from_secs(grace)), |scene| {
+            let pawn = scene.pawns[0];
+            for ((from, to), pawn_moves, sends) in cases.clone() {
+                let moth = scene.prop(RED);
+                let mover = if pawn_moves { pawn } else { moth };
+                scene.put(pawn, RED);
+                scene.put(mover, from);
+                assert_eq!(scene.audience(moth), [from == RED, false]);
+                let endings = scene.endings(0).len();
+
+                scene.put(mover, to);
+                (0..sends).for_each(|_| scene.sim.step());
+                scene.server().destroy(moth);
+                assert_eq!(scene.audience(moth), NOBODY);
+                assert_eq!(scene.audience_after(1.5, moth), NOBODY);
+                let ended = scene.endings(0).len() - endings;
+                match (from == RED, sends) {
+                    (true, _) => assert_eq!(ended, 1),
+                    (false, 0) => assert_eq!(ended, 0),
+                    (false, _) => assert!(ended <= 1),
+                }
+            }
+        });
+    }
+}

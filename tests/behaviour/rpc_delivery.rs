@@ -172,3 +172,36 @@ fn a_client_warns_once_of_unreliable_calls_that_its_budget_has_no_room_for() {
     assert!((1..15).contains(&sim.server().get(actor).unwrap().payloads.len()));
     logs.assert_once(&["unreliable calls were dropped"]);
 }
+
+#[derive(Replicate, Default)]
+struct Drum {
+    beats: [u32; 2],
+}
+
+impl Actor for Drum {}
+
+#[rpcs]
+impl Drum {
+    #[rpc(multicast)]
+    fn left(&mut self) {
+        self.beats[0] += 1;
+    }
+
+    #[rpc(multicast)]
+    fn right(&mut self) {
+        self.beats[1] += 1;
+    }
+}
+
+#[test]
+fn each_unreliable_multicast_has_a_cap_of_its_own() {
+    let (mut sim, [client]) = joined(Game::new("drums").actor::<Drum>(), Link::perfect(), 0);
+    let drum = sim.server().spawn(Drum::default());
+    sim.settle();
+    for _ in 0..5 {
+        sim.server().rpc(drum).left();
+        sim.server().rpc(drum).right();
+    }
+    sim.settle();
+    assert_eq!(sim.client(client).get(drum).unwrap().beats, [2, 2]);
+}

@@ -1,7 +1,7 @@
 //! A client of another game is told the first difference, and so is the server.
 
 use netcore::prelude::*;
-use netcore::sim::Sim;
+use netcore::sim::{Link, Sim};
 
 use crate::disconnects::reason_in;
 use crate::links::on_both_links;
@@ -28,6 +28,7 @@ macro_rules! door {
 
 door!(base { #[replicated] open: bool, #[replicated] angle: u8 } #[rpc(server)] push(_force: u8));
 door!(twin { #[replicated] open: bool, #[replicated] angle: u8 } #[rpc(server)] push(_force: u8));
+door!(pulled { #[replicated] open: bool, #[replicated] angle: u8 } #[rpc(client)] push(_force: u8));
 door!(wider {
     #[replicated]
     open: bool,
@@ -98,6 +99,7 @@ fn a_field_differs() {
 fn an_rpc_differs() {
     is_refused(with::<mute::Door>(), &["the server has RPC `Door::push`"]);
     is_refused(with::<sure::Door>(), &["`Door::push`", "reliable"]);
+    is_refused(with::<pulled::Door>(), &["`Door::push`", "client` on the client"]);
     is_refused(with::<strong::Door>(), &["`Door::push`", "f32"]);
 }
 
@@ -128,4 +130,74 @@ fn the_order_of_registration_makes_no_difference() {
 #[should_panic(expected = "two types are named `Door`: give one another name")]
 fn two_types_of_one_name_panic_with_the_cure() {
     _ = with::<base::Door>().actor::<twin::Door>();
+}
+
+#[derive(Replicate, Default)]
+struct Wheel;
+
+impl Subobject for Wheel {}
+
+#[derive(Replicate, Default)]
+struct Cargo<T> {
+    #[replicated]
+    load: T,
+}
+
+impl<T: NetValue + Default> Subobject for Cargo<T> {}
+
+#[derive(NetValue, Default)]
+struct Sack<T> {
+    weights: Vec<T>,
+}
+
+/// Each `BUILD` declares other static subobjects.
+#[derive(Replicate, Default)]
+struct Cart<const BUILD: u8>;
+
+impl<const BUILD: u8> Actor for Cart<BUILD> {
+    fn subobjects(parts: &mut StaticSubobjects) {
+        let cargo = Cargo::<Sack<u8>>::default();
+        match BUILD {
+            0 => _ = parts.add(Wheel).add(cargo),
+            1 => _ = parts.add(cargo).add(Wheel),
+            2 => _ = parts.add(Wheel).add(cargo).condition(Cond::OwnerOnly),
+            3 => {
+                parts.add(Wheel);
+                parts.add(cargo);
+            }
+            4 => _ = parts.add(Wheel),
+            _ => {}
+        }
+    }
+}
+
+fn carts<const BUILD: u8, T: NetValue + Default>() -> Game {
+    Game::new("carts").actor::<Cart<BUILD>>().subobject::<Wheel>().subobject::<Cargo<Sack<T>>>()
+}
+
+fn mismatch(server: Game, client: Game) -> Option<String> {
+    let mut sim = Sim::dedicated(server, 0);
+    let client = sim.connect_with(client, Link::perfect());
+    sim.settle();
+    sim.disconnect_reason(client).map(|reason| match reason {
+        DisconnectReason::Mismatch(text) => text,
+        other => panic!("{other}"),
+    })
+}
+
+#[test]
+fn the_static_subobjects_of_a_type_differ() {
+    assert_eq!(mismatch(carts::<0, u8>(), carts::<0, u8>()), None);
+    let others =
+        [carts::<1, u8>(), carts::<2, u8>(), carts::<3, u8>(), carts::<4, u8>(), carts::<5, u8>()];
+    for other in others {
+        let text = mismatch(carts::<0, u8>(), other).expect("it was let in");
+        assert!(text.contains("static subobjects of `Cart`"), "{text}");
+    }
+}
+
+#[test]
+fn a_type_deep_inside_a_subobjects_field_differs() {
+    let text = mismatch(carts::<5, u8>(), carts::<5, i8>()).expect("it was let in");
+    assert!(text.contains("`Cargo::load`") && text.contains("i8"), "{text}");
 }

@@ -151,3 +151,32 @@ fn a_type_can_lower_its_score_but_cannot_starve_itself() {
         }
     });
 }
+
+#[derive(Replicate, Default)]
+struct Rumour {
+    #[replicated]
+    noise: Vec<u64>,
+    first_score: Cell<Option<f32>>,
+}
+
+impl Actor for Rumour {
+    fn score(&self, _: &Viewer<'_>, by_rules: f32) -> f32 {
+        self.first_score.set(self.first_score.get().or(Some(by_rules)));
+        by_rules
+    }
+}
+
+#[test]
+fn an_actor_without_a_location_has_a_view_factor_of_one() {
+    on_both_links(game().actor::<Rumour>(), |sim, client| {
+        // The origin is far behind the player.
+        let (controller, eye) = (sim.controller(client), probe(sim.server(), 9_000.0, 0.0));
+        sim.server().set_view_target(controller, eye);
+        let rumour = sim.server().spawn(Rumour { noise: vec![u64::MAX; 20], ..Rumour::default() });
+        let crowd: Vec<_> = (0..100).map(|_| probe(sim.server(), 9_000.0, 100.0)).collect();
+        sim.step();
+        let world = sim.server_ref();
+        let unit = world.get(crowd[0]).unwrap().first_score.get().unwrap();
+        assert_eq!(world.get(rumour).unwrap().first_score.get(), Some(unit));
+    });
+}

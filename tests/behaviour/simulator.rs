@@ -154,3 +154,22 @@ fn a_link_loses_and_repeats_its_share_of_packets() {
         assert!((received as f64 / f64::from(sent) - share).abs() < 0.05, "{received} of {sent}");
     }
 }
+
+#[test]
+fn jitter_reorders_packets_and_latency_does_not() {
+    let (slow, span) =
+        (Link::perfect().latency(Duration::from_millis(50)), Duration::from_millis(200));
+    for (link, is_ordered) in [(slow, true), (slow.jitter(span), false)] {
+        let (mut sim, [client]) = joined(game(), link, 0);
+        // Calls on one actor would hide it, as one that comes late is dropped.
+        let actors: Vec<_> = (10..40).map(|n| sim.server().spawn(probe(&n.to_string()))).collect();
+        settle_and_forget(&mut sim, &[client]);
+        for actor in actors {
+            sim.server().rpc(actor).flash(0);
+            sim.step();
+        }
+        sim.settle();
+        let heard = events(sim.client(client));
+        assert_eq!((heard.len(), heard.is_sorted()), (30, is_ordered));
+    }
+}

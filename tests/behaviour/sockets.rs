@@ -296,3 +296,39 @@ fn a_level_may_take_longer_to_build_than_the_timeout() {
     client.close();
     assert_eq!(serving.join().unwrap(), DisconnectReason::Left);
 }
+
+#[test]
+fn no_field_and_no_argument_crosses_the_socket_in_the_clear() {
+    const SECRET: &[u8] = b"the same sixteen";
+    let mut server = dedicated(with_pawns());
+    let server_address = server.local_addr().unwrap();
+    let relay = UdpSocket::bind("127.0.0.1:0").unwrap();
+    relay.set_nonblocking(true).unwrap();
+    let url = server.join_url().unwrap();
+    let url = url.replace(&server_address.to_string(), &relay.local_addr().unwrap().to_string());
+    let mut client = GameInstance::connect(with_pawns(), &url).unwrap();
+
+    let (mut seen, mut client_address, mut has_sent) = (Vec::new(), None, false);
+    tick_until([&mut server, &mut client], |[server, client]| {
+        let mut datagram = [0; 2048];
+        while let Ok((len, from)) = relay.recv_from(&mut datagram) {
+            let to = if from == server_address { client_address? } else { server_address };
+            client_address = client_address.or(Some(from));
+            seen.extend_from_slice(&datagram[..len]);
+            relay.send_to(&datagram[..len], to).unwrap();
+        }
+        let pawn = client.world().local_pawn::<Probe>()?;
+        if !std::mem::replace(&mut has_sent, true) {
+            server.world().get_mut(pawn).unwrap().set_blob(SECRET.repeat(8));
+            client.world().rpc(pawn).upload(SECRET.repeat(8));
+        }
+        let has_field = !client.world().get(pawn)?.blob.is_empty();
+        server.world().get(pawn)?.payloads.first().filter(|_| has_field).map(|_| ())
+    });
+    // Values are packed by the bit, so look at every offset.
+    for shift in 0..8 {
+        let byte = |pair: &[u8]| (u16::from_le_bytes([pair[0], pair[1]]) >> shift) as u8;
+        let shifted: Vec<u8> = seen.windows(2).map(byte).collect();
+        assert!(!shifted.windows(SECRET.len()).any(|bytes| bytes == SECRET));
+    }
+}

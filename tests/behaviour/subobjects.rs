@@ -232,6 +232,7 @@ fn calls_and_conditions_go_by_the_actor_s_owner() {
         let id = sim.server().add_subobject(tank, Gun { heat: 7, ..gun(1) });
         sim.settle();
         assert_eq!([owner, other].map(|it| sim.client(it).get(id).unwrap().heat), [7, 0]);
+        assert_eq!(sim.server_ref().owner(id), Some(sim.controller(owner).id()));
         assert_eq!(sim.client(other).rpc(id).reload(), Dispatch::Dropped(DropReason::NotOwner));
         assert_eq!(sim.client(owner).rpc(id).reload(), Dispatch::ToServer);
         sim.settle();

@@ -145,3 +145,18 @@ fn extreme_rates_are_harmless() {
         assert_eq!(bench.copy().value, 10);
     }
 }
+
+#[test]
+fn an_actor_is_sent_a_hundred_times_a_second_unless_set() {
+    let mut bench = Bench::new(Gauge::settings(), Link::perfect(), 0);
+    assert!((199..=201).contains(&bench.run(500, Duration::from_millis(4))));
+}
+
+#[test]
+fn a_least_rate_can_be_given_to_a_living_actor() {
+    let mut bench = Bench::new(hz(30.0), Link::perfect(), 0);
+    bench.sim.server().configure(bench.gauge, |settings| settings.min_update_hz(2.0));
+    bench.run(1, Sim::FRAME);
+    bench.sim.run_for(Duration::from_secs(5));
+    assert_eq!(bench.run(14, Sim::FRAME), 1);
+}

@@ -72,8 +72,7 @@ fn check_rest(sim: &Sim, clients: &[ClientId]) {
 
 #[test]
 fn limits_hold_and_nothing_leaks() {
-    let seeds = std::env::var("NETCORE_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
-    for seed in 0..seeds {
+    for seed in crate::seeds::seeds(6) {
         let session = GameSession::new()
             .with_max_players(PLAYERS as u32)
             .with_max_spectators(SPECTATORS as u32)

@@ -142,3 +142,35 @@ fn a_server_cannot_choose_a_players_token_for_another() {
     let refusal = sim.server().send_player(player, url).unwrap_err();
     assert!(refusal.to_string().contains("?token="), "{refusal}");
 }
+
+#[test]
+fn a_client_of_another_version_never_reaches_the_mode() {
+    on_both_links(|link, seed| {
+        let mut sim = Sim::dedicated(game(), seed);
+        let client = sim.connect_with(game().version("old"), link);
+        sim.settle();
+        assert!(matches!(sim.disconnect_reason(client), Some(DisconnectReason::Mismatch(_))));
+        assert_eq!(notes(sim.server()), [""; 0]);
+    });
+}
+
+#[test]
+fn a_player_is_checked_before_loading_the_map_and_logged_in_after() {
+    struct Loaded;
+
+    on_both_links(|link, seed| {
+        let slow = Map::new().load(|world| {
+            let is_done = world.is_server() || world.resource::<Loaded>().is_some();
+            if is_done { Loading::Done } else { Loading::Pending }
+        });
+        let mut sim = Sim::dedicated(game().map("Slow", slow), seed);
+        let ann = sim.connect_with_options("name=Ann", link);
+        sim.run_for(5 * SECOND);
+        assert_eq!(sim.client(ann).destination(), Some("Slow"));
+        assert_eq!(notes(sim.server()), ["pre_login Ann"]);
+        assert_eq!(sim.server().controllers(), []);
+        sim.client(ann).insert_resource(Loaded);
+        sim.settle();
+        assert_eq!(notes(sim.server()), ["login Ann", "post_login Ann"]);
+    });
+}

@@ -16,6 +16,8 @@ mod names;
 mod pawns;
 mod player_states;
 mod reconnect;
+#[path = "../behaviour/seeds.rs"]
+mod seeds;
 mod sockets;
 mod spectators;
 mod split_screen;

@@ -248,3 +248,32 @@ fn places_are_kept_however_long_the_server_loads() {
     sim.run_for(150 * SECOND);
     assert_eq!(state_of(&sim, ann).id(), id);
 }
+
+fn note_options(world: &mut World, hook: &str) {
+    let line = format!("{hook} {}", world.options());
+    note(world, line);
+}
+
+struct Weather;
+
+impl GameMode for Weather {
+    fn start(&mut self, world: &mut World, _: &mut Handover) {
+        note_options(world, "mode");
+    }
+}
+
+#[test]
+fn the_map_and_the_mode_start_with_the_options_and_relative_travel_keeps_them() {
+    for is_seamless in [false, true] {
+        let moor = Map::new().mode(|| Weather).on_start(|world| note_options(world, "map"));
+        let mut sim = Sim::dedicated(with_maps(game()).map("Moor", moor), 1);
+        for (order, options) in [
+            (Travel::to("/Moor?Fog=3"), "?fog=3"),
+            (Travel::to("/Moor?rain").relative(), "?fog=3?rain"),
+            (Travel::to("/Moor?sun"), "?sun"),
+        ] {
+            travel(&mut sim, if is_seamless { order.seamless() } else { order });
+            assert_eq!(notes(sim.server()), [format!("mode {options}"), format!("map {options}")]);
+        }
+    }
+}

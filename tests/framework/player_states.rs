@@ -134,3 +134,18 @@ fn the_game_state_goes_ten_times_a_second() {
     seen.dedup();
     assert!((29..=31).contains(&seen.len()), "{seen:?}");
 }
+
+#[test]
+fn the_frameworks_actors_have_their_rates_priorities_and_audiences() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let ann = join(&mut sim, "", Link::perfect());
+    let (controller, world) = (player(&sim, ann), sim.server_ref());
+    let public = ActorSettings::new().always_relevant();
+    let private = ActorSettings::new().only_relevant_to_owner();
+    assert_eq!(world.settings(controller), Some(private.update_hz(100.0).priority(3.0)));
+    assert_eq!(
+        world.settings(world.player_state(controller).unwrap()),
+        Some(public.update_hz(1.0))
+    );
+    assert_eq!(world.settings(world.game_state().unwrap()), Some(public.update_hz(10.0)));
+}

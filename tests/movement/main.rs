@@ -2,6 +2,8 @@
 
 #[path = "../behaviour/links.rs"]
 mod links;
+#[path = "../behaviour/seeds.rs"]
+mod seeds;
 
 mod character;
 mod clock;
@@ -19,6 +21,8 @@ use std::time::Duration;
 
 use netcore::sim::Link;
 
+use crate::seeds::seeds;
+
 fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
 }
@@ -26,9 +30,4 @@ fn ms(millis: u64) -> Duration {
 /// Both readings of "150 ms": each way, and there and back.
 fn slow_links() -> [Link; 2] {
     [150, 75].map(|one_way| Link::perfect().latency(ms(one_way)))
-}
-
-/// `MOVEMENT_SEEDS=500` runs more of them.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("MOVEMENT_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }

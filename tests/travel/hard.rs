@@ -155,3 +155,19 @@ fn a_client_with_other_maps_is_told_which() {
         "{reason}"
     );
 }
+
+#[test]
+fn a_silent_client_holds_a_hard_travel_up_for_four_seconds() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let client = sim.connect(Link::perfect());
+    sim.settle();
+    sim.set_stalled(client, true);
+    sim.server().server_travel("/Reef").unwrap();
+    sim.run_for(ms(3900));
+    assert_eq!(sim.server().map_name(), Some("Port"));
+    sim.run_for(ms(400));
+    assert_eq!(sim.server().map_name(), Some("Reef"));
+    sim.set_stalled(client, false);
+    sim.settle();
+    assert_in(sim.client(client), "Reef");
+}

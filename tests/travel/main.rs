@@ -2,6 +2,8 @@
 
 #[path = "../behaviour/links.rs"]
 mod links;
+#[path = "../behaviour/seeds.rs"]
+mod seeds;
 
 mod browsing;
 mod carried;

@@ -1,5 +1,5 @@
 //! Random travels, joins and leaves on two servers. The game itself panics if anything of one map
-//! turns up in another. `NETCORE_SEEDS=500` makes a longer run.
+//! turns up in another.
 
 use fastrand::Rng;
 use netcore::prelude::*;
@@ -7,10 +7,6 @@ use netcore::sim::{ClientId, Link, Sim};
 
 use crate::links::bad;
 use crate::voyage::*;
-
-pub(crate) fn seeds() -> u64 {
-    std::env::var("NETCORE_SEEDS").map_or(40, |count| count.parse().expect("a number of seeds"))
-}
 
 fn travel(rng: &mut Rng) -> Travel {
     let travel = Travel::to(format!("/{}", rng.choice(MAPS).unwrap().0));
@@ -81,7 +77,7 @@ fn play(seed: u64) {
 
 #[test]
 fn random_travels_joins_and_leaves_converge() {
-    (0..seeds()).for_each(play);
+    crate::seeds::seeds(40).for_each(play);
 }
 
 #[test]

@@ -230,6 +230,7 @@ impl Setup {
             [(format!("map `{name}`"), "a map".to_owned())].into_iter().chain(levels)
         });
         game.chain(world.schema().lines())
+            .chain(world.static_subobject_lines())
             .chain(self.terms.clone())
             .chain(self.every_map.lines())
             .chain(maps)

@@ -41,6 +41,17 @@ impl StaticSubobjects {
         self.declared.push(Declared { type_id, name: T::NAME, value, parent, cond: Cond::None });
         StaticSubobject { index: self.declared.len() - 1, list: self }
     }
+
+    /// `1: Turret; 2: Sight, in 1, OwnerOnly`.
+    fn signature(&self) -> String {
+        let parts = self.declared.iter().zip(1..).map(|(part, number): (_, usize)| {
+            let parent = part.parent.map(|parent| format!(", in {}", parent + 1));
+            let cond = (part.cond != Cond::None).then(|| format!(", {:?}", part.cond));
+            let (parent, cond) = (parent.unwrap_or_default(), cond.unwrap_or_default());
+            format!("{number}: {}{parent}{cond}", part.name)
+        });
+        parts.collect::<Vec<_>>().join("; ")
+    }
 }
 
 impl fmt::Debug for StaticSubobjects {
@@ -63,6 +74,16 @@ impl StaticSubobject<'_> {
 }
 
 impl World {
+    /// A spawn gives only the ids of an actor's static subobjects, so both ends must declare the same.
+    pub(crate) fn static_subobject_lines(&self) -> impl Iterator<Item = (String, String)> {
+        self.catalog.classes.iter().filter_map(|class| {
+            let mut statics = StaticSubobjects::default();
+            (class.subobjects)(&mut statics);
+            let subject = format!("the list of static subobjects of `{}`", class.source.name);
+            (!statics.declared.is_empty()).then(|| (subject, statics.signature()))
+        })
+    }
+
     /// Adds a subobject to an actor, or below another subobject. [`World::destroy`] removes it.
     ///
     /// One that a client adds stays on that client. If `parent` is gone, so is the result.
