@@ -42,7 +42,7 @@ fn the_player_leaves() {
 
 #[test]
 fn the_server_shuts_down() {
-    both_learn(DisconnectReason::ServerShutdown, |sim, _, _| sim.shut_down());
+    both_learn(DisconnectReason::ServerShutdown(String::new()), |sim, _, _| sim.shut_down());
 }
 
 #[test]
@@ -147,7 +147,10 @@ fn a_server_that_has_shut_down_admits_nobody() {
         sim.shut_down();
         let client = sim.connect(link);
         sim.settle();
-        assert_eq!(sim.disconnect_reason(client), Some(DisconnectReason::ServerShutdown));
+        assert_eq!(
+            sim.disconnect_reason(client),
+            Some(DisconnectReason::ServerShutdown(String::new()))
+        );
         assert_eq!(sim.server().actors().count(), 0);
     });
 }

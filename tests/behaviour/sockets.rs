@@ -113,7 +113,7 @@ async fn every_mode_runs_in_a_spawned_task() {
         });
         let both = async { (serving.await.unwrap(), playing.await.unwrap()) };
         let results = tokio::time::timeout(PATIENCE, both).await.unwrap();
-        assert_eq!(results, (Ok("asked"), Err(DisconnectReason::ServerShutdown)));
+        assert_eq!(results, (Ok("asked"), Err(DisconnectReason::ServerShutdown(String::new()))));
     }
 
     let mut standalone = GameInstance::standalone(with_pawns());
@@ -154,13 +154,17 @@ fn a_megabyte_crosses_in_each_direction() {
 #[test]
 fn both_sides_learn_of_a_kick_a_leave_and_a_shutdown() {
     type Cause = fn(&mut GameInstance, &mut GameInstance, NetRef<Probe>);
-    let cases: [(Cause, _); 4] = [
+    let cases: [(Cause, _); 5] = [
+        (
+            |server, _, _| server.shut_down("back at noon"),
+            DisconnectReason::ServerShutdown("back at noon".into()),
+        ),
         (
             |server, _, pawn| server.world().kick(pawn, "afk"),
             DisconnectReason::Kicked("afk".into()),
         ),
         (|_, client, _| client.disconnect(), DisconnectReason::Left),
-        (|server, _, _| server.disconnect(), DisconnectReason::ServerShutdown),
+        (|server, _, _| server.disconnect(), DisconnectReason::ServerShutdown(String::new())),
         (
             |_, client, pawn| _ = client.world().rpc(pawn).checked(0),
             DisconnectReason::ValidationFailed("Probe::checked".into()),
@@ -187,7 +191,7 @@ fn closing_or_dropping_an_instance_tells_the_other_side() {
         let (server, mut client, _) = pair(with_pawns());
         end(server);
         let reason = tick_until([&mut client], |[it]| it.disconnect_reason());
-        assert_eq!(reason, DisconnectReason::ServerShutdown);
+        assert_eq!(reason, DisconnectReason::ServerShutdown(String::new()));
     }
 }
 

@@ -132,7 +132,7 @@ fn both_sides_learn_why_a_connection_ended() {
     page.wait_for("!!window.game");
     join(&page, &server);
     drop(server);
-    assert_eq!(reason(&page), DisconnectReason::ServerShutdown.to_string());
+    assert_eq!(reason(&page), DisconnectReason::ServerShutdown(String::new()).to_string());
 }
 
 #[test]

@@ -158,7 +158,10 @@ fn play(rig: &mut Rig<impl Service>) {
     assert_eq!(rig.find(Search::new()), []);
     rig.instance(&ann).browse("/Menu").unwrap();
     rig.until("the menu", |rig| rig.instance(&bo).world().map_name() == Some("Menu"));
-    assert_eq!(rig.instance(&bo).disconnect_reason(), Some(DisconnectReason::ServerShutdown));
+    assert_eq!(
+        rig.instance(&bo).disconnect_reason(),
+        Some(DisconnectReason::ServerShutdown(String::new()))
+    );
 
     // She hosts again.
     host(rig, &ann, "second");

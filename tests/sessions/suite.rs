@@ -243,7 +243,10 @@ fn a_host_that_quits_takes_its_session_along(rig: &mut Rig<impl Service>) {
     rig.quit(&host);
     assert_eq!(host.sessions.id(), None);
     rig.until("the guest to leave", |_| guest.sessions.id().is_none());
-    assert_eq!(rig.instance(&guest).disconnect_reason(), Some(DisconnectReason::ServerShutdown));
+    assert_eq!(
+        rig.instance(&guest).disconnect_reason(),
+        Some(DisconnectReason::ServerShutdown(String::new()))
+    );
     assert_eq!(rig.find(Search::new()), []);
 }
 

@@ -33,9 +33,12 @@ fn a_menu_hosts_closes_and_hosts_again_on_the_same_port() {
             assert!(world.net_mode() == NetMode::Standalone && world.options().contains("closed"));
             assert_eq!(
                 world.travel_error(),
-                Some(&TravelError::Disconnected(DisconnectReason::ServerShutdown))
+                Some(&TravelError::Disconnected(DisconnectReason::ServerShutdown(String::new())))
             );
-            assert_eq!(sim.disconnect_reason(guest), Some(DisconnectReason::ServerShutdown));
+            assert_eq!(
+                sim.disconnect_reason(guest),
+                Some(DisconnectReason::ServerShutdown(String::new()))
+            );
         }
     });
 }
@@ -47,7 +50,10 @@ fn a_dedicated_server_that_browses_drops_its_players_and_listens_on() {
     sim.settle();
     sim.server().browse("/Reef").unwrap();
     sim.settle();
-    assert_eq!(sim.disconnect_reason(client), Some(DisconnectReason::ServerShutdown));
+    assert_eq!(
+        sim.disconnect_reason(client),
+        Some(DisconnectReason::ServerShutdown(String::new()))
+    );
     sim.client(client).reconnect().unwrap();
     sim.settle();
     assert_in(sim.client(client), "Reef");

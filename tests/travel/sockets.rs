@@ -66,7 +66,7 @@ fn host_join_travel_both_ways_close_and_host_again_on_the_same_port() {
     tick_until([&mut host, &mut guest], |[_, guest]| {
         guest.world_ref().options().contains("closed")
     });
-    assert_eq!(guest.disconnect_reason(), Some(DisconnectReason::ServerShutdown));
+    assert_eq!(guest.disconnect_reason(), Some(DisconnectReason::ServerShutdown(String::new())));
     guest.client_travel(host.join_url().unwrap()).unwrap();
     meet(&mut host, &mut guest, "Reef");
 

@@ -43,7 +43,7 @@ impl Closing {
         use DisconnectReason::{Banned, Kicked, Left, ServerShutdown, TimedOut, Travelling};
         let drains = matches!(
             ending,
-            Ending::Here(Left | Kicked(_) | Banned(_) | ServerShutdown | Travelling)
+            Ending::Here(Left | Kicked(_) | Banned(_) | ServerShutdown(_) | Travelling)
         );
         Self {
             connection: drains.then(|| Box::new(connection)),

@@ -24,7 +24,7 @@ fn clean(text: &str) -> String {
 pub(super) fn write(reason: &DisconnectReason) -> Vec<u8> {
     let (kind, text): (u8, &str) = match reason {
         DisconnectReason::Left => (0, ""),
-        DisconnectReason::ServerShutdown => (1, ""),
+        DisconnectReason::ServerShutdown(text) => (1, text),
         DisconnectReason::Kicked(text) => (2, text),
         DisconnectReason::TimedOut => (3, ""),
         DisconnectReason::Mismatch(text) => (4, text),
@@ -54,7 +54,7 @@ pub(super) fn read(farewell: &[u8]) -> DisconnectReason {
     }
     match farewell.first() {
         Some(0) => DisconnectReason::Left,
-        Some(1) => DisconnectReason::ServerShutdown,
+        Some(1) => DisconnectReason::ServerShutdown(text),
         Some(2) => DisconnectReason::Kicked(text),
         Some(3) => DisconnectReason::TimedOut,
         Some(4) => DisconnectReason::Mismatch(text),

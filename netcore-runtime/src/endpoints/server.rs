@@ -34,6 +34,7 @@ pub struct Server {
     last_id: u64,
     next_ping: Duration,
     is_shut_down: bool,
+    shutdown_message: String,
 }
 
 impl Server {
@@ -43,8 +44,16 @@ impl Server {
         let detailed_stats = setup.detailed_stats;
         let host = Host::new(setup, mode, to, inheritance);
         let (sessions, closing, departures, last_id, next_ping) = Default::default();
-        let mut server =
-            Self { host, sessions, closing, departures, last_id, next_ping, is_shut_down: false };
+        let mut server = Self {
+            host,
+            sessions,
+            closing,
+            departures,
+            last_id,
+            next_ping,
+            is_shut_down: false,
+            shutdown_message: String::new(),
+        };
         server.set_detailed_stats(detailed_stats);
         server
     }
@@ -65,7 +74,7 @@ impl Server {
         let id = ConnectionId(self.last_id);
         let mut session = Session::new(id, is_replay, &self.host.setup, now);
         if self.is_shut_down {
-            session.end(DisconnectReason::ServerShutdown);
+            session.end(self.shutdown_reason());
         }
         self.sessions.insert(id, session);
         id
@@ -252,12 +261,20 @@ impl Server {
     fn stop(&mut self, now: Duration, outlet: &mut dyn Outlet, why: EndPlay) {
         self.is_shut_down = true;
         self.send(now, outlet);
-        self.sessions
-            .values_mut()
-            .for_each(|session| session.end(DisconnectReason::ServerShutdown));
+        let reason = self.shutdown_reason();
+        self.sessions.values_mut().for_each(|session| session.end(reason.clone()));
         self.close_ended(now);
         self.host.stop(why);
         self.send(now, outlet);
+    }
+
+    /// What clients are told when this server stops.
+    pub fn set_shutdown_message(&mut self, message: String) {
+        self.shutdown_message = message;
+    }
+
+    fn shutdown_reason(&self) -> DisconnectReason {
+        DisconnectReason::ServerShutdown(self.shutdown_message.clone())
     }
 
     /// Whether [`Server::shut_down`] has been called.
@@ -272,7 +289,7 @@ impl Server {
 
     /// Closes every connection at once, without running game code.
     pub fn abandon(&mut self, outlet: &mut dyn Outlet) {
-        let farewell = farewell::write(&DisconnectReason::ServerShutdown);
+        let farewell = farewell::write(&self.shutdown_reason());
         self.sessions.keys().for_each(|&id| outlet.close(id, &farewell));
         self.closing.iter().for_each(|(&id, closing)| outlet.close(id, &closing.farewell));
         self.closing.clear();

@@ -10,9 +10,9 @@ pub enum DisconnectReason {
     /// The client left of its own accord.
     #[error("the player left")]
     Left,
-    /// The server stopped.
-    #[error("the server shut down")]
-    ServerShutdown,
+    /// The server stopped, with this message, which is empty if it gave none.
+    #[error("the server shut down{colon}{0}", colon = if .0.is_empty() { "" } else { ": " })]
+    ServerShutdown(String),
     /// The server's game code closed the connection, with this message.
     #[error("kicked by the server: {0}")]
     Kicked(String),
@@ -60,8 +60,8 @@ pub enum DisconnectReason {
     Unreachable(String),
     /// The server's key is not the one in the URL.
     #[error(
-        "the server's key is not the one in the URL. Get its current join URL: a server makes a \
-         new key each time it starts"
+        "the server's key is not the one in the URL. Get its current join URL: a server that \
+         does not keep its key makes a new one each time it starts"
     )]
     WrongKey,
     /// The transport failed in another way.

@@ -20,7 +20,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 use self::sockets::Sockets;
-use crate::machine::Machine;
+use crate::machine::{Machine, Side};
 use crate::sim::Link;
 use crate::{
     ConnectionId, DisconnectReason, Divergence, Explanation, NetId, Players, Stats, Url, World,
@@ -133,6 +133,15 @@ impl GameInstance {
         if self.machine.client().is_some() {
             self.send();
         }
+    }
+
+    /// As [`disconnect`](Self::disconnect), and a server's clients get `message` in
+    /// [`DisconnectReason::ServerShutdown`]. Before the process ends, call [`close`](Self::close).
+    pub fn shut_down(&mut self, message: impl Into<String>) {
+        if let Side::Server(server, _) = self.machine.side_mut() {
+            server.set_shutdown_message(message.into());
+        }
+        self.disconnect();
     }
 
     /// As [`disconnect`](Self::disconnect), and then waits up to half a second for the other side.

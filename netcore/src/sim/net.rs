@@ -190,7 +190,9 @@ impl Wiring for Net {
         server.abandon(&mut PortOutlet { net: self, port, now, is_closing: true });
         self.ports[port].is_open = false;
         for &pipe in &self.ports[port].pipes {
-            self.pipes[pipe].server_reason.get_or_insert(DisconnectReason::ServerShutdown);
+            self.pipes[pipe]
+                .server_reason
+                .get_or_insert(DisconnectReason::ServerShutdown(String::new()));
         }
     }
 

@@ -16,7 +16,7 @@ impl Server {
         self.send(now, outlet);
         self.sessions
             .values_mut()
-            .for_each(|session| session.end(DisconnectReason::ServerShutdown));
+            .for_each(|session| session.end(DisconnectReason::ServerShutdown(String::new())));
         self.change_map(now, to, false);
     }
 

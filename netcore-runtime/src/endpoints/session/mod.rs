@@ -84,8 +84,8 @@ impl Session {
     pub(super) fn hear_farewell(&mut self, reason: DisconnectReason) {
         use DisconnectReason::*;
         self.ending.get_or_insert(Ending::There(match reason {
-            ServerShutdown | Kicked(_) | Mismatch(_) | ValidationFailed(_) | Refused(_) | Full
-            | Banned(_) | Replaced => {
+            ServerShutdown(_) | Kicked(_) | Mismatch(_) | ValidationFailed(_) | Refused(_)
+            | Full | Banned(_) | Replaced => {
                 Protocol("the client closed for a reason that only a server gives".into())
             }
             reason => reason,
