@@ -63,6 +63,10 @@ mod diagnostics {}
 mod actors {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/deploying.md")]
+mod deploying {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/framework.md")]
 mod framework {}
 

@@ -72,6 +72,9 @@ pub(crate) struct Hosting {
     /// port 7777]
     #[arg(long, global = true, value_name = "ADDRESS")]
     pub(crate) bind: Option<String>,
+    /// Keep a dedicated server's key in this file, so that its join URL outlasts a restart
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) key: Option<PathBuf>,
     /// The length of a match
     #[arg(long, global = true, default_value_t = 120, value_parser = value_parser!(u16).range(10..))]
     pub(crate) seconds: u16,

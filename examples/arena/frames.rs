@@ -1,11 +1,9 @@
 //! The clock of every main loop: `for dt in frames { .. }`.
 
 use std::io;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use netcore::StopSignal;
 
 const FRAME: Duration = Duration::from_micros(16_667);
 /// After a longer stall the game runs slow, and does not jump.
@@ -15,16 +13,12 @@ const LONGEST_FRAME: Duration = Duration::from_millis(100);
 /// so that the loop can say goodbye and put the terminal back.
 pub(crate) struct Frames {
     last: Instant,
-    is_stopped: Arc<AtomicBool>,
+    stop: StopSignal,
 }
 
 impl Frames {
     pub(crate) fn start() -> io::Result<Self> {
-        let is_stopped = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, is_stopped.clone())?;
-        }
-        Ok(Self { last: Instant::now(), is_stopped })
+        Ok(Self { last: Instant::now(), stop: StopSignal::install()? })
     }
 }
 
@@ -34,6 +28,6 @@ impl Iterator for Frames {
     fn next(&mut self) -> Option<Duration> {
         std::thread::sleep(FRAME.saturating_sub(self.last.elapsed()));
         let dt = std::mem::replace(&mut self.last, Instant::now()).elapsed();
-        (!self.is_stopped.load(Ordering::Relaxed)).then_some(dt.min(LONGEST_FRAME))
+        (!self.stop.is_raised()).then_some(dt.min(LONGEST_FRAME))
     }
 }

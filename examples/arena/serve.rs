@@ -36,6 +36,7 @@ pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
         }
     }
     let finished = tools.finish();
+    server.shut_down("its host has stopped it");
     server.close();
     finished
 }

@@ -1,7 +1,7 @@
 //! Starting a server as the command line asks.
 
-use netcore::Options;
 use netcore::prelude::*;
+use netcore::{Options, ServerIdentity};
 
 use crate::Result;
 use crate::arguments::Arguments;
@@ -10,10 +10,13 @@ use crate::arguments::Arguments;
 pub(crate) const LOOPBACK: &str = "127.0.0.1:0";
 
 pub(crate) fn dedicated(
-    game: Game,
+    mut game: Game,
     usual_address: &str,
     arguments: &Arguments,
 ) -> Result<GameInstance> {
+    if let Some(path) = &arguments.hosting.key {
+        game = game.server_identity(ServerIdentity::load_or_create(path)?);
+    }
     let address = arguments.hosting.bind.as_deref().unwrap_or(usual_address);
     let lobby = format!("/Lobby?seconds={}", arguments.hosting.seconds);
     Ok(GameInstance::dedicated_at(game, address, &lobby)?)

@@ -46,12 +46,20 @@ pub struct Game {
     /// `None` unless the game uses the framework.
     pub(crate) rules: Option<Rules>,
     pub(crate) browsers: Option<Origins>,
+    #[cfg(feature = "quic")]
+    pub(crate) deployment: crate::deployment::Deployment,
 }
 
 impl Game {
     /// A game with no types but [`PlayerController`]. A client joins only a server of the same name.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { setup: Setup::new::<PlayerController>(name.into()), rules: None, browsers: None }
+        Self {
+            setup: Setup::new::<PlayerController>(name.into()),
+            rules: None,
+            browsers: None,
+            #[cfg(feature = "quic")]
+            deployment: Default::default(),
+        }
     }
 
     /// Keeps out clients of another version, even if their types are the same.

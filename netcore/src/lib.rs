@@ -50,6 +50,8 @@
 //! `lan`, on by default, and `directory` are the backends of [`session`] for a local network and for
 //! the internet.
 //!
+//! `signals`, on by default, is `StopSignal`, and `agones` is the module of that name.
+//!
 //! `rayon` adds `Game::send_threads`, which writes a server's packets on several threads.
 //!
 //! `inspector` is a web page that shows what a running game sends.
@@ -84,8 +86,12 @@ extern crate self as netcore;
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
+#[cfg(feature = "agones")]
+pub mod agones;
 mod assembly;
 mod clock;
+#[cfg(feature = "quic")]
+mod deployment;
 mod framework;
 mod game;
 #[cfg(feature = "inspector")]
@@ -101,6 +107,8 @@ pub mod replay;
 mod sealed;
 pub mod session;
 pub mod sim;
+#[cfg(feature = "signals")]
+mod stop_signal;
 pub mod transport;
 
 pub use clock::ServerClock;
@@ -139,5 +147,9 @@ pub use netcore_runtime::world::{
 };
 pub use netcore_runtime::world::{ReconnectToken, Travel, TravelError};
 pub use player::{Caller, PlayerController, Players};
+#[cfg(feature = "signals")]
+pub use stop_signal::StopSignal;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use transport::page::Frames;
+#[cfg(feature = "quic")]
+pub use transport::quic::ServerIdentity;

@@ -28,6 +28,7 @@ mod model;
 mod modes;
 mod names;
 mod notifies;
+mod operation;
 mod own_transport;
 mod ownership;
 mod probe;

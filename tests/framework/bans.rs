@@ -140,3 +140,27 @@ fn the_list_is_bounded_and_says_what_it_cannot_do() {
     sim.run_for(2 * SECOND);
     assert_eq!(sim.server().ban(ip("192.0.2.1"), "", None), Ok(()));
 }
+
+#[test]
+fn bans_are_carried_to_another_server_by_account_or_address() {
+    let hour = std::time::Duration::from_secs(3600);
+    let mut old = Sim::dedicated(game(), 1);
+    let ann = join_from(&mut old, "192.0.2.1", "", Link::perfect());
+    let id = state_of(&old, ann).id();
+    old.server().ban(id, "cheating", Some(hour)).unwrap();
+    old.server().ban(BanTarget::Account("bo".into()), "spam", None).unwrap();
+    old.settle();
+
+    let (mut new, old) = (Sim::dedicated(game(), 2), old.server());
+    for ban in old.bans() {
+        let account = ban.account().map(|account| BanTarget::Account(account.into()));
+        let target = account.or(ban.address().map(BanTarget::Address)).unwrap();
+        let left = ban.until().map(|until| until - old.elapsed());
+        new.server().ban(target, ban.message(), left).unwrap();
+    }
+    let carried: Vec<_> = new.server().bans().cloned().collect();
+    assert!((hour / 2..hour).contains(&carried[0].until().unwrap()));
+    assert_eq!((carried[1].account(), carried[1].until()), (Some("bo"), None));
+    let ann = join_from(&mut new, "192.0.2.1", "", Link::perfect());
+    assert_eq!(new.disconnect_reason(ann), banned());
+}

@@ -44,6 +44,11 @@ pub(super) fn write(reason: &DisconnectReason) -> Vec<u8> {
     farewell_packet(&[&[kind], clean(text).as_bytes()].concat())
 }
 
+/// The farewell with which a transport turns a peer away.
+pub fn refusal(limit: Limit) -> Vec<u8> {
+    write(&DisconnectReason::OverLimit(limit))
+}
+
 /// The reason in a farewell's content.
 pub(super) fn read(farewell: &[u8]) -> DisconnectReason {
     let text = clean(&String::from_utf8_lossy(farewell.get(1..).unwrap_or_default()));

@@ -26,6 +26,7 @@ mod uplink;
 pub use crate::replication::{LevelOutline, MapOutline, News, Outlet, Take};
 pub use applicant::{Applicant, ApplicantId};
 pub use client::Client;
+pub use farewell::refusal;
 pub use framework::{Framework, Verdict};
 pub use map::{Loading, MapSetup, Phase};
 pub use outline::{GameOutline, TypeOutline};

@@ -17,7 +17,13 @@ type AnyNetwork = Option<Box<dyn Network>>;
 
 #[cfg(feature = "quic")]
 pub(super) fn quic(game: &Game) -> crate::transport::quic::Quic {
-    crate::transport::quic::Quic { timeout: game.setup.timeout, browsers: game.browsers.clone() }
+    crate::transport::quic::Quic {
+        timeout: game.setup.timeout,
+        browsers: game.browsers.clone(),
+        limits: game.setup.limits.clone(),
+        identity: game.deployment.identity.clone(),
+        public_address: game.deployment.public_address.clone(),
+    }
 }
 
 /// QUIC if that feature is on, and WebTransport in a page.

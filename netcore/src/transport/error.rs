@@ -3,7 +3,7 @@
 use std::io;
 use std::net::SocketAddr;
 
-use crate::{DisconnectReason, TravelError, UrlError};
+use crate::{DisconnectReason, Limit, TravelError, UrlError};
 
 /// Why a link broke, or never came up.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,6 +29,9 @@ pub enum TransportError {
     /// The server answered, but takes no more connections.
     #[error("the server takes no more connections; try again later")]
     Refused,
+    /// The peer passed one of this transport's limits, or this end passed the peer's.
+    #[error("{0}")]
+    OverLimit(Limit),
     /// The server takes no players from web pages of this origin.
     #[error(
         "pages from {0} may not join; open the game's own page, or add this origin to \
@@ -108,10 +111,10 @@ pub enum StartError {
          from localhost"
     )]
     NoWebTransport,
-    /// A page was given a URL without a key, or with that of a server that takes no browsers.
+    /// A page was given a URL with neither a whole public key nor a host name for a certificate.
     #[error(
         "a browser cannot join {0} by this URL; give the whole join URL, with its key, of a \
-         server whose game has `Game::allow_browsers`"
+         server whose game has `Game::allow_browsers`, or the name in that server's certificate"
     )]
     NotForBrowsers(String),
     /// The browser would not try to connect, for this reason.
@@ -141,6 +144,7 @@ pub(crate) fn reason_for(error: TransportError) -> DisconnectReason {
         TransportError::TimedOut => DisconnectReason::TimedOut,
         TransportError::Unreachable { .. } => DisconnectReason::Unreachable(error.to_string()),
         TransportError::Refused => DisconnectReason::Transport(error.to_string()),
+        TransportError::OverLimit(limit) => DisconnectReason::OverLimit(limit),
         TransportError::OriginRefused(_) => DisconnectReason::Refused(error.to_string()),
         TransportError::PageClosed => DisconnectReason::Left,
         TransportError::Other(cause) => DisconnectReason::Transport(cause),

@@ -1,5 +1,6 @@
 //! Opens a WebTransport session, and collects what it brings between two frames.
 
+use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -45,17 +46,22 @@ pub(super) fn dial(url: &Url) -> Result<WebTransport, StartError> {
     if !get(&js_sys::global(), "WebTransport").is_function() {
         return Err(StartError::NoWebTransport);
     }
-    let key_info = url.key().and_then(|key| key.key_info());
-    let key_info = key_info.ok_or_else(|| StartError::NotForBrowsers(url.authority()))?;
-    let hashes = Week::of(SystemTime::now()).with_neighbours().map(|week| {
-        let hash = Uint8Array::from(&Sha256::digest(week.certificate(&key_info))[..]);
-        object([("algorithm", "sha-256".into()), ("value", hash.into())])
-    });
-    let options = object([
-        ("serverCertificateHashes", hashes.iter().collect::<Array>().into()),
-        ("congestionControl", "low-latency".into()),
-        ("requireUnreliable", true.into()),
-    ]);
+    let options =
+        object([("congestionControl", "low-latency".into()), ("requireUnreliable", true.into())]);
+    match url.key().and_then(|key| key.key_info()) {
+        Some(key_info) => {
+            let hashes = Week::of(SystemTime::now()).with_neighbours().map(|week| {
+                let hash = Uint8Array::from(&Sha256::digest(week.certificate(&key_info))[..]);
+                object([("algorithm", "sha-256".into()), ("value", hash.into())])
+            });
+            set(&options, "serverCertificateHashes", hashes.iter().collect::<Array>());
+        }
+        None if url.host().parse::<IpAddr>().is_ok() => {
+            return Err(StartError::NotForBrowsers(url.authority()));
+        }
+        // The browser checks the server's certificate against the name, as for a web site.
+        None => {}
+    }
     WebTransport::new(&format!("https://{}{PATH}", url.authority()), &options)
         .map_err(|error| StartError::BrowserRefused(message(&error)))
 }

@@ -8,7 +8,7 @@ const KEPT_BYTES: usize = 16 * 1024;
 #[derive(Default)]
 pub(super) struct Batch {
     bytes: Vec<u8>,
-    lengths: Vec<usize>,
+    lengths: Vec<u16>,
 }
 
 impl Batch {
@@ -16,14 +16,19 @@ impl Batch {
         self.lengths.len()
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// The datagram must be shorter than 64 KiB.
     pub(super) fn push(&mut self, datagram: &[u8]) {
         self.bytes.extend_from_slice(datagram);
-        self.lengths.push(datagram.len());
+        self.lengths.push(datagram.len() as u16);
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &[u8]> {
         let mut rest = self.bytes.as_slice();
-        self.lengths.iter().map_while(move |&len| rest.split_off(..len))
+        self.lengths.iter().map_while(move |&len| rest.split_off(..usize::from(len)))
     }
 
     /// Empties the batch, and gives back the memory of a burst that has passed.

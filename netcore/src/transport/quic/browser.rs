@@ -35,6 +35,19 @@ pub(super) fn speaks_http(connection: &Connection) -> bool {
     data.is_some_and(|data| data.protocol.as_deref() == Some(HTTP_ALPN))
 }
 
+/// Keeps datagrams from piling up in quinn during `work`, when no link reads them.
+async fn discarding_datagrams<T>(connection: &Connection, work: impl Future<Output = T>) -> T {
+    let discard = async {
+        while connection.read_datagram().await.is_ok() {}
+        std::future::pending().await
+    };
+    tokio::select! {
+        biased;
+        outcome = work => outcome,
+        never = discard => never,
+    }
+}
+
 pub(super) struct Session {
     /// HTTP/3 ends when this does.
     _control: SendStream,
@@ -46,6 +59,10 @@ pub(super) struct Session {
 impl Session {
     /// Answers the browser's request. The caller bounds the time that this takes.
     pub(super) async fn accept(connection: &Connection, origins: &Origins) -> Option<Self> {
+        discarding_datagrams(connection, Self::answer(connection, origins)).await
+    }
+
+    async fn answer(connection: &Connection, origins: &Origins) -> Option<Self> {
         let (mut control, mut settings) = (connection.open_uni().await.ok()?, Settings::default());
         settings.enable_webtransport(1);
         settings.write(&mut control).await.ok()?;
@@ -140,6 +157,7 @@ impl Dialect for Session {
     }
 
     async fn close(&self, connection: &Connection, farewell: &[u8]) {
-        self.end(connection, code::FAREWELL, farewell::to_reason(farewell)).await;
+        let ending = self.end(connection, code::FAREWELL, farewell::to_reason(farewell));
+        discarding_datagrams(connection, ending).await;
     }
 }

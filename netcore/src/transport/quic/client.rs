@@ -14,9 +14,10 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use super::link::{Link, Native, explain};
 use super::network_thread::Stop;
-use super::peer::Arrival;
+use super::peer::{Arrival, Overflow};
 use super::settings::HANDSHAKE_LIMIT;
-use super::{identity, socket};
+use super::sieve::Sieve;
+use super::{socket, verifier};
 use crate::Url;
 use crate::transport::TransportError;
 
@@ -30,6 +31,7 @@ pub(super) async fn run(
     config: ClientConfig,
     timeout: Duration,
     arrive: mpsc::Sender<Arrival>,
+    overflow: Arc<Overflow>,
     stop: Stop,
 ) {
     let outcome = tokio::select! {
@@ -37,7 +39,11 @@ pub(super) async fn run(
         _ = stop => return,
     };
     // Sending fails only if the game is gone. That drops the peer, which closes the link.
-    match outcome.map(|connection| Link::open(connection, Native)) {
+    let open = |connection: Connection| {
+        let address = connection.remote_address();
+        Link::open(connection, address, Native, overflow)
+    };
+    match outcome.map(open) {
         Ok((peer, link)) => {
             drop(arrive.try_send(Ok(peer)));
             link.await;
@@ -109,10 +115,13 @@ enum Miss {
 async fn handshake(address: SocketAddr, config: ClientConfig) -> Result<Connection, Miss> {
     let runtime = Arc::new(TokioRuntime);
     let endpoint = socket::towards(address)
-        .and_then(|socket| Endpoint::new(EndpointConfig::default(), None, socket, runtime))
+        .and_then(|socket| Sieve::new(socket, None))
+        .and_then(|socket| {
+            Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, socket, runtime)
+        })
         .map_err(|error| Miss::NoSocket(error.to_string()))?;
     let connecting = endpoint
-        .connect_with(config, address, identity::SERVER_NAME)
+        .connect_with(config, address, verifier::SERVER_NAME)
         .map_err(|error| Miss::NoSocket(error.to_string()))?;
     connecting.await.map_err(|error| match explain(error) {
         TransportError::TimedOut => Miss::Silence,

@@ -3,6 +3,7 @@
 //! A close, from either side, takes effect only after the datagrams that came before it.
 
 use std::convert::Infallible;
+use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,8 +13,9 @@ use quinn::{Connection, ConnectionError, SendDatagramError, TransportErrorCode, 
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
-use super::identity;
-use super::peer::{Ending, Mailbox, Peer};
+use super::peer::{Ending, Mailbox, Overflow, Peer};
+use super::verifier;
+use crate::Limit;
 use crate::transport::{MAX_FAREWELL_LEN, TransportError};
 
 /// How long queued datagrams may hold up a close.
@@ -83,11 +85,15 @@ pub(super) struct Link<D> {
 }
 
 impl<D: Dialect> Link<D> {
-    pub(super) fn open(connection: Connection, dialect: D) -> Opened {
-        let mailbox = Arc::new(Mailbox::default());
+    pub(super) fn open(
+        connection: Connection,
+        address: SocketAddr,
+        dialect: D,
+        overflow: Arc<Overflow>,
+    ) -> Opened {
+        let mailbox = Arc::new(Mailbox::new(overflow));
         let (sender, farewell) = oneshot::channel();
         // A socket that takes both families gives an IPv4 peer's address in the form of IPv6.
-        let address = connection.remote_address();
         let peer = Peer::new(
             (address.ip().to_canonical(), address.port()).into(),
             mailbox.clone(),
@@ -153,11 +159,18 @@ async fn wait_until(limit: Duration, done: impl Fn() -> bool) {
 pub(super) fn explain(error: ConnectionError) -> TransportError {
     match error {
         ConnectionError::TimedOut => TransportError::TimedOut,
-        ConnectionError::TransportError(fault) if fault.code == identity::wrong_key_code() => {
+        ConnectionError::TransportError(fault) if fault.code == verifier::wrong_key_code() => {
             TransportError::WrongKey
         }
+        // This close carries no reason, so a server uses it for one limit alone.
         ConnectionError::ConnectionClosed(close)
             if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
+        {
+            TransportError::OverLimit(Limit::JoiningPerAddress)
+        }
+        // The server gave up on the handshake.
+        ConnectionError::ConnectionClosed(close)
+            if close.error_code == TransportErrorCode::APPLICATION_ERROR =>
         {
             TransportError::Refused
         }

@@ -7,33 +7,48 @@ mod batch;
 #[cfg(feature = "browser")]
 mod browser;
 mod client;
+mod handshakes;
 mod identity;
 mod link;
 mod network_thread;
 mod peer;
+mod ration;
+mod reception;
 #[cfg(feature = "browser")]
 mod renewal;
 mod scope;
+mod screen;
+mod seats;
 mod server;
 mod settings;
+mod sieve;
 mod socket;
 #[cfg(test)]
 mod tests;
+mod verifier;
+mod window;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use netcore_runtime::limits::LogThrottle;
+use rustls::server::ResolvesServerCert;
+use rustls::sign::SingleCertAndKey;
 use tokio::sync::mpsc;
 
 use self::batch::Batch;
-use self::identity::Identity;
+pub use self::identity::{IdentityError, ServerIdentity};
 use self::network_thread::{Job, NetworkThread};
-use self::peer::{Arrival, Ending, Peer};
-use self::server::{Limits, Server};
-use super::{Network, Origins, PeerId, StartError, Transport, TransportEvent};
-use crate::{ServerKey, Url};
+use self::peer::{Arrival, Ending, OUTBOX_LIMIT, Overflow, Peer, outbox_limit};
+use self::server::Server;
+use super::{MAX_DATAGRAM_LEN, Network, Origins, PeerId, StartError, Transport, TransportEvent};
+use crate::{Limits, Url};
+
+/// Connections that may wait for the game to take them in. Later ones are closed.
+const MAX_ARRIVALS: usize = 8192;
 
 /// A server's or a client's end of the network.
 ///
@@ -49,45 +64,42 @@ pub(crate) struct QuicTransport {
     next_id: u64,
     /// Trades places with each peer's inbox in turn, so that receiving does not allocate.
     spare: Batch,
+    overflow: Arc<Overflow>,
+    /// Set once a frame, so that the room that a sender was told of is still there.
+    outbox_limit: usize,
     listening: Option<(SocketAddr, Url)>,
+    drop_log: (LogThrottle, Instant),
 }
 
 impl QuicTransport {
-    /// Starts a server with a fresh key.
     pub(crate) fn listen(
         address: impl ToSocketAddrs + Display,
         quic: &Quic,
     ) -> Result<Self, StartError> {
-        Self::listen_within(address, quic, Limits::default())
-    }
-
-    fn listen_within(
-        address: impl ToSocketAddrs + Display,
-        Quic { timeout, browsers }: &Quic,
-        limits: Limits,
-    ) -> Result<Self, StartError> {
-        let takes_browsers = browsers.is_some();
+        let takes_browsers = quic.browsers.is_some();
         if takes_browsers && !cfg!(feature = "browser") {
             return Err(StartError::NoBrowserFeature);
         }
         let socket = socket::listen(address)?;
         let local = socket.local_addr().map_err(StartError::System)?;
-        let identity = Identity::generate().map_err(StartError::System)?;
-        let url = socket::advertised(local).to_string().parse::<Url>()?;
-        let key = match takes_browsers {
-            true => ServerKey::Public(identity.public_key),
-            false => ServerKey::Fingerprint(identity.fingerprint),
-        };
-        let url = url.with_option("key", &key.to_string())?;
+        let identity = quic.identity.clone().map_or_else(ServerIdentity::generate, Ok);
+        let identity = identity.map_err(StartError::System)?;
+        let url = socket::authority(local, quic.public_address.as_deref()).parse::<Url>()?;
+        let url = url.with_option("key", &identity.url_key(takes_browsers).to_string())?;
 
         let thread = NetworkThread::shared().map_err(StartError::System)?;
-        let config =
-            settings::server(identity, *timeout, takes_browsers).map_err(StartError::System)?;
-        let server = Server::new(&thread, socket, config, limits, browsers.clone())
+        let certificates: Arc<dyn ResolvesServerCert> = match takes_browsers {
+            #[cfg(feature = "browser")]
+            true => Arc::new(renewal::Renewal::start(&identity, &thread)),
+            _ => Arc::new(SingleCertAndKey::from(identity.certified)),
+        };
+        let overflow = Arc::new(Overflow::default());
+        let server = settings::server(certificates, quic.timeout, takes_browsers)
+            .and_then(|config| Server::new(&thread, socket, config, quic, overflow.clone()))
             .map_err(StartError::System)?;
-        let (arrive, arrivals) = mpsc::channel(limits.connections);
+        let (arrive, arrivals) = mpsc::channel(MAX_ARRIVALS);
         let job = thread.start(|stop| server.run(arrive, stop));
-        Ok(Self::new(thread, job, arrivals, Some((local, url))))
+        Ok(Self::new(thread, job, (arrivals, overflow), Some((local, url))))
     }
 
     /// Starts to connect, without blocking. `receive` reports `Connected` or `Failed` within
@@ -99,18 +111,31 @@ impl QuicTransport {
         let thread = NetworkThread::shared().map_err(StartError::System)?;
         let config = settings::client(url.key(), timeout).map_err(StartError::System)?;
         let (arrive, arrivals) = mpsc::channel(1);
-        let job = thread.start(|stop| client::run(url.clone(), config, timeout, arrive, stop));
-        Ok(Self::new(thread, job, arrivals, None))
+        let overflow = Arc::new(Overflow::default());
+        let job = thread.start(|stop| {
+            client::run(url.clone(), config, timeout, arrive, overflow.clone(), stop)
+        });
+        Ok(Self::new(thread, job, (arrivals, overflow), None))
     }
 
     fn new(
         thread: NetworkThread,
         job: Job,
-        arrivals: mpsc::Receiver<Arrival>,
+        (arrivals, overflow): (mpsc::Receiver<Arrival>, Arc<Overflow>),
         listening: Option<(SocketAddr, Url)>,
     ) -> Self {
-        let (peers, spare) = Default::default();
-        Self { peers, arrivals, _job: job, thread, next_id: 0, spare, listening }
+        Self {
+            peers: BTreeMap::new(),
+            arrivals,
+            _job: job,
+            thread,
+            next_id: 0,
+            spare: Batch::default(),
+            overflow,
+            outbox_limit: OUTBOX_LIMIT,
+            listening,
+            drop_log: (LogThrottle::new(), Instant::now()),
+        }
     }
 }
 
@@ -129,7 +154,10 @@ impl Transport for QuicTransport {
                 Err(error) => handle(TransportEvent::Failed(id, error)),
             }
         }
+        self.overflow.reset();
+        let mut unsent = 0;
         self.peers.retain(|&id, peer| {
+            unsent += peer.unsent();
             let ending = peer.collect(&mut self.spare);
             for datagram in self.spare.iter() {
                 handle(TransportEvent::Datagram(id, datagram));
@@ -141,15 +169,20 @@ impl Transport for QuicTransport {
             }
             false
         });
+        self.outbox_limit = outbox_limit(unsent);
     }
 
     fn room(&self, peer: PeerId) -> usize {
-        self.peers.get(&peer).map_or(0, Peer::room)
+        self.peers.get(&peer).map_or(0, |peer| self.outbox_limit.saturating_sub(peer.unsent()))
     }
 
     fn send(&mut self, peer: PeerId, datagram: &[u8]) {
-        if let Some(peer) = self.peers.get_mut(&peer) {
+        let Some(peer) = self.peers.get_mut(&peer) else { return };
+        let (len, (throttle, started)) = (datagram.len(), &mut self.drop_log);
+        if len <= MAX_DATAGRAM_LEN && peer.unsent() < self.outbox_limit {
             peer.stage(datagram);
+        } else if let Some(held) = throttle.admit(started.elapsed()) {
+            tracing::warn!(len, "dropped a datagram that is too long or has no room{held}");
         }
     }
 
@@ -185,6 +218,10 @@ pub(crate) struct Quic {
     pub(crate) timeout: Duration,
     /// The pages that a server takes players from, if any.
     pub(crate) browsers: Option<Origins>,
+    pub(crate) limits: Limits,
+    /// Without one, each server makes its own.
+    pub(crate) identity: Option<ServerIdentity>,
+    pub(crate) public_address: Option<String>,
 }
 
 impl Network for Quic {

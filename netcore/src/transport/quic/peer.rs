@@ -1,7 +1,8 @@
 //! One connection as the game sees it, and the mailbox that it shares with the network thread.
 //!
-//! Both queues are bounded for each peer, so a slow or flooding peer harms only itself. No lock is
-//! held while game code or quinn runs.
+//! Both queues are bounded for each peer, so a slow or flooding peer harms only itself, and for
+//! all peers together, so that many such peers do little harm. No lock is held while game
+//! code or quinn runs.
 
 use std::mem;
 use std::net::SocketAddr;
@@ -14,10 +15,16 @@ use tokio::sync::{Notify, oneshot};
 use super::batch::Batch;
 use crate::transport::{MAX_DATAGRAM_LEN, MAX_FAREWELL_LEN, TransportError};
 
-/// Datagrams that may wait to be sent. `room` counts down from this.
-pub(super) const OUTBOX_LIMIT: usize = 1024;
 /// Datagrams that may wait for the game. Later ones are dropped.
 pub(super) const INBOX_LIMIT: usize = 2048;
+/// Datagrams that may wait to be sent. `room` counts down from this.
+pub(super) const OUTBOX_LIMIT: usize = 1024;
+/// What is left of that limit while all peers together have [`ALL_OUTBOXES_LIMIT`] waiting.
+const CROWDED_OUTBOX_LIMIT: usize = 16;
+const ALL_OUTBOXES_LIMIT: usize = 32 << 10;
+/// What an inbox can always hold. More comes out of [`OVERFLOW_BYTES`], which all share.
+const OWN_INBOX_BYTES: usize = 16 << 10;
+const OVERFLOW_BYTES: usize = 32 << 20;
 /// Outgoing datagrams are cut from blocks of this size, each reused once it is sent.
 const BLOCK_BYTES: usize = 8 * 1024;
 
@@ -28,6 +35,30 @@ pub(super) type Arrival = Result<Peer, TransportError>;
 pub(super) enum Ending {
     Closed(Bytes),
     Failed(TransportError),
+}
+
+/// The bytes that a transport's inboxes have taken beyond their own since they were last emptied.
+#[derive(Default)]
+pub(super) struct Overflow(AtomicUsize);
+
+impl Overflow {
+    fn take(&self, bytes: usize) -> bool {
+        // Only the network thread adds.
+        let fits = self.0.load(Ordering::Relaxed) + bytes <= OVERFLOW_BYTES;
+        if fits {
+            self.0.fetch_add(bytes, Ordering::Relaxed);
+        }
+        fits
+    }
+
+    pub(super) fn reset(&self) {
+        self.0.store(0, Ordering::Relaxed);
+    }
+}
+
+/// How many datagrams may wait for each peer, when `unsent` do for all.
+pub(super) fn outbox_limit(unsent: usize) -> usize {
+    if unsent < ALL_OUTBOXES_LIMIT { OUTBOX_LIMIT } else { CROWDED_OUTBOX_LIMIT }
 }
 
 #[derive(Default)]
@@ -43,9 +74,14 @@ pub(super) struct Mailbox {
     /// Datagrams that were posted, and that quinn has not yet accepted.
     unsent: AtomicUsize,
     bell: Notify,
+    overflow: Arc<Overflow>,
 }
 
 impl Mailbox {
+    pub(super) fn new(overflow: Arc<Overflow>) -> Self {
+        Self { overflow, ..Self::default() }
+    }
+
     fn queues(&self) -> MutexGuard<'_, Queues> {
         self.queues.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -71,7 +107,11 @@ impl Mailbox {
 
     pub(super) fn deliver(&self, datagram: &[u8]) {
         let inbox = &mut self.queues().inbox;
-        if inbox.len() < INBOX_LIMIT && datagram.len() <= MAX_DATAGRAM_LEN {
+        let len = datagram.len();
+        if inbox.len() < INBOX_LIMIT
+            && len <= MAX_DATAGRAM_LEN
+            && (inbox.bytes() + len <= OWN_INBOX_BYTES || self.overflow.take(len))
+        {
             inbox.push(datagram);
         }
     }
@@ -113,17 +153,13 @@ impl Peer {
         queues.ending.take()
     }
 
-    pub(super) fn room(&self) -> usize {
-        OUTBOX_LIMIT.saturating_sub(self.staged.len() + self.mailbox.unsent())
+    pub(super) fn unsent(&self) -> usize {
+        self.staged.len() + self.mailbox.unsent()
     }
 
     /// Keeps a datagram for the next [`post`](Self::post).
     pub(super) fn stage(&mut self, datagram: &[u8]) {
-        let (len, room) = (datagram.len(), self.room());
-        if len > MAX_DATAGRAM_LEN || room == 0 {
-            tracing::warn!(len, room, "dropped a datagram that is too long or has no room");
-            return;
-        }
+        let len = datagram.len();
         if self.block.capacity() < len {
             self.block.reserve(BLOCK_BYTES);
         }
@@ -162,5 +198,24 @@ impl Peer {
 impl Drop for Peer {
     fn drop(&mut self) {
         self.finish(&[]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn full_inboxes_are_bounded_in_sum_and_leave_each_other_its_own() {
+        let overflow = Arc::new(Overflow::default());
+        let fill = || {
+            let mailbox = Mailbox::new(overflow.clone());
+            (0..INBOX_LIMIT).for_each(|_| mailbox.deliver(&[0; 1024]));
+            mailbox.queues().inbox.bytes()
+        };
+        assert_eq!((0..40).map(|_| fill()).sum::<usize>(), OVERFLOW_BYTES + 40 * OWN_INBOX_BYTES);
+        assert_eq!(fill(), OWN_INBOX_BYTES);
+        overflow.reset();
+        assert_eq!(fill(), INBOX_LIMIT * 1024);
     }
 }

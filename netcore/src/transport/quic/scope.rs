@@ -2,6 +2,8 @@
 //!
 //! quinn's own tasks keep an endpoint's socket open until every connection has drained, which takes
 //! as long as a peer's round trips suggest. A server must free its port at a time that it chooses.
+//!
+//! The tasks are also silenced, as a peer can make quinn log a warning for each packet.
 
 use std::net::UdpSocket;
 use std::pin::Pin;
@@ -11,6 +13,20 @@ use std::{io, mem};
 
 use quinn::{AsyncTimer, AsyncUdpSocket, Runtime, TokioRuntime};
 use tokio::task::JoinSet;
+use tracing::instrument::WithSubscriber;
+use tracing::subscriber::NoSubscriber;
+use tracing::{Dispatch, dispatcher};
+
+/// `None` without a subscriber, as setting any would end tracing's fallback on the `log` crate.
+fn silence() -> Option<Dispatch> {
+    dispatcher::get_default(|current| !current.is::<NoSubscriber>()).then(Dispatch::none)
+}
+
+/// Does some of quinn's work outside its tasks, and as quietly.
+pub(super) fn silently<T>(work: impl FnOnce() -> T) -> T {
+    let _guard = silence().as_ref().map(dispatcher::set_default);
+    work()
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Scope(Mutex<JoinSet<()>>);
@@ -32,7 +48,10 @@ impl Runtime for Scope {
         let mut tasks = self.tasks();
         // Finished tasks stay in the set until they are joined.
         while tasks.try_join_next().is_some() {}
-        tasks.spawn(future);
+        match silence() {
+            Some(silence) => tasks.spawn(future.with_subscriber(silence)),
+            None => tasks.spawn(future),
+        };
     }
 
     fn new_timer(&self, deadline: Instant) -> Pin<Box<dyn AsyncTimer>> {

@@ -1,50 +1,54 @@
 //! How quinn and TLS are set up for a game: datagrams only, sent at once.
-//!
-//! QUIC's congestion control is off. It takes random loss for congestion, and then delays
-//! datagrams by seconds; the connection's byte budget limits the rate instead.
 
-use std::any::Any;
 use std::io;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use quinn::congestion::{Controller, ControllerFactory};
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
-use quinn::{AckFrequencyConfig, ClientConfig, ServerConfig, TransportConfig, VarInt};
-use rustls::crypto::CryptoProvider;
-use rustls::sign::{CertifiedKey, SingleCertAndKey};
+use quinn::{
+    AckFrequencyConfig, ClientConfig, EndpointConfig, NoneTokenLog, NoneTokenStore, ServerConfig,
+    TransportConfig, ValidationTokenConfig, VarInt,
+};
+use quinn_proto::HashedConnectionIdGenerator;
+use rustls::server::ResolvesServerCert;
 use rustls::version::TLS13;
 
-use super::identity::{Identity, KeyVerifier};
+use super::verifier::{KeyVerifier, provider};
+use super::window::Window;
 use crate::ServerKey;
 
 /// The longest that either side waits for a handshake.
 pub(super) const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
 
 const ALPN: &[u8] = b"netcore/1";
-const WINDOW_BYTES: u64 = 4 << 20;
+/// A link empties quinn's buffer in each turn, in which quinn takes in at most 128 packets.
+const RECEIVE_BYTES: usize = 256 << 10;
+
+/// Its connection ids are those that a `Screen` with the same key knows.
+pub(super) fn server_endpoint(id_key: u64) -> EndpointConfig {
+    let mut config = EndpointConfig::default();
+    config.cid_generator(move || Box::new(HashedConnectionIdGenerator::from_key(id_key)));
+    config.supported_versions(vec![1]);
+    config
+}
 
 pub(super) fn server(
-    identity: Identity,
+    certificates: Arc<dyn ResolvesServerCert>,
     timeout: Duration,
     takes_browsers: bool,
 ) -> io::Result<ServerConfig> {
-    let provider = provider();
-    let certified =
-        CertifiedKey::from_der(vec![identity.certificate], identity.private_key, &provider);
-    let certified = Arc::new(certified.map_err(io::Error::other)?);
-    let mut tls = rustls::ServerConfig::builder_with_provider(provider)
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider())
         .with_protocol_versions(&[&TLS13])
         .map_err(io::Error::other)?
         .with_no_client_auth()
-        .with_cert_resolver(Arc::new(SingleCertAndKey::from(certified.clone())));
+        .with_cert_resolver(certificates);
     tls.alpn_protocols = vec![ALPN.to_vec()];
     // Clients never resume a session.
     tls.send_tls13_tickets = 0;
     let mut transport = transport(timeout);
     if takes_browsers {
         #[cfg(feature = "browser")]
-        super::renewal::install(&mut tls, certified, identity.public_key);
+        tls.alpn_protocols.push(super::browser::HTTP_ALPN.to_vec());
         // HTTP/3 needs three streams of its own, and one for the session. They carry next to nothing.
         transport
             .max_concurrent_uni_streams(VarInt::from_u32(8))
@@ -57,7 +61,10 @@ pub(super) fn server(
     let mut config = ServerConfig::with_crypto(Arc::new(crypto));
     // These bound the first packets that wait for `Server::admit`.
     config.max_incoming(1024).incoming_buffer_size(8 << 10).incoming_buffer_size_total(1 << 20);
-    config.transport_config(Arc::new(transport));
+    // Another crate may turn on quinn's `bloom`, and with it a log of tokens that skip the Retry.
+    let mut tokens = ValidationTokenConfig::default();
+    tokens.sent(0).log(Arc::new(NoneTokenLog));
+    config.validation_token_config(tokens).transport_config(Arc::new(transport));
     Ok(config)
 }
 
@@ -75,15 +82,8 @@ pub(super) fn client(pinned: Option<ServerKey>, timeout: Duration) -> io::Result
 
     let crypto = QuicClientConfig::try_from(tls).map_err(io::Error::other)?;
     let mut config = ClientConfig::new(Arc::new(crypto));
-    config.transport_config(Arc::new(transport(timeout)));
+    config.token_store(Arc::new(NoneTokenStore)).transport_config(Arc::new(transport(timeout)));
     Ok(config)
-}
-
-// rustls deprecates ring for its lack of post-quantum key exchange. The alternative, aws-lc, is a
-// far larger C build, and its key shares spread the first flight over two packets.
-#[allow(deprecated)]
-fn provider() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 fn transport(timeout: Duration) -> TransportConfig {
@@ -108,38 +108,8 @@ fn transport(timeout: Duration) -> TransportConfig {
         // Our longest datagram fits the 1,200 bytes that every QUIC path carries.
         .mtu_discovery_config(None)
         .datagram_send_buffer_size(16 << 10)
-        .datagram_receive_buffer_size(Some(2 << 20))
+        .datagram_receive_buffer_size(Some(RECEIVE_BYTES))
         .ack_frequency_config(Some(acks))
-        .congestion_controller_factory(Arc::new(FixedWindow));
+        .congestion_controller_factory(Arc::new(Window::default()));
     config
-}
-
-struct FixedWindow;
-
-impl ControllerFactory for FixedWindow {
-    fn build(self: Arc<Self>, _now: Instant, _mtu: u16) -> Box<dyn Controller> {
-        Box::new(FixedWindow)
-    }
-}
-
-impl Controller for FixedWindow {
-    fn on_congestion_event(&mut self, _now: Instant, _sent: Instant, _lasting: bool, _lost: u64) {}
-
-    fn on_mtu_update(&mut self, _mtu: u16) {}
-
-    fn window(&self) -> u64 {
-        WINDOW_BYTES
-    }
-
-    fn initial_window(&self) -> u64 {
-        WINDOW_BYTES
-    }
-
-    fn clone_box(&self) -> Box<dyn Controller> {
-        Box::new(FixedWindow)
-    }
-
-    fn into_any(self: Box<Self>) -> Box<dyn Any> {
-        self
-    }
 }

@@ -49,9 +49,19 @@ fn bind(address: SocketAddr) -> io::Result<UdpSocket> {
     Ok(socket.into())
 }
 
+/// The `host:port` of a join URL: `public` if there is one, with the socket's port if it has none.
+pub(super) fn authority(local: SocketAddr, public: Option<&str>) -> String {
+    match public.map(|public| (public, public.parse::<Ipv6Addr>())) {
+        None => advertised(local).to_string(),
+        Some((_, Ok(ip))) => SocketAddr::new(ip.into(), local.port()).to_string(),
+        Some((public, _)) if public.contains(':') && !public.ends_with(']') => public.to_owned(),
+        Some((host, _)) => format!("{host}:{}", local.port()),
+    }
+}
+
 /// The address by which others reach a socket bound to `local`. For a wildcard it comes from the
 /// system's list of interfaces; nothing is sent to find it.
-pub(super) fn advertised(local: SocketAddr) -> SocketAddr {
+fn advertised(local: SocketAddr) -> SocketAddr {
     let mut ip = local.ip();
     if ip.is_unspecified() {
         let interfaces = if_addrs::get_if_addrs().unwrap_or_default();

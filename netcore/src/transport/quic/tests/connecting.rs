@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::net::UdpSocket;
 
-use super::super::server::Limits;
+use netcore_runtime::endpoints::refusal;
+
 use super::super::{client, settings};
 use super::*;
+use crate::Limit;
 use crate::transport::StartError;
 
 #[test]
@@ -94,18 +96,23 @@ fn a_stranger_is_answered_with_a_retry() {
 }
 
 #[test]
-fn a_full_server_refuses_until_someone_leaves() {
-    let limits = Limits { connections: 1, ..Limits::default() };
-    let mut server = QuicTransport::listen_within("127.0.0.1:0", &native(TIMEOUT), limits).unwrap();
-    let url = server.join_url().unwrap();
-    let first = End::new(connect(&url));
-    let first_id = connected(&mut server);
-    assert_eq!(failure(&mut connect(&url)), TransportError::Refused);
+fn a_full_server_refuses_by_name_until_someone_leaves() {
+    for (limits, limit) in [
+        (Limits::new().connections(1), Limit::Connections),
+        (Limits::new().connections_per_address(1), Limit::ConnectionsPerAddress),
+    ] {
+        let quic = Quic { limits, ..native(TIMEOUT) };
+        let mut server = QuicTransport::listen("127.0.0.1:0", &quic).unwrap();
+        let url = server.join_url().unwrap();
+        let first = End::new(connect(&url));
+        let first_id = connected(&mut server);
+        assert_eq!(events(&mut connect(&url), 2)[1], Event::Closed(PeerId::new(0), refusal(limit)));
 
-    drop(first);
-    assert_eq!(events(&mut server, 1), [Event::Closed(first_id, vec![])]);
-    let _second = End::new(connect(&url));
-    assert_ne!(connected(&mut server), first_id);
+        drop(first);
+        assert_eq!(events(&mut server, 1), [Event::Closed(first_id, vec![])]);
+        let _second = End::new(connect(&url));
+        assert_ne!(connected(&mut server), first_id);
+    }
 }
 
 #[test]
@@ -137,7 +144,7 @@ fn two_hundred_clients_share_a_process() {
 #[cfg(feature = "browser")]
 #[test]
 fn a_server_for_browsers_is_pinned_by_its_whole_key() {
-    let quic = Quic { timeout: TIMEOUT, browsers: Some(crate::transport::Origins::Any) };
+    let quic = Quic { browsers: Some(crate::transport::Origins::Any), ..native(TIMEOUT) };
     let [server, other] = [(); 2].map(|()| QuicTransport::listen("127.0.0.1:0", &quic).unwrap());
     let (url, other_key) = (server.join_url().unwrap(), other.join_url().unwrap().key().unwrap());
     assert!(matches!(other_key, crate::ServerKey::Public(_)));

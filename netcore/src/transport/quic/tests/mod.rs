@@ -3,13 +3,15 @@
 mod closing;
 mod connecting;
 mod datagrams;
+#[cfg(feature = "browser")]
+mod renewing;
 
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::{Quic, QuicTransport};
-use crate::Url;
 use crate::transport::{PeerId, Transport, TransportError, TransportEvent};
+use crate::{Limits, Url};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -71,7 +73,7 @@ fn failure(transport: &mut QuicTransport) -> TransportError {
 }
 
 fn native(timeout: Duration) -> Quic {
-    Quic { timeout, browsers: None }
+    Quic { timeout, browsers: None, limits: Limits::new(), identity: None, public_address: None }
 }
 
 fn listen() -> QuicTransport {

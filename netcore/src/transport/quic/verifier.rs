@@ -1,16 +1,17 @@
-//! A server's key, and how a client checks it.
+//! How a client checks a server's key.
 //!
-//! The certificate is self-signed and only carries the key, so its name and dates mean nothing.
+//! To a native client the certificate only carries the key, so its name and dates mean nothing.
 //! URLs pin the public key or its hash, which stays the same when a certificate is renewed.
 
-use std::io;
+use std::sync::Arc;
 
 use quinn::TransportErrorCode;
-use rcgen::{CertificateParams, KeyPair, PKCS_ECDSA_P256_SHA256};
 use ring::digest::{SHA256, digest};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
+use rustls::crypto::{
+    CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature,
+};
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{AlertDescription, CertificateError, DigitallySignedStruct, Error, SignatureScheme};
 
@@ -26,31 +27,18 @@ pub(super) fn wrong_key_code() -> TransportErrorCode {
     TransportErrorCode::crypto(AlertDescription::from(WRONG_KEY).into())
 }
 
-pub(super) struct Identity {
-    pub(super) certificate: CertificateDer<'static>,
-    pub(super) private_key: PrivateKeyDer<'static>,
-    pub(super) fingerprint: [u8; 32],
-    pub(super) public_key: [u8; 64],
+// rustls deprecates ring for its lack of post-quantum key exchange. The alternative, aws-lc, is a
+// far larger C build, and its key shares spread the first flight over two packets.
+#[allow(deprecated)]
+pub(super) fn provider() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
 
-impl Identity {
-    /// Makes a key and its certificate. P-256 is the one kind that every browser must take.
-    pub(super) fn generate() -> io::Result<Self> {
-        let key = KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).map_err(io::Error::other)?;
-        let made = CertificateParams::new([SERVER_NAME.into()]).and_then(|it| it.self_signed(&key));
-        let certificate = made.map_err(io::Error::other)?.der().clone();
-        let key_info = key_info(&certificate).map_err(io::Error::other)?;
-        let public_key = *key_info.last_chunk().ok_or(io::ErrorKind::InvalidData)?;
-        let private_key = PrivateKeyDer::Pkcs8(key.serialize_der().into());
-        Ok(Self { certificate, private_key, fingerprint: fingerprint(&key_info), public_key })
-    }
-}
-
-fn key_info(certificate: &CertificateDer<'_>) -> Result<Vec<u8>, Error> {
+pub(super) fn key_info(certificate: &CertificateDer<'_>) -> Result<Vec<u8>, Error> {
     Ok(ParsedCertificate::try_from(certificate)?.subject_public_key_info().to_vec())
 }
 
-fn fingerprint(key_info: &[u8]) -> [u8; 32] {
+pub(super) fn fingerprint(key_info: &[u8]) -> [u8; 32] {
     let mut hash = [0; 32];
     hash.copy_from_slice(digest(&SHA256, key_info).as_ref());
     hash

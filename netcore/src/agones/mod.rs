@@ -1,0 +1,120 @@
+//! A server in an [Agones](https://agones.dev) fleet: ready, health and shutdown, over the REST
+//! interface of the sidecar in its pod.
+//!
+//! ```no_run
+//! use std::time::Duration;
+//! use netcore::agones::Agones;
+//! use netcore::{Game, GameInstance, StopSignal};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let (stop, agones) = (StopSignal::install()?, Agones::from_env()?);
+//! let mut server = GameInstance::dedicated(Game::new("duel"), "0.0.0.0:7777")?;
+//! agones.ready(server.world());
+//!
+//! let frame = Duration::from_secs(1) / 30;
+//! while !stop.is_raised() {
+//!     server.tick(frame);
+//!     agones.health();
+//!     std::thread::sleep(frame);
+//! }
+//! server.close();
+//! agones.shutdown()?;
+//! # Ok(())
+//! # }
+//! ```
+
+mod courier;
+mod error;
+mod sidecar;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
+
+use self::courier::{Courier, Errand, Notes};
+pub use self::error::AgonesError;
+use self::sidecar::Sidecar;
+use crate::{Url, World};
+
+const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
+const SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
+
+/// A server's line to Agones. A thread of its own makes the calls, and repeats those that fail, so
+/// only [`shutdown`](Self::shutdown) blocks. Dropping it ends the calls, and tells Agones nothing.
+#[derive(Debug)]
+pub struct Agones {
+    notes: Arc<Notes>,
+    errands: Sender<Errand>,
+}
+
+impl Agones {
+    /// For the sidecar at the port in `AGONES_SDK_HTTP_PORT`, which need not have started yet.
+    ///
+    /// # Errors
+    /// Outside Agones, where that variable is not set.
+    pub fn from_env() -> Result<Self, AgonesError> {
+        let port = std::env::var(PORT_VARIABLE).ok().and_then(|port| port.parse().ok());
+        Self::on_port(port.ok_or(AgonesError::NoPort)?)
+    }
+
+    /// For the sidecar at this port of 127.0.0.1.
+    ///
+    /// # Errors
+    /// If no thread can be started.
+    pub fn on_port(port: u16) -> Result<Self, AgonesError> {
+        let (notes, (errands, inbox)) = (Arc::new(Notes::default()), mpsc::channel());
+        let courier = Courier::new(Sidecar::new(port), notes.clone());
+        std::thread::Builder::new()
+            .name("netcore-agones".into())
+            .spawn(move || courier.run(&inbox))
+            .map_err(|error| AgonesError::NoThread(error.to_string()))?;
+        Ok(Self { notes, errands })
+    }
+
+    /// Offers the server of `world` for allocation. Call it again after a match, for another.
+    ///
+    /// Its [`join_url`](Self::join_url) goes in the annotation `agones.dev/sdk-join-url`: before the
+    /// offer, if Agones has an address for it by then.
+    pub fn ready(&self, world: &World) {
+        let mut state = self.notes.state();
+        (state.key, state.is_allocated) = (world.join_url().and_then(Url::key), false);
+        state.offers += 1;
+    }
+
+    /// Says that the game loop runs. Call it in every frame: a ping leaves twice a second, and only
+    /// if this was called since the last, so Agones replaces a server that hangs.
+    pub fn health(&self) {
+        self.notes.has_ticked.store(true, Relaxed);
+    }
+
+    /// Whether Agones has given this server to a match, as of half a second ago.
+    pub fn is_allocated(&self) -> bool {
+        self.notes.state().is_allocated
+    }
+
+    /// The server's key, with the public address and port that Agones gave it: the port named
+    /// `default`, or else the first. `None` until [`ready`](Self::ready) has led to those.
+    pub fn join_url(&self) -> Option<Url> {
+        self.notes.state().join_url.clone()
+    }
+
+    /// Why the latest calls failed, if they did. Failures are also logged.
+    pub fn error(&self) -> Option<AgonesError> {
+        self.notes.state().error.clone()
+    }
+
+    /// Asks Agones to delete this server, and waits up to five seconds for its answer. Close the
+    /// instance and finish its replay first.
+    ///
+    /// # Errors
+    /// If the sidecar has not agreed by then.
+    pub fn shutdown(self) -> Result<(), AgonesError> {
+        let (done, outcome) = mpsc::channel();
+        _ = self.errands.send(Errand::ShutDown(done));
+        outcome.recv_timeout(SHUTDOWN_WITHIN).map_err(|_| {
+            let cause = "no answer came in time".into();
+            self.error().unwrap_or(AgonesError::Call { path: "/shutdown", cause })
+        })
+    }
+}

@@ -1,0 +1,105 @@
+//! The sidecar's routes as blocking calls, each bounded in time and size.
+
+use std::fmt::Display;
+use std::net::{IpAddr, SocketAddr};
+use std::time::Duration;
+
+use serde::Deserialize;
+use ureq::http::Response;
+use ureq::{Agent, Body};
+
+use super::AgonesError;
+
+const CALL_WITHIN: Duration = Duration::from_secs(1);
+const MAX_RESPONSE_BYTES: u64 = 1 << 20;
+const JSON: &str = "application/json";
+
+/// The sidecar may leave out any field that is empty.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct GameServer {
+    status: Option<Status>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Status {
+    state: String,
+    address: String,
+    ports: Vec<Port>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Port {
+    name: String,
+    port: u16,
+}
+
+impl Status {
+    pub(super) fn is_allocated(&self) -> bool {
+        self.state == "Allocated"
+    }
+
+    /// `host:port`, once there are both.
+    pub(super) fn authority(&self) -> Option<String> {
+        let port = self.ports.iter().min_by_key(|port| port.name != "default")?.port;
+        match self.address.parse::<IpAddr>() {
+            Ok(ip) => Some(SocketAddr::new(ip, port).to_string()),
+            Err(_) if self.address.is_empty() => None,
+            Err(_) => Some(format!("{}:{port}", self.address)),
+        }
+    }
+}
+
+pub(super) struct Sidecar {
+    agent: Agent,
+    port: u16,
+}
+
+impl Sidecar {
+    pub(super) fn new(port: u16) -> Self {
+        // A pod's proxy settings are for the world outside it.
+        let config = Agent::config_builder().proxy(None).max_redirects(0);
+        Self { agent: config.timeout_global(Some(CALL_WITHIN)).build().into(), port }
+    }
+
+    /// For the routes that take and give nothing.
+    pub(super) fn post(&self, path: &'static str) -> Result<(), AgonesError> {
+        read(path, self.agent.post(self.url(path)).content_type(JSON).send("{}")).map(drop)
+    }
+
+    /// Agones puts `agones.dev/sdk-` before the key.
+    pub(super) fn annotate(&self, key: &str, value: &str) -> Result<(), AgonesError> {
+        let path = "/metadata/annotation";
+        let body = serde_json::json!({ "key": key, "value": value }).to_string();
+        read(path, self.agent.put(self.url(path)).content_type(JSON).send(body)).map(drop)
+    }
+
+    pub(super) fn status(&self) -> Result<Status, AgonesError> {
+        let path = "/gameserver";
+        let body = read(path, self.agent.get(self.url(path)).call())?;
+        let server: GameServer = serde_json::from_slice(&body).map_err(|it| failure(path, it))?;
+        Ok(server.status.unwrap_or_default())
+    }
+
+    fn url(&self, path: &str) -> String {
+        format!("http://127.0.0.1:{}{path}", self.port)
+    }
+}
+
+fn read(
+    path: &'static str,
+    response: Result<Response<Body>, ureq::Error>,
+) -> Result<Vec<u8>, AgonesError> {
+    let mut response = response.map_err(|error| failure(path, error))?;
+    if !response.status().is_success() {
+        return Err(failure(path, response.status()));
+    }
+    let body = response.body_mut().with_config().limit(MAX_RESPONSE_BYTES).read_to_vec();
+    body.map_err(|error| failure(path, error))
+}
+
+fn failure(path: &'static str, cause: impl Display) -> AgonesError {
+    AgonesError::Call { path, cause: cause.to_string().escape_debug().take(200).collect() }
+}

@@ -1,0 +1,31 @@
+//! The settings of a game that belong to where its server runs.
+
+use crate::{Game, ServerIdentity};
+
+#[derive(Clone, Default)]
+pub(crate) struct Deployment {
+    pub(crate) identity: Option<ServerIdentity>,
+    pub(crate) public_address: Option<String>,
+}
+
+impl Game {
+    /// The key of this game's servers. Without it, a server makes a new one each time it listens.
+    pub fn server_identity(mut self, identity: ServerIdentity) -> Self {
+        self.deployment.identity = Some(identity);
+        self
+    }
+
+    /// The host that a server puts in its join URL, such as `"play.example.org"`, with a port if
+    /// that is not the one it listens on. A server fails to start if no URL can have it.
+    ///
+    /// ```
+    /// # use netcore::prelude::*;
+    /// let game = Game::new("duel").public_address("play.example.org:7000");
+    /// let server = GameInstance::dedicated(game, "127.0.0.1:0").unwrap();
+    /// assert!(server.join_url().unwrap().starts_with("play.example.org:7000?key="));
+    /// ```
+    pub fn public_address(mut self, address: impl Into<String>) -> Self {
+        self.deployment.public_address = Some(address.into());
+        self
+    }
+}

@@ -1,0 +1,110 @@
+//! The socket as quinn sees it: without what a server's [`Screen`] turns away, and no faster than a
+//! connection can keep up.
+//!
+//! quinn queues packets for a connection without a limit. It may read thousands in one turn, while
+//! tokio lets the connection's task take 128.
+
+use std::io::{self, IoSliceMut};
+use std::net::{SocketAddr, UdpSocket};
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::task::{Context, Poll, ready};
+
+use quinn::udp::{RecvMeta, Transmit};
+use quinn::{AsyncUdpSocket, Runtime, TokioRuntime, UdpPoller};
+
+use super::screen::Screen;
+
+/// The reader gives up one turn for each so many datagrams that it hands over.
+const DATAGRAMS_PER_TURN: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Sieve {
+    socket: Arc<dyn AsyncUdpSocket>,
+    screen: Option<Arc<Screen>>,
+    /// Datagrams for which no turn has yet been given up.
+    handed_over: AtomicUsize,
+}
+
+impl Sieve {
+    pub(super) fn new(socket: UdpSocket, screen: Option<Arc<Screen>>) -> io::Result<Arc<Self>> {
+        let socket = TokioRuntime.wrap_udp_socket(socket)?;
+        Ok(Arc::new(Self { socket, screen, handed_over: AtomicUsize::new(0) }))
+    }
+}
+
+/// The system may join several datagrams of one source, each `stride` long but the last. This
+/// moves those to keep to the front, and returns their length.
+fn retain(joined: &mut [u8], stride: usize, mut keep: impl FnMut(&[u8]) -> bool) -> usize {
+    let mut kept = 0;
+    for start in (0..joined.len()).step_by(stride) {
+        let end = joined.len().min(start + stride);
+        if keep(&joined[start..end]) {
+            if kept < start {
+                joined.copy_within(start..end, kept);
+            }
+            kept += end - start;
+        }
+    }
+    kept
+}
+
+impl AsyncUdpSocket for Sieve {
+    fn poll_recv(
+        &self,
+        context: &mut Context<'_>,
+        buffers: &mut [IoSliceMut<'_>],
+        metas: &mut [RecvMeta],
+    ) -> Poll<io::Result<usize>> {
+        if self.handed_over.load(Relaxed) >= DATAGRAMS_PER_TURN {
+            self.handed_over.fetch_sub(DATAGRAMS_PER_TURN, Relaxed);
+            ready!(pin!(tokio::task::yield_now()).poll(context));
+        }
+        let count = ready!(self.socket.poll_recv(context, buffers, metas))?;
+        let screen = self.screen.as_deref().map(|screen| (screen, screen.now()));
+        for (buffer, meta) in buffers.iter_mut().zip(metas).take(count) {
+            let (from, stride) = (meta.addr, meta.stride.max(1));
+            if let Some((screen, now)) = screen {
+                let lets_in = |datagram: &[u8]| screen.lets_in(from, datagram, now);
+                meta.len = retain(&mut buffer[..meta.len], stride, lets_in);
+            }
+            self.handed_over.fetch_add(meta.len.div_ceil(stride), Relaxed);
+        }
+        Poll::Ready(Ok(count))
+    }
+
+    fn create_io_poller(self: Arc<Self>) -> Pin<Box<dyn UdpPoller>> {
+        self.socket.clone().create_io_poller()
+    }
+
+    fn try_send(&self, transmit: &Transmit<'_>) -> io::Result<()> {
+        self.socket.try_send(transmit)
+    }
+
+    fn local_addr(&self) -> io::Result<SocketAddr> {
+        self.socket.local_addr()
+    }
+
+    fn max_transmit_segments(&self) -> usize {
+        self.socket.max_transmit_segments()
+    }
+
+    fn max_receive_segments(&self) -> usize {
+        self.socket.max_receive_segments()
+    }
+
+    fn may_fragment(&self) -> bool {
+        self.socket.may_fragment()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn joined_datagrams_are_kept_one_by_one() {
+        let mut joined = *b"aaaxxxbbbxxxc";
+        let kept = super::retain(&mut joined, 3, |datagram| datagram[0] != b'x');
+        assert_eq!(&joined[..kept], b"aaabbbc");
+    }
+}
