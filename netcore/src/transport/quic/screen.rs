@@ -85,10 +85,10 @@ impl Screen {
     pub(super) fn lets_in(&self, from: SocketAddr, datagram: &[u8], now: Duration) -> bool {
         // These parts of a header are not encrypted: RFC 9000, section 17.
         let (is_long, is_initial, id) = match *datagram {
-            [first @ 0x80.., _, _, _, _, id_len, ref rest @ ..] => {
+            [first @ 0x80..=0xff, _, _, _, _, id_len, ref rest @ ..] => {
                 (true, first & 0x30 == 0, rest.get(..id_len.into()))
             }
-            [..0x80, ref rest @ ..] => (false, false, rest.get(..self.ids.cid_len())),
+            [0..=0x7f, ref rest @ ..] => (false, false, rest.get(..self.ids.cid_len())),
             _ => return false,
         };
         let is_ours = id.is_some_and(|id| {
