@@ -47,6 +47,7 @@ pub fn derive_replicate(input: TokenStream) -> TokenStream {
 /// | `range = 0..=100`, `precision = 0.1` | packs numbers into fewer bits |
 /// | `max_len = 32` | limits a string or a container |
 /// | `serde` | sends a serde type that is no `NetValue` |
+/// | `non_finite` | lets a client send NaN and infinity in it |
 /// | `skip` | keeps the field on its own machine; it starts as its `Default` |
 ///
 /// On the type, `#[net(crate = path)]` says where netcore is.
@@ -68,7 +69,7 @@ pub fn derive_net_value(input: TokenStream) -> TokenStream {
 /// | `rate = 10` | the most calls a second from one connection |
 /// | `any_client` | a client may call without owning the actor |
 ///
-/// An argument takes `#[net(..)]` with `range`, `precision`, `max_len` and `serde`.
+/// An argument takes `#[net(..)]` with `range`, `precision`, `max_len`, `serde` and `non_finite`.
 /// `#[rpcs(crate = path)]` says where netcore is.
 #[proc_macro_attribute]
 pub fn rpcs(options: TokenStream, item: TokenStream) -> TokenStream {

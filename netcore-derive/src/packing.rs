@@ -1,16 +1,25 @@
-//! How one field or argument is sent: `range`, `precision`, `max_len` and `serde`.
+//! How one field or argument is sent: `range`, `precision`, `max_len`, `serde` and `non_finite`.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Expr, Generics, RangeLimits, Type};
 
 use crate::errors::Errors;
 use crate::number::Number;
 use crate::options::{Options, Usage};
-use crate::tokens::{blame, mentions, peel, respan, without_self};
+use crate::tokens::{blame, contains, mentions, peel, respan, without_self};
 
 pub(crate) const USAGES: [Usage; 4] =
     ["range = 0..=100", "precision = 0.1", "max_len = 32", "serde"];
+
+/// For what a client can send: arguments, and the fields of a `NetValue`.
+pub(crate) const NON_FINITE: Usage = "non_finite";
+
+/// A type that is spelled with these names alone holds no float.
+const FLOATLESS: [&str; 19] = [
+    "bool", "char", "String", "NetId", "Option", "Vec", "Box", "u8", "u16", "u32", "u64", "u128",
+    "usize", "i8", "i16", "i32", "i64", "i128", "isize",
+];
 
 /// What writes a value's bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +39,8 @@ pub(crate) struct Packing {
     range: Option<(Span, Number, Number)>,
     precision: Option<(Span, Number)>,
     max_len: Option<(Span, TokenStream)>,
+    /// The key of `non_finite`.
+    pub(crate) non_finite: Option<Ident>,
 }
 
 impl Packing {
@@ -60,6 +71,10 @@ impl Packing {
             range: range.and_then(|pair| parse_range(pair, owner, errors)),
             precision: precision.and_then(|pair| parse_precision(pair, owner, errors)),
             max_len: options.pair("max_len").and_then(|pair| parse_max_len(pair, owner, errors)),
+            non_finite: options
+                .key(NON_FINITE)
+                .filter(|key| check_floats(key, ty, errors))
+                .cloned(),
         }
     }
 
@@ -127,6 +142,18 @@ impl Formats {
         self.constants.push(quote!(const #name: __netcore::Format = #format;));
         quote!(#name)
     }
+}
+
+fn check_floats(key: &Ident, ty: &Type, errors: &mut Errors) -> bool {
+    let may_be_float = |tree: &TokenTree| match tree {
+        TokenTree::Ident(name) => FLOATLESS.iter().all(|known| name != known),
+        _ => false,
+    };
+    let may_have_floats = contains(ty, &may_be_float);
+    if !may_have_floats {
+        errors.add(key, "`non_finite` has no effect on a type without floats", "remove it");
+    }
+    may_have_floats
 }
 
 fn parse_range(

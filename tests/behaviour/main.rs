@@ -1,7 +1,6 @@
 //! Behaviour through the public API, one subject to a file.
 
 mod backlog;
-mod bad_packets;
 mod bandwidth;
 mod callback_storm;
 mod collections;
@@ -31,6 +30,7 @@ mod notifies;
 mod operation;
 mod own_transport;
 mod ownership;
+mod parsers;
 mod probe;
 mod properties;
 mod reentrancy;
@@ -38,7 +38,9 @@ mod references;
 mod relevancy;
 mod resting;
 mod rpc_delivery;
+mod rpc_floats;
 mod rpc_guards;
+mod rpc_rights;
 mod rpc_table;
 mod schema_check;
 mod score;

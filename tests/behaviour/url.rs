@@ -1,8 +1,6 @@
 //! URLs as people type them, and as programs print them.
 
 use netcore::{Url, UrlError};
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 fn parse(text: &str) -> Result<Url, UrlError> {
     text.parse()
@@ -74,36 +72,6 @@ fn added_options_are_checked_like_typed_ones() {
     assert_eq!(with("a?b", ""), Err(UrlError::OptionName("a?b".into())));
     assert_eq!(with("Key", "12"), Err(UrlError::Key("12".into())));
     assert_eq!(with("a", &" ".repeat(1000)), Err(UrlError::TooLong(3009)));
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 2000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn any_text_round_trips_or_gives_a_printable_error(
-        text in r"(netcore://|h|h:1|\[::1\]|1\.2\.3\.4)?([/?&=:%\[\] \x1b]|%[0-9a-f]{2}|key|[a-zA-Z0-9]|.){0,12}"
-    ) {
-        match parse(&text) {
-            Ok(url) => {
-                let printed = url.to_string();
-                prop_assert!(printed.bytes().all(|byte| byte.is_ascii_graphic()));
-                prop_assert_eq!(parse(&printed), Ok(url));
-            }
-            Err(error) => prop_assert!(!error.to_string().contains(char::is_control)),
-        }
-    }
-
-    #[test]
-    fn a_value_stays_one_value(value in r"([?&=% \n\x1b]|.){0,40}") {
-        let printed = parse("h").unwrap().with_option("name", &value).unwrap().to_string();
-        prop_assert!(printed.bytes().all(|byte| byte.is_ascii_graphic()));
-        prop_assert!(parse(&printed).unwrap().options().eq([("name", &*value)]));
-    }
 }
 
 #[test]

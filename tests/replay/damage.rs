@@ -9,11 +9,6 @@ use crate::cast::{game, picture};
 use crate::shoot::shoot;
 use crate::tape::{blocks, dump, open, play};
 
-/// A block's content, by the documented layout.
-fn content(block: &[u8]) -> Vec<u8> {
-    miniz_oxide::inflate::decompress_to_vec(&block[33..]).unwrap()
-}
-
 /// The block with this content, and checksums that agree.
 fn with_content(block: &[u8], content: &[u8]) -> Vec<u8> {
     let stored = miniz_oxide::deflate::compress_to_vec(content, 1);
@@ -93,37 +88,6 @@ fn playback_stops_at_damage_and_can_seek_away_from_it() {
     playback.seek(ticks[50].time).unwrap();
     playback.step().unwrap();
     assert_eq!(picture(playback.world()), ticks[51].picture);
-}
-
-#[test]
-fn nonsense_behind_right_checksums_is_an_error_or_plays() {
-    let parts = split(&shoot(1, 70).0);
-    let (mut refused, mut played) = (0, 0);
-    for seed in 0..600 {
-        let (mut parts, mut rng) = (parts.clone(), Rng::with_seed(seed));
-        let at = rng.usize(1..parts.len() - 1);
-        let mut bytes = content(&parts[at]);
-        for _ in 0..rng.u8(1..4) {
-            let place = rng.usize(..bytes.len());
-            match rng.u8(..8) {
-                0 => _ = bytes.splice(place..=place, [0xff; 9]),
-                1 => bytes.copy_within(place / 2..place, place / 3),
-                2..5 => bytes[place] = rng.u8(..8),
-                _ => bytes[place] ^= 1 << rng.u8(..8),
-            }
-        }
-        parts[at] = with_content(&parts[at], &bytes);
-        let file = parts.concat();
-        let outcome = dump(&file).map(drop).and(open(&file).and_then(|replay| {
-            let mut playback = Playback::new(game(), replay)?;
-            playback.tick(Duration::MAX)?;
-            playback.seek(Duration::from_millis(300))?;
-            playback.replay().actors().for_each(|actor| _ = actor.location());
-            Ok(())
-        }));
-        *if outcome.is_ok() { &mut played } else { &mut refused } += 1;
-    }
-    assert!(played > 50 && refused > 50, "{played} played, {refused} refused");
 }
 
 #[test]

@@ -152,3 +152,29 @@ async fn results_can_be_awaited_with_no_tick() {
     let nowhere = Sessions::new(&game, Lan::at("127.0.0.1:0".parse().unwrap()));
     assert!(matches!(nowhere.find(Search::new()).await, Err(SessionError::Invalid(_))));
 }
+
+#[test]
+fn whoever_answers_a_join_in_the_host_s_place_does_not_get_the_invite() {
+    let mut rig = Rig::<LanPorts>::new();
+    let host = rig.host(SessionSettings::new("game").private(2));
+    let invite = rig.wait(host.sessions.invite("bo")).unwrap().to_string().parse().unwrap();
+    let id = host.sessions.id().unwrap();
+    let by_id = [&QUERY[..14], &[1, id.as_str().len() as u8], id.as_str().as_bytes()].concat();
+    let real = answer_to(&rig, &padded(&by_id, 1200)).unwrap();
+    let key = real.windows(5).position(|it| it == b"?key=").unwrap() + 5;
+    let (mut other_key, mut no_key) = (real.clone(), real.clone());
+    other_key[key..key + 64].fill(b'0');
+    no_key[key - 2] = b'x';
+
+    let impostor = socket_at(([127, 0, 0, 1], 0));
+    let lan = Lan::at(impostor.local_addr().unwrap()).ports(1).timeout(Duration::from_secs(30));
+    let friend = Sessions::new(&rig.game, lan);
+    let wrong = Some(SessionError::WrongKey);
+    for (mut answer, error) in [(other_key, wrong.clone()), (no_key, wrong), (real, None)] {
+        let (joining, mut query) = (friend.accept(&invite), [0; 1200]);
+        let (_, from) = impostor.recv_from(&mut query).unwrap();
+        answer[6..14].copy_from_slice(&query[6..14]);
+        impostor.send_to(&answer, from).unwrap();
+        assert_eq!(rig.wait(joining).err(), error);
+    }
+}

@@ -23,6 +23,7 @@ pub(super) fn parse(signature: &Signature, owner: &TokenStream, errors: &mut Err
         FnArg::Typed(typed) => Some(typed),
         FnArg::Receiver(_) => None,
     });
+    let usages = [&packing::USAGES[..], &[packing::NON_FINITE]].concat();
     let (mut ctx, mut arguments, mut fit) = (None, Vec::new(), true);
     for (position, input) in inputs.enumerate() {
         for attr in named(&input.attrs, "cfg") {
@@ -35,7 +36,7 @@ pub(super) fn parse(signature: &Signature, owner: &TokenStream, errors: &mut Err
             ctx = Some(start(&input.ty));
             continue;
         }
-        let options = Options::of_attributes(named(&input.attrs, "net"), &packing::USAGES, errors);
+        let options = Options::of_attributes(named(&input.attrs, "net"), &usages, errors);
         arguments.push(Argument {
             name: name(&input.pat, &arguments),
             packing: Packing::parse(&input.ty, &options, owner, errors),
@@ -43,6 +44,14 @@ pub(super) fn parse(signature: &Signature, owner: &TokenStream, errors: &mut Err
         });
     }
     Inputs { ctx, fit: fit && arguments.iter().all(|argument| argument.is_owned), arguments }
+}
+
+/// For an RPC that does not run on the server.
+pub(super) fn refuse_non_finite(arguments: &[Argument], errors: &mut Errors) {
+    for key in arguments.iter().filter_map(|argument| argument.packing.non_finite.as_ref()) {
+        let problem = "`non_finite` says what a client may send, so it is only for a `server` RPC";
+        errors.add(key, problem, "remove `non_finite`");
+    }
 }
 
 fn is_ctx(ty: &Type) -> bool {

@@ -96,6 +96,9 @@ fn rpc(
     let is_plain = signature::check(&method.sig, errors);
     let Inputs { ctx, arguments, fit } = arguments::parse(&method.sig, &owner.ty, errors);
     let is_callable = is_plain && fit;
+    if !is_server {
+        arguments::refuse_non_finite(&arguments, errors);
+    }
 
     let ident = method.sig.ident.clone();
     let validate = options.key("validate").filter(|_| is_server && is_callable);

@@ -18,6 +18,8 @@ struct Record {
     encode: TokenStream,
     decode: TokenStream,
     parts: TokenStream,
+    /// An expression, for the same arm as `encode`.
+    finite: TokenStream,
     /// An arm of a match on `(self, replaced)`.
     keep_local: TokenStream,
 }
@@ -28,7 +30,7 @@ fn record(
     generics: &Generics,
     formats: &mut Formats,
 ) -> Record {
-    let [mut new, mut old, mut encode, mut decode, mut parts, mut keep] =
+    let [mut new, mut old, mut encode, mut decode, mut parts, mut finite, mut keep] =
         std::array::from_fn(|_| TokenStream::new());
     for (index, Field { member, packing, skip }) in fields.iter().enumerate() {
         let (value, replaced) = (format_ident!("__new{index}"), format_ident!("__old{index}"));
@@ -62,37 +64,43 @@ fn record(
         encode.extend(quote!(#route::encode(#value, __out, &#format);));
         decode.extend(quote!(#member: #route::decode(__input, &#format)?,));
         parts.extend(quote!(__netcore::Part::new(#name, #format, #route::describe),));
+        if packing.non_finite.is_none() {
+            finite.extend(quote!(&& #route::floats_are_finite(#value)));
+        }
     }
     Record {
         pattern: quote!(#path { #new }),
         encode,
         decode: quote!(::core::result::Result::Ok(#path { #decode })),
         parts: quote!(&[#parts]),
+        finite: quote!(true #finite),
         keep_local: quote!((#path { #new }, #path { #old }) => { #keep }),
     }
 }
 
-/// The bodies of `encode`, `decode` and `describe`, and the arms of `keep_local`.
-fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 4] {
+/// The bodies of `encode`, `decode`, `describe` and `floats_are_finite`, and the arms of `keep_local`.
+fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 5] {
     let name = bare(&value.name);
     match &value.body {
         Body::Struct(fields) => {
-            let Record { pattern, encode, decode, parts, keep_local } =
+            let Record { pattern, encode, decode, parts, finite, keep_local } =
                 record(&quote!(Self), fields, &value.generics, formats);
             let describe = quote!(__describer.structure::<Self>(#name, #parts));
-            [quote!(let #pattern = self; #encode), decode, describe, keep_local]
+            let finite = quote!(let #pattern = self; #finite);
+            [quote!(let #pattern = self; #encode), decode, describe, finite, keep_local]
         }
         Body::Enum(variants) => {
             let count = variants.len() as u32;
-            let [mut encodes, mut decodes, mut describes, mut keeps] =
+            let [mut encodes, mut decodes, mut describes, mut finites, mut keeps] =
                 std::array::from_fn(|_| TokenStream::new());
             for (index, (variant, fields)) in (0_u32..).zip(variants) {
-                let Record { pattern, encode, decode, parts, keep_local } =
+                let Record { pattern, encode, decode, parts, finite, keep_local } =
                     record(&quote!(Self::#variant), fields, &value.generics, formats);
                 let variant = bare(variant);
                 encodes.extend(quote!(#pattern => { __out.variant(#index, #count); #encode }));
                 decodes.extend(quote!(#index => #decode,));
                 describes.extend(quote!((#variant, #parts),));
+                finites.extend(quote!(#pattern => #finite,));
                 keeps.extend((!fields.is_empty()).then_some(keep_local));
             }
             // A reference to an empty enum does not count as empty.
@@ -101,12 +109,13 @@ fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 4] {
                 quote!(match #this { #encodes }),
                 quote!(match __input.variant(#count)? { #decodes _ => __netcore::never() }),
                 quote!(__describer.enumeration::<Self>(#name, &[#describes])),
+                quote!(match #this { #finites }),
                 keeps,
             ]
         }
         Body::Refused => {
             let never = quote!(__netcore::never());
-            [never.clone(), never.clone(), never, TokenStream::new()]
+            [never.clone(), never.clone(), never.clone(), never, TokenStream::new()]
         }
     }
 }
@@ -114,7 +123,7 @@ fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 4] {
 /// The items that make `value` a `NetValue`. They need a scope of their own.
 pub(crate) fn expand(value: &Value) -> TokenStream {
     let mut formats = Formats::default();
-    let [encode, decode, describe, keep_local] = bodies(value, &mut formats);
+    let [encode, decode, describe, finite, keep_local] = bodies(value, &mut formats);
     let keep_local = (value.replaces && !keep_local.is_empty()).then(|| {
         quote! {
             #[inline]
@@ -148,6 +157,11 @@ pub(crate) fn expand(value: &Value) -> TokenStream {
                 _: &__netcore::Format,
             ) -> __netcore::WireType {
                 #describe
+            }
+
+            #[inline]
+            fn floats_are_finite(&self) -> bool {
+                #finite
             }
 
             #keep_local

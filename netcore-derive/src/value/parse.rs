@@ -38,7 +38,7 @@ fn fields(
     generics: &mut Generics,
     errors: &mut Errors,
 ) -> Vec<Field> {
-    let usages = [&packing::USAGES[..], &["skip"]].concat();
+    let usages = [&packing::USAGES[..], &[packing::NON_FINITE, "skip"]].concat();
     let owner = applied(&input.ident, &input.generics);
     let parse_field = |(written, member): (&syn::Field, _)| {
         let options = Options::of_attributes(named(&written.attrs, "net"), &usages, errors);

@@ -29,6 +29,11 @@ impl<T: NetValue> NetValue for Option<T> {
         WireType::Option(Box::new(T::describe(describer, format)))
     }
 
+    #[inline]
+    fn floats_are_finite(&self) -> bool {
+        self.iter().all(T::floats_are_finite)
+    }
+
     fn keep_local(&mut self, replaced: &mut Self) {
         if let (Some(value), Some(replaced)) = (self, replaced) {
             value.keep_local(replaced);
@@ -56,6 +61,11 @@ impl<T: NetValue> NetValue for Box<T> {
     fn keep_local(&mut self, replaced: &mut Self) {
         T::keep_local(self, replaced);
     }
+
+    #[inline]
+    fn floats_are_finite(&self) -> bool {
+        T::floats_are_finite(self)
+    }
 }
 
 fn keep_each<'a, T: NetValue>(
@@ -78,6 +88,11 @@ impl<T: NetValue, const N: usize> NetValue for [T; N] {
         WireType::Array(Box::new(T::describe(describer, format)), N)
     }
 
+    #[inline]
+    fn floats_are_finite(&self) -> bool {
+        self.iter().all(T::floats_are_finite)
+    }
+
     fn keep_local(&mut self, replaced: &mut Self) {
         keep_each(self, replaced);
     }
@@ -97,6 +112,11 @@ impl<T: NetValue> NetValue for Vec<T> {
     fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
         let element = Box::new(T::describe(describer, &format.inner()));
         WireType::List { element, max_len: format.max_len }
+    }
+
+    #[inline]
+    fn floats_are_finite(&self) -> bool {
+        self.iter().all(T::floats_are_finite)
     }
 
     fn keep_local(&mut self, replaced: &mut Self) {
@@ -125,7 +145,7 @@ fn encode_sorted<T>(
 }
 
 /// A set or map of a few elements allocates room for about this many more.
-const SPARE_ELEMENTS: usize = 10;
+pub(super) const SPARE_ELEMENTS: usize = 10;
 
 fn spare_bytes<T>(len: usize, spare: usize) -> usize {
     if len == 0 { 0 } else { spare * size_of::<T>() }
@@ -150,6 +170,11 @@ macro_rules! sequence {
 
             fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
                 Vec::<T>::describe(describer, format)
+            }
+
+            #[inline]
+            fn floats_are_finite(&self) -> bool {
+                self.iter().all(T::floats_are_finite)
             }
 
             $($extra)?
@@ -205,6 +230,11 @@ macro_rules! map {
                 }
             }
 
+            #[inline]
+            fn floats_are_finite(&self) -> bool {
+                self.iter().all(|(key, value)| key.floats_are_finite() && value.floats_are_finite())
+            }
+
             fn keep_local(&mut self, replaced: &mut Self) {
                 for (key, value) in self {
                     if let Some(replaced) = replaced.get_mut(key) {
@@ -238,6 +268,11 @@ macro_rules! tuple {
 
             fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
                 WireType::Tuple(vec![$($name::describe(describer, format)),*])
+            }
+
+            #[inline]
+            fn floats_are_finite(&self) -> bool {
+                true $(&& self.$index.floats_are_finite())*
             }
 
             fn keep_local(&mut self, replaced: &mut Self) {

@@ -12,14 +12,12 @@ pub struct Decoder<'a> {
     lanes: Option<&'a [u64]>,
     depth: u32,
     decoded_bytes: usize,
-    /// A `serde` value has gone by that is not known to be free of NaN and infinity.
-    pub(super) doubts_floats: bool,
 }
 
 impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn new(bits: BitReader<'a>) -> Self {
-        Self { bits, lanes: None, depth: 0, decoded_bytes: 0, doubts_floats: false }
+        Self { bits, lanes: None, depth: 0, decoded_bytes: 0 }
     }
 
     /// For a value whose wire type has these lanes.

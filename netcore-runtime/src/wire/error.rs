@@ -30,6 +30,9 @@ pub enum EncodeError {
          the key's type, and local actors out of the keys"
     )]
     InexactKey,
+    /// An argument of a `server` RPC holds NaN or infinity.
+    #[error("it holds NaN or infinity; send a finite number, or mark it `#[net(non_finite)]`")]
+    NonFinite,
 }
 
 /// Why bits from the network are not what they should be.
@@ -44,4 +47,7 @@ pub enum DecodeError {
     /// The named limit is exceeded.
     #[error("it is over the limit on {0}")]
     OverLimit(&'static str),
+    /// A client sent a float that game code must not see.
+    #[error("it holds NaN or infinity")]
+    NonFinite,
 }

@@ -28,6 +28,11 @@ macro_rules! components {
                 let component = Box::new(<$scalar>::describe(describer, format));
                 WireType::Vector { name: stringify!($ty), component, count: $count }
             }
+
+            #[inline]
+            fn floats_are_finite(&self) -> bool {
+                self.to_array().floats_are_finite()
+            }
         }
     };
 }

@@ -135,6 +135,11 @@ macro_rules! float {
             fn describe(_: &mut Describer<'_>, format: &Format) -> WireType {
                 WireType::Float(Float::new($lane, format))
             }
+
+            #[inline]
+            fn floats_are_finite(&self) -> bool {
+                self.is_finite()
+            }
         }
 
         impl HasRange for $ty {

@@ -29,6 +29,13 @@ pub trait NetValue: Sized + Send + 'static {
     #[inline]
     fn keep_local(&mut self, _replaced: &mut Self) {}
 
+    /// Whether it holds no NaN or infinity, outside of fields that are marked `non_finite` or `skip`.
+    #[doc(hidden)]
+    #[inline]
+    fn floats_are_finite(&self) -> bool {
+        true
+    }
+
     /// Lets bytes be copied in bulk.
     #[doc(hidden)]
     #[inline]
@@ -79,6 +86,10 @@ pub trait Via<T> {
     fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
     /// As [`NetValue::keep_local`].
     fn keep_local(_value: &mut T, _replaced: &mut T) {}
+    /// As [`NetValue::floats_are_finite`].
+    fn floats_are_finite(_value: &T) -> bool {
+        true
+    }
 }
 
 /// Sends a value by its own [`NetValue`] implementation.
@@ -103,6 +114,10 @@ impl<T: NetValue> Via<T> for Native {
     #[inline]
     fn keep_local(value: &mut T, replaced: &mut T) {
         value.keep_local(replaced);
+    }
+
+    fn floats_are_finite(value: &T) -> bool {
+        value.floats_are_finite()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use super::{Ctx, Replicate, Sender, World};
-use crate::schema::{Describe, RpcDescriptor};
+use crate::schema::{Describe, RpcDescriptor, RpcKind};
 use crate::wire::{DecodeError, Decoder, Format, NetId, NetValue, Slot};
 
 /// A type with an `#[rpcs]` block.
@@ -31,6 +31,12 @@ impl<T: 'static> NoRpcs for T {}
 pub trait Call<T>: NetValue {
     /// The RPC's options.
     const DESCRIPTOR: RpcDescriptor;
+
+    /// The server's game code sees no NaN or infinity that it has not asked for.
+    #[inline]
+    fn has_allowed_floats(&self) -> bool {
+        Self::DESCRIPTOR.kind != RpcKind::Server || self.floats_are_finite()
+    }
 
     /// Calls `x_validate`.
     #[inline]
@@ -69,7 +75,11 @@ impl<T: Replicate> RpcEntry<T> {
             params: TypeId::of::<C>,
             describe: C::describe,
             receive: |world, slot, input, caller| {
-                Ok(world.execute(slot, C::decode(input, &Format::PLAIN)?, caller))
+                let call = C::decode(input, &Format::PLAIN)?;
+                if !call.has_allowed_floats() {
+                    return Err(DecodeError::NonFinite);
+                }
+                Ok(world.execute(slot, call, caller))
             },
             target: std::marker::PhantomData,
         }

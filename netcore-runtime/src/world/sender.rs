@@ -8,7 +8,7 @@ use super::{
     World,
 };
 use crate::schema::{RpcKind, TypeIndex};
-use crate::wire::{Encoder, Format, NetId, NetRef, Slot};
+use crate::wire::{EncodeError, Encoder, Format, NetId, NetRef, Slot};
 
 /// The inside of a generated set of senders.
 pub struct Sender<'w, T> {
@@ -45,7 +45,11 @@ impl<'w, T: Replicate> Sender<'w, T> {
         };
         let types = (TypeId::of::<T>(), TypeId::of::<C>());
         let encode = |out: &mut Encoder| call.encode(out, &Format::PLAIN);
-        let (dispatch, local) = world.post(self.target, types, self.group, &encode);
+        let encode = call
+            .has_allowed_floats()
+            .then_some(&encode as &dyn Fn(&mut Encoder))
+            .ok_or(EncodeError::NonFinite);
+        let (dispatch, local) = world.post(self.target, types, self.group, encode);
         let Some(LocalRun { slot, rpc, caller }) = local else { return dispatch };
 
         let target = self.target;
@@ -95,7 +99,7 @@ impl World {
         target: NetId,
         (target_type, params_type): (TypeId, TypeId),
         group: Option<Group>,
-        encode: &dyn Fn(&mut Encoder),
+        encode: Result<&dyn Fn(&mut Encoder), EncodeError>,
     ) -> (Dispatch, Option<LocalRun>) {
         let rpc = self.schema().index_by_id(target_type).and_then(|class| {
             Some((class, self.catalog[class].calls.iter().position(|&call| call == params_type)?))
@@ -106,6 +110,14 @@ impl World {
         let slot = self.objects.find(target).filter(|&slot| self.objects[slot].class == class);
         let Some(slot) = slot else {
             return (self.drop_call(rpc, target, DropReason::NoTarget), None);
+        };
+
+        // Also for a call that stays here, so that a host's own player meets the same rule.
+        let encode = match encode {
+            Ok(encode) => encode,
+            Err(error) => {
+                return (self.drop_call(rpc, target, DropReason::Unsendable(error)), None);
+            }
         };
 
         let descriptor = &self.schema()[class].rpcs[index].descriptor;

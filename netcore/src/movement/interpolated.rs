@@ -177,6 +177,10 @@ impl<T: NetValue + Interpolate> NetValue for Interpolated<T> {
         describer.structure::<Self>("Interpolated", &parts)
     }
 
+    fn floats_are_finite(&self) -> bool {
+        self.value.floats_are_finite()
+    }
+
     /// This runs for each update, so none is missed when several come in one frame.
     fn keep_local(&mut self, replaced: &mut Self) {
         self.value.keep_local(&mut replaced.value);

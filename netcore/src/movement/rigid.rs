@@ -126,4 +126,8 @@ impl NetValue for Movement {
         ];
         describer.structure::<Self>("Movement", &parts)
     }
+
+    fn floats_are_finite(&self) -> bool {
+        (self.location, self.rotation, self.velocity, self.angular_velocity).floats_are_finite()
+    }
 }

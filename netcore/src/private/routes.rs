@@ -43,6 +43,7 @@ pub trait ByValue: Sized {
     fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError>;
     fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
     fn keep_local(value: &mut Self, replaced: &mut Self);
+    fn floats_are_finite(value: &Self) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
@@ -65,6 +66,11 @@ impl<T: NetValue> ByValue for T {
     fn keep_local(value: &mut T, replaced: &mut T) {
         value.keep_local(replaced);
     }
+
+    #[inline]
+    fn floats_are_finite(value: &T) -> bool {
+        value.floats_are_finite()
+    }
 }
 
 /// Sends a field or an argument that is marked `serde`.
@@ -79,6 +85,7 @@ pub trait BySerde: Sized {
     fn encode(value: &Self, out: &mut Encoder, format: &Format);
     fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError>;
     fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
+    fn floats_are_finite(value: &Self) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
@@ -98,6 +105,10 @@ where
 
     fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
         <Serde as Via<T>>::describe(describer, format)
+    }
+
+    fn floats_are_finite(value: &T) -> bool {
+        <Serde as Via<T>>::floats_are_finite(value)
     }
 }
 

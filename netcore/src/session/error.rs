@@ -32,6 +32,12 @@ pub enum SessionError {
     /// The session's settings turn invites off.
     #[error("the session takes no invites; its host can allow them in its settings")]
     InvitesOff,
+    /// The server that answered has another key than the one that made the invite.
+    #[error(
+        "the server that answered is not the one that made the invite; try again, or ask its host \
+         for a new one"
+    )]
+    WrongKey,
     /// The match has started, and the session's settings turn joining in progress off.
     #[error("the match has started, and takes no new players; try again when it is over")]
     InProgress,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::{SessionError, SessionId};
+use crate::Url;
 
 /// The URL option that carries an invite's code to the server.
 pub(super) const INVITE_OPTION: &str = "invite";
@@ -25,6 +26,17 @@ impl fmt::Display for Code {
     }
 }
 
+/// The first 128 bits of a server's key. An invite names them, so that whoever answers a join in the
+/// host's place cannot have the code sent to a server of their own.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct KeyStart(Code);
+
+impl KeyStart {
+    pub(super) fn of(url: &Url) -> Option<Self> {
+        Code::parse(url.option("key")?.get(..32)?).map(Self)
+    }
+}
+
 /// Lets whoever has it into a session, until the host revokes it or the session ends.
 ///
 /// It prints as one word, to send by any chat, and `parse` reads that back. `Debug` leaves the
@@ -33,6 +45,8 @@ impl fmt::Display for Code {
 pub struct Invite {
     pub(super) session: SessionId,
     pub(super) code: Code,
+    /// `None` if the server's URL has no key.
+    pub(super) key: Option<KeyStart>,
 }
 
 impl Invite {
@@ -40,18 +54,31 @@ impl Invite {
     pub fn session(&self) -> &SessionId {
         &self.session
     }
+
+    /// The URL that presents it to the server at `url`, if that is the server that made it.
+    pub(super) fn carried_by(&self, url: Url) -> Result<Url, SessionError> {
+        if self.key.is_some_and(|key| KeyStart::of(&url) != Some(key)) {
+            return Err(SessionError::WrongKey);
+        }
+        url.with_option(INVITE_OPTION, &self.code.to_string())
+            .map_err(|error| SessionError::Invalid(error.to_string()))
+    }
 }
 
 impl FromStr for Invite {
     type Err = SessionError;
 
     fn from_str(text: &str) -> Result<Self, SessionError> {
-        let read = |(session, code): (&str, &str)| {
-            Some(Self { session: session.parse().ok()?, code: Code::parse(code)? })
+        let read = |(session, digits): (&str, &str)| {
+            let (key, code) = match digits.split_once('.') {
+                Some((key, code)) => (Some(KeyStart(Code::parse(key)?)), code),
+                None => (None, digits),
+            };
+            Some(Self { session: session.parse().ok()?, code: Code::parse(code)?, key })
         };
         text.trim().split_once('.').and_then(read).ok_or_else(|| {
             SessionError::Invalid(
-                "this is no invite, which is an id, a dot and 32 hex digits; copy all of it again"
+                "this is no invite, which is an id and then dots and hex digits; copy all of it again"
                     .into(),
             )
         })
@@ -60,7 +87,10 @@ impl FromStr for Invite {
 
 impl fmt::Display for Invite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.session, self.code)
+        match self.key {
+            Some(KeyStart(key)) => write!(f, "{}.{key}.{}", self.session, self.code),
+            None => write!(f, "{}.{}", self.session, self.code),
+        }
     }
 }
 

@@ -37,17 +37,20 @@ impl<T: Serialize + DeserializeOwned> Via<T> for Serde {
 
     fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
         let read = reader::read(&Vec::<u8>::decode(input, format)?);
-        let reader::Read { value, heap_bytes, is_finite } = read.map_err(|error| match error {
+        let reader::Read { value, heap_bytes } = read.map_err(|error| match error {
             EncodeError::TooDeep => DecodeError::OverLimit("a value's nesting"),
             EncodeError::TooLarge => DecodeError::OverLimit("a value's size in memory"),
             _ => DecodeError::Invalid("a serde value"),
         })?;
         input.charge(heap_bytes)?;
-        input.doubts_floats |= !is_finite;
         Ok(value)
     }
 
     fn describe(_: &mut Describer<'_>, format: &Format) -> WireType {
         WireType::Serde { name: short_type_name::<T>(), max_len: format.max_len }
+    }
+
+    fn floats_are_finite(value: &T) -> bool {
+        writer::floats_are_finite(value)
     }
 }

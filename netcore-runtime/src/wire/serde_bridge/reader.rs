@@ -1,8 +1,9 @@
 //! Reads postcard that nobody vouches for, within limits of depth, work and memory.
 //!
 //! Serde does not tell what a type allocates. So every element of a sequence or map counts with
-//! its size, and so does every struct, enum and option, as it may be in a box. No size hint is
-//! given, so nothing is allocated for elements that never come.
+//! its size, and so does every struct, enum and option, as it may be in a box. The first element
+//! also counts for the spare room that comes with it. No size hint is given, so nothing is
+//! allocated for elements that never come.
 
 use postcard::de_flavors::Slice;
 use postcard::{Error, Result};
@@ -13,13 +14,12 @@ use serde::de::{
 
 use super::MAX_EMPTY_ELEMENTS;
 use crate::wire::EncodeError;
+use crate::wire::containers::SPARE_ELEMENTS;
 use crate::wire::limits::{MAX_DECODED_BYTES, MAX_DEPTH};
 
 pub(super) struct Read<T> {
     pub(super) value: T,
     pub(super) heap_bytes: usize,
-    /// It holds no NaN or infinity.
-    pub(super) is_finite: bool,
 }
 
 /// The value that is all of `bytes`, or why its sender should have refused it.
@@ -29,13 +29,10 @@ pub(super) fn read<T: DeserializeOwned>(bytes: &[u8]) -> std::result::Result<Rea
         depth: 0,
         elements_left: bytes.len() + MAX_EMPTY_ELEMENTS,
         heap_bytes: 0,
-        is_finite: true,
         exceeded: None,
     };
     match (T::deserialize(&mut reader), reader.exceeded, reader.scalars.finalize()) {
-        (Ok(value), None, Ok([])) => {
-            Ok(Read { value, heap_bytes: reader.heap_bytes, is_finite: reader.is_finite })
-        }
+        (Ok(value), None, Ok([])) => Ok(Read { value, heap_bytes: reader.heap_bytes }),
         (_, exceeded, _) => Err(exceeded.unwrap_or(EncodeError::Serde)),
     }
 }
@@ -46,7 +43,6 @@ struct Reader<'de> {
     /// Of all sequences and maps. An element that is not empty has a byte of its own.
     elements_left: usize,
     heap_bytes: usize,
-    is_finite: bool,
     exceeded: Option<EncodeError>,
 }
 
@@ -60,8 +56,8 @@ impl<'de> Reader<'de> {
         T::deserialize(&mut self.scalars)
     }
 
-    fn charge<T>(&mut self) -> Result<()> {
-        self.heap_bytes = self.heap_bytes.saturating_add(size_of::<T>());
+    fn charge<T>(&mut self, count: usize) -> Result<()> {
+        self.heap_bytes = self.heap_bytes.saturating_add(size_of::<T>().saturating_mul(count));
         if self.heap_bytes > MAX_DECODED_BYTES {
             return self.exceed(EncodeError::TooLarge);
         }
@@ -85,11 +81,11 @@ impl<'de> Reader<'de> {
             return self.exceed(EncodeError::TooLarge);
         };
         self.elements_left = left;
-        Ok(Parts { reader: self, left: len, on_heap: true })
+        Ok(Parts { reader: self, left: len, next_room: 1 + SPARE_ELEMENTS, room: 0 })
     }
 
     fn fields<V: Visitor<'de>>(&mut self, count: usize, visitor: V) -> Result<V::Value> {
-        visitor.visit_seq(Parts { reader: self, left: count, on_heap: false })
+        visitor.visit_seq(Parts { reader: self, left: count, next_room: 0, room: 0 })
     }
 }
 
@@ -108,23 +104,11 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     type Error = Error;
 
     scalars! {
-        deserialize_bool deserialize_char deserialize_unit
+        deserialize_bool deserialize_char deserialize_unit deserialize_f32 deserialize_f64
         deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
         deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
         deserialize_str deserialize_string deserialize_bytes deserialize_byte_buf
         deserialize_any deserialize_ignored_any deserialize_identifier
-    }
-
-    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let float: f32 = self.scalar()?;
-        self.is_finite &= float.is_finite();
-        visitor.visit_f32(float)
-    }
-
-    fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let float: f64 = self.scalar()?;
-        self.is_finite &= float.is_finite();
-        visitor.visit_f64(float)
     }
 
     fn is_human_readable(&self) -> bool {
@@ -132,7 +116,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.charge::<V::Value>()?;
+        self.charge::<V::Value>(1)?;
         match self.scalar()? {
             true => self.inner(|this| visitor.visit_some(this)),
             false => visitor.visit_none(),
@@ -165,7 +149,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
         len: usize,
         visitor: V,
     ) -> Result<V::Value> {
-        self.charge::<V::Value>()?;
+        self.charge::<V::Value>(1)?;
         self.fields(len, visitor)
     }
 
@@ -179,7 +163,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     }
 
     fn deserialize_enum<V: Visitor<'de>>(self, _: Name, _: Names, visitor: V) -> Result<V::Value> {
-        self.charge::<V::Value>()?;
+        self.charge::<V::Value>(1)?;
         visitor.visit_enum(self)
     }
 }
@@ -218,14 +202,14 @@ impl<'de> VariantAccess<'de> for &mut Reader<'de> {
 struct Parts<'a, 'de> {
     reader: &'a mut Reader<'de>,
     left: usize,
-    on_heap: bool,
+    /// For how many of its kind the present element takes room on the heap, and the next will.
+    room: usize,
+    next_room: usize,
 }
 
 impl<'de> Parts<'_, 'de> {
     fn read<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
-        if self.on_heap {
-            self.reader.charge::<S::Value>()?;
-        }
+        self.reader.charge::<S::Value>(self.room)?;
         self.reader.inner(|reader| seed.deserialize(reader))
     }
 }
@@ -235,7 +219,7 @@ impl<'de> SeqAccess<'de> for Parts<'_, 'de> {
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
-        self.left = left;
+        (self.left, self.room, self.next_room) = (left, self.next_room, self.next_room.min(1));
         self.read(seed).map(Some)
     }
 }

@@ -8,18 +8,27 @@ use crate::wire::limits::MAX_DEPTH;
 use crate::wire::{EncodeError, MAX_VALUE_BYTES};
 
 pub(super) fn write<T: Serialize>(value: &T) -> std::result::Result<Vec<u8>, EncodeError> {
-    let mut writer = Writer { bytes: Vec::new(), depth: 0, elements: 0, exceeded: None };
+    let mut writer = Writer::default();
     match (value.serialize(&mut writer), writer.exceeded) {
         (Ok(()), None) => Ok(writer.bytes),
         (_, exceeded) => Err(exceeded.unwrap_or(EncodeError::Serde)),
     }
 }
 
+/// Only by writing a value does serde show its floats.
+pub(super) fn floats_are_finite<T: Serialize>(value: &T) -> bool {
+    let mut writer = Writer::default();
+    _ = value.serialize(&mut writer);
+    !writer.has_non_finite
+}
+
+#[derive(Default)]
 struct Writer {
     bytes: Vec<u8>,
     depth: u32,
     /// Of all sequences and maps.
     elements: usize,
+    has_non_finite: bool,
     exceeded: Option<EncodeError>,
 }
 
@@ -118,10 +127,19 @@ impl Serializer for &mut Writer {
 
     scalars! {
         serialize_bool(bool) serialize_char(char) serialize_str(&str)
-        serialize_f32(f32) serialize_f64(f64)
         serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64)
         serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64)
         serialize_i128(i128) serialize_u128(u128)
+    }
+
+    fn serialize_f32(self, value: f32) -> Result<()> {
+        self.has_non_finite |= !value.is_finite();
+        self.scalar(&value)
+    }
+
+    fn serialize_f64(self, value: f64) -> Result<()> {
+        self.has_non_finite |= !value.is_finite();
+        self.scalar(&value)
     }
 
     fn is_human_readable(&self) -> bool {

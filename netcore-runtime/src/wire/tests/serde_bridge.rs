@@ -5,7 +5,7 @@ use fastrand::Rng;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{any_u64, decode, encode, encode_via, noise, sent_via};
+use super::{any_u64, decode, encode, encode_via, sent_via};
 use crate::wire::{DecodeError, Decoder, EncodeError, Format, Serde, Via};
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -72,23 +72,6 @@ fn values_travel_as_postcard_and_only_whole() {
 }
 
 #[test]
-fn noise_is_refused_or_can_be_sent_on() {
-    let mut accepted = 0;
-    for seed in 0..20_000 {
-        let mut rng = Rng::with_seed(seed);
-        let mut bytes = if rng.bool() { noise(&mut rng) } else { bytes_of(&tree(&mut rng, 3)) };
-        if let Some(byte) = bytes.get_mut(rng.usize(..8)) {
-            *byte = rng.u8(..6);
-        }
-        if let Ok(value) = receive::<Tree>(&bytes) {
-            assert_eq!(sent_via::<_, Serde>(&value, &Format::PLAIN), value, "seed {seed}");
-            accepted += 1;
-        }
-    }
-    assert!(accepted > 1000);
-}
-
-#[test]
 fn nesting_ends_at_128_on_both_sides() {
     let nested = |depth| (0..depth).fold(Tree::Leaf, |tree, _| Tree::One(Box::new(tree)));
     assert_eq!(sent_via::<_, Serde>(&nested(128), &Format::PLAIN), nested(128));
@@ -117,6 +100,9 @@ fn lengths_cannot_ask_for_much_work_or_memory() {
     assert_eq!(receive::<Vec<Bulky>>(&nones).err(), over);
     assert_eq!(receive::<Vec<Box<Bulky>>>(&nones).err(), over);
     assert_eq!(refusal(&vec![Box::new(Bulky::None); 10_000]), Some(EncodeError::TooLarge));
+    // A map of one entry allocates room for eleven.
+    let maps = bytes_of(&vec![BTreeMap::from([(0_u8, None::<u8>)]); 1000]);
+    assert_eq!(receive::<Vec<BTreeMap<u8, Bulky>>>(&maps).err(), over);
     assert_eq!(refusal(&"x".repeat(5 << 20)), Some(EncodeError::TooLarge));
 }
 

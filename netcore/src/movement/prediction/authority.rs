@@ -11,7 +11,7 @@ use super::{Predict, Stepped};
 use crate::clock::local_time;
 use crate::movement::ViewTime;
 use crate::movement::recording::StepTime;
-use crate::{ConnectionId, NetMode, NetRef, World};
+use crate::{ConnectionId, DisconnectReason, NetMode, NetRef, World};
 
 pub(super) struct Authority<T: Predict> {
     track: Track<T::State>,
@@ -70,7 +70,14 @@ impl<T: Predict> Authority<T> {
         let (due, answer) = (queue.advance(dt), queue.take_answer());
         let (done, credit) = (queue.done, queue.credit);
         let steps = due.into_iter().map(|queued| {
-            let input = queued.map(|queued| (stepper.unpack_input(&queued.input), queued.view));
+            let input = queued.and_then(|queued| {
+                let input = stepper.unpack_input(&queued.input);
+                if let Some(driver) = self.driver.filter(|_| input.is_none()) {
+                    let why = format!("an input of {} holds NaN or infinity", T::NAME);
+                    world.disconnect(driver, DisconnectReason::Protocol(why));
+                }
+                input.zip(Some(queued.view))
+            });
             stepper.first_step((world, pawn), &mut self.track, input.unwrap_or_default())
         });
         let steps: Vec<_> = steps.collect();

@@ -71,7 +71,8 @@ use crate::{Actor, Game, NetRef, NetRole, NetValue, Phase, World};
 #[allow(unused_variables, reason = "the defaults name their arguments for the docs")]
 pub trait Predict: Actor {
     /// What the player asks for, in at most 256 bytes. The default must mean "nothing": it stands
-    /// in for one that is missing, too long, or holds NaN or infinity.
+    /// in for one that is missing, too long, or holds NaN or infinity outside of a field that is
+    /// marked `#[net(non_finite)]`.
     type Input: NetValue + Clone + Default;
 
     /// All that a step changes.

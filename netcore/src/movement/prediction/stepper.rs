@@ -76,18 +76,20 @@ impl<T: Predict> Stepper<T> {
     pub(super) fn pack_input(&mut self, input: &T::Input) -> Packed<T::Input> {
         let mut pack = |input: &T::Input| {
             let bytes = self.inputs.pack(input).filter(|bytes| bytes.len() <= MAX_INPUT_BYTES);
-            bytes.map(<[u8]>::to_vec)
+            bytes.filter(|_| input.floats_are_finite()).map(<[u8]>::to_vec)
         };
         let bytes = pack(input).or_else(|| {
-            warn_of_long_input::<T>();
+            warn_of_unsendable_input::<T>();
             pack(&T::Input::default())
         });
         let bytes = bytes.unwrap_or_default();
-        Packed { value: self.unpack_input(&bytes), bytes }
+        Packed { value: self.unpack_input(&bytes).unwrap_or_default(), bytes }
     }
 
-    pub(super) fn unpack_input(&mut self, bytes: &[u8]) -> T::Input {
-        self.inputs.unpack(bytes).filter(|_| self.inputs.is_finite(bytes)).unwrap_or_default()
+    /// `None` for one with NaN or infinity, which [`Stepper::pack_input`] never makes.
+    pub(super) fn unpack_input(&self, bytes: &[u8]) -> Option<T::Input> {
+        let input = self.inputs.unpack(bytes);
+        input.map_or_else(|| Some(T::Input::default()), |it| it.floats_are_finite().then_some(it))
     }
 
     /// A step that would bring NaN or infinity into the state changes nothing.
@@ -123,12 +125,13 @@ impl<T: Predict> Stepper<T> {
 }
 
 #[cold]
-fn warn_of_long_input<T: Predict>() {
+fn warn_of_unsendable_input<T: Predict>() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         tracing::warn!(
-            "an input of {} is over {MAX_INPUT_BYTES} bytes or a `max_len`, so the default ran in \
-             its place. Send large things by an RPC",
+            "an input of {} holds NaN or infinity, or is over {MAX_INPUT_BYTES} bytes or a \
+             `max_len`, so the default ran in its place. Keep its floats finite, and send large \
+             things by an RPC",
             T::NAME
         );
     });

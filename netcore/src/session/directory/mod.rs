@@ -2,6 +2,7 @@
 
 mod http;
 mod ping;
+mod probe;
 pub mod protocol;
 mod publisher;
 

@@ -1,8 +1,5 @@
 //! Measures the round trip to game servers, at their game port and without connecting.
 //!
-//! A probe is a QUIC packet of a reserved version. A QUIC server answers that with a short Version
-//! Negotiation packet, and keeps no state (RFC 9000, sections 6 and 15).
-//!
 //! The addresses come from a directory, which may lie. So an address gets few probes, and none if it
 //! is nearer to the player than the directory is.
 
@@ -11,11 +8,10 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::probe;
 use crate::session::id::unguessable;
 use crate::session::{Listing, SessionError};
 
-/// A server ignores smaller ones.
-const PROBE_BYTES: usize = 1200;
 const ROUNDS: u32 = 2;
 /// Further ports of one address get no probe, and are given its best time.
 const PORTS_PER_ADDRESS: usize = 4;
@@ -109,25 +105,27 @@ fn probe(
     let mut times = BTreeMap::new();
     let Ok(socket) = UdpSocket::bind((local, 0)) else { return times };
     let mut sent = Vec::<(SocketAddr, Instant)>::new();
-    let listen =
-        |sent: &[(SocketAddr, Instant)], times: &mut BTreeMap<_, _>, how_long: Duration| {
-            let (start, mut buffer) = (Instant::now(), [0; 256]);
-            while times.len() < hosts.len() {
-                let left = how_long.saturating_sub(start.elapsed());
-                if left.is_zero() || socket.set_read_timeout(Some(left)).is_err() {
-                    return;
-                }
-                let id = socket.recv(&mut buffer).ok().and_then(|len| read_answer(&buffer[..len]));
-                let number = id.and_then(|id| usize::try_from(id.wrapping_sub(tag)).ok());
-                if let Some((host, at)) = number.and_then(|number| sent.get(number)) {
-                    times.entry(*host).or_insert_with(|| at.elapsed());
-                }
+    let listen = |sent: &[(SocketAddr, Instant)],
+                  times: &mut BTreeMap<_, _>,
+                  how_long: Duration| {
+        let (start, mut buffer) = (Instant::now(), [0; 256]);
+        while times.len() < hosts.len() {
+            let left = how_long.saturating_sub(start.elapsed());
+            if left.is_zero() || socket.set_read_timeout(Some(left)).is_err() {
+                return;
             }
-        };
+            let id =
+                socket.recv(&mut buffer).ok().and_then(|len| probe::read_answer(&buffer[..len]));
+            let number = id.and_then(|id| usize::try_from(id.wrapping_sub(tag)).ok());
+            if let Some((host, at)) = number.and_then(|number| sent.get(number)) {
+                times.entry(*host).or_insert_with(|| at.elapsed());
+            }
+        }
+    };
     for _ in 0..ROUNDS {
         for &host in hosts {
             if !times.contains_key(&host) {
-                let packet = write_probe(tag.wrapping_add(sent.len() as u64));
+                let packet = probe::write(tag.wrapping_add(sent.len() as u64));
                 sent.push((host, Instant::now()));
                 _ = socket.send_to(&packet, host);
                 listen(&sent, &mut times, GAP);
@@ -136,19 +134,6 @@ fn probe(
         listen(&sent, &mut times, wait / ROUNDS);
     }
     times
-}
-
-/// A long header: flags, the version, and two connection ids after their lengths.
-fn write_probe(id: u64) -> Vec<u8> {
-    let id = id.to_be_bytes();
-    let mut packet = [&[0xc0, 0x1a, 0x2a, 0x3a, 0x4a, 8][..], &id, &[8], &id].concat();
-    packet.resize(PROBE_BYTES, 0);
-    packet
-}
-
-fn read_answer(packet: &[u8]) -> Option<u64> {
-    let id = packet.get(1..)?.strip_prefix(&[0, 0, 0, 0, 8])?.first_chunk()?;
-    Some(u64::from_be_bytes(*id))
 }
 
 #[cfg(test)]

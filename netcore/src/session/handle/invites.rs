@@ -2,7 +2,7 @@
 
 use super::Sessions;
 use crate::session::id::unguessable;
-use crate::session::invite::Code;
+use crate::session::invite::{Code, KeyStart};
 use crate::session::pending::lock;
 use crate::session::{Invite, Pending, Reply, SessionError};
 
@@ -36,7 +36,7 @@ impl Sessions {
             None => Code(unguessable()?),
         };
         hosted.add_invite(code)?;
-        Ok(Invite { session, code })
+        Ok(Invite { session, code, key: hosted.listing.url().and_then(KeyStart::of) })
     }
 
     /// Makes an invite worthless. Whoever came in by it stays.

@@ -14,7 +14,6 @@ use netcore_runtime::endpoints::Setup;
 
 use super::held::{Deferred, Held, Holder, Joined, Turn};
 use super::hosted::{Hosted, News, Title};
-use super::invite::{Code, INVITE_OPTION};
 use super::pending::lock;
 use super::standing::Standing;
 use super::text::clean_name;
@@ -132,20 +131,22 @@ impl Sessions {
 
     /// As [`join`](Self::join), by an invite. The URL carries it to the server.
     pub fn accept(&self, invite: &Invite) -> Pending<Url> {
-        self.enter(invite.session.clone(), Some(invite.code))
+        self.enter(invite.session.clone(), Some(invite.clone()))
     }
 
-    fn enter(&self, id: SessionId, code: Option<Code>) -> Pending<Url> {
-        let request = JoinRequest { session: id.clone(), has_invite: code.is_some() };
+    fn enter(&self, id: SessionId, invite: Option<Invite>) -> Pending<Url> {
+        let request = JoinRequest { session: id.clone(), has_invite: invite.is_some() };
         let mut backend = lock(&self.0.backend);
         let turn = self.0.hold(&mut **backend, Held::Joining);
         let (pending, done) = Pending::new();
         let reply = self.settling(turn, done, move |held, listing: Listing| {
             let url = listing.url().cloned().ok_or(SessionError::NoUrl)?;
+            let url = match invite {
+                Some(invite) => invite.carried_by(url)?,
+                None => url,
+            };
             *held = Held::Joined(Joined { id, listing, has_travelled: false });
-            let Some(code) = code else { return Ok(url) };
-            url.with_option(INVITE_OPTION, &code.to_string())
-                .map_err(|error| SessionError::Invalid(error.to_string()))
+            Ok(url)
         });
         backend.join(&request, reply);
         pending

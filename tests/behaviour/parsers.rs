@@ -1,0 +1,71 @@
+//! The fuzzers' targets, on a few seeded changes to their first inputs. `fuzz/run` goes much further.
+
+use fastrand::Rng;
+use netcore_test_parsers::{self as targets, Outcome, Target};
+
+const MAX_BYTES: u64 = 32 << 20;
+
+fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
+    let at = rng.usize(..bytes.len());
+    match rng.u8(..10) {
+        0 => _ = bytes.splice(at..=at, [0xff; 9]),
+        1 => bytes.copy_within(at / 2..at, at / 3),
+        2 => bytes.truncate(at + 1),
+        3 => bytes.insert(at, rng.u8(..)),
+        4 | 5 => bytes[at] = rng.u8(..8),
+        _ => bytes[at] ^= 1 << rng.u8(..8),
+    }
+}
+
+/// Each round changes `inputs` inputs. None may panic or hoard memory.
+fn fuzz(target: Target, inputs: u64) {
+    let (seeds, mut outcomes) = ((target.seeds)(), Vec::new());
+    for seed in 0..inputs {
+        let rng = &mut Rng::with_seed(seed);
+        let mut input = rng.choice(&seeds).unwrap().clone();
+        (0..rng.u8(1..3)).for_each(|_| mutate(&mut input, rng));
+        let run = || allocation_counter::measure(|| outcomes.push((target.run)(&input)));
+        let memory = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))
+            .unwrap_or_else(|_| panic!("seed {seed} failed"));
+        assert!(memory.bytes_max < MAX_BYTES, "seed {seed} took {} bytes", memory.bytes_max);
+    }
+    for outcome in [Outcome::Accepted, Outcome::Refused] {
+        let count = outcomes.iter().filter(|&&it| it == outcome).count();
+        assert!(count * 20 >= outcomes.len(), "only {count} were {outcome:?}");
+    }
+}
+
+#[test]
+fn a_client_s_damaged_packets_cost_only_its_connection() {
+    fuzz(targets::TO_SERVER, 40);
+}
+
+#[test]
+fn a_server_s_damaged_packets_cost_only_that_connection() {
+    fuzz(targets::TO_CLIENT, 40);
+}
+
+#[test]
+fn any_value_that_decodes_can_be_sent_on() {
+    fuzz(targets::VALUES, 5000);
+}
+
+#[test]
+fn any_text_round_trips_or_gives_a_printable_error() {
+    fuzz(targets::URLS, 600);
+}
+
+#[test]
+fn any_listing_that_is_read_is_safe_to_show() {
+    fuzz(targets::DISCOVERY, 3000);
+}
+
+#[test]
+fn nonsense_behind_right_checksums_is_an_error_or_plays() {
+    fuzz(targets::REPLAYS, 100);
+}
+
+#[test]
+fn any_schema_is_an_error_or_can_be_compared_and_used() {
+    fuzz(targets::SCHEMAS, 100);
+}

@@ -1,0 +1,217 @@
+//! A game with every kind of field, object and call. Its own code copes with any value.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use netcore::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(NetValue, Default, Clone)]
+pub(crate) enum Cargo {
+    #[default]
+    Empty,
+    Fuel(#[net(range = 0.0..=1.0, precision = 0.01)] f32),
+    Boxes(Vec<Cargo>, BTreeMap<char, Duration>),
+    Guarded {
+        by: NetRef<Hero>,
+        inner: Box<Cargo>,
+    },
+}
+
+#[derive(Serialize, Deserialize, Default, Clone)]
+pub(crate) enum Letter {
+    #[default]
+    Blank,
+    Words(String, f32),
+    Bundle(Vec<Letter>),
+    Forwarded {
+        to: BTreeMap<u8, i64>,
+        letter: Option<Box<Letter>>,
+    },
+}
+
+#[derive(Replicate, Default)]
+pub(crate) struct Ship {
+    #[replicated(location, precision = 0.1)]
+    pub(crate) position: Interpolated<Vec3>,
+    #[replicated(cond = SkipOwner)]
+    pub(crate) heading: Quat,
+    #[replicated(cond = InitialOnly, max_len = 20)]
+    pub(crate) name: String,
+    #[replicated(notify = on_change)]
+    pub(crate) cargo: Cargo,
+    #[replicated(notify = on_change)]
+    pub(crate) crew: NetVec<Option<NetRef<Hero>>>,
+    #[replicated(notify = on_change)]
+    pub(crate) log: NetMap<u8, String>,
+    #[replicated]
+    pub(crate) gauges: (f64, char, i128, [i8; 2], bool, Duration),
+    #[replicated]
+    pub(crate) flags: BTreeSet<u16>,
+    #[replicated(serde)]
+    pub(crate) letter: Letter,
+    #[replicated]
+    pub(crate) ballast: Vec<u8>,
+}
+
+impl Actor for Ship {
+    fn subobjects(subobjects: &mut StaticSubobjects) {
+        subobjects.add(Gun::default()).add(Gun::default());
+    }
+}
+
+#[rpcs]
+impl Ship {
+    #[rpc(server, reliable, any_client, rate = 20)]
+    pub(crate) fn load(&mut self, cargo: Cargo) {
+        self.cargo = cargo;
+    }
+
+    #[rpc(server, reliable, any_client)]
+    pub(crate) fn post(&mut self, #[net(serde)] letter: Letter) {
+        assert!(!matches!(letter, Letter::Words(_, weight) if !weight.is_finite()));
+        self.letter = letter;
+    }
+
+    #[rpc(server)]
+    pub(crate) fn steer(&mut self, ctx: &mut Ctx<Self>, #[net(precision = 0.01)] heading: Quat) {
+        assert_called_by_owner(ctx);
+        assert!(heading.is_finite());
+        self.heading = heading;
+    }
+
+    #[rpc(multicast, reliable)]
+    pub(crate) fn hail(&mut self, _cargo: Cargo, #[net(serde)] _letter: Letter) {}
+
+    fn on_change(&mut self, ctx: &mut Ctx<Self>) {
+        let spark = ctx.spawn_local(Spark {});
+        ctx.set_owner(spark, ctx.this());
+        ctx.destroy(spark);
+    }
+}
+
+#[derive(Replicate, Default)]
+struct Spark {}
+
+impl Actor for Spark {}
+
+#[derive(Replicate, Default)]
+pub(crate) struct Gun {
+    #[replicated]
+    pub(crate) heat: u16,
+    #[replicated(cond = OwnerOnly)]
+    pub(crate) shells: NetVec<u8>,
+}
+
+impl Subobject for Gun {}
+
+#[rpcs]
+impl Gun {
+    #[rpc(server, reliable)]
+    pub(crate) fn fire(&mut self, ctx: &mut Ctx<Self>, ship: NetRef<Ship>, view: ViewTime) {
+        assert_called_by_owner(ctx);
+        _ = ctx.get(ship).map(|ship| ctx.rewind(&ship.position, view));
+        ctx.rpc().bang();
+    }
+
+    #[rpc(multicast, reliable)]
+    pub(crate) fn bang(&mut self) {}
+
+    #[rpc(multicast)]
+    pub(crate) fn smoke(&mut self, _at: Vec3) {}
+}
+
+#[derive(NetValue, Clone, Default)]
+pub(crate) struct Order {
+    #[net(precision = 0.1)]
+    pub(crate) heading: Vec2,
+    pub(crate) shot: Option<Vec2>,
+}
+
+#[derive(Replicate, Default)]
+pub(crate) struct Hero {
+    #[replicated(location, precision = 0.001)]
+    at: Interpolated<Vec2>,
+    #[replicated(cond = OwnerOnly)]
+    pub(crate) gold: u32,
+}
+
+impl Actor for Hero {}
+
+impl Predict for Hero {
+    type Input = Order;
+    type State = Vec2;
+
+    fn state(&mut self) -> &mut Interpolated<Vec2> {
+        &mut self.at
+    }
+
+    fn step(&self, at: &mut Vec2, order: &Order, step: Step) {
+        assert!(order.heading.is_finite() && order.shot.is_none_or(Vec2::is_finite));
+        *at += order.heading.clamp_length_max(1.0) * step.dt;
+    }
+}
+
+#[rpcs]
+impl Hero {
+    #[rpc(server, reliable, validate)]
+    pub(crate) fn pay(&mut self, ctx: &mut Ctx<Self>, gold: u32) {
+        assert_called_by_owner(ctx);
+        self.gold = gold;
+    }
+
+    fn pay_validate(&self, gold: &u32) -> bool {
+        *gold != 0
+    }
+
+    #[rpc(server)]
+    pub(crate) fn toss_up(&mut self, ctx: &mut Ctx<Self>, _payload: Vec<u8>) {
+        assert_called_by_owner(ctx);
+    }
+
+    #[rpc(client)]
+    pub(crate) fn toss_down(&mut self, _payload: Vec<u8>) {}
+
+    #[rpc(client, reliable)]
+    pub(crate) fn tell(&mut self, _words: String) {}
+}
+
+/// A client's own original, such as a torn-off copy, runs its calls there.
+fn assert_called_by_owner<T: Replicate>(ctx: &Ctx<T>) {
+    if ctx.is_server() {
+        assert_eq!(ctx.caller(), ctx.owning_controller(ctx.this()));
+    }
+}
+
+struct Rules;
+
+impl GameMode for Rules {
+    fn spawn_pawn(
+        &mut self,
+        world: &mut World,
+        _: NetRef<PlayerController>,
+        _: &PlayerStart,
+    ) -> Option<NetId> {
+        Some(world.spawn(Hero::default()).id())
+    }
+
+    fn carry(&mut self, world: &mut World, actors: &mut Vec<NetId>) {
+        actors.extend(world.refs::<Ship>().last().map(|ship| ship.id()));
+    }
+}
+
+pub(crate) fn game() -> Game {
+    let moor = |level: &mut LevelBuilder<'_>| _ = level.place(Ship::default());
+    Game::new("ships")
+        .actor::<Ship>()
+        .actor::<Spark>()
+        .subobject::<Gun>()
+        .predict::<Hero>()
+        .interpolate(|ship: &mut Ship| &mut ship.position)
+        .lag_compensation(Duration::from_millis(500))
+        .mode(|| Rules)
+        .map("Port", Map::new().level("quay", moor).streamed_level("dock", moor))
+        .map("Sea", Map::new().streamed_level("dock", moor))
+        .timeout(Duration::from_secs(2))
+        .relevancy_grace(Duration::ZERO)
+}

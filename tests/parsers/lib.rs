@@ -1,0 +1,58 @@
+//! Feeds any bytes to each of netcore's parsers, and panics where a promise is broken.
+//!
+//! The fuzzers in `fuzz/` run these targets for as long as they are asked to, and
+//! `tests/behaviour/parsers.rs` runs each for a moment.
+
+mod cast;
+mod damage;
+mod discovery;
+mod packets;
+mod play;
+mod printable;
+mod replays;
+mod requests;
+mod schemas;
+mod urls;
+mod values;
+
+// Some parsers are private, and are compiled here a second time. They name these two modules.
+use netcore::{session, transport};
+
+/// What the parsers made of an input. A run that sees only one of the two has tested little.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// It was taken for good.
+    Accepted,
+    /// It was turned away with an error.
+    Refused,
+}
+
+impl Outcome {
+    fn accepted_if(is_accepted: bool) -> Self {
+        if is_accepted { Self::Accepted } else { Self::Refused }
+    }
+}
+
+/// The parsers of one kind of input.
+#[derive(Debug, Clone, Copy)]
+pub struct Target {
+    /// Feeds them one input.
+    pub run: fn(&[u8]) -> Outcome,
+    /// Makes inputs to start from.
+    pub seeds: fn() -> Vec<Vec<u8>>,
+}
+
+/// A client's packets, from its hello on.
+pub const TO_SERVER: Target = Target { run: packets::to_server, seeds: packets::seeds };
+/// A server's packets, from its welcome on.
+pub const TO_CLIENT: Target = Target { run: packets::to_client, seeds: packets::seeds };
+/// Built-in, derived, recursive and serde values.
+pub const VALUES: Target = Target { run: values::run, seeds: values::seeds };
+/// URLs, options, tokens, invites and the inspector's requests.
+pub const URLS: Target = Target { run: urls::run, seeds: urls::seeds };
+/// LAN packets, listings, searches, pings and WebTransport's framing.
+pub const DISCOVERY: Target = Target { run: discovery::run, seeds: discovery::seeds };
+/// Replay files.
+pub const REPLAYS: Target = Target { run: replays::run, seeds: replays::seeds };
+/// Schema files.
+pub const SCHEMAS: Target = Target { run: schemas::run, seeds: schemas::seeds };

@@ -1,0 +1,129 @@
+//! Damages one client's packets in a running game. That may cost its connection, and nothing else.
+//!
+//! An input is two bytes that choose the match, and then its [`Damage`].
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use fastrand::Rng;
+use netcore::prelude::*;
+use netcore::sim::{ClientId, Direction, Link, Sim};
+
+use crate::Outcome;
+use crate::cast::game;
+use crate::damage::Damage;
+use crate::play::{stir_client, stir_server};
+use crate::printable::assert_printable;
+
+const MAX_FRAMES: u32 = 120;
+/// How long the match goes on after the last edit.
+const AFTERMATH: u32 = 6;
+/// Longer than every time-out.
+const RECOVERY: Duration = Duration::from_secs(120);
+
+pub(crate) fn to_server(input: &[u8]) -> Outcome {
+    run(Direction::ToServer, input)
+}
+
+pub(crate) fn to_client(input: &[u8]) -> Outcome {
+    run(Direction::ToClient, input)
+}
+
+pub(crate) fn seeds() -> Vec<Vec<u8>> {
+    let rng = &mut Rng::with_seed(0);
+    (0..64).map(|scene| [vec![scene, rng.u8(..)], Damage::write_random(rng)].concat()).collect()
+}
+
+/// What the bits of an input's first byte choose.
+#[derive(Clone, Copy)]
+struct Scene(u8);
+
+impl Scene {
+    fn victim_link(self) -> Link {
+        let bad = Link::perfect().jitter(Duration::from_millis(80)).loss(0.2).duplicate(0.1);
+        if self.0 & 3 == 3 { bad } else { Link::perfect() }
+    }
+
+    fn travel(self) -> Option<Travel> {
+        match self.0 >> 2 & 3 {
+            2 => Some(Travel::to("/Sea")),
+            3 => Some(Travel::to("/Sea").seamless()),
+            _ => None,
+        }
+    }
+
+    /// A client of another version is asked for its schema.
+    fn first_victim_game(self) -> Game {
+        if self.0 >> 4 & 7 == 3 { game().version("other") } else { game() }
+    }
+}
+
+fn run(direction: Direction, input: &[u8]) -> Outcome {
+    let Some((&[scene, seed], edits)) = input.split_first_chunk() else { return Outcome::Refused };
+    let (scene, rng) = (Scene(scene), &mut Rng::with_seed(seed.into()));
+    let damage = Rc::new(RefCell::new(Damage::read(edits)));
+    let afflict = |sim: &mut Sim, victim| {
+        let damage = damage.clone();
+        sim.intercept(victim, move |way, packet| {
+            if way == direction {
+                damage.borrow_mut().apply(packet);
+            }
+        });
+        victim
+    };
+
+    let sim = &mut Sim::dedicated(game(), seed.into());
+    let witness = sim.connect(Link::perfect());
+    let first = sim.connect_with(scene.first_victim_game(), scene.victim_link());
+    let mut victim = afflict(sim, first);
+    let (travels_at, mut aftermath, mut outcome) = (rng.u32(6..20), 0, Outcome::Accepted);
+    for frame in 0..MAX_FRAMES {
+        (0..4).for_each(|_| _ = stir_server(sim.server(), rng));
+        stir_client(sim.client(witness), rng);
+        (0..2).for_each(|_| stir_client(sim.client(victim), rng));
+        if let Some(travel) = scene.travel().filter(|_| frame == travels_at) {
+            sim.server().server_travel(travel).unwrap();
+        }
+        sim.step();
+
+        let reason = sim.disconnect_reason(victim);
+        if let Some(reason) = reason.filter(|reason| *reason != DisconnectReason::Travelling) {
+            assert_printable(&reason);
+            if matches!(reason, DisconnectReason::Protocol(_)) {
+                outcome = Outcome::Refused;
+            }
+            sim.disconnect(victim);
+            let next = sim.connect_with_options("name=Al?team=red", scene.victim_link());
+            victim = afflict(sim, next);
+        }
+        aftermath += u32::from(damage.borrow().is_done());
+        if aftermath == AFTERMATH {
+            break;
+        }
+    }
+    damage.take();
+    sim.disconnect(victim);
+    assert_recovers(sim, witness);
+    outcome
+}
+
+/// The server is left with the honest client's players alone, and that client converges.
+fn assert_recovers(sim: &mut Sim, witness: ClientId) {
+    let deadline = sim.now() + RECOVERY;
+    loop {
+        for hero in sim.client(witness).refs::<crate::cast::Hero>() {
+            sim.client(witness).set_input(hero, Default::default());
+        }
+        sim.step();
+        let reason = sim.disconnect_reason(witness);
+        assert!(matches!(reason, None | Some(DisconnectReason::Travelling)), "{reason:?}");
+        let (all, own) = (sim.server().controllers(), sim.client(witness).local_controllers());
+        let is_alone = all.iter().all(|player| own.contains(player));
+        let converged = is_alone.then(|| sim.check_converged(witness));
+        if let Some(Ok(())) = converged {
+            return;
+        }
+        assert!(sim.now() < deadline, "the server has {all:?}, the client {own:?}: {converged:?}");
+    }
+}

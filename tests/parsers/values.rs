@@ -1,0 +1,134 @@
+//! Whatever decodes can be sent on, and then arrives as it was sent.
+//!
+//! An input is a byte that chooses a type and a format, and then the value's bits.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::marker::PhantomData;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use fastrand::Rng;
+use netcore::glam::{DQuat, DVec3, I8Vec2, I64Vec3, U16Vec4, UVec2, Vec3A, Vec4};
+use netcore::prelude::*;
+use netcore_runtime::wire::{Format, Packer};
+use serde::{Deserialize, Serialize};
+
+use crate::Outcome;
+use crate::cast::{Cargo, Hero, Letter, Order};
+use crate::play::{cargo, letter};
+
+#[derive(NetValue)]
+struct Packed {
+    #[net(range = -5..=1000)]
+    small: i32,
+    #[net(range = 7..=7)]
+    constant: u8,
+    #[net(range = 0.0..=f64::INFINITY, precision = 0.5)]
+    open: f64,
+    #[net(precision = 250.0)]
+    coarse: Vec2,
+    #[net(max_len = 3)]
+    names: Vec<String>,
+    #[net(skip)]
+    _local: u8,
+}
+
+#[derive(NetValue)]
+struct Tree<T> {
+    leaf: T,
+    left: Option<Box<Tree<T>>>,
+    named: BTreeMap<u8, Tree<T>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Unit;
+
+#[derive(Serialize, Deserialize)]
+struct Scalars(char, i128, u64, f64, bool, SocketAddr, Duration, std::ffi::CString, Unit);
+
+#[derive(Serialize, Deserialize)]
+struct Tables(HashMap<u8, HashSet<i16>>, Vec<Vec<()>>, Result<[u16; 3], Box<Tables>>);
+
+#[derive(NetValue)]
+enum Foreign {
+    Letter(#[net(serde)] Letter),
+    Scalars(#[net(serde, max_len = 80)] Scalars),
+    Tables(#[net(serde)] Tables),
+    Several(Vec<Foreign>),
+}
+
+const FORMATS: [Format; 4] = [
+    Format::PLAIN,
+    Format::PLAIN.precision(0.01),
+    Format::PLAIN.range((1.0, 90.0), (1, 90)).max_len(3),
+    Format::PLAIN.range((-100.0, 100.0), (-100, 100)).precision(0.25),
+];
+
+type Check = fn(Format, &[u8]) -> Option<()>;
+
+/// Those with seeds of their own come first.
+const CHECKS: [Check; 16] = [
+    exact::<Cargo>,
+    exact::<Foreign>,
+    exact::<(u8, u16, u32, u64, usize, u128)>,
+    exact::<(i8, i16, i32, i64, isize, i128)>,
+    exact::<(f32, f64, Option<f32>)>,
+    exact::<(bool, char, String, Duration, (), PhantomData<u8>)>,
+    exact::<(NetId, NetRef<Hero>, ViewTime, PlayerRequest, MatchState)>,
+    exact::<(Vec2, Vec3A, Vec4, DVec3, I8Vec2, U16Vec4, UVec2, I64Vec3)>,
+    exact::<(Vec<u8>, VecDeque<Option<i16>>, [Box<f32>; 2], Vec<Vec<()>>)>,
+    exact::<(BTreeSet<String>, HashSet<u16>)>,
+    exact::<(BTreeMap<u8, f32>, HashMap<String, Vec<f64>>)>,
+    exact::<Packed>,
+    exact::<Tree<f32>>,
+    exact::<(Order, CharacterInput)>,
+    rounded::<(Quat, DQuat)>,
+    rounded::<(Character, Movement)>,
+];
+
+pub(crate) fn run(input: &[u8]) -> Outcome {
+    let Some((&choice, bytes)) = input.split_first() else { return Outcome::Refused };
+    let (format, check) = (usize::from(choice) / CHECKS.len(), usize::from(choice) % CHECKS.len());
+    Outcome::accepted_if(CHECKS[check](FORMATS[format % FORMATS.len()], bytes).is_some())
+}
+
+/// The value's bytes when it is sent on, and when it is sent on again.
+fn relayed<T: NetValue>(format: Format, bytes: &[u8]) -> Option<[Vec<u8>; 2]> {
+    let mut packer = Packer::<T>::new(format);
+    let value = packer.unpack(bytes)?;
+    let is_finite = value.floats_are_finite();
+    let first = packer.pack(&value).expect("what arrives can be sent").to_vec();
+    let value = packer.unpack(&first).expect("what is sent arrives");
+    assert_eq!(value.floats_are_finite(), is_finite);
+    Some([first, packer.pack(&value).expect("what arrives can be sent").to_vec()])
+}
+
+fn exact<T: NetValue>(format: Format, bytes: &[u8]) -> Option<()> {
+    relayed::<T>(format, bytes).map(|[first, second]| assert_eq!(first, second))
+}
+
+/// A rotation is brought to unit length on arrival, so it may round differently each time.
+fn rounded<T: NetValue>(format: Format, bytes: &[u8]) -> Option<()> {
+    relayed::<T>(format, bytes).map(drop)
+}
+
+pub(crate) fn seeds() -> Vec<Vec<u8>> {
+    fn seed<T: NetValue>(choice: u8, value: &T) -> Vec<u8> {
+        [&[choice], Packer::new(Format::PLAIN).pack(value).unwrap()].concat()
+    }
+    let rng = &mut Rng::with_seed(0);
+    let (address, text) = (SocketAddr::from(([192, 0, 2, 1], 1)), c"text".into());
+    let scalars = Scalars('é', -1, u64::MAX, 0.5, true, address, Duration::MAX, text, Unit);
+    let tables = Tables([(1, [-2].into())].into(), vec![vec![(); 3]], Ok([1, 2, 3]));
+    let several = Foreign::Several(vec![Foreign::Scalars(scalars), Foreign::Tables(tables)]);
+    let mut seeds = vec![seed(1, &several)];
+    for choice in 0..(CHECKS.len() * FORMATS.len()) as u8 {
+        // These bytes make short lengths and small numbers.
+        let plausible = (0..80).map(|_| [0, 1, 0x11, 0xff][rng.usize(..4)]);
+        seeds.push([choice].into_iter().chain(plausible).collect());
+    }
+    for _ in 0..8 {
+        seeds.extend([seed(0, &cargo(rng)), seed(1, &Foreign::Letter(letter(rng)))]);
+    }
+    seeds
+}
