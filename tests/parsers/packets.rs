@@ -90,7 +90,7 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
         let reason = sim.disconnect_reason(victim);
         if let Some(reason) = reason.filter(|reason| *reason != DisconnectReason::Travelling) {
             assert_printable(&reason);
-            if matches!(reason, DisconnectReason::Protocol(_)) {
+            if matches!(reason, DisconnectReason::Protocol(_) | DisconnectReason::OverLimit(_)) {
                 outcome = Outcome::Refused;
             }
             sim.disconnect(victim);
