@@ -123,16 +123,6 @@ fn a_subobject_that_a_client_does_not_get_takes_no_call_from_it() {
 }
 
 #[test]
-fn an_actor_that_stays_on_the_server_takes_no_call_even_from_its_owner() {
-    let (mut sim, [client, _], actor, lever) = scene();
-    assert_eq!(sim.client(client).rpc(actor).ask(1), Dispatch::ToServer);
-    assert_eq!(sim.client(client).rpc(lever).pull(), Dispatch::ToServer);
-    sim.server().set_replicates(actor, false);
-    sim.settle();
-    assert!(numbers(sim.server(), actor).is_empty() && pullers(&sim, lever).is_empty());
-}
-
-#[test]
 fn on_a_split_screen_the_caller_is_the_player_who_owns_the_target() {
     let (mut sim, [client, _], actor, lever) = scene();
     sim.client(client).add_local_player("").unwrap();

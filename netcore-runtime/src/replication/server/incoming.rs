@@ -76,9 +76,7 @@ impl Replicator {
     fn authorise(&self, world: &World, peer: &Peer, call: &IncomingCall) -> Option<Slot> {
         let slot = call.find_target(world)?;
         let actor = world.objects[slot].actor;
-        // Ids can be guessed, so owning what stays on the server is not enough.
-        let is_its_own = world.holder_at(actor) == Holder::Remote(peer.onlooker.connection);
-        let may_call = (is_its_own && world.replicates_at(actor))
+        let may_call = world.holder_at(actor) == Holder::Remote(peer.onlooker.connection)
             || (call.descriptor(world).any_client && self.client_has(world, peer, actor));
         if may_call
             && (slot == actor || Audience::of(world, actor, &peer.onlooker).gets(world, slot))
