@@ -17,10 +17,10 @@ fn mutate(bytes: &mut Vec<u8>, rng: &mut Rng) {
     }
 }
 
-/// Each round changes `inputs` inputs. None may panic or hoard memory.
+/// No input may panic or hoard memory.
 fn fuzz(target: Target, inputs: u64) {
     let (seeds, mut outcomes) = ((target.seeds)(), Vec::new());
-    for seed in 0..inputs {
+    for seed in crate::seeds::seeds(inputs) {
         let rng = &mut Rng::with_seed(seed);
         let mut input = rng.choice(&seeds).unwrap().clone();
         (0..rng.u8(1..3)).for_each(|_| mutate(&mut input, rng));
@@ -31,7 +31,7 @@ fn fuzz(target: Target, inputs: u64) {
     }
     for outcome in [Outcome::Accepted, Outcome::Refused] {
         let count = outcomes.iter().filter(|&&it| it == outcome).count();
-        assert!(count * 20 >= outcomes.len(), "only {count} were {outcome:?}");
+        assert!(count >= outcomes.len() / 20, "only {count} were {outcome:?}");
     }
 }
 

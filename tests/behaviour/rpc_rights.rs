@@ -154,3 +154,23 @@ fn a_call_that_is_bent_into_the_wrong_direction_is_a_protocol_error() {
     let wrong_way: Vec<_> = reasons.filter(|why| why.to_string().contains("direction")).collect();
     assert!(matches!(wrong_way[..], [DisconnectReason::Protocol(_), ..]));
 }
+
+#[test]
+fn a_server_call_that_reaches_a_client_is_a_protocol_error() {
+    let reasons = (0..200).filter_map(|bit| {
+        let (mut sim, [client]) = joined(game(), Link::perfect(), 0);
+        let actor = owned(&mut sim, &[client], probe("a"));
+        sim.intercept(client, move |direction, packet| {
+            if let Some(byte) = packet.get_mut(bit / 8).filter(|_| direction == Direction::ToClient)
+            {
+                *byte ^= 1 << (bit % 8);
+            }
+        });
+        sim.server().rpc(actor).whisper(0);
+        sim.run_for(Sim::FRAME * 2);
+        assert!(events(sim.client(client)).iter().all(|event| !event.contains("hint")));
+        sim.disconnect_reason(client)
+    });
+    let wrong_way: Vec<_> = reasons.filter(|why| why.to_string().contains("direction")).collect();
+    assert!(matches!(wrong_way[..], [DisconnectReason::Protocol(_), ..]));
+}
