@@ -140,7 +140,9 @@ fn the_leave_hook_knows_the_connection_and_what_the_player_owned() {
 
 #[test]
 fn a_client_has_three_timeouts_to_build_its_levels() {
-    for (seconds, reason) in [(55, None), (65, Some(DisconnectReason::TimedOut))] {
+    for (seconds, reason) in
+        [(55, None), (65, Some(DisconnectReason::OverLimit(Limit::LoadTimeout)))]
+    {
         let mut sim = Sim::dedicated(game(), 0);
         let client = sim.connect(Link::perfect());
         sim.step();

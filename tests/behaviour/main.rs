@@ -16,6 +16,7 @@ mod joins;
 mod large_values;
 mod levels;
 mod lifecycle;
+mod limits;
 mod links;
 mod logs;
 mod macros_fields;

@@ -140,7 +140,7 @@ fn a_value_over_a_limit_is_withheld_and_nobody_is_kicked() {
     let copy = sim.client(client).get(sign).unwrap();
     assert_eq!((copy.text.as_str(), &copy.script, copy.reads), ("short", &Script::End, 1));
     logs.assert_once(&["text", "max_len of 8"]);
-    logs.assert_once(&["script", "128 deep"]);
+    logs.assert_once(&["script", "value_depth"]);
     assert!(sim.disconnect_reason(client).is_none());
 
     *sim.server().get_mut(sign).unwrap() = Sign { text: "fits".into(), ..Sign::default() };

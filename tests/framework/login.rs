@@ -85,9 +85,11 @@ fn a_check_that_dies_or_hangs_refuses_the_player() {
         let dropped = sim.connect_with_options("wait", link);
         step_until(&mut sim, |sim| skirmish(sim).answers.pop().is_some());
         let hung = join(&mut sim, "wait", link);
-        for client in [dropped, hung] {
-            assert!(matches!(sim.disconnect_reason(client), Some(DisconnectReason::Refused(_))));
-        }
+        assert!(matches!(sim.disconnect_reason(dropped), Some(DisconnectReason::Refused(_))));
+        assert_eq!(
+            sim.disconnect_reason(hung),
+            Some(DisconnectReason::OverLimit(Limit::LoginTimeout))
+        );
 
         skirmish(&mut sim).answers.remove(0).send(Admission::accept());
         sim.settle();

@@ -125,6 +125,23 @@ fn of_too_many_kept_states_the_oldest_goes() {
 }
 
 #[test]
+fn one_address_pushes_out_only_its_own_kept_states() {
+    let mut sim = Sim::dedicated(game().game_session(GameSession::new().with_max_inactive(2)), 1);
+    let ann = join(&mut sim, "name=Ann", Link::perfect());
+    award(&mut sim, ann, 5);
+    leave(&mut sim, ann);
+    for host in 1..5 {
+        let pest = sim.connect(Link::perfect());
+        sim.set_address(pest, format!("[2001:db8::{host}]:9").parse().unwrap());
+        sim.settle();
+        leave(&mut sim, pest);
+    }
+    assert_eq!(sim.server().refs::<PlayerState>().len(), 2);
+    rejoin(&mut sim, ann);
+    assert_eq!(state_of(&sim, ann).score, 5);
+}
+
+#[test]
 fn a_kept_state_is_not_sent_to_a_newcomer() {
     let (mut sim, link) = (Sim::dedicated(game(), 1), Link::perfect());
     let ann = join(&mut sim, "name=Ann", link);

@@ -88,5 +88,8 @@ fn a_client_that_never_finishes_loading_is_dropped() {
     sim.run_for(ms(2900));
     assert_eq!(sim.disconnect_reason(client), None);
     sim.run_for(ms(400));
-    assert_eq!(sim.disconnect_reason(client), Some(DisconnectReason::TimedOut));
+    assert_eq!(
+        sim.disconnect_reason(client),
+        Some(DisconnectReason::OverLimit(Limit::LoadTimeout))
+    );
 }

@@ -115,8 +115,7 @@ fn both_sides_hold_to_their_limits_and_the_others_play_on() {
     sim.client(client).add_local_player("name=Cy").unwrap();
     assert_eq!(sim.client(client).add_local_player("name=Di"), Err(TravelError::TooManyPlayers(3)));
     sim.settle();
-    let refusal =
-        DisconnectReason::Refused("the server takes at most 2 players from one machine".into());
+    let refusal = DisconnectReason::OverLimit(Limit::LocalPlayers);
     assert_eq!(sim.client(client).travel_error(), Some(&TravelError::PlayerRefused(refusal)));
     assert_eq!(names(sim.client(client)), ["0 host", "1 Bo"]);
 }

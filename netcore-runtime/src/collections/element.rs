@@ -1,7 +1,8 @@
 //! One element in wire form, with the very bits and limits that it has inside the whole.
 
 use crate::wire::{
-    BitReader, BitWriter, Bits, DecodeError, Decoder, EncodeError, Encoder, Format, NetId, NetValue,
+    BitReader, BitWriter, Bits, DecodeError, Decoder, EncodeError, Encoder, Format, NetId,
+    NetValue, ValueLimits,
 };
 
 #[derive(Debug)]
@@ -25,9 +26,10 @@ impl Element {
     pub(super) fn read<T>(
         input: &mut BitReader<'_>,
         scratch: &mut BitWriter,
+        limits: ValueLimits,
         decode: impl FnOnce(&mut Decoder<'_>) -> Result<T, DecodeError>,
     ) -> Result<(Self, T), DecodeError> {
-        let mut decoder = Decoder::new(input.clone());
+        let mut decoder = Decoder::within(limits, input.clone());
         let value = decoder.element(decode)?;
         scratch.clear();
         input.take(input.remaining() - decoder.bits.remaining())?.copy_to(scratch);

@@ -1,9 +1,9 @@
 //! The size of a whole collection, kept up edit by edit, so that edits obey the whole's limits.
 
 use super::element::Element;
+use crate::limits::Limit;
 use crate::wire::{
-    BitWriter, DecodeError, EncodeError, Format, LENGTH_ORDER, MAX_DECODED_BYTES, MAX_VALUE_BYTES,
-    width_of,
+    BitWriter, DecodeError, EncodeError, Format, LENGTH_ORDER, ValueLimits, width_of,
 };
 
 /// What a mirror spends on an element. A fixed number, so that all platforms agree on the limit.
@@ -21,13 +21,15 @@ pub(super) struct Footprint {
     memory: usize,
     slot_bytes: usize,
     max_len: Option<usize>,
+    /// Whoever captures or applies says what they are.
+    pub(super) limits: ValueLimits,
 }
 
 impl Footprint {
     /// Of an empty collection of `T`.
     pub(super) fn new<T>(format: &Format) -> Self {
         let (slot_bytes, max_len) = (slot_bytes::<T>(), format.max_len);
-        Self { len: 0, bits: 0, memory: 0, slot_bytes, max_len }
+        Self { len: 0, bits: 0, memory: 0, slot_bytes, max_len, limits: ValueLimits::default() }
     }
 
     pub(super) fn emptied(self) -> Self {
@@ -46,6 +48,11 @@ impl Footprint {
         self.memory -= self.slot_bytes + element.heap_bytes;
     }
 
+    /// The memory of the collection and its mirror together.
+    pub(super) fn memory(&self) -> usize {
+        self.memory + self.bits / 8
+    }
+
     pub(super) fn write_len(&self, out: &mut BitWriter) {
         out.write_small(self.len as u32, LENGTH_ORDER);
     }
@@ -60,14 +67,14 @@ impl Footprint {
     pub(super) fn check_len(&self, len: usize) -> Result<(), EncodeError> {
         match self.max_len {
             Some(max) if len > max => Err(EncodeError::TooLong { len, max }),
-            _ if len > MAX_DECODED_BYTES / self.slot_bytes => Err(EncodeError::TooLarge),
+            _ if len > self.limits.memory() / self.slot_bytes => Err(EncodeError::TooLarge),
             _ => Ok(()),
         }
     }
 
     pub(super) fn check(&self) -> Result<(), EncodeError> {
         self.check_len(self.len)?;
-        if self.memory > MAX_DECODED_BYTES || self.whole_len() > MAX_VALUE_BYTES * 8 {
+        if self.memory > self.limits.memory() || self.whole_len() > self.limits.bits() {
             return Err(EncodeError::TooLarge);
         }
         Ok(())
@@ -76,7 +83,8 @@ impl Footprint {
     pub(super) fn check_received(&self) -> Result<(), DecodeError> {
         self.check().map_err(|error| match error {
             EncodeError::TooLong { .. } => DecodeError::OverLimit("a value's length"),
-            _ => DecodeError::OverLimit("a collection's size"),
+            _ if self.whole_len() > self.limits.bits() => DecodeError::Exceeded(Limit::ValueBytes),
+            _ => DecodeError::Exceeded(Limit::ValueMemory),
         })
     }
 }

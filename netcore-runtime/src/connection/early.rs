@@ -5,10 +5,9 @@
 
 use std::collections::BTreeMap;
 
-/// Twice a stream's window, as resent chunks may overlap.
-const MAX_BYTES: usize = 4 << 20;
-/// About what a chunk takes beside its bytes.
-const OVERHEAD: usize = 64;
+/// What a chunk counts for beside its bytes. It is more than its memory, as one packet that fills
+/// a gap has them all to work through.
+const OVERHEAD: usize = 512;
 
 #[derive(Debug, Default)]
 pub(super) struct EarlyChunks {
@@ -17,12 +16,12 @@ pub(super) struct EarlyChunks {
 }
 
 impl EarlyChunks {
-    /// False if there is no room, and the chunk must come again.
-    pub(super) fn keep(&mut self, start: u64, chunk: &[u8]) -> bool {
+    /// False if it does not fit in `room` bytes, and the chunk must come again.
+    pub(super) fn keep(&mut self, start: u64, chunk: &[u8], room: usize) -> bool {
         if self.by_start.get(&start).is_some_and(|kept| kept.len() >= chunk.len()) {
             return true;
         }
-        if self.bytes + chunk.len() + OVERHEAD > MAX_BYTES {
+        if self.bytes + chunk.len() + OVERHEAD > room {
             return false;
         }
         self.bytes += chunk.len() + OVERHEAD;
@@ -42,12 +41,14 @@ impl EarlyChunks {
 
 #[cfg(test)]
 mod tests {
-    use super::{EarlyChunks, MAX_BYTES, OVERHEAD};
+    use super::{EarlyChunks, OVERHEAD};
+
+    const ROOM: usize = 4 << 20;
 
     #[test]
     fn the_longer_of_two_chunks_at_one_offset_is_kept() {
         let mut early = EarlyChunks::default();
-        assert!([&[1][..], &[1, 2, 3], &[1, 2]].iter().all(|chunk| early.keep(10, chunk)));
+        assert!([&[1][..], &[1, 2, 3], &[1, 2]].iter().all(|chunk| early.keep(10, chunk, ROOM)));
         assert_eq!(early.take_up_to(9), None);
         assert_eq!(early.take_up_to(10), Some((10, [1, 2, 3].into())));
         assert_eq!(early.bytes, 0);
@@ -56,9 +57,9 @@ mod tests {
     #[test]
     fn a_flood_of_overlapping_chunks_is_refused_until_some_are_taken() {
         let mut early = EarlyChunks::default();
-        let kept = (0..10_000).filter(|&start| early.keep(start, &[0; 1000])).count();
-        assert_eq!(kept, MAX_BYTES / (1000 + OVERHEAD));
+        let kept = (0..10_000).filter(|&start| early.keep(start, &[0; 1000], ROOM)).count();
+        assert_eq!(kept, ROOM / (1000 + OVERHEAD));
         early.take_up_to(0);
-        assert!(early.keep(20_000, &[0; 1000]));
+        assert!(early.keep(20_000, &[0; 1000], ROOM));
     }
 }

@@ -46,7 +46,7 @@ impl Connection {
     pub(crate) fn succeeding(mut self, old: &mut Self, epoch: Epoch) -> Self {
         (self.epoch, self.traffic) = (epoch, old.traffic);
         (self.sent.lost, self.unreliable.dropped) = (old.sent.lost, old.unreliable.dropped);
-        self.idle_keep_alive = old.idle_keep_alive;
+        (self.idle_keep_alive, self.pace) = (old.idle_keep_alive, old.pace);
         self.rtt = std::mem::take(&mut old.rtt);
         self
     }

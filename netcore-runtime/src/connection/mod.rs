@@ -12,8 +12,10 @@ mod delay;
 mod early;
 mod epoch;
 mod keep_alive;
+mod pace;
 mod packet;
 mod ranges;
+mod reassembly;
 mod received;
 mod rounds;
 mod rtt;
@@ -26,21 +28,19 @@ use std::time::Duration;
 
 pub(crate) use counter::{Sequence, expand};
 pub(crate) use epoch::Epoch;
+pub(crate) use pace::Pace;
 pub use packet::MAX_PACKET_BYTES;
 pub(crate) use packet::{Fate, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
-pub(crate) use sending::Sending;
 #[cfg(feature = "rayon")]
-pub(crate) use sending::paused::Paused;
+pub(crate) use sending::Progress;
+pub(crate) use sending::Sending;
 pub(crate) use stream::{Incoming, StreamOffset};
 pub(crate) use unreliable::MessageNumber;
 
-use crate::wire::{BitReader, BitWriter, DecodeError, MAX_VALUE_BYTES};
+use crate::limits::Rates;
+use crate::wire::{BitReader, BitWriter, DecodeError};
 use packet::{Channel, Frame};
-
-/// The longest message on the reliable stream: one call's arguments, and room for its header.
-const MAX_RELIABLE_MESSAGE: usize = MAX_VALUE_BYTES + 64;
-/// The longest transfer, and so the largest state of one actor with its subobjects.
-pub(crate) const MAX_TRANSFER_BYTES: usize = 64 << 20;
+use reassembly::Reassembly;
 
 /// What became of a payload.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -67,9 +67,12 @@ pub(crate) struct Connection {
     pub(crate) sent: sent::Sent,
     pub(crate) rtt: rtt::Rtt,
     pub(crate) budget: budget::Budget,
+    pub(crate) pace: Pace,
     pub(crate) reliable: stream::Stream,
     bulk: stream::Stream,
     last_transfer: Option<StreamOffset>,
+    /// The longest transfer, and so the largest state of one actor with its subobjects.
+    pub(crate) max_transfer: usize,
     pub(crate) unreliable: unreliable::Unreliable,
     pub(crate) traffic: Traffic,
     packet: BitWriter,
@@ -82,17 +85,18 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    /// Only a client `takes_transfers`, which may be far larger than a call.
-    pub(crate) fn new(now: Duration, bandwidth: Option<u32>, takes_transfers: bool) -> Self {
-        let max_bulk = if takes_transfers { MAX_TRANSFER_BYTES + 64 } else { MAX_RELIABLE_MESSAGE };
+    /// At first it takes in, and sends, as little as a stranger may.
+    pub(crate) fn new(now: Duration, bandwidth: Option<u32>) -> Self {
         Self {
             epoch: Epoch::default(),
             received: Default::default(),
             sent: Default::default(),
             rtt: Default::default(),
             budget: budget::Budget::new(bandwidth, now),
-            reliable: stream::Stream::new(MAX_RELIABLE_MESSAGE),
-            bulk: stream::Stream::new(max_bulk),
+            pace: Pace::new(Rates::STRANGER),
+            reliable: stream::Stream::new(Reassembly::STRANGER),
+            bulk: stream::Stream::new(Reassembly::NONE),
+            max_transfer: 0,
             last_transfer: None,
             unreliable: Default::default(),
             traffic: Traffic::default(),
@@ -126,9 +130,13 @@ impl Connection {
         self.last_heard = now;
         let wants_ack = input.read_bit()?;
 
-        let mut understood = true;
+        let (mut understood, mut has_acks) = (true, false);
         while let Some(frame) = Frame::read(&mut input)? {
             understood &= match frame {
+                // Each may cost a walk over all packets in flight.
+                Frame::Acks if std::mem::replace(&mut has_acks, true) => {
+                    return Err(DecodeError::Invalid("a second frame of acks"));
+                }
                 Frame::Acks => self.take_acks(now, sequence, &mut input).map(|()| true)?,
                 Frame::Chunk(channel) => self.stream(channel).incoming.read_chunk(&mut input)?,
                 Frame::Unreliable => self.unreliable.read_frame(&mut input).map(|()| true)?,
@@ -208,7 +216,7 @@ impl Connection {
         self.unreliable.queue(message, &mut self.bulk.outgoing, is_backed_up);
     }
 
-    /// Queues a payload of any size up to [`MAX_TRANSFER_BYTES`], to be resent until it arrives.
+    /// Queues a payload of any size up to `max_transfer`, to be resent until it arrives.
     pub(crate) fn queue_transfer(&mut self, payload: &BitWriter) -> StreamOffset {
         let mut message = BitWriter::default();
         message.write_bit(true);

@@ -16,6 +16,8 @@ pub(super) const WINDOW: usize = 8192;
 const REPEATS: usize = 8;
 /// Older packets go unacknowledged once an ack frame is this long.
 const MAX_ACK_BITS: usize = 3000;
+/// More runs than fit in that, as each takes four bits or more.
+pub(super) const MAX_ACK_RUNS: usize = MAX_ACK_BITS / 4 + 2;
 pub(super) const DELAY_BITS: u32 = 8;
 pub(super) const DELAY_UNIT: Duration = Duration::from_millis(2);
 

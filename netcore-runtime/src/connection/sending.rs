@@ -1,8 +1,5 @@
 //! Fills one frame's packets: acks, then calls, then the payload, then large transfers.
 
-#[cfg(feature = "rayon")]
-pub(super) mod paused;
-
 use std::time::Duration;
 
 use super::budget::Account;
@@ -25,6 +22,11 @@ const LEAST_CHUNK_BYTES: usize = 128;
 pub(crate) struct Sending<'a> {
     pub(crate) connection: &'a mut Connection,
     emit: &'a mut dyn FnMut(&[u8]),
+    progress: Progress,
+}
+
+/// How far a sending has got. It is all that another thread needs to go on with it.
+pub(crate) struct Progress {
     now: Duration,
     /// How many more packets may be started, and how many of them are kept for later steps.
     packets_left: usize,
@@ -47,7 +49,7 @@ impl Connection {
         room: usize,
         emit: &'a mut dyn FnMut(&[u8]),
     ) -> Sending<'a> {
-        let mut packets_left = room.min(MAX_BURST).min(self.sent.room());
+        let mut packets_left = room.min(MAX_BURST).min(self.sent.room()).min(self.pace.room(now));
         if self.sent.unanswered_for(now) > SILENCE.max(self.rtt.get() * 4) {
             packets_left = packets_left
                 .min(usize::from(self.is_keep_alive_due(now) || self.received.owes_ack()));
@@ -59,28 +61,48 @@ impl Connection {
         let mut sending = Sending {
             connection: self,
             emit,
-            now,
-            packets_left,
-            packets_kept: (packets_left + rounding) / 4,
-            open: None,
-            payload_at: None,
-            acks_written: false,
-            account: Account::Calls,
-            paid_bits: 0,
+            progress: Progress {
+                now,
+                packets_left,
+                packets_kept: (packets_left + rounding) / 4,
+                open: None,
+                payload_at: None,
+                acks_written: false,
+                account: Account::Calls,
+                paid_bits: 0,
+            },
         };
         sending.send_calls();
         sending
     }
 }
 
+#[cfg(feature = "rayon")]
+impl Progress {
+    pub(crate) fn resume<'a>(
+        self,
+        connection: &'a mut Connection,
+        emit: &'a mut dyn FnMut(&[u8]),
+    ) -> Sending<'a> {
+        Sending { connection, emit, progress: self }
+    }
+}
+
 impl Sending<'_> {
+    /// Lets go of the connection, to go on elsewhere.
+    #[cfg(feature = "rayon")]
+    pub(crate) fn pause(self) -> Progress {
+        self.progress
+    }
+
     /// Ends what is paid for as calls, and starts what is paid for as state.
     pub(crate) fn start_state(&mut self) {
         self.switch_to(Account::State);
         let transferring = self.connection.bulk.outgoing.has_chunk();
-        self.connection.budget.refill(self.now, transferring);
+        self.connection.budget.refill(self.progress.now, transferring);
         let rounding = (self.connection.sends / 4 % 2) as usize;
-        self.packets_kept = if transferring { (self.packets_left + rounding) / 2 } else { 0 };
+        self.progress.packets_kept =
+            if transferring { (self.progress.packets_left + rounding) / 2 } else { 0 };
     }
 
     /// About how many more bits this step can carry. Whoever has any may overshoot by one item.
@@ -90,12 +112,14 @@ impl Sending<'_> {
 
     /// The bits that this step's packets have left, whatever the budget.
     pub(crate) fn packet_room(&self) -> usize {
-        self.packets_left.saturating_sub(self.packets_kept) * MAX_PAYLOAD_BITS + self.open_room()
+        self.progress.packets_left.saturating_sub(self.progress.packets_kept) * MAX_PAYLOAD_BITS
+            + self.open_room()
     }
 
     fn allowance_sparing(&self, spared: usize) -> usize {
-        let unpaid = self.connection.packet.len() - self.paid_bits;
-        let in_budget = self.connection.budget.available(self.account) * 8.0 - unpaid as f64;
+        let unpaid = self.connection.packet.len() - self.progress.paid_bits;
+        let in_budget =
+            self.connection.budget.available(self.progress.account) * 8.0 - unpaid as f64;
         self.packet_room().min((in_budget as usize).saturating_sub(spared))
     }
 
@@ -106,11 +130,11 @@ impl Sending<'_> {
         header_bits: usize,
         bits: usize,
     ) -> Option<(Sequence, bool)> {
-        let is_new = self.payload_at.is_none() || self.open_room() < bits;
+        let is_new = self.progress.payload_at.is_none() || self.open_room() < bits;
         if is_new {
             self.start_frame(Frame::Payload, PAYLOAD_LENGTH_BITS as usize + header_bits + bits)?
                 .payload = true;
-            self.payload_at = Some(self.connection.packet.len());
+            self.progress.payload_at = Some(self.connection.packet.len());
             self.connection.packet.write(0, PAYLOAD_LENGTH_BITS);
         }
         Some((self.connection.sent.next(), is_new))
@@ -122,24 +146,28 @@ impl Sending<'_> {
     }
 
     pub(crate) fn open_room(&self) -> usize {
-        if self.open.is_some() { MAX_PACKET_BITS - self.connection.packet.len() } else { 0 }
+        if self.progress.open.is_some() {
+            MAX_PACKET_BITS - self.connection.packet.len()
+        } else {
+            0
+        }
     }
 
     /// Sends large transfers with what is left, and the last packet.
     pub(crate) fn finish(mut self) {
-        if self.account == Account::Calls {
+        if self.progress.account == Account::Calls {
             self.start_state();
         }
-        self.packets_kept = 0;
+        self.progress.packets_kept = 0;
         if self.connection.bulk.outgoing.has_chunk() {
             self.switch_to(Account::Transfers);
             self.connection.budget.pass_on(Account::State, Account::Transfers);
             self.send_stream(Channel::Bulk, 0);
             self.switch_to(Account::State);
         }
-        let must_speak =
-            self.connection.received.owes_ack() || self.connection.is_keep_alive_due(self.now);
-        if must_speak && self.open.is_none() {
+        let must_speak = self.connection.received.owes_ack()
+            || self.connection.is_keep_alive_due(self.progress.now);
+        if must_speak && self.progress.open.is_none() {
             self.open_packet();
         }
         self.close_packet();
@@ -193,7 +221,7 @@ impl Sending<'_> {
             let mut packet = std::mem::take(&mut self.connection.packet);
             let chunk = self.connection.stream(channel).outgoing.write_chunk(max, &mut packet);
             self.connection.packet = packet;
-            self.open.get_or_insert_default().chunks.push((channel, chunk));
+            self.progress.open.get_or_insert_default().chunks.push((channel, chunk));
         }
         (self.written() - start) as usize
     }
@@ -206,30 +234,30 @@ impl Sending<'_> {
         }
         self.close_payload();
         self.connection.packet.write(frame.tag(), TAG_BITS);
-        self.open.as_mut()
+        self.progress.open.as_mut()
     }
 
     fn open_packet(&mut self) -> Option<()> {
-        if self.packets_left <= self.packets_kept {
+        if self.progress.packets_left <= self.progress.packets_kept {
             return None;
         }
         self.close_packet();
-        self.packets_left -= 1;
-        self.open = Some(Contents::default());
+        self.progress.packets_left -= 1;
+        self.progress.open = Some(Contents::default());
         let Connection { packet, sent, received, epoch, .. } = &mut *self.connection;
         packet.write_bit(false);
         epoch.write(packet);
         sent.next().write(packet);
         packet.write_bit(false);
-        if !std::mem::replace(&mut self.acks_written, true) && received.can_ack() {
+        if !std::mem::replace(&mut self.progress.acks_written, true) && received.can_ack() {
             packet.write(Frame::Acks.tag(), TAG_BITS);
-            received.write_acks(self.now, packet);
+            received.write_acks(self.progress.now, packet);
         }
         Some(())
     }
 
     fn close_payload(&mut self) {
-        if let Some(at) = self.payload_at.take() {
+        if let Some(at) = self.progress.payload_at.take() {
             let len = self.connection.packet.len() - at - PAYLOAD_LENGTH_BITS as usize;
             self.connection.packet.fill_in(at, len as u64, PAYLOAD_LENGTH_BITS);
         }
@@ -237,33 +265,40 @@ impl Sending<'_> {
 
     fn close_packet(&mut self) {
         self.close_payload();
-        let Some(contents) = self.open.take() else { return };
+        let Some(contents) = self.progress.open.take() else { return };
         let connection = &mut *self.connection;
         let is_bare = contents.is_empty();
         if contents.payload || !contents.chunks.is_empty() {
-            connection.last_busy = self.now;
+            connection.last_busy = self.progress.now;
         }
-        let wants_ack = !is_bare || connection.is_keep_alive_due(self.now);
+        let wants_ack = !is_bare || connection.is_keep_alive_due(self.progress.now);
         connection.packet.fill_in(WANTS_ACK_AT, wants_ack.into(), 1);
         let bytes = connection.packet.as_bytes().len();
         (self.emit)(connection.packet.as_bytes());
-        connection.sent.push(self.now, bytes, wants_ack.then_some(contents));
-        connection.budget.on_sent(self.now, bytes);
+        connection.sent.push(self.progress.now, bytes, wants_ack.then_some(contents));
+        connection.budget.on_sent(self.progress.now, bytes);
+        connection.pace.on_sent(bytes);
         connection.traffic.packets_sent += 1;
         connection.traffic.bytes_sent += bytes as u64;
         // Acks cannot wait, and at a high frame rate they alone could keep a low budget in debt.
-        let most =
-            if is_bare { connection.budget.available(self.account).max(0.0) } else { f64::MAX };
-        connection
-            .budget
-            .spend(self.account, ((bytes * 8 - self.paid_bits) as f64 / 8.0).min(most));
+        let most = if is_bare {
+            connection.budget.available(self.progress.account).max(0.0)
+        } else {
+            f64::MAX
+        };
+        connection.budget.spend(
+            self.progress.account,
+            ((bytes * 8 - self.progress.paid_bits) as f64 / 8.0).min(most),
+        );
         connection.packet.clear();
-        self.paid_bits = 0;
+        self.progress.paid_bits = 0;
     }
 
     fn switch_to(&mut self, account: Account) {
         let written = self.connection.packet.len();
-        self.connection.budget.spend(self.account, (written - self.paid_bits) as f64 / 8.0);
-        (self.account, self.paid_bits) = (account, written);
+        self.connection
+            .budget
+            .spend(self.progress.account, (written - self.progress.paid_bits) as f64 / 8.0);
+        (self.progress.account, self.progress.paid_bits) = (account, written);
     }
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Sequence;
 use super::packet::{Channel, Fate};
-use super::received::{DELAY_BITS, DELAY_UNIT, WINDOW};
+use super::received::{DELAY_BITS, DELAY_UNIT, MAX_ACK_RUNS, WINDOW};
 use super::rtt::Rtt;
 use super::stream::Outgoing;
 use crate::wire::{BitReader, DecodeError};
@@ -139,7 +139,7 @@ impl Sent {
         self.newest_acked = self.newest_acked.max(newest);
 
         let (mut end, mut bytes, mut longest_wait) = (newest + 1, 0, None);
-        loop {
+        for _ in 0..MAX_ACK_RUNS {
             let start = end.saturating_sub(u64::from(input.read_small(1)?) + 1);
             for sequence in start.max(self.oldest)..end {
                 let packet = &mut self.packets[(sequence - self.oldest) as usize];
@@ -155,6 +155,7 @@ impl Sent {
             }
             end = start.saturating_sub(u64::from(input.read_small(0)?) + 1);
         }
+        Err(DecodeError::OverLimit("runs of acks"))
     }
 
     pub(super) fn detect_losses(

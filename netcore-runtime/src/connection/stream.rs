@@ -9,7 +9,9 @@ use std::ops::Range;
 
 use super::early::EarlyChunks;
 use super::ranges::Ranges;
+use super::reassembly::Reassembly;
 use super::{Fate, expand};
+use crate::limits::Limit;
 use crate::wire::{BitReader, BitWriter, DecodeError};
 
 const OFFSET_BITS: u32 = 32;
@@ -75,7 +77,7 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    pub(super) fn new(max_message: usize) -> Self {
+    pub(super) fn new(limits: Reassembly) -> Self {
         Self {
             outgoing: Outgoing {
                 buffer: Buffer::NEW,
@@ -88,7 +90,7 @@ impl Stream {
                 buffer: Buffer::NEW,
                 read: FIRST_OFFSET,
                 early: EarlyChunks::default(),
-                max_message,
+                limits,
                 scratch: Vec::new(),
             },
         }
@@ -180,7 +182,7 @@ pub(crate) struct Incoming {
     /// Where the next message starts.
     read: u64,
     early: EarlyChunks,
-    max_message: usize,
+    pub(super) limits: Reassembly,
     scratch: Vec<u8>,
 }
 
@@ -195,7 +197,7 @@ impl Incoming {
             return Err(DecodeError::OverLimit("a stream's window"));
         }
         if start > self.buffer.end() {
-            return Ok(self.early.keep(start, &self.scratch));
+            return Ok(self.early.keep(start, &self.scratch, self.limits.early));
         }
         self.buffer.extend(start, &self.scratch);
         while let Some((start, chunk)) = self.early.take_up_to(self.buffer.end()) {
@@ -258,8 +260,8 @@ impl Incoming {
         let bytes = &self.buffer.bytes[self.buffer.indices(self.read..self.buffer.end())];
         for (at, &byte) in (0..).zip(bytes) {
             len |= u64::from(byte & 0x7f) << (7 * at);
-            if len > self.max_message as u64 || at == 4 {
-                return Err(DecodeError::OverLimit("a message's length"));
+            if len > self.limits.message as u64 || at == 4 {
+                return Err(DecodeError::Exceeded(Limit::ReassemblyBytes));
             }
             if byte < 0x80 {
                 let start = self.read + at + 1;
@@ -276,13 +278,13 @@ impl Incoming {
 mod tests {
     use fastrand::Rng;
 
-    use super::Stream;
+    use super::{Reassembly, Stream};
     use crate::wire::{BitWriter, DecodeError};
 
     #[test]
     fn draining_gives_each_message_once_however_it_is_cut_or_put_off() {
         for seed in 0..200 {
-            let (mut rng, mut stream) = (Rng::with_seed(seed), Stream::new(1000));
+            let (mut rng, mut stream) = (Rng::with_seed(seed), Stream::new(Reassembly::STRANGER));
             let message =
                 |_| vec![rng.u8(..); [0, 1, 127, 128, rng.usize(..=1000)][rng.usize(..5)]];
             let (sent, mut taken): (Vec<_>, Vec<_>) = ((0..40).map(message).collect(), Vec::new());

@@ -18,6 +18,8 @@ const NUMBER_BITS: u32 = 32;
 const LENGTH_ORDER: u32 = 6;
 /// The most that a message adds to a frame beside its own bits, and that the frame adds to it.
 const OVERHEAD_BITS: usize = 128;
+/// So much of a message is enough to tell what it was.
+const NAMING_BITS: usize = 256;
 const MAX_INLINE_BITS: usize = 8000;
 /// Past this many bytes in one frame of the game, further messages are dropped, on either end.
 const MAX_WAITING_BYTES: usize = MAX_VALUE_BYTES;
@@ -85,6 +87,11 @@ pub(crate) struct Unreliable {
     pub(crate) inbox: Messages,
     /// How many were dropped before they left, for want of bandwidth.
     pub(crate) dropped: u64,
+    /// The start of the first of those, until the layer above clears it.
+    pub(crate) first_dropped: BitWriter,
+    /// How many more the inbox takes, if there is a limit, and how many have come since that was set.
+    room: Option<usize>,
+    pub(crate) arrived: usize,
 }
 
 impl Unreliable {
@@ -108,7 +115,22 @@ impl Unreliable {
         } else {
             false
         };
-        self.dropped += u64::from(!queued);
+        if !queued {
+            self.count_dropped(message);
+        }
+    }
+
+    /// Notes a message that is not to leave.
+    #[cold]
+    pub(crate) fn count_dropped(&mut self, message: &BitWriter) {
+        self.dropped += 1;
+        keep_start(message, 0..message.len(), &mut self.first_dropped);
+    }
+
+    /// Drops all but the next `room` messages that arrive.
+    #[inline]
+    pub(crate) fn take_at_most(&mut self, room: usize) {
+        (self.room, self.arrived) = (Some(room), 0);
     }
 
     /// The room that a frame with the next message needs, if one is waiting.
@@ -135,6 +157,9 @@ impl Unreliable {
     }
 
     pub(super) fn drop_unsent(&mut self) {
+        if let Some((_, first)) = self.outbox.list.front() {
+            keep_start(&self.outbox.bits, first.clone(), &mut self.first_dropped);
+        }
         self.dropped += self.outbox.list.len() as u64;
         self.outbox.clear();
         self.takes_oversized = None;
@@ -167,6 +192,15 @@ impl Unreliable {
 
     fn accept(&mut self, number: MessageNumber, message: BitReader<'_>) {
         self.newest_received = self.newest_received.max(number);
-        self.inbox.push(number, |out| message.copy_to(out));
+        self.arrived = self.arrived.wrapping_add(1);
+        if self.room.is_none_or(|room| self.arrived <= room) {
+            self.inbox.push(number, |out| message.copy_to(out));
+        }
+    }
+}
+
+fn keep_start(from: &BitWriter, message: Range<usize>, kept: &mut BitWriter) {
+    if kept.len() == 0 {
+        kept.append_range(from, message.start..message.end.min(message.start + NAMING_BITS));
     }
 }

@@ -8,6 +8,7 @@ use super::scene::Scene;
 use super::setup::Setup;
 use super::stats::{ConnectionStats, Stats};
 use super::uplink::Uplink;
+use crate::replication::warn_of_unsent_call;
 use crate::url::{KEY, TOKEN, Url};
 use crate::wire::Slot;
 use crate::world::{Change, DisconnectReason, EndPlay, Inheritance, NetMode, World};
@@ -83,7 +84,7 @@ impl Client {
     /// Takes in a datagram. No callback runs until [`Client::receive`], which must come next.
     pub fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
         match &mut self.link {
-            Link::Open(open) => open.handle_datagram(&mut self.world, now, datagram),
+            Link::Open(open) => open.handle_datagram(&self.setup, &mut self.world, now, datagram),
             Link::Closing(closing) => closing.handle_datagram(now, datagram),
             Link::Waiting | Link::Closed => {}
         }
@@ -107,6 +108,7 @@ impl Client {
     /// Runs the callbacks and calls of what has arrived. That includes the server's last calls.
     pub fn receive(&mut self, now: Duration) {
         let Link::Open(open) = &mut self.link else { return };
+        open.last_receive = now;
         if !matches!(open.ending, Some(Ending::Here(_)))
             && let Err(reason) = open.dispatch(&self.setup, &mut self.world, &mut self.scene)
         {
@@ -129,14 +131,14 @@ impl Client {
     /// Sends the calls and the acks, in up to `room` datagrams.
     pub fn send(&mut self, now: Duration, room: usize, emit: &mut dyn FnMut(&[u8])) {
         self.report_local_writes();
-        if let Err(reason) = self.queue_calls() {
+        if let Err(reason) = self.queue_calls(now) {
             self.close(&Ending::Here(reason), now);
         }
         match &mut self.link {
             Link::Open(open) => {
                 open.connection.detect_losses(now);
                 open.connection.start_sending(now, room, emit).finish();
-                self.world.warn_of_unsent_calls(open.connection.unreliable.dropped);
+                warn_of_unsent_call(&self.world, &mut open.connection);
             }
             Link::Closing(closing) => {
                 if closing.send(now, room, emit) {
@@ -147,9 +149,9 @@ impl Client {
         }
     }
 
-    fn queue_calls(&mut self) -> Result<(), DisconnectReason> {
+    fn queue_calls(&mut self, now: Duration) -> Result<(), DisconnectReason> {
         let queued = match &mut self.link {
-            Link::Open(open) => open.queue(&self.setup, &self.world),
+            Link::Open(open) => open.queue(&self.setup, &self.world, now),
             _ => Ok(()),
         };
         self.world.outbox.get_mut().clear();
@@ -181,7 +183,7 @@ impl Client {
     }
 
     fn leave(&mut self, reason: DisconnectReason, now: Duration) {
-        let reason = self.queue_calls().err().unwrap_or(reason);
+        let reason = self.queue_calls(now).err().unwrap_or(reason);
         self.close(&Ending::Here(reason), now);
     }
 
@@ -203,7 +205,10 @@ impl Client {
             self.link = Link::Closing(Closing::new(open.connection, ending, now));
         }
         let reason = ending.reason();
-        tracing::info!("disconnected: {reason}");
+        let elapsed = self.world.elapsed();
+        if let Some(held_back) = self.world.journey.log.admit(elapsed) {
+            tracing::info!("disconnected: {reason}{held_back}");
+        }
         let is_travel = self.is_retiring || reason == DisconnectReason::Travelling;
         let why = if is_travel { EndPlay::Travel } else { EndPlay::Disconnected };
         self.scene.close(&self.setup, &mut self.world, false);

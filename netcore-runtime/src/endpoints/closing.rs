@@ -11,6 +11,11 @@ const DRAIN_FOR: Duration = Duration::from_secs(2);
 const REPEAT_FOR: Duration = Duration::from_secs(3);
 const REPEAT_EVERY: Duration = Duration::from_millis(30);
 
+/// So many datagrams are read in a frame, for their acks.
+const READ_IN_A_FRAME: u32 = 256;
+/// An end that sends so many more without echoing the farewell is not listening.
+const MAX_IGNORED: u32 = 4096;
+
 /// Why a connection is to end, and who said so.
 #[derive(Debug, Clone)]
 pub(super) enum Ending {
@@ -36,6 +41,8 @@ pub(super) struct Closing {
     deadline: Duration,
     next_repeat: Duration,
     is_answered: bool,
+    /// The datagrams of this frame while it drains, and afterwards all.
+    heard: u32,
 }
 
 impl Closing {
@@ -50,17 +57,20 @@ impl Closing {
             farewell: farewell::write(&ending.reason()),
             deadline: now + if drains { DRAIN_FOR } else { REPEAT_FOR },
             next_repeat: now,
+            heard: 0,
             is_answered: matches!(ending, Ending::There(_) | Ending::Here(TimedOut)),
         }
     }
 
     pub(super) fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
-        let is_broken = self.connection.as_mut().is_some_and(|connection| {
+        self.heard = self.heard.saturating_add(1);
+        let read = self.connection.as_mut().filter(|_| self.heard <= READ_IN_A_FRAME);
+        let is_broken = read.is_some_and(|connection| {
             let received = connection.receive(now, datagram, &mut |_| Ok(Applied::TooLate));
             connection.discard_incoming();
             received.is_err()
         });
-        if is_broken || farewell_in(datagram).is_some() {
+        if is_broken || self.heard > MAX_IGNORED || farewell_in(datagram).is_some() {
             self.give_up();
         }
     }
@@ -72,6 +82,7 @@ impl Closing {
     /// True once there is no more to send.
     pub(super) fn send(&mut self, now: Duration, room: usize, emit: &mut dyn FnMut(&[u8])) -> bool {
         if let Some(connection) = &mut self.connection {
+            self.heard = 0;
             if connection.reliable.outgoing.unacked() > 0 && now < self.deadline {
                 connection.detect_losses(now);
                 connection.start_sending(now, room, emit).finish();

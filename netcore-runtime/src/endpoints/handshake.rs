@@ -13,12 +13,13 @@
 //! ```
 
 use crate::connection::Connection;
+use crate::limits::WireRates;
 use crate::replication::control_message;
 use crate::schema::Line;
-use crate::wire::{BitReader, DecodeError, Decoder, Encoder, Format, NetId, NetValue};
+use crate::wire::{BitReader, DecodeError, Decoder, Encoder, Format, NetId, NetValue, ValueLimits};
 
 /// Raised with every change to the wire format. `Hello` keeps its layout, so that this can be read.
-pub(super) const PROTOCOL: u32 = 2;
+pub(super) const PROTOCOL: u32 = 3;
 
 /// Declares the messages with their kinds, so that writing and reading cannot disagree.
 macro_rules! messages {
@@ -37,8 +38,7 @@ macro_rules! messages {
                 }
             }
 
-            pub(super) fn read(input: BitReader<'_>) -> Result<Self, DecodeError> {
-                let input = &mut Decoder::new(input);
+            fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
                 match input.variant(KINDS)? {
                     $($kind => Ok(Self::$name { $($field: NetValue::decode(input, &Format::PLAIN)?),* }),)*
                     _ => Err(DecodeError::Invalid("a control message's kind")),
@@ -53,11 +53,12 @@ messages! {
     1 WantSchema {}
     /// Only the client tells its schema, so a stranger learns no more than one line of the server's.
     2 Schema { lines: Vec<Line> }
-    /// `levels` has the first id of each level.
-    3 Welcome { map: String, tick: u64, reliable_limit: u64, levels: Vec<NetId> }
+    /// `levels` has the first id of each level. `rates` are what the server takes.
+    3 Welcome { map: String, tick: u64, rates: WireRates, levels: Vec<NetId> }
     /// The levels that the client has built since its last such message, with their checksums.
     4 Loaded { levels: Vec<(u16, u64)> }
-    5 Apply { options: String, token: Option<[u8; 16]>, players: u8 }
+    /// `rates` and `reliable_queue` are what the client takes.
+    5 Apply { options: String, token: Option<[u8; 16]>, players: u8, rates: WireRates, reliable_queue: u32 }
     /// All the split-screen players that the client wants, by local index, with their options.
     6 Party { guests: Vec<(u8, String)> }
     /// All the controllers of the client's players, by local index.
@@ -79,6 +80,17 @@ messages! {
 const KINDS: u32 = 256;
 
 impl Control {
+    /// Reads a message, and takes the memory that it needs out of `memory`.
+    pub(super) fn read(input: BitReader<'_>, memory: &mut usize) -> Result<Self, DecodeError> {
+        let input = &mut Decoder::within(ValueLimits::default().with_memory(*memory), input);
+        let control = input.charge(size_of::<Self>()).and_then(|()| Self::decode(input));
+        *memory = memory.saturating_sub(input.decoded_bytes());
+        control.map_err(|error| match error {
+            DecodeError::Exceeded(_) => DecodeError::OverLimit("the size of control messages"),
+            error => error,
+        })
+    }
+
     pub(super) fn send(self, connection: &mut Connection) {
         let mut out = Encoder::default();
         match out.run(|out| self.write(out)) {

@@ -6,6 +6,7 @@ use super::admission::Admission;
 use super::map::Loading;
 use super::scene::Scene;
 use super::setup::Setup;
+use crate::limits::{Crowd, LogThrottle};
 use crate::replication::{Replicator, level_fingerprint};
 use crate::schema::{Checksum, Line};
 use crate::wire::NetId;
@@ -34,6 +35,8 @@ pub(super) struct Host {
     pub(super) scene: Scene,
     pub(super) progress: Progress,
     pub(super) admission: Admission,
+    pub(super) crowd: Crowd,
+    pub(super) join_log: LogThrottle,
     /// Whether any client that seamless travel carried may still be loading.
     pub(super) has_travellers: bool,
     /// Whether any client may have copies from the last map that it has not heard of in this one.
@@ -65,6 +68,8 @@ impl Host {
             scene,
             progress,
             admission,
+            crowd: Crowd::default(),
+            join_log: LogThrottle::new(),
             has_travellers,
             has_carried_copies,
             agreement,
@@ -152,5 +157,5 @@ impl Host {
 }
 
 fn new_replicator(world: &World, setup: &Setup) -> Replicator {
-    Replicator::new(world, &setup.interest, setup.limits.reliable_queue_bytes)
+    Replicator::new(world, &setup.interest, &setup.limits)
 }

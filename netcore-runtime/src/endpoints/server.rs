@@ -16,7 +16,10 @@ use super::session::{Session, Stage};
 use super::setup::Setup;
 use super::stats::{ConnectionStats, Stats, type_stats};
 use super::{Client, farewell};
-use crate::replication::{Costs, Divergence, Explanation, Outlet, Peer, compare};
+use crate::limits::{Beat, LogThrottle};
+use crate::replication::{
+    Costs, Divergence, Explanation, Outlet, Peer, compare, warn_of_unsent_call,
+};
 use crate::wire::NetId;
 use crate::world::{
     ConnectionId, Destination, DisconnectReason, EndPlay, Inheritance, NetMode, World,
@@ -24,6 +27,9 @@ use crate::world::{
 
 /// How often game code is told each player's round trip.
 const PING_EVERY: Duration = Duration::from_millis(250);
+
+/// While so many connections are closing, one that never logged in is told only once.
+const MAX_CLOSING: usize = 1024;
 
 /// A server's world and its connections.
 pub struct Server {
@@ -33,6 +39,8 @@ pub struct Server {
     departures: Vec<(ConnectionId, DisconnectReason)>,
     last_id: u64,
     next_ping: Duration,
+    last_receive: Duration,
+    departure_log: LogThrottle,
     is_shut_down: bool,
     shutdown_message: String,
 }
@@ -43,7 +51,8 @@ impl Server {
         assert!(mode != NetMode::Client, "a server's mode is not `Client`");
         let detailed_stats = setup.detailed_stats;
         let host = Host::new(setup, mode, to, inheritance);
-        let (sessions, closing, departures, last_id, next_ping) = Default::default();
+        let (sessions, closing, departures, last_id, next_ping, last_receive, departure_log) =
+            Default::default();
         let mut server = Self {
             host,
             sessions,
@@ -51,6 +60,8 @@ impl Server {
             departures,
             last_id,
             next_ping,
+            last_receive,
+            departure_log,
             is_shut_down: false,
             shutdown_message: String::new(),
         };
@@ -89,11 +100,17 @@ impl Server {
 
     /// Takes in a datagram. No game code runs until [`Server::receive`].
     pub fn handle_datagram(&mut self, now: Duration, connection: ConnectionId, datagram: &[u8]) {
+        let beat = self.beat(now);
         if let Some(session) = self.sessions.get_mut(&connection) {
-            session.handle_datagram(now, datagram);
+            session.handle_datagram(beat, datagram);
         } else if let Some(closing) = self.closing.get_mut(&connection) {
             closing.handle_datagram(now, datagram);
         }
+    }
+
+    #[inline]
+    fn beat(&self, now: Duration) -> Beat {
+        Beat { now, gap: now.saturating_sub(self.last_receive) }
     }
 
     /// The client has closed the transport, with these bytes.
@@ -123,7 +140,9 @@ impl Server {
             // The party waits for the next map that the instance starts.
             self.host.world.seats.is_party_changed = false;
         }
-        self.sessions.values_mut().for_each(|session| session.receive(&mut self.host, now));
+        let beat = self.beat(now);
+        self.last_receive = now;
+        self.sessions.values_mut().for_each(|session| session.receive(&mut self.host, beat));
         for replaced in std::mem::take(&mut self.host.admission.replaced) {
             if let Some(session) = self.sessions.get_mut(&replaced) {
                 session.end(DisconnectReason::Replaced);
@@ -199,8 +218,8 @@ impl Server {
         }
         let recipients = self.sessions.values_mut().filter_map(Session::recipient);
         replicator.write(world, recipients, outlet);
-        for session in self.sessions.values() {
-            world.warn_of_unsent_calls(session.connection.unreliable.dropped);
+        for session in self.sessions.values_mut() {
+            warn_of_unsent_call(world, &mut session.connection);
         }
         if is_recording {
             self.feed_taps();
@@ -235,12 +254,20 @@ impl Server {
         for (id, ending) in ended.collect::<Vec<_>>() {
             let Some(mut session) = self.sessions.remove(&id) else { continue };
             let reason = ending.reason();
-            tracing::info!("{id} is disconnected: {reason}");
+            if let Some(held_back) = self.departure_log.admit(now) {
+                tracing::info!("{id} is disconnected: {reason}{held_back}");
+            }
+            let is_stranger = !session.has_players();
+            session.leave_crowd(&mut self.host);
             session.withdraw_applications(&mut self.host);
             if let Stage::Playing(peer) = session.stage {
                 self.host.replicator.remove_peer(*peer);
             }
-            self.closing.insert(id, Closing::new(session.connection, &ending, now));
+            let mut closing = Closing::new(session.connection, &ending, now);
+            if is_stranger && self.closing.len() >= MAX_CLOSING {
+                closing.give_up();
+            }
+            self.closing.insert(id, closing);
             self.host.see_off_connection(id, &reason);
             self.departures.push((id, reason));
         }

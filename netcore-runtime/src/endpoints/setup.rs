@@ -9,7 +9,7 @@ use super::map::MapSetup;
 use crate::interest::{GraphNode, InterestSettings, ViewDistances};
 use crate::limits::Limits;
 use crate::schema::{Line, Schema};
-use crate::wire::NetId;
+use crate::wire::{NetId, ValueLimits};
 use crate::world::{
     Actor, Atlas, Catalog, Class, Departure, Destination, DisconnectReason, Inheritance, Level,
     NetMode, Subobject, TravelError, World, is_same_map,
@@ -190,6 +190,7 @@ impl Setup {
     pub(super) fn new_world(&self, mode: NetMode, inheritance: Inheritance) -> World {
         let mut world = World::new(self.catalog(""), mode, self.change_feed);
         world.outbox.get_mut().multicast_cap = self.multicast_cap;
+        world.outbox.get_mut().scratch.limits = ValueLimits::of(&self.limits);
         world.journey.atlas = self.atlas();
         world.seats.max_local_players = self.limits.local_players;
         world.inherit(inheritance);
@@ -229,7 +230,15 @@ impl Setup {
                 .map(move |(level, loading)| (format!("{level} of map `{name}`"), loading));
             [(format!("map `{name}`"), "a map".to_owned())].into_iter().chain(levels)
         });
-        game.chain(world.schema().lines())
+        // A value is encoded once for all clients, so none can have limits of its own on it.
+        let limits = [
+            ("value_bytes", self.limits.value_bytes),
+            ("value_memory", self.limits.value_memory),
+            ("value_depth", self.limits.value_depth as usize),
+            ("reassembly_bytes", self.limits.reassembly_bytes),
+        ];
+        game.chain(limits.map(|(name, value)| (format!("`Limits::{name}`"), value.to_string())))
+            .chain(world.schema().lines())
             .chain(world.static_subobject_lines())
             .chain(self.terms.clone())
             .chain(self.every_map.lines())

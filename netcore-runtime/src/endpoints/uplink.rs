@@ -9,14 +9,15 @@ use super::held_calls::HeldCalls;
 use super::map::Loading;
 use super::scene::Scene;
 use super::setup::Setup;
-use crate::connection::{Connection, Epoch};
+use crate::connection::{Connection, Epoch, MAX_PACKET_BYTES, Pace};
+use crate::limits::{Allowance, Beat, End, Inflow, Limit, Rates};
 use crate::replication::{Mirroring, Tick, level_fingerprint};
 use crate::schema::Checksum;
 use crate::wire::{DecodeError, MAX_VALUE_BYTES, NetId};
 use crate::world::{DisconnectReason, LevelIndex, ReconnectToken, Travel, TravelError, World};
 
-/// The most that a client lets a server's reliable calls queue, whatever that server asks for.
-const MAX_RELIABLE_LIMIT: usize = 256 << 20;
+/// The most memory that the control messages of one frame may decode to.
+const CONTROL_MEMORY: usize = 64 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -33,9 +34,13 @@ pub(super) struct Uplink {
     pub(super) connection: Connection,
     /// That of a later map. It takes over when what this one has brought has run.
     next: Option<Box<Connection>>,
-    bandwidth: Option<u32>,
+    inflow: Inflow,
+    pub(super) last_receive: Duration,
+    /// How many the server takes.
+    unreliable_calls: Allowance,
     mirroring: Mirroring,
     stage: Stage,
+    has_told_schema: bool,
     welcome: Welcome,
     held: HeldCalls,
     owed: Owed,
@@ -45,7 +50,6 @@ pub(super) struct Uplink {
 #[derive(Default)]
 struct Welcome {
     map: String,
-    reliable_limit: usize,
     /// The first id of each level.
     levels: Vec<NetId>,
 }
@@ -61,17 +65,25 @@ struct Owed {
 
 type Handled = Result<(), DisconnectReason>;
 
+fn new_connection(setup: &Setup, now: Duration) -> Connection {
+    let mut connection = Connection::new(now, setup.bandwidth);
+    connection.reassemble_from(End::Server, &setup.limits);
+    connection
+}
+
 impl Uplink {
     pub(super) fn new(setup: &Setup, now: Duration) -> Self {
-        let (connection, bandwidth) =
-            (Connection::new(now, setup.bandwidth, true).outliving(setup.timeout), setup.bandwidth);
-        let (next, mirroring, welcome, held, owed, ending) = Default::default();
+        let (next, welcome, held, owed, ending) = Default::default();
+        let rates = Rates::of(End::Server, &setup.limits);
         Self {
-            connection,
+            connection: new_connection(setup, now).outliving(setup.timeout),
             next,
-            bandwidth,
-            mirroring,
+            inflow: Inflow::new(End::Server, rates, setup.timeout, MAX_PACKET_BYTES),
+            last_receive: now,
+            unreliable_calls: Allowance::of_sender(Rates::STRANGER.calls, 1),
+            mirroring: Mirroring::within(&setup.limits),
             stage: Stage::New,
+            has_told_schema: false,
             welcome,
             held,
             owed,
@@ -83,16 +95,26 @@ impl Uplink {
         self.stage == Stage::Playing
     }
 
-    pub(super) fn handle_datagram(&mut self, world: &mut World, now: Duration, datagram: &[u8]) {
+    pub(super) fn handle_datagram(
+        &mut self,
+        setup: &Setup,
+        world: &mut World,
+        now: Duration,
+        datagram: &[u8],
+    ) {
         if self.ending.is_some() {
+            return;
+        }
+        let beat = Beat { now, gap: now.saturating_sub(self.last_receive) };
+        let admitted = self.inflow.admit(beat, datagram.len());
+        if admitted != Ok(true) {
+            self.ending = admitted.err().map(|limit| Ending::Here(limit.into()));
             return;
         }
         let epoch = Epoch::of(datagram);
         let newest = self.next.as_deref_mut().unwrap_or(&mut self.connection);
         if let Some(epoch) = epoch.filter(|epoch| epoch.is_after(newest.epoch)) {
-            self.next = Some(Box::new(
-                Connection::new(now, self.bandwidth, true).succeeding(newest, epoch),
-            ));
+            self.next = Some(Box::new(new_connection(setup, now).succeeding(newest, epoch)));
         }
         let (connection, takes_state) = match &mut self.next {
             Some(next) if Some(next.epoch) == epoch => (&mut **next, false),
@@ -124,9 +146,9 @@ impl Uplink {
             self.run_messages(setup, world, scene)?;
         }
         if self.connection.reliable.incoming.buffered()
-            > self.welcome.reliable_limit + 2 * MAX_VALUE_BYTES
+            > setup.limits.reliable_queue_bytes + 2 * MAX_VALUE_BYTES
         {
-            return Err(DecodeError::OverLimit("reliable calls that wait for their targets").into());
+            return Err(Limit::ReliableQueueBytes.into());
         }
         match self.stage {
             Stage::Loading if self.ending.is_none() => self.load(setup, world, scene)?,
@@ -149,15 +171,17 @@ impl Uplink {
             options: world.options().to_string(),
             token: world.reconnect_token().map(|token| token.0),
             players: world.seats.party.len() as u8 + 1,
+            rates: Rates::of(End::Server, &setup.limits).to_wire(),
+            reliable_queue: setup.limits.reliable_queue_bytes as u32,
         }
         .send(&mut self.connection);
         self.stage = Stage::Waiting;
     }
 
     fn run_messages(&mut self, setup: &Setup, world: &mut World, scene: &mut Scene) -> Handled {
-        let mut controls = Vec::new();
+        let (mut controls, mut memory) = (Vec::new(), CONTROL_MEMORY);
         self.mirroring.dispatch(world, &mut self.connection, &mut |message| {
-            controls.push(Control::read(message)?);
+            controls.push(Control::read(message, &mut memory)?);
             Ok(())
         })?;
         controls
@@ -173,12 +197,11 @@ impl Uplink {
         control: Control,
     ) -> Handled {
         match (control, self.stage) {
-            (Control::WantSchema {}, Stage::Waiting)
-                if self.connection.reliable.outgoing.unacked() < MAX_VALUE_BYTES =>
-            {
+            (Control::WantSchema {}, Stage::Waiting) if !self.has_told_schema => {
+                self.has_told_schema = true;
                 Control::Schema { lines: setup.agreement(world) }.send(&mut self.connection);
             }
-            (Control::Welcome { map, tick, reliable_limit, levels }, Stage::Waiting)
+            (Control::Welcome { map, tick, rates, levels }, Stage::Waiting)
                 if setup.has_map(&map) =>
             {
                 if !scene.is_open() {
@@ -187,9 +210,11 @@ impl Uplink {
                 if levels.len() != world.catalog.levels.len() {
                     return Err(DecodeError::Invalid("the list of levels").into());
                 }
-                let reliable_limit = reliable_limit.min(MAX_RELIABLE_LIMIT as u64) as usize;
+                let rates = Rates::from_wire(rates);
+                self.connection.pace = Pace::new(rates);
+                self.unreliable_calls = Allowance::of_sender(rates.calls, 1);
                 (self.mirroring.tick, self.stage) = (Tick(tick), Stage::Loading);
-                self.welcome = Welcome { map, reliable_limit, levels };
+                self.welcome = Welcome { map, levels };
             }
             (Control::Seats { token, seats }, Stage::Playing) if seats.len() <= u8::MAX.into() => {
                 world.hold_token(ReconnectToken(token));
@@ -212,7 +237,8 @@ impl Uplink {
                     None => scene.leave(setup, world),
                 }
                 scene.head_for(setup, world, &map);
-                (self.mirroring, self.held) = (Mirroring::carrying(world), HeldCalls::default());
+                self.mirroring.carry_over(world, &setup.limits);
+                self.held = HeldCalls::default();
                 self.owed =
                     Owed { ready: None, settled: carried.is_some(), party: carried.is_some() };
                 self.stage = Stage::Waiting;
@@ -267,7 +293,7 @@ impl Uplink {
     }
 
     /// Queues this frame's calls, and behind them what the server is owed.
-    pub(super) fn queue(&mut self, setup: &Setup, world: &World) -> Handled {
+    pub(super) fn queue(&mut self, setup: &Setup, world: &World, now: Duration) -> Handled {
         let Self { connection, owed, .. } = self;
         match self.stage {
             // These are the old map's calls, which the server has left.
@@ -284,7 +310,10 @@ impl Uplink {
                 });
             }
             Stage::Playing => {
-                self.mirroring.queue_calls(world, connection, setup.limits.reliable_queue_bytes)?
+                let (reliable, unreliable) =
+                    (setup.limits.reliable_queue_bytes, &mut self.unreliable_calls);
+                unreliable.refill_at(now);
+                self.mirroring.queue_calls(world, connection, reliable, unreliable)?
             }
         }
         owed.party |= world.seats.is_party_changed;

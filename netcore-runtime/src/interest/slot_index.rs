@@ -70,6 +70,12 @@ impl SlotIndex {
         self.pages.capacity()
     }
 
+    /// The same in bytes.
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
+        self.pages() * size_of::<[u32; PAGE]>()
+    }
+
     /// An index of each slot's place in `slots`.
     pub(crate) fn of(slots: &[Slot]) -> Self {
         let mut index = Self::default();

@@ -1,6 +1,9 @@
 //! How many may be connected, in all and from one place.
 
+use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
+
+use super::Limit;
 
 const CONNECTIONS_PER_ADDRESS: usize = 256;
 const JOINING_PER_ADDRESS: usize = 128;
@@ -47,6 +50,70 @@ impl CrowdLimits {
 /// Bots, tests and a proxy on the server's own machine all come from loopback.
 fn unless_loopback(group: AddressGroup, default: usize) -> usize {
     if group.0.is_loopback() { usize::MAX } else { default }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Count {
+    connections: usize,
+    joining: usize,
+}
+
+/// One connection's place in a [`Crowd`].
+#[derive(Debug)]
+pub(crate) struct Pass {
+    group: Option<AddressGroup>,
+    is_joining: bool,
+}
+
+/// A server's count of its connections.
+#[derive(Debug, Default)]
+pub(crate) struct Crowd {
+    all: Count,
+    by_group: HashMap<AddressGroup, Count>,
+}
+
+impl Crowd {
+    /// Counts a new connection as joining, if there is room. Its transport may know no address.
+    pub(crate) fn enter(
+        &mut self,
+        address: Option<IpAddr>,
+        limits: &CrowdLimits,
+    ) -> Result<Pass, Limit> {
+        let group = address.map(AddressGroup::of);
+        let check = |count, most, limit| if count < most { Ok(()) } else { Err(limit) };
+        if let Some((&group, near)) = group.and_then(|group| self.by_group.get_key_value(&group)) {
+            check(near.connections, limits.connections_from(group), Limit::ConnectionsPerAddress)?;
+            check(near.joining, limits.joining_from(group), Limit::JoiningPerAddress)?;
+        }
+        check(self.all.connections, limits.connections, Limit::Connections)?;
+        check(self.all.joining, limits.joining, Limit::Joining)?;
+        self.recount(group, |count| {
+            count.connections += 1;
+            count.joining += 1;
+        });
+        Ok(Pass { group, is_joining: true })
+    }
+
+    pub(crate) fn finish_joining(&mut self, pass: &mut Pass) {
+        if std::mem::take(&mut pass.is_joining) {
+            self.recount(pass.group, |count| count.joining -= 1);
+        }
+    }
+
+    pub(crate) fn leave(&mut self, mut pass: Pass) {
+        self.finish_joining(&mut pass);
+        self.recount(pass.group, |count| count.connections -= 1);
+    }
+
+    fn recount(&mut self, group: Option<AddressGroup>, change: impl Fn(&mut Count)) {
+        change(&mut self.all);
+        let Some(group) = group else { return };
+        let count = self.by_group.entry(group).or_default();
+        change(count);
+        if count.connections == 0 {
+            self.by_group.remove(&group);
+        }
+    }
 }
 
 #[cfg(test)]

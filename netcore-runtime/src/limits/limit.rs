@@ -69,3 +69,22 @@ limits! {
     19 ReplicatedMemory "replicated_memory"
         "what the server sent takes too much memory. Make less of it relevant"
 }
+
+impl Limit {
+    /// Whether a client may end its connection for it.
+    pub(crate) fn guards_clients(self) -> bool {
+        use Limit::*;
+        matches!(
+            self,
+            ServerPacketsPerSecond
+                | ServerBytesPerSecond
+                | ValueBytes
+                | ValueMemory
+                | ValueDepth
+                | ReassemblyBytes
+                | ReliableQueueBytes
+                | ReplicatedObjects
+                | ReplicatedMemory
+        )
+    }
+}

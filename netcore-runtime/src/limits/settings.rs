@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::CrowdLimits;
+use super::{CrowdLimits, Rates};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -142,7 +142,8 @@ impl Limits {
     /// How many packets a server takes from a client in a second: 2,000 by default, and at least 30.
     #[track_caller]
     pub fn client_packets_per_second(mut self, count: u32) -> Self {
-        self.client_packets_per_second = at_least("client_packets_per_second", count, 30);
+        self.client_packets_per_second =
+            at_least("client_packets_per_second", count, Rates::LEAST.packets);
         self
     }
 
@@ -155,7 +156,8 @@ impl Limits {
     /// How many bytes a server takes from a client in a second: 1 MiB by default, and at least 4 KiB.
     #[track_caller]
     pub fn client_bytes_per_second(mut self, bytes: u32) -> Self {
-        self.client_bytes_per_second = at_least("client_bytes_per_second", bytes, 4096);
+        self.client_bytes_per_second =
+            at_least("client_bytes_per_second", bytes, Rates::LEAST.bytes);
         self
     }
 
@@ -163,7 +165,8 @@ impl Limits {
     /// 10,000 each by default, and at least 10. Further reliable calls wait.
     #[track_caller]
     pub fn client_calls_per_second(mut self, count: u32) -> Self {
-        self.client_calls_per_second = at_least("client_calls_per_second", count, 10);
+        self.client_calls_per_second =
+            at_least("client_calls_per_second", count, Rates::LEAST.calls);
         self
     }
 
@@ -179,7 +182,8 @@ impl Limits {
     /// least 30.
     #[track_caller]
     pub fn server_packets_per_second(mut self, count: u32) -> Self {
-        self.server_packets_per_second = at_least("server_packets_per_second", count, 30);
+        self.server_packets_per_second =
+            at_least("server_packets_per_second", count, Rates::LEAST.packets);
         self
     }
 
@@ -187,7 +191,8 @@ impl Limits {
     /// 4 KiB.
     #[track_caller]
     pub fn server_bytes_per_second(mut self, bytes: u32) -> Self {
-        self.server_bytes_per_second = at_least("server_bytes_per_second", bytes, 4096);
+        self.server_bytes_per_second =
+            at_least("server_bytes_per_second", bytes, Rates::LEAST.bytes);
         self
     }
 

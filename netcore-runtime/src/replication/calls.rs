@@ -9,6 +9,7 @@
 
 use super::Tick;
 use super::record::{MessageKind, read_standing, write_standing};
+use crate::connection::Connection;
 use crate::interest::Standing;
 use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, width_of};
@@ -71,6 +72,21 @@ pub(crate) fn control_message(content: &BitWriter) -> BitWriter {
     out
 }
 
+/// Warns if a connection has dropped an unreliable call before it left.
+#[inline]
+pub(crate) fn warn_of_unsent_call(world: &World, connection: &mut Connection) {
+    let start = &mut connection.unreliable.first_dropped;
+    if start.len() == 0 {
+        return;
+    }
+    if let Ok(call) = IncomingCall::read_unchecked(world.schema(), &mut start.reader()) {
+        let why = "its connection had no room for it. Make fewer or smaller unreliable calls, or raise \
+                   `Game::bandwidth` or the receiver's `Limits`; `calls_dropped` in the statistics counts them";
+        call.warn_dropped(world, "no room", why);
+    }
+    start.clear();
+}
+
 /// What a call that has arrived is for. Its arguments follow.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct IncomingCall {
@@ -87,16 +103,22 @@ impl IncomingCall {
         reliable: bool,
         input: &mut BitReader<'_>,
     ) -> Result<Self, DecodeError> {
-        let schema = world.schema();
-        let (target, class) = (NetId::read(input)?, schema.read_index(input)?);
-        let rpc = input.read(rpc_width(schema, class))? as usize;
-        let info = schema[class].rpcs.get(rpc).ok_or(DecodeError::Invalid("an RPC's index"))?;
+        let call = Self::read_unchecked(world.schema(), input)?;
+        let info = &world.schema()[call.class].rpcs[call.rpc];
         if (info.kind() == RpcKind::Server) != world.is_server() {
             return Err(DecodeError::Invalid("the direction of a call"));
         }
         if info.is_reliable() != reliable {
             return Err(DecodeError::Invalid("the reliability of a call"));
         }
+        Ok(call)
+    }
+
+    #[inline]
+    fn read_unchecked(schema: &Schema, input: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        let (target, class) = (NetId::read(input)?, schema.read_index(input)?);
+        let rpc = input.read(rpc_width(schema, class))? as usize;
+        schema[class].rpcs.get(rpc).ok_or(DecodeError::Invalid("an RPC's index"))?;
         Ok(Self { target, class, rpc })
     }
 

@@ -12,6 +12,7 @@ mod record;
 mod server;
 mod tick;
 
+pub(crate) use calls::warn_of_unsent_call;
 pub(crate) use calls::{Message, control_message};
 pub(crate) use client::Mirroring;
 pub use convergence::Divergence;

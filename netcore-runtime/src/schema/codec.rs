@@ -4,7 +4,7 @@ use std::any::Any;
 
 use crate::wire::{
     BitReader, BitWriter, DecodeError, Decoder, Describer, EncodeError, Encoder, Format, Native,
-    NetId, NetValue, Via, WireType,
+    NetId, NetValue, ValueLimits, Via, WireType,
 };
 
 /// A value of a type that only a [`Codec`] knows.
@@ -100,6 +100,9 @@ pub(crate) trait Mirror: Send + Sync {
     /// How many bits [`Mirror::write_whole`] writes.
     fn whole_len(&self) -> usize;
 
+    /// About how many bytes the mirror and its collection take.
+    fn memory(&self) -> usize;
+
     /// Makes the mirror and `collection` equal to what [`Mirror::write_whole`] wrote.
     fn apply_whole(&mut self, input: BitReader<'_>, to: Applying<'_>) -> Result<(), DecodeError>;
 
@@ -114,6 +117,7 @@ pub(crate) trait Mirror: Send + Sync {
 /// Where a [`Mirror`] applies what arrived.
 pub(crate) struct Applying<'a> {
     pub(crate) collection: &'a mut dyn Any,
+    pub(crate) limits: ValueLimits,
     /// Where to note what was added, changed and removed, after what is noted there already.
     pub(crate) changes: Option<&'a mut dyn Any>,
     /// Where to append the ids that added and changed elements hold.

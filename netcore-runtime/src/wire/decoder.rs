@@ -1,8 +1,9 @@
-//! Reads one value from bits that nobody vouches for, within fixed limits of depth and memory.
+//! Reads one value from bits that nobody vouches for, within limits of depth and memory.
 
 use super::bits::BitReader;
-use super::limits::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_DEPTH};
+use super::limits::{LENGTH_ORDER, Nesting, ValueLimits};
 use super::{DecodeError, Format, Lane};
+use crate::limits::Limit;
 
 /// The source of [`NetValue::decode`](super::NetValue::decode), good for one value.
 #[derive(Debug)]
@@ -10,14 +11,50 @@ pub struct Decoder<'a> {
     pub(crate) bits: BitReader<'a>,
     /// The lanes that are left, while a value is put together from them.
     lanes: Option<&'a [u64]>,
-    depth: u32,
+    pub(super) limits: ValueLimits,
+    pub(super) nesting: Nesting,
     decoded_bytes: usize,
 }
 
 impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn new(bits: BitReader<'a>) -> Self {
-        Self { bits, lanes: None, depth: 0, decoded_bytes: 0 }
+        Self {
+            bits,
+            lanes: None,
+            limits: ValueLimits::default(),
+            nesting: Nesting::default(),
+            decoded_bytes: 0,
+        }
+    }
+
+    /// For a value from the other end.
+    #[inline]
+    pub(crate) fn within(limits: ValueLimits, bits: BitReader<'a>) -> Self {
+        Self { limits, ..Self::new(bits) }
+    }
+
+    /// Refuses a call's arguments by their length, before any is read. Their last byte is padded.
+    #[inline]
+    pub(crate) fn check_length(&self) -> Result<(), DecodeError> {
+        let fits = self.bits.remaining() < self.limits.bits() + 8;
+        if fits { Ok(()) } else { Err(DecodeError::Exceeded(Limit::ValueBytes)) }
+    }
+
+    /// As [`Decoder::run`], for a value from the other end. Returns the memory that it asked for.
+    #[inline]
+    pub(crate) fn run_within(
+        limits: ValueLimits,
+        bits: &mut BitReader<'a>,
+        decode: impl FnOnce(&mut Self) -> Result<(), DecodeError>,
+    ) -> Result<usize, DecodeError> {
+        let mut decoder = Self::within(limits, bits.clone());
+        decode(&mut decoder)?;
+        if bits.remaining() - decoder.bits.remaining() > limits.bits() {
+            return Err(DecodeError::Exceeded(Limit::ValueBytes));
+        }
+        *bits = decoder.bits;
+        Ok(decoder.decoded_bytes)
     }
 
     /// For a value whose wire type has these lanes.
@@ -68,8 +105,8 @@ impl<'a> Decoder<'a> {
     #[inline]
     pub(crate) fn charge(&mut self, bytes: usize) -> Result<(), DecodeError> {
         self.decoded_bytes = self.decoded_bytes.saturating_add(bytes);
-        if self.decoded_bytes > MAX_DECODED_BYTES {
-            return Err(DecodeError::OverLimit("a value's size in memory"));
+        if self.decoded_bytes > self.limits.memory() {
+            return Err(DecodeError::Exceeded(Limit::ValueMemory));
         }
         Ok(())
     }
@@ -117,12 +154,11 @@ impl<'a> Decoder<'a> {
         &mut self,
         decode: impl FnOnce(&mut Self) -> Result<T, DecodeError>,
     ) -> Result<T, DecodeError> {
-        if self.depth == MAX_DEPTH {
-            return Err(DecodeError::OverLimit("a value's nesting"));
+        if !self.nesting.enter(self.limits) {
+            return Err(DecodeError::Exceeded(Limit::ValueDepth));
         }
-        self.depth += 1;
         let value = decode(self);
-        self.depth -= 1;
+        self.nesting.leave();
         value
     }
 }

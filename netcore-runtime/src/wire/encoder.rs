@@ -1,7 +1,7 @@
 //! Writes one value, and enforces on the sender every limit that the receiver will enforce.
 
 use super::bits::BitWriter;
-use super::limits::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_DEPTH, MAX_VALUE_BYTES};
+use super::limits::{LENGTH_ORDER, Nesting, ValueLimits};
 use super::{EncodeError, Format, Lane, MAX_LANES, NetId};
 
 /// The sink of [`NetValue::encode`](super::NetValue::encode). Reused from value to value.
@@ -13,7 +13,8 @@ pub struct Encoder {
     /// Whether a number was outside its range.
     pub(crate) clamped: bool,
     error: Option<EncodeError>,
-    depth: u32,
+    pub(crate) limits: ValueLimits,
+    pub(super) nesting: Nesting,
     decoded_bytes: usize,
     /// While a value is taken apart into lanes, how many it has had. They do not go into `bits`.
     lane_count: Option<usize>,
@@ -21,6 +22,11 @@ pub struct Encoder {
 }
 
 impl Encoder {
+    /// For values that go to the other end.
+    pub(crate) fn within(limits: ValueLimits) -> Self {
+        Self { limits, ..Self::default() }
+    }
+
     /// Encodes one value in place of the last.
     #[inline]
     pub(crate) fn run(&mut self, encode: impl FnOnce(&mut Self)) -> Result<(), EncodeError> {
@@ -66,12 +72,12 @@ impl Encoder {
     pub(crate) fn run_next(&mut self, encode: impl FnOnce(&mut Self)) -> Result<(), EncodeError> {
         self.bits.clear();
         self.error = None;
-        self.depth = 0;
+        self.nesting = Nesting::default();
         self.decoded_bytes = 0;
         encode(self);
         match self.error.take() {
             Some(error) => Err(error),
-            None if self.bits.len() > MAX_VALUE_BYTES * 8 => Err(EncodeError::TooLarge),
+            None if self.bits.len() > self.limits.bits() => Err(EncodeError::TooLarge),
             None => Ok(()),
         }
     }
@@ -95,10 +101,10 @@ impl Encoder {
     #[inline]
     pub(crate) fn charge(&mut self, bytes: usize) -> bool {
         self.decoded_bytes = self.decoded_bytes.saturating_add(bytes);
-        if self.decoded_bytes > MAX_DECODED_BYTES {
+        if self.decoded_bytes > self.limits.memory() {
             self.refuse(EncodeError::TooLarge);
         }
-        self.error.is_none() && self.bits.len() <= MAX_VALUE_BYTES * 8
+        self.error.is_none() && self.bits.len() <= self.limits.bits()
     }
 
     /// Writes a container's length. False if its elements need not follow, as it is refused.
@@ -123,11 +129,14 @@ impl Encoder {
 
     #[inline]
     pub(crate) fn nested(&mut self, encode: impl FnOnce(&mut Self)) {
-        if self.depth == MAX_DEPTH {
+        // A type that has lanes does not recurse, and its receiver does not count.
+        if self.is_taking_lanes() {
+            return encode(self);
+        }
+        if !self.nesting.enter(self.limits) {
             return self.refuse(EncodeError::TooDeep);
         }
-        self.depth += 1;
         encode(self);
-        self.depth -= 1;
+        self.nesting.leave();
     }
 }

@@ -1,5 +1,7 @@
 //! Why a value cannot be written or read.
 
+use crate::limits::Limit;
+
 /// Why a value cannot be sent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -12,11 +14,12 @@ pub enum EncodeError {
         /// The `max_len`.
         max: usize,
     },
-    /// The value takes more than 4 MiB on the wire, or 64 MiB once decoded.
-    #[error("it takes over 4 MiB on the wire, or over 64 MiB in memory; split it up")]
+    /// The value takes more than `Limits::value_bytes` on the wire, or `Limits::value_memory` once
+    /// decoded.
+    #[error("it is over `Limits::value_bytes` or `Limits::value_memory`; split it up")]
     TooLarge,
-    /// Boxes and containers nest more than 128 deep.
-    #[error("it nests more than 128 deep; flatten it")]
+    /// Boxes and containers nest deeper than `Limits::value_depth`, or than the stack allows.
+    #[error("it nests deeper than `Limits::value_depth` or the stack allows; flatten it")]
     TooDeep,
     /// The value's serde implementation failed, or cannot read back what it wrote.
     #[error(
@@ -50,4 +53,7 @@ pub enum DecodeError {
     /// A client sent a float that game code must not see.
     #[error("it holds NaN or infinity")]
     NonFinite,
+    /// One of the game's `Limits` is exceeded.
+    #[error("{0}")]
+    Exceeded(Limit),
 }

@@ -33,7 +33,7 @@ pub use format::Format;
 pub(crate) use id::{MAX_SLOTS, Slot};
 pub use id::{NetId, NetRef};
 pub(crate) use lane::Lane;
-pub(crate) use limits::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_LANES, MAX_VALUE_BYTES};
+pub(crate) use limits::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_LANES, MAX_VALUE_BYTES, ValueLimits};
 pub use packer::Packer;
 pub(crate) use prefetch::{look_ahead, prefetch, prefetch_at, prefetch_row};
 pub(crate) use render::render;

@@ -1,5 +1,6 @@
 //! How a client's world takes in what its server says. Nothing here runs game code.
 
+use super::objects::{Details, Object};
 use super::{Holder, Origin, World};
 use crate::schema::{TypeIndex, TypeKind};
 use crate::wire::{DecodeError, NetId, Slot};
@@ -13,6 +14,11 @@ impl World {
         } else {
             Ok(())
         }
+    }
+
+    /// About how many bytes an object takes, apart from what its value points to.
+    pub(crate) fn inline_bytes(&self, slot: Slot) -> usize {
+        size_of::<(Object, Details)>() + self.members(slot).map_or(0, size_of_val)
     }
 
     /// Adds the default of an actor's type, with its static subobjects under `static_ids`.
@@ -65,7 +71,10 @@ impl World {
         if player && !details.is_player {
             let (objects, players) = (&self.objects, &mut self.players.list);
             players.retain(|player| objects.find(player.controller).is_some());
-            self.enrol(actor, None);
+            // No machine has more, and a longer list would make each of these slow.
+            if players.len() <= u8::MAX.into() {
+                self.enrol(actor, None);
+            }
         }
         is_news
     }

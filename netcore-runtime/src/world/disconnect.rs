@@ -72,6 +72,16 @@ pub enum DisconnectReason {
 #[doc(hidden)]
 impl From<DecodeError> for DisconnectReason {
     fn from(error: DecodeError) -> Self {
-        Self::Protocol(format!("a packet is malformed: {error}"))
+        match error {
+            DecodeError::Exceeded(limit) => Self::OverLimit(limit),
+            _ => Self::Protocol(format!("a packet is malformed: {error}")),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl From<Limit> for DisconnectReason {
+    fn from(limit: Limit) -> Self {
+        Self::OverLimit(limit)
     }
 }

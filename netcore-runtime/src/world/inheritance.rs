@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::resources::Resources;
 use super::token::Tokens;
 use super::{Entropy, Feed, TravelError, World};
+use crate::limits::LogThrottle;
 use crate::url::{Options, Url};
 
 /// All of a world that belongs to its instance.
@@ -21,6 +22,7 @@ pub struct Inheritance {
     party: Vec<(u8, Options)>,
     server: Option<Url>,
     error: Option<TravelError>,
+    log: LogThrottle,
     listening: (Option<SocketAddr>, Option<Url>),
 }
 
@@ -51,6 +53,7 @@ impl World {
             party: std::mem::take(&mut self.seats.party),
             server: self.journey.server.take(),
             error: self.journey.error.take(),
+            log: self.journey.log.clone(),
             listening: (None, None),
         }
     }
@@ -64,6 +67,7 @@ impl World {
         self.objects.start_at_age(from.age);
         self.seats.party = from.party;
         let journey = &mut self.journey;
+        journey.log = from.log;
         (journey.server, journey.error, journey.listening) =
             (from.server, from.error, from.listening);
     }

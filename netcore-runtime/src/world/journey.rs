@@ -7,6 +7,7 @@ use super::atlas::Here;
 use super::{
     Atlas, Change, ConnectionId, Departure, Destination, NetMode, Travel, TravelError, World,
 };
+use crate::limits::LogThrottle;
 use crate::url::{Options, TOKEN, Url};
 use crate::wire::NetId;
 
@@ -27,6 +28,8 @@ pub(crate) struct Journey {
     pub(super) error: Option<TravelError>,
     order: Option<Order>,
     is_shut_down: bool,
+    /// For the lines about failed travel and lost servers, which a server can cause without end.
+    pub(crate) log: LogThrottle,
     /// The clients that are to be told to leave. At most one for each connection.
     pub(crate) send_offs: Vec<(ConnectionId, Travel)>,
 }
@@ -222,7 +225,9 @@ impl World {
     pub fn fail_travel(&mut self, error: TravelError) {
         // A lost server has been logged and fed already.
         if !matches!(error, TravelError::Disconnected(_)) {
-            tracing::warn!("travel failed: {error}");
+            if let Some(held_back) = self.journey.log.admit(self.elapsed) {
+                tracing::warn!("travel failed: {error}{held_back}");
+            }
             self.feed.push(Change::TravelFailed(error.clone()));
         }
         self.journey.error = Some(error);

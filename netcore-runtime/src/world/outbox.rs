@@ -34,7 +34,7 @@ pub(crate) struct Outbox {
     /// How many unreliable multicasts of one RPC an object may send in a frame.
     pub(crate) multicast_cap: u32,
     pub(super) multicasts: FxHashMap<(NetId, usize), u32>,
-    pub(super) scratch: Encoder,
+    pub(crate) scratch: Encoder,
 }
 
 impl Outbox {

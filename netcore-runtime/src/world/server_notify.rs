@@ -29,7 +29,12 @@ fn old_value(field: &FieldInfo, old: &Bits, new: &Bits) -> Option<Stored> {
     let Some(codec) = field.codec.collection else { return Some(old) };
     let (mut mirror, mut changes) = ((codec.new_mirror)(field.format), (codec.new_changes)());
     mirror.capture(&mut *old, &mut Encoder::default(), &mut BitWriter::default()).ok()?;
-    let to = Applying { collection: &mut *old, changes: Some(&mut *changes), refs: None };
+    let to = Applying {
+        collection: &mut *old,
+        changes: Some(&mut *changes),
+        refs: None,
+        limits: Default::default(),
+    };
     mirror.apply_whole(new.reader(), to).ok()?;
     Some(changes)
 }

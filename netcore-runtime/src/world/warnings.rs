@@ -14,7 +14,6 @@ pub(crate) enum Topic {
     Misuse { operation: &'static str, why: &'static str, class: TypeIndex },
     Field { what: &'static str, class: TypeIndex, field: usize },
     Rpc { what: &'static str, class: TypeIndex, rpc: usize },
-    NoRoomForCalls,
 }
 
 #[derive(Debug, Default)]
@@ -32,17 +31,6 @@ impl World {
     pub(crate) fn label(&self, slot: Slot) -> String {
         let object = &self.objects[slot];
         format!("{}{}", self.schema()[object.class].name, object.id)
-    }
-
-    /// Warns if a connection has `dropped` any unreliable call before it left.
-    pub(crate) fn warn_of_unsent_calls(&self, dropped: u64) {
-        if dropped > 0 && self.warnings.is_new(Topic::NoRoomForCalls) {
-            tracing::warn!(
-                "unreliable calls were dropped before they left, as their connection had no room. \
-                 Make fewer or smaller ones, or raise `Game::bandwidth`; `calls_dropped` in the \
-                 statistics counts them"
-            );
-        }
     }
 
     pub(super) fn warn_misuse(&self, operation: &'static str, slot: Slot, why: &'static str) {

@@ -6,6 +6,8 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
+use netcore_runtime::limits::AddressGroup;
+
 use super::player_state::{PlayerId, PlayerState};
 use super::session::GameSession;
 use crate::{Applicant, ConnectionId, NetRef, PlayerController, ReconnectToken, World};
@@ -181,20 +183,30 @@ pub(super) fn forget(world: &mut World, id: PlayerId) {
     }
 }
 
-/// Forgets those who have been away too long, and the oldest of too many.
+/// Forgets those who have been away too long. Of too many, it forgets the oldest from the address
+/// that has the most, so that nobody pushes the others out by joining again and again.
 pub(super) fn forget_overdue(world: &mut World) {
     let Some(&session) = world.resource::<GameSession>() else { return };
     let now = world.elapsed();
     let away = all(world).iter().filter(|member| !member.has_place(now));
     let mut away: Vec<_> = away
         .filter_map(|member| match member.whereabouts {
-            Whereabouts::Away { since, .. } => Some((now.saturating_sub(since), member.id)),
+            Whereabouts::Away { since, .. } => {
+                Some((now.saturating_sub(since), member.id, member.address.map(AddressGroup::of)))
+            }
             Whereabouts::Here(_) => None,
         })
         .collect();
     away.sort_unstable();
-    for (rank, (time_away, id)) in away.into_iter().enumerate() {
-        if rank >= session.max_inactive() || time_away >= session.reconnect_time() {
+    let mut counts = HashMap::<_, usize>::new();
+    let ranked = away.into_iter().map(|(time_away, id, group)| {
+        let nth_from_there = *counts.entry(group).and_modify(|nth| *nth += 1).or_default();
+        (time_away >= session.reconnect_time(), nth_from_there, time_away, id)
+    });
+    let mut ranked: Vec<_> = ranked.collect();
+    ranked.sort_unstable();
+    for (rank, (is_overdue, .., id)) in ranked.into_iter().enumerate() {
+        if is_overdue || rank >= session.max_inactive() {
             forget(world, id);
         }
     }

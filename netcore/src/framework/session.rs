@@ -49,7 +49,8 @@ impl GameSession {
         self
     }
 
-    /// How many states of players who have left are kept. Past that, the oldest goes.
+    /// How many states of players who have left are kept. Past that, the oldest goes, from the
+    /// address that has the most.
     pub const fn with_max_inactive(mut self, states: usize) -> Self {
         self.max_inactive = states;
         self

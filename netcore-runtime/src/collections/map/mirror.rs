@@ -118,7 +118,9 @@ impl<K: Key, V: NetValue> MapMirror<K, V> {
         let mut scratch = BitWriter::default();
         for _ in 0..count {
             let (element, (key, value)) =
-                Element::read(input, &mut scratch, |input| pair::decode(input, &self.format))?;
+                Element::read(input, &mut scratch, self.footprint.limits, |input| {
+                    pair::decode(input, &self.format)
+                })?;
             pair::check_order(set.last().map(|(key, _)| key), &key)?;
             footprint.add(&element);
             footprint.check_received()?;
@@ -154,6 +156,7 @@ impl<K: Key, V: NetValue> Mirror for MapMirror<K, V> {
     ) -> Result<Capture, EncodeError> {
         let map = collection.downcast_mut::<NetMap<K, V>>().expect(WRONG_TYPE);
         scratch.forget_values();
+        self.footprint.limits = scratch.limits;
         let edits = self.find_edits(map, Journal::touched(&map.journal, self.stamp), scratch)?;
         let footprint = self.footprint_after(&edits);
         footprint.check()?;
@@ -182,11 +185,16 @@ impl<K: Key, V: NetValue> Mirror for MapMirror<K, V> {
         self.footprint.whole_len()
     }
 
+    fn memory(&self) -> usize {
+        self.footprint.memory()
+    }
+
     fn apply_whole(
         &mut self,
         mut input: BitReader<'_>,
         to: Applying<'_>,
     ) -> Result<(), DecodeError> {
+        self.footprint.limits = to.limits;
         let (len, mut set) = (input.read_small(LENGTH_ORDER)?, Vec::new());
         let (mut values, footprint) = self.read_entries(&mut input, len, &mut set)?;
         (self.elements, self.footprint) = (set.into_iter().collect(), footprint);
@@ -205,6 +213,7 @@ impl<K: Key, V: NetValue> Mirror for MapMirror<K, V> {
         mut input: BitReader<'_>,
         to: Applying<'_>,
     ) -> Result<(), DecodeError> {
+        self.footprint.limits = to.limits;
         if let Content::Whole = Content::read(&mut input)? {
             return self.apply_whole(input, to);
         }

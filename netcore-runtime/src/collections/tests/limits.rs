@@ -2,6 +2,7 @@
 
 use super::{End, Item};
 use crate::collections::{NetMap, NetVec};
+use crate::limits::Limit;
 use crate::wire::{DecodeError, EncodeError, Format};
 
 #[test]
@@ -53,7 +54,7 @@ fn the_total_ends_at_4_mib() {
     let (mut other, _) = End::pair(NetVec::from([vec![], vec![], vec![1_u8; 100]]));
     other.value.push(vec![0; 1 << 20]);
     let refused = client.apply_batch(other.capture().unwrap().unwrap().reader());
-    assert_eq!(refused, Err(DecodeError::OverLimit("a collection's size")));
+    assert_eq!(refused, Err(DecodeError::Exceeded(Limit::ValueBytes)));
 }
 
 #[test]

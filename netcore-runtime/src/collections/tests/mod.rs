@@ -102,13 +102,23 @@ impl<C: Field<Old: Default> + Default> End<C> {
 
     fn apply_whole(&mut self, bits: BitReader<'_>) -> Result<(), DecodeError> {
         let Self { value, mirror, changes, ids } = self;
-        let to = Applying { collection: value, changes: Some(changes), refs: Some(ids) };
+        let to = Applying {
+            collection: value,
+            changes: Some(changes),
+            refs: Some(ids),
+            limits: Default::default(),
+        };
         mirror.apply_whole(bits, to)
     }
 
     fn apply_batch(&mut self, bits: BitReader<'_>) -> Result<(), DecodeError> {
         let Self { value, mirror, changes, ids } = self;
-        let to = Applying { collection: value, changes: Some(changes), refs: Some(ids) };
+        let to = Applying {
+            collection: value,
+            changes: Some(changes),
+            refs: Some(ids),
+            limits: Default::default(),
+        };
         mirror.apply_batch(bits, to)
     }
 

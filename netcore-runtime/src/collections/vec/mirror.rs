@@ -59,7 +59,9 @@ impl<T: NetValue> VecMirror<T> {
     ) -> Result<(Vec<Element>, Vec<T>), DecodeError> {
         let mut scratch = BitWriter::default();
         let read = |_| {
-            let read = Element::read(input, &mut scratch, |input| T::decode(input, &self.format))?;
+            let read = Element::read(input, &mut scratch, self.footprint.limits, |input| {
+                T::decode(input, &self.format)
+            })?;
             footprint.add(&read.0);
             footprint.check_received()?;
             Ok(read)
@@ -96,6 +98,7 @@ impl<T: NetValue> Mirror for VecMirror<T> {
     ) -> Result<Capture, EncodeError> {
         let NetVec { items, journal } = collection.downcast_mut::<NetVec<T>>().expect(WRONG_TYPE);
         scratch.forget_values();
+        self.footprint.limits = scratch.limits;
         let paired = Journal::paired(journal, self.stamp);
         if paired.as_ref().is_some_and(|journal| journal.is_blank()) {
             return Ok(Capture::Unchanged);
@@ -130,11 +133,16 @@ impl<T: NetValue> Mirror for VecMirror<T> {
         self.footprint.whole_len()
     }
 
+    fn memory(&self) -> usize {
+        self.footprint.memory()
+    }
+
     fn apply_whole(
         &mut self,
         mut input: BitReader<'_>,
         to: Applying<'_>,
     ) -> Result<(), DecodeError> {
+        self.footprint.limits = to.limits;
         let len = input.read_small(LENGTH_ORDER)? as usize;
         let mut footprint = self.footprint.emptied();
         let (elements, values) = self.read_elements(&mut input, len, &mut footprint)?;
@@ -152,6 +160,7 @@ impl<T: NetValue> Mirror for VecMirror<T> {
         mut input: BitReader<'_>,
         to: Applying<'_>,
     ) -> Result<(), DecodeError> {
+        self.footprint.limits = to.limits;
         if let Content::Whole = Content::read(&mut input)? {
             return self.apply_whole(input, to);
         }

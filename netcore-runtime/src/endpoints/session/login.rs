@@ -1,7 +1,7 @@
 //! The logins of one client's players. The first decides over the connection; those who share its
 //! screen apply once it is in.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use super::{Session, Stage};
@@ -10,6 +10,7 @@ use crate::endpoints::handshake::Control;
 use crate::endpoints::host::Host;
 use crate::endpoints::{Applicant, Verdict, farewell};
 use crate::interest::Onlooker;
+use crate::limits::Limit;
 use crate::url::Options;
 use crate::wire::{DecodeError, MAX_VALUE_BYTES};
 use crate::world::{ConnectionId, DisconnectReason, ReconnectToken};
@@ -42,8 +43,7 @@ impl Application {
         if self.verdict == Verdict::Pending
             && now.saturating_sub(self.since) >= host.setup.limits.login_timeout
         {
-            let message = "the server did not finish checking the login in time. Try again later";
-            self.verdict = Verdict::Refuse(DisconnectReason::Refused(message.into()));
+            self.verdict = Verdict::Refuse(Limit::LoginTimeout.into());
         }
     }
 
@@ -84,12 +84,18 @@ impl Logins {
         Ok(())
     }
 
-    pub(super) fn hear_party(&mut self, guests: Vec<(u8, String)>) -> Result<(), DecodeError> {
+    pub(super) fn hear_party(
+        &mut self,
+        guests: Vec<(u8, String)>,
+        max: u8,
+    ) -> Result<(), DecodeError> {
         let mut party: Vec<(u8, Options)> = Vec::new();
         for (index, options) in guests {
             if index == 0 || party.iter().any(|&(taken, _)| taken == index) {
                 return Err(DecodeError::Invalid("a local player's index"));
             }
+            // One past the limit is refused, whatever it has to say.
+            let options = if index < max { &options[..] } else { "" };
             party.push((index, options.parse().map_err(|_| BAD_OPTIONS)?));
         }
         self.origin.players = (party.len() as u8).saturating_add(1);
@@ -109,6 +115,10 @@ impl Session {
 
     pub(in crate::endpoints) fn set_address(&mut self, address: SocketAddr) {
         self.logins.origin.address = Some(address);
+    }
+
+    pub(super) fn address(&self) -> Option<IpAddr> {
+        self.logins.origin.address.map(|address| address.ip())
     }
 
     /// Moves the logins on, while the server has a map for them.
@@ -145,7 +155,7 @@ impl Session {
         Control::Welcome {
             map: host.world.map_name().unwrap_or_default().to_owned(),
             tick: host.replicator.tick.0,
-            reliable_limit: host.setup.limits.reliable_queue_bytes as u64,
+            rates: self.trust(&host.setup).to_wire(),
             levels: host.levels.iter().map(|&(first, _)| first).collect(),
         }
         .send(&mut self.connection);
@@ -154,7 +164,11 @@ impl Session {
     }
 
     /// Lets in a client that has loaded. False if the connection that it replaces must close first.
-    pub(super) fn admit(&mut self, host: &mut Host) -> Result<bool, DisconnectReason> {
+    pub(super) fn admit(
+        &mut self,
+        host: &mut Host,
+        now: Duration,
+    ) -> Result<bool, DisconnectReason> {
         if let Some(Application { applicant, .. }) = self.logins.applications.first_mut() {
             let replaced = applicant.replaces;
             host.admission.look_up(applicant);
@@ -169,13 +183,17 @@ impl Session {
         if let Some(application) = self.logins.applications.pop() {
             host.log_in(&application.applicant)?;
             self.logins.is_logged_in = true;
-            tracing::info!("{} joined", self.id);
+            if let Some(held_back) = host.join_log.admit(now) {
+                tracing::info!("{} joined{held_back}", self.id);
+            }
         } else {
             host.greet_travellers(Some(self.id));
         }
         let onlooker =
             Onlooker { connection: self.id, replay: self.is_replay, controllers: Vec::new() };
-        self.stage = Stage::Playing(Box::new(host.replicator.add_peer(onlooker, &self.connection)));
+        let peer = host.replicator.add_peer(onlooker, &self.connection, self.guard.reliable_limit);
+        self.stage = Stage::Playing(Box::new(peer));
+        self.guard.finish_joining(host);
         host.has_carried_copies |= !self.passage.carried.is_empty();
         self.tell_seats(host);
         Ok(true)
@@ -185,7 +203,7 @@ impl Session {
         if self.connection.reliable.outgoing.unacked()
             > host.setup.limits.reliable_queue_bytes + 2 * MAX_VALUE_BYTES
         {
-            return Err(DecodeError::OverLimit("unread answers about local players").into());
+            return Err(Limit::ReliableQueueBytes.into());
         }
         self.logins.applications.iter_mut().for_each(|application| application.poll(host, now));
         let is_due = now >= self.logins.next_party;
@@ -234,9 +252,7 @@ impl Session {
                 applicant.is_returning = host.admission.awaits(self.id, index);
                 Application::open(host, applicant, now)
             } else {
-                Err(DisconnectReason::Refused(format!(
-                    "the server takes at most {max} players from one machine"
-                )))
+                Err(Limit::LocalPlayers.into())
             };
             match opened {
                 Ok(application) => self.logins.applications.push(application),

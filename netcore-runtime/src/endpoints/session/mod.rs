@@ -1,10 +1,12 @@
 //! One client at a server, from its first packet to its last, and the messages that it sends.
 
+mod guard;
 mod login;
 mod passage;
 
 use std::time::Duration;
 
+use self::guard::Guard;
 use self::login::Logins;
 use self::passage::Passage;
 use super::closing::Ending;
@@ -13,13 +15,14 @@ use super::handshake::{Control, OUT_OF_TURN, PROTOCOL};
 use super::host::Host;
 use super::setup::Setup;
 use crate::connection::Connection;
+use crate::limits::{Beat, Limit};
 use crate::replication::{Message, Peer, Recipient};
 use crate::schema::first_difference;
-use crate::wire::DecodeError;
+use crate::wire::{BitReader, DecodeError};
 use crate::world::{ConnectionId, DisconnectReason, LevelIndex};
 
-/// A client may take this many time-outs to say hello, and as many to load a map.
-const JOIN_TIMEOUTS: u32 = 3;
+/// The most memory that one of a client's control messages may decode to.
+const CONTROL_MEMORY: usize = 1 << 20;
 
 pub(super) enum Stage {
     Greeting,
@@ -41,6 +44,7 @@ pub(super) struct Session {
     pub(super) connection: Connection,
     pub(super) stage: Stage,
     pub(super) ending: Option<Ending>,
+    guard: Box<Guard>,
     logins: Box<Logins>,
     pub(super) passage: Box<Passage>,
     /// How many packets the present send may write, if the client is ready for it.
@@ -53,10 +57,11 @@ impl Session {
             id,
             is_replay,
             started: now,
-            connection: Connection::new(now, setup.bandwidth, false).outliving(setup.timeout),
+            connection: Connection::new(now, setup.bandwidth).outliving(setup.timeout),
             stage: Stage::Greeting,
             ending: None,
             room: None,
+            guard: Box::new(Guard::new(setup)),
             logins: Box::new(Logins::new(id)),
             passage: Box::default(),
         }
@@ -88,57 +93,73 @@ impl Session {
             | Full | Banned(_) | Replaced => {
                 Protocol("the client closed for a reason that only a server gives".into())
             }
+            OverLimit(limit) if !limit.guards_clients() => {
+                Protocol("the client closed for a limit that only a server has".into())
+            }
             reason => reason,
         }));
     }
 
-    pub(super) fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
-        if self.ending.is_some() {
-            return;
+    pub(super) fn handle_datagram(&mut self, beat: Beat, datagram: &[u8]) {
+        if self.ending.is_none()
+            && let Err(reason) = self.take_in(beat, datagram)
+        {
+            self.end(reason);
+        }
+    }
+
+    fn take_in(&mut self, beat: Beat, datagram: &[u8]) -> Result<(), DisconnectReason> {
+        if !self.guard.inflow.admit(beat, datagram.len())? {
+            return Ok(());
         }
         if self.peer().is_none() {
             self.passage.hear(datagram, &self.connection);
         }
-        match self
-            .connection
-            .receive(now, datagram, &mut |_| Err(DecodeError::Invalid("state from a client")))
-        {
-            Ok(None) => {}
-            Ok(Some(farewell)) => self.hear_farewell(farewell::read(farewell)),
-            Err(error) => self.end(error.into()),
+        self.connection.unreliable.take_at_most(self.guard.inflow.room_for_calls(beat));
+        let no_state = &mut |_: BitReader<'_>| Err(DecodeError::Invalid("state from a client"));
+        if let Some(farewell) = self.connection.receive(beat.now, datagram, no_state)? {
+            self.hear_farewell(farewell::read(farewell));
         }
+        Ok(self.guard.inflow.count_calls(self.connection.unreliable.arrived, beat.now)?)
     }
 
     /// Runs what the client has sent. That includes its last calls before it left.
-    pub(super) fn receive(&mut self, host: &mut Host, now: Duration) {
+    pub(super) fn receive(&mut self, host: &mut Host, beat: Beat) {
+        self.enter_crowd(host);
         if !matches!(self.ending, Some(Ending::Here(_)))
-            && let Err(reason) = self.run_messages(host, now).and_then(|()| self.attend(host, now))
+            && let Err(reason) =
+                self.run_messages(host, beat).and_then(|()| self.attend(host, beat.now))
         {
             self.end(reason);
         }
-        let timeout = host.setup.timeout;
-        let is_overdue = !matches!(self.stage, Stage::Playing(_) | Stage::Waiting)
-            && now.saturating_sub(self.started) >= timeout.saturating_mul(JOIN_TIMEOUTS);
-        let is_building = matches!(self.stage, Stage::Loading);
-        if is_overdue || (!is_building && self.connection.is_timed_out(now, timeout)) {
-            self.end(DisconnectReason::TimedOut);
+        if let Some(reason) = self.overdue(&host.setup, beat.now) {
+            self.end(reason);
         }
     }
 
-    fn run_messages(&mut self, host: &mut Host, now: Duration) -> Result<(), DisconnectReason> {
+    fn run_messages(&mut self, host: &mut Host, beat: Beat) -> Result<(), DisconnectReason> {
         while self.connection.reliable.incoming.buffered() > 0 {
             if let Stage::Playing(peer) = &mut self.stage {
                 let incoming = &mut self.connection.reliable.incoming;
-                host.replicator.run_reliable(&mut host.world, peer, incoming, now)?;
+                host.replicator.run_reliable(&mut host.world, peer, incoming, beat)?;
             }
             let incoming = &self.connection.reliable.incoming;
             let Some(message) = incoming.peek()?.filter(|_| !host.world.is_kicked(self.id)) else {
                 break;
             };
             let is_done = match Message::read(&host.world, host.replicator.tick, message)? {
-                // It waits for its `rate`.
+                // It waits for its `rate`, or for the client's quota.
                 Message::Call(_, _, None) if self.peer().is_some() => false,
-                Message::Control(control) => self.handle_control(host, Control::read(control)?)?,
+                Message::Control(control)
+                    if self.guard.admit_control(control.remaining() / 8, beat) =>
+                {
+                    let control = Control::read(control, &mut { CONTROL_MEMORY })?;
+                    self.handle_control(host, control, beat.now)?
+                }
+                Message::Control(_) if incoming.buffered() > self.most_buffered(host) => {
+                    return Err(Limit::ReliableQueueBytes.into());
+                }
+                Message::Control(_) => false,
                 _ => return Err(OUT_OF_TURN.into()),
             };
             if !is_done {
@@ -149,11 +170,17 @@ impl Session {
         match &mut self.stage {
             _ if self.connection.unreliable.inbox.is_empty() => {}
             Stage::Playing(peer) => {
-                host.replicator.run_unreliable(&mut host.world, peer, &mut self.connection, now)?
+                host.replicator.run_unreliable(&mut host.world, peer, &mut self.connection, beat)?
             }
             _ => self.connection.unreliable.inbox.clear(),
         }
         Ok(())
+    }
+
+    /// How many bytes may wait behind a control message.
+    fn most_buffered(&self, host: &Host) -> usize {
+        if self.peer().is_some() { host.setup.limits.reliable_queue_bytes } else { 0 }
+            .max(CONTROL_MEMORY)
     }
 
     /// False if the message must wait for the next frame.
@@ -161,6 +188,7 @@ impl Session {
         &mut self,
         host: &mut Host,
         control: Control,
+        now: Duration,
     ) -> Result<bool, DisconnectReason> {
         let mismatch = |text: String| Err(DisconnectReason::Mismatch(text));
         match (control, &self.stage) {
@@ -177,18 +205,21 @@ impl Session {
             }
             (Control::Hello { .. }, Stage::Greeting) => self.stage = Stage::Greeted,
             (Control::Apply { .. }, Stage::Comparing) => {}
-            (Control::Apply { options, token, players }, Stage::Greeted) => {
+            (Control::Apply { options, token, players, rates, reliable_queue }, Stage::Greeted) => {
                 self.logins.introduce(&options, token, players)?;
+                self.keep_within(rates, reliable_queue);
                 self.stage = Stage::Waiting;
             }
             (Control::Schema { lines }, Stage::Comparing) => {
                 return mismatch(first_difference(&host.agreement.0, &lines).ok_or(OUT_OF_TURN)?);
             }
-            (Control::Loaded { levels }, Stage::Loading | Stage::Playing(_)) => {
+            (Control::Loaded { levels }, Stage::Loading | Stage::Playing(_))
+                if levels.len() <= host.levels.len() =>
+            {
                 levels
                     .iter()
                     .try_for_each(|&(level, checksum)| check_level(host, level, checksum))?;
-                if self.peer().is_none() && !self.admit(host)? {
+                if self.peer().is_none() && !self.admit(host, now)? {
                     return Ok(false);
                 }
                 if let Stage::Playing(peer) = &mut self.stage {
@@ -198,7 +229,9 @@ impl Session {
                 }
             }
             (Control::Party { .. }, Stage::Playing(_)) if self.is_replay => {}
-            (Control::Party { guests }, Stage::Playing(_)) => self.logins.hear_party(guests)?,
+            (Control::Party { guests }, Stage::Playing(_)) => {
+                self.logins.hear_party(guests, host.setup.limits.local_players)?
+            }
             (Control::Ready {}, Stage::Playing(_)) if self.passage.is_told => {
                 self.passage.is_ready = true
             }

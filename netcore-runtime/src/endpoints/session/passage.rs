@@ -76,7 +76,7 @@ impl Session {
         let carried = is_carried.then(|| self.passage.carried.clone());
 
         let (epoch, fresh) =
-            (self.connection.epoch.next(), Connection::new(now, host.setup.bandwidth, false));
+            (self.connection.epoch.next(), Connection::new(now, host.setup.bandwidth));
         self.connection = fresh.succeeding(&mut self.connection, epoch);
         self.stage = Stage::Waiting;
         let passage = &mut *self.passage;

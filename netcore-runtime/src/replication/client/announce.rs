@@ -10,7 +10,7 @@ use super::replica::Replica;
 use super::watches::Watcher;
 use crate::replication::record::Removal;
 use crate::schema::{Storage, Stored};
-use crate::wire::{Decoder, Format, NetId, Slot};
+use crate::wire::{Decoder, Encoder, Format, NetId, Slot};
 use crate::world::{Change, EndPlay, Event, Life, World};
 
 /// The fields whose references resolve since this frame, each with the targets that came.
@@ -19,7 +19,7 @@ type Resolved = BTreeMap<Watcher, Vec<NetId>>;
 impl Mirroring {
     /// Takes on a level's actors as this client built them. `announce_updates` begins them.
     pub(crate) fn adopt_level(&mut self, world: &mut World, actors: &[Slot]) {
-        let catalog = world.catalog.clone();
+        let (catalog, mut limited) = (world.catalog.clone(), Encoder::within(self.holdings.values));
         for &actor in actors {
             *self.entries.open(world.objects[actor].id.slot()) =
                 Entry::of(world.objects.place(actor));
@@ -41,7 +41,7 @@ impl Mirroring {
                         Storage::Collection(at, _) => {
                             _ = replica.mirrors[*at].capture(
                                 value,
-                                scratch,
+                                &mut limited,
                                 &mut Default::default(),
                             )
                         }
@@ -182,6 +182,12 @@ impl Mirroring {
             let actor = self.leaving[at];
             let Some(why) = self.replicas[actor].removal else { continue };
             self.entries.open(world.objects[actor].id.slot()).copy = None;
+            if why == Removal::TornOff {
+                for member in world.family(actor).filter(|&member| !world.is_original(member)) {
+                    let weight = std::mem::take(&mut self.replicas[member].weight);
+                    self.holdings.tear_off(world, world.objects[member].id, weight);
+                }
+            }
             self.forget_family(world, actor);
             match why {
                 Removal::Destroyed => world.end_when_free(actor, EndPlay::Destroyed),
@@ -199,6 +205,7 @@ impl Mirroring {
 
     pub(super) fn forget_family(&mut self, world: &World, slot: Slot) {
         for member in world.family(slot).filter(|&member| !world.is_original(member)) {
+            self.holdings.remove(&self.replicas[member].weight);
             self.replicas.set(member, Replica::default());
             let watched = world
                 .type_at(member)

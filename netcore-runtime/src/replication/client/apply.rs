@@ -17,6 +17,9 @@ use crate::schema::{Schema, TypeIndex, TypeInfo};
 use crate::wire::{BitReader, DecodeError, NetId, Slot, look_ahead, prefetch};
 use crate::world::{Links, Place, World};
 
+/// More static subobjects than any type has.
+const MAX_STATIC_IDS: usize = u16::MAX as usize;
+
 /// Whether game code hears of a change to a field of this type.
 #[inline]
 fn is_announced(world: &World, info: &TypeInfo) -> bool {
@@ -41,9 +44,10 @@ impl Mirroring {
                 let kind = if is_shared { None } else { Some(RecordKind::read(input)?) };
                 let head = (self.section[at], tick, kind);
                 if self.record(world, &catalog.schema, head, input)? == Applied::TooLate {
-                    return Ok(Applied::TooLate);
+                    return self.check_holdings(world).map(|()| Applied::TooLate);
                 }
             }
+            self.check_holdings(world)?;
         }
         Ok(Applied::Yes)
     }
@@ -162,6 +166,9 @@ impl Mirroring {
         let (id, class) = (NetId::read_generation(slot, input)?, schema.read_index(input)?);
         let mut static_ids = SmallVec::<[NetId; 4]>::new();
         while input.read_bit()? {
+            if static_ids.len() == MAX_STATIC_IDS {
+                return Err(DecodeError::OverLimit("an actor's static subobjects"));
+            }
             static_ids.push(NetId::read(input)?);
         }
         if !is_new {
@@ -184,7 +191,11 @@ impl Mirroring {
         let copy = world.insert_copy(id, class, &static_ids)?;
         let copy = world.objects.place(copy);
         (entry.copy, entry.since) = (Some(copy), tick);
-        world.family(copy.slot).for_each(|member| self.add_replica(world, member));
+        for member in world.family(copy.slot) {
+            self.add_replica(world, member);
+            self.weigh_in(world, member);
+        }
+        self.check_holdings(world)?;
         Ok((class, Some(copy)))
     }
 
@@ -227,6 +238,8 @@ impl Mirroring {
                     .filter(|&parent| world.objects[parent].actor == actor);
                 let copy = world.insert_part_copy(parent.ok_or(MISPLACED)?, id, class)?;
                 self.add_replica(world, copy);
+                self.weigh_in(world, copy);
+                self.check_holdings(world)?;
                 Some(copy)
             }
             (Some(_), None, None) if form == PartForm::Kept => None,

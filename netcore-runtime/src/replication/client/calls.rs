@@ -2,6 +2,7 @@
 
 use super::Mirroring;
 use crate::connection::Connection;
+use crate::limits::Allowance;
 use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call};
 use crate::wire::{BitReader, Decoder, Slot};
 use crate::world::{DisconnectReason, Life, World};
@@ -24,6 +25,7 @@ impl Mirroring {
         self.run_unreliable(world, connection, false)?;
         connection.unreliable.inbox.clear();
         self.announce_removals(world);
+        self.holdings.end_frame();
         Ok(())
     }
 
@@ -43,7 +45,7 @@ impl Mirroring {
                         break;
                     }
                     call.find_target(world)
-                        .map_or(Ok(()), |slot| run(world, slot, call, arguments))?;
+                        .map_or(Ok(()), |slot| self.run(world, slot, call, arguments))?;
                 }
                 Message::Standing(actor, tick, standing) => {
                     let entry = self.entries.open(actor);
@@ -51,6 +53,7 @@ impl Mirroring {
                         self.apply_standing(world, actor, copy.slot, standing);
                         self.announce_updates(world);
                     }
+                    self.check_holdings(world)?;
                 }
                 Message::Control(message) => control(message)?,
             }
@@ -83,23 +86,40 @@ impl Mirroring {
                 false => call.find_target(world),
             };
             if let Some(slot) = target.filter(|_| self.newest_calls.admit(world, &call, number)) {
-                run(world, slot, call, message)?;
+                self.run(world, slot, call, message)?;
             }
         }
         Ok(())
     }
 
-    /// Queues the calls that game code has made.
+    fn run(
+        &mut self,
+        world: &mut World,
+        slot: Slot,
+        call: IncomingCall,
+        arguments: BitReader<'_>,
+    ) -> Handled {
+        let arguments = &mut Decoder::within(self.holdings.values, arguments);
+        arguments.check_length()?;
+        world.receive_rpc(slot, call.rpc, arguments, None)?;
+        Ok(self.holdings.note_decoded(arguments.decoded_bytes())?)
+    }
+
+    /// Queues the calls that game code has made, and of unreliable ones as many as the server takes.
     pub(crate) fn queue_calls(
         &mut self,
         world: &World,
         connection: &mut Connection,
         reliable_limit: usize,
+        unreliable: &mut Allowance,
     ) -> Handled {
         let outbox = &world.outbox.borrow();
         for call in &outbox.calls {
             write_call(world.schema(), outbox, call, None, &mut self.bits);
-            if !call.reliable {
+            if !call.reliable && !unreliable.has_any() {
+                connection.unreliable.count_dropped(&self.bits);
+            } else if !call.reliable {
+                unreliable.spend(1);
                 connection.queue_unreliable(&self.bits);
             } else if connection.reliable.outgoing.unacked() < reliable_limit {
                 connection.reliable.outgoing.push(self.bits.as_bytes());
@@ -113,9 +133,4 @@ impl Mirroring {
         }
         Ok(())
     }
-}
-
-fn run(world: &mut World, slot: Slot, call: IncomingCall, arguments: BitReader<'_>) -> Handled {
-    world.receive_rpc(slot, call.rpc, &mut Decoder::new(arguments), None)?;
-    Ok(())
 }

@@ -1,11 +1,11 @@
 //! Copies that a client keeps through seamless travel. The new map's spawn of such an actor takes
 //! over the copy, in place of making one.
 
-use smallvec::SmallVec;
-
 use super::Mirroring;
+use super::holdings::Holdings;
 use super::replica::Replica;
-use crate::wire::{NetId, Slot};
+use crate::limits::Limits;
+use crate::wire::NetId;
 use crate::world::{EndPlay, World};
 
 impl Mirroring {
@@ -22,6 +22,16 @@ impl Mirroring {
         mirroring
     }
 
+    /// As [`Mirroring::carrying`], after `self`. What the copies hold goes on counting.
+    pub(crate) fn carry_over(&mut self, world: &World, limits: &Limits) {
+        let mut next = Self { holdings: Holdings::new(limits), ..Self::carrying(world) };
+        for slot in world.objects.living().filter(|&slot| !world.is_original(slot)) {
+            next.replicas[slot].weight = std::mem::take(&mut self.replicas[slot].weight);
+            next.holdings.add(&next.replicas[slot].weight);
+        }
+        *self = next;
+    }
+
     /// Whether any carried copy has yet to be heard of in this map.
     pub(crate) fn awaits_carried(&self) -> bool {
         !self.carried.is_empty()
@@ -30,8 +40,7 @@ impl Mirroring {
     /// Ends a carried copy that the server will not send.
     pub(crate) fn disown(&mut self, world: &mut World, id: NetId) {
         if let Some(copy) = self.carried.take(&id).and_then(|id| world.objects.find(id)) {
-            let family: SmallVec<[Slot; 4]> = world.family(copy).collect();
-            family.into_iter().for_each(|member| self.replicas.set(member, Replica::default()));
+            self.forget_family(world, copy);
             world.end_when_free(copy, EndPlay::Travel);
         }
     }

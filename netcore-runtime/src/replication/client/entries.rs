@@ -54,6 +54,12 @@ impl Entries {
         self.index.get(slot).inspect(|&at| prefetch_at(&self.entries, at));
     }
 
+    /// About how much memory it takes.
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Entry>() + self.index.bytes()
+    }
+
     /// The slot's entry, which is made if there is none.
     #[inline(always)]
     pub(super) fn open(&mut self, slot: Slot) -> &mut Entry {

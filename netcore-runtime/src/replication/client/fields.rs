@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use super::Mirroring;
+use super::holdings::Holdings;
 use super::replica::Replica;
 use crate::replication::Tick;
 use crate::replication::record::{COLLECTION_ORDER, MAX_BATCHES, read_field_set};
@@ -76,7 +77,7 @@ impl Mirroring {
             let Some((members, held, replica)) =
                 object.as_mut().filter(|(.., replica)| !(is_initial && replica.has_state))
             else {
-                skip_field(info, field, reading, input)?;
+                skip_field(info, field, reading, input, &mut self.holdings)?;
                 continue;
             };
             if is_fed {
@@ -94,14 +95,20 @@ impl Mirroring {
                     read_lanes(lanes, held, reading, input)?;
                     replace(field, target, &mut Decoder::of_lanes(held))?;
                 }
-                Storage::Blob(_) => Decoder::run(input, |input| replace(field, target, input))?,
-                Storage::Collection(at, codec) => {
-                    read_collection((*at, codec), field, Some(target), reading, input)?
-                }
+                Storage::Blob(_) => read_blob(field, target, input, &mut self.holdings)?,
+                Storage::Collection(at, codec) => read_collection(
+                    (*at, codec),
+                    field,
+                    Some(target),
+                    reading,
+                    input,
+                    &mut self.holdings,
+                )?,
             }
         }
         while let Some(((index, refs), copy)) = self.watched.pop().zip(copy) {
             self.watches.update(world, copy.slot, index, refs, &mut self.encoders[0]);
+            self.check_holdings(world)?;
         }
         Ok(())
     }
@@ -131,18 +138,35 @@ fn skip_field(
     field: &FieldInfo,
     reading: Reading,
     input: &mut BitReader<'_>,
+    holdings: &mut Holdings,
 ) -> Result<(), DecodeError> {
     match &field.storage {
         Storage::Lanes(at) => {
             read_lanes(&info.lanes[at.clone()], &mut [0; MAX_LANES], reading, input)
         }
         Storage::Blob(_) => {
-            Decoder::run(input, |input| (field.codec.decode)(input, &field.format)).map(drop)
+            let bytes = Decoder::run_within(holdings.values, input, |input| {
+                (field.codec.decode)(input, &field.format).map(drop)
+            })?;
+            holdings.note_decoded(bytes)
         }
         Storage::Collection(at, codec) => {
-            read_collection((*at, codec), field, None, reading, input)
+            read_collection((*at, codec), field, None, reading, input, holdings)
         }
     }
+}
+
+#[inline]
+fn read_blob(
+    field: &FieldInfo,
+    Target { value, replica, index, refs }: Target<'_>,
+    input: &mut BitReader<'_>,
+    holdings: &mut Holdings,
+) -> Result<(), DecodeError> {
+    let target = Target { value, replica: &mut *replica, index, refs };
+    let bytes = Decoder::run_within(holdings.values, input, |input| replace(field, target, input))?;
+    holdings.reweigh(&mut replica.weight, index, bytes);
+    holdings.note_decoded(bytes)
 }
 
 /// A notify is told the value from before the frame's first update.
@@ -167,6 +191,7 @@ fn read_collection(
     mut target: Option<Target<'_>>,
     reading: Reading,
     input: &mut BitReader<'_>,
+    holdings: &mut Holdings,
 ) -> Result<(), DecodeError> {
     let mut apply = |input: &mut BitReader<'_>, is_whole: bool, is_new: bool| {
         let len = input.read_small(COLLECTION_ORDER)?;
@@ -183,12 +208,17 @@ fn read_collection(
             .iter_mut()
             .find(|(noted, _)| noted == index)
             .map(|(_, changes)| &mut **changes as _);
-        let to = Applying { collection: &mut **value, changes, refs: refs.as_deref_mut() };
-        if is_whole {
-            replica.mirrors[at].apply_whole(bits, to)
-        } else {
-            replica.mirrors[at].apply_batch(bits, to)
-        }
+        let to = Applying {
+            collection: &mut **value,
+            changes,
+            refs: refs.as_deref_mut(),
+            limits: holdings.values,
+        };
+        let mirror = &mut replica.mirrors[at];
+        let kept = if is_whole { 0 } else { mirror.memory() };
+        if is_whole { mirror.apply_whole(bits, to) } else { mirror.apply_batch(bits, to) }?;
+        holdings.reweigh(&mut replica.weight, *index, mirror.memory());
+        holdings.note_decoded(mirror.memory().saturating_sub(kept))
     };
     if !input.read_bit()? {
         return apply(input, true, true);

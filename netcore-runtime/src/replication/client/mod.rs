@@ -11,12 +11,14 @@ mod carried;
 mod entries;
 mod fields;
 mod held;
+mod holdings;
 mod projection;
 mod replica;
 mod watches;
 
 use super::Tick;
 use super::newest_calls::NewestCalls;
+use crate::limits::Limits;
 use crate::wire::{BitWriter, Encoder, NetId, Slot};
 
 #[derive(Default)]
@@ -27,6 +29,7 @@ pub(crate) struct Mirroring {
     carried: std::collections::BTreeSet<NetId>,
     entries: entries::Entries,
     held: held::Held,
+    holdings: holdings::Holdings,
     replicas: replica::Replicas,
     /// The actors that got an update in this frame.
     updated: Vec<Slot>,
@@ -43,4 +46,11 @@ pub(crate) struct Mirroring {
     watched: Vec<(usize, Vec<NetId>)>,
     bits: BitWriter,
     encoders: [Encoder; 2],
+}
+
+impl Mirroring {
+    /// For a server that nobody vouches for.
+    pub(crate) fn within(limits: &Limits) -> Self {
+        Self { holdings: holdings::Holdings::new(limits), ..Self::default() }
+    }
 }

@@ -3,6 +3,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::holdings::Weight;
 use crate::replication::record::Removal;
 use crate::schema::{Mirror, Storage, Stored, TypeInfo};
 use crate::wire::{NetId, Slot};
@@ -32,6 +33,7 @@ pub(super) struct Replica {
     /// `Some` if an update of this frame may have changed its owner or role.
     pub(super) before: Option<Before>,
     pub(super) removal: Option<Removal>,
+    pub(super) weight: Weight,
 }
 
 impl Replica {

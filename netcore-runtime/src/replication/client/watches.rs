@@ -10,6 +10,9 @@ use crate::world::World;
 /// An object, and the index of one of its fields.
 pub(super) type Watcher = (NetId, usize);
 
+/// About what it takes to watch one id in one field.
+const WATCH_BYTES: usize = 256;
+
 #[derive(Debug, Default)]
 struct Watched {
     targets: Vec<NetId>,
@@ -21,9 +24,17 @@ struct Watched {
 pub(super) struct Watches {
     by_target: FxHashMap<NetId, BTreeSet<Watcher>>,
     by_watcher: FxHashMap<Watcher, Watched>,
+    /// The targets of all watchers.
+    count: usize,
 }
 
 impl Watches {
+    /// About how much memory it takes.
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        self.count.saturating_mul(WATCH_BYTES)
+    }
+
     /// A field has a new value. For a collection, `added` has the ids of its new elements.
     pub(super) fn update(
         &mut self,
@@ -45,6 +56,7 @@ impl Watches {
                 .insert(watcher, Watched { targets: Vec::new(), recount_at: 2 * added.len() + 64 });
         }
         added.retain(|&target| self.by_target.entry(target).or_default().insert(watcher));
+        self.count += added.len();
         self.by_watcher.entry(watcher).or_default().targets.append(&mut added);
     }
 
@@ -52,6 +64,7 @@ impl Watches {
         for target in
             self.by_watcher.remove(&watcher).map(|watched| watched.targets).unwrap_or_default()
         {
+            self.count -= 1;
             if self
                 .by_target
                 .get_mut(&target)

@@ -8,7 +8,7 @@ use super::field_table::FieldsMut;
 use super::shadow::Shadows;
 use crate::replication::Tick;
 use crate::schema::{Capture, Cond, FieldInfo, Schema, Storage};
-use crate::wire::{BitWriter, EncodeError, Encoder, NetId, Slot, prefetch_at};
+use crate::wire::{BitWriter, EncodeError, Encoder, NetId, Slot, ValueLimits, prefetch_at};
 use crate::world::{Change, Links, Origin, Topic, Touch, World, resolve};
 
 /// Space that captures reuse.
@@ -18,6 +18,12 @@ pub(super) struct Scratch {
     batch: BitWriter,
     /// What was found in the object that is being captured, by field.
     findings: Vec<(usize, Finding)>,
+}
+
+impl Scratch {
+    pub(super) fn within(limits: ValueLimits) -> Self {
+        Self { value: Encoder::within(limits), ..Self::default() }
+    }
 }
 
 /// What may be worth a line in the log.

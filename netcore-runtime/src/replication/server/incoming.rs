@@ -1,42 +1,51 @@
 //! Runs a client's calls, after checking its right to make them and how often it does.
 
-use std::time::Duration;
-
 use super::peer::Peer;
 use super::replicator::Replicator;
 use crate::connection::{Connection, Incoming};
 use crate::interest::Audience;
+use crate::limits::Beat;
 use crate::replication::calls::{IncomingCall, RecentCall};
-use crate::wire::{Decoder, Slot};
+use crate::wire::{DecodeError, Decoder, Slot};
 use crate::world::{DisconnectReason, Holder, Outcome, World};
 
 impl Replicator {
-    /// Runs the reliable calls that are next in the stream, up to one that must wait for its `rate`.
+    /// Runs the reliable calls that are next in the stream, up to one that must wait for its `rate`
+    /// or for the client's quota.
     pub(crate) fn run_reliable(
         &mut self,
         world: &mut World,
         peer: &mut Peer,
         incoming: &mut Incoming,
-        now: Duration,
+        beat: Beat,
     ) -> Result<(), DisconnectReason> {
+        peer.quota.refill(beat);
         let mut recent: Option<RecentCall> = None;
         incoming.drain(|message, queued| {
             if world.is_kicked(peer.onlooker.connection) {
                 return Ok(false);
             }
-            let input = &mut Decoder::new(message);
+            let input = &mut Decoder::within(self.value_limits, message);
             if !recent.as_ref().is_some_and(|recent| recent.repeats_in(&mut input.bits)) {
                 recent = RecentCall::read(world, &mut input.bits)?;
             }
             let Some(RecentCall { call, rate, .. }) = &recent else { return Ok(false) };
-            let Some(slot) = self.authorise(world, peer, call) else { return Ok(true) };
-            if rate.is_some_and(|rate| !peer.rates.admit(call, rate, now)) {
-                if queued > self.reliable_limit {
-                    return Err(DisconnectReason::ReliableOverflow(call.name(world)));
-                }
-                return Ok(false);
+            let most_queued = self.limits.reliable_queue_bytes;
+            let wait = |world: &World| match queued > most_queued {
+                true => Err(DisconnectReason::ReliableOverflow(call.name(world))),
+                false => Ok(false),
+            };
+            if !peer.quota.allows_reliable_call() {
+                return wait(world);
             }
-            self.run(world, peer, slot, call, input).map(|()| true)
+            if let Some(slot) = self.authorise(world, peer, call) {
+                if rate.is_some_and(|rate| !peer.rates.admit(call, rate, beat.now)) {
+                    return wait(world);
+                }
+                self.run(world, peer, slot, call, input)?;
+            }
+            peer.quota.reliable_calls.spend(1);
+            Ok(true)
         })
     }
 
@@ -46,8 +55,9 @@ impl Replicator {
         world: &mut World,
         peer: &mut Peer,
         connection: &mut Connection,
-        now: Duration,
+        beat: Beat,
     ) -> Result<(), DisconnectReason> {
+        peer.quota.refill(beat);
         for (number, mut message) in connection.unreliable.inbox.sorted() {
             if world.is_kicked(peer.onlooker.connection) {
                 break;
@@ -57,8 +67,17 @@ impl Replicator {
             if !peer.newest_calls.admit(world, &call, number) {
                 continue;
             }
-            if call.descriptor(world).rate.is_none_or(|rate| peer.rates.admit(&call, rate, now)) {
-                self.run(world, peer, slot, &call, &mut Decoder::new(message))?;
+            if !peer.quota.memory.has_any() {
+                let why =
+                    "the client's calls decode to more than `Limits::client_memory_per_second`";
+                call.warn_dropped(world, "memory", why);
+            } else if call
+                .descriptor(world)
+                .rate
+                .is_none_or(|rate| peer.rates.admit(&call, rate, beat.now))
+            {
+                let arguments = &mut Decoder::within(self.value_limits, message);
+                self.run(world, peer, slot, &call, arguments)?;
             } else {
                 call.warn_dropped(
                     world,
@@ -92,11 +111,12 @@ impl Replicator {
     fn run(
         &mut self,
         world: &mut World,
-        peer: &Peer,
+        peer: &mut Peer,
         slot: Slot,
         call: &IncomingCall,
         arguments: &mut Decoder<'_>,
     ) -> Result<(), DisconnectReason> {
+        arguments.check_length()?;
         if let Some(costs) = &mut self.costs {
             costs.of(call.class).calls_received[call.rpc].add(1, arguments.bits.remaining());
         }
@@ -105,9 +125,12 @@ impl Replicator {
             ref alone => alone.first().copied(),
         };
 
-        match world.receive_rpc(slot, call.rpc, arguments, caller) {
+        let outcome = world.receive_rpc(slot, call.rpc, arguments, caller);
+        peer.quota.memory.spend(arguments.decoded_bytes());
+        match outcome {
             Ok(Outcome::Ran) => Ok(()),
             Ok(Outcome::Invalid) => Err(DisconnectReason::ValidationFailed(call.name(world))),
+            Err(DecodeError::Exceeded(limit)) => Err(limit.into()),
             Err(error) => Err(DisconnectReason::Protocol(format!(
                 "a call of {} is malformed: {error}",
                 call.name(world)

@@ -19,6 +19,7 @@ mod manifest;
 mod outgoing;
 mod peer;
 mod presence;
+mod quota;
 mod rates;
 mod replicator;
 mod routing;

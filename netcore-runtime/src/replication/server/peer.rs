@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::costs::Counts;
 use super::flights::{Flights, Load};
 use super::manifest::Manifest;
+use super::quota::Quota;
 use super::rates::Rates;
 use super::runs::{Hits, RunId};
 use super::shadow::{Extras, Shadows};
@@ -64,11 +65,19 @@ pub(crate) struct Peer {
     pub(super) run: Option<RunId>,
     pub(super) hits: Hits,
     pub(super) rates: Rates,
+    pub(super) quota: Quota,
+    /// How many bytes of reliable calls may wait for it.
+    pub(super) reliable_limit: usize,
     pub(super) newest_calls: NewestCalls,
 }
 
 impl Peer {
-    pub(super) fn new(onlooker: Onlooker, connection: &Connection, last_tick: Tick) -> Self {
+    pub(super) fn new(
+        onlooker: Onlooker,
+        connection: &Connection,
+        last_tick: Tick,
+        (quota, reliable_limit): (Quota, usize),
+    ) -> Self {
         Self {
             onlooker,
             counts: Counts::default(),
@@ -86,6 +95,8 @@ impl Peer {
             run: None,
             hits: Hits::default(),
             rates: Rates::default(),
+            quota,
+            reliable_limit,
             newest_calls: NewestCalls::default(),
         }
     }

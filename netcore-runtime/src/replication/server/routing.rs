@@ -16,7 +16,6 @@ use crate::world::{DisconnectReason, Outbox, OutgoingCall, Recipients};
 pub(super) struct Routing<'a> {
     pub(super) outbox: &'a Outbox,
     pub(super) relevant: &'a SlotSet,
-    pub(super) reliable_limit: usize,
     pub(super) message: &'a mut BitWriter,
     pub(super) costs: Option<&'a mut Costs>,
 }
@@ -69,7 +68,7 @@ impl Presence<'_> {
         if call.reliable {
             let stream = &self.connection.reliable.outgoing;
             let queued = stream.end().bytes_since(self.peer.run_up_to) + self.peer.surplus;
-            if queued >= routing.reliable_limit {
+            if queued >= self.peer.reliable_limit {
                 return Err(DisconnectReason::ReliableOverflow(rpc_name(
                     world.schema(),
                     call.class,

@@ -14,6 +14,7 @@ use super::type_name::short_type_name;
 use super::{
     DecodeError, Decoder, Describer, EncodeError, Encoder, Format, NetValue, Via, WireType,
 };
+use crate::limits::Limit;
 
 /// How many elements without bytes, such as `()`, a value's sequences and maps may hold for
 /// certain. With no limit, a few bytes of length could keep the receiver busy for hours.
@@ -27,7 +28,7 @@ impl<T: Serialize + DeserializeOwned> Via<T> for Serde {
     fn encode(value: &T, out: &mut Encoder, format: &Format) {
         let sent = writer::write(value).and_then(|bytes| {
             bytes.encode(out, format);
-            reader::read::<T>(&bytes)
+            reader::read::<T>(&bytes, out.limits, out.nesting)
         });
         match sent {
             Ok(read) => drop(out.charge(read.heap_bytes)),
@@ -36,10 +37,10 @@ impl<T: Serialize + DeserializeOwned> Via<T> for Serde {
     }
 
     fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
-        let read = reader::read(&Vec::<u8>::decode(input, format)?);
+        let read = reader::read(&Vec::<u8>::decode(input, format)?, input.limits, input.nesting);
         let reader::Read { value, heap_bytes } = read.map_err(|error| match error {
-            EncodeError::TooDeep => DecodeError::OverLimit("a value's nesting"),
-            EncodeError::TooLarge => DecodeError::OverLimit("a value's size in memory"),
+            EncodeError::TooDeep => DecodeError::Exceeded(Limit::ValueDepth),
+            EncodeError::TooLarge => DecodeError::Exceeded(Limit::ValueMemory),
             _ => DecodeError::Invalid("a serde value"),
         })?;
         input.charge(heap_bytes)?;

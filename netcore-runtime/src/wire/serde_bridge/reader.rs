@@ -15,7 +15,7 @@ use serde::de::{
 use super::MAX_EMPTY_ELEMENTS;
 use crate::wire::EncodeError;
 use crate::wire::containers::SPARE_ELEMENTS;
-use crate::wire::limits::{MAX_DECODED_BYTES, MAX_DEPTH};
+use crate::wire::limits::{Nesting, ValueLimits};
 
 pub(super) struct Read<T> {
     pub(super) value: T,
@@ -23,10 +23,15 @@ pub(super) struct Read<T> {
 }
 
 /// The value that is all of `bytes`, or why its sender should have refused it.
-pub(super) fn read<T: DeserializeOwned>(bytes: &[u8]) -> std::result::Result<Read<T>, EncodeError> {
+pub(super) fn read<T: DeserializeOwned>(
+    bytes: &[u8],
+    limits: ValueLimits,
+    nesting: Nesting,
+) -> std::result::Result<Read<T>, EncodeError> {
     let mut reader = Reader {
         scalars: postcard::Deserializer::from_bytes(bytes),
-        depth: 0,
+        limits,
+        nesting,
         elements_left: bytes.len() + MAX_EMPTY_ELEMENTS,
         heap_bytes: 0,
         exceeded: None,
@@ -39,7 +44,8 @@ pub(super) fn read<T: DeserializeOwned>(bytes: &[u8]) -> std::result::Result<Rea
 
 struct Reader<'de> {
     scalars: postcard::Deserializer<'de, Slice<'de>>,
-    depth: u32,
+    limits: ValueLimits,
+    nesting: Nesting,
     /// Of all sequences and maps. An element that is not empty has a byte of its own.
     elements_left: usize,
     heap_bytes: usize,
@@ -58,7 +64,7 @@ impl<'de> Reader<'de> {
 
     fn charge<T>(&mut self, count: usize) -> Result<()> {
         self.heap_bytes = self.heap_bytes.saturating_add(size_of::<T>().saturating_mul(count));
-        if self.heap_bytes > MAX_DECODED_BYTES {
+        if self.heap_bytes > self.limits.memory() {
             return self.exceed(EncodeError::TooLarge);
         }
         Ok(())
@@ -66,12 +72,11 @@ impl<'de> Reader<'de> {
 
     /// Reads a value that is inside another.
     fn inner<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth == MAX_DEPTH {
+        if !self.nesting.enter(self.limits) {
             return self.exceed(EncodeError::TooDeep);
         }
-        self.depth += 1;
         let value = read(self);
-        self.depth -= 1;
+        self.nesting.leave();
         value
     }
 

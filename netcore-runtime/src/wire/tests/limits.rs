@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Chain, decode, encode, sent};
+use crate::limits::Limit;
 use crate::wire::{
     BitReader, BitWriter, DecodeError, EncodeError, Format, LENGTH_ORDER, MAX_DECODED_BYTES,
     MAX_VALUE_BYTES,
@@ -25,7 +26,7 @@ fn nesting_ends_at_128() {
     assert_eq!(encode(&Chain::with_boxes(129), &Format::PLAIN), Err(EncodeError::TooDeep));
     let one_too_many = [[255; 16].as_slice(), &[1]].concat();
     let refused = decode::<Chain>(BitReader::new(&one_too_many), &Format::PLAIN);
-    assert_eq!(refused, Err(DecodeError::OverLimit("a value's nesting")));
+    assert_eq!(refused, Err(DecodeError::Exceeded(Limit::ValueDepth)));
 }
 
 #[test]
@@ -46,7 +47,7 @@ fn few_bits_cannot_ask_for_much_memory() {
     assert_eq!(sent(&vec![Bulky::None; most], &Format::PLAIN).len(), most);
     assert_eq!(encode(&vec![Bulky::None; most + 1], &Format::PLAIN), Err(EncodeError::TooLarge));
 
-    let over = Some(DecodeError::OverLimit("a value's size in memory"));
+    let over = Some(DecodeError::Exceeded(Limit::ValueMemory));
     let nones = encode(&vec![None::<u8>; most + 1], &Format::PLAIN).unwrap();
     assert_eq!(decode::<Vec<Bulky>>(nones.reader(), &Format::PLAIN).err(), over);
     let sets = encode(&vec![vec![None::<u8>]; most / 8], &Format::PLAIN).unwrap();

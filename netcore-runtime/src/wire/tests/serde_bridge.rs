@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{any_u64, decode, encode, encode_via, sent_via};
+use crate::limits::Limit;
 use crate::wire::{DecodeError, Decoder, EncodeError, Format, Serde, Via};
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -76,10 +77,7 @@ fn nesting_ends_at_128_on_both_sides() {
     let nested = |depth| (0..depth).fold(Tree::Leaf, |tree, _| Tree::One(Box::new(tree)));
     assert_eq!(sent_via::<_, Serde>(&nested(128), &Format::PLAIN), nested(128));
     assert_eq!(refusal(&nested(129)), Some(EncodeError::TooDeep));
-    assert_eq!(
-        receive::<Tree>(&vec![1; 1 << 20]),
-        Err(DecodeError::OverLimit("a value's nesting"))
-    );
+    assert_eq!(receive::<Tree>(&vec![1; 1 << 20]), Err(DecodeError::Exceeded(Limit::ValueDepth)));
 
     let very_deep = nested(200_000);
     assert_eq!(refusal(&very_deep), Some(EncodeError::TooDeep));
@@ -89,7 +87,7 @@ fn nesting_ends_at_128_on_both_sides() {
 
 #[test]
 fn lengths_cannot_ask_for_much_work_or_memory() {
-    let over = Some(DecodeError::OverLimit("a value's size in memory"));
+    let over = Some(DecodeError::Exceeded(Limit::ValueMemory));
     assert_eq!(receive::<Vec<()>>(&postcard::to_allocvec(&u32::MAX).unwrap()).err(), over);
     assert_eq!(refusal(&Vec::from([(); usize::MAX])), Some(EncodeError::TooLarge));
     assert_eq!(refusal(&vec![(); 5000]), Some(EncodeError::TooLarge));

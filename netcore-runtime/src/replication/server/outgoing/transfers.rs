@@ -1,7 +1,6 @@
 //! Starts the transfers of updates that are larger than a packet.
 
 use super::{Judge, Outgoing};
-use crate::connection::MAX_TRANSFER_BYTES;
 use crate::replication::server::peer::Transfer;
 use crate::replication::server::sections::Record;
 use crate::replication::server::shadow::Shadows;
@@ -30,7 +29,7 @@ impl Outgoing<'_, '_> {
             };
             let id = encodings.encode(source, actor, stay.acked(), stay.view());
             let body = encodings.get(id).bits.clone();
-            if body.len() / 8 >= MAX_TRANSFER_BYTES {
+            if body.len() / 8 >= connection.max_transfer {
                 stay.due = Due::No;
                 report_too_large(judge.world, source.shadows, actor);
                 continue;
@@ -55,7 +54,7 @@ fn report_too_large(world: &World, shadows: &Shadows, actor: Slot) {
     if world.warnings.is_new(Topic::Field { what: "too large", class, field: 0 }) {
         let name = world.schema()[class].name;
         tracing::error!(
-            "{name}{id} is withheld from clients, as its state is over 64 MiB; split it into several actors"
+            "{name}{id} is withheld from clients, as its state is over `Limits::reassembly_bytes`; split it into several actors"
         );
     }
 }

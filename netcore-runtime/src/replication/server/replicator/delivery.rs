@@ -89,9 +89,8 @@ impl Replicator {
         touched(regarding()).for_each(|&(actor, _)| presence.refresh_audience(actor));
 
         let outbox = &world.outbox.borrow();
-        let (reliable_limit, message, costs) =
-            (self.reliable_limit, &mut self.message, self.costs.as_mut());
-        let mut routing = Routing { outbox, relevant, reliable_limit, message, costs };
+        let (message, costs) = (&mut self.message, self.costs.as_mut());
+        let mut routing = Routing { outbox, relevant, message, costs };
         for call in &outbox.calls {
             presence.route(call, &mut routing, has_level)?;
         }

@@ -26,12 +26,14 @@ use super::capture;
 use super::costs::Costs;
 use super::manifest::Manifest;
 use super::peer::Peer;
+use super::quota::Quota;
 use super::runs::Runs;
 use super::shadow::Shadows;
 use crate::connection::Connection;
 use crate::interest::{Interest, InterestSettings, Onlooker, SlotSet};
+use crate::limits::Limits;
 use crate::replication::Tick;
-use crate::wire::{BitWriter, Slot};
+use crate::wire::{BitWriter, Slot, ValueLimits};
 use crate::world::{LevelIndex, Touch, World};
 
 /// What happened since the last send. The space is reused.
@@ -55,7 +57,8 @@ struct Frame {
 pub(crate) struct Replicator {
     pub(crate) interest: Interest,
     pub(crate) costs: Option<Costs>,
-    pub(super) reliable_limit: usize,
+    pub(super) limits: Limits,
+    pub(super) value_limits: ValueLimits,
     pub(super) shadows: Shadows,
     /// The present send, or between sends the last one.
     pub(crate) tick: Tick,
@@ -77,11 +80,13 @@ pub(crate) struct Replicator {
 }
 
 impl Replicator {
-    pub(crate) fn new(world: &World, interest: &InterestSettings, reliable_limit: usize) -> Self {
+    pub(crate) fn new(world: &World, interest: &InterestSettings, limits: &Limits) -> Self {
+        let value_limits = ValueLimits::of(limits);
         Self {
             interest: Interest::new(interest, world),
             costs: None,
-            reliable_limit,
+            limits: limits.clone(),
+            value_limits,
             shadows: Shadows::new(world.schema()),
             tick: Tick::FIRST,
             now: Duration::ZERO,
@@ -94,7 +99,7 @@ impl Replicator {
             runs: Runs::default(),
             manifest: Manifest::default(),
             writers: Writers::default(),
-            capture_scratch: Default::default(),
+            capture_scratch: capture::Scratch::within(value_limits),
             message: BitWriter::default(),
         }
     }
@@ -112,9 +117,15 @@ impl Replicator {
         self.set_costs(last.costs);
     }
 
-    pub(crate) fn add_peer(&mut self, onlooker: Onlooker, connection: &Connection) -> Peer {
+    /// No more than `reliable_limit` bytes of reliable calls may wait for the client.
+    pub(crate) fn add_peer(
+        &mut self,
+        onlooker: Onlooker,
+        connection: &Connection,
+        reliable_limit: usize,
+    ) -> Peer {
         self.interest.add_connection(onlooker.connection);
-        Peer::new(onlooker, connection, self.tick)
+        Peer::new(onlooker, connection, self.tick, (Quota::new(&self.limits), reliable_limit))
     }
 
     pub(crate) fn remove_peer(&mut self, mut peer: Peer) {

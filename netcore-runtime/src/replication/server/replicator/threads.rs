@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::recipient::{Outlet, Recipient};
 use super::{Frame, Replicator};
-use crate::connection::{Connection, MAX_PACKET_BYTES, Paused};
+use crate::connection::{Connection, MAX_PACKET_BYTES, Progress};
 use crate::replication::server::outgoing::{Desk, Judge, Remainder, Shared};
 use crate::replication::server::peer::Peer;
 use crate::world::ConnectionId;
@@ -149,7 +149,7 @@ impl Helper {
         &mut self,
         frame: (Shared<'_>, Duration),
         recipient: &mut Recipient<'_>,
-    ) -> Option<(Remainder, Paused)> {
+    ) -> Option<(Remainder, Progress)> {
         let Self { desk, packets, written } = self;
         let keep = |id, packet: &[u8]| {
             if *written == packets.len() {
@@ -160,8 +160,7 @@ impl Helper {
             buffer.clear();
             buffer.extend_from_slice(packet);
         };
-        recipient
-            .write(frame, desk, keep, |_, remainder, _, sending| (remainder, Paused::new(sending)))
+        recipient.write(frame, desk, keep, |_, remainder, _, sending| (remainder, sending.pause()))
     }
 
     fn hand_over(&mut self, outlet: &mut dyn Outlet) {

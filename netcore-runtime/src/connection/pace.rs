@@ -1,0 +1,35 @@
+//! Keeps this end within the rates that the other takes. Unlike the budget, it spares nothing.
+
+use std::time::Duration;
+
+use super::MAX_PACKET_BYTES;
+use crate::limits::{Allowance, Rates};
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Pace {
+    packets: Allowance,
+    bytes: Allowance,
+}
+
+impl Pace {
+    pub(crate) fn new(rates: Rates) -> Self {
+        Self {
+            packets: Allowance::of_sender(rates.packets, 1),
+            bytes: Allowance::of_sender(rates.bytes, MAX_PACKET_BYTES),
+        }
+    }
+
+    /// How many packets may leave now, however full.
+    #[inline]
+    pub(super) fn room(&mut self, now: Duration) -> usize {
+        self.packets.refill_at(now);
+        self.bytes.refill_at(now);
+        self.packets.left().min(self.bytes.left() / MAX_PACKET_BYTES)
+    }
+
+    #[inline]
+    pub(super) fn on_sent(&mut self, bytes: usize) {
+        self.packets.spend(1);
+        self.bytes.spend(bytes);
+    }
+}

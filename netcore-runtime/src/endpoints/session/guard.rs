@@ -1,0 +1,105 @@
+//! Holds one client to the server's limits, and the server to the client's.
+
+use std::time::Duration;
+
+use super::{Session, Stage};
+use crate::connection::{MAX_PACKET_BYTES, Pace};
+use crate::endpoints::host::Host;
+use crate::endpoints::setup::Setup;
+use crate::limits::{Allowance, Beat, End, Inflow, Limit, Pass, Rates, WireRates};
+use crate::world::DisconnectReason;
+
+/// Unless the game says otherwise, a client has this many time-outs to load a map.
+const LOAD_TIMEOUTS: u32 = 3;
+/// A client's messages other than calls are read at this many bytes a second, and each counts for
+/// at least `LEAST_CONTROL_BYTES`.
+const CONTROL_BYTES_PER_SECOND: u32 = 64 << 10;
+const LEAST_CONTROL_BYTES: usize = 256;
+
+pub(super) struct Guard {
+    pub(super) inflow: Inflow,
+    controls: Allowance,
+    /// `None` until its first frame, and for one that found no room.
+    pass: Option<Pass>,
+    /// How many bytes of reliable calls both ends let wait for the client.
+    pub(super) reliable_limit: usize,
+}
+
+impl Guard {
+    pub(super) fn new(setup: &Setup) -> Self {
+        Self {
+            inflow: Inflow::new(End::Client, Rates::STRANGER, setup.timeout, MAX_PACKET_BYTES),
+            controls: Allowance::of_receiver(CONTROL_BYTES_PER_SECOND, LEAST_CONTROL_BYTES),
+            pass: None,
+            reliable_limit: setup.limits.reliable_queue_bytes,
+        }
+    }
+
+    /// Counts a control message, unless it must wait.
+    pub(super) fn admit_control(&mut self, bytes: usize, beat: Beat) -> bool {
+        self.controls.refill(beat);
+        let is_due = self.controls.has_any();
+        if is_due {
+            self.controls.spend(bytes.max(LEAST_CONTROL_BYTES));
+        }
+        is_due
+    }
+
+    pub(super) fn finish_joining(&mut self, host: &mut Host) {
+        if let Some(pass) = &mut self.pass {
+            host.crowd.finish_joining(pass);
+        }
+    }
+}
+
+impl Session {
+    /// Finds a new connection its place. By now its address is known, if it ever will be.
+    #[inline]
+    pub(super) fn enter_crowd(&mut self, host: &mut Host) {
+        if matches!(self.stage, Stage::Greeting) && self.guard.pass.is_none() {
+            match host.crowd.enter(self.address(), &host.setup.limits.crowd) {
+                Ok(pass) => self.guard.pass = Some(pass),
+                Err(limit) => self.end(limit.into()),
+            }
+        }
+    }
+
+    pub(in crate::endpoints) fn leave_crowd(&mut self, host: &mut Host) {
+        if let Some(pass) = self.guard.pass.take() {
+            host.crowd.leave(pass);
+        }
+    }
+
+    /// Takes in what the client says that it takes.
+    pub(super) fn keep_within(&mut self, rates: WireRates, reliable_queue: u32) {
+        self.connection.pace = Pace::new(Rates::from_wire(rates));
+        self.guard.reliable_limit = self.guard.reliable_limit.min(reliable_queue as usize);
+    }
+
+    /// Lifts the limits that hold for a stranger, and returns the client's rates from now on.
+    pub(super) fn trust(&mut self, setup: &Setup) -> Rates {
+        let rates = Rates::of(End::Client, &setup.limits);
+        self.guard.inflow = Inflow::new(End::Client, rates, setup.timeout, MAX_PACKET_BYTES);
+        self.connection.reassemble_from(End::Client, &setup.limits);
+        rates
+    }
+
+    /// Why the client has taken too long, if it has.
+    #[inline]
+    pub(super) fn overdue(&self, setup: &Setup, now: Duration) -> Option<DisconnectReason> {
+        let (limits, timeout) = (&setup.limits, setup.timeout);
+        let is_past = |allowed| now.saturating_sub(self.started) >= allowed;
+        match self.stage {
+            // It may be silent while it builds the map.
+            Stage::Loading => {
+                let allowed = limits.load_timeout.unwrap_or(timeout.saturating_mul(LOAD_TIMEOUTS));
+                is_past(allowed).then(|| Limit::LoadTimeout.into())
+            }
+            _ if self.connection.is_timed_out(now, timeout) => Some(DisconnectReason::TimedOut),
+            Stage::Waiting | Stage::Playing(_) => None,
+            Stage::Greeting | Stage::Comparing | Stage::Greeted => {
+                is_past(limits.hello_timeout.unwrap_or(timeout)).then(|| Limit::HelloTimeout.into())
+            }
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! What a server can make its client hold.
+
+use netcore::prelude::*;
+use netcore::sim::{ClientId, Link, Sim};
+
+use super::{SECOND, over};
+use crate::links::bad;
+use crate::probe::*;
+
+#[derive(Replicate, Default)]
+struct Heap {
+    #[replicated]
+    gaps: Vec<Option<[u8; 1023]>>,
+    #[replicated]
+    piles: NetVec<Option<[u8; 1023]>>,
+    #[replicated(notify = on_friends)]
+    friends: Vec<NetId>,
+}
+
+impl Actor for Heap {}
+
+#[rpcs]
+impl Heap {
+    #[rpc(multicast, reliable)]
+    fn pour(&mut self, _gaps: Vec<Option<[u8; 1023]>>) {}
+
+    fn on_friends(&mut self) {}
+}
+
+#[derive(Replicate, Default)]
+struct Pebble {}
+
+impl Subobject for Pebble {}
+
+/// Only the client has the limits.
+fn guarded(limits: Limits, link: Link) -> (Sim, ClientId) {
+    let game = game().actor::<Heap>().subobject::<Pebble>();
+    let mut sim = Sim::dedicated(game.clone(), 1);
+    let client = sim.connect_with(game.limits(limits), link);
+    sim.settle();
+    (sim, client)
+}
+
+type Grow = fn(&mut World) -> NetRef<Heap>;
+
+/// Things that come and go may add up to any amount, but not things that stay.
+fn check(limits: Limits, grow: Grow, limit: Limit) {
+    let (mut sim, client) = guarded(limits, bad());
+    for _ in 0..8 {
+        let heap = grow(sim.server());
+        sim.settle();
+        sim.server().destroy(heap);
+        sim.settle();
+        sim.client(client).refs::<Heap>().into_iter().for_each(|it| sim.client(client).destroy(it));
+    }
+    assert_eq!(sim.disconnect_reason(client), None);
+    for _ in 0..8 {
+        grow(sim.server());
+        sim.settle();
+    }
+    assert_eq!(sim.disconnect_reason(client), over(limit));
+}
+
+#[test]
+fn actors_subobjects_and_torn_off_actors_are_counted() {
+    let ways: [Grow; 3] = [
+        |world| world.spawn(Heap::default()),
+        |world| {
+            let heap = world.spawn(Heap::default());
+            (0..3).for_each(|_| _ = world.add_subobject(heap, Pebble {}));
+            heap
+        },
+        |world| {
+            let heap = world.spawn(Heap::default());
+            world.tear_off(heap);
+            world.spawn(Heap::default())
+        },
+    ];
+    check(Limits::new().replicated_objects(6), ways[0], Limit::ReplicatedObjects);
+    check(Limits::new().replicated_objects(10), ways[1], Limit::ReplicatedObjects);
+    check(Limits::new().replicated_objects(12), ways[2], Limit::ReplicatedObjects);
+}
+
+#[test]
+fn fields_and_collections_are_counted_by_what_they_decode_to() {
+    let ways: [Grow; 2] = [
+        |world| world.spawn(Heap { gaps: vec![None; 100], ..Heap::default() }),
+        |world| world.spawn(Heap { piles: vec![None; 100].into(), ..Heap::default() }),
+    ];
+    for grow in ways {
+        check(Limits::new().replicated_memory(600_000), grow, Limit::ReplicatedMemory);
+    }
+}
+
+#[test]
+fn watched_references_are_counted() {
+    let (mut sim, client) = guarded(Limits::new().replicated_memory(100_000), Link::perfect());
+    let friends: Vec<_> = (0..40).map(|_| sim.server().spawn(Heap::default()).id()).collect();
+    for (heaps, reason) in [(1, None), (8, over(Limit::ReplicatedMemory))] {
+        for _ in 0..heaps {
+            sim.server().spawn(Heap { friends: friends.clone(), ..Heap::default() });
+        }
+        sim.settle();
+        assert_eq!(sim.disconnect_reason(client), reason);
+    }
+}
+
+#[test]
+fn the_slots_that_a_server_has_named_are_counted_after_their_actors_have_gone() {
+    let (mut sim, client) = guarded(Limits::new().replicated_memory(64 << 10), Link::perfect());
+    // The server keeps each slot taken, so that the next actor gets a new one.
+    for _ in 0..30 {
+        let heaps: Vec<_> = (0..25).map(|_| sim.server().spawn(Heap::default())).collect();
+        sim.run_for(Sim::FRAME * 2);
+        heaps.into_iter().for_each(|heap| sim.server().destroy(heap));
+        sim.run_for(Sim::FRAME * 4);
+        (0..25).for_each(|_| _ = sim.server().spawn_local(Heap::default()));
+        assert!(sim.server().refs::<Heap>().len() > 100 || sim.disconnect_reason(client).is_none());
+    }
+    assert_eq!(sim.disconnect_reason(client), over(Limit::ReplicatedMemory));
+}
+
+#[test]
+fn the_calls_of_one_frame_cannot_decode_to_more() {
+    let (mut sim, client) = guarded(Limits::new().replicated_memory(600_000), Link::perfect());
+    let heap = sim.server().spawn(Heap::default());
+    for (calls, reason) in [(5, None), (5, None), (6, over(Limit::ReplicatedMemory))] {
+        (0..calls).for_each(|_| _ = sim.server().rpc(heap).pour(vec![None; 100]));
+        sim.run_for(SECOND);
+        assert_eq!(sim.disconnect_reason(client), reason);
+    }
+}
+
+#[test]
+fn a_server_queues_no_more_reliable_calls_than_its_client_takes() {
+    let (mut sim, client) = guarded(Limits::new().reliable_queue_bytes(2000), Link::perfect());
+    let actor = owned(&mut sim, &[client], probe("a"));
+    (0..4).for_each(|_| _ = sim.server().rpc(actor).download(vec![0; 1000]));
+    sim.settle();
+    let overflow = DisconnectReason::ReliableOverflow("Probe::download".into());
+    assert_eq!(sim.disconnect_reason(client), Some(overflow));
+}
