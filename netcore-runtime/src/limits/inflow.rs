@@ -56,16 +56,16 @@ impl Inflow {
     pub(crate) fn admit(&mut self, beat: Beat, len: usize) -> Result<bool, Limit> {
         self.packets.taken.refill(beat);
         self.bytes.taken.refill(beat);
-        if !self.packets.taken.has_any() {
-            return self.packets.drop(1, beat.now).map(|()| false);
-        }
-        if !self.bytes.taken.has_any() {
+        if self.packets.taken.has_any() {
             self.packets.taken.spend(1);
-            return self.bytes.drop(len, beat.now).map(|()| false);
+            if self.bytes.taken.has_any() {
+                self.bytes.taken.spend(len);
+                return Ok(true);
+            }
+        } else {
+            self.packets.drop(1, beat.now)?;
         }
-        self.packets.taken.spend(1);
-        self.bytes.taken.spend(len);
-        Ok(true)
+        self.bytes.drop(len, beat.now).map(|()| false)
     }
 
     /// How many unreliable calls the next datagram may bring.
