@@ -1,23 +1,21 @@
-//! A client's open connection, and its half of the handshake.
+//! A client's open connection: what comes in, what runs, and what is queued to go out.
+
+mod controls;
+mod loading;
 
 use std::time::Duration;
 
 use super::closing::Ending;
 use super::farewell;
-use super::handshake::{Control, OUT_OF_TURN, PROTOCOL};
+use super::handshake::{Control, OUT_OF_TURN};
 use super::held_calls::HeldCalls;
-use super::map::Loading;
 use super::scene::Scene;
 use super::setup::Setup;
-use crate::connection::{Connection, Epoch, MAX_PACKET_BYTES, Pace};
+use crate::connection::{Connection, Epoch, MAX_PACKET_BYTES};
 use crate::limits::{Allowance, Beat, End, Inflow, Limit, Rates};
-use crate::replication::{Mirroring, Tick, level_fingerprint};
-use crate::schema::Checksum;
-use crate::wire::{DecodeError, MAX_VALUE_BYTES, NetId};
-use crate::world::{DisconnectReason, LevelIndex, ReconnectToken, Travel, TravelError, World};
-
-/// The most memory that the control messages of one frame may decode to.
-const CONTROL_MEMORY: usize = 64 << 20;
+use crate::replication::Mirroring;
+use crate::wire::{MAX_VALUE_BYTES, NetId};
+use crate::world::{DisconnectReason, World};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -162,134 +160,6 @@ impl Uplink {
             _ => {}
         }
         Ok(())
-    }
-
-    fn greet(&mut self, setup: &Setup, world: &World) {
-        let checksum = Checksum::of_lines(&setup.agreement(world)).0;
-        Control::Hello { protocol: PROTOCOL, checksum }.send(&mut self.connection);
-        Control::Apply {
-            options: world.options().to_string(),
-            token: world.reconnect_token().map(|token| token.0),
-            players: world.seats.party.len() as u8 + 1,
-            rates: Rates::of(End::Server, &setup.limits).to_wire(),
-            reliable_queue: setup.limits.reliable_queue_bytes as u32,
-        }
-        .send(&mut self.connection);
-        self.stage = Stage::Waiting;
-    }
-
-    fn run_messages(&mut self, setup: &Setup, world: &mut World, scene: &mut Scene) -> Handled {
-        let (mut controls, mut memory) = (Vec::new(), CONTROL_MEMORY);
-        self.mirroring.dispatch(world, &mut self.connection, &mut |message| {
-            controls.push(Control::read(message, &mut memory)?);
-            Ok(())
-        })?;
-        controls
-            .into_iter()
-            .try_for_each(|control| self.handle_control(setup, world, scene, control))
-    }
-
-    fn handle_control(
-        &mut self,
-        setup: &Setup,
-        world: &mut World,
-        scene: &mut Scene,
-        control: Control,
-    ) -> Handled {
-        match (control, self.stage) {
-            (Control::WantSchema {}, Stage::Waiting) if !self.has_told_schema => {
-                self.has_told_schema = true;
-                Control::Schema { lines: setup.agreement(world) }.send(&mut self.connection);
-            }
-            (Control::Welcome { map, tick, rates, levels }, Stage::Waiting)
-                if setup.has_map(&map) =>
-            {
-                if !scene.is_open() {
-                    scene.head_for(setup, world, &map);
-                }
-                if levels.len() != world.catalog.levels.len() {
-                    return Err(DecodeError::Invalid("the list of levels").into());
-                }
-                let rates = Rates::from_wire(rates);
-                self.connection.pace = Pace::new(rates);
-                self.unreliable_calls = Allowance::of_sender(rates.calls, 1);
-                (self.mirroring.tick, self.stage) = (Tick(tick), Stage::Loading);
-                self.welcome = Welcome { map, levels };
-            }
-            (Control::Seats { token, seats }, Stage::Playing) if seats.len() <= u8::MAX.into() => {
-                world.hold_token(ReconnectToken(token));
-                world.take_seats(&seats);
-            }
-            (Control::Unseated { index, reason }, Stage::Playing) => {
-                world.drop_from_party(index);
-                world.fail_travel(TravelError::PlayerRefused(farewell::read_close(&reason)));
-            }
-            (Control::SendOff { url, is_relative }, _) => {
-                world.obey_send_off(&Travel { is_relative, ..Travel::to(url) });
-            }
-            (Control::Leaving { map }, Stage::Playing) if setup.has_map(&map) => {
-                world.journey.destination = Some(map);
-                self.owed.ready.get_or_insert(true);
-            }
-            (Control::Transit { map, carried }, Stage::Crossing) if setup.has_map(&map) => {
-                match &carried {
-                    Some(copies) => scene.leave_seamlessly(setup, world, copies),
-                    None => scene.leave(setup, world),
-                }
-                scene.head_for(setup, world, &map);
-                self.mirroring.carry_over(world, &setup.limits);
-                self.held = HeldCalls::default();
-                self.owed =
-                    Owed { ready: None, settled: carried.is_some(), party: carried.is_some() };
-                self.stage = Stage::Waiting;
-                if carried.is_some() {
-                    scene.start_transition(setup, world);
-                }
-            }
-            (Control::Gone { actors }, Stage::Playing) => {
-                actors.into_iter().for_each(|actor| self.mirroring.disown(world, actor));
-            }
-            _ => return Err(OUT_OF_TURN.into()),
-        }
-        Ok(())
-    }
-
-    fn load(&mut self, setup: &Setup, world: &mut World, scene: &mut Scene) -> Handled {
-        match scene.load(setup, world) {
-            Loading::Pending => return Ok(()),
-            Loading::Failed(cause) => return Err(DisconnectReason::LoadFailed(cause)),
-            Loading::Done => self.stage = Stage::Playing,
-        }
-        let has_started = scene.is_open();
-        if !has_started {
-            scene.open(setup, world, &self.welcome.map);
-        }
-        self.held.release(world);
-        self.build_levels(world, true);
-        if !has_started {
-            scene.run_start_hooks(setup, world);
-        }
-        self.owed.party |= !world.seats.party.is_empty();
-        Ok(())
-    }
-
-    fn build_levels(&mut self, world: &mut World, is_joining: bool) {
-        let mut levels = Vec::new();
-        for (index, &first) in self.welcome.levels.iter().enumerate() {
-            let level = LevelIndex(index as u16);
-            if world.levels.is_requested(level)
-                || (is_joining && !world.catalog.levels[index].streamed)
-            {
-                let actors = world.build_level(level, first, None);
-                levels.push((level.0, level_fingerprint(world, &actors).0));
-                self.mirroring.adopt_level(world, &actors);
-            }
-        }
-        if is_joining || !levels.is_empty() {
-            self.connection.excuse_silence();
-            Control::Loaded { levels }.send(&mut self.connection);
-            self.mirroring.announce_updates(world);
-        }
     }
 
     /// Queues this frame's calls, and behind them what the server is owed.

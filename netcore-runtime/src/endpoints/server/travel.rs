@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::Server;
 use crate::endpoints::handshake::Control;
 use crate::endpoints::host::Progress;
+use crate::replication::Outlet;
 use crate::world::{Destination, DisconnectReason, Recipients};
 
 /// How long the old map runs on for clients that have not answered.
@@ -12,7 +13,7 @@ const NOTICE_WITHIN: Duration = Duration::from_secs(4);
 
 impl Server {
     /// Drops every client, and starts a map afresh.
-    pub fn browse(&mut self, now: Duration, to: Destination, outlet: &mut dyn super::Outlet) {
+    pub fn browse(&mut self, now: Duration, to: Destination, outlet: &mut dyn Outlet) {
         self.send(now, outlet);
         self.sessions
             .values_mut()

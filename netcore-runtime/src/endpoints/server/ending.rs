@@ -1,0 +1,102 @@
+//! The end of a server's connections: one at a time, or all as it stops.
+
+use std::time::Duration;
+
+use super::Server;
+use crate::endpoints::closing::Closing;
+use crate::endpoints::farewell;
+use crate::endpoints::session::Stage;
+use crate::replication::Outlet;
+use crate::world::{ConnectionId, DisconnectReason, EndPlay, Inheritance};
+
+/// While so many connections are closing, one that never logged in is told only once.
+const MAX_CLOSING: usize = 1024;
+
+impl Server {
+    pub(super) fn end_kicked(&mut self) {
+        for (id, reason) in std::mem::take(&mut self.host.world.players.kicks) {
+            if let Some(session) = self.sessions.get_mut(&id) {
+                session.end(reason);
+            }
+        }
+    }
+
+    pub(super) fn close_ended(&mut self, now: Duration) {
+        let ended =
+            self.sessions.iter().filter_map(|(&id, session)| Some((id, session.ending.clone()?)));
+        for (id, ending) in ended.collect::<Vec<_>>() {
+            let Some(mut session) = self.sessions.remove(&id) else { continue };
+            let reason = ending.reason();
+            if let Some(held_back) = self.departure_log.admit(now) {
+                tracing::info!("{id} is disconnected: {reason}{held_back}");
+            }
+            let is_stranger = !session.has_players();
+            session.leave_crowd(&mut self.host);
+            session.withdraw_applications(&mut self.host);
+            if let Stage::Playing(peer) = session.stage {
+                self.host.replicator.remove_peer(*peer);
+            }
+            let mut closing = Closing::new(session.connection, &ending, now);
+            if is_stranger && self.closing.len() >= MAX_CLOSING {
+                closing.give_up();
+            }
+            self.closing.insert(id, closing);
+            self.host.see_off_connection(id, &reason);
+            self.departures.push((id, reason));
+        }
+    }
+
+    /// Sends what is waiting, closes every connection, and ends every actor. Keep calling `send`
+    /// while [`Server::is_closing`].
+    pub fn shut_down(&mut self, now: Duration, outlet: &mut dyn Outlet) {
+        self.stop(now, outlet, EndPlay::Disconnected);
+    }
+
+    /// As [`Server::shut_down`], for an instance that goes on in another endpoint.
+    pub fn retire(&mut self, now: Duration, outlet: &mut dyn Outlet) -> Inheritance {
+        self.stop(now, outlet, EndPlay::Travel);
+        self.host.world.bequeath()
+    }
+
+    fn stop(&mut self, now: Duration, outlet: &mut dyn Outlet, why: EndPlay) {
+        self.is_shut_down = true;
+        self.send(now, outlet);
+        let reason = self.shutdown_reason();
+        self.sessions.values_mut().for_each(|session| session.end(reason.clone()));
+        self.close_ended(now);
+        self.host.stop(why);
+        self.send(now, outlet);
+    }
+
+    /// What clients are told when this server stops.
+    pub fn set_shutdown_message(&mut self, message: String) {
+        self.shutdown_message = message;
+    }
+
+    pub(super) fn shutdown_reason(&self) -> DisconnectReason {
+        DisconnectReason::ServerShutdown(self.shutdown_message.clone())
+    }
+
+    /// Whether [`Server::shut_down`] has been called.
+    pub fn is_shut_down(&self) -> bool {
+        self.is_shut_down
+    }
+
+    /// Whether any client is still being told that its connection has ended.
+    pub fn is_closing(&self) -> bool {
+        !self.closing.is_empty()
+    }
+
+    /// Closes every connection at once, without running game code.
+    pub fn abandon(&mut self, outlet: &mut dyn Outlet) {
+        let farewell = farewell::write(&self.shutdown_reason());
+        self.sessions.keys().for_each(|&id| outlet.close(id, &farewell));
+        self.closing.iter().for_each(|(&id, closing)| outlet.close(id, &closing.farewell));
+        self.closing.clear();
+    }
+
+    /// The connections that have ended since the last call. A driver must call it every frame.
+    pub fn drain_departures(&mut self) -> impl Iterator<Item = (ConnectionId, DisconnectReason)> {
+        self.departures.drain(..)
+    }
+}

@@ -1,0 +1,89 @@
+//! The end of a server's frame: each connection gets its packets.
+
+use std::time::Duration;
+
+use super::Server;
+use crate::endpoints::host::Host;
+use crate::endpoints::inspection::{SendStep, Stopwatch};
+use crate::endpoints::session::{Session, Stage};
+use crate::replication::{Outlet, warn_of_unsent_call};
+use crate::world::DisconnectReason;
+
+impl Server {
+    /// Sends the calls and the changes.
+    pub fn send(&mut self, now: Duration, outlet: &mut dyn Outlet) {
+        self.send_timed(now, outlet, None);
+    }
+
+    /// As [`Server::send`], and tells a stopwatch as each step ends.
+    pub fn send_timed(
+        &mut self,
+        now: Duration,
+        outlet: &mut dyn Outlet,
+        mut stopwatch: Option<&mut dyn Stopwatch>,
+    ) {
+        let mut lap = |step| stopwatch.iter_mut().for_each(|stopwatch| stopwatch.lap(step));
+        if self.host.admission.has_remote_guests {
+            self.sessions
+                .values_mut()
+                .for_each(|session| session.see_off_destroyed_guests(&mut self.host));
+        }
+        self.host.replicator.begin(&mut self.host.world, now);
+        if self.host.has_travellers {
+            self.hold_calls_for_travellers();
+        }
+        let is_recording = self.ready_taps();
+        let Host { world, replicator, .. } = &mut self.host;
+        #[cfg(feature = "rayon")]
+        replicator.take_news_together(self.sessions.values_mut().filter_map(Session::playing));
+        for session in self.sessions.values_mut() {
+            match &mut session.stage {
+                Stage::Playing(peer) => replicator.take_leave(world, peer, &mut session.connection),
+                _ => session.connection.detect_losses(now),
+            }
+        }
+        lap(SendStep::Relevancy);
+        replicator.capture(world);
+        lap(SendStep::Capture);
+        for (&id, session) in &mut self.sessions {
+            session.room = None;
+            let Stage::Playing(peer) = &mut session.stage else {
+                let (room, emit) = (outlet.room(id), &mut |packet: &[u8]| outlet.send(id, packet));
+                session.connection.start_sending(now, room, emit).finish();
+                continue;
+            };
+            let has_controller =
+                peer.onlooker.controllers.iter().all(|&controller| world.contains(controller));
+            match replicator.prepare(world, peer, &mut session.connection) {
+                Ok(()) => session.room = Some(outlet.room(id)),
+                Err(reason) => session.end(reason),
+            }
+            if !has_controller && !world.is_kicked(id) {
+                session
+                    .end(DisconnectReason::Kicked("the player's controller was destroyed".into()));
+            }
+        }
+        let recipients = self.sessions.values_mut().filter_map(Session::recipient);
+        replicator.write(world, recipients, outlet);
+        for session in self.sessions.values_mut() {
+            warn_of_unsent_call(world, &mut session.connection);
+        }
+        if is_recording {
+            self.feed_taps();
+        }
+        self.host.replicator.finish(&mut self.host.world);
+
+        // Kicks and notices wait until here, so that the calls that were made before still leave.
+        self.give_notices(now);
+        self.end_kicked();
+        self.close_ended(now);
+        self.closing.retain(|&id, closing| {
+            let is_done =
+                closing.send(now, outlet.room(id), &mut |datagram| outlet.send(id, datagram));
+            if is_done {
+                outlet.close(id, &closing.farewell);
+            }
+            !is_done
+        });
+    }
+}

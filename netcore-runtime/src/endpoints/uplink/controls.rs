@@ -1,0 +1,114 @@
+//! A client's half of the handshake, and what its server tells it to do.
+
+use super::{Handled, Owed, Stage, Uplink, Welcome};
+use crate::connection::Pace;
+use crate::endpoints::farewell;
+use crate::endpoints::handshake::{Control, OUT_OF_TURN, PROTOCOL};
+use crate::endpoints::held_calls::HeldCalls;
+use crate::endpoints::scene::Scene;
+use crate::endpoints::setup::Setup;
+use crate::limits::{Allowance, End, Rates};
+use crate::replication::Tick;
+use crate::schema::Checksum;
+use crate::wire::DecodeError;
+use crate::world::{ReconnectToken, Travel, TravelError, World};
+
+/// The most memory that the control messages of one frame may decode to.
+const CONTROL_MEMORY: usize = 64 << 20;
+
+impl Uplink {
+    pub(super) fn greet(&mut self, setup: &Setup, world: &World) {
+        let checksum = Checksum::of_lines(&setup.agreement(world)).0;
+        Control::Hello { protocol: PROTOCOL, checksum }.send(&mut self.connection);
+        Control::Apply {
+            options: world.options().to_string(),
+            token: world.reconnect_token().map(|token| token.0),
+            players: world.seats.party.len() as u8 + 1,
+            rates: Rates::of(End::Server, &setup.limits).to_wire(),
+            reliable_queue: setup.limits.reliable_queue_bytes as u32,
+        }
+        .send(&mut self.connection);
+        self.stage = Stage::Waiting;
+    }
+
+    pub(super) fn run_messages(
+        &mut self,
+        setup: &Setup,
+        world: &mut World,
+        scene: &mut Scene,
+    ) -> Handled {
+        let (mut controls, mut memory) = (Vec::new(), CONTROL_MEMORY);
+        self.mirroring.dispatch(world, &mut self.connection, &mut |message| {
+            controls.push(Control::read(message, &mut memory)?);
+            Ok(())
+        })?;
+        controls
+            .into_iter()
+            .try_for_each(|control| self.handle_control(setup, world, scene, control))
+    }
+
+    fn handle_control(
+        &mut self,
+        setup: &Setup,
+        world: &mut World,
+        scene: &mut Scene,
+        control: Control,
+    ) -> Handled {
+        match (control, self.stage) {
+            (Control::WantSchema {}, Stage::Waiting) if !self.has_told_schema => {
+                self.has_told_schema = true;
+                Control::Schema { lines: setup.agreement(world) }.send(&mut self.connection);
+            }
+            (Control::Welcome { map, tick, rates, levels }, Stage::Waiting)
+                if setup.has_map(&map) =>
+            {
+                if !scene.is_open() {
+                    scene.head_for(setup, world, &map);
+                }
+                if levels.len() != world.catalog.levels.len() {
+                    return Err(DecodeError::Invalid("the list of levels").into());
+                }
+                let rates = Rates::from_wire(rates);
+                self.connection.pace = Pace::new(rates);
+                self.unreliable_calls = Allowance::of_sender(rates.calls, 1);
+                (self.mirroring.tick, self.stage) = (Tick(tick), Stage::Loading);
+                self.welcome = Welcome { map, levels };
+            }
+            (Control::Seats { token, seats }, Stage::Playing) if seats.len() <= u8::MAX.into() => {
+                world.hold_token(ReconnectToken(token));
+                world.take_seats(&seats);
+            }
+            (Control::Unseated { index, reason }, Stage::Playing) => {
+                world.drop_from_party(index);
+                world.fail_travel(TravelError::PlayerRefused(farewell::read_close(&reason)));
+            }
+            (Control::SendOff { url, is_relative }, _) => {
+                world.obey_send_off(&Travel { is_relative, ..Travel::to(url) });
+            }
+            (Control::Leaving { map }, Stage::Playing) if setup.has_map(&map) => {
+                world.journey.destination = Some(map);
+                self.owed.ready.get_or_insert(true);
+            }
+            (Control::Transit { map, carried }, Stage::Crossing) if setup.has_map(&map) => {
+                match &carried {
+                    Some(copies) => scene.leave_seamlessly(setup, world, copies),
+                    None => scene.leave(setup, world),
+                }
+                scene.head_for(setup, world, &map);
+                self.mirroring.carry_over(world, &setup.limits);
+                self.held = HeldCalls::default();
+                self.owed =
+                    Owed { ready: None, settled: carried.is_some(), party: carried.is_some() };
+                self.stage = Stage::Waiting;
+                if carried.is_some() {
+                    scene.start_transition(setup, world);
+                }
+            }
+            (Control::Gone { actors }, Stage::Playing) => {
+                actors.into_iter().for_each(|actor| self.mirroring.disown(world, actor));
+            }
+            _ => return Err(OUT_OF_TURN.into()),
+        }
+        Ok(())
+    }
+}
