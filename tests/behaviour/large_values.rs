@@ -156,6 +156,6 @@ fn a_flood_of_large_unreliable_calls_takes_turns_with_a_large_actor_and_warns_on
         let world = sim.client(client);
         assert!(world.get(large).unwrap().value > 180);
         assert!(world.get(loud).unwrap().payloads.len() > 10);
-        logs.assert_once(&["unreliable calls were dropped", "Game::bandwidth"]);
+        logs.assert_once(&["Probe::toss_down", "no room", "Game::bandwidth"]);
     });
 }

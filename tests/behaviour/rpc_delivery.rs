@@ -170,7 +170,7 @@ fn a_client_warns_once_of_unreliable_calls_that_its_budget_has_no_room_for() {
         sim.step();
     }
     assert!((1..15).contains(&sim.server().get(actor).unwrap().payloads.len()));
-    logs.assert_once(&["unreliable calls were dropped"]);
+    logs.assert_once(&["Probe::toss_up", "no room"]);
 }
 
 #[derive(Replicate, Default)]

@@ -1,5 +1,6 @@
 //! Each limit refuses an offender, and spares an honest peer on a bad link.
 
+mod costly_packets;
 mod crowd;
 mod holdings;
 mod rates;

@@ -130,17 +130,3 @@ fn what_calls_decode_to_is_limited_in_sum() {
     assert_eq!(count(&mut sim), 30);
     logs.assert_once(&["Probe::toss_up", "client_memory_per_second"]);
 }
-
-#[test]
-fn an_unreliable_call_that_finds_no_room_is_named_once() {
-    let logs = Logs::capture();
-    let (mut sim, [client]) = joined(game().bandwidth(Some(2000)), Link::perfect(), 0);
-    let actor = owned(&mut sim, &[client], probe("a"));
-    for _ in 0..20 {
-        sim.client(client).rpc(actor).toss_up(vec![0; 900]);
-        sim.server().rpc(actor).toss_down(vec![0; 900]);
-        sim.step();
-    }
-    logs.assert_once(&["Probe::toss_up", "no room", "Game::bandwidth"]);
-    logs.assert_once(&["Probe::toss_down", "no room"]);
-}
