@@ -68,6 +68,10 @@ pub fn derive_net_value(input: TokenStream) -> TokenStream {
 /// | `validate` | the server first asks `fire_validate`, and kicks the caller on `false` |
 /// | `rate = 10` | the most calls a second from one connection |
 /// | `any_client` | a client may call without owning the actor |
+/// | `keep_body` | the body stays in a client-only build |
+///
+/// A crate that is compiled with `--cfg netcore_client_only` lacks the bodies of its `server` RPCs,
+/// and the `x_validate` methods in this block.
 ///
 /// An argument takes `#[net(..)]` with `range`, `precision`, `max_len`, `serde` and `non_finite`.
 /// `#[rpcs(crate = path)]` says where netcore is.

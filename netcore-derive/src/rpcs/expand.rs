@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Generics, Path};
 
-use super::{Argument, Owner, Rpc};
+use super::{Argument, Owner, Rpc, client_only};
 use crate::tokens::{bare, blame, derived, respan, scoped, without_self};
 use crate::value::{self, Body, Field, Value};
 
@@ -108,11 +108,19 @@ fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
         None => (quote!(None), None),
     };
     let validates = rpc.validator.is_some();
-    let validate = rpc.validator.as_ref().map(|validator| validator.expand(owner, &rpc.arguments));
+    let (gate, allowance, stripped) = if rpc.is_strippable {
+        (Some(client_only::gate()), Some(client_only::allowance()), client_only::is_on())
+    } else {
+        (None, None, quote!(false))
+    };
+    let validate = rpc.validator.as_ref().map(|validator| {
+        let method = validator.expand(owner, &rpc.arguments);
+        quote!(#gate #method)
+    });
     let run = rpc.is_callable.then(|| {
         let ctx = rpc.ctx.map(|span| quote_spanned!(blame(span)=> __ctx,));
         let (body, names) = (rpc.implementation(), owned(rpc).map(|argument| &argument.name));
-        quote!(#ty::#body(__target, #ctx #(self.#names),*);)
+        quote!(#gate #ty::#body(__target, #ctx #(self.#names),*);)
     });
 
     quote! {
@@ -122,6 +130,7 @@ fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
             #rate_check
 
             #[automatically_derived]
+            #allowance
             impl __netcore::Call<#ty> for #params {
                 const DESCRIPTOR: __netcore::RpcDescriptor = __netcore::RpcDescriptor {
                     name: #name,
@@ -130,6 +139,7 @@ fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
                     validate: #validates,
                     any_client: #any_client,
                     rate: ::core::option::Option::#rate,
+                    stripped: #stripped,
                 };
 
                 #validate

@@ -1,6 +1,7 @@
 //! `#[rpcs]`, and the `#[rpc]` that stands outside one.
 
 mod arguments;
+mod client_only;
 mod expand;
 mod parse;
 mod signature;
@@ -32,6 +33,8 @@ struct Rpc {
     kind: TokenStream,
     reliable: bool,
     any_client: bool,
+    /// A client-only build leaves out its body and its validator.
+    is_strippable: bool,
     rate: Option<(Span, Number)>,
     validator: Option<validator::Validator>,
     /// Where the type of `ctx` is, if the method takes it.
@@ -67,6 +70,7 @@ pub(crate) fn attribute(options: TokenStream, item: TokenStream) -> TokenStream 
     };
     let generated = parse::owner(&block, &mut errors).map(|owner| {
         let rpcs = parse::rpcs(&mut block, &owner, &mut errors);
+        block.attrs.extend(rpcs.iter().any(|rpc| rpc.is_strippable).then(client_only::allowance));
         expand::expand(&owner, &rpcs, krate.as_ref())
     });
     for item in &mut block.items {

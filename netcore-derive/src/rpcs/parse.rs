@@ -6,20 +6,29 @@ use syn::{Attribute, FnArg, ImplItem, ImplItemFn, ItemImpl, Type, parse_quote};
 
 use super::arguments::{self, Inputs};
 use super::validator::Validator;
-use super::{Owner, Rpc, signature};
+use super::{Owner, Rpc, client_only, signature};
 use crate::errors::Errors;
 use crate::number::Number;
 use crate::options::{Options, Usage, named};
 use crate::tokens::{bare, peel_type, show};
 
-const USAGES: [Usage; 7] =
-    ["server", "client", "multicast", "reliable", "validate", "rate = 10", "any_client"];
+const USAGES: [Usage; 8] = [
+    "server",
+    "client",
+    "multicast",
+    "reliable",
+    "validate",
+    "rate = 10",
+    "any_client",
+    "keep_body",
+];
 
-/// The options that guard the server against its clients, and why no other RPC has them.
-const SERVER_ONLY: [(&str, &str); 3] = [
+/// The options of a `server` RPC, and why no other has them.
+const SERVER_ONLY: [(&str, &str); 4] = [
     ("validate", "checks what a client sends"),
     ("rate", "limits how often a client may call"),
     ("any_client", "says which clients may call"),
+    ("keep_body", "keeps server code in a client-only build"),
 ];
 
 pub(super) fn owner(block: &ItemImpl, errors: &mut Errors) -> Option<Owner> {
@@ -102,6 +111,8 @@ fn rpc(
 
     let ident = method.sig.ident.clone();
     let validate = options.key("validate").filter(|_| is_server && is_callable);
+    let is_strippable = is_server && options.key("keep_body").is_none();
+    let gate = is_strippable.then(client_only::gate);
     let rpc = Rpc {
         vis: method.vis.clone(),
         cfgs: named(&method.attrs, "cfg").cloned().collect(),
@@ -113,9 +124,10 @@ fn rpc(
         },
         reliable: options.key("reliable").is_some(),
         any_client: options.key("any_client").is_some(),
+        is_strippable,
         rate,
         validator: validate
-            .and_then(|key| Validator::find(key, &ident, &arguments, others, errors)),
+            .and_then(|key| Validator::find(key, &ident, &arguments, others, gate.clone(), errors)),
         ctx,
         arguments,
         generics: method.sig.generics.clone(),
@@ -125,6 +137,7 @@ fn rpc(
     method.sig.ident = rpc.implementation();
     // The user has no choice in either.
     method.attrs.push(parse_quote!(#[allow(clippy::needless_pass_by_value, clippy::unused_self)]));
+    method.attrs.extend(gate);
     rpc
 }
 

@@ -4,7 +4,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{FnArg, ImplItemFn, ReturnType, Signature, Type, parse_quote};
+use syn::{Attribute, FnArg, ImplItemFn, ReturnType, Signature, Type, parse_quote};
 
 use super::signature::{Access, access};
 use super::{Argument, Owner};
@@ -19,12 +19,14 @@ pub(super) struct Validator {
 }
 
 impl Validator {
-    /// `None` if the method has a mistake. `key` is the `validate` option.
+    /// `None` if the method has a mistake. `key` is the `validate` option, and `gate` is the cfg
+    /// that the RPC's body is under.
     pub(super) fn find(
         key: &Ident,
         rpc: &Ident,
         arguments: &[Argument],
         methods: &mut [&mut ImplItemFn],
+        gate: Option<Attribute>,
         errors: &mut Errors,
     ) -> Option<Self> {
         let name = Ident::new(&format!("{}_validate", bare(rpc)), key.span());
@@ -34,6 +36,7 @@ impl Validator {
         method.attrs.push(parse_quote! {
             #[allow(clippy::ptr_arg, clippy::ref_option, clippy::trivially_copy_pass_by_ref, clippy::unused_self)]
         });
+        method.attrs.extend(gate);
         let mistakes = mistakes(&method.sig, arguments.len());
         for (at, problem) in &mistakes {
             let cure = format!("write `{}`", wanted(&name, arguments));

@@ -183,7 +183,16 @@ impl Setup {
         };
         let framework = self.framework.clone();
         let check = Arc::new(move |map: &str, options: &_| framework.check_map(map, options));
-        Atlas { maps, default_map, check: Some(check) }
+        let cannot_host = self.stripped_rpc().map(TravelError::ClientOnly);
+        Atlas { maps, default_map, check: Some(check), cannot_host }
+    }
+
+    /// The name of an RPC whose body is not in this build.
+    fn stripped_rpc(&self) -> Option<String> {
+        self.classes.iter().find_map(|Class { source, .. }| {
+            let (rpc, _) = source.rpcs.iter().find(|(rpc, _)| rpc.stripped)?;
+            Some(format!("{}::{}", source.name, rpc.name))
+        })
     }
 
     /// A world that is in no map yet.
@@ -213,9 +222,17 @@ impl Setup {
         self.atlas().first_destination(url)
     }
 
-    /// The default map.
+    /// The default map, for a start that has no way to return an error.
+    ///
+    /// # Panics
+    /// If this build cannot host.
+    #[track_caller]
     pub fn home(&self) -> Destination {
-        self.atlas().home(false)
+        let atlas = self.atlas();
+        if let Some(error) = &atlas.cannot_host {
+            panic!("{error}");
+        }
+        atlas.home(false)
     }
 
     /// Everything that a client and a server must agree on.

@@ -2,7 +2,7 @@
 
 use std::any::{Any, TypeId};
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::{Codec, Cond};
 use crate::wire::Format;
@@ -18,7 +18,20 @@ use crate::wire::Format;
 pub trait Location {
     /// Where the actor is, for relevancy and priority.
     fn location(&self) -> Vec3;
+
+    /// Where to draw the actor.
+    fn shown_location(&self) -> Vec3 {
+        self.location()
+    }
+
+    /// How to turn the actor when drawing it, if this type says so.
+    fn shown_rotation(&self) -> Option<Quat> {
+        None
+    }
 }
+
+/// Gives a `location` field as what it is.
+pub(super) type AsLocation = fn(&dyn Any) -> Option<&dyn Location>;
 
 macro_rules! locations {
     ($($ty:ty => |$value:ident| $location:expr,)+) => {$(
@@ -75,6 +88,8 @@ pub struct Member {
     pub(super) notify_always: bool,
     pub(super) notify_server: bool,
     pub(super) locate: Option<fn(&dyn Any) -> Option<Vec3>>,
+    /// Beside `locate`, which replication calls for each move, and which needs one call less.
+    pub(super) as_location: Option<AsLocation>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -101,6 +116,7 @@ impl Member {
             notify_always: false,
             notify_server: false,
             locate: None,
+            as_location: None,
         }
     }
 
@@ -142,6 +158,7 @@ impl Member {
     /// Makes the field, a `T`, the actor's location.
     pub const fn location<T: Location + 'static>(mut self) -> Self {
         self.locate = Some(|field| field.downcast_ref().map(T::location));
+        self.as_location = Some(|field| Some(field.downcast_ref::<T>()?));
         self
     }
 
@@ -186,4 +203,6 @@ pub struct RpcDescriptor {
     pub any_client: bool,
     /// `rate`, in calls a second. Above zero.
     pub rate: Option<f64>,
+    /// Its body is not in this build. That is no part of the schema.
+    pub stripped: bool,
 }

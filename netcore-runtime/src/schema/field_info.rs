@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::descriptor::Flattened;
+use super::descriptor::{AsLocation, Flattened};
 use super::{Codec, CollectionCodec, Cond, Members};
 use crate::wire::{EncodeError, Encoder, Format, WireType};
 
@@ -44,6 +44,7 @@ pub struct FieldInfo {
     pub(crate) notify_always: bool,
     pub(crate) notify_server: bool,
     pub(super) locate: Option<fn(&dyn Any) -> Option<Vec3>>,
+    pub(super) as_location: Option<AsLocation>,
 }
 
 /// The mark of the member at `index`. Past 64 members share marks, which only costs a comparison.

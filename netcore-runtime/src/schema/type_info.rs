@@ -6,7 +6,9 @@ use std::fmt;
 use glam::Vec3;
 
 use super::descriptor::{Content, Flattened};
-use super::{Codec, FieldInfo, Member, Members, RpcDescriptor, RpcInfo, Storage, mark_of};
+use super::{
+    Codec, FieldInfo, Location, Member, Members, RpcDescriptor, RpcInfo, Storage, mark_of,
+};
 use crate::wire::{Describer, Format, Lane, WireType};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -112,6 +114,7 @@ impl TypeInfo {
                 notify_always: member.notify_always,
                 notify_server: member.notify_server,
                 locate: member.locate,
+                as_location: member.as_location,
             });
         }
     }
@@ -154,6 +157,11 @@ impl TypeInfo {
     pub(crate) fn locate(&self, object: &dyn Members) -> Option<Vec3> {
         let field = &self.fields[self.location?];
         (field.locate?)(field.get(object))
+    }
+
+    pub(crate) fn location_field<'a>(&self, object: &'a dyn Members) -> Option<&'a dyn Location> {
+        let field = &self.fields[self.location?];
+        (field.as_location?)(field.get(object))
     }
 }
 

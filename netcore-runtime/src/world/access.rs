@@ -1,10 +1,10 @@
 //! Reading and writing objects.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::column::Column;
 use super::{Place, Replicate, Tracked, World};
-use crate::schema::{Members, TypeIndex, TypeInfo};
+use crate::schema::{Location, Members, TypeIndex, TypeInfo};
 use crate::wire::{NetId, NetRef, Slot};
 
 impl World {
@@ -96,6 +96,11 @@ impl World {
         self.objects.living_actors().map(|slot| self.objects[slot].id)
     }
 
+    /// Every actor and subobject, of any type.
+    pub fn objects(&self) -> impl Iterator<Item = NetId> {
+        self.objects.living().map(|slot| self.objects[slot].id)
+    }
+
     /// The description of an object's type, which has its name.
     pub fn type_of(&self, object: impl Into<NetId>) -> Option<&TypeInfo> {
         self.objects.find(object.into()).map(|slot| self.type_at(slot))
@@ -104,6 +109,21 @@ impl World {
     /// The value of the actor's `location` field, if it has one.
     pub fn location(&self, actor: impl Into<NetId>) -> Option<Vec3> {
         self.location_at(self.objects[self.objects.find(actor.into())?].actor)
+    }
+
+    /// Where to draw the actor: its location, as interpolated or predicted if the field is.
+    pub fn shown_location(&self, actor: impl Into<NetId>) -> Option<Vec3> {
+        self.location_field(actor.into()).map(Location::shown_location)
+    }
+
+    /// How to turn the actor when drawing it, if its `location` field has a rotation.
+    pub fn shown_rotation(&self, actor: impl Into<NetId>) -> Option<Quat> {
+        self.location_field(actor.into())?.shown_rotation()
+    }
+
+    fn location_field(&self, object: NetId) -> Option<&dyn Location> {
+        let actor = self.objects[self.objects.find(object)?].actor;
+        self.type_at(actor).location_field(self.members(actor)?)
     }
 
     /// The living objects of one type.

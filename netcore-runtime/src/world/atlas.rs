@@ -36,6 +36,8 @@ pub(crate) struct Atlas {
     pub(crate) maps: Vec<String>,
     pub(crate) default_map: String,
     pub(crate) check: Option<Arc<Check>>,
+    /// Why this build can start no map of its own.
+    pub(crate) cannot_host: Option<TravelError>,
 }
 
 /// Where an instance is, which a URL may leave unsaid.
@@ -98,6 +100,9 @@ impl Atlas {
         travel: &Travel,
         here: Here<'_>,
     ) -> Result<Destination, TravelError> {
+        if let Some(error) = &self.cannot_host {
+            return Err(error.clone());
+        }
         let (place, options) = url::split(&travel.url)?;
         let map = match url::parse_map(place.strip_prefix('/').unwrap_or(place))? {
             None if place.starts_with('/') => &self.default_map,

@@ -68,6 +68,12 @@ pub enum DropReason {
     /// The RPC's `validate` function refused a call made on this machine.
     #[error("its `validate` function refused the arguments")]
     ValidationFailed,
+    /// A `server` RPC was called on a client's own object, in a build that lacks its body.
+    #[error(
+        "its target is this client's own, so it would run here, but `netcore_client_only` left its \
+         body out of this build. Mark the RPC `keep_body`, or call it on an actor of the server's"
+    )]
+    ClientOnly,
 }
 
 impl DropReason {
@@ -79,6 +85,7 @@ impl DropReason {
             Self::NotReplicated => "not replicated",
             Self::Unsendable(_) => "unsendable",
             Self::ValidationFailed => "invalid",
+            Self::ClientOnly => "client only",
         }
     }
 }
@@ -90,6 +97,9 @@ impl World {
         let holder = self.holder_at(actor);
         if !self.is_server() {
             return match rpc.kind {
+                RpcKind::Server if rpc.stripped && self.is_original(slot) => {
+                    Dispatch::Dropped(DropReason::ClientOnly)
+                }
                 RpcKind::Server if self.is_original(slot) => Dispatch::Local,
                 RpcKind::Server if rpc.any_client || holder == Holder::Local => Dispatch::ToServer,
                 RpcKind::Server => Dispatch::Dropped(DropReason::NotOwner),

@@ -1,6 +1,6 @@
 //! The change feed, for a renderer or an engine that mirrors the world.
 
-use super::{DisconnectReason, EndPlay, TravelError, World};
+use super::{DisconnectReason, EndPlay, Life, TravelError, World};
 use crate::wire::NetId;
 
 /// How many changes wait to be read before further ones are lost.
@@ -69,5 +69,15 @@ impl World {
     pub fn drain_changes(&mut self) -> Vec<Change> {
         let changes = self.feed.0.as_mut();
         std::mem::take(changes.expect("the change feed is off: add `.change_feed()` to the `Game`"))
+    }
+
+    /// The objects that this machine may have changed since its last send, in no order and some of
+    /// them twice. That takes in what interpolation and prediction move, which the feed never
+    /// reports, and a server's writes, which it reports only at their update rate.
+    pub fn written_objects(&self) -> Vec<NetId> {
+        let marked = self.marks.marked();
+        let slots = marked.iter().chain(self.journal.touched());
+        let living = slots.map(|&slot| &self.objects[slot]).filter(|it| it.life != Life::Dead);
+        living.map(|object| object.id).collect()
     }
 }

@@ -214,10 +214,12 @@ impl World {
         }
     }
 
-    /// For the driver: where a client goes that has lost its server. `None` in a game without maps.
+    /// For the driver: where a client goes that has lost its server. `None` in a game without maps,
+    /// and in a build that cannot host.
     #[doc(hidden)]
     pub fn refuge(&self) -> Option<Destination> {
-        (!self.journey.atlas.maps.is_empty()).then(|| self.journey.atlas.home(true))
+        let atlas = &self.journey.atlas;
+        (!atlas.maps.is_empty() && atlas.cannot_host.is_none()).then(|| atlas.home(true))
     }
 
     /// For the driver: tells game code that a travel has failed.

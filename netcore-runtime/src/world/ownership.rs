@@ -3,7 +3,7 @@
 //! Owner links form a forest. Each actor keeps the [`Holder`] of its tree's root, so asking whose
 //! it is takes no walk.
 
-use super::{ConnectionId, Event, Holder, Life, Links, Touch, World};
+use super::{ALL_MARKS, ConnectionId, Event, Holder, Life, Links, Touch, World};
 use crate::wire::{NetId, Slot};
 
 impl World {
@@ -214,6 +214,10 @@ impl World {
         edit(&mut self.objects.details_mut(actor).links);
         self.list_as_dependent(actor, true);
         self.touch(actor, Touch::LINKS);
+        // A client keeps no journal, and its feed learns of its own actors by their marks.
+        if !self.is_server() {
+            self.marks.add(actor, ALL_MARKS);
+        }
     }
 
     fn list_as_dependent(&mut self, actor: Slot, listed: bool) {

@@ -95,6 +95,12 @@ pub enum TravelError {
     /// A dedicated server was told to join a server, or to seat a player of its own.
     #[error("a dedicated server has no player of its own; start a listen server or a client")]
     Dedicated,
+    /// This build lacks the body of this `server` RPC, so it cannot host the game, even standalone.
+    #[error(
+        "this build can only join a server, as `--cfg netcore_client_only` left out the body of \
+         `{0}`; to host or to play standalone, build without that cfg"
+    )]
+    ClientOnly(String),
     /// `send_player` was given an object that no remote player owns.
     #[error("no remote player owns that object; the server's own player leaves with `browse`")]
     NotRemote,

@@ -44,7 +44,7 @@ pub(crate) struct ClockExchange {
 
 #[rpcs]
 impl ClockExchange {
-    #[rpc(server)]
+    #[rpc(server, keep_body)]
     fn ping(&mut self, ping: Ping) {
         self.asked = Some(ping);
     }

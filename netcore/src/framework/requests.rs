@@ -19,7 +19,7 @@ impl Subobject for RequestDesk {}
 
 #[rpcs]
 impl RequestDesk {
-    #[rpc(server, reliable, rate = 10)]
+    #[rpc(server, keep_body, reliable, rate = 10)]
     fn request(&mut self, ctx: &mut Ctx<Self>, request: PlayerRequest) {
         if let Some(player) = ctx.actor_of(ctx.this()) {
             running_mode::order(ctx, move |world| _ = grant(world, player.cast(), request));

@@ -1,6 +1,7 @@
 //! A game that runs on a real network, by the real clock.
 
 mod carrier;
+mod clock;
 mod hosting;
 #[cfg(feature = "inspector")]
 mod inspection;
@@ -19,6 +20,7 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+use self::clock::Clock;
 use self::sockets::Sockets;
 use crate::machine::{Machine, Side};
 use crate::sim::Link;
@@ -68,7 +70,7 @@ pub struct GameInstance {
     machine: Machine<Sockets>,
     sockets: Sockets,
     /// Time-outs, budgets and update rates go by the real clock, so a paused game stays connected.
-    started: Instant,
+    started: Clock,
 }
 
 impl GameInstance {
@@ -149,7 +151,8 @@ impl GameInstance {
     pub fn close(mut self) {
         self.disconnect();
         let deadline = Instant::now() + CLOSE_WITHIN;
-        while CAN_SLEEP && self.machine.is_closing() && Instant::now() < deadline {
+        let can_wait = CAN_SLEEP && self.started.is_real();
+        while can_wait && self.machine.is_closing() && Instant::now() < deadline {
             std::thread::sleep(CLOSE_POLL);
             self.receive();
             self.send();
@@ -160,6 +163,13 @@ impl GameInstance {
     /// now on and through all travel. A delayed packet waits for the next frame after it is due.
     pub fn set_link(&mut self, link: Link) {
         self.sockets.link = Some(link);
+    }
+
+    /// For a test on a transport of your own: stops the real clock for this instance, for good, and
+    /// moves it on by `time`. Time-outs, budgets, update rates and [`set_link`](Self::set_link) go
+    /// by that clock, and [`close`](Self::close) no longer waits.
+    pub fn advance_clock(&mut self, time: Duration) {
+        self.started.advance(time);
     }
 
     /// The figures of each connection, and of each type if detailed statistics are on.

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use netcore_runtime::endpoints::Setup;
 use netcore_runtime::world::{Departure, Destination, Inheritance};
-use web_time::Instant;
 
 use super::GameInstance;
+use super::clock::Clock;
 use super::hosting::Port;
 use super::sockets::{Line, Sockets};
 use crate::machine::{Machine, Side};
@@ -47,6 +47,11 @@ fn newborn() -> Inheritance {
 
 impl GameInstance {
     /// A game with a local player, in the default map. It uses no network until it travels.
+    ///
+    /// # Panics
+    /// In a client-only build, where [`open`](Self::open) gives
+    /// [`TravelError::ClientOnly`](crate::TravelError::ClientOnly).
+    #[track_caller]
     pub fn standalone(game: Game) -> Self {
         let (network, setup) = (built_in(&game), game.into_setup());
         let home = setup.home();
@@ -93,11 +98,19 @@ impl GameInstance {
     }
 
     /// A server without a local player, on a transport of your own.
+    ///
+    /// # Panics
+    /// As [`standalone`](Self::standalone).
+    #[track_caller]
     pub fn dedicated_over(game: Game, transport: impl Transport + 'static) -> Self {
         Self::host_over(game, NetMode::DedicatedServer, Box::new(transport))
     }
 
     /// A server with a local player, on a transport of your own.
+    ///
+    /// # Panics
+    /// As [`standalone`](Self::standalone).
+    #[track_caller]
     pub fn listen_over(game: Game, transport: impl Transport + 'static) -> Self {
         Self::host_over(game, NetMode::ListenServer, Box::new(transport))
     }
@@ -110,6 +123,7 @@ impl GameInstance {
         Self::new(Machine::new(setup, side), Sockets::new(None))
     }
 
+    #[track_caller]
     fn host_over(game: Game, mode: NetMode, transport: Box<dyn Transport>) -> Self {
         let setup = game.into_setup();
         let home = setup.home();
@@ -139,6 +153,6 @@ impl GameInstance {
     }
 
     fn new(machine: Machine<Sockets>, sockets: Sockets) -> Self {
-        Self { machine, sockets, started: Instant::now() }
+        Self { machine, sockets, started: Clock::start() }
     }
 }

@@ -38,6 +38,10 @@ impl Location for Character {
     fn location(&self) -> Vec3 {
         self.location
     }
+
+    fn shown_rotation(&self) -> Option<Quat> {
+        Some(self.rotation())
+    }
 }
 
 impl Interpolate for Character {

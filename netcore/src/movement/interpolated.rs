@@ -11,7 +11,7 @@ use super::Interpolate;
 use super::playback::Playback;
 use super::recording::Recording;
 use super::timeline::Stamp;
-use crate::{Location, NetValue, Vec3};
+use crate::{Location, NetValue, Quat, Vec3};
 
 /// A replicated field that is drawn smoothly. List it with [`Game::interpolate`], or as the state
 /// of a [`Predict`](super::Predict).
@@ -148,6 +148,14 @@ impl<T: fmt::Debug> fmt::Debug for Interpolated<T> {
 impl<T: Location> Location for Interpolated<T> {
     fn location(&self) -> Vec3 {
         T::location(self)
+    }
+
+    fn shown_location(&self) -> Vec3 {
+        self.shown().shown_location()
+    }
+
+    fn shown_rotation(&self) -> Option<Quat> {
+        self.shown().shown_rotation()
     }
 }
 

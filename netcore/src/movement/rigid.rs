@@ -58,6 +58,10 @@ impl Location for Movement {
     fn location(&self) -> Vec3 {
         self.location
     }
+
+    fn shown_rotation(&self) -> Option<Quat> {
+        Some(self.rotation)
+    }
 }
 
 impl Interpolate for Movement {

@@ -21,7 +21,7 @@ impl Subobject for InputChannel {}
 
 #[rpcs]
 impl InputChannel {
-    #[rpc(server)]
+    #[rpc(server, keep_body)]
     pub(super) fn submit(&mut self, ctx: &mut Ctx<Self>, pawn: NetId, batch: Batch) {
         let sender = ctx.owning_connection(ctx.this());
         let queue = ctx.resource_mut::<Mail>().and_then(|mail| mail.queues.get_mut(&pawn));
