@@ -67,6 +67,10 @@ mod actors {}
 mod deploying {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/engines.md")]
+mod engines {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/framework.md")]
 mod framework {}
 

@@ -31,7 +31,8 @@ fn the_tutorial_is_the_example_of_that_name() {
 
 #[test]
 fn every_other_page_with_code_runs_as_a_doctest() {
-    let doctests = read("tests/lib.rs");
+    // netcore-bevy runs the page that is its readme.
+    let doctests = read("tests/lib.rs") + &read("netcore-bevy/Cargo.toml");
     for page in pages().into_iter().chain(["README.md".into()]) {
         let has_code = page != "docs/tutorial.md" && read(&page).contains("```rust");
         assert!(!has_code || doctests.contains(&page), "tests/lib.rs lacks {page}");

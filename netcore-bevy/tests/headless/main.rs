@@ -1,0 +1,7 @@
+//! Apps without windows, against each other over lossy links.
+
+mod cast;
+mod entities;
+mod instances;
+mod schedule;
+mod transforms;
