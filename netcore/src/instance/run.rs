@@ -33,7 +33,7 @@ impl GameInstance {
     /// to go on in.
     ///
     /// # Panics
-    /// If `frame` is zero.
+    /// If `frame` is zero, or outside a tokio runtime that has its timer on.
     pub async fn run<B>(
         &mut self,
         frame: Duration,

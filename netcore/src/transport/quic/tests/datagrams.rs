@@ -71,6 +71,34 @@ fn a_flooding_peer_fills_only_its_own_inbox() {
 }
 
 #[test]
+fn a_peer_past_its_rate_is_shed_at_the_socket() {
+    let quic = Quic { limits: Limits::new().client_packets_per_second(30), ..native(TIMEOUT) };
+    let mut server = QuicTransport::listen("127.0.0.1:0", &quic).unwrap();
+    let (url, started) = (server.join_url().unwrap(), Instant::now());
+    let mut flooder = End::new(connect(&url));
+    let flooder_id = connected(&mut server);
+    (0..OUTBOX_LIMIT).for_each(|index| flooder.send(&numbered(index)));
+    flooder.transport.flush();
+    wait_until(|| flooder.room() == OUTBOX_LIMIT);
+
+    // The socket is read in order, so the flood is through once a later client is heard.
+    let mut later = End::new(connect(&url));
+    later.send(b"hello");
+    later.transport.flush();
+    let (mut passed, mut is_heard) = (0, false);
+    wait_until(|| {
+        server.receive(&mut |event| match event {
+            TransportEvent::Datagram(peer, _) if peer == flooder_id => passed += 1,
+            TransportEvent::Datagram(..) => is_heard = true,
+            _ => {}
+        });
+        is_heard
+    });
+    let allowed = 260.0 * (1.0 + started.elapsed().as_secs_f64());
+    assert!(passed > 100 && f64::from(passed) <= allowed, "{passed} of {allowed}");
+}
+
+#[test]
 fn a_link_outlives_a_stalled_game_loop() {
     let server = QuicTransport::listen("127.0.0.1:0", &native(Duration::from_secs(1))).unwrap();
     let mut client = End::new(connect(&server.join_url().unwrap()));

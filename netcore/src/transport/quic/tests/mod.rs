@@ -3,6 +3,7 @@
 mod closing;
 mod connecting;
 mod datagrams;
+mod foreign;
 #[cfg(feature = "browser")]
 mod renewing;
 
