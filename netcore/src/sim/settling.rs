@@ -69,7 +69,9 @@ impl Sim {
         self.machines.iter().any(|(machine, _)| machine.has_unreliable_in_flight())
     }
 
-    fn pending(&self) -> Option<String> {
+    /// Something that [`settle`](Self::settle) would wait for, other than an unreliable call, in
+    /// words. It lets a test that checks each step wait in a loop of its own.
+    pub fn pending(&self) -> Option<String> {
         let on_machine = self
             .machines
             .iter()

@@ -94,7 +94,11 @@ impl Wire {
         way.burst_left = way.burst_left.saturating_sub(1);
         let Some(departs) = departs.filter(|_| !is_lost) else { return self.spare.push(packet) };
 
-        let duplicate = (rng.f64() < link.duplicate).then(|| packet.clone());
+        let duplicate = (rng.f64() < link.duplicate).then(|| {
+            let mut copy = self.spare.pop().unwrap_or_default();
+            copy.clone_from(&packet);
+            copy
+        });
         for packet in [Some(packet), duplicate].into_iter().flatten() {
             let arrives =
                 departs.saturating_add(link.latency).saturating_add(link.jitter.mul_f64(rng.f64()));

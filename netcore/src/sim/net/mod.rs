@@ -1,0 +1,166 @@
+//! The simulated network: machines at addresses, the ports that they listen on, and the
+//! connections between them. A connection has the link of the machine that made it.
+
+mod outlet;
+mod wiring;
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use netcore_runtime::endpoints::Server;
+
+use super::Direction;
+use super::wire::{InFlight, Interceptor, Wire};
+use crate::{ConnectionId, DisconnectReason, NetId, Url};
+
+/// A machine's place in the network.
+pub(super) struct Site {
+    pub(super) name: Option<String>,
+    pub(super) address: SocketAddr,
+    pub(super) wire: Wire,
+    pub(super) interceptor: Option<Interceptor>,
+    pub(super) is_replay: bool,
+    /// Its connections that are not yet forgotten, the present or last one at the end.
+    pipes: Vec<usize>,
+}
+
+impl Site {
+    /// The first machine is at 10.0.0.1.
+    pub(super) fn new(machine: usize, wire: Wire) -> Self {
+        let address = (Ipv4Addr::from_bits(0x0a00_0001 + machine as u32), 50_000).into();
+        Self { name: None, address, wire, interceptor: None, is_replay: false, pipes: Vec::new() }
+    }
+}
+
+struct Port {
+    machine: usize,
+    address: SocketAddr,
+    is_open: bool,
+    /// In the order of the numbers that the server gives them.
+    pipes: Vec<(ConnectionId, usize)>,
+}
+
+impl Port {
+    #[inline]
+    fn pipe(&self, connection: ConnectionId) -> usize {
+        // The numbers count from 1, so until a pipe is forgotten there is no need to search.
+        match self.pipes.get(connection.get() as usize - 1) {
+            Some(&(found, pipe)) if found == connection => pipe,
+            _ => self.pipes[self.pipes.partition_point(|&(other, _)| other < connection)].1,
+        }
+    }
+}
+
+/// One connection.
+pub(super) struct Pipe {
+    machine: usize,
+    url: Url,
+    dialled: Duration,
+    packets: InFlight,
+    /// The port that took it.
+    pub(super) accepted: Option<(usize, ConnectionId)>,
+    pub(super) controller: Option<NetId>,
+    /// Why the server closed it, if it has.
+    pub(super) server_reason: Option<DisconnectReason>,
+    is_client_closed: bool,
+    /// Its client has let go of it, and will send no more.
+    is_hung_up: bool,
+    /// A server has taken it, and may still send.
+    is_served: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Net {
+    /// By machine.
+    pub(super) sites: Vec<Site>,
+    pipes: Vec<Pipe>,
+    /// The pipes that are forgotten, whose places the next ones take.
+    spare_pipes: Vec<usize>,
+    ports: Vec<Port>,
+    /// The pipes that no server has taken.
+    ringing: Vec<usize>,
+    /// The machine that a new port or pipe belongs to.
+    pub(super) acting: usize,
+}
+
+impl Net {
+    pub(super) fn machine_of(&self, port: usize) -> usize {
+        self.ports[port].machine
+    }
+
+    /// A machine's present or last connection to a server.
+    pub(super) fn last_pipe(&self, machine: usize) -> Option<&Pipe> {
+        self.sites[machine].pipes.last().map(|&pipe| &self.pipes[pipe])
+    }
+
+    /// Gives the acting machine a new connection, and forgets those that both ends are done with.
+    fn lay_pipe(&mut self, pipe: Pipe) -> usize {
+        let Self { sites, pipes, spare_pipes, ports, ringing, acting } = self;
+        let is_done = |&mut old: &mut usize| pipes[old].is_hung_up && !pipes[old].is_served;
+        for old in sites[*acting].pipes.extract_if(.., is_done).collect::<Vec<_>>() {
+            ringing.retain(|&other| other != old);
+            if let Some((port, _)) = pipes[old].accepted.take() {
+                ports[port].pipes.retain(|&(_, other)| other != old);
+            }
+            spare_pipes.push(old);
+        }
+        let index = put(pipes, spare_pipes.pop(), pipe);
+        sites[*acting].pipes.push(index);
+        ringing.push(index);
+        index
+    }
+
+    /// Adds a port, in the place of a closed one that no connection leads to.
+    fn add_port(&mut self, port: Port) -> usize {
+        let unused = self.ports.iter().position(|old| !old.is_open && old.pipes.is_empty());
+        put(&mut self.ports, unused, port)
+    }
+
+    /// A machine with a connection that only one side has closed.
+    pub(super) fn half_closed(&self) -> Option<usize> {
+        let is_half_closed = |pipe: &&Pipe| {
+            pipe.accepted.is_some() && pipe.is_client_closed != pipe.server_reason.is_some()
+        };
+        self.pipes.iter().find(is_half_closed).map(|pipe| pipe.machine)
+    }
+
+    /// Hands a server the connections that are ringing at its port.
+    pub(super) fn answer(&mut self, port: usize, server: &mut Server, now: Duration) {
+        let Self { sites, pipes, ports, ringing, .. } = self;
+        let Port { machine, address, pipes: taken, .. } = &mut ports[port];
+        ringing.retain(|&index| {
+            let pipe = &mut pipes[index];
+            let is_host = pipe.url.host().parse() == Ok(address.ip())
+                || sites[*machine].name.as_deref() == Some(pipe.url.host());
+            if is_host && pipe.url.port() == address.port() && !pipe.is_client_closed {
+                let site = &sites[pipe.machine];
+                let connection = server.accept(now, site.is_replay);
+                server.set_address(connection, site.address);
+                (pipe.accepted, pipe.is_served) = (Some((port, connection)), true);
+                taken.push((connection, index));
+            }
+            pipe.accepted.is_none() && !pipe.is_client_closed
+        });
+    }
+
+    #[inline]
+    fn send(&mut self, pipe: usize, direction: Direction, now: Duration, datagram: &[u8]) {
+        let pipe = &mut self.pipes[pipe];
+        let site = &mut self.sites[pipe.machine];
+        site.wire.send((&mut pipe.packets, direction), now, datagram, site.interceptor.as_mut());
+    }
+
+    #[inline]
+    fn room(&self, pipe: usize) -> usize {
+        self.sites[self.pipes[pipe].machine].wire.link.send_buffer
+    }
+}
+
+/// Puts an item at an unused place, or else at the end.
+fn put<T>(list: &mut Vec<T>, unused: Option<usize>, item: T) -> usize {
+    match unused {
+        Some(place) => list[place] = item,
+        None => list.push(item),
+    }
+    unused.unwrap_or(list.len() - 1)
+}
