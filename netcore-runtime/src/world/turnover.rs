@@ -63,7 +63,12 @@ impl World {
     /// On a server that is about to replicate afresh: forgets the dead, and makes the living look
     /// as if they had just been spawned.
     pub(crate) fn start_afresh(&mut self) {
-        self.drain_touches(&mut Vec::new());
+        let mut touched = Vec::new();
+        self.drain_touches(&mut touched);
+        // No client is left to tell, but the order stands.
+        for (actor, _) in touched.into_iter().filter(|(_, touch)| touch.has(Touch::TORN_OFF)) {
+            self.objects.details_mut(actor).torn_off = true;
+        }
         for slot in std::mem::take(&mut self.journal.dead) {
             self.bury(slot);
         }

@@ -173,6 +173,10 @@ impl Session {
             let replaced = applicant.replaces;
             host.admission.look_up(applicant);
             if let Some(live) = applicant.replaces {
+                // The last packets of an attempt that the player gave up can trail the next one.
+                if live > self.id {
+                    return Err(DisconnectReason::Replaced);
+                }
                 host.replace(live, self.id);
                 return Ok(false);
             }

@@ -72,7 +72,8 @@ impl Session {
         passage.carried.retain(|&actor| world.contains(actor));
         passage.carried.sort_unstable();
         passage.carried.dedup();
-        let is_carried = is_seamless && (was_playing || self.has_players());
+        let is_carried =
+            is_seamless && (was_playing || self.has_players() || !self.passage.carried.is_empty());
         let carried = is_carried.then(|| self.passage.carried.clone());
 
         let (epoch, fresh) =

@@ -17,7 +17,25 @@ use crate::world::{Outbox, OutgoingCall, Recipients, Removal, Ties, Touch, World
 pub(super) struct Known {
     /// It gets changes. Otherwise it is frozen, or was only built with its level or its actor.
     pub(super) is_live: bool,
+    /// It is a subobject under an initial condition, and so has missed its changes.
+    is_behind: bool,
     parts: Vec<NetId>,
+}
+
+/// Which of an object's fields are taken.
+#[derive(Clone, Copy, PartialEq)]
+enum Portion {
+    Changed,
+    /// All that are kept current.
+    Current,
+    /// Those of the first state too.
+    First,
+}
+
+impl Portion {
+    fn of(is_first: bool) -> Self {
+        if is_first { Self::First } else { Self::Changed }
+    }
 }
 
 pub(super) struct Taking<'a> {
@@ -103,11 +121,13 @@ impl<'a> Taking<'a> {
 
     fn changes(&mut self, actor: Slot, is_first: bool) {
         let shadow = &self.shadows[actor];
-        let Some(extras) = shadow.extras() else { return self.fields(shadow, is_first) };
+        let Some(extras) = shadow.extras() else {
+            return self.fields(shadow, Portion::of(is_first));
+        };
         if extras.links_changed == self.tick || (is_first && extras.links_changed != Tick::NEVER) {
             self.take.news.push((shadow.id, News::Ties(Box::new(Ties::of(extras.links)))));
         }
-        self.fields(shadow, is_first);
+        self.fields(shadow, Portion::of(is_first));
         for &part in &extras.parts {
             self.part(actor, part, is_first);
         }
@@ -137,21 +157,24 @@ impl<'a> Taking<'a> {
         }
         let Some(known) = self.known.get_mut(&shadow.id) else { return };
         let is_first = !std::mem::replace(&mut known.is_live, is_visible) || is_actor_first;
+        let was_behind = std::mem::replace(&mut known.is_behind, is_initial);
         if is_visible && (is_first || !is_initial) {
-            self.fields(shadow, is_first);
+            let catches_up = was_behind && !is_first;
+            self.fields(shadow, if catches_up { Portion::Current } else { Portion::of(is_first) });
         } else if !is_visible && !shadow.extras().is_some_and(|extras| extras.is_static) {
             self.leaving.push((shadow.id, Removal::Destroyed));
             self.known.entry(shadows[actor].id).or_default().parts.retain(|&id| id != shadow.id);
         }
     }
 
-    fn fields(&mut self, shadow: &Shadow, is_first: bool) {
+    fn fields(&mut self, shadow: &Shadow, portion: Portion) {
         let (info, stored) = (&self.world.schema()[shadow.class], self.shadows.fields(shadow));
-        let visible = self.audience.meets(&[]) | INITIAL.when(is_first);
+        let visible = self.audience.meets(&[]) | INITIAL.when(portion == Portion::First);
         let conds = shadow.extras().map_or(&[][..], |extras| &extras.conds);
         for (index, (field, &changed)) in info.fields.iter().zip(stored.changed).enumerate() {
             let (cond, switched) = conds.get(index).copied().unwrap_or((field.cond, Tick::NEVER));
-            let is_news = is_first || changed == self.tick || switched == self.tick;
+            let is_news =
+                portion != Portion::Changed || changed == self.tick || switched == self.tick;
             if !is_news || changed == Tick::NEVER || !visible.contains(cond) {
                 continue;
             }
@@ -190,7 +213,7 @@ impl<'a> Taking<'a> {
         let removed: Vec<Slot> = world.lineage(target).filter(is_removed).collect();
         for shadow in removed.into_iter().rev().filter_map(|part| shadows.get(part)) {
             let is_first = self.introduce(shadow);
-            self.fields(shadow, is_first);
+            self.fields(shadow, Portion::of(is_first));
             self.leaving.push((shadow.id, Removal::Destroyed));
         }
         if self.known.contains_key(&call.target) {
