@@ -24,7 +24,6 @@ mod macros_hygiene;
 mod macros_rpcs;
 mod macros_values;
 mod manual;
-mod model;
 mod modes;
 mod names;
 mod notifies;

@@ -1,11 +1,16 @@
-//! The smallest case of each fault that replication has had.
+//! The smallest case of each fault that the swarm has found.
 
 use std::time::Duration;
 
 use netcore::prelude::*;
+use netcore::replay::{Playback, Recording};
 use netcore::sim::{ClientId, Link, Sim};
 
-use super::cast::{self, Chest, Entry, Hero, Part, STREAMED, Value};
+use crate::game::cast::{self, Chest, Hero, Part};
+use crate::game::diary::{self, Entry, Ran};
+use crate::game::fields::Value;
+use crate::game::maps::{self, STREAMED, SlowDisk};
+use crate::game::tape::Tape;
 use crate::logs::Logs;
 
 /// A client that has a hero with a part.
@@ -36,10 +41,10 @@ fn lose_a_frame(sim: &mut Sim, client: ClientId) {
 /// The value of one field of its target that each call found on a client.
 fn found_by_calls(sim: &mut Sim, client: ClientId, name: &str) -> Vec<Value> {
     let field = |entry| match entry {
-        Entry::Ran { fields, .. } => fields.into_iter().find(|field| field.name == name),
+        Entry::Ran(Ran { fields, .. }) => fields.into_iter().find(|field| field.name == name),
         _ => None,
     };
-    cast::take_diary(sim.client(client)).into_iter().filter_map(field).map(|it| it.value).collect()
+    diary::take(sim.client(client)).into_iter().filter_map(field).map(|it| it.value).collect()
 }
 
 #[test]
@@ -208,4 +213,97 @@ fn a_last_state_is_kept_from_a_player_who_left_its_group_in_that_frame() {
     sim.server().leave_group(controller, team);
     sim.settle();
     assert_eq!(found_by_calls(&mut sim, client, "plan"), [Value::Number(0)]);
+}
+
+/// A game with two maps, whose seamless travel carries every hero.
+fn voyage() -> Game {
+    let game = cast::game().map("Port", Map::new()).map("Reef", Map::new().load(maps::load));
+    game.carry(|world, actors| actors.extend(world.iter::<Hero>().map(|(hero, _)| hero.id())))
+}
+
+#[test]
+fn a_carried_actor_stays_torn_off_in_whichever_frame_of_the_travel_that_was_ordered() {
+    for frames in 0..10 {
+        let mut sim = Sim::dedicated(voyage(), 0);
+        let client = sim.connect(Link::perfect());
+        let hero = sim.server().spawn(Hero::default());
+        sim.server().insert_resource(SlowDisk(2));
+        sim.settle();
+        sim.server().server_travel(Travel::to("/Reef").seamless()).unwrap();
+        (0..frames).for_each(|_| sim.step());
+        sim.server().tear_off(hero);
+        sim.settle();
+        sim.server().get_mut(hero).unwrap().score = 7;
+        sim.settle();
+        assert!(!sim.server().replicates(hero), "after {frames} frames");
+        assert!(sim.client(client).get(hero).is_none_or(|copy| copy.score == 0));
+    }
+}
+
+#[test]
+fn a_client_without_players_keeps_its_copies_through_two_travels_in_a_row() {
+    let mut sim = Sim::dedicated(voyage(), 0);
+    let client = sim.connect_replay(Link::perfect());
+    sim.client(client).insert_resource(SlowDisk(30));
+    sim.server().spawn(Hero::default());
+    sim.settle();
+    for map in ["/Reef", "/Port"] {
+        sim.server().server_travel(Travel::to(map).seamless()).unwrap();
+        (0..10).for_each(|_| sim.step());
+    }
+    sim.settle();
+    sim.assert_converged();
+    assert!(!diary::take(sim.client(client)).iter().any(|it| matches!(it, Entry::Ended(..))));
+}
+
+#[test]
+fn a_replay_catches_up_with_a_subobject_that_leaves_an_initial_condition() {
+    let Stage { mut sim, hero, part, .. } = stage(Hero::settings());
+    let below = sim.server().add_subobject(part, Part::default());
+    sim.server().set_subobject_condition(part, Cond::InitialOnly);
+    let tape = Tape::default();
+    let recording = Recording::start_to(sim.server(), tape.clone()).unwrap();
+    sim.step();
+    for (_, mut part) in sim.server().iter_mut::<Part>() {
+        (part.score, part.born) = (7, 8);
+    }
+    sim.step();
+    sim.server().set_subobject_condition(part, Cond::None);
+    sim.step();
+    recording.finish().unwrap();
+
+    let mut playback = Playback::new(cast::game(), tape.open().unwrap()).unwrap();
+    while playback.step().unwrap() {}
+    assert!(playback.world().contains(hero));
+    for id in [part, below] {
+        assert_eq!(playback.world().get(id).map(|it| (it.score, it.born)), Some((7, 0)));
+    }
+}
+
+#[test]
+fn a_simulation_forgets_the_connections_that_have_ended() {
+    let mut sim = Sim::dedicated(Game::new("empty"), 0);
+    let client = sim.connect(Link::perfect().duplicate(0.5));
+    let mut reconnect = |times| {
+        for _ in 0..times {
+            sim.settle();
+            sim.client(client).reconnect().unwrap();
+        }
+    };
+    reconnect(30);
+    let growth = allocation_counter::measure(|| reconnect(200)).bytes_current;
+    assert!(growth < 10_000, "it grew by {growth} bytes");
+}
+
+#[test]
+fn a_login_that_finishes_late_does_not_replace_a_newer_connection() {
+    let mut sim = Sim::dedicated(voyage().default_map("Reef"), 0);
+    let first = sim.connect(Link::perfect());
+    sim.settle();
+    let token = format!("token={}", sim.client(first).reconnect_token().unwrap());
+    let [older, newer] = [(); 2].map(|()| sim.connect_with_options(&token, Link::perfect()));
+    sim.client(older).insert_resource(SlowDisk(30));
+    sim.settle();
+    let reasons = [older, newer].map(|client| sim.disconnect_reason(client));
+    assert_eq!(reasons, [Some(DisconnectReason::Replaced), None]);
 }

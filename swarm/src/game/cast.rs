@@ -1,72 +1,13 @@
-//! The game that the runs play, and the diary in which each machine notes its callbacks.
-
-use std::rc::Rc;
+//! The actors and subobjects that the model follows. Between them they have every condition.
 
 use netcore::prelude::*;
-use netcore::{NetMap, NetVec};
 
-pub(super) const STREAMED: &str = "cellar";
-
-/// A field's value, in a form that is equal on every machine.
-#[derive(Debug, Clone, PartialEq)]
-pub(super) enum Value {
-    Number(u32),
-    Steps([i32; 3]),
-    Text(String),
-    Target(Option<NetId>),
-    List(Vec<u32>),
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct Field {
-    pub(super) name: &'static str,
-    pub(super) cond: Cond,
-    pub(super) value: Value,
-}
-
-pub(super) type Fields = Rc<[Field]>;
-
-/// A field to write to.
-pub(super) enum Place<'a> {
-    Number(&'a mut u32),
-    Point(&'a mut Vec3),
-    Text(&'a mut String),
-    Target(&'a mut Option<NetId>),
-    List(&'a mut NetVec<u32>),
-    Map(&'a mut NetMap<u8, u32>),
-}
-
-trait Kind {
-    fn value(&self) -> Value;
-    fn place(&mut self) -> Place<'_>;
-}
-
-macro_rules! kind {
-    ($type:ty, $place:ident, $value:expr) => {
-        impl Kind for $type {
-            fn value(&self) -> Value {
-                let value: fn(&Self) -> Value = $value;
-                value(self)
-            }
-
-            fn place(&mut self) -> Place<'_> {
-                Place::$place(self)
-            }
-        }
-    };
-}
-
-kind!(u32, Number, |&number| Value::Number(number));
-kind!(Vec3, Point, |point| Value::Steps(point.to_array().map(|axis| (axis * 2.0).round() as i32)));
-kind!(String, Text, |text| Value::Text(text.clone()));
-kind!(Option<NetId>, Target, |&target| Value::Target(target));
-kind!(NetVec<u32>, List, |list| Value::List(list.to_vec()));
-kind!(NetMap<u8, u32>, Map, |map| {
-    Value::List(map.iter().flat_map(|(&key, &value)| [key.into(), value]).collect())
-});
+use super::diary::{Entry, Ran, note};
+use super::fields::{Field, Fields, Kind, Place};
+use super::maps::{self, Landmark};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Rpc {
+pub(crate) enum Rpc {
     Server,
     ServerReliable,
     Client,
@@ -76,29 +17,9 @@ pub(super) enum Rpc {
 }
 
 impl Rpc {
-    pub(super) fn is_reliable(self) -> bool {
+    pub(crate) fn is_reliable(self) -> bool {
         matches!(self, Self::ServerReliable | Self::ClientReliable | Self::MulticastReliable)
     }
-}
-
-#[derive(Debug)]
-pub(super) enum Entry {
-    Began(NetId),
-    Ended(NetId, EndPlay),
-    Ran { target: NetId, rpc: Rpc, number: u32, fields: Vec<Field> },
-}
-
-#[derive(Default)]
-struct Diary(Vec<Entry>);
-
-fn note(world: &mut World, entry: Entry) {
-    let mut diary = world.remove_resource::<Diary>().unwrap_or_default();
-    diary.0.push(entry);
-    world.insert_resource(diary);
-}
-
-pub(super) fn take_diary(world: &mut World) -> Vec<Entry> {
-    world.remove_resource::<Diary>().unwrap_or_default().0
 }
 
 macro_rules! cast {
@@ -107,8 +28,8 @@ macro_rules! cast {
     } { $($extra:tt)* })+) => {
         $(
             #[derive(Replicate, Default)]
-            pub(super) struct $type {
-                $(#[replicated(cond = $cond $(, $($option)+)?)] pub(super) $name: $kind,)+
+            pub(crate) struct $type {
+                $(#[replicated(cond = $cond $(, $($option)+)?)] pub(crate) $name: $kind,)+
             }
 
             impl $trait for $type {
@@ -126,7 +47,7 @@ macro_rules! cast {
             }
 
             impl $type {
-                pub(super) fn fields(&self) -> Vec<Field> {
+                pub(crate) fn fields(&self) -> Vec<Field> {
                     vec![$(Field {
                         name: stringify!($name),
                         cond: Cond::$cond,
@@ -135,8 +56,8 @@ macro_rules! cast {
                 }
 
                 fn ran(&self, ctx: &mut Ctx<Self>, rpc: Rpc, number: u32) {
-                    let target = ctx.this().id();
-                    note(ctx, Entry::Ran { target, rpc, number, fields: self.fields() });
+                    let (target, map) = (ctx.this().id(), maps::visit(ctx));
+                    note(ctx, Entry::Ran(Ran { target, rpc, number, fields: self.fields(), map }));
                 }
             }
 
@@ -146,18 +67,27 @@ macro_rules! cast {
                 flash Multicast (multicast), shout MulticastReliable (multicast, reliable));
         )+
 
-        /// `None` if the object is not there, or is a controller.
-        pub(super) fn read(world: &World, id: NetId) -> Option<Fields> {
-            None$(.or_else(|| world.get(id.cast::<$type>()).map($type::fields)))+.map(Rc::from)
+        /// `None` if the object is not there, or is not of the cast.
+        pub(crate) fn read(world: &World, id: NetId) -> Option<Fields> {
+            None$(.or_else(|| world.get(id.cast::<$type>()).map($type::fields)))+.map(Fields::from)
+        }
+
+        /// Whether the object is there, and `read` would give these fields.
+        pub(crate) fn holds(world: &World, id: NetId, fields: &[Field]) -> bool {
+            let mut values = fields.iter().map(|field| &field.value);
+            $(if let Some(object) = world.get(id.cast::<$type>()) {
+                return $(values.next().is_some_and(|value| object.$name.equals(value)))&&+;
+            })+
+            false
         }
 
         /// What a client's copy starts as.
-        pub(super) fn blank(world: &World, id: NetId) -> Option<Fields> {
+        pub(crate) fn blank(world: &World, id: NetId) -> Option<Fields> {
             None$(.or_else(|| world.get(id.cast::<$type>()).map(|_| $type::default().fields())))+
-                .map(Rc::from)
+                .map(Fields::from)
         }
 
-        pub(super) fn write(world: &mut World, id: NetId, name: &str, edit: impl FnOnce(Place<'_>)) {
+        pub(crate) fn write(world: &mut World, id: NetId, name: &str, edit: impl FnOnce(Place<'_>)) {
             $(if let Some(mut object) = world.get_mut(id.cast::<$type>()) {
                 $(if name == stringify!($name) {
                     return edit(object.$name.place());
@@ -166,7 +96,7 @@ macro_rules! cast {
         }
 
         /// The padding makes some calls larger than a packet.
-        pub(super) fn call(
+        pub(crate) fn call(
             world: &mut World,
             (id, group): (NetId, Option<Group>),
             rpc: Rpc,
@@ -193,7 +123,7 @@ macro_rules! cast {
         #[rpcs]
         impl $type {
             $(#[rpc($($option)+)]
-            pub(super) fn $name(&mut self, ctx: &mut Ctx<Self>, number: u32, _padding: String) {
+            pub(crate) fn $name(&mut self, ctx: &mut Ctx<Self>, number: u32, _padding: String) {
                 self.ran(ctx, Rpc::$rpc, number);
             })+
         }
@@ -263,14 +193,17 @@ cast! {
 }
 
 impl Hero {
-    fn on_rep_target(&mut self, _old: Option<NetId>) {}
+    fn on_rep_target(&mut self, ctx: &mut Ctx<Self>) {
+        let (hero, target) = (ctx.this().id(), self.target.filter(|&it| ctx.contains(it)));
+        note(ctx, Entry::Resolved { hero, target });
+    }
 }
 
 /// Whether a partly dormant actor sleeps for a player's connection.
-pub(super) fn dozes_for(connection: ConnectionId) -> bool {
+pub(crate) fn dozes_for(connection: ConnectionId) -> bool {
     connection.get().is_multiple_of(2)
 }
 
-pub(super) fn game() -> Game {
-    Game::new("model").actor::<Hero>().actor::<Chest>().subobject::<Part>()
+pub(crate) fn game() -> Game {
+    Game::new("swarm").actor::<Landmark>().actor::<Hero>().actor::<Chest>().subobject::<Part>()
 }

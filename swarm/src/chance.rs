@@ -6,22 +6,23 @@ use fastrand::Rng;
 use netcore::prelude::*;
 use netcore::sim::Link;
 
-use super::cast::Place;
-use super::scene::{Reach, Settings};
+use crate::features::{Feature, Features};
+use crate::game::fields::Place;
+use crate::model::settings::{Reach, Settings};
 
-pub(super) fn one_of<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
+pub(crate) fn one_of<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
     choices[rng.usize(..N)]
 }
 
 /// One of `choices`, each with a key. Taking away another choice does not change the pick, which
 /// keeps a failure alive while it is shrunk.
-pub(super) fn pick<T>(rng: &mut Rng, choices: impl Iterator<Item = (u64, T)>) -> Option<T> {
+pub(crate) fn pick<T>(rng: &mut Rng, choices: impl Iterator<Item = (u64, T)>) -> Option<T> {
     let salt = rng.u64(..);
     choices.max_by_key(|&(key, _)| Rng::with_seed(salt ^ key).fork().u64(..)).map(|(_, it)| it)
 }
 
-pub(super) fn link(rng: &mut Rng) -> Link {
-    if rng.u8(..5) == 0 {
+pub(crate) fn link(rng: &mut Rng, features: Features) -> Link {
+    if rng.u8(..5) == 0 || !features.has(Feature::BadLinks) {
         return Link::perfect();
     }
     Link::perfect()
@@ -32,11 +33,11 @@ pub(super) fn link(rng: &mut Rng) -> Link {
         .send_buffer(one_of(rng, [1, 2, usize::MAX, usize::MAX]))
 }
 
-pub(super) fn group(rng: &mut Rng) -> Group {
+pub(crate) fn group(rng: &mut Rng) -> Group {
     Group::new(rng.u64(..2))
 }
 
-pub(super) fn cond(rng: &mut Rng) -> Cond {
+pub(crate) fn cond(rng: &mut Rng) -> Cond {
     use Cond::*;
     let common = one_of(rng, [None, None, OwnerOnly, NetGroup, Never]);
     #[rustfmt::skip]
@@ -48,19 +49,28 @@ pub(super) fn cond(rng: &mut Rng) -> Cond {
     one_of(rng, [common, any])
 }
 
-pub(super) fn settings(rng: &mut Rng, is_placed: bool) -> Settings {
+pub(crate) fn settings(rng: &mut Rng, features: Features, is_placed: bool) -> Settings {
     let mut settings = Settings::default();
-    if is_placed && rng.bool() {
+    if is_placed && features.has(Feature::Dormancy) && rng.bool() {
         settings.dormancy = Dormancy::Initial;
     }
-    (0..rng.u8(..5)).for_each(|_| alter(rng, &mut settings));
+    (0..rng.u8(..5)).for_each(|_| alter(rng, features, &mut settings));
     settings
 }
 
-pub(super) fn alter(rng: &mut Rng, settings: &mut Settings) {
+pub(crate) fn alter(rng: &mut Rng, features: Features, settings: &mut Settings) {
     use Dormancy::{Awake, DormantAll, DormantPartial, Never};
     use Reach::{ByRules, Everyone, Group, Owner};
-    match rng.u8(..12) {
+    let way = rng.u8(..12);
+    let feature = match way {
+        0 => Feature::Freezing,
+        1..=4 | 7 => Feature::Relevancy,
+        5 => Feature::Conditions,
+        8 => Feature::Bandwidth,
+        _ => Feature::Dormancy,
+    };
+    match way {
+        _ if !features.has(feature) => {}
         0 => settings.is_local = !settings.is_local && rng.bool(),
         1 => settings.reach = one_of(rng, [ByRules, ByRules, Everyone, Owner, Group]),
         2 => settings.follows_owner ^= true,
@@ -78,13 +88,13 @@ pub(super) fn alter(rng: &mut Rng, settings: &mut Settings) {
 }
 
 /// Mostly short, and now and then longer than a packet.
-pub(super) fn text(rng: &mut Rng) -> String {
+pub(crate) fn text(rng: &mut Rng) -> String {
     let len = if rng.u8(..8) == 0 { rng.usize(900..3_000) } else { rng.usize(..12) };
     (0..len).map(|_| rng.alphanumeric()).collect()
 }
 
 /// Values often move a little, or go back to what they were.
-pub(super) fn edit(rng: &mut Rng, place: Place<'_>, target: Option<NetId>) {
+pub(crate) fn edit(rng: &mut Rng, place: Place<'_>, target: Option<NetId>) {
     let (way, number) = (rng.u8(..8), rng.u32(..));
     match place {
         Place::Number(value) => match way {

@@ -1,0 +1,76 @@
+//! A predicted actor for each player, whose inputs are numbered.
+
+use netcore::prelude::*;
+
+use super::diary::{Entry, note};
+
+#[derive(Replicate, Default)]
+pub(crate) struct Runner {
+    #[replicated(location, precision = 0.001)]
+    pub(crate) at: Interpolated<Vec2>,
+}
+
+#[derive(NetValue, Clone, Default)]
+pub(crate) struct Stick {
+    /// Zero in the default input, which also stands in for those that are lost.
+    pub(crate) number: u32,
+    pub(crate) heading: Vec2,
+}
+
+impl Actor for Runner {
+    fn settings() -> ActorSettings {
+        ActorSettings::new().always_relevant()
+    }
+
+    fn begin_play(&mut self, ctx: &mut Ctx<Self>) {
+        let entry = Entry::RunnerBegan(ctx.this().id());
+        note(ctx, entry);
+    }
+}
+
+impl Predict for Runner {
+    type Input = Stick;
+    type State = Vec2;
+
+    fn state(&mut self) -> &mut Interpolated<Vec2> {
+        &mut self.at
+    }
+
+    fn step(&self, at: &mut Vec2, stick: &Stick, step: Step) {
+        *at += stick.heading.clamp_length_max(1.0) * 6.0 * step.dt;
+    }
+
+    fn stepped(world: &mut World, runner: NetRef<Self>, stepped: Stepped<Self>) {
+        note(world, Entry::Stepped { runner: runner.id(), input: stepped.input.number });
+    }
+}
+
+/// Gives each player a runner in each map, for as long as they stay. It is autonomous and not
+/// possessed, which leaves the player's pawn and view free for other actors.
+pub(crate) fn add_runners(game: Game) -> Game {
+    game.predict::<Runner>()
+        .on_join(|world, controller| {
+            let runner = world.spawn_with(Runner::default(), Spawn::new().owner(controller));
+            world.set_autonomous(runner, true);
+        })
+        .on_leave(|world, controller, _| {
+            let mut runners = world.refs::<Runner>();
+            runners.retain(|&runner| world.owner(runner) == Some(controller.id()));
+            runners.into_iter().for_each(|runner| world.destroy(runner));
+        })
+}
+
+/// The runners that a client predicts.
+pub(crate) fn predicted(world: &World) -> Vec<NetRef<Runner>> {
+    let mut runners = world.refs::<Runner>();
+    runners.retain(|&runner| world.role(runner) == NetRole::AutonomousProxy);
+    runners
+}
+
+/// Gives a client's runners the input of this number, which turns them slowly. Zero stops them.
+pub(crate) fn steer(world: &mut World, number: u32) {
+    let heading = if number == 0 { Vec2::ZERO } else { Vec2::from_angle(number as f32 / 8.0) };
+    for runner in predicted(world) {
+        world.set_input(runner, Stick { number, heading });
+    }
+}

@@ -1,0 +1,161 @@
+//! The views of one actor that one client has been entitled to, and whether its copy is any of them.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use netcore::prelude::*;
+
+use super::rules::Sight;
+use super::views::{Relevancy, Replica, View};
+use crate::breach::{Checked, Compared, Guarantee, ensure};
+use crate::game::cast;
+use crate::game::fields::Field;
+
+/// How many views a report compares a copy with.
+const MAX_MISFITS: usize = 12;
+
+/// One actor and one client, over a whole run.
+#[derive(Debug, Default)]
+pub(crate) struct History {
+    /// Each with the time of the first send at which it held.
+    pub(crate) views: Vec<(Duration, View)>,
+    /// The copy is known to be no older than this view.
+    pub(crate) floor: usize,
+    /// The newest view at which a reliable call was made that has run.
+    pub(crate) called_at: usize,
+    pub(crate) copy: Option<Replica>,
+    pub(crate) statics: BTreeSet<NetId>,
+    /// The subobjects that reliable calls may keep on the client for a while.
+    pub(crate) called: BTreeSet<NetId>,
+}
+
+impl History {
+    pub(crate) fn push(&mut self, now: Duration, view: View) {
+        if self.views.last().is_none_or(|(_, last)| *last != view) {
+            self.views.push((now, view));
+        }
+    }
+
+    pub(crate) fn since(&self, index: usize) -> impl Iterator<Item = &View> {
+        self.views[index..].iter().map(|(_, view)| view)
+    }
+
+    /// Takes the client's present copy, which must be the floor's view or a later one.
+    pub(crate) fn advance(&mut self, world: &World, copy: Replica) -> Checked {
+        let due = self.floor.max(self.called_at)..self.views.len();
+        let check = |at| self.fits(at, &copy).and_then(|()| self.keeps_secrets(at, world, &copy));
+        let Some(index) = due.clone().find(|&index| check(index).is_ok()) else {
+            let misfit = |at: usize| {
+                check(at).err().map(|why| format!("\n    at {:.2?}: {why}", self.views[at].0))
+            };
+            let misfits: String = due.filter_map(misfit).take(MAX_MISFITS).collect();
+            let (guarantee, what) = self.diagnose(&copy);
+            return Err(guarantee.breach(format!("its copy {what}{misfits}")));
+        };
+        (self.floor, self.copy) = (index, Some(copy));
+        Ok(())
+    }
+
+    /// What is wrong with a copy that is no view that is due.
+    fn diagnose(&self, copy: &Replica) -> (Guarantee, &'static str) {
+        let is_allowed = |id| self.statics.contains(id) || self.has_shown(*id);
+        match (0..self.views.len()).rfind(|&index| self.fits(index, copy).is_ok()) {
+            Some(index) if index < self.floor => {
+                (Guarantee::NeverBackwards, "has gone back to an older state")
+            }
+            Some(index) if index < self.called_at => {
+                (Guarantee::StateBeforeCall, "is older than a call that has run")
+            }
+            None if copy.objects.keys().all(is_allowed) => {
+                (Guarantee::Atomic, "is no state that the server had")
+            }
+            _ => (Guarantee::Secrecy, "has something that it has no right to"),
+        }
+    }
+
+    fn has_shown(&self, id: NetId) -> bool {
+        self.since(0).any(|view| view.objects.contains_key(&id))
+    }
+
+    /// Whether the copy is this view, with nothing left over.
+    pub(crate) fn is_at(&self, index: usize, copy: &Replica) -> Compared {
+        let view = &self.views[index].1;
+        let is_due = |id| view.objects.get(id).is_some_and(|shown| !shown.is_removed);
+        for id in copy.objects.keys() {
+            ensure!(is_due(id) || self.statics.contains(id) || copy.is_torn_off, "{id} lingers");
+        }
+        self.fits(index, copy)
+    }
+
+    /// Whether a level actor's initial fields are from when it last came into view.
+    pub(crate) fn has_first_state(&self, copy: &Replica) -> Compared {
+        let absence = self.views.iter().rposition(|(_, view)| view.relevancy == Relevancy::No);
+        let stay = || self.since(absence.unwrap_or(0) + 1);
+        for (&id, fields) in &copy.objects {
+            for (at, field) in fields.iter().enumerate() {
+                let is_initial = stay().all(|view| view.sight(id, at) == Sight::Initial);
+                let is_right =
+                    !is_initial || stay().any(|view| view.objects[&id].fields[at] == *field);
+                ensure!(is_right, "`{}` of {id} is older than its arrival", field.name);
+            }
+        }
+        Ok(())
+    }
+
+    fn fits(&self, index: usize, copy: &Replica) -> Compared {
+        let view = &self.views[index].1;
+        ensure!(view.relevancy != Relevancy::No, "not relevant");
+        ensure!(view.links == copy.links, "it has {:?}, not {:?}", copy.links, view.links);
+        // A frozen copy is still told whose it is.
+        let was_told = || {
+            let mut later = self.since(index).skip_while(|view| view.standing != copy.standing);
+            later.any(|view| view.relevancy != Relevancy::Yes)
+        };
+        let stands_right = copy.is_torn_off || view.standing == copy.standing || was_told();
+        ensure!(stands_right, "it has {:?}, not {:?}", copy.standing, view.standing);
+        for (&id, _) in view.objects.iter().filter(|(_, shown)| !shown.is_removed) {
+            view.agrees(id, copy.objects.get(&id).ok_or_else(|| format!("it lacks {id}"))?)?;
+        }
+        for id in copy.objects.keys() {
+            let may_stay = self.statics.contains(id) || self.called.contains(id);
+            ensure!(may_stay || view.objects.contains_key(id), "it has {id} too");
+        }
+        Ok(())
+    }
+
+    /// Checks the fields that the view does not keep current: each is as it was, or has a value
+    /// that the client was entitled to on the way.
+    fn keeps_secrets(&self, index: usize, world: &World, copy: &Replica) -> Compared {
+        let passed = || self.since(self.floor).take(index + 1 - self.floor);
+        let has_returned = self.since(0).any(|view| view.relevancy != Relevancy::Yes);
+        for (&id, fields) in &copy.objects {
+            let before = self.copy.as_ref().and_then(|copy| copy.objects.get(&id));
+            let blank = before.is_none().then(|| cast::blank(world, id)).flatten();
+            for (at, field) in fields.iter().enumerate() {
+                let is_unsent = match (before, &blank) {
+                    (Some(before), _) => before[at] == *field,
+                    (None, blank) => {
+                        let hides = |view: &View| {
+                            view.relevancy != Relevancy::No && view.sight(id, at) == Sight::Hidden
+                        };
+                        blank.as_ref().is_some_and(|blank| blank[at] == *field)
+                            && passed().any(hides)
+                    }
+                };
+                if is_unsent {
+                    continue;
+                }
+                let shows = |view: &View| {
+                    view.sight(id, at) != Sight::Hidden && view.objects[&id].fields[at] == *field
+                };
+                let Field { name, value, .. } = field;
+                ensure!(passed().any(shows), "`{name}` of {id} was never due to be {value:?}");
+                let is_settled = before.is_some()
+                    && !has_returned
+                    && passed().all(|view| view.sight(id, at) == Sight::Initial);
+                ensure!(!is_settled, "`{name}` of {id} has changed after its first state");
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! Follows one connection or recording, and checks what its client holds after each frame.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use netcore::prelude::*;
+
+use super::calls::{Call, Expected, Underway};
+use super::history::History;
+use super::rules::{Audience, Onlooker};
+use super::scene::Scene;
+use super::views::{Relevancy, Replica};
+use crate::breach::{Checked, uphold};
+use crate::game::cast::Hero;
+use crate::game::diary::{Entry, Ran};
+use crate::game::maps;
+use crate::tally::{Event, Tally};
+
+/// How far a client is with the streamed level.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Streaming {
+    No,
+    /// It has told the server so, before the call with this number.
+    Told(u32),
+    Known,
+}
+
+pub(crate) struct Witness {
+    pub(crate) audience: Audience,
+    /// The server sends it the present map.
+    pub(crate) is_playing: bool,
+    /// Since when.
+    pub(crate) arrived_at: Option<Duration>,
+    /// How many maps the server has left since then.
+    pub(crate) maps_behind: u32,
+    /// One of its ends has closed it.
+    pub(crate) is_over: bool,
+    pub(crate) streaming: Streaming,
+    pub(crate) histories: BTreeMap<NetId, History>,
+    pub(crate) to_server: Underway,
+    pub(crate) to_client: Underway,
+    /// The server's calls that wait until it has loaded.
+    pub(crate) held: Vec<Call>,
+    /// When the rules last made each actor relevant: perhaps, and for certain.
+    pub(super) last_seen: BTreeMap<NetId, [Option<Duration>; 2]>,
+    in_play: BTreeSet<NetId>,
+    /// The target that each hero's last notify found, while that is there.
+    resolved: BTreeMap<NetId, NetId>,
+}
+
+impl Witness {
+    pub(crate) fn new(audience: Audience) -> Self {
+        let has_every_level = audience == Audience::Recording;
+        Self {
+            audience,
+            is_playing: false,
+            arrived_at: None,
+            maps_behind: 0,
+            is_over: false,
+            streaming: if has_every_level { Streaming::Known } else { Streaming::No },
+            histories: BTreeMap::new(),
+            to_server: Underway::default(),
+            to_client: Underway::default(),
+            held: Vec::new(),
+            last_seen: BTreeMap::new(),
+            in_play: BTreeSet::new(),
+            resolved: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn onlooker<'a>(&self, scene: &'a Scene) -> Onlooker<'a> {
+        Onlooker { scene, audience: self.audience }
+    }
+
+    /// Checks the callbacks of the client's last frame.
+    pub(crate) fn check_diary(
+        &mut self,
+        diary: &[Entry],
+        scene: &Scene,
+        tally: &mut Tally,
+    ) -> Checked {
+        for entry in diary {
+            match *entry {
+                Entry::Began(id) => uphold!(Lifecycle, self.in_play.insert(id), "{id} began twice"),
+                Entry::Ended(id, reason) => self.check_end(id, reason, scene, tally)?,
+                Entry::Ran(ref ran) => self.check_call(ran, tally)?,
+                Entry::Resolved { hero, target: Some(target) } => {
+                    tally.count(Event::ReferenceResolved);
+                    self.resolved.insert(hero, target);
+                }
+                Entry::Resolved { hero, target: None } => _ = self.resolved.remove(&hero),
+                Entry::RunnerBegan(_) | Entry::Stepped { .. } => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn check_end(
+        &mut self,
+        id: NetId,
+        reason: EndPlay,
+        scene: &Scene,
+        tally: &mut Tally,
+    ) -> Checked {
+        uphold!(Lifecycle, self.in_play.remove(&id), "{id} ended without having begun");
+        self.resolved.retain(|&hero, &mut target| hero != id && target != id);
+        let Some(history) = self.histories.get_mut(&id) else { return Ok(()) };
+        let is_gone = !scene.is_alive(id) || scene.tear_offs.contains_key(&id);
+        let absences = || history.since(history.floor).filter(|it| it.relevancy != Relevancy::Yes);
+        let has_cause = match reason {
+            EndPlay::Destroyed => is_gone,
+            EndPlay::NoLongerRelevant => absences().next().is_some(),
+            EndPlay::Travel if is_gone => self.is_over || scene.has_travelled,
+            EndPlay::Travel => self.is_over || absences().any(|view| !view.is_gap),
+            _ => self.is_over,
+        };
+        uphold!(Lifecycle, has_cause, "{id} ended as {reason:?} without cause");
+        tally.add(Event::LeftRelevancy, reason == EndPlay::NoLongerRelevant);
+        history.copy = None;
+        Ok(())
+    }
+
+    fn check_call(&mut self, ran: &Ran, tally: &mut Tally) -> Checked {
+        let Ran { target, number, fields, .. } = ran;
+        uphold!(Lifecycle, self.in_play.contains(target), "call {number} ran outside of play");
+        let Expected { call, view, .. } = self.to_client.arrive(ran)?;
+        if !call.rpc.is_reliable() {
+            tally.count(Event::UnreliableToClient);
+            return Ok(());
+        }
+        tally.count(Event::ReliableToClient);
+        let history = self.histories.get_mut(&call.actor).unwrap();
+        let is_new = history.since(view).any(|it| it.agrees(*target, fields).is_ok());
+        uphold!(StateBeforeCall, is_new, "{call:?} ran on a state from before it");
+        history.called_at = history.called_at.max(view);
+        Ok(())
+    }
+
+    /// Checks the client's copies, after its diary.
+    pub(crate) fn check_copies(
+        &mut self,
+        world: &World,
+        scene: &Scene,
+        tally: &mut Tally,
+    ) -> Checked {
+        let (map, mut present) = (maps::visit(world), Vec::new());
+        for actor in world.actors() {
+            let known = self.histories.get(&actor).filter(|it| it.called_at <= it.floor);
+            if !known.and_then(|it| it.copy.as_ref()).is_some_and(|it| it.is_current(world, actor))
+            {
+                let Some(copy) = Replica::read(world, actor) else { continue };
+                let history = self.histories.entry(actor).or_default();
+                history.advance(world, copy).map_err(|breach| breach.of(actor))?;
+                tally.count(Event::StateChecked);
+            }
+            present.extend(
+                self.histories[&actor].copy.iter().flat_map(|it| it.objects.keys().copied()),
+            );
+            let is_at_home = map.is_some_and(|map| scene.visits.contains(&(map, actor)));
+            let may_be_here = is_at_home || scene.luggage.contains(&actor) || self.is_over;
+            uphold!(Travel, may_be_here, "{actor} is not of the map of {map:?}");
+        }
+        present.sort_unstable();
+        let is_paired = present.iter().eq(&self.in_play);
+        uphold!(Lifecycle, is_paired, "it has {present:?}, but {:?} are in play", self.in_play);
+        self.check_references(world)?;
+        self.check_controllers(world, scene)
+    }
+
+    /// The client has gone on to another world.
+    pub(crate) fn check_gone(&self) -> Checked {
+        uphold!(Lifecycle, self.in_play.is_empty(), "{:?} never ended", self.in_play);
+        Ok(())
+    }
+
+    fn check_references(&self, world: &World) -> Checked {
+        for (id, hero) in world.iter::<Hero>().filter(|&(id, _)| !world.has_authority(id)) {
+            let Some(target) = hero.target.filter(|&it| world.contains(it)) else { continue };
+            let is_told = self.resolved.get(&id.id()) == Some(&target);
+            uphold!(References, is_told, "no notify has told {id:?} that {target} is there");
+        }
+        Ok(())
+    }
+
+    fn check_controllers(&self, world: &World, scene: &Scene) -> Checked {
+        for (controller, _) in world.iter::<PlayerController>() {
+            let connection = scene.players.get(&controller.id()).and_then(|it| it.connection);
+            let is_own = connection.map(Audience::Players) == Some(self.audience);
+            uphold!(Secrecy, is_own, "it has another's {controller:?}");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,157 @@
+//! Random orders that change who gets an actor, what of it, and when.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use netcore::prelude::*;
+
+use super::Run;
+use crate::chance;
+use crate::features::Feature;
+use crate::game::cast::{Chest, Hero, Part};
+use crate::tally::Event;
+
+impl Run {
+    pub(super) fn hand_over(&mut self, actor: NetId, rng: &mut Rng) {
+        let older = self.any_actor(rng, self.scene.objects[&actor].birth);
+        let (controller, world) = (self.any_controller(rng), self.sim.server());
+        let what = match (rng.u8(..8), controller, older) {
+            (0 | 1, Some(owner), _) | (2 | 3, _, Some(owner)) => {
+                world.set_owner(actor, owner);
+                format!("goes to {owner}")
+            }
+            (4 | 5, Some(controller), _) => {
+                world.possess(controller, actor);
+                format!("is possessed by {controller}")
+            }
+            (6, ..) => {
+                let facts = self.scene.facts(actor);
+                facts.is_autonomous ^= true;
+                world.set_autonomous(actor, facts.is_autonomous);
+                format!("is autonomous: {}", facts.is_autonomous)
+            }
+            _ => {
+                world.clear_owner(actor);
+                "loses its owner".into()
+            }
+        };
+        self.tally.count(Event::Handover);
+        self.tell(format!("{actor} {what}"));
+    }
+
+    pub(super) fn switch(&mut self, id: NetId, rng: &mut Rng) {
+        let (cond, group, controller) =
+            (chance::cond(rng), chance::group(rng), self.any_controller(rng));
+        let (world, object) = (self.sim.server(), self.scene.objects.get_mut(&id).unwrap());
+        let (custom, dynamic) = match world.type_of(id).unwrap().name() {
+            "Hero" => (Hero::GLOW_FIELD, Hero::HAND_FIELD),
+            "Chest" => (Chest::GLOW_FIELD, Chest::HAND_FIELD),
+            _ => (Part::GLOW_FIELD, Part::HAND_FIELD),
+        };
+        let mut regroup = |id, groups: &mut BTreeSet<Group>| {
+            if groups.remove(&group) {
+                world.leave_group(id, group);
+            } else {
+                groups.insert(group);
+                world.join_group(id, group);
+            }
+            format!("{id} is in {groups:?}")
+        };
+        let what = match (rng.u8(..7), controller) {
+            (0, _) => regroup(id, &mut object.groups),
+            (1, Some(player)) => {
+                self.scene.news.has_regrouped = true;
+                regroup(player, &mut self.scene.players.get_mut(&player).unwrap().groups)
+            }
+            (2, _) => {
+                object.is_custom_on ^= true;
+                world.set_field_active(id, custom, object.is_custom_on);
+                format!("`glow` of {id} is on: {}", object.is_custom_on)
+            }
+            (3..6, _) if object.parent.is_some() => {
+                object.cond = cond;
+                world.set_subobject_condition(id, cond);
+                format!("{id} is under {cond:?}")
+            }
+            _ => {
+                object.dynamic_cond = cond;
+                world.set_field_condition(id, dynamic, cond);
+                format!("`hand` of {id} is under {cond:?}")
+            }
+        };
+        self.tally.count(Event::ConditionSwitched);
+        self.tell(what);
+    }
+
+    pub(super) fn configure(&mut self, actor: NetId, rng: &mut Rng) {
+        let settings = &mut self.scene.facts(actor).settings;
+        chance::alter(rng, self.setup.features, settings);
+        let settings = *settings;
+        self.sim.server().configure(actor, |_| settings.build());
+        self.tell(format!("{actor} has {settings:?}"));
+    }
+
+    pub(super) fn give_order(&mut self, actor: NetId, rng: &mut Rng) {
+        let older = self.any_actor(rng, self.scene.objects[&actor].birth);
+        let (controller, now) = (self.any_controller(rng), self.next_send());
+        let way = rng.u8(..20);
+        let feature = match way {
+            0 => Feature::Freezing,
+            3..7 => Feature::Dormancy,
+            _ => Feature::Relevancy,
+        };
+        if !self.has(feature) {
+            return;
+        }
+        let (world, facts) = (self.sim.server(), self.scene.actors.get_mut(&actor).unwrap());
+        let what = match (way, older, controller) {
+            (0, ..) => {
+                self.tally.count(Event::TearOff);
+                world.tear_off(actor);
+                self.scene.tear_offs.entry(actor).or_insert(now);
+                "is torn off".into()
+            }
+            (1 | 2, ..) => {
+                world.force_relevant(actor);
+                facts.forced_at = Some(now);
+                "is forced to be relevant".into()
+            }
+            (3..7, ..) => {
+                if rng.bool() {
+                    world.flush_dormancy(actor)
+                } else {
+                    world.force_update(actor)
+                }
+                facts.flushed_at = Some(now);
+                "is flushed".into()
+            }
+            (7 | 8, Some(parent), _) => {
+                world.attach(actor, parent);
+                format!("is attached to {parent}")
+            }
+            (9, ..) => {
+                world.detach(actor);
+                "is detached".into()
+            }
+            (10, Some(instigator), _) => {
+                world.set_instigator(actor, instigator);
+                format!("is instigated by {instigator}")
+            }
+            (11..14, _, Some(player)) => {
+                world.set_view_target(player, actor);
+                self.scene.players.get_mut(&player).unwrap().view_target = Some(actor);
+                format!("is viewed by {player}")
+            }
+            (14, _, Some(player)) => {
+                world.clear_view_target(player);
+                self.scene.players.get_mut(&player).unwrap().view_target = None;
+                format!("is not viewed by {player}, nor is any other")
+            }
+            _ => {
+                world.set_hidden(actor, !facts.links.is_hidden);
+                format!("is hidden: {}", !facts.links.is_hidden)
+            }
+        };
+        self.tell(format!("{actor} {what}"));
+    }
+}

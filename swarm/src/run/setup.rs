@@ -1,0 +1,117 @@
+//! What a seed decides before the first frame, and the game that follows from it.
+
+use std::fmt;
+use std::time::Duration;
+
+use fastrand::Rng;
+use netcore::prelude::*;
+
+use crate::chance::{self, one_of};
+use crate::features::{Feature, Features};
+use crate::game::cast::{self, Chest, Hero};
+use crate::game::maps::{self, Landmark, MAPS, STREAMED};
+use crate::game::mode::Doorman;
+use crate::game::runner;
+use crate::model::scene::Scene;
+use crate::model::settings::Settings;
+
+pub(super) const TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const MAX_SPECTATORS: u32 = 1;
+
+/// The actors of a level, each with whether clients build it too.
+pub(super) type LevelPlan = [(Settings, bool); 3];
+
+pub(super) struct Setup {
+    pub(super) features: Features,
+    pub(super) is_listening: bool,
+    pub(super) grace: Duration,
+    bandwidth: Option<u32>,
+    /// The framework or the session keeps further ones out.
+    pub(super) max_players: Option<u32>,
+    /// How long the server takes over each map after its first.
+    pub(super) loading_frames: u32,
+    /// For each map, its streamed level and its other one.
+    plans: [[LevelPlan; 2]; MAPS.len()],
+}
+
+impl Setup {
+    pub(super) fn random(rng: &mut Rng) -> Self {
+        let features = Features::random(rng);
+        let budget = one_of(rng, [None, Some(100_000), Some(8_000), Some(2_500)]);
+        let has_door = features.has(Feature::Framework) || features.has(Feature::Sessions);
+        let mut placement = || (chance::settings(rng, features, true), rng.u8(..5) > 0);
+        Self {
+            plans: MAPS.map(|_| [(); 2].map(|()| [(); 3].map(|()| placement()))),
+            features,
+            is_listening: rng.bool(),
+            grace: Duration::from_millis(one_of(rng, [0, 0, 300, 1000])),
+            bandwidth: budget.filter(|_| features.has(Feature::Bandwidth)),
+            max_players: one_of(rng, [None, Some(4)]).filter(|_| has_door),
+            loading_frames: one_of(rng, [0, 0, 1, 8]),
+        }
+    }
+
+    /// The plans of the map that a world is in, in the order of their levels' names.
+    pub(super) fn plans_of(&self, world: &World) -> &[LevelPlan; 2] {
+        &self.plans[MAPS.iter().position(|&map| world.map_name() == Some(map)).unwrap_or(0)]
+    }
+
+    pub(super) fn game(&self) -> Game {
+        let game = cast::game().relevancy_grace(self.grace).bandwidth(self.bandwidth);
+        let mut game = self.with_maps(game.timeout(TIMEOUT)).on_leave(read_scene_at_kick);
+        if self.features.has(Feature::Framework) {
+            let session = GameSession::new().with_max_spectators(MAX_SPECTATORS);
+            let session = self.max_players.into_iter().fold(session, GameSession::with_max_players);
+            game = game.mode(Doorman::default).game_session(session).carry(|world, actors| {
+                actors.extend(world.resource::<Scene>().into_iter().flat_map(|it| &it.luggage));
+            });
+        }
+        if self.features.has(Feature::Prediction) { runner::add_runners(game) } else { game }
+    }
+
+    fn with_maps(&self, game: Game) -> Game {
+        let has_levels = self.features.has(Feature::Levels);
+        let level = |plan: LevelPlan| {
+            move |level: &mut LevelBuilder<'_>| has_levels.then(|| build(level, plan)).unwrap_or(())
+        };
+        let game = game.level("yard", |level| _ = level.place(Landmark {}));
+        if !self.features.need_maps() {
+            let [cellar, hall] = self.plans[0].map(level);
+            return game.streamed_level(STREAMED, cellar).level("hall", hall);
+        }
+        MAPS.into_iter().zip(self.plans).fold(game, |game, (name, plans)| {
+            let ([cellar, hall], map) = (plans.map(level), Map::new().load(maps::load));
+            game.map(name, map.streamed_level(STREAMED, cellar).level("hall", hall))
+        })
+    }
+}
+
+impl fmt::Display for Setup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { features, is_listening, grace, bandwidth, max_players, loading_frames, .. } =
+            self;
+        write!(
+            f,
+            "{features:?}\nlisten server: {is_listening}, grace {grace:?}, bandwidth {bandwidth:?}, \
+             players {max_players:?}, loads in {loading_frames} frames"
+        )
+    }
+}
+
+fn build(level: &mut LevelBuilder<'_>, plan: LevelPlan) {
+    let [near, far, chest] = plan.map(|(it, is_built)| it.build().net_load_on_client(is_built));
+    level.place_with(Hero { score: 1, ammo: 2, born: 3, ..Hero::default() }, near);
+    let (position, list) = (Vec3::X * 20_000.0, (4..9).collect());
+    level.place_with(Hero { position, list, ..Hero::default() }, far);
+    level.place_with(Chest { name: "oak".into(), ..Chest::default() }, chest);
+}
+
+/// A kick takes effect right after the send, so the world at the frame's end is not what was sent.
+fn read_scene_at_kick(world: &mut World, _: NetRef<PlayerController>, reason: &DisconnectReason) {
+    world.with_resource(|world, scene: &mut Scene| {
+        if matches!(reason, DisconnectReason::Kicked(_)) && !scene.news.is_read_at_send {
+            scene.refresh(world);
+            scene.news.is_read_at_send = true;
+        }
+    });
+}

@@ -1,0 +1,101 @@
+//! The game of one seed, and the fewest of its moves that still bring a failure about.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fastrand::Rng;
+
+use crate::breach::{Breach, Guarantee};
+use crate::chance;
+use crate::run::Run;
+use crate::tally::Tally;
+
+/// How long moves are made. The calm phase follows.
+const FRAMES: u32 = 210;
+
+#[derive(Debug, Clone, Copy)]
+struct Move {
+    frame: u32,
+    seed: u64,
+    birth: u64,
+}
+
+/// Some games are quiet enough for actors to fall in step, and some never let up.
+fn plan(seed: u64) -> Vec<Move> {
+    let mut rng = Rng::with_seed(!seed);
+    let count = chance::one_of(&mut rng, [100, 300, 600]);
+    let mut frames: Vec<u32> = (0..count).map(|_| rng.u32(..FRAMES)).collect();
+    frames.sort_unstable();
+    let births = (100..).step_by(10);
+    frames
+        .into_iter()
+        .zip(births)
+        .map(|(frame, birth)| Move { frame, seed: rng.u64(..), birth })
+        .collect()
+}
+
+/// A game that broke a guarantee.
+#[derive(Debug)]
+pub struct Failure {
+    /// What was done, a line for each move.
+    pub story: Vec<String>,
+    /// What went wrong then.
+    pub breach: Breach,
+}
+
+fn breach_of(panic: Box<dyn Any + Send>) -> Breach {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    Guarantee::NoPanic.breach(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic"))
+}
+
+fn play_moves(seed: u64, moves: &[Move]) -> Result<Tally, Failure> {
+    let (rng, mut started) = (&mut Rng::with_seed(seed), None);
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        let run = started.insert(Run::new(rng));
+        let mut moves = moves.iter().peekable();
+        for frame in 0..FRAMES {
+            while let Some(next) = moves.next_if(|next| next.frame == frame) {
+                run.make_move(&mut Rng::with_seed(next.seed), next.birth)?;
+            }
+            run.steer(Some(frame));
+            run.step()?;
+        }
+        run.finish(rng)
+    }));
+    let (story, tally) = started.map(|run| (run.story, run.tally)).unwrap_or_default();
+    let outcome = outcome.unwrap_or_else(|panic| Err(breach_of(panic)));
+    outcome.map(|()| tally).map_err(|breach| Failure { story, breach })
+}
+
+pub(crate) fn play(seed: u64) -> Result<Tally, Failure> {
+    play_moves(seed, &plan(seed))
+}
+
+/// Plays a seed. If it fails, leaves out ever smaller stretches of its moves, as long as it still
+/// breaks the same guarantee.
+pub fn shrink(seed: u64) -> Option<Failure> {
+    let (mut moves, mut failure) = (plan(seed), play(seed).err()?);
+    let mut stretch = moves.len();
+    while stretch > 0 {
+        let (mut start, before) = (0, moves.len());
+        while start < moves.len() {
+            let fewer = [&moves[..start], &moves[moves.len().min(start + stretch)..]].concat();
+            match play_moves(seed, &fewer) {
+                Err(shorter) if shorter.breach.guarantee == failure.breach.guarantee => {
+                    (moves, failure) = (fewer, shorter)
+                }
+                _ => start += stretch,
+            }
+        }
+        if stretch > 1 || moves.len() == before {
+            stretch = moves.len().min(stretch / 2);
+        }
+    }
+    Some(failure)
+}
+
+#[test]
+fn a_seed_plays_the_same_game_each_time() {
+    let counts = |seed| play(seed).map(|tally| tally.to_string()).unwrap();
+    assert_eq!(counts(1), counts(1));
+}

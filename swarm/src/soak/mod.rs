@@ -1,0 +1,95 @@
+//! One long game, whose live heap is measured by the hour.
+//!
+//! One client stays on the first server throughout. A change of map starts its connection's counters
+//! and the server's tables afresh, which would hide a leak, so that server travels only in the first
+//! two hours and at the very end. A second server travels all day.
+
+mod counters;
+mod marathon;
+mod traffic;
+
+use std::fmt;
+use std::time::Duration;
+
+use self::marathon::{Marathon, Totals};
+use crate::breach::{Breach, uphold};
+
+/// How far the heap may rise, for the buffers that still reach new peaks.
+const TOLERANCE: i64 = 32 << 10;
+
+/// What a soak came to. It prints as its totals, and how often each counter wrapped.
+#[derive(Debug)]
+pub struct Soaked {
+    /// At the end of each hour.
+    live_bytes: Vec<i64>,
+    totals: Totals,
+}
+
+impl Soaked {
+    /// Compares the last quarter of the hours with the second. The first is for warming up.
+    ///
+    /// # Errors
+    /// If the heap has grown.
+    pub fn check_memory(&self) -> Result<(), Breach> {
+        let (hours, quarter) = (self.live_bytes.len(), (self.live_bytes.len() / 4).max(1));
+        let mean = |hours: &[i64]| hours.iter().take(quarter).sum::<i64>() / quarter as i64;
+        let [early, late] = [quarter, hours - quarter].map(|from| mean(&self.live_bytes[from..]));
+        uphold!(FlatMemory, late <= early + TOLERANCE, "it grew from {early} to {late} bytes");
+        Ok(())
+    }
+}
+
+impl fmt::Display for Soaked {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.totals.fmt(f)
+    }
+}
+
+/// Plays so many hours of a given length, and tells `report` the live bytes after each.
+///
+/// # Errors
+/// If the client that stays is dropped, misses a reliable call, or has not converged after an hour.
+pub fn soak(
+    seed: u64,
+    (hours, length): (u32, Duration),
+    mut report: impl FnMut(u32, i64),
+) -> Result<Soaked, Breach> {
+    let (mut marathon, mut live, mut live_bytes) = (None, 0, Vec::new());
+    for hour in 1..=hours {
+        let mut outcome = Ok(());
+        live += allocation_counter::measure(|| {
+            let marathon = marathon.get_or_insert_with(|| Marathon::new(seed));
+            outcome = marathon.play_hour(length, hour <= 2);
+        })
+        .bytes_current;
+        outcome.map_err(|breach| breach.of(format_args!("in hour {hour}")))?;
+        report(hour, live);
+        live_bytes.push(live);
+    }
+    let totals = marathon.unwrap_or_else(|| Marathon::new(seed)).finish()?;
+    Ok(Soaked { live_bytes, totals })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_soak_sees_the_counters_that_start_near_their_wrap_cross_it() {
+        let soaked = soak(0, (1, Duration::from_secs(20)), |_, _| {}).unwrap();
+        let down = &soaked.totals.counters[0];
+        let wraps =
+            [down.packets.wraps, down.ticks.wraps, down.reliable.wraps, down.unreliable.wraps];
+        assert!(!wraps.contains(&0), "{soaked}");
+    }
+
+    #[test]
+    fn a_slow_leak_fails_and_warming_up_does_not() {
+        let check = |bytes: fn(i64) -> i64| {
+            let live_bytes = (0..24).map(bytes).collect();
+            Soaked { live_bytes, totals: Totals::default() }.check_memory().is_ok()
+        };
+        assert!(check(|hour| hour.min(5) * 100_000));
+        assert!(!check(|hour| 1_000_000 + hour * 3_600));
+    }
+}

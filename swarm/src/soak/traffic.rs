@@ -1,0 +1,116 @@
+//! The actors and the players that come and go during a soak.
+
+use fastrand::Rng;
+use netcore::prelude::*;
+use netcore::sim::{ClientId, Sim};
+
+use crate::chance::{self, one_of};
+use crate::features::Features;
+use crate::game::cast::{self, Chest, Hero, Part, Rpc};
+use crate::game::mode::SLOW_LOGIN;
+use crate::model::settings::Settings;
+
+const MAX_ACTORS: usize = 24;
+const MAX_PARTS: usize = 5;
+pub(super) const SECOND_SERVER: &str = "east";
+
+/// The spawned actors of one server.
+#[derive(Default)]
+pub(super) struct Crowd {
+    actors: Vec<NetId>,
+    pub(super) spawned: u64,
+    pub(super) parts_added: u64,
+    pub(super) writes: u64,
+    /// The most occupants that one slot has had.
+    pub(super) generation: u64,
+}
+
+impl Crowd {
+    /// One thing happens to an actor, which may be a level's or a player's too.
+    pub(super) fn stir(&mut self, world: &mut World, rng: &mut Rng) {
+        let heroes = world.iter::<Hero>().map(|(id, _)| id.id());
+        let all: Vec<_> = heroes.chain(world.iter::<Chest>().map(|(id, _)| id.id())).collect();
+        let Some(actor) = rng.choice(all.iter().copied()) else { return };
+        let parts: Vec<_> = world.subobjects::<Part>(actor).map(NetRef::id).collect();
+        let object = rng.choice(parts.iter().copied()).filter(|_| rng.bool()).unwrap_or(actor);
+        let (player, is_ours) = (rng.choice(world.controllers()), self.actors.contains(&actor));
+        match (rng.u8(..24), player) {
+            (0 | 1, _) => self.spawn(world, rng),
+            (2, _) if parts.len() < MAX_PARTS => {
+                world.add_subobject(object, Part::default());
+                self.parts_added += 1;
+            }
+            // A chest's first two are static.
+            (3, _) if parts.len() > 2 => world.destroy(parts[parts.len() - 1]),
+            (4, Some(player)) if is_ours => world.set_owner(actor, player),
+            (5, _) if is_ours => world.configure(actor, |_| settings(rng).build()),
+            (6, _) if is_ours && rng.u8(..8) == 0 => world.set_hidden(actor, rng.bool()),
+            (7..11, _) => {
+                let rpc = one_of(rng, [Rpc::Multicast, Rpc::MulticastReliable, Rpc::Client]);
+                cast::call(world, (object, None), rpc, (0, chance::text(rng)));
+            }
+            (11, Some(player)) => {
+                let (member, group) = (one_of(rng, [object, player.id()]), chance::group(rng));
+                if rng.bool() {
+                    world.join_group(member, group)
+                } else {
+                    world.leave_group(member, group)
+                }
+            }
+            _ => {
+                let fields = cast::read(world, object).expect("it is of the cast");
+                let (name, target) = (fields[rng.usize(..fields.len())].name, rng.choice(all));
+                cast::write(world, object, name, |place| chance::edit(rng, place, target));
+                self.writes += 1;
+            }
+        }
+    }
+
+    fn spawn(&mut self, world: &mut World, rng: &mut Rng) {
+        if self.actors.len() == MAX_ACTORS {
+            world.destroy(self.actors.swap_remove(rng.usize(..MAX_ACTORS)));
+        }
+        let spawn = Spawn::new().settings(settings(rng).build());
+        let actor = match rng.bool() {
+            true => world.spawn_with(Hero::default(), spawn).id(),
+            false => world.spawn_with(Chest::default(), spawn).id(),
+        };
+        // An id prints as `#slot.generation`.
+        let generation = actor.to_string().split_once('.').and_then(|(_, it)| it.parse().ok());
+        self.generation = self.generation.max(generation.unwrap_or(1));
+        self.spawned += 1;
+        self.actors.push(actor);
+    }
+
+    pub(super) fn disperse(&mut self, world: &mut World) {
+        self.actors.drain(..).for_each(|actor| world.destroy(actor));
+    }
+}
+
+fn settings(rng: &mut Rng) -> Settings {
+    chance::settings(rng, Features::ALL, false)
+}
+
+/// A guest's machine joins either server, leaves it in some way, or changes its split screen.
+pub(super) fn move_guest(sim: &mut Sim, guest: ClientId, rng: &mut Rng) {
+    let (first_server, is_in) = (sim.join_url(), !sim.client_ref(guest).is_server());
+    let (player, world) = (sim.client_ref(guest).local_controller(), sim.client(guest));
+    let is_on_first = world.server_url().is_some_and(|url| url.host() != SECOND_SERVER);
+    match (rng.u8(..12), player) {
+        (0, _) if is_in => sim.disconnect(guest),
+        (1, _) => world.browse("/").expect("there is a default map"),
+        (2, Some(player)) if is_in && is_on_first => sim.server().kick(player, "time is up"),
+        (3 | 4, _) if is_in => world.reconnect().expect("it has a server"),
+        (5, _) => _ = world.add_local_player(""),
+        (6, _) => world
+            .local_controllers()
+            .into_iter()
+            .skip(1)
+            .for_each(|it| world.remove_local_player(it)),
+        _ => {
+            let server = one_of(rng, [&first_server, &first_server, SECOND_SERVER]);
+            let options = one_of(rng, ["", SLOW_LOGIN, "spectate"]);
+            world.client_travel(format!("{server}?{options}")).expect("that is a URL");
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Counts what games have exercised, so that a feature that lies idle shows.
+
+use std::fmt;
+
+macro_rules! events {
+    ($($name:ident $label:literal,)+) => {
+        #[derive(Debug, Clone, Copy)]
+        pub(crate) enum Event {
+            $($name,)+
+        }
+
+        const LABELS: &[&str] = &[$($label),+];
+    };
+}
+
+events! {
+    Game "games",
+    FullGame "games with every feature and fault",
+    ListenGame "games on a listen server",
+    Frame "frames",
+    StateChecked "new states of copies checked",
+    Spawn "actors spawned",
+    Destroy "objects destroyed",
+    Write "writes to properties",
+    CollectionEdit "edits to collections",
+    SubobjectAdded "subobjects added",
+    ConditionSwitched "conditions and groups switched",
+    Handover "changes of owner or role",
+    ReliableToClient "reliable calls run on clients",
+    UnreliableToClient "unreliable calls run on clients",
+    CallToServer "calls run on the server",
+    ReferenceResolved "notifies with a resolved reference",
+    LeftRelevancy "copies that left relevancy",
+    DormantFrame "frames of a connection with a dormant actor",
+    HeldWrite "held writes seen to stay on the server",
+    TearOff "tear-offs",
+    LevelStreamed "streamed levels loaded",
+    SaturatedFrame "frames of a connection that was short of budget",
+    Join "connections that joined",
+    ReturningPlayer "logins that got their player state back",
+    FullServer "refusals by a full server",
+    GuestFrame "frames of a connection with a split screen",
+    SpectatorFrame "frames with a spectator",
+    InputRun "predicted inputs run on the server",
+    Correction "corrections of a prediction",
+    ReplayFrame "frames of replays played and checked",
+    SessionJoin "joins through a session",
+    HardTravel "hard travels",
+    SeamlessTravel "seamless travels",
+    CarriedActor "actors carried to another map",
+    HeldCall "calls held for a travelling client",
+    LostPacket "packets lost",
+    Partition "partitions",
+    Stall "stalls",
+    Reconnect "reconnects",
+    Leave "players who left",
+    Kick "kicks",
+    TimeOut "time-outs",
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Tally([u64; LABELS.len()]);
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self([0; LABELS.len()])
+    }
+}
+
+impl Tally {
+    pub(crate) fn count(&mut self, event: Event) {
+        self.add(event, 1_u64);
+    }
+
+    pub(crate) fn add(&mut self, event: Event, times: impl Into<u64>) {
+        self.0[event as usize] += times.into();
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(ours, theirs)| *ours += theirs);
+    }
+
+    /// What has never happened.
+    pub(crate) fn idle(&self) -> Vec<&'static str> {
+        LABELS.iter().zip(self.0).filter(|&(_, count)| count == 0).map(|(&it, _)| it).collect()
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        LABELS.iter().zip(self.0).try_for_each(|(label, count)| writeln!(f, "{count:>11}  {label}"))
+    }
+}
