@@ -160,3 +160,74 @@ fn one_who_returns_asking_for_another_name_gets_it() {
     sim.settle();
     assert_eq!((state_of(&sim, ann).name(), state_of(&sim, ann).score), ("Annie", 5));
 }
+
+fn holding() -> GameSession {
+    GameSession::new().with_max_players(2).with_max_spectators(1).with_held_places(true)
+}
+
+#[test]
+fn a_held_place_waits_for_its_player_whose_state_stays_on_clients() {
+    on_both_links(|link, seed| {
+        let mut sim = Sim::dedicated(game().game_session(holding().with_max_inactive(1)), seed);
+        let [ann, bob] = ["name=Ann", "name=Bob"].map(|options| join(&mut sim, options, link));
+        let kept = sim.server_ref().player_state(player(&sim, ann)).unwrap();
+        leave(&mut sim, ann);
+        // Spectators hold no place, and push out no state that does.
+        for _ in 0..2 {
+            let eve = join(&mut sim, "spectate", link);
+            assert!(is_in(&sim, eve));
+            leave(&mut sim, eve);
+        }
+        sim.run_for(6 * SECOND);
+        assert_eq!(names(sim.client(bob)), ["Bob"]);
+        assert!(!sim.client(bob).get(kept).unwrap().is_active());
+        let stranger = join(&mut sim, "", link);
+        assert_eq!(sim.disconnect_reason(stranger), Some(DisconnectReason::Full));
+
+        rejoin(&mut sim, ann);
+        assert_eq!(sim.server_ref().player_state(player(&sim, ann)), Some(kept));
+        sim.assert_converged();
+    });
+}
+
+#[test]
+fn a_held_place_is_freed_with_its_state_or_by_the_session() {
+    let ways: [fn(&mut Sim, NetRef<PlayerState>); 3] = [
+        |sim, _| sim.run_for(10 * SECOND),
+        |sim, kept| sim.server().destroy(kept),
+        |sim, _| sim.server().configure_game_session(|session| session.with_held_places(false)),
+    ];
+    for (way, free) in ways.into_iter().enumerate() {
+        let session = holding().with_reconnect_time(10 * SECOND);
+        let mut sim = Sim::listen(game().game_session(session), 1);
+        let ann = join(&mut sim, "name=Ann", Link::perfect());
+        let kept = sim.server_ref().player_state(player(&sim, ann)).unwrap();
+        leave(&mut sim, ann);
+        free(&mut sim, kept);
+        let stranger = join(&mut sim, "", Link::perfect());
+        assert!(is_in(&sim, stranger) && !sim.client(stranger).contains(kept), "way {way}");
+    }
+}
+
+#[test]
+fn pre_login_knows_who_returns_and_who_comes_to_watch() {
+    struct Doorman;
+
+    impl GameMode for Doorman {
+        fn pre_login(&mut self, world: &mut World, applicant: &Applicant) -> Admission {
+            note(world, format!("{} {}", applicant.is_returning, applicant.is_spectator));
+            Admission::accept()
+        }
+    }
+
+    let mut sim = Sim::dedicated(with_places(2, 1).mode(|| Doorman), 1);
+    for options in ["", "spectate"] {
+        let first = join(&mut sim, options, Link::perfect());
+        let token = sim.client(first).reconnect_token().unwrap();
+        leave(&mut sim, first);
+        join(&mut sim, &format!("token={token}"), Link::perfect());
+    }
+    join(&mut sim, &format!("token={}", "0".repeat(32)), Link::perfect());
+    let expected = ["false false", "true false", "false true", "true true", "false false"];
+    assert_eq!(notes(sim.server()), expected);
+}

@@ -123,3 +123,41 @@ fn a_token_is_no_invite_for_another_account() {
     assert!(refusal(&mut sim, format!("{url}?as=bob?token={token}")).unwrap().contains("invite"));
     assert_eq!(refusal(&mut sim, format!("{url}?as=ann?token={token}")), None);
 }
+
+#[test]
+fn a_spectator_plays_only_in_a_slot_that_they_may_take() {
+    let settings = SessionSettings::new("game").public_slots(1).private_slots(1);
+    let mut sim = Sim::listen(game(), 1);
+    let (host, own) = (sim.server_sessions(), sim.server().local_controller().unwrap());
+    sim.wait(host.create(settings)).unwrap();
+    sim.server().set_spectator(own, true).unwrap();
+    sim.server().configure_game_session(|session| session.with_max_spectators(2));
+    let [ann, eve] = ["", "spectate"].map(|options| sim.connect_with_options(options, lossy()));
+    sim.settle();
+    let eve = sim.controller(eve);
+
+    // The free slot is private.
+    assert!(sim.server().set_spectator(eve, false).is_err());
+    assert_eq!(sim.server().set_spectator(own, false), Ok(()));
+    assert!(sim.server().set_spectator(eve, false).is_err());
+    sim.disconnect(ann);
+    sim.settle();
+    assert_eq!(sim.server().set_spectator(eve, false), Ok(()));
+    sim.settle();
+    assert_eq!((players(&host), host.listing().unwrap().free_slots()), (2, 0));
+}
+
+#[test]
+fn a_held_place_keeps_its_slot() {
+    let (mut sim, host) = hosting(game(), 1, SessionSettings::new("game").public_slots(1));
+    sim.server().configure_game_session(|session| session.with_held_places(true));
+    let (ann, url) = (sim.connect(lossy()), sim.join_url());
+    sim.settle();
+    sim.disconnect(ann);
+    sim.settle();
+    assert_eq!(host.listing().unwrap().free_slots(), 0);
+    assert!(refusal(&mut sim, &url).unwrap().contains("full"));
+    sim.client(ann).reconnect().unwrap();
+    sim.settle();
+    assert_eq!((sim.disconnect_reason(ann), players(&host)), (None, 1));
+}

@@ -57,6 +57,7 @@ impl Admission {
             token,
             replaces,
             is_returning,
+            is_spectator: false,
             local_index,
             local_players,
         };

@@ -28,9 +28,11 @@ pub struct Applicant {
     pub token: Option<ReconnectToken>,
     /// The live connection that was given that token. It is closed just before this player logs in.
     pub replaces: Option<ConnectionId>,
-    /// Whether the token is that of a live connection, or of one that a hard travel dropped. In
-    /// split screen, that connection must also have had a player at this index.
+    /// Whether the token is that of a player who is here, whom a hard travel dropped, or whose
+    /// state is kept. If the mode then names another account, the player starts anew all the same.
     pub is_returning: bool,
+    /// Whether they come to watch: by `?spectate`, or as they did before they left.
+    pub is_spectator: bool,
     /// 0 for a machine's first player, and from 1 in split screen.
     pub local_index: u8,
     /// How many players the machine brings in all.

@@ -88,7 +88,10 @@ pub(super) fn pre_login(world: &mut World, applicant: &Applicant) -> Verdict {
         });
     }
     let claims = members::claimed_by(world, applicant).map(|member| member.id);
-    let admission = running_mode::run(world, |mode, world| mode.pre_login(world, applicant));
+    // The runtime knows of neither kept states nor spectators.
+    let mut known = applicant.clone();
+    (known.is_returning, known.is_spectator) = (claims.is_some(), is_spectator);
+    let admission = running_mode::run(world, |mode, world| mode.pre_login(world, &known));
     if let Some((admission, Applications(all))) = admission.zip(world.resource_mut()) {
         all.insert(applicant.id, Application { admission, is_spectator, claims });
     }
@@ -191,6 +194,7 @@ pub(super) fn login(
         is_spectator,
         state,
         whereabouts: Whereabouts::Here(Presence::new(player, applicant.connection)),
+        is_held: false,
     };
     roster::seat(world, member, player);
     let (options, address) = (applicant.options.clone(), applicant.address);

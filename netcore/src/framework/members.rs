@@ -72,6 +72,8 @@ pub(super) struct Member {
     pub(super) is_spectator: bool,
     pub(super) state: Option<NetRef<PlayerState>>,
     pub(super) whereabouts: Whereabouts,
+    /// They are away, and the session holds their place for as long as their state lasts.
+    pub(super) is_held: bool,
 }
 
 impl Member {
@@ -85,6 +87,10 @@ impl Member {
 
     /// Whether the player counts against a limit.
     pub(super) fn has_place(&self, now: Duration) -> bool {
+        self.is_held || self.is_here_or_expected(now)
+    }
+
+    fn is_here_or_expected(&self, now: Duration) -> bool {
         match self.whereabouts {
             Whereabouts::Here(_) => self.identity != Identity::Bot,
             Whereabouts::Away { since, is_expected } => {
@@ -183,25 +189,47 @@ pub(super) fn forget(world: &mut World, id: PlayerId) {
     }
 }
 
+/// How many places are held for players who have left.
+pub(crate) fn held_places(world: &World) -> usize {
+    all(world).iter().filter(|member| member.is_held).count()
+}
+
+/// Frees the places that the session no longer holds, and those whose states are gone.
+pub(super) fn release_places(world: &mut World) {
+    let holds = world.resource().is_some_and(GameSession::holds_places);
+    while let Some(at) = all(world).iter().position(|member| {
+        member.is_held && !(holds && member.state.is_some_and(|state| world.contains(state)))
+    }) && let Some(members) = world.resource_mut::<Members>()
+    {
+        members.list[at].is_held = false;
+        if let Some(state) = members.list[at].state {
+            world.configure(state, |settings| settings.only_relevant_to_owner());
+        }
+    }
+}
+
 /// Forgets those who have been away too long. Of too many, it forgets the oldest from the address
-/// that has the most, so that nobody pushes the others out by joining again and again.
+/// that has the most, so that nobody pushes the others out by joining again and again. Held places
+/// go last.
 pub(super) fn forget_overdue(world: &mut World) {
     let Some(&session) = world.resource::<GameSession>() else { return };
+    release_places(world);
     let now = world.elapsed();
-    let away = all(world).iter().filter(|member| !member.has_place(now));
+    let away = all(world).iter().filter(|member| !member.is_here_or_expected(now));
     let mut away: Vec<_> = away
         .filter_map(|member| match member.whereabouts {
             Whereabouts::Away { since, .. } => {
-                Some((now.saturating_sub(since), member.id, member.address.map(AddressGroup::of)))
+                let group = member.address.map(AddressGroup::of);
+                Some((!member.is_held, now.saturating_sub(since), member.id, group))
             }
             Whereabouts::Here(_) => None,
         })
         .collect();
     away.sort_unstable();
     let mut counts = HashMap::<_, usize>::new();
-    let ranked = away.into_iter().map(|(time_away, id, group)| {
+    let ranked = away.into_iter().map(|(is_free, time_away, id, group)| {
         let nth_from_there = *counts.entry(group).and_modify(|nth| *nth += 1).or_default();
-        (time_away >= session.reconnect_time(), nth_from_there, time_away, id)
+        (time_away >= session.reconnect_time(), is_free, nth_from_there, time_away, id)
     });
     let mut ranked: Vec<_> = ranked.collect();
     ranked.sort_unstable();

@@ -22,6 +22,7 @@ pub trait Moderation: WorldAccess {
     fn configure_game_session(&mut self, change: impl FnOnce(GameSession) -> GameSession) {
         if let Some(&session) = self.game_session() {
             self.as_world_mut().insert_resource(change(session));
+            members::release_places(self.as_world_mut());
         }
     }
 

@@ -8,13 +8,31 @@ use super::admission::Admission;
 use super::members;
 use super::player_state::PlayerId;
 use super::session::GameSession;
-use crate::World;
+use crate::{NetRef, PlayerController, World};
 
 /// Every place for a player, or for a spectator, is taken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("every place is taken; raise the limit in the `GameSession`, or wait until someone leaves")]
+#[error(
+    "every place is taken; raise the limit in the `GameSession` or the `SessionSettings`, or wait until someone leaves"
+)]
 #[non_exhaustive]
 pub struct NoRoom;
+
+/// Whether an online session has a slot for a spectator who wants to play. Sessions lie above the
+/// framework, and leave this as a resource.
+pub(crate) struct SlotCheck(pub(crate) fn(&World, NetRef<PlayerController>) -> bool);
+
+/// Whether a person who is here may become a spectator, or a player.
+pub(super) fn check_change(
+    world: &World,
+    player: NetRef<PlayerController>,
+    to_spectator: bool,
+) -> Result<(), NoRoom> {
+    match world.resource() {
+        Some(SlotCheck(has_slot)) if !to_spectator && !has_slot(world, player) => Err(NoRoom),
+        _ => check_room(world, to_spectator, 1),
+    }
+}
 
 /// A login between `pre_login` and `login`.
 #[derive(Debug)]

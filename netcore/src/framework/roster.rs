@@ -8,6 +8,7 @@ use super::members::{self, Identity, Member, Members, Presence, Whereabouts};
 use super::mode::GameMode;
 use super::player_state::{PlayerState, clean_name, default_name};
 use super::scoreboard::Scoreboard;
+use super::session::GameSession;
 use super::view::View;
 use super::{extensions, restart, running_mode};
 use crate::sealed::WorldAccess;
@@ -71,6 +72,7 @@ pub trait Roster: WorldAccess {
             is_spectator: false,
             state: None,
             whereabouts: Whereabouts::Here(Presence::new(bot, None)),
+            is_held: false,
         };
         seat(world, member, bot);
         running_mode::order(world, move |world| {
@@ -164,12 +166,16 @@ pub(super) fn leave(
     if here.is_some_and(|here| std::mem::take(&mut here.has_entered)) {
         running_mode::run(world, |mode, world| mode.logout(world, player, reason));
     }
-    let since = world.elapsed();
+    let (since, holds) = (world.elapsed(), world.resource().is_some_and(GameSession::holds_places));
     let Some(member) = members::of_mut(world, player) else { return };
     member.whereabouts = Whereabouts::Away { since, is_expected };
+    let is_held = holds && !member.is_spectator;
+    member.is_held = is_held;
     if let Some(state) = member.state {
         edit_now(world, state, |state| (state.is_active, state.ping_millis) = (false, 0));
-        world.configure(state, |settings| settings.only_relevant_to_owner());
+        if !is_held {
+            world.configure(state, |settings| settings.only_relevant_to_owner());
+        }
     }
     list_players(world);
 }

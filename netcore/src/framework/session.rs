@@ -15,6 +15,7 @@ pub struct GameSession {
     max_spectators: u32,
     reconnect_time: Duration,
     max_inactive: usize,
+    holds_places: bool,
 }
 
 impl Default for GameSession {
@@ -27,7 +28,13 @@ impl GameSession {
     /// Any number of players, no spectators, and five minutes for up to 64 players to reconnect.
     pub const fn new() -> Self {
         let reconnect_time = Duration::from_secs(300);
-        Self { max_players: None, max_spectators: 0, reconnect_time, max_inactive: 64 }
+        Self {
+            max_players: None,
+            max_spectators: 0,
+            reconnect_time,
+            max_inactive: 64,
+            holds_places: false,
+        }
     }
 
     /// Limits the people who play. The server's own count, and bots do not. Lowering it sends
@@ -56,6 +63,14 @@ impl GameSession {
         self
     }
 
+    /// Whether a player who leaves keeps their place for as long as their state is kept, so that no
+    /// newcomer takes it. The state then stays on every client. Off by default; switching it off
+    /// frees the places that are held.
+    pub const fn with_held_places(mut self, holds: bool) -> Self {
+        self.holds_places = holds;
+        self
+    }
+
     /// The limit on people who play, if there is one.
     pub fn max_players(&self) -> Option<u32> {
         self.max_players
@@ -74,6 +89,11 @@ impl GameSession {
     /// How many states of players who have left are kept.
     pub fn max_inactive(&self) -> usize {
         self.max_inactive
+    }
+
+    /// Whether a player who leaves keeps their place.
+    pub fn holds_places(&self) -> bool {
+        self.holds_places
     }
 
     /// This session as a map's URL changes it, or what is wrong with the URL.

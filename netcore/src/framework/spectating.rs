@@ -12,7 +12,8 @@ pub trait Spectating: WorldAccess {
     /// if the mode [`can_restart`](crate::GameMode::can_restart) them.
     ///
     /// # Errors
-    /// If the [`GameSession`](crate::GameSession) has no place of that kind left.
+    /// If the [`GameSession`](crate::GameSession) has no place of that kind left, or an online
+    /// session no slot that this player may take.
     fn set_spectator(
         &mut self,
         player: NetRef<PlayerController>,
@@ -24,7 +25,7 @@ pub trait Spectating: WorldAccess {
             return Ok(());
         };
         if identity != Identity::Bot {
-            places::check_room(world, spectating, 1)?;
+            places::check_change(world, player, spectating)?;
         }
         if let Some(member) = members::of_mut(world, player) {
             member.is_spectator = spectating;

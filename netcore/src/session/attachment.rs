@@ -7,7 +7,7 @@ use super::invite::{Code, INVITE_OPTION};
 use super::listing::with_host;
 use super::standing::{Applicant, Seats, Served, Shown, Standing};
 use super::{SessionError, SessionPlayer, SessionState, Sessions};
-use crate::framework::{comes_to_spectate, keeps_place_for, remembers};
+use crate::framework::{SlotCheck, comes_to_spectate, held_places, keeps_place_for, remembers};
 use crate::{
     ConnectionId, DisconnectReason, GameSession, MatchState, Moderation, NetMode, NetRef, Options,
     PlayerController, PlayerState, Players, Scoreboard, World,
@@ -44,6 +44,7 @@ pub(crate) fn attach(world: &mut World, sessions: &Sessions) {
             players: Arc::default(),
         });
         world.insert_resource(sessions.clone());
+        world.insert_resource(SlotCheck(has_slot));
     }
 }
 
@@ -79,13 +80,21 @@ pub(crate) fn gate(world: &World, applicant: &crate::Applicant) -> Result<(), Di
         ),
         None => (applicant.is_returning, !applicant.is_returning),
     };
-    let applicant = Applicant { invite, is_returning, needs_slot };
+    let applicant = Applicant { shown: invite.map(Shown::Invite), is_returning, needs_slot };
     attachment.sessions.admit(&attachment.served(world, &playing(world)), &applicant).map_err(
         |error| match error {
             SessionError::Full => DisconnectReason::Full,
             error => DisconnectReason::Refused(error.to_string()),
         },
     )
+}
+
+/// A spectator is in already, so only the slots count.
+fn has_slot(world: &World, spectator: NetRef<PlayerController>) -> bool {
+    let Some(attachment) = world.resource::<Attachment>() else { return true };
+    let shown = shown_on(world.owning_connection(spectator), &invites_by_connection(world));
+    let applicant = Applicant { shown, is_returning: true, needs_slot: true };
+    attachment.sessions.admit(&attachment.served(world, &playing(world)), &applicant).is_ok()
 }
 
 impl Attachment {
@@ -100,6 +109,7 @@ impl Attachment {
             map: world.map_name().or(world.destination()).unwrap_or_default().to_owned(),
             state: world.match_state().map(state_of),
             player_limit: world.game_session().map_or(self.player_limit, GameSession::max_players),
+            held_places: held_places(world),
             players: if playing == self.playing {
                 self.players.clone()
             } else {
@@ -120,13 +130,19 @@ fn describe(world: &World, playing: &[Playing]) -> Seats {
     let invites = invites_by_connection(world);
     let seats = playing.iter().map(|&(player, connection)| {
         let local_index = world.local_index(player).unwrap_or(0);
-        let shown = match connection {
-            Some(connection) => invites.get(&connection).copied().map(Shown::Invite),
-            None => Some(Shown::AtTheHost),
-        };
-        (SessionPlayer::Playing { connection, local_index }, shown)
+        (SessionPlayer::Playing { connection, local_index }, shown_on(connection, &invites))
     });
     seats.collect()
+}
+
+fn shown_on(
+    connection: Option<ConnectionId>,
+    invites: &BTreeMap<ConnectionId, Code>,
+) -> Option<Shown> {
+    match connection {
+        Some(connection) => invites.get(&connection).copied().map(Shown::Invite),
+        None => Some(Shown::AtTheHost),
+    }
 }
 
 fn state_of(state: MatchState) -> SessionState {

@@ -175,15 +175,16 @@ impl Hosted {
     /// Whether someone may log in to the server as it is `now`.
     pub(super) fn admit(&self, now: &Served, applicant: &Applicant) -> Result<(), SessionError> {
         let listing = self.inputs.listing(now)?;
-        let has_invite = applicant.invite.is_some_and(|code| self.inputs.invites.contains(&code));
+        let has_invite = applicant.shown.is_some_and(|shown| self.inputs.honours(shown));
         if !applicant.is_returning {
             listing.check_entry(has_invite)?;
         }
         if !applicant.needs_slot {
             return Ok(());
         }
-        let had_private_slot = applicant.is_returning && listing.is_private();
-        if had_private_slot && listing.free_private_slots() > 0 {
+        let needs_no_invite = applicant.shown == Some(Shown::AtTheHost)
+            || (applicant.is_returning && listing.is_private());
+        if needs_no_invite && listing.free_private_slots() > 0 {
             return Ok(());
         }
         listing.check_room(has_invite)
@@ -191,6 +192,13 @@ impl Hosted {
 }
 
 impl Inputs {
+    fn honours(&self, shown: Shown) -> bool {
+        match shown {
+            Shown::AtTheHost => true,
+            Shown::Invite(code) => self.invites.contains(&code),
+        }
+    }
+
     fn listing(&self, served: &Served) -> Result<Listing, SessionError> {
         let settings = &self.settings;
         let private_slots = settings.private_slots;
@@ -199,11 +207,8 @@ impl Inputs {
         });
 
         // Those with a claim fill the private slots first, and the others the public ones.
-        let has_claim = |shown: &&Shown| match shown {
-            Shown::AtTheHost => true,
-            Shown::Invite(code) => self.invites.contains(code),
-        };
-        let players = (served.players.len() + self.named.len()) as u32;
+        let has_claim = |shown: &&Shown| self.honours(**shown);
+        let players = (served.players.len() + served.held_places + self.named.len()) as u32;
         let claims = served.players.values().flatten().filter(has_claim).count() + self.named.len();
         let in_private =
             (claims as u32).max(players.saturating_sub(public_slots)).min(private_slots);

@@ -40,6 +40,8 @@ pub(super) struct Served {
     pub(super) state: Option<SessionState>,
     pub(super) player_limit: Option<u32>,
     pub(super) players: Arc<Seats>,
+    /// For players who have left. Each takes a slot.
+    pub(super) held_places: usize,
 }
 
 /// The players who hold slots, each with the invite that it showed.
@@ -52,9 +54,9 @@ pub(super) enum Shown {
     Invite(Code),
 }
 
-/// Someone who asks to log in.
+/// Someone who asks to log in, or a spectator who asks to play.
 pub(super) struct Applicant {
-    pub(super) invite: Option<Code>,
+    pub(super) shown: Option<Shown>,
     /// It has been in this game, and proves that with its token.
     pub(super) is_returning: bool,
     /// Not so a spectator, nor a player who has one: on an older connection, or before a hard travel.
