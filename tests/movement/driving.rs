@@ -152,3 +152,27 @@ fn an_input_that_nothing_would_run_names_the_cure() {
     let pawn = instance.world().spawn(Runner::default());
     instance.world().set_input(pawn, Order::default());
 }
+
+#[test]
+fn a_new_driver_sees_a_moving_pawn_glide_on_unless_it_was_teleported() {
+    for is_teleported in [false, true] {
+        let (mut sim, old, pawn) = joined(Link::perfect(), 1);
+        let (new, _) = join::<Runner>(&mut sim, Link::perfect().latency(ms(50)));
+        sim.client(old).set_input(pawn, head(Vec2::X));
+        sim.run_for(ms(3000));
+        let controller = sim.controller(new);
+        sim.server().possess(controller, pawn);
+        if is_teleported {
+            sim.server().get_mut(pawn).unwrap().at.teleport(Vec2::X * 100.0);
+        }
+        let strides = (0..30).map(|_| {
+            let before = shown(sim.client(new), pawn);
+            sim.step();
+            shown(sim.client(new), pawn).distance(before)
+        });
+        let longest = strides.fold(0.0, f32::max);
+        let walk = SPEED * Sim::FRAME.as_secs_f32();
+        assert!(if is_teleported { longest > 80.0 } else { longest < 1.5 * walk }, "{longest}");
+        assert_eq!(shown(sim.client(new), pawn), at(sim.server(), pawn));
+    }
+}

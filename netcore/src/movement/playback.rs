@@ -45,6 +45,11 @@ impl<T: Interpolate> Playback<T> {
         self.arrived.push_back((stamp, value));
     }
 
+    /// Whether the server has teleported the value since what was last shown.
+    pub(super) fn is_before_teleport(&self, newest: Stamp) -> bool {
+        self.position.1 != newest.teleports
+    }
+
     /// Glides from whatever is shown now.
     pub(super) fn recover(&mut self) {
         self.recovery = RECOVERY;

@@ -34,18 +34,22 @@ pub(super) struct Owner<T: Predict> {
 }
 
 impl<T: Predict> Owner<T> {
-    /// Starts from the server's newest state, with the step numbered `first`.
+    /// Starts from the server's newest state, with the step numbered `first`. A pawn that was
+    /// shown on its way there, in the past, glides on from where it was.
     pub(super) fn new(
         (world, pawn): (&mut World, NetRef<T>),
         stepper: &mut Stepper<T>,
         first: u64,
     ) -> Option<Self> {
         let mut actor = world.get_mut(pawn)?;
-        let (value, stamp, _) = actor.state().parts();
+        let (value, stamp, local) = actor.state().parts();
+        let seen = local.shown.clone().filter(|_| !local.playback.is_before_teleport(*stamp));
+        let ghost =
+            seen.map(|seen| Ghost { track: Track::new(stepper.pack_state(seen)), faded: 0.0 });
         let state = stepper.pack_state(value.clone());
         let unconfirmed = Unconfirmed::new(first, state.bytes.clone(), T::STEP);
         let (track, teleports) = (Track::new(state), stamp.teleports);
-        Some(Self { track, ghost: None, unconfirmed, teleports, pace: 1.0 })
+        Some(Self { track, ghost, unconfirmed, teleports, pace: 1.0 })
     }
 
     /// Takes in the server's word. True if that was a correction.
