@@ -152,6 +152,9 @@ fn the_costs_of_types_fields_and_calls_add_up() {
 
     let table = sim.stats().to_string();
     assert!(["player 2", "Radio", ".song", "jingle()"].iter().all(|it| table.contains(it)));
+    let mut rows = table.lines().skip_while(|line| !line.starts_with("type")).skip(1);
+    assert!(rows.clone().next().unwrap().starts_with("Radio"), "{table}");
+    assert!(rows.all(|row| row.split_whitespace().nth(1) != Some("0")), "{table}");
 }
 
 #[test]

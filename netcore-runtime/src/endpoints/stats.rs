@@ -1,5 +1,6 @@
 //! A snapshot of what has been sent, and of how each connection is doing.
 
+use std::cmp::Reverse;
 use std::fmt;
 use std::time::Duration;
 
@@ -194,29 +195,33 @@ impl fmt::Display for Stats {
                 stats.actors_dormant,
             )?;
         }
-        if !self.types.is_empty() {
+        let mut tables: Vec<_> = self.types.iter().map(rows_of).collect();
+        tables.retain(|rows| rows[0].1 > 0);
+        tables.sort_by_key(|rows| Reverse(rows[0].2));
+        if !tables.is_empty() {
             writeln!(f, "\n{:<32} {:>10} {:>10}", "type, field or RPC", "count", "bytes")?;
         }
-        for stats in &self.types {
-            let fields = stats
-                .fields
-                .iter()
-                .map(|field| (format!("  .{}", field.name), field.updates, field.bytes));
-            let rpcs = stats.rpcs.iter().map(|rpc| {
-                (
-                    format!("  {}()", rpc.name),
-                    rpc.calls_sent + rpc.calls_received,
-                    rpc.bytes_sent + rpc.bytes_received,
-                )
-            });
-            for (name, count, bytes) in [(stats.name.into(), stats.updates, stats.bytes)]
-                .into_iter()
-                .chain(fields)
-                .chain(rpcs)
-            {
-                writeln!(f, "{name:<32} {count:>10} {bytes:>10}")?;
-            }
+        for (name, count, bytes) in tables.into_iter().flatten() {
+            writeln!(f, "{name:<32} {count:>10} {bytes:>10}")?;
         }
         Ok(())
     }
+}
+
+/// The name, count and bytes of a type with its calls, and then of each field and RPC that was used.
+fn rows_of(stats: &TypeStats) -> Vec<(String, u64, u64)> {
+    let fields = stats.fields.iter().map(|it| (format!("  .{}", it.name), it.updates, it.bytes));
+    let rpcs = stats.rpcs.iter().map(|it| {
+        let calls = it.calls_sent + it.calls_received;
+        (format!("  {}()", it.name), calls, it.bytes_sent + it.bytes_received)
+    });
+    // A subobject has no updates of its own.
+    let state = if stats.updates > 0 {
+        (stats.updates, stats.bytes)
+    } else {
+        fields.clone().fold((0, 0), |sum, row| (sum.0.max(row.1), sum.1 + row.2))
+    };
+    let (count, bytes) = rpcs.clone().fold(state, |sum, row| (sum.0 + row.1, sum.1 + row.2));
+    let used = fields.chain(rpcs).filter(|row| row.1 > 0);
+    [(stats.name.to_owned(), count, bytes)].into_iter().chain(used).collect()
 }
