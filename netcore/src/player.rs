@@ -32,6 +32,9 @@ pub trait Players: WorldAccess {
     /// here.
     fn is_locally_controlled(&self, pawn: impl Into<NetId>) -> bool;
 
+    /// The pawn that a controller possesses, if it is there and is a `T`.
+    fn pawn<T: Actor>(&self, controller: impl Into<NetId>) -> Option<NetRef<T>>;
+
     /// The pawn of the first player at this machine, if it is there and is a `T`.
     fn local_pawn<T: Actor>(&self) -> Option<NetRef<T>>;
 
@@ -64,7 +67,11 @@ impl Players for World {
     }
 
     fn local_pawn<T: Actor>(&self) -> Option<NetRef<T>> {
-        let pawn = self.pawn_of(self.local_controller()?)?;
+        self.pawn(self.local_controller()?)
+    }
+
+    fn pawn<T: Actor>(&self, controller: impl Into<NetId>) -> Option<NetRef<T>> {
+        let pawn = self.pawn_of(controller)?;
         std::ptr::eq(self.type_of(pawn)?, self.schema().get::<T>()?).then(|| pawn.cast())
     }
 

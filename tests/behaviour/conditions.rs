@@ -399,3 +399,21 @@ fn a_multicast_to_a_group_runs_on_the_server_and_for_its_players() {
         assert_eq!(sim.server().get(mage).unwrap().whispers, 2);
     });
 }
+
+#[test]
+fn each_object_has_a_group_of_its_own() {
+    let mut sim = Sim::dedicated(Game::new("groups").actor::<Sampler>(), 1);
+    let mut groups = std::collections::BTreeSet::from([RED, BLUE, Group::new(0)]);
+    // Later objects take the places of earlier ones.
+    for _ in 0..20 {
+        let world = sim.server();
+        let [one, other] = [(); 2].map(|()| world.spawn(Sampler::default()));
+        assert!(groups.insert(Group::of(one)) && groups.insert(Group::of(other)));
+        world.join_group(other, Group::of(one));
+        assert_eq!(world.members_of(Group::of(one)), [other.id()]);
+        assert_eq!([one, other].map(|it| world.is_in_group(it, Group::of(one))), [false, true]);
+        world.destroy(other);
+        assert!(world.members_of(Group::of(one)).is_empty());
+        sim.step();
+    }
+}

@@ -173,3 +173,9 @@ fn jitter_reorders_packets_and_latency_does_not() {
         assert_eq!((heard.len(), heard.is_sorted()), (30, is_ordered));
     }
 }
+
+#[test]
+#[should_panic(expected = "`run_until` waited 600s in vain")]
+fn run_until_gives_up() {
+    Sim::dedicated(Game::new("empty"), 1).run_until(|_| false);
+}

@@ -150,3 +150,12 @@ fn a_pawn_hears_of_each_driver_on_every_machine() {
         assert_eq!(notes(sim.client(bob)), expected(Some(second)));
     });
 }
+
+#[test]
+fn a_pawn_is_found_only_as_its_own_type() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let ann = join(&mut sim, "", Link::perfect());
+    let (ann, world) = (player(&sim, ann), sim.server());
+    assert_eq!(world.pawn::<Hero>(ann), Some(world.refs::<Hero>()[0]));
+    assert_eq!(world.pawn::<PlayerState>(ann), None);
+}

@@ -14,9 +14,17 @@ use crate::wire::{NetId, Slot};
 pub struct Group(u64);
 
 impl Group {
-    /// The group with this number.
+    /// The group with this number. Those from 2⁶³ up are for [`Group::of`].
     pub const fn new(number: u64) -> Self {
         Self(number)
+    }
+
+    /// A group that belongs to one object, such as those who have a chest open, and needs no number
+    /// from the game. It starts empty, without the object too, and outlasts the object.
+    pub fn of(object: impl Into<NetId>) -> Self {
+        let id = object.into();
+        let (is_local, age, slot) = (id.is_local(), id.age(), id.slot().0);
+        Self((1 << 63) | (u64::from(is_local) << 62) | (u64::from(age) << 24) | u64::from(slot))
     }
 
     /// The group's number.
@@ -188,6 +196,16 @@ impl World {
     /// The groups that an object is in. Only the server knows them.
     pub fn groups(&self, object: impl Into<NetId>) -> &[Group] {
         self.objects.find(object.into()).map_or(&[], |slot| &self.objects.details(slot).groups)
+    }
+
+    /// Whether an object is in a group. Only the server knows.
+    pub fn is_in_group(&self, object: impl Into<NetId>, group: Group) -> bool {
+        self.groups(object).contains(&group)
+    }
+
+    /// The controllers and other objects that are in a group. Only the server knows them.
+    pub fn members_of(&self, group: Group) -> Vec<NetId> {
+        self.group_members(group).map(|slot| self.objects[slot].id).collect()
     }
 
     pub(crate) fn group_members(&self, group: Group) -> impl Iterator<Item = Slot> {

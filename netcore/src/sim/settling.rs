@@ -46,6 +46,19 @@ impl Sim {
         }
     }
 
+    /// Steps until `is_done` says yes, which it is asked before each step.
+    ///
+    /// # Panics
+    /// If that takes over ten virtual minutes.
+    #[track_caller]
+    pub fn run_until(&mut self, mut is_done: impl FnMut(&mut Self) -> bool) {
+        let deadline = self.now + SETTLE_WITHIN;
+        while !is_done(self) {
+            assert!(self.now < deadline, "`run_until` waited {SETTLE_WITHIN:?} in vain");
+            self.step();
+        }
+    }
+
     #[track_caller]
     fn give_up(&mut self, pending: &str) -> ! {
         self.machines[FIRST].0.world_mut().restart_feed();
