@@ -454,6 +454,20 @@ fn keep_out_of_view_leaves_a_frozen_copy() {
         assert_eq!((scene.audience(tower), scene.paint_on_red(tower)), (ONLY_RED, 0));
         scene.put(pawn, RED);
         assert_eq!((scene.audience(tower), scene.paint_on_red(tower)), (ONLY_RED, 7));
+        scene.server().configure(tower, ActorSettings::remove_out_of_view);
+        scene.put(pawn, FAR);
+        assert_eq!(scene.audience(tower), NOBODY);
+    });
+}
+
+#[test]
+fn an_actor_without_its_instigator_goes_by_distance_again() {
+    on_both_links(game(), |scene| {
+        let (pawn, rocket) = (scene.pawns[0], scene.prop(FAR));
+        scene.server().set_instigator(rocket, pawn);
+        assert_eq!(scene.audience(rocket), ONLY_RED);
+        scene.server().clear_instigator(rocket);
+        assert_eq!(scene.audience(rocket), NOBODY);
     });
 }
 

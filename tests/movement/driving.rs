@@ -11,9 +11,7 @@ struct Brain {}
 
 impl Actor for Brain {
     fn tick(&mut self, ctx: &mut Ctx<Self>, _: std::time::Duration) {
-        if let Some(pawn) = ctx.pawn_of(ctx.this()) {
-            ctx.set_input(pawn.cast::<Runner>(), head(Vec2::X));
-        }
+        ctx.set_input(ctx.pawn_of(ctx.this()).unwrap_or_default().cast::<Runner>(), head(Vec2::X));
     }
 }
 
