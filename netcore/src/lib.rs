@@ -90,8 +90,6 @@ pub mod __private;
 pub mod agones;
 mod assembly;
 mod clock;
-#[cfg(feature = "quic")]
-mod deployment;
 mod framework;
 mod game;
 #[cfg(feature = "inspector")]
@@ -152,4 +150,4 @@ pub use stop_signal::StopSignal;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub use transport::page::Frames;
 #[cfg(feature = "quic")]
-pub use transport::quic::ServerIdentity;
+pub use transport::quic::{IdentityError, ServerIdentity};

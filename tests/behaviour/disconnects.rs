@@ -42,7 +42,9 @@ fn the_player_leaves() {
 
 #[test]
 fn the_server_shuts_down() {
-    both_learn(DisconnectReason::ServerShutdown(String::new()), |sim, _, _| sim.shut_down());
+    both_learn(DisconnectReason::ServerShutdown("back soon".into()), |sim, _, _| {
+        sim.shut_down("back soon")
+    });
 }
 
 #[test]
@@ -132,7 +134,7 @@ fn reliable_calls_made_before_a_leave_a_kick_or_a_shutdown_still_run() {
         sim.server().kick(actors[1], "bye");
         sim.settle();
         sim.server().rpc(actors[2]).tell(2);
-        sim.shut_down();
+        sim.shut_down("");
         sim.settle();
         assert!(events(sim.server()).contains(&"a ask 0".into()));
         assert!(events(sim.client(clients[1])).contains(&"a tell 1".into()));
@@ -144,7 +146,7 @@ fn reliable_calls_made_before_a_leave_a_kick_or_a_shutdown_still_run() {
 fn a_server_that_has_shut_down_admits_nobody() {
     on_both_links(|link, seed| {
         let mut sim = Sim::dedicated(game(), seed);
-        sim.shut_down();
+        sim.shut_down("");
         let client = sim.connect(link);
         sim.settle();
         assert_eq!(

@@ -145,7 +145,7 @@ fn the_file_is_completed_however_the_recording_ends() {
         },
         |_, _| None,
         |sim, recording| {
-            sim.shut_down();
+            sim.shut_down("");
             assert!(!recording.is_running());
             Some(recording)
         },

@@ -140,7 +140,7 @@ fn every_way_off_a_server_leaves_its_session() {
         |sim, player| sim.client(player).browse("/Menu").unwrap(),
         |sim, player| sim.client(player).client_travel("other").unwrap(),
         |sim, player| sim.set_link(player, Link::perfect().loss(1.0)),
-        |sim, _| sim.shut_down(),
+        |sim, _| sim.shut_down(""),
         |sim, player| {
             let controller = sim.controller(player);
             sim.server().kick(controller, "out");

@@ -171,7 +171,7 @@ fn a_client_that_leaves_stays_where_it_is() {
 fn a_server_that_has_shut_down_starts_again_only_by_browsing() {
     let mut sim = Sim::listen(game(), 1);
     sim.server().server_travel("/Reef").unwrap();
-    sim.shut_down();
+    sim.shut_down("");
     sim.server().add_local_player("").unwrap();
     sim.settle();
     assert_eq!(sim.server().server_travel("/Reef"), Err(TravelError::ShutDown));

@@ -17,6 +17,7 @@ mod map;
 mod outline;
 mod projector;
 mod scene;
+mod seating;
 mod server;
 mod session;
 mod setup;

@@ -22,7 +22,7 @@ use web_time::Instant;
 
 use self::clock::Clock;
 use self::sockets::Sockets;
-use crate::machine::{Machine, Side};
+use crate::machine::Machine;
 use crate::sim::Link;
 use crate::{
     ConnectionId, DisconnectReason, Divergence, Explanation, NetId, Players, Stats, Url, World,
@@ -140,9 +140,7 @@ impl GameInstance {
     /// As [`disconnect`](Self::disconnect), and a server's clients get `message` in
     /// [`DisconnectReason::ServerShutdown`]. Before the process ends, call [`close`](Self::close).
     pub fn shut_down(&mut self, message: impl Into<String>) {
-        if let Side::Server(server, _) = self.machine.side_mut() {
-            server.set_shutdown_message(message.into());
-        }
+        self.machine.set_shutdown_message(message.into());
         self.disconnect();
     }
 

@@ -122,6 +122,13 @@ impl<W: Wiring> Machine<W> {
         &self.setup
     }
 
+    /// What a server's clients are told when it shuts down.
+    pub(crate) fn set_shutdown_message(&mut self, message: String) {
+        if let Side::Server(server, _) = &mut self.side {
+            server.set_shutdown_message(message);
+        }
+    }
+
     /// Leaves the server, or shuts this one down. An order to travel is called off.
     pub(crate) fn disconnect(&mut self, wiring: &mut W, now: Duration) {
         self.side.disconnect(wiring, now);

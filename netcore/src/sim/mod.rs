@@ -90,8 +90,9 @@ impl Sim {
         self.machines[client.machine()].0.disconnect(&mut self.net, self.now);
     }
 
-    /// The server shuts down. Its clients hear of it over the next steps.
-    pub fn shut_down(&mut self) {
+    /// The server shuts down. Its clients hear of it, with `message`, over the next steps.
+    pub fn shut_down(&mut self, message: impl Into<String>) {
+        self.machines[FIRST].0.set_shutdown_message(message.into());
         self.machines[FIRST].0.disconnect(&mut self.net, self.now);
     }
 

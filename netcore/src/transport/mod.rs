@@ -21,8 +21,6 @@ use crate::Url;
 pub(crate) use error::reason_for;
 pub use error::{StartError, TransportError};
 pub(crate) use origins::Origins;
-#[cfg(feature = "quic")]
-pub use quic::IdentityError;
 
 /// The most bytes in a datagram. Every transport must carry this many.
 pub const MAX_DATAGRAM_LEN: usize = netcore_runtime::endpoints::MAX_PACKET_BYTES;

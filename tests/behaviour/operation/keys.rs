@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Barrier;
 use std::{fs, thread};
 
+use netcore::IdentityError;
 use netcore::prelude::*;
-use netcore::transport::IdentityError;
 use netcore::{ServerIdentity, Url};
 use rcgen::{CertificateParams, KeyPair};
 
@@ -87,12 +87,12 @@ fn a_certificate_from_files_is_pinned_by_its_key() {
     fs::write(&key, pair.serialize_pem()).unwrap();
 
     let error =
-        |chain: &Path, key: &Path| ServerIdentity::from_certificate(chain, key).unwrap_err();
+        |chain: &Path, key: &Path| ServerIdentity::load_certificate(chain, key).unwrap_err();
     assert!(matches!(error(&key, &key), IdentityError::NoCertificate(_)));
     assert!(matches!(error(&chain, &chain), IdentityError::NoKey(_)));
     assert!(matches!(error(&chain, FIXTURE.as_ref()), IdentityError::Mismatch { .. }));
 
-    let identity = ServerIdentity::from_certificate(&chain, &key).unwrap();
+    let identity = ServerIdentity::load_certificate(&chain, &key).unwrap();
     let game = with_pawns().allow_browsers().server_identity(identity.clone());
     let mut server = GameInstance::dedicated(game, "127.0.0.1:0").unwrap();
     let url = server.join_url().unwrap();

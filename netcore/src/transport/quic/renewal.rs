@@ -78,7 +78,7 @@ impl ResolvesServerCert for Renewal {
 async fn reread(period: Duration, files: (PathBuf, PathBuf), latest: Weak<Latest>) {
     while latest.strong_count() > 0 {
         let (chain, key) = files.clone();
-        let read = spawn_blocking(|| ServerIdentity::from_certificate(chain, key)).await;
+        let read = spawn_blocking(|| ServerIdentity::load_certificate(chain, key)).await;
         match (read, latest.upgrade()) {
             (Ok(Ok(renewed)), Some(latest)) => {
                 *latest.lock().unwrap_or_else(PoisonError::into_inner) = renewed.certified;

@@ -85,7 +85,7 @@ impl ServerIdentity {
     ///
     /// # Errors
     /// If a file cannot be read or has no such thing, or the two do not belong together.
-    pub fn from_certificate(
+    pub fn load_certificate(
         chain: impl AsRef<Path>,
         key: impl AsRef<Path>,
     ) -> Result<Self, IdentityError> {

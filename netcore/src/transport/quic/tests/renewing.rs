@@ -15,7 +15,7 @@ fn browsers_get_a_renewed_certificate_once_both_files_are_in_place() {
         [(); 2].map(|()| rcgen::generate_simple_self_signed(["example.org".into()]).unwrap());
     fs::write(&chain, old.cert.pem()).unwrap();
     fs::write(&key, old.signing_key.serialize_pem()).unwrap();
-    let identity = ServerIdentity::from_certificate(&chain, &key).unwrap();
+    let identity = ServerIdentity::load_certificate(&chain, &key).unwrap();
     let period = Duration::from_millis(2);
     let renewal = Renewal::start_every(period, &identity, &NetworkThread::shared().unwrap());
     let shown = || renewal.for_browser().unwrap().cert[0].clone();

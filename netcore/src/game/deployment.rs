@@ -1,6 +1,7 @@
 //! The settings of a game that belong to where its server runs.
 
-use crate::{Game, ServerIdentity};
+use super::Game;
+use crate::ServerIdentity;
 
 #[derive(Clone, Default)]
 pub(crate) struct Deployment {

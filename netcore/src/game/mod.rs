@@ -1,19 +1,23 @@
 //! The description of a game: its types, levels, hooks and settings.
 
+mod browsers;
 mod clock;
+#[cfg(feature = "quic")]
+mod deployment;
 mod framework;
+mod tuning;
 
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::{MAX_PACKET_BYTES, Setup};
+use netcore_runtime::endpoints::Setup;
 
 use crate::framework::Rules;
 use crate::transport::Origins;
 use crate::{
-    Actor, DisconnectReason, GraphNode, LevelBuilder, Limits, Map, NetRef, Phase, PlayerController,
-    Schema, Subobject, ViewDistances, World,
+    Actor, DisconnectReason, LevelBuilder, Map, NetRef, Phase, PlayerController, Schema, Subobject,
+    World,
 };
 
 /// What a game is made of. The server and its clients each start from the same one.
@@ -47,7 +51,7 @@ pub struct Game {
     pub(crate) rules: Option<Rules>,
     pub(crate) browsers: Option<Origins>,
     #[cfg(feature = "quic")]
-    pub(crate) deployment: crate::deployment::Deployment,
+    pub(crate) deployment: deployment::Deployment,
 }
 
 impl Game {
@@ -192,120 +196,6 @@ impl Game {
     /// Makes a server count bytes by type, field and RPC from the start.
     pub fn detailed_stats(mut self) -> Self {
         self.setup.detailed_stats = true;
-        self
-    }
-
-    /// The bytes a second that each end may send on a connection: 100,000 by default, and at least
-    /// 1,150. With `None` there is no limit, and no slowing down on a congested path.
-    #[track_caller]
-    pub fn bandwidth(mut self, bytes_per_second: Option<u32>) -> Self {
-        if let Some(bytes) = bytes_per_second {
-            assert!(
-                bytes as usize >= MAX_PACKET_BYTES,
-                "a bandwidth of {bytes} bytes a second is too small for one packet: give at least \
-                 {MAX_PACKET_BYTES}, or `None` for no limit"
-            );
-        }
-        self.setup.bandwidth = bytes_per_second;
-        self
-    }
-
-    /// How long a connection may be silent: 20 s by default.
-    #[track_caller]
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        assert!(
-            timeout >= Duration::from_millis(200),
-            "a timeout of {timeout:?} would end healthy connections, which speak every 100 ms: give at least 200 ms"
-        );
-        self.setup.timeout = timeout;
-        self
-    }
-
-    /// What the other end of a connection may cost this one, in place of the defaults.
-    ///
-    /// ```
-    /// # use netcore::prelude::*;
-    /// let game = Game::new("duel").limits(Limits::new().connections(16).local_players(1));
-    /// ```
-    pub fn limits(mut self, limits: Limits) -> Self {
-        self.setup.limits = limits;
-        self
-    }
-
-    /// How many calls of one unreliable multicast an object may send in a frame: 2 by default.
-    #[track_caller]
-    pub fn multicast_cap(mut self, calls: u32) -> Self {
-        assert!(
-            calls > 0,
-            "a multicast_cap of 0 would send no unreliable multicast: give at least 1"
-        );
-        self.setup.multicast_cap = calls;
-        self
-    }
-
-    /// How many threads write a server's packets, the one that calls `send` included: 1 by default,
-    /// and at most 256. The bytes are the same for any number.
-    ///
-    /// It pays from about a hundred busy connections on. A connection that is over its budget is
-    /// still ranked on the calling thread, as scores may run game code.
-    #[cfg(feature = "rayon")]
-    #[track_caller]
-    pub fn send_threads(mut self, count: usize) -> Self {
-        assert!(
-            (1..=256).contains(&count),
-            "send_threads of {count} is out of range: give from 1 to 256"
-        );
-        self.setup.send_threads = count;
-        self
-    }
-
-    /// How long an actor stays on a client after it stops being relevant: 5 s by default.
-    pub fn relevancy_grace(mut self, grace: Duration) -> Self {
-        self.setup.set_relevancy_grace(grace);
-        self
-    }
-
-    /// With `false`, distance never makes an actor irrelevant.
-    pub fn distance_culling(mut self, on: bool) -> Self {
-        self.setup.set_distance_culling(on);
-        self
-    }
-
-    /// The distances by which a saturated connection prefers what its player looks at.
-    pub fn view_distances(mut self, distances: ViewDistances) -> Self {
-        self.setup.set_view_distances(distances);
-        self
-    }
-
-    /// Lets players join from any web page, on the same port and by the same join URL as others. A
-    /// server needs the `browser` feature for it, and fails to start without.
-    ///
-    /// ```
-    /// # use netcore::prelude::*;
-    /// # #[cfg(feature = "browser")] {
-    /// let server = GameInstance::dedicated(Game::new("duel").allow_browsers(), "127.0.0.1:0");
-    /// println!("https://example.org/play#{}", server.unwrap().join_url().unwrap());
-    /// # }
-    /// ```
-    pub fn allow_browsers(mut self) -> Self {
-        self.browsers = Some(Origins::Any);
-        self
-    }
-
-    /// As [`Game::allow_browsers`], for the pages of these origins alone, such as
-    /// `"https://example.org"`. It keeps out other sites, but no program that lies about its origin.
-    ///
-    /// # Panics
-    /// If one is not `http://` or `https://`, a host and maybe a port.
-    #[track_caller]
-    pub fn allow_browsers_from(mut self, origins: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.browsers = Some(Origins::only(origins));
-        self
-    }
-
-    /// Adds a node of the game's own to the replication graph. Nodes are asked in this order.
-    pub fn graph_node(mut self, node: impl GraphNode) -> Self {
-        self.setup.add_graph_node(Arc::new(node));
         self
     }
 
