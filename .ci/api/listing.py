@@ -10,8 +10,11 @@ from collections import defaultdict
 from signatures import Signatures, variant, wrapped
 
 STANDARD = {"core", "alloc", "std"}
+# Crates that users know by the name of another.
+FACADES = {"netcore_runtime": "netcore", "serde_core": "serde"}
 # The compiler's own, or implied by others.
-UNLISTED_TRAITS = {"Freeze", "RefUnwindSafe", "StructuralPartialEq", "Unpin", "UnwindSafe"}
+UNLISTED_TRAITS = {"Freeze", "RefUnwindSafe", "Unpin", "UnsafeUnpin", "UnwindSafe"}
+UNLISTED_TRAITS |= {"StructuralPartialEq", "TrivialClone"}
 
 
 class Crate:
@@ -65,7 +68,7 @@ class Listing:
             if key in self.definitions:
                 lines = Definition(self, *self.definitions[key]).lines(name)
             else:
-                lines = [f"{key[-1]} {name}" + f" from {key[0]}" * (not key[0].startswith("netcore"))]
+                lines = [f"{key[-1]} {name}, which is {key[-2]} of {FACADES.get(key[0], key[0])}"]
             lines[1:1] = [f"    also {'::'.join(other)}" for other in others]
             blocks.append((len(path), path, lines))
         return "\n\n".join("\n".join(lines) for *_, lines in sorted(blocks)) + "\n"
@@ -87,7 +90,7 @@ class Listing:
             return key[-2]
         if key[0] in STANDARD:
             return "Result" if key[1] == "result" else f"{key[1]}::{key[-2]}"
-        return f"{key[0].removesuffix('_core')}::{key[-2]}"
+        return f"{FACADES.get(key[0], key[0])}::{key[-2]}"
 
 
 class Definition:
