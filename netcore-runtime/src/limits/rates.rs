@@ -1,7 +1,5 @@
 //! How fast one end of a connection may send.
 
-use super::Limits;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum End {
     Client,
@@ -24,21 +22,6 @@ impl Rates {
     pub(super) const LEAST: Self = Self { packets: 30, bytes: 4096, calls: 10 };
     /// Those of a client that has not been welcomed, whatever the settings.
     pub(crate) const STRANGER: Self = Self { packets: 200, bytes: 64 << 10, ..Self::LEAST };
-
-    pub(crate) fn of(sender: End, limits: &Limits) -> Self {
-        match sender {
-            End::Client => Self {
-                packets: limits.client_packets_per_second,
-                bytes: limits.client_bytes_per_second,
-                calls: limits.client_calls_per_second,
-            },
-            End::Server => Self {
-                packets: limits.server_packets_per_second,
-                bytes: limits.server_bytes_per_second,
-                calls: u32::MAX,
-            },
-        }
-    }
 
     pub(crate) fn to_wire(self) -> WireRates {
         [self.packets, self.bytes, self.calls].map(u32::to_le_bytes)

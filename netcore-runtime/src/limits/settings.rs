@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::{CrowdLimits, Rates};
+use super::{CrowdLimits, End, Rates};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -256,6 +256,23 @@ impl Limits {
 impl From<&Limits> for CrowdLimits {
     fn from(limits: &Limits) -> Self {
         limits.crowd
+    }
+}
+
+impl Rates {
+    pub(crate) fn of(sender: End, limits: &Limits) -> Self {
+        match sender {
+            End::Client => Self {
+                packets: limits.client_packets_per_second,
+                bytes: limits.client_bytes_per_second,
+                calls: limits.client_calls_per_second,
+            },
+            End::Server => Self {
+                packets: limits.server_packets_per_second,
+                bytes: limits.server_bytes_per_second,
+                calls: u32::MAX,
+            },
+        }
     }
 }
 
