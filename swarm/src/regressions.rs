@@ -307,3 +307,22 @@ fn a_login_that_finishes_late_does_not_replace_a_newer_connection() {
     let reasons = [older, newer].map(|client| sim.disconnect_reason(client));
     assert_eq!(reasons, [Some(DisconnectReason::Replaced), None]);
 }
+
+#[test]
+fn a_list_that_was_long_gives_its_room_back() {
+    let Stage { mut sim, hero, .. } = stage(Hero::settings());
+    let mut fill = |len: usize| {
+        for _ in 0..len / 100 {
+            sim.server().get_mut(hero).unwrap().list.extend(0..100);
+            sim.settle();
+        }
+        for left in (0..len).step_by(100).rev() {
+            sim.server().get_mut(hero).unwrap().list.truncate(left);
+            sim.settle();
+        }
+    };
+    fill(200);
+    let growth = allocation_counter::measure(|| fill(2_000)).bytes_current;
+    // The game's own two lists keep their room, of four bytes an item.
+    assert!(growth < 60_000, "it grew by {growth} bytes");
+}

@@ -72,7 +72,11 @@ impl Setup {
     fn with_maps(&self, game: Game) -> Game {
         let has_levels = self.features.has(Feature::Levels);
         let level = |plan: LevelPlan| {
-            move |level: &mut LevelBuilder<'_>| has_levels.then(|| build(level, plan)).unwrap_or(())
+            move |level: &mut LevelBuilder<'_>| {
+                if has_levels {
+                    build(level, plan);
+                }
+            }
         };
         let game = game.level("yard", |level| _ = level.place(Landmark {}));
         if !self.features.need_maps() {

@@ -7,6 +7,7 @@ use netcore::sim::{ClientId, Sim};
 use crate::chance::{self, one_of};
 use crate::features::Features;
 use crate::game::cast::{self, Chest, Hero, Part, Rpc};
+use crate::game::fields::Place;
 use crate::game::mode::SLOW_LOGIN;
 use crate::model::settings::Settings;
 
@@ -82,8 +83,20 @@ impl Crowd {
         self.actors.push(actor);
     }
 
+    /// Destroys the spawned actors and empties the lists of the rest, so that one hour's end
+    /// compares with another's.
     pub(super) fn disperse(&mut self, world: &mut World) {
         self.actors.drain(..).for_each(|actor| world.destroy(actor));
+        let parts = world.iter::<Part>().map(|(id, _)| id.id());
+        for object in world.actors().chain(parts).collect::<Vec<_>>() {
+            for field in cast::read(world, object).unwrap_or_default().iter() {
+                cast::write(world, object, field.name, |place| {
+                    if let Place::List(list) = place {
+                        list.clear();
+                    }
+                });
+            }
+        }
     }
 }
 

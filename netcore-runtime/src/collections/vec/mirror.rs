@@ -20,6 +20,9 @@ use crate::wire::{
     BitReader, BitWriter, DecodeError, EncodeError, Encoder, Format, LENGTH_ORDER, NetId, NetValue,
 };
 
+/// A list keeps room for this many, however short it gets.
+const KEEP_ELEMENTS: usize = 16;
+
 pub(super) struct VecMirror<T> {
     elements: VecDeque<Element>,
     footprint: Footprint,
@@ -37,6 +40,15 @@ impl<T: NetValue> VecMirror<T> {
             format: format.inner(),
             stamp: Stamp::unique(),
             item: PhantomData,
+        }
+    }
+
+    /// An element here is many times the size of a small item, so a list that was once long must
+    /// not keep its room for good.
+    fn give_back_room(&mut self) {
+        let needed = self.elements.len().max(KEEP_ELEMENTS);
+        if self.elements.capacity() > 4 * needed {
+            self.elements.shrink_to(needed);
         }
     }
 
@@ -119,6 +131,7 @@ impl<T: NetValue> Mirror for VecMirror<T> {
         script.write(batch);
         values.iter().for_each(|element| batch.append_bits(&element.bits));
         script.apply(&mut self.elements, values, |_, _| {});
+        self.give_back_room();
         self.footprint = footprint;
         open.finish(self, batch);
         Ok(Capture::Edited)
@@ -169,6 +182,7 @@ impl<T: NetValue> Mirror for VecMirror<T> {
         let (elements, values) =
             self.read_elements(&mut input, script.value_count(), &mut footprint)?;
         script.apply(&mut self.elements, elements, |_, _| {});
+        self.give_back_room();
         self.footprint = footprint;
 
         let mut receiver = Receiver::<T>::new(to);
