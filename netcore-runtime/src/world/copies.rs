@@ -2,6 +2,7 @@
 
 use super::objects::{Details, Object};
 use super::{Holder, Origin, World};
+use crate::limits::Limit;
 use crate::schema::{TypeIndex, TypeKind};
 use crate::wire::{DecodeError, NetId, Slot};
 
@@ -52,6 +53,9 @@ impl World {
         class: TypeIndex,
     ) -> Result<Slot, DecodeError> {
         self.admit(id, class, TypeKind::Subobject)?;
+        if !self.has_room_for_copy_below(parent) {
+            return Err(DecodeError::Exceeded(Limit::ReplicatedObjects));
+        }
         Ok(self.insert_part(parent, Some(id), class, None, Origin::Received))
     }
 

@@ -9,6 +9,10 @@ use super::{Life, Origin, Replicate, Subobject, Touch, World};
 use crate::schema::{Cond, Stored, TypeIndex, TypeKind};
 use crate::wire::{NetId, NetRef, Slot};
 
+/// Finding those below a subobject costs the product of these two, so neither is left to a peer.
+const MAX_SUBOBJECTS: usize = 4096;
+const MAX_DEPTH: usize = 32;
+
 /// The subobjects that an actor's type declares in `Actor::subobjects`.
 #[derive(Default)]
 pub struct StaticSubobjects {
@@ -86,7 +90,8 @@ impl World {
 
     /// Adds a subobject to an actor, or below another subobject. [`World::destroy`] removes it.
     ///
-    /// One that a client adds stays on that client. If `parent` is gone, so is the result.
+    /// One that a client adds stays on that client. If `parent` is gone, so is the result. Past
+    /// 4,096 subobjects on one actor, or a depth of 32, it adds nothing and logs a warning.
     ///
     /// # Panics
     /// If the `Game` does not list the type.
@@ -97,6 +102,11 @@ impl World {
         let Some(parent) = parent.filter(|&slot| self.objects[slot].life != Life::Ending) else {
             return NetRef::default();
         };
+        if !self.has_room_below(parent, MAX_SUBOBJECTS) {
+            let why = "an actor has at most 4,096 subobjects, nested 32 deep; use a `NetVec` or more actors";
+            self.warn_misuse("add_subobject", parent, why);
+            return NetRef::default();
+        }
         let slot = self.insert_part(parent, None, class, Some(Box::new(value)), Origin::Spawned);
         self.begin(slot).cast()
     }
@@ -149,6 +159,16 @@ impl World {
     /// The object, then those above it up to its actor.
     pub(crate) fn lineage(&self, slot: Slot) -> impl Iterator<Item = Slot> {
         std::iter::successors(Some(slot), |&slot| self.objects.details(slot).parent)
+    }
+
+    fn has_room_below(&self, parent: Slot, most: usize) -> bool {
+        self.objects.details(self.objects[parent].actor).parts.len() < most
+            && self.lineage(parent).nth(MAX_DEPTH).is_none()
+    }
+
+    /// A client also has its own, and those that the server has removed but that are still to end.
+    pub(super) fn has_room_for_copy_below(&self, parent: Slot) -> bool {
+        self.has_room_below(parent, 4 * MAX_SUBOBJECTS)
     }
 
     pub(super) fn insert_part(

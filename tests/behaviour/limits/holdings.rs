@@ -5,6 +5,7 @@ use netcore::sim::{ClientId, Link, Sim};
 
 use super::{SECOND, over};
 use crate::links::bad;
+use crate::logs::Logs;
 use crate::probe::*;
 
 #[derive(Replicate, Default)]
@@ -31,6 +32,12 @@ impl Heap {
 struct Pebble {}
 
 impl Subobject for Pebble {}
+
+#[rpcs]
+impl Pebble {
+    #[rpc(multicast, reliable)]
+    fn roll(&mut self) {}
+}
 
 /// Only the client has the limits.
 fn guarded(limits: Limits, link: Link) -> (Sim, ClientId) {
@@ -79,6 +86,34 @@ fn actors_subobjects_and_torn_off_actors_are_counted() {
     check(Limits::new().replicated_objects(6), ways[0], Limit::ReplicatedObjects);
     check(Limits::new().replicated_objects(10), ways[1], Limit::ReplicatedObjects);
     check(Limits::new().replicated_objects(12), ways[2], Limit::ReplicatedObjects);
+}
+
+#[test]
+fn a_server_gives_an_actor_no_more_subobjects_than_a_client_takes() {
+    let (mut sim, client) = guarded(Limits::new(), bad());
+    let (logs, world) = (Logs::capture(), sim.server());
+    let [wide, deep] = [(); 2].map(|()| world.spawn(Heap::default()));
+    (0..5000).for_each(|_| _ = world.add_subobject(wide, Pebble {}));
+    (0..40).fold(deep.id(), |parent, _| world.add_subobject(parent, Pebble {}).id());
+    sim.settle();
+    let counts = [wide, deep].map(|heap| sim.client(client).subobjects::<Pebble>(heap).count());
+    assert_eq!(counts, [4096, 32]);
+    assert!(!logs.matching(&["add_subobject", "4,096"]).is_empty());
+}
+
+#[test]
+fn a_client_refuses_endless_subobjects_on_one_actor() {
+    let (mut sim, client) = guarded(Limits::new(), Link::perfect());
+    let world = sim.server();
+    let heap = world.spawn(Heap::default());
+    // Each stays on the client until its call has run.
+    for _ in 0..17_000 {
+        let pebble = world.add_subobject(heap, Pebble {});
+        world.rpc(pebble).roll();
+        world.destroy(pebble);
+    }
+    sim.settle();
+    assert_eq!(sim.disconnect_reason(client), over(Limit::ReplicatedObjects));
 }
 
 #[test]
