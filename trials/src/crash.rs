@@ -12,6 +12,7 @@ use tokio::runtime::{Builder, Runtime};
 use crate::Result;
 use crate::child::{Child, Lines};
 use crate::frames::{self, expect};
+use crate::player::Player;
 use crate::squad::{Squad, game};
 
 #[derive(clap::Args)]
@@ -43,7 +44,7 @@ impl Options {
         let server = Child::start(&["doomed", &directory, &replay.display().to_string()])?;
         let (url, started) = (server.said.wait()?, Instant::now());
         let mut squad = Squad::default();
-        squad.add(&game, &url, self.clients)?;
+        squad.add(&game, &url, self.clients, Player::hunter)?;
         frames::until(|dt| {
             squad.play(dt);
             Ok(squad.all_in_match())

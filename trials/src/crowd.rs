@@ -5,6 +5,7 @@ use std::time::Duration;
 use netcore::prelude::*;
 
 use crate::gathering::Gathering;
+use crate::player::Player;
 use crate::squad::{Squad, game};
 use crate::{Result, memory};
 
@@ -24,7 +25,12 @@ impl Options {
     pub(crate) fn run(self) -> Result {
         let server = GameInstance::dedicated_at(game(), "127.0.0.1:0", "/Lobby?countdown=1")?;
         let mut squad = Squad::default();
-        squad.add(&game(), &server.join_url().ok_or("the server has no URL")?, self.clients)?;
+        squad.add(
+            &game(),
+            &server.join_url().ok_or("the server has no URL")?,
+            self.clients,
+            Player::rambler,
+        )?;
         let mut gathering = Gathering::new(server, squad);
         let took = gathering.play_until_in_match()?;
         println!("{} clients are in the first match after {took:.1?}", self.clients);

@@ -8,6 +8,7 @@ mod frames;
 mod gathering;
 mod memory;
 mod outage;
+mod player;
 mod siege;
 mod squad;
 

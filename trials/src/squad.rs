@@ -1,12 +1,13 @@
-//! Honest players: ordinary clients, each played by one of the game's bots.
+//! Honest players: ordinary clients, each with a [`Player`].
 
 use std::time::Duration;
 
-use arena_game::{Bot, Stage, Standings};
+use arena_game::Stage;
 use netcore::prelude::*;
 
 use crate::Result;
 use crate::frames::{Verdict, expect};
+use crate::player::Player;
 
 /// `arena` with room for a crowd, and with netcore's default time-out.
 pub(crate) fn game() -> Game {
@@ -15,21 +16,27 @@ pub(crate) fn game() -> Game {
 }
 
 #[derive(Default)]
-pub(crate) struct Squad(Vec<(GameInstance, Bot)>);
+pub(crate) struct Squad(Vec<(GameInstance, Player)>);
 
 impl Squad {
-    pub(crate) fn add(&mut self, game: &Game, url: &str, count: usize) -> Result {
+    pub(crate) fn add(
+        &mut self,
+        game: &Game,
+        url: &str,
+        count: usize,
+        player: fn(u64) -> Player,
+    ) -> Result {
         for _ in 0..count {
-            let bot = Bot::new(self.0.len() as u64);
-            self.0.push((GameInstance::connect(game.clone(), url)?, bot));
+            let player = player(self.0.len() as u64);
+            self.0.push((GameInstance::connect(game.clone(), url)?, player));
         }
         Ok(())
     }
 
     pub(crate) fn play(&mut self, dt: Duration) {
-        for (client, bot) in &mut self.0 {
+        for (client, player) in &mut self.0 {
             client.receive();
-            bot.play(client.world());
+            player.play(client.world());
             client.update(dt);
             client.send();
         }
@@ -52,12 +59,12 @@ impl Squad {
         reason.map_or(Ok(()), |reason| Err(format!("a client was dropped: {reason}").into()))
     }
 
-    /// Whether each is in a match, and sees itself on the scoreboard.
+    /// Whether each is in a match, and has its player state.
     pub(crate) fn all_in_match(&self) -> Verdict {
         let is_in = |client: &GameInstance| {
-            Standings::of(client.world_ref()).is_some_and(|standings| {
-                standings.stage != Stage::Lobby && standings.me().is_some()
-            })
+            let world = client.world_ref();
+            Stage::of(world).is_some_and(|stage| stage != Stage::Lobby)
+                && world.local_controller().and_then(|me| world.player_state(me)).is_some()
         };
         expect(self.clients().all(is_in), "not every client got into the match")
     }

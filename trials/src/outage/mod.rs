@@ -11,6 +11,7 @@ use self::network::{Network, SERVER_ADDRESS, Side};
 use crate::Result;
 use crate::frames::expect;
 use crate::gathering::Gathering;
+use crate::player::Player;
 use crate::squad::{Squad, game};
 
 #[derive(clap::Args)]
@@ -68,7 +69,12 @@ impl Options {
         let server = GameInstance::dedicated_at(game(), address, "/Lobby?seconds=3600")?;
         network.enter(Side::Clients)?;
         let mut squad = Squad::default();
-        squad.add(&game(), &server.join_url().ok_or("the server has no URL")?, self.clients)?;
+        squad.add(
+            &game(),
+            &server.join_url().ok_or("the server has no URL")?,
+            self.clients,
+            Player::hunter,
+        )?;
         Ok(Gathering::new(server, squad))
     }
 }

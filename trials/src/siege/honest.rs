@@ -6,6 +6,7 @@
 use std::time::Instant;
 
 use crate::child::Lines;
+use crate::player::Player;
 use crate::squad::{Squad, game};
 use crate::{Result, frames};
 
@@ -21,7 +22,12 @@ impl Honest {
         let mut asked = None;
         frames::endless().try_for_each(|dt| {
             if let Some(count) = parent.poll()? {
-                squad.add(&game(), &format!("127.0.0.1:{}", self.port), count.parse()?)?;
+                squad.add(
+                    &game(),
+                    &format!("127.0.0.1:{}", self.port),
+                    count.parse()?,
+                    Player::hunter,
+                )?;
                 asked = Some(Instant::now());
             }
             squad.play(dt);
