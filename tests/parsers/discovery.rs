@@ -25,8 +25,10 @@ const LISTING: &[u8] = include_bytes!("../sessions/listing-v1.json");
 static HOSTED: LazyLock<(SessionId, Listing)> =
     LazyLock::new(|| ("ours".parse().unwrap(), serde_json::from_slice(LISTING).unwrap()));
 
+type Parser = fn(&[u8]) -> Option<()>;
+
 /// In the order of [`seeds`].
-const PARSERS: [fn(&[u8]) -> Option<()>; 7] =
+const PARSERS: [Parser; 7] =
     [lan_query, lan_answer, listing, search, ping_answer, close_reason, pieces];
 
 pub(crate) fn run(input: &[u8]) -> Outcome {

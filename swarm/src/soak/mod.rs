@@ -15,7 +15,7 @@ use self::marathon::{Marathon, Totals};
 use crate::breach::{Breach, uphold};
 
 /// How far the heap may rise, for the buffers that still reach new peaks.
-const TOLERANCE: i64 = 64 << 10;
+const TOLERANCE: i64 = 32 << 10;
 
 /// What a soak came to. It prints as its totals, and how often each counter wrapped.
 #[derive(Debug)]
@@ -26,18 +26,14 @@ pub struct Soaked {
 }
 
 impl Soaked {
-    /// Compares the median of the last quarter of the hours with that of the second. The first is
-    /// for warming up.
+    /// Compares the last quarter of the hours with the second. The first is for warming up.
     ///
     /// # Errors
     /// If the heap has grown.
     pub fn check_memory(&self) -> Result<(), Breach> {
         let (hours, quarter) = (self.live_bytes.len(), (self.live_bytes.len() / 4).max(1));
-        let [early, late] = [quarter, hours - quarter].map(|from| {
-            let mut bytes = self.live_bytes[from..][..quarter].to_vec();
-            bytes.sort_unstable();
-            bytes[quarter / 2]
-        });
+        let mean = |hours: &[i64]| hours.iter().take(quarter).sum::<i64>() / quarter as i64;
+        let [early, late] = [quarter, hours - quarter].map(|from| mean(&self.live_bytes[from..]));
         uphold!(FlatMemory, late <= early + TOLERANCE, "it grew from {early} to {late} bytes");
         Ok(())
     }
@@ -94,6 +90,6 @@ mod tests {
             Soaked { live_bytes, totals: Totals::default() }.check_memory().is_ok()
         };
         assert!(check(|hour| hour.min(5) * 100_000));
-        assert!(!check(|hour| 1_000_000 + hour * 7_200));
+        assert!(!check(|hour| 1_000_000 + hour * 3_600));
     }
 }
