@@ -122,6 +122,28 @@ fn a_last_call_on_a_subobject_reaches_its_group() {
 }
 
 #[test]
+fn a_call_on_a_removed_subobject_finds_the_fields_of_its_group() {
+    for is_still_in_group in [true, false] {
+        let Stage { mut sim, client, controller, part, .. } = stage(Hero::settings());
+        let (world, team) = (sim.server(), Group::new(1));
+        world.join_group(part, team);
+        world.join_group(controller, team);
+        world.get_mut(part).unwrap().plan = 7;
+        world.rpc(part).shout(0, String::new());
+        lose_a_frame(&mut sim, client);
+        if !is_still_in_group {
+            sim.server().leave_group(controller, team);
+        }
+        sim.server().get_mut(part).unwrap().plan = 8;
+        sim.server().destroy(part);
+        sim.settle();
+        let found = found_by_calls(&mut sim, client, "plan");
+        let allowed = if is_still_in_group { [7, 8] } else { [0, 7] };
+        assert!(allowed.iter().any(|&plan| found == [Value::Number(plan)]), "{found:?}");
+    }
+}
+
+#[test]
 fn a_subobject_removed_after_a_tear_off_stays_on_the_copy() {
     let Stage { mut sim, client, hero, part, .. } = stage(Hero::settings());
     sim.server().tear_off(hero);
@@ -238,6 +260,24 @@ fn a_carried_actor_stays_torn_off_in_whichever_frame_of_the_travel_that_was_orde
         assert!(!sim.server().replicates(hero), "after {frames} frames");
         assert!(sim.client(client).get(hero).is_none_or(|copy| copy.score == 0));
     }
+}
+
+#[test]
+fn a_carried_copy_is_told_of_a_target_that_arrives_before_its_own_state() {
+    let mut sim = Sim::dedicated(voyage(), 0);
+    let client = sim.connect(Link::perfect().send_buffer(1));
+    let target = sim.server().spawn(Hero::default());
+    sim.server().set_hidden(target, true);
+    let hero = Hero { target: Some(target.id()), name: "x".repeat(5_000), ..Hero::default() };
+    let hero = sim.server().spawn(hero).id();
+    sim.settle();
+    sim.server().server_travel(Travel::to("/Reef").seamless()).unwrap();
+    sim.run_until(|sim| sim.server().map_name() != Some("Port"));
+    sim.server().set_hidden(target, false);
+    diary::take(sim.client(client));
+    sim.settle();
+    let is_told = |entry: &Entry| matches!(*entry, Entry::Resolved { hero: who, target: Some(it) } if (who, it) == (hero, target.id()));
+    assert!(diary::take(sim.client(client)).iter().any(is_told));
 }
 
 #[test]

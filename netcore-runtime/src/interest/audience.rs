@@ -62,8 +62,13 @@ impl Audience {
 
     /// Takes in the groups shared with a subobject, which its actor no longer lists if it is removed.
     pub(crate) fn add_groups_of(&mut self, world: &World, part: Slot, onlooker: &Onlooker) {
+        self.add_shared(world, &world.objects.details(part).groups, onlooker);
+    }
+
+    /// Takes in those of `groups` that the connection is in.
+    pub(crate) fn add_shared(&mut self, world: &World, groups: &[Group], onlooker: &Onlooker) {
         for group in onlooker.controllers.iter().flat_map(|&controller| world.groups(controller)) {
-            if world.objects.details(part).groups.contains(group) && !self.groups.contains(group) {
+            if groups.contains(group) && !self.groups.contains(group) {
                 self.groups.push(*group);
             }
         }

@@ -171,6 +171,11 @@ impl Witness {
             [Some(at), _] if now <= at + grace + slack => Relevancy::Perhaps,
             _ => Relevancy::No,
         };
-        relevancy.min(self.has_level(scene, actor))
+        // If it ended after its parent, in one frame, it may have been out of view in between.
+        let has_ended = |id| scene.actors.contains_key(&id) && !scene.is_alive(id);
+        let was_detached =
+            has_ended(actor) && scene.actors[&actor].links.parent.is_some_and(has_ended);
+        let most = if was_detached { Relevancy::Perhaps } else { Relevancy::Yes };
+        relevancy.min(most).min(self.has_level(scene, actor))
     }
 }

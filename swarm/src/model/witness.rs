@@ -10,7 +10,7 @@ use super::history::History;
 use super::rules::{Audience, Onlooker};
 use super::scene::Scene;
 use super::views::{Relevancy, Replica};
-use crate::breach::{Checked, uphold};
+use crate::breach::{Checked, Guarantee, uphold};
 use crate::game::cast::Hero;
 use crate::game::diary::{Entry, Ran};
 use crate::game::maps;
@@ -130,8 +130,12 @@ impl Witness {
         }
         tally.count(Event::ReliableToClient);
         let history = self.histories.get_mut(&call.actor).unwrap();
-        let is_new = history.since(view).any(|it| it.agrees(*target, fields).is_ok());
-        uphold!(StateBeforeCall, is_new, "{call:?} ran on a state from before it");
+        let misfits: Option<Vec<_>> =
+            history.since(view).map(|it| it.agrees(*target, fields).err()).collect();
+        if let Some(misfits) = misfits.map(|misfits| misfits.join("\n    ")) {
+            let why = format!("{call:?} ran on a state from before it\n    {misfits}");
+            return Err(Guarantee::StateBeforeCall.breach(why));
+        }
         history.called_at = history.called_at.max(view);
         Ok(())
     }
@@ -167,9 +171,12 @@ impl Witness {
         self.check_controllers(world, scene)
     }
 
-    /// The client has gone on to another world.
-    pub(crate) fn check_gone(&self) -> Checked {
-        uphold!(Lifecycle, self.in_play.is_empty(), "{:?} never ended", self.in_play);
+    /// The client has gone on to another world, or lost its server between maps. Then it still has
+    /// the actors that were torn off, as they are its own.
+    pub(crate) fn check_gone(&self, world: &World) -> Checked {
+        let is_own = |id: NetId| !world.is_server() && world.has_authority(id);
+        let left: Vec<_> = self.in_play.iter().filter(|&&id| !is_own(id)).collect();
+        uphold!(Lifecycle, left.is_empty(), "{left:?} never ended");
         Ok(())
     }
 

@@ -57,8 +57,8 @@ impl Faults {
         self.partition_left = self.partition_left.saturating_sub(1);
     }
 
-    /// Loss may add to a long silence. A short one may hide a hard travel's goodbye.
-    pub(super) fn explain_time_out(&self, has_met_hard_travel: bool) -> bool {
-        self.silent_frames > TIMEOUT_FRAMES / 2 || (self.was_cut_off && has_met_hard_travel)
+    /// Loss may add to a long silence. A short one may hide the server's goodbye.
+    pub(super) fn explain_time_out(&self, was_told_goodbye: bool) -> bool {
+        self.silent_frames > TIMEOUT_FRAMES / 2 || (self.was_cut_off && was_told_goodbye)
     }
 }

@@ -131,11 +131,13 @@ impl Run {
 
     fn follow_server(&mut self) -> Checked {
         let map = maps::visit(self.sim.server_ref());
-        if map != self.scene.map {
-            self.scene.news.is_read_at_send = false;
-            self.change_map()?;
-        } else if !self.scene.news.is_read_at_send {
+        // A server that leaves its map ends its kicks first.
+        self.scene.news.is_read_at_send &= map == self.scene.map || self.scene.map.is_none();
+        if !self.scene.news.is_read_at_send {
             self.scene.refresh(self.sim.server_ref());
+        }
+        if map != self.scene.map {
+            self.change_map()?;
         }
         self.excuse_calls_without_right();
         for entry in diary::take(self.sim.server()) {

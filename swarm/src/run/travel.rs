@@ -46,7 +46,6 @@ impl Run {
 
     /// The server has left a map in this frame, or entered one, or both.
     pub(super) fn change_map(&mut self) -> Checked {
-        self.scene.refresh(self.sim.server_ref());
         if self.scene.map.take().is_some() {
             self.leave_map()?;
         }
@@ -98,8 +97,9 @@ impl Run {
         let Some(map) = maps::visit(world) else { return Ok(()) };
         scene.map = Some(map);
         // What has ended on the way here is not sent, nor are its calls.
+        let is_read_at_send = scene.news.is_read_at_send;
         scene.end_send();
-        scene.news.has_turnover = true;
+        (scene.news.has_turnover, scene.news.is_read_at_send) = (true, is_read_at_send);
         self.calls.retain(|call| scene.is_alive(call.target));
         for (&actor, facts) in &mut scene.actors {
             facts.forced_at = None;
@@ -112,11 +112,14 @@ impl Run {
         for (index, ((id, copy), &(settings, is_placed))) in
             placed.into_iter().zip(plans).enumerate()
         {
-            let facts = Facts { settings, is_placed, is_streamed: index < 3, ..Facts::default() };
+            let (is_streamed, location) = (index < 3, world.location(id));
+            let facts = Facts { settings, is_placed, is_streamed, location, ..Facts::default() };
             scene.add_actor(world, id, 4 * index as u64, facts)?;
             self.built.extend(is_placed.then_some((id, copy)));
         }
-        scene.refresh(world);
+        if !is_read_at_send {
+            scene.refresh(world);
+        }
         let recording = self.taping.as_mut().map(|taping| &mut taping.witness);
         for witness in self.witnesses.values_mut().chain(recording) {
             witness.expect_built(&self.built[first..]);

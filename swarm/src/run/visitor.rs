@@ -116,7 +116,7 @@ impl Run {
 
             let world = self.sim.client_ref(client);
             if now_on != Some(connection) {
-                return witness.check_gone();
+                return witness.check_gone(world);
             }
             let is_here = self.scene.map.is_some() && maps::visit(world) == self.scene.map;
             if is_here && witness.streaming == Streaming::No && world.is_level_loaded(STREAMED) {
@@ -132,7 +132,8 @@ impl Run {
     fn check_disconnect(&mut self, index: usize) -> Checked {
         let visitor = &mut self.visitors[index];
         let reason = self.sim.disconnect_reason(visitor.client);
-        if std::mem::replace(&mut visitor.reason, reason) == visitor.reason {
+        let earlier = std::mem::replace(&mut visitor.reason, reason);
+        if earlier == visitor.reason {
             return Ok(());
         }
         let Some(reason) = &visitor.reason else { return Ok(()) };
@@ -140,8 +141,8 @@ impl Run {
             DisconnectReason::Left => visitor.has_left,
             DisconnectReason::Kicked(_) => visitor.was_kicked,
             DisconnectReason::Full => self.setup.max_players.is_some() || visitor.is_spectator,
-            DisconnectReason::TimedOut => {
-                visitor.faults.explain_time_out(visitor.has_met_hard_travel)
+            DisconnectReason::TimedOut | DisconnectReason::OverLimit(Limit::HelloTimeout) => {
+                visitor.faults.explain_time_out(visitor.has_met_hard_travel || earlier.is_some())
             }
             _ => false,
         };

@@ -15,6 +15,13 @@ impl Mirroring {
         for slot in world.objects.living().filter(|&slot| !world.is_original(slot)) {
             mirroring.replicas.set(slot, Replica::new(world.type_at(slot)));
             mirroring.held.add(world.objects.place(slot), world.type_at(slot));
+            // A target may come before the new map's first word of this copy.
+            for (index, field) in world.type_at(slot).fields.iter().enumerate() {
+                if field.notify && field.holds_ids {
+                    let scratch = &mut mirroring.encoders[0];
+                    mirroring.watches.update(world, slot, index, Vec::new(), scratch);
+                }
+            }
             if world.objects[slot].actor == slot {
                 mirroring.carried.insert(world.objects[slot].id);
             }

@@ -159,9 +159,17 @@ impl Presence<'_> {
         if !self.peer.stays.contains(actor) {
             return;
         }
-        let (audience, tick) = (Audience::of(self.world, actor, &self.peer.onlooker), self.tick);
+        let (world, onlooker, tick) = (self.world, &self.peer.onlooker, self.tick);
+        let mut audience = Audience::of(world, actor, onlooker);
         if audience.is_common() && self.peer.stays.in_step.contains(actor) {
             return;
+        }
+        // A removed subobject's fields are still owed to its groups, while a call waits for them.
+        let held = self.peer.stays.get(actor).into_iter().flat_map(|stay| &stay.terms().held);
+        let removed =
+            held.map(|&(part, _)| &self.shadows[part]).filter(|it| !world.contains(it.id));
+        for part in removed.filter_map(|shadow| shadow.extras()) {
+            audience.add_shared(world, &part.groups, onlooker);
         }
         let Some(stay) = self.stay(actor).filter(|stay| stay.terms().audience != audience) else {
             return;
