@@ -112,7 +112,7 @@ impl Limits {
     }
 
     /// How long a new connection may take to pass the schema check and say who it is. By default,
-    /// as long as `Game::timeout`.
+    /// three times `Game::timeout`.
     #[track_caller]
     pub fn hello_timeout(mut self, timeout: Duration) -> Self {
         self.hello_timeout = Some(at_least("hello_timeout", timeout, Duration::from_millis(1)));

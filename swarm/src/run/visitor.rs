@@ -141,7 +141,7 @@ impl Run {
             DisconnectReason::Left => visitor.has_left,
             DisconnectReason::Kicked(_) => visitor.was_kicked,
             DisconnectReason::Full => self.setup.max_players.is_some() || visitor.is_spectator,
-            DisconnectReason::TimedOut | DisconnectReason::OverLimit(Limit::HelloTimeout) => {
+            DisconnectReason::TimedOut => {
                 visitor.faults.explain_time_out(visitor.has_met_hard_travel || earlier.is_some())
             }
             _ => false,

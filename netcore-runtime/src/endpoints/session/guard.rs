@@ -9,8 +9,9 @@ use crate::endpoints::setup::Setup;
 use crate::limits::{Allowance, Beat, End, Inflow, Limit, Pass, Rates, WireRates};
 use crate::world::DisconnectReason;
 
-/// Unless the game says otherwise, a client has this many time-outs to load a map.
-const LOAD_TIMEOUTS: u32 = 3;
+/// Unless the game says otherwise, a client has this many time-outs to say hello, and to load a map.
+/// One is too few for a hello on a link that loses half its packets.
+const JOINING_TIMEOUTS: u32 = 3;
 /// A client's messages other than calls are read at this many bytes a second, and each counts for
 /// at least `LEAST_CONTROL_BYTES`.
 const CONTROL_BYTES_PER_SECOND: u32 = 64 << 10;
@@ -88,17 +89,17 @@ impl Session {
     #[inline]
     pub(super) fn overdue(&self, setup: &Setup, now: Duration) -> Option<DisconnectReason> {
         let (limits, timeout) = (&setup.limits, setup.timeout);
-        let is_past = |allowed| now.saturating_sub(self.started) >= allowed;
+        let is_past = |allowed: Option<Duration>| {
+            now.saturating_sub(self.started)
+                >= allowed.unwrap_or(timeout.saturating_mul(JOINING_TIMEOUTS))
+        };
         match self.stage {
             // It may be silent while it builds the map.
-            Stage::Loading => {
-                let allowed = limits.load_timeout.unwrap_or(timeout.saturating_mul(LOAD_TIMEOUTS));
-                is_past(allowed).then(|| Limit::LoadTimeout.into())
-            }
+            Stage::Loading => is_past(limits.load_timeout).then(|| Limit::LoadTimeout.into()),
             _ if self.connection.is_timed_out(now, timeout) => Some(DisconnectReason::TimedOut),
             Stage::Waiting | Stage::Playing(_) => None,
             Stage::Greeting | Stage::Comparing | Stage::Greeted => {
-                is_past(limits.hello_timeout.unwrap_or(timeout)).then(|| Limit::HelloTimeout.into())
+                is_past(limits.hello_timeout).then(|| Limit::HelloTimeout.into())
             }
         }
     }
