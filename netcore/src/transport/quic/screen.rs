@@ -56,10 +56,10 @@ struct PeerAccount {
 }
 
 impl Screen {
-    /// A peer gets twice `packets_per_second` and a little more: QUIC adds acknowledgements, a
-    /// browser sends halves, and the connection above must see an excess to refuse it by name.
+    /// A peer gets four times `packets_per_second`, and a little for QUIC's acknowledgements. The
+    /// connection above refuses only what is over twice the rate, and must see enough to do so soon.
     pub(super) fn new(id_key: u64, packets_per_second: u32) -> Self {
-        let peer_rate = 2 * u64::from(packets_per_second) + 200;
+        let peer_rate = 4 * u64::from(packets_per_second) + 200;
         Self {
             ids: HashedConnectionIdGenerator::from_key(id_key),
             peer_rate: Rate::new(peer_rate, peer_rate),
@@ -193,7 +193,7 @@ mod tests {
 
     #[test]
     fn strangers_and_a_flooder_spend_nothing_of_another_peers_rate() {
-        let screen = Arc::new(Screen::new(KEY, 400));
+        let screen = Arc::new(Screen::new(KEY, 200));
         let passes = [1, 2].map(|number| screen.issue_pass(address(number)));
         let (packet, mut initial) = (short_packet(), vec![0; INITIAL_BYTES]);
         initial[..6].copy_from_slice(&[0xc0, 0, 0, 0, 1, 20]);

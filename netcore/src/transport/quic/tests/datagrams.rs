@@ -94,7 +94,7 @@ fn a_peer_past_its_rate_is_shed_at_the_socket() {
         });
         is_heard
     });
-    let allowed = 260.0 * (1.0 + started.elapsed().as_secs_f64());
+    let allowed = 320.0 * (1.0 + started.elapsed().as_secs_f64());
     assert!(passed > 100 && f64::from(passed) <= allowed, "{passed} of {allowed}");
 }
 
