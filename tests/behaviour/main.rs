@@ -19,6 +19,7 @@ mod lifecycle;
 mod limits;
 mod links;
 mod logs;
+mod lost_calls;
 mod macros_fields;
 mod macros_hygiene;
 mod macros_rpcs;

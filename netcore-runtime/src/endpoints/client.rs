@@ -141,7 +141,7 @@ impl Client {
                 warn_of_unsent_call(&self.world, &mut open.connection);
             }
             Link::Closing(closing) => {
-                if closing.send(now, room, emit) {
+                if closing.send(&self.world, now, room, emit) {
                     self.link = Link::Closed;
                 }
             }
@@ -152,7 +152,10 @@ impl Client {
     fn queue_calls(&mut self, now: Duration) -> Result<(), DisconnectReason> {
         let queued = match &mut self.link {
             Link::Open(open) => open.queue(&self.setup, &self.world, now),
-            _ => Ok(()),
+            _ => {
+                self.world.warn_of_calls_behind_close();
+                Ok(())
+            }
         };
         self.world.outbox.get_mut().clear();
         self.world.seats.is_party_changed = false;
@@ -192,6 +195,16 @@ impl Client {
         matches!(self.link, Link::Closing(_))
     }
 
+    /// Call it before closing the transport, unless `send` has finished the goodbye.
+    pub fn abandon(&self) {
+        self.world.warn_of_calls_behind_close();
+        match &self.link {
+            Link::Open(open) => open.abandon(&self.world),
+            Link::Closing(closing) => closing.warn_of_unconfirmed_calls(&self.world),
+            Link::Waiting | Link::Closed => {}
+        }
+    }
+
     /// What to close the transport with, if that happens now.
     pub fn farewell(&self) -> Vec<u8> {
         farewell::write(self.reason.as_ref().unwrap_or(&DisconnectReason::Left))
@@ -202,7 +215,7 @@ impl Client {
             return;
         }
         if let Link::Open(open) = std::mem::replace(&mut self.link, Link::Closed) {
-            self.link = Link::Closing(Closing::new(open.connection, ending, now));
+            self.link = Link::Closing(open.close(&self.world, ending, now));
         }
         let reason = ending.reason();
         let elapsed = self.world.elapsed();

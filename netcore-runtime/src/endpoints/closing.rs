@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::farewell;
 use crate::connection::{Applied, Connection, farewell_in};
-use crate::world::DisconnectReason;
+use crate::replication::{LastCall, warn_of_waiting_calls};
+use crate::world::{DisconnectReason, World};
 
 const DRAIN_FOR: Duration = Duration::from_secs(2);
 const REPEAT_FOR: Duration = Duration::from_secs(3);
@@ -30,12 +31,20 @@ impl Ending {
         let (Self::Here(reason) | Self::There(reason)) = self;
         farewell::as_told(reason.clone())
     }
+
+    /// Somebody chose it, so the calls that were made before are still meant to run.
+    fn is_orderly(&self) -> bool {
+        use DisconnectReason::{Banned, Kicked, Left, ServerShutdown, Travelling};
+        let (Self::Here(reason) | Self::There(reason)) = self;
+        matches!(reason, Left | Kicked(_) | Banned(_) | ServerShutdown(_) | Travelling)
+    }
 }
 
 #[derive(Debug)]
 pub(super) struct Closing {
     /// Until its reliable stream has drained.
     connection: Option<Box<Connection>>,
+    last_call: Option<LastCall>,
     pub(super) farewell: Vec<u8>,
     /// When the present stage is given up.
     deadline: Duration,
@@ -46,19 +55,27 @@ pub(super) struct Closing {
 }
 
 impl Closing {
-    pub(super) fn new(connection: Connection, ending: &Ending, now: Duration) -> Self {
-        use DisconnectReason::{Banned, Kicked, Left, ServerShutdown, TimedOut, Travelling};
-        let drains = matches!(
-            ending,
-            Ending::Here(Left | Kicked(_) | Banned(_) | ServerShutdown(_) | Travelling)
-        );
+    pub(super) fn new(
+        world: &World,
+        (mut connection, last_call): (Connection, Option<LastCall>),
+        ending: &Ending,
+        now: Duration,
+    ) -> Self {
+        if ending.is_orderly() {
+            warn_of_waiting_calls(world, &mut connection);
+        }
+        let drains = ending.is_orderly() && matches!(ending, Ending::Here(_));
         Self {
             connection: drains.then(|| Box::new(connection)),
+            last_call,
             farewell: farewell::write(&ending.reason()),
             deadline: now + if drains { DRAIN_FOR } else { REPEAT_FOR },
             next_repeat: now,
             heard: 0,
-            is_answered: matches!(ending, Ending::There(_) | Ending::Here(TimedOut)),
+            is_answered: matches!(
+                ending,
+                Ending::There(_) | Ending::Here(DisconnectReason::TimedOut)
+            ),
         }
     }
 
@@ -79,8 +96,21 @@ impl Closing {
         (self.connection, self.is_answered) = (None, true);
     }
 
+    /// Call it as the reliable stream is given up.
+    pub(super) fn warn_of_unconfirmed_calls(&self, world: &World) {
+        if let Some((call, connection)) = self.last_call.zip(self.connection.as_ref()) {
+            call.warn_if_unconfirmed(world, connection);
+        }
+    }
+
     /// True once there is no more to send.
-    pub(super) fn send(&mut self, now: Duration, room: usize, emit: &mut dyn FnMut(&[u8])) -> bool {
+    pub(super) fn send(
+        &mut self,
+        world: &World,
+        now: Duration,
+        room: usize,
+        emit: &mut dyn FnMut(&[u8]),
+    ) -> bool {
         if let Some(connection) = &mut self.connection {
             self.heard = 0;
             if connection.reliable.outgoing.unacked() > 0 && now < self.deadline {
@@ -88,6 +118,7 @@ impl Closing {
                 connection.start_sending(now, room, emit).finish();
                 return false;
             }
+            self.warn_of_unconfirmed_calls(world);
             (self.connection, self.deadline) = (None, now + REPEAT_FOR);
         }
         if room > 0 && (self.is_answered || now >= self.next_repeat) {

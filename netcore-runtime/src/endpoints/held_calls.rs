@@ -38,9 +38,10 @@ impl HeldCalls {
     /// Puts the calls whose targets can still be reached ahead of all others in the outbox.
     pub(super) fn release(&mut self, world: &mut World) {
         let Self { mut calls, arguments } = std::mem::take(self);
-        calls.retain(|call| {
-            world.contains(call.target) && (!world.is_server() || world.replicates(call.target))
-        });
+        let is_lost = |call: &mut OutgoingCall| {
+            !world.contains(call.target) || (world.is_server() && !world.replicates(call.target))
+        };
+        calls.extract_if(.., is_lost).for_each(|call| warn_of_loss(world, &call));
         let outbox = world.outbox.get_mut();
         let offset = outbox.arguments.len();
         outbox.arguments.append(&arguments);
@@ -49,4 +50,15 @@ impl HeldCalls {
         }
         outbox.calls.splice(..0, calls);
     }
+
+    /// The map that the calls waited for will not be reached.
+    pub(super) fn discard(&mut self, world: &World) {
+        std::mem::take(self).calls.iter().for_each(|call| warn_of_loss(world, call));
+    }
+}
+
+fn warn_of_loss(world: &World, call: &OutgoingCall) {
+    let why = "it waited for a client to load a map, and its target, that map or the connection \
+               ended first. Make it once `is_travelling` is false";
+    world.warn_call_dropped((call.class, call.rpc), call.target, "held in vain", why);
 }

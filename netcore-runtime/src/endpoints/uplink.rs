@@ -5,7 +5,7 @@ mod loading;
 
 use std::time::Duration;
 
-use super::closing::Ending;
+use super::closing::{Closing, Ending};
 use super::farewell;
 use super::handshake::{Control, OUT_OF_TURN};
 use super::held_calls::HeldCalls;
@@ -141,6 +141,7 @@ impl Uplink {
         self.run_messages(setup, world, scene)?;
         if let Some(next) = self.next.take() {
             (self.connection, self.stage) = (*next, Stage::Crossing);
+            self.mirroring.last_call = None;
             self.run_messages(setup, world, scene)?;
         }
         if self.connection.reliable.incoming.buffered()
@@ -162,12 +163,28 @@ impl Uplink {
         Ok(())
     }
 
+    pub(super) fn close(mut self, world: &World, ending: &Ending, now: Duration) -> Closing {
+        self.held.discard(world);
+        Closing::new(world, (self.connection, self.mirroring.last_call), ending, now)
+    }
+
+    /// The transport is about to go, with no time for what is still on its way.
+    pub(super) fn abandon(&self, world: &World) {
+        if let Some(call) = self.mirroring.last_call {
+            call.warn_if_unconfirmed(world, &self.connection);
+        }
+    }
+
     /// Queues this frame's calls, and behind them what the server is owed.
     pub(super) fn queue(&mut self, setup: &Setup, world: &World, now: Duration) -> Handled {
         let Self { connection, owed, .. } = self;
         match self.stage {
+            Stage::New => return Ok(()),
             // These are the old map's calls, which the server has left.
-            Stage::New | Stage::Crossing => return Ok(()),
+            Stage::Crossing => {
+                world.warn_of_calls_behind_travel();
+                return Ok(());
+            }
             Stage::Waiting | Stage::Loading => {
                 let outbox = &*world.outbox.borrow();
                 let mut calls = outbox.calls.iter();
@@ -180,6 +197,9 @@ impl Uplink {
                 });
             }
             Stage::Playing => {
+                if owed.ready == Some(false) {
+                    world.warn_of_calls_behind_travel();
+                }
                 let (reliable, unreliable) =
                     (setup.limits.reliable_queue_bytes, &mut self.unreliable_calls);
                 unreliable.refill_at(now);

@@ -9,7 +9,6 @@
 
 use super::Tick;
 use super::record::{MessageKind, read_standing, write_standing};
-use crate::connection::Connection;
 use crate::interest::Standing;
 use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, width_of};
@@ -72,21 +71,6 @@ pub(crate) fn control_message(content: &BitWriter) -> BitWriter {
     out
 }
 
-/// Warns if a connection has dropped an unreliable call before it left.
-#[inline]
-pub(crate) fn warn_of_unsent_call(world: &World, connection: &mut Connection) {
-    let start = &mut connection.unreliable.first_dropped;
-    if start.len() == 0 {
-        return;
-    }
-    if let Ok(call) = IncomingCall::read_unchecked(world.schema(), &mut start.reader()) {
-        let why = "its connection had no room for it. Make fewer or smaller unreliable calls, or raise \
-                   `Game::bandwidth` or the receiver's `Limits`; `calls_dropped` in the statistics counts them";
-        call.warn_dropped(world, "no room", why);
-    }
-    start.clear();
-}
-
 /// What a call that has arrived is for. Its arguments follow.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct IncomingCall {
@@ -115,7 +99,10 @@ impl IncomingCall {
     }
 
     #[inline]
-    fn read_unchecked(schema: &Schema, input: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+    pub(super) fn read_unchecked(
+        schema: &Schema,
+        input: &mut BitReader<'_>,
+    ) -> Result<Self, DecodeError> {
         let (target, class) = (NetId::read(input)?, schema.read_index(input)?);
         let rpc = input.read(rpc_width(schema, class))? as usize;
         schema[class].rpcs.get(rpc).ok_or(DecodeError::Invalid("an RPC's index"))?;

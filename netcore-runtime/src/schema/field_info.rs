@@ -38,7 +38,8 @@ pub struct FieldInfo {
     pub(crate) format: Format,
     pub(crate) wire_type: WireType,
     pub(crate) storage: Storage,
-    pub(crate) holds_ids: bool,
+    /// It has a notify and holds ids, so the notify runs again when a target arrives.
+    pub(crate) is_watched: bool,
     pub(crate) cond: Cond,
     pub(crate) notify: bool,
     pub(crate) notify_always: bool,

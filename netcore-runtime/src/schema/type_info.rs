@@ -107,7 +107,7 @@ impl TypeInfo {
                 codec,
                 format,
                 storage,
-                holds_ids: wire_type.holds_ids(),
+                is_watched: member.notify && wire_type.holds_ids(),
                 wire_type,
                 cond: member.cond,
                 notify: member.notify,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{ConnectionId, Holder, Topic, World};
+use super::{ConnectionId, Holder, World};
 use crate::schema::{RpcDescriptor, RpcKind, TypeIndex};
 use crate::wire::{EncodeError, NetId, Slot};
 
@@ -114,23 +114,6 @@ impl World {
             (RpcKind::Client, Holder::Departed, _) => Dispatch::Dropped(DropReason::OwnerLeft),
             (RpcKind::Multicast, _, true) => Dispatch::Multicast,
             _ => Dispatch::Local,
-        }
-    }
-
-    /// Logs, once for each RPC and topic, that a call did not run.
-    pub(crate) fn warn_call_dropped(
-        &self,
-        (class, rpc): (TypeIndex, usize),
-        target: NetId,
-        topic: &'static str,
-        why: impl fmt::Display,
-    ) {
-        if self.warnings.is_new(Topic::Rpc { what: topic, class, rpc }) {
-            let info = &self.schema()[class];
-            let (type_name, name) = (info.name, info.rpcs[rpc].name());
-            tracing::warn!(
-                "a call of {type_name}::{name} on {type_name}{target} was dropped: {why}"
-            );
         }
     }
 

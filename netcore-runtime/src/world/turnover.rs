@@ -48,6 +48,7 @@ impl World {
     /// Drops what the map that has ended leaves behind: its resources, and its calls.
     pub(crate) fn forget_map(&mut self) {
         self.resources.end_map();
+        self.warn_of_calls_behind_travel();
         self.outbox.get_mut().clear();
     }
 

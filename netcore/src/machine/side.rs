@@ -119,7 +119,10 @@ impl<W: Wiring> Side<W> {
                     wiring.close_port(port, server, now);
                 }
             }
-            Self::Client(client, line) => wiring.close_line(line, client),
+            Self::Client(client, line) => {
+                client.abandon();
+                wiring.close_line(line, client);
+            }
         }
     }
 }

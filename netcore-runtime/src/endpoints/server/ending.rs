@@ -33,10 +33,13 @@ impl Server {
             let is_stranger = !session.has_players();
             session.leave_crowd(&mut self.host);
             session.withdraw_applications(&mut self.host);
+            session.passage.held.discard(&self.host.world);
+            let last_call = session.peer().and_then(|peer| peer.last_call);
             if let Stage::Playing(peer) = session.stage {
                 self.host.replicator.remove_peer(*peer);
             }
-            let mut closing = Closing::new(session.connection, &ending, now);
+            let mut closing =
+                Closing::new(&self.host.world, (session.connection, last_call), &ending, now);
             if is_stranger && self.closing.len() >= MAX_CLOSING {
                 closing.give_up();
             }
@@ -90,9 +93,20 @@ impl Server {
     /// Closes every connection at once, without running game code.
     pub fn abandon(&mut self, outlet: &mut dyn Outlet) {
         let farewell = farewell::write(&self.shutdown_reason());
-        self.sessions.keys().for_each(|&id| outlet.close(id, &farewell));
-        self.closing.iter().for_each(|(&id, closing)| outlet.close(id, &closing.farewell));
-        self.closing.clear();
+        let world = &self.host.world;
+        if !self.sessions.is_empty() {
+            world.warn_of_calls_behind_close();
+        }
+        for (&id, session) in &self.sessions {
+            if let Some(call) = session.peer().and_then(|peer| peer.last_call) {
+                call.warn_if_unconfirmed(world, &session.connection);
+            }
+            outlet.close(id, &farewell);
+        }
+        for (id, closing) in std::mem::take(&mut self.closing) {
+            closing.warn_of_unconfirmed_calls(world);
+            outlet.close(id, &closing.farewell);
+        }
     }
 
     /// The connections that have ended since the last call. A driver must call it every frame.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Server;
-use crate::endpoints::host::Host;
+use crate::endpoints::host::{Host, Progress};
 use crate::endpoints::inspection::{SendStep, Stopwatch};
 use crate::endpoints::session::{Session, Stage};
 use crate::replication::{Outlet, warn_of_unsent_call};
@@ -31,6 +31,9 @@ impl Server {
         self.host.replicator.begin(&mut self.host.world, now);
         if self.host.has_travellers {
             self.hold_calls_for_travellers();
+        }
+        if matches!(self.host.progress, Progress::Leaving { deadline: Some(_), .. }) {
+            self.host.world.warn_of_calls_behind_travel();
         }
         let is_recording = self.ready_taps();
         let Host { world, replicator, .. } = &mut self.host;
@@ -78,8 +81,8 @@ impl Server {
         self.end_kicked();
         self.close_ended(now);
         self.closing.retain(|&id, closing| {
-            let is_done =
-                closing.send(now, outlet.room(id), &mut |datagram| outlet.send(id, datagram));
+            let (room, emit) = (outlet.room(id), &mut |datagram: &[u8]| outlet.send(id, datagram));
+            let is_done = closing.send(&self.host.world, now, room, emit);
             if is_done {
                 outlet.close(id, &closing.farewell);
             }

@@ -42,13 +42,25 @@ impl Server {
             Progress::Leaving { to, is_seamless, deadline: Some(deadline) }
                 if now >= *deadline || self.sessions.values().all(|session| session.is_ready()) =>
             {
+                self.warn_of_silent_clients();
                 self.change_map(now, to.clone(), *is_seamless);
             }
             _ => {}
         }
     }
 
+    fn warn_of_silent_clients(&self) {
+        let silent = self.sessions.values().filter(|it| it.peer().is_some() && !it.is_ready());
+        if let count @ 1.. = silent.count() {
+            tracing::warn!(
+                "the map is left although {count} of its clients did not answer in {NOTICE_WITHIN:?}, \
+                 so their last reliable calls may be lost, in both directions"
+            );
+        }
+    }
+
     fn change_map(&mut self, now: Duration, to: Destination, is_seamless: bool) {
+        self.host.world.warn_of_calls_behind_travel();
         self.end_kicked();
         self.close_ended(now);
         for session in self.sessions.values_mut() {

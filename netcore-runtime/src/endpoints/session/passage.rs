@@ -53,7 +53,7 @@ impl Session {
         now: Duration,
     ) {
         let (world, passage) = (&host.world, &mut *self.passage);
-        passage.held = HeldCalls::default();
+        passage.held.discard(world);
         let was_playing = match &self.stage {
             Stage::Playing(peer) => {
                 let has = |&actor: &_| host.replicator.client_has(world, peer, actor);

@@ -4,7 +4,6 @@ use super::{Handled, Owed, Stage, Uplink, Welcome};
 use crate::connection::Pace;
 use crate::endpoints::farewell;
 use crate::endpoints::handshake::{Control, OUT_OF_TURN, PROTOCOL};
-use crate::endpoints::held_calls::HeldCalls;
 use crate::endpoints::scene::Scene;
 use crate::endpoints::setup::Setup;
 use crate::limits::{Allowance, End, Rates};
@@ -96,7 +95,7 @@ impl Uplink {
                 }
                 scene.head_for(setup, world, &map);
                 self.mirroring.carry_over(world, &setup.limits);
-                self.held = HeldCalls::default();
+                self.held.discard(world);
                 self.owed =
                     Owed { ready: None, settled: carried.is_some(), party: carried.is_some() };
                 self.stage = Stage::Waiting;

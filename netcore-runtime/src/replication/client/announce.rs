@@ -47,7 +47,7 @@ impl Mirroring {
                         }
                         _ => {}
                     }
-                    if field.notify && field.holds_ids {
+                    if field.is_watched {
                         self.watches.update(world, slot, index, Vec::new(), scratch);
                     }
                 }
@@ -212,7 +212,7 @@ impl Mirroring {
                 .fields
                 .iter()
                 .enumerate()
-                .filter(|(_, field)| field.notify && field.holds_ids);
+                .filter(|(_, field)| field.is_watched);
             watched.for_each(|(index, _)| self.watches.forget((world.objects[member].id, index)));
         }
     }

@@ -3,6 +3,7 @@
 use super::Mirroring;
 use crate::connection::Connection;
 use crate::limits::Allowance;
+use crate::replication::LastCall;
 use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call};
 use crate::wire::{BitReader, Decoder, Slot};
 use crate::world::{DisconnectReason, Life, World};
@@ -122,7 +123,8 @@ impl Mirroring {
                 unreliable.spend(1);
                 connection.queue_unreliable(&self.bits);
             } else if connection.reliable.outgoing.unacked() < reliable_limit {
-                connection.reliable.outgoing.push(self.bits.as_bytes());
+                let end = connection.reliable.outgoing.push(self.bits.as_bytes());
+                self.last_call = Some(LastCall::new(call, end));
             } else {
                 return Err(DisconnectReason::ReliableOverflow(rpc_name(
                     world.schema(),

@@ -17,7 +17,7 @@ impl Mirroring {
             mirroring.held.add(world.objects.place(slot), world.type_at(slot));
             // A target may come before the new map's first word of this copy.
             for (index, field) in world.type_at(slot).fields.iter().enumerate() {
-                if field.notify && field.holds_ids {
+                if field.is_watched {
                     let scratch = &mut mirroring.encoders[0];
                     mirroring.watches.update(world, slot, index, Vec::new(), scratch);
                 }

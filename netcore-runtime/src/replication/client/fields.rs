@@ -83,7 +83,7 @@ impl Mirroring {
             if is_fed {
                 replica.is_changed = true;
             }
-            let refs = (field.notify && field.holds_ids).then(|| {
+            let refs = field.is_watched.then(|| {
                 self.watched.push((index, Vec::new()));
                 let last = self.watched.len() - 1;
                 &mut self.watched[last].1

@@ -16,8 +16,8 @@ mod projection;
 mod replica;
 mod watches;
 
-use super::Tick;
 use super::newest_calls::NewestCalls;
+use super::{LastCall, Tick};
 use crate::limits::Limits;
 use crate::wire::{BitWriter, Encoder, NetId, Slot};
 
@@ -25,6 +25,7 @@ use crate::wire::{BitWriter, Encoder, NetId, Slot};
 pub(crate) struct Mirroring {
     /// The newest tick heard of.
     pub(crate) tick: Tick,
+    pub(crate) last_call: Option<LastCall>,
     /// Copies from the last map, which the server has yet to send or disown.
     carried: std::collections::BTreeSet<NetId>,
     entries: entries::Entries,

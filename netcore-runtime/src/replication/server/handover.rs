@@ -27,7 +27,7 @@ impl Presence<'_> {
             return;
         };
         let (world, shadows) = (self.world, &*self.shadows);
-        let audience = Audience::of(world, actor, &self.peer.onlooker);
+        let audience = self.audience_of(actor);
         let is_lost = |&(slot, _): &(Slot, u32)| {
             let Some(part) = shadows[slot].extras() else { return false };
             let before = access(&stay.terms().audience, part.cond, &part.groups);

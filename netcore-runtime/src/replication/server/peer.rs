@@ -15,8 +15,8 @@ use super::stay::Due;
 use super::stays::Stays;
 use crate::connection::{Connection, Fate, StreamOffset};
 use crate::interest::Onlooker;
-use crate::replication::Tick;
 use crate::replication::newest_calls::NewestCalls;
+use crate::replication::{LastCall, Tick};
 use crate::wire::Slot;
 
 /// A reliable call that is not known to have run.
@@ -49,6 +49,7 @@ pub(crate) struct Peer {
     /// The sum over `transfers`. It counts towards the limit of reliable calls.
     pub(super) surplus: usize,
     pub(super) calls: VecDeque<PendingCall>,
+    pub(crate) last_call: Option<LastCall>,
     /// The client has run everything on the reliable stream before this.
     pub(super) run_up_to: StreamOffset,
     /// Actors whose relevancy is looked at again at the next send.
@@ -86,6 +87,7 @@ impl Peer {
             transfers: VecDeque::new(),
             surplus: 0,
             calls: VecDeque::new(),
+            last_call: None,
             run_up_to: connection.reliable.outgoing.acked(),
             recheck: Vec::new(),
             dozing: Vec::new(),

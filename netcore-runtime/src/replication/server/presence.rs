@@ -154,22 +154,27 @@ impl Presence<'_> {
         self.peer.stays.review(actor, self.tick, self.tick);
     }
 
-    /// The actor's owner, role or groups may have changed, or the client's groups.
-    pub(super) fn refresh_audience(&mut self, actor: Slot) {
-        if !self.peer.stays.contains(actor) {
-            return;
-        }
-        let (world, onlooker, tick) = (self.world, &self.peer.onlooker, self.tick);
+    /// A removed subobject's fields are still owed to its groups, while a call waits for them.
+    pub(super) fn audience_of(&self, actor: Slot) -> Audience {
+        let (world, onlooker) = (self.world, &self.peer.onlooker);
         let mut audience = Audience::of(world, actor, onlooker);
-        if audience.is_common() && self.peer.stays.in_step.contains(actor) {
-            return;
-        }
-        // A removed subobject's fields are still owed to its groups, while a call waits for them.
         let held = self.peer.stays.get(actor).into_iter().flat_map(|stay| &stay.terms().held);
         let removed =
             held.map(|&(part, _)| &self.shadows[part]).filter(|it| !world.contains(it.id));
         for part in removed.filter_map(|shadow| shadow.extras()) {
             audience.add_shared(world, &part.groups, onlooker);
+        }
+        audience
+    }
+
+    /// The actor's owner, role or groups may have changed, or the client's groups.
+    pub(super) fn refresh_audience(&mut self, actor: Slot) {
+        if !self.peer.stays.contains(actor) {
+            return;
+        }
+        let (audience, tick) = (self.audience_of(actor), self.tick);
+        if audience.is_common() && self.peer.stays.in_step.contains(actor) {
+            return;
         }
         let Some(stay) = self.stay(actor).filter(|stay| stay.terms().audience != audience) else {
             return;

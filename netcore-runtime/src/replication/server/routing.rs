@@ -7,8 +7,8 @@ use super::peer::PendingCall;
 use super::presence::Presence;
 use super::stay::{Due, Phase};
 use crate::interest::{Audience, SlotSet};
-use crate::replication::Tick;
 use crate::replication::calls::{rpc_name, write_call};
+use crate::replication::{LastCall, Tick};
 use crate::wire::{BitWriter, Slot};
 use crate::world::{DisconnectReason, Outbox, OutgoingCall, Recipients};
 
@@ -129,5 +129,6 @@ impl Presence<'_> {
         write_call(world.schema(), routing.outbox, call, state, routing.message);
         let end = self.connection.reliable.outgoing.push(routing.message.as_bytes());
         self.peer.calls.push_back(PendingCall { end, actor, waits_for, parts });
+        self.peer.last_call = Some(LastCall::new(call, end));
     }
 }
