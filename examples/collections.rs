@@ -23,18 +23,20 @@ struct Backpack {
 impl Actor for Backpack {}
 
 impl Backpack {
-    fn on_rep_stacks(&mut self, changes: &VecChanges<Stack>) {
+    fn on_rep_stacks(&mut self, changes: &NetVecChanges<Stack>) {
         for change in changes {
             match change {
-                VecChange::Added { index } => {
+                NetVecChange::Added { index } => {
                     let Stack { name, count } = &self.stacks[*index];
                     println!("  client: got {count} {name}");
                 }
-                VecChange::Changed { index, old } => {
+                NetVecChange::Changed { index, old } => {
                     let Stack { name, count } = &self.stacks[*index];
                     println!("  client: {name} went from {} to {count}", old.count);
                 }
-                VecChange::Removed { value, .. } => println!("  client: lost the {}", value.name),
+                NetVecChange::Removed { value, .. } => {
+                    println!("  client: lost the {}", value.name)
+                }
                 _ => {}
             }
         }

@@ -47,7 +47,7 @@ pub trait Instances: sealed::Sealed {
     /// Runs `instance` from now on, after removing any other. The plugin takes over its change feed.
     fn insert_instance(&mut self, instance: GameInstance) -> &mut Self;
 
-    /// Ends the instance with [`GameInstance::close`], which may block for half a second, and then
+    /// Ends the instance with [`GameInstance::close`], which blocks, and then
     /// despawns its entities. It writes no message. The plugin calls it on `AppExit`.
     fn remove_instance(&mut self) -> &mut Self;
 }

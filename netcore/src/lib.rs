@@ -62,9 +62,14 @@
 //! # What is promised
 //!
 //! A compatible release keeps every name that these pages show, with its signature and its traits,
-//! and all that the macros are documented to accept and to generate. It reads the replays and
-//! schema files of earlier releases. It may add items, names to the [`prelude`], methods with
-//! defaults to traits, and variants or fields to what is `#[non_exhaustive]`.
+//! and all that the macros are documented to accept and to generate. It keeps the Cargo features,
+//! `netcore_client_only`, the URL options, the HTTP routes, the names of metrics, and the `netcore`
+//! command's flags, JSON keys and exit statuses. It reads the replays and schema files of earlier
+//! releases.
+//!
+//! It may add items, names to the [`prelude`], methods with defaults to traits, and variants or
+//! fields to what is `#[non_exhaustive]`. A replicated type that it adds has a name that starts with
+//! `Netcore`, and a URL option one that starts with `netcore.`, so give none of your own such a name.
 //!
 //! `glam` and `serde` are the only other crates in the API, and [`GameInstance::run`] needs tokio 1.
 //! Only a breaking release moves to an incompatible version of these. A game on another version of
@@ -76,7 +81,9 @@
 //!   [`NetValue`](macro@NetValue), and never implement them by hand.
 //! - The crates `netcore-runtime` and `netcore-derive`, when used directly.
 //! - The wording of errors, logs and `Debug`.
-//! - The wire format. It has a version, and two ends whose versions differ refuse each other.
+//! - The wire format and the LAN's packets. Two ends whose versions differ refuse each other.
+//! - The run that a seed gives in the simulator.
+//! - The minimum Rust version, which the README states.
 
 #![warn(missing_debug_implementations)]
 
@@ -126,9 +133,9 @@ pub use movement::{
 };
 pub use netcore_derive::{NetValue, Replicate, rpc, rpcs};
 pub use netcore_runtime::collections::{
-    MapChange, MapChanges, NetMap, NetVec, VecChange, VecChanges,
+    NetMap, NetMapChange, NetMapChanges, NetVec, NetVecChange, NetVecChanges,
 };
-pub use netcore_runtime::endpoints::{Applicant, ApplicantId, Loading};
+pub use netcore_runtime::endpoints::{Applicant, Loading};
 pub use netcore_runtime::endpoints::{
     ConnectionStats, Divergence, Explanation, FieldExplanation, FieldStats, Phase, RpcStats, Stats,
     TypeStats,

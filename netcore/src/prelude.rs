@@ -6,10 +6,10 @@
 
 pub use crate::{
     Actor, ActorSettings, Change, Cond, ConnectionId, Ctx, DisconnectReason, Dispatch, Dormancy,
-    DropReason, EndPlay, Game, GameInstance, Group, LevelBuilder, Limit, Limits, MapChange,
-    MapChanges, NetId, NetMap, NetMode, NetRef, NetRole, NetValue, NetVec, Phase, PlayerController,
-    Quat, Replicate, Spawn, StaticSubobjects, Subobject, Vec2, Vec3, VecChange, VecChanges, Viewer,
-    World, rpc, rpcs,
+    DropReason, EndPlay, Game, GameInstance, Group, LevelBuilder, Limit, Limits, NetId, NetMap,
+    NetMapChange, NetMapChanges, NetMode, NetRef, NetRole, NetValue, NetVec, NetVecChange,
+    NetVecChanges, Phase, PlayerController, Quat, Replicate, Spawn, StaticSubobjects, Subobject,
+    Vec2, Vec3, Viewer, World, rpc, rpcs,
 };
 pub use crate::{
     Admission, Answer, Applicant, BanTarget, Character, CharacterInput, CharacterMover, Gait,

@@ -41,24 +41,24 @@ struct Chest {
     told_items: Vec<(u32, u8)>,
     told_prices: BTreeMap<u32, u32>,
     told_guards: Vec<(usize, bool)>,
-    item_changes: Vec<VecChange<Item>>,
+    item_changes: Vec<NetVecChange<Item>>,
 }
 
 impl Actor for Chest {}
 
 impl Chest {
-    fn on_rep_items(&mut self, changes: &VecChanges<Item>) {
+    fn on_rep_items(&mut self, changes: &NetVecChanges<Item>) {
         let told = |item: &Item| (item.id, item.count);
         for change in changes {
             match change {
-                VecChange::Added { index } => {
+                NetVecChange::Added { index } => {
                     self.told_items.insert(*index, told(&self.items[*index]));
                 }
-                VecChange::Changed { index, old } => {
+                NetVecChange::Changed { index, old } => {
                     assert_eq!(self.told_items[*index], told(old));
                     self.told_items[*index] = told(&self.items[*index]);
                 }
-                VecChange::Removed { index, value } => {
+                NetVecChange::Removed { index, value } => {
                     assert_eq!(self.told_items.remove(*index), told(value));
                 }
                 other => panic!("{other:?}"),
@@ -67,7 +67,7 @@ impl Chest {
         self.item_changes.extend_from_slice(changes);
     }
 
-    fn on_rep_prices(&mut self, changes: MapChanges<u32, u32>) {
+    fn on_rep_prices(&mut self, changes: NetMapChanges<u32, u32>) {
         for change in changes {
             let key = *change.key();
             let before = match self.prices.get(&key) {
@@ -75,7 +75,7 @@ impl Chest {
                 None => self.told_prices.remove(&key),
             };
             match change {
-                MapChange::Changed { old, .. } | MapChange::Removed { value: old, .. } => {
+                NetMapChange::Changed { old, .. } | NetMapChange::Removed { value: old, .. } => {
                     assert_eq!(before, Some(old));
                 }
                 _ => assert_eq!(before, None),
@@ -83,9 +83,9 @@ impl Chest {
         }
     }
 
-    fn on_rep_guards(&mut self, ctx: &mut Ctx<Self>, changes: &VecChanges<NetRef<Guard>>) {
+    fn on_rep_guards(&mut self, ctx: &mut Ctx<Self>, changes: &NetVecChanges<NetRef<Guard>>) {
         for change in changes {
-            if let VecChange::Added { index } | VecChange::Changed { index, .. } = *change {
+            if let NetVecChange::Added { index } | NetVecChange::Changed { index, .. } = *change {
                 self.told_guards.push((index, ctx.world().get(self.guards[index]).is_some()));
             }
         }
@@ -195,7 +195,7 @@ fn clearing_and_refilling_tells_only_what_differs() {
         });
         assert_follows(&mut sim, client, chest);
         let expected =
-            [VecChange::Removed { index: 0, value: item(0) }, VecChange::Added { index: 99 }];
+            [NetVecChange::Removed { index: 0, value: item(0) }, NetVecChange::Added { index: 99 }];
         assert_eq!(sim.client(client).get(chest).unwrap().item_changes, expected);
     });
 }
@@ -344,7 +344,7 @@ fn a_level_actors_list_is_edited_for_early_and_late_clients() {
         for client in [early, late] {
             assert_follows(&mut sim, client, chest);
             let changes = &sim.client(client).get(chest).unwrap().item_changes;
-            assert_eq!(changes, &[VecChange::Removed { index: 7, value: item(7) }]);
+            assert_eq!(changes, &[NetVecChange::Removed { index: 7, value: item(7) }]);
         }
     });
 }

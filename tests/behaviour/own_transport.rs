@@ -3,9 +3,12 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use netcore::prelude::*;
-use netcore::transport::{MAX_DATAGRAM_LEN, PeerId, Transport, TransportError, TransportEvent};
+use netcore::transport::{
+    MAX_DATAGRAM_LEN, PeerId, StartError, Transport, TransportError, TransportEvent,
+};
 
 use crate::disconnects::reason_in;
+use crate::logs::Logs;
 use crate::probe::*;
 use crate::sockets::{pawn_of, tick_until, with_pawns};
 
@@ -57,12 +60,14 @@ impl Transport for Pipe {
 }
 
 /// A server and its client, with a way to signal each.
-fn piped(host: fn(Game, Pipe) -> GameInstance) -> ([GameInstance; 2], [Sender<Signal>; 2]) {
+fn piped(
+    host: fn(Game, Pipe) -> Result<GameInstance, StartError>,
+) -> ([GameInstance; 2], [Sender<Signal>; 2]) {
     let ((to_server, servers), (to_client, clients)) = (channel(), channel());
     to_server.send(Signal::Connected).unwrap();
     to_client.send(Signal::Connected).unwrap();
     let pipe = |inbox, outbox: &Sender<Signal>| Pipe { inbox, outbox: outbox.clone(), room: 2 };
-    let server = host(with_pawns(), pipe(servers, &to_client));
+    let server = host(with_pawns(), pipe(servers, &to_client)).unwrap();
     let client = GameInstance::connect_over(with_pawns(), pipe(clients, &to_server));
     ([server, client], [to_server, to_client])
 }
@@ -100,5 +105,26 @@ fn a_transports_failure_becomes_the_reason() {
     for instance in [&mut server, &mut client] {
         let reason = tick_until([instance], |[it]| reason_in(it.world()));
         assert_eq!(reason, DisconnectReason::Transport("unplugged".into()));
+    }
+}
+
+#[test]
+fn an_instance_that_is_dropped_warns_of_the_reliable_calls_that_it_cuts_off() {
+    let logs = Logs::capture();
+    let ([mut server, mut client], _) = piped(GameInstance::dedicated_over);
+    let pawn = pawn_of(&mut server, &mut client);
+    server.world().rpc(pawn).tell(1);
+    server.send();
+    client.world().rpc(pawn).ask(2);
+    client.send();
+    server.world().rpc(pawn).announce(3);
+    client.world().rpc(pawn).checked(4);
+    logs.assert_silent();
+    drop([server, client]);
+    for sent in ["Probe::tell", "Probe::ask"] {
+        logs.assert_once(&[sent, "may be lost", "`close`"]);
+    }
+    for unsent in ["Probe::announce", "Probe::checked"] {
+        logs.assert_once(&[unsent, "was dropped", "`close`"]);
     }
 }

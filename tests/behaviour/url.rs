@@ -29,7 +29,7 @@ fn parts_are_read_unescaped() {
     assert_eq!(url.key(), Some(netcore::ServerKey::Fingerprint([0xab; 32])));
     assert_eq!((url.option("NAME"), url.option("other")), (Some("?&é"), None));
     let key = "ab".repeat(32);
-    assert!(url.options().eq([("key", &*key), ("name", "?&é"), ("listen", "")]));
+    assert!(url.options().iter().eq([("key", &*key), ("name", "?&é"), ("listen", "")]));
 }
 
 #[test]

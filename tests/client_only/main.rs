@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
-use netcore::transport::StartError;
+use netcore::transport::{PeerId, StartError, Transport, TransportEvent};
 use netcore_stripped_game::game as stripped;
 
 const FULL_CLIENT: &str = env!("CARGO_BIN_EXE_full-client");
@@ -71,6 +71,23 @@ fn the_server_validates_a_stripped_clients_call() {
     assert_eq!(sim.disconnect_reason(client), Some(reason));
 }
 
+/// A transport that nobody is on.
+struct Deserted;
+
+impl Transport for Deserted {
+    fn receive(&mut self, _: &mut dyn FnMut(TransportEvent<'_>)) {}
+
+    fn room(&self, _: PeerId) -> usize {
+        0
+    }
+
+    fn send(&mut self, _: PeerId, _: &[u8]) {}
+
+    fn flush(&mut self) {}
+
+    fn close(&mut self, _: PeerId, _: &[u8]) {}
+}
+
 #[test]
 fn it_refuses_to_start_as_a_host() {
     for started in [
@@ -78,6 +95,8 @@ fn it_refuses_to_start_as_a_host() {
         GameInstance::open(stripped::game(), "Bank?listen=127.0.0.1:0"),
         GameInstance::dedicated(stripped::game(), "127.0.0.1:0"),
         GameInstance::listen(stripped::game(), "127.0.0.1:0"),
+        GameInstance::dedicated_over(stripped::game(), Deserted),
+        GameInstance::listen_over(stripped::game(), Deserted),
     ] {
         assert!(matches!(started, Err(StartError::Travel(error)) if error == refusal()));
     }

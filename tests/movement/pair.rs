@@ -57,7 +57,8 @@ impl Pair {
         let game = game.bandwidth(None);
         let [up, down] = [(); 2].map(|()| Frames::new(Mutex::new(vec![Vec::new(); frames].into())));
         let pipe = |outbox, inbox| Pipe { sending: Vec::new(), outbox, inbox, is_new: true };
-        let server = GameInstance::dedicated_over(game.clone(), pipe(down.clone(), up.clone()));
+        let server =
+            GameInstance::dedicated_over(game.clone(), pipe(down.clone(), up.clone())).unwrap();
         let client = GameInstance::connect_over(game, pipe(up.clone(), down.clone()));
         let loss = (0.0, fastrand::Rng::with_seed(0));
         let mut pair = Self { server, client, ways: [down, up], loss };

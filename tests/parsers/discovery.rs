@@ -79,7 +79,9 @@ fn check(listing: Listing) {
     let names = [listing.game(), listing.build_id(), listing.name(), listing.map()];
     let properties = listing.properties().flat_map(<[_; 2]>::from);
     names.into_iter().chain(properties).for_each(assert_printable);
-    assert!(listing.url().iter().flat_map(|url| url.options()).all(|(name, _)| name == "key"));
+    assert!(
+        listing.url().iter().flat_map(|url| url.options().iter()).all(|(name, _)| name == "key")
+    );
     skilled().matches(&listing);
 
     for listing in [listing.clone(), listing.at(Ipv6Addr::from_bits(u128::MAX).into())] {

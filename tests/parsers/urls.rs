@@ -22,7 +22,7 @@ pub(crate) fn run(input: &[u8]) -> Outcome {
 
     if let Ok(named) = "host".parse::<Url>().unwrap().with_option("name", text) {
         let arrived = round_trip::<Url>(&named.to_string()).unwrap();
-        assert!(arrived.options().eq([("name", text)]));
+        assert!(arrived.options().iter().eq([("name", text)]));
     }
     if text.starts_with(['/', '?']) {
         travel(text);

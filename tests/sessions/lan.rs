@@ -84,6 +84,7 @@ fn a_version_1_answer_is_read_and_made_safe() {
     assert_eq!((found.id().as_str(), listing.name(), listing.map()), ("id", "Ann\u{fffd}", "Dock"));
     assert_eq!(listing.url().unwrap().to_string(), "127.0.0.1:7000");
     assert_eq!((listing.players(), listing.slots(), listing.free_slots()), (2, 5, 3));
+    assert_eq!(listing.public_slots() + listing.private_slots(), 5);
     assert_eq!(
         (listing.state(), listing.property("mode")),
         (SessionState::InProgress, Some("ctf"))

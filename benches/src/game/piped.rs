@@ -87,7 +87,8 @@ impl Library for Piped {
     fn start(job: &Job) -> Self {
         let network = Arc::<Network>::default();
         Self {
-            server: GameInstance::dedicated_over(game::<Lossless>(), network.add_machine()),
+            server: GameInstance::dedicated_over(game::<Lossless>(), network.add_machine())
+                .expect("this build can host"),
             clients: Vec::new(),
             network,
             workload: job.workload,

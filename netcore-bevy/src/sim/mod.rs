@@ -61,7 +61,7 @@ impl AppSim {
     #[track_caller]
     pub fn dedicated(&mut self, app: App) -> AppId {
         let socket = self.network.bind(PORT);
-        self.start(app, socket.map(|it| GameInstance::dedicated_over(self.game.clone(), it)))
+        self.start(app, socket.and_then(|it| GameInstance::dedicated_over(self.game.clone(), it)))
     }
 
     /// Adds an app as the server, with a player of its own.

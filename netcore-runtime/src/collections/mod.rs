@@ -13,7 +13,7 @@ mod stamp;
 mod tests;
 mod vec;
 
-pub use map::{MapChange, MapChanges, NetMap};
-pub use vec::{NetVec, VecChange, VecChanges};
+pub use map::{NetMap, NetMapChange, NetMapChanges};
+pub use vec::{NetVec, NetVecChange, NetVecChanges};
 
 const WRONG_TYPE: &str = "a mirror is handed the collection and the changes of its own type";

@@ -16,7 +16,7 @@ pub struct ApplicantId(pub(super) u64);
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Applicant {
-    /// The number of this attempt.
+    #[doc(hidden)]
     pub id: ApplicantId,
     /// `None` for a player at the server itself.
     pub connection: Option<ConnectionId>,

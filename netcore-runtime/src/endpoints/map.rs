@@ -18,6 +18,7 @@ pub enum Phase {
 
 /// How far a machine is with what a map needs, such as its models and sounds.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Loading {
     /// Ask again in the next frame.
     Pending,

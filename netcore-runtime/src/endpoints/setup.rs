@@ -228,11 +228,16 @@ impl Setup {
     /// If this build cannot host.
     #[track_caller]
     pub fn home(&self) -> Destination {
-        let atlas = self.atlas();
-        if let Some(error) = &atlas.cannot_host {
-            panic!("{error}");
+        match self.try_home() {
+            Ok(home) => home,
+            Err(error) => panic!("{error}"),
         }
-        atlas.home(false)
+    }
+
+    /// As [`Setup::home`], with an error if this build cannot host.
+    pub fn try_home(&self) -> Result<Destination, TravelError> {
+        let atlas = self.atlas();
+        atlas.cannot_host.clone().map_or(Ok(atlas.home(false)), Err)
     }
 
     /// Everything that a client and a server must agree on.

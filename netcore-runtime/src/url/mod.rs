@@ -76,9 +76,9 @@ impl Url {
         self.options.get(name)
     }
 
-    /// Every option's name, in lower case, and value, in the order of first mention.
-    pub fn options(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.options.iter()
+    /// All of its options.
+    pub fn options(&self) -> &Options {
+        &self.options
     }
 
     /// The `key` option: which key the server must prove that it holds.

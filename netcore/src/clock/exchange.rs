@@ -30,6 +30,7 @@ struct Pong {
 }
 
 #[derive(Replicate, Default)]
+#[replicated(name = "NetcoreClock")]
 pub(crate) struct ClockExchange {
     /// The server's time at the join, which serves until the first answer.
     #[replicated(cond = InitialOnly)]

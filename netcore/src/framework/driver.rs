@@ -64,7 +64,7 @@ impl Driver {
 impl Framework for Driver {
     fn check_map(&self, _map: &str, options: &Options) -> Result<(), String> {
         self.0.picked(options)?;
-        self.0.session.with_options(options).map(drop)
+        self.0.session.clone().with_options(options).map(drop)
     }
 
     fn start_map(&self, world: &mut World) {

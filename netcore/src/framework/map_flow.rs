@@ -31,8 +31,10 @@ pub(super) fn start(world: &mut World, rules: &Rules) {
         world.insert_resource(Bans::default());
         world.insert_resource(rules.extensions.clone());
     }
-    let session = world.resource::<GameSession>().copied().unwrap_or(rules.session);
-    world.insert_resource(session.with_options(world.options()).unwrap_or(session));
+    let session = world.resource::<GameSession>().unwrap_or(&rules.session);
+    world.insert_resource(
+        session.clone().with_options(world.options()).unwrap_or_else(|_| session.clone()),
+    );
     let journey = world.remove_resource::<Journey>();
     muster(world, journey.as_ref().map(|journey| journey.began));
 

@@ -4,6 +4,7 @@ use crate::NetValue;
 
 /// How far the match on this map has come.
 #[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
+#[non_exhaustive]
 pub enum MatchState {
     /// The mode is starting. No player has entered yet.
     #[default]

@@ -212,7 +212,7 @@ pub(super) fn release_places(world: &mut World) {
 /// that has the most, so that nobody pushes the others out by joining again and again. Held places
 /// go last.
 pub(super) fn forget_overdue(world: &mut World) {
-    let Some(&session) = world.resource::<GameSession>() else { return };
+    let Some(session) = world.resource::<GameSession>().cloned() else { return };
     release_places(world);
     let now = world.elapsed();
     let away = all(world).iter().filter(|member| !member.is_here_or_expected(now));

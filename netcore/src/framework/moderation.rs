@@ -20,7 +20,7 @@ pub trait Moderation: WorldAccess {
 
     /// Changes the server's limits: `world.configure_game_session(|session| session.with_max_players(4))`.
     fn configure_game_session(&mut self, change: impl FnOnce(GameSession) -> GameSession) {
-        if let Some(&session) = self.game_session() {
+        if let Some(session) = self.game_session().cloned() {
             self.as_world_mut().insert_resource(change(session));
             members::release_places(self.as_world_mut());
         }

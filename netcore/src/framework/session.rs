@@ -8,7 +8,7 @@ use crate::Options;
 ///
 /// Give one to [`Game::game_session`](crate::Game::game_session). A server keeps its own from map to
 /// map. `?maxplayers=` and `?maxspectators=` in the URL of a map change it when that map starts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct GameSession {
     max_players: Option<u32>,
@@ -26,7 +26,7 @@ impl Default for GameSession {
 
 impl GameSession {
     /// Any number of players, no spectators, and five minutes for up to 64 players to reconnect.
-    pub const fn new() -> Self {
+    pub fn new() -> Self {
         let reconnect_time = Duration::from_secs(300);
         Self {
             max_players: None,
@@ -39,26 +39,26 @@ impl GameSession {
 
     /// Limits the people who play. The server's own count, and bots do not. Lowering it sends
     /// nobody away.
-    pub const fn with_max_players(mut self, players: u32) -> Self {
+    pub fn with_max_players(mut self, players: u32) -> Self {
         self.max_players = Some(players);
         self
     }
 
     /// Lets this many watch, beside the players.
-    pub const fn with_max_spectators(mut self, spectators: u32) -> Self {
+    pub fn with_max_spectators(mut self, spectators: u32) -> Self {
         self.max_spectators = spectators;
         self
     }
 
     /// How long a player who has left can get their state back. With zero, none is kept.
-    pub const fn with_reconnect_time(mut self, time: Duration) -> Self {
+    pub fn with_reconnect_time(mut self, time: Duration) -> Self {
         self.reconnect_time = time;
         self
     }
 
     /// How many states of players who have left are kept. Past that, the oldest goes, from the
     /// address that has the most.
-    pub const fn with_max_inactive(mut self, states: usize) -> Self {
+    pub fn with_max_inactive(mut self, states: usize) -> Self {
         self.max_inactive = states;
         self
     }
@@ -66,7 +66,7 @@ impl GameSession {
     /// Whether a player who leaves keeps their place for as long as their state is kept, so that no
     /// newcomer takes it. The state then stays on every client. Off by default; switching it off
     /// frees the places that are held.
-    pub const fn with_held_places(mut self, holds: bool) -> Self {
+    pub fn with_held_places(mut self, holds: bool) -> Self {
         self.holds_places = holds;
         self
     }

@@ -145,6 +145,7 @@ impl GameInstance {
     }
 
     /// As [`disconnect`](Self::disconnect), and then waits up to half a second for the other side.
+    /// Dropping the instance then blocks for about 0.1 s on a server, and 3 s at most.
     /// A web page cannot wait: there, call `disconnect` and tick on for the last calls to arrive.
     pub fn close(mut self) {
         self.disconnect();

@@ -99,19 +99,23 @@ impl GameInstance {
 
     /// A server without a local player, on a transport of your own.
     ///
-    /// # Panics
-    /// As [`standalone`](Self::standalone).
-    #[track_caller]
-    pub fn dedicated_over(game: Game, transport: impl Transport + 'static) -> Self {
+    /// # Errors
+    /// In a client-only build.
+    pub fn dedicated_over(
+        game: Game,
+        transport: impl Transport + 'static,
+    ) -> Result<Self, StartError> {
         Self::host_over(game, NetMode::DedicatedServer, Box::new(transport))
     }
 
     /// A server with a local player, on a transport of your own.
     ///
-    /// # Panics
-    /// As [`standalone`](Self::standalone).
-    #[track_caller]
-    pub fn listen_over(game: Game, transport: impl Transport + 'static) -> Self {
+    /// # Errors
+    /// In a client-only build.
+    pub fn listen_over(
+        game: Game,
+        transport: impl Transport + 'static,
+    ) -> Result<Self, StartError> {
         Self::host_over(game, NetMode::ListenServer, Box::new(transport))
     }
 
@@ -123,11 +127,14 @@ impl GameInstance {
         Self::new(Machine::new(setup, side), Sockets::new(None))
     }
 
-    #[track_caller]
-    fn host_over(game: Game, mode: NetMode, transport: Box<dyn Transport>) -> Self {
+    fn host_over(
+        game: Game,
+        mode: NetMode,
+        transport: Box<dyn Transport>,
+    ) -> Result<Self, StartError> {
         let setup = game.into_setup();
-        let home = setup.home();
-        Self::host(setup, mode, home, (None, Some(transport)))
+        let home = setup.try_home()?;
+        Ok(Self::host(setup, mode, home, (None, Some(transport))))
     }
 
     pub(super) fn host(

@@ -7,6 +7,7 @@ use crate::{Location, NetValue, Quat, Vec2, Vec3};
 
 /// A body that a [`Gait`](super::Gait) moves. `z` is up.
 #[derive(NetValue, Debug, Clone, Copy, PartialEq, Default)]
+#[non_exhaustive]
 pub struct Character {
     /// Rounded to 0.001.
     #[net(precision = 0.001)]

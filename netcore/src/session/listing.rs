@@ -140,6 +140,11 @@ impl Listing {
         self.0.public_slots.saturating_add(self.0.private_slots)
     }
 
+    /// The slots that anyone may take.
+    pub fn public_slots(&self) -> u32 {
+        self.0.public_slots
+    }
+
     /// The slots that are kept for invited players.
     pub fn private_slots(&self) -> u32 {
         self.0.private_slots

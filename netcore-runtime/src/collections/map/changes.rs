@@ -11,7 +11,7 @@ use crate::wire::NetValue;
 /// One difference between a [`NetMap`](super::NetMap) and what it was before.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum MapChange<K, V> {
+pub enum NetMapChange<K, V> {
     /// A key is new.
     Added {
         /// The key, whose value is in the map.
@@ -33,7 +33,7 @@ pub enum MapChange<K, V> {
     },
 }
 
-impl<K, V> MapChange<K, V> {
+impl<K, V> NetMapChange<K, V> {
     /// The key that this is about.
     pub fn key(&self) -> &K {
         let (Self::Added { key } | Self::Changed { key, .. } | Self::Removed { key, .. }) = self;
@@ -43,52 +43,53 @@ impl<K, V> MapChange<K, V> {
 
 /// How a [`NetMap`](super::NetMap) differs from what it was before. Its notify can take this.
 ///
-/// It reads as a slice of [`MapChange`], in the order of the keys and with at most one for each.
+/// It reads as a slice of [`NetMapChange`], in the order of the keys and with at most one for each.
 #[derive(Clone)]
-pub struct MapChanges<K, V> {
-    changes: Vec<MapChange<K, V>>,
+pub struct NetMapChanges<K, V> {
+    changes: Vec<NetMapChange<K, V>>,
     /// Whether some `Changed` stands for an arrival, and so must stay though its value is the same.
     has_resolved: bool,
 }
 
-impl<K: Ord, V: NetValue> MapChanges<K, V> {
+impl<K: Ord, V: NetValue> NetMapChanges<K, V> {
     /// Merges in the `steps`, ascending by key, that led to `entries`.
-    pub(super) fn note(&mut self, steps: Vec<MapChange<K, V>>, entries: &mut BTreeMap<K, V>) {
+    pub(super) fn note(&mut self, steps: Vec<NetMapChange<K, V>>, entries: &mut BTreeMap<K, V>) {
         let (has_resolved, mut inspector) = (self.has_resolved, Inspector::default());
         self.merge(steps, |earlier, step| match (earlier, step) {
-            (MapChange::Added { .. }, MapChange::Removed { .. }) => None,
-            (added @ MapChange::Added { .. }, _) => Some(added),
+            (NetMapChange::Added { .. }, NetMapChange::Removed { .. }) => None,
+            (added @ NetMapChange::Added { .. }, _) => Some(added),
             (
-                MapChange::Changed { mut old, .. } | MapChange::Removed { value: mut old, .. },
-                MapChange::Removed { key, mut value },
+                NetMapChange::Changed { mut old, .. }
+                | NetMapChange::Removed { value: mut old, .. },
+                NetMapChange::Removed { key, mut value },
             ) => {
                 old.keep_local(&mut value);
-                Some(MapChange::Removed { key, value: old })
+                Some(NetMapChange::Removed { key, value: old })
             }
-            (MapChange::Removed { key, value: mut old }, _) => {
+            (NetMapChange::Removed { key, value: mut old }, _) => {
                 let value = entries.get_mut(&key)?;
                 value.keep_local(&mut old);
                 let stays = has_resolved || !inspector.same(value, &old);
-                stays.then_some(MapChange::Changed { key, old })
+                stays.then_some(NetMapChange::Changed { key, old })
             }
-            (MapChange::Changed { key, old }, _) => {
+            (NetMapChange::Changed { key, old }, _) => {
                 let stays = has_resolved || !inspector.same(entries.get(&key)?, &old);
-                stays.then_some(MapChange::Changed { key, old })
+                stays.then_some(NetMapChange::Changed { key, old })
             }
         });
     }
 
     /// Notes entries, ascending by key, as changed unless they are noted already.
     pub(super) fn note_resolved(&mut self, entries: impl Iterator<Item = (K, V)>) {
-        let steps: Vec<_> = entries.map(|(key, old)| MapChange::Changed { key, old }).collect();
+        let steps: Vec<_> = entries.map(|(key, old)| NetMapChange::Changed { key, old }).collect();
         self.has_resolved |= !steps.is_empty();
         self.merge(steps, |earlier, _| Some(earlier));
     }
 
     fn merge(
         &mut self,
-        steps: Vec<MapChange<K, V>>,
-        mut combine: impl FnMut(MapChange<K, V>, MapChange<K, V>) -> Option<MapChange<K, V>>,
+        steps: Vec<NetMapChange<K, V>>,
+        mut combine: impl FnMut(NetMapChange<K, V>, NetMapChange<K, V>) -> Option<NetMapChange<K, V>>,
     ) {
         let Some(first) = steps.first() else { return };
         let before = self.changes.partition_point(|change| change.key() < first.key());
@@ -105,38 +106,38 @@ impl<K: Ord, V: NetValue> MapChanges<K, V> {
     }
 }
 
-impl<K, V> Default for MapChanges<K, V> {
+impl<K, V> Default for NetMapChanges<K, V> {
     fn default() -> Self {
         Self { changes: Vec::new(), has_resolved: false }
     }
 }
 
-impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for MapChanges<K, V> {
+impl<K: fmt::Debug, V: fmt::Debug> fmt::Debug for NetMapChanges<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.changes.fmt(f)
     }
 }
 
-impl<K, V> Deref for MapChanges<K, V> {
-    type Target = [MapChange<K, V>];
+impl<K, V> Deref for NetMapChanges<K, V> {
+    type Target = [NetMapChange<K, V>];
 
     fn deref(&self) -> &Self::Target {
         &self.changes
     }
 }
 
-impl<K, V> IntoIterator for MapChanges<K, V> {
-    type Item = MapChange<K, V>;
-    type IntoIter = vec::IntoIter<MapChange<K, V>>;
+impl<K, V> IntoIterator for NetMapChanges<K, V> {
+    type Item = NetMapChange<K, V>;
+    type IntoIter = vec::IntoIter<NetMapChange<K, V>>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.changes.into_iter()
     }
 }
 
-impl<'a, K, V> IntoIterator for &'a MapChanges<K, V> {
-    type Item = &'a MapChange<K, V>;
-    type IntoIter = slice::Iter<'a, MapChange<K, V>>;
+impl<'a, K, V> IntoIterator for &'a NetMapChanges<K, V> {
+    type Item = &'a NetMapChange<K, V>;
+    type IntoIter = slice::Iter<'a, NetMapChange<K, V>>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::mirror::MapMirror;
 use super::pair::{self, Key, Slot};
-use super::{MapChanges, NetMap};
+use super::{NetMap, NetMapChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::footprint::slot_bytes;
 use crate::schema::{Codec, CollectionCodec, Field};
@@ -42,14 +42,14 @@ impl<K: NetValue + Ord + Clone + Sync, V: NetValue> Field for NetMap<K, V> {
     const CODEC: Codec = Codec {
         collection: Some(CollectionCodec {
             new_mirror: |format| Box::new(MapMirror::<K, V>::new(&format)),
-            new_changes: || Box::new(MapChanges::<K, V>::default()),
+            new_changes: || Box::new(NetMapChanges::<K, V>::default()),
             has_changes: |changes| {
-                !changes.downcast_ref::<MapChanges<K, V>>().expect(WRONG_TYPE).is_empty()
+                !changes.downcast_ref::<NetMapChanges<K, V>>().expect(WRONG_TYPE).is_empty()
             },
         }),
         ..Codec::via::<Self, Whole>()
     };
-    type Old = MapChanges<K, V>;
+    type Old = NetMapChanges<K, V>;
 }
 
 impl<K, V> HasLength for NetMap<K, V> {}

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 
 use super::journal::Journal;
 use super::pair::{self, Key, Slot};
-use super::{MapChanges, NetMap, receive};
+use super::{NetMap, NetMapChanges, receive};
 use crate::collections::WRONG_TYPE;
 use crate::collections::batch::{Content, OpenBatch};
 use crate::collections::element::{Element, Inspector};
@@ -245,6 +245,6 @@ impl<K: Key, V: NetValue> Mirror for MapMirror<K, V> {
             let holds = inspector.holds_any(key, targets) || inspector.holds_any(value, targets);
             holds.then(|| Some((key.clone(), inspector.copy(value)?)))?
         });
-        changes.downcast_mut::<MapChanges<K, V>>().expect(WRONG_TYPE).note_resolved(resolved);
+        changes.downcast_mut::<NetMapChanges<K, V>>().expect(WRONG_TYPE).note_resolved(resolved);
     }
 }

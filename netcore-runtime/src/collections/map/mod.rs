@@ -11,7 +11,7 @@ mod std_traits;
 use std::borrow::Borrow;
 use std::collections::{BTreeMap, btree_map};
 
-pub use changes::{MapChange, MapChanges};
+pub use changes::{NetMapChange, NetMapChanges};
 use journal::Journal;
 
 /// A replicated map that sends only the entries that changed.
@@ -20,7 +20,7 @@ use journal::Journal;
 /// written like one. Keys must be `Clone`, and travel exactly: `range` and `precision` apply to
 /// the values.
 ///
-/// Its notify can take a [`MapChanges`].
+/// Its notify can take a [`NetMapChanges`].
 ///
 /// ```
 /// # use netcore_runtime::collections::NetMap;

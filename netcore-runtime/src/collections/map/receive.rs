@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::BTreeMap;
 
 use super::pair::Key;
-use super::{MapChange, MapChanges};
+use super::{NetMapChange, NetMapChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::element::Inspector;
 use crate::wire::{NetId, NetValue};
@@ -35,17 +35,17 @@ pub(super) fn write<K: Key, V: NetValue>(
                 value.keep_local(&mut old);
                 let differs = noting && !inspector.same(&value, &old);
                 entries.insert(key, value);
-                differs.then_some(MapChange::Changed { key: held, old })
+                differs.then_some(NetMapChange::Changed { key: held, old })
             }
             (Some(value), None) => {
                 entries.insert(key.clone(), value);
-                Some(MapChange::Added { key })
+                Some(NetMapChange::Added { key })
             }
-            (None, held) => held.map(|(key, value)| MapChange::Removed { key, value }),
+            (None, held) => held.map(|(key, value)| NetMapChange::Removed { key, value }),
         };
         steps.extend(step.filter(|_| noting));
     }
     if let Some(changes) = changes {
-        changes.downcast_mut::<MapChanges<K, V>>().expect(WRONG_TYPE).note(steps, entries);
+        changes.downcast_mut::<NetMapChanges<K, V>>().expect(WRONG_TYPE).note(steps, entries);
     }
 }

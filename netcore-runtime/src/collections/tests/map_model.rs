@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::End;
 use crate::collections::batch::SLACK_BITS;
-use crate::collections::{MapChange, NetMap};
+use crate::collections::{NetMap, NetMapChange};
 use crate::wire::Format;
 
 type Model = BTreeMap<String, u8>;
@@ -50,13 +50,13 @@ fn edit(rng: &mut Rng, map: &mut NetMap<String, u8>, model: &mut Model) {
     assert_eq!(**map, *model);
 }
 
-fn differences(old: &Model, new: &Model) -> Vec<MapChange<String, u8>> {
+fn differences(old: &Model, new: &Model) -> Vec<NetMapChange<String, u8>> {
     let keys: Model = old.clone().into_iter().chain(new.clone()).collect();
     let change = |key: String| match (old.get(&key).copied(), new.get(&key).copied()) {
         (old, new) if old == new => None,
-        (None, _) => Some(MapChange::Added { key }),
-        (Some(value), None) => Some(MapChange::Removed { key, value }),
-        (Some(old), _) => Some(MapChange::Changed { key, old }),
+        (None, _) => Some(NetMapChange::Added { key }),
+        (Some(value), None) => Some(NetMapChange::Removed { key, value }),
+        (Some(old), _) => Some(NetMapChange::Changed { key, old }),
     };
     keys.into_keys().filter_map(change).collect()
 }

@@ -1,7 +1,7 @@
 //! What a client is told and keeps: local fields, references and rounding.
 
 use super::{End, Item, item};
-use crate::collections::{MapChange, NetMap, NetVec, VecChange};
+use crate::collections::{NetMap, NetMapChange, NetVec, NetVecChange};
 use crate::wire::{BitWriter, Encoder, Format, NetId, Slot};
 
 fn id(slot: u32) -> NetId {
@@ -25,10 +25,10 @@ fn local_fields_stay_with_their_elements() {
     server.send_to(&mut client);
     assert_eq!(pairs(&client.value), [(1, 10), (8, 30), (9, 0)]);
     let expected = [
-        VecChange::Removed { index: 3, value: Item { value: 4, local: 40 } },
-        VecChange::Removed { index: 1, value: Item { value: 2, local: 20 } },
-        VecChange::Changed { index: 1, old: item(3) },
-        VecChange::Added { index: 2 },
+        NetVecChange::Removed { index: 3, value: Item { value: 4, local: 40 } },
+        NetVecChange::Removed { index: 1, value: Item { value: 2, local: 20 } },
+        NetVecChange::Changed { index: 1, old: item(3) },
+        NetVecChange::Added { index: 2 },
     ];
     assert_eq!(client.take_changes()[..], expected);
 
@@ -37,7 +37,8 @@ fn local_fields_stay_with_their_elements() {
     server.capture().unwrap();
     client.apply_whole(server.whole().reader()).unwrap();
     assert_eq!(pairs(&client.value), [(5, 0), (1, 10), (6, 30), (9, 0)]);
-    let expected = [VecChange::Added { index: 0 }, VecChange::Changed { index: 2, old: item(8) }];
+    let expected =
+        [NetVecChange::Added { index: 0 }, NetVecChange::Changed { index: 2, old: item(8) }];
     assert_eq!(client.changes[..], expected);
 }
 
@@ -50,8 +51,8 @@ fn local_fields_stay_with_their_keys() {
     server.value.remove(&2);
     server.send_to(&mut client);
     assert_eq!(client.value, NetMap::from([(1, Item { value: 5, local: 10 })]));
-    let removed = MapChange::Removed { key: 2, value: Item { value: 2, local: 20 } };
-    assert_eq!(client.changes[..], [MapChange::Changed { key: 1, old: item(1) }, removed]);
+    let removed = NetMapChange::Removed { key: 2, value: Item { value: 2, local: 20 } };
+    assert_eq!(client.changes[..], [NetMapChange::Changed { key: 1, old: item(1) }, removed]);
 }
 
 #[test]
@@ -101,7 +102,8 @@ fn elements_whose_target_arrives_are_reported_once() {
     for _ in 0..2 {
         client.mirror.touch(&client.value, &[id(2), id(4)], &mut client.changes);
     }
-    let expected = [VecChange::Added { index: 0 }, VecChange::Changed { index: 2, old: id(2) }];
+    let expected =
+        [NetVecChange::Added { index: 0 }, NetVecChange::Changed { index: 2, old: id(2) }];
     assert_eq!(client.changes[..], expected);
 
     let (_, mut client) = End::pair(NetMap::from([1, 3, 5].map(|n| (id(n), id(n + 1)))));
@@ -109,7 +111,7 @@ fn elements_whose_target_arrives_are_reported_once() {
     for _ in 0..2 {
         client.mirror.touch(&client.value, &[id(1), id(6)], &mut client.changes);
     }
-    let expected = [1, 5].map(|n| MapChange::Changed { key: id(n), old: id(n + 1) });
+    let expected = [1, 5].map(|n| NetMapChange::Changed { key: id(n), old: id(n + 1) });
     assert_eq!(client.changes[..], expected);
 }
 
@@ -122,5 +124,5 @@ fn a_client_that_built_the_same_list_can_follow_batches() {
     server.value[50] = 0;
     server.send_to(&mut client);
     assert_eq!(client.value, server.value);
-    assert_eq!(client.changes[..], [VecChange::Changed { index: 50, old: 50 }]);
+    assert_eq!(client.changes[..], [NetVecChange::Changed { index: 50, old: 50 }]);
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::End;
 use crate::collections::batch::SLACK_BITS;
-use crate::collections::{NetVec, VecChange, VecChanges};
+use crate::collections::{NetVec, NetVecChange, NetVecChanges};
 use crate::wire::Format;
 
 /// Makes the same edit to the list and its model.
@@ -59,15 +59,15 @@ fn edit(rng: &mut Rng, list: &mut NetVec<u32>, model: &mut Vec<u32>, alphabet: u
 
 /// Replays `changes` on `old`, which must give `new`.
 #[track_caller]
-pub(super) fn assert_explains(changes: &VecChanges<u32>, old: &[u32], new: &[u32], seed: u64) {
+pub(super) fn assert_explains(changes: &NetVecChanges<u32>, old: &[u32], new: &[u32], seed: u64) {
     let mut replayed = old.to_vec();
     for change in changes {
         match *change {
-            VecChange::Removed { index, value } => {
+            NetVecChange::Removed { index, value } => {
                 assert_eq!((replayed.remove(index), old[index]), (value, value), "seed {seed}");
             }
-            VecChange::Added { index } => replayed.insert(index, new[index]),
-            VecChange::Changed { index, old } => {
+            NetVecChange::Added { index } => replayed.insert(index, new[index]),
+            NetVecChange::Changed { index, old } => {
                 assert_ne!(old, new[index], "seed {seed}");
                 assert_eq!(std::mem::replace(&mut replayed[index], new[index]), old, "seed {seed}");
             }

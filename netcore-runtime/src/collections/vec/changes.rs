@@ -10,7 +10,7 @@ use crate::wire::NetValue;
 /// One difference between a [`NetVec`](super::NetVec) and what it was before.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum VecChange<T> {
+pub enum NetVecChange<T> {
     /// An element is new.
     Added {
         /// Where it is now.
@@ -34,26 +34,26 @@ pub enum VecChange<T> {
 
 /// How a [`NetVec`](super::NetVec) differs from what it was before. Its notify can take this.
 ///
-/// It reads as a slice of [`VecChange`], with at most one for each element. Removals come first,
+/// It reads as a slice of [`NetVecChange`], with at most one for each element. Removals come first,
 /// from the back of the list to the front, and then additions and changes from front to back. In
 /// that order they turn the old list into the new, so they can keep a second list in step:
 ///
 /// ```
-/// # use netcore_runtime::collections::{VecChange, VecChanges};
-/// fn update_labels(labels: &mut Vec<String>, scores: &[u32], changes: &VecChanges<u32>) {
+/// # use netcore_runtime::collections::{NetVecChange, NetVecChanges};
+/// fn update_labels(labels: &mut Vec<String>, scores: &[u32], changes: &NetVecChanges<u32>) {
 ///     for change in changes {
 ///         match *change {
-///             VecChange::Removed { index, .. } => drop(labels.remove(index)),
-///             VecChange::Added { index } => labels.insert(index, scores[index].to_string()),
-///             VecChange::Changed { index, .. } => labels[index] = scores[index].to_string(),
+///             NetVecChange::Removed { index, .. } => drop(labels.remove(index)),
+///             NetVecChange::Added { index } => labels.insert(index, scores[index].to_string()),
+///             NetVecChange::Changed { index, .. } => labels[index] = scores[index].to_string(),
 ///             _ => {}
 ///         }
 ///     }
 /// }
 /// ```
 #[derive(Clone)]
-pub struct VecChanges<T> {
-    changes: Vec<VecChange<T>>,
+pub struct NetVecChanges<T> {
+    changes: Vec<NetVecChange<T>>,
     /// Whether some `Changed` stands for an arrival, and so must stay though its value is the same.
     has_resolved: bool,
 }
@@ -66,7 +66,7 @@ pub(super) enum Step<T> {
     Removed(T),
 }
 
-impl<T> VecChange<T> {
+impl<T> NetVecChange<T> {
     fn index(&self) -> usize {
         let (Self::Added { index } | Self::Changed { index, .. } | Self::Removed { index, .. }) =
             self;
@@ -81,28 +81,29 @@ impl<T> VecChange<T> {
     }
 }
 
-impl<T: NetValue> VecChanges<T> {
+impl<T: NetValue> NetVecChanges<T> {
     /// Merges `steps` in. Their indices ascend, and are of the list before they made it `items`.
     pub(super) fn note(&mut self, steps: Vec<(usize, Step<T>)>, items: &[T]) {
         if steps.is_empty() {
             return;
         }
         let mut removed = std::mem::take(&mut self.changes);
-        let count = removed.partition_point(|change| matches!(change, VecChange::Removed { .. }));
+        let count =
+            removed.partition_point(|change| matches!(change, NetVecChange::Removed { .. }));
         let mut earlier = removed.split_off(count).into_iter().peekable();
-        let gaps: Vec<usize> = removed.iter().rev().map(VecChange::index).collect();
+        let gaps: Vec<usize> = removed.iter().rev().map(NetVecChange::index).collect();
 
         let (mut present, mut inspector) = (Vec::new(), Inspector::default());
         // Before the current step: the earlier additions and removals, and what `steps` moved.
         let (mut added, mut gaps_passed, mut shift) = (0, 0, 0);
         for (at, step) in steps {
             while let Some(change) = earlier.next_if(|change| change.index() < at) {
-                added += usize::from(matches!(change, VecChange::Added { .. }));
+                added += usize::from(matches!(change, NetVecChange::Added { .. }));
                 present.push(change.moved_by(shift));
             }
             let index = at.saturating_add_signed(shift);
             let noted = earlier.next_if(|next| next.index() == at && !matches!(step, Step::Added));
-            added += usize::from(matches!(noted, Some(VecChange::Added { .. })));
+            added += usize::from(matches!(noted, Some(NetVecChange::Added { .. })));
             self.has_resolved |= matches!(step, Step::Resolved(_));
             shift += match step {
                 Step::Added => 1,
@@ -110,9 +111,9 @@ impl<T: NetValue> VecChanges<T> {
                 _ => 0,
             };
             match (step, noted) {
-                (Step::Removed(_), Some(VecChange::Added { .. })) => {}
+                (Step::Removed(_), Some(NetVecChange::Added { .. })) => {}
                 (Step::Removed(mut value), noted) => {
-                    if let Some(VecChange::Changed { mut old, .. }) = noted {
+                    if let Some(NetVecChange::Changed { mut old, .. }) = noted {
                         old.keep_local(&mut value);
                         value = old;
                     }
@@ -120,18 +121,18 @@ impl<T: NetValue> VecChanges<T> {
                     while gaps.get(gaps_passed).is_some_and(|&gap| gap <= rank + gaps_passed) {
                         gaps_passed += 1;
                     }
-                    removed.push(VecChange::Removed { index: rank + gaps_passed, value });
+                    removed.push(NetVecChange::Removed { index: rank + gaps_passed, value });
                 }
-                (Step::Added, _) | (_, Some(VecChange::Added { .. })) => {
-                    present.push(VecChange::Added { index });
+                (Step::Added, _) | (_, Some(NetVecChange::Added { .. })) => {
+                    present.push(NetVecChange::Added { index });
                 }
-                (_, Some(VecChange::Changed { old, .. })) => {
+                (_, Some(NetVecChange::Changed { old, .. })) => {
                     if self.has_resolved || !inspector.same(&old, &items[index]) {
-                        present.push(VecChange::Changed { index, old });
+                        present.push(NetVecChange::Changed { index, old });
                     }
                 }
                 (Step::Changed(old) | Step::Resolved(old), _) => {
-                    present.push(VecChange::Changed { index, old });
+                    present.push(NetVecChange::Changed { index, old });
                 }
             }
         }
@@ -142,38 +143,38 @@ impl<T: NetValue> VecChanges<T> {
     }
 }
 
-impl<T> Default for VecChanges<T> {
+impl<T> Default for NetVecChanges<T> {
     fn default() -> Self {
         Self { changes: Vec::new(), has_resolved: false }
     }
 }
 
-impl<T: fmt::Debug> fmt::Debug for VecChanges<T> {
+impl<T: fmt::Debug> fmt::Debug for NetVecChanges<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.changes.fmt(f)
     }
 }
 
-impl<T> Deref for VecChanges<T> {
-    type Target = [VecChange<T>];
+impl<T> Deref for NetVecChanges<T> {
+    type Target = [NetVecChange<T>];
 
     fn deref(&self) -> &Self::Target {
         &self.changes
     }
 }
 
-impl<T> IntoIterator for VecChanges<T> {
-    type Item = VecChange<T>;
-    type IntoIter = vec::IntoIter<VecChange<T>>;
+impl<T> IntoIterator for NetVecChanges<T> {
+    type Item = NetVecChange<T>;
+    type IntoIter = vec::IntoIter<NetVecChange<T>>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.changes.into_iter()
     }
 }
 
-impl<'a, T> IntoIterator for &'a VecChanges<T> {
-    type Item = &'a VecChange<T>;
-    type IntoIter = slice::Iter<'a, VecChange<T>>;
+impl<'a, T> IntoIterator for &'a NetVecChanges<T> {
+    type Item = &'a NetVecChange<T>;
+    type IntoIter = slice::Iter<'a, NetVecChange<T>>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter()

@@ -1,7 +1,7 @@
 //! A `NetVec` as a field. Whole, it has the bits of a `Vec`.
 
 use super::mirror::VecMirror;
-use super::{NetVec, VecChanges};
+use super::{NetVec, NetVecChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::footprint::slot_bytes;
 use crate::schema::{Codec, CollectionCodec, Field};
@@ -37,14 +37,14 @@ impl<T: NetValue> Field for NetVec<T> {
     const CODEC: Codec = Codec {
         collection: Some(CollectionCodec {
             new_mirror: |format| Box::new(VecMirror::<T>::new(&format)),
-            new_changes: || Box::new(VecChanges::<T>::default()),
+            new_changes: || Box::new(NetVecChanges::<T>::default()),
             has_changes: |changes| {
-                !changes.downcast_ref::<VecChanges<T>>().expect(WRONG_TYPE).is_empty()
+                !changes.downcast_ref::<NetVecChanges<T>>().expect(WRONG_TYPE).is_empty()
             },
         }),
         ..Codec::via::<Self, Whole>()
     };
-    type Old = VecChanges<T>;
+    type Old = NetVecChanges<T>;
 }
 
 impl<T> HasLength for NetVec<T> {}

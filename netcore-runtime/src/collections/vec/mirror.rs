@@ -9,7 +9,7 @@ use super::changes::Step;
 use super::journal::Journal;
 use super::receive::Receiver;
 use super::script::{Edit, Script};
-use super::{NetVec, VecChanges};
+use super::{NetVec, NetVecChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::batch::{Content, OpenBatch};
 use crate::collections::element::{Element, Inspector};
@@ -214,6 +214,6 @@ impl<T: NetValue> Mirror for VecMirror<T> {
             Some((index, Step::Resolved(same)))
         });
         let steps = steps.collect();
-        changes.downcast_mut::<VecChanges<T>>().expect(WRONG_TYPE).note(steps, list);
+        changes.downcast_mut::<NetVecChanges<T>>().expect(WRONG_TYPE).note(steps, list);
     }
 }

@@ -14,7 +14,7 @@ use std::collections::VecDeque;
 use std::ops::{Range, RangeBounds};
 use std::slice::{self, SliceIndex};
 
-pub use changes::{VecChange, VecChanges};
+pub use changes::{NetVecChange, NetVecChanges};
 use journal::Journal;
 
 /// A replicated list that sends only the elements that changed.
@@ -24,7 +24,7 @@ use journal::Journal;
 /// own mutating methods, such as `sort_by` and `reverse`, work too; after one of those the next
 /// send compares every element.
 ///
-/// Its notify can take a [`VecChanges`].
+/// Its notify can take a [`NetVecChanges`].
 ///
 /// ```
 /// # use netcore_runtime::collections::NetVec;

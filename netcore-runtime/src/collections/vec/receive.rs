@@ -3,7 +3,7 @@
 use super::changes::Step;
 use super::diff::diff;
 use super::script::{Applied, Edit, Script};
-use super::{NetVec, VecChanges};
+use super::{NetVec, NetVecChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::element::Inspector;
 use crate::schema::Applying;
@@ -11,7 +11,7 @@ use crate::wire::{NetId, NetValue};
 
 pub(super) struct Receiver<'a, T> {
     pub(super) list: &'a mut NetVec<T>,
-    changes: Option<&'a mut VecChanges<T>>,
+    changes: Option<&'a mut NetVecChanges<T>>,
     ids: Option<&'a mut Vec<NetId>>,
     inspector: Inspector,
 }

@@ -15,6 +15,7 @@ pub(super) struct Mail {
 }
 
 #[derive(Replicate, Default)]
+#[replicated(name = "NetcoreInput")]
 pub(super) struct InputChannel {}
 
 impl Subobject for InputChannel {}

@@ -212,11 +212,11 @@ impl Playback {
         };
         if self.is_loading {
             match stage.projector.load(&map.name) {
-                Loading::Pending => return Ok(()),
                 Loading::Failed(cause) => {
                     return Err(ReplayError::LoadFailed { map: map.name.clone(), cause });
                 }
                 Loading::Done => self.is_loading = false,
+                _ => return Ok(()),
             }
             stage.build_levels(map, self.replay.state(), true);
             stage.projector.announce();

@@ -31,6 +31,7 @@ pub struct Event<'a> {
 #[non_exhaustive]
 pub enum EventKind<'a> {
     /// The object came. Its values follow as changes.
+    #[non_exhaustive]
     Spawned {
         /// For a subobject, what it is directly below.
         parent: Option<NetId>,
@@ -38,6 +39,7 @@ pub enum EventKind<'a> {
     /// An actor's ties changed.
     Tied(Ties),
     /// A field has a new value.
+    #[non_exhaustive]
     Changed {
         /// Its name.
         field: &'a str,
@@ -45,6 +47,7 @@ pub enum EventKind<'a> {
         value: Value<'a>,
     },
     /// A multicast was called.
+    #[non_exhaustive]
     Called {
         /// Its name.
         rpc: &'a str,
