@@ -37,10 +37,11 @@ pub(crate) const fn small_len(value: u32, order: u32) -> usize {
     (2 * width_of(value as u64 + (1 << order)) - 1 - order) as usize
 }
 
-/// Fewer than eight bytes, as a word.
+/// The fewer than eight bytes from `first` on, as a word.
+#[cold]
 #[inline(never)]
-fn short_word(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+fn short_word(bytes: &[u8], first: usize) -> u64 {
+    bytes[first..].iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 /// The 64 bits from `at` on, as far as there are any.
@@ -145,7 +146,7 @@ impl BitWriter {
         words.iter().for_each(|word| self.write(u64::from_le_bytes(*word), 64));
         let tail = match bytes.last_chunk() {
             Some(last) => u64::from_le_bytes(*last) >> 1 >> (63 - rest.len() * 8),
-            None => short_word(rest),
+            None => short_word(rest, 0),
         };
         self.write(tail, rest.len() as u32 * 8);
     }
@@ -278,8 +279,10 @@ impl<'a> BitReader<'a> {
     /// The next 56 bits at least, whether or not they are before the end.
     #[inline(always)]
     fn peek(&self) -> u64 {
-        let rest = &self.bytes[self.at / 8..];
-        rest.first_chunk().map_or_else(|| short_word(rest), |word| u64::from_le_bytes(*word))
+        let first = self.at / 8;
+        // Sliced at both ends at once, which takes one comparison.
+        let word = self.bytes.get(first..first + 8).and_then(<[u8]>::first_chunk);
+        word.map_or_else(|| short_word(self.bytes, first), |word| u64::from_le_bytes(*word))
             >> (self.at % 8)
     }
 

@@ -97,6 +97,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// The heap memory that this value has asked for so far.
+    #[inline]
     pub(crate) fn decoded_bytes(&self) -> usize {
         self.decoded_bytes
     }

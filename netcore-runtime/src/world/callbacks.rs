@@ -6,7 +6,6 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 
-use super::column::AnyColumn;
 use super::{ALL_MARKS, Ctx, EndPlay, Event, Life, Replicate, World};
 use crate::wire::{NetId, Slot};
 
@@ -28,8 +27,7 @@ impl World {
         caller: Option<NetId>,
         callback: impl FnOnce(&mut T, &mut Ctx<'_, T>) -> R,
     ) -> Option<R> {
-        let mut value = self.lend::<T>(slot)?;
-        let id = self.objects[slot].id;
+        let (mut value, id) = self.lend::<T>(slot)?;
         let result = callback(&mut value, &mut Ctx::new(self, id, caller));
         self.take_back(slot, value);
         Some(result)
@@ -37,27 +35,22 @@ impl World {
 
     // These two are apart from `enter` so that they are compiled once a type, not once a callback.
     #[inline]
-    fn lend<T: Replicate>(&mut self, slot: Slot) -> Option<T> {
-        let (column, row) = self.row_of(slot);
-        let value = column.of_mut::<T>()?.values[row].take()?;
-        self.objects[slot].busy = true;
-        Some(value)
+    fn lend<T: Replicate>(&mut self, slot: Slot) -> Option<(T, NetId)> {
+        let object = &mut self.objects[slot];
+        let column = self.columns[object.class.index()].of_mut::<T>()?;
+        let value = column.values[object.row as usize].take()?;
+        object.busy = true;
+        Some((value, object.id))
     }
 
     #[inline]
     fn take_back<T: Replicate>(&mut self, slot: Slot, value: T) {
         self.marks.add(slot, ALL_MARKS);
-        self.objects[slot].busy = false;
-        let (column, row) = self.row_of(slot);
-        if let Some(column) = column.of_mut::<T>() {
-            column.values[row] = Some(value);
+        let object = &mut self.objects[slot];
+        object.busy = false;
+        if let Some(column) = self.columns[object.class.index()].of_mut::<T>() {
+            column.values[object.row as usize] = Some(value);
         }
-    }
-
-    #[inline]
-    fn row_of(&mut self, slot: Slot) -> (&mut dyn AnyColumn, usize) {
-        let object = &self.objects[slot];
-        (&mut *self.columns[object.class.index()], object.row as usize)
     }
 
     /// Runs a callback now, or as soon as the object is free.
@@ -101,11 +94,14 @@ impl World {
     /// Runs what was waiting for an object that is free now.
     #[inline]
     pub(super) fn run_waiting(&mut self) {
-        while !self.callbacks.waiting.get_mut().is_empty() || !self.callbacks.doomed.is_empty() {
-            if !self.run_next_waiting() && !self.end_next_doomed() {
-                return;
-            }
+        if !self.callbacks.waiting.get_mut().is_empty() || !self.callbacks.doomed.is_empty() {
+            self.run_all_waiting();
         }
+    }
+
+    #[inline(never)]
+    fn run_all_waiting(&mut self) {
+        while self.run_next_waiting() || self.end_next_doomed() {}
     }
 
     fn run_next_waiting(&mut self) -> bool {

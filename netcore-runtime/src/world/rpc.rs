@@ -3,7 +3,7 @@
 use std::any::TypeId;
 
 use super::{Ctx, Replicate, Sender, World};
-use crate::schema::{Describe, RpcDescriptor, RpcKind};
+use crate::schema::{Describe, RpcDescriptor, RpcKind, TypeIndex};
 use crate::wire::{DecodeError, Decoder, Format, NetId, NetValue, Slot};
 
 /// A type with an `#[rpcs]` block.
@@ -106,15 +106,15 @@ impl World {
     }
 
     /// Runs a call from the network. `rpc` is one of the object's, and no callback is running.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn receive_rpc(
         &mut self,
         slot: Slot,
-        rpc: usize,
+        (class, rpc): (TypeIndex, usize),
         arguments: &mut Decoder<'_>,
         caller: Option<NetId>,
     ) -> Result<Outcome, DecodeError> {
-        let receive = self.catalog[self.objects[slot].class].receive_rpc;
+        let receive = self.catalog[class].receive_rpc;
         let outcome = receive(self, slot, rpc, arguments, caller);
         self.run_waiting();
         outcome

@@ -102,7 +102,7 @@ impl Mirroring {
     ) -> Handled {
         let arguments = &mut Decoder::within(self.holdings.values, arguments);
         arguments.check_length()?;
-        world.receive_rpc(slot, call.rpc, arguments, None)?;
+        world.receive_rpc(slot, (call.class, call.rpc), arguments, None)?;
         Ok(self.holdings.note_decoded(arguments.decoded_bytes())?)
     }
 

@@ -96,7 +96,14 @@ impl Mirroring {
         world.type_at(slot).rpcs[rpc].kind() == RpcKind::Multicast
             && out.run(|out| is_written = encode(out)).is_ok()
             && is_written
-            && world.receive_rpc(slot, rpc, &mut Decoder::new(out.bits.reader()), None).is_ok()
+            && world
+                .receive_rpc(
+                    slot,
+                    (world.objects[slot].class, rpc),
+                    &mut Decoder::new(out.bits.reader()),
+                    None,
+                )
+                .is_ok()
     }
 
     /// No update may be waiting to be announced. It also ends an actor that was torn off.

@@ -95,7 +95,8 @@ impl Replicator {
     fn authorise(&self, world: &World, peer: &Peer, call: &IncomingCall) -> Option<Slot> {
         let slot = call.find_target(world)?;
         let actor = world.objects[slot].actor;
-        let may_call = world.holder_at(actor) == Holder::Remote(peer.onlooker.connection)
+        let may_call = world.objects.details(actor).holder
+            == Holder::Remote(peer.onlooker.connection)
             || (call.descriptor(world).any_client && self.client_has(world, peer, actor));
         if may_call
             && (slot == actor || Audience::of(world, actor, &peer.onlooker).gets(world, slot))
@@ -125,8 +126,10 @@ impl Replicator {
             ref alone => alone.first().copied(),
         };
 
-        let outcome = world.receive_rpc(slot, call.rpc, arguments, caller);
-        peer.quota.memory.spend(arguments.decoded_bytes());
+        let outcome = world.receive_rpc(slot, (call.class, call.rpc), arguments, caller);
+        if let bytes @ 1.. = arguments.decoded_bytes() {
+            peer.quota.memory.spend(bytes);
+        }
         match outcome {
             Ok(Outcome::Ran) => Ok(()),
             Ok(Outcome::Invalid) => Err(DisconnectReason::ValidationFailed(call.name(world))),
