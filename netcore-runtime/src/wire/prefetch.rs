@@ -24,7 +24,9 @@ pub(crate) fn prefetch<T>(item: &T) {
 pub(crate) fn prefetch_row<T>(table: &[T], row: u32, width: usize) {
     if width > 0 {
         prefetch_at(table, row as usize * width);
-        prefetch_at(table, row as usize * width + width - 1);
+        // An item of several words may end in the next cache line.
+        let last = width - usize::from(size_of::<T>() <= 8);
+        prefetch_at(table, row as usize * width + last);
     }
 }
 

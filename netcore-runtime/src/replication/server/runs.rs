@@ -97,6 +97,9 @@ impl Runs {
     pub(super) fn encode(&mut self, source: Source<'_>, manifest: &mut Manifest) {
         let runs = &mut self.runs[..self.in_use];
         for (at, &(mut word)) in self.changed.iter().enumerate() {
+            let ahead = |by: usize| self.changed.get(at + by).into_iter().flat_map(|it| it.slots());
+            ahead(2).for_each(|actor| source.shadows.prefetch(actor));
+            ahead(1).for_each(|actor| source.shadows.prefetch_fields(actor));
             for run in &mut *runs {
                 word.bits = run.wanted[at];
                 let first = run.slots.len();
