@@ -102,7 +102,8 @@ impl<T: NetValue> Via<T> for Native {
         value.encode(out, format);
     }
 
-    #[inline]
+    // A vector that is returned through memory is stored in parts and loaded whole, which stalls.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
         T::decode(input, format)
     }

@@ -123,17 +123,26 @@ impl World {
     /// Begins play for an object and those below it that have not, those first.
     pub(crate) fn begin(&mut self, slot: Slot) -> NetId {
         let id = self.objects[slot].id;
+        if self.objects.details(self.objects[slot].actor).parts.is_empty() {
+            self.begin_alone(slot);
+            return id;
+        }
         let mut family = self.family_ids(slot);
         family.rotate_left(1);
         for member in family {
-            let Some(slot) = self.objects.find(member) else { continue };
-            if self.objects[slot].life == Life::Arriving {
-                self.objects[slot].life = Life::Playing;
-                self.feed.push(Change::Spawned(member));
-                self.fire(slot, Event::BeginPlay);
+            if let Some(slot) = self.objects.find(member) {
+                self.begin_alone(slot);
             }
         }
         id
+    }
+
+    fn begin_alone(&mut self, slot: Slot) {
+        if self.objects[slot].life == Life::Arriving {
+            self.objects[slot].life = Life::Playing;
+            self.feed.push(Change::Spawned(self.objects[slot].id));
+            self.fire(slot, Event::BeginPlay);
+        }
     }
 
     /// Ends play for an object and those below it, none of which is busy.
