@@ -12,6 +12,9 @@ pub(crate) struct Settings {
     /// How many ticks are measured, after the warm-up.
     #[arg(long, global = true, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     pub(crate) ticks: u32,
+    /// How often `peers` runs every library. An odd number has a round in the middle.
+    #[arg(long, global = true, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) rounds: u32,
     /// The program of `benches/peers`, if it is built already.
     #[arg(long, global = true, value_name = "PATH")]
     pub(crate) peers_program: Option<PathBuf>,

@@ -29,7 +29,7 @@ fn line(from: (f64, f64), to: (f64, f64), style: &str) -> String {
 pub(super) fn draw(all: &[Results]) -> String {
     let groups: Vec<(Workload, Vec<Option<f64>>)> = all
         .iter()
-        .map(|each| (each.netcore.workload, each.figures(|row| row.server_median_ms).collect()))
+        .map(|each| (each.workload, each.figures(|row| row.server_median_ms).collect()))
         .filter(|(workload, _)| *workload != Workload::SwarmQuantised)
         .collect();
     // Powers of ten of a millisecond. The clock cannot tell less than a tenth of a microsecond.

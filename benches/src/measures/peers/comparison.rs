@@ -21,8 +21,8 @@ fn cells(results: &Results, figure: Figure, show: fn(f64) -> String) -> Vec<Stri
 }
 
 pub(super) fn table(all: &[Results]) -> Table {
-    let headings = ["Workload", "netcore"].into_iter().chain(PEERS).chain(["Against the best"]);
-    let mut table = Table::new(headings);
+    let ratios = ["Against the best", "Lead by round"];
+    let mut table = Table::new(["Workload", "netcore"].into_iter().chain(PEERS).chain(ratios));
     for results in all {
         let mut add = |name, figure, show| {
             let verdict = match results.share_of_best(figure) {
@@ -31,8 +31,13 @@ pub(super) fn table(all: &[Results]) -> Table {
                 share if share > 0.0 => format!("{} less", factor(1.0 / share)),
                 _ => "no ratio".into(),
             };
-            let name = format!("{}: {name}", label(results.netcore.workload));
-            table.add([name].into_iter().chain(cells(results, figure, show)).chain([verdict]));
+            let name = format!("{}: {name}", label(results.workload));
+            let (least, most) = results.range_of_leads(figure);
+            let [least, most] = [least, most].map(factor);
+            let range = if least == most { String::new() } else { format!("{least} to {most}") };
+            table.add(
+                [name].into_iter().chain(cells(results, figure, show)).chain([verdict, range]),
+            );
         };
         add("server", SERVER, time as fn(f64) -> String);
         add("client", CLIENT, time);
@@ -48,8 +53,8 @@ pub(super) fn table(all: &[Results]) -> Table {
 /// How many ticks stand behind each figure.
 pub(super) fn ticks(all: &[Results]) -> Table {
     let mut table = Table::new(["Ticks measured", "netcore"].into_iter().chain(PEERS));
-    for results in all.iter().filter(|each| each.netcore.workload != Workload::SwarmQuantised) {
-        let name = results.netcore.workload.to_string();
+    for results in all.iter().filter(|each| each.workload != Workload::SwarmQuantised) {
+        let name = results.workload.to_string();
         table.add([name].into_iter().chain(cells(results, |row| row.ticks as f64, count)));
     }
     table
@@ -58,7 +63,7 @@ pub(super) fn ticks(all: &[Results]) -> Table {
 pub(super) fn targets(all: &[Results]) -> Vec<Target> {
     let mut targets = Vec::new();
     for results in all {
-        let workload = results.netcore.workload;
+        let workload = results.workload;
         let faster = |side, figure, bound| {
             let measure = format!("{workload}: best peer's {side} time over ours");
             Target::new(measure, 1.0 / results.share_of_best(figure), bound)

@@ -4,13 +4,14 @@ mod chart;
 mod comparison;
 mod results;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use netcore_harness::{Job, Row, Workload};
 
-use self::results::{PEERS, Results};
+use self::results::{PEERS, Results, Round};
 use crate::game::simulate;
 use crate::report::Report;
 use crate::settings::Settings;
@@ -26,26 +27,37 @@ pub(super) fn measure(settings: &Settings) -> Result<Report> {
             cargo::build("peers", true)?.remove("netcore-peers").ok_or("no peers were built")?
         }
     };
-    let mut all = Vec::<Results>::new();
-    for workload in Workload::ALL {
-        let job = settings.job(workload);
-        eprintln!("{workload} on netcore");
-        let mut results = Results { netcore: simulate(&job)?, peers: Default::default() };
-        if workload == Workload::SwarmQuantised {
-            let lossless = all.iter().find(|other| other.netcore.workload == Workload::Swarm);
-            results.peers = lossless.ok_or("swarm runs first")?.peers.clone();
-        } else {
-            for peer in PEERS {
-                let row = run_peer(&program, peer, &Job { patience: Some(PATIENCE), ..job })?;
-                results.peers.extend(row.map(|row| (peer, row)));
+    let mut all = Workload::ALL.map(Results::new);
+    // A machine has slow minutes. In turns, they fall on every library and workload alike.
+    for round in 1..=settings.rounds {
+        eprintln!("round {round} of {}", settings.rounds);
+        let mut lossless = BTreeMap::new();
+        for results in &mut all {
+            let (workload, job) = (results.workload, settings.job(results.workload));
+            eprintln!("{workload} on netcore");
+            let netcore = simulate(&job)?;
+            let peers = match workload {
+                Workload::SwarmQuantised => lossless.clone(),
+                _ => run_peers(&program, &job)?,
+            };
+            if workload == Workload::Swarm {
+                lossless.clone_from(&peers);
             }
+            results.rounds.push(Round { netcore, peers });
         }
-        all.push(results);
     }
     let tables = vec![comparison::table(&all), comparison::ticks(&all)];
     let mut report = Report::new(&all, tables, comparison::targets(&all));
     report.chart = Some(chart::draw(&all));
     Ok(report)
+}
+
+fn run_peers(program: &Path, job: &Job) -> Result<BTreeMap<&'static str, Row>> {
+    let (job, mut rows) = (Job { patience: Some(PATIENCE), ..*job }, BTreeMap::new());
+    for peer in PEERS {
+        rows.extend(run_peer(program, peer, &job)?.map(|row| (peer, row)));
+    }
+    Ok(rows)
 }
 
 /// A peer that fails says why, and has no figure.
