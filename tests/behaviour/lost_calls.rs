@@ -85,6 +85,38 @@ fn a_server_that_leaves_a_silent_client_behind_says_so() {
 }
 
 #[test]
+fn the_call_of_a_client_that_missed_the_notice_of_travel_is_warned_of() {
+    for travel in both_ways() {
+        let (logs, (mut sim, client, probe)) = (Logs::capture(), voyage(Link::perfect(), 0));
+        sim.set_link(client, dead());
+        sim.client(client).rpc(probe).ask(1);
+        sim.server().server_travel(travel).unwrap();
+        step_until(&mut sim, |sim| sim.server().map_name() == Some("There"));
+        sim.set_link(client, Link::perfect());
+        sim.settle();
+        assert_eq!(ran(sim.server(), "ask"), 0);
+        logs.assert_once(&["a call of Probe::ask"]);
+    }
+}
+
+#[test]
+fn calls_that_cross_as_both_sides_close_are_warned_of() {
+    on_both_links(|link, seed| {
+        let link = link.latency(Duration::from_millis(100));
+        let (logs, (mut sim, client, probe)) = (Logs::capture(), voyage(link, seed));
+        sim.server().rpc(probe).tell(1);
+        sim.server().kick(probe, "bye");
+        sim.client(client).rpc(probe).ask(2);
+        sim.disconnect(client);
+        sim.settle();
+        assert_eq!((ran(sim.server(), "ask"), ran(sim.client(client), "tell")), (0, 0));
+        for rpc in ["Probe::tell", "Probe::ask"] {
+            assert!(!logs.matching(&[rpc]).is_empty(), "{rpc}, seed {seed}");
+        }
+    });
+}
+
+#[test]
 fn a_call_that_is_held_for_a_loading_client_in_vain_is_warned_of() {
     let spoilers: [fn(&mut Sim, ClientId, NetRef<Probe>); 3] = [
         |sim, _, probe| sim.server().destroy(probe),
@@ -132,5 +164,5 @@ fn a_call_that_still_waits_for_a_limit_as_its_client_leaves_is_warned_of() {
     sim.disconnect(client);
     sim.settle();
     assert!(ran(sim.server(), "ask") < 1000);
-    logs.assert_once(&["Probe::ask", "was dropped", "ended while it waited"]);
+    logs.assert_once(&["Probe::ask", "was dropped", "ended before it ran"]);
 }

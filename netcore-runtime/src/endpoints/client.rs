@@ -85,7 +85,7 @@ impl Client {
     pub fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
         match &mut self.link {
             Link::Open(open) => open.handle_datagram(&self.setup, &mut self.world, now, datagram),
-            Link::Closing(closing) => closing.handle_datagram(now, datagram),
+            Link::Closing(closing) => closing.handle_datagram(&self.world, now, datagram),
             Link::Waiting | Link::Closed => {}
         }
     }
@@ -196,9 +196,9 @@ impl Client {
     }
 
     /// Call it before closing the transport, unless `send` has finished the goodbye.
-    pub fn abandon(&self) {
+    pub fn abandon(&mut self) {
         self.world.warn_of_calls_behind_close();
-        match &self.link {
+        match &mut self.link {
             Link::Open(open) => open.abandon(&self.world),
             Link::Closing(closing) => closing.warn_of_unconfirmed_calls(&self.world),
             Link::Waiting | Link::Closed => {}

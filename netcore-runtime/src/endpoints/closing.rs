@@ -79,11 +79,13 @@ impl Closing {
         }
     }
 
-    pub(super) fn handle_datagram(&mut self, now: Duration, datagram: &[u8]) {
+    pub(super) fn handle_datagram(&mut self, world: &World, now: Duration, datagram: &[u8]) {
         self.heard = self.heard.saturating_add(1);
-        let read = self.connection.as_mut().filter(|_| self.heard <= READ_IN_A_FRAME);
+        let read =
+            self.connection.as_mut().filter(|_| !self.is_answered && self.heard <= READ_IN_A_FRAME);
         let is_broken = read.is_some_and(|connection| {
             let received = connection.receive(now, datagram, &mut |_| Ok(Applied::TooLate));
+            warn_of_waiting_calls(world, connection);
             connection.discard_incoming();
             received.is_err()
         });
@@ -93,7 +95,7 @@ impl Closing {
     }
 
     pub(super) fn give_up(&mut self) {
-        (self.connection, self.is_answered) = (None, true);
+        (self.deadline, self.is_answered) = (Duration::ZERO, true);
     }
 
     /// Call it as the reliable stream is given up.

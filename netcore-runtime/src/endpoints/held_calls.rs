@@ -41,7 +41,7 @@ impl HeldCalls {
         let is_lost = |call: &mut OutgoingCall| {
             !world.contains(call.target) || (world.is_server() && !world.replicates(call.target))
         };
-        calls.extract_if(.., is_lost).for_each(|call| warn_of_loss(world, &call));
+        calls.extract_if(.., is_lost).for_each(|call| world.warn_of_call_held_in_vain(&call));
         let outbox = world.outbox.get_mut();
         let offset = outbox.arguments.len();
         outbox.arguments.append(&arguments);
@@ -53,12 +53,6 @@ impl HeldCalls {
 
     /// The map that the calls waited for will not be reached.
     pub(super) fn discard(&mut self, world: &World) {
-        std::mem::take(self).calls.iter().for_each(|call| warn_of_loss(world, call));
+        std::mem::take(self).calls.iter().for_each(|call| world.warn_of_call_held_in_vain(call));
     }
-}
-
-fn warn_of_loss(world: &World, call: &OutgoingCall) {
-    let why = "it waited for a client to load a map, and its target, that map or the connection \
-               ended first. Make it once `is_travelling` is false";
-    world.warn_call_dropped((call.class, call.rpc), call.target, "held in vain", why);
 }

@@ -98,7 +98,7 @@ impl Server {
         if let Some(session) = self.sessions.get_mut(&connection) {
             session.handle_datagram(beat, datagram);
         } else if let Some(closing) = self.closing.get_mut(&connection) {
-            closing.handle_datagram(now, datagram);
+            closing.handle_datagram(&self.host.world, now, datagram);
         }
     }
 

@@ -140,8 +140,8 @@ impl Uplink {
         }
         self.run_messages(setup, world, scene)?;
         if let Some(next) = self.next.take() {
+            self.leave_calls_behind(world);
             (self.connection, self.stage) = (*next, Stage::Crossing);
-            self.mirroring.last_call = None;
             self.run_messages(setup, world, scene)?;
         }
         if self.connection.reliable.incoming.buffered()
@@ -163,13 +163,26 @@ impl Uplink {
         Ok(())
     }
 
+    /// The server has left the map. It waited for the calls before an answer to its notice, and those
+    /// behind one have been warned of.
+    fn leave_calls_behind(&mut self, world: &World) {
+        let has_answered = self.owed.ready == Some(false);
+        if let Some(call) = self.mirroring.last_call.take().filter(|_| !has_answered) {
+            call.warn_if_unconfirmed(world, &self.connection);
+        }
+    }
+
     pub(super) fn close(mut self, world: &World, ending: &Ending, now: Duration) -> Closing {
+        if matches!(ending, Ending::There(DisconnectReason::Travelling)) {
+            self.leave_calls_behind(world);
+        }
         self.held.discard(world);
         Closing::new(world, (self.connection, self.mirroring.last_call), ending, now)
     }
 
     /// The transport is about to go, with no time for what is still on its way.
-    pub(super) fn abandon(&self, world: &World) {
+    pub(super) fn abandon(&mut self, world: &World) {
+        self.held.discard(world);
         if let Some(call) = self.mirroring.last_call {
             call.warn_if_unconfirmed(world, &self.connection);
         }

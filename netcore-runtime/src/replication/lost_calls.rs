@@ -25,8 +25,8 @@ pub(crate) fn warn_of_waiting_calls(world: &World, connection: &mut Connection) 
     let incoming = &mut connection.reliable.incoming;
     while let Ok(Some(message)) = incoming.peek() {
         if let Ok(Message::Call(call, ..)) = Message::read(world, Tick::FIRST, message) {
-            let why = "its connection ended while it waited for a lost update, a `rate` or a limit. \
-                       Put last words in the message of `kick`, or close after an answer";
+            let why = "its connection ended before it ran: it came behind a kick, a leave or travel, or \
+                       waited for a lost update, a `rate` or a limit. If it must run, close after an answer";
             call.warn_dropped(world, "closed while waiting", why);
         }
         incoming.pop();
@@ -46,12 +46,13 @@ impl LastCall {
         Self { call: IncomingCall { target: call.target, class: call.class, rpc: call.rpc }, end }
     }
 
-    /// Call it as this side stops resending.
+    /// Call it as this side stops resending, or its server leaves the map without notice.
     pub(crate) fn warn_if_unconfirmed(self, world: &World, connection: &Connection) {
         if connection.reliable.outgoing.acked() < self.end {
             let IncomingCall { target, class, rpc } = self.call;
-            let why = "its connection was closed before the other side confirmed it, and so may \
-                       reliable calls before it. End an instance with `close`, which waits for that";
+            let why = "its connection or its map ended before the other side confirmed it, and so may \
+                       reliable calls before it. To end an instance, use `close`, which waits half a \
+                       second, or `disconnect` and tick on, which waits two";
             world.warn_call_at_risk((class, rpc), target, "unconfirmed", why);
         }
     }

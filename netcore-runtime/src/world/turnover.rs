@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{ALL_MARKS, Catalog, EndPlay, Origin, Touch, World, level};
+use super::{ALL_MARKS, Catalog, EndPlay, Origin, Recipients, Touch, World, level};
 use crate::wire::{NetId, Slot};
 
 /// How often actors that were spawned by an `end_play` are ended in their turn.
@@ -82,7 +82,11 @@ impl World {
                 self.touch(slot, Touch::SPAWNED);
             }
         }
-        let objects = &self.objects;
-        self.outbox.get_mut().calls.retain(|call| objects.find(call.target).is_some());
+        let mut outbox = self.outbox.borrow_mut();
+        for call in outbox.calls.extract_if(.., |call| !self.contains(call.target)) {
+            if call.reliable && matches!(call.recipients, Recipients::Client(_)) {
+                self.warn_of_call_held_in_vain(&call);
+            }
+        }
     }
 }

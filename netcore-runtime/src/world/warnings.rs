@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use rustc_hash::FxHashSet;
 
-use super::World;
+use super::{OutgoingCall, World};
 use crate::schema::TypeIndex;
 use crate::wire::{NetId, Slot};
 
@@ -86,6 +86,12 @@ impl World {
         for call in self.outbox.borrow().calls.iter().filter(|call| call.reliable) {
             self.warn_call_at_risk((call.class, call.rpc), call.target, "behind travel", why);
         }
+    }
+
+    pub(crate) fn warn_of_call_held_in_vain(&self, call: &OutgoingCall) {
+        let why = "it waited for a client to load a map, and its target, that map or the connection \
+                   ended first. Make it once `is_travelling` is false";
+        self.warn_call_dropped((call.class, call.rpc), call.target, "held in vain", why);
     }
 
     /// The reliable calls since the last send have no connection to leave by.

@@ -46,6 +46,7 @@ pub(super) fn measure(settings: &Settings) -> Result<Report> {
             results.rounds.push(Round { netcore, peers });
         }
     }
+    all.iter_mut().for_each(Results::drop_failed_peers);
     let tables = vec![comparison::table(&all), comparison::ticks(&all)];
     let mut report = Report::new(&all, tables, comparison::targets(&all));
     report.chart = Some(chart::draw(&all));

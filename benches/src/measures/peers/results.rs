@@ -39,6 +39,15 @@ impl Results {
         Self { workload, rounds: Vec::new() }
     }
 
+    /// A peer that failed in any round has no figure.
+    pub(super) fn drop_failed_peers(&mut self) {
+        for peer in PEERS {
+            if !self.rounds.iter().all(|round| round.peers.contains_key(peer)) {
+                self.rounds.iter_mut().for_each(|round| _ = round.peers.remove(peer));
+            }
+        }
+    }
+
     /// The median over the rounds: netcore's, and then each peer's.
     pub(super) fn figures(&self, figure: Figure) -> impl Iterator<Item = Option<f64>> {
         let rounds = || self.rounds.iter();

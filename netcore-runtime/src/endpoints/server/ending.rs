@@ -97,7 +97,8 @@ impl Server {
         if !self.sessions.is_empty() {
             world.warn_of_calls_behind_close();
         }
-        for (&id, session) in &self.sessions {
+        for (&id, session) in &mut self.sessions {
+            session.passage.held.discard(world);
             if let Some(call) = session.peer().and_then(|peer| peer.last_call) {
                 call.warn_if_unconfirmed(world, &session.connection);
             }
