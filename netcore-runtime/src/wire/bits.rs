@@ -278,7 +278,7 @@ impl<'a> BitReader<'a> {
 
     /// The next 56 bits at least, whether or not they are before the end.
     #[inline(always)]
-    fn peek(&self) -> u64 {
+    pub(super) fn peek(&self) -> u64 {
         let first = self.at / 8;
         // Sliced at both ends at once, which takes one comparison.
         let word = self.bytes.get(first..first + 8).and_then(<[u8]>::first_chunk);
@@ -300,6 +300,15 @@ impl<'a> BitReader<'a> {
         Ok(value)
     }
 
+    #[inline(always)]
+    pub(super) fn skip(&mut self, width: u32) -> Result<(), DecodeError> {
+        if width as usize > self.remaining() {
+            return Err(DecodeError::Truncated);
+        }
+        self.at += width as usize;
+        Ok(())
+    }
+
     /// Moves past the next `width` bits, at most 56, if they are `bits`.
     #[inline(always)]
     pub(crate) fn skip_if(&mut self, bits: u64, width: u32) -> bool {
@@ -309,6 +318,7 @@ impl<'a> BitReader<'a> {
     }
 
     /// At least 32 bits remain.
+    #[inline(always)]
     fn peek_wide(&self) -> u64 {
         self.peek() & low_mask(32) | Self { at: self.at + 32, ..*self }.peek() << 32
     }

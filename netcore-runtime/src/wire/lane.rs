@@ -122,11 +122,21 @@ impl Lane {
         input: &mut BitReader<'_>,
     ) -> Result<u64, DecodeError> {
         let Some(classes) = self.classes() else { return input.read(self.width()) };
-        let Some(&low) = classes.low_bits.get(input.read(CLASS_BITS)? as usize) else {
+        // One look covers the class and, for all but the widest, the low bits too.
+        let word = input.peek();
+        let Some(&low) = classes.low_bits.get((word & low_mask(CLASS_BITS)) as usize) else {
+            input.skip(CLASS_BITS)?;
             return self.read(input);
         };
-        let unused = 64 - u32::from(low);
-        let moved = (input.read(low.into())?.wrapping_sub(held) << unused) as i64 >> unused;
+        let (low, unused) = (u32::from(low), 64 - u32::from(low));
+        let bits = if CLASS_BITS + low <= 56 {
+            input.skip(CLASS_BITS + low)?;
+            word >> CLASS_BITS
+        } else {
+            input.skip(CLASS_BITS)?;
+            input.read(low)?
+        };
+        let moved = (bits.wrapping_sub(held) << unused) as i64 >> unused;
         Ok(held.wrapping_add(moved as u64) & low_mask(self.width()))
     }
 }

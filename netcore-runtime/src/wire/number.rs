@@ -94,18 +94,29 @@ pub(super) fn decode_integer(
 }
 
 /// For a float with a range or a precision.
+/// A precision without a range is the usual case, and needs no [`Float`].
 #[inline(never)]
 pub(super) fn encode_float(value: f64, exact: Lane, format: &Format, out: &mut Encoder) {
-    Float::new(exact, format).encode(value, out);
+    match (&format.range, format.step) {
+        (None, Some(step)) => out.lane(Lane::Signed, nearest_step(value, step) as u64),
+        _ => Float::new(exact, format).encode(value, out),
+    }
 }
 
-#[inline(never)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn decode_float(
     exact: Lane,
     format: &Format,
     input: &mut Decoder<'_>,
 ) -> Result<f64, DecodeError> {
-    Float::new(exact, format).decode(input)
+    #[inline(never)]
+    fn any(exact: Lane, format: &Format, input: &mut Decoder<'_>) -> Result<f64, DecodeError> {
+        Float::new(exact, format).decode(input)
+    }
+    match (&format.range, format.step) {
+        (None, Some(step)) => Ok(value_of_step(input.lane(Lane::Signed)? as i64, step)),
+        _ => any(exact, format, input),
+    }
 }
 
 impl fmt::Display for Integer {

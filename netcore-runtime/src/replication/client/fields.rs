@@ -122,13 +122,16 @@ fn read_lanes(
     reading: Reading,
     input: &mut BitReader<'_>,
 ) -> Result<(), DecodeError> {
+    // A copy stays in registers.
+    let mut bits = input.clone();
     for (lane, held) in lanes.iter().zip(held) {
         if reading.is_whole {
-            *held = lane.read(input)?;
-        } else if lanes.len() == 1 || input.read_bit()? {
-            *held = lane.read_delta(*held, input)?;
+            *held = lane.read(&mut bits)?;
+        } else if lanes.len() == 1 || bits.read_bit()? {
+            *held = lane.read_delta(*held, &mut bits)?;
         }
     }
+    *input = bits;
     Ok(())
 }
 
