@@ -6,7 +6,9 @@ use netcore_harness::{Unit, Workload, Writes};
 use super::entity::{Entity, Reporter};
 
 pub(crate) fn game<T: Entity>() -> Game {
-    Game::new("bench").actor::<T>().actor::<Reporter>().bandwidth(None)
+    // All clients join in one tick, and `capacity` has thousands.
+    let limits = Limits::new().joining(usize::MAX);
+    Game::new("bench").actor::<T>().actor::<Reporter>().bandwidth(None).limits(limits)
 }
 
 pub(crate) fn view<T: Entity>(world: &World) -> Vec<Unit> {
