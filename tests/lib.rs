@@ -7,112 +7,112 @@ pub mod library;
 mod readme {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/attributes.md")]
+#[doc = include_str!("../docs/reference/attributes.md")]
 mod attributes {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/collections.md")]
+#[doc = include_str!("../docs/guide/collections.md")]
 mod collections {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/relevancy.md")]
+#[doc = include_str!("../docs/guide/relevancy.md")]
 mod relevancy {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/conditions.md")]
+#[doc = include_str!("../docs/guide/conditions.md")]
 mod conditions {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/subobjects.md")]
+#[doc = include_str!("../docs/guide/subobjects.md")]
 mod subobjects {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/levels.md")]
+#[doc = include_str!("../docs/guide/levels.md")]
 mod levels {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/bandwidth.md")]
+#[doc = include_str!("../docs/guide/bandwidth.md")]
 mod bandwidth {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/dormancy.md")]
+#[doc = include_str!("../docs/guide/dormancy.md")]
 mod dormancy {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/movement.md")]
+#[doc = include_str!("../docs/guide/movement.md")]
 mod movement {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/prediction.md")]
+#[doc = include_str!("../docs/guide/prediction.md")]
 mod prediction {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/lag-compensation.md")]
+#[doc = include_str!("../docs/guide/lag-compensation.md")]
 mod lag_compensation {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/troubleshooting.md")]
+#[doc = include_str!("../docs/guide/troubleshooting.md")]
 mod troubleshooting {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/diagnostics.md")]
+#[doc = include_str!("../docs/guide/diagnostics.md")]
 mod diagnostics {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/actors.md")]
+#[doc = include_str!("../docs/guide/actors.md")]
 mod actors {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/deploying.md")]
+#[doc = include_str!("../docs/guide/deploying.md")]
 mod deploying {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/engines.md")]
+#[doc = include_str!("../docs/guide/engines.md")]
 mod engines {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/framework.md")]
+#[doc = include_str!("../docs/guide/framework.md")]
 mod framework {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/limits.md")]
+#[doc = include_str!("../docs/reference/limits.md")]
 mod limits {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/login.md")]
+#[doc = include_str!("../docs/guide/login.md")]
 mod login {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/properties.md")]
+#[doc = include_str!("../docs/guide/properties.md")]
 mod properties {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/replays.md")]
+#[doc = include_str!("../docs/guide/replays.md")]
 mod replays {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/inspector.md")]
+#[doc = include_str!("../docs/guide/inspector.md")]
 mod inspector {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/rpcs.md")]
+#[doc = include_str!("../docs/guide/rpcs.md")]
 mod rpcs {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/sessions.md")]
+#[doc = include_str!("../docs/guide/sessions.md")]
 mod sessions {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/running.md")]
+#[doc = include_str!("../docs/guide/running.md")]
 mod running {}
 
-#[doc = include_str!("../docs/browser.md")]
+#[doc = include_str!("../docs/guide/browser.md")]
 mod browser {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/testing.md")]
+#[doc = include_str!("../docs/guide/testing.md")]
 mod testing {}
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/travel.md")]
+#[doc = include_str!("../docs/guide/travel.md")]
 mod travel {}

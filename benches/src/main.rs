@@ -1,4 +1,4 @@
-//! Measures netcore, alone and beside its peers. `docs/performance.md` has the method.
+//! Measures netcore, alone and beside its peers. `docs/reference/performance.md` has the method.
 
 mod cargo;
 mod game;
@@ -53,7 +53,7 @@ struct Measuring {
     /// Leaves a measure out.
     #[arg(long, value_name = "MEASURE")]
     except: Vec<Measure>,
-    /// Also replaces the tables and the chart of `docs/performance.md`.
+    /// Also replaces the tables and the chart of `docs/reference/performance.md`.
     #[arg(long)]
     write: bool,
     /// Compares this build with netcore at a git revision, on the same workloads and turn about.

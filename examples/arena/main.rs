@@ -1,4 +1,4 @@
-//! A top-down shooter for the terminal. `docs/arena.md` says which file shows which feature.
+//! A top-down shooter for the terminal. `docs/guide/arena.md` says which file shows which feature.
 
 mod arguments;
 mod bots;

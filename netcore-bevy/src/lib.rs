@@ -35,7 +35,7 @@
 //! assert_eq!(world.query::<&Replica<Door>>().iter(world).count(), 1);
 //! ```
 //!
-//! The manual's page is `docs/bevy.md` in the repository.
+//! The manual's page is `docs/guide/bevy.md` in the repository.
 //! It is for Bevy 0.19, and only a breaking release of this crate moves to another.
 
 mod components;

@@ -1,4 +1,4 @@
-//! The `netcore` command. `docs/command.md` is its manual.
+//! The `netcore` command. `docs/reference/command.md` is its manual.
 
 mod directory;
 mod find;

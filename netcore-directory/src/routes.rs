@@ -1,4 +1,4 @@
-//! Version 1 of the routes, as `docs/directory.md` gives them.
+//! Version 1 of the routes, as `docs/reference/directory.md` gives them.
 
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

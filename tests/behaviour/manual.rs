@@ -13,9 +13,16 @@ fn read(path: impl AsRef<Path>) -> String {
 
 /// Each page's path from the root.
 fn pages() -> Vec<String> {
-    let files = fs::read_dir(root().join("docs")).unwrap();
-    let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
-    names.filter(|name| name.ends_with(".md")).map(|name| format!("docs/{name}")).collect()
+    let mut pages = Vec::new();
+    for folder in ["docs/guide", "docs/reference", "docs/internals"] {
+        for file in fs::read_dir(root().join(folder)).unwrap() {
+            let name = file.unwrap().file_name().into_string().unwrap();
+            if name.ends_with(".md") {
+                pages.push(format!("{folder}/{name}"));
+            }
+        }
+    }
+    pages
 }
 
 fn between<'a>(text: &'a str, open: &'a str, close: &'a str) -> impl Iterator<Item = &'a str> {
@@ -24,7 +31,7 @@ fn between<'a>(text: &'a str, open: &'a str, close: &'a str) -> impl Iterator<It
 
 #[test]
 fn the_tutorial_is_the_example_of_that_name() {
-    let page = read("docs/tutorial.md");
+    let page = read("docs/guide/tutorial.md");
     let code = between(&page, "```rust\n", "```").collect::<Vec<_>>().join("\n");
     assert_eq!(code, read("examples/tutorial.rs"));
 }
@@ -34,7 +41,7 @@ fn every_other_page_with_code_runs_as_a_doctest() {
     // netcore-bevy runs the page that is its readme.
     let doctests = read("tests/lib.rs") + &read("netcore-bevy/Cargo.toml");
     for page in pages().into_iter().chain(["README.md".into()]) {
-        let has_code = page != "docs/tutorial.md" && read(&page).contains("```rust");
+        let has_code = page != "docs/guide/tutorial.md" && read(&page).contains("```rust");
         assert!(!has_code || doctests.contains(&page), "tests/lib.rs lacks {page}");
     }
 }
@@ -82,7 +89,7 @@ fn source(folder: &Path) -> String {
 #[test]
 fn the_messages_that_troubleshooting_quotes_are_the_librarys() {
     let source = ["netcore/src", "netcore-runtime/src"].map(|it| source(&root().join(it))).concat();
-    let page = prose("docs/troubleshooting.md");
+    let page = prose("docs/guide/troubleshooting.md");
     let quotes: Vec<_> = page.split('"').skip(1).step_by(2).collect();
     assert!(quotes.len() > 20);
     for quote in quotes {

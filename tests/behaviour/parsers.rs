@@ -1,4 +1,4 @@
-//! The fuzzers' targets, on a few seeded changes to their first inputs. `fuzz/run` goes much further.
+//! The fuzzers' targets, on a few seeded changes to their first inputs. `tests/fuzz/run` goes much further.
 
 use fastrand::Rng;
 use netcore_test_parsers::{self as targets, Outcome, Target};

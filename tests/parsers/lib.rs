@@ -1,6 +1,6 @@
 //! Feeds any bytes to each of netcore's parsers, and panics where a promise is broken.
 //!
-//! The fuzzers in `fuzz/` run these targets for as long as they are asked to, and
+//! The fuzzers in `tests/fuzz/` run these targets for as long as they are asked to, and
 //! `tests/behaviour/parsers.rs` runs each for a moment.
 
 mod agones;

@@ -1,4 +1,4 @@
-//! The measures. Each makes one section of `docs/performance.md`.
+//! The measures. Each makes one section of `docs/reference/performance.md`.
 
 pub(crate) mod against;
 mod battle_scaling;

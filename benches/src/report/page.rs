@@ -1,4 +1,4 @@
-//! Puts a report into `docs/performance.md`, between the comments that bear its measure's name.
+//! Puts a report into `docs/reference/performance.md`, between the comments that bear its measure's name.
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +7,7 @@ use super::Report;
 use crate::Result;
 
 pub(crate) fn update(measure: &str, report: &Report) -> Result<()> {
-    let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/performance.md");
+    let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/reference/performance.md");
     let text = fs::read_to_string(&page)?;
     let (open, close) = (format!("<!-- {measure} -->"), format!("<!-- /{measure} -->"));
     let (Some((before, _)), Some((_, after))) = (text.split_once(&open), text.split_once(&close))

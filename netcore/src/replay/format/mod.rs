@@ -1,4 +1,4 @@
-//! The bytes of a replay file, as `docs/formats.md` lays them out.
+//! The bytes of a replay file, as `docs/reference/formats.md` lays them out.
 //!
 //! Stored files must open in every later release. So what a version means never changes: an
 //! addition is a new kind of optional block or a new key in the header, and anything else raises

@@ -1,4 +1,4 @@
-//! Version 1 of the directory's bodies, which the service shares. `docs/directory.md` has the routes.
+//! Version 1 of the directory's bodies, which the service shares. `docs/reference/directory.md` has the routes.
 
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
