@@ -99,6 +99,10 @@ mod inspector {}
 mod rpcs {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/client-only-builds.md")]
+mod client_only_builds {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/sessions.md")]
 mod sessions {}
 
