@@ -3,6 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// The page that lists all the others.
+const INDEX: &str = "docs/README.md";
+
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
 }
@@ -40,19 +43,35 @@ fn the_tutorial_is_the_example_of_that_name() {
 fn every_other_page_with_code_runs_as_a_doctest() {
     // netcore-bevy runs the page that is its readme.
     let doctests = read("tests/lib.rs") + &read("netcore-bevy/Cargo.toml");
-    for page in pages().into_iter().chain(["README.md".into()]) {
+    for page in pages().into_iter().chain(["README.md".into(), INDEX.into()]) {
         let has_code = page != "docs/guide/tutorial.md" && read(&page).contains("```rust");
         assert!(!has_code || doctests.contains(&page), "tests/lib.rs lacks {page}");
     }
 }
 
 #[test]
-fn the_readme_lists_every_page_and_no_link_is_dead() {
-    let readme = read("README.md");
+fn the_index_lists_every_page() {
+    assert!(read("README.md").contains(&format!("({INDEX})")), "the README lacks {INDEX}");
+    let index = read(INDEX);
     for page in pages() {
-        assert!(readme.contains(&format!("({page})")), "the README lacks {page}");
+        let link = page.strip_prefix("docs/").unwrap();
+        assert!(index.contains(&format!("({link})")), "{INDEX} lacks {page}");
     }
-    for page in pages().into_iter().chain(["README.md".into(), "CONTRIBUTING.md".into()]) {
+}
+
+#[test]
+fn every_guide_page_ends_with_its_limits() {
+    for page in pages().into_iter().filter(|page| page.starts_with("docs/guide/")) {
+        let text = prose(&page);
+        let last_heading = text.lines().rfind(|line| line.starts_with("## "));
+        assert_eq!(last_heading, Some("## Limits"), "in {page}");
+    }
+}
+
+#[test]
+fn no_link_is_dead() {
+    let other_pages = ["README.md", "CONTRIBUTING.md", INDEX].map(String::from);
+    for page in pages().into_iter().chain(other_pages) {
         let path = root().join(&page);
         for link in between(&prose(&path), "](", ")").filter(|link| !link.contains("://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
