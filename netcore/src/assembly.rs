@@ -13,6 +13,7 @@ impl Game {
         if let Some(rules) = self.rules {
             framework::install(rules, &mut setup);
         }
+        setup.finish();
         setup
     }
 }

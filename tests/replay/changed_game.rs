@@ -231,3 +231,48 @@ fn what_has_the_same_name_plays_and_the_rest_is_reported() {
         ]
     );
 }
+
+/// A game whose field `pair` holds the serde types `First` and `Second`, with these members.
+macro_rules! game_of_pair {
+    ($first:ty, $second:ty) => {{
+        #[derive(serde::Serialize, serde::Deserialize, Default)]
+        struct First($first);
+
+        #[derive(serde::Serialize, serde::Deserialize, Default)]
+        struct Second($second);
+
+        #[derive(NetValue, Default)]
+        struct Pair {
+            #[net(serde)]
+            first: First,
+            #[net(serde)]
+            second: Second,
+        }
+
+        #[derive(Replicate, Default)]
+        struct Holder {
+            #[replicated]
+            pair: Pair,
+        }
+
+        impl Actor for Holder {}
+
+        Game::new("pairs").actor::<Holder>().on_start(|world| _ = world.spawn(Holder::default()))
+    }};
+}
+
+#[test]
+fn serde_types_that_trade_their_layouts_are_left_out() {
+    let mut sim = Sim::dedicated(game_of_pair!(u32, i32), 1);
+    let taping = Taping::start(sim.server());
+    sim.step();
+    let bytes = taping.finish();
+
+    assert!(play(game_of_pair!(u32, i32), &bytes).skipped().is_empty());
+    let playback = play(game_of_pair!(i32, u32), &bytes);
+    let report: Vec<_> = playback.skipped().iter().map(ToString::to_string).collect();
+    assert_eq!(
+        report,
+        ["`Holder::pair` is now of a type that the recorded one does not fit, and is left out"]
+    );
+}

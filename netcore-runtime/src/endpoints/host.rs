@@ -8,7 +8,7 @@ use super::scene::Scene;
 use super::setup::Setup;
 use crate::limits::{Crowd, LogThrottle};
 use crate::replication::{Replicator, level_fingerprint};
-use crate::schema::{Checksum, Line};
+use crate::schema::Checksum;
 use crate::wire::NetId;
 use crate::world::{Destination, EndPlay, Inheritance, LevelIndex, NetMode, TravelError, World};
 
@@ -41,7 +41,6 @@ pub(super) struct Host {
     pub(super) has_travellers: bool,
     /// Whether any client may have copies from the last map that it has not heard of in this one.
     pub(super) has_carried_copies: bool,
-    pub(super) agreement: (Vec<Line>, Checksum),
     /// Each level's first id and checksum.
     pub(super) levels: Vec<(NetId, Checksum)>,
 }
@@ -57,22 +56,18 @@ impl Host {
         let replicator = new_replicator(&world, &setup);
         #[cfg(feature = "rayon")]
         let replicator = replicator.with_threads(setup.send_threads);
-        let lines = setup.agreement(&world);
-        let checksum = Checksum::of_lines(&lines);
         let (scene, admission, has_travellers, has_carried_copies, levels) = Default::default();
-        let (progress, agreement) = (Progress::Idle, (lines, checksum));
         let mut host = Self {
             setup,
             world,
             replicator,
             scene,
-            progress,
+            progress: Progress::Idle,
             admission,
             crowd: Crowd::default(),
             join_log: LogThrottle::new(),
             has_travellers,
             has_carried_copies,
-            agreement,
             levels,
         };
         host.head_for(to);

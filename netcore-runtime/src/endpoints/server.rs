@@ -139,13 +139,20 @@ impl Server {
         }
         let beat = self.beat(now);
         self.last_receive = now;
-        warmed(&mut self.sessions).for_each(|(_, session)| session.receive(&mut self.host, beat));
+        let mut has_ended = false;
+        for (_, session) in warmed(&mut self.sessions) {
+            session.receive(&mut self.host, beat);
+            has_ended |= session.ending.is_some();
+        }
         for replaced in std::mem::take(&mut self.host.admission.replaced) {
             if let Some(session) = self.sessions.get_mut(&replaced) {
                 session.end(DisconnectReason::Replaced);
+                has_ended = true;
             }
         }
-        self.close_ended(now);
+        if has_ended {
+            self.close_ended(now);
+        }
         if now >= self.next_ping {
             self.next_ping = now + PING_EVERY;
             for login in self.host.world.seats.logins.iter_mut() {

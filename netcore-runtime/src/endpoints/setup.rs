@@ -1,6 +1,6 @@
 //! All that a game says about itself before it runs. `netcore::Game` is its public face.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::Applicant;
@@ -8,7 +8,7 @@ use super::framework::{Framework, Plain};
 use super::map::MapSetup;
 use crate::interest::{GraphNode, InterestSettings, ViewDistances};
 use crate::limits::Limits;
-use crate::schema::{Line, Schema};
+use crate::schema::{Checksum, Line, Schema};
 use crate::wire::{NetId, ValueLimits};
 use crate::world::{
     Actor, Atlas, Catalog, Class, Departure, Destination, DisconnectReason, Inheritance, Level,
@@ -52,6 +52,14 @@ pub struct Setup {
     maps: Vec<(String, MapSetup)>,
     pub(super) interest: InterestSettings,
     classes: Vec<Class>,
+    derived: Option<Arc<Derived>>,
+}
+
+/// What every connection needs of a finished game. It is worked out once, for all clones.
+struct Derived {
+    /// That of no map, and then one for each of `Setup::maps`.
+    catalogs: Vec<OnceLock<Arc<Catalog>>>,
+    checksum: OnceLock<Checksum>,
 }
 
 impl Setup {
@@ -81,7 +89,18 @@ impl Setup {
             maps: Vec::new(),
             interest: InterestSettings::default(),
             classes: vec![Class::of_actor::<Controller>()],
+            derived: None,
         }
+    }
+
+    /// Says that the game will not change any more, so that its tables can be kept.
+    pub fn finish(&mut self) {
+        let catalogs = vec![OnceLock::new(); 1 + self.maps.len()];
+        self.derived = Some(Arc::new(Derived { catalogs, checksum: OnceLock::new() }));
+    }
+
+    fn derived(&self) -> &Derived {
+        self.derived.as_ref().expect("a game is finished before it runs")
     }
 
     /// As `Game::actor`.
@@ -160,9 +179,13 @@ impl Setup {
     }
 
     pub(super) fn catalog(&self, map: &str) -> Arc<Catalog> {
-        let own = self.map(map).into_iter().flat_map(|map| &map.levels);
-        let levels: Vec<Level> = self.every_map.levels.iter().chain(own).cloned().collect();
-        Arc::new(Catalog::new(&self.classes, &levels))
+        let place = self.maps.iter().position(|(known, _)| known == map).map_or(0, |at| at + 1);
+        let build = || {
+            let own = self.map(map).into_iter().flat_map(|map| &map.levels);
+            let levels: Vec<Level> = self.every_map.levels.iter().chain(own).cloned().collect();
+            Arc::new(Catalog::new(&self.classes, &levels))
+        };
+        self.derived().catalogs[place].get_or_init(build).clone()
     }
 
     /// Also checks what can be checked only when the game is complete.
@@ -240,6 +263,11 @@ impl Setup {
     pub fn try_home(&self) -> Result<Destination, TravelError> {
         let atlas = self.atlas();
         atlas.cannot_host.clone().map_or(Ok(atlas.home(false)), Err)
+    }
+
+    /// The checksum of [`Setup::agreement`].
+    pub(super) fn checksum(&self, world: &World) -> Checksum {
+        *self.derived().checksum.get_or_init(|| Checksum::of_lines(&self.agreement(world)))
     }
 
     /// Everything that a client and a server must agree on.

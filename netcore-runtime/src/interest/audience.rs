@@ -33,7 +33,7 @@ pub(crate) struct Audience {
 pub(crate) struct Onlooker {
     pub(crate) connection: ConnectionId,
     pub(crate) replay: bool,
-    pub(crate) controllers: Vec<NetId>,
+    pub(crate) controllers: smallvec::SmallVec<[NetId; 1]>,
 }
 
 impl Audience {

@@ -33,15 +33,19 @@ pub(super) struct Record {
 pub(super) struct News {
     /// To judge again for every viewer.
     pub(super) changed: Vec<Slot>,
-    /// To judge again only for a connection that owns or owned them, and for their instigator. They
-    /// are for their owner alone, or are new and go by distance.
-    pub(super) claimed: Vec<(Slot, Option<ConnectionId>, Option<NetId>)>,
-    /// Those that lost an owner.
+    /// To judge again only for a connection that owns or owned them. They are for their owner alone,
+    /// or are new and go by distance. Sorted.
+    pub(super) by_holder: Vec<(ConnectionId, Slot)>,
+    /// The same, for those who view their instigator.
+    pub(super) by_instigator: Vec<(NetId, Slot)>,
+    /// Those that lost an owner. Sorted.
     pub(super) disowned: Vec<Slot>,
-    /// Those that got an owner, with that owner.
+    /// Each new owner, with the actor that it got. Sorted.
     pub(super) adopted: Vec<(Slot, Slot)>,
     /// Those that a connection may have gained or lost, whatever its viewers see.
     pub(super) switched: Vec<Slot>,
+    /// Those that began or ceased to replicate.
+    pub(super) toggled: Vec<Slot>,
 }
 
 pub(super) struct Graph {
@@ -131,7 +135,9 @@ impl Graph {
         marked: &[(Slot, u64)],
     ) {
         self.news.changed.clear();
-        self.news.claimed.clear();
+        self.news.by_holder.clear();
+        self.news.by_instigator.clear();
+        self.news.toggled.clear();
         self.news.disowned.clear();
         self.news.adopted.clear();
         self.news.switched.clear();
@@ -166,6 +172,10 @@ impl Graph {
             }
         }
         self.follow_links(world);
+        self.news.by_holder.sort_unstable();
+        self.news.by_instigator.sort_unstable();
+        self.news.disowned.sort_unstable();
+        self.news.adopted.sort_unstable();
     }
 
     /// Adds to the news each actor whose type has its own test. `player` is any viewer.
@@ -203,7 +213,7 @@ impl Graph {
         let is_reowned = self.owners.parent(actor) != facts.owner;
         if is_reowned {
             self.news.disowned.extend(self.owners.parent(actor).map(|_| actor));
-            self.news.adopted.extend(facts.owner.map(|owner| (actor, owner)));
+            self.news.adopted.extend(facts.owner.map(|owner| (owner, actor)));
             self.owners.set_parent(actor, facts.owner);
         }
         if is_reowned || old.is_some_and(|old| old.takes_owners_score != facts.takes_owners_score) {
@@ -214,7 +224,14 @@ impl Graph {
         }
         self.zones.extend(facts.zone().map(|zone| (zone, actor)));
         if old.is_some_and(|old| old.replicates != facts.replicates) {
-            self.news.switched.push(actor);
+            self.news.toggled.push(actor);
+        }
+        // A leader that does not replicate may never have been judged: see below.
+        if let Some(leader) = facts.leader_slot()
+            && old.is_none_or(|old| old.leader != facts.leader)
+            && !world.replicates_at(leader)
+        {
+            self.news.changed.push(leader);
         }
         let goes_by_distance =
             matches!(facts.rule, Rule::Near(Range::Within(_))) && facts.leader.is_none();
@@ -225,13 +242,16 @@ impl Graph {
             Some(old) => is_private(old) && is_private(facts) && old.level == facts.level,
         };
         if !is_for_claimants {
-            self.news.changed.push(actor);
+            // Nobody need judge a new local actor, such as an effect, until another follows it.
+            let is_local = old.is_none() && !facts.replicates;
+            if !is_local || self.leaders.links().children(actor).next().is_some() {
+                self.news.changed.push(actor);
+            }
             return;
         }
         for Facts { holder, instigator, .. } in old.into_iter().chain([*facts]) {
-            if holder.is_some() || instigator.is_some() {
-                self.news.claimed.push((actor, holder, instigator));
-            }
+            self.news.by_holder.extend(holder.map(|holder| (holder, actor)));
+            self.news.by_instigator.extend(instigator.map(|instigator| (instigator, actor)));
         }
     }
 

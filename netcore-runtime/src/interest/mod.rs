@@ -37,7 +37,7 @@ pub(crate) use relevancy::Interest;
 pub(crate) use score::{LEAST_WAIT, Scorer};
 pub(crate) use settings::InterestSettings;
 pub(crate) use slot_index::SlotIndex;
-pub(crate) use slot_set::{SlotSet, SlotWord};
+pub(crate) use slot_set::{SlotList, SlotSet, SlotWord};
 pub(crate) use sparse_slot_set::SparseSlotSet;
 pub(crate) use verdict::Verdict;
 pub use view_distances::ViewDistances;

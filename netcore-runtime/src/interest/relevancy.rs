@@ -4,11 +4,11 @@
 
 use std::time::Duration;
 
-use super::graph::Graph;
+use super::graph::{Graph, News};
 use super::scope::{Round, Scope};
 use super::sight::Scratch;
 use super::timers::Timers;
-use super::{InterestSettings, Scorer, SlotSet, Verdict};
+use super::{InterestSettings, Scorer, SlotList, SlotSet, Verdict};
 use crate::wire::Slot;
 use crate::world::{ConnectionId, LevelIndex, Player, Touch, World};
 
@@ -23,6 +23,8 @@ pub(crate) struct Interest {
     /// When each `force_relevant` ends.
     forced: Timers,
     scratch: Scratch,
+    /// Room for the actors that every connection is told of at once.
+    batch: SlotList,
     /// The players as of the last update. `None` if a connection has come or changed since.
     viewers: Option<Vec<Player>>,
     /// No grace time ends before this.
@@ -40,6 +42,7 @@ impl Interest {
             no_scope: Scope::new(ConnectionId(0)),
             forced: Timers::default(),
             scratch: Scratch::default(),
+            batch: SlotList::default(),
             viewers: None,
             next_expiry: Duration::ZERO,
             has_transitions: false,
@@ -116,6 +119,9 @@ impl Interest {
             self.forced.set(actor, now.saturating_add(self.settings.grace));
             self.graph.news.switched.push(actor);
         }
+        let News { toggled, switched, .. } = &mut self.graph.news;
+        switched.extend(toggled.iter().filter(|&&actor| self.forced.deadline(actor).is_some()));
+        self.batch.fill(toggled.iter().copied());
         self.gather_players(world);
         if let Some(scope) = self.scopes.first() {
             self.graph.poll(world, &scope.roll[0]);
@@ -123,7 +129,7 @@ impl Interest {
         let round = Round { world, settings: &self.settings, forced: &self.forced, now };
         (self.next_expiry, self.has_transitions) = (self.forced.next(), false);
         for scope in &mut self.scopes {
-            scope.update(&round, &mut self.graph, &mut self.scratch);
+            scope.update(&round, &mut self.graph, &self.batch, &mut self.scratch);
             self.next_expiry = self.next_expiry.min(scope.lingering.next());
             self.has_transitions |= !scope.transitions.is_empty();
         }
@@ -166,12 +172,18 @@ impl Interest {
         &self.scope(connection).transitions
     }
 
-    /// Drops a destroyed actor, without a transition, so that its slot can be used again.
-    pub(crate) fn forget(&mut self, actor: Slot) {
-        if self.graph.record(actor).is_some() {
+    /// Drops destroyed actors, without a transition, so that their slots can be used again.
+    pub(crate) fn forget(&mut self, actors: impl Iterator<Item = Slot>) {
+        self.batch.fill(actors);
+        if self.batch.slots().is_empty() {
+            return;
+        }
+        for &actor in self.batch.slots() {
             self.graph.forget(actor);
             self.forced.cancel(actor);
-            self.scopes.iter_mut().for_each(|scope| scope.forget(actor));
+        }
+        for scope in &mut self.scopes {
+            scope.forget(&self.batch);
         }
     }
 

@@ -8,7 +8,7 @@ use super::grid::Grid;
 use super::rules::{Reason, lacks_level};
 use super::sight::{Scratch, Sight};
 use super::timers::Timers;
-use super::{InterestSettings, SlotSet};
+use super::{InterestSettings, SlotList, SlotSet};
 use crate::wire::Slot;
 use crate::world::{ConnectionId, LevelIndex, Player, World};
 
@@ -64,9 +64,22 @@ impl Scope {
         }
     }
 
-    pub(super) fn update(&mut self, round: &Round<'_>, graph: &mut Graph, scratch: &mut Scratch) {
+    /// `toggled` has the actors that began or ceased to replicate.
+    pub(super) fn update(
+        &mut self,
+        round: &Round<'_>,
+        graph: &mut Graph,
+        toggled: &SlotList,
+        scratch: &mut Scratch,
+    ) {
         self.transitions.clear();
         self.transitions.extend_from_slice(&graph.news.switched);
+        for &word in toggled.words() {
+            self.transitions.extend(self.relevant.intersect(word).slots());
+            for sight in &self.sights {
+                self.transitions.extend(sight.seen.intersect(word).slots());
+            }
+        }
         self.lingering.expire(round.now, &mut self.transitions);
         let levels_known = self.levels_known.replace(self.levels.len());
         if levels_known != self.levels_known {
@@ -114,11 +127,15 @@ impl Scope {
         self.relevant.set(actor, is_relevant)
     }
 
-    pub(super) fn forget(&mut self, actor: Slot) {
-        if self.relevant.remove(actor) {
-            self.lingering.cancel(actor);
+    pub(super) fn forget(&mut self, actors: &SlotList) {
+        for &word in actors.words() {
+            for actor in self.relevant.take(word).slots() {
+                self.lingering.cancel(actor);
+            }
         }
-        self.sights.iter_mut().for_each(|sight| sight.forget(actor));
+        for sight in &mut self.sights {
+            sight.forget(actors);
+        }
     }
 }
 

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::forest::{Forest, Walk};
-use super::graph::Graph;
+use super::graph::{Graph, News};
 use super::grid::LookoutId;
 use super::node::ZoneKey;
 use super::rules::{Case, Eye};
-use super::{InterestSettings, SlotSet, Zone};
+use super::{InterestSettings, SlotList, SlotSet, Zone};
 use crate::wire::{NetId, Slot};
 use crate::world::{LevelIndex, Player, World};
 
@@ -17,6 +17,8 @@ pub(super) struct Scratch {
     /// The actors to judge.
     pub(super) suspects: Vec<Slot>,
     stack: Vec<Slot>,
+    /// The actors whose change of owner concerns the viewer.
+    tops: Vec<Slot>,
     zones: Vec<Zone>,
     old_zones: Vec<ZoneKey>,
     walk: Walk,
@@ -53,12 +55,11 @@ impl Sight {
 
         graph.grid.move_lookout(self.lookout, self.eye.location, &mut scratch.suspects);
         scratch.suspects.extend_from_slice(&graph.news.changed);
-        for &(actor, holder, instigator) in &graph.news.claimed {
-            if holder == self.eye.player.connection
-                || instigator.is_some() && instigator == self.eye.target
-            {
-                scratch.suspects.push(actor);
-            }
+        if let Some(connection) = self.eye.player.connection {
+            scratch.suspects.extend(filed_under(&graph.news.by_holder, connection));
+        }
+        if let Some(target) = self.eye.target {
+            scratch.suspects.extend(filed_under(&graph.news.by_instigator, target));
         }
         if std::mem::take(&mut self.is_new) {
             scratch.suspects.extend(graph.listed());
@@ -90,16 +91,31 @@ impl Sight {
     /// All that changed hands leaves the estate before any of it enters, so none moves thrice.
     fn follow_owners(&mut self, graph: &Graph, scratch: &mut Scratch) {
         let Some(target) = self.eye.target.map(NetId::slot) else { return };
-        for &top in &graph.news.disowned {
+        let News { disowned, adopted, .. } = &graph.news;
+        let mut tops = std::mem::take(&mut scratch.tops);
+
+        // Each search goes through the shorter of its two lists.
+        if self.estate.len() < disowned.len() {
+            tops.extend(self.estate.iter().filter(|actor| disowned.binary_search(actor).is_ok()));
+        } else {
+            tops.extend(disowned);
+        }
+        for top in tops.drain(..) {
             spread(&graph.owners, top, scratch, |actor| {
                 actor != target && self.estate.remove(&actor)
             });
         }
-        for &(top, owner) in &graph.news.adopted {
-            if self.estate.contains(&owner) {
-                spread(&graph.owners, top, scratch, |actor| self.estate.insert(actor));
-            }
+
+        if self.estate.len() < adopted.len() {
+            tops.extend(self.estate.iter().flat_map(|&owner| filed_under(adopted, owner)));
+        } else {
+            let ours = adopted.iter().filter(|(owner, _)| self.estate.contains(owner));
+            tops.extend(ours.map(|&(_, top)| top));
         }
+        for top in tops.drain(..) {
+            spread(&graph.owners, top, scratch, |actor| self.estate.insert(actor));
+        }
+        scratch.tops = tops;
     }
 
     /// Judges the suspects and their followers, and reports each that came into sight or left it.
@@ -132,10 +148,24 @@ impl Sight {
         });
     }
 
-    pub(super) fn forget(&mut self, actor: Slot) {
-        self.seen.remove(actor);
-        self.estate.remove(&actor);
+    pub(super) fn forget(&mut self, actors: &SlotList) {
+        for &word in actors.words() {
+            self.seen.take(word);
+        }
+        if self.estate.len() < actors.slots().len() {
+            self.estate.retain(|actor| actors.slots().binary_search(actor).is_err());
+        } else {
+            for actor in actors.slots() {
+                self.estate.remove(actor);
+            }
+        }
     }
+}
+
+/// The actors under one key of a sorted list.
+fn filed_under<K: Ord + Copy>(list: &[(K, Slot)], key: K) -> impl Iterator<Item = Slot> {
+    let first = list.partition_point(|&(other, _)| other < key);
+    list[first..].iter().take_while(move |&&(other, _)| other == key).map(|&(_, actor)| actor)
 }
 
 /// Goes down from `top` as far as `change` changes something, and suspects those actors.

@@ -3,8 +3,11 @@
 //! Slots are visited in ascending order, so arrays are far kinder to the cache than a hash table.
 //! Pages keep the memory in proportion to what is in the index.
 
+use super::SlotWord;
+use super::slot_set::WORD;
 use crate::wire::{Slot, prefetch_at};
 
+/// A multiple of [`WORD`], so that a word's slots are on one page.
 const PAGE: usize = 64;
 const NONE: u32 = u32::MAX;
 
@@ -30,6 +33,18 @@ impl SlotIndex {
     pub(crate) fn get(&self, slot: Slot) -> Option<usize> {
         let number = self.page(slot)?[slot.index() % PAGE];
         (number != NONE).then_some(number as usize)
+    }
+
+    /// The members of `word` that have a number.
+    #[inline]
+    pub(crate) fn intersect(&self, word: SlotWord) -> SlotWord {
+        let mut found = SlotWord { bits: 0, ..word };
+        if let Some(page) = self.page(Slot((word.at * WORD) as u32)) {
+            for slot in word.slots().filter(|slot| page[slot.index() % PAGE] != NONE) {
+                found.insert(slot);
+            }
+        }
+        found
     }
 
     #[inline(always)]

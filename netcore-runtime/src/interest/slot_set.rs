@@ -6,7 +6,35 @@ use crate::wire::{Slot, ones};
 #[derive(Debug, Default, Clone)]
 pub(crate) struct SlotSet(Vec<usize>);
 
-const WORD: usize = usize::BITS as usize;
+pub(super) const WORD: usize = usize::BITS as usize;
+
+/// Some slots, gathered in any order and then read a word at a time. Each connection can so find its
+/// own among a frame's actors without looking at the others one by one.
+#[derive(Debug, Default)]
+pub(crate) struct SlotList {
+    slots: Vec<Slot>,
+    words: Vec<SlotWord>,
+}
+
+impl SlotList {
+    /// Replaces its slots.
+    pub(crate) fn fill(&mut self, slots: impl IntoIterator<Item = Slot>) {
+        self.slots.clear();
+        self.slots.extend(slots);
+        self.slots.sort_unstable();
+        self.words.clear();
+        SlotWord::gather(&self.slots, &mut self.words);
+    }
+
+    /// In ascending order, with any repeats.
+    pub(crate) fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    pub(crate) fn words(&self) -> &[SlotWord] {
+        &self.words
+    }
+}
 
 /// The members of a set that share one of its words. A list of these is a sparse set, which is
 /// quick to intersect with a [`SlotSet`].
@@ -82,6 +110,16 @@ impl SlotSet {
     pub(crate) fn intersect(&self, word: SlotWord) -> SlotWord {
         let own = self.0.get(word.at).copied().unwrap_or(0);
         SlotWord { bits: word.bits & own, ..word }
+    }
+
+    /// Removes the members of `word`, and returns those that were in the set.
+    #[inline]
+    pub(crate) fn take(&mut self, word: SlotWord) -> SlotWord {
+        let taken = self.intersect(word);
+        if taken.bits != 0 {
+            self.0[word.at] &= !word.bits;
+        }
+        taken
     }
 
     #[inline]

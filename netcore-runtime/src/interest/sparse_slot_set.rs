@@ -1,9 +1,8 @@
 //! A set of slots that can be gone through without looking at every word.
 
 use super::SlotWord;
-use crate::wire::{Slot, ones, prefetch_at};
-
-const WORD: usize = usize::BITS as usize;
+use super::slot_set::WORD;
+use crate::wire::{Slot, ones};
 
 /// As a [`SlotSet`](super::SlotSet), with a further bit for each word that is not empty.
 #[derive(Debug, Default)]
@@ -15,11 +14,6 @@ pub(crate) struct SparseSlotSet {
 }
 
 impl SparseSlotSet {
-    pub(crate) fn prefetch_member(&self, slot: Slot) {
-        prefetch_at(&self.words, slot.index() / usize::BITS as usize);
-        prefetch_at(&self.summary, 0);
-    }
-
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.used_words == 0

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use fastrand::Rng;
+use netcore_runtime::endpoints::Setup;
 use netcore_runtime::world::{Departure, Inheritance};
 
 use super::clock::Clock;
@@ -38,7 +39,7 @@ impl Sim {
     fn new(game: Game, mode: NetMode, seed: u64) -> Self {
         let (rng, now, net) = (Rng::with_seed(seed), Duration::ZERO, Net::default());
         let mut sim = Self {
-            game,
+            setup: game.into_setup(),
             seed,
             rng,
             now,
@@ -66,7 +67,7 @@ impl Sim {
 
     #[track_caller]
     fn start_server(&mut self, mode: NetMode, url: &str, rng: Rng) {
-        let setup = self.game.clone().into_setup();
+        let setup = self.setup.clone();
         let (to, inheritance) =
             (expect(setup.resolve_map(url), url), self.add_site(Link::perfect(), rng));
         let port = expect(self.net.listen(PORT), url);
@@ -106,13 +107,13 @@ impl Sim {
 
     /// Adds a client that runs another game, or another version of this one.
     pub fn connect_with(&mut self, game: Game, link: Link) -> ClientId {
-        self.add_machine(game, &self.join_url(), link, false)
+        self.add_machine(game.into_setup(), &self.join_url(), link, false)
     }
 
     /// Adds a client that meets the conditions of a replay. It has no player, and unlike a recording
     /// it sees from the origin.
     pub fn connect_replay(&mut self, link: Link) -> ClientId {
-        self.add_machine(self.game.clone(), &self.join_url(), link, true)
+        self.add_machine(self.setup.clone(), &self.join_url(), link, true)
     }
 
     /// Adds a machine that starts wherever a URL leads, as [`GameInstance::open`](crate::GameInstance::open)
@@ -123,12 +124,12 @@ impl Sim {
     /// If the URL cannot be read, or names no map or mode of the game.
     #[track_caller]
     pub fn open(&mut self, url: &str, link: Link) -> ClientId {
-        self.add_machine(self.game.clone(), url, link, false)
+        self.add_machine(self.setup.clone(), url, link, false)
     }
 
     #[track_caller]
-    fn add_machine(&mut self, game: Game, url: &str, link: Link, is_replay: bool) -> ClientId {
-        let (setup, rng) = (game.into_setup(), self.rng.fork());
+    fn add_machine(&mut self, setup: Setup, url: &str, link: Link, is_replay: bool) -> ClientId {
+        let rng = self.rng.fork();
         let (departure, inheritance) = (expect(setup.resolve(url), url), self.add_site(link, rng));
         let is_joining = matches!(departure, Departure::Join(_));
         self.net.sites[self.net.acting].is_replay = is_replay;

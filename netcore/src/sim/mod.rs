@@ -43,6 +43,7 @@ use std::fmt;
 use std::time::Duration;
 
 use fastrand::Rng;
+use netcore_runtime::endpoints::Setup;
 
 use self::clock::Clock;
 pub use self::link::{Direction, Link};
@@ -50,7 +51,7 @@ use self::net::Net;
 pub use self::trace::{Trace, TraceError};
 use crate::machine::Machine;
 use crate::session::InMemory;
-use crate::{Explanation, Game, NetId, Stats, World};
+use crate::{Explanation, NetId, Stats, World};
 
 /// One of a [`Sim`]'s machines other than its first server. It is a client at first, unless
 /// [`Sim::open`] or [`Sim::add_server`] made it something else.
@@ -72,7 +73,7 @@ const FIRST: usize = 0;
 
 /// A server, its clients, any further servers, and the network between them.
 pub struct Sim {
-    game: Game,
+    setup: Setup,
     seed: u64,
     rng: Rng,
     now: Duration,
@@ -131,7 +132,7 @@ impl Sim {
         }
     }
 
-    /// The server's figures. Those by type need [`Game::detailed_stats`].
+    /// The server's figures. Those by type need [`Game::detailed_stats`](crate::Game::detailed_stats).
     pub fn stats(&self) -> Stats {
         self.machines[FIRST].0.stats()
     }

@@ -36,7 +36,7 @@ impl Server {
             session.passage.held.discard(&self.host.world);
             let last_call = session.peer().and_then(|peer| peer.last_call);
             if let Stage::Playing(peer) = session.stage {
-                self.host.replicator.remove_peer(*peer);
+                self.host.replicator.remove_peer(peer);
             }
             let mut closing =
                 Closing::new(&self.host.world, (session.connection, last_call), &ending, now);

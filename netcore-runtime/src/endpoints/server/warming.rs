@@ -29,7 +29,7 @@ pub(super) fn warmed(
         if are_many {
             session(3).into_iter().for_each(prefetch_whole);
             session(2).into_iter().for_each(Session::prefetch_parts);
-            session(1).and_then(Session::peer).into_iter().for_each(Peer::prefetch_buffers);
+            session(1).and_then(Session::peer).into_iter().for_each(Peer::prefetch_called_index);
             session(0).and_then(Session::peer).into_iter().for_each(Peer::prefetch_called_actor);
         }
         next

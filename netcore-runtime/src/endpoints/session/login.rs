@@ -140,7 +140,7 @@ impl Session {
     }
 
     fn vet(&mut self, host: &mut Host, now: Duration) -> Result<(), DisconnectReason> {
-        let logins = &mut *self.logins;
+        let logins = &mut self.logins;
         if !self.is_replay && !logins.is_logged_in {
             match logins.applications.first_mut() {
                 Some(application) => application.poll(host, now),
@@ -197,10 +197,13 @@ impl Session {
         } else {
             host.greet_travellers(Some(self.id));
         }
-        let onlooker =
-            Onlooker { connection: self.id, replay: self.is_replay, controllers: Vec::new() };
+        let onlooker = Onlooker {
+            connection: self.id,
+            replay: self.is_replay,
+            controllers: Default::default(),
+        };
         let peer = host.replicator.add_peer(onlooker, &self.connection, self.guard.reliable_limit);
-        self.stage = Stage::Playing(Box::new(peer));
+        self.stage = Stage::Playing(peer);
         self.guard.finish_joining(host);
         host.has_carried_copies |= !self.passage.carried.is_empty();
         self.tell_seats(host);

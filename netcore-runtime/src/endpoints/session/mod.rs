@@ -18,12 +18,13 @@ use crate::connection::Connection;
 use crate::limits::{Beat, Limit};
 use crate::replication::{Message, Peer, Recipient};
 use crate::schema::first_difference;
-use crate::wire::{BitReader, DecodeError, prefetch_whole};
+use crate::wire::{BitReader, DecodeError};
 use crate::world::{ConnectionId, DisconnectReason, LevelIndex};
 
 /// The most memory that one of a client's control messages may decode to.
 const CONTROL_MEMORY: usize = 1 << 20;
 
+#[expect(clippy::large_enum_variant, reason = "a box would be another cache miss in each pass")]
 pub(super) enum Stage {
     Greeting,
     /// Its schema differs, and it has been asked for it.
@@ -33,7 +34,7 @@ pub(super) enum Stage {
     /// For the server to have a map, or for the verdict of `pre_login`.
     Waiting,
     Loading,
-    Playing(Box<Peer>),
+    Playing(Peer),
 }
 
 pub(super) struct Session {
@@ -44,9 +45,9 @@ pub(super) struct Session {
     pub(super) connection: Connection,
     pub(super) stage: Stage,
     pub(super) ending: Option<Ending>,
-    guard: Box<Guard>,
-    logins: Box<Logins>,
-    pub(super) passage: Box<Passage>,
+    guard: Guard,
+    logins: Logins,
+    pub(super) passage: Passage,
     /// How many packets the present send may write, if the client is ready for it.
     pub(super) room: Option<usize>,
 }
@@ -61,19 +62,18 @@ impl Session {
             stage: Stage::Greeting,
             ending: None,
             room: None,
-            guard: Box::new(Guard::new(setup)),
-            logins: Box::new(Logins::new(id)),
-            passage: Box::default(),
+            guard: Guard::new(setup),
+            logins: Logins::new(id),
+            passage: Passage::default(),
         }
     }
 
     /// Asks for all that it points to, which takes reading it.
     pub(super) fn prefetch_parts(&self) {
-        prefetch_whole(&*self.guard);
-        prefetch_whole(&*self.passage);
-        prefetch_whole(&*self.logins);
-        self.peer().into_iter().for_each(prefetch_whole);
         self.connection.prefetch_buffers();
+        if let Some(peer) = self.peer() {
+            peer.prefetch_buffers();
+        }
     }
 
     pub(super) fn peer(&self) -> Option<&Peer> {
@@ -207,7 +207,7 @@ impl Session {
                 ));
             }
             (Control::Hello { checksum, .. }, Stage::Greeting)
-                if checksum != host.agreement.1.0 =>
+                if checksum != host.setup.checksum(&host.world).0 =>
             {
                 Control::WantSchema {}.send(&mut self.connection);
                 self.stage = Stage::Comparing;
@@ -220,7 +220,8 @@ impl Session {
                 self.stage = Stage::Waiting;
             }
             (Control::Schema { lines }, Stage::Comparing) => {
-                return mismatch(first_difference(&host.agreement.0, &lines).ok_or(OUT_OF_TURN)?);
+                let ours = host.setup.agreement(&host.world);
+                return mismatch(first_difference(&ours, &lines).ok_or(OUT_OF_TURN)?);
             }
             (Control::Loaded { levels }, Stage::Loading | Stage::Playing(_))
                 if levels.len() <= host.levels.len() =>

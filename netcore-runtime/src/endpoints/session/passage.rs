@@ -52,7 +52,7 @@ impl Session {
         is_seamless: bool,
         now: Duration,
     ) {
-        let (world, passage) = (&host.world, &mut *self.passage);
+        let (world, passage) = (&host.world, &mut self.passage);
         passage.held.discard(world);
         let was_playing = match &self.stage {
             Stage::Playing(peer) => {
@@ -80,7 +80,7 @@ impl Session {
             (self.connection.epoch.next(), Connection::new(now, host.setup.bandwidth));
         self.connection = fresh.succeeding(&mut self.connection, epoch);
         self.stage = Stage::Waiting;
-        let passage = &mut *self.passage;
+        let passage = &mut self.passage;
         (passage.is_told, passage.is_ready, passage.lead) = (false, false, passage.lead + 1);
         Control::Transit { map: to.to_owned(), carried }.send(&mut self.connection);
         if let Some(Travel { url, is_relative, .. }) = passage.send_off.take() {

@@ -8,7 +8,6 @@ use crate::endpoints::scene::Scene;
 use crate::endpoints::setup::Setup;
 use crate::limits::{Allowance, End, Rates};
 use crate::replication::Tick;
-use crate::schema::Checksum;
 use crate::wire::DecodeError;
 use crate::world::{ReconnectToken, Travel, TravelError, World};
 
@@ -17,7 +16,7 @@ const CONTROL_MEMORY: usize = 64 << 20;
 
 impl Uplink {
     pub(super) fn greet(&mut self, setup: &Setup, world: &World) {
-        let checksum = Checksum::of_lines(&setup.agreement(world)).0;
+        let checksum = setup.checksum(world).0;
         Control::Hello { protocol: PROTOCOL, checksum }.send(&mut self.connection);
         Control::Apply {
             options: world.options().to_string(),

@@ -135,7 +135,7 @@ impl Rig {
 
     fn bury(&mut self) {
         for slot in std::mem::take(&mut self.world.journal.dead) {
-            self.interest.forget(slot);
+            self.interest.forget([slot].into_iter());
             self.world.bury(slot);
             self.world.objects.release(slot);
         }

@@ -38,6 +38,7 @@ mod sleep;
 mod stay;
 mod stay_table;
 mod stays;
+mod touch_index;
 mod update;
 mod urgency;
 mod withdrawals;

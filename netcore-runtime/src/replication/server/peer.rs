@@ -17,7 +17,7 @@ use crate::connection::{Connection, Fate, StreamOffset};
 use crate::interest::Onlooker;
 use crate::replication::LastCall;
 use crate::replication::newest_calls::NewestCalls;
-use crate::wire::{Slot, Tick, prefetch_at, prefetch_ends};
+use crate::wire::{Slot, Tick, prefetch_ends};
 
 /// A full connection lets go of the actors that have come to rest once in this many sends. The
 /// connections take turns, so that no tick is slow.
@@ -83,14 +83,23 @@ pub(crate) struct Peer {
 }
 
 impl Peer {
+    /// Asks for what `prefetch_called_actor` reads.
+    pub(crate) fn prefetch_called_index(&self) {
+        if let Some(call) = self.calls.front() {
+            self.stays.tracked.prefetch_index(call.actor);
+            self.stays.in_step.prefetch_member(call.actor);
+        }
+    }
+
     /// Asks for what the ack of its oldest reliable call will touch.
     pub(crate) fn prefetch_called_actor(&self) {
-        self.calls.front().inspect(|call| self.stays.prefetch_actor(call.actor));
+        if let Some(call) = self.calls.front() {
+            self.stays.tracked.prefetch_terms_of(call.actor);
+        }
     }
 
     pub(crate) fn prefetch_buffers(&self) {
         prefetch_ends(&self.calls);
-        prefetch_at(&self.onlooker.controllers, 0);
         self.flights.prefetch_buffers();
         self.stays.tracked.prefetch_buffers();
     }

@@ -7,7 +7,7 @@ use super::shadow::Shadows;
 use super::stay::{Phase, Stay};
 use super::urgency::Urgency;
 use crate::connection::Connection;
-use crate::interest::{Audience, INITIAL, SlotSet, Standing, sleeps_for};
+use crate::interest::{Audience, INITIAL, SlotList, SlotSet, Standing, sleeps_for};
 use crate::replication::Tick;
 use crate::replication::calls::standing_message;
 use crate::replication::record::Removal;
@@ -40,6 +40,16 @@ impl Peer {
 impl Presence<'_> {
     pub(super) fn stay(&mut self, actor: Slot) -> Option<&mut Stay> {
         self.peer.stays.track(actor, self.shadows, self.tick)
+    }
+
+    /// Visits those of `actors` that this client has or is getting.
+    #[inline]
+    pub(super) fn for_own(&mut self, actors: &SlotList, mut visit: impl FnMut(&mut Self, Slot)) {
+        for &word in actors.words() {
+            for actor in self.peer.stays.intersect(word).slots() {
+                visit(self, actor);
+            }
+        }
     }
 
     /// Asks for what the actor's coming or going will read.
@@ -174,24 +184,19 @@ impl Presence<'_> {
     }
 
     /// As `refresh_audience`, for each of `actors`.
-    pub(super) fn refresh_audiences(&mut self, actors: impl Iterator<Item = Slot>) {
+    pub(super) fn refresh_audiences(&mut self, actors: &SlotList) {
         let mut may_be_special = None;
         let own = Holder::Remote(self.peer.onlooker.connection);
-        for actor in actors {
-            let stays = &self.peer.stays;
-            let is_common = match stays.in_step.contains(actor) {
-                true => Some(true),
-                false => stays.get(actor).map(Stay::has_common_view),
-            };
-            let Some(is_common) = is_common else { continue };
-            let is_special = || Audience::may_be_special(self.world, &self.peer.onlooker);
+        self.for_own(actors, |this, actor| {
+            let is_common = this.peer.stays.get(actor).is_none_or(Stay::has_common_view);
+            let is_special = || Audience::may_be_special(this.world, &this.peer.onlooker);
             if !is_common
-                || self.world.objects.details(actor).holder == own
+                || this.world.objects.details(actor).holder == own
                 || *may_be_special.get_or_insert_with(is_special)
             {
-                self.refresh_audience(actor);
+                this.refresh_audience(actor);
             }
-        }
+        });
     }
 
     /// The actor's owner, role or groups may have changed, or the client's groups.

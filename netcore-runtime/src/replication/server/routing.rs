@@ -97,8 +97,11 @@ impl Presence<'_> {
         let stay = self.peer.stays.track(actor, shadows, tick);
         let Some(stay) = stay.filter(|stay| stay.phase == Phase::Live) else { return };
 
-        let mut parts: SmallVec<[Slot; 2]> = world.lineage(call.target.slot()).collect();
-        parts.pop();
+        // Most calls are on the actor itself, whose details need not be read.
+        let mut parts = SmallVec::<[Slot; 2]>::new();
+        if call.target.slot() != actor {
+            parts.extend(world.lineage(call.target.slot()).filter(|&part| part != actor));
+        }
         parts.reverse();
         for &part in &parts {
             let terms = stay.terms_mut();

@@ -9,7 +9,7 @@ impl Presence<'_> {
     /// Keeps the change just captured from this client, if the actor sleeps here and all before it
     /// has been sent. Waiting for the acks would keep an actor awake that changes every frame.
     pub(super) fn hold_back(&mut self, actor: Slot) {
-        if !self.peer.stays.contains(actor) || !self.peer.sleeps(self.world, actor) {
+        if !self.peer.sleeps(self.world, actor) {
             return;
         }
         let was_in_step = self.peer.stays.in_step.contains(actor);

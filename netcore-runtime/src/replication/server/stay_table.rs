@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use super::stay::Stay;
 use crate::interest::{Moment, SlotIndex, SlotWord};
-use crate::wire::{Slot, Tick, prefetch_at};
+use crate::wire::{Slot, Tick, prefetch_at, prefetch_whole};
 
 /// Where a stay is in its table. It holds until the stay is removed or the table is compacted or
 /// shrinks.
@@ -24,8 +24,6 @@ impl StayTable {
     pub(super) fn prefetch_buffers(&self) {
         self.index.prefetch_directory();
         prefetch_at(&self.stays, 0);
-        prefetch_at(&self.slots, 0);
-        prefetch_at(&self.free, 0);
     }
 
     /// In no particular order.
@@ -51,6 +49,12 @@ impl StayTable {
     #[inline(always)]
     pub(super) fn get_mut(&mut self, actor: Slot) -> Option<&mut Stay> {
         self.stays.get_mut(self.index.get(actor)?)
+    }
+
+    /// The members of `word` that have a stay.
+    #[inline]
+    pub(super) fn intersect(&self, word: SlotWord) -> SlotWord {
+        self.index.intersect(word)
     }
 
     /// Tells `found` where the stay of each of these actors is.
@@ -80,6 +84,13 @@ impl StayTable {
         if let Some(StayIndex(at)) = self.find(actor) {
             prefetch_at(&self.stays, at as usize);
             prefetch_at(&self.slots, at as usize);
+        }
+    }
+
+    /// It reads the stay.
+    pub(super) fn prefetch_terms_of(&self, actor: Slot) {
+        if let Some(stay) = self.get(actor) {
+            prefetch_whole(stay.terms());
         }
     }
 

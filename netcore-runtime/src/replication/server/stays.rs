@@ -43,13 +43,6 @@ pub(super) struct Changed<'a> {
 }
 
 impl Stays {
-    pub(super) fn prefetch_actor(&self, actor: Slot) {
-        self.tracked.prefetch_index(actor);
-        self.in_step.prefetch_member(actor);
-        self.sending.prefetch_member(actor);
-        self.settling.prefetch_member(actor);
-    }
-
     pub(super) fn new(resolved: Tick) -> Self {
         Self {
             in_step: SlotSet::default(),
@@ -68,6 +61,14 @@ impl Stays {
     #[inline]
     pub(super) fn contains(&self, actor: Slot) -> bool {
         self.in_step.contains(actor) || self.tracked.contains(actor)
+    }
+
+    /// The members of `word` that are in step or tracked.
+    #[inline]
+    pub(super) fn intersect(&self, word: SlotWord) -> SlotWord {
+        let mut found = self.in_step.intersect(word);
+        found.bits |= self.tracked.intersect(word).bits;
+        found
     }
 
     /// Whether the actor has something to send.
@@ -267,7 +268,9 @@ impl Stays {
         match stay.phase {
             Phase::Live => {
                 stay.drop_spent_terms();
-                self.settling.insert(actor);
+                if !stay.standing().owned {
+                    self.settling.insert(actor);
+                }
             }
             Phase::Removing(_) => self.remove(actor),
             _ => self.review(actor, tick),
@@ -311,7 +314,9 @@ impl Stays {
         match stay.phase {
             Phase::Live => {
                 stay.drop_spent_terms();
-                self.settling.insert(actor);
+                if !stay.standing().owned {
+                    self.settling.insert(actor);
+                }
             }
             Phase::Finishing(Removal::TornOff) if !stay.has_what_is_owed() => {}
             Phase::Finishing(_) | Phase::Closing(_) if stay.sent == Tick::NEVER => {

@@ -7,7 +7,7 @@ use netcore_runtime::wire::WireType;
 
 use super::skipped::{Cause, Report};
 use crate::RpcKind;
-use crate::replay::schema::{ExportedSchema, Member, TypeLayout};
+use crate::replay::schema::{ExportedSchema, Member, TypeLayout, ValueType};
 use crate::replay::value::{Live, Stored, fits, losses};
 
 /// One of the game's fields or RPCs.
@@ -44,6 +44,17 @@ pub(super) fn match_types(
     recorded.types.iter().map(match_type).collect()
 }
 
+/// Whether a serde type that is in both values has changed its layout. A layout of `old` is in
+/// `old_layouts`, in the order of its serde values.
+fn has_new_layout(old: &ValueType, old_layouts: &str, new: &WireType) -> bool {
+    let Some(new_layouts) = new.serde_layouts() else { return false };
+    let new = ValueType::of(new);
+    let now: Vec<_> = new.serde_names().into_iter().zip(new_layouts.split("; ")).collect();
+    old.serde_names().into_iter().zip(old_layouts.split("; ")).any(|(name, layout)| {
+        now.iter().any(|&(other, _)| other == name) && !now.contains(&(name, layout))
+    })
+}
+
 fn match_members(
     old: &TypeLayout,
     (class, new): (usize, &TypeOutline),
@@ -59,12 +70,7 @@ fn match_members(
         let (from, to) = (Stored::root(&member.of), Live::root(of));
         // A serde value is stored as bytes, which another layout would misread.
         let recorded = serde_layouts.get(path.as_str());
-        let is_relaid = recorded.zip(of.serde_layouts()).is_some_and(|(recorded, now)| {
-            let now: Vec<&str> = now.split("; ").collect();
-            let is_kept = |layout: &str| now.contains(&layout);
-            let is_new = |layout: &&str| recorded.split("; ").all(|old| old != *layout);
-            !recorded.split("; ").all(is_kept) && now.iter().any(is_new)
-        });
+        let is_relaid = recorded.is_some_and(|recorded| has_new_layout(&member.of, recorded, of));
         if is_relaid || !fits(&from, &to) {
             report.note(path, Cause::Retyped);
             return None;

@@ -118,6 +118,22 @@ impl ValueType {
         }
     }
 
+    /// The type of each serde value in it, in order.
+    pub(in crate::replay) fn serde_names(&self) -> Vec<&str> {
+        let inner: Vec<&Self> = match self {
+            Self::Postcard(name) => return vec![name],
+            Self::Option(inner) | Self::List(inner) => vec![inner],
+            Self::Map { key, value } => vec![key, value],
+            Self::Tuple(fields) => fields.iter().collect(),
+            Self::Struct { fields, .. } => fields.iter().map(|field| &field.of).collect(),
+            Self::Enum { variants, .. } => {
+                variants.iter().flat_map(|it| &it.fields).map(|field| &field.of).collect()
+            }
+            _ => Vec::new(),
+        };
+        inner.into_iter().flat_map(Self::serde_names).collect()
+    }
+
     pub(in crate::replay) fn is_integer(&self) -> bool {
         matches!(self, Self::Unsigned | Self::Signed)
     }

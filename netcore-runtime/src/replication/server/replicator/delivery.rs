@@ -6,18 +6,7 @@ use crate::replication::record::Removal;
 use crate::replication::server::peer::Peer;
 use crate::replication::server::presence::Presence;
 use crate::replication::server::routing::Routing;
-use crate::wire::Slot;
-use crate::world::{DisconnectReason, Touch, World};
-
-/// What may change an actor's audience. The dead are in no group, so nothing else tells of them.
-fn regarding() -> Touch {
-    Touch::AUDIENCE | Touch::STRUCTURE | Touch::DESTROYED
-}
-
-/// What may change an actor's score at once.
-fn rescoring() -> Touch {
-    Touch::SETTINGS | Touch::LINKS | Touch::FORCE_UPDATE
-}
+use crate::world::{DisconnectReason, World};
 
 impl Replicator {
     pub(crate) fn take_leave(
@@ -43,9 +32,9 @@ impl Replicator {
 
         let (relevant, mut recheck) =
             (self.interest.relevant(id), std::mem::take(&mut peer.recheck));
-        let reconfigured =
-            self.frame.touched.iter().filter(|(_, touch)| touch.has(Touch::SETTINGS));
-        recheck.extend(reconfigured.map(|&(actor, _)| actor));
+        for &word in self.frame.touches.reconfigured.words() {
+            recheck.extend(peer.stays.intersect(word).slots());
+        }
         let mut presence = Presence { peer, connection, world, shadows, tick, now };
         self.interest.transitions(id).iter().take(16).for_each(|&actor| presence.prefetch(actor));
         for &actor in self.interest.transitions(id).iter().chain(&recheck) {
@@ -54,10 +43,7 @@ impl Replicator {
             }
         }
         if !presence.peer.calls.is_empty() {
-            let regarded = |(_, touch): &&(Slot, Touch)| touch.has(regarding());
-            for &(actor, _) in self.frame.touched.iter().filter(regarded) {
-                presence.hand_over_hidden_parts(actor);
-            }
+            presence.for_own(&self.frame.touches.regrouped, Presence::hand_over_hidden_parts);
         }
         let arriving =
             self.interest.transitions(id).iter().filter(|&&actor| relevant.contains(actor));
@@ -83,20 +69,16 @@ impl Replicator {
         let has_level = |actor| interest.has_level_of(world, id, actor);
         let (shadows, tick, now) = (&mut self.shadows, self.tick, self.now);
         let mut presence = Presence { peer, connection, world, shadows, tick, now };
-        let touched = |wanted| frame.touched.iter().filter(move |(_, touch)| touch.has(wanted));
+        let touches = &frame.touches;
 
-        frame.held.iter().for_each(|&actor| presence.hold_back(actor));
+        presence.for_own(&frame.held_list, Presence::hold_back);
         presence.wake_the_restless();
-        touched(Touch::FLUSHED).for_each(|&(actor, _)| presence.wake(actor));
+        presence.for_own(&touches.flushed, Presence::wake);
 
         presence.enter_all(interest.transitions(id), relevant);
         // After the arrivals, so that a copy that thaws gets its new standing with its new state.
-        presence.refresh_audiences(touched(regarding()).map(|&(actor, _)| actor));
-        for &(actor, touch) in touched(rescoring()) {
-            if !touch.has(Touch::SPAWNED | Touch::DESTROYED) {
-                presence.forget_score(actor);
-            }
-        }
+        presence.refresh_audiences(&touches.regrouped);
+        presence.for_own(&touches.rescored, Presence::forget_score);
 
         let outbox = &world.outbox.borrow();
         let (message, costs) = (&mut self.message, self.costs.as_mut());
@@ -105,12 +87,10 @@ impl Replicator {
             presence.route(&outbox.calls[place], &mut routing, has_level)?;
         }
 
-        for &(actor, touch) in touched(Touch::DESTROYED | Touch::TORN_OFF) {
-            let why =
-                if touch.has(Touch::TORN_OFF) { Removal::TornOff } else { Removal::Destroyed };
-            if !world.objects.details(actor).torn_off {
-                presence.end(actor, why, has_level(actor));
-            }
+        presence.for_own(&touches.destroyed, |it, actor| it.end(actor, Removal::Destroyed, false));
+        presence.for_own(&touches.torn_off, |it, actor| it.end(actor, Removal::TornOff, false));
+        for &(actor, why) in &touches.ended_in_levels {
+            presence.end(actor, why, has_level(actor));
         }
         gone_before.into_iter().for_each(|actor| presence.end(actor, Removal::Destroyed, true));
         peer.stays.unpin_released(&mut self.shadows);

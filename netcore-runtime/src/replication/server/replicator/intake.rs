@@ -50,6 +50,7 @@ impl Replicator {
             && world.outbox.get_mut().calls.is_empty();
         self.interest.update(world, now, &frame.touched, &frame.marked);
         self.note_writes(world);
+        self.frame.touches.fill(&self.frame.touched, world, &self.shadows);
     }
 
     fn note_writes(&mut self, world: &mut World) {
@@ -135,6 +136,7 @@ impl Replicator {
                 frame.held.extend(is_held.then_some(actor));
             }
         }
+        frame.held_list.fill(frame.held.iter().copied());
         self.runs.begin(&frame.changed);
         for &slot in &frame.dead {
             let actor = capturing.world.objects[slot].actor;

@@ -29,8 +29,9 @@ use super::peer::Peer;
 use super::quota::Quota;
 use super::runs::Runs;
 use super::shadow::Shadows;
+use super::touch_index::TouchIndex;
 use crate::connection::Connection;
-use crate::interest::{Interest, InterestSettings, Onlooker, SlotSet};
+use crate::interest::{Interest, InterestSettings, Onlooker, SlotList, SlotSet};
 use crate::limits::Limits;
 use crate::replication::Tick;
 use crate::wire::{BitWriter, Slot, ValueLimits};
@@ -52,6 +53,8 @@ struct Frame {
     resolved: Tick,
     /// Changed actors whose writes are held from the clients that they sleep for.
     held: Vec<Slot>,
+    held_list: SlotList,
+    touches: TouchIndex,
     calls: super::call_index::CallIndex,
 }
 
@@ -152,6 +155,8 @@ impl Replicator {
 
     pub(crate) fn finish(&mut self, world: &mut World) {
         let frame = &mut self.frame;
+        let destroyed = frame.touched.iter().filter(|(_, touch)| touch.has(Touch::DESTROYED));
+        self.interest.forget(destroyed.map(|&(actor, _)| actor));
         for (actor, touch) in frame.touched.drain(..) {
             if !touch.has(Touch::DESTROYED | Touch::TORN_OFF) {
                 continue;
@@ -163,7 +168,6 @@ impl Replicator {
                 self.gone[level.index()].push(actor);
             }
             if touch.has(Touch::DESTROYED) {
-                self.interest.forget(actor);
                 self.dirty.remove(actor);
             } else {
                 world.finish_tear_off(actor);
