@@ -102,6 +102,15 @@ impl BitWriter {
         }
     }
 
+    /// Empties it, and gives back its room if that is over twice `bits`.
+    pub(crate) fn clear_and_shrink(&mut self, bits: usize) {
+        if self.words.capacity() * 64 > 2 * bits {
+            self.words.truncate(bits.div_ceil(64));
+            self.words.shrink_to_fit();
+        }
+        self.clear();
+    }
+
     /// The word that holds bit `len`, and `count` more.
     #[inline(always)]
     fn open_words(&mut self, count: usize) -> &mut [u64] {

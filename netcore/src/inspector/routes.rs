@@ -1,4 +1,4 @@
-//! Which path gets which answer. `docs/guide/inspector.md` lists those that are promised.
+//! Which path gets which answer. `docs/reference/inspector-api.md` lists those that are promised.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;

@@ -21,7 +21,7 @@ use crate::wire::{
 };
 
 /// A list keeps room for this many, however short it gets.
-const KEEP_ELEMENTS: usize = 16;
+pub(super) const KEEP_ELEMENTS: usize = 16;
 
 pub(super) struct VecMirror<T> {
     elements: VecDeque<Element>,

@@ -2,6 +2,7 @@
 
 use super::changes::Step;
 use super::diff::diff;
+use super::mirror::KEEP_ELEMENTS;
 use super::script::{Applied, Edit, Script};
 use super::{NetVec, NetVecChanges};
 use crate::collections::WRONG_TYPE;
@@ -46,6 +47,11 @@ impl<'a, T: NetValue> Receiver<'a, T> {
             Applied::Added if noting => steps.push((index, Step::Added)),
             _ => {}
         });
+        // Game code on a client has no way to shrink a list that the server has emptied.
+        let needed = self.list.len().max(KEEP_ELEMENTS);
+        if self.list.items.capacity() > 8 * needed {
+            self.list.items.shrink_to(2 * needed);
+        }
         self.list.restore_contiguity();
         if let Some(changes) = &mut self.changes {
             changes.note(steps, self.list);

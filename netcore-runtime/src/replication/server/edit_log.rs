@@ -10,6 +10,9 @@ use crate::replication::Tick;
 use crate::replication::record::{COLLECTION_ORDER, MAX_BATCHES};
 use crate::wire::{BitWriter, Bits};
 
+/// A log keeps room for this many, however short it gets.
+const KEEP_BATCHES: usize = 8;
+
 #[derive(Debug)]
 pub(super) struct EditLog {
     batches: VecDeque<(Tick, Bits)>,
@@ -31,6 +34,10 @@ impl EditLog {
             let Some((dropped, batch)) = self.batches.pop_front() else { break };
             self.bits -= batch.len();
             self.complete_after = dropped;
+        }
+        let needed = self.batches.len().max(KEEP_BATCHES);
+        if self.batches.capacity() > 4 * needed {
+            self.batches.shrink_to(needed);
         }
     }
 

@@ -14,6 +14,10 @@ use crate::wire::{BitWriter, Slot, Tick};
 pub(super) const MAX_RECORD_BITS: usize = MAX_PAYLOAD_BITS - 512;
 /// Space that one huge send has grown past this many bits is given back.
 const KEEP_BITS: usize = 64 << 20;
+/// Space that none of so many sends has needed is given back too, down to `LEAST_BITS`. Otherwise a
+/// server would keep that of its busiest moment for good.
+const SHRINK_EVERY: u32 = 1024;
+const LEAST_BITS: usize = 64 << 10;
 
 /// The body of a spawn or an update.
 #[derive(Debug, Clone, Copy, Default)]
@@ -70,6 +74,9 @@ pub(super) struct Encodings {
     count: u32,
     scratch: update::Scratch,
     accounts: Accounts,
+    /// The sends since `bits` was last shrunk, and the most that one of them wrote.
+    sends: u32,
+    peak_bits: usize,
 }
 
 impl Encodings {
@@ -78,6 +85,13 @@ impl Encodings {
         self.accounts.settle(costs);
         if self.bits.len() > KEEP_BITS {
             self.bits = BitWriter::default();
+        }
+        self.peak_bits = self.peak_bits.max(self.bits.len());
+        self.sends += 1;
+        if self.sends == SHRINK_EVERY {
+            self.bits.clear_and_shrink(self.peak_bits.max(LEAST_BITS));
+            self.sends = 0;
+            self.peak_bits = 0;
         }
         self.bits.clear();
         self.entries.clear();

@@ -63,12 +63,13 @@ impl Crowd {
             _ => {
                 let fields = cast::read(world, object).expect("it is of the cast");
                 let (name, target) = (fields[rng.usize(..fields.len())].name, rng.choice(all));
-                cast::write(world, object, name, |place| chance::edit(rng, place, target));
-                cast::write(world, object, name, |place| {
-                    if let Place::Text(text) = place {
+                cast::write(world, object, name, |place| match place {
+                    Place::Text(text) => {
+                        chance::edit(rng, Place::Text(text), target);
                         text.truncate(MAX_TEXT);
                         text.shrink_to_fit();
                     }
+                    _ => chance::edit(rng, place, target),
                 });
                 self.writes += 1;
             }

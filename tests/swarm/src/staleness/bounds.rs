@@ -15,7 +15,7 @@ const EFFICIENCY: f64 = 0.5;
 const COLLIDING_EFFICIENCY: f64 = 0.25;
 /// What one edit of the ledger takes.
 const EDIT_BYTES: f64 = 16.0;
-/// The least that each kind of traffic gets while all want more, as `docs/guide/bandwidth.md` promises.
+/// The least that each kind of traffic gets while all want more, as `docs/reference/bandwidth-rules.md` promises.
 const CALL_SHARE: f64 = 0.75;
 const STATE_SHARE_BESIDE_CALLS: f64 = 0.25;
 const SHARE_BESIDE_TRANSFERS: f64 = 0.5;
