@@ -24,7 +24,8 @@ fn main() {
     sim.settle();
 
     let held = ActorSettings::new().dormancy(Dormancy::DormantAll).manual_flush();
-    let (landlord, world) = (sim.controller(landlord), sim.server());
+    let landlord = sim.controller(landlord);
+    let world = sim.server();
     let doors = [
         world.spawn(Door { at: Vec2::new(18_200.0, 0.0), ..Door::default() }),
         world.spawn_with(Door::default(), Spawn::new().settings(held)),

@@ -68,7 +68,8 @@ fn scatter(index: usize, count: usize, radius: f32) -> Vec2 {
 }
 
 fn populate(world: &mut World, actors: usize) {
-    let (flocks, radius) = ((actors / 300).max(1), 1_000.0 * (actors as f32).sqrt());
+    let flocks = (actors / 300).max(1);
+    let radius = 1_000.0 * (actors as f32).sqrt();
     let stretch = Vec2::new(1.5, 1.0);
     for index in 0..actors * 2 / 5 {
         let flock = scatter(index % flocks, flocks, radius * 0.9) * stretch;

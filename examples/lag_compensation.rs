@@ -55,7 +55,8 @@ fn main() {
 
     let world = sim.client(player);
     let hunter = world.local_pawn::<Hunter>().unwrap();
-    let (aim, view) = (*world.get(hare).unwrap().at.shown(), world.view_time());
+    let aim = *world.get(hare).unwrap().at.shown();
+    let view = world.view_time();
     world.rpc(hunter).shoot(aim, view);
     sim.run_for(Duration::from_secs(1));
 }

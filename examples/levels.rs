@@ -35,7 +35,8 @@ fn main() {
     let show = |sim: &mut Sim, event: &str| {
         sim.settle();
         let barrels = || sim.client_ref(client).iter::<Barrel>();
-        let (all, burning) = (barrels().count(), barrels().filter(|it| it.1.is_burning).count());
+        let all = barrels().count();
+        let burning = barrels().filter(|it| it.1.is_burning).count();
         println!(
             "{event}: {all} barrels, {burning} burning, {} bytes so far",
             sim.bytes_to(client)

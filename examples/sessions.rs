@@ -36,7 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             Menu::Searching(search) => {
                 if let Some(found) = search.try_take().transpose()? {
                     let nearest = found.first().ok_or("no session was found")?;
-                    let (listing, ping) = (nearest.listing(), nearest.ping().unwrap_or_default());
+                    let listing = nearest.listing();
+                    let ping = nearest.ping().unwrap_or_default();
                     println!("{}: {} free, {ping:.1?} away", listing.name(), listing.free_slots());
                     menu = Menu::Joining(sessions.join(nearest));
                 }

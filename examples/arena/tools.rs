@@ -34,7 +34,8 @@ impl Tools {
     pub(crate) fn finish(self) -> Result {
         if let Some((recording, path)) = self.recording {
             let recorded = recording.finish()?;
-            let (seconds, kilobytes) = (recorded.duration.as_secs(), recorded.bytes.div_ceil(1000));
+            let seconds = recorded.duration.as_secs();
+            let kilobytes = recorded.bytes.div_ceil(1000);
             let path = path.display();
             writeln!(
                 stdout(),

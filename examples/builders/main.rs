@@ -17,8 +17,10 @@ use crate::cart::Cart;
 use crate::terrain::Block;
 
 fn arrive(sim: &mut Sim, name: &str) -> ClientId {
-    let (start, client) = (sim.now(), site::join(sim));
-    let (blocks, time) = (terrain::count(sim.client(client)), sim.now() - start);
+    let start = sim.now();
+    let client = site::join(sim);
+    let blocks = terrain::count(sim.client(client));
+    let time = sim.now() - start;
     println!("{name} has {blocks} blocks after {time:.1?} and {} bytes", sim.bytes_to(client));
     client
 }

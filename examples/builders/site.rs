@@ -30,7 +30,8 @@ fn game() -> Game {
 
 /// A server with blocks of random kinds, in layers of 160 by 160 around the origin.
 pub(crate) fn with_blocks(blocks: i32, seed: u64) -> Sim {
-    let (mut sim, mut rng) = (Sim::dedicated(game(), seed), fastrand::Rng::with_seed(seed));
+    let mut sim = Sim::dedicated(game(), seed);
+    let mut rng = fastrand::Rng::with_seed(seed);
     for index in 0..blocks {
         let at = IVec3::new(index % 160 - 80, index / 160 % 160 - 80, index / (160 * 160));
         let block = rng.choice([Block::Stone, Block::Earth, Block::Wood, Block::Glass]);
@@ -57,7 +58,8 @@ pub(crate) fn builder(sim: &Sim, client: ClientId) -> NetRef<Builder> {
 pub(crate) fn build(sim: &mut Sim, client: ClientId, at: IVec3, block: Option<Block>) -> u64 {
     let sent = |sim: &Sim| sim.stats().of_type("Chunk").map_or(0, |chunks| chunks.bytes);
     sim.settle();
-    let (before, builder) = (sent(sim), builder(sim, client));
+    let before = sent(sim);
+    let builder = builder(sim, client);
     sim.client(client).rpc(builder).build(at, block);
     sim.settle();
     sent(sim) - before

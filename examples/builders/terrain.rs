@@ -53,7 +53,8 @@ impl Actor for Chunk {
 
 /// The corner of a block's chunk, and its place in that. `None` if it is too high or too low.
 fn locate(at: IVec3) -> Option<(IVec2, Cell)> {
-    let (x, y) = (at.x.rem_euclid(SIDE), at.y.rem_euclid(SIDE));
+    let x = at.x.rem_euclid(SIDE);
+    let y = at.y.rem_euclid(SIDE);
     Some((IVec2::new(at.x - x, at.y - y), Cell { x, y, z: at.z.try_into().ok()? }))
 }
 

@@ -33,7 +33,9 @@ fn a_large_world_costs_three_bytes_a_block_to_join_and_a_few_to_edit() {
     let ann = join(&mut sim);
     assert_eq!(terrain::count(sim.client(ann)), 100_000);
 
-    let (roof, hole, far) = (IVec3::new(-1, 1, 9), IVec3::ZERO, IVec3::new(50, 0, 9));
+    let roof = IVec3::new(-1, 1, 9);
+    let hole = IVec3::ZERO;
+    let far = IVec3::new(50, 0, 9);
     for (at, block) in [(roof, Some(Block::Glass)), (hole, None)] {
         let bytes = build(&mut sim, ann, at, block);
         assert!((1..40).contains(&bytes), "{bytes}");

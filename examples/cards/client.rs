@@ -7,7 +7,8 @@ use crate::table::Table;
 
 /// On this machine's turn, plays the first card that fits, or else draws.
 pub(crate) fn take_turn(world: &mut World) -> Option<Dispatch> {
-    let (seat, table) = (world.player_state(world.local_controller()?)?, Table::of(world)?);
+    let seat = world.player_state(world.local_controller()?)?;
+    let table = Table::of(world)?;
     table.to_move(world).filter(|&to_move| to_move == seat)?;
     let card = hand::of(world, seat)?.cards.iter().copied().find(|card| card.fits(table.top));
     let table = world.single::<Table>()?;
@@ -18,7 +19,8 @@ pub(crate) fn take_turn(world: &mut World) -> Option<Dispatch> {
 pub(crate) fn view(world: &World) -> String {
     let Some(table) = Table::of(world) else { return "no table".into() };
     let seats = table.seats.iter().filter_map(|&seat| {
-        let (player, hand) = (world.get(seat)?, hand::of(world, seat)?);
+        let player = world.get(seat)?;
+        let hand = hand::of(world, seat)?;
         let face = |at: usize| hand.cards.get(at).map_or("??".into(), ToString::to_string);
         let cards: Vec<_> = (0..hand.count).map(face).collect();
         let away = if player.is_active() { "" } else { " (away)" };

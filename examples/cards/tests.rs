@@ -54,8 +54,8 @@ fn through_a_whole_game_each_machine_has_only_its_own_hand() {
 fn packets(deck: Vec<Card>) -> [Vec<Vec<u8>>; 4] {
     let mut sim = Sim::dedicated(rules::game(deck), 1);
     let guests = GUESTS.map(|options| {
-        let (client, (tap, packets)) =
-            (sim.connect_with_options(options, bad_link()), mpsc::channel());
+        let client = sim.connect_with_options(options, bad_link());
+        let (tap, packets) = mpsc::channel();
         sim.intercept(client, move |direction, packet| {
             if direction == Direction::ToClient {
                 _ = tap.send(packet.clone());
@@ -83,7 +83,8 @@ fn no_byte_that_others_are_sent_depends_on_a_hand() {
     let mut other_deck = shuffled(1);
     // Ann's cards change places with the bottom of the stock.
     (0..HAND_SIZE).for_each(|at| other_deck.swap(at, 3 * HAND_SIZE + at));
-    let (one, other) = (packets(shuffled(1)), packets(other_deck));
+    let one = packets(shuffled(1));
+    let other = packets(other_deck);
     assert!(one.iter().all(|packets| packets.len() > 20));
     assert_eq!([0, 1, 2, 3].map(|guest| one[guest] == other[guest]), [false, true, true, true]);
 }
@@ -92,7 +93,8 @@ fn no_byte_that_others_are_sent_depends_on_a_hand() {
 fn a_dropped_player_comes_back_to_the_same_seat_and_hand() {
     for seed in 0..3 {
         let (mut sim, [ann, bob, ..]) = dealt(seed);
-        let (before, token) = (view(sim.client(ann)), sim.client(ann).reconnect_token().unwrap());
+        let before = view(sim.client(ann));
+        let token = sim.client(ann).reconnect_token().unwrap();
         sim.disconnect(ann);
         sim.run_for(TURN_TIME / 3);
         assert!(view(sim.client(bob)).contains("Ann (away): ?? ?? ?? ?? ??"));
@@ -111,7 +113,8 @@ fn a_dropped_player_comes_back_to_the_same_seat_and_hand() {
 #[test]
 fn wrong_moves_change_nothing_and_a_slow_player_draws() {
     let (mut sim, [ann, bob, _, eve]) = dealt(1);
-    let (before, top) = (view(sim.server()), Table::of(sim.server()).unwrap().top);
+    let before = view(sim.server());
+    let top = Table::of(sim.server()).unwrap().top;
     let own = cards_at(sim.server(), 0);
     let unfit = own.iter().copied().find(|card| !card.fits(top));
     let not_held = shuffled(1).into_iter().find(|card| card.fits(top) && !own.contains(card));

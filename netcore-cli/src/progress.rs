@@ -23,7 +23,8 @@ impl Progress {
         if self.due.is_some_and(|due| Instant::now() >= due) {
             let percent = done.as_nanos() * 100 / all.as_nanos().max(1);
             eprint!("\r{}: {percent:3}%", self.label);
-            (self.due, self.is_drawn) = (Some(Instant::now() + EVERY), true);
+            self.due = Some(Instant::now() + EVERY);
+            self.is_drawn = true;
         }
     }
 }

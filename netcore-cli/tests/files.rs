@@ -44,7 +44,8 @@ fn scratch(name: &str) -> PathBuf {
 
 /// A frame a second: the spawns, a wound with a shout, nothing, and the end of the hero.
 fn record(name: &str, game: Game) -> String {
-    let (mut sim, second) = (Sim::dedicated(game, 1), Duration::from_secs(1));
+    let mut sim = Sim::dedicated(game, 1);
+    let second = Duration::from_secs(1);
     let recording = Recording::start(sim.server(), scratch(name)).unwrap();
     let hero = sim.server().spawn(Hero { name: NASTY.into(), health: 100 });
     sim.server().spawn(Rock {});

@@ -60,7 +60,8 @@ impl Packing {
             }
             (!is_serde).then_some(pair)
         };
-        let (range, precision) = (unless_serde("range"), unless_serde("precision"));
+        let range = unless_serde("range");
+        let precision = unless_serde("precision");
         Self {
             ty: without_self(ty, owner),
             route: match (options.garbled, is_serde) {
@@ -97,8 +98,8 @@ impl Packing {
         let mut format = None;
         if let Some((key, low, high)) = &self.range {
             let (span, ty) = at(key);
-            let (floats, integers) =
-                ([low, high].map(Number::as_f64), [low, high].map(Number::as_i128));
+            let floats = [low, high].map(Number::as_f64);
+            let integers = [low, high].map(Number::as_i128);
             let inner = plain(span);
             format = Some(quote_spanned! {span=>
                 #inner.range((#(#floats),*), (#(#integers),*))
@@ -106,7 +107,8 @@ impl Packing {
             });
         }
         if let Some((key, step)) = &self.precision {
-            let ((span, ty), step) = (at(key), step.as_f64());
+            let (span, ty) = at(key);
+            let step = step.as_f64();
             let inner = format.unwrap_or_else(|| plain(span));
             format = Some(quote_spanned! {span=>
                 __netcore::Format::precision(#inner, #step)
@@ -175,7 +177,8 @@ fn parse_range(
         );
         return None;
     };
-    let (low, high) = (Number::parse(low, owner, errors), Number::parse(high, owner, errors));
+    let low = Number::parse(low, owner, errors);
+    let high = Number::parse(high, owner, errors);
     let (low, high) = low.zip(high)?;
     if low.known().zip(high.known()).is_some_and(|(low, high)| low > high) {
         errors.add(value, "this range is empty", "write the smaller end first");

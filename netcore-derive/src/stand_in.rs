@@ -16,7 +16,8 @@ pub(crate) fn stand_in(
     cure: &str,
 ) -> TokenStream {
     let bare = bare(name);
-    let (stand_in, written) = (format_ident!("StandIn_{bare}"), format_ident!("Has_{bare}"));
+    let stand_in = format_ident!("StandIn_{bare}");
+    let written = format_ident!("Has_{bare}");
     let message = format!("`{{Self}}` has no method `{bare}` that is visible here");
     let cure = cure.replace('{', "{{").replace('}', "}}");
     let name = respan(name, Span::call_site());

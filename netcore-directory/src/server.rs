@@ -51,7 +51,8 @@ impl Server {
     /// Serves, on tokio, until the future is dropped.
     pub async fn run(self) -> Infallible {
         let Self { listener, config, .. } = self;
-        let (router, open) = (router(config.clone()), OpenConnections::default());
+        let router = router(config.clone());
+        let open = OpenConnections::default();
         let mut connections = JoinSet::new();
         loop {
             while connections.try_join_next().is_some() {}

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use netcore_runtime::endpoints::Setup;
 
-use crate::{Game, framework, session};
+use crate::game::Game;
+use crate::{framework, session};
 
 impl Game {
     pub(crate) fn into_setup(self) -> Setup {

@@ -4,10 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::MapSetup;
+use netcore_runtime::endpoints::{Loading, MapSetup, Phase};
+use netcore_runtime::world::{LevelBuilder, World};
 
-use crate::framework::ModeFactory;
-use crate::{GameMode, LevelBuilder, Loading, Phase, World};
+use crate::framework::{GameMode, ModeFactory};
 
 /// A place to travel to, with levels and hooks beside those that the [`Game`](crate::Game) has for
 /// every map.

@@ -1,7 +1,10 @@
 //! The actor that stands for a player, and the ways to find it.
 
+use netcore_derive::Replicate;
+use netcore_runtime::wire::{NetId, NetRef};
+use netcore_runtime::world::{Actor, ActorSettings, Ctx, World};
+
 use crate::sealed::WorldAccess;
-use crate::{Actor, ActorSettings, Ctx, NetId, NetRef, Replicate, World};
 
 /// A player. The server makes one for each who joins; it exists there and on that player's client.
 ///
@@ -51,7 +54,10 @@ impl Players for World {
     }
 
     fn local_controllers(&self) -> Vec<NetRef<PlayerController>> {
-        self.player_roots().filter(|&(_, is_local)| is_local).map(|(id, _)| id.cast()).collect()
+        self.player_controllers()
+            .filter(|&(_, is_local)| is_local)
+            .map(|(id, _)| id.cast())
+            .collect()
     }
 
     fn is_locally_controlled(&self, pawn: impl Into<NetId>) -> bool {
@@ -61,7 +67,7 @@ impl Players for World {
             // An AI, or the controller of a player who is just leaving.
             None => {
                 self.has_authority(controller)
-                    && self.player_root_of(controller) != Some(controller)
+                    && self.player_controller_of(controller) != Some(controller)
             }
         }
     }
@@ -76,11 +82,11 @@ impl Players for World {
     }
 
     fn controllers(&self) -> Vec<NetRef<PlayerController>> {
-        self.player_roots().map(|(id, _)| id.cast()).collect()
+        self.player_controllers().map(|(id, _)| id.cast()).collect()
     }
 
     fn owning_controller(&self, object: impl Into<NetId>) -> Option<NetRef<PlayerController>> {
-        self.player_root_of(object.into()).map(NetId::cast)
+        self.player_controller_of(object.into()).map(NetId::cast)
     }
 }
 
@@ -93,6 +99,6 @@ pub trait Caller: WorldAccess {
 
 impl<T> Caller for Ctx<'_, T> {
     fn caller(&self) -> Option<NetRef<PlayerController>> {
-        self.calling_root().map(NetId::cast)
+        self.calling_controller().map(NetId::cast)
     }
 }

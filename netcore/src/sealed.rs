@@ -1,6 +1,6 @@
 //! The bound of each trait that adds methods to [`World`]. No other crate can implement those traits.
 
-use crate::{Ctx, World};
+use netcore_runtime::world::{Ctx, World};
 
 /// [`World`] and [`Ctx`]. A `Ctx` has the methods itself, and not through `Deref`, so that
 /// `ctx.restart_player(ctx.caller()?)` passes the borrow checker.

@@ -33,7 +33,8 @@ fn a_long_join_uses_its_budget_goes_by_distance_and_lets_a_call_through() {
         while sim.client(client).iter::<Crate>().count() < 300 {
             sim.step();
         }
-        let (farthest, doomed) = (crates[0], crates[1]);
+        let farthest = crates[0];
+        let doomed = crates[1];
         sim.server().rpc(farthest).rattle();
         sim.server().destroy(doomed);
         let before = sim.bytes_to(client);

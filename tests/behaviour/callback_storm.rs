@@ -40,7 +40,8 @@ fn meddle(world: &mut World, this: NetId) {
         ids.extend(world.refs::<Limb>().into_iter().map(NetRef::id));
         let mut pick =
             || if rng.u8(..3) == 0 { this } else { rng.choice(&ids).map_or(this, |id| *id) };
-        let (a, b) = (pick(), pick());
+        let a = pick();
+        let b = pick();
         let is_player = world.controllers().contains(&a.cast());
         match rng.u8(..13) {
             0 if ids.len() < 30 => _ = world.spawn_with(Imp::default(), Spawn::new().owner(a)),

@@ -139,7 +139,8 @@ fn assert_follows(sim: &mut Sim, client: ClientId, chest: NetRef<Chest>) {
 }
 
 fn edit_at_random(rng: &mut Rng, chest: &mut Chest) {
-    let (id, len) = (rng.u32(..1000), chest.items.len());
+    let id = rng.u32(..1000);
+    let len = chest.items.len();
     match rng.u8(..if len == 0 { 5 } else { 12 }) {
         0 | 1 => chest.items.push(item(id)),
         2 => chest.items.insert(rng.usize(..=len), item(id)),
@@ -158,7 +159,8 @@ fn edit_at_random(rng: &mut Rng, chest: &mut Chest) {
 fn edits_during_a_join_are_each_applied_once() {
     on_both_links(|link, seed| {
         let (mut sim, first, chest) = start(Chest::with_items(0..3000), link, seed);
-        let (second, rng) = (sim.connect(link), &mut Rng::with_seed(seed));
+        let second = sim.connect(link);
+        let rng = &mut Rng::with_seed(seed);
         for _ in 0..120 {
             write(sim.server(), chest, |chest| (0..3).for_each(|_| edit_at_random(rng, chest)));
             sim.step();

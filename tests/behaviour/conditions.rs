@@ -136,7 +136,8 @@ fn each_setting(
         let (mut sim, [owner, other, replay]) = start(link, seed);
         for (possessed, physics) in [(false, false), (true, false), (false, true), (true, true)] {
             let spawn = |sim: &mut Sim| {
-                let (controller, settings) = (sim.controller(owner), ActorSettings::new());
+                let controller = sim.controller(owner);
+                let settings = ActorSettings::new();
                 let spawn = Spawn::new().settings(settings.replicates_physics(physics));
                 let sampler = sim.server().spawn_with(Sampler::all(1), spawn.owner(controller));
                 sim.server().set_autonomous(sampler, possessed);
@@ -231,7 +232,8 @@ fn a_new_owner_gets_the_current_values_and_the_old_one_keeps_its_last() {
 fn physics_can_be_switched() {
     on_both_links(|link, seed| {
         let (mut sim, [driver, _, replay]) = start(link, seed);
-        let (controller, sampler) = (sim.controller(driver), sim.server().spawn(Sampler::all(1)));
+        let controller = sim.controller(driver);
+        let sampler = sim.server().spawn(Sampler::all(1));
         sim.server().possess(controller, sampler);
         sim.settle();
         let seen = |sim: &Sim, client| {
@@ -311,7 +313,8 @@ fn a_flattened_field_is_switched_by_its_own_struct_s_handle() {
 
 #[test]
 fn a_handle_of_another_type_or_a_switch_on_a_client_only_warns() {
-    let (logs, (mut sim, [client, ..])) = (Logs::capture(), start(Link::perfect(), 0));
+    let logs = Logs::capture();
+    let (mut sim, [client, ..]) = start(Link::perfect(), 0);
     let sampler = sim.server().spawn(Sampler::all(1));
     sim.settle();
     sim.server().set_field_active(sampler, Aura::GLOW_FIELD, false);
@@ -390,7 +393,8 @@ fn a_group_field_follows_both_the_player_and_the_object() {
 fn a_multicast_to_a_group_runs_on_the_server_and_for_its_players() {
     on_both_links(|link, seed| {
         let (mut sim, clients) = start(link, seed);
-        let (controller, mage) = (sim.controller(clients[0]), sim.server().spawn(Mage::default()));
+        let controller = sim.controller(clients[0]);
+        let mage = sim.server().spawn(Mage::default());
         sim.server().join_group(controller, RED);
         assert_eq!(sim.server().rpc_to_group(mage, RED).whisper(), Dispatch::Multicast);
         sim.server().rpc_to_group(mage, BLUE).whisper();

@@ -67,12 +67,16 @@ impl Load {
     }
 
     fn run(&mut self, seconds: u32) -> Stretch {
-        let (before, looks) = (self.sim.bytes_to(self.client), seconds * 10);
-        let (mut pings, mut worst_ping, mut lowest_rate) = (ms(0), ms(0), u32::MAX);
+        let before = self.sim.bytes_to(self.client);
+        let looks = seconds * 10;
+        let mut pings = ms(0);
+        let mut worst_ping = ms(0);
+        let mut lowest_rate = u32::MAX;
         for _ in 0..looks {
             self.sim.run_for(ms(100));
             let stats = self.stats();
-            (pings, worst_ping) = (pings + stats.ping, worst_ping.max(stats.ping));
+            pings = pings + stats.ping;
+            worst_ping = worst_ping.max(stats.ping);
             lowest_rate = lowest_rate.min(stats.bandwidth.unwrap());
         }
         let bytes = self.sim.bytes_to(self.client) - before;
@@ -102,7 +106,9 @@ fn idle_ping(link: Link) -> Duration {
 fn check_bottleneck(name: &str, clear: Link, rate: u32, limits: (f64, Duration)) -> bool {
     // An update's own passage through the bottleneck is no queue.
     let idle = idle_ping(clear) + Duration::from_secs(400) / rate;
-    let (mut uses, mut mean_queue, mut worst_queue) = ((f64::MAX, 0.0_f64), ms(0), ms(0));
+    let mut uses = (f64::MAX, 0.0_f64);
+    let mut mean_queue = ms(0);
+    let mut worst_queue = ms(0);
     for seed in seeds() {
         let mut load = Load::new(clear.bandwidth(rate), seed);
         load.run(10);
@@ -132,7 +138,8 @@ fn a_bottleneck_is_used_and_its_queue_stays_short() {
 fn a_bottleneck_is_found_through_loss_and_jitter() {
     let mut holds = true;
     for rate in [10_000, 50_000] {
-        let (lossy, bursty) = (path(40).loss(0.2), path(40).burst_loss(0.01, 8));
+        let lossy = path(40).loss(0.2);
+        let bursty = path(40).burst_loss(0.01, 8);
         holds &= check_bottleneck("5% loss", path(40).loss(0.05), rate, (0.8, ms(120)));
         holds &= check_bottleneck("20% loss", lossy, rate, (0.7, ms(120)));
         holds &= check_bottleneck("bursts", bursty, rate, (0.7, ms(120)));
@@ -144,7 +151,8 @@ fn a_bottleneck_is_found_through_loss_and_jitter() {
 #[test]
 fn the_rate_follows_a_bottleneck_that_comes_and_goes() {
     for seed in seeds() {
-        let (clear, rate) = (path(40).loss(0.02), 10_000);
+        let clear = path(40).loss(0.02);
+        let rate = 10_000;
         let mut load = Load::new(clear, seed);
         let before = load.run(3);
         for _ in 0..2 {
@@ -226,7 +234,8 @@ fn the_rate_comes_back_after_a_spike_in_latency() {
         load.switch_to(path(230));
         load.sim.run_for(Duration::from_secs_f32(seconds));
         load.switch_to(path(30));
-        let (soon, later) = (load.run(3), load.run(5));
+        let soon = load.run(3);
+        let later = load.run(5);
         println!("after {seconds} s: {soon:?}");
         assert!(soon.bytes_per_second > 0.2 * f64::from(BUDGET), "{soon:?}");
         assert_eq!(load.stats().bandwidth, Some(BUDGET), "{later:?}");
@@ -290,7 +299,8 @@ fn any_path_is_used_well_after_any_other() {
                 .queue(ms(rng.u64(400..3_000)));
             (clear, (4_000.0 * 40_f64.powf(rng.f64())) as u32)
         };
-        let ((first, first_rate), (clear, rate)) = (pick(), pick());
+        let (first, first_rate) = pick();
+        let (clear, rate) = pick();
         let mut load = Load::new(first.bandwidth(first_rate), seed);
         load.run(10);
         load.switch_to(clear.bandwidth(rate));

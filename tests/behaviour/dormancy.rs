@@ -153,7 +153,8 @@ fn idle_and_dormant_actors_send_nothing() {
 fn a_write_is_sent_once_and_the_actor_sleeps_on() {
     on_both_links(|link, seed| {
         let mut vault = Vault::new(AUTOMATIC, link, seed);
-        let (client, lid) = (vault.client, vault.sim.server().refs::<Lid>()[0]);
+        let client = vault.client;
+        let lid = vault.sim.server().refs::<Lid>()[0];
         vault.fill(2);
         assert_eq!(vault.gold(), 2);
         vault.sim.server().get_mut(lid).unwrap().angle = 90;
@@ -243,7 +244,8 @@ fn a_late_joiner_gets_held_writes_and_the_others_wait_for_the_flush() {
 fn subobjects_and_flags_are_held_too() {
     on_both_links(|link, seed| {
         let mut vault = Vault::new(MANUAL.collides(true), link, seed);
-        let (client, chest) = (vault.client, vault.chest);
+        let client = vault.client;
+        let chest = vault.chest;
         let lid = vault.sim.server().add_subobject(chest, Lid::default());
         vault.sim.server().set_hidden(chest, true);
         vault.fill(2);
@@ -288,7 +290,8 @@ fn initial_becomes_dormant_all_at_its_first_flush() {
 fn partial_dormancy_is_decided_for_each_connection() {
     on_both_links(|link, seed| {
         let mut vault = Vault::new(MANUAL.dormancy(Dormancy::DormantPartial), link, seed);
-        let (first, second) = (vault.client, vault.join());
+        let first = vault.client;
+        let second = vault.join();
         let mut watch = |client, gold, flush: bool| {
             let controller = vault.sim.controller(client).id();
             vault.sim.server().get_mut(vault.chest).unwrap().watcher = Some(controller);
@@ -309,7 +312,8 @@ fn a_partly_dormant_actor_that_never_stops_changing_still_falls_asleep() {
     on_both_links(|link, seed| {
         let link = link.latency(Duration::from_millis(100));
         let mut vault = Vault::new(MANUAL.dormancy(Dormancy::DormantPartial), link, seed);
-        let (client, chest) = (vault.client, vault.chest);
+        let client = vault.client;
+        let chest = vault.chest;
         let controller = vault.sim.controller(client).id();
         for gold in 1..=300 {
             vault.sim.server().get_mut(chest).unwrap().watcher = (gold <= 30).then_some(controller);

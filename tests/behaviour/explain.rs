@@ -123,10 +123,12 @@ fn it_names_the_writes_that_dormancy_holds() {
 #[test]
 fn it_gives_each_field_s_condition_and_the_facts_that_decide_it() {
     let mut scene = Scene::plain();
-    let (door, owner) = (scene.door, scene.sim.connect(Link::perfect()));
+    let door = scene.door;
+    let owner = scene.sim.connect(Link::perfect());
     scene.sim.settle();
     assert_eq!(scene.field("ammo").1, "`ammo` is OwnerOnly, and no player owns the actor");
-    let (controller, world) = (scene.sim.controller(owner), scene.sim.server());
+    let controller = scene.sim.controller(owner);
+    let world = scene.sim.server();
     world.set_owner(door, controller);
     world.set_field_active(door, Door::GLOW_FIELD, false);
     world.set_field_condition(door, Door::HUE_FIELD, Cond::SimulatedOnly);
@@ -196,8 +198,11 @@ fn it_says_what_a_change_waits_for() {
 fn it_says_up_to_date_only_when_the_client_is() {
     on_both_links(|link, seed| {
         let mut scene = Scene::new(ActorSettings::new().collides(true), link, seed);
-        let (door, controller) = (scene.door, scene.sim.controller(scene.client));
-        let (mut rng, mut lock, mut claims) = (fastrand::Rng::with_seed(seed), None, 0);
+        let door = scene.door;
+        let controller = scene.sim.controller(scene.client);
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut lock = None;
+        let mut claims = 0;
         for _ in 0..1_500 {
             let world = scene.sim.server();
             match rng.u8(..100) {

@@ -267,7 +267,8 @@ impl Model {
 
     fn meddle(&mut self, world: &mut World, controller: NetId, rng: &mut Rng) {
         let [a, b] = [(); 2].map(|()| *rng.choice(self.kinds.keys()).unwrap());
-        let (number, group) = (rng.u64(..3), Group::new(rng.u64(..2)));
+        let number = rng.u64(..3);
+        let group = Group::new(rng.u64(..2));
         let filings =
             [Filing::Unfiled, Filing::Room(number), Filing::Team(number), Filing::Instance(number)];
         match rng.u8(..16) {
@@ -303,7 +304,8 @@ fn offset(rng: &mut Rng, size: f32) -> Vec3 {
 #[test]
 fn clients_have_just_what_a_plain_model_of_the_rules_names() {
     for seed in 0..12 {
-        let (mut rng, mut model) = (Rng::with_seed(seed), Model::default());
+        let mut rng = Rng::with_seed(seed);
+        let mut model = Model::default();
         let mut sim = Sim::dedicated(game().graph_node(ByFiling), seed);
         sim.server().insert_resource(Keys::default());
         for _ in 0..150 {
@@ -314,8 +316,8 @@ fn clients_have_just_what_a_plain_model_of_the_rules_names() {
             if round % 8 == 0 {
                 let client = sim.connect(links()[players.len() % 2]);
                 sim.settle();
-                let (controller, pawn) =
-                    (sim.controller(client).id(), model.spawn(sim.server(), &mut rng));
+                let controller = sim.controller(client).id();
+                let pawn = model.spawn(sim.server(), &mut rng);
                 sim.server().possess(controller, pawn);
                 players.push((client, controller));
             }

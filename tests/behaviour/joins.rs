@@ -124,7 +124,8 @@ fn the_leave_hook_knows_the_connection_and_what_the_player_owned() {
         note(world, format!("owned {}", owned.len()));
     });
     let (mut sim, [client]) = joined(game, Link::perfect(), 0);
-    let (flag, controller) = (owned(&mut sim, &[client], probe("flag")), sim.controller(client));
+    let flag = owned(&mut sim, &[client], probe("flag"));
+    let controller = sim.controller(client);
     let on_server = sim.server().owned_by(controller);
     assert_eq!(sim.client(client).owned_by(controller), on_server);
     assert_eq!(sim.server().single::<Probe>(), None);

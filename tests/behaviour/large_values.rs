@@ -86,7 +86,8 @@ fn a_large_value_that_changes_every_tick_keeps_arriving_whole() {
         let mut seen = vec![0];
         for tick in 1..=240 {
             let mut original = sim.server().get_mut(actor).unwrap();
-            (original.value, original.blob) = (tick, noise(20_000, tick.into()));
+            original.value = tick;
+            original.blob = noise(20_000, tick.into());
             sim.step();
             let copy = sim.client(client).get(actor).unwrap();
             if seen.last() != Some(&copy.value) {
@@ -113,7 +114,8 @@ fn a_client_joins_ten_megabytes_through_a_send_buffer_that_keeps_filling() {
         assert!(sim.bytes_to(client) <= 60 * 16 * 1150);
         sim.settle();
         assert_eq!(sim.disconnect_reason(client), None);
-        let (server, client) = (sim.server_ref(), sim.client_ref(client));
+        let server = sim.server_ref();
+        let client = sim.client_ref(client);
         assert!(server.iter::<Probe>().all(|(id, it)| client.get(id).unwrap().blob == it.blob));
     }
 }

@@ -121,7 +121,8 @@ fn changes_reach_early_and_late_clients() {
             }
         });
         let mut sim = Sim::dedicated(game, seed);
-        let (early, [first, second]) = (join(&mut sim, link), [0, 1].map(|it| find(&sim, it)));
+        let early = join(&mut sim, link);
+        let [first, second] = [0, 1].map(|it| find(&sim, it));
         let lock = sim.server().subobject::<Lock>(second).unwrap();
         sim.server().get_mut(second).unwrap().open = true;
         sim.server().get_mut(lock).unwrap().turns = 2;
@@ -139,7 +140,8 @@ fn changes_reach_early_and_late_clients() {
 fn a_level_actor_can_be_owned_called_and_given_subobjects() {
     on_both_links(|link, seed| {
         let mut sim = Sim::dedicated(hall(1), seed);
-        let (clients, door) = ([join(&mut sim, link), join(&mut sim, link)], find(&sim, 0));
+        let clients = [join(&mut sim, link), join(&mut sim, link)];
+        let door = find(&sim, 0);
         sim.server().rpc(door).knock();
         sim.settle();
         sim.server().get_mut(door).unwrap().code = 5;
@@ -224,10 +226,12 @@ fn destruction_reaches_late_joiners_at_any_distance() {
 fn out_of_view_a_level_actor_freezes_and_then_catches_up() {
     on_both_links(|link, seed| {
         let mut sim = Sim::dedicated(hall(1), seed);
-        let (client, door) = (join(&mut sim, link), find(&sim, 0));
+        let client = join(&mut sim, link);
+        let door = find(&sim, 0);
         for open in [true, false] {
             let mut handle = sim.server().get_mut(door).unwrap();
-            (handle.at, handle.open) = (FAR, open);
+            handle.at = FAR;
+            handle.open = open;
             sim.settle();
             assert_eq!(copy(&sim, client, door).unwrap().open, !open);
             sim.server().get_mut(door).unwrap().at = Vec3::ZERO;
@@ -248,7 +252,8 @@ fn an_actor_that_clients_do_not_load_is_spawned_if_it_replicates() {
             level.place(door(2));
         });
         let mut sim = Sim::dedicated(game, seed);
-        let (client, doors) = (join(&mut sim, link), [0, 1, 2].map(|it| find(&sim, it)));
+        let client = join(&mut sim, link);
+        let doors = [0, 1, 2].map(|it| find(&sim, it));
         let built = |sim: &Sim, client| doors.map(|it| copy(sim, client, it).map(|it| it.is_built));
         assert_eq!(built(&sim, client), [Some(false), None, Some(true)]);
 
@@ -269,7 +274,8 @@ fn a_streamed_level_is_withheld_until_the_client_loads_it() {
             level.place(door(2));
         });
         let mut sim = Sim::dedicated(game, seed);
-        let (client, other) = (join(&mut sim, link), join(&mut sim, link));
+        let client = join(&mut sim, link);
+        let other = join(&mut sim, link);
         let [opened, destroyed] = [1, 2].map(|number| find(&sim, number));
         let rat = sim.server().spawn_with(door(3), Spawn::new().level("cellar"));
         sim.server().get_mut(opened).unwrap().open = true;

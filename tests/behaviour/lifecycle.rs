@@ -179,7 +179,8 @@ fn starting_replication_sends_an_actor_and_stopping_freezes_its_copies() {
 #[test]
 fn an_order_about_a_destroyed_actor_does_nothing() {
     let (mut sim, [client]) = joined(game(), Link::perfect(), 0);
-    let (gone, controller) = (placed(&mut sim, &[client], probe("gone")), sim.controller(client));
+    let gone = placed(&mut sim, &[client], probe("gone"));
+    let controller = sim.controller(client);
     sim.server().destroy(gone);
     sim.settle();
     let heir = owned(&mut sim, &[client], probe("heir"));

@@ -62,7 +62,8 @@ fn a_call_while_the_map_is_being_left_is_warned_of_on_either_side() {
     on_both_links(|link, seed| {
         for travel in both_ways() {
             let link = link.latency(Duration::from_millis(100));
-            let (logs, (mut sim, client, probe)) = (Logs::capture(), voyage(link, seed));
+            let logs = Logs::capture();
+            let (mut sim, client, probe) = voyage(link, seed);
             sim.server().server_travel(travel).unwrap();
             step_until(&mut sim, |sim| sim.client(client).destination().is_some());
             logs.assert_silent();
@@ -77,7 +78,8 @@ fn a_call_while_the_map_is_being_left_is_warned_of_on_either_side() {
 
 #[test]
 fn a_server_that_leaves_a_silent_client_behind_says_so() {
-    let (logs, (mut sim, client, _)) = (Logs::capture(), voyage(Link::perfect(), 0));
+    let logs = Logs::capture();
+    let (mut sim, client, _) = voyage(Link::perfect(), 0);
     sim.set_link(client, dead());
     sim.server().server_travel(Travel::to("/There").seamless()).unwrap();
     step_until(&mut sim, |sim| sim.server().map_name() == Some("There"));
@@ -87,7 +89,8 @@ fn a_server_that_leaves_a_silent_client_behind_says_so() {
 #[test]
 fn the_call_of_a_client_that_missed_the_notice_of_travel_is_warned_of() {
     for travel in both_ways() {
-        let (logs, (mut sim, client, probe)) = (Logs::capture(), voyage(Link::perfect(), 0));
+        let logs = Logs::capture();
+        let (mut sim, client, probe) = voyage(Link::perfect(), 0);
         sim.set_link(client, dead());
         sim.client(client).rpc(probe).ask(1);
         sim.server().server_travel(travel).unwrap();
@@ -103,7 +106,8 @@ fn the_call_of_a_client_that_missed_the_notice_of_travel_is_warned_of() {
 fn calls_that_cross_as_both_sides_close_are_warned_of() {
     on_both_links(|link, seed| {
         let link = link.latency(Duration::from_millis(100));
-        let (logs, (mut sim, client, probe)) = (Logs::capture(), voyage(link, seed));
+        let logs = Logs::capture();
+        let (mut sim, client, probe) = voyage(link, seed);
         sim.server().rpc(probe).tell(1);
         sim.server().kick(probe, "bye");
         sim.client(client).rpc(probe).ask(2);
@@ -124,7 +128,8 @@ fn a_call_that_is_held_for_a_loading_client_in_vain_is_warned_of() {
         |sim, client, _| sim.disconnect(client),
     ];
     for spoil in spoilers {
-        let (logs, (mut sim, client, probe)) = (Logs::capture(), voyage(Link::perfect(), 0));
+        let logs = Logs::capture();
+        let (mut sim, client, probe) = voyage(Link::perfect(), 0);
         sim.client(client).insert_resource(Loader);
         sim.server().server_travel(Travel::to("/There").seamless()).unwrap();
         sim.run_for(Duration::from_secs(1));
@@ -142,7 +147,8 @@ fn a_call_that_is_held_for_a_loading_client_in_vain_is_warned_of() {
 
 #[test]
 fn a_call_that_a_close_gives_up_is_warned_of_on_either_side() {
-    let (logs, (mut sim, client, probe)) = (Logs::capture(), voyage(Link::perfect(), 0));
+    let logs = Logs::capture();
+    let (mut sim, client, probe) = voyage(Link::perfect(), 0);
     sim.set_link(client, dead());
     sim.server().rpc(probe).tell(1);
     sim.server().kick(probe, "bye");
@@ -158,7 +164,8 @@ fn a_call_that_a_close_gives_up_is_warned_of_on_either_side() {
 #[test]
 fn a_call_that_still_waits_for_a_limit_as_its_client_leaves_is_warned_of() {
     let game = game().limits(Limits::new().client_calls_per_second(10));
-    let (logs, (mut sim, [client])) = (Logs::capture(), joined(game, Link::perfect(), 0));
+    let logs = Logs::capture();
+    let (mut sim, [client]) = joined(game, Link::perfect(), 0);
     let probe = owned(&mut sim, &[client], probe("asked"));
     (0..1000).for_each(|number| _ = sim.client(client).rpc(probe).ask(number));
     sim.disconnect(client);

@@ -268,7 +268,9 @@ fn constants_name_the_fields_that_can_be_switched() {
     sim.server().set_field_active(knight, Stat::<u8>::LIMIT_FIELD, false);
     sim.server().set_field_condition(knight, Knight::PLAN_FIELD, Cond::OwnerOnly);
     let mut original = sim.server().get_mut(knight).unwrap();
-    (original.plan, original.body.health.limit, original.body.health.now) = (1, 2, 3);
+    original.plan = 1;
+    original.body.health.limit = 2;
+    original.body.health.now = 3;
     sim.settle();
     let copy = sim.client(client).get(knight).unwrap();
     assert_eq!((copy.plan, copy.body.health.limit, copy.body.health.now), (0, 0, 3));
@@ -298,6 +300,7 @@ fn flattening_leaves_out_the_rpcs() {
     impl Actor for Car {}
 
     let schema = Game::new("fields").actor::<Car>().actor::<Horn>().schema();
-    let (car, horn) = (schema.get::<Car>().unwrap(), schema.get::<Horn>().unwrap());
+    let car = schema.get::<Car>().unwrap();
+    let horn = schema.get::<Horn>().unwrap();
     assert_eq!((car.fields().len(), car.rpcs().len(), horn.rpcs().len()), (1, 0, 1));
 }

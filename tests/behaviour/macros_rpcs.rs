@@ -78,7 +78,8 @@ fn possessed() -> (Sim, ClientId, NetRef<Hero>) {
     let mut sim = Sim::dedicated(Game::new("rpcs").actor::<Hero>(), 3);
     let client = sim.connect(Link::perfect().loss(0.1));
     sim.settle();
-    let (controller, hero) = (sim.controller(client), sim.server().spawn(Hero::default()));
+    let controller = sim.controller(client);
+    let hero = sim.server().spawn(Hero::default());
     sim.server().possess(controller, hero);
     sim.settle();
     (sim, client, hero)
@@ -149,7 +150,8 @@ fn senders_and_setters_work_from_another_crate() {
     use netcore_tests::library::Bell;
 
     let mut sim = Sim::dedicated(Game::new("bells").actor::<Bell>(), 3);
-    let (client, bell) = (sim.connect(Link::perfect()), sim.server().spawn(Bell::default()));
+    let client = sim.connect(Link::perfect());
+    let bell = sim.server().spawn(Bell::default());
     sim.settle();
     sim.server().get_mut(bell).unwrap().set_rings(1);
     sim.client(client).rpc(bell).ring(2);

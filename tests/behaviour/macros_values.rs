@@ -188,7 +188,8 @@ struct Lamp {
 
 fn load_meshes(lamp: &mut Lamp) {
     let (Light::Steady(_, glow) | Light::Blinking(_, glow)) = &mut lamp.light;
-    (*glow, lamp.mesh) = (11, 22);
+    *glow = 11;
+    lamp.mesh = 22;
 }
 
 #[test]

@@ -22,7 +22,8 @@ fn the_same_game_runs_in_every_mode() {
         let call = pawn.map(|pawn| world.rpc(pawn).ask(1));
         (world.net_mode(), world.is_server(), pawn.map(|pawn| world.role(pawn)), call)
     };
-    let (authority, local) = (Some(NetRole::Authority), Some(Dispatch::Local));
+    let authority = Some(NetRole::Authority);
+    let local = Some(Dispatch::Local);
     assert_eq!(facts(standalone.world()), (NetMode::Standalone, true, authority, local));
     assert_eq!(facts(listen.server()), (NetMode::ListenServer, true, authority, local));
     assert_eq!(facts(dedicated.server()), (NetMode::DedicatedServer, true, None, None));
@@ -114,7 +115,8 @@ fn spawn_local_is_silent_and_stays_on_any_machine() {
 fn a_client_that_gives_orders_about_a_copy_is_only_warned_once() {
     let logs = Logs::capture();
     let (mut sim, [client]) = joined(game(), Link::perfect(), 0);
-    let (actor, controller) = (placed(&mut sim, &[client], probe("a")), sim.controller(client));
+    let actor = placed(&mut sim, &[client], probe("a"));
+    let controller = sim.controller(client);
     for _ in 0..3 {
         sim.client(client).destroy(actor);
         sim.client(client).set_owner(actor, controller);

@@ -63,7 +63,8 @@ impl Transport for Pipe {
 fn piped(
     host: fn(Game, Pipe) -> Result<GameInstance, StartError>,
 ) -> ([GameInstance; 2], [Sender<Signal>; 2]) {
-    let ((to_server, servers), (to_client, clients)) = (channel(), channel());
+    let (to_server, servers) = channel();
+    let (to_client, clients) = channel();
     to_server.send(Signal::Connected).unwrap();
     to_client.send(Signal::Connected).unwrap();
     let pipe = |inbox, outbox: &Sender<Signal>| Pipe { inbox, outbox: outbox.clone(), room: 2 };

@@ -7,7 +7,8 @@ const MAX_BYTES: u64 = 32 << 20;
 
 /// No input may panic or hoard memory.
 fn fuzz(target: Target, inputs: u64) {
-    let (seeds, mut outcomes) = ((target.seeds)(), Vec::new());
+    let seeds = (target.seeds)();
+    let mut outcomes = Vec::new();
     for seed in crate::seeds::seeds(inputs) {
         let input = targets::mutated(&seeds, &mut Rng::with_seed(seed));
         let run = || allocation_counter::measure(|| outcomes.push((target.run)(&input)));

@@ -129,7 +129,8 @@ fn floats_arrive_bit_for_bit_or_at_the_nearest_step_in_range() {
             [(-0.0, 1.24, 1.0), (f32::NAN, 1.26, 1.5), (1e-40, 11.0, 10.0), (0.1, -3.0, 0.0)];
         for (exact, written, arrives) in cases {
             let mut original = sim.server().get_mut(gauge).unwrap();
-            (original.exact, original.stepped) = (exact, written);
+            original.exact = exact;
+            original.stepped = written;
             sim.settle();
             let copy = sim.client(client).get(gauge).unwrap();
             assert_eq!((copy.exact.to_bits(), copy.stepped), (exact.to_bits(), arrives));
@@ -153,7 +154,8 @@ fn an_oversized_field_is_withheld_with_one_error_and_the_rest_goes_on() {
         ];
         for (exact, written, arrives) in cases {
             let mut original = sim.server().get_mut(gauge).unwrap();
-            (original.exact, original.tag) = (exact, written.into());
+            original.exact = exact;
+            original.tag = written.into();
             sim.settle();
             let copy = sim.client(client).get(gauge).unwrap();
             assert_eq!((copy.exact, copy.tag.as_str()), (exact, arrives));
@@ -213,7 +215,12 @@ struct Rights {
 impl Actor for Rights {}
 
 fn all(n: u8) -> Rights {
-    let (none, initial, owner, others, simulated, autonomous) = (n, n, n, n, n, n);
+    let none = n;
+    let initial = n;
+    let owner = n;
+    let others = n;
+    let simulated = n;
+    let autonomous = n;
     Rights { none, initial, owner, others, simulated, autonomous, initial_or_owner: n, never: n }
 }
 
@@ -227,7 +234,8 @@ fn seen(sim: &Sim, client: ClientId, actor: NetRef<Rights>) -> [u8; 8] {
 fn conditions_follow_ownership_and_possession_as_they_move() {
     on_both_links(|link, seed| {
         let (mut sim, [red, blue]) = joined(game().actor::<Rights>(), link, seed);
-        let (reds, blues) = (sim.controller(red), sim.controller(blue));
+        let reds = sim.controller(red);
+        let blues = sim.controller(blue);
         let actor = sim.server().spawn_with(all(1), Spawn::new().owner(reds));
         sim.settle();
         *sim.server().get_mut(actor).unwrap() = all(2);

@@ -108,7 +108,8 @@ fn every_callback_on_a_server_may_spawn_call_and_destroy_its_own_actor() {
                 ctx.destroy(ctx.this());
                 ctx.destroy(ctx.this());
             });
-            let (actor, controller) = (sim.server().spawn(probe("a")), sim.controller(client));
+            let actor = sim.server().spawn(probe("a"));
+            let controller = sim.controller(client);
             sim.server().possess(controller, actor);
             sim.settle();
             sim.client(client).rpc(actor).ask(1);

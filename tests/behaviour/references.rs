@@ -94,7 +94,8 @@ fn an_argument_means_the_same_actor_or_none() {
 fn a_reference_of_another_type_resolves_to_nothing() {
     let mut instance = GameInstance::standalone(game().actor::<Pointer>());
     let world = instance.world();
-    let (actor, pointer) = (world.spawn(probe("a")), world.spawn(Pointer::default()));
+    let actor = world.spawn(probe("a"));
+    let pointer = world.spawn(Pointer::default());
     let wrong = pointer.id().cast::<Probe>();
     assert!(world.get(wrong).is_none() && world.get_mut(wrong).is_none());
     assert!(world.get_pair_mut(actor, wrong).is_none());
@@ -117,7 +118,8 @@ fn writes_through_iter_mut_and_pairs_are_sent() {
 
     assert!(sim.server().get_pair_mut(a, a).is_none());
     let (mut first, mut second) = sim.server().get_pair_mut(a, b).unwrap();
-    (first.value, second.value) = (2, 3);
+    first.value = 2;
+    second.value = 3;
     sim.settle();
     assert_eq!(events(sim.client(client)), ["a value 1 to 2", "b value 1 to 3"]);
 

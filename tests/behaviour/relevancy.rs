@@ -166,7 +166,9 @@ fn an_always_relevant_actor_ignores_distance_hiding_and_attachment() {
 #[test]
 fn a_player_has_what_they_own_at_any_depth() {
     on_both_links(game(), |scene| {
-        let ([red, blue], bag, coin) = (scene.controllers, scene.prop(FAR), scene.prop(FAR));
+        let [red, blue] = scene.controllers;
+        let bag = scene.prop(FAR);
+        let coin = scene.prop(FAR);
         scene.server().set_owner(coin, bag);
         scene.server().set_owner(bag, red);
         assert_eq!(scene.audience(coin), ONLY_RED);
@@ -180,7 +182,8 @@ fn a_player_has_what_they_own_at_any_depth() {
 #[test]
 fn a_view_target_brings_itself_what_it_owns_and_what_it_instigated() {
     on_both_links(game(), |scene| {
-        let (red, [red_pawn, blue_pawn]) = (scene.controllers[0], scene.pawns);
+        let red = scene.controllers[0];
+        let [red_pawn, blue_pawn] = scene.pawns;
         let [bag, coin, rocket, by_red, by_blue] =
             [FAR, FAR, FAR, RED, BLUE].map(|at| scene.prop(at));
         scene.server().set_hidden(blue_pawn, true);
@@ -203,7 +206,8 @@ fn a_view_target_brings_itself_what_it_owns_and_what_it_instigated() {
 fn owner_relevancy_comes_before_only_relevant_to_owner() {
     on_both_links(game(), |scene| {
         let settings = ActorSettings::new().use_owner_relevancy().only_relevant_to_owner();
-        let (owner, gun) = (scene.prop(RED), scene.prop_with(BLUE, settings));
+        let owner = scene.prop(RED);
+        let gun = scene.prop_with(BLUE, settings);
         assert_eq!(scene.audience(gun), NOBODY);
         scene.server().set_owner(gun, owner);
         assert_eq!(scene.audience(gun), ONLY_RED);
@@ -215,7 +219,8 @@ fn owner_relevancy_comes_before_only_relevant_to_owner() {
 #[test]
 fn only_relevant_to_owner_comes_before_attachment_and_distance() {
     on_both_links(game(), |scene| {
-        let (red, blue_pawn) = (scene.controllers[0], scene.pawns[1]);
+        let red = scene.controllers[0];
+        let blue_pawn = scene.pawns[1];
         let bug = scene.prop_with(BLUE, ActorSettings::new().only_relevant_to_owner());
         scene.server().attach(bug, blue_pawn);
         assert_eq!(scene.audience(bug), NOBODY);
@@ -227,7 +232,8 @@ fn only_relevant_to_owner_comes_before_attachment_and_distance() {
 #[test]
 fn a_group_actor_follows_both_its_groups_and_the_players() {
     on_both_links(game(), |scene| {
-        let ([red, blue], team) = (scene.controllers, Group::new(1));
+        let [red, blue] = scene.controllers;
+        let team = Group::new(1);
         let marker = scene.prop_with(BLUE, ActorSettings::new().only_relevant_to_group());
         scene.server().join_group(red, team);
         assert_eq!(scene.audience(marker), NOBODY);
@@ -292,7 +298,8 @@ fn an_actor_without_a_location_is_relevant_unless_hidden() {
 #[test]
 fn the_cull_distance_is_exact_on_every_axis() {
     on_both_links(game(), |scene| {
-        let (rock, pawn) = (scene.prop(FAR), scene.pawns[0]);
+        let rock = scene.prop(FAR);
+        let pawn = scene.pawns[0];
         for axis in Vec3::AXES {
             scene.put(pawn, RED);
             scene.put(rock, RED + axis * 15_000.0);
@@ -320,7 +327,9 @@ fn distance_culling_can_be_switched_off() {
 #[test]
 fn a_player_without_a_pawn_sees_from_the_origin() {
     on_both_links(game(), |scene| {
-        let (red, centre, by_red) = (scene.controllers[0], scene.prop(Vec3::ZERO), scene.prop(RED));
+        let red = scene.controllers[0];
+        let centre = scene.prop(Vec3::ZERO);
+        let by_red = scene.prop(RED);
         scene.server().unpossess(red);
         assert_eq!([centre, by_red].map(|actor| scene.audience(actor)), [ONLY_RED, NOBODY]);
     });
@@ -349,7 +358,8 @@ fn odd_locations_and_cull_distances_follow_the_same_rule() {
 fn a_types_own_test_replaces_the_rules_and_passes_to_what_is_attached() {
     on_both_links(game(), |scene| {
         let mirage = scene.server().spawn(Mirage { at: RED, is_shy: false });
-        let (palm, blue_pawn) = (scene.prop(FAR), scene.pawns[1]);
+        let palm = scene.prop(FAR);
+        let blue_pawn = scene.pawns[1];
         scene.server().attach(palm, mirage);
         assert_eq!(scene.audience(mirage), BOTH);
         scene.server().get_mut(mirage).unwrap().is_shy = true;
@@ -463,7 +473,8 @@ fn keep_out_of_view_leaves_a_frozen_copy() {
 #[test]
 fn an_actor_without_its_instigator_goes_by_distance_again() {
     on_both_links(game(), |scene| {
-        let (pawn, rocket) = (scene.pawns[0], scene.prop(FAR));
+        let pawn = scene.pawns[0];
+        let rocket = scene.prop(FAR);
         scene.server().set_instigator(rocket, pawn);
         assert_eq!(scene.audience(rocket), ONLY_RED);
         scene.server().clear_instigator(rocket);
@@ -477,7 +488,8 @@ fn nothing_of_a_level_reaches_a_client_that_lacks_it() {
     on_both_links(game, |scene| {
         let spawn = Spawn::new().level("cave").settings(ActorSettings::new().always_relevant());
         let spawn = spawn.owner(scene.controllers[1]);
-        let (bat, flea) = (scene.server().spawn_with(Prop::default(), spawn), scene.prop(BLUE));
+        let bat = scene.server().spawn_with(Prop::default(), spawn);
+        let flea = scene.prop(BLUE);
         scene.server().attach(flea, bat);
         scene.server().force_relevant(bat);
         assert_eq!([scene.audience_after(2.0, bat), scene.audience(flea)], [NOBODY; 2]);
@@ -489,7 +501,8 @@ fn nothing_of_a_level_reaches_a_client_that_lacks_it() {
 #[test]
 fn the_last_call_of_a_short_lived_actor_reaches_just_those_who_would_see_it() {
     on_both_links(game(), |scene| {
-        let (parent, spark) = (scene.prop(RED), scene.prop(BLUE));
+        let parent = scene.prop(RED);
+        let spark = scene.prop(BLUE);
         scene.server().attach(spark, parent);
         scene.server().rpc(spark).ring();
         scene.server().destroy(spark);
@@ -517,7 +530,8 @@ fn an_actor_that_flickers_faster_than_a_round_trip_ends_as_one_current_copy() {
 #[test]
 fn explain_names_the_rule_that_decided() {
     on_both_links(game().relevancy_grace(Duration::from_secs(5)), |scene| {
-        let (cart, rider) = (scene.prop(RED + Vec3::Y * 18_200.0), scene.prop(RED));
+        let cart = scene.prop(RED + Vec3::Y * 18_200.0);
+        let rider = scene.prop(RED);
         let beacon = scene.prop_with(FAR, ActorSettings::new().always_relevant());
         scene.server().attach(rider, cart);
         let mut check = |actor: NetRef<Prop>, sentence: &str| {
@@ -538,7 +552,8 @@ fn explain_names_the_rule_that_decided() {
 #[test]
 fn the_grace_time_is_five_seconds_unless_set() {
     let mut sim = Sim::dedicated(Game::new("grace").actor::<Prop>(), 0);
-    let (client, rock) = (sim.connect(Link::perfect()), sim.server().spawn(Prop::default()));
+    let client = sim.connect(Link::perfect());
+    let rock = sim.server().spawn(Prop::default());
     sim.settle();
     sim.server().get_mut(rock).unwrap().at = FAR;
     sim.run_for(Duration::from_millis(4_900));
@@ -550,7 +565,9 @@ fn the_grace_time_is_five_seconds_unless_set() {
 #[test]
 fn a_player_whose_pawn_has_no_location_sees_from_the_origin() {
     on_both_links(game(), |scene| {
-        let (red, centre, by_red) = (scene.controllers[0], scene.prop(Vec3::ZERO), scene.prop(RED));
+        let red = scene.controllers[0];
+        let centre = scene.prop(Vec3::ZERO);
+        let by_red = scene.prop(RED);
         let pawn = scene.server().spawn(Scoreboard::default());
         scene.server().possess(red, pawn);
         assert_eq!([centre, by_red].map(|actor| scene.audience(actor)), [ONLY_RED, NOBODY]);

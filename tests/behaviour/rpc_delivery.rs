@@ -14,7 +14,8 @@ fn reliable_calls_run_once_and_in_order_across_actors_in_both_directions() {
     on_both_links(|link, seed| {
         let (mut sim, [client]) = joined(game(), link, seed);
         let actors = ["0", "1", "2"].map(|name| owned(&mut sim, &[client], probe(name)));
-        let (mut up, mut down) = (Vec::new(), Vec::new());
+        let mut up = Vec::new();
+        let mut down = Vec::new();
         for n in 0..300 {
             let which = n as usize * 7 % 3;
             sim.client(client).rpc(actors[which]).ask(n);

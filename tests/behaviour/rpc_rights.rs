@@ -100,7 +100,8 @@ fn calls_that_wait_for_their_rate_are_dropped_once_the_owner_has_changed() {
     let (mut sim, [old, new], actor, lever) = scene();
     (0..10).for_each(|_| _ = sim.client(old).rpc(lever).pull());
     sim.run_for(Sim::FRAME * 3);
-    let (old, new) = (sim.controller(old), sim.controller(new));
+    let old = sim.controller(old);
+    let new = sim.controller(new);
     sim.server().set_owner(actor, new);
     sim.settle();
     assert_eq!(pullers(&sim, lever), [old; 2]);

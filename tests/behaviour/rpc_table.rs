@@ -24,7 +24,8 @@ fn cell(dispatch: Dispatch, ran_on: &str) -> Cell {
 impl Table {
     fn new(link: Link, seed: u64) -> Self {
         let mut sim = Sim::listen(game(), seed);
-        let (red, blue) = (sim.connect(link), sim.connect(link));
+        let red = sim.connect(link);
+        let blue = sim.connect(link);
         let actor = placed(&mut sim, &[], probe("a"));
         Self { sim, red, blue, actor }
     }
@@ -85,8 +86,8 @@ fn on_the_server_for_a_player_who_has_left_until_the_owner_is_set_again() {
         let mut table = Table::new(link, seed);
         table.give_to(table.red);
         table.sim.disconnect(table.red);
-        let (here, nowhere) =
-            (cell(Dispatch::Local, "server"), cell(Dispatch::Dropped(DropReason::OwnerLeft), ""));
+        let here = cell(Dispatch::Local, "server");
+        let nowhere = cell(Dispatch::Dropped(DropReason::OwnerLeft), "");
         let row = [here.clone(), nowhere, cell(Dispatch::Multicast, "server blue")];
         assert_eq!(table.row(None), row);
         assert_eq!(table.row(None), row);
@@ -151,7 +152,8 @@ fn calls_on_an_actor_that_does_not_replicate_stay_on_the_server() {
 fn a_multicast_can_be_limited_to_a_group() {
     on_both_links(|link, seed| {
         let Table { mut sim, red, blue, actor } = Table::new(link, seed);
-        let (team, controller) = (Group::new(1), sim.controller(blue));
+        let team = Group::new(1);
+        let controller = sim.controller(blue);
         sim.server().join_group(controller, team);
         sim.server().rpc_to_group(actor, team).announce(1);
         sim.settle();

@@ -170,7 +170,8 @@ impl Actor for Rumour {
 fn an_actor_without_a_location_has_a_view_factor_of_one() {
     on_both_links(game().actor::<Rumour>(), |sim, client| {
         // The origin is far behind the player.
-        let (controller, eye) = (sim.controller(client), probe(sim.server(), 9_000.0, 0.0));
+        let controller = sim.controller(client);
+        let eye = probe(sim.server(), 9_000.0, 0.0);
         sim.server().set_view_target(controller, eye);
         let rumour = sim.server().spawn(Rumour { noise: vec![u64::MAX; 20], ..Rumour::default() });
         let crowd: Vec<_> = (0..100).map(|_| probe(sim.server(), 9_000.0, 100.0)).collect();

@@ -22,7 +22,8 @@ fn every_packet(seed: u64) -> Vec<(Direction, Vec<u8>)> {
     sim.settle();
     for n in 0..150 {
         let client = clients[n as usize % 3];
-        let (controller, world) = (sim.controller(client), sim.server());
+        let controller = sim.controller(client);
+        let world = sim.server();
         let actor = world.spawn(Probe { blob: noise(n as usize, 0), ..probe("a") });
         world.possess(controller, actor);
         world.rpc(actor).announce(n);
@@ -99,7 +100,8 @@ fn settle_returns_though_a_client_sends_input_in_every_frame() {
         world.local_pawn::<Probe>().map(|pawn| world.rpc(pawn).hint(0));
     });
     let (mut sim, [client]) = joined(game, bad(), 0);
-    let (pawn, controller) = (sim.server().spawn(probe("pawn")), sim.controller(client));
+    let pawn = sim.server().spawn(probe("pawn"));
+    let controller = sim.controller(client);
     sim.server().possess(controller, pawn);
     sim.settle();
     assert!(!numbers(sim.server(), pawn).is_empty() && sim.now() < Duration::from_secs(10));
@@ -128,7 +130,8 @@ fn asking_for_a_controller_too_early_says_what_to_do() {
 #[test]
 fn time_runs_at_30_ticks_a_second_and_latency_is_one_way() {
     let (mut sim, [client]) = joined(game(), Link::perfect(), 0);
-    let (actor, start) = (placed(&mut sim, &[], probe("a")), sim.now());
+    let actor = placed(&mut sim, &[], probe("a"));
+    let start = sim.now();
     (0..30).for_each(|_| sim.step());
     assert_eq!((sim.now() - start).as_millis(), 1000);
     assert_eq!(sim.server_ref().elapsed(), sim.now());
@@ -157,8 +160,8 @@ fn a_link_loses_and_repeats_its_share_of_packets() {
 
 #[test]
 fn jitter_reorders_packets_and_latency_does_not() {
-    let (slow, span) =
-        (Link::perfect().latency(Duration::from_millis(50)), Duration::from_millis(200));
+    let slow = Link::perfect().latency(Duration::from_millis(50));
+    let span = Duration::from_millis(200);
     for (link, is_ordered) in [(slow, true), (slow.jitter(span), false)] {
         let (mut sim, [client]) = joined(game(), link, 0);
         // Calls on one actor would hide it, as one that comes late is dropped.

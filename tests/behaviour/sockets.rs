@@ -142,7 +142,8 @@ fn instances_outlive_the_threads_that_made_them() {
 #[test]
 fn a_megabyte_crosses_in_each_direction() {
     let (mut server, mut client, pawn) = pair(with_pawns().bandwidth(None));
-    let (down, up) = (noise(1 << 20, 1), noise(1 << 20, 2));
+    let down = noise(1 << 20, 1);
+    let up = noise(1 << 20, 2);
     server.world().get_mut(pawn).unwrap().set_blob(down.clone());
     client.world().rpc(pawn).upload(up.clone());
     tick_until([&mut server, &mut client], |[server, client]| {
@@ -238,8 +239,10 @@ fn a_bad_url_and_a_port_in_use_fail_at_once_with_the_cause() {
 
 #[test]
 fn a_wrong_key_is_refused_and_no_key_is_let_in() {
-    let (mut server, other) = (dedicated(with_pawns()), dedicated(with_pawns()));
-    let (address, others_url) = (server.local_addr().unwrap(), other.join_url().unwrap());
+    let mut server = dedicated(with_pawns());
+    let other = dedicated(with_pawns());
+    let address = server.local_addr().unwrap();
+    let others_url = other.join_url().unwrap();
     let (_, others_key) = others_url.split_once("?key=").unwrap();
     let url = format!("{address}?key={others_key}");
     let mut client = GameInstance::connect(with_pawns(), &url).unwrap();
@@ -312,7 +315,9 @@ fn no_field_and_no_argument_crosses_the_socket_in_the_clear() {
     let url = url.replace(&server_address.to_string(), &relay.local_addr().unwrap().to_string());
     let mut client = GameInstance::connect(with_pawns(), &url).unwrap();
 
-    let (mut seen, mut client_address, mut has_sent) = (Vec::new(), None, false);
+    let mut seen = Vec::new();
+    let mut client_address = None;
+    let mut has_sent = false;
     tick_until([&mut server, &mut client], |[server, client]| {
         let mut datagram = [0; 2048];
         while let Ok((len, from)) = relay.recv_from(&mut datagram) {

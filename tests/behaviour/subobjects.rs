@@ -110,7 +110,8 @@ fn start(link: Link, seed: u64) -> (Sim, NetRef<Tank>, ClientId, ClientId) {
         .relevancy_grace(Duration::ZERO)
         .on_start(|world| world.insert_resource(Diary::default()));
     let mut sim = Sim::dedicated(game, seed);
-    let (owner, other) = (sim.connect(link), sim.connect(link));
+    let owner = sim.connect(link);
+    let other = sim.connect(link);
     sim.settle();
     let spawn = Spawn::new().owner(sim.controller(owner));
     let tank = sim.server().spawn_with(Tank::default(), spawn);
@@ -152,7 +153,8 @@ fn static_subobjects_exist_everywhere_and_freeze_where_their_condition_fails() {
 
 #[test]
 fn a_static_subobject_cannot_be_removed_nor_an_actor_given_a_condition() {
-    let (logs, (mut sim, tank, _, other)) = (Logs::capture(), start(Link::perfect(), 0));
+    let logs = Logs::capture();
+    let (mut sim, tank, _, other) = start(Link::perfect(), 0);
     let turret = sim.server().subobject::<Turret>(tank).unwrap();
     sim.server().destroy(turret);
     sim.server().set_subobject_condition(tank, Cond::Never);
@@ -217,7 +219,8 @@ fn an_actor_and_its_subobjects_change_as_one() {
             sim.step();
 
             let world = sim.client_ref(other);
-            let (seen, turret) = (world.get(tank).unwrap().round, world.get(turret).unwrap());
+            let seen = world.get(tank).unwrap().round;
+            let turret = world.get(turret).unwrap();
             let guns: Vec<_> = world.iter::<Gun>().map(|(_, gun)| gun.ammo).collect();
             assert_eq!((turret.round, turret.tank_round, guns), (seen, seen, vec![seen]));
         }
@@ -267,7 +270,8 @@ fn a_failed_condition_hides_a_subobject_those_below_it_and_their_calls() {
 fn a_subobject_s_groups_are_its_own() {
     on_both_links(|link, seed| {
         let (mut sim, tank, _, other) = start(link, seed);
-        let (team, controller) = (Group::new(1), sim.controller(other));
+        let team = Group::new(1);
+        let controller = sim.controller(other);
         let [open, secret] =
             [1, 2].map(|n| sim.server().add_subobject(tank, Gun { code: 9, ..gun(n) }));
         sim.server().set_subobject_condition(secret, Cond::NetGroup);
@@ -365,7 +369,8 @@ fn a_reliable_client_call_keeps_its_target_on_the_old_owner() {
         let (mut sim, _, owner, other) = start(link, seed);
         let private = ActorSettings::new().only_relevant_to_owner();
         let spawn = Spawn::new().owner(sim.controller(owner)).settings(private);
-        let (heir, tank) = (sim.controller(other), sim.server().spawn_with(Tank::default(), spawn));
+        let heir = sim.controller(other);
+        let tank = sim.server().spawn_with(Tank::default(), spawn);
         let id = sim.server().add_subobject(tank, gun(1));
         sim.server().rpc(id).click();
         sim.server().set_owner(tank, heir);

@@ -178,8 +178,10 @@ fn a_torn_off_level_actor_is_gone_for_a_late_joiner() {
 
 #[test]
 fn a_controller_is_not_torn_off_and_a_torn_off_actor_does_not_return() {
-    let (logs, (mut sim, client)) = (Logs::capture(), start(Link::perfect(), 0));
-    let (controller, body) = (sim.controller(client), sim.server().spawn(Body::default()));
+    let logs = Logs::capture();
+    let (mut sim, client) = start(Link::perfect(), 0);
+    let controller = sim.controller(client);
+    let body = sim.server().spawn(Body::default());
     sim.server().tear_off(controller);
     sim.server().tear_off(body);
     sim.settle();

@@ -32,10 +32,13 @@ fn play(threads: usize, bandwidth: Option<u32>, seed: u64) -> (Vec<Vec<Vec<u8>>>
     let game = game.map("Field", Map::new());
     let mut sim =
         Sim::dedicated(game.bandwidth(bandwidth).detailed_stats().send_threads(threads), seed);
-    let (mut rng, mut logs, mut clients) = (Rng::with_seed(seed), Vec::new(), Vec::new());
+    let mut rng = Rng::with_seed(seed);
+    let mut logs = Vec::new();
+    let mut clients = Vec::new();
     for at in 0..24 {
         let link = Link::perfect().latency(Duration::from_millis(10 * at)).loss(0.1);
-        let (client, log) = (sim.connect(link), Rc::new(RefCell::new(Vec::new())));
+        let client = sim.connect(link);
+        let log = Rc::new(RefCell::new(Vec::new()));
         logs.push(Rc::clone(&log));
         clients.push(client);
         sim.intercept(client, move |direction, packet| {
@@ -55,8 +58,10 @@ fn play(threads: usize, bandwidth: Option<u32>, seed: u64) -> (Vec<Vec<Vec<u8>>>
             units.fill_with(|| sim.server().spawn(Unit::default()));
         }
         for _ in 0..80 {
-            let (at, owner) = (rng.usize(..units.len()), sim.controller(clients[rng.usize(..24)]));
-            let (unit, world) = (units[at], sim.server());
+            let at = rng.usize(..units.len());
+            let owner = sim.controller(clients[rng.usize(..24)]);
+            let unit = units[at];
+            let world = sim.server();
             match rng.u8(..100) {
                 0 => world.get_mut(unit).unwrap().cargo = vec![rng.u8(..); rng.usize(..2_000)],
                 1 => _ = world.rpc(unit).shout(),

@@ -29,7 +29,9 @@ fn assert_followed<T: NetValue + Default + Clone + PartialEq + Debug>(make: fn(u
         let client = sim.connect(link);
         let holder = sim.server().spawn(Holder::<T>::default());
         sim.settle();
-        let (mut rng, mut number, mut written) = (Rng::with_seed(seed), 0_u64, vec![T::default()]);
+        let mut rng = Rng::with_seed(seed);
+        let mut number = 0_u64;
+        let mut written = vec![T::default()];
         for _ in 0..100 {
             let step =
                 if rng.u8(..10) == 0 { rng.i64(..) >> rng.u32(..64) } else { rng.i64(-9..9) };

@@ -106,8 +106,8 @@ fn a_write_to_self_arrives_from_a_callback_that_runs_only_once() {
     on_both_links(|link, seed| {
         for callback in ["owner_changed", "possessed", "rpc", "notify"] {
             let (mut sim, [client]) = joined(game(), link, seed);
-            let (slate, controller) =
-                (sim.server().spawn(Slate::default()), sim.controller(client));
+            let slate = sim.server().spawn(Slate::default());
+            let controller = sim.controller(client);
             sim.settle();
             sim.server().insert_resource(Writer(callback));
             match callback {

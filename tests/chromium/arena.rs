@@ -24,7 +24,8 @@ fn a_player_joins_runs_and_goes_from_the_lobby_to_a_match() {
     let site = Site::build("arena-web", Profile::Debug, html).unwrap_or_else(|it| panic!("{it}"));
     let server =
         GameInstance::dedicated_at(game().allow_browsers(), "127.0.0.1:0", "/Lobby?countdown=1");
-    let (server, page) = (Running::new(server.unwrap()), Browser::start());
+    let server = Running::new(server.unwrap());
+    let page = Browser::start();
 
     page.open(&format!("{}/#{}", site.serve(0).unwrap(), server.url()));
     page.eval(&format!("document.forms[0].player.value = {}", json!(NAME)));

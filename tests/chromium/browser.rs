@@ -99,7 +99,8 @@ impl Browser {
     /// Waits until an element that matches the CSS selector shows this text, and returns all of its own.
     #[track_caller]
     pub(crate) fn wait_for_text(&self, selector: &str, text: &str) -> String {
-        let (selector, text) = (json!(selector), json!(text));
+        let selector = json!(selector);
+        let text = json!(text);
         let found = self.wait_for(&format!(
             "[...document.querySelectorAll({selector})].filter(it => it.checkVisibility())\
              .map(it => it.innerText).find(it => it.includes({text}))"

@@ -125,7 +125,8 @@ fn fifty_thousand_actors_are_mapped_picked_and_paged() {
 fn a_replay_is_sought_and_played_on_its_timeline() {
     let (file, hero) = recorded_duel("page");
     let replay = Replay::from_reader(std::io::Cursor::new(file)).unwrap();
-    let (shown, browser) = (inspector().show_replay(replay, drop).unwrap(), Browser::start());
+    let shown = inspector().show_replay(replay, drop).unwrap();
+    let browser = Browser::start();
     browser.open(&format!("{}#map?actor={}&at=2.5", shown.url(), id(hero)));
     browser.wait_for_text("#detail .field", "80");
     browser.press(">");

@@ -19,7 +19,8 @@ static ORIGIN: LazyLock<String> = LazyLock::new(|| {
 });
 
 fn open_page() -> Browser {
-    let (origin, page) = (&*ORIGIN, Browser::start());
+    let origin = &*ORIGIN;
+    let page = Browser::start();
     page.open(origin);
     page.wait_for("!!window.game");
     page
@@ -153,7 +154,8 @@ fn a_page_that_cannot_join_is_told_why() {
     let refusal = page.eval("game.browse('/Hall?listen')");
     assert!(refusal.as_str().unwrap().contains("a web page cannot listen"));
 
-    let (url, other_url) = (ours.url(), newer.url());
+    let url = ours.url();
+    let other_url = newer.url();
     let wrong =
         format!("{}={}", url.split_once('=').unwrap().0, other_url.split_once('=').unwrap().1);
     assert_eq!(connect(&page, &wrong), None);

@@ -20,7 +20,8 @@ pub(crate) struct LiveVillage {
 
 impl LiveVillage {
     pub(crate) fn start(trees: u32) -> Self {
-        let ((orders, inbox), (reply, started)) = (channel::<Order>(), channel());
+        let (orders, inbox) = channel::<Order>();
+        let (reply, started) = channel();
         let thread = thread::spawn(move || {
             let mut village = Village::new();
             village.plant(trees);

@@ -61,7 +61,8 @@ pub fn game() -> Game {
 pub fn play() {
     let url = std::env::args().nth(1).expect("a server's URL");
     let mut client = GameInstance::connect(game(), &url).unwrap();
-    let (frame, mut has_asked) = (Duration::from_millis(5), false);
+    let frame = Duration::from_millis(5);
+    let mut has_asked = false;
     for _ in 0..6000 {
         client.tick(frame);
         let world = client.world();

@@ -85,7 +85,8 @@ fn a_player_with_an_account_is_banned_by_that_and_not_by_address() {
 
 #[test]
 fn an_address_ban_covers_each_spelling_and_a_whole_ipv6_network() {
-    let (mut sim, link) = (Sim::dedicated(game(), 1), Link::perfect());
+    let mut sim = Sim::dedicated(game(), 1);
+    let link = Link::perfect();
     let present = join_from(&mut sim, "192.0.2.1", "", link);
     sim.server().ban(ip("192.0.2.1"), "cheating", None).unwrap();
     sim.server().ban(ip("2001:db8:0:1::1"), "cheating", None).unwrap();
@@ -128,7 +129,8 @@ fn a_ban_catches_a_login_that_is_under_way() {
 #[test]
 fn the_list_is_bounded_and_says_what_it_cannot_do() {
     let mut sim = Sim::listen(game(), 1);
-    let (own, stranger) = (PlayerId::new(1), PlayerId::new(9));
+    let own = PlayerId::new(1);
+    let stranger = PlayerId::new(9);
     assert_eq!(sim.server().ban(own, "", None), Err(BanError::UnknownPlayer(own)));
     assert_eq!(sim.server().ban(stranger, "", None), Err(BanError::UnknownPlayer(stranger)));
 
@@ -151,7 +153,8 @@ fn bans_are_carried_to_another_server_by_account_or_address() {
     old.server().ban(BanTarget::Account("bo".into()), "spam", None).unwrap();
     old.settle();
 
-    let (mut new, old) = (Sim::dedicated(game(), 2), old.server());
+    let mut new = Sim::dedicated(game(), 2);
+    let old = old.server();
     for ban in old.bans() {
         let account = ban.account().map(|account| BanTarget::Account(account.into()));
         let target = account.or(ban.address().map(BanTarget::Address)).unwrap();

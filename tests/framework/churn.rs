@@ -79,7 +79,8 @@ fn limits_hold_and_nothing_leaks() {
             .with_max_inactive(INACTIVE);
         let game = game().game_session(session).hud(Screen::default);
         let mut sim = Sim::dedicated(game.map("A", Map::new()).map("B", Map::new()), seed);
-        let (mut rng, mut clients) = (Rng::with_seed(seed), Vec::new());
+        let mut rng = Rng::with_seed(seed);
+        let mut clients = Vec::new();
         for _ in 0..120 {
             act(&mut sim, &mut clients, &mut rng);
             for _ in 0..rng.u8(..20) {

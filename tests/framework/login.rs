@@ -140,7 +140,8 @@ fn spectating_is_turned_off_in_any_letter_case() {
 fn a_server_cannot_choose_a_players_token_for_another() {
     let mut sim = Sim::dedicated(game(), 1);
     let ann = join(&mut sim, "", Link::perfect());
-    let (player, url) = (player(&sim, ann), format!("{}?token={}", sim.join_url(), "0".repeat(32)));
+    let player = player(&sim, ann);
+    let url = format!("{}?token={}", sim.join_url(), "0".repeat(32));
     let refusal = sim.server().send_player(player, url).unwrap_err();
     assert!(refusal.to_string().contains("?token="), "{refusal}");
 }

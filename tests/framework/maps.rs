@@ -100,7 +100,8 @@ fn seamless_travel_carries_players_bots_huds_and_what_is_listed() {
         let bot = sim.server().add_bot("Robo");
         let ann = join(&mut sim, "name=Ann", link);
         award(&mut sim, ann, 5);
-        let (before, trophy) = (player(&sim, ann), sim.server().refs::<Hero>()[0]);
+        let before = player(&sim, ann);
+        let trophy = sim.server().refs::<Hero>()[0];
         let kept = sim.server().player_state(before).unwrap();
         let [cursor, litter] = [(); 2].map(|()| sim.client(ann).spawn_local(Hero::default()));
         sim.client(ann).insert_resource(Cursor(cursor.id()));
@@ -133,7 +134,8 @@ fn hard_travel_logs_everyone_in_anew_under_their_ids_and_names() {
         sim.server().add_bot("Robo");
         let ann = join(&mut sim, "name=Ann", link);
         award(&mut sim, ann, 5);
-        let (before, id) = (player(&sim, ann), state_of(&sim, ann).id());
+        let before = player(&sim, ann);
+        let id = state_of(&sim, ann).id();
         sim.server().rename_player(before, "Anna");
         notes(sim.server());
 

@@ -45,7 +45,8 @@ fn a_delayed_restart_comes_on_time_and_no_request_hurries_it() {
     let mut sim = Sim::dedicated(game(), 1);
     skirmish(&mut sim).is_lenient = true;
     let ann = join(&mut sim, "", Link::perfect());
-    let (player, first) = (player(&sim, ann), pawn(&mut sim, ann).unwrap());
+    let player = player(&sim, ann);
+    let first = pawn(&mut sim, ann).unwrap();
     sim.server().destroy(first);
     sim.server().restart_player_after(player, 3 * SECOND);
     sim.client(ann).request(player, PlayerRequest::Restart);
@@ -67,7 +68,8 @@ fn a_request_brings_a_pawn_only_to_one_who_has_none() {
         let mut sim = Sim::dedicated(game(), seed);
         skirmish(&mut sim).is_lenient = true;
         let ann = join(&mut sim, "", link);
-        let (player, first) = (player(&sim, ann), pawn(&mut sim, ann).unwrap());
+        let player = player(&sim, ann);
+        let first = pawn(&mut sim, ann).unwrap();
         sim.client(ann).request(player, PlayerRequest::Restart);
         sim.settle();
         assert_eq!(pawn(&mut sim, ann), Some(first));
@@ -83,7 +85,8 @@ fn by_default_a_players_requests_are_not_granted() {
     let mut sim = Sim::dedicated(with_places(2, 2).mode(|| Plain), 1);
     let ann = join(&mut sim, "name=Ann", Link::perfect());
     join(&mut sim, "", Link::perfect());
-    let (player, hero) = (player(&sim, ann), pawn(&mut sim, ann).unwrap());
+    let player = player(&sim, ann);
+    let hero = pawn(&mut sim, ann).unwrap();
     sim.server().destroy(hero);
     use PlayerRequest::{Rename, Restart, Spectate, WatchNext};
     for request in [Restart, Rename("Admin".into()), Spectate, WatchNext] {
@@ -155,7 +158,8 @@ fn a_pawn_hears_of_each_driver_on_every_machine() {
 fn a_pawn_is_found_only_as_its_own_type() {
     let mut sim = Sim::dedicated(game(), 1);
     let ann = join(&mut sim, "", Link::perfect());
-    let (ann, world) = (player(&sim, ann), sim.server());
+    let ann = player(&sim, ann);
+    let world = sim.server();
     assert_eq!(world.pawn::<Hero>(ann), Some(world.refs::<Hero>()[0]));
     assert_eq!(world.pawn::<PlayerState>(ann), None);
 }

@@ -17,7 +17,8 @@ fn each_part_lives_where_it_should() {
         });
         let mut sim = Sim::dedicated(far_apart, seed);
         let [ann, bob] = ["name=Ann", "name=Bob"].map(|options| join(&mut sim, options, link));
-        let (own, world) = (player(&sim, bob), sim.client_ref(bob));
+        let own = player(&sim, bob);
+        let world = sim.client_ref(bob);
         assert_eq!(names(world), ["Ann", "Bob"]);
         assert_eq!(world.get(world.game_state().unwrap()).unwrap().players().len(), 2);
         assert_eq!(world.refs::<PlayerController>(), [own]);
@@ -139,7 +140,8 @@ fn the_game_state_goes_ten_times_a_second() {
 fn the_frameworks_actors_have_their_rates_priorities_and_audiences() {
     let mut sim = Sim::dedicated(game(), 1);
     let ann = join(&mut sim, "", Link::perfect());
-    let (controller, world) = (player(&sim, ann), sim.server_ref());
+    let controller = player(&sim, ann);
+    let world = sim.server_ref();
     let public = ActorSettings::new().always_relevant();
     let private = ActorSettings::new().only_relevant_to_owner();
     assert_eq!(world.settings(controller), Some(private.update_hz(100.0).priority(3.0)));

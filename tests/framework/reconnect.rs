@@ -12,7 +12,8 @@ fn a_dropped_player_gets_the_same_state_with_its_subobjects() {
         for away in [0, 10] {
             let mut sim = Sim::dedicated(game().timeout(3 * SECOND), seed);
             let [ann, bob] = ["name=Ann", "name=Bob"].map(|options| join(&mut sim, options, link));
-            let (before, id) = (player(&sim, ann), state_of(&sim, ann).id());
+            let before = player(&sim, ann);
+            let id = state_of(&sim, ann).id();
             let kept = sim.server().player_state(before).unwrap();
             let purse = sim.server().subobject::<Purse>(kept).unwrap();
             *sim.server().get_mut(purse).unwrap() = Purse { coins: 3, secret: 4 };
@@ -70,7 +71,8 @@ fn a_second_login_with_a_live_token_replaces_the_first_even_on_a_full_server() {
 
 #[test]
 fn neither_a_name_nor_a_wrong_token_gets_a_state() {
-    let (mut sim, link) = (Sim::dedicated(game(), 1), Link::perfect());
+    let mut sim = Sim::dedicated(game(), 1);
+    let link = Link::perfect();
     let ann = join(&mut sim, "name=Ann", link);
     award(&mut sim, ann, 5);
     let token = sim.client(ann).reconnect_token().unwrap().to_string();
@@ -83,7 +85,8 @@ fn neither_a_name_nor_a_wrong_token_gets_a_state() {
 
 #[test]
 fn an_account_gets_its_state_without_the_token_and_a_token_not_without_its_account() {
-    let (mut sim, link) = (Sim::dedicated(game(), 1), Link::perfect());
+    let mut sim = Sim::dedicated(game(), 1);
+    let link = Link::perfect();
     let ann = join(&mut sim, "as=ann", link);
     award(&mut sim, ann, 5);
     let token = sim.client(ann).reconnect_token().unwrap();
@@ -143,7 +146,8 @@ fn one_address_pushes_out_only_its_own_kept_states() {
 
 #[test]
 fn a_kept_state_is_not_sent_to_a_newcomer() {
-    let (mut sim, link) = (Sim::dedicated(game(), 1), Link::perfect());
+    let mut sim = Sim::dedicated(game(), 1);
+    let link = Link::perfect();
     let ann = join(&mut sim, "name=Ann", link);
     leave(&mut sim, ann);
     let bob = join(&mut sim, "name=Bob", link);
@@ -152,7 +156,8 @@ fn a_kept_state_is_not_sent_to_a_newcomer() {
 
 #[test]
 fn one_who_returns_asking_for_another_name_gets_it() {
-    let (mut sim, link) = (Sim::dedicated(game(), 1), Link::perfect());
+    let mut sim = Sim::dedicated(game(), 1);
+    let link = Link::perfect();
     let ann = join(&mut sim, "name=Ann", link);
     award(&mut sim, ann, 5);
     leave(&mut sim, ann);

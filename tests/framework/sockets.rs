@@ -12,7 +12,8 @@ fn tick_until(
     [server, client]: &mut [GameInstance; 2],
     is_done: impl Fn(&mut GameInstance, &mut GameInstance) -> bool,
 ) {
-    let (frame, deadline) = (Duration::from_millis(5), Instant::now() + 20 * SECOND);
+    let frame = Duration::from_millis(5);
+    let deadline = Instant::now() + 20 * SECOND;
     while !is_done(server, client) {
         assert!(Instant::now() < deadline, "the client has {:?}", client.disconnect_reason());
         server.tick(frame);

@@ -97,7 +97,8 @@ fn a_view_target_that_the_game_sets_reaches_the_client_and_stays() {
     on_both_links(|link, seed| {
         let mut sim = Sim::listen(wide(with_places(1, 1)), seed);
         let eye = join(&mut sim, "spectate", link);
-        let (viewer, camera) = (player(&sim, eye), sim.server().spawn(Hero { at: Vec3::Y * 1e6 }));
+        let viewer = player(&sim, eye);
+        let camera = sim.server().spawn(Hero { at: Vec3::Y * 1e6 });
         sim.server().stop_watching(viewer);
         sim.server().set_view_target(viewer, camera);
         sim.settle();

@@ -72,7 +72,8 @@ fn an_actor_is_explained_as_the_game_explains_it() {
     let actor = village.json(&format!("actors/{}?connection=1", id(sword)));
     assert_eq!(actor["id"], id(hero));
     assert_eq!(value(&actor, &format!("{sword:?}.notches")), "[3, 4]");
-    let (shown, why) = (&actor["explanation"], village.sim.explain(hero, village.players[0]));
+    let shown = &actor["explanation"];
+    let why = village.sim.explain(hero, village.players[0]);
     assert_eq!(shown["summary"], "not relevant: 20,000 away, cull distance 15,000");
     assert_eq!(shown["fields"][2]["reason"], why.field("ammo").unwrap().reason);
 
@@ -104,7 +105,8 @@ fn the_map_says_what_the_player_has() {
     village.sim.settle();
 
     let map = village.json("map?connection=1");
-    let ([ada, other], types) = (village.heroes.map(id), map["types"].as_array().unwrap());
+    let [ada, other] = village.heroes.map(id);
+    let types = map["types"].as_array().unwrap();
     let [hero, wood] = ["Hero", "Tree"].map(|name| types.iter().position(|it| it == name));
     let expected = json!([
         [ada, hero, -40_000.0, 0.0, 0.0, 2],
@@ -121,7 +123,8 @@ fn the_map_says_what_the_player_has() {
 fn a_large_world_is_read_whole_over_several_frames() {
     let mut village = Village::new();
     village.plant(50_000);
-    let (address, mut frames) = (village.address, 0);
+    let address = village.address;
+    let mut frames = 0;
     let frame = || {
         village.sim.step();
         frames += 1;

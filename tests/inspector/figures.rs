@@ -25,7 +25,8 @@ fn numbers(series: &Value) -> Vec<f64> {
 
 /// Each series by its name and labels. The format's rules are checked on the way.
 fn parse(text: &str) -> BTreeMap<String, f64> {
-    let (mut family, mut series) = ("", BTreeMap::new());
+    let mut family = "";
+    let mut series = BTreeMap::new();
     for line in text.lines().filter(|line| !line.starts_with("# HELP ")) {
         let (name, value) = line.rsplit_once(' ').unwrap();
         if let Some(name) = name.strip_prefix("# TYPE ") {
@@ -44,7 +45,8 @@ fn the_history_adds_up_to_what_was_sent() {
     let mut village = Village::new();
     walk(&mut village, 900);
 
-    let (all, slow) = (get(village.address, "/api/v1/history").json(), village.players[1]);
+    let all = get(village.address, "/api/v1/history").json();
+    let slow = village.players[1];
     let history = get(village.address, "/api/v1/history?connection=2").json();
     let total = numbers(&history["sent"]).iter().sum::<f64>() / 2.0;
     let share = total / village.sim.bytes_to(slow) as f64;
@@ -100,10 +102,12 @@ fn metrics_agree_with_the_statistics() {
     village.sim.settle();
     village.sim.run_for(Duration::from_secs(1));
 
-    let (answer, stats) = (get(village.address, "/metrics"), village.sim.stats());
+    let answer = get(village.address, "/metrics");
+    let stats = village.sim.stats();
     assert!(answer.head.contains("text/plain; version=0.0.4"));
     assert!(!answer.body.contains("Ada") && !answer.body.contains("script"));
-    let (metrics, hero) = (parse(&answer.body), stats.of_type("Hero").unwrap());
+    let metrics = parse(&answer.body);
+    let hero = stats.of_type("Hero").unwrap();
     assert_eq!(metrics["netcore_connections"], 2.0);
     assert_eq!(metrics[r#"netcore_type_bytes_total{type="Hero"}"#], hero.bytes as f64);
     let at = metrics[r#"netcore_field_updates_total{type="Hero",field="at"}"#];
@@ -116,7 +120,8 @@ fn metrics_agree_with_the_statistics() {
 fn metrics_gain_no_series_as_players_come_and_go() {
     let mut village = Village::new();
     let scrape = |village: &Village| parse(&get(village.address, "/metrics").body);
-    let (before, mut player) = (scrape(&village), village.players[0]);
+    let before = scrape(&village);
+    let mut player = village.players[0];
     for _ in 0..5 {
         village.sim.disconnect(player);
         village.sim.run_for(Duration::from_secs(1));
@@ -131,8 +136,10 @@ fn metrics_gain_no_series_as_players_come_and_go() {
 
 #[test]
 fn labels_are_escaped() {
-    let (game, inspector) = (Game::new("a\"b\\c").version("1\n2"), inspector());
-    let (mut sim, address) = (Sim::dedicated(game, 1), inspector.local_addr());
+    let game = Game::new("a\"b\\c").version("1\n2");
+    let inspector = inspector();
+    let mut sim = Sim::dedicated(game, 1);
+    let address = inspector.local_addr();
     sim.set_inspector(inspector);
     sim.step();
     let metrics = parse(&get(address, "/metrics").body);

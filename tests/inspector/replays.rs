@@ -9,7 +9,8 @@ use crate::village::{get, id, inspector, recorded_duel};
 #[test]
 fn a_replay_is_shown_at_any_moment_in_any_order() {
     let (file, hero) = recorded_duel("moments");
-    let (replay, mut progress) = (Replay::from_reader(Cursor::new(file)).unwrap(), Vec::new());
+    let replay = Replay::from_reader(Cursor::new(file)).unwrap();
+    let mut progress = Vec::new();
     let duration = replay.duration();
     let shown = inspector().show_replay(replay, |time| progress.push(time)).unwrap();
     assert!(progress.is_sorted() && progress.last() == Some(&duration));

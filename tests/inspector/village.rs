@@ -84,7 +84,8 @@ pub(crate) struct Village {
 
 impl Village {
     pub(crate) fn new() -> Self {
-        let (mut sim, inspector) = (Sim::dedicated(game(), 1), inspector());
+        let mut sim = Sim::dedicated(game(), 1);
+        let inspector = inspector();
         let address = inspector.local_addr();
         sim.set_inspector(inspector);
         let slow = Link::perfect().latency(Duration::from_millis(100)).loss(0.2);
@@ -181,7 +182,8 @@ pub(crate) fn get(address: SocketAddr, path: &str) -> Answer {
 }
 
 pub(crate) fn send(address: SocketAddr, request: impl AsRef<[u8]>) -> Answer {
-    let (mut stream, mut bytes) = (TcpStream::connect(address).unwrap(), Vec::new());
+    let mut stream = TcpStream::connect(address).unwrap();
+    let mut bytes = Vec::new();
     stream.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
     // A refusal may end in a reset.
     _ = stream.write_all(request.as_ref());

@@ -20,7 +20,8 @@ fn a_host_an_ai_and_a_client_run_equally_far() {
     let mut sim = Sim::listen(game().actor::<Brain>(), 1);
     let (client, guest) = join::<Runner>(&mut sim, slow_links()[0]);
     let host = sim.server().local_pawn::<Runner>().unwrap();
-    let (brain, bot) = (sim.server().spawn(Brain {}), sim.server().spawn(Runner::default()));
+    let brain = sim.server().spawn(Brain {});
+    let bot = sim.server().spawn(Runner::default());
     sim.run_for(ms(1000));
 
     sim.server().possess(brain, bot);
@@ -84,7 +85,8 @@ fn a_pawn_that_changes_hands_obeys_only_its_new_owner() {
         let (new, _) = join::<Runner>(&mut sim, link);
         sim.client(old).set_input(pawn, head(Vec2::X));
         sim.run_for(ms(1000));
-        let (controller, x) = (sim.controller(new), at(sim.server(), pawn).x);
+        let controller = sim.controller(new);
+        let x = at(sim.server(), pawn).x;
         sim.server().possess(controller, pawn);
         for _ in 0..60 {
             sim.client(new).set_input(pawn, head(Vec2::Y));
@@ -110,7 +112,8 @@ fn a_pawn_that_changes_hands_obeys_only_its_new_owner() {
 fn possession_that_flickers_never_runs_an_input_twice() {
     for seed in seeds(10) {
         let (mut sim, client, pawn) = joined(links::bad(), seed);
-        let (controller, mut rng) = (sim.controller(client), fastrand::Rng::with_seed(seed));
+        let controller = sim.controller(client);
+        let mut rng = fastrand::Rng::with_seed(seed);
         for mark in 1..400 {
             match rng.u8(..40) {
                 0 => sim.server().unpossess(controller),

@@ -21,7 +21,8 @@ fn a_client_whose_clock_runs_twice_as_fast_gains_under_five_percent() {
             at(pair.server.world(), pawn).x
         };
         let gain = |seed| {
-            let (honest, fast) = (distance(1.0, seed), distance(pace, seed));
+            let honest = distance(1.0, seed);
+            let fast = distance(pace, seed);
             assert!(honest > 4.5 * SPEED && fast <= 5.0 * SPEED, "{honest} and {fast}");
             fast / honest - 1.0
         };

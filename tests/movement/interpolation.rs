@@ -44,7 +44,8 @@ struct Sea {
 impl Sea {
     fn new(game: Game, link: Link, seed: u64) -> Self {
         let mut sim = Sim::dedicated(game, seed);
-        let (client, ship) = (sim.connect(link), sim.server().spawn(Ship::default()));
+        let client = sim.connect(link);
+        let ship = sim.server().spawn(Ship::default());
         sim.run_for(ms(8000));
         Self { sim, client, ship }
     }

@@ -105,7 +105,8 @@ fn a_target_with_a_low_update_rate_is_rewound_by_its_own_delay() {
     let (mut sim, client, _, target) = range(Sim::dedicated(game(), 1));
     sim.server().configure(target, |settings| settings.update_hz(5.0));
     sim.run_for(ms(2000));
-    let (view, seen) = (sim.client(client).view_time(), shown(sim.client(client), target));
+    let view = sim.client(client).view_time();
+    let seen = shown(sim.client(client), target);
     sim.run_for(ms(100));
     assert!(rewound(&sim, target, view).distance(seen) < 0.02);
 }
@@ -116,7 +117,8 @@ fn a_teleport_is_rewound_to_either_end_and_never_between() {
     sim.server().get_mut(target).unwrap().at.teleport(Vec2::Y * 100.0);
     for _ in 0..100 {
         sim.step_by(ms(7));
-        let (view, seen) = (sim.client(client).view_time(), shown(sim.client(client), target));
+        let view = sim.client(client).view_time();
+        let seen = shown(sim.client(client), target);
         assert!([0.0, 100.0].contains(&seen.y));
         assert!([0.0, 100.0].contains(&rewound(&sim, target, view).y));
     }

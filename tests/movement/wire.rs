@@ -16,7 +16,8 @@ fn seen(sim: &mut Sim, client: ClientId, ship: NetRef<Ship>) -> Movement {
 fn spin_and_sleep_are_sent_only_while_the_actor_replicates_physics() {
     links::on_both_links(|link, seed| {
         let mut sim = Sim::dedicated(game(), seed);
-        let (client, ship) = (sim.connect(link), sim.server().spawn(Ship::default()));
+        let client = sim.connect(link);
+        let ship = sim.server().spawn(Ship::default());
         let body = Movement { angular_velocity: Vec3::Z, asleep: true, ..Movement::at(Vec3::X) };
         *sim.server().get_mut(ship).unwrap().movement = body;
         for (is_on, expected) in [(false, None), (true, Some(body)), (false, None)] {
@@ -61,15 +62,18 @@ fn crates() -> Game {
 #[test]
 fn each_part_arrives_within_its_precision() {
     let mut sim = Sim::dedicated(crates(), 1);
-    let (client, id) = (sim.connect(Link::perfect()), sim.server().spawn(Crate::default()));
+    let client = sim.connect(Link::perfect());
+    let id = sim.server().spawn(Crate::default());
     let mut rng = fastrand::Rng::with_seed(1);
     let mut vector = |size: f32| Vec3::from_array([(); 3].map(|()| (rng.f32() - 0.5) * size));
     sim.settle();
     for _ in 0..200 {
-        let (rotation, velocity) = (Quat::from_scaled_axis(vector(7.0)), vector(100.0));
+        let rotation = Quat::from_scaled_axis(vector(7.0));
+        let velocity = vector(100.0);
         let sent = Movement { rotation, velocity, ..Movement::at(vector(1000.0)) };
         let mut original = sim.server().get_mut(id).unwrap();
-        (*original.movement, original.coarse) = (sent, sent);
+        *original.movement = sent;
+        original.coarse = sent;
         sim.step();
         let Crate { movement, coarse } = sim.client(client).get(id).unwrap();
         assert!(movement.location.abs_diff_eq(sent.location, 0.0051));

@@ -27,7 +27,8 @@ impl Damage {
     pub(crate) fn read(mut input: &[u8]) -> Self {
         let mut edits = Vec::new();
         while let Some((&[spared, kind, low, high, len], rest)) = input.split_first_chunk() {
-            let (bytes, place) = (&rest[..rest.len().min(len.into())], [low, high]);
+            let bytes = &rest[..rest.len().min(len.into())];
+            let place = [low, high];
             let place = u16::from_le_bytes(place).into();
             edits.push(Edit { spared: spared % 32, kind, place, bytes: bytes.to_vec() });
             input = &rest[bytes.len()..];
@@ -72,7 +73,8 @@ impl Edit {
     fn apply(self, packet: &mut Vec<u8>, earlier: &[Vec<u8>]) {
         let Self { kind, place, bytes, .. } = self;
         let bit = place % (packet.len() * 8).max(1);
-        let (at, header) = (bit / 8, packet.len().min(HEADER_BYTES));
+        let at = bit / 8;
+        let header = packet.len().min(HEADER_BYTES);
         let other = &earlier[place % earlier.len()];
         match kind % 16 {
             0 => packet.truncate(at),

@@ -115,7 +115,8 @@ fn close_reason(bytes: &[u8]) -> Option<()> {
 
 /// Each piece is behind its length. The longest length takes all that is left.
 fn pieces(mut bytes: &[u8]) -> Option<()> {
-    let (mut joiner, mut joined) = (halves::Joiner::default(), None);
+    let mut joiner = halves::Joiner::default();
+    let mut joined = None;
     while let Some((&len, rest)) = bytes.split_first() {
         let piece;
         let len = if len == u8::MAX { rest.len() } else { rest.len().min(len.into()) };

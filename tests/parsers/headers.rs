@@ -16,7 +16,7 @@ use std::time::Duration;
 use quinn::ConnectionIdGenerator;
 use quinn_proto::HashedConnectionIdGenerator;
 
-use self::screen::Screen;
+use self::screen::PacketFilter;
 use crate::Outcome;
 
 const KEY: u64 = 0x5eed;
@@ -24,7 +24,8 @@ const FIRST_PACKET_BYTES: usize = 1200;
 /// Time passes so fast that no sender is over its rate.
 const GAP: Duration = Duration::from_secs(1);
 
-static SCREEN: LazyLock<Arc<Screen>> = LazyLock::new(|| Arc::new(Screen::new(KEY, 400)));
+static SCREEN: LazyLock<Arc<PacketFilter>> =
+    LazyLock::new(|| Arc::new(PacketFilter::new(KEY, 400)));
 static NOW: Mutex<Duration> = Mutex::new(Duration::ZERO);
 
 pub(crate) fn run(input: &[u8]) -> Outcome {

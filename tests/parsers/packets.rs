@@ -61,7 +61,8 @@ impl Scene {
 
 fn run(direction: Direction, input: &[u8]) -> Outcome {
     let Some((&[scene, seed], edits)) = input.split_first_chunk() else { return Outcome::Refused };
-    let (scene, rng) = (Scene(scene), &mut Rng::with_seed(seed.into()));
+    let scene = Scene(scene);
+    let rng = &mut Rng::with_seed(seed.into());
     let damage = Rc::new(RefCell::new(Damage::read(edits)));
     let afflict = |sim: &mut Sim, victim| {
         let damage = damage.clone();
@@ -77,7 +78,9 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
     let witness = sim.connect(Link::perfect());
     let first = sim.connect_with(scene.first_victim_game(), scene.victim_link());
     let mut victim = afflict(sim, first);
-    let (travels_at, mut aftermath, mut outcome) = (rng.u32(6..20), 0, Outcome::Accepted);
+    let travels_at = rng.u32(6..20);
+    let mut aftermath = 0;
+    let mut outcome = Outcome::Accepted;
     for frame in 0..MAX_FRAMES {
         (0..4).for_each(|_| _ = stir_server(sim.server(), rng));
         stir_client(sim.client(witness), rng);
@@ -118,7 +121,8 @@ fn assert_recovers(sim: &mut Sim, witness: ClientId) {
         sim.step();
         let reason = sim.disconnect_reason(witness);
         assert!(matches!(reason, None | Some(DisconnectReason::Travelling)), "{reason:?}");
-        let (all, own) = (sim.server().controllers(), sim.client(witness).local_controllers());
+        let all = sim.server().controllers();
+        let own = sim.client(witness).local_controllers();
         let is_alone = all.iter().all(|player| own.contains(player));
         let converged = is_alone.then(|| sim.check_converged(witness));
         if let Some(Ok(())) = converged {

@@ -30,8 +30,10 @@ pub(crate) fn letter(rng: &mut Rng) -> Letter {
 }
 
 pub(crate) fn stir_server(world: &mut World, rng: &mut Rng) -> Option<()> {
-    let (ship, gun) = (pick::<Ship>(world, rng), pick::<Gun>(world, rng));
-    let (hero, is_rare) = (pick::<Hero>(world, rng), rng.u8(..8) == 0);
+    let ship = pick::<Ship>(world, rng);
+    let gun = pick::<Gun>(world, rng);
+    let hero = pick::<Hero>(world, rng);
+    let is_rare = rng.u8(..8) == 0;
     match rng.u8(..31) {
         0 | 1 if world.refs::<Ship>().len() < 4 => _ = world.spawn(Ship::default()),
         0 => world.destroy(ship),
@@ -72,7 +74,8 @@ pub(crate) fn stir_server(world: &mut World, rng: &mut Rng) -> Option<()> {
 }
 
 pub(crate) fn stir_client(world: &mut World, rng: &mut Rng) {
-    let (ship, gun) = (pick::<Ship>(world, rng), pick::<Gun>(world, rng));
+    let ship = pick::<Ship>(world, rng);
+    let gun = pick::<Gun>(world, rng);
     let hero = world.local_pawn::<Hero>().unwrap_or_default();
     let player = rng.choice(world.local_controllers()).unwrap_or_default();
     let rename = PlayerRequest::Rename("Zoë".into());

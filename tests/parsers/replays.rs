@@ -47,8 +47,10 @@ impl Write for Tape {
 
 /// With an odd seed, the match travels half way.
 fn record(seed: u64, frames: u32, dt: Duration) -> Vec<u8> {
-    let (mut sim, rng) = (Sim::dedicated(game(), seed), &mut Rng::with_seed(seed));
-    let (client, tape) = (sim.connect(Link::perfect()), Tape::default());
+    let mut sim = Sim::dedicated(game(), seed);
+    let rng = &mut Rng::with_seed(seed);
+    let client = sim.connect(Link::perfect());
+    let tape = Tape::default();
     let recording = Recording::start_to(sim.server(), tape.clone()).unwrap();
     for frame in 0..frames {
         (0..4).for_each(|_| _ = stir_server(sim.server(), rng));
@@ -64,7 +66,8 @@ fn record(seed: u64, frames: u32, dt: Duration) -> Vec<u8> {
 
 /// A good file's plain blocks, without their marks.
 fn unpack(file: &[u8]) -> Vec<Vec<u8>> {
-    let (mut rest, mut blocks) = (&file[SIGNATURE_LEN..], Vec::new());
+    let mut rest = &file[SIGNATURE_LEN..];
+    let mut blocks = Vec::new();
     while let Some((head, tail)) = rest.split_first_chunk::<HEAD_LEN>() {
         let stored;
         let len = u32::from_le_bytes(head[21..25].try_into().unwrap());

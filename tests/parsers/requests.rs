@@ -33,8 +33,8 @@ fn request_for(target: &str) -> Vec<u8> {
 
 /// The head is always ended, as the inspector would wait for the rest.
 fn ask(inspector: &ReplayInspector, head: &[u8]) -> Outcome {
-    let (mut stream, mut answer) =
-        (TcpStream::connect(inspector.local_addr()).unwrap(), Vec::new());
+    let mut stream = TcpStream::connect(inspector.local_addr()).unwrap();
+    let mut answer = Vec::new();
     stream.write_all(&[head, b"\r\n\r\n"].concat()).unwrap();
     stream.read_to_end(&mut answer).unwrap();
     assert!(answer.starts_with(b"HTTP/1.1 "), "no answer to {:?}", String::from_utf8_lossy(head));

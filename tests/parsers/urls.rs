@@ -17,8 +17,10 @@ pub(crate) fn run(input: &[u8]) -> Outcome {
     }
     let text = &*String::from_utf8_lossy(input);
     let url = round_trip::<Url>(text);
-    let (options, token) = (round_trip::<Options>(text), round_trip::<ReconnectToken>(text));
-    let (invite, id) = (round_trip::<Invite>(text), round_trip::<SessionId>(text));
+    let options = round_trip::<Options>(text);
+    let token = round_trip::<ReconnectToken>(text);
+    let invite = round_trip::<Invite>(text);
+    let id = round_trip::<SessionId>(text);
 
     if let Ok(named) = "host".parse::<Url>().unwrap().with_option("name", text) {
         let arrived = round_trip::<Url>(&named.to_string()).unwrap();

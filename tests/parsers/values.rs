@@ -88,7 +88,8 @@ const CHECKS: [Check; 16] = [
 
 pub(crate) fn run(input: &[u8]) -> Outcome {
     let Some((&choice, bytes)) = input.split_first() else { return Outcome::Refused };
-    let (format, check) = (usize::from(choice) / CHECKS.len(), usize::from(choice) % CHECKS.len());
+    let format = usize::from(choice) / CHECKS.len();
+    let check = usize::from(choice) % CHECKS.len();
     Outcome::accepted_if(CHECKS[check](FORMATS[format % FORMATS.len()], bytes).is_some())
 }
 
@@ -117,7 +118,8 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
         [&[choice], Packer::new(Format::PLAIN).pack(value).unwrap()].concat()
     }
     let rng = &mut Rng::with_seed(0);
-    let (address, text) = (SocketAddr::from(([192, 0, 2, 1], 1)), c"text".into());
+    let address = SocketAddr::from(([192, 0, 2, 1], 1));
+    let text = c"text".into();
     let scalars = Scalars('é', -1, u64::MAX, 0.5, true, address, Duration::MAX, text, Unit);
     let tables = Tables([(1, [-2].into())].into(), vec![vec![(); 3]], Ok([1, 2, 3]));
     let several = Foreign::Several(vec![Foreign::Scalars(scalars), Foreign::Tables(tables)]);

@@ -174,19 +174,25 @@ mod new {
 #[test]
 fn what_has_the_same_name_plays_and_the_rest_is_reported() {
     let mut sim = Sim::dedicated(old::game(), 1);
-    let (taping, world) = (Taping::start(sim.server()), sim.server());
+    let taping = Taping::start(sim.server());
+    let world = sim.server();
     let helm =
         || old::Gear { armour: 7, cursed: true, name: "helm".into(), weight: "heavy".into() };
-    let (gear, mood, motto) = (vec![helm(), helm()], old::Mood::Angry(3), "on!".into());
+    let gear = vec![helm(), helm()];
+    let mood = old::Mood::Angry(3);
+    let motto = "on!".into();
     let knight =
         old::Knight { mana: 1, health: 80, gold: 500, speed: 2.43, rank: 2, gear, mood, motto };
-    let (knight, dragon) = (world.spawn(knight), world.spawn(old::Dragon {}));
+    let knight = world.spawn(knight);
+    let dragon = world.spawn(old::Dragon {});
     let shield = world.subobject::<old::Shield>(knight).unwrap();
     world.add_subobject(dragon, old::Shield { dents: 9 });
     sim.step();
     let world = sim.server();
     let mut it = world.get_mut(knight).unwrap();
-    (it.health, it.mood, it.motto) = (900, old::Mood::Bored, "ever onward".into());
+    it.health = 900;
+    it.mood = old::Mood::Bored;
+    it.motto = "ever onward".into();
     world.rpc(knight).wave();
     world.rpc(knight).bow();
     world.rpc(knight).strike(200, "ha".into(), true);
@@ -194,7 +200,8 @@ fn what_has_the_same_name_plays_and_the_rest_is_reported() {
     sim.step();
 
     let mut playback = play(new::game(), &taping.finish());
-    let (world, knight) = (playback.world_ref(), knight.id().cast::<new::Knight>());
+    let world = playback.world_ref();
+    let knight = knight.id().cast::<new::Knight>();
     let it = world.get(knight).unwrap();
     assert_eq!((it.health, it.gold, it.speed, it.stamina), (80, 500.0, 2.5, 0));
     assert_eq!((&*it.rank, &*it.motto, &it.mood), ("", "on!", &new::Mood::Angry(3)));

@@ -27,7 +27,8 @@ fn game() -> Game {
 fn rolling() -> (Playback, NetRef<Ball>) {
     let mut sim = Sim::dedicated(game(), 1);
     sim.step_by(Duration::from_millis(99_900));
-    let (taping, ball) = (Taping::start(sim.server()), sim.server().spawn(Ball::default()));
+    let taping = Taping::start(sim.server());
+    let ball = sim.server().spawn(Ball::default());
     for tick in 0..200 {
         sim.server().get_mut(ball).unwrap().position.x = tick as f32 * SPEED / 10.0;
         sim.step_by(Duration::from_millis(100));

@@ -59,7 +59,8 @@ fn a_file_cut_at_any_byte_plays_up_to_the_cut() {
 
 #[test]
 fn a_flipped_bit_anywhere_is_noticed() {
-    let (file, mut rng) = (shoot(0, 70).0, Rng::with_seed(1));
+    let file = shoot(0, 70).0;
+    let mut rng = Rng::with_seed(1);
     for at in 0..file.len() {
         let mut damaged = file.clone();
         damaged[at] ^= 1 << rng.u8(..8);

@@ -55,7 +55,8 @@ fn no_call_is_missed_at_any_speed() {
     let all: Vec<_> = ticks.iter().flat_map(|tick| tick.shouts.clone()).collect();
     assert!(all.len() > 20);
     for (speed, frames) in [(0.5, 598), (8.0, 38), (f64::INFINITY, 1)] {
-        let (mut playback, mut count) = (play(game(), &file), 0_u32);
+        let mut playback = play(game(), &file);
+        let mut count = 0_u32;
         playback.set_speed(speed);
         while !playback.is_at_end() {
             playback.tick(Sim::FRAME).unwrap();
@@ -69,7 +70,8 @@ fn no_call_is_missed_at_any_speed() {
 
 /// A frame a second: a spawn, a wound with a shout, and a last shout with the end.
 fn short_life() -> (Playback, NetRef<Hero>) {
-    let (mut sim, second) = (Sim::dedicated(types(), 1), Duration::from_secs(1));
+    let mut sim = Sim::dedicated(types(), 1);
+    let second = Duration::from_secs(1);
     let taping = Taping::start(sim.server());
     let hero = sim.server().spawn(Hero { health: 9, ..Hero::default() });
     sim.step_by(second);

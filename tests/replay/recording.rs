@@ -30,8 +30,8 @@ fn run(sim: &mut Sim, hero: NetRef<Hero>, ticks: usize) {
 fn recordings_overlap_and_cost_clients_nothing() {
     let bytes = [false, true].map(|records| {
         let mut sim = Sim::dedicated(types(), 1);
-        let (client, hero) =
-            (sim.connect(Link::perfect().loss(0.1)), sim.server().spawn(Hero::default()));
+        let client = sim.connect(Link::perfect().loss(0.1));
+        let hero = sim.server().spawn(Hero::default());
         run(&mut sim, hero, 10);
         let first = records.then(|| Taping::start(sim.server()));
         run(&mut sim, hero, 10);
@@ -68,13 +68,15 @@ impl Write for Stalling {
 
 #[test]
 fn a_stalled_disk_leaves_a_gap_and_never_holds_up_a_tick() {
-    let (mut sim, stall, tape) =
-        (Sim::dedicated(types(), 1), Arc::new(Mutex::new(())), Tape::default());
+    let mut sim = Sim::dedicated(types(), 1);
+    let stall = Arc::new(Mutex::new(()));
+    let tape = Tape::default();
     let stalled = stall.lock().unwrap();
     let recording =
         Recording::start_to(sim.server(), Stalling(stall.clone(), tape.clone())).unwrap();
     recording.set_queue_limit(20_000);
-    let (hero, mortal) = (sim.server().spawn(Hero::default()), sim.server().spawn(Hero::default()));
+    let hero = sim.server().spawn(Hero::default());
+    let mortal = sim.server().spawn(Hero::default());
     run(&mut sim, hero, 2000);
     sim.server().destroy(mortal);
     sim.server().spawn(Hero::default());
@@ -110,9 +112,11 @@ impl Write for Filling {
 
 #[test]
 fn a_full_disk_stops_the_recording_and_not_the_game() {
-    let (mut sim, tape) = (Sim::dedicated(types(), 1), Tape::default());
+    let mut sim = Sim::dedicated(types(), 1);
+    let tape = Tape::default();
     let recording = Recording::start_to(sim.server(), Filling(2500, tape.clone())).unwrap();
-    let (_, hero) = (sim.connect(Link::perfect()), sim.server().spawn(Hero::default()));
+    let _ = sim.connect(Link::perfect());
+    let hero = sim.server().spawn(Hero::default());
     run(&mut sim, hero, 3000);
     wait_until(|| !recording.is_running());
     run(&mut sim, hero, 10);
@@ -129,7 +133,8 @@ fn a_full_disk_stops_the_recording_and_not_the_game() {
 
 #[test]
 fn frames_reach_the_file_while_the_server_hangs() {
-    let (mut sim, tape) = (Sim::dedicated(types(), 1), Tape::default());
+    let mut sim = Sim::dedicated(types(), 1);
+    let tape = Tape::default();
     let _recording = Recording::start_to(sim.server(), tape.clone()).unwrap();
     let hero = sim.server().spawn(Hero::default());
     run(&mut sim, hero, 4);
@@ -151,7 +156,8 @@ fn the_file_is_completed_however_the_recording_ends() {
         },
     ];
     for end in endings {
-        let (mut sim, tape) = (Sim::dedicated(types(), 1), Tape::default());
+        let mut sim = Sim::dedicated(types(), 1);
+        let tape = Tape::default();
         let recording = Recording::start_to(sim.server(), tape.clone()).unwrap();
         let hero = sim.server().spawn(Hero::default());
         run(&mut sim, hero, 4);

@@ -28,7 +28,8 @@ impl Seek for Metered {
 
 #[test]
 fn a_seek_reads_about_as_much_anywhere_in_an_hour() {
-    let (mut sim, mut rng) = (Sim::dedicated(types(), 1), fastrand::Rng::with_seed(1));
+    let mut sim = Sim::dedicated(types(), 1);
+    let mut rng = fastrand::Rng::with_seed(1);
     let taping = Taping::start(sim.server());
     let heroes: Vec<_> = (0..4).map(|_| sim.server().spawn(Hero::default())).collect();
     for tick in 0..=36_000 {
@@ -38,7 +39,8 @@ fn a_seek_reads_about_as_much_anywhere_in_an_hour() {
         }
         sim.step_by(Duration::from_millis(100));
     }
-    let (file, read) = (taping.finish(), Arc::new(AtomicUsize::new(0)));
+    let file = taping.finish();
+    let read = Arc::new(AtomicUsize::new(0));
     let len = file.len();
     let replay = Replay::from_reader(Metered(Cursor::new(file), read.clone())).unwrap();
     let mut playback = Playback::new(types(), replay).unwrap();
@@ -58,6 +60,7 @@ fn a_seek_reads_about_as_much_anywhere_in_an_hour() {
         sum / 60
     };
     let means = [0..10, 25..35, 50..60].map(mean_in);
-    let (least, most) = (means.iter().min().unwrap(), means.iter().max().unwrap());
+    let least = means.iter().min().unwrap();
+    let most = means.iter().max().unwrap();
     assert!(most * 2 < least * 3, "{means:?}");
 }

@@ -41,7 +41,8 @@ fn change_hero(world: &mut World, rng: &mut Rng, hero: NetRef<Hero>, other: NetR
         6 => _ = it.skills.insert(rng.lowercase().into(), rng.u8(..)),
         7 => {
             let floats = (f32::from_bits(rng.u32(..)), f64::from_bits(rng.u64(..)));
-            let (maybe, pair) = (rng.bool().then(|| rng.bool()), [rng.i8(..), rng.i8(..)]);
+            let maybe = rng.bool().then(|| rng.bool());
+            let pair = [rng.i8(..), rng.i8(..)];
             it.sundries =
                 (floats.0, floats.1, rng.char(..), rng.i128(..), rng.u128(..), maybe, pair, ());
         }
@@ -87,18 +88,21 @@ fn act(world: &mut World, rng: &mut Rng) {
 
 /// The recording starts in the middle of the game, beside a client on a bad link.
 pub(crate) fn shoot(seed: u64, ticks: usize) -> (Vec<u8>, Vec<Tick>) {
-    let (mut sim, mut rng) = (Sim::dedicated(game(), seed), Rng::with_seed(seed));
+    let mut sim = Sim::dedicated(game(), seed);
+    let mut rng = Rng::with_seed(seed);
     sim.connect(Link::perfect().latency(Duration::from_millis(60)).loss(0.2));
     let mut tick = |sim: &mut Sim| {
         (0..rng.u8(..6)).for_each(|_| act(sim.server(), &mut rng));
         sim.step();
-        let (time, picture) = (sim.server().elapsed(), picture(sim.server()));
+        let time = sim.server().elapsed();
+        let picture = picture(sim.server());
         Tick { time, picture, shouts: shouts(sim.server()) }
     };
     (0..seed * 20).for_each(|_| _ = tick(&mut sim));
     let taping = Taping::start(sim.server());
     sim.step();
-    let (time, picture) = (sim.server().elapsed(), picture(sim.server()));
+    let time = sim.server().elapsed();
+    let picture = picture(sim.server());
     let first = Tick { time, picture, shouts: Vec::new() };
     let mut all: Vec<_> = [first].into_iter().chain((1..ticks).map(|_| tick(&mut sim))).collect();
     all.iter_mut().for_each(|tick| tick.time -= time);

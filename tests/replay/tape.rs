@@ -34,7 +34,8 @@ impl Taping {
     }
 
     pub(crate) fn finish(self) -> Vec<u8> {
-        let (recorded, bytes) = (self.0.finish().unwrap(), self.1.bytes());
+        let recorded = self.0.finish().unwrap();
+        let bytes = self.1.bytes();
         assert_eq!((recorded.dropped_frames, recorded.bytes), (0, bytes.len() as u64));
         bytes
     }
@@ -50,7 +51,8 @@ pub(crate) fn play(game: Game, bytes: &[u8]) -> Playback {
 
 /// Every event, as its line of JSON.
 pub(crate) fn dump(bytes: &[u8]) -> Result<Vec<String>, ReplayError> {
-    let (mut replay, mut lines) = (open(bytes)?, Vec::new());
+    let mut replay = open(bytes)?;
+    let mut lines = Vec::new();
     while let Some(frame) = replay.next_frame()? {
         lines.extend(frame.events().map(|event| event.to_string()));
     }

@@ -25,7 +25,8 @@ fn tour() -> (Vec<u8>, Ticks, NetRef<Hero>) {
     let mut sim = Sim::dedicated(game().mode(|| Carrying), 1);
     sim.connect(Link::perfect().loss(0.1));
     let taping = Taping::start(sim.server());
-    let (hero, mut ticks) = (sim.server().spawn(Hero::default()), Vec::new());
+    let hero = sim.server().spawn(Hero::default());
+    let mut ticks = Vec::new();
     for travel in [Some(Travel::to("/Crypt").seamless()), Some(Travel::to("/Castle")), None] {
         for tick in 0..90 {
             let world = sim.server();

@@ -46,7 +46,10 @@ fn spy() -> Hero {
 fn the_conditions_of_a_replay_hold() {
     let mut sim = Sim::dedicated(game(), 1);
     let taping = Taping::start(sim.server());
-    let (owner_only, skip_replay, group, custom) = (SECRET, SECRET, SECRET, SECRET);
+    let owner_only = SECRET;
+    let skip_replay = SECRET;
+    let group = SECRET;
+    let custom = SECRET;
     let safe = Safe {
         owner_only,
         skip_replay,
@@ -64,7 +67,9 @@ fn the_conditions_of_a_replay_hold() {
     sim.server().rpc(hidden).sparkle();
     sim.step();
     let mut it = sim.server().get_mut(safe).unwrap();
-    (it.initial, it.replay_only, it.custom) = (SECRET, 4, 5);
+    it.initial = SECRET;
+    it.replay_only = 4;
+    it.custom = 5;
     sim.step();
     sim.server().set_field_active(safe, Safe::CUSTOM_FIELD, true);
     sim.step();
@@ -85,12 +90,14 @@ fn what_is_for_some_players_only_stays_out() {
     let mut sim = Sim::dedicated(game(), 1);
     let client = sim.connect(Link::perfect());
     sim.settle();
-    let (taping, controller) = (Taping::start(sim.server()), sim.controller(client));
+    let taping = Taping::start(sim.server());
+    let controller = sim.controller(client);
     let world = sim.server();
     let with = |settings| Spawn::new().owner(controller).settings(settings);
     let private = world.spawn_with(spy(), with(ActorSettings::new().only_relevant_to_owner()));
     let follower = world.spawn_with(spy(), with(ActorSettings::new().use_owner_relevancy()));
-    let (attached, local) = (world.spawn(spy()), world.spawn_local(spy()));
+    let attached = world.spawn(spy());
+    let local = world.spawn_local(spy());
     world.attach(attached, private);
     let public = world.spawn_with(Hero::default(), Spawn::new().owner(controller));
     Hero::tell(world, public, &SECRET.to_string());
@@ -111,8 +118,8 @@ fn what_is_for_some_players_only_stays_out() {
 fn an_actor_and_its_followers_leave_while_it_is_private() {
     let mut sim = Sim::dedicated(game(), 1);
     let taping = Taping::start(sim.server());
-    let (leader, follower) =
-        (sim.server().spawn(Hero::default()), sim.server().spawn(Hero::default()));
+    let leader = sim.server().spawn(Hero::default());
+    let follower = sim.server().spawn(Hero::default());
     sim.server().attach(follower, leader);
     for (is_private, name) in [(false, "a".into()), (true, SECRET.to_string()), (false, "b".into())]
     {
@@ -142,7 +149,8 @@ fn an_actor_and_its_followers_leave_while_it_is_private() {
 fn an_actor_that_stops_replicating_freezes_and_one_that_is_torn_off_stays() {
     let mut sim = Sim::dedicated(game(), 1);
     let taping = Taping::start(sim.server());
-    let (frozen, torn) = (sim.server().spawn(Hero::default()), sim.server().spawn(Hero::default()));
+    let frozen = sim.server().spawn(Hero::default());
+    let torn = sim.server().spawn(Hero::default());
     sim.step();
     sim.server().set_replicates(frozen, false);
     sim.server().get_mut(frozen).unwrap().name = SECRET.to_string();
@@ -189,8 +197,9 @@ fn tools_find_the_place_of_any_common_location() {
     impl Actor for Token {}
 
     let mut sim = Sim::dedicated(game().actor::<Ship>().actor::<Walker>().actor::<Token>(), 1);
-    let (taping, world, at) =
-        (Taping::start(sim.server()), sim.server(), Vec3::new(1.5, -2.0, 0.0));
+    let taping = Taping::start(sim.server());
+    let world = sim.server();
+    let at = Vec3::new(1.5, -2.0, 0.0);
     world.spawn(Hero { position: at, ..Hero::default() });
     world.spawn(Ship { movement: Movement::at(at).into() });
     world.spawn(Walker { body: Character::at(at) });

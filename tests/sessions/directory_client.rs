@@ -24,7 +24,8 @@ fn find_in(directory: Directory) -> Result<Vec<FoundSession>, SessionError> {
 
 /// Reads one request, and answers it.
 fn answer(stream: impl Read + Write, status: &str, body: &str) -> std::io::Result<String> {
-    let (mut stream, mut head) = (BufReader::new(stream), String::new());
+    let mut stream = BufReader::new(stream);
+    let mut head = String::new();
     while !head.ends_with("\r\n\r\n") && stream.read_line(&mut head)? > 0 {}
     let len = head.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     stream.read_exact(&mut vec![0; len.unwrap_or(0)])?;
@@ -92,7 +93,8 @@ fn a_silent_directory_times_out_while_the_game_ticks() {
     let mut rig = Rig::<InMemory>::new();
     let host = rig.server_on(directory.timeout(Duration::from_millis(700)));
     let created = host.sessions.create(SessionSettings::new("game"));
-    let (found, started) = (host.sessions.find(Search::new()), host.sessions.start());
+    let found = host.sessions.find(Search::new());
+    let started = host.sessions.start();
     rig.frame();
     assert!(!created.is_finished() && !found.is_finished());
     for error in [rig.wait(created).err(), rig.wait(found).err(), rig.wait(started).err()] {
@@ -140,7 +142,8 @@ fn many_listings_at_one_address_draw_few_probes() {
 #[test]
 fn the_ping_is_the_hosts_and_not_the_directorys() {
     let server = GameInstance::dedicated(Game::new("heroes"), "127.0.0.1:0").unwrap();
-    let (near, delay) = (server.local_addr().unwrap(), Duration::from_millis(150));
+    let near = server.local_addr().unwrap();
+    let delay = Duration::from_millis(150);
     let relay = UdpSocket::bind("127.0.0.1:0").unwrap();
     let far = relay.local_addr().unwrap();
     thread::spawn(move || {
@@ -170,7 +173,8 @@ fn https_works_with_a_trusted_certificate_only() {
     .and_then(|config| {
         config.with_no_client_auth().with_single_cert(vec![identity.cert.der().clone()], key)
     });
-    let (config, listener) = (Arc::new(config.unwrap()), TcpListener::bind("127.0.0.1:0").unwrap());
+    let config = Arc::new(config.unwrap());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("https://{}/games/", listener.local_addr().unwrap());
     let service = thread::spawn(move || {
         [(); 2].map(|()| {

@@ -65,7 +65,8 @@ fn version_1_has_its_documented_shapes() {
     let directory = RunningDirectory::with(|_| {});
     // The first half of the SHA-256 of "abc".
     let id = "ba7816bf8f01cfea414140de5dae2223";
-    let (path, secret) = (format!("/v1/sessions/{id}"), "authorization: Bearer abc\r\n");
+    let path = format!("/v1/sessions/{id}");
+    let secret = "authorization: Bearer abc\r\n";
     let lease = call(&directory, &format!("PUT {path}"), secret, LISTING);
     assert_eq!(lease, (200, json!({ "expires_in_ms": 30_000 })));
 
@@ -135,7 +136,8 @@ fn a_host_is_listed_at_its_own_address() {
 #[test]
 fn listings_are_limited_in_all_and_for_each_address() {
     let directory = behind_a_proxy(|config| {
-        (config.max_listings, config.max_listings_per_address) = (3, 2);
+        config.max_listings = 3;
+        config.max_listings_per_address = 2;
     });
     assert_eq!(put(&directory, "2001:db8::1", "a", "[::]:1"), 200);
     assert_eq!(put(&directory, "2001:db8::2", "b", "[::]:2"), 200);
@@ -176,8 +178,8 @@ fn results_are_limited_and_take_turns() {
 #[test]
 fn bad_bodies_are_refused_with_their_cause() {
     let directory = RunningDirectory::with(|_| {});
-    let (line, secret) =
-        (format!("PUT /v1/sessions/{}", id_of("a")), "authorization: Bearer a\r\n");
+    let line = format!("PUT /v1/sessions/{}", id_of("a"));
+    let secret = "authorization: Bearer a\r\n";
     let with = |field: &str, value: Value| {
         let mut listing = listing("0.0.0.0:1");
         listing[field] = value;
@@ -207,7 +209,8 @@ fn bad_bodies_are_refused_with_their_cause() {
 #[test]
 fn slow_clients_are_cut_off_and_cannot_crowd_others_out() {
     let directory = RunningDirectory::with(|config| {
-        (config.max_connections_per_address, config.request_timeout) = (3, Duration::from_secs(1));
+        config.max_connections_per_address = 3;
+        config.request_timeout = Duration::from_secs(1);
     });
     let starts = ["", "GET /v1/hea", "POST /v1/search HTTP/1.1\r\ncontent-length: 9\r\n\r\n{"];
     let slow = starts.map(|start| {
@@ -225,7 +228,8 @@ fn slow_clients_are_cut_off_and_cannot_crowd_others_out() {
 #[test]
 fn past_the_limit_connections_wait_their_turn() {
     let directory = RunningDirectory::with(|config| {
-        (config.max_connections, config.request_timeout) = (1, Duration::from_millis(300));
+        config.max_connections = 1;
+        config.request_timeout = Duration::from_millis(300);
     });
     let mut idle = connect(&directory);
     assert_eq!(call(&directory, "GET /v1/health", "", "").0, 200);

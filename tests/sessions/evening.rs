@@ -110,7 +110,8 @@ fn connection_of_bo(rig: &mut Rig<impl Service>, host: &Machine) -> Option<Conne
 
 fn play(rig: &mut Rig<impl Service>) {
     rig.game = game();
-    let (ann, bo) = (at_the_menu(rig), at_the_menu(rig));
+    let ann = at_the_menu(rig);
+    let bo = at_the_menu(rig);
 
     // Host, advertise, find, join, and meet in the lobby.
     host(rig, &ann, "first");
@@ -118,7 +119,8 @@ fn play(rig: &mut Rig<impl Service>) {
     find_and_join(rig, &bo, "first");
     arrive(rig, &bo, "Lobby", SessionState::Waiting);
     assert_eq!(rig.instance(&ann).world().mode::<Lobby>().unwrap().joined, 2);
-    let ((id, _), first_connection) = (bo_on(rig, &ann).unwrap(), connection_of_bo(rig, &ann));
+    let (id, _) = bo_on(rig, &ann).unwrap();
+    let first_connection = connection_of_bo(rig, &ann);
 
     // Seamless travel keeps the connection, and the match starts.
     rig.instance(&ann).server_travel(Travel::to("/Harbour").seamless()).unwrap();

@@ -65,7 +65,8 @@ fn a_host_ignores_other_versions_answers_and_noise() {
 /// Searches a range whose first port answers the first query with these bodies.
 fn search_among(bodies: &[Vec<u8>], nonce: Option<&[u8]>) -> Vec<netcore::session::FoundSession> {
     let mut rig = Rig::<LanPorts>::new();
-    let (host, browser) = (socket_at(rig.service.first), rig.browser());
+    let host = socket_at(rig.service.first);
+    let browser = rig.browser();
     let found = browser.find(Search::new());
     let mut query = [0; 2048];
     let (len, from) = host.recv_from(&mut query).unwrap();
@@ -141,9 +142,11 @@ fn searches_under_way_are_limited_and_block_nobody() {
 
 #[tokio::test]
 async fn results_can_be_awaited_with_no_tick() {
-    let (ports, game) = (LanPorts::start(), Game::new("heroes"));
+    let ports = LanPorts::start();
+    let game = Game::new("heroes");
     let mut server = GameInstance::dedicated(game.clone(), "127.0.0.1:0").unwrap();
-    let (host, guest) = (Sessions::new(&game, ports.lan()), Sessions::new(&game, ports.lan()));
+    let host = Sessions::new(&game, ports.lan());
+    let guest = Sessions::new(&game, ports.lan());
     server.set_sessions(&host);
     let id = host.create(SessionSettings::new("game")).await.unwrap();
     let found = tokio::spawn(guest.find(Search::new())).await.unwrap().unwrap();
@@ -163,7 +166,8 @@ fn whoever_answers_a_join_in_the_host_s_place_does_not_get_the_invite() {
     let by_id = [&QUERY[..14], &[1, id.as_str().len() as u8], id.as_str().as_bytes()].concat();
     let real = answer_to(&rig, &padded(&by_id, 1200)).unwrap();
     let key = real.windows(5).position(|it| it == b"?key=").unwrap() + 5;
-    let (mut other_key, mut no_key) = (real.clone(), real.clone());
+    let mut other_key = real.clone();
+    let mut no_key = real.clone();
     other_key[key..key + 64].fill(b'0');
     no_key[key - 2] = b'x';
 
@@ -172,7 +176,8 @@ fn whoever_answers_a_join_in_the_host_s_place_does_not_get_the_invite() {
     let friend = Sessions::new(&rig.game, lan);
     let wrong = Some(SessionError::WrongKey);
     for (mut answer, error) in [(other_key, wrong.clone()), (no_key, wrong), (real, None)] {
-        let (joining, mut query) = (friend.accept(&invite), [0; 1200]);
+        let joining = friend.accept(&invite);
+        let mut query = [0; 1200];
         let (_, from) = impostor.recv_from(&mut query).unwrap();
         answer[6..14].copy_from_slice(&query[6..14]);
         impostor.send_to(&answer, from).unwrap();

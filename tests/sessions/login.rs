@@ -33,7 +33,8 @@ pub(crate) fn join(sim: &mut Sim) -> ClientId {
 }
 
 fn invited_url(sim: &mut Sim, host: &Sessions) -> (netcore::session::Invite, Url) {
-    let (invite, menu) = (sim.wait(host.invite("bo")).unwrap(), sim.open("/", lossy()));
+    let invite = sim.wait(host.invite("bo")).unwrap();
+    let menu = sim.open("/", lossy());
     let sessions = sim.sessions(menu);
     let url = sim.wait(sessions.accept(&invite)).unwrap();
     (invite, url)
@@ -53,10 +54,11 @@ pub(crate) fn players(host: &Sessions) -> u32 {
 #[test]
 fn only_a_live_invite_opens_a_private_server() {
     let (mut sim, host) = hosting(game(), 1, SessionSettings::new("friends").private(8));
-    let ((invite, url), (_, other), plain) =
-        (invited_url(&mut sim, &host), invited_url(&mut sim, &host), sim.join_url());
-    let (forged, token) =
-        (format!("?invite={}", "0".repeat(32)), format!("?token={}", "0".repeat(32)));
+    let (invite, url) = invited_url(&mut sim, &host);
+    let (_, other) = invited_url(&mut sim, &host);
+    let plain = sim.join_url();
+    let forged = format!("?invite={}", "0".repeat(32));
+    let token = format!("?token={}", "0".repeat(32));
     for options in ["", "?invite", "?invite=x", "?spectate", &forged, &token] {
         let reason = refusal(&mut sim, format!("{plain}{options}")).expect(options);
         assert!(reason.contains("invite"), "{options}: {reason}");
@@ -111,7 +113,8 @@ fn a_closed_session_keeps_its_players_through_all_travel() {
     for seed in 0..5 {
         let settings = SessionSettings::new("game").public_slots(2).join_in_progress(false);
         let (mut sim, host) = hosting(game(), seed, settings);
-        let (id, members) = (host.id(), [join(&mut sim), join(&mut sim)]);
+        let id = host.id();
+        let members = [join(&mut sim), join(&mut sim)];
         sim.settle();
         sim.wait(host.start()).unwrap();
 
@@ -184,7 +187,8 @@ fn game_code_hosts_from_its_menu_and_stops_by_going_back() {
 #[test]
 fn a_stalled_host_and_an_outage_pass_on_virtual_time() {
     let mut sim = Sim::dedicated(game(), 5);
-    let (server, browser) = (sim.add_server("eu", "/Lobby"), sim.server_sessions());
+    let server = sim.add_server("eu", "/Lobby");
+    let browser = sim.server_sessions();
     let host = sim.sessions(server);
     sim.wait(host.create(SessionSettings::new("eu"))).unwrap();
     let count = |sim: &mut Sim| sim.wait(browser.find(Search::new())).map(|found| found.len());

@@ -128,7 +128,8 @@ fn a_token_is_no_invite_for_another_account() {
 fn a_spectator_plays_only_in_a_slot_that_they_may_take() {
     let settings = SessionSettings::new("game").public_slots(1).private_slots(1);
     let mut sim = Sim::listen(game(), 1);
-    let (host, own) = (sim.server_sessions(), sim.server().local_controller().unwrap());
+    let host = sim.server_sessions();
+    let own = sim.server().local_controller().unwrap();
     sim.wait(host.create(settings)).unwrap();
     sim.server().set_spectator(own, true).unwrap();
     sim.server().configure_game_session(|session| session.with_max_spectators(2));
@@ -151,7 +152,8 @@ fn a_spectator_plays_only_in_a_slot_that_they_may_take() {
 fn a_held_place_keeps_its_slot() {
     let (mut sim, host) = hosting(game(), 1, SessionSettings::new("game").public_slots(1));
     sim.server().configure_game_session(|session| session.with_held_places(true));
-    let (ann, url) = (sim.connect(lossy()), sim.join_url());
+    let ann = sim.connect(lossy());
+    let url = sim.join_url();
     sim.settle();
     sim.disconnect(ann);
     sim.settle();

@@ -87,7 +87,8 @@ impl SessionBackend for Platform {
 
 #[test]
 fn a_backend_hears_each_change_once() {
-    let (mut rig, (platform, calls)) = (Rig::<InMemory>::new(), platform());
+    let mut rig = Rig::<InMemory>::new();
+    let (platform, calls) = platform();
     let host = rig.server_on(platform);
     let id = rig.wait(host.sessions.create(SessionSettings::new("a"))).unwrap();
     assert_eq!(id.as_str(), "lobby-7");

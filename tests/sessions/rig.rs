@@ -73,7 +73,8 @@ impl<S: Service> Rig<S> {
 
     /// A client that has found the only session, and is in its game.
     pub(crate) fn guest(&mut self) -> Machine {
-        let (sessions, found) = (self.browser(), self.only());
+        let sessions = self.browser();
+        let found = self.only();
         let url = self.wait(sessions.join(&found)).unwrap();
         let guest = self.travel(sessions, &url);
         assert_eq!(self.instance(&guest).disconnect_reason(), None);

@@ -86,7 +86,8 @@ impl RunningDirectory {
         change(&mut config);
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let server = runtime.block_on(Server::bind(address, config)).unwrap();
-        let (address, (stop, stopped)) = (server.local_addr(), oneshot::channel());
+        let address = server.local_addr();
+        let (stop, stopped) = oneshot::channel();
         let thread = thread::spawn(move || {
             runtime.spawn(server.run());
             _ = runtime.block_on(stopped);

@@ -128,7 +128,8 @@ fn players_take_and_free_slots(rig: &mut Rig<impl Service>) {
 
 fn a_full_session_refuses(rig: &mut Rig<impl Service>) {
     let host = rig.host(named("game").public_slots(1));
-    let (stale, guest) = (rig.only(), rig.browser());
+    let stale = rig.only();
+    let guest = rig.browser();
     rig.wait(host.sessions.register_player("bot")).unwrap();
     assert_eq!(rig.wait(guest.join(&stale)), Err(SessionError::Full));
     assert_eq!(guest.id(), None);
@@ -173,7 +174,8 @@ fn a_private_session_needs_an_invite(rig: &mut Rig<impl Service>) {
     assert_eq!(rig.wait(stranger.join(&known)), Err(SessionError::InviteRequired));
 
     let by_chat = format!(" {}\n", rig.wait(host.sessions.invite("bo")).unwrap());
-    let (invite, friend) = (by_chat.parse::<Invite>().unwrap(), rig.browser());
+    let invite = by_chat.parse::<Invite>().unwrap();
+    let friend = rig.browser();
     let url = rig.wait(friend.accept(&invite)).unwrap();
     let friend = rig.travel(friend, &url);
     assert!(rig.instance(&friend).is_connected());
@@ -187,7 +189,8 @@ fn private_slots_are_kept_for_the_invited(rig: &mut Rig<impl Service>) {
     let host = rig.host(named("game").public_slots(1).private_slots(1));
     rig.guest();
     rig.until("the public slot", |rig| rig.only().listing().free_slots() == 0);
-    let (found, late) = (rig.only(), rig.browser());
+    let found = rig.only();
+    let late = rig.browser();
     assert_eq!(found.listing().free_private_slots(), 1);
     assert_eq!(rig.wait(late.join(&found)), Err(SessionError::InviteRequired));
 
@@ -221,7 +224,8 @@ fn calls_need_no_waiting_between_them(rig: &mut Rig<impl Service>) {
         _ = host.sessions.destroy();
     }
     let created = host.sessions.create(named("last"));
-    let (registered, started) = (host.sessions.register_player("bot"), host.sessions.start());
+    let registered = host.sessions.register_player("bot");
+    let started = host.sessions.start();
     assert_eq!((rig.wait(registered), rig.wait(started)), (Ok(()), Ok(())));
     assert_eq!(rig.wait(created).ok(), host.sessions.id());
     for early in overtaken {
@@ -280,7 +284,8 @@ impl<B: SessionBackend> SessionBackend for Doomed<B> {
 fn a_dead_hosts_session_vanishes_and_blocks_nothing(rig: &mut Rig<impl Service>) {
     let host = rig.server_on(Doomed(rig.service.backend()));
     rig.wait(host.sessions.create(named("dead"))).unwrap();
-    let (dead, guest) = (rig.only(), rig.browser());
+    let dead = rig.only();
+    let guest = rig.browser();
     rig.wait(guest.join(&dead)).unwrap();
     rig.quit(&host);
     drop(host);
@@ -298,7 +303,8 @@ fn a_wildcard_is_joined_where_it_was_heard_from(rig: &mut Rig<impl Service>) {
     let port = rig.instance(&host).local_addr().unwrap().port();
     let wildcard = format!("0.0.0.0:{port}").parse().unwrap();
     rig.wait(host.sessions.create(named("game").url(wildcard))).unwrap();
-    let (found, guest) = (rig.only(), rig.browser());
+    let found = rig.only();
+    let guest = rig.browser();
     let url = rig.wait(guest.join(&found)).unwrap();
     assert_eq!(Some(url.to_string()), rig.instance(&host).join_url());
 }

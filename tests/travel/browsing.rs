@@ -10,7 +10,8 @@ use crate::voyage::*;
 fn a_menu_hosts_closes_and_hosts_again_on_the_same_port() {
     on_both_links(|link, seed| {
         let mut sim = Sim::dedicated(game(), seed);
-        let (host, guest) = (sim.open("/Port", link), sim.open("/Port", link));
+        let host = sim.open("/Port", link);
+        let guest = sim.open("/Port", link);
         for map in ["Reef", "Île"] {
             sim.client(host).browse(format!("/{map}?listen")).unwrap();
             sim.step();
@@ -67,7 +68,8 @@ fn a_server_sends_a_player_to_another_which_never_sees_its_token() {
         let east = sim.add_server("east", "/Reef");
         let client = sim.connect_with_options("name=Al", link);
         sim.settle();
-        let (controller, token) = (sim.controller(client), sim.client(client).reconnect_token());
+        let controller = sim.controller(client);
+        let token = sim.client(client).reconnect_token();
         let radio = radio(sim.client(client));
 
         sim.server().rpc(radio).tell("goodbye".into());

@@ -194,7 +194,8 @@ fn meddle(world: &mut World, rng: &mut Rng) {
 #[test]
 fn carried_actors_converge_whatever_happens_to_them_on_the_way() {
     for seed in crate::seeds::seeds(40) {
-        let (mut sim, mut rng) = (Sim::listen(game(), seed), Rng::with_seed(seed));
+        let mut sim = Sim::listen(game(), seed);
+        let mut rng = Rng::with_seed(seed);
         let clients = [sim.connect(bad()), sim.connect(bad()), sim.connect(Link::perfect())];
         for _ in 0..3 {
             for _ in 0..150 {

@@ -12,7 +12,8 @@ fn clients_come_back_as_new_players_with_their_options_and_token() {
         let mut sim = Sim::listen(game(), seed);
         let client = sim.connect_with_options("name=Al", link);
         sim.settle();
-        let (old, token) = (sim.controller(client), sim.client(client).reconnect_token());
+        let old = sim.controller(client);
+        let token = sim.client(client).reconnect_token();
         let radio = radio(sim.client(client));
 
         sim.server().rpc(radio).tell("goodbye".into());

@@ -14,7 +14,8 @@ fn a_server_knows_each_players_address_options_and_ping() {
     sim.set_address(client, address);
     sim.run_for(ms(5000));
 
-    let (controller, world) = (sim.controller(client), sim.server_ref());
+    let controller = sim.controller(client);
+    let world = sim.server_ref();
     let pawn = world.pawn_of(controller).unwrap();
     assert_eq!(world.address_of(pawn), Some(address));
     assert_eq!(world.login_options(pawn).unwrap().to_string(), "?name=Al?team=red");
@@ -29,7 +30,8 @@ fn a_server_knows_each_players_address_options_and_ping() {
 fn a_second_login_with_a_live_token_replaces_the_first() {
     on_both_links(|link, seed| {
         let mut sim = Sim::dedicated(game(), seed);
-        let (first, other) = (sim.connect_with_options("name=Al", link), sim.connect(link));
+        let first = sim.connect_with_options("name=Al", link);
+        let other = sim.connect(link);
         sim.settle();
         let token = sim.client(first).reconnect_token().unwrap();
         assert_ne!(sim.client(other).reconnect_token(), Some(token));

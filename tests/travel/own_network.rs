@@ -51,7 +51,8 @@ struct Switchboard(Newcomers);
 
 impl Switchboard {
     fn plug_in(&self) -> Wires {
-        let ((up, from_client), (down, from_server)) = (channel(), channel());
+        let (up, from_client) = channel();
+        let (down, from_server) = channel();
         self.0.lock().unwrap().push((down, from_client));
         Wires { newcomers: Arc::new(Mutex::new(vec![(up, from_server)])), peers: Vec::new() }
     }

@@ -66,7 +66,8 @@ fn play(seed: u64) {
         let mut players = sim.server().controllers().len() + sim.client(east).controllers().len();
         players -= usize::from(sim.server().net_mode() == NetMode::ListenServer);
         for &client in &clients {
-            let (reason, world) = (sim.disconnect_reason(client), sim.client_ref(client));
+            let reason = sim.disconnect_reason(client);
+            let world = sim.client_ref(client);
             assert!(matches!(reason, None | Some(DisconnectReason::Kicked(_))), "{reason:?}");
             assert_in(world, world.map_name().unwrap());
             players -= if world.is_server() { 0 } else { world.controllers().len() };
@@ -101,8 +102,10 @@ fn damaged_packets_during_travel_never_panic() {
     // The game's own checks would object to damaged values.
     let game = Game::new("bare").map("A", Map::new()).map("B", Map::new());
     for seed in 0..150 {
-        let (mut sim, mut rng) = (Sim::dedicated(game.clone(), seed), Rng::with_seed(seed));
-        let (honest, damaged) = (sim.connect(Link::perfect()), sim.connect(Link::perfect()));
+        let mut sim = Sim::dedicated(game.clone(), seed);
+        let mut rng = Rng::with_seed(seed);
+        let honest = sim.connect(Link::perfect());
+        let damaged = sim.connect(Link::perfect());
         sim.client(damaged).add_local_player("name=Bo").unwrap();
         sim.run_for(ms(33 * (seed % 10)));
         sim.intercept(damaged, move |_, packet| {

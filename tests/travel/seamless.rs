@@ -39,7 +39,8 @@ fn the_connection_and_the_controller_stay_and_the_rest_ends() {
 fn travel_converges_under_loss_with_a_late_joiner_a_slow_loader_and_two_travels_in_a_row() {
     for seed in 0..24 {
         let mut sim = Sim::listen(game(), seed);
-        let (steady, slow) = (sim.connect(bad()), sim.connect(bad()));
+        let steady = sim.connect(bad());
+        let slow = sim.connect(bad());
         sim.settle();
         sim.client(slow).insert_resource(SlowDisk(150));
         set_busy(&mut sim, &[steady, slow], true);
@@ -80,7 +81,8 @@ fn a_loading_client_is_in_the_transition_map_and_the_server_knows() {
     sail(&mut sim, "/Reef");
     sim.run_for(ms(25_000));
 
-    let (controller, world) = (sim.controller(client), sim.client_ref(client));
+    let controller = sim.controller(client);
+    let world = sim.client_ref(client);
     assert_eq!((world.map_name(), world.destination()), (None, Some("Reef")));
     assert_eq!((world.iter::<Spinner>().count(), world.iter::<Rock>().count()), (1, 0));
     assert_eq!(world.local_controller(), Some(controller));

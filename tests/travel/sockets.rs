@@ -39,8 +39,8 @@ fn meet(host: &mut GameInstance, guest: &mut GameInstance, map: &str) {
 
 #[test]
 fn host_join_travel_both_ways_close_and_host_again_on_the_same_port() {
-    let (mut host, mut guest) =
-        (GameInstance::standalone(game()), GameInstance::standalone(game()));
+    let mut host = GameInstance::standalone(game());
+    let mut guest = GameInstance::standalone(game());
     host.browse("/Reef?listen=127.0.0.1:0").unwrap();
     let address = host.local_addr().unwrap();
     guest.client_travel(format!("{}?name=Al", host.join_url().unwrap())).unwrap();

@@ -87,11 +87,10 @@ fn each_has_a_viewer_and_groups_that_leave_with_it() {
     let client = sim.connect(Link::perfect());
     sim.client(client).add_local_player("").unwrap();
     sim.settle();
-    let (guest, world) = (sim.client(client).controllers()[1], sim.server());
-    let (near, far) = (
-        world.spawn(Buoy { at: Vec3::ZERO, secret: 1 }),
-        world.spawn(Buoy { at: Vec3::X * 1e6, secret: 0 }),
-    );
+    let guest = sim.client(client).controllers()[1];
+    let world = sim.server();
+    let near = world.spawn(Buoy { at: Vec3::ZERO, secret: 1 });
+    let far = world.spawn(Buoy { at: Vec3::X * 1e6, secret: 0 });
     world.set_view_target(guest, far);
     world.join_group(guest, Group::new(1));
     world.join_group(near, Group::new(1));

@@ -26,7 +26,9 @@ impl Spent {
             let stats = INSTRUMENTED_SYSTEM.stats();
             stats.allocations + stats.reallocations
         };
-        let (allocations, wall, cpu) = (count(), Instant::now(), ThreadTime::now());
+        let allocations = count();
+        let wall = Instant::now();
+        let cpu = ThreadTime::now();
         let result = work();
         self.cpu += cpu.elapsed();
         self.wall += wall.elapsed();

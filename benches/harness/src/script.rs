@@ -98,12 +98,14 @@ pub struct Script {
 impl Script {
     /// The world before the first tick.
     pub fn new(job: &Job) -> Self {
-        let (size, mut rng) = (job.size, Rng::with_seed(SEED));
+        let size = job.size;
+        let mut rng = Rng::with_seed(SEED);
         let (players, reach) =
             if job.workload.has_players() { (size.clients, 100_000.0) } else { (0, 10_000.0) };
         let unit = |index: usize| {
             let [x, y] = point_within(&mut rng, reach);
-            let (team, name) = (index as u8 % 4, format!("unit{index:08}"));
+            let team = index as u8 % 4;
+            let name = format!("unit{index:08}");
             Unit { position: [x, y, 0.0], yaw: rng.f32() * TAU, health: 1_000, team, name }
         };
         let units = (0..players + size.entities).map(unit).collect();
@@ -155,7 +157,8 @@ impl Script {
     /// Whether a unit is within `share` of a client's view distance.
     pub fn is_in_view(&self, client: usize, unit: &Unit, share: f32) -> bool {
         self.strides.get(client).is_none_or(|player| {
-            let ([x, y, _], [to_x, to_y, _]) = (self.units[player.unit].position, unit.position);
+            let [x, y, _] = self.units[player.unit].position;
+            let [to_x, to_y, _] = unit.position;
             (to_x - x).powi(2) + (to_y - y).powi(2) <= (VIEW_DISTANCE * share).powi(2)
         })
     }

@@ -77,7 +77,8 @@ impl<L: Library> Stage<L> {
             }
         }
         let rows = [0, 1].map(|at| {
-            let (stage, (costs, bytes_before)) = (&mut stages[at], &runs[at]);
+            let stage = &mut stages[at];
+            let (costs, bytes_before) = &runs[at];
             Row::new(&stage.job, costs, stage.library.bytes_sent() - bytes_before)
         });
         stages.into_iter().try_for_each(Self::converge)?;
@@ -131,7 +132,8 @@ impl<L: Library> Stage<L> {
     }
 
     fn check_state(&mut self) -> Result<(), String> {
-        let (ran, made) = (self.library.calls(), self.script.calls());
+        let ran = self.library.calls();
+        let made = self.script.calls();
         if ran != made {
             return Err(format!("the server ran {ran:?} of {made:?}"));
         }
@@ -144,10 +146,12 @@ impl<L: Library> Stage<L> {
 
 /// Each join is to a new server, and counts as one tick: from the handshake to the last ack.
 fn joins<L: Library>(job: &Job) -> Result<Row, String> {
-    let (mut costs, mut bytes) = (Vec::new(), 0);
+    let mut costs = Vec::new();
+    let mut bytes = 0;
     for _ in 0..JOINS.min(job.ticks) {
         let mut stage = Stage { library: L::start(job), job: *job, script: Script::new(job) };
-        let (library, mut cost) = (&mut stage.library, Cost::default());
+        let library = &mut stage.library;
+        let mut cost = Cost::default();
         library.spawn(stage.script.units());
         library.rest();
         library.connect();

@@ -36,7 +36,8 @@ impl Sight {
     pub fn update(&mut self, walks: &[Walk]) -> Vec<Crossing> {
         for walk in walks {
             let [x, y] = &mut self.positions[walk.unit];
-            (*x, *y) = (*x + walk.step[0], *y + walk.step[1]);
+            *x = *x + walk.step[0];
+            *y = *y + walk.step[1];
         }
         let mut crossings = Vec::new();
         for (client, view) in self.views.iter_mut().enumerate() {

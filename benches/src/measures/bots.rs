@@ -35,8 +35,10 @@ pub(crate) fn run(url: &str, job: &Job) -> Result<()> {
 fn play<T: Entity>(url: &str, job: &Job) -> Result<()> {
     let connect = |_| GameInstance::connect(game::<T>(), url);
     let mut bots = (0..job.size.clients).map(connect).collect::<Result<Vec<_>, _>>()?;
-    let (mut script, requests) = (Script::new(job), lines_of(std::io::stdin()));
-    let (mut metronome, mut deadline) = (Metronome::start(), None);
+    let mut script = Script::new(job);
+    let requests = lines_of(std::io::stdin());
+    let mut metronome = Metronome::start();
+    let mut deadline = None;
     loop {
         metronome.wait();
         for bot in &mut bots {

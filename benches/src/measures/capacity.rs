@@ -24,7 +24,9 @@ fn fits(row: &Row) -> bool {
 }
 
 pub(super) fn measure(settings: &Settings) -> Result<Report> {
-    let (mut rows, mut served, mut too_many) = (Vec::new(), 0, None);
+    let mut rows = Vec::new();
+    let mut served = 0;
+    let mut too_many = None;
     let mut players = settings.scaled(FEWEST_PLAYERS);
     let limit = loop {
         let job = settings.resized(Workload::Royale, |size| size.clients = players);

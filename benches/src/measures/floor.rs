@@ -16,7 +16,8 @@ pub(super) fn measure(settings: &Settings) -> Result<Report> {
     let mut figures = Vec::new();
     for workload in [Workload::Swarm, Workload::SwarmQuantised] {
         let row = simulate(&settings.job(workload))?;
-        let (floor, ours) = (copying_ms(&row), row.server_median_ms);
+        let floor = copying_ms(&row);
+        let ours = row.server_median_ms;
         let cells = [count(row.bytes), time(floor), time(ours), factor(ours / floor)];
         table.add([workload.to_string()].into_iter().chain(cells));
         figures.push(json!({ "floor_median_ms": floor, "netcore": row }));

@@ -61,7 +61,8 @@ fn serve<T: Entity>(job: &Job) -> Result<Figures> {
     let mut host = Host::<T> { server, scene: Scene::default(), metronome: Metronome::start() };
     host.rest_until(|world| Ok(world.controllers().len() == job.size.clients))?;
 
-    let (mut script, world) = (Script::new(job), host.server.world());
+    let mut script = Script::new(job);
+    let world = host.server.world();
     let controllers: Vec<_> = world.controllers().to_vec();
     host.scene.spawn(world, job.workload, script.units(), &controllers);
     bots.check_after(0, &mut host)?;
@@ -70,7 +71,9 @@ fn serve<T: Entity>(job: &Job) -> Result<Figures> {
     let [warm_up, measured] = [WARM_UP_TICKS.min(job.ticks), job.ticks]
         .map(|ticks| (0..ticks).map(|_| script.next_tick()).collect::<Vec<_>>());
     warm_up.iter().for_each(|writes| host.tick(writes));
-    let (wall, process, thread) = (Instant::now(), ProcessTime::now(), ThreadTime::now());
+    let wall = Instant::now();
+    let process = ProcessTime::now();
+    let thread = ThreadTime::now();
     measured.iter().for_each(|writes| host.tick(writes));
     let [thread, process, wall] = [thread.elapsed(), process.elapsed(), wall.elapsed()]
         .map(|time| time.as_secs_f64() * 1e3 / f64::from(job.ticks));

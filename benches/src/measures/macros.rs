@@ -87,7 +87,8 @@ pub(super) fn measure(settings: &Settings) -> Result<Report> {
         let [netcore, serde] = [NETCORE, SERDE].map(|dialect| {
             build_ms(&dialect.source(settings.scaled(TYPES), is_used), folder.path(), &libraries)
         });
-        let (netcore, serde) = (netcore?, serde?);
+        let netcore = netcore?;
+        let serde = serde?;
         table.add([name.into(), time(netcore), time(serde), factor(netcore / serde)]);
         figures.push(json!({ "is_used": is_used, "netcore_ms": netcore, "serde_ms": serde }));
     }

@@ -53,7 +53,8 @@ fn run(sim: &mut Sim, movers: &[NetRef<Walker>], frames: u32) -> Result<f64> {
 }
 
 pub(super) fn measure(settings: &Settings) -> Result<Report> {
-    let (game, file) = (Game::new("replay").actor::<Walker>(), tempfile::NamedTempFile::new()?);
+    let game = Game::new("replay").actor::<Walker>();
+    let file = tempfile::NamedTempFile::new()?;
     let mut sim = Sim::dedicated(game.clone(), 1);
     let all: Vec<_> =
         (0..settings.scaled(1000)).map(|_| sim.server().spawn(Walker::default())).collect();
@@ -73,7 +74,9 @@ pub(super) fn measure(settings: &Settings) -> Result<Report> {
         let times = (0..SEEKS).rev().map(|step| tenth * tenths + tenth * step / SEEKS);
         times.map(|to| milliseconds(|| Ok(playback.seek(to)?))).collect::<Result<_>>().map(median)
     };
-    let (first, middle, last) = (seek_in(0)?, seek_in(5)?, seek_in(9)?);
+    let first = seek_in(0)?;
+    let middle = seek_in(5)?;
+    let last = seek_in(9)?;
 
     let mut table = Table::new(["Figure", "Median"]);
     for (name, figure) in [

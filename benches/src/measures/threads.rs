@@ -18,7 +18,8 @@ const MOST_TICKS: u32 = 40;
 pub(super) fn measure(settings: &Settings) -> Result<Report> {
     let job = settings.resized(Workload::Swarm, |size| size.clients = CLIENTS);
     let job = Job { ticks: job.ticks.min(MOST_TICKS), ..job };
-    let (mut alone, mut paired) = (stage(&job, 1)?, stage(&job, 2)?);
+    let mut alone = stage(&job, 1)?;
+    let mut paired = stage(&job, 2)?;
     let [one, two] = Stage::measure_by_turns([&mut alone, &mut paired])?;
     if digests(alone)? != digests(paired)? || one.bytes != two.bytes {
         return Err("two threads do not send the same bytes as one".into());

@@ -9,7 +9,8 @@ use crate::Result;
 pub(crate) fn update(measure: &str, report: &Report) -> Result<()> {
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/reference/performance.md");
     let text = fs::read_to_string(&page)?;
-    let (open, close) = (format!("<!-- {measure} -->"), format!("<!-- /{measure} -->"));
+    let open = format!("<!-- {measure} -->");
+    let close = format!("<!-- /{measure} -->");
     let (Some((before, _)), Some((_, after))) = (text.split_once(&open), text.split_once(&close))
     else {
         return Err(format!("{} lacks `{open}` or `{close}`", page.display()).into());

@@ -33,7 +33,8 @@ impl Source {
         if Instant::now() >= self.next_search {
             let search = self.search.get_or_insert_with(|| self.sessions.find(Search::new()));
             if let Some(found) = search.try_take() {
-                (self.found, self.search) = (found, None);
+                self.found = found;
+                self.search = None;
                 self.next_search = Instant::now() + SEARCH_EVERY;
             }
         }

@@ -57,7 +57,8 @@ impl Controls {
             }
         } else if let Some(direction) = direction(key.code, "ijkl").or(arrow(key.code)) {
             if !key.is_release() {
-                (self.fire_direction, self.pointer) = (Some(direction), None);
+                self.fire_direction = Some(direction);
+                self.pointer = None;
                 self.fire_left = if self.reports_releases { Duration::MAX } else { BURST };
             } else if self.fire_direction == Some(direction) {
                 self.release_trigger();

@@ -94,7 +94,8 @@ fn tag(row: &Row) -> &'static str {
 
 /// Draws a box that fits `text`, in the middle of `area`.
 pub(crate) fn show(frame: &mut Frame, area: Rect, title: &str, text: Text) {
-    let (width, height) = (text.width() as u16 + 4, text.height() as u16 + 2);
+    let width = text.width() as u16 + 4;
+    let height = text.height() as u16 + 2;
     let area = area.centered(Constraint::Length(width), Constraint::Length(height));
     frame.render_widget(Clear, area);
     frame.render_widget(boxed(title, text), area);

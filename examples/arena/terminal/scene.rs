@@ -42,7 +42,8 @@ impl Camera {
     fn write(&self, buffer: &mut Buffer, point: Vec2, text: &Span) {
         let width = text.width() as f32;
         let cell = (point * CELLS_PER_TILE).round() - self.corner;
-        let (x, y) = (cell.x - ((width - 1.0) / 2.0).floor(), cell.y);
+        let x = cell.x - ((width - 1.0) / 2.0).floor();
+        let y = cell.y;
         if x >= 0.0
             && x + width <= self.area.width.into()
             && y >= 0.0

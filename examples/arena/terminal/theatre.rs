@@ -85,7 +85,8 @@ impl Theatre {
         frame.render_widget(self.timeline(), timeline);
         frame.render_widget(Line::from(KEYS).fg(FAINT).bg(BACKGROUND), keys);
 
-        let (world, viewer) = (self.playback.world_ref(), self.followed().unwrap_or_default());
+        let world = self.playback.world_ref();
+        let viewer = self.followed().unwrap_or_default();
         let seen = Scene::seen_by(world, viewer).zip(Standings::seen_by(world, viewer));
         let Some((scene, standings)) = seen else {
             return panels::show(frame, game, " replay ", "Between maps".into());

@@ -19,7 +19,8 @@ const MAX_REQUEST_BYTES: u64 = 64 << 10;
 pub(crate) fn start(folder: &Path, port: u16) -> io::Result<String> {
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))?;
     for _ in 0..THREADS {
-        let (listener, folder) = (listener.try_clone()?, folder.to_owned());
+        let listener = listener.try_clone()?;
+        let folder = folder.to_owned();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 _ = answer(&stream, &folder);

@@ -67,7 +67,8 @@ impl Predict for Ship {
     fn step(&self, movement: &mut Movement, heading: &Vec2, step: Step) {
         let velocity = heading.clamp_length_max(1.0) * SPEED;
         let at = (movement.location.truncate() + velocity * step.dt).clamp(-FIELD, FIELD);
-        (movement.location, movement.velocity) = (at.extend(0.0), velocity.extend(0.0));
+        movement.location = at.extend(0.0);
+        movement.velocity = velocity.extend(0.0);
         if velocity != Vec2::ZERO {
             movement.rotation = Quat::from_rotation_z(velocity.to_angle());
         }

@@ -15,8 +15,9 @@ pub(super) fn follow(
     let Some(entry) = entities.get_mut(id).filter(|_| world.actor_of(id) == Some(id)) else {
         return;
     };
-    let (entity, is_owned, is_hidden) =
-        (entry.entity, world.is_locally_owned(id), world.is_hidden(id));
+    let entity = entry.entity;
+    let is_owned = world.is_locally_owned(id);
+    let is_hidden = world.is_hidden(id);
     if std::mem::replace(&mut entry.is_locally_owned, is_owned) != is_owned {
         set(commands.entity(entity), is_owned.then_some(LocallyOwned));
     }

@@ -40,7 +40,8 @@ impl InMemory {
     }
 
     pub(super) fn bind(&self, port: u16) -> Result<Socket, StartError> {
-        let (ports, (mailbox, inbox)) = (&mut self.switch().ports, channel());
+        let ports = &mut self.switch().ports;
+        let (mailbox, inbox) = channel();
         let free = || (1..=u16::MAX).find(|port| !ports.contains_key(port));
         let port = if port == 0 { free().unwrap_or(u16::MAX) } else { port };
         let address = SocketAddr::from((Ipv4Addr::LOCALHOST, port));
@@ -62,7 +63,8 @@ impl Network for InMemory {
     }
 
     fn connect(&mut self, url: &Url) -> Result<Box<dyn Transport>, StartError> {
-        let (mut switch, (mailbox, inbox)) = (self.switch(), channel());
+        let mut switch = self.switch();
+        let (mailbox, inbox) = channel();
         switch.last_peer = switch.last_peer.wrapping_add(1);
         let peer = PeerId::new(switch.last_peer);
         let answer = match switch.ports.get(&url.port()) {

@@ -164,7 +164,8 @@ pub(crate) fn pair() -> (AppSim, AppId, AppId) {
 
 pub(crate) fn pair_of(app: impl Fn() -> App) -> (AppSim, AppId, AppId) {
     let mut sim = AppSim::new(game(), 1);
-    let (server, client) = (sim.dedicated(app()), sim.connect(app(), lossy()));
+    let server = sim.dedicated(app());
+    let client = sim.connect(app(), lossy());
     sim.run_until(|sim| sim.instance(client).is_connected());
     sim.step();
     sim.take_log(server);

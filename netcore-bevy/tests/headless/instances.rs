@@ -27,7 +27,8 @@ fn with_a_chest() -> GameInstance {
 #[test]
 fn joins_leaves_and_disconnects_are_messages() {
     let mut sim = AppSim::new(game(), 1);
-    let (server, client) = (sim.listen(app()), sim.connect(app(), lossy()));
+    let server = sim.listen(app());
+    let client = sim.connect(app(), lossy());
     assert_eq!(conditions(&mut sim, client), [false, true, false]);
     sim.settle();
     assert_eq!(sim.take_log(server), ["map Cave", "joined", "joined"]);
@@ -60,7 +61,8 @@ fn an_app_starts_without_an_instance_and_joins_from_a_system() {
     struct Runs(u32);
 
     let mut sim = AppSim::new(game(), 1);
-    let (server, menu) = (sim.dedicated(app()), sim.add(app()));
+    let server = sim.dedicated(app());
+    let menu = sim.add(app());
     let count = |_: Net, mut runs: ResMut<Runs>| runs.0 += 1;
     sim.app(menu).init_resource::<Runs>().add_systems(Update, count);
     let chest = sim.world(server).spawn(Chest::default());
@@ -68,7 +70,8 @@ fn an_app_starts_without_an_instance_and_joins_from_a_system() {
     assert_eq!(sim.app(menu).world().resource::<Runs>().0, 0);
     assert_eq!(conditions(&mut sim, menu), [false; 3]);
 
-    let (network, url) = (sim.network(), sim.join_url());
+    let network = sim.network();
+    let url = sim.join_url();
     let join = move |mut commands: Commands, net: Option<Net>| {
         if net.is_none() {
             commands

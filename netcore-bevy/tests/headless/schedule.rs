@@ -14,7 +14,8 @@ use crate::cast::*;
 #[test]
 fn what_a_system_does_is_seen_by_the_other_apps_next_update() {
     let mut sim = AppSim::new(game(), 1);
-    let (server, client) = (sim.dedicated(app()), sim.connect(app(), Link::perfect()));
+    let server = sim.dedicated(app());
+    let client = sim.connect(app(), Link::perfect());
     sim.settle();
     sim.take_log(client);
     let spawn = |mut net: Net| _ = net.spawn(Chest::default());
@@ -26,10 +27,12 @@ fn what_a_system_does_is_seen_by_the_other_apps_next_update() {
 #[test]
 fn a_paused_server_stands_still_and_keeps_its_client() {
     let mut sim = AppSim::new(game().timeout(Duration::from_secs(1)), 1);
-    let (server, client) = (sim.dedicated(app()), sim.connect(app(), lossy()));
+    let server = sim.dedicated(app());
+    let client = sim.connect(app(), lossy());
     sim.settle();
     sim.app(server).world_mut().resource_mut::<Time<Virtual>>().pause();
-    let (elapsed, chest) = (sim.world(server).elapsed(), sim.world(server).spawn(Chest::default()));
+    let elapsed = sim.world(server).elapsed();
+    let chest = sim.world(server).spawn(Chest::default());
     sim.settle();
     assert_eq!(sim.world(server).elapsed(), elapsed);
     assert!(sim.instance(client).is_connected());
@@ -43,7 +46,8 @@ fn it_ticks_in_fixed_steps_if_told_to() {
     app.add_plugins(NetPlugin::new().tick_in(FixedPostUpdate))
         .insert_resource(Time::<Fixed>::from_duration(step));
     let mut sim = AppSim::new(game(), 1);
-    let (server, client) = (sim.dedicated(app), sim.connect(crate::cast::app(), lossy()));
+    let server = sim.dedicated(app);
+    let client = sim.connect(crate::cast::app(), lossy());
     let mut times = Vec::new();
     for _ in 0..60 {
         sim.step();
@@ -58,7 +62,8 @@ fn it_ticks_in_fixed_steps_if_told_to() {
 #[test]
 fn a_silent_link_times_out_on_virtual_time() {
     let mut sim = AppSim::new(game().timeout(Duration::from_secs(1)), 1);
-    let (server, client) = (sim.dedicated(app()), sim.connect(app(), lossy()));
+    let server = sim.dedicated(app());
+    let client = sim.connect(app(), lossy());
     sim.settle();
     sim.take_log(server);
     sim.instance(client).set_link(Link::perfect().loss(1.0));

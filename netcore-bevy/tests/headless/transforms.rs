@@ -24,7 +24,8 @@ fn an_interpolated_actor_is_drawn_where_it_is_shown() {
         let before = [server, client].map(|app| sim.transform(app, ship).translation.x);
         sim.step();
         for (app, before) in [server, client].into_iter().zip(before) {
-            let (drawn, world) = (sim.transform(app, ship), sim.world(app));
+            let drawn = sim.transform(app, ship);
+            let world = sim.world(app);
             let shown = world.get(ship).unwrap().movement.shown();
             assert_eq!(drawn.translation.to_net(), shown.location);
             assert!(drawn.translation.x > before, "{app:?} stood still");
@@ -41,8 +42,8 @@ fn a_predicted_pawn_moves_in_the_frame_of_its_input() {
         app.add_plugins(TransformPlugin);
         app
     });
-    let (hero, controller) =
-        (sim.world(server).spawn(Hero::default()), sim.world(server).controllers()[0]);
+    let hero = sim.world(server).spawn(Hero::default());
+    let controller = sim.world(server).controllers()[0];
     sim.world(server).possess(controller, hero);
     sim.settle();
     let walk = move |mut net: Net| _ = net.set_input(hero, CharacterInput::toward(Vec2::X));
@@ -122,12 +123,14 @@ fn an_interpolated_actor_at_rest_is_not_looked_at() {
 fn only_what_changed_is_looked_at() {
     let looks = Arc::new(AtomicUsize::new(0));
     let counting = || {
-        let (mut app, looks) = (app(), looks.clone());
+        let mut app = app();
+        let looks = looks.clone();
         app.mirror_transform(move |_: &Chest, _| _ = looks.fetch_add(1, Ordering::Relaxed));
         app
     };
     let mut sim = AppSim::new(game(), 1);
-    let (server, client) = (sim.dedicated(counting()), sim.connect(counting(), Link::perfect()));
+    let server = sim.dedicated(counting());
+    let client = sim.connect(counting(), Link::perfect());
     let chests = [(); 100].map(|()| sim.world(server).spawn(Chest::default()));
     sim.settle();
     assert_eq!(sim.world(client).iter::<Chest>().count(), 100);

@@ -49,21 +49,22 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
     if let Some(name) = arguments.types.iter().find(|name| !names.contains(&name.as_str())) {
         return Err(format!("the replay has no type {name:?}, only {}", names.join(", ")).into());
     }
-    let (from, to) = (arguments.from.unwrap_or_default(), arguments.to.unwrap_or(Duration::MAX));
+    let from = arguments.from.unwrap_or_default();
+    let to = arguments.to.unwrap_or(Duration::MAX);
     if let Some(before) = from.checked_sub(Duration::from_nanos(1)) {
         replay.seek(before).map_err(in_file(file))?;
     }
 
     // On a terminal, the lines themselves are the progress.
     let mut progress = (!stdout().is_terminal()).then(|| Progress::new("Dumping"));
-    let (mut out, span) =
-        (BufWriter::new(stdout().lock()), to.min(replay.duration()).saturating_sub(from));
+    let mut out = BufWriter::new(stdout().lock());
+    let span = to.min(replay.duration()).saturating_sub(from);
     while let Some(frame) = replay.next_frame().map_err(in_file(file))? {
         if frame.time() > to {
             break;
         } else if frame.is_snapshot() {
-            let (time, map) =
-                (json!(frame.time().as_nanos() as f64 / 1e9), json!(frame.map_name()));
+            let time = json!(frame.time().as_nanos() as f64 / 1e9);
+            let map = json!(frame.map_name());
             writeln!(out, r#"{{"time":{time},"event":"snapshot","map":{map}}}"#)?;
         }
         for event in frame.events().filter(|event| arguments.wants(event)) {

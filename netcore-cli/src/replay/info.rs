@@ -36,12 +36,14 @@ struct Survey {
 
 impl Survey {
     fn of(replay: &mut Replay) -> std::result::Result<Self, ReplayError> {
-        let (mut survey, duration) = (Self::default(), replay.duration());
+        let mut survey = Self::default();
+        let duration = replay.duration();
         let mut checking = Progress::new("Checking");
         replay.verify(|done| checking.show(done, duration))?;
         drop(checking);
 
-        let (mut reading, mut snapshots) = (Progress::new("Reading"), 0_u64);
+        let mut reading = Progress::new("Reading");
+        let mut snapshots = 0_u64;
         let names = replay.schema().type_names();
         survey.types.extend(names.map(|name| (name.to_owned(), Counts::default())));
         while let Some(frame) = replay.next_frame()? {
@@ -110,7 +112,8 @@ fn since_1970(replay: &Replay) -> Option<Duration> {
 
 /// `1:02:03.4`
 fn clock(time: Duration) -> String {
-    let (seconds, tenths) = (time.as_secs(), time.subsec_millis() / 100);
+    let seconds = time.as_secs();
+    let tenths = time.subsec_millis() / 100;
     format!("{}:{:02}:{:02}.{tenths}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 

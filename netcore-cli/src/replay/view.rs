@@ -30,7 +30,8 @@ pub(crate) fn run(arguments: Arguments, json: bool) -> Result {
     if !inspector.local_addr().ip().to_canonical().is_loopback() {
         eprintln!("warning: whoever reaches {} can read the replay", inspector.local_addr());
     }
-    let (mut progress, duration) = (Progress::new("Reading"), replay.duration());
+    let mut progress = Progress::new("Reading");
+    let duration = replay.duration();
     let inspector = inspector
         .show_replay(replay, move |done| progress.show(done, duration))
         .map_err(in_file(&file))?;

@@ -15,7 +15,9 @@ pub(super) fn generics(object: &Object) -> Generics {
 }
 
 pub(super) fn expand(object: &Object) -> TokenStream {
-    let (ty, handle, generics) = (object.ty(), object.handle(), generics(object));
+    let ty = object.ty();
+    let handle = object.handle();
+    let generics = generics(object);
     let (params, arguments, bounds) = generics.split_for_impl();
     let params = without_self(params, &ty);
     let predicates = bounds.iter().flat_map(|bounds| &bounds.predicates);
@@ -65,7 +67,9 @@ pub(super) fn expand(object: &Object) -> TokenStream {
 
 fn setters((index, member): (usize, &Member)) -> Option<TokenStream> {
     let [set, get_mut] = member.setters()?;
-    let (vis, field, ty) = (respan(&member.vis, set.span()), &member.ident, &member.packing.ty);
+    let vis = respan(&member.vis, set.span());
+    let field = &member.ident;
+    let ty = &member.packing.ty;
     let set_doc = format!("Sets `{}`, and marks that field alone.", bare(field));
     let mut_doc = format!("Lends `{}`, and marks that field alone.", bare(field));
     Some(quote! {

@@ -35,7 +35,8 @@ pub(super) fn parse(input: &DeriveInput, errors: &mut Errors) -> Object {
     for member in &members {
         add_bounds(member, &mut generics);
     }
-    let (vis, ident) = (input.vis.clone(), input.ident.clone());
+    let vis = input.vis.clone();
+    let ident = input.ident.clone();
     Object { vis, ident, schema_name, generics, krate, members }
 }
 
@@ -98,7 +99,8 @@ fn member(field: &syn::Field, owner: &TokenStream, errors: &mut Errors) -> Optio
 }
 
 fn notify(options: &Options, errors: &mut Errors) -> Option<Notify> {
-    let (always, on_server) = (options.key("notify_always"), options.key("notify_server"));
+    let always = options.key("notify_always");
+    let on_server = options.key("notify_server");
     if options.key("notify").is_none() && !options.garbled {
         for key in always.into_iter().chain(on_server) {
             let problem = format!("`{key}` says when a notify runs, but the field has none");

@@ -13,7 +13,8 @@ use crate::tokens::{bare, blame, derived, respan, start};
 
 pub(super) fn expand(object: &Object) -> TokenStream {
     let Object { schema_name, members, .. } = object;
-    let (ty, handle) = (object.ty(), object.handle());
+    let ty = object.ty();
+    let handle = object.handle();
     let (params, _, bounds) = object.generics.split_for_impl();
     let handle_generics = super::handle::generics(object);
     let (_, handle_arguments, _) = handle_generics.split_for_impl();
@@ -33,7 +34,8 @@ pub(super) fn expand(object: &Object) -> TokenStream {
     let formats = formats.constants;
     let (indices, idents): (Vec<_>, Vec<_>) =
         members.iter().map(|member| &member.ident).enumerate().unzip();
-    let (notify_member, switches) = (notify_member(object), switches(object));
+    let notify_member = notify_member(object);
+    let switches = switches(object);
     // A generic type has no constants until it is registered, which reads `RPCS`.
     let (check_now, check_later) = match one_location(object) {
         Some(check) if object.generics.params.is_empty() => {
@@ -89,7 +91,8 @@ pub(super) fn expand(object: &Object) -> TokenStream {
 }
 
 fn row(member: &Member, format: Option<&TokenStream>) -> Option<TokenStream> {
-    let (name, ty) = (bare(&member.ident), &member.packing.ty);
+    let name = bare(&member.ident);
+    let ty = &member.packing.ty;
     let codec = match member.packing.route {
         Route::Native => quote!(<#ty as __netcore::ByField<_>>::CODEC),
         Route::Serde => quote!(<#ty as __netcore::BySerde>::CODEC),
@@ -184,6 +187,7 @@ fn switches(object: &Object) -> Option<TokenStream> {
         Some(quote!(#[doc = #doc] #vis const #name: #kind = #kind::new::<Self>(#index);))
     };
     let switches: Vec<_> = object.members.iter().enumerate().filter_map(switch).collect();
-    let ((params, _, bounds), ty) = (object.generics.split_for_impl(), object.ty());
+    let (params, _, bounds) = object.generics.split_for_impl();
+    let ty = object.ty();
     (!switches.is_empty()).then(|| quote!(impl #params #ty #bounds { #(#switches)* }))
 }

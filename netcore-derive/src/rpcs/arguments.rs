@@ -24,7 +24,9 @@ pub(super) fn parse(signature: &Signature, owner: &TokenStream, errors: &mut Err
         FnArg::Receiver(_) => None,
     });
     let usages = [&packing::USAGES[..], &[packing::NON_FINITE]].concat();
-    let (mut ctx, mut arguments, mut fit) = (None, Vec::new(), true);
+    let mut ctx = None;
+    let mut arguments = Vec::new();
+    let mut fit = true;
     for (position, input) in inputs.enumerate() {
         for attr in named(&input.attrs, "cfg") {
             let cure = "put `#[cfg]` on the whole method";

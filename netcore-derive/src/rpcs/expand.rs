@@ -14,7 +14,8 @@ pub(super) fn expand(owner: &Owner, rpcs: &[Rpc], krate: Option<&Path>) -> Token
     let calls = rpcs.iter().map(|rpc| call(owner, rpc));
     let methods = rpcs.iter().map(|rpc| sender(owner, rpc));
     let rows = rpcs.iter().map(|rpc| {
-        let (cfgs, params) = (&rpc.cfgs, params_name(owner, rpc));
+        let cfgs = &rpc.cfgs;
+        let params = params_name(owner, rpc);
         quote!(#(#cfgs)* __netcore::RpcEntry::of::<#params>())
     });
     let senders = derived(format_args!("{}Senders", bare(&owner.ident)), &owner.ident);
@@ -73,11 +74,13 @@ fn owned(rpc: &Rpc) -> impl Iterator<Item = &Argument> {
 }
 
 fn params_struct(owner: &Owner, rpc: &Rpc) -> TokenStream {
-    let (name, cfgs) = (params_name(owner, rpc), &rpc.cfgs);
+    let name = params_name(owner, rpc);
+    let cfgs = &rpc.cfgs;
     let vis = respan(&rpc.vis, name.span());
     let doc = format!("The arguments of the RPC `{}::{}`.", owner.ident, rpc.ident);
     let fields = owned(rpc).map(|Argument { name, packing, .. }| {
-        let (doc, ty) = (format!("The argument `{name}`."), &packing.ty);
+        let doc = format!("The argument `{name}`.");
+        let ty = &packing.ty;
         quote!(#[doc = #doc] #vis #name: #ty)
     });
     quote!(#(#cfgs)* #[doc = #doc] #vis struct #name { #(#fields),* })
@@ -86,7 +89,9 @@ fn params_struct(owner: &Owner, rpc: &Rpc) -> TokenStream {
 /// Makes the parameter struct a `NetValue` and a `Call`.
 fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
     let Rpc { cfgs, kind, reliable, any_client, .. } = rpc;
-    let (ty, params, name) = (&owner.ty, params_name(owner, rpc), bare(&rpc.ident));
+    let ty = &owner.ty;
+    let params = params_name(owner, rpc);
+    let name = bare(&rpc.ident);
     let fields = owned(rpc).map(|argument| Field {
         member: argument.name.clone().into(),
         packing: argument.packing.clone(),
@@ -119,7 +124,8 @@ fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
     });
     let run = rpc.is_callable.then(|| {
         let ctx = rpc.ctx.map(|span| quote_spanned!(blame(span)=> __ctx,));
-        let (body, names) = (rpc.implementation(), owned(rpc).map(|argument| &argument.name));
+        let body = rpc.implementation();
+        let names = owned(rpc).map(|argument| &argument.name);
         quote!(#gate #ty::#body(__target, #ctx #(self.#names),*);)
     });
 
@@ -155,8 +161,11 @@ fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
 
 fn sender(owner: &Owner, rpc: &Rpc) -> TokenStream {
     let Rpc { cfgs, docs, .. } = rpc;
-    let (ty, params, span) = (&owner.ty, params_name(owner, rpc), blame(rpc.ident.span()));
-    let (vis, name) = (respan(&rpc.vis, span), respan(&rpc.ident, span));
+    let ty = &owner.ty;
+    let params = params_name(owner, rpc);
+    let span = blame(rpc.ident.span());
+    let vis = respan(&rpc.vis, span);
+    let name = respan(&rpc.ident, span);
     let fallback_doc = docs.is_empty().then(|| format!("Calls the RPC `{name}`.")).into_iter();
     let names: Vec<_> = rpc.arguments.iter().map(|argument| &argument.name).collect();
     let types = rpc.arguments.iter().map(|argument| &argument.packing.ty);

@@ -47,7 +47,8 @@ impl Validator {
 
     /// The `validate` method of `Call`.
     pub(super) fn expand(&self, owner: &Owner, arguments: &[Argument]) -> TokenStream {
-        let (name, ty) = (&self.name, &owner.ty);
+        let name = &self.name;
+        let ty = &owner.ty;
         let stand_in = (!self.is_in_block).then(|| {
             let types = arguments.iter().map(|argument| &argument.packing.ty);
             let cure =

@@ -36,7 +36,8 @@ fn record(
         std::array::from_fn(|_| TokenStream::new());
     let mut groups = TokenStream::new();
     for (index, Field { member, packing, skip }) in fields.iter().enumerate() {
-        let (value, replaced) = (format_ident!("__new{index}"), format_ident!("__old{index}"));
+        let value = format_ident!("__new{index}");
+        let replaced = format_ident!("__old{index}");
         new.extend(quote!(#member: #value,));
         old.extend(quote!(#member: #replaced,));
         let ty = &packing.ty;
@@ -157,7 +158,8 @@ pub(crate) fn expand(value: &Value) -> TokenStream {
             }
         }
     });
-    let (name, formats) = (&value.name, formats.constants);
+    let name = &value.name;
+    let formats = formats.constants;
     let (params, arguments, bounds) = value.generics.split_for_impl();
     quote! {
         #(#formats)*

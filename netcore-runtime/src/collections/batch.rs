@@ -1,6 +1,6 @@
 //! The frame of a batch: one bit, then either edits or, where that is shorter, the whole.
 
-use crate::schema::Mirror;
+use crate::schema::CollectionShadow;
 use crate::wire::{BitReader, BitWriter, DecodeError};
 
 /// Edits may be this many bits longer than the whole, as they tell which element is which.
@@ -29,7 +29,7 @@ impl OpenBatch {
     }
 
     /// `mirror` must have the edits applied.
-    pub(super) fn finish(self, mirror: &impl Mirror, out: &mut BitWriter) {
+    pub(super) fn finish(self, mirror: &impl CollectionShadow, out: &mut BitWriter) {
         if out.len() - self.start > mirror.whole_len() + SLACK_BITS {
             out.truncate(self.start);
             out.write_bit(true);

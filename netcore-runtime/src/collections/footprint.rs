@@ -28,7 +28,8 @@ pub(super) struct Footprint {
 impl Footprint {
     /// Of an empty collection of `T`.
     pub(super) fn new<T>(format: &Format) -> Self {
-        let (slot_bytes, max_len) = (slot_bytes::<T>(), format.max_len);
+        let slot_bytes = slot_bytes::<T>();
+        let max_len = format.max_len;
         Self { len: 0, bits: 0, memory: 0, slot_bytes, max_len, limits: ValueLimits::default() }
     }
 

@@ -54,7 +54,8 @@ mod tests {
     /// Runs two idle ends for five minutes, and returns how many packets they sent.
     fn idle(timeouts: [Duration; 2], loss: f64, may_rest: bool) -> u64 {
         let mut ends = timeouts.map(|it| Connection::new(Duration::ZERO, Some(9000)).outliving(it));
-        let (mut rng, mut packets) = (Rng::with_seed(1), Vec::<Vec<u8>>::new());
+        let mut rng = Rng::with_seed(1);
+        let mut packets = Vec::<Vec<u8>>::new();
         for now in (1..15_000).map(|frame| FRAME * frame) {
             for (end, timeout) in ends.iter_mut().zip(timeouts) {
                 for packet in packets.drain(..).filter(|_| rng.f64() >= loss) {

@@ -29,7 +29,7 @@ pub(crate) use counter::{Sequence, expand};
 pub(crate) use epoch::Epoch;
 pub(crate) use pace::Pace;
 pub use packet::MAX_PACKET_BYTES;
-pub(crate) use packet::{Fate, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
+pub(crate) use packet::{Delivery, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
 use received::AckRequest;
 #[cfg(feature = "rayon")]
 pub(crate) use sending::Progress;

@@ -3,19 +3,19 @@
 use std::time::Duration;
 
 use super::MAX_PACKET_BYTES;
-use crate::limits::{Allowance, Rates};
+use crate::limits::{Rates, TokenBucket};
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pace {
-    packets: Allowance,
-    bytes: Allowance,
+    packets: TokenBucket,
+    bytes: TokenBucket,
 }
 
 impl Pace {
     pub(crate) fn new(rates: Rates) -> Self {
         Self {
-            packets: Allowance::of_sender(rates.packets, 1),
-            bytes: Allowance::of_sender(rates.bytes, MAX_PACKET_BYTES),
+            packets: TokenBucket::of_sender(rates.packets, 1),
+            bytes: TokenBucket::of_sender(rates.bytes, MAX_PACKET_BYTES),
         }
     }
 

@@ -23,7 +23,7 @@ const FAREWELL: u8 = 0xff;
 
 /// What happened to a packet. Each has one fate: an ack after `Lost` changes nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fate {
+pub(crate) enum Delivery {
     Acked,
     Lost,
 }

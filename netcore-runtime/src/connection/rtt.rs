@@ -30,7 +30,8 @@ impl Rtt {
             self.variation = (self.variation * 3 + self.smoothed.abs_diff(sample)) / 4;
             self.smoothed = (self.smoothed * 7 + sample) / 8;
         } else {
-            (self.smoothed, self.variation) = (sample, sample / 2);
+            self.smoothed = sample;
+            self.variation = sample / 2;
         }
     }
 

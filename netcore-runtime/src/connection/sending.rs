@@ -356,6 +356,7 @@ impl Sending<'_> {
         self.connection
             .budget
             .spend(self.progress.account, (written - self.progress.paid_bits) as f64 / 8.0);
-        (self.progress.account, self.progress.paid_bits) = (account, written);
+        self.progress.account = account;
+        self.progress.paid_bits = written;
     }
 }

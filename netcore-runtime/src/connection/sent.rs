@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::Sequence;
 use super::congestion::{PacketOutcome, Timestamp};
-use super::packet::{Channel, Fate};
+use super::packet::{Channel, Delivery};
 use super::received::{DELAY_BITS, DELAY_UNIT, MAX_ACK_RUNS, WINDOW};
 use super::rtt::Rtt;
 use super::stream::Outgoing;
@@ -84,7 +84,7 @@ pub(crate) struct Sent {
     pub(super) unanswered_since: Option<Duration>,
     pub(super) last_request: Option<Duration>,
     /// The fates of packets with a payload, for the layer above to take.
-    pub(crate) fates: Vec<(Sequence, Fate)>,
+    pub(crate) fates: Vec<(Sequence, Delivery)>,
     pub(crate) lost: u64,
     /// The share of recent packets that were lost.
     pub(crate) loss: f32,
@@ -217,7 +217,7 @@ impl Sent {
                     let wait = now.saturating_sub(packet.at);
                     summary.longest_wait = summary.longest_wait.max(Some(wait));
                     self.unanswered_since = None;
-                    self.settle(sequence, Fate::Acked, &mut streams);
+                    self.settle(sequence, Delivery::Acked, &mut streams);
                 }
             }
             if !input.read_bit()? {
@@ -259,7 +259,7 @@ impl Sent {
             {
                 break;
             }
-            self.settle(self.first_in_flight, Fate::Lost, &mut streams);
+            self.settle(self.first_in_flight, Delivery::Lost, &mut streams);
             self.first_in_flight += 1;
         }
     }
@@ -267,7 +267,8 @@ impl Sent {
     /// Forgets the packets of which no more news is expected, and reports what became of them.
     pub(super) fn forget_old(&mut self, now: Duration, mut report: impl FnMut(&PacketOutcome)) {
         while self.oldest < self.first_in_flight {
-            let (packet, crowded) = (&self.packets[0], self.packets.len() > WINDOW);
+            let packet = &self.packets[0];
+            let crowded = self.packets.len() > WINDOW;
             let overtaken = self.oldest < self.newest_acked;
             if !(packet.acked || overtaken || crowded || now.saturating_sub(packet.at) > REMEMBER) {
                 break;
@@ -287,7 +288,7 @@ impl Sent {
         }
     }
 
-    fn settle(&mut self, sequence: u64, fate: Fate, streams: &mut [&mut Outgoing; 2]) {
+    fn settle(&mut self, sequence: u64, fate: Delivery, streams: &mut [&mut Outgoing; 2]) {
         let packet = &mut self.packets[(sequence - self.oldest) as usize];
         let Some(contents) = packet.in_flight.take() else { return };
         for (channel, chunk) in contents.chunks {
@@ -296,7 +297,7 @@ impl Sent {
         if contents.payload {
             self.fates.push((Sequence(sequence), fate));
         }
-        self.lost += u64::from(fate == Fate::Lost);
-        self.loss += (f32::from(fate == Fate::Lost) - self.loss) / 100.0;
+        self.lost += u64::from(fate == Delivery::Lost);
+        self.loss += (f32::from(fate == Delivery::Lost) - self.loss) / 100.0;
     }
 }

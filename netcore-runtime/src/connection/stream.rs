@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::early::EarlyChunks;
 use super::ranges::Ranges;
 use super::reassembly::Reassembly;
-use super::{Fate, expand};
+use super::{Delivery, expand};
 use crate::limits::Limit;
 use crate::wire::{BitReader, BitWriter, DecodeError, prefetch_at};
 
@@ -169,8 +169,8 @@ impl Outgoing {
     }
 
     /// Each byte is in one place at a time: unsent, in one packet, lost, or acknowledged.
-    pub(super) fn settle(&mut self, chunk: Range<u64>, fate: Fate) {
-        if fate == Fate::Lost {
+    pub(super) fn settle(&mut self, chunk: Range<u64>, fate: Delivery) {
+        if fate == Delivery::Lost {
             return self.lost.insert(chunk);
         }
         self.acked_ahead.insert(chunk);
@@ -288,10 +288,12 @@ mod tests {
     #[test]
     fn draining_gives_each_message_once_however_it_is_cut_or_put_off() {
         for seed in 0..200 {
-            let (mut rng, mut stream) = (Rng::with_seed(seed), Stream::new(Reassembly::STRANGER));
+            let mut rng = Rng::with_seed(seed);
+            let mut stream = Stream::new(Reassembly::STRANGER);
             let message =
                 |_| vec![rng.u8(..); [0, 1, 127, 128, rng.usize(..=1000)][rng.usize(..5)]];
-            let (sent, mut taken): (Vec<_>, Vec<_>) = ((0..40).map(message).collect(), Vec::new());
+            let sent: Vec<_> = (0..40).map(message).collect();
+            let mut taken: Vec<_> = Vec::new();
             sent.iter().for_each(|message| _ = stream.outgoing.push(message));
             while stream.outgoing.has_chunk() || stream.incoming.buffered() > 0 {
                 if stream.outgoing.has_chunk() {
@@ -300,7 +302,8 @@ mod tests {
                     stream.incoming.read_chunk(&mut chunk.reader()).unwrap();
                 }
                 let drained = stream.incoming.drain(|mut message, _| {
-                    let (mut bytes, is_taken) = (Vec::new(), rng.u8(..4) > 0);
+                    let mut bytes = Vec::new();
+                    let is_taken = rng.u8(..4) > 0;
                     message.read_bytes(message.remaining() / 8, &mut bytes)?;
                     taken.extend(is_taken.then_some(bytes));
                     Ok::<_, DecodeError>(is_taken)

@@ -130,7 +130,8 @@ impl Unreliable {
     /// Drops all but the next `room` messages that arrive.
     #[inline]
     pub(crate) fn take_at_most(&mut self, room: usize) {
-        (self.room, self.arrived) = (Some(room), 0);
+        self.room = Some(room);
+        self.arrived = 0;
     }
 
     /// The room that a frame with the next message needs, if one is waiting.

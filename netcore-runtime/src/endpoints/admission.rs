@@ -43,7 +43,9 @@ impl Admission {
     ) -> Applicant {
         self.last_applicant += 1;
         let Origin { connection, address, token, players: local_players } = origin;
-        let (id, replaces, is_returning) = (ApplicantId(self.last_applicant), None, false);
+        let id = ApplicantId(self.last_applicant);
+        let replaces = None;
+        let is_returning = false;
         let mut applicant = Applicant {
             id,
             connection,
@@ -63,10 +65,11 @@ impl Admission {
     /// Brings what an applicant's token means up to date.
     pub(super) fn look_up(&self, applicant: &mut Applicant) {
         let Some(token) = applicant.token else { return };
-        let holder = self.live.get(&token).copied();
-        applicant.replaces = holder.filter(|&holder| Some(holder) != applicant.connection);
+        let owning_player = self.live.get(&token).copied();
+        applicant.replaces =
+            owning_player.filter(|&owning_player| Some(owning_player) != applicant.connection);
         applicant.is_returning |=
-            holder.is_some() || self.expected.iter().any(|(other, _)| *other == token);
+            owning_player.is_some() || self.expected.iter().any(|(other, _)| *other == token);
     }
 
     pub(super) fn awaits(&self, connection: ConnectionId, local_index: u8) -> bool {

@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use crate::url::Options;
-use crate::world::{ConnectionId, ReconnectToken, Seat, clean_text};
+use crate::world::{ConnectionId, LoginInfo, ReconnectToken, clean_text};
 
 /// The longest name, in characters.
 const MAX_NAME: usize = 32;
@@ -48,8 +48,8 @@ impl Applicant {
 
     /// What `World::spawn_controller` takes.
     #[doc(hidden)]
-    pub fn seat(&self) -> Seat {
+    pub fn seat(&self) -> LoginInfo {
         let Self { connection, address, local_index: index, .. } = *self;
-        Seat { connection, index, address, options: self.options.clone() }
+        LoginInfo { connection, index, address, options: self.options.clone() }
     }
 }

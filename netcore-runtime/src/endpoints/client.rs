@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use super::closing::{Closing, Ending};
 use super::farewell;
-use super::scene::Scene;
+use super::map_state::MapState;
 use super::setup::Setup;
 use super::stats::{ConnectionStats, Stats};
 use super::uplink::Uplink;
 use crate::replication::warn_of_unsent_call;
 use crate::url::{KEY, TOKEN, Url};
 use crate::wire::Slot;
-use crate::world::{Change, DisconnectReason, EndPlay, Inheritance, NetMode, World};
+use crate::world::{CarriedState, Change, DisconnectReason, EndPlay, NetMode, World};
 
 enum Link {
     /// The transport is still connecting.
@@ -25,7 +25,7 @@ enum Link {
 pub struct Client {
     setup: Setup,
     world: World,
-    scene: Scene,
+    map_state: MapState,
     link: Link,
     reason: Option<DisconnectReason>,
     is_retiring: bool,
@@ -34,24 +34,24 @@ pub struct Client {
 
 impl Client {
     /// A client of the server at `url`. Nothing is sent until [`Client::open`].
-    pub fn new(setup: Setup, mut url: Option<Url>, inheritance: Inheritance) -> Self {
-        let mut world = setup.new_world(NetMode::Client, inheritance);
+    pub fn new(setup: Setup, mut url: Option<Url>, carried_state: CarriedState) -> Self {
+        let mut world = setup.new_world(NetMode::Client, carried_state);
         let token = url.as_mut().and_then(|url| url.options.remove(TOKEN)?.parse().ok());
         world.journey.options = url.as_ref().map(|url| url.options.clone()).unwrap_or_default();
         world.journey.options.remove(KEY);
         world.journey.server = url;
         token.inspect(|&token| world.hold_token(token));
 
-        let mut scene = Scene::default();
+        let mut map_state = MapState::default();
         // With only one map to be in, there is no need to wait for the server to name it.
         if setup.has_map("") {
-            scene.open(&setup, &mut world, "");
-            scene.run_start_hooks(&setup, &mut world);
+            map_state.open(&setup, &mut world, "");
+            map_state.run_start_hooks(&setup, &mut world);
         }
         Self {
             setup,
             world,
-            scene,
+            map_state,
             link: Link::Waiting,
             reason: None,
             is_retiring: false,
@@ -110,7 +110,7 @@ impl Client {
         let Link::Open(open) = &mut self.link else { return };
         open.last_receive = now;
         if !matches!(open.ending, Some(Ending::Here(_)))
-            && let Err(reason) = open.dispatch(&self.setup, &mut self.world, &mut self.scene)
+            && let Err(reason) = open.dispatch(&self.setup, &mut self.world, &mut self.map_state)
         {
             open.ending.get_or_insert(Ending::Here(reason));
         }
@@ -120,12 +120,12 @@ impl Client {
         if let Some(ending) = open.ending.take() {
             self.close(&ending, now);
         }
-        self.scene.note_local_players(&self.setup, &mut self.world);
+        self.map_state.note_local_players(&self.setup, &mut self.world);
     }
 
     /// Runs the systems, and ticks the actors.
     pub fn update(&mut self, dt: Duration) {
-        self.scene.update(&self.setup, &mut self.world, dt);
+        self.map_state.update(&self.setup, &mut self.world, dt);
     }
 
     /// Sends the calls and the acks, in up to `room` datagrams.
@@ -178,11 +178,11 @@ impl Client {
 
     /// Leaves for `reason`, in an instance that goes on in another endpoint. Keep calling `send`
     /// while [`Client::is_closing`].
-    pub fn retire(&mut self, reason: DisconnectReason, now: Duration) -> Inheritance {
+    pub fn retire(&mut self, reason: DisconnectReason, now: Duration) -> CarriedState {
         self.is_retiring = true;
         self.leave(reason, now);
-        self.scene.clear(&self.setup, &mut self.world, EndPlay::Travel);
-        self.world.bequeath()
+        self.map_state.clear(&self.setup, &mut self.world, EndPlay::Travel);
+        self.world.take_carried_state()
     }
 
     fn leave(&mut self, reason: DisconnectReason, now: Duration) {
@@ -224,10 +224,11 @@ impl Client {
         }
         let is_travel = self.is_retiring || reason == DisconnectReason::Travelling;
         let why = if is_travel { EndPlay::Travel } else { EndPlay::Disconnected };
-        self.scene.close(&self.setup, &mut self.world, false);
+        self.map_state.close(&self.setup, &mut self.world, false);
         self.world.end_all(why, |world, actor| !world.is_original(actor));
-        self.scene.note_local_players(&self.setup, &mut self.world);
-        (self.world.journey.destination, self.world.seats.ping) = (None, None);
+        self.map_state.note_local_players(&self.setup, &mut self.world);
+        self.world.journey.destination = None;
+        self.world.seats.ping = None;
         if !is_travel {
             self.world.feed.push(Change::Disconnected(reason.clone()));
         }

@@ -95,7 +95,8 @@ impl Closing {
     }
 
     pub(super) fn give_up(&mut self) {
-        (self.deadline, self.is_answered) = (Duration::ZERO, true);
+        self.deadline = Duration::ZERO;
+        self.is_answered = true;
     }
 
     /// Call it as the reliable stream is given up.
@@ -121,7 +122,8 @@ impl Closing {
                 return false;
             }
             self.warn_of_unconfirmed_calls(world);
-            (self.connection, self.deadline) = (None, now + REPEAT_FOR);
+            self.connection = None;
+            self.deadline = now + REPEAT_FOR;
         }
         if room > 0 && (self.is_answered || now >= self.next_repeat) {
             emit(&self.farewell);

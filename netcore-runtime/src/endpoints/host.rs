@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use super::admission::Admission;
 use super::map::Loading;
-use super::scene::Scene;
+use super::map_state::MapState;
 use super::setup::Setup;
-use crate::limits::{Crowd, LogThrottle};
-use crate::replication::{Replicator, level_fingerprint};
+use crate::limits::{ConnectionCount, LogThrottle};
+use crate::replication::{ServerReplicator, level_fingerprint};
 use crate::schema::Checksum;
 use crate::wire::NetId;
-use crate::world::{Destination, EndPlay, Inheritance, LevelIndex, NetMode, TravelError, World};
+use crate::world::{CarriedState, Destination, EndPlay, LevelIndex, NetMode, TravelError, World};
 
 pub(super) enum Progress {
     Loading(Destination),
@@ -31,11 +31,11 @@ pub(super) enum Progress {
 pub(super) struct Host {
     pub(super) setup: Setup,
     pub(super) world: World,
-    pub(super) replicator: Replicator,
-    pub(super) scene: Scene,
+    pub(super) replicator: ServerReplicator,
+    pub(super) map_state: MapState,
     pub(super) progress: Progress,
     pub(super) admission: Admission,
-    pub(super) crowd: Crowd,
+    pub(super) crowd: ConnectionCount,
     pub(super) join_log: LogThrottle,
     /// Whether any client that seamless travel carried may still be loading.
     pub(super) has_travellers: bool,
@@ -50,21 +50,21 @@ impl Host {
         setup: Setup,
         mode: NetMode,
         to: Destination,
-        inheritance: Inheritance,
+        carried_state: CarriedState,
     ) -> Self {
-        let world = setup.new_world(mode, inheritance);
+        let world = setup.new_world(mode, carried_state);
         let replicator = new_replicator(&world, &setup);
         #[cfg(feature = "rayon")]
         let replicator = replicator.with_threads(setup.send_threads);
-        let (scene, admission, has_travellers, has_carried_copies, levels) = Default::default();
+        let (map_state, admission, has_travellers, has_carried_copies, levels) = Default::default();
         let mut host = Self {
             setup,
             world,
             replicator,
-            scene,
+            map_state,
             progress: Progress::Idle,
             admission,
-            crowd: Crowd::default(),
+            crowd: ConnectionCount::default(),
             join_log: LogThrottle::new(),
             has_travellers,
             has_carried_copies,
@@ -86,7 +86,7 @@ impl Host {
 
     /// Starts to load a map. No client may have a peer.
     pub(super) fn head_for(&mut self, to: Destination) {
-        self.scene.head_for(&self.setup, &mut self.world, &to.map);
+        self.map_state.head_for(&self.setup, &mut self.world, &to.map);
         self.world.journey.options = to.options.clone();
         self.replicate_afresh();
         self.world.objects.reuse_dead_slots();
@@ -94,7 +94,7 @@ impl Host {
     }
 
     fn replicate_afresh(&mut self) {
-        self.world.start_afresh();
+        self.world.restart_replication();
         let next = new_replicator(&self.world, &self.setup);
         let last = std::mem::replace(&mut self.replicator, next);
         self.replicator.succeed(last);
@@ -103,14 +103,16 @@ impl Host {
     /// Starts the map if it has loaded. One that fails gives way to the default map.
     pub(super) fn load(&mut self) {
         let Progress::Loading(to) = &self.progress else { return };
-        match self.scene.load(&self.setup, &mut self.world) {
+        match self.map_state.load(&self.setup, &mut self.world) {
             Loading::Pending => {}
             Loading::Done => self.start(&to.map.clone()),
             Loading::Failed(cause) => {
-                let (map, home) = (to.map.clone(), self.world.journey.atlas.home(true));
+                let map = to.map.clone();
+                let home = self.world.journey.map_registry.home(true);
                 if map == home.map {
-                    (self.progress, self.world.journey.destination) = (Progress::Idle, None);
-                    self.scene.stop_loading();
+                    self.progress = Progress::Idle;
+                    self.world.journey.destination = None;
+                    self.map_state.stop_loading();
                 } else {
                     self.head_for(home);
                 }
@@ -120,7 +122,7 @@ impl Host {
     }
 
     fn start(&mut self, map: &str) {
-        self.scene.open(&self.setup, &mut self.world, map);
+        self.map_state.open(&self.setup, &mut self.world, map);
         self.replicate_afresh();
         self.progress = Progress::Playing;
 
@@ -139,18 +141,19 @@ impl Host {
             world.objects.find(id).map(|actor| world.begin(actor));
         }
         setup.framework.start_map(world);
-        self.scene.run_start_hooks(setup, world);
+        self.map_state.run_start_hooks(setup, world);
         self.seat_own_players();
     }
 
     /// Ends the map for good.
     pub(super) fn stop(&mut self, why: EndPlay) {
-        (self.progress, self.world.journey.destination) = (Progress::Idle, None);
+        self.progress = Progress::Idle;
+        self.world.journey.destination = None;
         self.world.journey.shut_down();
-        self.scene.clear(&self.setup, &mut self.world, why);
+        self.map_state.clear(&self.setup, &mut self.world, why);
     }
 }
 
-fn new_replicator(world: &World, setup: &Setup) -> Replicator {
-    Replicator::new(world, &setup.interest, &setup.limits)
+fn new_replicator(world: &World, setup: &Setup) -> ServerReplicator {
+    ServerReplicator::new(world, &setup.interest, &setup.limits)
 }

@@ -84,13 +84,14 @@ pub fn sight(world: &World, object: NetId) -> Option<Sighting> {
 }
 
 fn sight_at(world: &World, actor: Slot) -> Sighting {
-    let (object, details) = (&world.objects[actor], world.objects.details(actor));
+    let object = &world.objects[actor];
+    let details = world.objects.details(actor);
     let settings = world.is_server().then_some(&details.settings);
     Sighting {
         id: object.id,
         class: object.class.index(),
         owner: details.links.owner,
-        owning_connection: details.holder.connection(),
+        owning_connection: details.owning_player.connection(),
         role: world.role_at(actor),
         remote_role: world.remote_role(object.id),
         dormancy: settings.map(|settings| settings.dormancy),
@@ -107,8 +108,8 @@ pub fn read<'a>(
     is_wanted: &'a dyn Fn(&str) -> bool,
 ) -> impl Iterator<Item = Reading> + 'a {
     let actor = world.objects.find(actor);
-    let family = actor.into_iter().flat_map(|actor| world.family(actor));
-    let fields = family.flat_map(|slot| {
+    let subtree = actor.into_iter().flat_map(|actor| world.subtree(actor));
+    let fields = subtree.flat_map(|slot| {
         world.type_at(slot).fields.iter().enumerate().map(move |(index, it)| (slot, index, it))
     });
     let mut encoder = Encoder::default();

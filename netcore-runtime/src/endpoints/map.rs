@@ -56,7 +56,8 @@ impl MapSetup {
 
     #[track_caller]
     pub(super) fn push_level(&mut self, level: Level, place: &str) {
-        let (name, levels) = (&level.name, &mut self.levels);
+        let name = &level.name;
+        let levels = &mut self.levels;
         let is_new = levels.iter().all(|other| other.name != *name);
         assert!(is_new, "two levels are named {name:?}{place}: give one another name");
         assert!(levels.len() < u16::MAX.into(), "a map can have at most 65,535 levels");

@@ -47,7 +47,8 @@ impl Setup {
 }
 
 fn outline_type(info: &TypeInfo) -> TypeOutline {
-    let (fields, rpcs) = (info.fields.iter(), info.rpcs.iter());
+    let fields = info.fields.iter();
+    let rpcs = info.rpcs.iter();
     TypeOutline {
         name: info.name,
         is_actor: info.kind == TypeKind::Actor,

@@ -131,7 +131,8 @@ impl Host {
         if self.world.net_mode() == NetMode::DedicatedServer {
             return;
         }
-        let (objects, logins) = (&self.world.objects, &mut self.world.seats.logins);
+        let objects = &self.world.objects;
+        let logins = &mut self.world.seats.logins;
         logins.retain(|login| {
             login.seat.connection.is_some() || objects.find(login.controller).is_some()
         });
@@ -146,7 +147,8 @@ impl Host {
     /// Follows `add_local_player` and `remove_local_player`.
     pub(super) fn seat_own_party(&mut self) {
         if self.is_open() && !self.world.seats.party.is_empty() {
-            let (objects, logins) = (&self.world.objects, &self.world.seats.logins);
+            let objects = &self.world.objects;
+            let logins = &self.world.seats.logins;
             let mut own = logins.iter().filter(|login| login.seat.connection.is_none());
             if own.any(|login| login.seat.index > 0 && objects.find(login.controller).is_none()) {
                 for (index, _) in self.see_off_destroyed_guests(None) {
@@ -160,7 +162,7 @@ impl Host {
                 self.seat_own(index, options);
             }
         }
-        self.scene.note_local_players(&self.setup, &mut self.world);
+        self.map_state.note_local_players(&self.setup, &mut self.world);
     }
 
     fn seat_own(&mut self, index: u8, options: Options) {

@@ -12,17 +12,17 @@ use std::collections::BTreeMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-pub use self::taps::{Appetite, Sink, attach_sink};
+pub use self::taps::{ReplaySink, SinkState, attach_sink};
 use self::warming::{warm_after, warmed};
 use super::closing::{Closing, Ending};
 use super::farewell;
 use super::host::Host;
 use super::session::Session;
 use super::setup::Setup;
-use crate::limits::{Beat, LogThrottle};
+use crate::limits::{LogThrottle, ReceiveTime};
 use crate::replication::Peer;
 use crate::wire::NetId;
-use crate::world::{ConnectionId, Destination, DisconnectReason, Inheritance, NetMode, World};
+use crate::world::{CarriedState, ConnectionId, Destination, DisconnectReason, NetMode, World};
 
 /// How often game code is told each player's round trip.
 const PING_EVERY: Duration = Duration::from_millis(250);
@@ -43,10 +43,10 @@ pub struct Server {
 
 impl Server {
     /// Starts a map, and adds the local players if the mode has them.
-    pub fn new(setup: Setup, mode: NetMode, to: Destination, inheritance: Inheritance) -> Self {
+    pub fn new(setup: Setup, mode: NetMode, to: Destination, carried_state: CarriedState) -> Self {
         assert!(mode != NetMode::Client, "a server's mode is not `Client`");
         let detailed_stats = setup.detailed_stats;
-        let host = Host::new(setup, mode, to, inheritance);
+        let host = Host::new(setup, mode, to, carried_state);
         let (sessions, closing, departures, last_id, next_ping, last_receive, departure_log) =
             Default::default();
         let mut server = Self {
@@ -97,17 +97,17 @@ impl Server {
     /// Takes in a datagram. No game code runs until [`Server::receive`].
     pub fn handle_datagram(&mut self, now: Duration, connection: ConnectionId, datagram: &[u8]) {
         warm_after(&self.sessions, connection);
-        let beat = self.beat(now);
+        let receive_time = self.receive_time(now);
         if let Some(session) = self.sessions.get_mut(&connection) {
-            session.handle_datagram(beat, datagram);
+            session.handle_datagram(receive_time, datagram);
         } else if let Some(closing) = self.closing.get_mut(&connection) {
             closing.handle_datagram(&self.host.world, now, datagram);
         }
     }
 
     #[inline]
-    fn beat(&self, now: Duration) -> Beat {
-        Beat { now, gap: now.saturating_sub(self.last_receive) }
+    fn receive_time(&self, now: Duration) -> ReceiveTime {
+        ReceiveTime { now, gap: now.saturating_sub(self.last_receive) }
     }
 
     /// The client has closed the transport, with these bytes.
@@ -137,11 +137,11 @@ impl Server {
             // The party waits for the next map that the instance starts.
             self.host.world.seats.is_party_changed = false;
         }
-        let beat = self.beat(now);
+        let receive_time = self.receive_time(now);
         self.last_receive = now;
         let mut has_ended = false;
         for (_, session) in warmed(&mut self.sessions) {
-            session.receive(&mut self.host, beat);
+            session.receive(&mut self.host, receive_time);
             has_ended |= session.ending.is_some();
         }
         for replaced in std::mem::take(&mut self.host.admission.replaced) {
@@ -164,7 +164,7 @@ impl Server {
 
     /// Runs the systems, and ticks the actors.
     pub fn update(&mut self, dt: Duration) {
-        self.host.scene.update(&self.host.setup, &mut self.host.world, dt);
+        self.host.map_state.update(&self.host.setup, &mut self.host.world, dt);
     }
 
     fn peer(&self, connection: ConnectionId) -> Option<&Peer> {
@@ -173,6 +173,6 @@ impl Server {
 
     /// The controller of a connection's player, once it has joined.
     pub fn controller_of(&self, connection: ConnectionId) -> Option<NetId> {
-        self.peer(connection)?.onlooker.controllers.first().copied()
+        self.peer(connection)?.observer.controllers.first().copied()
     }
 }

@@ -11,8 +11,8 @@ use crate::limits::Limits;
 use crate::schema::{Checksum, Line, Schema};
 use crate::wire::{NetId, ValueLimits};
 use crate::world::{
-    Actor, Atlas, Catalog, Class, Departure, Destination, DisconnectReason, Inheritance, Level,
-    NetMode, Subobject, TravelError, World, is_same_map,
+    Actor, CarriedState, Catalog, Class, Departure, Destination, DisconnectReason, Level,
+    MapRegistry, NetMode, Subobject, TravelError, World, is_same_map,
 };
 
 type Hooks<F> = Vec<Arc<F>>;
@@ -117,7 +117,8 @@ impl Setup {
 
     #[track_caller]
     fn add_class(&mut self, class: Class) {
-        let (new, name) = (&class.source, class.source.name);
+        let new = &class.source;
+        let name = class.source.name;
         match self.classes.iter().map(|class| &class.source).find(|old| old.name == name) {
             None => self.classes.push(class),
             Some(old) if old.type_id == new.type_id => assert!(
@@ -189,7 +190,7 @@ impl Setup {
     }
 
     /// Also checks what can be checked only when the game is complete.
-    fn atlas(&self) -> Atlas {
+    fn map_registry(&self) -> MapRegistry {
         for (name, map) in &self.maps {
             let mut all = self.every_map.clone();
             map.levels
@@ -209,7 +210,7 @@ impl Setup {
         let framework = self.framework.clone();
         let check = Arc::new(move |map: &str, options: &_| framework.check_map(map, options));
         let cannot_host = self.stripped_rpc().map(TravelError::ClientOnly);
-        Atlas { maps, default_map, check: Some(check), cannot_host }
+        MapRegistry { maps, default_map, check: Some(check), cannot_host }
     }
 
     /// The name of an RPC whose body is not in this build.
@@ -221,13 +222,13 @@ impl Setup {
     }
 
     /// A world that is in no map yet.
-    pub(super) fn new_world(&self, mode: NetMode, inheritance: Inheritance) -> World {
+    pub(super) fn new_world(&self, mode: NetMode, carried_state: CarriedState) -> World {
         let mut world = World::new(self.catalog(""), mode, self.change_feed);
         world.outbox.get_mut().multicast_cap = self.multicast_cap;
         world.outbox.get_mut().scratch.limits = ValueLimits::of(&self.limits);
-        world.journey.atlas = self.atlas();
+        world.journey.map_registry = self.map_registry();
         world.seats.max_local_players = self.limits.local_players;
-        world.inherit(inheritance);
+        world.restore_carried_state(carried_state);
         world
     }
 
@@ -236,7 +237,7 @@ impl Setup {
     /// # Errors
     /// As `World::browse`.
     pub fn resolve(&self, url: &str) -> Result<Departure, TravelError> {
-        self.atlas().first_departure(url)
+        self.map_registry().first_departure(url)
     }
 
     /// As [`Setup::resolve`], for a URL that must name a map.
@@ -244,7 +245,7 @@ impl Setup {
     /// # Errors
     /// As `World::server_travel`.
     pub fn resolve_map(&self, url: &str) -> Result<Destination, TravelError> {
-        self.atlas().first_destination(url)
+        self.map_registry().first_destination(url)
     }
 
     /// The default map, for a start that has no way to return an error.
@@ -261,8 +262,8 @@ impl Setup {
 
     /// As [`Setup::home`], with an error if this build cannot host.
     pub fn try_home(&self) -> Result<Destination, TravelError> {
-        let atlas = self.atlas();
-        atlas.cannot_host.clone().map_or(Ok(atlas.home(false)), Err)
+        let map_registry = self.map_registry();
+        map_registry.cannot_host.clone().map_or(Ok(map_registry.home(false)), Err)
     }
 
     /// The checksum of [`Setup::agreement`].

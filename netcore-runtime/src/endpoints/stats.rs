@@ -162,7 +162,8 @@ pub(super) fn type_stats(schema: &Schema, costs: &Costs) -> Vec<TypeStats> {
             calls_received: received.count,
             bytes_received: received.bytes(),
         });
-        let (updates, bytes) = (costs.updates.count, costs.updates.bytes());
+        let updates = costs.updates.count;
+        let bytes = costs.updates.bytes();
         TypeStats {
             name: info.name,
             updates,

@@ -9,11 +9,11 @@ use super::closing::{Closing, Ending};
 use super::farewell;
 use super::handshake::{Control, OUT_OF_TURN};
 use super::held_calls::HeldCalls;
-use super::scene::Scene;
+use super::map_state::MapState;
 use super::setup::Setup;
 use crate::connection::{Connection, Epoch, MAX_PACKET_BYTES};
-use crate::limits::{Allowance, Beat, End, Inflow, Limit, Rates};
-use crate::replication::Mirroring;
+use crate::limits::{End, Limit, Rates, ReceiveLimiter, ReceiveTime, TokenBucket};
+use crate::replication::ClientReplicator;
 use crate::wire::{MAX_VALUE_BYTES, NetId};
 use crate::world::{DisconnectReason, World};
 
@@ -32,11 +32,11 @@ pub(super) struct Uplink {
     pub(super) connection: Connection,
     /// That of a later map. It takes over when what this one has brought has run.
     next: Option<Box<Connection>>,
-    inflow: Inflow,
+    receive_limiter: ReceiveLimiter,
     pub(super) last_receive: Duration,
     /// How many the server takes.
-    unreliable_calls: Allowance,
-    mirroring: Mirroring,
+    unreliable_calls: TokenBucket,
+    replicator: ClientReplicator,
     stage: Stage,
     has_told_schema: bool,
     welcome: Welcome,
@@ -76,10 +76,15 @@ impl Uplink {
         Self {
             connection: new_connection(setup, now).outliving(setup.timeout),
             next,
-            inflow: Inflow::new(End::Server, rates, setup.timeout, MAX_PACKET_BYTES),
+            receive_limiter: ReceiveLimiter::new(
+                End::Server,
+                rates,
+                setup.timeout,
+                MAX_PACKET_BYTES,
+            ),
             last_receive: now,
-            unreliable_calls: Allowance::of_sender(Rates::STRANGER.calls, 1),
-            mirroring: Mirroring::within(&setup.limits),
+            unreliable_calls: TokenBucket::of_sender(Rates::STRANGER.calls, 1),
+            replicator: ClientReplicator::within(&setup.limits),
             stage: Stage::New,
             has_told_schema: false,
             welcome,
@@ -103,8 +108,8 @@ impl Uplink {
         if self.ending.is_some() {
             return;
         }
-        let beat = Beat { now, gap: now.saturating_sub(self.last_receive) };
-        let admitted = self.inflow.admit(beat, datagram.len());
+        let receive_time = ReceiveTime { now, gap: now.saturating_sub(self.last_receive) };
+        let admitted = self.receive_limiter.admit(receive_time, datagram.len());
         if admitted != Ok(true) {
             self.ending = admitted.err().map(|limit| Ending::Here(limit.into()));
             return;
@@ -119,7 +124,7 @@ impl Uplink {
             _ => (&mut self.connection, self.stage == Stage::Playing),
         };
         let received = connection.receive(now, datagram, &mut |payload| match takes_state {
-            true => self.mirroring.apply(world, payload),
+            true => self.replicator.apply(world, payload),
             false => Err(OUT_OF_TURN),
         });
         self.ending = match received {
@@ -133,16 +138,17 @@ impl Uplink {
         &mut self,
         setup: &Setup,
         world: &mut World,
-        scene: &mut Scene,
+        map_state: &mut MapState,
     ) -> Handled {
         if self.stage == Stage::New {
             self.greet(setup, world);
         }
-        self.run_messages(setup, world, scene)?;
+        self.run_messages(setup, world, map_state)?;
         if let Some(next) = self.next.take() {
             self.leave_calls_behind(world);
-            (self.connection, self.stage) = (*next, Stage::Crossing);
-            self.run_messages(setup, world, scene)?;
+            self.connection = *next;
+            self.stage = Stage::Crossing;
+            self.run_messages(setup, world, map_state)?;
         }
         if self.connection.reliable.incoming.buffered()
             > setup.limits.reliable_queue_bytes + 2 * MAX_VALUE_BYTES
@@ -150,7 +156,7 @@ impl Uplink {
             return Err(Limit::ReliableQueueBytes.into());
         }
         match self.stage {
-            Stage::Loading if self.ending.is_none() => self.load(setup, world, scene)?,
+            Stage::Loading if self.ending.is_none() => self.load(setup, world, map_state)?,
             Stage::Playing => {
                 self.build_levels(world, false);
                 world.seats.ping = Some(self.connection.rtt.get());
@@ -167,7 +173,7 @@ impl Uplink {
     /// behind one have been warned of.
     fn leave_calls_behind(&mut self, world: &World) {
         let has_answered = self.owed.ready == Some(false);
-        if let Some(call) = self.mirroring.last_call.take().filter(|_| !has_answered) {
+        if let Some(call) = self.replicator.last_call.take().filter(|_| !has_answered) {
             call.warn_if_unconfirmed(world, &self.connection);
         }
     }
@@ -177,13 +183,13 @@ impl Uplink {
             self.leave_calls_behind(world);
         }
         self.held.discard(world);
-        Closing::new(world, (self.connection, self.mirroring.last_call), ending, now)
+        Closing::new(world, (self.connection, self.replicator.last_call), ending, now)
     }
 
     /// The transport is about to go, with no time for what is still on its way.
     pub(super) fn abandon(&mut self, world: &World) {
         self.held.discard(world);
-        if let Some(call) = self.mirroring.last_call {
+        if let Some(call) = self.replicator.last_call {
             call.warn_if_unconfirmed(world, &self.connection);
         }
     }
@@ -213,10 +219,10 @@ impl Uplink {
                 if owed.ready == Some(false) {
                     world.warn_of_calls_behind_travel();
                 }
-                let (reliable, unreliable) =
-                    (setup.limits.reliable_queue_bytes, &mut self.unreliable_calls);
+                let reliable = setup.limits.reliable_queue_bytes;
+                let unreliable = &mut self.unreliable_calls;
                 unreliable.refill_at(now);
-                self.mirroring.queue_calls(world, connection, reliable, unreliable)?
+                self.replicator.queue_calls(world, connection, reliable, unreliable)?
             }
         }
         owed.party |= world.seats.is_party_changed;
@@ -228,7 +234,7 @@ impl Uplink {
             Control::Party { guests: guests.collect() }.send(connection);
             owed.party = false;
         }
-        if owed.settled && !self.mirroring.awaits_carried() {
+        if owed.settled && !self.replicator.awaits_carried() {
             Control::Settled {}.send(connection);
             owed.settled = false;
         }

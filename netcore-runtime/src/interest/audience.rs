@@ -4,14 +4,14 @@ use smallvec::SmallVec;
 
 use crate::schema::{Cond, CondSet};
 use crate::wire::{NetId, Slot};
-use crate::world::{ConnectionId, Group, Holder, World};
+use crate::world::{ConnectionId, Group, OwningPlayer, World};
 
 /// The conditions that everyone meets in an object's first state.
 pub(crate) const INITIAL: CondSet = CondSet::of(&[Cond::InitialOnly, Cond::InitialOrOwner]);
 
 /// What an actor is to a client. Every update says it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
-pub(crate) struct Standing {
+pub(crate) struct OwnerFlags {
     pub(crate) owned: bool,
     pub(crate) autonomous: bool,
     /// It is the controller of a player at that client.
@@ -22,7 +22,7 @@ pub(crate) struct Standing {
 /// who neither owns the actor nor shares a group with it.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Default)]
 pub(crate) struct Audience {
-    pub(crate) standing: Standing,
+    pub(crate) owner_flags: OwnerFlags,
     pub(crate) replay: bool,
     /// The groups that the connection shares with the actor or one of its subobjects.
     groups: SmallVec<[Group; 2]>,
@@ -30,7 +30,7 @@ pub(crate) struct Audience {
 
 /// A connection, as far as conditions go.
 #[derive(Debug, Clone)]
-pub(crate) struct Onlooker {
+pub(crate) struct Observer {
     pub(crate) connection: ConnectionId,
     pub(crate) replay: bool,
     pub(crate) controllers: smallvec::SmallVec<[NetId; 1]>,
@@ -38,36 +38,36 @@ pub(crate) struct Onlooker {
 
 impl Audience {
     /// Whether the connection may have an audience of its own for actors that it does not own.
-    pub(crate) fn may_be_special(world: &World, onlooker: &Onlooker) -> bool {
-        onlooker.replay || onlooker.controllers.iter().any(|&it| !world.groups(it).is_empty())
+    pub(crate) fn may_be_special(world: &World, observer: &Observer) -> bool {
+        observer.replay || observer.controllers.iter().any(|&it| !world.groups(it).is_empty())
     }
 
-    pub(crate) fn of(world: &World, actor: Slot, onlooker: &Onlooker) -> Self {
+    pub(crate) fn of(world: &World, actor: Slot, observer: &Observer) -> Self {
         let details = world.objects.details(actor);
-        let owned = details.holder == Holder::Remote(onlooker.connection);
+        let owned = details.owning_player == OwningPlayer::Remote(observer.connection);
         let is_shared = |group: &&Group| {
-            world.family(actor).any(|member| world.objects.details(member).groups.contains(group))
+            world.subtree(actor).any(|member| world.objects.details(member).groups.contains(group))
         };
-        let groups = onlooker.controllers.iter().flat_map(|&controller| world.groups(controller));
+        let groups = observer.controllers.iter().flat_map(|&controller| world.groups(controller));
         Self {
-            standing: Standing {
+            owner_flags: OwnerFlags {
                 owned,
                 autonomous: owned && world.is_autonomous(actor),
                 player: owned && details.is_player,
             },
-            replay: onlooker.replay,
+            replay: observer.replay,
             groups: groups.filter(is_shared).copied().collect(),
         }
     }
 
     /// Takes in the groups shared with a subobject, which its actor no longer lists if it is removed.
-    pub(crate) fn add_groups_of(&mut self, world: &World, part: Slot, onlooker: &Onlooker) {
-        self.add_shared(world, &world.objects.details(part).groups, onlooker);
+    pub(crate) fn add_groups_of(&mut self, world: &World, part: Slot, observer: &Observer) {
+        self.add_shared(world, &world.objects.details(part).groups, observer);
     }
 
     /// Takes in those of `groups` that the connection is in.
-    pub(crate) fn add_shared(&mut self, world: &World, groups: &[Group], onlooker: &Onlooker) {
-        for group in onlooker.controllers.iter().flat_map(|&controller| world.groups(controller)) {
+    pub(crate) fn add_shared(&mut self, world: &World, groups: &[Group], observer: &Observer) {
+        for group in observer.controllers.iter().flat_map(|&controller| world.groups(controller)) {
             if groups.contains(group) && !self.groups.contains(group) {
                 self.groups.push(*group);
             }
@@ -76,7 +76,7 @@ impl Audience {
 
     #[inline]
     pub(crate) fn is_common(&self) -> bool {
-        self.standing == Standing::default() && !self.replay && self.groups.is_empty()
+        self.owner_flags == OwnerFlags::default() && !self.replay && self.groups.is_empty()
     }
 
     #[inline]
@@ -88,7 +88,8 @@ impl Audience {
     #[inline]
     pub(crate) fn meets(&self, groups: &[Group]) -> CondSet {
         use Cond::*;
-        let (Standing { owned, autonomous, .. }, replay) = (self.standing, self.replay);
+        let OwnerFlags { owned, autonomous, .. } = self.owner_flags;
+        let replay = self.replay;
         let shares_group = self.groups.iter().any(|group| groups.contains(group));
         (const { CondSet::of(&[None, Custom, Dynamic]) })
             | const { CondSet::of(&[OwnerOnly, InitialOrOwner, ReplayOrOwner]) }.when(owned)
@@ -115,7 +116,7 @@ impl Audience {
 
     /// Whether it gets the object, and each subobject above it.
     pub(crate) fn gets(&self, world: &World, object: Slot) -> bool {
-        world.lineage(object).all(|member| {
+        world.path_to_actor(object).all(|member| {
             self.gets_part(world.part_cond(member), &world.objects.details(member).groups)
         })
     }

@@ -59,7 +59,9 @@ impl Forest {
             self.0[next as usize].previous = child.0;
         }
         let entry = &mut self.0[child.index()];
-        (entry.parent, entry.previous, entry.next) = (parent.0, NONE, next);
+        entry.parent = parent.0;
+        entry.previous = NONE;
+        entry.next = next;
     }
 
     /// Cuts every link from and to the actor.

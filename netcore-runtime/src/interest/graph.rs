@@ -35,7 +35,7 @@ pub(super) struct News {
     pub(super) changed: Vec<Slot>,
     /// To judge again only for a connection that owns or owned them. They are for their owner alone,
     /// or are new and go by distance. Sorted.
-    pub(super) by_holder: Vec<(ConnectionId, Slot)>,
+    pub(super) by_owning_player: Vec<(ConnectionId, Slot)>,
     /// The same, for those who view their instigator.
     pub(super) by_instigator: Vec<(NetId, Slot)>,
     /// Those that lost an owner. Sorted.
@@ -135,7 +135,7 @@ impl Graph {
         marked: &[(Slot, u64)],
     ) {
         self.news.changed.clear();
-        self.news.by_holder.clear();
+        self.news.by_owning_player.clear();
         self.news.by_instigator.clear();
         self.news.toggled.clear();
         self.news.disowned.clear();
@@ -172,7 +172,7 @@ impl Graph {
             }
         }
         self.follow_links(world);
-        self.news.by_holder.sort_unstable();
+        self.news.by_owning_player.sort_unstable();
         self.news.by_instigator.sort_unstable();
         self.news.disowned.sort_unstable();
         self.news.adopted.sort_unstable();
@@ -235,7 +235,7 @@ impl Graph {
         }
         let goes_by_distance =
             matches!(facts.rule, Rule::Near(Range::Within(_))) && facts.leader.is_none();
-        self.listed.set(actor, !goes_by_distance || facts.holder.is_some());
+        self.listed.set(actor, !goes_by_distance || facts.owning_player.is_some());
         let is_private = |it: &Facts| it.rule == Rule::Owner && it.leader.is_none();
         let is_for_claimants = match &old {
             None => goes_by_distance || is_private(facts),
@@ -249,8 +249,10 @@ impl Graph {
             }
             return;
         }
-        for Facts { holder, instigator, .. } in old.into_iter().chain([*facts]) {
-            self.news.by_holder.extend(holder.map(|holder| (holder, actor)));
+        for Facts { owning_player, instigator, .. } in old.into_iter().chain([*facts]) {
+            self.news
+                .by_owning_player
+                .extend(owning_player.map(|owning_player| (owning_player, actor)));
             self.news.by_instigator.extend(instigator.map(|instigator| (instigator, actor)));
         }
     }

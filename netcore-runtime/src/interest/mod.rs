@@ -28,7 +28,7 @@ mod timers;
 mod verdict;
 mod view_distances;
 
-pub(crate) use audience::{Audience, INITIAL, Onlooker, Standing};
+pub(crate) use audience::{Audience, INITIAL, Observer, OwnerFlags};
 pub(crate) use moment::Moment;
 pub use node::{GraphActor, GraphNode, Placement, Zone};
 pub(crate) use pacing::{Flow, Pace, sleeps_for};

@@ -96,7 +96,7 @@ impl<'w> GraphActor<'w> {
 
     /// The connection of the remote player who owns the actor.
     pub fn owning_connection(&self) -> Option<ConnectionId> {
-        self.world.holder_at(self.slot).connection()
+        self.world.owning_player_at(self.slot).connection()
     }
 }
 

@@ -40,7 +40,8 @@ impl Pace {
     /// Notes that the actor was looked at, in the frame after the one at `before`.
     #[inline]
     pub(crate) fn advance(&mut self, now: Moment, before: Moment, changed: bool) {
-        let ((least, greatest), frame) = (self.periods, now.nanos_since(before));
+        let (least, greatest) = self.periods;
+        let frame = now.nanos_since(before);
         // A new actor starts at the full rate.
         let period = if least == greatest || self.next == Moment::default() {
             least

@@ -127,7 +127,8 @@ impl Interest {
             self.graph.poll(world, &scope.roll[0]);
         }
         let round = Round { world, settings: &self.settings, forced: &self.forced, now };
-        (self.next_expiry, self.has_transitions) = (self.forced.next(), false);
+        self.next_expiry = self.forced.next();
+        self.has_transitions = false;
         for scope in &mut self.scopes {
             scope.update(&round, &mut self.graph, &self.batch, &mut self.scratch);
             self.next_expiry = self.next_expiry.min(scope.lingering.next());

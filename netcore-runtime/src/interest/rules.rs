@@ -134,8 +134,10 @@ impl Case<'_> {
 
     #[inline]
     fn by_rules(&self) -> Reason {
-        let (facts, target) = (self.facts, self.eye.target);
-        let is_owned = facts.holder.is_some() && facts.holder == self.eye.player.connection;
+        let facts = self.facts;
+        let target = self.eye.target;
+        let is_owned =
+            facts.owning_player.is_some() && facts.owning_player == self.eye.player.connection;
         match (facts.rule, facts.leader.zip(self.leader_is_relevant)) {
             (Rule::Controller, _) => Reason::Controller(is_owned),
             (Rule::Everyone, _) => Reason::Always,

@@ -57,7 +57,9 @@ impl Scope {
             Some(Reason::NotReplicated)
         } else if lacks_level(facts, &self.levels) {
             Some(Reason::LevelMissing)
-        } else if matches!(facts.rule, Rule::Controller) && facts.holder != Some(self.connection) {
+        } else if matches!(facts.rule, Rule::Controller)
+            && facts.owning_player != Some(self.connection)
+        {
             Some(Reason::Controller(false))
         } else {
             None
@@ -94,7 +96,7 @@ impl Scope {
                 self.lingering.set(actor, round.now.saturating_add(grace));
             }
         };
-        for gone in call_roll(&mut self.sights, &mut self.roll, &mut graph.grid) {
+        for gone in match_sights(&mut self.sights, &mut self.roll, &mut graph.grid) {
             gone.seen.iter().for_each(|actor| report(actor, false));
         }
         for sight in &mut self.sights {
@@ -140,7 +142,7 @@ impl Scope {
 }
 
 /// Empties `roll`, leaves one sight for each player on it, and returns the other sights.
-fn call_roll(sights: &mut Vec<Sight>, roll: &mut Vec<Player>, grid: &mut Grid) -> Vec<Sight> {
+fn match_sights(sights: &mut Vec<Sight>, roll: &mut Vec<Player>, grid: &mut Grid) -> Vec<Sight> {
     let is_of = |sight: &Sight, player: &Player| sight.eye.player.controller == player.controller;
     let is_gone = |sight: &mut Sight| !roll.iter().any(|player| is_of(sight, player));
     let gone: Vec<Sight> = sights.extract_if(.., is_gone).collect();

@@ -28,7 +28,8 @@ impl ViewDistances {
         };
         let Some(location) = location else { return 1.0 };
         let offset = location.as_dvec3() - eye.location.as_dvec3();
-        let (along, squared) = (offset.dot(direction.as_dvec3()), offset.length_squared());
+        let along = offset.dot(direction.as_dvec3());
+        let squared = offset.length_squared();
         let is_beyond = |distance: f32| squared > f64::from(distance) * f64::from(distance);
         match along < 0.0 {
             true if is_beyond(self.behind_far) => 0.2,

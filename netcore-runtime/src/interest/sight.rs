@@ -56,7 +56,7 @@ impl Sight {
         graph.grid.move_lookout(self.lookout, self.eye.location, &mut scratch.suspects);
         scratch.suspects.extend_from_slice(&graph.news.changed);
         if let Some(connection) = self.eye.player.connection {
-            scratch.suspects.extend(filed_under(&graph.news.by_holder, connection));
+            scratch.suspects.extend(filed_under(&graph.news.by_owning_player, connection));
         }
         if let Some(target) = self.eye.target {
             scratch.suspects.extend(filed_under(&graph.news.by_instigator, target));
@@ -64,7 +64,8 @@ impl Sight {
         if std::mem::take(&mut self.is_new) {
             scratch.suspects.extend(graph.listed());
         }
-        let (old, new) = (&scratch.old_zones, &self.eye.zones);
+        let old = &scratch.old_zones;
+        let new = &self.eye.zones;
         if old != new {
             for (these, those) in [(old, new), (new, old)] {
                 let zones = these.iter().filter(|zone| those.binary_search(zone).is_err());

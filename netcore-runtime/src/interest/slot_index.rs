@@ -120,8 +120,9 @@ mod tests {
 
     #[test]
     fn it_answers_as_a_map_does_and_reuses_its_pages() {
-        let (mut rng, mut index, mut map) =
-            (Rng::with_seed(1), SlotIndex::default(), HashMap::new());
+        let mut rng = Rng::with_seed(1);
+        let mut index = SlotIndex::default();
+        let mut map = HashMap::new();
         for step in 0..100_000 {
             // Few slots to a page, so that pages often empty.
             let slot = Slot(rng.u32(..20) * 640 + rng.u32(62..66));

@@ -85,8 +85,9 @@ mod tests {
     #[test]
     fn each_timer_ends_once_at_its_last_deadline_in_bounded_memory() {
         for span in [0, 30, 3000, u64::MAX].map(Duration::from_secs) {
-            let (mut rng, mut timers, mut model) =
-                (Rng::with_seed(1), Timers::default(), BTreeMap::<Slot, Duration>::new());
+            let mut rng = Rng::with_seed(1);
+            let mut timers = Timers::default();
+            let mut model = BTreeMap::<Slot, Duration>::new();
             let mut now = Duration::ZERO;
             for _ in 0..20_000 {
                 let slot = Slot(rng.u32(..20));
@@ -97,7 +98,8 @@ mod tests {
                     }
                     1 => {
                         now += Duration::from_secs(rng.u64(..3));
-                        let (mut ended, mut due) = (Vec::new(), Vec::new());
+                        let mut ended = Vec::new();
+                        let mut due = Vec::new();
                         timers.expire(now, &mut ended);
                         due.extend(model.iter().filter(|&(_, &at)| at <= now).map(|(&it, _)| it));
                         model.retain(|_, &mut at| at > now);

@@ -81,7 +81,8 @@ impl Verdict {
                 let reason = case.judge(true);
                 let followed = leader.filter(|_| matches!(reason, Reason::Follows(..)));
                 let decider = followed.map(|(slot, verdict)| {
-                    let (type_name, id) = (world.type_at(slot).name, world.objects[slot].id);
+                    let type_name = world.type_at(slot).name;
+                    let id = world.objects[slot].id;
                     verdict.decider.unwrap_or(Decider { type_name, id, reason: verdict.reason })
                 });
                 Some((*actor, Self { reason, decider, reprieve: None }))
@@ -177,7 +178,8 @@ impl fmt::Display for Reason {
                 "its location or the viewer's is not finite"
             }
             Self::Distance { squared, cull_distance, .. } => {
-                let (away, cull) = (Length(squared.sqrt()), Length(cull_distance.into()));
+                let away = Length(squared.sqrt());
+                let cull = Length(cull_distance.into());
                 return write!(f, "{away} away, cull distance {cull}");
             }
         })

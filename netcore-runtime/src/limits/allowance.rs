@@ -7,7 +7,7 @@ const SENDER_SAVES: f64 = 0.1;
 
 /// A receiver's frame.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Beat {
+pub(crate) struct ReceiveTime {
     pub(crate) now: Duration,
     /// The time since its last frame. All that was sent meanwhile arrives in this one.
     pub(crate) gap: Duration,
@@ -15,14 +15,14 @@ pub(crate) struct Beat {
 
 /// Whoever has any left may overshoot by one item, and then waits for the debt to be paid.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Allowance {
+pub(crate) struct TokenBucket {
     rate: f64,
     most_saved: f64,
     balance: f64,
     refilled_at: Duration,
 }
 
-impl Allowance {
+impl TokenBucket {
     /// At a low rate, 32 items of the size `item` still fit one frame, if they fit a second.
     pub(crate) fn of_sender(rate: u32, item: usize) -> Self {
         let rate = f64::from(rate);
@@ -43,18 +43,19 @@ impl Allowance {
     }
 
     #[inline]
-    pub(crate) fn refill(&mut self, Beat { now, gap }: Beat) {
+    pub(crate) fn refill(&mut self, ReceiveTime { now, gap }: ReceiveTime) {
         if now > self.refilled_at {
             let earned = self.rate * (now - self.refilled_at).as_secs_f64();
             let most = self.most_saved + self.rate * gap.as_secs_f64();
-            (self.balance, self.refilled_at) = ((self.balance + earned).min(most), now);
+            self.balance = (self.balance + earned).min(most);
+            self.refilled_at = now;
         }
     }
 
     /// For a sender, which gets nothing for a long frame.
     #[inline]
     pub(crate) fn refill_at(&mut self, now: Duration) {
-        self.refill(Beat { now, gap: Duration::ZERO });
+        self.refill(ReceiveTime { now, gap: Duration::ZERO });
     }
 
     #[inline]

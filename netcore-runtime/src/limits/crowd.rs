@@ -26,7 +26,7 @@ impl AddressGroup {
 
 /// The part of [`Limits`](super::Limits) that a transport can enforce too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct CrowdLimits {
+pub struct ConnectionLimits {
     /// As `Limits::connections`.
     pub connections: usize,
     /// As `Limits::joining`.
@@ -35,7 +35,7 @@ pub struct CrowdLimits {
     pub(super) joining_per_address: Option<usize>,
 }
 
-impl CrowdLimits {
+impl ConnectionLimits {
     /// The most connections from one place.
     pub fn connections_from(&self, group: AddressGroup) -> usize {
         self.connections_per_address.unwrap_or(unless_loopback(group, CONNECTIONS_PER_ADDRESS))
@@ -58,27 +58,27 @@ struct Count {
     joining: usize,
 }
 
-/// One connection's place in a [`Crowd`].
+/// One connection's place in a [`ConnectionCount`].
 #[derive(Debug)]
-pub(crate) struct Pass {
+pub(crate) struct ConnectionPermit {
     group: Option<AddressGroup>,
     is_joining: bool,
 }
 
 /// A server's count of its connections.
 #[derive(Debug, Default)]
-pub(crate) struct Crowd {
+pub(crate) struct ConnectionCount {
     all: Count,
     by_group: HashMap<AddressGroup, Count>,
 }
 
-impl Crowd {
+impl ConnectionCount {
     /// Counts a new connection as joining, if there is room. Its transport may know no address.
     pub(crate) fn enter(
         &mut self,
         address: Option<IpAddr>,
-        limits: &CrowdLimits,
-    ) -> Result<Pass, Limit> {
+        limits: &ConnectionLimits,
+    ) -> Result<ConnectionPermit, Limit> {
         let group = address.map(AddressGroup::of);
         let check = |count, most, limit| if count < most { Ok(()) } else { Err(limit) };
         if let Some((&group, near)) = group.and_then(|group| self.by_group.get_key_value(&group)) {
@@ -91,16 +91,16 @@ impl Crowd {
             count.connections += 1;
             count.joining += 1;
         });
-        Ok(Pass { group, is_joining: true })
+        Ok(ConnectionPermit { group, is_joining: true })
     }
 
-    pub(crate) fn finish_joining(&mut self, pass: &mut Pass) {
+    pub(crate) fn finish_joining(&mut self, pass: &mut ConnectionPermit) {
         if std::mem::take(&mut pass.is_joining) {
             self.recount(pass.group, |count| count.joining -= 1);
         }
     }
 
-    pub(crate) fn leave(&mut self, mut pass: Pass) {
+    pub(crate) fn leave(&mut self, mut pass: ConnectionPermit) {
         self.finish_joining(&mut pass);
         self.recount(pass.group, |count| count.connections -= 1);
     }

@@ -2,17 +2,17 @@
 
 mod allowance;
 mod crowd;
-mod inflow;
 mod limit;
 mod log_throttle;
 mod rates;
+mod receive_limiter;
 mod settings;
 
-pub(crate) use allowance::{Allowance, Beat};
-pub use crowd::{AddressGroup, CrowdLimits};
-pub(crate) use crowd::{Crowd, Pass};
-pub(crate) use inflow::Inflow;
+pub(crate) use allowance::{ReceiveTime, TokenBucket};
+pub use crowd::{AddressGroup, ConnectionLimits};
+pub(crate) use crowd::{ConnectionCount, ConnectionPermit};
 pub use limit::Limit;
 pub use log_throttle::{HeldBack, LogThrottle};
 pub(crate) use rates::{End, Rates, WireRates};
+pub(crate) use receive_limiter::ReceiveLimiter;
 pub use settings::Limits;

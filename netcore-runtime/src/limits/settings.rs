@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use super::{CrowdLimits, End, Rates};
+use super::{ConnectionLimits, End, Rates};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -24,7 +24,7 @@ const MIB: usize = 1 << 20;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Limits {
-    pub(crate) crowd: CrowdLimits,
+    pub(crate) crowd: ConnectionLimits,
     pub(crate) hello_timeout: Option<Duration>,
     pub(crate) login_timeout: Duration,
     pub(crate) load_timeout: Option<Duration>,
@@ -54,7 +54,7 @@ impl Limits {
     /// The defaults, which each method states.
     pub const fn new() -> Self {
         Self {
-            crowd: CrowdLimits {
+            crowd: ConnectionLimits {
                 connections: 8192,
                 joining: 1024,
                 connections_per_address: None,
@@ -253,7 +253,7 @@ impl Limits {
 }
 
 #[doc(hidden)]
-impl From<&Limits> for CrowdLimits {
+impl From<&Limits> for ConnectionLimits {
     fn from(limits: &Limits) -> Self {
         limits.crowd
     }
@@ -284,7 +284,8 @@ fn at_least<T: PartialOrd + std::fmt::Debug>(name: &str, value: T, least: T) -> 
 
 #[track_caller]
 fn within<T: PartialOrd + std::fmt::Debug>(name: &str, value: T, range: RangeInclusive<T>) -> T {
-    let (least, most) = (range.start(), range.end());
+    let least = range.start();
+    let most = range.end();
     assert!(
         range.contains(&value),
         "a `Limits::{name}` of {value:?} is out of range: give from {least:?} to {most:?}"

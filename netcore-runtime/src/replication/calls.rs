@@ -9,7 +9,7 @@
 
 use super::Tick;
 use super::record::{CODE_BITS, MessageKind, read_standing, write_standing};
-use crate::interest::Standing;
+use crate::interest::OwnerFlags;
 use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, width_of};
 use crate::world::{Outbox, OutgoingCall, World};
@@ -54,12 +54,12 @@ pub(super) fn write_call(
     out.append_range(&outbox.arguments, call.arguments.clone());
 }
 
-pub(super) fn standing_message(actor: Slot, tick: Tick, standing: Standing) -> BitWriter {
+pub(super) fn owner_flags_message(actor: Slot, tick: Tick, owner_flags: OwnerFlags) -> BitWriter {
     let mut out = BitWriter::default();
-    out.write(MessageKind::Standing as u64, CODE_BITS);
+    out.write(MessageKind::OwnerFlags as u64, CODE_BITS);
     out.write_small(actor.0, SLOT_ORDER);
     tick.write(&mut out);
-    write_standing(standing, &mut out);
+    write_standing(owner_flags, &mut out);
     out
 }
 
@@ -103,7 +103,8 @@ impl IncomingCall {
         schema: &Schema,
         input: &mut BitReader<'_>,
     ) -> Result<Self, DecodeError> {
-        let (target, class) = (NetId::read(input)?, schema.read_index(input)?);
+        let target = NetId::read(input)?;
+        let class = schema.read_index(input)?;
         let rpc = input.read(rpc_width(schema, class))? as usize;
         schema[class].rpcs.get(rpc).ok_or(DecodeError::Invalid("an RPC's index"))?;
         Ok(Self { target, class, rpc })
@@ -176,7 +177,7 @@ pub(crate) enum Message<'a> {
     /// With its arguments, and the slot and the tick of the actor's state that it must not run before.
     Call(IncomingCall, BitReader<'a>, Option<(Slot, Tick)>),
     /// News of who owns an actor whose copy is frozen.
-    Standing(Slot, Tick, Standing),
+    OwnerFlags(Slot, Tick, OwnerFlags),
     Control(BitReader<'a>),
 }
 
@@ -196,7 +197,7 @@ impl<'a> Message<'a> {
                 };
                 Self::Call(IncomingCall::read(world, true, &mut input)?, input, waits_for)
             }
-            MessageKind::Standing => Self::Standing(
+            MessageKind::OwnerFlags => Self::OwnerFlags(
                 read_slot(&mut input)?,
                 Tick::read(&mut input, near)?,
                 read_standing(&mut input)?,

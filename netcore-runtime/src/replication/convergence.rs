@@ -1,9 +1,9 @@
 //! Checks a client's world against its server's, for tests.
 
-use super::server::{Expectation, Peer, Replicator, explain_condition};
+use super::server::{Expectation, Peer, ServerReplicator, explain_condition};
 use crate::interest::Audience;
 use crate::wire::{Decoder, Describer, Encoder, Format, Slot, render};
-use crate::world::{Holder, Origin, World};
+use crate::world::{Origin, OwningPlayer, World};
 
 /// The first way in which a client's world differs from what it should be.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -25,7 +25,7 @@ fn differs(text: String) -> Checked {
 
 /// Whether `client` has exactly the actors that it should, with the values that it may see.
 pub(crate) fn compare(
-    replicator: &Replicator,
+    replicator: &ServerReplicator,
     peer: &Peer,
     server: &World,
     client: &World,
@@ -69,22 +69,23 @@ struct Pair<'a> {
 impl Pair<'_> {
     fn actor(&self, actor: Slot, copy: Slot) -> Checked {
         let Self { server, client, audience } = *self;
-        let (ours, theirs, label) =
-            (server.objects.details(actor), client.objects.details(copy), server.label(actor));
+        let ours = server.objects.details(actor);
+        let theirs = client.objects.details(copy);
+        let label = server.label(actor);
         if ours.links != theirs.links {
             return differs(format!(
                 "{label} has {:?} on the server, but {:?} on the client",
                 ours.links, theirs.links
             ));
         }
-        let expected = (audience.standing.owned, audience.standing.autonomous);
-        let found = (theirs.holder == Holder::Local, theirs.autonomous);
+        let expected = (audience.owner_flags.owned, audience.owner_flags.autonomous);
+        let found = (theirs.owning_player == OwningPlayer::Local, theirs.autonomous);
         if expected != found {
             return differs(format!(
                 "(owned, autonomous) of {label} should be {expected:?} on the client, but is {found:?}"
             ));
         }
-        for slot in server.family(actor).filter(|&slot| audience.gets(server, slot)) {
+        for slot in server.subtree(actor).filter(|&slot| audience.gets(server, slot)) {
             match client.objects.find(server.objects[slot].id) {
                 Some(copy) => self.fields(slot, copy)?,
                 None => {
@@ -93,8 +94,8 @@ impl Pair<'_> {
             }
         }
         for &part in &theirs.parts {
-            let (details, original) =
-                (client.objects.details(part), server.objects.find(client.objects[part].id));
+            let details = client.objects.details(part);
+            let original = server.objects.find(client.objects[part].id);
             let may_stay = details.is_static || details.origin == Origin::Spawned;
             if !may_stay && !original.is_some_and(|original| audience.gets(server, original)) {
                 return differs(format!(
@@ -110,7 +111,8 @@ impl Pair<'_> {
         let Some((ours, theirs)) = self.server.members(slot).zip(self.client.members(copy)) else {
             return Ok(());
         };
-        let (mut expected, mut found) = (Encoder::default(), Encoder::default());
+        let mut expected = Encoder::default();
+        let mut found = Encoder::default();
         for (index, field) in self.server.type_at(slot).fields.iter().enumerate() {
             let is_sent = explain_condition(self.server, self.audience, slot, index).0;
             if !is_sent || field.encode(field.get(ours), &mut expected).is_err() {
@@ -128,7 +130,8 @@ impl Pair<'_> {
                 let exact = (field.codec.describe)(&mut Describer::new(&|_| None), &Format::PLAIN);
                 let [expected, found] =
                     [expected, found].map(|value| render(&exact, value.bits.reader()));
-                let (label, name) = (self.server.label(slot), &field.name);
+                let label = self.server.label(slot);
+                let name = &field.name;
                 return differs(format!(
                     "`{name}` of {label} is {expected} on the server, but {found} on the client"
                 ));

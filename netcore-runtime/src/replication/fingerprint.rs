@@ -6,10 +6,11 @@ use crate::world::{Origin, World};
 
 /// Covers the ids, types and replicated fields of the actors that every machine builds.
 pub(crate) fn level_fingerprint(world: &World, actors: &[Slot]) -> Checksum {
-    let (mut checksum, mut scratch) = (Checksum::default(), Encoder::default());
+    let mut checksum = Checksum::default();
+    let mut scratch = Encoder::default();
     let placed =
         actors.iter().filter(|&&actor| world.objects.details(actor).origin == Origin::Placed);
-    for slot in placed.flat_map(|&actor| world.family(actor)) {
+    for slot in placed.flat_map(|&actor| world.subtree(actor)) {
         checksum.add(world.label(slot).as_bytes());
         let Some(object) = world.members(slot) else { continue };
         for field in &world.type_at(slot).fields {

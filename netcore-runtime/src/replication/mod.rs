@@ -13,14 +13,14 @@ mod record;
 mod server;
 
 pub(crate) use calls::{Message, control_message};
-pub(crate) use client::Mirroring;
+pub(crate) use client::ClientReplicator;
 pub use convergence::Divergence;
 pub(crate) use convergence::compare;
 pub(crate) use fingerprint::level_fingerprint;
 pub(crate) use lost_calls::{LastCall, warn_of_unsent_call, warn_of_waiting_calls};
-pub(crate) use server::Tap;
-pub(crate) use server::{Costs, Counts, Peer, Recipient, Replicator};
+pub(crate) use server::ReplayTracker;
+pub(crate) use server::{Costs, Counts, Peer, Recipient, ServerReplicator};
 pub use server::{Explanation, FieldExplanation, Outlet};
-pub use server::{LevelOutline, MapOutline, News, Take};
+pub use server::{LevelOutline, MapOutline, ReplayEvent, ReplayFrame};
 
 pub(crate) use crate::wire::Tick;

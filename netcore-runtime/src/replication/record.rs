@@ -22,7 +22,7 @@
 //! applied tells it whether a late record is from the same stay of the actor.
 
 use crate::connection::expand;
-use crate::interest::Standing;
+use crate::interest::OwnerFlags;
 use crate::schema::{FieldSet, Schema};
 use crate::wire::{
     Appender, BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, SendTime, Slot, Tick, small_len,
@@ -83,7 +83,7 @@ code!(
     /// That it is removed or hidden. A complete list says so by leaving it out.
     Withdrawn
 );
-code!(MessageKind, "a message's kind": Call, Standing, Control);
+code!(MessageKind, "a message's kind": Call, OwnerFlags, Control);
 
 impl Tick {
     pub(super) fn write(self, out: &mut BitWriter) {
@@ -243,23 +243,23 @@ pub(super) fn read_section(
 /// What a record of a tracked actor starts with.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum RecordHead {
-    Update(Standing),
-    Spawn(Standing),
+    Update(OwnerFlags),
+    Spawn(OwnerFlags),
     Removal(Removal),
 }
 
 impl RecordHead {
     /// The head of most records, which one in a shared section goes without.
     pub(super) const PLAIN: Self =
-        Self::Update(Standing { owned: false, autonomous: false, player: false });
+        Self::Update(OwnerFlags { owned: false, autonomous: false, player: false });
 
     /// Its bits, and how many they are.
     #[inline(always)]
     fn code(self) -> (u64, u32) {
         let (kind, (rest, rest_width)) = match self {
-            Self::Update(Standing { owned: false, .. }) => return (0, 1),
-            Self::Update(standing) => (RecordKind::Update, standing_code(standing)),
-            Self::Spawn(standing) => (RecordKind::Spawn, standing_code(standing)),
+            Self::Update(OwnerFlags { owned: false, .. }) => return (0, 1),
+            Self::Update(owner_flags) => (RecordKind::Update, standing_code(owner_flags)),
+            Self::Spawn(owner_flags) => (RecordKind::Spawn, standing_code(owner_flags)),
             Self::Removal(why) => (RecordKind::Removal, (why as u64, CODE_BITS)),
         };
         (1 | (kind as u64) << 1 | rest << 3, 3 + rest_width)
@@ -291,20 +291,20 @@ impl RecordHead {
 
 /// A standing's bits, and how many they are.
 #[inline(always)]
-fn standing_code(standing: Standing) -> (u64, u32) {
-    let Standing { owned, autonomous, player } = standing;
+fn standing_code(owner_flags: OwnerFlags) -> (u64, u32) {
+    let OwnerFlags { owned, autonomous, player } = owner_flags;
     if owned { (1 | u64::from(autonomous) << 1 | u64::from(player) << 2, 3) } else { (0, 1) }
 }
 
-pub(super) fn write_standing(standing: Standing, out: &mut BitWriter) {
-    let (bits, width) = standing_code(standing);
+pub(super) fn write_standing(owner_flags: OwnerFlags, out: &mut BitWriter) {
+    let (bits, width) = standing_code(owner_flags);
     out.write(bits, width);
 }
 
 #[inline]
-pub(super) fn read_standing(input: &mut BitReader<'_>) -> Result<Standing, DecodeError> {
+pub(super) fn read_standing(input: &mut BitReader<'_>) -> Result<OwnerFlags, DecodeError> {
     let owned = input.read_bit()?;
-    Ok(Standing {
+    Ok(OwnerFlags {
         owned,
         autonomous: owned && input.read_bit()?,
         player: owned && input.read_bit()?,

@@ -103,13 +103,13 @@ impl Codec {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct CollectionCodec {
     /// The mirror of an empty collection.
-    pub(crate) new_mirror: fn(Format) -> Box<dyn Mirror>,
+    pub(crate) new_shadow: fn(Format) -> Box<dyn CollectionShadow>,
     /// An empty [`Field::Old`], for a mirror to note changes in.
     pub(crate) new_changes: fn() -> Stored,
     pub(crate) has_changes: fn(&dyn Any) -> bool,
 }
 
-/// What [`Mirror::capture`] found.
+/// What [`CollectionShadow::capture`] found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Capture {
     Unchanged,
@@ -118,7 +118,7 @@ pub(crate) enum Capture {
 }
 
 /// One collection in wire form: on the server as last captured, on a client as last received.
-pub(crate) trait Mirror: Send + Sync {
+pub(crate) trait CollectionShadow: Send + Sync {
     /// Catches up with `collection`, and appends the edits to `batch`. On an error the mirror is
     /// as it was. `scratch.refs` and `scratch.clamped` end up covering every element written.
     fn capture(
@@ -131,13 +131,13 @@ pub(crate) trait Mirror: Send + Sync {
     /// Writes what [`Codec::encode`] wrote for the collection when it was captured.
     fn write_whole(&self, out: &mut BitWriter);
 
-    /// How many bits [`Mirror::write_whole`] writes.
+    /// How many bits [`CollectionShadow::write_whole`] writes.
     fn whole_len(&self) -> usize;
 
     /// About how many bytes the mirror and its collection take.
     fn memory(&self) -> usize;
 
-    /// Makes the mirror and `collection` equal to what [`Mirror::write_whole`] wrote.
+    /// Makes the mirror and `collection` equal to what [`CollectionShadow::write_whole`] wrote.
     fn apply_whole(&mut self, input: BitReader<'_>, to: Applying<'_>) -> Result<(), DecodeError>;
 
     /// Applies one batch to the mirror, and makes `collection` equal to it, even if game code
@@ -148,7 +148,7 @@ pub(crate) trait Mirror: Send + Sync {
     fn touch(&self, collection: &dyn Any, targets: &[NetId], changes: &mut dyn Any);
 }
 
-/// Where a [`Mirror`] applies what arrived.
+/// Where a [`CollectionShadow`] applies what arrived.
 pub(crate) struct Applying<'a> {
     pub(crate) collection: &'a mut dyn Any,
     pub(crate) limits: ValueLimits,

@@ -164,7 +164,9 @@ impl Member {
 
     /// Gives the field a notify, and says when it runs.
     pub const fn notify(mut self, always: bool, on_server: bool) -> Self {
-        (self.notify, self.notify_always, self.notify_server) = (true, always, on_server);
+        self.notify = true;
+        self.notify_always = always;
+        self.notify_server = on_server;
         self
     }
 
@@ -177,7 +179,8 @@ impl Member {
 
     /// How many `location` fields there are, counting those of flattened structs.
     pub const fn count_locations(members: &[Self]) -> usize {
-        let (mut count, mut index) = (0, 0);
+        let mut count = 0;
+        let mut index = 0;
         while index < members.len() {
             count += match &members[index].content {
                 Content::Field(..) => members[index].locate.is_some() as usize,

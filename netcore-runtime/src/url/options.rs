@@ -92,7 +92,8 @@ impl Options {
         if name.is_empty() || !name.bytes().all(is_name_byte) {
             return Err(UrlError::OptionName(hide_secrets(name)));
         }
-        let (name, mut value) = (name.to_ascii_lowercase(), value.to_owned());
+        let name = name.to_ascii_lowercase();
+        let mut value = value.to_owned();
         match name.as_str() {
             KEY if ServerKey::parse(&value).is_none() => {
                 return Err(UrlError::Key(hide_secrets(&value)));

@@ -114,7 +114,8 @@ impl BitWriter {
     /// The word that holds bit `len`, and `count` more.
     #[inline(always)]
     fn open_words(&mut self, count: usize) -> &mut [u64] {
-        let (first, last) = (self.len / 64, self.len / 64 + count);
+        let first = self.len / 64;
+        let last = self.len / 64 + count;
         if last >= self.words.len() {
             self.grow(last);
         }
@@ -129,7 +130,8 @@ impl BitWriter {
     /// Writes the lowest `width` bits of `value`.
     #[inline(always)]
     pub(crate) fn write(&mut self, value: u64, width: u32) {
-        let (value, used) = (value & low_mask(width), self.len % 64);
+        let value = value & low_mask(width);
+        let used = self.len % 64;
         let words = self.open_words(1);
         words[0] |= value << used;
         words[1] = value >> 1 >> (63 - used);
@@ -198,7 +200,8 @@ impl BitWriter {
         if width == 0 {
             return;
         }
-        let (value, offset) = (value & low_mask(width), (at % 64) as u32);
+        let value = value & low_mask(width);
+        let offset = (at % 64) as u32;
         self.words[at / 64] |= value << offset;
         if offset + width > 64 {
             self.words[at / 64 + 1] |= value >> (64 - offset);
@@ -237,8 +240,10 @@ impl BitWriter {
         let head = self.len.wrapping_neg() % 64;
         self.write(word_at(words, start), head as u32);
         start += head;
-        let (count, shift) = ((end - start) / 64 - 1, start % 64);
-        let (source, target) = (&words[start / 64..][..count + 1], self.open_words(count));
+        let count = (end - start) / 64 - 1;
+        let shift = start % 64;
+        let source = &words[start / 64..][..count + 1];
+        let target = self.open_words(count);
         for (word, (low, high)) in target.iter_mut().zip(source.iter().zip(&source[1..])) {
             *word = low >> shift | high << 1 << (63 - shift);
         }
@@ -381,7 +386,8 @@ impl<'a> BitReader<'a> {
     #[inline(always)]
     pub(crate) fn read_small(&mut self, order: u32) -> Result<u32, DecodeError> {
         let word = self.peek();
-        let (zeros, width) = (word.trailing_zeros(), word.trailing_zeros() + order);
+        let zeros = word.trailing_zeros();
+        let width = word.trailing_zeros() + order;
         let len = (zeros + 1 + width) as usize;
         if len > 56 || width > 31 || len > self.remaining() {
             return self.read_large(zeros, order);
@@ -415,7 +421,8 @@ impl<'a> BitReader<'a> {
         if count > self.remaining() / 8 {
             return Err(DecodeError::Truncated);
         }
-        let (first, shift) = (self.at / 8, self.at % 8);
+        let first = self.at / 8;
+        let shift = self.at % 8;
         let low = &self.bytes[first..first + count];
         if shift == 0 {
             out.extend_from_slice(low);

@@ -140,7 +140,8 @@ fn encode_sorted<T>(
     out: &mut Encoder,
     encode: impl Fn(T, &mut Encoder),
 ) {
-    let (before, refs_before) = (std::mem::take(&mut out.bits), out.refs.len());
+    let before = std::mem::take(&mut out.bits);
+    let refs_before = out.refs.len();
     let mut elements: Vec<_> = items
         .map(|item| {
             out.bits.clear();

@@ -200,7 +200,8 @@ impl Float {
         let Some((min, max)) = self.range else {
             return Integer { min: i64::MIN.into(), max: i64::MAX.into(), lane: Lane::Signed };
         };
-        let (min, max) = (i128::from(nearest_step(min, step)), i128::from(nearest_step(max, step)));
+        let min = i128::from(nearest_step(min, step));
+        let max = i128::from(nearest_step(max, step));
         // An end that is huge or infinite would make every value take 63 bits.
         if max.max(-min) >= FIRST_ESCAPE.into() {
             return Integer { min, max, lane: Lane::Signed };

@@ -62,8 +62,8 @@ impl World {
         let column = self.schema().index_of::<T>().and_then(|at| self.columns[at.index()].of());
         let rows = column
             .into_iter()
-            .flat_map(|Column { values, tenants, .. }: &Column<T>| tenants.iter().zip(values));
-        rows.filter_map(|(tenant, value)| Some((tenant.as_ref()?.0.cast(), value.as_ref()?)))
+            .flat_map(|Column { values, occupants, .. }: &Column<T>| occupants.iter().zip(values));
+        rows.filter_map(|(occupant, value)| Some((occupant.as_ref()?.0.cast(), value.as_ref()?)))
     }
 
     /// A handle to every object of one type. Only those that are written to are marked.
@@ -71,10 +71,10 @@ impl World {
         let class = self.schema().index_of::<T>();
         let column = class.and_then(|at| self.columns[at.index()].of_mut::<T>());
         let rows =
-            column.into_iter().flat_map(|column| column.tenants.iter().zip(&mut column.values));
+            column.into_iter().flat_map(|column| column.occupants.iter().zip(&mut column.values));
         let marks = &self.marks;
-        rows.filter_map(move |(tenant, value)| {
-            let (id, slot) = (*tenant)?;
+        rows.filter_map(move |(occupant, value)| {
+            let (id, slot) = (*occupant)?;
             Some((id.cast(), T::handle(Tracked::new(value.as_mut()?, marks, slot))))
         })
     }
@@ -128,7 +128,7 @@ impl World {
 
     /// The living objects of one type.
     pub(crate) fn objects_of(&self, class: TypeIndex) -> impl Iterator<Item = Slot> {
-        self.columns[class.index()].tenants().iter().flatten().map(|&(_, slot)| slot)
+        self.columns[class.index()].occupants().iter().flatten().map(|&(_, slot)| slot)
     }
 
     #[inline]

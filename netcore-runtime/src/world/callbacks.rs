@@ -138,7 +138,7 @@ impl World {
     fn can_end(&self, slot: Slot) -> bool {
         let is_ending = |member: Slot| self.objects[member].life == Life::Ending;
         is_ending(slot)
-            || self.family(slot).all(|member| !self.must_wait(member) && !is_ending(member))
+            || self.subtree(slot).all(|member| !self.must_wait(member) && !is_ending(member))
     }
 
     /// Runs what was waiting for an object that is free now.

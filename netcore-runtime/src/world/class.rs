@@ -37,7 +37,8 @@ fn downcast<T: Replicate>(object: &dyn Members) -> &T {
 impl Class {
     fn new<T: Replicate + Default>(kind: TypeKind, fire: fn(&mut World, Slot, Event)) -> Self {
         // Iterator adaptors would be compiled anew for each of the game's types.
-        let (mut rpcs, mut calls) = (Vec::new(), Vec::new());
+        let mut rpcs = Vec::new();
+        let mut calls = Vec::new();
         while let Some(rpc) = T::RPCS.get(rpcs.len()) {
             rpcs.push((rpc.descriptor, rpc.describe));
             calls.push((rpc.params)());

@@ -10,13 +10,13 @@ pub(super) struct Column<T> {
     /// `None` in a free row, and while the object's callback has the value.
     pub(super) values: Vec<Option<T>>,
     /// `None` unless a living object has the row.
-    pub(super) tenants: Vec<Option<(NetId, Slot)>>,
+    pub(super) occupants: Vec<Option<(NetId, Slot)>>,
     free: Vec<u32>,
 }
 
 impl<T> Default for Column<T> {
     fn default() -> Self {
-        Self { values: Vec::new(), tenants: Vec::new(), free: Vec::new() }
+        Self { values: Vec::new(), occupants: Vec::new(), free: Vec::new() }
     }
 }
 
@@ -36,33 +36,33 @@ impl<T> Column<T> {
 
 pub(super) trait AnyColumn: Any + Send {
     /// Stores `value`, or else the type's default, and returns its row.
-    fn insert(&mut self, value: Option<Stored>, tenant: (NetId, Slot)) -> u32;
+    fn insert(&mut self, value: Option<Stored>, occupant: (NetId, Slot)) -> u32;
     /// Hides a row from iteration. Its value stays, for the final state to be read from.
-    fn evict(&mut self, row: u32);
+    fn vacate(&mut self, row: u32);
     fn free(&mut self, row: u32);
-    fn tenants(&self) -> &[Option<(NetId, Slot)>];
+    fn occupants(&self) -> &[Option<(NetId, Slot)>];
     fn get(&self, row: u32) -> Option<&dyn Members>;
     fn get_mut(&mut self, row: u32) -> Option<&mut dyn Members>;
     fn prefetch(&self, row: u32);
 }
 
 impl<T: Replicate + Default> AnyColumn for Column<T> {
-    fn insert(&mut self, value: Option<Stored>, tenant: (NetId, Slot)) -> u32 {
+    fn insert(&mut self, value: Option<Stored>, occupant: (NetId, Slot)) -> u32 {
         let value = value.map_or_else(T::default, |value| {
             *value.downcast().expect("a value goes into its own type's column")
         });
         let row = self.free.pop().unwrap_or_else(|| {
             self.values.push(None);
-            self.tenants.push(None);
+            self.occupants.push(None);
             self.values.len() as u32 - 1
         });
         self.values[row as usize] = Some(value);
-        self.tenants[row as usize] = Some(tenant);
+        self.occupants[row as usize] = Some(occupant);
         row
     }
 
-    fn evict(&mut self, row: u32) {
-        self.tenants[row as usize] = None;
+    fn vacate(&mut self, row: u32) {
+        self.occupants[row as usize] = None;
     }
 
     fn free(&mut self, row: u32) {
@@ -70,8 +70,8 @@ impl<T: Replicate + Default> AnyColumn for Column<T> {
         self.free.push(row);
     }
 
-    fn tenants(&self) -> &[Option<(NetId, Slot)>] {
-        &self.tenants
+    fn occupants(&self) -> &[Option<(NetId, Slot)>] {
+        &self.occupants
     }
 
     fn get(&self, row: u32) -> Option<&dyn Members> {

@@ -23,7 +23,9 @@ impl Group {
     /// from the game. It starts empty, without the object too, and outlasts the object.
     pub fn of(object: impl Into<NetId>) -> Self {
         let id = object.into();
-        let (is_local, age, slot) = (id.is_local(), id.age(), id.slot().0);
+        let is_local = id.is_local();
+        let age = id.age();
+        let slot = id.slot().0;
         Self((1 << 63) | (u64::from(is_local) << 62) | (u64::from(age) << 24) | u64::from(slot))
     }
 
@@ -105,7 +107,7 @@ impl World {
     }
 
     fn switch(&mut self, object: NetId, member: MemberName, cond: Cond, operation: &'static str) {
-        let Some(slot) = self.governed(object, operation) else { return };
+        let Some(slot) = self.authoritative(object, operation) else { return };
         let is_named = |field: &FieldInfo| {
             field.declared_by == (member.declared_by)() && field.path.last() == Some(&member.index)
         };
@@ -133,7 +135,7 @@ impl World {
     /// from a client that stops qualifying; a static one freezes.
     pub fn set_subobject_condition(&mut self, subobject: impl Into<NetId>, cond: Cond) {
         let operation = "set_subobject_condition";
-        let Some(slot) = self.governed(subobject.into(), operation) else { return };
+        let Some(slot) = self.authoritative(subobject.into(), operation) else { return };
         let actor = self.objects[slot].actor;
         if actor == slot {
             return self.warn_misuse(
@@ -173,7 +175,7 @@ impl World {
     /// Adds an actor, a subobject or a player's controller to a group. An object's `NetGroup`
     /// fields go to the players who share a group with that very object.
     pub fn join_group(&mut self, object: impl Into<NetId>, group: Group) {
-        let Some(slot) = self.governed(object.into(), "join_group") else { return };
+        let Some(slot) = self.authoritative(object.into(), "join_group") else { return };
         if !self.groups.members.contains_key(&(group, slot)) {
             let own = &mut self.objects.details_mut(slot).groups;
             self.groups.members.insert((group, slot), own.len());
@@ -184,7 +186,7 @@ impl World {
 
     /// Takes an object out of a group.
     pub fn leave_group(&mut self, object: impl Into<NetId>, group: Group) {
-        let Some(slot) = self.governed(object.into(), "leave_group") else { return };
+        let Some(slot) = self.authoritative(object.into(), "leave_group") else { return };
         let Some(place) = self.groups.remove(group, slot) else { return };
         let own = &mut self.objects.details_mut(slot).groups;
         own.swap_remove(place);

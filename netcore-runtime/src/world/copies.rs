@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::objects::{Details, Object};
-use super::{Holder, Origin, World};
+use super::{Origin, OwningPlayer, World};
 use crate::limits::Limit;
 use crate::schema::{TypeIndex, TypeKind};
 use crate::wire::{DecodeError, NetId, Slot};
@@ -63,19 +63,21 @@ impl World {
 
     /// Sets what the actor is to this client, and says whether that is news.
     #[inline]
-    pub(crate) fn set_standing(
+    pub(crate) fn set_owner_flags(
         &mut self,
         actor: Slot,
         owned: bool,
         autonomous: bool,
         player: bool,
     ) -> bool {
-        let (details, holder) =
-            (self.objects.details_mut(actor), if owned { Holder::Local } else { Holder::Nobody });
-        let is_news = (details.holder, details.autonomous) != (holder, autonomous);
-        (details.holder, details.autonomous) = (holder, autonomous);
+        let details = self.objects.details_mut(actor);
+        let owning_player = if owned { OwningPlayer::Local } else { OwningPlayer::Nobody };
+        let is_news = (details.owning_player, details.autonomous) != (owning_player, autonomous);
+        details.owning_player = owning_player;
+        details.autonomous = autonomous;
         if player && !details.is_player {
-            let (objects, players) = (&self.objects, &mut self.players.list);
+            let objects = &self.objects;
+            let players = &mut self.players.list;
             players.retain(|player| objects.find(player.controller).is_some());
             // No machine has more, and a longer list would make each of these slow.
             if players.len() <= u8::MAX.into() {
@@ -83,7 +85,7 @@ impl World {
             }
         }
         if is_news {
-            for member in self.family(actor).collect::<SmallVec<[Slot; 4]>>() {
+            for member in self.subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
                 self.list_for_role(member);
             }
         }
@@ -92,7 +94,7 @@ impl World {
 
     /// Makes a copy this client's own.
     pub(crate) fn adopt(&mut self, actor: Slot) {
-        for member in self.family(actor).collect::<Vec<_>>() {
+        for member in self.subtree(actor).collect::<Vec<_>>() {
             self.objects.details_mut(member).origin = Origin::Spawned;
             self.list_for_role(member);
         }

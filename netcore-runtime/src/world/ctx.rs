@@ -68,7 +68,7 @@ impl<'w, T> Ctx<'w, T> {
 
     /// In the body of a `server` RPC, the controller of the player who called it.
     #[doc(hidden)]
-    pub fn calling_root(&self) -> Option<NetId> {
+    pub fn calling_controller(&self) -> Option<NetId> {
         self.caller
     }
 

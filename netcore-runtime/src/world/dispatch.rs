@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{ConnectionId, Holder, World};
+use super::{ConnectionId, OwningPlayer, World};
 use crate::schema::{RpcDescriptor, RpcKind, TypeIndex};
 use crate::wire::{EncodeError, NetId, Slot};
 
@@ -101,24 +101,30 @@ impl World {
     /// The table of RPCs.
     pub(super) fn route(&self, slot: Slot, rpc: &RpcDescriptor) -> Dispatch {
         let actor = self.objects[slot].actor;
-        let holder = self.holder_at(actor);
+        let owning_player = self.owning_player_at(actor);
         if !self.is_server() {
             return match rpc.kind {
                 RpcKind::Server if rpc.stripped && self.is_original(slot) => {
                     Dispatch::Dropped(DropReason::ClientOnly)
                 }
                 RpcKind::Server if self.is_original(slot) => Dispatch::Local,
-                RpcKind::Server if rpc.any_client || holder == Holder::Local => Dispatch::ToServer,
+                RpcKind::Server if rpc.any_client || owning_player == OwningPlayer::Local => {
+                    Dispatch::ToServer
+                }
                 RpcKind::Server => Dispatch::Dropped(DropReason::NotOwner),
                 RpcKind::Client | RpcKind::Multicast => Dispatch::Local,
             };
         }
-        match (rpc.kind, holder, self.replicates_at(actor)) {
-            (RpcKind::Client, Holder::Remote(connection), true) => Dispatch::ToClient(connection),
-            (RpcKind::Client, Holder::Remote(_), false) => {
+        match (rpc.kind, owning_player, self.replicates_at(actor)) {
+            (RpcKind::Client, OwningPlayer::Remote(connection), true) => {
+                Dispatch::ToClient(connection)
+            }
+            (RpcKind::Client, OwningPlayer::Remote(_), false) => {
                 Dispatch::Dropped(DropReason::NotReplicated)
             }
-            (RpcKind::Client, Holder::Departed, _) => Dispatch::Dropped(DropReason::OwnerLeft),
+            (RpcKind::Client, OwningPlayer::Departed, _) => {
+                Dispatch::Dropped(DropReason::OwnerLeft)
+            }
             (RpcKind::Multicast, _, true) => Dispatch::Multicast,
             _ => Dispatch::Local,
         }

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
-use super::atlas::Here;
+use super::map_registry::Here;
 use super::{
-    Atlas, Change, ConnectionId, Departure, Destination, NetMode, Travel, TravelError, World,
+    Change, ConnectionId, Departure, Destination, MapRegistry, NetMode, Travel, TravelError, World,
 };
 use crate::limits::LogThrottle;
 use crate::url::{Options, TOKEN, Url};
@@ -19,7 +19,7 @@ enum Order {
 
 #[derive(Default)]
 pub(crate) struct Journey {
-    pub(crate) atlas: Atlas,
+    pub(crate) map_registry: MapRegistry,
     pub(crate) map: Option<String>,
     pub(crate) options: Options,
     pub(crate) destination: Option<String>,
@@ -42,7 +42,8 @@ impl Journey {
 
     /// The server takes no more players, and leaves its map only by `browse`.
     pub(crate) fn shut_down(&mut self) {
-        (self.is_shut_down, self.listening.1) = (true, None);
+        self.is_shut_down = true;
+        self.listening.1 = None;
         self.take_server_travel();
     }
 
@@ -98,7 +99,7 @@ impl World {
             return Err(TravelError::ShutDown);
         }
         let travel = url.into();
-        let to = self.journey.atlas.destination(&travel, self.here())?;
+        let to = self.journey.map_registry.destination(&travel, self.here())?;
         if self.net_mode() == NetMode::Standalone && to.listen().is_some() {
             // Only the driver can open a port.
             let to = Destination { is_seamless: travel.is_seamless, ..to };
@@ -150,12 +151,12 @@ impl World {
     }
 
     fn resolve(&self, travel: &Travel) -> Result<Departure, TravelError> {
-        self.journey.atlas.departure(travel, self.here())
+        self.journey.map_registry.departure(travel, self.here())
     }
 
     fn here(&self) -> Here<'_> {
-        let Journey { map, destination, atlas, options, .. } = &self.journey;
-        let map = map.as_ref().or(destination.as_ref()).unwrap_or(&atlas.default_map);
+        let Journey { map, destination, map_registry, options, .. } = &self.journey;
+        let map = map.as_ref().or(destination.as_ref()).unwrap_or(&map_registry.default_map);
         Here { map, server: self.server_url(), options }
     }
 
@@ -168,7 +169,8 @@ impl World {
     }
 
     fn give_order(&mut self, order: Order) {
-        (self.journey.order, self.journey.error) = (Some(order), None);
+        self.journey.order = Some(order);
+        self.journey.error = None;
     }
 
     /// The name of the map that this machine is in, as the `Game` has it: `""` in a game without
@@ -233,9 +235,10 @@ impl World {
     /// For the driver: where a client goes that has lost its server. `None` in a game without maps,
     /// and in a build that cannot host.
     #[doc(hidden)]
-    pub fn refuge(&self) -> Option<Destination> {
-        let atlas = &self.journey.atlas;
-        (!atlas.maps.is_empty() && atlas.cannot_host.is_none()).then(|| atlas.home(true))
+    pub fn fallback_map(&self) -> Option<Destination> {
+        let map_registry = &self.journey.map_registry;
+        (!map_registry.maps.is_empty() && map_registry.cannot_host.is_none())
+            .then(|| map_registry.home(true))
     }
 
     /// For the driver: tells game code that a travel has failed.

@@ -7,7 +7,7 @@ use super::{ALL_MARKS, Life, Origin, Replicate, World};
 use crate::wire::{AHEAD, Slot};
 
 /// Runs on a server at each send, after `pre_replication`.
-pub type LastLook = Arc<dyn Fn(&mut World) + Send + Sync>;
+pub type SendHook = Arc<dyn Fn(&mut World) + Send + Sync>;
 
 /// What holds for an object that may have changed since the last send.
 #[derive(Debug, Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Written {
 impl World {
     /// Adds a look, unless this very one is there.
     #[doc(hidden)]
-    pub fn add_last_look(&mut self, look: &LastLook) {
+    pub fn add_send_hook(&mut self, look: &SendHook) {
         if !self.ticking.last_looks.iter().any(|added| Arc::ptr_eq(added, look)) {
             self.ticking.last_looks.push(look.clone());
         }
@@ -47,7 +47,7 @@ impl World {
         let mut slots = std::mem::take(&mut self.ticking.written);
         let is_of_class = |&slot: &Slot| self.objects[slot].class == class;
         slots.extend(self.marks.marked().iter().copied().filter(is_of_class));
-        let touched = self.journal.touched().iter().flat_map(|&actor| self.family(actor));
+        let touched = self.journal.touched().iter().flat_map(|&actor| self.subtree(actor));
         slots.extend(touched.filter(is_of_class));
 
         let objects = &self.objects;

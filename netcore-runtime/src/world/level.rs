@@ -9,7 +9,7 @@ use std::any::TypeId;
 use std::fmt;
 use std::sync::Arc;
 
-pub use self::casting::{Cast, Identity};
+pub use self::casting::{RecordedActor, RecordedIds};
 use super::{Actor, ActorSettings, LevelIndex, Origin, Spawn, World};
 use crate::schema::TypeKind;
 use crate::wire::{NetId, NetRef, Slot};
@@ -55,7 +55,7 @@ pub struct LevelBuilder<'w> {
     next_slot: u32,
     placed: Vec<Slot>,
     /// In a replay, the ids that the actors had.
-    cast: Option<&'w mut Cast>,
+    cast: Option<&'w mut RecordedIds>,
 }
 
 impl LevelBuilder<'_> {
@@ -89,7 +89,8 @@ impl LevelBuilder<'_> {
             let origin = if settings.net_load_on_client { Origin::Placed } else { Origin::Spawned };
             let slot = world.insert_actor(Some(id), class, Some(Box::new(actor)), origin);
             let details = world.objects.details_mut(slot);
-            (details.settings, details.level) = (settings, Some(level));
+            details.settings = settings;
+            details.level = Some(level);
             let mut ids = (first..self.next_slot).skip(1).map(|slot| base.in_slot(Slot(slot)));
             world.insert_statics(slot, statics, || ids.next());
             self.placed.push(slot);
@@ -141,7 +142,7 @@ impl World {
         &mut self,
         level: LevelIndex,
         first: NetId,
-        cast: Option<&mut Cast>,
+        cast: Option<&mut RecordedIds>,
     ) -> Vec<Slot> {
         self.levels.0[level.index()] = Loading::Done;
         let build = self.catalog.levels[level.index()].build.clone();

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::objects::Details;
 use super::{
-    Actor, Change, ConnectionId, EndPlay, Event, Holder, Life, Origin, Spawn, Touch, World,
+    Actor, Change, ConnectionId, EndPlay, Event, Life, Origin, OwningPlayer, Spawn, Touch, World,
 };
 use crate::schema::{Stored, TypeIndex, TypeKind};
 use crate::wire::{NetId, NetRef, Slot};
@@ -52,7 +52,7 @@ impl World {
     /// If the object is in a callback, it goes when that has returned. On a client, destroying a
     /// server's object only logs a warning.
     pub fn destroy(&mut self, object: impl Into<NetId>) {
-        let Some(slot) = self.governed(object.into(), "destroy") else { return };
+        let Some(slot) = self.authoritative(object.into(), "destroy") else { return };
         if self.objects.details(slot).is_static {
             let why = "a static subobject lasts as long as its actor; use `add_subobject` for one that does not";
             return self.warn_misuse("destroy", slot, why);
@@ -69,7 +69,7 @@ impl World {
     ) -> Slot {
         let slot = self.prepare_actor(controller, &Spawn::new());
         self.enrol(slot, connection);
-        self.spread_holder(slot, connection.map_or(Holder::Local, Holder::Remote));
+        self.set_owning_player(slot, connection.map_or(OwningPlayer::Local, OwningPlayer::Remote));
         slot
     }
 
@@ -112,8 +112,8 @@ impl World {
         origin: Origin,
     ) -> Slot {
         let slot = self.objects.insert(id, class);
-        let tenant = (self.objects[slot].id, slot);
-        self.objects[slot].row = self.columns[class.index()].insert(value, tenant);
+        let occupant = (self.objects[slot].id, slot);
+        self.objects[slot].row = self.columns[class.index()].insert(value, occupant);
         self.objects.details_mut(slot).origin = origin;
         self.marks.cover(slot);
         self.list_for_role(slot);
@@ -128,9 +128,9 @@ impl World {
             self.begin_alone(slot);
             return id;
         }
-        let mut family = self.family_ids(slot);
-        family.rotate_left(1);
-        for member in family {
+        let mut subtree = self.subtree_ids(slot);
+        subtree.rotate_left(1);
+        for member in subtree {
             if let Some(slot) = self.objects.find(member) {
                 self.begin_alone(slot);
             }
@@ -151,7 +151,7 @@ impl World {
         if self.objects[slot].life == Life::Ending {
             return;
         }
-        let mut playing: SmallVec<[Slot; 4]> = self.family(slot).collect();
+        let mut playing: SmallVec<[Slot; 4]> = self.subtree(slot).collect();
         playing.retain(|&mut member| {
             std::mem::replace(&mut self.objects[member].life, Life::Ending) == Life::Playing
         });
@@ -163,7 +163,7 @@ impl World {
     }
 
     fn remove(&mut self, slot: Slot) {
-        let family: SmallVec<[Slot; 4]> = self.family(slot).collect();
+        let subtree: SmallVec<[Slot; 4]> = self.subtree(slot).collect();
         let actor = self.objects[slot].actor;
         let orphans = if actor == slot { self.unlink(actor) } else { Vec::new() };
         let id = self.objects[slot].id;
@@ -171,20 +171,20 @@ impl World {
             // Its subobjects stay listed, as they are part of its final state.
             self.touch(actor, Touch::DESTROYED);
         } else {
-            self.unlist_parts(&family);
+            self.unlist_parts(&subtree);
             self.touch(actor, Touch::STRUCTURE);
         }
-        family.iter().for_each(|&member| self.unlist_late_part(member));
-        for member in family {
+        subtree.iter().for_each(|&member| self.unlist_late_part(member));
+        for member in subtree {
             self.objects[member].life = Life::Dead;
-            self.columns[self.objects[member].class.index()].evict(self.objects[member].row);
+            self.columns[self.objects[member].class.index()].vacate(self.objects[member].row);
             for &group in &self.objects.details(member).groups {
                 self.groups.remove(group, member);
             }
             if self.is_server() {
                 self.journal.dead.push(member);
             } else {
-                self.bury(member);
+                self.free_dead(member);
                 self.objects.release(member);
             }
         }
@@ -194,7 +194,7 @@ impl World {
     }
 
     /// Drops what is left of a dead object.
-    pub(crate) fn bury(&mut self, slot: Slot) {
+    pub(crate) fn free_dead(&mut self, slot: Slot) {
         self.columns[self.objects[slot].class.index()].free(self.objects[slot].row);
         *self.objects.details_mut(slot) = Details::default();
         self.marks.clear(slot);

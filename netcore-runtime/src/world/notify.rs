@@ -74,7 +74,8 @@ forms! {
 impl World {
     /// Runs the notify of a field. No callback may be running.
     pub(crate) fn notify(&mut self, slot: Slot, field: usize, old: Stored) {
-        let (catalog, class) = (self.catalog.clone(), self.objects[slot].class);
+        let catalog = self.catalog.clone();
+        let class = self.objects[slot].class;
         (catalog[class].notify)(self, slot, &catalog.schema[class].fields[field].path, old);
         self.run_waiting();
     }

@@ -9,7 +9,7 @@ use std::ops::{Index, IndexMut};
 
 use rustc_hash::FxHashMap;
 
-use super::{ActorSettings, Group, Holder, NetRole, Touch};
+use super::{ActorSettings, Group, NetRole, OwningPlayer, Touch};
 use crate::schema::{Cond, TypeIndex};
 use crate::wire::{MAX_SLOTS, NetId, Slot, prefetch};
 
@@ -94,7 +94,7 @@ pub(crate) struct Details {
     pub(crate) links: Links,
     /// The controller that its callbacks were last told of.
     pub(super) announced_controller: Option<NetId>,
-    pub(crate) holder: Holder,
+    pub(crate) owning_player: OwningPlayer,
     /// On a server, the player's controller at the top of its chain of owners.
     pub(super) player: Option<Slot>,
     /// It is a player's controller.
@@ -212,8 +212,8 @@ impl Objects {
     /// Asks for what says who owns an actor, and for its settings.
     #[inline]
     pub(crate) fn prefetch_details(&self, slot: Slot) {
-        let Details { holder, settings, .. } = self.details(slot);
-        prefetch(holder);
+        let Details { owning_player, settings, .. } = self.details(slot);
+        prefetch(owning_player);
         prefetch(settings);
     }
 

@@ -1,9 +1,9 @@
 //! Owners and possession.
 //!
-//! Owner links form a forest. Each actor keeps the [`Holder`] of its tree's root, so asking whose
+//! Owner links form a forest. Each actor keeps the [`OwningPlayer`] of its tree's root, so asking whose
 //! it is takes no walk.
 
-use super::{ConnectionId, Event, Holder, Life, Links, Touch, World};
+use super::{ConnectionId, Event, Life, Links, OwningPlayer, Touch, World};
 use crate::wire::{NetId, Slot};
 
 impl World {
@@ -12,14 +12,14 @@ impl World {
     ///
     /// It is refused with a warning if it would make a cycle, or if `actor` is a player's controller.
     pub fn set_owner(&mut self, actor: impl Into<NetId>, owner: impl Into<NetId>) {
-        if let Some((actor, owner)) = self.ownable(actor.into(), owner.into(), "set_owner") {
+        if let Some((actor, owner)) = self.find_new_owner(actor.into(), owner.into(), "set_owner") {
             self.change_owner(actor, Some(owner));
         }
     }
 
     /// Leaves `actor` without an owner, and so without a controller.
     pub fn clear_owner(&mut self, actor: impl Into<NetId>) {
-        let actor = self.governed_actor(actor.into(), "clear_owner");
+        let actor = self.authoritative_actor(actor.into(), "clear_owner");
         if let Some(actor) = actor.filter(|&actor| !self.objects.details(actor).is_player) {
             self.change_owner(actor, None);
         }
@@ -28,11 +28,13 @@ impl World {
     /// Makes `controller` the owner of `pawn`, and lets go of the pawn that it had. On that player's
     /// client the pawn becomes an autonomous proxy. Any actor can be the controller, as for an AI.
     pub fn possess(&mut self, controller: impl Into<NetId>, pawn: impl Into<NetId>) {
-        let Some((pawn, controller)) = self.ownable(pawn.into(), controller.into(), "possess")
+        let Some((pawn, controller)) =
+            self.find_new_owner(pawn.into(), controller.into(), "possess")
         else {
             return;
         };
-        let (pawn_id, controller_id) = (self.objects[pawn].id, self.objects[controller].id);
+        let pawn_id = self.objects[pawn].id;
+        let controller_id = self.objects[controller].id;
         let previous = self.objects.details(controller).links.pawn;
         if !self.is_original(controller) || previous == Some(pawn_id) {
             return;
@@ -59,7 +61,7 @@ impl World {
 
     /// Lets go of the controller's pawn, which is then without an owner.
     pub fn unpossess(&mut self, controller: impl Into<NetId>) {
-        let controller = self.governed_actor(controller.into(), "unpossess");
+        let controller = self.authoritative_actor(controller.into(), "unpossess");
         if let Some(pawn) = controller.and_then(|slot| self.objects.details(slot).links.pawn) {
             self.clear_owner(pawn);
         }
@@ -67,7 +69,7 @@ impl World {
 
     /// Makes an actor that is not possessed an autonomous proxy on its owner's client, or stops that.
     pub fn set_autonomous(&mut self, actor: impl Into<NetId>, autonomous: bool) {
-        if let Some(actor) = self.governed_actor(actor.into(), "set_autonomous") {
+        if let Some(actor) = self.authoritative_actor(actor.into(), "set_autonomous") {
             self.objects.details_mut(actor).autonomous = autonomous;
             self.touch(actor, Touch::AUDIENCE);
         }
@@ -100,23 +102,27 @@ impl World {
     /// `Game::on_leave`.
     pub fn owning_connection(&self, object: impl Into<NetId>) -> Option<ConnectionId> {
         let object = object.into();
-        match self.holder_at(self.objects.find(object)?) {
-            Holder::Departed => {
+        match self.owning_player_at(self.objects.find(object)?) {
+            OwningPlayer::Departed => {
                 let leaver = self.players.last_to_leave?;
-                leaver.connection.filter(|_| self.player_root_of(object) == Some(leaver.controller))
+                leaver
+                    .connection
+                    .filter(|_| self.player_controller_of(object) == Some(leaver.controller))
             }
-            holder => holder.connection(),
+            owning_player => owning_player.connection(),
         }
     }
 
     /// Whether a player at this machine owns the object.
     pub fn is_locally_owned(&self, object: impl Into<NetId>) -> bool {
-        self.objects.find(object.into()).is_some_and(|slot| self.holder_at(slot) == Holder::Local)
+        self.objects
+            .find(object.into())
+            .is_some_and(|slot| self.owning_player_at(slot) == OwningPlayer::Local)
     }
 
     #[inline]
-    pub(crate) fn holder_at(&self, slot: Slot) -> Holder {
-        self.objects.details(self.objects[slot].actor).holder
+    pub(crate) fn owning_player_at(&self, slot: Slot) -> OwningPlayer {
+        self.objects.details(self.objects[slot].actor).owning_player
     }
 
     pub(super) fn links_of(&self, object: NetId) -> Option<&Links> {
@@ -134,8 +140,13 @@ impl World {
         std::iter::successors(Some(actor), step).take(self.objects.capacity())
     }
 
-    fn ownable(&self, actor: NetId, owner: NetId, operation: &'static str) -> Option<(Slot, Slot)> {
-        let actor = self.governed_actor(actor, operation)?;
+    fn find_new_owner(
+        &self,
+        actor: NetId,
+        owner: NetId,
+        operation: &'static str,
+    ) -> Option<(Slot, Slot)> {
+        let actor = self.authoritative_actor(actor, operation)?;
         let owner = self.objects[self.objects.find(owner)?].actor;
         let why = if self.objects.details(actor).is_player {
             "a player's controller cannot have an owner; check the order of the arguments"
@@ -154,7 +165,7 @@ impl World {
             self.link_owner(actor, owner);
             self.announce_owner(self.objects[actor].id, old);
         } else if owner.is_none() {
-            self.spread_holder(actor, Holder::Nobody);
+            self.set_owning_player(actor, OwningPlayer::Nobody);
         }
     }
 
@@ -194,7 +205,10 @@ impl World {
         let owner_id = owner.map(|owner| self.objects[owner].id);
         self.edit_links(actor, |links| (links.owner, links.controller) = (owner_id, None));
         self.touch(actor, Touch::AUDIENCE);
-        self.spread_holder(actor, owner.map_or(Holder::Nobody, |owner| self.holder_at(owner)));
+        self.set_owning_player(
+            actor,
+            owner.map_or(OwningPlayer::Nobody, |owner| self.owning_player_at(owner)),
+        );
     }
 
     fn release_from_controller(&mut self, pawn: Slot) {
@@ -205,7 +219,7 @@ impl World {
     }
 
     /// Sets the holder of an actor and of all that it owns, and notes their player.
-    pub(super) fn spread_holder(&mut self, actor: Slot, holder: Holder) {
+    pub(super) fn set_owning_player(&mut self, actor: Slot, owning_player: OwningPlayer) {
         let details = self.objects.details(actor);
         let owner = details.links.owner.and_then(|owner| self.objects.find(owner));
         let inherited = owner.and_then(|owner| self.objects.details(owner).player);
@@ -214,12 +228,13 @@ impl World {
         let mut pending = smallvec::SmallVec::<[Slot; 8]>::from_slice(&[actor]);
         while let Some(slot) = pending.pop() {
             let details = self.objects.details_mut(slot);
-            let is_new_holder = std::mem::replace(&mut details.holder, holder) != holder;
+            let is_new_owner =
+                std::mem::replace(&mut details.owning_player, owning_player) != owning_player;
             let is_new_player = std::mem::replace(&mut details.player, player) != player;
-            if is_new_holder {
+            if is_new_owner {
                 self.touch(slot, Touch::AUDIENCE);
             }
-            if is_new_holder || is_new_player {
+            if is_new_owner || is_new_player {
                 // A client's copies have their holder from the server.
                 pending.extend(self.slots_owned_by(slot).filter(|&it| self.is_original(it)));
             }
@@ -237,7 +252,7 @@ impl World {
             self.release_from_controller(actor);
         }
         let id = Some(self.objects[actor].id);
-        let departed = self.objects.details(actor).holder == Holder::Departed
+        let departed = self.objects.details(actor).owning_player == OwningPlayer::Departed
             || self.objects.details(actor).is_player;
         // A client's copies keep the links that the server gave them, also once they are torn off.
         let is_from_server = |slot: Slot| {
@@ -256,7 +271,10 @@ impl World {
             }
             if self.objects.details(slot).links.owner == id {
                 self.link_owner(slot, None);
-                self.spread_holder(slot, if departed { Holder::Departed } else { Holder::Nobody });
+                self.set_owning_player(
+                    slot,
+                    if departed { OwningPlayer::Departed } else { OwningPlayer::Nobody },
+                );
                 orphans.push(self.objects[slot].id);
             }
         }

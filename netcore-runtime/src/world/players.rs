@@ -29,7 +29,7 @@ impl fmt::Display for ConnectionId {
 
 /// The player who owns an actor.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) enum Holder {
+pub(crate) enum OwningPlayer {
     /// On a client, this stands for other players too.
     #[default]
     Nobody,
@@ -40,7 +40,7 @@ pub(crate) enum Holder {
     Departed,
 }
 
-impl Holder {
+impl OwningPlayer {
     #[inline]
     pub(crate) fn connection(self) -> Option<ConnectionId> {
         match self {
@@ -68,7 +68,8 @@ impl OfPlayer for Player {
 impl Player {
     /// Stands in as the viewer of a connection that has no player. It sees from the origin.
     pub(crate) fn absent(connection: ConnectionId) -> Self {
-        let (connection, controller) = (Some(connection), NetId::default());
+        let connection = Some(connection);
+        let controller = NetId::default();
         Self { connection, controller, chosen_view_target: None, view_direction: None }
     }
 }
@@ -146,22 +147,22 @@ impl World {
 
     /// Each player's controller, and whether the player is at this machine.
     #[doc(hidden)]
-    pub fn player_roots(&self) -> impl Iterator<Item = (NetId, bool)> {
+    pub fn player_controllers(&self) -> impl Iterator<Item = (NetId, bool)> {
         let players = self.players.list.iter().filter(|player| self.contains(player.controller));
         players.map(|player| (player.controller, player.connection.is_none()))
     }
 
     /// The controller at the top of an object's chain of owners, if it is a player's.
     #[doc(hidden)]
-    pub fn player_root_of(&self, object: NetId) -> Option<NetId> {
+    pub fn player_controller_of(&self, object: NetId) -> Option<NetId> {
         let actor = self.objects[self.objects.find(object)?].actor;
         if self.is_server() {
             return self.objects.details(actor).player.map(|player| self.objects[player].id);
         }
-        if !self.is_original(actor) && self.holder_at(actor) != Holder::Local {
+        if !self.is_original(actor) && self.owning_player_at(actor) != OwningPlayer::Local {
             return None;
         }
-        if self.players.list.len() == 1 && self.holder_at(actor) == Holder::Local {
+        if self.players.list.len() == 1 && self.owning_player_at(actor) == OwningPlayer::Local {
             return self.first_local_player();
         }
         let top = self.chain(actor, |links| links.owner).last()?;
@@ -169,7 +170,7 @@ impl World {
             return Some(self.objects[top].id);
         }
         // A client need not have every owner in between.
-        self.first_local_player().filter(|_| self.holder_at(actor) == Holder::Local)
+        self.first_local_player().filter(|_| self.owning_player_at(actor) == OwningPlayer::Local)
     }
 
     /// Whether the player of a controller is at this machine. `None` for any other object.
@@ -185,14 +186,17 @@ impl World {
         if self.net_mode() == NetMode::DedicatedServer {
             return None;
         }
-        self.player_roots().find(|&(_, is_local)| is_local).map(|(controller, _)| controller)
+        self.player_controllers().find(|&(_, is_local)| is_local).map(|(controller, _)| controller)
     }
 
     /// Which of one machine's players makes a call on `target`: its owner, or else the `first`.
     pub(crate) fn caller_among(&self, first: NetId, target: Slot) -> NetId {
-        let is_ours = self.objects.find(first).map(|first| self.holder_at(first))
-            == Some(self.holder_at(target));
-        is_ours.then(|| self.player_root_of(self.objects[target].id)).flatten().unwrap_or(first)
+        let is_ours = self.objects.find(first).map(|first| self.owning_player_at(first))
+            == Some(self.owning_player_at(target));
+        is_ours
+            .then(|| self.player_controller_of(self.objects[target].id))
+            .flatten()
+            .unwrap_or(first)
     }
 
     pub(super) fn enrol(&mut self, controller: Slot, connection: Option<ConnectionId>) {
@@ -208,7 +212,7 @@ impl World {
         self.players.last_to_leave = self.player_mut(controller).copied();
         self.players.list.retain(|player| player.controller != controller);
         if let Some(slot) = self.objects.find(controller) {
-            self.spread_holder(slot, Holder::Departed);
+            self.set_owning_player(slot, OwningPlayer::Departed);
         }
     }
 }

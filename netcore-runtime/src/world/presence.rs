@@ -16,7 +16,7 @@ impl World {
         actor: impl Into<NetId>,
         change: impl FnOnce(ActorSettings) -> ActorSettings,
     ) {
-        let Some(actor) = self.governed_actor(actor.into(), "configure") else { return };
+        let Some(actor) = self.authoritative_actor(actor.into(), "configure") else { return };
         let old = self.objects.details(actor).settings;
         let mut new = change(old);
         if old.dormancy == Dormancy::Never && new.is_dormant() {
@@ -48,7 +48,7 @@ impl World {
     /// Starts or stops replicating an actor. Stopping freezes the clients' copies, which still end
     /// when the actor is destroyed.
     pub fn set_replicates(&mut self, actor: impl Into<NetId>, replicates: bool) {
-        let Some(actor) = self.governed_actor(actor.into(), "set_replicates") else { return };
+        let Some(actor) = self.authoritative_actor(actor.into(), "set_replicates") else { return };
         if replicates && self.objects.details(actor).torn_off {
             let why = "it is torn off, which is for good; spawn a new actor";
             return self.warn_misuse("set_replicates", actor, why);
@@ -65,7 +65,7 @@ impl World {
     /// Sends the actor's state one last time, and makes each client's copy that client's own, with
     /// the role `Authority`. The server's actor goes on as a local one.
     pub fn tear_off(&mut self, actor: impl Into<NetId>) {
-        let Some(actor) = self.governed_actor(actor.into(), "tear_off") else { return };
+        let Some(actor) = self.authoritative_actor(actor.into(), "tear_off") else { return };
         if self.objects.details(actor).is_player {
             return self.warn_misuse("tear_off", actor, "a player's controller cannot be torn off");
         }
@@ -113,7 +113,7 @@ impl World {
     }
 
     fn order(&mut self, actor: NetId, operation: &'static str, touch: Touch) {
-        if let Some(actor) = self.governed_actor(actor, operation) {
+        if let Some(actor) = self.authoritative_actor(actor, operation) {
             self.touch(actor, touch);
         }
     }
@@ -121,7 +121,7 @@ impl World {
     /// Names the pawn that caused an actor, such as who fired a rocket. The actor is always relevant
     /// to a player who views that pawn.
     pub fn set_instigator(&mut self, actor: impl Into<NetId>, instigator: impl Into<NetId>) {
-        let actor = self.governed_actor(actor.into(), "set_instigator");
+        let actor = self.authoritative_actor(actor.into(), "set_instigator");
         if let (Some(actor), Some(instigator)) = (actor, self.actor_of(instigator)) {
             self.edit_links(actor, |links| links.instigator = Some(instigator));
         }
@@ -129,7 +129,7 @@ impl World {
 
     /// Leaves the actor without an instigator.
     pub fn clear_instigator(&mut self, actor: impl Into<NetId>) {
-        if let Some(actor) = self.governed_actor(actor.into(), "clear_instigator") {
+        if let Some(actor) = self.authoritative_actor(actor.into(), "clear_instigator") {
             self.edit_links(actor, |links| links.instigator = None);
         }
     }
@@ -142,7 +142,7 @@ impl World {
     /// Makes `actor` relevant to whoever `parent` is. It does not move the actor. A cycle is refused
     /// with a warning.
     pub fn attach(&mut self, actor: impl Into<NetId>, parent: impl Into<NetId>) {
-        let Some(actor) = self.governed_actor(actor.into(), "attach") else { return };
+        let Some(actor) = self.authoritative_actor(actor.into(), "attach") else { return };
         let Some(parent) = self.objects.find(parent.into()) else { return };
         let parent = self.objects[parent].actor;
         if self.leads_to(parent, actor, |links| links.attached_to) {
@@ -155,7 +155,7 @@ impl World {
 
     /// Undoes [`World::attach`].
     pub fn detach(&mut self, actor: impl Into<NetId>) {
-        if let Some(actor) = self.governed_actor(actor.into(), "detach") {
+        if let Some(actor) = self.authoritative_actor(actor.into(), "detach") {
             self.edit_links(actor, |links| links.attached_to = None);
         }
     }
@@ -168,7 +168,7 @@ impl World {
     /// A hidden actor that does not collide is relevant only to its owner and the like. The flag
     /// replicates, for a renderer to read.
     pub fn set_hidden(&mut self, actor: impl Into<NetId>, hidden: bool) {
-        if let Some(actor) = self.governed_actor(actor.into(), "set_hidden") {
+        if let Some(actor) = self.authoritative_actor(actor.into(), "set_hidden") {
             self.edit_links(actor, |links| links.hidden = hidden);
         }
     }

@@ -1,6 +1,6 @@
 //! What a machine is in a game, and what each object is on that machine.
 
-use super::{Holder, Origin, World};
+use super::{Origin, OwningPlayer, World};
 use crate::wire::{NetId, Slot};
 
 /// What this machine is.
@@ -57,7 +57,8 @@ impl World {
     pub fn remote_role(&self, object: impl Into<NetId>) -> NetRole {
         let Some(slot) = self.objects.find(object.into()) else { return NetRole::None };
         let actor = self.objects[slot].actor;
-        let owner_is_remote = matches!(self.objects.details(actor).holder, Holder::Remote(_));
+        let owner_is_remote =
+            matches!(self.objects.details(actor).owning_player, OwningPlayer::Remote(_));
         match self.is_server() {
             false if self.is_original(slot) => NetRole::None,
             false => NetRole::Authority,
@@ -86,12 +87,12 @@ impl World {
     }
 
     /// The slot of an actor that this machine may give orders about. Warns about a mere copy.
-    pub(super) fn governed_actor(&self, id: NetId, operation: &'static str) -> Option<Slot> {
+    pub(super) fn authoritative_actor(&self, id: NetId, operation: &'static str) -> Option<Slot> {
         // A client may have the original of a subobject, and only a copy of its actor.
-        self.governed(self.actor_of(id)?, operation)
+        self.authoritative(self.actor_of(id)?, operation)
     }
 
-    pub(super) fn governed(&self, id: NetId, operation: &'static str) -> Option<Slot> {
+    pub(super) fn authoritative(&self, id: NetId, operation: &'static str) -> Option<Slot> {
         let slot = self.objects.find(id)?;
         if !self.is_original(slot) {
             self.warn_misuse(

@@ -10,7 +10,7 @@ use crate::wire::{NetId, NetRef};
 
 /// Where a player who is logging in sits.
 #[derive(Debug, Clone)]
-pub struct Seat {
+pub struct LoginInfo {
     pub(crate) connection: Option<ConnectionId>,
     pub(crate) index: u8,
     pub(crate) address: Option<SocketAddr>,
@@ -20,7 +20,7 @@ pub struct Seat {
 #[derive(Debug)]
 pub(crate) struct Login {
     pub(crate) controller: NetId,
-    pub(crate) seat: Seat,
+    pub(crate) seat: LoginInfo,
     pub(crate) ping: Option<Duration>,
     /// It was carried from the last map, and its machine has yet to load this one.
     pub(crate) is_travelling: bool,
@@ -113,13 +113,13 @@ impl World {
     }
 
     fn login_of(&self, object: NetId) -> Option<&Login> {
-        self.seats.logins.of(self.player_root_of(object)?)
+        self.seats.logins.of(self.player_controller_of(object)?)
     }
 
     /// Spawns the controller of a player who is logging in.
     #[doc(hidden)]
     #[track_caller]
-    pub fn spawn_controller<T: Actor>(&mut self, controller: T, seat: Seat) -> NetRef<T> {
+    pub fn spawn_controller<T: Actor>(&mut self, controller: T, seat: LoginInfo) -> NetRef<T> {
         let slot = self.add_player(controller, seat.connection);
         let controller = self.objects[slot].id;
         self.seats.logins.push(Login { controller, seat, ping: None, is_travelling: false });
@@ -133,7 +133,8 @@ impl World {
             guest.map_or(&self.journey.options, |(_, options)| options).clone()
         };
         let logins = seats.iter().map(|&(index, controller)| {
-            let seat = Seat { connection: None, index, address: None, options: options_of(index) };
+            let seat =
+                LoginInfo { connection: None, index, address: None, options: options_of(index) };
             Login { controller, seat, ping: None, is_travelling: false }
         });
         let logins = logins.collect();

@@ -89,7 +89,8 @@ impl World {
 
     #[inline]
     fn senders<T: Rpcs>(&mut self, target: NetRef<T>, group: Option<Group>) -> T::Senders<'_> {
-        let (world, target) = (Access::Exclusive(self), target.id());
+        let world = Access::Exclusive(self);
+        let target = target.id();
         T::senders(Sender { world, target, group, target_type: PhantomData })
     }
 
@@ -142,7 +143,8 @@ impl World {
         };
 
         let outbox = &mut *self.outbox.borrow_mut();
-        let (is_multicast, reliable) = (dispatch == Dispatch::Multicast, descriptor.reliable);
+        let is_multicast = dispatch == Dispatch::Multicast;
+        let reliable = descriptor.reliable;
         if let Err(error) = outbox.scratch.run(encode) {
             return (self.drop_call(rpc, target, DropReason::Unsendable(error)), None);
         }
@@ -155,7 +157,8 @@ impl World {
         if outbox.scratch.clamped
             && self.warnings.is_new(Topic::Rpc { what: "clamped", class, rpc: index })
         {
-            let (type_name, name) = (self.schema()[class].name, descriptor.name);
+            let type_name = self.schema()[class].name;
+            let name = descriptor.name;
             tracing::warn!(
                 "an argument of {type_name}::{name} was outside its range, and was clamped"
             );

@@ -27,7 +27,8 @@ impl LastNotified {
 fn old_value(field: &FieldInfo, old: &Bits, new: &Bits) -> Option<Stored> {
     let mut old = (field.codec.decode)(&mut Decoder::new(old.reader()), &field.format).ok()?;
     let Some(codec) = field.codec.collection else { return Some(old) };
-    let (mut mirror, mut changes) = ((codec.new_mirror)(field.format), (codec.new_changes)());
+    let mut mirror = (codec.new_shadow)(field.format);
+    let mut changes = (codec.new_changes)();
     mirror.capture(&mut *old, &mut Encoder::default(), &mut BitWriter::default()).ok()?;
     let to = Applying {
         collection: &mut *old,
@@ -65,7 +66,8 @@ impl World {
         let mut marked = std::mem::take(&mut self.server_notifies.marked);
         marked.append(&mut self.server_notifies.rewritten);
         for &slot in &*self.marks.marked() {
-            let (object, marks) = (&self.objects[slot], self.marks.get(slot));
+            let object = &self.objects[slot];
+            let marks = self.marks.get(slot);
             if marks & self.catalog.schema[object.class].server_notifies != 0 {
                 marked.push(object.id);
             }

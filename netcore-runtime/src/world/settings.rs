@@ -104,7 +104,8 @@ impl ActorSettings {
     /// Undoes `always_relevant`, `only_relevant_to_owner`, `only_relevant_to_group` and
     /// `use_owner_relevancy`.
     pub const fn relevant_by_rules(mut self) -> Self {
-        (self.reach, self.use_owner_relevancy) = (Reach::ByRules, false);
+        self.reach = Reach::ByRules;
+        self.use_owner_relevancy = false;
         self
     }
 

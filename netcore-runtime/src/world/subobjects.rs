@@ -42,7 +42,8 @@ impl StaticSubobjects {
     }
 
     fn declare<T: Subobject>(&mut self, value: T, parent: Option<usize>) -> StaticSubobject<'_> {
-        let (type_id, value) = (TypeId::of::<T>(), Box::new(value));
+        let type_id = TypeId::of::<T>();
+        let value = Box::new(value);
         self.declared.push(Declared { type_id, name: T::NAME, value, parent, cond: Cond::None });
         StaticSubobject { index: self.declared.len() - 1, list: self }
     }
@@ -52,7 +53,8 @@ impl StaticSubobjects {
         let parts = self.declared.iter().zip(1..).map(|(part, number): (_, usize)| {
             let parent = part.parent.map(|parent| format!(", in {}", parent + 1));
             let cond = (part.cond != Cond::None).then(|| format!(", {:?}", part.cond));
-            let (parent, cond) = (parent.unwrap_or_default(), cond.unwrap_or_default());
+            let parent = parent.unwrap_or_default();
+            let cond = cond.unwrap_or_default();
             format!("{number}: {}{parent}{cond}", part.name)
         });
         parts.collect::<Vec<_>>().join("; ")
@@ -125,8 +127,11 @@ impl World {
         parent: impl Into<NetId>,
     ) -> impl Iterator<Item = NetRef<T>> {
         let class = self.schema().index_of::<T>();
-        let below =
-            self.objects.find(parent.into()).into_iter().flat_map(|slot| self.family(slot).skip(1));
+        let below = self
+            .objects
+            .find(parent.into())
+            .into_iter()
+            .flat_map(|slot| self.subtree(slot).skip(1));
         below
             .filter(move |&part| Some(self.objects[part].class) == class)
             .map(|part| self.objects[part].id.cast())
@@ -144,22 +149,22 @@ impl World {
     }
 
     /// The object, then the subobjects below it.
-    pub(crate) fn family(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+    pub(crate) fn subtree(&self, slot: Slot) -> impl Iterator<Item = Slot> {
         std::iter::once(slot).chain(self.objects.details(slot).parts.iter().copied())
     }
 
-    pub(super) fn family_ids(&self, slot: Slot) -> SmallVec<[NetId; 4]> {
-        self.family(slot).map(|member| self.objects[member].id).collect()
+    pub(super) fn subtree_ids(&self, slot: Slot) -> SmallVec<[NetId; 4]> {
+        self.subtree(slot).map(|member| self.objects[member].id).collect()
     }
 
     /// The object, then those above it up to its actor.
-    pub(crate) fn lineage(&self, slot: Slot) -> impl Iterator<Item = Slot> {
+    pub(crate) fn path_to_actor(&self, slot: Slot) -> impl Iterator<Item = Slot> {
         std::iter::successors(Some(slot), |&slot| self.objects.details(slot).parent)
     }
 
     fn has_room_below(&self, parent: Slot, most: usize) -> bool {
         self.objects.details(self.objects[parent].actor).parts.len() < most
-            && self.lineage(parent).nth(MAX_DEPTH).is_none()
+            && self.path_to_actor(parent).nth(MAX_DEPTH).is_none()
     }
 
     /// A client also has its own, and those that the server has removed but that are still to end.
@@ -183,7 +188,7 @@ impl World {
         let details = self.objects.details_mut(slot);
         details.parent = Some(parent);
         details.serial = serial;
-        for above in self.lineage(parent).collect::<SmallVec<[Slot; 4]>>() {
+        for above in self.path_to_actor(parent).collect::<SmallVec<[Slot; 4]>>() {
             if self.objects.details(above).parts.len() >= EARLY_PARTS {
                 self.list_late_part(above, slot);
             }
@@ -193,11 +198,11 @@ impl World {
         slot
     }
 
-    /// Takes a subobject's `family` off the lists of the objects above it.
-    pub(super) fn unlist_parts(&mut self, family: &[Slot]) {
-        for above in self.lineage(family[0]).skip(1).collect::<SmallVec<[Slot; 4]>>() {
+    /// Takes a subobject's `subtree` off the lists of the objects above it.
+    pub(super) fn unlist_parts(&mut self, subtree: &[Slot]) {
+        for above in self.path_to_actor(subtree[0]).skip(1).collect::<SmallVec<[Slot; 4]>>() {
             let mut parts = std::mem::take(&mut self.objects.details_mut(above).parts);
-            for &member in family.iter().rev() {
+            for &member in subtree.iter().rev() {
                 let serial = |part: &Slot| self.objects.details(*part).serial;
                 if let Ok(place) = parts.binary_search_by_key(&serial(&member), serial) {
                     parts.remove(place);
@@ -227,7 +232,8 @@ impl World {
             let parent = parent.map_or(actor, |index| self.objects.details(actor).parts[index]);
             let slot = self.insert_part(parent, next_id(), class, Some(value), origin);
             let details = self.objects.details_mut(slot);
-            (details.cond, details.is_static) = (cond, true);
+            details.cond = cond;
+            details.is_static = true;
         }
     }
 }

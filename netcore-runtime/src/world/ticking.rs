@@ -16,11 +16,11 @@ pub(super) struct Ticking {
     /// For each type and [`Hook`], whether the type is known to have the default.
     defaults: Vec<[bool; 2]>,
     /// The objects whose `pre_replication` may be due. One that sleeps drops out until it is stirred.
-    stirring: BTreeSet<NetId>,
-    roll_call: Vec<NetId>,
+    awake: BTreeSet<NetId>,
+    queue: Vec<NetId>,
     /// Space for the sets of actors that `run_pre_replication` keeps.
     actors: FxHashSet<Slot>,
-    pub(super) last_looks: Vec<super::LastLook>,
+    pub(super) last_looks: Vec<super::SendHook>,
     /// Room for the list of objects that a last look visits.
     pub(super) written: Vec<Slot>,
 }
@@ -29,8 +29,8 @@ impl Ticking {
     pub(super) fn new(types: usize) -> Self {
         Self {
             defaults: vec![[false; 2]; types],
-            stirring: BTreeSet::new(),
-            roll_call: Vec::new(),
+            awake: BTreeSet::new(),
+            queue: Vec::new(),
             actors: FxHashSet::default(),
             last_looks: Vec::new(),
             written: Vec::new(),
@@ -55,11 +55,11 @@ impl World {
     pub(crate) fn tick_objects(&mut self, dt: Duration) {
         for &class in &self.catalog.tick_order {
             if !self.ticking.is_default(class, Hook::Tick) {
-                let tenants = self.columns[class.index()].tenants().iter().flatten();
-                self.ticking.roll_call.extend(tenants.map(|&(id, _)| id));
+                let occupants = self.columns[class.index()].occupants().iter().flatten();
+                self.ticking.queue.extend(occupants.map(|&(id, _)| id));
             }
         }
-        self.call_roll(Hook::Tick, Event::Tick(dt), |_, _| true);
+        self.run_queued(Hook::Tick, Event::Tick(dt), |_, _| true);
     }
 
     /// Runs `pre_replication` on the objects of each replicating actor that `is_due` or was written.
@@ -69,29 +69,29 @@ impl World {
         self.touch_regrouped();
         let may_have_hook = |&class: &TypeIndex| {
             !self.ticking.is_default(class, HOOK)
-                && !self.columns[class.index()].tenants().is_empty()
+                && !self.columns[class.index()].occupants().is_empty()
         };
         if !self.catalog.tick_order.iter().any(may_have_hook) {
             return self.run_last_looks();
         }
         let has_hook =
             |world: &World, slot| !world.ticking.is_default(world.objects[slot].class, HOOK);
-        let mut stirring = std::mem::take(&mut self.ticking.stirring);
+        let mut awake = std::mem::take(&mut self.ticking.awake);
         let mut actors = std::mem::take(&mut self.ticking.actors);
         for &slot in self.marks.marked().iter().chain(self.journal.touched()) {
             let actor = self.objects[slot].actor;
             if actors.insert(actor) {
-                let members = self.family(actor).filter(|&member| has_hook(self, member));
-                stirring.extend(members.map(|member| self.objects[member].id));
+                let members = self.subtree(actor).filter(|&member| has_hook(self, member));
+                awake.extend(members.map(|member| self.objects[member].id));
             }
         }
-        self.ticking.roll_call.extend(&stirring);
+        self.ticking.queue.extend(&awake);
 
         // A call or a client's arrival can have any write captured out of turn, and the callback
         // may be what keeps that write secret. Callbacks write too, so the list of marks grows.
         actors.clear();
         let mut marks_seen = 0;
-        self.call_roll(HOOK, Event::PreReplication, |world, slot| {
+        self.run_queued(HOOK, Event::PreReplication, |world, slot| {
             let marked = world.marks.marked();
             let written = marked[marks_seen..].iter().filter(|&&it| world.marks.get(it) != 0);
             actors.extend(written.map(|&it| world.objects[it].actor));
@@ -104,28 +104,28 @@ impl World {
 
         let is_awake =
             |actor| self.replicates_at(actor) && !self.objects.details(actor).settings.is_dormant();
-        stirring.retain(|&id| {
+        awake.retain(|&id| {
             self.objects
                 .find(id)
                 .is_some_and(|slot| has_hook(self, slot) && is_awake(self.objects[slot].actor))
         });
-        self.ticking.stirring = stirring;
+        self.ticking.awake = awake;
         self.run_last_looks();
     }
 
-    fn call_roll(
+    fn run_queued(
         &mut self,
         hook: Hook,
         event: Event,
         mut is_wanted: impl FnMut(&World, Slot) -> bool,
     ) {
-        let mut roll_call = std::mem::take(&mut self.ticking.roll_call);
-        for id in roll_call.drain(..) {
+        let mut queue = std::mem::take(&mut self.ticking.queue);
+        for id in queue.drain(..) {
             let Some(slot) = self.objects.find(id) else { continue };
             if !self.ticking.is_default(self.objects[slot].class, hook) && is_wanted(self, slot) {
                 self.fire(slot, event);
             }
         }
-        self.ticking.roll_call = roll_call;
+        self.ticking.queue = queue;
     }
 }

@@ -77,8 +77,8 @@ impl World {
     }
 
     pub(crate) fn hold_token(&mut self, token: ReconnectToken) {
-        let (server, held) =
-            (self.journey.server.as_ref().map(Url::authority), &mut self.tokens.held);
+        let server = self.journey.server.as_ref().map(Url::authority);
+        let held = &mut self.tokens.held;
         held.retain(|(giver, _)| *giver != server);
         held.truncate(MAX_SERVERS - 1);
         held.push_front((server, token));

@@ -63,7 +63,7 @@ impl World {
 
     /// On a server that is about to replicate afresh: forgets the dead, and makes the living look
     /// as if they had just been spawned.
-    pub(crate) fn start_afresh(&mut self) {
+    pub(crate) fn restart_replication(&mut self) {
         let mut touched = Vec::new();
         self.drain_touches(&mut touched);
         // No client is left to tell, but the order stands.
@@ -71,7 +71,7 @@ impl World {
             self.objects.details_mut(actor).torn_off = true;
         }
         for slot in std::mem::take(&mut self.journal.dead) {
-            self.bury(slot);
+            self.free_dead(slot);
         }
         self.objects.make_room_for_levels();
         self.marks = Default::default();

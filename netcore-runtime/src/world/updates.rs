@@ -99,10 +99,10 @@ impl World {
         for next in 0..rows.len() {
             if let Some(&row) = rows.get(next + 2 * AHEAD) {
                 column.prefetch_row(row);
-                prefetch_at(&column.tenants, row as usize);
+                prefetch_at(&column.occupants, row as usize);
             }
             if let Some(&row) = rows.get(next + AHEAD)
-                && let Some((_, slot)) = column.tenants[row as usize]
+                && let Some((_, slot)) = column.occupants[row as usize]
                 && let Some(object) = column.value_mut(row)
             {
                 self.marks.prefetch(slot);
@@ -115,7 +115,8 @@ impl World {
 
             let row = rows[next] as usize;
             let mut stays = false;
-            if let (Some((_, slot)), Some(object)) = (column.tenants[row], &mut column.values[row])
+            if let (Some((_, slot)), Some(object)) =
+                (column.occupants[row], &mut column.values[row])
             {
                 let is_for_role = by_row[row] == Listing::ListedForRole;
                 stays =
@@ -143,7 +144,7 @@ impl World {
             lists.len() - 1
         });
         if std::mem::replace(&mut lists[at].era, era) != era || known.is_none() {
-            for row in 0..self.columns[class.index()].tenants().len() {
+            for row in 0..self.columns[class.index()].occupants().len() {
                 lists[at].add(row as u32, Listing::ListedForRole);
             }
         }

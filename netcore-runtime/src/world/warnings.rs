@@ -71,7 +71,8 @@ impl World {
     ) {
         if self.warnings.is_new(Topic::Rpc { what: topic, class, rpc }) {
             let info = &self.schema()[class];
-            let (type_name, name) = (info.name, info.rpcs[rpc].name());
+            let type_name = info.name;
+            let name = info.rpcs[rpc].name();
             tracing::warn!("a call of {type_name}::{name} on {type_name}{target} {fate}");
         }
     }

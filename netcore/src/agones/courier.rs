@@ -1,14 +1,16 @@
 //! The thread that talks to the sidecar: twice a second, it makes the calls that are due.
 
 use std::mem;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use netcore_runtime::url::{ServerKey, Url};
+
 use super::AgonesError;
 use super::sidecar::Sidecar;
-use crate::{ServerKey, Url};
 
 const ROUND: Duration = Duration::from_millis(500);
 const URL_ANNOTATION: &str = "join-url";
@@ -111,7 +113,8 @@ impl Courier {
         }
         if self.delivered_offers < offers {
             self.sidecar.post("/ready")?;
-            (self.delivered_offers, self.is_last_match) = (offers, true);
+            self.delivered_offers = offers;
+            self.is_last_match = true;
             self.last_allocated.clone_from(&status.last_allocated);
         }
         self.is_last_match &= status.is_allocated() && status.last_allocated == self.last_allocated;

@@ -33,10 +33,12 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
+use netcore_runtime::url::Url;
+use netcore_runtime::world::World;
+
 use self::courier::{Courier, Errand, Notes};
 pub use self::error::AgonesError;
 use self::sidecar::Sidecar;
-use crate::{Url, World};
 
 const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
 const SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
@@ -64,7 +66,8 @@ impl Agones {
     /// # Errors
     /// If no thread can be started.
     pub fn on_port(port: u16) -> Result<Self, AgonesError> {
-        let (notes, (errands, inbox)) = (Arc::new(Notes::default()), mpsc::channel());
+        let notes = Arc::new(Notes::default());
+        let (errands, inbox) = mpsc::channel();
         let courier = Courier::new(Sidecar::new(port), notes.clone());
         std::thread::Builder::new()
             .name("netcore-agones".into())
@@ -79,7 +82,8 @@ impl Agones {
     /// offer, if Agones has an address for it by then.
     pub fn ready(&self, world: &World) {
         let mut state = self.notes.state();
-        (state.key, state.is_allocated) = (world.join_url().and_then(Url::key), false);
+        state.key = world.join_url().and_then(Url::key);
+        state.is_allocated = false;
         state.offers += 1;
     }
 

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use netcore_runtime::world::World;
+
 use super::soundings::{Sounding, Soundings};
 use super::{Clock, Jumping, Steered};
-use crate::World;
 
 /// Serves until the replay has had two frames.
 const ASSUMED_FRAME: Duration = Duration::from_millis(17);
@@ -12,9 +13,12 @@ const ASSUMED_FRAME: Duration = Duration::from_millis(17);
 impl Clock {
     /// Has it read `server` once the world has been ticked by `dt`. The server's frames last `frame`.
     pub(crate) fn dictate(world: &mut World, dt: Duration, server: Duration, frame: Duration) {
-        let (local, server) = ((world.elapsed() + dt).as_secs_f64(), server.as_secs_f64());
+        let local = (world.elapsed() + dt).as_secs_f64();
+        let server = server.as_secs_f64();
         let server_frame = if frame.is_zero() { ASSUMED_FRAME } else { frame }.as_secs_f64();
-        let (sent, received, mut soundings) = (local, local, Soundings::default());
+        let sent = local;
+        let received = local;
+        let mut soundings = Soundings::default();
         soundings.add(Sounding { number: 0, sent, server, server_frame, received, frame: 0.0 });
         let has_jumped = world.resource::<Jumping>().is_some();
         let generation = Self::of(world).map_or(0, |last| last.generation + u64::from(has_jumped));

@@ -5,9 +5,11 @@
 
 use std::time::Duration;
 
+use netcore_derive::{NetValue, Replicate, rpcs};
+use netcore_runtime::world::{Ctx, Subobject, World};
+
 use super::soundings::{Sounding, Soundings};
 use super::{Clock, CloseWatch, Steered, local_time};
-use crate::{Ctx, NetValue, Replicate, Subobject, World, rpcs};
 
 /// Pings go out quickly until this many are answered.
 const ENOUGH: usize = 8;
@@ -69,7 +71,8 @@ impl Subobject for ClockExchange {
         if !std::mem::replace(&mut self.is_started, true) {
             self.start(ctx);
         }
-        let (now, is_watchful) = (local_time(ctx), ctx.resource::<CloseWatch>().is_some());
+        let now = local_time(ctx);
+        let is_watchful = ctx.resource::<CloseWatch>().is_some();
         let Some(clock) = ctx.resource_mut::<Clock>() else { return };
         if let Some(pong) = self.answered.take() {
             clock.hear(pong, now, dt);
@@ -85,7 +88,7 @@ impl Subobject for ClockExchange {
         }
     }
 
-    fn end_play(&mut self, ctx: &mut Ctx<'_, Self>, _: crate::EndPlay) {
+    fn end_play(&mut self, ctx: &mut Ctx<'_, Self>, _: netcore_runtime::world::EndPlay) {
         let is_last = ctx.iter::<Self>().next().is_none();
         if is_last && !ctx.is_server() {
             ctx.insert_resource(LeftServer);

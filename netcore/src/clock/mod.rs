@@ -11,10 +11,12 @@ mod steered;
 
 use std::time::Duration;
 
-pub(crate) use self::exchange::ClockExchange;
+use netcore_runtime::world::World;
+
 use self::soundings::Soundings;
+
+pub(crate) use self::exchange::ClockExchange;
 pub(crate) use self::steered::Steered;
-use crate::World;
 
 /// The methods of [`World`] that tell the server's time. They need
 /// [`Game::server_clock`](crate::Game::server_clock).

@@ -5,9 +5,10 @@ use std::net::SocketAddr;
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 
 use netcore_runtime::endpoints::Verdict;
+use netcore_runtime::url::Options;
+use netcore_runtime::world::DisconnectReason;
 
 use super::handover::Handover;
-use crate::{DisconnectReason, Options};
 
 /// The answer of [`GameMode::pre_login`](crate::GameMode::pre_login).
 ///

@@ -3,8 +3,9 @@
 use std::net::{IpAddr, Ipv6Addr};
 use std::time::Duration;
 
+use netcore_runtime::world::ReconnectToken;
+
 use super::player_state::PlayerId;
-use crate::ReconnectToken;
 
 const MAX_BANS: usize = 10_000;
 

@@ -5,14 +5,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::{Framework, Setup, Verdict};
+use netcore_runtime::endpoints::{Applicant, Framework, Phase, Setup, Verdict};
+use netcore_runtime::url::Options;
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::{DisconnectReason, World};
 
 use super::match_state::MatchState;
 use super::rules::Rules;
 use super::running_mode::{self, carry_out_orders};
 use super::scoreboard::Scoreboard;
 use super::{hud, login, map_flow, match_flow, members, restart, roster, spectating};
-use crate::{Applicant, DisconnectReason, NetId, Options, Phase, ServerClock, World};
+use crate::clock::ServerClock;
 
 struct Driver(Rules);
 
@@ -124,7 +127,8 @@ impl Framework for Driver {
     fn end_map(&self, world: &mut World, _seamless: bool) {
         in_turn(world, |world| match_flow::change(world, MatchState::LeavingMap));
         // A client need not have heard of it.
-        let (now, state) = (world.server_time(), world.game_state());
+        let now = world.server_time();
+        let state = world.game_state();
         if let Some(mut state) = state.and_then(|state| world.get_mut(state))
             && state.match_state() != MatchState::LeavingMap
         {

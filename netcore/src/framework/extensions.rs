@@ -2,9 +2,12 @@
 
 use std::any::TypeId;
 
+use netcore_runtime::wire::{NetId, NetRef};
+use netcore_runtime::world::{Actor, Subobject, World};
+
 use super::game_state::GameState;
 use super::player_state::PlayerState;
-use crate::{Actor, NetId, NetRef, PlayerController, Subobject, World};
+use crate::player::PlayerController;
 
 mod sealed {
     pub trait Sealed {}

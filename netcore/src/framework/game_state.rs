@@ -2,9 +2,13 @@
 
 use std::time::Duration;
 
+use netcore_derive::Replicate;
+use netcore_runtime::collections::NetVec;
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{Actor, ActorSettings};
+
 use super::match_state::MatchState;
 use super::player_state::PlayerState;
-use crate::{Actor, ActorSettings, NetRef, NetVec, Replicate};
 
 /// How many states a client can catch up on, if it hears nothing while they pass.
 const RECENT_STATES: usize = 8;
@@ -64,7 +68,8 @@ impl GameState {
             self.recent.remove(0);
         }
         self.recent.push(state);
-        (self.changes, self.since) = (self.changes.saturating_add(1), now);
+        self.changes = self.changes.saturating_add(1);
+        self.since = now;
     }
 
     /// How often the state has changed.

@@ -3,10 +3,13 @@
 use std::any::Any;
 use std::time::Duration;
 
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::World;
+
 use super::match_state::MatchState;
 use super::scoreboard::Scoreboard;
+use crate::player::PlayerController;
 use crate::sealed::WorldAccess;
-use crate::{NetRef, PlayerController, World};
 
 /// What one player sees and does at their own machine: a display, a menu, their input.
 ///

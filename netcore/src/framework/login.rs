@@ -1,6 +1,8 @@
 //! A person's way in and out: bans, room, the mode's word, and recognising one who returns.
 
-use netcore_runtime::endpoints::Verdict;
+use netcore_runtime::endpoints::{Applicant, Verdict};
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{DisconnectReason, World};
 
 use super::admission::{Admission, Login};
 use super::bans::Marks;
@@ -10,7 +12,7 @@ use super::places::{self, Application, Applications};
 use super::player_state::{clean_name, default_name};
 use super::requests::RequestDesk;
 use super::{roster, running_mode};
-use crate::{Applicant, DisconnectReason, NetRef, PlayerController, World};
+use crate::player::PlayerController;
 
 /// Whether the applicant comes to watch. One who returns is what they were.
 pub(crate) fn comes_to_spectate(world: &World, applicant: &Applicant) -> bool {
@@ -75,8 +77,8 @@ pub(super) fn pre_login(world: &mut World, applicant: &Applicant) -> Verdict {
     if let Err(reason) = check_bans(world, applicant, None) {
         return Verdict::Refuse(reason);
     }
-    let (is_spectator, needed) =
-        (comes_to_spectate(world, applicant), places_needed(world, applicant));
+    let is_spectator = comes_to_spectate(world, applicant);
+    let needed = places_needed(world, applicant);
     if needed > 0 && places::check_room(world, is_spectator, needed).is_err() {
         let takes_none = world.game_session().is_some_and(|session| session.max_spectators() == 0);
         return Verdict::Refuse(if is_spectator && takes_none {
@@ -90,7 +92,8 @@ pub(super) fn pre_login(world: &mut World, applicant: &Applicant) -> Verdict {
     let claims = members::claimed_by(world, applicant).map(|member| member.id);
     // The runtime knows of neither kept states nor spectators.
     let mut known = applicant.clone();
-    (known.is_returning, known.is_spectator) = (claims.is_some(), is_spectator);
+    known.is_returning = claims.is_some();
+    known.is_spectator = is_spectator;
     let admission = running_mode::run(world, |mode, world| mode.pre_login(world, &known));
     if let Some((admission, Applications(all))) = admission.zip(world.resource_mut()) {
         all.insert(applicant.id, Application { admission, is_spectator, claims });
@@ -197,7 +200,8 @@ pub(super) fn login(
         is_held: false,
     };
     roster::seat(world, member, player);
-    let (options, address) = (applicant.options.clone(), applicant.address);
+    let options = applicant.options.clone();
+    let address = applicant.address;
     let mut login = Login { options, address, is_returning: state.is_some(), values };
     running_mode::run(world, |mode, world| mode.login(world, player, &mut login));
     Ok(player)

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::World;
+
 use super::bans::Bans;
 use super::game_state::GameState;
 use super::handover::Handover;
@@ -11,7 +14,6 @@ use super::places::Applications;
 use super::rules::Rules;
 use super::session::GameSession;
 use super::{extensions, match_flow, roster, running_mode};
-use crate::{NetId, World};
 
 /// There from the start of a `server_travel` until the next map starts.
 struct Journey {

@@ -1,10 +1,11 @@
 //! Moving the match from state to state, and telling each machine's code of it.
 
+use netcore_runtime::world::World;
+
 use super::match_state::MatchState;
 use super::roster::Roster;
 use super::scoreboard::Scoreboard;
 use super::{restart, running_mode};
-use crate::World;
 use crate::sealed::WorldAccess;
 
 /// The methods of [`World`] that move the match on, on a server with a mode.

@@ -1,6 +1,6 @@
 //! The stages of a match, and which may follow which.
 
-use crate::NetValue;
+use netcore_derive::NetValue;
 
 /// How far the match on this map has come.
 #[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]

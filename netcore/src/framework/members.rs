@@ -6,11 +6,14 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
+use netcore_runtime::endpoints::Applicant;
 use netcore_runtime::limits::AddressGroup;
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{ConnectionId, ReconnectToken, World};
 
 use super::player_state::{PlayerId, PlayerState};
 use super::session::GameSession;
-use crate::{Applicant, ConnectionId, NetRef, PlayerController, ReconnectToken, World};
+use crate::player::PlayerController;
 
 /// How long a place is kept for a player who is expected back at once.
 const PLACE_KEPT: Duration = Duration::from_secs(60);

@@ -3,13 +3,17 @@
 use std::any::Any;
 use std::time::Duration;
 
+use netcore_runtime::endpoints::Applicant;
+use netcore_runtime::wire::{NetId, NetRef};
+use netcore_runtime::world::{DisconnectReason, World};
+
 use super::admission::{Admission, Login};
 use super::handover::Handover;
 use super::match_state::MatchState;
 use super::player_start::PlayerStart;
 use super::request::PlayerRequest;
 use super::scoreboard::Scoreboard;
-use crate::{Applicant, DisconnectReason, NetId, NetRef, PlayerController, World};
+use crate::player::PlayerController;
 
 /// The rules of a match: who may join, where and as what they appear, and when it starts and ends.
 ///

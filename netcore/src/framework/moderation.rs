@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use netcore_runtime::world::{DisconnectReason, World};
+
 use super::bans::{Ban, BanError, BanTarget, Bans, Marks};
 use super::members::{self, Member};
 use super::session::GameSession;
 use crate::sealed::WorldAccess;
-use crate::{DisconnectReason, World};
 
 /// The methods of [`World`] that say who may be on a server. [`World::kick`] belongs with them.
 ///
@@ -38,8 +39,10 @@ pub trait Moderation: WorldAccess {
         duration: Option<Duration>,
     ) -> Result<(), BanError> {
         let _ = self.game_session().ok_or(BanError::NoMode)?;
-        let (world, target) = (self.as_world_mut(), target.into());
-        let (now, marks) = (world.elapsed(), marks_of_target(world, &target)?);
+        let world = self.as_world_mut();
+        let target = target.into();
+        let now = world.elapsed();
+        let marks = marks_of_target(world, &target)?;
         let until = duration.map(|duration| now.saturating_add(duration));
         let ban = Ban { target, message: message.into(), until, marks };
         world.resource_mut::<Bans>().ok_or(BanError::NoMode)?.add(ban.clone(), now)?;
@@ -55,7 +58,8 @@ pub trait Moderation: WorldAccess {
 
     /// Lifts the ban that was made for this target, and says whether there was one.
     fn unban(&mut self, target: impl Into<BanTarget>) -> bool {
-        let (now, world) = (self.as_world().elapsed(), self.as_world_mut());
+        let now = self.as_world().elapsed();
+        let world = self.as_world_mut();
         world.resource_mut::<Bans>().is_some_and(|bans| bans.lift(&target.into(), now))
     }
 

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use netcore_runtime::endpoints::ApplicantId;
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::World;
 
 use super::admission::Admission;
 use super::members;
 use super::player_state::PlayerId;
 use super::session::GameSession;
-use crate::{NetRef, PlayerController, World};
+use crate::player::PlayerController;
 
 /// Every place for a player, or for a spectator, is taken.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

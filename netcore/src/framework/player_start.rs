@@ -1,6 +1,8 @@
 //! Where pawns appear.
 
-use crate::{Actor, ActorSettings, Quat, Replicate, Vec3, World};
+use glam::{Quat, Vec3};
+use netcore_derive::Replicate;
+use netcore_runtime::world::{Actor, ActorSettings, World};
 
 /// A place for pawns to appear. Place some in a level, or spawn them; they stay on the server.
 ///

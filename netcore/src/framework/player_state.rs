@@ -3,9 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
-use netcore_runtime::world::clean_text;
-
-use crate::{Actor, ActorSettings, NetValue, Replicate};
+use netcore_derive::{NetValue, Replicate};
+use netcore_runtime::world::{Actor, ActorSettings, clean_text};
 
 const MAX_NAME_CHARS: usize = 32;
 pub(super) const MAX_NAME_BYTES: usize = MAX_NAME_CHARS * 4;

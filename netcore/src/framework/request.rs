@@ -1,7 +1,8 @@
 //! What a player can ask of the mode.
 
+use netcore_derive::NetValue;
+
 use super::player_state::MAX_NAME_BYTES;
-use crate::NetValue;
 
 /// A player's wish, which the framework carries out if
 /// [`GameMode::allows`](crate::GameMode::allows) it.

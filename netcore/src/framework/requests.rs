@@ -1,14 +1,16 @@
 //! The way of a [`PlayerRequest`] from a client to the mode.
 
+use netcore_derive::{Replicate, rpcs};
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{Ctx, Dispatch, DropReason, Subobject, World};
+
 use super::player_state::clean_name;
 use super::request::PlayerRequest;
 use super::roster::Roster;
 use super::spectating::{self, Spectating};
 use super::{restart, running_mode};
+use crate::player::PlayerController;
 use crate::sealed::WorldAccess;
-use crate::{
-    Ctx, Dispatch, DropReason, NetRef, PlayerController, Replicate, Subobject, World, rpcs,
-};
 
 /// The part of a controller that takes its player's requests.
 #[derive(Replicate, Default)]

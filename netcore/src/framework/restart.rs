@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::World;
+
 use super::{members, running_mode, view};
+use crate::player::PlayerController;
 use crate::sealed::WorldAccess;
-use crate::{NetRef, PlayerController, World};
 
 /// The methods of [`World`] that give a player a new pawn, on a server with a mode. A spectator
 /// gets none, and nor does a player who is still loading the map.

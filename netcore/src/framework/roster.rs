@@ -3,6 +3,9 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use netcore_runtime::wire::{NetId, NetRef};
+use netcore_runtime::world::{DisconnectReason, Spawn, World};
+
 use super::admission::Login;
 use super::members::{self, Identity, Member, Members, Presence, Whereabouts};
 use super::mode::GameMode;
@@ -11,8 +14,8 @@ use super::scoreboard::Scoreboard;
 use super::session::GameSession;
 use super::view::View;
 use super::{extensions, restart, running_mode};
+use crate::player::PlayerController;
 use crate::sealed::WorldAccess;
-use crate::{DisconnectReason, NetId, NetRef, PlayerController, Spawn, World};
 
 /// The methods of [`World`] that list and change players, on a server with a mode.
 pub trait Roster: WorldAccess {
@@ -127,7 +130,8 @@ pub(super) fn seat(world: &mut World, mut member: Member, player: NetRef<PlayerC
     world.set_owner(state, player);
     world.configure(state, |settings| settings.always_relevant());
     edit_now(world, state, |state| {
-        (state.is_active, state.is_spectator) = (true, member.is_spectator);
+        state.is_active = true;
+        state.is_spectator = member.is_spectator;
         state.name.clone_from(&member.name);
     });
     member.state = Some(state);
@@ -166,7 +170,8 @@ pub(super) fn leave(
     if here.is_some_and(|here| std::mem::take(&mut here.has_entered)) {
         running_mode::run(world, |mode, world| mode.logout(world, player, reason));
     }
-    let (since, holds) = (world.elapsed(), world.resource().is_some_and(GameSession::holds_places));
+    let since = world.elapsed();
+    let holds = world.resource().is_some_and(GameSession::holds_places);
     let Some(member) = members::of_mut(world, player) else { return };
     member.whereabouts = Whereabouts::Away { since, is_expected };
     let is_held = holds && !member.is_spectator;

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use netcore_runtime::url::Options;
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::World;
+
 use super::extensions::Extensions;
 use super::hud::Hud;
 use super::match_state::MatchState;
 use super::mode::GameMode;
 use super::session::GameSession;
-use crate::{NetId, Options, World};
 
 /// Makes a map's mode.
 #[derive(Clone)]

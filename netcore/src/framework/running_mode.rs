@@ -5,8 +5,9 @@
 
 use std::any::Any;
 
+use netcore_runtime::world::World;
+
 use super::mode::GameMode;
-use crate::World;
 use crate::sealed::WorldAccess;
 
 /// Orders may give further orders. Past this many rounds the rest wait, so a loop hangs no frame.

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use netcore_runtime::wire::{NetId, NetRef};
+
 use super::game_state::GameState;
 use super::match_state::MatchState;
 use super::members;
 use super::player_state::PlayerState;
+use crate::clock::ServerClock;
 use crate::sealed::WorldAccess;
-use crate::{NetId, NetRef, ServerClock};
 
 /// A client's owner links come from the network, and can be a cycle while updates are under way.
 const MAX_OWNERS: usize = 64;
@@ -62,7 +64,8 @@ pub trait Scoreboard: WorldAccess {
     /// The state of the player whose controller, pawn or other property `object` is. A client can
     /// ask this about other players' pawns too.
     fn player_state(&self, object: impl Into<NetId>) -> Option<NetRef<PlayerState>> {
-        let (world, object) = (self.as_world(), object.into());
+        let world = self.as_world();
+        let object = object.into();
         let actor = world.actor_of(object).unwrap_or(object);
         let owners = std::iter::successors(Some(actor), |&actor| world.owner(actor));
         let has_record = world.is_server() && !members::all(world).is_empty();
@@ -88,7 +91,8 @@ pub trait Scoreboard: WorldAccess {
 
     /// How many are in the game.
     fn headcount(&self) -> Headcount {
-        let (world, mut count) = (self.as_world(), Headcount::default());
+        let world = self.as_world();
+        let mut count = Headcount::default();
         for (id, state) in self.player_states() {
             let is_travelling = world.owner(id).is_some_and(|player| world.is_travelling(player));
             *match state {

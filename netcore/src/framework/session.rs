@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::Options;
+use netcore_runtime::url::Options;
 
 /// How many may play and watch, and how long a place is kept for one who drops.
 ///

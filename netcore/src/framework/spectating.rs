@@ -1,10 +1,13 @@
 //! Players who watch others.
 
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::World;
+
 use super::members::{self, Identity};
 use super::places::{self, NoRoom};
 use super::{restart, running_mode, view};
+use crate::player::PlayerController;
 use crate::sealed::WorldAccess;
-use crate::{NetRef, PlayerController, World};
 
 /// The methods of [`World`] that make players watch, on a server with a mode.
 pub trait Spectating: WorldAccess {

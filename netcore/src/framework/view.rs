@@ -1,6 +1,10 @@
 //! Whom a player watches, and the part of a controller that tells its client.
 
-use crate::{Ctx, NetId, NetRef, PlayerController, Replicate, Subobject, World};
+use netcore_derive::Replicate;
+use netcore_runtime::wire::{NetId, NetRef};
+use netcore_runtime::world::{Ctx, Subobject, World};
+
+use crate::player::PlayerController;
 
 #[derive(Replicate, Default)]
 #[replicated(name = "NetcoreView")]

@@ -1,8 +1,9 @@
 //! The method of `Game` that keeps the server's clock on clients.
 
+use netcore_runtime::world::{Subobject, World};
+
 use super::Game;
 use crate::clock::ClockExchange;
-use crate::{Subobject, World};
 
 impl Game {
     /// Keeps [`server_time`](crate::ServerClock::server_time) right on clients, for one small call

@@ -1,7 +1,7 @@
 //! The settings of a game that belong to where its server runs.
 
 use super::Game;
-use crate::ServerIdentity;
+use crate::transport::quic::ServerIdentity;
 
 #[derive(Clone, Default)]
 pub(crate) struct Deployment {

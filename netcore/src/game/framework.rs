@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::{Subobject, World};
+
 use super::Game;
-use crate::framework::{ModeFactory, RequestDesk, Rules, View, is_same_name};
-use crate::{
-    FrameworkActor, GameMode, GameSession, GameState, Hud, MatchState, NetId, PlayerStart,
-    PlayerState, Subobject, World,
+use crate::framework::{
+    FrameworkActor, GameMode, GameSession, GameState, Hud, MatchState, ModeFactory, PlayerStart,
+    PlayerState, RequestDesk, Rules, View, is_same_name,
 };
 
 impl Game {

@@ -11,14 +11,15 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::Setup;
+use netcore_runtime::endpoints::{Phase, Setup};
+use netcore_runtime::schema::Schema;
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{Actor, DisconnectReason, LevelBuilder, Subobject, World};
 
 use crate::framework::Rules;
+use crate::map::Map;
+use crate::player::PlayerController;
 use crate::transport::Origins;
-use crate::{
-    Actor, DisconnectReason, LevelBuilder, Map, NetRef, Phase, PlayerController, Schema, Subobject,
-    World,
-};
 
 /// What a game is made of. The server and its clients each start from the same one.
 ///

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::MAX_PACKET_BYTES;
+use netcore_runtime::interest::{GraphNode, ViewDistances};
+use netcore_runtime::limits::Limits;
 
 use super::Game;
-use crate::{GraphNode, Limits, ViewDistances};
 
 impl Game {
     /// The bytes a second that each end may send on a connection: 100,000 by default, and at least

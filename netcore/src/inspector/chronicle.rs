@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use crate::{ConnectionStats, TypeStats};
+use netcore_runtime::endpoints::{ConnectionStats, TypeStats};
 
 pub(super) const SAMPLE_EVERY: Duration = Duration::from_millis(500);
 /// Two minutes.

@@ -127,7 +127,8 @@ impl Queue {
         work: impl FnOnce(&dyn Subject, Instant) -> T + Send + 'static,
     ) -> Result<T, Refusal> {
         let patience = if self.moment.is_some() { REPLAY_PATIENCE } else { PATIENCE };
-        let ((reply, answer), expiry) = (sync_channel(1), Instant::now() + patience);
+        let (reply, answer) = sync_channel(1);
+        let expiry = Instant::now() + patience;
         let work: Work = Box::new(move |subject, deadline| {
             if Instant::now() < expiry {
                 _ = reply.try_send(subject.map(|subject| work(subject, deadline)));

@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use netcore_runtime::endpoints::inspection::{self, Reading, Sighting};
-use netcore_runtime::endpoints::{Client, Server};
+use netcore_runtime::endpoints::{Client, Explanation, Server, Stats};
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::{ConnectionId, World};
 
 use super::subject::{Eye, Subject};
-use crate::{ConnectionId, Explanation, NetId, PlayerState, Stats, World};
+use crate::framework::PlayerState;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Live<'a> {
@@ -32,13 +34,14 @@ impl Live<'_> {
 
     /// The name of each connection's first player: its state's, or else the one it logged in with.
     pub(super) fn names(&self) -> BTreeMap<ConnectionId, &str> {
-        let (world, mut names) = (self.world(), BTreeMap::new());
+        let world = self.world();
+        let mut names = BTreeMap::new();
         for (state, player) in world.iter::<PlayerState>() {
             if let Some(connection) = world.owning_connection(state) {
                 names.entry(connection).or_insert(player.name());
             }
         }
-        for (controller, _) in world.player_roots() {
+        for (controller, _) in world.player_controllers() {
             if let Some(connection) = world.owning_connection(controller)
                 && !names.contains_key(&connection)
                 && let Some(name) = world.login_options(controller).and_then(|it| it.get("name"))
@@ -79,7 +82,7 @@ impl Subject for Live<'_> {
 
     fn eyes(&self, viewer: Option<ConnectionId>) -> Vec<Eye> {
         let world = self.world();
-        let players = world.player_roots().map(|(controller, _)| controller);
+        let players = world.player_controllers().map(|(controller, _)| controller);
         let eye = |controller| {
             let target = world.view_target(controller);
             Eye { target, location: target.and_then(|it| world.location(it)).unwrap_or_default() }

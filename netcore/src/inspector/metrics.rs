@@ -5,9 +5,10 @@
 
 use std::fmt::{Display, Write};
 
+use netcore_runtime::endpoints::TypeStats;
+
 use super::chronicle::{Chronicle, ConnectionSample, PHASES, Sample};
 use super::http::Response;
-use crate::TypeStats;
 
 type Figure = fn(&ConnectionSample) -> Option<f64>;
 
@@ -28,10 +29,12 @@ const OF_CONNECTIONS: &[(&str, &str, Figure)] = &[
 ];
 
 pub(super) fn expose(chronicle: &Chronicle) -> Response {
-    let (mut page, identity) = (Exposition::default(), &chronicle.identity);
+    let mut page = Exposition::default();
+    let identity = &chronicle.identity;
     if let Some(sample) = chronicle.latest() {
         page.family("info", "The game, and what this machine is to it.");
-        let (game, version) = (("game", &*identity.game), ("version", &*identity.version));
+        let game = ("game", &*identity.game);
+        let version = ("version", &*identity.version);
         page.series(&[game, version, ("mode", sample.mode)], 1);
         page.family("sample_age_seconds", "How old these figures are. It grows if the game hangs.");
         page.series(&[], chronicle.written.map_or(0.0, |at| at.elapsed().as_secs_f64()));

@@ -4,15 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
-use netcore_runtime::endpoints::Setup;
 use netcore_runtime::endpoints::inspection::{SendStep, Stopwatch};
-use netcore_runtime::world::clean_text;
+use netcore_runtime::endpoints::{ConnectionStats, Setup};
+use netcore_runtime::world::{NetMode, World, clean_text};
 
 use super::chronicle::{
     Chronicle, ConnectionSample, Identity, Phase, SAMPLE_EVERY, Sample, Work, growth,
 };
 use super::{Inspector, Live};
-use crate::{ConnectionStats, NetMode, World};
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -72,7 +71,8 @@ impl Recorder {
     fn sample(&mut self, game: Live<'_>, now: Duration) {
         // While a request reads the chronicle, the sample waits for the next frame.
         let Ok(mut chronicle) = self.inspector.site.chronicle.try_lock() else { return };
-        let (stats, last) = (game.stats(), chronicle.latest());
+        let stats = game.stats();
+        let last = chronicle.latest();
         let period = last.map_or(Duration::ZERO, |last| now.saturating_sub(last.time));
         let sample = Sample {
             time: now,
@@ -113,7 +113,8 @@ fn follow_connections(
         last?.connection(stats.connection.map_or(0, |connection| connection.get()))
     };
     let taken: BTreeSet<_> = connections.iter().filter_map(earlier).map(|it| it.seat).collect();
-    let (mut free_seats, names) = ((0..).filter(|seat| !taken.contains(seat)), game.names());
+    let mut free_seats = (0..).filter(|seat| !taken.contains(seat));
+    let names = game.names();
     let rate = |before: Option<u64>, now| match period.is_zero() {
         true => 0.0,
         false => growth(before.unwrap_or(0), now) as f64 / period.as_secs_f64(),

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use glam::Vec3;
+use netcore_runtime::endpoints::Explanation;
 use netcore_runtime::endpoints::inspection::{Reading, Sighting};
-
-use crate::{ConnectionId, Explanation, NetId, Vec3};
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::ConnectionId;
 
 /// Where a player sees from.
 pub(super) struct Eye {

@@ -4,10 +4,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use netcore_runtime::endpoints::inspection::Sighting;
+use netcore_runtime::world::ConnectionId;
 
 use super::desk::Queue;
 use super::http::Refusal;
-use crate::ConnectionId;
 
 /// A larger world is cut off here.
 const MAX_ACTORS: usize = 250_000;

@@ -46,12 +46,14 @@ impl Carrier {
 
     /// Call it before each round of receiving or sending.
     pub(super) fn prepare(&mut self, link: Option<Link>, now: Duration) {
-        (self.link, self.now) = (link, now);
+        self.link = link;
+        self.now = now;
     }
 
     pub(super) fn receive(&mut self, handle: &mut dyn FnMut(TransportEvent<'_>)) {
         let Some(link) = self.link else { return self.transport.receive(handle) };
-        let (delays, now) = (&mut self.delays, self.now);
+        let delays = &mut self.delays;
+        let now = self.now;
         self.transport.receive(&mut |event| match event {
             TransportEvent::Datagram(peer, datagram) => {
                 delay(delays, link, (peer, IN), now, datagram)

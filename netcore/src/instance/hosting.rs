@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::{Outlet, Server};
+use netcore_runtime::world::ConnectionId;
 
 use super::carrier::Carrier;
-use crate::ConnectionId;
 use crate::transport::{PeerId, Transport, TransportEvent, reason_for};
 
 /// The transport, and which of its peers is which connection.
@@ -26,7 +26,8 @@ impl Port {
     }
 
     pub(super) fn feed(&mut self, server: &mut Server, now: Duration) {
-        let (Self { carrier, connections, peers }, mut newcomers) = (self, Vec::new());
+        let Self { carrier, connections, peers } = self;
+        let mut newcomers = Vec::new();
         carrier.receive(&mut |event| match event {
             TransportEvent::Connected(peer) => {
                 let connection = server.accept(now, false);

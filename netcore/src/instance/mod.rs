@@ -18,15 +18,17 @@ use std::fmt;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use netcore_runtime::endpoints::{Divergence, Explanation, Stats};
+use netcore_runtime::url::Url;
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::{ConnectionId, DisconnectReason, World};
 use web_time::Instant;
 
 use self::clock::Clock;
 use self::sockets::Sockets;
 use crate::machine::Machine;
+use crate::player::Players;
 use crate::sim::Link;
-use crate::{
-    ConnectionId, DisconnectReason, Divergence, Explanation, NetId, Players, Stats, Url, World,
-};
 
 /// How long [`GameInstance::close`] waits for the other side, and how often it looks.
 const CLOSE_WITHIN: Duration = Duration::from_millis(500);

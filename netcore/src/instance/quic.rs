@@ -3,11 +3,13 @@
 use std::fmt::Display;
 use std::net::ToSocketAddrs;
 
+use netcore_runtime::world::NetMode;
+
 use super::GameInstance;
 use super::start::quic;
+use crate::game::Game;
 use crate::transport::StartError;
 use crate::transport::quic::QuicTransport;
-use crate::{Game, NetMode};
 
 impl GameInstance {
     /// A server without a local player, listening on `address`, such as `"0.0.0.0:7777"`. Port 0
@@ -49,7 +51,8 @@ impl GameInstance {
         address: impl ToSocketAddrs + Display,
         url: &str,
     ) -> Result<Self, StartError> {
-        let (network, setup) = (quic(&game), game.into_setup());
+        let network = quic(&game);
+        let setup = game.into_setup();
         let to = setup.resolve_map(url)?;
         let transport = QuicTransport::listen(address, &network)?;
         Ok(Self::host(setup, mode, to, (Some(Box::new(network)), Some(Box::new(transport)))))

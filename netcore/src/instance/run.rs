@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use netcore_runtime::world::{DisconnectReason, World};
 use tokio::time::{Instant, MissedTickBehavior, interval};
 
 use super::GameInstance;
-use crate::{DisconnectReason, World};
 
 impl GameInstance {
     /// Ticks once every `frame`, on tokio's timer, until `each_frame` breaks. That runs between the
@@ -43,7 +43,8 @@ impl GameInstance {
             !frame.is_zero(),
             "a frame must take some time: for 30 a second, give `Duration::from_secs(1) / 30`"
         );
-        let (mut frames, mut last) = (interval(frame), Instant::now());
+        let mut frames = interval(frame);
+        let mut last = Instant::now();
         frames.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
             frames.tick().await;

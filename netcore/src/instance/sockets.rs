@@ -4,10 +4,10 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::{Client, Outlet, Server};
+use netcore_runtime::url::Url;
 
 use super::carrier::Carrier;
 use super::hosting::Port;
-use crate::Url;
 use crate::machine::Wiring;
 use crate::sim::Link;
 use crate::transport::{Network, PeerId, StartError, Transport, TransportEvent, reason_for};
@@ -89,7 +89,8 @@ impl Wiring for Sockets {
     }
 
     fn send_client(&mut self, line: &mut Line, client: &mut Client, now: Duration) {
-        let (carrier, server) = (&mut line.carrier, line.server);
+        let carrier = &mut line.carrier;
+        let server = line.server;
         carrier.prepare(self.link, now);
         let room = server.map_or(0, |server| carrier.room(server));
         client.send(now, room, &mut |datagram| {

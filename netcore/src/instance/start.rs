@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use netcore_runtime::endpoints::Setup;
-use netcore_runtime::world::{Departure, Destination, Inheritance};
+use netcore_runtime::world::{CarriedState, Departure, Destination, NetMode};
 
 use super::GameInstance;
 use super::clock::Clock;
 use super::hosting::Port;
 use super::sockets::{Line, Sockets};
+use crate::game::Game;
 use crate::machine::{Machine, Side};
 use crate::transport::{Network, StartError, Transport};
-use crate::{Game, NetMode};
 
 type AnyNetwork = Option<Box<dyn Network>>;
 
@@ -36,8 +36,8 @@ fn built_in(game: &Game) -> AnyNetwork {
     None
 }
 
-fn newborn() -> Inheritance {
-    Inheritance::new(Box::new(|| {
+fn newborn() -> CarriedState {
+    CarriedState::new(Box::new(|| {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes)
             .expect("the system gives no random numbers for a reconnect token");
@@ -53,7 +53,8 @@ impl GameInstance {
     /// [`TravelError::ClientOnly`](crate::TravelError::ClientOnly).
     #[track_caller]
     pub fn standalone(game: Game) -> Self {
-        let (network, setup) = (built_in(&game), game.into_setup());
+        let network = built_in(&game);
+        let setup = game.into_setup();
         let home = setup.home();
         Self::host(setup, NetMode::Standalone, home, (network, None))
     }
@@ -78,7 +79,8 @@ impl GameInstance {
     /// # Errors
     /// If the URL cannot be read or names no map or mode of the game, or the port is in use.
     pub fn open(game: Game, url: &str) -> Result<Self, StartError> {
-        let (network, setup) = (built_in(&game), game.into_setup());
+        let network = built_in(&game);
+        let setup = game.into_setup();
         let departure = setup.resolve(url)?;
         Self::depart(setup, network, departure)
     }

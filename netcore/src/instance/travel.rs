@@ -1,7 +1,8 @@
 //! Travel that is ordered from outside the game's own code.
 
+use netcore_runtime::world::{Travel, TravelError};
+
 use super::GameInstance;
-use crate::{Travel, TravelError};
 
 impl GameInstance {
     /// As [`World::browse`](crate::World::browse), but at once: when it returns, the old map has ended.

@@ -7,13 +7,14 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::Setup;
-use netcore_runtime::url::DEFAULT_PORT;
-use netcore_runtime::world::{Departure, Destination, Inheritance};
+use netcore_runtime::url::{DEFAULT_PORT, Url};
+use netcore_runtime::world::{
+    CarriedState, Departure, Destination, DisconnectReason, NetMode, TravelError,
+};
 
 use super::side::serve;
 use super::{Machine, Side, Wiring};
 use crate::transport::StartError;
-use crate::{DisconnectReason, NetMode, TravelError, Url};
 
 /// How many earlier endpoints may be closing at once. Beyond that, the oldest is cut off.
 const MAX_RETIRED: usize = 4;
@@ -39,7 +40,7 @@ impl<W: Wiring> Machine<W> {
     pub(crate) fn open(
         setup: Setup,
         departure: Departure,
-        inheritance: Inheritance,
+        carried_state: CarriedState,
         (wiring, now): (&mut W, Duration),
     ) -> Result<Self, StartError> {
         let side = match departure {
@@ -48,11 +49,11 @@ impl<W: Wiring> Machine<W> {
                     .listen()
                     .map(|given| wiring.listen(&listen_address(given, None)))
                     .transpose()?;
-                Side::host(setup.clone(), (mode_of(&port), to), (wiring, port), inheritance)
+                Side::host(setup.clone(), (mode_of(&port), to), (wiring, port), carried_state)
             }
             Departure::Join(url) => {
                 let line = wiring.dial(&url, now)?;
-                Side::join(setup.clone(), Some(url), line, inheritance)
+                Side::join(setup.clone(), Some(url), line, carried_state)
             }
         };
         Ok(Self::new(setup, side))
@@ -93,7 +94,8 @@ impl<W: Wiring> Machine<W> {
         self.lost = Some(reason.clone());
         if reason != DisconnectReason::Left {
             self.world_mut().fail_travel(TravelError::Disconnected(reason));
-            if let Some(Err(error)) = self.world().refuge().map(|home| self.host(wiring, home, now))
+            if let Some(Err(error)) =
+                self.world().fallback_map().map(|home| self.host(wiring, home, now))
             {
                 self.world_mut().fail_travel(error);
             }
@@ -122,8 +124,8 @@ impl<W: Wiring> Machine<W> {
             return Ok(());
         }
         let mode = if is_dedicated { NetMode::DedicatedServer } else { mode_of(&port) };
-        let inheritance = self.side.retire(wiring, DisconnectReason::Left, now);
-        let side = Side::host(self.setup.clone(), (mode, to), (wiring, port), inheritance);
+        let carried_state = self.side.retire(wiring, DisconnectReason::Left, now);
+        let side = Side::host(self.setup.clone(), (mode, to), (wiring, port), carried_state);
         self.replace_side(wiring, side, now);
         Ok(())
     }
@@ -147,10 +149,10 @@ impl<W: Wiring> Machine<W> {
         let line = wiring
             .dial(&url, now)
             .map_err(|error| TravelError::CannotConnect(error.to_string()))?;
-        let inheritance = self.side.retire(wiring, DisconnectReason::Travelling, now);
+        let carried_state = self.side.retire(wiring, DisconnectReason::Travelling, now);
         self.replace_side(
             wiring,
-            Side::join(self.setup.clone(), Some(url), line, inheritance),
+            Side::join(self.setup.clone(), Some(url), line, carried_state),
             now,
         );
         Ok(())

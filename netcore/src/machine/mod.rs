@@ -9,12 +9,13 @@ mod wiring;
 
 use std::time::Duration;
 
-use netcore_runtime::endpoints::{Client, Server, Setup};
+use netcore_runtime::endpoints::{Client, Server, Setup, Stats};
+use netcore_runtime::world::{DisconnectReason, World};
 
 pub(crate) use self::side::Side;
 use self::watch::Watch;
 pub(crate) use self::wiring::Wiring;
-use crate::{DisconnectReason, Stats, World, session};
+use crate::session;
 
 pub(crate) struct Machine<W: Wiring> {
     setup: Setup,

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use netcore_runtime::endpoints::inspection::Stopwatch;
 use netcore_runtime::endpoints::{Client, Outlet, Server, Setup};
-use netcore_runtime::world::{Destination, Inheritance};
+use netcore_runtime::url::Url;
+use netcore_runtime::world::{CarriedState, Destination, DisconnectReason, NetMode};
 
 use super::wiring::{Nowhere, Wiring};
-use crate::{DisconnectReason, NetMode, Url};
 
 pub(crate) enum Side<W: Wiring> {
     Server(Box<Server>, Option<W::Port>),
@@ -32,11 +32,11 @@ impl<W: Wiring> Side<W> {
         setup: Setup,
         (mode, to): (NetMode, Destination),
         (wiring, port): (&W, Option<W::Port>),
-        inheritance: Inheritance,
+        carried_state: CarriedState,
     ) -> Self {
         let (address, url) = port.as_ref().map(|port| wiring.locate(port)).unwrap_or_default();
         Self::Server(
-            Box::new(Server::new(setup, mode, to, inheritance.listening(address, url))),
+            Box::new(Server::new(setup, mode, to, carried_state.listening(address, url))),
             port,
         )
     }
@@ -45,9 +45,9 @@ impl<W: Wiring> Side<W> {
         setup: Setup,
         url: Option<Url>,
         line: W::Line,
-        inheritance: Inheritance,
+        carried_state: CarriedState,
     ) -> Self {
-        Self::Client(Box::new(Client::new(setup, url, inheritance)), line)
+        Self::Client(Box::new(Client::new(setup, url, carried_state)), line)
     }
 
     pub(super) fn receive(&mut self, wiring: &mut W, now: Duration) {
@@ -94,7 +94,7 @@ impl<W: Wiring> Side<W> {
         wiring: &mut W,
         reason: DisconnectReason,
         now: Duration,
-    ) -> Inheritance {
+    ) -> CarriedState {
         match self {
             Self::Server(server, port) => {
                 serve(wiring, (server, port), now, |server, outlet| server.retire(now, outlet))

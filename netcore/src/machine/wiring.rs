@@ -4,9 +4,10 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::{Client, Outlet, Server};
+use netcore_runtime::url::Url;
+use netcore_runtime::world::ConnectionId;
 
 use crate::transport::StartError;
-use crate::{ConnectionId, Url};
 
 pub(crate) trait Wiring {
     /// Where a server listens, with its connections.

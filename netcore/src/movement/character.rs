@@ -2,8 +2,11 @@
 
 use std::f32::consts::{PI, TAU};
 
+use glam::{Quat, Vec2, Vec3};
+use netcore_derive::NetValue;
+use netcore_runtime::schema::Location;
+
 use super::Interpolate;
-use crate::{Location, NetValue, Quat, Vec2, Vec3};
 
 /// A body that a [`Gait`](super::Gait) moves. `z` is up.
 #[derive(NetValue, Debug, Clone, Copy, PartialEq, Default)]

@@ -1,8 +1,10 @@
 //! The character mover: walking, jumping and falling, with the game's own collision.
 
+use glam::Vec3;
+use netcore_runtime::world::Actor;
+
 use super::character::wrap;
 use super::{Character, CharacterInput, Interpolated, Predict, Step};
-use crate::{Actor, Vec3};
 
 /// A move that ends this near its goal was not blocked.
 const TOLERANCE: f32 = 1e-4;
@@ -171,7 +173,8 @@ impl Gait {
         let wanted = input.direction.clamp_length_max(1.0) * self.speed;
         let acceleration = if *grounded { self.acceleration } else { self.air_acceleration };
         let mut level = velocity.truncate().move_towards(wanted, acceleration * dt);
-        let (from, goal) = (*location, *location + (level * dt).extend(0.0));
+        let from = *location;
+        let goal = *location + (level * dt).extend(0.0);
         *location = collide(from, goal);
         if !location.truncate().abs_diff_eq(goal.truncate(), TOLERANCE) {
             // Being pushed out of a wall must not launch it.
@@ -202,7 +205,8 @@ impl Gait {
         let footing = is_walking.then(|| attempt(rise - self.step_down));
         let (end, is_blocked) =
             footing.filter(|&(_, found)| found).unwrap_or_else(|| attempt(rise));
-        (*location, *grounded) = (end, is_blocked && rise < 0.0);
+        *location = end;
+        *grounded = is_blocked && rise < 0.0;
         if is_blocked {
             velocity.z = 0.0;
         }

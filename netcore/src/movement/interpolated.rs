@@ -3,16 +3,17 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
+use glam::{Quat, Vec3};
+use netcore_runtime::schema::Location;
 use netcore_runtime::wire::{
-    DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, HasPrecision, HasRange, Part,
-    WireType, prefetch,
+    DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, HasPrecision, HasRange, NetValue,
+    Part, WireType, prefetch,
 };
 
 use super::Interpolate;
 use super::playback::Playback;
 use super::recording::Recording;
 use super::timeline::Stamp;
-use crate::{Location, NetValue, Quat, Vec3};
 
 /// A replicated field that is drawn smoothly. List it with [`Game::interpolate`], or as the state
 /// of a [`Predict`](super::Predict).

@@ -3,16 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use netcore_runtime::endpoints::Phase;
 use netcore_runtime::schema::format_of;
-use netcore_runtime::wire::{Format, Packer};
-use netcore_runtime::world::{LastLook, UpdateListKey, UpdateVisitor, Written};
+use netcore_runtime::wire::{Format, NetValue, Packer};
+use netcore_runtime::world::{
+    NetRole, Replicate, SendHook, UpdateListKey, UpdateVisitor, World, Written,
+};
 
 use super::playback::Newest;
 use super::recording::Take;
 use super::view::{Tuning, View};
 use super::{Interpolate, Interpolated};
 use crate::clock::{CloseWatch, local_time};
-use crate::{Game, NetRole, NetValue, Phase, Replicate, World};
+use crate::game::Game;
 
 /// Leads from an actor or a subobject to one of its fields.
 pub(super) type Reach<T, V> = fn(&mut T) -> &mut Interpolated<V>;
@@ -33,9 +36,9 @@ impl Game {
     ) -> Self {
         let format = format_of_field(field);
         let has_lanes = Packer::<V>::new(format).has_lanes();
-        let look: LastLook = Arc::new(move |world| record(world, field, format, has_lanes));
+        let look: SendHook = Arc::new(move |world| record(world, field, format, has_lanes));
         let start = move |world: &mut World| {
-            world.add_last_look(&look);
+            world.add_send_hook(&look);
             world.insert_resource(CloseWatch);
         };
         self.server_clock().on_start(start).system(Phase::PreTick, move |world, dt| {

@@ -97,7 +97,8 @@ impl<T: Interpolate> Playback<T> {
 
     /// Forgets all updates, and shows `value` as if it had always been so.
     pub(super) fn restart(&mut self, value: &T, stamp: Stamp) {
-        let (time, teleports) = (f64::NEG_INFINITY, stamp.teleports);
+        let time = f64::NEG_INFINITY;
+        let teleports = stamp.teleports;
         self.arrived.clear();
         self.timeline.clear();
         self.position = (time, teleports);

@@ -1,11 +1,10 @@
 //! The server's side of an interpolated field: it stamps each change, and keeps a past to rewind.
 
-use netcore_runtime::wire::{Packer, prefetch};
+use netcore_runtime::wire::{NetValue, Packer, prefetch};
 use smallvec::SmallVec;
 
 use super::Interpolate;
 use super::timeline::{Sample, Stamp, Teleports, Timeline};
-use crate::NetValue;
 
 /// What holds for one actor in one send.
 #[derive(Debug, Clone, Copy)]

@@ -2,10 +2,12 @@
 
 use std::time::Duration;
 
+use netcore_runtime::world::World;
+
 use super::view::Tuning;
 use super::{Interpolate, Interpolated, ViewTime};
 use crate::clock::local_time;
-use crate::{Game, World};
+use crate::game::Game;
 
 const LONGEST_WINDOW: Duration = Duration::from_secs(3);
 

@@ -1,11 +1,13 @@
 //! [`Movement`], and its form on the wire.
 
+use glam::{Quat, Vec3};
+use netcore_runtime::schema::Location;
 use netcore_runtime::wire::{
-    DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, HasPrecision, Part, WireType,
+    DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, HasPrecision, NetValue, Part,
+    WireType,
 };
 
 use super::Interpolate;
-use crate::{Location, NetValue, Quat, Vec3};
 
 const LINEAR: Format = Format::PLAIN.precision(0.01);
 const ROTATION: Format = Format::PLAIN.range((-1.0, 1.0), (-1, 1)).precision(0.0005);

@@ -3,11 +3,11 @@
 
 use std::collections::VecDeque;
 
+use netcore_derive::NetValue;
 use netcore_runtime::wire::prefetch;
 
 use super::Interpolate;
 use super::interpolate::blend;
-use crate::NetValue;
 
 /// The most samples that one field keeps.
 pub(super) const MAX_SAMPLES: usize = 1024;
@@ -109,7 +109,8 @@ impl<T: Interpolate> Timeline<T> {
             self.0.push_back(sample);
             return f64::NEG_INFINITY;
         };
-        let (gap, mut since) = (sample.time - last.time, last.time);
+        let gap = sample.time - last.time;
+        let mut since = last.time;
         if gap <= 0.0 {
             *last = Sample { time: since, ..sample };
             return since;

@@ -4,8 +4,10 @@
 
 use std::time::Duration;
 
+use netcore_derive::NetValue;
+use netcore_runtime::world::World;
+
 use crate::clock::{Clock, Jumping, Steered, local_time};
-use crate::{NetValue, World};
 
 /// Serves until the server has told its own.
 const ASSUMED_FRAME: f64 = 1.0 / 30.0;
@@ -71,7 +73,8 @@ impl View {
     pub(super) fn update(world: &mut World) -> Option<Self> {
         let Clock { server, soundings, generation } =
             Clock::of(world).filter(|_| world.resource::<Jumping>().is_none())?;
-        let (local, tuning) = (local_time(world), Tuning::of(world));
+        let local = local_time(world);
+        let tuning = Tuning::of(world);
         let now = server.at(local);
         let server_frame = soundings.server_frame().unwrap_or(ASSUMED_FRAME).min(LONGEST_FRAME);
         let loss = soundings.loss();

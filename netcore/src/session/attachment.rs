@@ -3,15 +3,19 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use netcore_runtime::url::Options;
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{ConnectionId, DisconnectReason, NetMode, World};
+
 use super::invite::{Code, INVITE_OPTION};
 use super::listing::with_host;
 use super::standing::{Applicant, Seats, Served, Shown, Standing};
 use super::{SessionError, SessionPlayer, SessionState, Sessions};
-use crate::framework::{SlotCheck, comes_to_spectate, held_places, keeps_place_for, remembers};
-use crate::{
-    ConnectionId, DisconnectReason, GameSession, MatchState, Moderation, NetMode, NetRef, Options,
-    PlayerController, PlayerState, Players, Scoreboard, World,
+use crate::framework::{
+    GameSession, MatchState, Moderation, PlayerState, Scoreboard, SlotCheck, comes_to_spectate,
+    held_places, keeps_place_for, remembers,
 };
+use crate::player::{PlayerController, Players};
 
 /// A resource, so it stays with its instance through all travel, and ends with it.
 struct Attachment {
@@ -68,13 +72,17 @@ pub(crate) fn follow(world: &mut World, is_closed: bool, has_public_address: boo
     let Some(attachment) = world.resource_mut::<Attachment>() else { return };
     if let Standing::Serving(served) = &standing {
         attachment.player_limit = served.player_limit;
-        (attachment.playing, attachment.players) = (playing, served.players.clone());
+        attachment.playing = playing;
+        attachment.players = served.players.clone();
     }
     attachment.sessions.follow(standing);
 }
 
 /// Runs before `pre_login`, and again before `login`, when others may have taken the last slot.
-pub(crate) fn gate(world: &World, applicant: &crate::Applicant) -> Result<(), DisconnectReason> {
+pub(crate) fn gate(
+    world: &World,
+    applicant: &netcore_runtime::endpoints::Applicant,
+) -> Result<(), DisconnectReason> {
     let Some(attachment) = world.resource::<Attachment>() else { return Ok(()) };
     let invite = code_in(&applicant.options)
         .or_else(|| invites_by_connection(world).get(&applicant.connection?).copied());

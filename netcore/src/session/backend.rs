@@ -1,7 +1,8 @@
 //! What a platform must do to carry sessions.
 
+use netcore_runtime::world::ConnectionId;
+
 use super::{FoundSession, Invite, Listing, Reply, Search, SessionError, SessionId};
-use crate::ConnectionId;
 
 /// A service that lists sessions: the LAN, a directory, or a platform's lobbies.
 ///

@@ -4,9 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use hex::FromHex;
+use netcore_runtime::url::Url;
 
 use super::{SessionError, SessionId};
-use crate::Url;
 
 /// The URL option that carries an invite's code to the server.
 pub(super) const INVITE_OPTION: &str = "invite";

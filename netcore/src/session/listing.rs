@@ -7,11 +7,11 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 
+use netcore_runtime::url::Url;
 use serde::{Deserialize, Serialize};
 
 use super::SessionError;
 use super::text::{clean, clean_name, is_word};
-use crate::Url;
 
 const MAX_PROPERTIES: usize = 16;
 const MAX_KEY_BYTES: usize = 32;

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use netcore_runtime::url::Url;
+
 use super::text::clean_name;
-use crate::Url;
 
 /// What a host decides about its session. The rest of a [`Listing`](super::Listing) comes from the
 /// running game.

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use netcore_runtime::url::Url;
+
 use super::invite::Code;
 use super::{SessionPlayer, SessionState};
-use crate::Url;
 
 /// Where an instance is in the network.
 #[derive(Clone, Default, PartialEq)]

@@ -1,10 +1,12 @@
 //! What a simulation tells of a client's connection, and does to its link.
 
 use netcore_runtime::endpoints::Server;
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{ConnectionId, DisconnectReason};
 
 use super::net::Pipe;
 use super::{ClientId, Direction, Link, Sim};
-use crate::{ConnectionId, DisconnectReason, NetRef, PlayerController, Players};
+use crate::player::{PlayerController, Players};
 
 impl Sim {
     /// The controller of a client's first player. Hard travel gives it a new one.

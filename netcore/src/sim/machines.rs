@@ -5,15 +5,16 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use netcore_runtime::endpoints::Setup;
-use netcore_runtime::world::{Departure, Inheritance};
+use netcore_runtime::url::Url;
+use netcore_runtime::world::{CarriedState, Departure, NetMode};
 
 use super::clock::Clock;
 use super::net::{Net, Site};
 use super::wire::Wire;
 use super::{ClientId, FIRST, Link, Sim};
+use crate::game::Game;
 use crate::machine::{Machine, Side, Wiring};
 use crate::transport::StartError;
-use crate::{Game, NetMode, Url};
 
 const PORT: &str = "0.0.0.0:7777";
 
@@ -37,7 +38,9 @@ impl Sim {
     }
 
     fn new(game: Game, mode: NetMode, seed: u64) -> Self {
-        let (rng, now, net) = (Rng::with_seed(seed), Duration::ZERO, Net::default());
+        let rng = Rng::with_seed(seed);
+        let now = Duration::ZERO;
+        let net = Net::default();
         let mut sim = Self {
             setup: game.into_setup(),
             seed,
@@ -59,7 +62,8 @@ impl Sim {
     /// If `host` is no host name, or `url` names no map or mode of the game.
     #[track_caller]
     pub fn add_server(&mut self, host: &str, url: &str) -> ClientId {
-        let (name, rng) = (expect(host.parse::<Url>(), host).host().to_owned(), self.rng.fork());
+        let name = expect(host.parse::<Url>(), host).host().to_owned();
+        let rng = self.rng.fork();
         self.start_server(NetMode::DedicatedServer, url, rng);
         self.net.sites[self.net.acting].name = Some(name);
         ClientId(self.net.acting - 1)
@@ -68,19 +72,19 @@ impl Sim {
     #[track_caller]
     fn start_server(&mut self, mode: NetMode, url: &str, rng: Rng) {
         let setup = self.setup.clone();
-        let (to, inheritance) =
-            (expect(setup.resolve_map(url), url), self.add_site(Link::perfect(), rng));
+        let to = expect(setup.resolve_map(url), url);
+        let carried_state = self.add_site(Link::perfect(), rng);
         let port = expect(self.net.listen(PORT), url);
-        let side = Side::host(setup.clone(), (mode, to), (&self.net, Some(port)), inheritance);
+        let side = Side::host(setup.clone(), (mode, to), (&self.net, Some(port)), carried_state);
         self.machines.push((Machine::new(setup, side), Clock::new(self.now)));
     }
 
-    fn add_site(&mut self, link: Link, rng: Rng) -> Inheritance {
+    fn add_site(&mut self, link: Link, rng: Rng) -> CarriedState {
         let machine = self.machines.len();
         self.net.sites.push(Site::new(machine, Wire::new(link, rng)));
         self.net.acting = machine;
         let mut secrets = Rng::with_seed(self.seed.rotate_left(32) ^ machine as u64);
-        Inheritance::new(Box::new(move || secrets.u128(..).to_le_bytes()))
+        CarriedState::new(Box::new(move || secrets.u128(..).to_le_bytes()))
     }
 
     /// The URL that the first server is joined by. Another's is its world's `join_url`.
@@ -130,11 +134,12 @@ impl Sim {
     #[track_caller]
     fn add_machine(&mut self, setup: Setup, url: &str, link: Link, is_replay: bool) -> ClientId {
         let rng = self.rng.fork();
-        let (departure, inheritance) = (expect(setup.resolve(url), url), self.add_site(link, rng));
+        let departure = expect(setup.resolve(url), url);
+        let carried_state = self.add_site(link, rng);
         let is_joining = matches!(departure, Departure::Join(_));
         self.net.sites[self.net.acting].is_replay = is_replay;
         let mut machine =
-            expect(Machine::open(setup, departure, inheritance, (&mut self.net, self.now)), url);
+            expect(Machine::open(setup, departure, carried_state, (&mut self.net, self.now)), url);
         // The connection has its number at once.
         for (other, _) in self.machines.iter_mut().filter(|_| is_joining) {
             if let Side::Server(server, Some(port)) = other.side_mut() {

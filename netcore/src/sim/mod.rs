@@ -43,7 +43,9 @@ use std::fmt;
 use std::time::Duration;
 
 use fastrand::Rng;
-use netcore_runtime::endpoints::Setup;
+use netcore_runtime::endpoints::{Explanation, Setup, Stats};
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::World;
 
 use self::clock::Clock;
 pub use self::link::{Direction, Link};
@@ -51,7 +53,6 @@ use self::net::Net;
 pub use self::trace::{Trace, TraceError};
 use crate::machine::Machine;
 use crate::session::InMemory;
-use crate::{Explanation, NetId, Stats, World};
 
 /// One of a [`Sim`]'s machines other than its first server. It is a client at first, unless
 /// [`Sim::open`] or [`Sim::add_server`] made it something else.

@@ -24,8 +24,8 @@ impl Sim {
         if let Some(sessions) = session::attached(machine.world()) {
             return sessions.clone();
         }
-        let (backend, seed) =
-            (self.session_service.backend(), self.seed.rotate_left(16) ^ index as u64);
+        let backend = self.session_service.backend();
+        let seed = self.seed.rotate_left(16) ^ index as u64;
         let sessions = Sessions::with_seed(machine.setup(), Box::new(backend), Some(seed));
         session::attach(machine.world_mut(), &sessions);
         machine.follow_sessions();

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use netcore_runtime::endpoints::Divergence;
+use netcore_runtime::world::Change;
+
 use super::{ClientId, FIRST, Sim};
-use crate::{Change, Divergence};
 
 /// How much virtual time [`Sim::settle`] allows.
 const SETTLE_WITHIN: Duration = Duration::from_secs(600);
@@ -29,7 +31,9 @@ impl Sim {
         let trips = trips.max().unwrap_or_default().saturating_mul(UNRELIABLE_TRIPS);
         let patience = UNRELIABLE_WAIT.saturating_add(trips);
 
-        let (deadline, mut last_busy, mut was_quiet) = (self.now + SETTLE_WITHIN, self.now, false);
+        let deadline = self.now + SETTLE_WITHIN;
+        let mut last_busy = self.now;
+        let mut was_quiet = false;
         loop {
             self.run_for(round);
             let pending = self.pending();

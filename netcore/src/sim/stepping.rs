@@ -22,14 +22,16 @@ impl Sim {
         dt: Duration,
         mut observe: impl FnMut(Option<ClientId>, &mut dyn FnMut()),
     ) {
-        let (start, end) = (self.now, self.now + dt);
+        let start = self.now;
+        let end = self.now + dt;
         self.schedule.clear();
         for (index, (_, clock)) in self.machines.iter().enumerate() {
             self.schedule.extend(clock.frames(start, end).map(|time| (time, index)));
         }
         self.schedule.sort_unstable();
         for &(now, index) in &self.schedule {
-            let ((machine, clock), net) = (&mut self.machines[index], &mut self.net);
+            let (machine, clock) = &mut self.machines[index];
+            let net = &mut self.net;
             net.acting = index;
             observe(ClientId::of(index), &mut || {
                 machine.receive(net, now);

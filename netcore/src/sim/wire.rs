@@ -98,7 +98,9 @@ impl Wire {
         mut packet: Vec<u8>,
         interceptor: Option<&mut Interceptor>,
     ) {
-        let (link, rng, way) = (self.link, &mut self.rng, &mut self.ways[direction as usize]);
+        let link = self.link;
+        let rng = &mut self.rng;
+        let way = &mut self.ways[direction as usize];
         way.bytes += packet.len() as u64;
         if let Some(intercept) = interceptor {
             intercept(direction, &mut packet);

@@ -3,7 +3,9 @@
 use std::io;
 use std::net::SocketAddr;
 
-use crate::{DisconnectReason, Limit, TravelError, UrlError};
+use netcore_runtime::limits::Limit;
+use netcore_runtime::url::UrlError;
+use netcore_runtime::world::{DisconnectReason, TravelError};
 
 /// Why a link broke, or never came up.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

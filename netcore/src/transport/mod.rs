@@ -16,7 +16,7 @@ mod webtransport;
 
 use std::net::SocketAddr;
 
-use crate::Url;
+use netcore_runtime::url::Url;
 
 pub(crate) use error::reason_for;
 pub use error::{StartError, TransportError};

@@ -35,7 +35,9 @@ fn forge(sim: &mut Sim, client: ClientId, frames: impl Fn(Bits) -> Vec<Bits> + '
 
 #[test]
 fn a_stranger_cannot_announce_more_than_a_schema() {
-    let (reliable, bulk, refused) = (2, 3, over(Limit::ReassemblyBytes));
+    let reliable = 2;
+    let bulk = 3;
+    let refused = over(Limit::ReassemblyBytes);
     for (stream, len, reason) in
         [(reliable, 200_000, None), (reliable, 300_000, refused.clone()), (bulk, 20_000, refused)]
     {
@@ -56,7 +58,8 @@ fn a_packet_has_one_frame_of_acks_with_a_limited_number_of_runs() {
         // The server speaks first, so that there is something to acknowledge.
         sim.server().spawn(probe("a"));
         forge(&mut sim, client, move |newest| {
-            let (start, another_run) = (vec![(1, 3), newest, (0, 8), (1, 2)], (0b0111, 4));
+            let start = vec![(1, 3), newest, (0, 8), (1, 2)];
+            let another_run = (0b0111, 4);
             [start, vec![another_run; runs], vec![(0, 1)]].concat().repeat(frames)
         });
         match (sim.disconnect_reason(client), offence) {

@@ -58,7 +58,8 @@ fn those_who_hang_in_joining_take_only_the_places_for_joining_and_not_for_long()
             client
         });
         sim.run_for(4 * SECOND);
-        let (late, near) = (Limit::HelloTimeout, Limit::JoiningPerAddress);
+        let late = Limit::HelloTimeout;
+        let near = Limit::JoiningPerAddress;
         let expected = [late, late, near, late, Limit::Joining].map(over);
         assert_eq!(hanging.map(|client| sim.disconnect_reason(client)), expected);
 

@@ -91,7 +91,8 @@ fn actors_subobjects_and_torn_off_actors_are_counted() {
 #[test]
 fn a_server_gives_an_actor_no_more_subobjects_than_a_client_takes() {
     let (mut sim, client) = guarded(Limits::new(), bad());
-    let (logs, world) = (Logs::capture(), sim.server());
+    let logs = Logs::capture();
+    let world = sim.server();
     let [wide, deep] = [(); 2].map(|()| world.spawn(Heap::default()));
     (0..5000).for_each(|_| _ = world.add_subobject(wide, Pebble {}));
     (0..40).fold(deep.id(), |parent, _| world.add_subobject(parent, Pebble {}).id());

@@ -29,7 +29,8 @@ fn deceived(game: Game, [server, client]: [Limits; 2], way: Direction) -> (Sim, 
         (sim, client)
     };
     let handshake = |version, limits| {
-        let ((mut sim, client), packets) = (start(version, limits), Rc::new(RefCell::new(vec![])));
+        let (mut sim, client) = start(version, limits);
+        let packets = Rc::new(RefCell::new(vec![]));
         let seen = packets.clone();
         sim.intercept(client, move |direction, packet| {
             seen.borrow_mut().extend((direction == way).then(|| packet.clone()));
@@ -40,12 +41,13 @@ fn deceived(game: Game, [server, client]: [Limits; 2], way: Direction) -> (Sim, 
     let receiver = if way == Direction::ToServer { &server } else { &client };
     // A checksum's length varies, and the stream must go on where the forgery ends.
     let fitting = (0..100).find_map(|version| {
-        let (forged, real) =
-            (handshake(version, [receiver; 2]), handshake(version, [&server, &client]));
+        let forged = handshake(version, [receiver; 2]);
+        let real = handshake(version, [&server, &client]);
         forged.iter().map(Vec::len).eq(real.iter().map(Vec::len)).then_some((version, forged))
     });
     let (version, forged) = fitting.expect("a forgery that fits");
-    let ((mut sim, client), mut forged) = (start(version, [&server, &client]), forged.into_iter());
+    let (mut sim, client) = start(version, [&server, &client]);
+    let mut forged = forged.into_iter();
     sim.intercept(client, move |direction, packet| {
         if let Some(forgery) = (direction == way).then(|| forged.next()).flatten() {
             *packet = forgery;

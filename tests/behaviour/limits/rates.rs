@@ -14,7 +14,8 @@ fn unbudgeted() -> Game {
 
 /// Floods from a client for up to three seconds, and returns the most calls that ran in one frame.
 fn flood(sim: &mut Sim, client: ClientId, call: impl Fn(&mut World, NetRef<Probe>)) -> usize {
-    let (actor, mut most) = (owned(sim, &[client], probe("a")), 0);
+    let actor = owned(sim, &[client], probe("a"));
+    let mut most = 0;
     for _ in 0..90 {
         call(sim.client(client), actor);
         sim.step();

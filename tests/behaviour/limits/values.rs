@@ -145,7 +145,8 @@ fn ends_with_different_limits_on_values_are_told_so() {
 
 #[test]
 fn fragments_of_too_large_a_thing_are_refused_at_the_first_and_never_sent_by_an_honest_end() {
-    let (small, half) = (Limits::new().reassembly_bytes(64 << 10), Load::Flags(vec![1; 40_000]));
+    let small = Limits::new().reassembly_bytes(64 << 10);
+    let half = Load::Flags(vec![1; 40_000]);
     let large_cart =
         || Cart { load: half.clone(), loads: [half.clone()].into(), ..Cart::default() };
 

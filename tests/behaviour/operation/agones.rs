@@ -90,7 +90,8 @@ fn server() -> GameInstance {
 
 #[test]
 fn a_server_is_offered_with_its_public_url_and_allocated_and_shut_down() {
-    let ((mut sidecar, agones), mut server) = (Sidecar::start(), server());
+    let (mut sidecar, agones) = Sidecar::start();
+    let mut server = server();
     agones.ready(server.world());
     sidecar.serve_until(|_| agones.join_url().is_some());
     let url =
@@ -126,7 +127,8 @@ fn health_stops_while_the_game_loop_hangs() {
 
 #[test]
 fn a_sidecar_that_fails_is_reported_and_tried_again() {
-    let ((mut sidecar, agones), mut server) = (Sidecar::start(), server());
+    let (mut sidecar, agones) = Sidecar::start();
+    let mut server = server();
     agones.ready(server.world());
     for (fault, words) in [((503, "{}"), "503"), ((200, "<html>"), "expected value")] {
         sidecar.fault = Some(fault);
@@ -135,7 +137,8 @@ fn a_sidecar_that_fails_is_reported_and_tried_again() {
             _ => false,
         });
     }
-    (sidecar.fault, sidecar.status) = (None, json!({}));
+    sidecar.fault = None;
+    sidecar.status = json!({});
     sidecar.serve_until(|_| agones.error().is_none());
     assert_eq!((sidecar.count("/ready"), agones.join_url()), (1, None));
 }

@@ -27,7 +27,8 @@ fn a_join_url_outlasts_a_restart_only_with_a_kept_key() {
         let path = folder.path().join("key.pem");
         let kept = || game.clone().server_identity(ServerIdentity::load_or_create(&path).unwrap());
         let first = GameInstance::dedicated(kept(), "127.0.0.1:0").unwrap();
-        let (address, url) = (first.local_addr().unwrap(), first.join_url().unwrap());
+        let address = first.local_addr().unwrap();
+        let url = first.join_url().unwrap();
         drop(first);
 
         let mut second = GameInstance::dedicated(kept(), address).unwrap();
@@ -44,7 +45,8 @@ fn a_join_url_outlasts_a_restart_only_with_a_kept_key() {
 
 #[test]
 fn servers_that_start_at_once_share_one_private_file() {
-    let (folder, barrier) = (tempfile::tempdir().unwrap(), Barrier::new(8));
+    let folder = tempfile::tempdir().unwrap();
+    let barrier = Barrier::new(8);
     let path = folder.path().join("key.pem");
     let start = || {
         barrier.wait();
@@ -62,7 +64,8 @@ fn servers_that_start_at_once_share_one_private_file() {
 #[test]
 fn a_bad_key_file_is_named_and_left_as_it_is() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, good) = (folder.path().join("key.pem"), fs::read_to_string(FIXTURE).unwrap());
+    let path = folder.path().join("key.pem");
+    let good = fs::read_to_string(FIXTURE).unwrap();
     assert!(matches!(ServerIdentity::load(&path), Err(IdentityError::Read { .. })));
     assert!(matches!(ServerIdentity::load(&folder), Err(IdentityError::Read { .. })));
     let nowhere = folder.path().join("missing/key.pem");

@@ -22,7 +22,8 @@ fn bind(ip: &str) -> UdpSocket {
 impl Relay {
     /// With a client that the server sees at `ip`.
     pub(super) fn connect(game: Game, server: &GameInstance, ip: &str) -> (Self, GameInstance) {
-        let (front, server) = (bind("127.0.0.1"), server.local_addr().unwrap());
+        let front = bind("127.0.0.1");
+        let server = server.local_addr().unwrap();
         let client = GameInstance::connect(game, &front.local_addr().unwrap().to_string()).unwrap();
         (Self { front, back: bind(ip), server, client: None }, client)
     }
@@ -44,7 +45,8 @@ impl Relay {
 
     /// Returns how many of the server's packets did not pass.
     fn pump_where(&mut self, passes: impl Fn(&[u8]) -> bool) -> usize {
-        let (mut packet, mut hidden) = ([0; 2048], 0);
+        let mut packet = [0; 2048];
+        let mut hidden = 0;
         while let Ok((len, from)) = self.front.recv_from(&mut packet) {
             self.client = Some(from);
             self.back.send_to(&packet[..len], self.server).unwrap();

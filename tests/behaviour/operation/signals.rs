@@ -17,7 +17,8 @@ const REPLAY: &str = "NETCORE_TEST_REPLAY";
 const FRAME: Duration = Duration::from_millis(5);
 
 fn serve(replay: &str) {
-    let (stop, deadline) = (StopSignal::install().unwrap(), Instant::now() + FRAME * 6000);
+    let stop = StopSignal::install().unwrap();
+    let deadline = Instant::now() + FRAME * 6000;
     let mut server = GameInstance::dedicated(with_pawns(), "127.0.0.1:0").unwrap();
     let _recording = Recording::start(server.world(), replay).unwrap();
     eprintln!("{}", server.join_url().unwrap());

@@ -39,14 +39,16 @@ pub fn play_seeds(
     max_failures: usize,
     report: impl Fn(u64, &Breach) + Sync,
 ) -> Batch {
-    let (next, batch) = (AtomicU64::new(seeds.start), Mutex::new(Batch::default()));
+    let next = AtomicU64::new(seeds.start);
+    let batch = Mutex::new(Batch::default());
     let work = || {
         while batch.lock().unwrap().failures.len() < max_failures {
             let seed = next.fetch_add(1, Ordering::Relaxed);
             if !seeds.contains(&seed) {
                 break;
             }
-            let (outcome, mut batch) = (seed::play(seed), batch.lock().unwrap());
+            let outcome = seed::play(seed);
+            let mut batch = batch.lock().unwrap();
             match outcome {
                 Ok(tally) => batch.tally.merge(&tally),
                 Err(failure) => {

@@ -95,7 +95,8 @@ pub(crate) fn text(rng: &mut Rng) -> String {
 
 /// Values often move a little, or go back to what they were.
 pub(crate) fn edit(rng: &mut Rng, place: Place<'_>, target: Option<NetId>) {
-    let (way, number) = (rng.u8(..8), rng.u32(..));
+    let way = rng.u8(..8);
+    let number = rng.u32(..);
     match place {
         Place::Number(value) => match way {
             0..3 => *value = value.wrapping_add_signed(rng.i32(-9..=9)),

@@ -55,7 +55,8 @@ fn parse_seeds(text: &str) -> Result<Range<u64>, &'static str> {
 
 fn play_many(Arguments { seeds, threads, max_failures, .. }: Arguments) -> bool {
     let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-    let (started, threads) = (Instant::now(), threads.unwrap_or_else(cores));
+    let started = Instant::now();
+    let threads = threads.unwrap_or_else(cores);
     let batch = play_seeds(seeds.clone(), threads, max_failures.get(), |seed, breach| {
         println!("seed {seed} fails: {breach}\n    rerun: {COMMAND} --seed {seed}");
     });

@@ -110,7 +110,8 @@ fn a_call_does_not_bring_the_last_state_of_a_subobject_that_was_removed_out_of_v
 #[test]
 fn a_last_call_on_a_subobject_reaches_its_group() {
     let Stage { mut sim, client, controller, hero, .. } = stage(Hero::settings());
-    let (world, team) = (sim.server(), Group::new(1));
+    let world = sim.server();
+    let team = Group::new(1);
     let part = world.add_subobject(hero, Part { score: 7, ..Part::default() });
     world.set_subobject_condition(part, Cond::NetGroup);
     world.join_group(part, team);
@@ -125,7 +126,8 @@ fn a_last_call_on_a_subobject_reaches_its_group() {
 fn a_call_on_a_removed_subobject_finds_the_fields_of_its_group() {
     for is_still_in_group in [true, false] {
         let Stage { mut sim, client, controller, part, .. } = stage(Hero::settings());
-        let (world, team) = (sim.server(), Group::new(1));
+        let world = sim.server();
+        let team = Group::new(1);
         world.join_group(part, team);
         world.join_group(controller, team);
         world.get_mut(part).unwrap().plan = 7;
@@ -195,7 +197,8 @@ fn nothing_starves_when_packets_run_out_before_the_budget() {
         sim.settle();
         for frame in 0..60 {
             for (_, mut hero) in sim.server().iter_mut::<Hero>() {
-                (hero.score, hero.name) = (frame, format!("{frame:600}"));
+                hero.score = frame;
+                hero.name = format!("{frame:600}");
             }
             sim.step();
         }
@@ -305,7 +308,8 @@ fn a_replay_catches_up_with_a_subobject_that_leaves_an_initial_condition() {
     let recording = Recording::start_to(sim.server(), tape.clone()).unwrap();
     sim.step();
     for (_, mut part) in sim.server().iter_mut::<Part>() {
-        (part.score, part.born) = (7, 8);
+        part.score = 7;
+        part.born = 8;
     }
     sim.step();
     sim.server().set_subobject_condition(part, Cond::None);

@@ -50,7 +50,8 @@ fn breach_of(panic: Box<dyn Any + Send>) -> Breach {
 }
 
 fn play_moves(seed: u64, moves: &[Move]) -> Result<Tally, Failure> {
-    let (rng, mut started) = (&mut Rng::with_seed(seed), None);
+    let rng = &mut Rng::with_seed(seed);
+    let mut started = None;
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         let run = started.insert(Run::new(rng));
         let mut moves = moves.iter().peekable();
@@ -90,7 +91,8 @@ pub fn shrink(seed: u64) -> Option<Failure> {
     let Err(mut failure) = play_moves(seed, &moves) else { return play_steady(seed).err() };
     let mut stretch = moves.len();
     while stretch > 0 {
-        let (mut start, before) = (0, moves.len());
+        let mut start = 0;
+        let before = moves.len();
         while start < moves.len() {
             let fewer = [&moves[..start], &moves[moves.len().min(start + stretch)..]].concat();
             match play_moves(seed, &fewer) {

@@ -42,7 +42,8 @@ impl Options {
         let replay = folder.path().join("match.replay");
 
         let server = Child::start(&["doomed", &directory, &replay.display().to_string()])?;
-        let (url, started) = (server.said.wait()?, Instant::now());
+        let url = server.said.wait()?;
+        let started = Instant::now();
         let mut squad = Squad::default();
         squad.add(&game, &url, self.clients, Player::hunter)?;
         frames::until(|dt| {
@@ -54,9 +55,11 @@ impl Options {
         expect(is_listed()?, "the session was not listed")?;
 
         drop(server);
-        let (lived, killed) = (started.elapsed(), Instant::now());
+        let lived = started.elapsed();
+        let killed = Instant::now();
         println!("Killed the server after {lived:.1?}");
-        let (mut timed_out, mut expired) = (None, None);
+        let mut timed_out = None;
+        let mut expired = None;
         frames::until(|dt| {
             squad.play(dt);
             if squad.clients().all(|client| client.disconnect_reason().is_some()) {
@@ -99,7 +102,8 @@ fn runtime() -> Result<Runtime> {
 
 /// It runs until the process ends. Gives its URL.
 fn serve_directory(expiry: Duration) -> Result<String> {
-    let (runtime, mut config) = (runtime()?, Config::default());
+    let runtime = runtime()?;
+    let mut config = Config::default();
     config.expiry = expiry;
     let server = runtime.block_on(Server::bind("127.0.0.1:0".parse()?, config))?;
     let url = format!("http://{}", server.local_addr());

@@ -28,7 +28,8 @@ pub(crate) fn lasting(length: Duration) -> impl Iterator<Item = Duration> {
 /// Runs frames until one has a good verdict, and tells how long that took. When patience runs out,
 /// it fails with the last verdict.
 pub(crate) fn until(mut frame: impl FnMut(Duration) -> Result<Verdict>) -> Result<Duration> {
-    let (start, mut verdict) = (Instant::now(), Ok(()));
+    let start = Instant::now();
+    let mut verdict = Ok(());
     for dt in lasting(PATIENCE) {
         verdict = frame(dt)?;
         if verdict.is_ok() {

@@ -114,7 +114,8 @@ impl<S: Stored> WorldMutType<usize> for &mut World<S> {
     }
 
     fn despawn_entity(&mut self, entity: &usize) {
-        (self.parts[*entity], self.is_alive[*entity]) = (None, false);
+        self.parts[*entity] = None;
+        self.is_alive[*entity] = false;
     }
 
     fn component_kinds(&mut self, entity: &usize) -> Vec<ComponentKind> {

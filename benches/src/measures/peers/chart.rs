@@ -58,7 +58,8 @@ pub(super) fn draw(all: &[Results]) -> String {
         let top = TOP + GROUP * group as f64 + LINE / 2.0;
         svg += &text(8.0, top + 4.0, "font-size='13' font-weight='bold'", workload.name());
         for (index, name) in ["netcore"].into_iter().chain(PEERS).enumerate() {
-            let (y, colour) = (top + LINE * index as f64, COLOURS[index]);
+            let y = top + LINE * index as f64;
+            let colour = COLOURS[index];
             let weight = if index == 0 { "bold" } else { "normal" };
             let style = format!("fill='{colour}' font-weight='{weight}'");
             svg += &text(LEFT - 10.0, y + 4.0, &format!("{style} text-anchor='end'"), name);

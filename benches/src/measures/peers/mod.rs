@@ -50,7 +50,8 @@ fn run_rounds(workloads: &[Workload], settings: &Settings) -> Result<Vec<Results
         eprintln!("round {round} of {}", settings.rounds);
         let mut lossless = None;
         for results in &mut all {
-            let (workload, job) = (results.workload, settings.job(results.workload));
+            let workload = results.workload;
+            let job = settings.job(results.workload);
             eprintln!("{workload} on netcore");
             let netcore = simulate(&job)?;
             let peers = match workload {

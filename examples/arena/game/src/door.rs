@@ -64,7 +64,8 @@ impl Door {
 
 /// Asks for the door ahead to open, a round trip early, so that the prediction need not stop at it.
 pub(crate) fn knock(world: &mut World, from: Vec2, heading: Vec2) {
-    let (terrain, now) = (Terrain::of(world), world.elapsed());
+    let terrain = Terrain::of(world);
+    let now = world.elapsed();
     let mut ahead = [1.0, 2.0, 3.0].into_iter().map(|steps| plan::tile_at(from + heading * steps));
     let Some(id) = ahead.find_map(|tile| terrain.shut_door_by(tile)) else { return };
     let Some(mut door) = world.get_mut(id).filter(|door| door.next_knock <= now) else { return };

@@ -75,7 +75,8 @@ pub fn game() -> Game {
 fn map(plan: &'static Plan) -> Map {
     Map::new().level(plan.name, move |level| {
         for tile in plan.tiles() {
-            let (symbol, position) = (plan.symbol(tile), tile.as_vec2());
+            let symbol = plan.symbol(tile);
+            let position = tile.as_vec2();
             if symbol == plan::START {
                 level.place(PlayerStart::at(position.extend(0.0)));
             } else if symbol == plan::DOOR_MIDDLE {

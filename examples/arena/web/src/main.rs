@@ -51,7 +51,8 @@ fn run(Arguments { port, bind, bots }: Arguments) -> Result<Infallible> {
     println!("Or in a terminal:    cargo run --release --example arena -- join '{join_url}'");
     println!("The page's files:    {}", site.folder().display());
 
-    let (mut squad, mut last) = (Vec::new(), Instant::now());
+    let mut squad = Vec::new();
+    let mut last = Instant::now();
     loop {
         thread::sleep(FRAME.saturating_sub(last.elapsed()));
         let dt = mem::replace(&mut last, Instant::now()).elapsed();

@@ -54,7 +54,8 @@ pub struct NetMapChanges<K, V> {
 impl<K: Ord, V: NetValue> NetMapChanges<K, V> {
     /// Merges in the `steps`, ascending by key, that led to `entries`.
     pub(super) fn note(&mut self, steps: Vec<NetMapChange<K, V>>, entries: &mut BTreeMap<K, V>) {
-        let (has_resolved, mut inspector) = (self.has_resolved, Inspector::default());
+        let has_resolved = self.has_resolved;
+        let mut inspector = Inspector::default();
         self.merge(steps, |earlier, step| match (earlier, step) {
             (NetMapChange::Added { .. }, NetMapChange::Removed { .. }) => None,
             (added @ NetMapChange::Added { .. }, _) => Some(added),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::mirror::MapMirror;
+use super::mirror::MapShadow;
 use super::pair::{self, Key, Slot};
 use super::{NetMap, NetMapChanges};
 use crate::collections::WRONG_TYPE;
@@ -41,7 +41,7 @@ impl<K: Key, V: NetValue> Via<NetMap<K, V>> for Whole {
 impl<K: NetValue + Ord + Clone + Sync, V: NetValue> Field for NetMap<K, V> {
     const CODEC: Codec = Codec {
         collection: Some(CollectionCodec {
-            new_mirror: |format| Box::new(MapMirror::<K, V>::new(&format)),
+            new_shadow: |format| Box::new(MapShadow::<K, V>::new(&format)),
             new_changes: || Box::new(NetMapChanges::<K, V>::default()),
             has_changes: |changes| {
                 !changes.downcast_ref::<NetMapChanges<K, V>>().expect(WRONG_TYPE).is_empty()

@@ -14,13 +14,13 @@ use crate::collections::batch::{Content, OpenBatch};
 use crate::collections::element::{Element, Inspector};
 use crate::collections::footprint::Footprint;
 use crate::collections::stamp::Stamp;
-use crate::schema::{Applying, Capture, Mirror};
+use crate::schema::{Applying, Capture, CollectionShadow};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, Decoder, EncodeError, Encoder, Format, LENGTH_ORDER, NetId,
     NetValue,
 };
 
-pub(super) struct MapMirror<K, V> {
+pub(super) struct MapShadow<K, V> {
     elements: BTreeMap<K, Element>,
     footprint: Footprint,
     /// Of the values.
@@ -35,7 +35,7 @@ struct Edits<K> {
     set: Vec<(K, Element)>,
 }
 
-impl<K: Key, V: NetValue> MapMirror<K, V> {
+impl<K: Key, V: NetValue> MapShadow<K, V> {
     pub(super) fn new(format: &Format) -> Self {
         Self {
             elements: BTreeMap::new(),
@@ -54,7 +54,8 @@ impl<K: Key, V: NetValue> MapMirror<K, V> {
         scratch: &mut Encoder,
     ) -> Result<Edits<K>, EncodeError> {
         self.footprint.check_len(entries.len())?;
-        let (mut set, mut seen) = (Vec::new(), self.footprint.emptied());
+        let mut set = Vec::new();
+        let mut seen = self.footprint.emptied();
         let mut compare = |(key, value): (&K, &V)| {
             let element =
                 Element::encode(scratch, |out| pair::encode(key, value, out, &self.format))?;
@@ -114,7 +115,8 @@ impl<K: Key, V: NetValue> MapMirror<K, V> {
         count: u32,
         set: &mut Vec<(K, Element)>,
     ) -> Result<(BTreeMap<K, Option<V>>, Footprint), DecodeError> {
-        let (mut values, mut footprint) = (Vec::new(), self.footprint.emptied());
+        let mut values = Vec::new();
+        let mut footprint = self.footprint.emptied();
         let mut scratch = BitWriter::default();
         for _ in 0..count {
             let (element, (key, value)) =
@@ -147,7 +149,7 @@ impl<K: Key, V: NetValue> MapMirror<K, V> {
     }
 }
 
-impl<K: Key, V: NetValue> Mirror for MapMirror<K, V> {
+impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
     fn capture(
         &mut self,
         collection: &mut dyn Any,
@@ -195,9 +197,11 @@ impl<K: Key, V: NetValue> Mirror for MapMirror<K, V> {
         to: Applying<'_>,
     ) -> Result<(), DecodeError> {
         self.footprint.limits = to.limits;
-        let (len, mut set) = (input.read_small(LENGTH_ORDER)?, Vec::new());
+        let len = input.read_small(LENGTH_ORDER)?;
+        let mut set = Vec::new();
         let (mut values, footprint) = self.read_entries(&mut input, len, &mut set)?;
-        (self.elements, self.footprint) = (set.into_iter().collect(), footprint);
+        self.elements = set.into_iter().collect();
+        self.footprint = footprint;
 
         let map = to.collection.downcast_mut::<NetMap<K, V>>().expect(WRONG_TYPE);
         receive::note_ids(&values, to.refs);

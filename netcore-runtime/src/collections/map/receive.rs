@@ -26,7 +26,8 @@ pub(super) fn write<K: Key, V: NetValue>(
     values: BTreeMap<K, Option<V>>,
     changes: Option<&mut dyn Any>,
 ) {
-    let (mut steps, mut inspector) = (Vec::new(), Inspector::default());
+    let mut steps = Vec::new();
+    let mut inspector = Inspector::default();
     let noting = changes.is_some();
     for (key, value) in values {
         // The key is replaced too, as keys that are equal need not be identical.

@@ -16,7 +16,8 @@ fn corrupt<C>(edit: impl Fn(&mut Rng, &mut C))
 where
     C: Field<Old: Default> + Default + Clone + PartialEq + Debug,
 {
-    let (mut taken, mut refused) = (0, 0);
+    let mut taken = 0;
+    let mut refused = 0;
     for seed in 0..300 {
         let rng = &mut Rng::with_seed(seed);
         let (mut server, mut client) = End::pair(C::default());
@@ -56,7 +57,8 @@ where
 #[test]
 fn a_list_survives_corrupt_input() {
     corrupt(|rng, list: &mut NetVec<Option<String>>| {
-        let (at, value) = (rng.usize(..=list.len()), rng.bool().then(|| rng.u8(..).to_string()));
+        let at = rng.usize(..=list.len());
+        let value = rng.bool().then(|| rng.u8(..).to_string());
         match rng.u8(..4) {
             0 if at < list.len() => drop(list.remove(at)),
             1 if at < list.len() => list[at] = value,

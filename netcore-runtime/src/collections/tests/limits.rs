@@ -23,7 +23,8 @@ fn a_list_over_its_max_len_is_withheld_until_it_fits() {
 
 #[test]
 fn batches_cannot_grow_a_collection_past_its_max_len() {
-    let (format, refused) = (Format::PLAIN.max_len(20), DecodeError::OverLimit("a value's length"));
+    let format = Format::PLAIN.max_len(20);
+    let refused = DecodeError::OverLimit("a value's length");
     let mut list = (End::new(NetVec::new(), Format::PLAIN), End::new(NetVec::<u8>::new(), format));
     let mut map =
         (End::new(NetMap::new(), Format::PLAIN), End::new(NetMap::<u8, u8>::new(), format));

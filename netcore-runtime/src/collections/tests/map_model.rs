@@ -13,7 +13,8 @@ type Model = BTreeMap<String, u8>;
 
 /// Makes the same edit to the map and its model.
 fn edit(rng: &mut Rng, map: &mut NetMap<String, u8>, model: &mut Model) {
-    let (key, value) = (rng.u8(..24).to_string(), rng.u8(..3));
+    let key = rng.u8(..24).to_string();
+    let value = rng.u8(..3);
     let many = (0..rng.u8(..60)).map(|key| (key.to_string(), value));
     macro_rules! both {
         (|$it:ident| $edit:expr) => {
@@ -66,7 +67,9 @@ fn a_client_follows_any_edits_and_is_told_the_net_change() {
     for seed in 0..200 {
         let rng = &mut Rng::with_seed(seed);
         let (mut server, mut client) = End::pair(NetMap::new());
-        let (mut model, mut notified, mut spare) = (Model::new(), Model::new(), NetMap::new());
+        let mut model = Model::new();
+        let mut notified = Model::new();
+        let mut spare = NetMap::new();
         for _ in 0..60 {
             let before = model.clone();
             for _ in 0..rng.usize(..5) {

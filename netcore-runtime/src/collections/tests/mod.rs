@@ -9,7 +9,7 @@ mod vec_model;
 
 use std::cell::Cell;
 
-use crate::schema::{Applying, Capture, Field, Mirror};
+use crate::schema::{Applying, Capture, CollectionShadow, Field};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, Decoder, Describer, EncodeError, Encoder, Format, NetId,
     NetValue, WireType,
@@ -59,14 +59,14 @@ impl NetValue for Item {
 /// A collection field on one machine.
 struct End<C: Field> {
     value: C,
-    mirror: Box<dyn Mirror>,
+    mirror: Box<dyn CollectionShadow>,
     changes: C::Old,
     ids: Vec<NetId>,
 }
 
 impl<C: Field<Old: Default> + Default> End<C> {
     fn new(value: C, format: Format) -> Self {
-        let mirror = (C::CODEC.collection.unwrap().new_mirror)(format);
+        let mirror = (C::CODEC.collection.unwrap().new_shadow)(format);
         Self { value, mirror, changes: C::Old::default(), ids: Vec::new() }
     }
 

@@ -86,7 +86,8 @@ fn elements_are_rounded_and_a_write_within_a_step_is_free_or_taken_back() {
 fn a_capture_gathers_the_ids_and_clamps_of_all_elements() {
     let format = Format::PLAIN.range((0.0, 10.0), (0, 10));
     let mut server = End::new(NetVec::from([(id(1), 99_u8), (id(2), 0)]), format);
-    let (mut scratch, mut batch) = (Encoder::default(), BitWriter::default());
+    let mut scratch = Encoder::default();
+    let mut batch = BitWriter::default();
     server.mirror.capture(&mut server.value, &mut scratch, &mut batch).unwrap();
     assert_eq!((&scratch.refs[..], scratch.clamped), (&[id(1), id(2)][..], true));
     server.mirror.capture(&mut server.value, &mut scratch, &mut batch).unwrap();
@@ -118,7 +119,8 @@ fn elements_whose_target_arrives_are_reported_once() {
 #[test]
 fn a_client_that_built_the_same_list_can_follow_batches() {
     let built = || End::new((0..100).collect::<NetVec<u32>>(), Format::PLAIN);
-    let (mut server, mut client) = (built(), built());
+    let mut server = built();
+    let mut client = built();
     server.capture().unwrap();
     client.capture().unwrap();
     server.value[50] = 0;

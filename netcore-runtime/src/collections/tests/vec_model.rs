@@ -9,8 +9,11 @@ use crate::wire::Format;
 
 /// Makes the same edit to the list and its model.
 fn edit(rng: &mut Rng, list: &mut NetVec<u32>, model: &mut Vec<u32>, alphabet: u32) {
-    let (len, value) = (model.len(), rng.u32(..alphabet));
-    let (at, other, gap) = (rng.usize(..len.max(1)), rng.usize(..len.max(1)), rng.usize(..=len));
+    let len = model.len();
+    let value = rng.u32(..alphabet);
+    let at = rng.usize(..len.max(1));
+    let other = rng.usize(..len.max(1));
+    let gap = rng.usize(..=len);
     let range = at.min(other)..at.max(other);
     macro_rules! both {
         (|$it:ident| $edit:expr) => {
@@ -83,7 +86,8 @@ fn a_client_follows_any_edits_and_is_told_the_net_change() {
         let alphabet = [2, 5, 100_000][seed as usize % 3];
         let mut model: Vec<u32> = (0..rng.usize(..40)).map(|_| rng.u32(..alphabet)).collect();
         let (mut server, mut client) = End::pair(NetVec::from(model.clone()));
-        let (mut notified, mut spare) = (model.clone(), server.value.clone());
+        let mut notified = model.clone();
+        let mut spare = server.value.clone();
         for _ in 0..60 {
             let before = model.clone();
             for _ in 0..rng.usize(..5) {
@@ -125,7 +129,8 @@ fn many_edits_between_captures_overflow_the_journal_and_lose_nothing() {
         let old: Vec<u32> = (0..5000).map(|_| rng.u32(..alphabet)).collect();
         let (mut server, mut client) = End::pair(NetVec::from(old.clone()));
         for _ in 0..[100, 700, 6000][seed as usize % 3] {
-            let (list, value) = (&mut server.value, rng.u32(..alphabet));
+            let list = &mut server.value;
+            let value = rng.u32(..alphabet);
             let at = rng.usize(..list.len());
             match rng.u8(..3) {
                 0 => list.insert(at, value),

@@ -56,7 +56,8 @@ impl Findings {
         scratch: &mut Encoder,
     ) -> Result<Self, EncodeError> {
         mirror.footprint.check_len(items.len())?;
-        let (seen, old) = (mirror.footprint.emptied(), 0..mirror.elements.len());
+        let seen = mirror.footprint.emptied();
+        let old = 0..mirror.elements.len();
         let mut search = Search { items, mirror, scratch, seen, found: Self::default() };
         match journal {
             Some(journal) => search.follow(journal)?,
@@ -68,7 +69,8 @@ impl Findings {
 
 impl<T: NetValue> Search<'_, T> {
     fn encode(&mut self, index: usize) -> Result<Element, EncodeError> {
-        let (item, format) = (&self.items[index], &self.mirror.format);
+        let item = &self.items[index];
+        let format = &self.mirror.format;
         let element = Element::encode(self.scratch, |out| item.encode(out, format))?;
         self.seen.add(&element);
         self.seen.check()?;
@@ -78,7 +80,9 @@ impl<T: NetValue> Search<'_, T> {
     fn follow(&mut self, journal: &mut Journal) -> Result<(), EncodeError> {
         journal.sort_touched();
         // How far the script has come in the mirror and the list, and where the next run starts.
-        let (mut old, mut new, mut start) = (0, 0, 0);
+        let mut old = 0;
+        let mut new = 0;
+        let mut start = 0;
         for run in journal.runs() {
             if let Some(origin) = run.origin {
                 self.compare(old..origin, new..start, Replacement::Distinct)?;
@@ -93,7 +97,8 @@ impl<T: NetValue> Search<'_, T> {
                     }
                 }
                 self.found.script.push(Edit::Keep, origin + run.len - old);
-                (old, new) = (origin + run.len, start + run.len);
+                old = origin + run.len;
+                new = start + run.len;
             }
             start += run.len;
         }
@@ -120,7 +125,8 @@ impl<T: NetValue> Search<'_, T> {
         let old: Vec<_> = self.mirror.elements.range(old).map(|element| &element.bits).collect();
         let edits = diff(&old, &new.iter().map(|element| &element.bits).collect::<Vec<_>>());
 
-        let (Findings { script, values }, mut new) = (&mut self.found, new.into_iter());
+        let Findings { script, values } = &mut self.found;
+        let mut new = new.into_iter();
         for span in edits.spans() {
             if span.edit == Edit::Change && replacement == Replacement::Distinct {
                 script.push(Edit::Remove, span.count);
@@ -137,7 +143,8 @@ impl<T: NetValue> Search<'_, T> {
     /// Whether the edits, though real, leave the list as it was: `[a, a]` rotated, say.
     fn cancels_out(&self) -> bool {
         let old = self.mirror.elements;
-        let (mut values, mut shifted) = (self.found.values.iter(), 0);
+        let mut values = self.found.values.iter();
+        let mut shifted = 0;
         old.len() == self.items.len()
             && self.found.script.spans().all(|span| match span.edit {
                 Edit::Keep if span.old != span.new => (0..span.count).all(|offset| {

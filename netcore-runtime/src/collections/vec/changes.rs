@@ -93,9 +93,12 @@ impl<T: NetValue> NetVecChanges<T> {
         let mut earlier = removed.split_off(count).into_iter().peekable();
         let gaps: Vec<usize> = removed.iter().rev().map(NetVecChange::index).collect();
 
-        let (mut present, mut inspector) = (Vec::new(), Inspector::default());
+        let mut present = Vec::new();
+        let mut inspector = Inspector::default();
         // Before the current step: the earlier additions and removals, and what `steps` moved.
-        let (mut added, mut gaps_passed, mut shift) = (0, 0, 0);
+        let mut added = 0;
+        let mut gaps_passed = 0;
+        let mut shift = 0;
         for (at, step) in steps {
             while let Some(change) = earlier.next_if(|change| change.index() < at) {
                 added += usize::from(matches!(change, NetVecChange::Added { .. }));

@@ -40,9 +40,11 @@ fn between_common_ends<T: PartialEq>(
     middle: impl FnOnce(&[T], &[T], &mut Script),
 ) {
     let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[head..], &new[head..]);
+    let old = &old[head..];
+    let new = &new[head..];
     let tail = old.iter().rev().zip(new.iter().rev()).take_while(|(old, new)| old == new).count();
-    let (old, new) = (&old[..old.len() - tail], &new[..new.len() - tail]);
+    let old = &old[..old.len() - tail];
+    let new = &new[..new.len() - tail];
     script.push(Edit::Keep, head);
     if old.is_empty() || new.is_empty() {
         script.push(Edit::Remove, old.len());
@@ -80,14 +82,16 @@ fn by_anchors(old: &[Token], new: &[Token]) -> Script {
     old.iter().for_each(|&token| counts[token as usize].0 += 1);
     for (index, &token) in new.iter().enumerate() {
         let count = &mut counts[token as usize];
-        (count.1, count.2) = (count.1 + 1, index);
+        count.1 = count.1 + 1;
+        count.2 = index;
     }
     let unique = old.iter().enumerate().filter_map(|(old, &token)| match counts[token as usize] {
         (1, 1, new) => Some((old, new)),
         _ => None,
     });
 
-    let (mut script, mut from) = (Script::default(), (0, 0));
+    let mut script = Script::default();
+    let mut from = (0, 0);
     let anchors = longest_ascending(&unique.collect::<Vec<_>>());
     for to in anchors.into_iter().chain([(old.len(), new.len())]) {
         let gaps = (&old[from.0..to.0], &new[from.1..to.1]);
@@ -162,7 +166,8 @@ fn fewest_edits(old: &[Token], new: &[Token]) -> Option<Script> {
             steps_left = steps_left.checked_sub(1 + equal)?;
         }
         if reach(&rows, edits, goal).is_some_and(|reach| reach.end as usize == old.len()) {
-            let (mut path, mut diagonal) = (Vec::new(), goal);
+            let mut path = Vec::new();
+            let mut diagonal = goal;
             for edits in (0..=edits).rev() {
                 let step = reach(&rows, edits, diagonal)?;
                 diagonal = came_from(step.last_edit, diagonal);

@@ -1,6 +1,6 @@
 //! A `NetVec` as a field. Whole, it has the bits of a `Vec`.
 
-use super::mirror::VecMirror;
+use super::mirror::VecShadow;
 use super::{NetVec, NetVecChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::footprint::slot_bytes;
@@ -36,7 +36,7 @@ impl<T: NetValue> Via<NetVec<T>> for Whole {
 impl<T: NetValue> Field for NetVec<T> {
     const CODEC: Codec = Codec {
         collection: Some(CollectionCodec {
-            new_mirror: |format| Box::new(VecMirror::<T>::new(&format)),
+            new_shadow: |format| Box::new(VecShadow::<T>::new(&format)),
             new_changes: || Box::new(NetVecChanges::<T>::default()),
             has_changes: |changes| {
                 !changes.downcast_ref::<NetVecChanges<T>>().expect(WRONG_TYPE).is_empty()

@@ -45,7 +45,8 @@ fn push_run(runs: &mut Runs, run: Run) {
 fn runs_within(runs: &[Run], indices: Range<usize>) -> impl Iterator<Item = Run> {
     let mut start = 0;
     runs.iter().filter_map(move |run| {
-        let (from, to) = (indices.start.max(start), indices.end.min(start + run.len));
+        let from = indices.start.max(start);
+        let to = indices.end.min(start + run.len);
         let origin = run.origin.map(|origin| origin + (from - start));
         start += run.len;
         (from < to).then(|| Run { origin, len: to - from })
@@ -64,11 +65,14 @@ impl Journal {
         push_run(&mut runs, Run { origin: Some(0), len });
         if let Some(journal) = Self::paired(slot, *stamp) {
             journal.touched.clear();
-            (journal.mirror_len, journal.runs, journal.all_touched) = (len, runs, false);
+            journal.mirror_len = len;
+            journal.runs = runs;
+            journal.all_touched = false;
             return;
         }
         *stamp = Stamp::unique();
-        let (stamp, touched) = (*stamp, Vec::new());
+        let stamp = *stamp;
+        let touched = Vec::new();
         *slot = Some(Box::new(Self { stamp, mirror_len: len, runs, touched, all_touched: false }));
     }
 

@@ -15,7 +15,7 @@ use crate::collections::batch::{Content, OpenBatch};
 use crate::collections::element::{Element, Inspector};
 use crate::collections::footprint::Footprint;
 use crate::collections::stamp::Stamp;
-use crate::schema::{Applying, Capture, Mirror};
+use crate::schema::{Applying, Capture, CollectionShadow};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, EncodeError, Encoder, Format, LENGTH_ORDER, NetId, NetValue,
 };
@@ -23,7 +23,7 @@ use crate::wire::{
 /// A list keeps room for this many, however short it gets.
 pub(super) const KEEP_ELEMENTS: usize = 16;
 
-pub(super) struct VecMirror<T> {
+pub(super) struct VecShadow<T> {
     elements: VecDeque<Element>,
     footprint: Footprint,
     /// Of the elements.
@@ -32,7 +32,7 @@ pub(super) struct VecMirror<T> {
     item: PhantomData<fn() -> T>,
 }
 
-impl<T: NetValue> VecMirror<T> {
+impl<T: NetValue> VecShadow<T> {
     pub(super) fn new(format: &Format) -> Self {
         Self {
             elements: VecDeque::new(),
@@ -87,7 +87,9 @@ impl<T: NetValue> VecMirror<T> {
 
     /// Takes back what game code wrote to those elements that `script` has just kept.
     fn repairs(&self, script: &Script, journal: &Journal) -> Result<(Script, Vec<T>), DecodeError> {
-        let (mut repairs, mut values, mut passed) = (Script::default(), Vec::new(), 0);
+        let mut repairs = Script::default();
+        let mut values = Vec::new();
+        let mut passed = 0;
         for span in script.spans().filter(|span| span.edit == Edit::Keep) {
             for old in journal.touched(span.old..span.old + span.count) {
                 let index = span.new + (old - span.old);
@@ -101,7 +103,7 @@ impl<T: NetValue> VecMirror<T> {
     }
 }
 
-impl<T: NetValue> Mirror for VecMirror<T> {
+impl<T: NetValue> CollectionShadow for VecShadow<T> {
     fn capture(
         &mut self,
         collection: &mut dyn Any,
@@ -159,7 +161,8 @@ impl<T: NetValue> Mirror for VecMirror<T> {
         let len = input.read_small(LENGTH_ORDER)? as usize;
         let mut footprint = self.footprint.emptied();
         let (elements, values) = self.read_elements(&mut input, len, &mut footprint)?;
-        (self.elements, self.footprint) = (elements.into(), footprint);
+        self.elements = elements.into();
+        self.footprint = footprint;
 
         let mut receiver = Receiver::<T>::new(to);
         receiver.note_ids(&values);

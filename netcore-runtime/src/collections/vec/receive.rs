@@ -35,7 +35,8 @@ impl<'a, T: NetValue> Receiver<'a, T> {
 
     /// Leaves the journal to the caller.
     pub(super) fn edit(&mut self, script: &Script, values: Vec<T>) {
-        let (mut steps, noting) = (Vec::new(), self.changes.is_some());
+        let mut steps = Vec::new();
+        let noting = self.changes.is_some();
         script.apply(&mut self.list.items, values, |index, applied| match applied {
             Applied::Changed { new, mut old } => {
                 new.keep_local(&mut old);

@@ -70,7 +70,8 @@ impl Script {
     }
 
     pub(super) fn spans(&self) -> impl Iterator<Item = Span> {
-        let (mut old, mut new) = (0, 0);
+        let mut old = 0;
+        let mut new = 0;
         self.edits.iter().map(move |&(edit, count)| {
             let span = Span { edit, count, old, new };
             old += if edit.takes_old() { count } else { 0 };
@@ -103,7 +104,8 @@ impl Script {
     /// bits left for.
     pub(super) fn read(input: &mut BitReader<'_>, old_len: usize) -> Result<Self, DecodeError> {
         let mut script = Self::default();
-        let (mut old_left, mut room) = (old_len, input.remaining());
+        let mut old_left = old_len;
+        let mut room = input.remaining();
         for _ in 0..input.read_small(1)? {
             let edit = Edit::ALL[input.read(2)? as usize];
             let count = (input.read_small(edit.order())? as usize).saturating_add(1);
@@ -127,7 +129,8 @@ impl Script {
     ) {
         let mut values = values.into_iter();
         // The front of the deque is this index of the old list.
-        let (mut front, old_len) = (0, items.len());
+        let mut front = 0;
+        let old_len = items.len();
         for Span { edit, count, old: start, .. } in self.spans() {
             match edit {
                 Edit::Keep => {}

@@ -7,7 +7,7 @@ use crate::endpoints::closing::Closing;
 use crate::endpoints::farewell;
 use crate::endpoints::session::Stage;
 use crate::replication::Outlet;
-use crate::world::{ConnectionId, DisconnectReason, EndPlay, Inheritance};
+use crate::world::{CarriedState, ConnectionId, DisconnectReason, EndPlay};
 
 /// While so many connections are closing, one that never logged in is told only once.
 const MAX_CLOSING: usize = 1024;
@@ -56,9 +56,9 @@ impl Server {
     }
 
     /// As [`Server::shut_down`], for an instance that goes on in another endpoint.
-    pub fn retire(&mut self, now: Duration, outlet: &mut dyn Outlet) -> Inheritance {
+    pub fn retire(&mut self, now: Duration, outlet: &mut dyn Outlet) -> CarriedState {
         self.stop(now, outlet, EndPlay::Travel);
-        self.host.world.bequeath()
+        self.host.world.take_carried_state()
     }
 
     fn stop(&mut self, now: Duration, outlet: &mut dyn Outlet, why: EndPlay) {

@@ -10,7 +10,8 @@ impl Server {
     /// As [`Server::stats`], but it visits no actor: `actors` counts the relevant ones, and
     /// `actors_dormant` none. It keeps the clients that are on their way into a map.
     pub fn quick_stats(&self) -> Stats {
-        let (world, replicator) = (&self.host.world, &self.host.replicator);
+        let world = &self.host.world;
+        let replicator = &self.host.replicator;
         let connections = self.sessions.iter().filter_map(|(&id, session)| {
             let counts = match &session.stage {
                 Stage::Playing(peer) => peer.counts,
@@ -26,7 +27,8 @@ impl Server {
 
     /// Notes what a client has of each of these actors, if it has joined.
     pub fn note_visibility(&self, connection: ConnectionId, actors: &mut [Sighting]) {
-        let (world, replicator) = (&self.host.world, &self.host.replicator);
+        let world = &self.host.world;
+        let replicator = &self.host.replicator;
         let Some(peer) = self.peer(connection) else { return };
         let relevant = replicator.interest.relevant(connection);
         for actor in actors {

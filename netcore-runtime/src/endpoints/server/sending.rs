@@ -53,12 +53,13 @@ impl Server {
         for (&id, session) in warmed(&mut self.sessions) {
             session.room = None;
             let Stage::Playing(peer) = &mut session.stage else {
-                let (room, emit) = (outlet.room(id), &mut |packet: &[u8]| outlet.send(id, packet));
+                let room = outlet.room(id);
+                let emit = &mut |packet: &[u8]| outlet.send(id, packet);
                 session.connection.start_sending(now, room, emit).finish();
                 continue;
             };
             let has_controller =
-                peer.onlooker.controllers.iter().all(|&controller| world.contains(controller));
+                peer.observer.controllers.iter().all(|&controller| world.contains(controller));
             match replicator.prepare(world, peer, &mut session.connection) {
                 Ok(()) => session.room = Some(outlet.room(id)),
                 Err(reason) => session.end(reason),
@@ -83,7 +84,8 @@ impl Server {
         self.end_kicked();
         self.close_ended(now);
         self.closing.retain(|&id, closing| {
-            let (room, emit) = (outlet.room(id), &mut |datagram: &[u8]| outlet.send(id, datagram));
+            let room = outlet.room(id);
+            let emit = &mut |datagram: &[u8]| outlet.send(id, datagram);
             let is_done = closing.send(&self.host.world, now, room, emit);
             if is_done {
                 outlet.close(id, &closing.farewell);

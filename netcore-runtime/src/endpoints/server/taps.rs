@@ -3,12 +3,12 @@
 use super::Server;
 use crate::endpoints::GameOutline;
 use crate::endpoints::host::Host;
-use crate::replication::{Take, Tap};
+use crate::replication::{ReplayFrame, ReplayTracker};
 use crate::world::World;
 
-/// Whether a [`Sink`] wants this send.
+/// Whether a [`ReplaySink`] wants this send.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Appetite {
+pub enum SinkState {
     /// Yes.
     Ready,
     /// Not this one. The next that it takes will be a snapshot.
@@ -18,18 +18,18 @@ pub enum Appetite {
 }
 
 /// Where a recording's takes go. Its methods run within a send, and must not wait.
-pub trait Sink: Send + 'static {
+pub trait ReplaySink: Send + 'static {
     /// Asked once in each send of a running map.
-    fn appetite(&mut self) -> Appetite;
+    fn state(&mut self) -> SinkState;
     /// Comes before the first take.
     fn begin(&mut self, game: GameOutline);
     /// One send.
-    fn accept(&mut self, take: Take);
+    fn accept(&mut self, take: ReplayFrame);
 }
 
 struct Follower {
-    sink: Box<dyn Sink>,
-    tap: Tap,
+    sink: Box<dyn ReplaySink>,
+    tap: ReplayTracker,
     has_begun: bool,
     knows_map: bool,
     is_taking: bool,
@@ -40,7 +40,7 @@ struct Follower {
 struct Followers(Vec<Follower>);
 
 /// Has the server of `world` feed `sink`, from its next send on.
-pub fn attach_sink(world: &mut World, sink: Box<dyn Sink>) {
+pub fn attach_sink(world: &mut World, sink: Box<dyn ReplaySink>) {
     let mut followers = world.remove_resource::<Followers>().unwrap_or_default();
     let (tap, has_begun, knows_map, is_taking) = Default::default();
     followers.0.push(Follower { sink, tap, has_begun, knows_map, is_taking });
@@ -51,11 +51,11 @@ impl Server {
     /// Comes before the capture. True if anything is recording.
     #[inline]
     pub(super) fn ready_taps(&mut self) -> bool {
-        let Host { world, replicator, scene, .. } = &mut self.host;
+        let Host { world, replicator, map_state, .. } = &mut self.host;
         let readied = world.with_resource(|world, Followers(followers)| {
             followers.retain_mut(|follower| {
-                let appetite = if scene.is_open() { Some(follower.sink.appetite()) } else { None };
-                follower.is_taking = appetite == Some(Appetite::Ready);
+                let state = if map_state.is_open() { Some(follower.sink.state()) } else { None };
+                follower.is_taking = state == Some(SinkState::Ready);
                 follower.knows_map &= !replicator.is_at_first_send();
                 if !follower.knows_map {
                     follower.tap.lose_track();
@@ -63,7 +63,7 @@ impl Server {
                 if follower.is_taking {
                     replicator.ready_tap(world, &mut follower.tap);
                 }
-                appetite != Some(Appetite::Closed)
+                state != Some(SinkState::Closed)
             });
         });
         readied.is_some()

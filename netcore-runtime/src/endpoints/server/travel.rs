@@ -33,7 +33,7 @@ impl Server {
                 _ => (None, None),
             };
             host.progress = Progress::Leaving { to, is_seamless, deadline };
-            if was_seamless != Some(is_seamless) && host.scene.is_open() {
+            if was_seamless != Some(is_seamless) && host.map_state.is_open() {
                 host.setup.framework.leaving_map(&mut host.world, is_seamless);
             }
         }
@@ -68,7 +68,7 @@ impl Server {
         }
         if is_seamless {
             let host = &mut self.host;
-            host.scene.leave_seamlessly(&host.setup, &mut host.world, &[]);
+            host.map_state.leave_seamlessly(&host.setup, &mut host.world, &[]);
             host.world.seats.logins.iter_mut().for_each(|login| login.is_travelling = true);
             host.has_travellers = true;
         } else {
@@ -77,7 +77,7 @@ impl Server {
                 session.end(DisconnectReason::Travelling);
             }
             self.close_ended(now);
-            self.host.scene.leave(&self.host.setup, &mut self.host.world);
+            self.host.map_state.leave(&self.host.setup, &mut self.host.world);
         }
         for session in self.sessions.values_mut() {
             session.leave_map(&mut self.host, &to.map, is_seamless, now);
@@ -85,7 +85,7 @@ impl Server {
         let host = &mut self.host;
         host.head_for(to);
         if is_seamless {
-            host.scene.start_transition(&host.setup, &mut host.world);
+            host.map_state.start_transition(&host.setup, &mut host.world);
         } else {
             host.load();
         }
@@ -95,7 +95,8 @@ impl Server {
     pub(super) fn hold_calls_for_travellers(&mut self) {
         self.host.has_travellers =
             self.sessions.values().any(|it| it.has_players() && it.peer().is_none());
-        let (world, limit) = (&self.host.world, self.host.setup.limits.reliable_queue_bytes);
+        let world = &self.host.world;
+        let limit = self.host.setup.limits.reliable_queue_bytes;
         let outbox = &*world.outbox.borrow();
         for call in outbox.calls.iter().filter(|call| call.reliable) {
             if let Recipients::Client(id) = call.recipients

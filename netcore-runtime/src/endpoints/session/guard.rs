@@ -6,7 +6,9 @@ use super::{Session, Stage};
 use crate::connection::{MAX_PACKET_BYTES, Pace};
 use crate::endpoints::host::Host;
 use crate::endpoints::setup::Setup;
-use crate::limits::{Allowance, Beat, End, Inflow, Limit, Pass, Rates, WireRates};
+use crate::limits::{
+    ConnectionPermit, End, Limit, Rates, ReceiveLimiter, ReceiveTime, TokenBucket, WireRates,
+};
 use crate::world::DisconnectReason;
 
 /// Unless the game says otherwise, a client has this many time-outs to say hello, and to load a map.
@@ -18,10 +20,10 @@ const CONTROL_BYTES_PER_SECOND: u32 = 64 << 10;
 const LEAST_CONTROL_BYTES: usize = 256;
 
 pub(super) struct Guard {
-    pub(super) inflow: Inflow,
-    controls: Allowance,
+    pub(super) receive_limiter: ReceiveLimiter,
+    controls: TokenBucket,
     /// `None` until its first frame, and for one that found no room.
-    pass: Option<Pass>,
+    pass: Option<ConnectionPermit>,
     /// How many bytes of reliable calls both ends let wait for the client.
     pub(super) reliable_limit: usize,
 }
@@ -29,16 +31,21 @@ pub(super) struct Guard {
 impl Guard {
     pub(super) fn new(setup: &Setup) -> Self {
         Self {
-            inflow: Inflow::new(End::Client, Rates::STRANGER, setup.timeout, MAX_PACKET_BYTES),
-            controls: Allowance::of_receiver(CONTROL_BYTES_PER_SECOND, LEAST_CONTROL_BYTES),
+            receive_limiter: ReceiveLimiter::new(
+                End::Client,
+                Rates::STRANGER,
+                setup.timeout,
+                MAX_PACKET_BYTES,
+            ),
+            controls: TokenBucket::of_receiver(CONTROL_BYTES_PER_SECOND, LEAST_CONTROL_BYTES),
             pass: None,
             reliable_limit: setup.limits.reliable_queue_bytes,
         }
     }
 
     /// Counts a control message, unless it must wait.
-    pub(super) fn admit_control(&mut self, bytes: usize, beat: Beat) -> bool {
-        self.controls.refill(beat);
+    pub(super) fn admit_control(&mut self, bytes: usize, receive_time: ReceiveTime) -> bool {
+        self.controls.refill(receive_time);
         let is_due = self.controls.has_any();
         if is_due {
             self.controls.spend(bytes.max(LEAST_CONTROL_BYTES));
@@ -80,7 +87,8 @@ impl Session {
     /// Lifts the limits that hold for a stranger, and returns the client's rates from now on.
     pub(super) fn trust(&mut self, setup: &Setup) -> Rates {
         let rates = Rates::of(End::Client, &setup.limits);
-        self.guard.inflow = Inflow::new(End::Client, rates, setup.timeout, MAX_PACKET_BYTES);
+        self.guard.receive_limiter =
+            ReceiveLimiter::new(End::Client, rates, setup.timeout, MAX_PACKET_BYTES);
         self.connection.reassemble_from(End::Client, &setup.limits);
         rates
     }
@@ -88,7 +96,8 @@ impl Session {
     /// Why the client has taken too long, if it has.
     #[inline]
     pub(super) fn overdue(&self, setup: &Setup, now: Duration) -> Option<DisconnectReason> {
-        let (limits, timeout) = (&setup.limits, setup.timeout);
+        let limits = &setup.limits;
+        let timeout = setup.timeout;
         let is_past = |allowed: Option<Duration>| {
             now.saturating_sub(self.started)
                 >= allowed.unwrap_or(timeout.saturating_mul(JOINING_TIMEOUTS))

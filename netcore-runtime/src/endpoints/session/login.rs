@@ -9,7 +9,7 @@ use crate::endpoints::admission::Origin;
 use crate::endpoints::handshake::Control;
 use crate::endpoints::host::Host;
 use crate::endpoints::{Applicant, Verdict, farewell};
-use crate::interest::Onlooker;
+use crate::interest::Observer;
 use crate::limits::Limit;
 use crate::url::Options;
 use crate::wire::{DecodeError, MAX_VALUE_BYTES};
@@ -84,7 +84,8 @@ impl Logins {
         players: u8,
     ) -> Result<(), DecodeError> {
         self.options = read_options(options)?;
-        (self.origin.token, self.origin.players) = (token.map(ReconnectToken), players.max(1));
+        self.origin.token = token.map(ReconnectToken);
+        self.origin.players = players.max(1);
         Ok(())
     }
 
@@ -163,7 +164,8 @@ impl Session {
             levels: host.levels.iter().map(|&(first, _)| first).collect(),
         }
         .send(&mut self.connection);
-        (self.stage, self.started) = (Stage::Loading, now);
+        self.stage = Stage::Loading;
+        self.started = now;
         Ok(())
     }
 
@@ -197,12 +199,12 @@ impl Session {
         } else {
             host.greet_travellers(Some(self.id));
         }
-        let onlooker = Onlooker {
+        let observer = Observer {
             connection: self.id,
             replay: self.is_replay,
             controllers: Default::default(),
         };
-        let peer = host.replicator.add_peer(onlooker, &self.connection, self.guard.reliable_limit);
+        let peer = host.replicator.add_peer(observer, &self.connection, self.guard.reliable_limit);
         self.stage = Stage::Playing(peer);
         self.guard.finish_joining(host);
         host.has_carried_copies |= !self.passage.carried.is_empty();
@@ -278,7 +280,7 @@ impl Session {
 
     pub(in crate::endpoints) fn see_off_destroyed_guests(&mut self, host: &mut Host) {
         let guests =
-            self.peer().and_then(|peer| peer.onlooker.controllers.get(1..)).unwrap_or_default();
+            self.peer().and_then(|peer| peer.observer.controllers.get(1..)).unwrap_or_default();
         if guests.iter().any(|&guest| !host.world.contains(guest)) {
             for (index, reason) in host.see_off_destroyed_guests(Some(self.id)) {
                 self.unseat(index, &reason);
@@ -295,7 +297,7 @@ impl Session {
             return;
         };
         let seats = host.seats_of(Some(self.id));
-        peer.onlooker.controllers = seats.iter().map(|&(_, controller)| controller).collect();
+        peer.observer.controllers = seats.iter().map(|&(_, controller)| controller).collect();
         Control::Seats { token: token.0, seats }.send(&mut self.connection);
     }
 

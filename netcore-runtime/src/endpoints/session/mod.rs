@@ -15,7 +15,7 @@ use super::handshake::{Control, OUT_OF_TURN, PROTOCOL};
 use super::host::Host;
 use super::setup::Setup;
 use crate::connection::Connection;
-use crate::limits::{Beat, Limit};
+use crate::limits::{Limit, ReceiveTime};
 use crate::replication::{Message, Peer, Recipient};
 use crate::schema::first_difference;
 use crate::wire::{BitReader, DecodeError};
@@ -86,7 +86,8 @@ impl Session {
     }
 
     pub(super) fn recipient(&mut self) -> Option<Recipient<'_>> {
-        let (room, (peer, connection)) = (self.room?, self.playing()?);
+        let room = self.room?;
+        let (peer, connection) = self.playing()?;
         Some(Recipient { peer, connection, room })
     }
 
@@ -109,48 +110,62 @@ impl Session {
         }));
     }
 
-    pub(super) fn handle_datagram(&mut self, beat: Beat, datagram: &[u8]) {
+    pub(super) fn handle_datagram(&mut self, receive_time: ReceiveTime, datagram: &[u8]) {
         if self.ending.is_none()
-            && let Err(reason) = self.take_in(beat, datagram)
+            && let Err(reason) = self.take_in(receive_time, datagram)
         {
             self.end(reason);
         }
     }
 
-    fn take_in(&mut self, beat: Beat, datagram: &[u8]) -> Result<(), DisconnectReason> {
-        if !self.guard.inflow.admit(beat, datagram.len())? {
+    fn take_in(
+        &mut self,
+        receive_time: ReceiveTime,
+        datagram: &[u8],
+    ) -> Result<(), DisconnectReason> {
+        if !self.guard.receive_limiter.admit(receive_time, datagram.len())? {
             return Ok(());
         }
         if self.peer().is_none() {
             self.passage.hear(datagram, &self.connection);
         }
-        self.connection.unreliable.take_at_most(self.guard.inflow.room_for_calls(beat));
+        self.connection
+            .unreliable
+            .take_at_most(self.guard.receive_limiter.room_for_calls(receive_time));
         let no_state = &mut |_: BitReader<'_>| Err(DecodeError::Invalid("state from a client"));
-        if let Some(farewell) = self.connection.receive(beat.now, datagram, no_state)? {
+        if let Some(farewell) = self.connection.receive(receive_time.now, datagram, no_state)? {
             self.hear_farewell(farewell::read(farewell));
         }
-        Ok(self.guard.inflow.count_calls(self.connection.unreliable.arrived, beat.now)?)
+        Ok(self
+            .guard
+            .receive_limiter
+            .count_calls(self.connection.unreliable.arrived, receive_time.now)?)
     }
 
     /// Runs what the client has sent. That includes its last calls before it left.
-    pub(super) fn receive(&mut self, host: &mut Host, beat: Beat) {
+    pub(super) fn receive(&mut self, host: &mut Host, receive_time: ReceiveTime) {
         self.enter_crowd(host);
         if !matches!(self.ending, Some(Ending::Here(_)))
-            && let Err(reason) =
-                self.run_messages(host, beat).and_then(|()| self.attend(host, beat.now))
+            && let Err(reason) = self
+                .run_messages(host, receive_time)
+                .and_then(|()| self.attend(host, receive_time.now))
         {
             self.end(reason);
         }
-        if let Some(reason) = self.overdue(&host.setup, beat.now) {
+        if let Some(reason) = self.overdue(&host.setup, receive_time.now) {
             self.end(reason);
         }
     }
 
-    fn run_messages(&mut self, host: &mut Host, beat: Beat) -> Result<(), DisconnectReason> {
+    fn run_messages(
+        &mut self,
+        host: &mut Host,
+        receive_time: ReceiveTime,
+    ) -> Result<(), DisconnectReason> {
         while self.connection.reliable.incoming.buffered() > 0 {
             if let Stage::Playing(peer) = &mut self.stage {
                 let incoming = &mut self.connection.reliable.incoming;
-                host.replicator.run_reliable(&mut host.world, peer, incoming, beat)?;
+                host.replicator.run_reliable(&mut host.world, peer, incoming, receive_time)?;
             }
             let incoming = &self.connection.reliable.incoming;
             let Some(message) = incoming.peek()?.filter(|_| !host.world.is_kicked(self.id)) else {
@@ -160,10 +175,10 @@ impl Session {
                 // It waits for its `rate`, or for the client's quota.
                 Message::Call(_, _, None) if self.peer().is_some() => false,
                 Message::Control(control)
-                    if self.guard.admit_control(control.remaining() / 8, beat) =>
+                    if self.guard.admit_control(control.remaining() / 8, receive_time) =>
                 {
                     let control = Control::read(control, &mut { CONTROL_MEMORY })?;
-                    self.handle_control(host, control, beat.now)?
+                    self.handle_control(host, control, receive_time.now)?
                 }
                 Message::Control(_) if incoming.buffered() > self.most_buffered(host) => {
                     return Err(Limit::ReliableQueueBytes.into());
@@ -178,9 +193,12 @@ impl Session {
         }
         match &mut self.stage {
             _ if self.connection.unreliable.inbox.is_empty() => {}
-            Stage::Playing(peer) => {
-                host.replicator.run_unreliable(&mut host.world, peer, &mut self.connection, beat)?
-            }
+            Stage::Playing(peer) => host.replicator.run_unreliable(
+                &mut host.world,
+                peer,
+                &mut self.connection,
+                receive_time,
+            )?,
             _ => self.connection.unreliable.inbox.clear(),
         }
         Ok(())

@@ -52,7 +52,8 @@ impl Session {
         is_seamless: bool,
         now: Duration,
     ) {
-        let (world, passage) = (&host.world, &mut self.passage);
+        let world = &host.world;
+        let passage = &mut self.passage;
         passage.held.discard(world);
         let was_playing = match &self.stage {
             Stage::Playing(peer) => {
@@ -76,12 +77,14 @@ impl Session {
             is_seamless && (was_playing || self.has_players() || !self.passage.carried.is_empty());
         let carried = is_carried.then(|| self.passage.carried.clone());
 
-        let (epoch, fresh) =
-            (self.connection.epoch.next(), Connection::new(now, host.setup.bandwidth));
+        let epoch = self.connection.epoch.next();
+        let fresh = Connection::new(now, host.setup.bandwidth);
         self.connection = fresh.succeeding(&mut self.connection, epoch);
         self.stage = Stage::Waiting;
         let passage = &mut self.passage;
-        (passage.is_told, passage.is_ready, passage.lead) = (false, false, passage.lead + 1);
+        passage.is_told = false;
+        passage.is_ready = false;
+        passage.lead = passage.lead + 1;
         Control::Transit { map: to.to_owned(), carried }.send(&mut self.connection);
         if let Some(Travel { url, is_relative, .. }) = passage.send_off.take() {
             Control::SendOff { url, is_relative }.send(&mut self.connection);

@@ -4,9 +4,9 @@ use super::{Handled, Owed, Stage, Uplink, Welcome};
 use crate::connection::Pace;
 use crate::endpoints::farewell;
 use crate::endpoints::handshake::{Control, OUT_OF_TURN, PROTOCOL};
-use crate::endpoints::scene::Scene;
+use crate::endpoints::map_state::MapState;
 use crate::endpoints::setup::Setup;
-use crate::limits::{Allowance, End, Rates};
+use crate::limits::{End, Rates, TokenBucket};
 use crate::replication::Tick;
 use crate::wire::DecodeError;
 use crate::world::{ReconnectToken, Travel, TravelError, World};
@@ -33,23 +33,24 @@ impl Uplink {
         &mut self,
         setup: &Setup,
         world: &mut World,
-        scene: &mut Scene,
+        map_state: &mut MapState,
     ) -> Handled {
-        let (mut controls, mut memory) = (Vec::new(), CONTROL_MEMORY);
-        self.mirroring.dispatch(world, &mut self.connection, &mut |message| {
+        let mut controls = Vec::new();
+        let mut memory = CONTROL_MEMORY;
+        self.replicator.dispatch(world, &mut self.connection, &mut |message| {
             controls.push(Control::read(message, &mut memory)?);
             Ok(())
         })?;
         controls
             .into_iter()
-            .try_for_each(|control| self.handle_control(setup, world, scene, control))
+            .try_for_each(|control| self.handle_control(setup, world, map_state, control))
     }
 
     fn handle_control(
         &mut self,
         setup: &Setup,
         world: &mut World,
-        scene: &mut Scene,
+        map_state: &mut MapState,
         control: Control,
     ) -> Handled {
         match (control, self.stage) {
@@ -60,16 +61,17 @@ impl Uplink {
             (Control::Welcome { map, tick, rates, levels }, Stage::Waiting)
                 if setup.has_map(&map) =>
             {
-                if !scene.is_open() {
-                    scene.head_for(setup, world, &map);
+                if !map_state.is_open() {
+                    map_state.head_for(setup, world, &map);
                 }
                 if levels.len() != world.catalog.levels.len() {
                     return Err(DecodeError::Invalid("the list of levels").into());
                 }
                 let rates = Rates::from_wire(rates);
                 self.connection.pace = Pace::new(rates);
-                self.unreliable_calls = Allowance::of_sender(rates.calls, 1);
-                (self.mirroring.tick, self.stage) = (Tick(tick), Stage::Loading);
+                self.unreliable_calls = TokenBucket::of_sender(rates.calls, 1);
+                self.replicator.tick = Tick(tick);
+                self.stage = Stage::Loading;
                 self.welcome = Welcome { map, levels };
             }
             (Control::Seats { token, seats }, Stage::Playing) if seats.len() <= u8::MAX.into() => {
@@ -89,21 +91,21 @@ impl Uplink {
             }
             (Control::Transit { map, carried }, Stage::Crossing) if setup.has_map(&map) => {
                 match &carried {
-                    Some(copies) => scene.leave_seamlessly(setup, world, copies),
-                    None => scene.leave(setup, world),
+                    Some(copies) => map_state.leave_seamlessly(setup, world, copies),
+                    None => map_state.leave(setup, world),
                 }
-                scene.head_for(setup, world, &map);
-                self.mirroring.carry_over(world, &setup.limits);
+                map_state.head_for(setup, world, &map);
+                self.replicator.carry_over(world, &setup.limits);
                 self.held.discard(world);
                 self.owed =
                     Owed { ready: None, settled: carried.is_some(), party: carried.is_some() };
                 self.stage = Stage::Waiting;
                 if carried.is_some() {
-                    scene.start_transition(setup, world);
+                    map_state.start_transition(setup, world);
                 }
             }
             (Control::Gone { actors }, Stage::Playing) => {
-                actors.into_iter().for_each(|actor| self.mirroring.disown(world, actor));
+                actors.into_iter().for_each(|actor| self.replicator.disown(world, actor));
             }
             _ => return Err(OUT_OF_TURN.into()),
         }

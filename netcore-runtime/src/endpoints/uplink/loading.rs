@@ -3,26 +3,31 @@
 use super::{Handled, Stage, Uplink};
 use crate::endpoints::handshake::Control;
 use crate::endpoints::map::Loading;
-use crate::endpoints::scene::Scene;
+use crate::endpoints::map_state::MapState;
 use crate::endpoints::setup::Setup;
 use crate::replication::level_fingerprint;
 use crate::world::{DisconnectReason, LevelIndex, World};
 
 impl Uplink {
-    pub(super) fn load(&mut self, setup: &Setup, world: &mut World, scene: &mut Scene) -> Handled {
-        match scene.load(setup, world) {
+    pub(super) fn load(
+        &mut self,
+        setup: &Setup,
+        world: &mut World,
+        map_state: &mut MapState,
+    ) -> Handled {
+        match map_state.load(setup, world) {
             Loading::Pending => return Ok(()),
             Loading::Failed(cause) => return Err(DisconnectReason::LoadFailed(cause)),
             Loading::Done => self.stage = Stage::Playing,
         }
-        let has_started = scene.is_open();
+        let has_started = map_state.is_open();
         if !has_started {
-            scene.open(setup, world, &self.welcome.map);
+            map_state.open(setup, world, &self.welcome.map);
         }
         self.held.release(world);
         self.build_levels(world, true);
         if !has_started {
-            scene.run_start_hooks(setup, world);
+            map_state.run_start_hooks(setup, world);
         }
         self.owed.party |= !world.seats.party.is_empty();
         Ok(())
@@ -37,13 +42,13 @@ impl Uplink {
             {
                 let actors = world.build_level(level, first, None);
                 levels.push((level.0, level_fingerprint(world, &actors).0));
-                self.mirroring.adopt_level(world, &actors);
+                self.replicator.adopt_level(world, &actors);
             }
         }
         if is_joining || !levels.is_empty() {
             self.connection.excuse_silence();
             Control::Loaded { levels }.send(&mut self.connection);
-            self.mirroring.announce_updates(world);
+            self.replicator.announce_updates(world);
         }
     }
 }

@@ -92,7 +92,8 @@ impl Watch {
             band.sort_unstable();
             band.dedup();
             band.retain(|other| self.side_of(&spots[other.index()], margin) == Side::Band);
-            (self.tidy_len, self.band) = (band.len(), band);
+            self.tidy_len = band.len();
+            self.band = band;
         }
     }
 }
@@ -156,7 +157,8 @@ impl Tier {
         spots[actor.index()] = new;
         let margin = self.margin();
         for (number, watch) in self.watches.iter_mut().enumerate() {
-            let (was, is) = (watch.side_of(&old, margin), watch.side_of(&new, margin));
+            let was = watch.side_of(&old, margin);
+            let is = watch.side_of(&new, margin);
             if is == Side::Band || is != was {
                 lookouts[number].measure(actor, &new);
             }
@@ -203,7 +205,8 @@ impl Tier {
         spots: &mut [Spot],
         step: f64,
     ) {
-        let (anchor, margin) = (lookout.location, self.margin());
+        let anchor = lookout.location;
+        let margin = self.margin();
         let watch = &mut self.watches[number];
         let old_anchor = std::mem::replace(&mut watch.anchor, anchor);
         let has_jumped = watch.leash_share == 0.0 || step > 2.0 * self.leash;
@@ -244,6 +247,7 @@ impl Tier {
             lookout.measure(actor, &spots[actor.index()]);
         }
         watch.still.sort_unstable_by_key(|mark| mark.gap.to_bits());
-        (watch.drift, watch.tidy_len) = (0.0, watch.band.len());
+        watch.drift = 0.0;
+        watch.tidy_len = watch.band.len();
     }
 }

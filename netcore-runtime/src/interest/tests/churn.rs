@@ -69,7 +69,8 @@ impl Churn {
     }
 
     fn spawn(&mut self) {
-        let (at, mut spawn) = (self.location(), Spawn::new().settings(self.settings()));
+        let at = self.location();
+        let mut spawn = Spawn::new().settings(self.settings());
         if self.rng.u8(..8) == 0 {
             spawn = spawn.level("cave");
         }
@@ -92,8 +93,9 @@ impl Churn {
     fn meddle(&mut self) {
         let [a, b] = [(); 2].map(|()| *self.rng.choice(&self.actors).unwrap());
         let (connection, controller) = *self.rng.choice(&self.players).unwrap();
-        let (settings, at, group) =
-            (self.settings(), self.location(), Group::new(self.rng.u64(..3)));
+        let settings = self.settings();
+        let at = self.location();
+        let group = Group::new(self.rng.u64(..3));
         let world = &mut self.rig.world;
         match self.rng.u8(..50) {
             0..6 => self.spawn(),
@@ -165,7 +167,7 @@ impl Churn {
             );
             told.retain(|slot| !world.journal.dead.contains(slot));
         }
-        self.rig.bury();
+        self.rig.free_dead();
         self.actors.retain(|&actor| self.rig.world.contains(actor));
     }
 }
@@ -176,7 +178,8 @@ fn run(seed: u64, actors: usize, players: usize, meddles: usize) {
     if seed.is_multiple_of(3) {
         settings.nodes.push(Arc::new(Stripes));
     }
-    let (rig, rng) = (Rig::new(&settings), Rng::with_seed(seed));
+    let rig = Rig::new(&settings);
+    let rng = Rng::with_seed(seed);
     let mut churn = Churn {
         rig,
         rng,

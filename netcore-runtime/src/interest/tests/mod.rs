@@ -133,10 +133,10 @@ impl Rig {
         self.interest.update(&self.world, self.now, &self.touched, &self.marked);
     }
 
-    fn bury(&mut self) {
+    fn free_dead(&mut self) {
         for slot in std::mem::take(&mut self.world.journal.dead) {
             self.interest.forget([slot].into_iter());
-            self.world.bury(slot);
+            self.world.free_dead(slot);
             self.world.objects.release(slot);
         }
     }

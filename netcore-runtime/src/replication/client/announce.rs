@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::Mirroring;
+use super::ClientReplicator;
 use super::entries::Entry;
 use super::replica::Replica;
 use super::watches::Watcher;
@@ -16,18 +16,20 @@ use crate::world::{Change, EndPlay, Event, Life, World};
 /// The fields whose references resolve since this frame, each with the targets that came.
 type Resolved = BTreeMap<Watcher, Vec<NetId>>;
 
-impl Mirroring {
+impl ClientReplicator {
     /// Takes on a level's actors as this client built them. `announce_updates` begins them.
     pub(crate) fn adopt_level(&mut self, world: &mut World, actors: &[Slot]) {
-        let (catalog, mut limited) = (world.catalog.clone(), Encoder::within(self.holdings.values));
+        let catalog = world.catalog.clone();
+        let mut limited = Encoder::within(self.holdings.values);
         for &actor in actors {
             *self.entries.open(world.objects[actor].id.slot()) =
                 Entry::of(world.objects.place(actor));
-            for slot in world.family(actor).collect::<SmallVec<[Slot; 4]>>() {
+            for slot in world.subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
                 self.add_replica(world, slot);
                 let info = &catalog.schema[world.objects[slot].class];
                 for (index, field) in info.fields.iter().enumerate() {
-                    let (replica, scratch) = (&mut self.replicas[slot], &mut self.encoders[0]);
+                    let replica = &mut self.replicas[slot];
+                    let scratch = &mut self.encoders[0];
                     let held = self.held.of(world.objects.place(slot), info);
                     let Some(value) = world.members_mut(slot).map(|object| field.get_mut(object))
                     else {
@@ -88,7 +90,7 @@ impl Mirroring {
             if std::mem::take(&mut self.replicas[actor].has_news_of_parts)
                 && !world.objects.details(actor).parts.is_empty()
             {
-                let copies = world.family(actor).skip(1).filter(|&part| !world.is_original(part));
+                let copies = world.subtree(actor).skip(1).filter(|&part| !world.is_original(part));
                 for part in copies.collect::<SmallVec<[Slot; 4]>>() {
                     self.notify_object(world, part, &mut resolved);
                 }
@@ -120,7 +122,8 @@ impl Mirroring {
 
     #[inline]
     fn notify_object(&mut self, world: &mut World, slot: Slot, resolved: &mut Resolved) {
-        let (replica, object) = (&mut self.replicas[slot], world.objects[slot]);
+        let replica = &mut self.replicas[slot];
+        let object = world.objects[slot];
         if std::mem::take(&mut replica.is_changed) && object.life == Life::Playing {
             world.feed.push(Change::Changed(object.id));
         }
@@ -156,7 +159,8 @@ impl Mirroring {
         targets: &[NetId],
     ) -> Option<()> {
         let field = &world.type_at(slot).fields[index];
-        let (value, [new_bits, old_bits]) = (field.get(world.members(slot)?), &mut self.encoders);
+        let value = field.get(world.members(slot)?);
+        let [new_bits, old_bits] = &mut self.encoders;
         let is_owed = old.is_some() && field.notify_always;
         let (is_news, old) = if let Storage::Collection(at, codec) = &field.storage {
             let mut changes = old.unwrap_or_else(codec.new_changes);
@@ -183,7 +187,7 @@ impl Mirroring {
             let Some(why) = self.replicas[actor].removal else { continue };
             self.entries.open(world.objects[actor].id.slot()).copy = None;
             if why == Removal::TornOff {
-                for member in world.family(actor).filter(|&member| !world.is_original(member)) {
+                for member in world.subtree(actor).filter(|&member| !world.is_original(member)) {
                     let weight = std::mem::take(&mut self.replicas[member].weight);
                     self.holdings.tear_off(world, world.objects[member].id, weight);
                 }
@@ -204,7 +208,7 @@ impl Mirroring {
     }
 
     pub(super) fn forget_family(&mut self, world: &World, slot: Slot) {
-        for member in world.family(slot).filter(|&member| !world.is_original(member)) {
+        for member in world.subtree(slot).filter(|&member| !world.is_original(member)) {
             self.holdings.remove(&self.replicas[member].weight);
             self.replicas.set(member, Replica::default());
             let watched = world

@@ -3,12 +3,12 @@
 
 use smallvec::SmallVec;
 
-use super::Mirroring;
+use super::ClientReplicator;
 use super::entries::Entry;
 use super::fields::Reading;
 use super::replica::{Before, Replica};
 use crate::connection::Applied;
-use crate::interest::Standing;
+use crate::interest::OwnerFlags;
 use crate::replication::Tick;
 use crate::replication::record::{
     PartForm, PayloadHeader, RecordHead, read_field_set, read_links, read_section,
@@ -44,13 +44,14 @@ struct Subject {
     copy: Option<Place>,
 }
 
-impl Mirroring {
+impl ClientReplicator {
     pub(crate) fn apply(
         &mut self,
         world: &mut World,
         mut input: BitReader<'_>,
     ) -> Result<Applied, DecodeError> {
-        let (input, catalog) = (&mut input, world.catalog.clone());
+        let input = &mut input;
+        let catalog = world.catalog.clone();
         let header = PayloadHeader::read(&catalog.schema, self.tick, input)?;
         self.tick = self.tick.max(header.tick);
         while input.remaining() > 0 {
@@ -100,9 +101,9 @@ impl Mirroring {
         let Entry { latest, since, copy, applied, .. } = *entry;
         let is_new = tick > latest;
         entry.latest = latest.max(tick);
-        let standing = match head {
-            RecordHead::Update(standing) | RecordHead::Spawn(standing) => {
-                entry.hear(tick, standing)
+        let owner_flags = match head {
+            RecordHead::Update(owner_flags) | RecordHead::Spawn(owner_flags) => {
+                entry.hear(tick, owner_flags)
             }
             RecordHead::Removal(why) => {
                 if let Some(copy) = copy.filter(|_| is_new) {
@@ -121,8 +122,8 @@ impl Mirroring {
             }
             _ => return Ok(Applied::TooLate),
         };
-        if let Some(copy) = copy.filter(|_| is_spawn || standing != applied) {
-            self.apply_standing(world, slot, copy.slot, standing);
+        if let Some(copy) = copy.filter(|_| is_spawn || owner_flags != applied) {
+            self.apply_standing(world, slot, copy.slot, owner_flags);
         }
         let info = &schema[class];
         let form =
@@ -195,7 +196,8 @@ impl Mirroring {
         is_new: bool,
         input: &mut BitReader<'_>,
     ) -> Result<(TypeIndex, Option<Place>), DecodeError> {
-        let (id, class) = (NetId::read_generation(slot, input)?, schema.read_index(input)?);
+        let id = NetId::read_generation(slot, input)?;
+        let class = schema.read_index(input)?;
         let mut static_ids = SmallVec::<[NetId; 4]>::new();
         while input.read_bit()? {
             if static_ids.len() == MAX_STATIC_IDS {
@@ -217,13 +219,15 @@ impl Mirroring {
         let carried = self.carried.take(&id).and_then(|id| world.objects.find(id));
         if let Some(copy) = carried.filter(|&copy| world.objects[copy].class == class) {
             let copy = world.objects.place(copy);
-            (entry.copy, entry.since) = (Some(copy), tick);
+            entry.copy = Some(copy);
+            entry.since = tick;
             return Ok((class, Some(copy)));
         }
         let copy = world.insert_copy(id, class, &static_ids)?;
         let copy = world.objects.place(copy);
-        (entry.copy, entry.since) = (Some(copy), tick);
-        for member in world.family(copy.slot) {
+        entry.copy = Some(copy);
+        entry.since = tick;
+        for member in world.subtree(copy.slot) {
             self.add_replica(world, member);
             self.weigh_in(world, member);
         }
@@ -248,8 +252,9 @@ impl Mirroring {
         input: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
         const MISPLACED: DecodeError = DecodeError::Invalid("a subobject's place");
-        let (id, class, form) =
-            (NetId::read(input)?, schema.read_index(input)?, PartForm::read(input)?);
+        let id = NetId::read(input)?;
+        let class = schema.read_index(input)?;
+        let form = PartForm::read(input)?;
         let parent = (form == PartForm::Whole).then(|| NetId::read(input)).transpose()?;
         let actor = subject.copy.map(|place| place.slot);
         let last_part = &mut self.entries.open(subject.slot).last_part;
@@ -329,12 +334,16 @@ impl Mirroring {
         world: &mut World,
         slot: Slot,
         copy: Slot,
-        standing: Standing,
+        owner_flags: OwnerFlags,
     ) {
         self.note_before(world, copy);
-        self.entries.open(slot).applied = standing;
-        self.replicas[copy].is_changed |=
-            world.set_standing(copy, standing.owned, standing.autonomous, standing.player);
+        self.entries.open(slot).applied = owner_flags;
+        self.replicas[copy].is_changed |= world.set_owner_flags(
+            copy,
+            owner_flags.owned,
+            owner_flags.autonomous,
+            owner_flags.player,
+        );
     }
 
     pub(super) fn apply_links(&mut self, world: &mut World, actor: Slot, links: Option<Links>) {

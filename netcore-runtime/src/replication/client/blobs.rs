@@ -3,7 +3,7 @@
 //! Of a large value the client keeps the wire form, and patches apply to that. A patched value is
 //! decoded once in a frame, however many patches came, and before any game code runs.
 
-use super::Mirroring;
+use super::ClientReplicator;
 use super::fields::{Reading, Target, read_batches};
 use super::holdings::Holdings;
 use super::replica::Replica;
@@ -124,7 +124,7 @@ fn replace(
     Ok(bytes)
 }
 
-impl Mirroring {
+impl ClientReplicator {
     /// Brings the fields that this frame's packets have patched up to date.
     pub(super) fn decode_patched(&mut self, world: &mut World) -> Result<(), DecodeError> {
         while let Some((id, index)) = self.patched.pop() {

@@ -1,8 +1,8 @@
 //! A client's calls in both directions, and their place among a frame's other news.
 
-use super::Mirroring;
+use super::ClientReplicator;
 use crate::connection::Connection;
-use crate::limits::Allowance;
+use crate::limits::TokenBucket;
 use crate::replication::LastCall;
 use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call};
 use crate::wire::{BitReader, Decoder, Slot};
@@ -10,7 +10,7 @@ use crate::world::{DisconnectReason, Life, World};
 
 type Handled = Result<(), DisconnectReason>;
 
-impl Mirroring {
+impl ClientReplicator {
     /// Tells game code of all that has arrived. The endpoints' own messages go to `control`.
     pub(crate) fn dispatch(
         &mut self,
@@ -49,10 +49,10 @@ impl Mirroring {
                     call.find_target(world)
                         .map_or(Ok(()), |slot| self.run(world, slot, call, arguments))?;
                 }
-                Message::Standing(actor, tick, standing) => {
+                Message::OwnerFlags(actor, tick, owner_flags) => {
                     let entry = self.entries.open(actor);
-                    if let (standing, Some(copy)) = (entry.hear(tick, standing), entry.copy) {
-                        self.apply_standing(world, actor, copy.slot, standing);
+                    if let (owner_flags, Some(copy)) = (entry.hear(tick, owner_flags), entry.copy) {
+                        self.apply_standing(world, actor, copy.slot, owner_flags);
                         self.announce_updates(world);
                     }
                     self.check_holdings(world)?;
@@ -113,7 +113,7 @@ impl Mirroring {
         world: &World,
         connection: &mut Connection,
         reliable_limit: usize,
-        unreliable: &mut Allowance,
+        unreliable: &mut TokenBucket,
     ) -> Handled {
         let outbox = &world.outbox.borrow();
         for call in &outbox.calls {

@@ -1,35 +1,35 @@
 //! Copies that a client keeps through seamless travel. The new map's spawn of such an actor takes
 //! over the copy, in place of making one.
 
-use super::Mirroring;
+use super::ClientReplicator;
 use super::holdings::Holdings;
 use super::replica::Replica;
 use crate::limits::Limits;
 use crate::wire::NetId;
 use crate::world::{EndPlay, World};
 
-impl Mirroring {
+impl ClientReplicator {
     /// Starts a map in which every copy that `world` has is left from the last.
     pub(crate) fn carrying(world: &World) -> Self {
-        let mut mirroring = Self::default();
+        let mut replicator = Self::default();
         for slot in world.objects.living().filter(|&slot| !world.is_original(slot)) {
-            mirroring.replicas.set(slot, Replica::new(world.type_at(slot)));
-            mirroring.held.add(world.objects.place(slot), world.type_at(slot));
+            replicator.replicas.set(slot, Replica::new(world.type_at(slot)));
+            replicator.held.add(world.objects.place(slot), world.type_at(slot));
             // A target may come before the new map's first word of this copy.
             for (index, field) in world.type_at(slot).fields.iter().enumerate() {
                 if field.is_watched {
-                    let scratch = &mut mirroring.encoders[0];
-                    mirroring.watches.update(world, slot, index, Vec::new(), scratch);
+                    let scratch = &mut replicator.encoders[0];
+                    replicator.watches.update(world, slot, index, Vec::new(), scratch);
                 }
             }
             if world.objects[slot].actor == slot {
-                mirroring.carried.insert(world.objects[slot].id);
+                replicator.carried.insert(world.objects[slot].id);
             }
         }
-        mirroring
+        replicator
     }
 
-    /// As [`Mirroring::carrying`], after `self`. What the copies hold goes on counting.
+    /// As [`ClientReplicator::carrying`], after `self`. What the copies hold goes on counting.
     pub(crate) fn carry_over(&mut self, world: &World, limits: &Limits) {
         let mut next = Self { holdings: Holdings::new(limits), ..Self::carrying(world) };
         for slot in world.objects.living().filter(|&slot| !world.is_original(slot)) {

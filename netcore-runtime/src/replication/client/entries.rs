@@ -1,6 +1,6 @@
 //! What a client knows about each of the server's slots.
 
-use crate::interest::{SlotIndex, Standing};
+use crate::interest::{OwnerFlags, SlotIndex};
 use crate::replication::Tick;
 use crate::wire::{Slot, prefetch_at};
 use crate::world::Place;
@@ -19,9 +19,9 @@ pub(super) struct Entry {
     /// The subobject that was last updated, which spares looking it up by its id. It may be gone.
     pub(super) last_part: Option<Slot>,
     /// The standing that the copy has been given.
-    pub(super) applied: Standing,
+    pub(super) applied: OwnerFlags,
     /// The newest standing heard of, with its tick. It may come before the spawn that it corrects.
-    heard: (Tick, Standing),
+    heard: (Tick, OwnerFlags),
 }
 
 impl Entry {
@@ -31,9 +31,9 @@ impl Entry {
 
     /// Takes in the standing of some tick, and returns the newest.
     #[inline]
-    pub(super) fn hear(&mut self, tick: Tick, standing: Standing) -> Standing {
+    pub(super) fn hear(&mut self, tick: Tick, owner_flags: OwnerFlags) -> OwnerFlags {
         if tick >= self.heard.0 {
-            self.heard = (tick, standing);
+            self.heard = (tick, owner_flags);
         }
         self.heard.1
     }

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use super::Mirroring;
+use super::ClientReplicator;
 use super::blobs::{BlobState, read_blob, skip_blob};
 use super::holdings::Holdings;
 use super::replica::Replica;
@@ -40,7 +40,7 @@ pub(super) struct Target<'a> {
     pub(super) refs: Option<&'a mut Vec<NetId>>,
 }
 
-impl Mirroring {
+impl ClientReplicator {
     /// Reads which fields follow, and then them. Without a `copy`, they are read past.
     pub(super) fn read_fields(
         &mut self,

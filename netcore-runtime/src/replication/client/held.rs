@@ -15,8 +15,8 @@ impl Held {
         if self.0.len() <= place.class.index() {
             self.0.resize(place.class.index() + 1, Vec::new());
         }
-        let (table, end) =
-            (&mut self.0[place.class.index()], (place.row as usize + 1) * info.lanes);
+        let table = &mut self.0[place.class.index()];
+        let end = (place.row as usize + 1) * info.lanes;
         table.resize(table.len().max(end), 0);
         self.of(place, info).fill(0);
     }

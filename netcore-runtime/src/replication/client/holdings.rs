@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::Mirroring;
+use super::ClientReplicator;
 use crate::limits::{Limit, Limits};
 use crate::wire::{DecodeError, NetId, Slot, ValueLimits};
 use crate::world::World;
@@ -123,7 +123,7 @@ impl Holdings {
     }
 }
 
-impl Mirroring {
+impl ClientReplicator {
     /// Counts an object that the server has made.
     pub(super) fn weigh_in(&mut self, world: &World, slot: Slot) {
         let weight = &mut self.replicas[slot].weight;

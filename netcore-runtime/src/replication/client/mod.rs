@@ -24,7 +24,7 @@ use crate::schema::FieldSet;
 use crate::wire::{BitWriter, Encoder, NetId, Slot};
 
 #[derive(Default)]
-pub(crate) struct Mirroring {
+pub(crate) struct ClientReplicator {
     /// The newest tick heard of.
     pub(crate) tick: Tick,
     pub(crate) last_call: Option<LastCall>,
@@ -55,7 +55,7 @@ pub(crate) struct Mirroring {
     encoders: [Encoder; 2],
 }
 
-impl Mirroring {
+impl ClientReplicator {
     /// For a server that nobody vouches for.
     pub(crate) fn within(limits: &Limits) -> Self {
         Self { holdings: holdings::Holdings::new(limits), ..Self::default() }

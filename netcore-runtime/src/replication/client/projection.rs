@@ -1,13 +1,13 @@
 //! Puts a replay's objects and values into a world as updates would, so that game code is told of
 //! them in the same way. What does not fit the world is ignored.
 
-use super::Mirroring;
+use super::ClientReplicator;
 use super::fields::Reading;
 use crate::replication::Tick;
 use crate::replication::record::{self, COLLECTION_ORDER};
 use crate::schema::{LaneForm, RpcKind, Storage, TypeIndex};
 use crate::wire::{Decoder, Encoder, NetId, Slot};
-use crate::world::{EndPlay, Identity, Links, Removal, World};
+use crate::world::{EndPlay, Links, RecordedActor, Removal, World};
 
 fn find_copy(world: &World, id: NetId) -> Option<Slot> {
     world.objects.find(id).filter(|&slot| !world.is_original(slot))
@@ -17,10 +17,10 @@ fn find_of_class(world: &World, id: NetId, class: usize) -> Option<Slot> {
     find_copy(world, id).filter(|&slot| world.objects[slot].class.index() == class)
 }
 
-impl Mirroring {
-    pub(crate) fn project_actor(&mut self, world: &mut World, actor: &Identity) -> Option<()> {
-        let actor = world.cast_actor(actor)?;
-        world.family(actor).for_each(|member| self.add_replica(world, member));
+impl ClientReplicator {
+    pub(crate) fn project_actor(&mut self, world: &mut World, actor: &RecordedActor) -> Option<()> {
+        let actor = world.insert_recorded_actor(actor)?;
+        world.subtree(actor).for_each(|member| self.add_replica(world, member));
         self.note_member(world, actor);
         self.replicas[actor].has_news_of_parts = true;
         Some(())
@@ -33,7 +33,8 @@ impl Mirroring {
         parent: NetId,
     ) -> Option<()> {
         world.schema().types().get(class)?;
-        let (parent, class) = (find_copy(world, parent)?, TypeIndex(class as u16));
+        let parent = find_copy(world, parent)?;
+        let class = TypeIndex(class as u16);
         let part = world.insert_part_copy(parent, id, class).ok()?;
         self.add_replica(world, part);
         self.note_member(world, part);
@@ -60,12 +61,14 @@ impl Mirroring {
         encode: impl FnOnce(&mut Encoder) -> bool,
     ) -> bool {
         let Some(slot) = find_of_class(world, id, class) else { return true };
-        let (catalog, mut is_written) = (world.catalog.clone(), false);
+        let catalog = world.catalog.clone();
+        let mut is_written = false;
         let info = &catalog.schema.types()[class];
         if self.encoders[1].run(|out| is_written = encode(out)).is_err() || !is_written {
             return false;
         }
-        let (mut bits, value) = (std::mem::take(&mut self.bits), &self.encoders[1].bits);
+        let mut bits = std::mem::take(&mut self.bits);
+        let value = &self.encoders[1].bits;
         bits.clear();
         if let Storage::Collection(..) = info.fields[index].storage {
             bits.write_bit(false);
@@ -77,7 +80,8 @@ impl Mirroring {
         self.field_set.clear();
         self.field_set.insert(index);
         self.ignored_fields.clear();
-        let (copy, tick) = (Some(world.objects.place(slot)), Tick::NEVER);
+        let copy = Some(world.objects.place(slot));
+        let tick = Tick::NEVER;
         let reading = Reading { tick, had: tick, form: LaneForm::Whole };
         let read = self.read_listed_fields(world, info, copy, reading, &mut bits.reader());
         self.watched.clear();
@@ -93,7 +97,8 @@ impl Mirroring {
         encode: impl FnOnce(&mut Encoder) -> bool,
     ) -> bool {
         let Some(slot) = find_of_class(world, id, class) else { return true };
-        let (out, mut is_written) = (&mut self.encoders[1], false);
+        let out = &mut self.encoders[1];
+        let mut is_written = false;
         world.type_at(slot).rpcs[rpc].kind() == RpcKind::Multicast
             && out.run(|out| is_written = encode(out)).is_ok()
             && is_written

@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use super::blobs::WireCopy;
 use super::holdings::Weight;
 use crate::replication::record::Removal;
-use crate::schema::{Mirror, Storage, Stored, TypeInfo};
+use crate::schema::{CollectionShadow, Storage, Stored, TypeInfo};
 use crate::wire::{NetId, Slot};
 use crate::world::NetRole;
 
@@ -19,7 +19,7 @@ pub(super) struct Before {
 
 #[derive(Default)]
 pub(super) struct Replica {
-    pub(super) mirrors: Box<[Box<dyn Mirror>]>,
+    pub(super) mirrors: Box<[Box<dyn CollectionShadow>]>,
     pub(super) wire_copies: Vec<WireCopy>,
     /// It has been sent a whole state, so that initial fields are not applied again.
     pub(super) has_state: bool,
@@ -41,7 +41,7 @@ pub(super) struct Replica {
 impl Replica {
     pub(super) fn new(info: &TypeInfo) -> Self {
         let mirrors = info.fields.iter().filter_map(|field| match &field.storage {
-            Storage::Collection(_, codec) => Some((codec.new_mirror)(field.format)),
+            Storage::Collection(_, codec) => Some((codec.new_shadow)(field.format)),
             _ => None,
         });
         Self { mirrors: mirrors.collect(), ..Self::default() }

@@ -44,8 +44,8 @@ impl Watches {
         mut added: Vec<NetId>,
         scratch: &mut Encoder,
     ) {
-        let (watcher, field) =
-            ((world.objects[slot].id, index), &world.type_at(slot).fields[index]);
+        let watcher = (world.objects[slot].id, index);
+        let field = &world.type_at(slot).fields[index];
         let is_full = |watched: &Watched| watched.targets.len() + added.len() >= watched.recount_at;
         if field.codec.collection.is_none() || self.by_watcher.get(&watcher).is_none_or(is_full) {
             let Some(object) = world.members(slot) else { return };

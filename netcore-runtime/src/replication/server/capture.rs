@@ -81,7 +81,7 @@ impl Capturing<'_> {
         let mut extras = Changed::Nothing;
         if is_restructured {
             extras = Changed::irregular_if(self.list_of_parts(actor));
-            for member in self.world.family(actor).collect::<SmallVec<[Slot; 4]>>() {
+            for member in self.world.subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
                 extras = extras.max(Changed::irregular_if(self.conditions(actor, member)));
             }
         }
@@ -162,8 +162,11 @@ impl Capturing<'_> {
 
     /// A switched condition counts as a change without history, for whoever meets the new one.
     fn conditions(&mut self, actor: Slot, slot: Slot) -> bool {
-        let (world, tick, shadow) = (&*self.world, self.tick, &mut self.shadows[slot]);
-        let (fields, groups) = (&world.type_at(slot).fields, &world.objects.details(slot).groups);
+        let world = &*self.world;
+        let tick = self.tick;
+        let shadow = &mut self.shadows[slot];
+        let fields = &world.type_at(slot).fields;
+        let groups = &world.objects.details(slot).groups;
         let regrouped = shadow.groups() != groups;
         if regrouped {
             shadow.extras_mut().groups.clone_from(groups);
@@ -182,7 +185,8 @@ impl Capturing<'_> {
                         fields.iter().map(|field| (resolve(field.cond, false), Tick::NEVER)),
                     );
                 }
-                (conds[index], changed) = ((new, tick), true);
+                conds[index] = (new, tick);
+                changed = true;
             }
         }
         if slot == actor {
@@ -212,12 +216,14 @@ impl Capturing<'_> {
     }
 
     fn links(&mut self, actor: Slot) -> bool {
-        let (links, shadow) = (self.world.objects.details(actor).links, &mut self.shadows[actor]);
+        let links = self.world.objects.details(actor).links;
+        let shadow = &mut self.shadows[actor];
         if shadow.extras().map_or(Links::default(), |extras| extras.links) == links {
             return false;
         }
         let extras = shadow.extras_mut();
-        (extras.links, extras.links_changed) = (links, self.tick);
+        extras.links = links;
+        extras.links_changed = self.tick;
         if shadow.created != Tick::NEVER && shadow.alive {
             self.world.feed.push(Change::Changed(shadow.id));
         }

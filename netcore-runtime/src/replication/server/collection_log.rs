@@ -3,19 +3,19 @@
 use super::edit_log::EditLog;
 use crate::replication::Tick;
 use crate::replication::record::COLLECTION_ORDER;
-use crate::schema::Mirror;
+use crate::schema::CollectionShadow;
 use crate::wire::BitWriter;
 
 /// Even a small collection keeps this many bits of edits.
 const LEAST_BITS: usize = 4096;
 
 pub(super) struct CollectionLog {
-    pub(super) mirror: Box<dyn Mirror>,
+    pub(super) mirror: Box<dyn CollectionShadow>,
     edits: EditLog,
 }
 
 impl CollectionLog {
-    pub(super) fn new(mirror: Box<dyn Mirror>) -> Self {
+    pub(super) fn new(mirror: Box<dyn CollectionShadow>) -> Self {
         Self { mirror, edits: EditLog::new(Tick::NEVER) }
     }
 

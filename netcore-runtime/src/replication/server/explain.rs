@@ -3,13 +3,13 @@
 use std::fmt;
 
 use super::peer::Peer;
-use super::replicator::Replicator;
+use super::replicator::ServerReplicator;
 use super::stay::Phase;
 use crate::interest::{Audience, Flow, INITIAL};
 use crate::replication::Tick;
 use crate::schema::Cond;
 use crate::wire::{BitWriter, EncodeError, Encoder, NetId, Slot};
-use crate::world::{Holder, Touch, World};
+use crate::world::{OwningPlayer, Touch, World};
 
 /// Why an actor is or is not replicating to one client. It prints as a line for the actor, and one
 /// for each field.
@@ -65,14 +65,14 @@ pub(in crate::replication) enum Expectation {
     Current(Audience),
 }
 
-impl Replicator {
+impl ServerReplicator {
     pub(in crate::replication) fn expectation(
         &self,
         world: &World,
         peer: &Peer,
         actor: Slot,
     ) -> Expectation {
-        let verdict = self.interest.verdict(world, self.now, peer.onlooker.connection, actor);
+        let verdict = self.interest.verdict(world, self.now, peer.observer.connection, actor);
         let stay = peer.stays.get(actor);
         if !verdict.is_relevant() {
             let is_frozen = stay.is_some_and(|stay| stay.phase == Phase::Frozen);
@@ -87,7 +87,7 @@ impl Replicator {
         if self.is_holding(world, peer, actor) {
             return Expectation::Held;
         }
-        Expectation::Current(Audience::of(world, actor, &peer.onlooker))
+        Expectation::Current(Audience::of(world, actor, &peer.observer))
     }
 
     fn is_holding(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
@@ -102,7 +102,8 @@ impl Replicator {
 
     /// Whether a field's value differs from its shadow. An error says why it cannot be sent.
     fn is_uncaptured(&self, world: &World, slot: Slot, index: usize) -> Result<bool, EncodeError> {
-        let (info, mut value) = (world.type_at(slot), Encoder::default());
+        let info = world.type_at(slot);
+        let mut value = Encoder::default();
         let (field, Some(object)) = (&info.fields[index], world.members(slot)) else {
             return Ok(false);
         };
@@ -118,7 +119,7 @@ impl Replicator {
 
     fn has_uncaptured(&self, world: &World, actor: Slot) -> bool {
         let is_marked = |slot| self.dirty.contains(actor) || world.marks.get(slot) != 0;
-        world.family(actor).filter(|&slot| is_marked(slot)).any(|slot| {
+        world.subtree(actor).filter(|&slot| is_marked(slot)).any(|slot| {
             (0..world.type_at(slot).fields.len())
                 .any(|index| self.is_uncaptured(world, slot, index) == Ok(true))
         })
@@ -144,11 +145,12 @@ impl Replicator {
                 "{object} is not on the server: it is destroyed, or never was"
             ));
         };
-        let verdict = self.interest.verdict(world, self.now, peer.onlooker.connection, actor);
-        let audience = Audience::of(world, actor, &peer.onlooker);
+        let verdict = self.interest.verdict(world, self.now, peer.observer.connection, actor);
+        let audience = Audience::of(world, actor, &peer.observer);
         let is_held = self.awaits_flush(world, peer, actor);
-        let (mut fields, mut unsent) = (Vec::new(), Vec::new());
-        for slot in world.family(actor) {
+        let mut fields = Vec::new();
+        let mut unsent = Vec::new();
+        for slot in world.subtree(actor) {
             for (index, field) in world.type_at(slot).fields.iter().enumerate() {
                 let name = if slot == actor {
                     field.name.clone()
@@ -209,7 +211,8 @@ impl Replicator {
 
     /// How far a relevant actor has got. `unsent` lists the fields that the client may lack.
     fn progress(&self, world: &World, peer: &Peer, actor: Slot, unsent: &str) -> String {
-        let (stay, shadow) = (peer.stays.get(actor), self.shadows.get(actor));
+        let stay = peer.stays.get(actor);
+        let shadow = self.shadows.get(actor);
         let waits_for_rate = shadow.filter(|shadow| {
             !shadow.pace.is_due(self.now.into()) && self.has_uncaptured(world, actor)
         });
@@ -260,21 +263,23 @@ pub(in crate::replication) fn explain_condition(
 ) -> (bool, String) {
     let meets = |member, cond| audience.meets(&world.objects.details(member).groups).contains(cond);
     let within = |member| {
-        let (label, cond) = (world.label(member), world.part_cond(member));
+        let label = world.label(member);
+        let cond = world.part_cond(member);
         format!("is in {label}, which is {cond:?}{}", facts(world, audience, member, cond))
     };
     if let Some(member) =
-        world.lineage(slot).find(|&member| !meets(member, world.part_cond(member)))
+        world.path_to_actor(slot).find(|&member| !meets(member, world.part_cond(member)))
     {
         return (false, within(member));
     }
-    let (declared, cond) = (world.type_at(slot).fields[index].cond, world.field_cond(slot, index));
+    let declared = world.type_at(slot).fields[index].cond;
+    let cond = world.field_cond(slot, index);
     let reason = match (declared, cond) {
         _ if world.withholds_movement(slot, index) => {
             "is the location, and the actor does not replicate movement".into()
         }
         (Cond::None, _) => world
-            .lineage(slot)
+            .path_to_actor(slot)
             .find(|&member| world.part_cond(member) != Cond::None)
             .map_or("is sent to everyone".into(), within),
         (Cond::Custom, Cond::Never) => "is Custom, and switched off".into(),
@@ -290,11 +295,11 @@ pub(in crate::replication) fn explain_condition(
 
 /// The facts that a condition turns on, as the end of a sentence.
 fn facts(world: &World, audience: &Audience, slot: Slot, cond: Cond) -> String {
-    let owner = match world.holder_at(slot) {
-        Holder::Remote(connection) => format!("the owner is {connection}"),
-        Holder::Local => "the owner is the server's own player".into(),
-        Holder::Departed => "the owner has left".into(),
-        Holder::Nobody => "no player owns the actor".into(),
+    let owner = match world.owning_player_at(slot) {
+        OwningPlayer::Remote(connection) => format!("the owner is {connection}"),
+        OwningPlayer::Local => "the owner is the server's own player".into(),
+        OwningPlayer::Departed => "the owner has left".into(),
+        OwningPlayer::Nobody => "no player owns the actor".into(),
     };
     let is_met = audience.meets(&world.objects.details(slot).groups).contains(cond);
     let fact = match cond {
@@ -309,7 +314,7 @@ fn facts(world: &World, audience: &Audience, slot: Slot, cond: Cond) -> String {
         Cond::ReplayOnly | Cond::SkipReplay => "this connection is no replay",
         Cond::NetGroup if is_met => "the player shares a group with it",
         Cond::NetGroup => "the player shares no group with it",
-        _ if audience.standing.autonomous => "the actor is an autonomous proxy here",
+        _ if audience.owner_flags.autonomous => "the actor is an autonomous proxy here",
         _ => "the actor is a simulated proxy here",
     };
     format!(", and {fact}")

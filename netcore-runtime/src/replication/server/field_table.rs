@@ -75,7 +75,7 @@ fn empty_collections(info: &TypeInfo) -> impl Iterator<Item = CollectionLog> {
     info.irregular.iter().map(|&index| &info.fields[index]).filter_map(|field| {
         match &field.storage {
             Storage::Collection(_, codec) => {
-                Some(CollectionLog::new((codec.new_mirror)(field.format)))
+                Some(CollectionLog::new((codec.new_shadow)(field.format)))
             }
             _ => None,
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::manifest::Listing;
 use super::shadow::Shadow;
-use crate::connection::{Fate, Sequence};
+use crate::connection::{Delivery, Sequence};
 use crate::wire::{Slot, Tick, prefetch_ends};
 
 /// Space that a burst has grown past this many items is given back.
@@ -57,7 +57,7 @@ struct Flight {
     shared: Range<u64>,
     tracked: Range<u64>,
     confirmed: Range<u64>,
-    fate: Option<Fate>,
+    fate: Option<Delivery>,
 }
 
 /// What one packet carried.
@@ -157,7 +157,12 @@ impl Flights {
 
     /// Hands what a packet carried to `settle`, and forgets it.
     #[inline]
-    pub(super) fn land(&mut self, sequence: Sequence, fate: Fate, settle: impl FnOnce(Cargo<'_>)) {
+    pub(super) fn land(
+        &mut self,
+        sequence: Sequence,
+        fate: Delivery,
+        settle: impl FnOnce(Cargo<'_>),
+    ) {
         let index = match self.flights.front() {
             Some(first) if first.sequence == sequence => Ok(0),
             _ => self.flights.binary_search_by_key(&sequence, |flight| flight.sequence),
@@ -165,7 +170,7 @@ impl Flights {
         let Some(index) = index.ok().filter(|&it| self.flights[it].fate.is_none()) else { return };
         self.flights[index].fate = Some(fate);
         let flight = &self.flights[index];
-        if fate == Fate::Acked {
+        if fate == Delivery::Acked {
             self.newest_acked = self.newest_acked.max(flight.tick);
         }
         settle(Cargo {
@@ -173,7 +178,11 @@ impl Flights {
             shared: self.shared.get(&flight.shared),
             tracked: self.tracked.get(&flight.tracked),
             confirmed: self.confirmed.get(&flight.confirmed),
-            clean: if fate == Fate::Lost { self.clean_after(index) } else { CleanTicks::default() },
+            clean: if fate == Delivery::Lost {
+                self.clean_after(index)
+            } else {
+                CleanTicks::default()
+            },
         });
         while let Some(flight) = self.flights.front().filter(|flight| flight.fate.is_some()) {
             self.shared.forget_before(flight.shared.end);
@@ -196,7 +205,7 @@ impl Flights {
             }
             let bit = 1_u32.unbounded_shl(last.since(flight.tick) as u32);
             seen |= bit;
-            if flight.fate != Some(Fate::Acked) || count == MOST_PACKETS {
+            if flight.fate != Some(Delivery::Acked) || count == MOST_PACKETS {
                 unclean |= bit;
             }
             if count == MOST_PACKETS {

@@ -27,7 +27,8 @@ impl Presence<'_> {
         else {
             return;
         };
-        let (world, shadows) = (self.world, &*self.shadows);
+        let world = self.world;
+        let shadows = &*self.shadows;
         let audience = self.audience_of(actor);
         let is_lost = |&slot: &Slot| {
             let Some(part) = shadows[slot].extras() else { return false };

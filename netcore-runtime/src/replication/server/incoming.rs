@@ -1,15 +1,15 @@
 //! Runs a client's calls, after checking its right to make them and how often it does.
 
 use super::peer::Peer;
-use super::replicator::Replicator;
+use super::replicator::ServerReplicator;
 use crate::connection::{Connection, Incoming};
 use crate::interest::Audience;
-use crate::limits::Beat;
+use crate::limits::ReceiveTime;
 use crate::replication::calls::{IncomingCall, RecentCall};
 use crate::wire::{DecodeError, Decoder, Slot};
-use crate::world::{DisconnectReason, Holder, Outcome, World};
+use crate::world::{DisconnectReason, Outcome, OwningPlayer, World};
 
-impl Replicator {
+impl ServerReplicator {
     /// Runs the reliable calls that are next in the stream, up to one that must wait for its `rate`
     /// or for the client's quota.
     pub(crate) fn run_reliable(
@@ -17,12 +17,12 @@ impl Replicator {
         world: &mut World,
         peer: &mut Peer,
         incoming: &mut Incoming,
-        beat: Beat,
+        receive_time: ReceiveTime,
     ) -> Result<(), DisconnectReason> {
-        peer.quota.refill(beat);
+        peer.quota.refill(receive_time);
         let mut recent: Option<RecentCall> = None;
         incoming.drain(|message, queued| {
-            if world.is_kicked(peer.onlooker.connection) {
+            if world.is_kicked(peer.observer.connection) {
                 return Ok(false);
             }
             let input = &mut Decoder::within(self.value_limits, message);
@@ -39,7 +39,7 @@ impl Replicator {
                 return wait(world);
             }
             if let Some(slot) = self.authorise(world, peer, call) {
-                if rate.is_some_and(|rate| !peer.rates.admit(call, rate, beat.now)) {
+                if rate.is_some_and(|rate| !peer.rates.admit(call, rate, receive_time.now)) {
                     return wait(world);
                 }
                 self.run(world, peer, slot, call, input)?;
@@ -55,11 +55,11 @@ impl Replicator {
         world: &mut World,
         peer: &mut Peer,
         connection: &mut Connection,
-        beat: Beat,
+        receive_time: ReceiveTime,
     ) -> Result<(), DisconnectReason> {
-        peer.quota.refill(beat);
+        peer.quota.refill(receive_time);
         for (number, mut message) in connection.unreliable.inbox.sorted() {
-            if world.is_kicked(peer.onlooker.connection) {
+            if world.is_kicked(peer.observer.connection) {
                 break;
             }
             let call = IncomingCall::read(world, false, &mut message)?;
@@ -74,7 +74,7 @@ impl Replicator {
             } else if call
                 .descriptor(world)
                 .rate
-                .is_none_or(|rate| peer.rates.admit(&call, rate, beat.now))
+                .is_none_or(|rate| peer.rates.admit(&call, rate, receive_time.now))
             {
                 let arguments = &mut Decoder::within(self.value_limits, message);
                 self.run(world, peer, slot, &call, arguments)?;
@@ -95,11 +95,11 @@ impl Replicator {
     fn authorise(&self, world: &World, peer: &Peer, call: &IncomingCall) -> Option<Slot> {
         let slot = call.find_target(world)?;
         let actor = world.objects[slot].actor;
-        let may_call = world.objects.details(actor).holder
-            == Holder::Remote(peer.onlooker.connection)
+        let may_call = world.objects.details(actor).owning_player
+            == OwningPlayer::Remote(peer.observer.connection)
             || (call.descriptor(world).any_client && self.client_has(world, peer, actor));
         if may_call
-            && (slot == actor || Audience::of(world, actor, &peer.onlooker).gets(world, slot))
+            && (slot == actor || Audience::of(world, actor, &peer.observer).gets(world, slot))
         {
             return Some(slot);
         }
@@ -121,7 +121,7 @@ impl Replicator {
         if let Some(costs) = &mut self.costs {
             costs.of(call.class).calls_received[call.rpc].add(1, arguments.bits.remaining());
         }
-        let caller = match peer.onlooker.controllers[..] {
+        let caller = match peer.observer.controllers[..] {
             [first, _, ..] => Some(world.caller_among(first, slot)),
             ref alone => alone.first().copied(),
         };

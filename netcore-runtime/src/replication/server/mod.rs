@@ -47,5 +47,5 @@ pub(crate) use costs::{Costs, Counts};
 pub(super) use explain::{Expectation, explain_condition};
 pub use explain::{Explanation, FieldExplanation};
 pub(crate) use peer::Peer;
-pub use replicator::{LevelOutline, MapOutline, News, Outlet, Take};
-pub(crate) use replicator::{Recipient, Replicator, Tap};
+pub use replicator::{LevelOutline, MapOutline, Outlet, ReplayEvent, ReplayFrame};
+pub(crate) use replicator::{Recipient, ReplayTracker, ServerReplicator};

@@ -13,8 +13,8 @@ use super::rates::Rates;
 use super::runs::{Hits, RunId};
 use super::shadow::{Extras, Shadows};
 use super::stays::Stays;
-use crate::connection::{Connection, Fate, StreamOffset};
-use crate::interest::Onlooker;
+use crate::connection::{Connection, Delivery, StreamOffset};
+use crate::interest::Observer;
 use crate::replication::LastCall;
 use crate::replication::newest_calls::NewestCalls;
 use crate::wire::{Slot, Tick, prefetch_ends};
@@ -52,7 +52,7 @@ pub(super) struct Transfer {
 
 #[derive(Debug)]
 pub(crate) struct Peer {
-    pub(crate) onlooker: Onlooker,
+    pub(crate) observer: Observer,
     pub(crate) counts: Counts,
     pub(super) stays: Stays,
     pub(super) flights: Flights,
@@ -105,13 +105,13 @@ impl Peer {
     }
 
     pub(super) fn new(
-        onlooker: Onlooker,
+        observer: Observer,
         connection: &Connection,
         last_tick: Tick,
         (quota, reliable_limit): (Quota, usize),
     ) -> Self {
         Self {
-            onlooker,
+            observer,
             counts: Counts::default(),
             stays: Stays::new(last_tick),
             flights: Flights::default(),
@@ -159,7 +159,7 @@ impl Peer {
         for (sequence, fate) in connection.sent.fates.drain(..) {
             self.flights.land(sequence, fate, |cargo| {
                 let Cargo { tick: sent, shared, tracked, confirmed, clean } = cargo;
-                if fate == Fate::Acked {
+                if fate == Delivery::Acked {
                     confirmed.iter().for_each(|&actor| stays.tracked.prefetch_index(actor));
                     confirmed.iter().for_each(|&actor| stays.tracked.prefetch_stay_of(actor));
                     return confirmed.iter().for_each(|&actor| stays.on_ack(actor, sent, tick));
@@ -183,8 +183,8 @@ impl Peer {
             self.surplus -= surplus;
             // The actor's slot may have gone to another by now, whose stay began later.
             if let Some(stay) = stays.get_mut(actor).filter(|stay| sent >= stay.since) {
-                (stay.terms_mut().transfers, stay.is_large) =
-                    (stay.terms().transfers.saturating_sub(1), false);
+                stay.terms_mut().transfers = stay.terms().transfers.saturating_sub(1);
+                stay.is_large = false;
                 stays.on_ack(actor, sent, tick);
             }
         }
@@ -192,7 +192,7 @@ impl Peer {
         self.stays.resolved = self.flights.resolved(tick);
         if self.load.is_calm(tick) {
             self.stays.settle(shadows, tick);
-        } else if (tick.0 + self.onlooker.connection.0).is_multiple_of(TIDY_EVERY) {
+        } else if (tick.0 + self.observer.connection.0).is_multiple_of(TIDY_EVERY) {
             self.stays.settle(shadows, tick.minus(TIDY_EVERY / 2));
             self.stays.tracked.compact();
         }

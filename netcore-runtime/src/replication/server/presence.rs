@@ -7,12 +7,12 @@ use super::shadow::Shadows;
 use super::stay::{Phase, Stay};
 use super::urgency::Urgency;
 use crate::connection::Connection;
-use crate::interest::{Audience, INITIAL, SlotList, SlotSet, Standing, sleeps_for};
+use crate::interest::{Audience, INITIAL, OwnerFlags, SlotList, SlotSet, sleeps_for};
 use crate::replication::Tick;
-use crate::replication::calls::standing_message;
+use crate::replication::calls::owner_flags_message;
 use crate::replication::record::Removal;
 use crate::wire::{Slot, look_ahead};
-use crate::world::{Holder, Player, World};
+use crate::world::{OwningPlayer, Player, World};
 
 /// A new actor competes for bandwidth as if it had waited this long already.
 const HEAD_START: Duration = Duration::from_secs(1);
@@ -29,7 +29,7 @@ pub(super) struct Presence<'a> {
 
 impl Peer {
     pub(super) fn players<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a Player> {
-        self.onlooker.controllers.iter().filter_map(|&controller| world.players.list.of(controller))
+        self.observer.controllers.iter().filter_map(|&controller| world.players.list.of(controller))
     }
 
     pub(super) fn sleeps(&self, world: &World, actor: Slot) -> bool {
@@ -63,8 +63,8 @@ impl Presence<'_> {
     /// As `enter`, for those of `actors` that are `relevant`.
     pub(super) fn enter_all(&mut self, actors: &[Slot], relevant: &SlotSet) {
         let Some(&first) = actors.first() else { return };
-        let is_ordinary = !Audience::may_be_special(self.world, &self.peer.onlooker);
-        let own = Holder::Remote(self.peer.onlooker.connection);
+        let is_ordinary = !Audience::may_be_special(self.world, &self.peer.observer);
+        let own = OwningPlayer::Remote(self.peer.observer.connection);
         let sent_at = self.now.saturating_sub(HEAD_START).into();
         if !self.shadows[first].placed {
             self.peer.stays.tracked.reserve(actors.len());
@@ -77,7 +77,7 @@ impl Presence<'_> {
             }
             let is_plain_spawn = is_ordinary
                 && !self.shadows[actor].placed
-                && self.world.objects.details(actor).holder != own
+                && self.world.objects.details(actor).owning_player != own
                 && !self.peer.stays.contains(actor);
             if is_plain_spawn {
                 let stay = Stay::new(self.tick, None, sent_at);
@@ -93,9 +93,10 @@ impl Presence<'_> {
         if self.peer.stays.in_step.contains(actor) {
             return;
         }
-        let (tick, shadow) = (self.tick, &self.shadows[actor]);
+        let tick = self.tick;
+        let shadow = &self.shadows[actor];
         let Some(stay) = self.peer.stays.get_mut(actor) else {
-            let audience = Audience::of(self.world, actor, &self.peer.onlooker);
+            let audience = Audience::of(self.world, actor, &self.peer.observer);
             if shadow.is_pristine() && audience.is_common() {
                 return self.peer.stays.insert_in_step(actor, self.shadows);
             }
@@ -112,7 +113,7 @@ impl Presence<'_> {
             Phase::Frozen | Phase::Closing(Removal::NoLongerRelevant) => self.thaw(actor),
             // The client may or may not have removed it. A spawn is right for both.
             Phase::Removing(Removal::NoLongerRelevant) => {
-                let audience = Audience::of(self.world, actor, &self.peer.onlooker);
+                let audience = Audience::of(self.world, actor, &self.peer.observer);
                 let sent = stay.sent;
                 *stay = Stay::new(tick, None, stay.sent_at).with_audience(audience);
                 stay.sent = sent;
@@ -153,8 +154,8 @@ impl Presence<'_> {
         let stays_behind = must_stay || (may_stay && stay.acked().is_some());
         if stays_behind && stay.phase != Phase::Frozen && !stay.has_what_is_owed() {
             // No update will repeat a change of standing that is still on its way.
-            let standing = stay.standing();
-            self.tell_standing(actor, self.tick.previous(), standing);
+            let owner_flags = stay.owner_flags();
+            self.send_owner_flags(actor, self.tick.previous(), owner_flags);
         }
         self.hand_over(actor);
         let phase =
@@ -165,12 +166,13 @@ impl Presence<'_> {
 
     /// A removed subobject's fields are still owed to its groups, while a call waits for them.
     pub(super) fn audience_of(&self, actor: Slot) -> Audience {
-        let (world, onlooker) = (self.world, &self.peer.onlooker);
-        let mut audience = Audience::of(world, actor, onlooker);
+        let world = self.world;
+        let observer = &self.peer.observer;
+        let mut audience = Audience::of(world, actor, observer);
         let held = self.peer.stays.get(actor).into_iter().flat_map(|stay| stay.terms().held.keys());
         let removed = held.map(|&part| &self.shadows[part]).filter(|it| !world.contains(it.id));
         for part in removed.filter_map(|shadow| shadow.extras()) {
-            audience.add_shared(world, &part.groups, onlooker);
+            audience.add_shared(world, &part.groups, observer);
         }
         audience
     }
@@ -186,12 +188,12 @@ impl Presence<'_> {
     /// As `refresh_audience`, for each of `actors`.
     pub(super) fn refresh_audiences(&mut self, actors: &SlotList) {
         let mut may_be_special = None;
-        let own = Holder::Remote(self.peer.onlooker.connection);
+        let own = OwningPlayer::Remote(self.peer.observer.connection);
         self.for_own(actors, |this, actor| {
             let is_common = this.peer.stays.get(actor).is_none_or(Stay::has_common_view);
-            let is_special = || Audience::may_be_special(this.world, &this.peer.onlooker);
+            let is_special = || Audience::may_be_special(this.world, &this.peer.observer);
             if !is_common
-                || this.world.objects.details(actor).holder == own
+                || this.world.objects.details(actor).owning_player == own
                 || *may_be_special.get_or_insert_with(is_special)
             {
                 this.refresh_audience(actor);
@@ -204,7 +206,8 @@ impl Presence<'_> {
         if !self.peer.stays.contains(actor) {
             return;
         }
-        let (audience, tick) = (self.audience_of(actor), self.tick);
+        let audience = self.audience_of(actor);
+        let tick = self.tick;
         if audience.is_common() && self.peer.stays.in_step.contains(actor) {
             return;
         }
@@ -214,28 +217,33 @@ impl Presence<'_> {
         if !matches!(stay.phase, Phase::Live | Phase::Asleep | Phase::Frozen) {
             return;
         }
-        let (conds, standing) = (stay.terms().audience.difference(&audience), audience.standing);
+        let conds = stay.terms().audience.difference(&audience);
+        let owner_flags = audience.owner_flags;
         stay.add_fresh(tick, |fresh| fresh.conds |= conds);
         let terms = stay.terms_mut();
         terms.entitled_at = tick;
-        let is_news = std::mem::replace(&mut terms.audience, audience).standing != standing;
+        let is_news = std::mem::replace(&mut terms.audience, audience).owner_flags != owner_flags;
         if is_news {
             terms.owed = tick;
         }
         if stay.phase != Phase::Frozen {
             self.peer.stays.set_phase(actor, Phase::Live);
         } else if is_news {
-            self.tell_standing(actor, tick, standing);
+            self.send_owner_flags(actor, tick, owner_flags);
         }
     }
 
-    fn tell_standing(&mut self, actor: Slot, tick: Tick, standing: Standing) {
-        self.connection.reliable.outgoing.push(standing_message(actor, tick, standing).as_bytes());
+    fn send_owner_flags(&mut self, actor: Slot, tick: Tick, owner_flags: OwnerFlags) {
+        self.connection
+            .reliable
+            .outgoing
+            .push(owner_flags_message(actor, tick, owner_flags).as_bytes());
     }
 
     /// The actor is destroyed or torn off. `has_level` says whether the client has built its level.
     pub(super) fn end(&mut self, actor: Slot, why: Removal, has_level: bool) {
-        let (tick, shadow) = (self.tick, &self.shadows[actor]);
+        let tick = self.tick;
+        let shadow = &self.shadows[actor];
         if shadow.placed && has_level && !self.peer.stays.contains(actor) {
             let mut stay = Stay::new(tick, Some(shadow.created), self.now.into());
             stay.phase = Phase::Frozen;

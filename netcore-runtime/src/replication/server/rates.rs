@@ -15,7 +15,8 @@ pub(super) struct Rates(FxHashMap<(TypeIndex, usize), VecDeque<Duration>>);
 impl Rates {
     /// Counts a call, unless that would make more than `rate` in a second.
     pub(super) fn admit(&mut self, call: &IncomingCall, rate: f64, now: Duration) -> bool {
-        let (most, runs) = (rate.ceil(), self.0.entry((call.class, call.rpc)).or_default());
+        let most = rate.ceil();
+        let runs = self.0.entry((call.class, call.rpc)).or_default();
         // Frames that add up to a second may fall short of it by rounding.
         let window = most / rate - 0.000_5;
         while runs.front().is_some_and(|&ran| now.saturating_sub(ran).as_secs_f64() >= window) {

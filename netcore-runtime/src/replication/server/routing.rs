@@ -28,22 +28,25 @@ impl Presence<'_> {
         routing: &mut Routing<'_>,
         has_level: impl FnOnce(Slot) -> bool,
     ) -> Result<(), DisconnectReason> {
-        let (world, onlooker) = (self.world, &self.peer.onlooker);
+        let world = self.world;
+        let observer = &self.peer.observer;
         let target = call.target.slot();
         let actor = world.objects[target].actor;
         let is_recipient = match call.recipients {
-            Recipients::Client(connection) => connection == onlooker.connection,
+            Recipients::Client(connection) => connection == observer.connection,
             Recipients::Everyone(group) => {
                 let is_in = |group| {
-                    onlooker.controllers.iter().any(|&id| world.groups(id).contains(&group))
+                    observer.controllers.iter().any(|&id| world.groups(id).contains(&group))
                 };
                 routing.relevant.contains(actor) && group.is_none_or(is_in)
             }
             Recipients::Server => false,
         };
         let gets_target = || {
-            let mut audience = Audience::of(world, actor, onlooker);
-            world.lineage(target).for_each(|part| audience.add_groups_of(world, part, onlooker));
+            let mut audience = Audience::of(world, actor, observer);
+            world
+                .path_to_actor(target)
+                .for_each(|part| audience.add_groups_of(world, part, observer));
             audience.gets(world, target)
         };
         if !is_recipient {
@@ -93,14 +96,16 @@ impl Presence<'_> {
 
     fn queue_reliable(&mut self, call: &OutgoingCall, actor: Slot, routing: &mut Routing<'_>) {
         self.wake(actor);
-        let (world, tick, shadows) = (self.world, self.tick, &mut *self.shadows);
+        let world = self.world;
+        let tick = self.tick;
+        let shadows = &mut *self.shadows;
         let stay = self.peer.stays.track(actor, shadows, tick);
         let Some(stay) = stay.filter(|stay| stay.phase == Phase::Live) else { return };
 
         // Most calls are on the actor itself, whose details need not be read.
         let mut parts = SmallVec::<[Slot; 2]>::new();
         if call.target.slot() != actor {
-            parts.extend(world.lineage(call.target.slot()).filter(|&part| part != actor));
+            parts.extend(world.path_to_actor(call.target.slot()).filter(|&part| part != actor));
         }
         parts.reverse();
         for &part in &parts {
@@ -112,7 +117,7 @@ impl Presence<'_> {
             *calls += 1;
             if !shadows[part].alive {
                 let before = terms.audience.clone();
-                terms.audience.add_groups_of(world, part, &self.peer.onlooker);
+                terms.audience.add_groups_of(world, part, &self.peer.observer);
                 let revealed = terms.audience.difference(&before);
                 stay.add_fresh(tick, |fresh| {
                     (fresh.parts, fresh.conds) = (true, fresh.conds | revealed)
@@ -122,7 +127,8 @@ impl Presence<'_> {
 
         let waits_for = if stay.has_all_of(shadows[actor].version) { Tick::NEVER } else { tick };
         let terms = stay.terms_mut();
-        (terms.calls, terms.owed) = (terms.calls + 1, terms.owed.max(waits_for));
+        terms.calls = terms.calls + 1;
+        terms.owed = terms.owed.max(waits_for);
         let state = (waits_for != Tick::NEVER).then_some((actor, waits_for));
         if state.is_some() {
             self.peer.stays.mark_behind(actor);

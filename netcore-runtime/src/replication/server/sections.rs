@@ -28,8 +28,8 @@ pub(super) struct Record {
 fn head_for(stay: &Stay) -> RecordHead {
     match stay.phase {
         Phase::Removing(why) => RecordHead::Removal(why),
-        _ if stay.acked().is_some() => RecordHead::Update(stay.standing()),
-        _ => RecordHead::Spawn(stay.standing()),
+        _ if stay.acked().is_some() => RecordHead::Update(stay.owner_flags()),
+        _ => RecordHead::Spawn(stay.owner_flags()),
     }
 }
 

@@ -196,7 +196,7 @@ impl Shadows {
     }
 
     /// The extras of a subobject, and then of the subobjects above it.
-    pub(super) fn lineage(&self, part: Slot) -> impl Iterator<Item = &Extras> {
+    pub(super) fn path_to_actor(&self, part: Slot) -> impl Iterator<Item = &Extras> {
         let above = std::iter::successors(self[part].extras(), |it| self[it.parent?].extras());
         above.take_while(|extras| extras.parent.is_some())
     }
@@ -211,7 +211,8 @@ impl Shadows {
     }
 
     fn insert(&mut self, world: &World, slot: Slot) {
-        let (object, details) = (&world.objects[slot], world.objects.details(slot));
+        let object = &world.objects[slot];
+        let details = world.objects.details(slot);
         let placed = details.origin == Origin::Placed;
         let as_part = |parent| Extras {
             parent: Some(parent),

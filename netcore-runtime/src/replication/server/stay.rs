@@ -6,7 +6,7 @@ use super::baseline::RUN_ROUNDING;
 use super::shadow::Shadow;
 use super::update::{Fresh, HeldParts, View};
 use super::urgency::{CoarseTime, Rank, Urgency};
-use crate::interest::{Audience, Moment, Scorer, Standing};
+use crate::interest::{Audience, Moment, OwnerFlags, Scorer};
 use crate::replication::record::Removal;
 use crate::wire::{Slot, Tick};
 
@@ -56,7 +56,7 @@ pub(super) struct Stay {
     pub(super) is_large: bool,
     pub(super) urgency: Urgency,
     /// Its standing, while it has no terms.
-    standing: Standing,
+    owner_flags: OwnerFlags,
     /// Packets from before this tick were about an earlier stay, or came before the removal.
     pub(super) since: Tick,
     /// `NEVER` until a spawn is acknowledged.
@@ -93,14 +93,14 @@ pub(super) struct Terms {
 static NO_TERMS: LazyLock<[Terms; 8]> = LazyLock::new(|| {
     std::array::from_fn(|bits| {
         let [owned, autonomous, player] = [1, 2, 4].map(|bit| bits & bit != 0);
-        Terms::of(Standing { owned, autonomous, player })
+        Terms::of(OwnerFlags { owned, autonomous, player })
     })
 });
 
 impl Terms {
-    fn of(standing: Standing) -> Self {
+    fn of(owner_flags: OwnerFlags) -> Self {
         let mut terms = Self::default();
-        terms.audience.standing = standing;
+        terms.audience.owner_flags = owner_flags;
         terms
     }
 }
@@ -118,7 +118,7 @@ impl Stay {
             acked,
             sent: acked,
             sent_at,
-            standing: Standing::default(),
+            owner_flags: OwnerFlags::default(),
             unconfirmed: 0,
             in_time_for: u32::MAX,
             terms: None,
@@ -127,7 +127,7 @@ impl Stay {
 
     #[inline]
     pub(super) fn with_audience(mut self, audience: Audience) -> Self {
-        self.standing = audience.standing;
+        self.owner_flags = audience.owner_flags;
         if audience.has_groups() || audience.replay {
             self.terms_mut().audience = audience;
         }
@@ -137,7 +137,7 @@ impl Stay {
     #[inline]
     pub(super) fn terms(&self) -> &Terms {
         self.terms.as_deref().unwrap_or_else(|| {
-            let Standing { owned, autonomous, player } = self.standing;
+            let OwnerFlags { owned, autonomous, player } = self.owner_flags;
             &NO_TERMS[usize::from(owned) | usize::from(autonomous) << 1 | usize::from(player) << 2]
         })
     }
@@ -146,7 +146,7 @@ impl Stay {
     #[inline(always)]
     pub(super) fn has_common_view(&self) -> bool {
         match &self.terms {
-            None => !self.standing.owned,
+            None => !self.owner_flags.owned,
             Some(it) => {
                 it.audience.is_common() && it.fresh == Fresh::default() && it.held.is_empty()
             }
@@ -164,12 +164,12 @@ impl Stay {
     }
 
     pub(super) fn terms_mut(&mut self) -> &mut Terms {
-        self.terms.get_or_insert_with(|| Box::new(Terms::of(self.standing)))
+        self.terms.get_or_insert_with(|| Box::new(Terms::of(self.owner_flags)))
     }
 
     #[inline]
-    pub(super) fn standing(&self) -> Standing {
-        self.terms.as_ref().map_or(self.standing, |terms| terms.audience.standing)
+    pub(super) fn owner_flags(&self) -> OwnerFlags {
+        self.terms.as_ref().map_or(self.owner_flags, |terms| terms.audience.owner_flags)
     }
 
     /// The client has this state or a later one. `None` until a spawn is acknowledged.
@@ -350,7 +350,7 @@ impl Stay {
             && terms.fresh == Fresh::default()
             && self.has_all_of(oldest_baseline);
         if is_spent {
-            self.standing = terms.audience.standing;
+            self.owner_flags = terms.audience.owner_flags;
             self.since = oldest_baseline;
             self.terms = None;
         }
@@ -362,7 +362,7 @@ impl Stay {
     /// still. The actor must not have changed between then and when the client became entitled.
     #[inline]
     pub(super) fn settling(&mut self, shadow: &Shadow, resolved: Tick) -> Settling {
-        if self.phase != Phase::Live || self.terms.is_some() || self.standing.owned {
+        if self.phase != Phase::Live || self.terms.is_some() || self.owner_flags.owned {
             return Settling::No;
         }
         self.take_acks(resolved);

@@ -241,7 +241,7 @@ impl Stays {
                 written.insert(record.actor);
                 if record.is_acked_by_packet {
                     stay.ack_by_packet();
-                    if !stay.standing().owned {
+                    if !stay.owner_flags().owned {
                         settling.insert(record.actor);
                     }
                 }
@@ -268,7 +268,7 @@ impl Stays {
         match stay.phase {
             Phase::Live => {
                 stay.drop_spent_terms();
-                if !stay.standing().owned {
+                if !stay.owner_flags().owned {
                     self.settling.insert(actor);
                 }
             }
@@ -314,7 +314,7 @@ impl Stays {
         match stay.phase {
             Phase::Live => {
                 stay.drop_spent_terms();
-                if !stay.standing().owned {
+                if !stay.owner_flags().owned {
                     self.settling.insert(actor);
                 }
             }

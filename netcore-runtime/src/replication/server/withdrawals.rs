@@ -27,7 +27,7 @@ pub(super) struct Withdrawal {
 impl Withdrawal {
     /// Call it before the shadows take on this tick's conditions.
     pub(super) fn of(shadows: &Shadows, part: Slot, tick: Tick) -> Self {
-        let restricted = shadows.lineage(part).filter(|extras| extras.cond != Cond::None);
+        let restricted = shadows.path_to_actor(part).filter(|extras| extras.cond != Cond::None);
         Self {
             tick,
             id: shadows[part].id,

@@ -250,7 +250,9 @@ impl<'de> SeqAccess<'de> for Parts<'_, 'de> {
 
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let Some(left) = self.left.checked_sub(1) else { return Ok(None) };
-        (self.left, self.room, self.next_room) = (left, self.next_room, self.next_room.min(1));
+        self.left = left;
+        self.room = self.next_room;
+        self.next_room = self.next_room.min(1);
         // Only the elements of a sequence or a map take room.
         let is_field = self.room == 0;
         self.reader.note(|expected| expected.field_count += usize::from(is_field));

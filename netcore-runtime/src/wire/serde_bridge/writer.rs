@@ -107,7 +107,8 @@ impl Writer {
         if !is_table {
             return items.try_for_each(|item| write(self, item));
         }
-        let (start, mut bounds) = (self.bytes.len(), vec![0]);
+        let start = self.bytes.len();
+        let mut bounds = vec![0];
         for item in items {
             write(self, item)?;
             bounds.push(self.bytes.len().saturating_sub(start));

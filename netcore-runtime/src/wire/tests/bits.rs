@@ -18,7 +18,9 @@ fn random_bits(rng: &mut Rng, len: usize) -> Vec<bool> {
 fn every_code_round_trips_at_every_offset() {
     let mut rng = Rng::with_seed(1);
     for (offset, width) in (0..130).flat_map(|offset| (0..=64).map(move |width| (offset, width))) {
-        let (fixed, varying, order) = (rng.u64(..), any_u64(&mut rng), rng.u32(..12));
+        let fixed = rng.u64(..);
+        let varying = any_u64(&mut rng);
+        let order = rng.u32(..12);
         let small = [any_u64(&mut rng) as u32, u32::MAX, 0][rng.usize(..3)];
         let bytes = noise(&mut rng);
         let mut out = writer_of(&random_bits(&mut rng, offset));
@@ -50,7 +52,8 @@ fn copies_and_cuts_match_a_list_of_bits() {
         });
         let start = rng.usize(..=source.len());
         let end = rng.usize(start..=source.len());
-        let (from, part) = (writer_of(&source), &source[start..end]);
+        let from = writer_of(&source);
+        let part = &source[start..end];
 
         let mut out = writer_of(&head);
         out.append_range(&from, start..end);
@@ -77,7 +80,8 @@ fn copies_and_cuts_match_a_list_of_bits() {
 #[test]
 fn what_was_cut_off_never_shows_in_later_writes() {
     let mut rng = Rng::with_seed(5);
-    let (mut out, mut model) = (BitWriter::default(), Vec::new());
+    let mut out = BitWriter::default();
+    let mut model = Vec::new();
     for step in 0..3000 {
         let len = [rng.usize(..=64), rng.usize(..700)][rng.usize(..2)];
         let bits = [vec![true; len], random_bits(&mut rng, len)][rng.usize(..2)].clone();

@@ -11,12 +11,14 @@ use crate::wire::{BitWriter, Decoder, Encoder, Format, MAX_DECODED_BYTES, NetVal
 fn assert_lanes<T: NetValue>(value: T, format: Format, count: usize) {
     let lanes = describe::<T>(&format).lanes().expect("it has lanes");
     assert_eq!(lanes.len(), count);
-    let (mut by_bits, mut by_lanes) = (Encoder::default(), Encoder::default());
+    let mut by_bits = Encoder::default();
+    let mut by_lanes = Encoder::default();
     by_bits.run(|out| value.encode(out, &format)).unwrap();
     let taken = by_lanes.run_lanes(|out| value.encode(out, &format)).to_vec();
     assert_eq!((by_lanes.clamped, by_lanes.bits.len()), (by_bits.clamped, 0));
 
-    let (mut input, mut again) = (by_bits.bits.reader(), BitWriter::default());
+    let mut input = by_bits.bits.reader();
+    let mut again = BitWriter::default();
     let read: Vec<_> = lanes.iter().map(|lane| lane.read(&mut input).unwrap()).collect();
     assert_eq!(taken, read);
     lanes.iter().zip(&taken).for_each(|(lane, &value)| lane.write(value, &mut again));
@@ -58,7 +60,8 @@ fn lanes_spell_out_the_encoded_bits() {
 
 #[test]
 fn lanes_do_not_depend_on_what_was_encoded_before() {
-    let (mut out, boxed) = (Encoder::default(), Box::new(7_u64));
+    let mut out = Encoder::default();
+    let boxed = Box::new(7_u64);
     let at_the_limit = |out: &mut Encoder| _ = out.charge(MAX_DECODED_BYTES);
     out.run(at_the_limit).unwrap();
     assert_eq!(out.run_lanes(|out| boxed.encode(out, &Format::PLAIN)), [7]);

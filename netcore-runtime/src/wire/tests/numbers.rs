@@ -15,7 +15,8 @@ fn an_integer_is_clamped_to_its_range_and_takes_its_width() {
     for seed in 0..3000 {
         let mut rng = Rng::with_seed(seed);
         let [a, b, value] = [(); 3].map(|()| any_u64(&mut rng) as i64);
-        let (min, max) = (a.min(b), a.max(b));
+        let min = a.min(b);
+        let max = a.max(b);
         let format = Format::PLAIN.range((min as f64, max as f64), (min.into(), max.into()));
         assert_eq!(sent(&value, &format), value.clamp(min, max), "seed {seed}");
         assert_eq!(is_clamped(value, &format), !(min..=max).contains(&value), "seed {seed}");
@@ -84,7 +85,8 @@ fn any_float_arrives_within_any_range() {
     for seed in 0..20_000 {
         let mut rng = Rng::with_seed(seed);
         let [a, b, end] = [(); 3].map(|()| ends[rng.usize(..ends.len())]);
-        let (min, max) = (a.min(b), a.max(b));
+        let min = a.min(b);
+        let max = a.max(b);
         let format = [ranged(min, max), ranged(min, max).precision(0.3)][rng.usize(..2)];
         let value = [f64::from_bits(rng.u64(..)), f64::NAN, end, rng.f64() * 9.0][rng.usize(..4)];
 

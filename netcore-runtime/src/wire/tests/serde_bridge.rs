@@ -38,7 +38,8 @@ fn tree(rng: &mut Rng, depth: u32) -> Tree {
             by_key: (0..n % 3).map(|_| (rng.u8(..), tree(rng, depth - 1))).collect(),
         },
         _ => {
-            let (address, text) = (n.to_le_bytes().map(u16::from).into(), n.to_string());
+            let address = n.to_le_bytes().map(u16::from).into();
+            let text = n.to_string();
             let char = rng.char(..);
             Tree::Scalars(Scalars(char, n.into(), n as u16, text, address, c"c".into(), Marker, ()))
         }

@@ -78,7 +78,8 @@ fn containers_round_trip_and_render_as_debug_does() {
 fn vectors_round_trip_and_render_as_debug_does() {
     let rng = &mut Rng::with_seed(7);
     for _ in 0..100 {
-        let (x, n) = (rng.f32() * 100.0, any_u64(rng));
+        let x = rng.f32() * 100.0;
+        let n = any_u64(rng);
         check((Vec2::new(x, -x), Vec3::new(x, 1.0, 0.0), Vec3A::splat(x)), rng);
         check((DVec3::splat(x.into()), IVec4::new(n as i32, 0, -1, 7)), rng);
         check((I8Vec2::splat(n as i8), U64Vec2::new(n, 0)), rng);

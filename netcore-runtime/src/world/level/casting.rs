@@ -9,7 +9,7 @@ use crate::world::{ActorSettings, LevelIndex, Origin, World};
 
 /// An actor by its id. Types are places in the schema.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Identity {
+pub struct RecordedActor {
     /// Its id.
     pub id: NetId,
     /// Its type.
@@ -20,16 +20,16 @@ pub struct Identity {
 
 /// The ids for one run of a level's builder.
 #[derive(Debug, Default)]
-pub struct Cast {
+pub struct RecordedIds {
     /// By type, each with whether to build it.
-    roles: BTreeMap<usize, VecDeque<(Identity, bool)>>,
+    roles: BTreeMap<usize, VecDeque<(RecordedActor, bool)>>,
     builds_scenery: bool,
     has_strangers: bool,
 }
 
-impl Cast {
+impl RecordedIds {
     /// With `builds_scenery`, actors that have no id here are built if they do not replicate.
-    pub fn new(roles: impl Iterator<Item = (Identity, bool)>, builds_scenery: bool) -> Self {
+    pub fn new(roles: impl Iterator<Item = (RecordedActor, bool)>, builds_scenery: bool) -> Self {
         let mut cast = Self { builds_scenery, ..Self::default() };
         roles.for_each(|role| cast.roles.entry(role.0.class).or_default().push_back(role));
         cast
@@ -50,7 +50,7 @@ impl Cast {
         let role = self.roles.get_mut(&class.index()).and_then(VecDeque::pop_front);
         self.has_strangers |= role.is_none();
         let (id, statics) = match role {
-            Some((Identity { id, statics, .. }, true)) if !world.contains(id) => {
+            Some((RecordedActor { id, statics, .. }, true)) if !world.contains(id) => {
                 (Some(id), statics)
             }
             Some((identity, _)) => return (identity.id, None),
@@ -59,29 +59,30 @@ impl Cast {
         };
         let slot = world.insert_actor(id, class, Some(actor), Origin::Placed);
         let details = world.objects.details_mut(slot);
-        (details.settings, details.level) = (settings, Some(level));
-        world.cast_statics(slot, &statics);
+        details.settings = settings;
+        details.level = Some(level);
+        world.insert_recorded_statics(slot, &statics);
         (world.objects[slot].id, Some(slot))
     }
 }
 
 impl World {
     /// Adds the default of an actor's type, unless its id is taken.
-    pub(crate) fn cast_actor(
+    pub(crate) fn insert_recorded_actor(
         &mut self,
-        Identity { id, class, statics }: &Identity,
+        RecordedActor { id, class, statics }: &RecordedActor,
     ) -> Option<Slot> {
         let is_actor = self.schema().types().get(*class)?.kind == TypeKind::Actor;
         if !is_actor || self.contains(*id) || self.objects.is_full() {
             return None;
         }
         let slot = self.insert_actor(Some(*id), TypeIndex(*class as u16), None, Origin::Received);
-        self.cast_statics(slot, statics);
+        self.insert_recorded_statics(slot, statics);
         Some(slot)
     }
 
     /// A static subobject that is offered no id gets one of this machine's own.
-    fn cast_statics(&mut self, actor: Slot, offered: &[(usize, NetId)]) {
+    fn insert_recorded_statics(&mut self, actor: Slot, offered: &[(usize, NetId)]) {
         let statics = self.static_subobjects(self.objects[actor].class);
         let mut ids = Vec::new();
         for declared in &statics.declared {

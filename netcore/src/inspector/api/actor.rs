@@ -1,18 +1,19 @@
 //! One actor with all of its values, and why it does or does not reach one client.
 
+use netcore_runtime::endpoints::FieldExplanation;
 use netcore_runtime::endpoints::inspection::parse_id;
 use serde_json::json;
 
 use super::Inquiry;
 use super::row::{id_text, row};
-use crate::FieldExplanation;
 use crate::inspector::http::{Refusal, Response};
 
 const MAX_FIELDS: usize = 256;
 
 pub(in crate::inspector) fn actor(inquiry: &Inquiry<'_>, id: &str) -> Result<Response, Refusal> {
     let malformed = || Refusal::Malformed("an actor's id reads `41` or `41.2`".into());
-    let (id, viewer) = (parse_id(id).ok_or_else(malformed)?, inquiry.viewer()?);
+    let id = parse_id(id).ok_or_else(malformed)?;
+    let viewer = inquiry.viewer()?;
     let found = inquiry.queue.ask(move |subject| {
         let actor = subject.sight(id)?;
         let explanation = viewer.and_then(|viewer| subject.explain(actor.id, viewer));

@@ -1,9 +1,9 @@
 //! What each type, field and RPC has cost: in all, and over the last seconds.
 
+use netcore_runtime::endpoints::TypeStats;
 use serde::Serialize;
 
 use super::Inquiry;
-use crate::TypeStats;
 use crate::inspector::chronicle::growth;
 use crate::inspector::http::{Refusal, Response};
 
@@ -43,7 +43,8 @@ fn list(types: &[TypeStats]) -> Vec<Cost<'_>> {
     let mut costs = Vec::new();
     for of in types {
         let mut add = |kind, name, count, bytes| {
-            let (count_rate, rate) = (0.0, 0.0);
+            let count_rate = 0.0;
+            let rate = 0.0;
             costs.push(Cost { kind, r#type: of.name, name, count, bytes, count_rate, rate });
         };
         add("type", None, of.updates, of.bytes);

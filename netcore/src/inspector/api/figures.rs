@@ -24,7 +24,8 @@ pub(in crate::inspector) fn status(inquiry: &Inquiry<'_>) -> Result<Response, Re
             "connections": [],
         })));
     }
-    let (sample, chronicle) = (inquiry.latest()?, inquiry.chronicle);
+    let sample = inquiry.latest()?;
+    let chronicle = inquiry.chronicle;
     let recent = || chronicle.samples.iter().skip(chronicle.samples.len().saturating_sub(RECENT));
     let connection = |it: &ConnectionSample| {
         let rates = recent().map(|old| Some(old.connection(it.number())?.sent.round() as u64));

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use netcore_runtime::endpoints::inspection::connection_id;
+use netcore_runtime::world::ConnectionId;
 
 use super::LastSearch;
-use crate::ConnectionId;
 use crate::inspector::chronicle::{Chronicle, Sample};
 use crate::inspector::desk::Queue;
 use crate::inspector::http::{Refusal, Request};

@@ -1,11 +1,11 @@
 //! Every actor that has a location, and where the chosen player looks from.
 
 use netcore_runtime::endpoints::inspection::Visibility;
+use netcore_runtime::world::NetRole;
 use serde::Serialize;
 
 use super::Inquiry;
 use super::row::id_text;
-use crate::NetRole;
 use crate::inspector::http::{Refusal, Response};
 
 #[derive(Serialize)]
@@ -28,7 +28,8 @@ struct Eye {
 }
 
 pub(in crate::inspector) fn map(inquiry: &Inquiry<'_>) -> Result<Response, Refusal> {
-    let (viewer, survey) = (inquiry.viewer()?, inquiry.survey()?);
+    let viewer = inquiry.viewer()?;
+    let survey = inquiry.survey()?;
     let eyes = inquiry.queue.ask(move |subject| subject.eyes(viewer))?;
     let located = || {
         let located = survey.actors.iter().filter_map(|actor| Some((actor, actor.location?)));

@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use netcore_runtime::endpoints::inspection::Sighting;
+use netcore_runtime::world::ConnectionId;
 
 use super::Inquiry;
 use super::search::Search;
-use crate::ConnectionId;
 use crate::inspector::desk::Queue;
 use crate::inspector::http::Refusal;
 

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use netcore_runtime::endpoints::inspection::{Reading, Sighting, Visibility};
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::{Dormancy, NetRole};
 use serde_json::{Value, json};
 
 use super::Inquiry;
-use crate::{Dormancy, NetId, NetRole};
 
 /// An id without its `#`, so that it fits in a URL.
 pub(super) fn id_text(id: NetId) -> String {

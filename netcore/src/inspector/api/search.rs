@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use netcore_runtime::endpoints::inspection::{Sighting, parse_id};
+use netcore_runtime::wire::NetId;
 
 use super::Inquiry;
 use super::query::{Token, tokens};
 use super::row::{dormancy_word, role_word, visibility_word};
 use super::value_test::ValueTest;
-use crate::NetId;
 use crate::inspector::http::Refusal;
 
 pub(super) struct Search {

@@ -24,8 +24,10 @@ impl Listener {
         socket: TcpListener,
         respond: impl Fn(&Request) -> Response + Send + Sync + 'static,
     ) -> io::Result<Self> {
-        let (address, is_closed) = (socket.local_addr()?, Arc::new(AtomicBool::new(false)));
-        let (respond, must_stop) = (Arc::new(respond), is_closed.clone());
+        let address = socket.local_addr()?;
+        let is_closed = Arc::new(AtomicBool::new(false));
+        let respond = Arc::new(respond);
+        let must_stop = is_closed.clone();
         let thread = named().spawn(move || {
             for stream in socket.incoming().take_while(|_| !must_stop.load(Ordering::Acquire)) {
                 match stream {

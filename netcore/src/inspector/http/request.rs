@@ -24,7 +24,9 @@ pub(in crate::inspector) struct Request {
 impl Request {
     /// The outer error means that there is nobody to answer.
     pub(super) fn read(mut stream: &TcpStream) -> io::Result<Result<Self, Refusal>> {
-        let (mut bytes, mut len, start) = (vec![0; MAX_HEAD_BYTES], 0, Instant::now());
+        let mut bytes = vec![0; MAX_HEAD_BYTES];
+        let mut len = 0;
+        let start = Instant::now();
         while len < MAX_HEAD_BYTES {
             // A time-out of zero is an error, as it should be here.
             stream.set_read_timeout(Some(READ_WITHIN.saturating_sub(start.elapsed())))?;

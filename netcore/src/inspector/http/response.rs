@@ -67,7 +67,8 @@ impl Response {
     }
 
     pub(super) fn write(&self, mut stream: &TcpStream, with_body: bool) -> io::Result<()> {
-        let (Self { status, content_type, body }, start) = (self, Instant::now());
+        let Self { status, content_type, body } = self;
+        let start = Instant::now();
         let head = format!(
             "HTTP/1.1 {status}\r\nContent-Type: {content_type}\r\nContent-Length: {}\r\n{HEADERS}\r\n",
             body.len()

@@ -34,7 +34,9 @@ pub(super) fn chronicle(
 ) -> Result<Chronicle, ReplayError> {
     let duration = replay.duration();
     let stretches = (duration.div_duration_f64(SHORTEST_STRETCH) as usize).clamp(1, MAX_STRETCHES);
-    let (mut activity, mut frames, mut types) = (vec![0; stretches], 0_u64, BTreeMap::new());
+    let mut activity = vec![0; stretches];
+    let mut frames = 0_u64;
+    let mut types = BTreeMap::new();
     replay.rewind();
     while let Some(frame) = replay.next_frame()? {
         let stretch = (frame.time().div_duration_f64(duration) * stretches as f64) as usize;
@@ -53,7 +55,8 @@ pub(super) fn chronicle(
         "maps": maps.collect::<Vec<_>>(),
         "activity": activity,
     });
-    let (schema, costs) = (replay.schema(), json!(costs(&types, duration)));
+    let schema = replay.schema();
+    let costs = json!(costs(&types, duration));
     let identity = Identity {
         run: new_run(),
         fields: schema.field_names().map(str::to_owned).collect(),
@@ -68,7 +71,8 @@ pub(super) fn chronicle(
 fn tally(frame: &Frame<'_>, types: &mut BTreeMap<String, TypeTally>) {
     let mut updated = None;
     for event in frame.events() {
-        let (of_type, bytes) = (named(types, event.type_name), event.bytes as u64);
+        let of_type = named(types, event.type_name);
+        let bytes = event.bytes as u64;
         let member = match event.kind {
             EventKind::Called { rpc, .. } => Some(named(&mut of_type.rpcs, rpc)),
             EventKind::Changed { field, .. } => Some(named(&mut of_type.fields, field)),

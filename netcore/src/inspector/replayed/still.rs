@@ -5,11 +5,14 @@ use std::fmt::{self, Write};
 use std::ops::Range;
 use std::time::Duration;
 
+use netcore_runtime::endpoints::Explanation;
 use netcore_runtime::endpoints::inspection::{Reading, Sighting, connection_id};
+use netcore_runtime::schema::Cond;
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::{ConnectionId, NetRole};
 
 use crate::inspector::subject::{Eye, Subject};
 use crate::replay::{Object, Replay, ReplayError, Value};
-use crate::{Cond, ConnectionId, Explanation, NetId, NetRole};
 
 const MAX_VALUE_CHARS: usize = 400;
 /// A file's owners may form a loop.

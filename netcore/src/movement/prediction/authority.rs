@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{ConnectionId, DisconnectReason, NetMode, World};
+
 use super::channel::{InputChannel, Mail};
 use super::messages::Verdict;
-use super::pedal::Pedal;
+use super::pedal::InputState;
 use super::queue::InputQueue;
 use super::stepper::{Stepper, Track};
 use super::{Predict, Stepped};
 use crate::clock::local_time;
 use crate::movement::ViewTime;
 use crate::movement::recording::StepTime;
-use crate::{ConnectionId, DisconnectReason, NetMode, NetRef, World};
 
 pub(super) struct Authority<T: Predict> {
     track: Track<T::State>,
@@ -42,7 +44,7 @@ impl<T: Predict> Authority<T> {
     pub(super) fn drive(
         &mut self,
         (world, pawn): (&mut World, NetRef<T>),
-        (stepper, pedal): (&mut Stepper<T>, &mut Pedal<T>),
+        (stepper, pedal): (&mut Stepper<T>, &mut InputState<T>),
         dt: Duration,
     ) -> Option<Vec<Stepped<T>>> {
         self.load(world, pawn, stepper)?;
@@ -67,8 +69,10 @@ impl<T: Predict> Authority<T> {
     ) -> Option<Vec<Stepped<T>>> {
         self.load(world, pawn, stepper)?;
         let queue = world.resource_mut::<Mail>()?.queues.get_mut(&pawn.id())?;
-        let (due, answer) = (queue.advance(dt), queue.take_answer());
-        let (done, credit) = (queue.done, queue.credit);
+        let due = queue.advance(dt);
+        let answer = queue.take_answer();
+        let done = queue.done;
+        let credit = queue.credit;
         let steps = due.into_iter().map(|queued| {
             let input = queued.and_then(|queued| {
                 let input = stepper.unpack_input(&queued.input);

@@ -3,9 +3,12 @@
 
 use std::collections::BTreeMap;
 
+use netcore_derive::{Replicate, rpcs};
+use netcore_runtime::wire::{NetId, NetRef};
+use netcore_runtime::world::{Ctx, NetRole, Subobject, World};
+
 use super::messages::{Batch, Verdict};
 use super::queue::InputQueue;
-use crate::{Ctx, NetId, NetRef, NetRole, Replicate, Subobject, World, rpcs};
 
 /// What the calls have left for the pawns' next steps, as a resource.
 #[derive(Default)]
@@ -43,6 +46,6 @@ impl InputChannel {
 impl InputChannel {
     /// That of the player who owns `pawn`.
     pub(super) fn of(world: &World, pawn: NetId) -> Option<NetRef<Self>> {
-        world.subobject(world.player_root_of(pawn)?)
+        world.subobject(world.player_controller_of(pawn)?)
     }
 }

@@ -1,6 +1,7 @@
 //! What a pawn's owner and the server tell each other.
 
-use crate::NetValue;
+use netcore_derive::NetValue;
+
 use crate::movement::ViewTime;
 use crate::movement::timeline::Teleports;
 

@@ -16,13 +16,15 @@ mod unconfirmed;
 use std::fmt;
 use std::time::Duration;
 
+use netcore_runtime::endpoints::Phase;
 use netcore_runtime::schema::lines_of;
-use netcore_runtime::wire::{Format, Packer};
+use netcore_runtime::wire::{Format, NetRef, NetValue, Packer};
+use netcore_runtime::world::{Actor, NetRole, World};
 
 use self::channel::InputChannel;
 use self::pawns::Pawns;
 use super::{Interpolate, Interpolated, ViewTime};
-use crate::{Actor, Game, NetRef, NetRole, NetValue, Phase, World};
+use crate::game::Game;
 
 /// A pawn that answers its player's input at once. List it with [`Game::predict`].
 ///
@@ -112,7 +114,7 @@ pub struct Step<'w> {
     /// This machine's world as it is now, also during a replay.
     pub world: &'w World,
     /// The pawn that moves.
-    pub pawn: crate::NetId,
+    pub pawn: netcore_runtime::wire::NetId,
 }
 
 /// A step that has run, for [`Predict::stepped`].
@@ -179,7 +181,7 @@ impl Prediction for World {
 }
 
 /// So that `ctx.set_input(ctx.this(), input)` passes the borrow checker.
-impl<U> Prediction for crate::Ctx<'_, U> {
+impl<U> Prediction for netcore_runtime::world::Ctx<'_, U> {
     #[track_caller]
     fn set_input<T: Predict>(&mut self, pawn: NetRef<T>, input: T::Input) -> bool {
         self.world().set_input(pawn, input)

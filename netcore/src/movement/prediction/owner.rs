@@ -5,16 +5,18 @@
 
 use std::time::Duration;
 
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::World;
+
 use super::channel::InputChannel;
 use super::messages::Verdict;
-use super::pedal::Pedal;
+use super::pedal::InputState;
 use super::stepper::{Packed, Stepper, Track};
 use super::unconfirmed::Unconfirmed;
 use super::{Predict, Stepped};
 use crate::movement::ViewTime;
 use crate::movement::interpolate::blend;
 use crate::movement::timeline::Teleports;
-use crate::{NetRef, World};
 
 /// However many inputs wait on the server, the client keeps this share of its pace.
 const SLOWEST_PACE: f64 = 0.25;
@@ -48,7 +50,8 @@ impl<T: Predict> Owner<T> {
             seen.map(|seen| Ghost { track: Track::new(stepper.pack_state(seen)), faded: 0.0 });
         let state = stepper.pack_state(value.clone());
         let unconfirmed = Unconfirmed::new(first, state.bytes.clone(), T::STEP);
-        let (track, teleports) = (Track::new(state), stamp.teleports);
+        let track = Track::new(state);
+        let teleports = stamp.teleports;
         Some(Self { track, ghost, unconfirmed, teleports, pace: 1.0 })
     }
 
@@ -93,7 +96,7 @@ impl<T: Predict> Owner<T> {
     pub(super) fn drive(
         &mut self,
         (world, pawn): (&mut World, NetRef<T>),
-        (stepper, pedal): (&mut Stepper<T>, &mut Pedal<T>),
+        (stepper, pedal): (&mut Stepper<T>, &mut InputState<T>),
         dt: Duration,
     ) -> Option<Vec<Stepped<T>>> {
         let paced = if self.pace < 1.0 { dt.mul_f64(self.pace) } else { dt };
@@ -106,7 +109,8 @@ impl<T: Predict> Owner<T> {
                 stepper.step((world, pawn), track, &input.value);
                 from.into_iter().for_each(|from| track.from = from);
             }
-            let (from, given) = (cut_in(&self.track), (input.value.clone(), stride.view));
+            let from = cut_in(&self.track);
+            let given = (input.value.clone(), stride.view);
             steps.push(stepper.first_step((world, pawn), &mut self.track, given));
             from.into_iter().for_each(|from| self.track.from = from);
             self.unconfirmed.push(input, stride.view, self.track.state.bytes.clone());
@@ -118,7 +122,8 @@ impl<T: Predict> Owner<T> {
         let shown = self.fade(pedal.progress(), dt);
         let mut actor = world.get_mut(pawn)?;
         let (_, _, local) = actor.state().parts();
-        (local.predicted, local.shown) = (Some(self.track.state.value.clone()), Some(shown));
+        local.predicted = Some(self.track.state.value.clone());
+        local.shown = Some(shown);
         Some(steps)
     }
 

@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{NetRole, World};
+
 use super::authority::Authority;
 use super::channel::Mail;
 use super::owner::Owner;
-use super::pedal::Pedal;
+use super::pedal::InputState;
 use super::stepper::Stepper;
 use super::{Predict, Stepped};
 use crate::movement::ViewTime;
-use crate::{NetRef, NetRole, World};
 
 struct Seat<T: Predict> {
-    pedal: Pedal<T>,
+    pedal: InputState<T>,
     /// At most one of these two is there.
     authority: Option<Authority<T>>,
     owner: Option<Owner<T>>,
@@ -22,7 +24,7 @@ struct Seat<T: Predict> {
 
 impl<T: Predict> Default for Seat<T> {
     fn default() -> Self {
-        Self { pedal: Pedal::default(), authority: None, owner: None, corrections: 0 }
+        Self { pedal: InputState::default(), authority: None, owner: None, corrections: 0 }
     }
 }
 
@@ -99,11 +101,13 @@ impl<T: Predict> Pawns<T> {
         pawn: NetRef<T>,
         dt: Duration,
     ) -> Option<Vec<Stepped<T>>> {
-        let (stepper, seat) = (&mut self.stepper, self.seats.entry(pawn).or_default());
+        let stepper = &mut self.stepper;
+        let seat = self.seats.entry(pawn).or_default();
         let is_remote = world.remote_role(pawn) == NetRole::AutonomousProxy;
         let driver = world.owning_connection(pawn).filter(|_| is_remote);
         if seat.authority.as_ref().is_none_or(|authority| authority.driver != driver) {
-            (seat.authority, seat.owner) = (Authority::new((world, pawn), stepper, driver), None);
+            seat.authority = Authority::new((world, pawn), stepper, driver);
+            seat.owner = None;
         }
         seat.pedal.follow(world.owner(pawn));
         let authority = seat.authority.as_mut()?;
@@ -119,7 +123,8 @@ impl<T: Predict> Pawns<T> {
         pawn: NetRef<T>,
         dt: Duration,
     ) -> Option<Vec<Stepped<T>>> {
-        let (stepper, seat) = (&mut self.stepper, self.seats.entry(pawn).or_default());
+        let stepper = &mut self.stepper;
+        let seat = self.seats.entry(pawn).or_default();
         if seat.owner.is_none() {
             seat.owner = Owner::new((world, pawn), stepper, self.unused_number);
         }

@@ -5,9 +5,10 @@
 
 use std::time::Duration;
 
+use netcore_runtime::wire::NetId;
+
 use super::Predict;
 use super::stepper::{Packed, Stepper};
-use crate::NetId;
 use crate::movement::ViewTime;
 
 /// The most time that one frame simulates. The rest of a hitch is dropped.
@@ -21,7 +22,7 @@ pub(super) struct Stride<I> {
     pub(super) cuts_in_at: Option<f64>,
 }
 
-pub(super) struct Pedal<T: Predict> {
+pub(super) struct InputState<T: Predict> {
     held: T::Input,
     /// What was given since the last step, merged.
     unused: Option<T::Input>,
@@ -35,14 +36,14 @@ pub(super) struct Pedal<T: Predict> {
     span: Duration,
 }
 
-impl<T: Predict> Default for Pedal<T> {
+impl<T: Predict> Default for InputState<T> {
     fn default() -> Self {
         let (held, unused, owner, view, last_used, ahead) = Default::default();
         Self { held, unused, owner, view, last_used, ahead, span: T::STEP }
     }
 }
 
-impl<T: Predict> Pedal<T> {
+impl<T: Predict> InputState<T> {
     /// Lets go of the input if the pawn has changed hands.
     pub(super) fn follow(&mut self, owner: Option<NetId>) {
         if std::mem::replace(&mut self.owner, owner) != owner {
@@ -55,7 +56,9 @@ impl<T: Predict> Pedal<T> {
         if let Some(earlier) = &self.unused {
             T::merge(earlier, &mut merged);
         }
-        (self.held, self.unused, self.view) = (input, Some(merged), Some(view));
+        self.held = input;
+        self.unused = Some(merged);
+        self.view = Some(view);
     }
 
     /// `view` serves if no input was given in this frame.
@@ -65,7 +68,8 @@ impl<T: Predict> Pedal<T> {
         dt: Duration,
         view: ViewTime,
     ) -> Stride<T::Input> {
-        let (dt, progress) = (dt.min(LONGEST_FRAME), self.progress());
+        let dt = dt.min(LONGEST_FRAME);
+        let progress = self.progress();
         let view = self.view.take().unwrap_or(view);
         let first = stepper.pack_input(self.unused.as_ref().unwrap_or(&self.held));
         let mut steps = dt.saturating_sub(self.ahead).as_nanos().div_ceil(T::STEP.as_nanos());

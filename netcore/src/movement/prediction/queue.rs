@@ -7,10 +7,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use netcore_runtime::world::ConnectionId;
+
 use super::messages::Batch;
 use super::pedal::LONGEST_FRAME;
 use super::steps_in;
-use crate::ConnectionId;
 use crate::movement::ViewTime;
 
 /// The most time that is saved up for late inputs. Beyond it the pawn steps without them.
@@ -74,10 +75,12 @@ impl InputQueue {
 
     pub(super) fn receive(&mut self, Batch { first, view, runs }: Batch) {
         if !std::mem::replace(&mut self.is_started, true) {
-            (self.credit, self.done) = (Duration::ZERO, self.done.max(first));
+            self.credit = Duration::ZERO;
+            self.done = self.done.max(first);
         }
         self.has_news = true;
-        let (capacity, step) = (steps_in(MAX_QUEUED, self.step), self.step);
+        let capacity = steps_in(MAX_QUEUED, self.step);
+        let step = self.step;
         let steps = runs.iter().flat_map(|run| (0..run.steps).map(move |at| (run, at)));
         for (number, (run, at)) in (first..u64::MAX).zip(steps) {
             if number < self.received {
@@ -129,7 +132,8 @@ impl InputQueue {
     fn watch_surplus(&mut self, dt: Duration) {
         self.span = self.span.saturating_add(dt);
         if self.span >= SURPLUS_SPAN {
-            (self.span, self.shortest) = (Duration::ZERO, [self.shortest[1], usize::MAX]);
+            self.span = Duration::ZERO;
+            self.shortest = [self.shortest[1], usize::MAX];
         }
         self.shortest[1] = self.shortest[1].min(self.inputs.len());
     }
@@ -139,7 +143,8 @@ impl InputQueue {
         if !(self.is_started && self.has_news && self.unanswered_for >= ANSWER_EVERY) {
             return None;
         }
-        (self.has_news, self.unanswered_for) = (false, Duration::ZERO);
+        self.has_news = false;
+        self.unanswered_for = Duration::ZERO;
         let byte = |count: usize| u8::try_from(count).unwrap_or(u8::MAX);
         Some((byte(self.inputs.len()), byte(self.shortest[0].min(self.shortest[1]))))
     }

@@ -2,14 +2,14 @@
 
 use std::sync::Once;
 
-use netcore_runtime::wire::{Format, Packer};
+use netcore_runtime::wire::{Format, NetRef, NetValue, Packer};
+use netcore_runtime::world::World;
 
 use super::messages::MAX_INPUT_BYTES;
 use super::{Predict, Step, Stepped};
 use crate::movement::interpolate::blend;
 use crate::movement::interpolation::format_of_field;
 use crate::movement::{Interpolate, ViewTime};
-use crate::{NetRef, NetValue, World};
 
 /// Rounding a rotation twice can change it again, but not for long.
 const MAX_ROUNDINGS: usize = 8;

@@ -74,17 +74,21 @@ impl<I> Unconfirmed<I> {
 
     /// The `new` last inputs, and as many before them as the server may lack.
     pub(super) fn batch(&self, new: usize) -> Batch {
-        let (end, view) = (self.next_number(), self.entries.back().map(|entry| entry.view));
+        let end = self.next_number();
+        let view = self.entries.back().map(|entry| entry.view);
         let view = view.unwrap_or_default();
         let lacking = end.saturating_sub(self.delivered) as usize;
         let wanted = lacking.min(steps_in(RESENT_FOR, self.step)).min(MAX_RUNS).max(new);
-        let (mut runs, mut taken, mut bytes) = (Vec::<Run>::new(), 0, 0);
+        let mut runs = Vec::<Run>::new();
+        let mut taken = 0;
+        let mut bytes = 0;
         for Entry { input, view: seen, .. } in self.entries.iter().rev().take(wanted) {
             let age = view.millis.zip(seen.millis).map_or(0, |(to, from)| to.saturating_sub(from));
             let age = age.min(MAX_AGE.into()) as u16;
             match runs.last_mut() {
                 Some(run) if run.input == input.bytes && run.steps < LONGEST_RUN => {
-                    (run.steps, run.age) = (run.steps + 1, age);
+                    run.steps = run.steps + 1;
+                    run.age = age;
                 }
                 _ if bytes >= BATCH_BYTES && taken >= new => break,
                 _ => {

@@ -3,9 +3,8 @@
 use std::cell::Cell;
 use std::time::Duration;
 
-use netcore_runtime::wire::{join_id, split_id};
+use netcore_runtime::wire::{NetId, join_id, split_id};
 
-use crate::NetId;
 use crate::replay::error::Malformed;
 
 pub(in crate::replay) type Parsed<T> = Result<T, Malformed>;
@@ -101,7 +100,8 @@ impl<'a> Input<'a> {
     }
 
     pub(in crate::replay) fn number(&self) -> Parsed<u64> {
-        let (mut number, mut shift) = (0, 0);
+        let mut number = 0;
+        let mut shift = 0;
         while shift < 64 {
             let byte = self.byte()?;
             number |= u64::from(byte & 0x7f) << shift;

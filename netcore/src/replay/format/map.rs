@@ -1,7 +1,7 @@
 //! A map's name, and the ids that its levels' actors had.
 
 use netcore_runtime::endpoints::{LevelOutline, MapOutline};
-use netcore_runtime::world::Identity;
+use netcore_runtime::world::RecordedActor;
 
 use super::bytes::{Input, Output, Parsed};
 use crate::replay::error::Malformed;
@@ -19,7 +19,7 @@ pub(in crate::replay) fn write(map: &MapOutline) -> Parsed<Vec<u8>> {
         out.run(Name::new(&level.name).as_bytes());
         out.id(level.first);
         out.index(level.actors.len());
-        for Identity { id, class, statics } in &level.actors {
+        for RecordedActor { id, class, statics } in &level.actors {
             out.id(*id);
             out.index(*class);
             out.index(statics.len());
@@ -38,8 +38,9 @@ pub(in crate::replay) fn read(bytes: &[u8]) -> Parsed<MapOutline> {
     }
     let input = &Input::new(bytes);
     let part = || input.id().and_then(|id| Ok((input.index()?, id)));
-    let actor =
-        || Ok(Identity { id: input.id()?, class: input.index()?, statics: list(input, part)? });
+    let actor = || {
+        Ok(RecordedActor { id: input.id()?, class: input.index()?, statics: list(input, part)? })
+    };
     let level =
         || Ok(LevelOutline { name: name(input)?, first: input.id()?, actors: list(input, actor)? });
     Ok(MapOutline { name: name(input)?, levels: list(input, level)? })

@@ -27,7 +27,9 @@ impl<'a> Patch<'a> {
 
     /// It leaves `new` as scratch.
     pub(in crate::replay) fn between(old: &[u8], new: &'a mut [u8]) -> Self {
-        let (mut head, mut tail, len) = (0, 0, new.len());
+        let mut head = 0;
+        let mut tail = 0;
+        let len = new.len();
         if len > SHORT {
             head = common_len(old.iter(), new.iter());
             tail = common_len(old[head..].iter().rev(), new[head..].iter().rev());

@@ -1,8 +1,9 @@
 //! What a frame is made of. Each record is about one object.
 
+use netcore_runtime::wire::NetId;
+
 use super::bytes::{Input, Output, Parsed, id_of, slot_and_age, unzigzag, zigzag};
 use super::patch::Patch;
-use crate::NetId;
 use crate::replay::error::Malformed;
 use crate::replay::{Removal, Ties};
 
@@ -81,7 +82,8 @@ impl Records {
                 is_static: input.flag()?,
             },
             3 => {
-                let (flags, mut ties) = (input.byte()?, Ties::default());
+                let flags = input.byte()?;
+                let mut ties = Ties::default();
                 ties.hidden = flags & HIDDEN != 0;
                 for (at, link) in links(&mut ties).into_iter().enumerate() {
                     *link = (flags >> at & 1 == 1).then(|| input.id()).transpose()?;

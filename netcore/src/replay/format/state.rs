@@ -3,10 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use netcore_runtime::wire::NetId;
+
 use super::bytes::Parsed;
 use super::patch::Patch;
 use super::record::{Record, Records};
-use crate::NetId;
 use crate::replay::Ties;
 use crate::replay::error::Malformed;
 use crate::replay::schema::ExportedSchema;
@@ -106,7 +107,9 @@ impl State {
                 actor
             }
         };
-        let (parts, ties, fields) = (Vec::new(), Ties::default(), vec![None; fields]);
+        let parts = Vec::new();
+        let ties = Ties::default();
+        let fields = vec![None; fields];
         let entry = Entry { class, actor, parent, is_static, parts, ties, fields };
         self.memory += entry.memory();
         self.entries.insert(id, entry);
@@ -142,7 +145,8 @@ impl State {
 
     /// The records that lead from nothing to this state.
     pub(in crate::replay) fn records(&self) -> Vec<u8> {
-        let (mut records, mut out) = (Records::default(), Vec::new());
+        let mut records = Records::default();
+        let mut out = Vec::new();
         for actor in self.actors() {
             for (id, &Entry { class, parent, is_static, .. }) in self.family(actor) {
                 let as_part = parent.map(|parent| Record::Subobject { class, parent, is_static });

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use netcore_runtime::endpoints::MapOutline;
-use netcore_runtime::world::Cast;
+use netcore_runtime::wire::NetId;
+use netcore_runtime::world::RecordedIds;
 
 use super::skipped::Cause;
 use super::stage::{Stage, Use};
-use crate::NetId;
 use crate::replay::Removal;
 use crate::replay::format::state::{Entry, State};
 use crate::replay::schema::Name;
@@ -17,31 +17,31 @@ impl Stage {
     pub(super) fn head_for(&mut self, map: &str, state: &State) {
         let actors = state.actors().map(|(id, _)| id);
         let carried: Vec<NetId> = actors.filter(|id| self.shown.contains_key(id)).collect();
-        if !self.projector.head_for(map, &carried) && !map.is_empty() {
+        if !self.replay_client.head_for(map, &carried) && !map.is_empty() {
             self.report.note(map.into(), Cause::MapGone);
         }
-        self.shown.retain(|&id, _| self.projector.world().contains(id));
+        self.shown.retain(|&id, _| self.replay_client.world().contains(id));
     }
 
     /// Builds the levels' actors that `state` has and the world lacks. Their own builder gives them
     /// the values that do not replicate.
     pub(super) fn build_levels(&mut self, map: &MapOutline, state: &State, is_first: bool) {
-        let names: Vec<Name> = self.projector.levels().into_iter().map(Name::from).collect();
+        let names: Vec<Name> = self.replay_client.levels().into_iter().map(Name::from).collect();
         for (index, name) in names.iter().enumerate() {
             let recorded = map.levels.iter().find(|level| *level.name == **name);
             let actors = recorded.map_or(&[][..], |level| &level.actors);
             let roles = actors.iter().filter_map(|actor| {
                 let is_there =
                     state.entries.get(&actor.id).is_some_and(|it| it.class == actor.class);
-                let is_wanted = is_there && !self.projector.world().contains(actor.id);
+                let is_wanted = is_there && !self.replay_client.world().contains(actor.id);
                 let statics = actor.statics.iter().copied();
                 Some((self.identity((actor.id, actor.class), statics)?, is_wanted))
             });
             let roles: Vec<_> = roles.collect();
             if is_first || roles.iter().any(|&(_, is_wanted)| is_wanted) {
                 let first = recorded.map(|level| level.first).unwrap_or_default();
-                let mut cast = Cast::new(roles.into_iter(), is_first);
-                self.projector.build_level(index, first, &mut cast);
+                let mut cast = RecordedIds::new(roles.into_iter(), is_first);
+                self.replay_client.build_level(index, first, &mut cast);
                 if !cast.fits() {
                     self.report.note(name.to_string(), Cause::LevelChanged);
                 }
@@ -71,7 +71,7 @@ impl Stage {
                 let statics = family.clone().filter(|(_, part)| part.is_static);
                 self.add_actor((id, entry.class), statics.map(|(id, part)| (part.class, id)));
             }
-            self.projector.tie(id, entry.ties);
+            self.replay_client.tie(id, entry.ties);
             for (id, entry) in family {
                 entry.parent.inspect(|&parent| self.add_subobject((id, entry.class), parent));
                 for (index, value) in entry.fields.iter().enumerate() {
@@ -80,7 +80,7 @@ impl Stage {
                 }
             }
         }
-        self.projector.announce();
+        self.replay_client.announce();
     }
 
     /// Ends what `state` does not have. An actor with a value that `state` has yet to be shown ends

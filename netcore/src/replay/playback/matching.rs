@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use netcore_runtime::endpoints::{GameOutline, TypeOutline};
+use netcore_runtime::schema::RpcKind;
 use netcore_runtime::wire::WireType;
 
 use super::skipped::{Cause, Report};
-use crate::RpcKind;
 use crate::replay::schema::{ExportedSchema, Member, TypeLayout, ValueType};
 use crate::replay::value::{Live, Stored, fits, losses};
 
@@ -67,7 +67,8 @@ fn match_members(
             report.note(path, absent);
             return None;
         };
-        let (from, to) = (Stored::root(&member.of), Live::root(of));
+        let from = Stored::root(&member.of);
+        let to = Live::root(of);
         // A serde value is stored as bytes, which another layout would misread.
         let recorded = serde_layouts.get(path.as_str());
         let is_relaid = recorded.is_some_and(|recorded| has_new_layout(&member.of, recorded, of));

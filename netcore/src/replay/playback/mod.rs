@@ -8,7 +8,8 @@ mod stage;
 use std::fmt;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::{MapOutline, Projector};
+use netcore_runtime::endpoints::{Loading, MapOutline, ReplayClient};
+use netcore_runtime::world::World;
 
 use self::skipped::Report;
 pub use self::skipped::Skipped;
@@ -16,7 +17,7 @@ use self::stage::Stage;
 use super::schema::Name;
 use super::{Replay, ReplayError};
 use crate::clock::{Clock, Jumping};
-use crate::{Game, Loading, World};
+use crate::game::Game;
 
 const MAX_SPEED: f64 = 1000.0;
 
@@ -45,15 +46,17 @@ impl Playback {
     /// # Errors
     /// If the replay is of a game with another name, or as [`Playback::seek`].
     pub fn new(game: Game, replay: Replay) -> Result<Self, ReplayError> {
-        let (setup, recorded) = (game.into_setup(), replay.schema().clone());
+        let setup = game.into_setup();
+        let recorded = replay.schema().clone();
         let playing = Name::new(&setup.name).to_string();
         if playing != recorded.game() {
             return Err(ReplayError::OtherGame { recorded: recorded.game().into(), playing });
         }
         let mut report = Report::default();
         let matches = matching::match_types(&recorded, &setup.outline(), &mut report);
-        let (projector, (shown, torn_off)) = (Projector::new(setup), Default::default());
-        let stage = Stage { projector, recorded, matches, report, shown, torn_off };
+        let replay_client = ReplayClient::new(setup);
+        let (shown, torn_off) = Default::default();
+        let stage = Stage { replay_client, recorded, matches, report, shown, torn_off };
         let (map, is_loading, is_stuck, time, is_paused) = Default::default();
         let mut playback =
             Self { replay, stage, map, is_loading, is_stuck, time, speed: 1.0, is_paused };
@@ -64,12 +67,12 @@ impl Playback {
 
     /// The world, to read and change. As on a client, changes stay here.
     pub fn world(&mut self) -> &mut World {
-        self.stage.projector.world_mut()
+        self.stage.replay_client.world_mut()
     }
 
     /// The world, to read.
     pub fn world_ref(&self) -> &World {
-        self.stage.projector.world()
+        self.stage.replay_client.world()
     }
 
     /// The file, at the present frame.
@@ -200,7 +203,8 @@ impl Playback {
     fn jump(&mut self) -> Result<(), ReplayError> {
         self.world().insert_resource(Jumping);
         self.set_clock(Duration::ZERO);
-        let (stage, visit) = (&mut self.stage, self.replay.visit());
+        let stage = &mut self.stage;
+        let visit = self.replay.visit();
         let map = match &mut self.map {
             Some((present, map)) if *present == visit => map,
             other => {
@@ -211,7 +215,7 @@ impl Playback {
             }
         };
         if self.is_loading {
-            match stage.projector.load(&map.name) {
+            match stage.replay_client.load(&map.name) {
                 Loading::Failed(cause) => {
                     return Err(ReplayError::LoadFailed { map: map.name.clone(), cause });
                 }
@@ -219,8 +223,8 @@ impl Playback {
                 _ => return Ok(()),
             }
             stage.build_levels(map, self.replay.state(), true);
-            stage.projector.announce();
-            stage.projector.start();
+            stage.replay_client.announce();
+            stage.replay_client.start();
         }
         stage.jump(map, self.replay.state());
         self.update(Duration::ZERO);
@@ -230,12 +234,13 @@ impl Playback {
 
     fn update(&mut self, dt: Duration) {
         self.set_clock(dt);
-        self.stage.projector.update(dt);
+        self.stage.replay_client.update(dt);
     }
 
     /// Has the server's clock read the present time once the world's has gone on by `dt`.
     fn set_clock(&mut self, dt: Duration) {
-        let (server, frame) = (self.replay.server_time(self.time), self.replay.step());
+        let server = self.replay.server_time(self.time);
+        let frame = self.replay.step();
         Clock::dictate(self.world(), dt, server, frame);
     }
 }

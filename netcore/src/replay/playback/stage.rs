@@ -2,20 +2,19 @@
 
 use std::collections::HashMap;
 
-use netcore_runtime::endpoints::Projector;
-use netcore_runtime::wire::Encoder;
-use netcore_runtime::world::Identity;
+use netcore_runtime::endpoints::ReplayClient;
+use netcore_runtime::wire::{Encoder, NetId};
+use netcore_runtime::world::RecordedActor;
 
 use super::matching::Match;
 use super::skipped::{Cause, Report};
-use crate::NetId;
 use crate::replay::reader::happenings::{Happening, Happenings, What};
 use crate::replay::value::Restoring;
 use crate::replay::{ExportedSchema, Removal};
 
 /// Types, fields and RPCs are places in the replay's schema.
 pub(super) struct Stage {
-    pub(super) projector: Projector,
+    pub(super) replay_client: ReplayClient,
     pub(super) recorded: ExportedSchema,
     pub(super) matches: Vec<Option<Match>>,
     pub(super) report: Report,
@@ -41,9 +40,9 @@ impl Stage {
         &self,
         (id, class): (NetId, usize),
         statics: impl Iterator<Item = (usize, NetId)>,
-    ) -> Option<Identity> {
+    ) -> Option<RecordedActor> {
         let statics = statics.filter_map(|(class, id)| Some((self.class(class)?, id)));
-        Some(Identity { id, class: self.class(class)?, statics: statics.collect() })
+        Some(RecordedActor { id, class: self.class(class)?, statics: statics.collect() })
     }
 
     pub(super) fn add_actor(
@@ -52,7 +51,7 @@ impl Stage {
         statics: impl Iterator<Item = (usize, NetId)>,
     ) {
         if let Some(identity) = self.identity(actor, statics) {
-            self.projector.add_actor(&identity);
+            self.replay_client.add_actor(&identity);
         }
         self.note_shown(actor);
     }
@@ -60,13 +59,13 @@ impl Stage {
     /// One that is static in the game has come with its actor.
     pub(super) fn add_subobject(&mut self, (id, class): (NetId, usize), parent: NetId) {
         if let Some(class) = self.class(class) {
-            self.projector.add_subobject(id, class, parent);
+            self.replay_client.add_subobject(id, class, parent);
         }
         self.note_shown((id, class));
     }
 
     pub(super) fn note_shown(&mut self, (id, class): (NetId, usize)) {
-        if self.projector.world().contains(id) {
+        if self.replay_client.world().contains(id) {
             let fields = self.recorded.types[class].fields.len();
             self.shown.entry(id).or_insert_with(|| vec![false; fields]);
         }
@@ -79,21 +78,23 @@ impl Stage {
         bytes: &[u8],
         used_as: Use,
     ) -> Option<()> {
-        let (layout, matched) = (&self.recorded.types[class], self.matches[class].as_ref()?);
+        let layout = &self.recorded.types[class];
+        let matched = self.matches[class].as_ref()?;
         let (member, target) = match used_as {
             Use::Field => (&layout.fields[index], matched.fields[index].as_ref()?),
             Use::Arguments => (&layout.multicasts[index], matched.multicasts[index].as_ref()?),
         };
-        let (place, mut is_clamped) = ((id, matched.class, target.index), false);
+        let place = (id, matched.class, target.index);
+        let mut is_clamped = false;
         let encode = |out: &mut Encoder| {
             Restoring::run((&member.of, &target.of), bytes, out, &mut is_clamped).is_ok()
         };
         let is_taken = match used_as {
             Use::Field => {
                 *self.shown.get_mut(&id)?.get_mut(index)? = true;
-                self.projector.set(place, encode)
+                self.replay_client.set(place, encode)
             }
-            Use::Arguments => self.projector.call(place, encode),
+            Use::Arguments => self.replay_client.call(place, encode),
         };
         if !is_taken || is_clamped {
             let cause = if is_taken { Cause::Clamped } else { Cause::Refused };
@@ -103,12 +104,12 @@ impl Stage {
     }
 
     pub(super) fn remove(&mut self, id: NetId, why: Removal) {
-        for member in self.projector.family(id) {
+        for member in self.replay_client.subtree(id) {
             self.shown.remove(&member);
         }
-        self.projector.remove(id, why);
+        self.replay_client.remove(id, why);
         if why == Removal::TornOff {
-            self.torn_off.retain(|&id| self.projector.world().contains(id));
+            self.torn_off.retain(|&id| self.replay_client.world().contains(id));
             self.torn_off.push(id);
         }
     }
@@ -126,14 +127,14 @@ impl Stage {
                     self.add_actor((id, class), statics);
                 }
                 What::Subobject { parent, .. } => self.add_subobject((id, class), parent),
-                What::Ties(ties) => self.projector.tie(id, ties),
+                What::Ties(ties) => self.replay_client.tie(id, ties),
                 What::Field(index, ref value) => {
                     self.deliver((id, class, index), &frame.values[value.clone()], Use::Field);
                 }
                 What::Call(..) | What::Removal(_) => {}
             }
         }
-        self.projector.announce();
+        self.replay_client.announce();
         self.run_calls(frame);
         for happening in &frame.list {
             if let What::Removal(why) = happening.what {

@@ -44,7 +44,8 @@ impl Archive {
         let mut signature = Vec::new();
         source.rewind()?;
         source.by_ref().take(SIGNATURE_LEN as u64).read_to_end(&mut signature)?;
-        let (version, len) = (read_signature(&signature)?, source.seek(SeekFrom::End(0))?);
+        let version = read_signature(&signature)?;
+        let len = source.seek(SeekFrom::End(0))?;
         let (is_complete, blocks, starts, visits, maps) = Default::default();
         let mut archive = Self { source, len, version, is_complete, blocks, starts, visits, maps };
 

@@ -63,7 +63,8 @@ impl Cursor {
 
     fn enter(&mut self, archive: &mut Archive, block: usize) -> Result<(), ReplayError> {
         self.content = archive.content(archive.blocks[block])?;
-        (self.entered, self.at) = (block + 1, 0);
+        self.entered = block + 1;
+        self.at = 0;
         Ok(())
     }
 
@@ -101,7 +102,8 @@ impl Cursor {
         is_snapshot: bool,
     ) -> Parsed<Duration> {
         let frame = Input::new(&self.content[self.at..]);
-        let (step, input) = (Duration::from_nanos(frame.number()?), Input::new(frame.run()?));
+        let step = Duration::from_nanos(frame.number()?);
+        let input = Input::new(frame.run()?);
         let end = self.content.len() - frame.rest().len();
         if let Some(happenings) = &mut happenings {
             happenings.restart(is_snapshot, end - self.at);

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::time::Duration;
 
+use netcore_runtime::wire::NetId;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use crate::NetId;
 use crate::replay::value::show;
 use crate::replay::{Removal, Ties, Value};
 

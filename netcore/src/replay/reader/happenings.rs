@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use crate::NetId;
+use netcore_runtime::wire::NetId;
+
 use crate::replay::error::Malformed;
 use crate::replay::format::bytes::Parsed;
 use crate::replay::format::record::Record;
@@ -36,7 +37,8 @@ pub(in crate::replay) struct Happenings {
 
 impl Happenings {
     pub(super) fn restart(&mut self, is_snapshot: bool, bytes: usize) {
-        (self.is_snapshot, self.bytes) = (is_snapshot, bytes);
+        self.is_snapshot = is_snapshot;
+        self.bytes = bytes;
         self.list.clear();
         self.values.clear();
     }

@@ -14,6 +14,7 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use netcore_runtime::endpoints::MapOutline;
+use netcore_runtime::wire::NetId;
 
 use self::archive::Archive;
 use self::cursor::Cursor;
@@ -25,7 +26,6 @@ use super::format::block::MAGIC;
 use super::format::state::State;
 use super::schema::{Header, MAX_SCHEMA_BYTES};
 use super::{ExportedSchema, ReplayError};
-use crate::NetId;
 
 /// A replay file, and a place in it. It needs none of the game's code; [`Playback`](super::Playback)
 /// plays it in the game.
@@ -167,13 +167,16 @@ impl Replay {
 
     /// The actors that there are now, in the order of their ids.
     pub fn actors(&self) -> impl Iterator<Item = Object<'_>> {
-        let (state, schema) = (self.state(), self.schema());
+        let state = self.state();
+        let schema = self.schema();
         state.actors().map(move |(id, entry)| Object { id, entry, state, schema })
     }
 
     /// An actor or a subobject, if it is there now.
     pub fn object(&self, id: impl Into<NetId>) -> Option<Object<'_>> {
-        let (id, state, schema) = (id.into(), self.state(), self.schema());
+        let id = id.into();
+        let state = self.state();
+        let schema = self.schema();
         state.entries.get(&id).map(|entry| Object { id, entry, state, schema })
     }
 }
@@ -226,7 +229,8 @@ impl ExportedSchema {
     /// # Errors
     /// If the file cannot be read, or is empty, neither of the two, of a newer version or corrupt.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        let mut file = File::open(path)?;
+        let mut bytes = Vec::new();
         Read::by_ref(&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
         if bytes == MAGIC {
             return Ok(Replay::from_reader(file)?.header.schema);

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use glam::Vec3;
+use netcore_runtime::wire::NetId;
+
 use crate::replay::format::state::{Entry, State};
 use crate::replay::schema::ExportedSchema;
 use crate::replay::{Ties, Value};
-use crate::{NetId, Vec3};
 
 /// An actor or a subobject, read without the game's code.
 #[derive(Clone, Copy)]

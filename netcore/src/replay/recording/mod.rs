@@ -13,10 +13,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use netcore_runtime::endpoints::attach_sink;
+use netcore_runtime::world::World;
 
 use self::queue::{Gauges, Inlet, Message};
 use super::RecordError;
-use crate::World;
 
 const QUEUE_LIMIT: usize = 64 << 20;
 /// How long a handle that is dropped waits for the file.
@@ -75,7 +75,8 @@ impl Recording {
             return Err(RecordError::NotServer);
         }
         let gauges = Arc::new(Gauges { limit: QUEUE_LIMIT.into(), ..Gauges::default() });
-        let ((messages, inbox), (report, outcome)) = (mpsc::channel(), mpsc::channel());
+        let (messages, inbox) = mpsc::channel();
+        let (report, outcome) = mpsc::channel();
         let shared = gauges.clone();
         std::thread::Builder::new().name("netcore-replay".into()).spawn(move || {
             let outcome = writer::run(out, &inbox, &shared);

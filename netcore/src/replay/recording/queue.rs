@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, OnceLock};
 
-use netcore_runtime::endpoints::{Appetite, GameOutline, Sink, Take};
+use netcore_runtime::endpoints::{GameOutline, ReplayFrame, ReplaySink, SinkState};
 
 use crate::replay::RecordError;
 
 pub(super) enum Message {
     Begin(GameOutline),
-    Take(Take),
+    ReplayFrame(ReplayFrame),
     Stop,
 }
 
@@ -24,7 +24,7 @@ pub(super) struct Gauges {
     pub(super) error: OnceLock<RecordError>,
 }
 
-pub(super) fn weight(take: &Take) -> usize {
+pub(super) fn weight(take: &ReplayFrame) -> usize {
     size_of::<Message>() + size_of_val(&*take.news) + take.values.len()
 }
 
@@ -41,17 +41,17 @@ impl Inlet {
     }
 }
 
-impl Sink for Inlet {
-    fn appetite(&mut self) -> Appetite {
+impl ReplaySink for Inlet {
+    fn state(&mut self) -> SinkState {
         let Gauges { limit, queued, dropped_frames, is_stopped, .. } = &*self.gauges;
         if is_stopped.load(Relaxed) {
-            return Appetite::Closed;
+            return SinkState::Closed;
         }
         // Going on costs a snapshot, so it waits for room that lasts.
         let limit = limit.load(Relaxed) / if self.is_overflowing { 2 } else { 1 };
         self.is_overflowing = queued.load(Relaxed) > limit;
         if !self.is_overflowing {
-            return Appetite::Ready;
+            return SinkState::Ready;
         }
         if dropped_frames.fetch_add(1, Relaxed) == 0 {
             tracing::warn!(
@@ -59,16 +59,16 @@ impl Sink for Inlet {
                  faster disk, or raise `Recording::set_queue_limit`"
             );
         }
-        Appetite::Full
+        SinkState::Full
     }
 
     fn begin(&mut self, game: GameOutline) {
         _ = self.messages.send(Message::Begin(game));
     }
 
-    fn accept(&mut self, take: Take) {
+    fn accept(&mut self, take: ReplayFrame) {
         self.gauges.queued.fetch_add(weight(&take), Relaxed);
-        _ = self.messages.send(Message::Take(take));
+        _ = self.messages.send(Message::ReplayFrame(take));
     }
 }
 

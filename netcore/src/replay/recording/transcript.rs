@@ -1,8 +1,8 @@
 //! Turns a server's takes into records, and follows the state that they lead to.
 
-use netcore_runtime::endpoints::{GameOutline, News, Take};
+use netcore_runtime::endpoints::{GameOutline, ReplayEvent, ReplayFrame};
+use netcore_runtime::schema::RpcKind;
 
-use crate::RpcKind;
 use crate::replay::format::bytes::Parsed;
 use crate::replay::format::patch::Patch;
 use crate::replay::format::record::{Record, Records};
@@ -23,21 +23,22 @@ impl Transcript {
     }
 
     /// The records of one frame.
-    pub(super) fn transcribe(&mut self, take: &Take) -> Parsed<Vec<u8>> {
+    pub(super) fn transcribe(&mut self, take: &ReplayFrame) -> Parsed<Vec<u8>> {
         let Self { game, schema, state, value } = self;
-        let (mut records, mut out) = (Records::default(), Vec::new());
+        let mut records = Records::default();
+        let mut out = Vec::new();
         if take.is_snapshot {
             *state = State::default();
         }
         for (id, news) in &take.news {
             value.clear();
             let record = match *news {
-                News::Actor { class } => Record::Actor { class },
-                News::Subobject { class, parent, is_static } => {
+                ReplayEvent::Actor { class } => Record::Actor { class },
+                ReplayEvent::Subobject { class, parent, is_static } => {
                     Record::Subobject { class, parent, is_static }
                 }
-                News::Ties(ref ties) => Record::Ties(**ties),
-                News::Field { class, index, value: ref wire } => {
+                ReplayEvent::Ties(ref ties) => Record::Ties(**ties),
+                ReplayEvent::Field { class, index, value: ref wire } => {
                     store(&game.types[class].fields[index].1, &take.values[wire.clone()], value)?;
                     let old = state.value(*id, index).unwrap_or_default();
                     if old == value {
@@ -45,13 +46,13 @@ impl Transcript {
                     }
                     Record::Field { index, patch: Patch::between(old, value) }
                 }
-                News::Call { class, index, ref arguments } => {
+                ReplayEvent::Call { class, index, ref arguments } => {
                     let rpcs = &game.types[class].rpcs;
                     store(&rpcs[index].1, &take.values[arguments.clone()], value)?;
                     let before = rpcs[..index].iter().filter(|rpc| rpc.2 == RpcKind::Multicast);
                     Record::Call { index: before.count(), arguments: value }
                 }
-                News::Removal(why) => Record::Removal(why),
+                ReplayEvent::Removal(why) => Record::Removal(why),
             };
             state.apply(schema, *id, &record)?;
             records.write(*id, &record, &mut out);

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use netcore_runtime::endpoints::Take;
+use netcore_runtime::endpoints::ReplayFrame;
 use web_time::{Instant, SystemTime};
 
 use super::Recorded;
@@ -48,12 +48,14 @@ pub(super) fn run(
     gauges: &Gauges,
 ) -> Result<Recorded, RecordError> {
     let Ok(Message::Begin(game)) = messages.recv() else { return Err(RecordError::NoFrames) };
-    let Ok(Message::Take(first)) = messages.recv() else { return Err(RecordError::NoFrames) };
+    let Ok(Message::ReplayFrame(first)) = messages.recv() else {
+        return Err(RecordError::NoFrames);
+    };
     let mut writer = Writer::start(out, Transcript::new(game), first.time)?;
-    let mut message = Ok(Message::Take(first));
+    let mut message = Ok(Message::ReplayFrame(first));
     loop {
         match message {
-            Ok(Message::Take(take)) => {
+            Ok(Message::ReplayFrame(take)) => {
                 writer.add(&take)?;
                 gauges.queued.fetch_sub(weight(&take), Relaxed);
             }
@@ -96,7 +98,7 @@ impl<W: Write> Writer<W> {
         self.opened.map_or(Duration::MAX, |(_, since)| BLOCK_SPAN.saturating_sub(since.elapsed()))
     }
 
-    fn add(&mut self, take: &Take) -> Written {
+    fn add(&mut self, take: &ReplayFrame) -> Written {
         let time = take.time.saturating_sub(self.origin).max(self.recorded.duration);
         let step = time - self.recorded.duration;
         if take.is_snapshot {
@@ -107,7 +109,8 @@ impl<W: Write> Writer<W> {
         if !take.is_snapshot && step.is_zero() && records.is_empty() {
             return Ok(());
         }
-        (self.recorded.duration, self.recorded.frames) = (time, self.recorded.frames + 1);
+        self.recorded.duration = time;
+        self.recorded.frames = self.recorded.frames + 1;
         if take.is_snapshot {
             if let Some(outline) = &take.map {
                 self.write(Kind::Map, time, &map::write(outline)?)?;

@@ -49,7 +49,8 @@ impl ExportedSchema {
             let [old, new] = [self.protocol, new.protocol].map(|version| version.to_string());
             differences.push(differ("netcore's protocol", Some(&old), Some(&new)));
         }
-        let (olds, news) = (by_subject(&self.terms), by_subject(&new.terms));
+        let olds = by_subject(&self.terms);
+        let news = by_subject(&new.terms);
         let gone = self.terms.iter().filter(|(subject, _)| !news.contains_key(subject));
         differences.extend(gone.map(|(subject, was)| differ(subject, Some(was), None)));
 

@@ -9,14 +9,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use netcore_runtime::endpoints::{GameOutline, TypeOutline};
-use netcore_runtime::schema::serde_subject;
+use netcore_runtime::schema::{RpcKind, serde_subject};
 use serde::{Deserialize, Serialize};
+
+use crate::game::Game;
 
 pub use self::difference::Difference;
 pub(super) use self::file::{Header, MAX_SCHEMA_BYTES};
 pub(super) use self::name::Name;
 pub(super) use self::value_type::{Member, ValueType};
-use crate::{Game, RpcKind};
 
 /// A game's types, fields and RPCs without its code: to keep with a release, and to compare with
 /// another's. Every replay has one.

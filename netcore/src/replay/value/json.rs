@@ -2,13 +2,13 @@
 
 use std::fmt;
 
+use netcore_runtime::wire::NetId;
 use netcore_runtime::world::is_command;
 use serde::ser::{Error, SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
 use super::nested::Stored;
 use super::scalar::{Scalar, read_padding, read_variant};
-use crate::NetId;
 use crate::replay::format::bytes::{Input, Parsed};
 use crate::replay::schema::{Member, ValueType};
 
@@ -78,7 +78,8 @@ impl<'a> Reading<'a, '_> {
 impl Serialize for Reading<'_, '_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         // Shortens the lifetime of the parts to that of this call.
-        let (this, input): (&Reading<'_, '_>, _) = (self, self.input);
+        let this: &Reading<'_, '_> = self;
+        let input = self.input;
         match this.at.of {
             ValueType::Vector { component, count } => {
                 checked(read_padding((*count).into(), input))?;

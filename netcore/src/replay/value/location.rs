@@ -1,8 +1,9 @@
 //! Finds the place in a `location` field, whose `Location` is the game's code.
 
+use glam::Vec3;
+
 use super::nested::Stored;
 use super::scalar::{Scalar, skip};
-use crate::Vec3;
 use crate::replay::format::bytes::Input;
 use crate::replay::schema::ValueType;
 

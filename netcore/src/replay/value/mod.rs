@@ -10,6 +10,7 @@ mod store;
 
 use std::fmt;
 
+use glam::Vec3;
 use serde::{Serialize, Serializer};
 
 pub(super) use self::fit::{Loss, fits, losses};
@@ -19,7 +20,6 @@ pub(super) use self::restore::Restoring;
 pub(super) use self::store::store;
 use super::format::bytes::Input;
 use super::schema::ValueType;
-use crate::Vec3;
 
 /// A field's value or a call's arguments, read without the game's code.
 ///

@@ -1,6 +1,6 @@
 //! Turns a stored value into the wire form of a type that it [`fits`](super::fit::fits).
 
-use netcore_runtime::wire::{Encoder, Format, WireType};
+use netcore_runtime::wire::{Encoder, Format, NetId, NetValue, WireType};
 
 use super::fit::source_of;
 use super::nested::{Live, Stored};
@@ -8,7 +8,6 @@ use super::scalar::{Scalar, read_padding, read_variant, skip};
 use crate::replay::error::Malformed;
 use crate::replay::format::bytes::{Input, Parsed};
 use crate::replay::schema::{Member, ValueType};
-use crate::{NetId, NetValue};
 
 const UNFIT: Malformed = Malformed("a value does not fit its type of today");
 
@@ -116,7 +115,8 @@ impl<'a> Restoring<'a> {
         parts: &[(&ValueType, &WireType)],
         input: &Input<'_>,
     ) -> Parsed<()> {
-        let (ahead, mut count) = (input.clone(), 0);
+        let ahead = input.clone();
+        let mut count = 0;
         while ahead.flag()? {
             parts.iter().try_for_each(|(old, _)| skip(&from.enter(old)?, &ahead))?;
             count += 1;

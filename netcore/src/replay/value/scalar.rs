@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use netcore_runtime::wire::NetId;
+
 use super::nested::Stored;
-use crate::NetId;
 use crate::replay::error::Malformed;
 use crate::replay::format::bytes::{Input, Parsed, unzigzag};
 use crate::replay::schema::{Member, ValueType};

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use netcore_runtime::wire::{DecodeError, Decoder, Format, WireType};
+use netcore_runtime::wire::{DecodeError, Decoder, Format, NetId, NetValue, WireType};
 
 use super::nested::Live;
 use crate::replay::error::Malformed;
 use crate::replay::format::bytes::{Output, Parsed, zigzag};
 use crate::replay::schema::ValueType;
-use crate::{NetId, NetValue};
 
 impl From<DecodeError> for Malformed {
     fn from(_: DecodeError) -> Self {

@@ -100,7 +100,9 @@ impl SessionBackend for Directory {
     }
 
     fn find(&mut self, search: &Search, reply: Reply<Vec<FoundSession>>) {
-        let (endpoint, search, wait) = (self.endpoint.clone(), search.clone(), self.ping_wait);
+        let endpoint = self.endpoint.clone();
+        let search = search.clone();
+        let wait = self.ping_wait;
         self.errands.run(reply, move || {
             let mut entries = endpoint.search(&search)?;
             entries.truncate(search.max_results());
@@ -114,7 +116,8 @@ impl SessionBackend for Directory {
     }
 
     fn join(&mut self, request: &JoinRequest, reply: Reply<Listing>) {
-        let (endpoint, request) = (self.endpoint.clone(), request.clone());
+        let endpoint = self.endpoint.clone();
+        let request = request.clone();
         self.errands.run(reply, move || {
             let listing = endpoint.get(request.session())?;
             request.check(&listing).map(|()| listing)

@@ -181,7 +181,9 @@ mod tests {
 
     #[test]
     fn a_directory_cannot_point_nearer_than_it_is() {
-        let (machine, network, internet) = ("127.0.0.1:1", "192.168.0.1:1", "192.0.2.1:1");
+        let machine = "127.0.0.1:1";
+        let network = "192.168.0.1:1";
+        let internet = "192.0.2.1:1";
         let never =
             ["0.0.0.0:1", "255.255.255.255:1", "224.0.0.1:1", "169.254.0.1:1", "[ff02::1]:1"];
         let hosts = [&[machine, network, internet][..], &never].concat();

@@ -53,7 +53,8 @@ struct Published {
 
 impl Publisher {
     pub(super) fn start(endpoint: &Endpoint) -> Result<Self, SessionError> {
-        let (desk, endpoint) = (Arc::<Desk>::default(), endpoint.clone());
+        let desk = Arc::<Desk>::default();
+        let endpoint = endpoint.clone();
         let publisher = Self(desk.clone());
         spawn(move || desk.run(&endpoint))?;
         Ok(publisher)
@@ -152,8 +153,10 @@ impl Desk {
 
     fn publish(&self, mut work: MutexGuard<'_, Work>, endpoint: &Endpoint) {
         let Some(published) = &mut work.published else { return };
-        (published.last_sent, published.has_changed) = (Some(Instant::now()), false);
-        let (secret, listing) = (published.secret.clone(), published.listing.clone());
+        published.last_sent = Some(Instant::now());
+        published.has_changed = false;
+        let secret = published.secret.clone();
+        let listing = published.listing.clone();
         let callers = Callers::of(published);
         drop(work);
 

@@ -15,7 +15,8 @@ impl Sessions {
             Ok(invite) => invite,
             Err(error) => return Pending::ready(Err(error)),
         };
-        let ((pending, done), made) = (Pending::new(), invite.clone());
+        let (pending, done) = Pending::new();
+        let made = invite.clone();
         let holder = self.0.holder.clone();
         let reply = Reply::new(move |sent: Result<(), _>| {
             if sent.is_err() {

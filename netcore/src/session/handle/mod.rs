@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
 use netcore_runtime::endpoints::Setup;
+use netcore_runtime::url::Url;
 
 use super::held::{Deferred, Held, Holder, Joined, Turn};
 use super::hosted::{Hosted, News, Title};
@@ -21,7 +22,7 @@ use super::{
     FoundSession, Invite, JoinRequest, Listing, Pending, Reply, Search, SessionBackend,
     SessionError, SessionId, SessionSettings, SessionState,
 };
-use crate::{Game, Url};
+use crate::game::Game;
 
 /// One machine's sessions on one backend. It holds at most one session, as its host or as a member.
 ///
@@ -51,7 +52,8 @@ impl Sessions {
         seed: Option<u64>,
     ) -> Self {
         let title = Title { game: clean_name(&game.name), build_id: clean_name(&game.version) };
-        let (backend, seeded) = (Mutex::new(backend), seed.map(Rng::with_seed).map(Mutex::new));
+        let backend = Mutex::new(backend);
+        let seeded = seed.map(Rng::with_seed).map(Mutex::new);
         Self(Arc::new(Shared { title, backend, holder: Arc::default(), seeded }))
     }
 
@@ -88,7 +90,8 @@ impl Sessions {
             Ok(hosted) => Box::new(hosted),
             Err(error) => return done.send(Err(error)),
         };
-        let (listing, players) = (hosted.listing.clone(), hosted.players().collect::<Vec<_>>());
+        let listing = hosted.listing.clone();
+        let players = hosted.players().collect::<Vec<_>>();
         let turn = self.0.hold(backend, Held::Hosted(hosted));
         let reply = self.settling(turn, done, |held, id: SessionId| {
             if let Held::Hosted(hosted) = held {
@@ -110,7 +113,8 @@ impl Sessions {
             return Pending::ready(Err(error));
         }
         let search = search.made_by(&self.0.title.game, &self.0.title.build_id);
-        let ((pending, done), asked) = (Pending::new(), search.clone());
+        let (pending, done) = Pending::new();
+        let asked = search.clone();
         let reply = Reply::new(move |found: Result<Vec<FoundSession>, _>| {
             done.send(found.map(|mut found| {
                 found.retain(|found| search.matches(found.listing()));
@@ -252,7 +256,8 @@ impl Shared {
     /// Drops the session that is held, for `next`.
     fn hold(&self, backend: &mut dyn SessionBackend, next: Held) -> Turn {
         let mut holder = lock(&self.holder);
-        let (held_one, turn) = (holder.replace(next), holder.turn);
+        let held_one = holder.replace(next);
+        let turn = holder.turn;
         drop(holder);
         if held_one {
             backend.destroy(Reply::unheard());

@@ -59,10 +59,13 @@ impl Area {
             socket.set_broadcast(true).map_err(failed)?;
         }
 
-        let (mut rounds, mut found) = (Vec::<(Nonce, Instant)>::new(), Vec::<FoundSession>::new());
-        let (targets, mut buffer) = (networks::targets(self.address.ip()), [0; QUERY_BYTES]);
+        let mut rounds = Vec::<(Nonce, Instant)>::new();
+        let mut found = Vec::<FoundSession>::new();
+        let targets = networks::targets(self.address.ip());
+        let mut buffer = [0; QUERY_BYTES];
         while rounds.len() < ROUNDS as usize && found.len() < limit {
-            let (nonce, asked) = ((unguessable()? as u64).to_le_bytes(), Instant::now());
+            let nonce = (unguessable()? as u64).to_le_bytes();
+            let asked = Instant::now();
             rounds.push((nonce, asked));
             let query = packet::query(nonce, wanted).unwrap_or_default();
             let ports: Vec<_> = self.ports()?.collect();

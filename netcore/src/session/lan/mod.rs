@@ -99,14 +99,16 @@ impl SessionBackend for Lan {
     }
 
     fn find(&mut self, search: &Search, reply: Reply<Vec<FoundSession>>) {
-        let (area, search) = (self.area, search.clone());
+        let area = self.area;
+        let search = search.clone();
         self.errands.run(reply, move || {
             area.ask(None, search.max_results(), |listing| search.matches(listing))
         });
     }
 
     fn join(&mut self, request: &JoinRequest, reply: Reply<Listing>) {
-        let (area, request) = (self.area, request.clone());
+        let area = self.area;
+        let request = request.clone();
         self.errands.run(reply, move || {
             let found = area.ask(Some(request.session()), 1, |_| true)?;
             let listing = found.first().ok_or(SessionError::NotFound)?.listing();

@@ -8,11 +8,12 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use netcore_runtime::endpoints::Server;
-use netcore_runtime::wire::{MANY_CONNECTIONS, prefetch_whole};
+use netcore_runtime::url::Url;
+use netcore_runtime::wire::{MANY_CONNECTIONS, NetId, prefetch_whole};
+use netcore_runtime::world::{ConnectionId, DisconnectReason};
 
 use super::Direction;
 use super::wire::{InFlight, Interceptor, Wire};
-use crate::{ConnectionId, DisconnectReason, NetId, Url};
 
 /// A machine's place in the network.
 pub(super) struct Site {
@@ -137,7 +138,8 @@ impl Net {
                 let site = &sites[pipe.machine];
                 let connection = server.accept(now, site.is_replay);
                 server.set_address(connection, site.address);
-                (pipe.accepted, pipe.is_served) = (Some((port, connection)), true);
+                pipe.accepted = Some((port, connection));
+                pipe.is_served = true;
                 taken.push((connection, index));
             }
             pipe.accepted.is_none() && !pipe.is_client_closed

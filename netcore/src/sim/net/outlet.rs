@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use netcore_runtime::endpoints::Outlet;
+use netcore_runtime::world::ConnectionId;
 
 use super::{Net, Site};
-use crate::ConnectionId;
 use crate::sim::Direction;
 
 pub(super) struct PortOutlet<'a> {

@@ -4,7 +4,8 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::{Client, Outlet, Server};
-use netcore_runtime::url::DEFAULT_PORT;
+use netcore_runtime::url::{DEFAULT_PORT, Url};
+use netcore_runtime::world::DisconnectReason;
 
 use super::outlet::PortOutlet;
 use super::{Net, Pipe, Port};
@@ -12,7 +13,6 @@ use crate::machine::Wiring;
 use crate::sim::Direction;
 use crate::sim::wire::InFlight;
 use crate::transport::{StartError, TransportError, reason_for};
-use crate::{DisconnectReason, Url};
 
 /// How long a client tries to reach a server, as on the built-in transport.
 const REACH_WITHIN: Duration = Duration::from_secs(5);
@@ -23,7 +23,8 @@ impl Wiring for Net {
 
     /// Only the port counts: a machine has one address.
     fn listen(&mut self, address: &str) -> Result<usize, StartError> {
-        let (machine, ip) = (self.acting, self.sites[self.acting].address.ip());
+        let machine = self.acting;
+        let ip = self.sites[self.acting].address.ip();
         let is_free = |number: &u16| {
             !self
                 .ports
@@ -121,7 +122,8 @@ impl Wiring for Net {
         if accepted.is_some() {
             client.open(now);
         } else if now >= *dialled + REACH_WITHIN {
-            let (address, cause) = (url.authority(), "no answer came in time".into());
+            let address = url.authority();
+            let cause = "no answer came in time".into();
             client.handle_failure(reason_for(TransportError::Unreachable { address, cause }));
         }
         self.sites[*machine].wire.deliver((packets, Direction::ToClient), now, |packet| {
@@ -138,6 +140,7 @@ impl Wiring for Net {
 
     fn close_line(&mut self, &mut pipe: &mut usize, _: &Client) {
         let pipe = &mut self.pipes[pipe];
-        (pipe.is_client_closed, pipe.is_hung_up) = (true, true);
+        pipe.is_client_closed = true;
+        pipe.is_hung_up = true;
     }
 }

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use js_sys::futures::spawn_local;
 use js_sys::{Promise, Uint8Array};
+use netcore_runtime::url::Url;
 
 use self::bindings::{WebTransport, Writer, object, within};
 pub use self::frames::Frames;
@@ -18,7 +19,6 @@ use self::session::{Inbox, OUTBOX_LIMIT};
 use super::webtransport::halves::Splitter;
 use super::webtransport::{code, farewell};
 use super::{MAX_DATAGRAM_LEN, Network, PeerId, StartError, Transport, TransportEvent};
-use crate::Url;
 
 const SERVER: PeerId = PeerId::new(0);
 /// Longer than a native client's, as a browser holds back a page whose last tries have failed.
@@ -42,7 +42,8 @@ impl Network for Page {
         if url.host().parse().is_ok_and(|ip: IpAddr| ip.is_unspecified()) {
             return Err(StartError::WildcardHost(url.authority()));
         }
-        let (session, inbox) = (session::dial(url)?, Inbox::default());
+        let session = session::dial(url)?;
+        let inbox = Inbox::default();
         let patience = self.timeout.min(HANDSHAKE_LIMIT);
         spawn_local(session::follow(session.clone(), url.clone(), patience, inbox.clone()));
         let (outbox, splitter, unsent) = Default::default();
@@ -96,7 +97,8 @@ impl Transport for PageTransport {
         let limit = session.datagrams().max_len().unwrap_or(SAFE_DATAGRAM_LEN);
         for piece in self.splitter.split(&[], datagram, limit as usize) {
             let written = latest.insert(writer.write(&Uint8Array::from(&piece[..]))).clone();
-            let (written, unsent) = (written.into_future(), self.unsent.clone());
+            let written = written.into_future();
+            let unsent = self.unsent.clone();
             spawn_local(async move {
                 // A failure shows as the session's end.
                 _ = written.await;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use js_sys::{Array, Uint8Array};
+use netcore_runtime::url::Url;
 use sha2::{Digest, Sha256};
 use wasm_bindgen::{JsCast, JsValue};
 use web_time::SystemTime;
@@ -12,7 +13,6 @@ use web_time::SystemTime;
 use super::bindings::{Reader, WebTransport, Writer, get, message, object, set, within};
 use super::frames::start_overdue_frames;
 use super::permission::{LocalAccess, local_access};
-use crate::Url;
 use crate::transport::webtransport::certificate::Week;
 use crate::transport::webtransport::halves::Joiner;
 use crate::transport::webtransport::{PATH, code, farewell};

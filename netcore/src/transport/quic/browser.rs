@@ -63,7 +63,8 @@ impl Session {
     }
 
     async fn answer(connection: &Connection, origins: &Origins) -> Option<Self> {
-        let (mut control, mut settings) = (connection.open_uni().await.ok()?, Settings::default());
+        let mut control = connection.open_uni().await.ok()?;
+        let mut settings = Settings::default();
         settings.enable_webtransport(1);
         settings.write(&mut control).await.ok()?;
 
@@ -71,7 +72,9 @@ impl Session {
         let asked = ConnectRequest::read(&mut (&mut request).take(STREAM_LIMIT)).await.ok()?;
         // A page is never told an HTTP status, so a refusal is a session that closes at once.
         ConnectResponse::OK.write(&mut response).await.ok()?;
-        let (request, response, splitter) = (request.into(), response.into(), Mutex::default());
+        let request = request.into();
+        let response = response.into();
+        let splitter = Mutex::default();
         let session = Self { _control: control, request, response, splitter };
 
         let origin = asked.headers.get("origin").map_or(&[][..], |origin| origin.as_bytes());
@@ -87,7 +90,8 @@ impl Session {
     }
 
     async fn end(&self, connection: &Connection, code: u32, reason: String) {
-        let (mut capsule, mut frame) = (Vec::new(), Vec::new());
+        let mut capsule = Vec::new();
+        let mut frame = Vec::new();
         Capsule::CloseWebTransportSession { code, reason }.encode(&mut capsule);
         Frame::DATA.encode(&mut frame);
         VarInt::from_u32(capsule.len() as u32).encode(&mut frame);

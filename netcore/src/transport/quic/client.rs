@@ -6,6 +6,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use netcore_runtime::url::Url;
 use quinn::{ClientConfig, Connection, Endpoint, EndpointConfig, TokioRuntime};
 use tokio::net::lookup_host;
 use tokio::sync::mpsc;
@@ -17,9 +18,8 @@ use super::network_thread::Stop;
 use super::peer::{Arrival, Overflow};
 use super::resolve::resolve;
 use super::settings::HANDSHAKE_LIMIT;
-use super::sieve::Sieve;
+use super::sieve::FilteredSocket;
 use super::{socket, verifier};
-use crate::Url;
 use crate::transport::TransportError;
 
 /// Long enough for a system's resolver to try a second name server.
@@ -121,7 +121,7 @@ enum Miss {
 async fn handshake(address: SocketAddr, config: ClientConfig) -> Result<Connection, Miss> {
     let runtime = Arc::new(TokioRuntime);
     let endpoint = socket::towards(address)
-        .and_then(|socket| Sieve::new(socket, None))
+        .and_then(|socket| FilteredSocket::new(socket, None))
         .and_then(|socket| {
             Endpoint::new_with_abstract_socket(EndpointConfig::default(), None, socket, runtime)
         })

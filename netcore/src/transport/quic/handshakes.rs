@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use netcore_runtime::limits::{AddressGroup, CrowdLimits};
+use netcore_runtime::limits::{AddressGroup, ConnectionLimits};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 
@@ -30,7 +30,7 @@ struct Place {
 }
 
 pub(super) struct Handshakes {
-    limits: CrowdLimits,
+    limits: ConnectionLimits,
     tasks: JoinSet<Option<Opened>>,
     /// Oldest first.
     places: Vec<Place>,
@@ -38,7 +38,7 @@ pub(super) struct Handshakes {
 }
 
 impl Handshakes {
-    pub(super) fn new(limits: CrowdLimits) -> Self {
+    pub(super) fn new(limits: ConnectionLimits) -> Self {
         Self { limits, tasks: JoinSet::new(), places: Vec::new(), tally: Tally::default() }
     }
 

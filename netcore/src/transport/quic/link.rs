@@ -9,13 +9,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
+use netcore_runtime::limits::Limit;
 use quinn::{Connection, ConnectionError, SendDatagramError, TransportErrorCode, VarInt};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
 use super::peer::{Ending, Mailbox, Overflow, Peer};
 use super::verifier;
-use crate::Limit;
 use crate::transport::{MAX_FAREWELL_LEN, TransportError};
 
 /// How long queued datagrams may hold up a close.

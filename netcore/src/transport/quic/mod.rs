@@ -35,7 +35,8 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use netcore_runtime::limits::LogThrottle;
+use netcore_runtime::limits::{Limits, LogThrottle};
+use netcore_runtime::url::Url;
 use rustls::server::ResolvesServerCert;
 use rustls::sign::SingleCertAndKey;
 use tokio::sync::mpsc;
@@ -46,7 +47,6 @@ use self::network_thread::{Job, NetworkThread};
 use self::peer::{Arrival, Ending, OUTBOX_LIMIT, Overflow, Peer, outbox_limit};
 use self::server::Server;
 use super::{MAX_DATAGRAM_LEN, Network, Origins, PeerId, StartError, Transport, TransportEvent};
-use crate::{Limits, Url};
 
 /// Connections that may wait for the game to take them in. Later ones are closed.
 const MAX_ARRIVALS: usize = 8192;
@@ -179,7 +179,8 @@ impl Transport for QuicTransport {
 
     fn send(&mut self, peer: PeerId, datagram: &[u8]) {
         let Some(peer) = self.peers.get_mut(&peer) else { return };
-        let (len, (throttle, started)) = (datagram.len(), &mut self.drop_log);
+        let len = datagram.len();
+        let (throttle, started) = &mut self.drop_log;
         if len <= MAX_DATAGRAM_LEN && peer.unsent() < self.outbox_limit {
             peer.stage(datagram);
         } else if let Some(held) = throttle.admit(started.elapsed()) {

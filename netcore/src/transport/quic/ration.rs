@@ -92,7 +92,8 @@ mod tests {
     #[test]
     fn a_greedy_source_leaves_room_for_others_and_all_stay_within_the_rate() {
         let mut ration = Ration::new(Rate::new(1000, 100), Rate::new(2, 4));
-        let (mut greedy, mut modest) = (0, 0);
+        let mut greedy = 0;
+        let mut modest = 0;
         for millis in 0..10_000 {
             let now = Duration::from_millis(millis.into());
             greedy += (0..20).filter(|_| ration.take(source(0), now)).count();

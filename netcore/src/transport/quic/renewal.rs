@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, SystemTime};
 
+use netcore_runtime::url::ServerKey;
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use tokio::task::spawn_blocking;
@@ -11,7 +12,6 @@ use tokio::task::spawn_blocking;
 use super::browser::HTTP_ALPN;
 use super::identity::{Issuer, ServerIdentity};
 use super::network_thread::NetworkThread;
-use crate::ServerKey;
 use crate::transport::webtransport::certificate::Week;
 
 const REREAD_EVERY: Duration = Duration::from_secs(60);

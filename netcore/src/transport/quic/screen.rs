@@ -30,7 +30,7 @@ fn source(address: SocketAddr) -> Source {
     (address.ip(), address.port())
 }
 
-pub(super) struct Screen {
+pub(super) struct PacketFilter {
     /// Tells the connection ids that this server made.
     ids: HashedConnectionIdGenerator,
     peer_rate: Rate,
@@ -55,7 +55,7 @@ struct PeerAccount {
     bucket: Bucket,
 }
 
-impl Screen {
+impl PacketFilter {
     /// A peer gets four times `packets_per_second`, and a little for QUIC's acknowledgements. The
     /// connection above refuses only what is over twice the rate, and must see enough to do so soon.
     pub(super) fn new(id_key: u64, packets_per_second: u32) -> Self {
@@ -98,7 +98,8 @@ impl Screen {
         if !is_ours && !may_open {
             return false;
         }
-        let (accounts, group) = (&mut *self.accounts(), AddressGroup::of(from.ip()));
+        let accounts = &mut *self.accounts();
+        let group = AddressGroup::of(from.ip());
         let is_allowed = match accounts.peers.get_mut(&source(from)) {
             _ if !is_ours => accounts.knocks.take(group, now),
             Some(peer) => {
@@ -124,7 +125,7 @@ impl Screen {
     }
 }
 
-impl fmt::Debug for Screen {
+impl fmt::Debug for PacketFilter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Screen").finish_non_exhaustive()
     }
@@ -148,7 +149,7 @@ impl Accounts {
 
 /// While it lives, one address is a peer's.
 pub(super) struct Pass {
-    screen: Arc<Screen>,
+    screen: Arc<PacketFilter>,
     source: Source,
 }
 
@@ -187,15 +188,16 @@ mod tests {
         (std::net::Ipv4Addr::from_bits(number), 9).into()
     }
 
-    fn passed(screen: &Screen, sources: impl Iterator<Item = u32>, datagram: &[u8]) -> usize {
+    fn passed(screen: &PacketFilter, sources: impl Iterator<Item = u32>, datagram: &[u8]) -> usize {
         sources.filter(|&from| screen.lets_in(address(from), datagram, Duration::ZERO)).count()
     }
 
     #[test]
     fn strangers_and_a_flooder_spend_nothing_of_another_peers_rate() {
-        let screen = Arc::new(Screen::new(KEY, 200));
+        let screen = Arc::new(PacketFilter::new(KEY, 200));
         let passes = [1, 2].map(|number| screen.issue_pass(address(number)));
-        let (packet, mut initial) = (short_packet(), vec![0; INITIAL_BYTES]);
+        let packet = short_packet();
+        let mut initial = vec![0; INITIAL_BYTES];
         initial[..6].copy_from_slice(&[0xc0, 0, 0, 0, 1, 20]);
 
         assert_eq!(passed(&screen, 10..10_000, &initial), 4096);
@@ -211,7 +213,8 @@ mod tests {
 
     #[test]
     fn short_garbage_never_passes() {
-        let (screen, mut rng) = (Screen::new(KEY, 400), fastrand::Rng::with_seed(1));
+        let screen = PacketFilter::new(KEY, 400);
+        let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let garbage: Vec<_> = (0..rng.usize(..40)).map(|_| rng.u8(..) & rng.u8(..)).collect();
             assert!(!screen.lets_in(address(1), &garbage, Duration::ZERO));

@@ -3,9 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use netcore_runtime::limits::{AddressGroup, CrowdLimits};
-
-use crate::Limit;
+use netcore_runtime::limits::{AddressGroup, ConnectionLimits, Limit};
 
 /// How many there are of something, by address.
 #[derive(Default)]
@@ -35,12 +33,12 @@ impl Tally {
 
 #[derive(Clone)]
 pub(super) struct Seats {
-    limits: CrowdLimits,
+    limits: ConnectionLimits,
     taken: Arc<Mutex<Tally>>,
 }
 
 impl Seats {
-    pub(super) fn new(limits: CrowdLimits) -> Self {
+    pub(super) fn new(limits: ConnectionLimits) -> Self {
         Self { limits, taken: Arc::default() }
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{io, mem};
 
-use netcore_runtime::limits::{AddressGroup, CrowdLimits};
+use netcore_runtime::limits::{AddressGroup, ConnectionLimits};
 use quinn::{Endpoint, Incoming, ServerConfig};
 use tokio::sync::mpsc;
 use tokio::task::{JoinSet, yield_now};
@@ -19,9 +19,9 @@ use super::peer::{Arrival, Overflow};
 use super::ration::{Rate, Ration};
 use super::reception::Reception;
 use super::scope::{Scope, silently};
-use super::screen::Screen;
+use super::screen::PacketFilter;
 use super::seats::Seats;
-use super::sieve::Sieve;
+use super::sieve::FilteredSocket;
 use super::{Quic, settings};
 
 /// How long a stopping server stays to repeat its close to clients that missed it.
@@ -36,7 +36,7 @@ const REPORT_EVERY: Duration = Duration::from_secs(10);
 pub(super) struct Server {
     endpoint: Endpoint,
     scope: Arc<Scope>,
-    screen: Arc<Screen>,
+    screen: Arc<PacketFilter>,
     reception: Arc<Reception>,
     signatures: Ration,
     handshakes: Handshakes,
@@ -56,16 +56,17 @@ impl Server {
     ) -> io::Result<Self> {
         let _context = thread.handle().enter();
         let id_key = getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?;
-        let screen = Arc::new(Screen::new(id_key, quic.limits.packets_from_client()));
+        let screen = Arc::new(PacketFilter::new(id_key, quic.limits.packets_from_client()));
         let scope = Arc::new(Scope::default());
         let endpoint = Endpoint::new_with_abstract_socket(
             settings::server_endpoint(id_key),
             Some(config),
-            Sieve::new(socket, Some(screen.clone()))?,
+            FilteredSocket::new(socket, Some(screen.clone()))?,
             scope.clone(),
         )?;
-        let crowd = CrowdLimits::from(&quic.limits);
-        let (seats, browsers) = (Seats::new(crowd), quic.browsers.clone());
+        let crowd = ConnectionLimits::from(&quic.limits);
+        let seats = Seats::new(crowd);
+        let browsers = quic.browsers.clone();
         Ok(Self {
             endpoint,
             scope,
@@ -112,7 +113,8 @@ impl Server {
             }
             return false;
         }
-        let (address, now) = (incoming.remote_address(), self.screen.now());
+        let address = incoming.remote_address();
+        let now = self.screen.now();
         let group = AddressGroup::of(address.ip());
         match self.handshakes.room_for(group, now) {
             Room::Free if self.can_afford(group, now) => {}
@@ -148,7 +150,8 @@ impl Server {
     }
 
     fn report(&mut self) {
-        let (packets, handshakes) = (self.screen.take_shed(), mem::take(&mut self.shed_handshakes));
+        let packets = self.screen.take_shed();
+        let handshakes = mem::take(&mut self.shed_handshakes);
         if packets > 0 || handshakes > 0 {
             tracing::warn!(packets, handshakes, "shed a flood in the last {REPORT_EVERY:?}");
         }

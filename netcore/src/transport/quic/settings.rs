@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use netcore_runtime::url::ServerKey;
 use quinn::crypto::rustls::{QuicClientConfig, QuicServerConfig};
 use quinn::{
     AckFrequencyConfig, ClientConfig, EndpointConfig, NoneTokenLog, NoneTokenStore, ServerConfig,
@@ -15,7 +16,6 @@ use rustls::version::TLS13;
 
 use super::verifier::{KeyVerifier, provider};
 use super::window::Window;
-use crate::ServerKey;
 
 /// The longest that either side waits for a handshake.
 pub(super) const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
@@ -24,7 +24,7 @@ const ALPN: &[u8] = b"netcore/1";
 /// A link empties quinn's buffer in each turn, in which quinn takes in at most 128 packets.
 const RECEIVE_BYTES: usize = 256 << 10;
 
-/// Its connection ids are those that a `Screen` with the same key knows.
+/// Its connection ids are those that a `PacketFilter` with the same key knows.
 pub(super) fn server_endpoint(id_key: u64) -> EndpointConfig {
     let mut config = EndpointConfig::default();
     config.cid_generator(move || Box::new(HashedConnectionIdGenerator::from_key(id_key)));

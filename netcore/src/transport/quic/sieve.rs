@@ -1,4 +1,4 @@
-//! The socket as quinn sees it: without what a server's [`Screen`] turns away, and no faster than a
+//! The socket as quinn sees it: without what a server's [`PacketFilter`] turns away, and no faster than a
 //! connection can keep up.
 //!
 //! quinn queues packets for a connection without a limit. It may read thousands in one turn, while
@@ -14,21 +14,24 @@ use std::task::{Context, Poll, ready};
 use quinn::udp::{RecvMeta, Transmit};
 use quinn::{AsyncUdpSocket, Runtime, TokioRuntime, UdpPoller};
 
-use super::screen::Screen;
+use super::screen::PacketFilter;
 
 /// The reader gives up one turn for each so many datagrams that it hands over.
 const DATAGRAMS_PER_TURN: usize = 64;
 
 #[derive(Debug)]
-pub(super) struct Sieve {
+pub(super) struct FilteredSocket {
     socket: Arc<dyn AsyncUdpSocket>,
-    screen: Option<Arc<Screen>>,
+    screen: Option<Arc<PacketFilter>>,
     /// Datagrams for which no turn has yet been given up.
     handed_over: AtomicUsize,
 }
 
-impl Sieve {
-    pub(super) fn new(socket: UdpSocket, screen: Option<Arc<Screen>>) -> io::Result<Arc<Self>> {
+impl FilteredSocket {
+    pub(super) fn new(
+        socket: UdpSocket,
+        screen: Option<Arc<PacketFilter>>,
+    ) -> io::Result<Arc<Self>> {
         let socket = TokioRuntime.wrap_udp_socket(socket)?;
         Ok(Arc::new(Self { socket, screen, handed_over: AtomicUsize::new(0) }))
     }
@@ -50,7 +53,7 @@ fn retain(joined: &mut [u8], stride: usize, mut keep: impl FnMut(&[u8]) -> bool)
     kept
 }
 
-impl AsyncUdpSocket for Sieve {
+impl AsyncUdpSocket for FilteredSocket {
     fn poll_recv(
         &self,
         context: &mut Context<'_>,
@@ -64,7 +67,8 @@ impl AsyncUdpSocket for Sieve {
         let count = ready!(self.socket.poll_recv(context, buffers, metas))?;
         let screen = self.screen.as_deref().map(|screen| (screen, screen.now()));
         for (buffer, meta) in buffers.iter_mut().zip(metas).take(count) {
-            let (from, stride) = (meta.addr, meta.stride.max(1));
+            let from = meta.addr;
+            let stride = meta.stride.max(1);
             if let Some((screen, now)) = screen {
                 let lets_in = |datagram: &[u8]| screen.lets_in(from, datagram, now);
                 meta.len = retain(&mut buffer[..meta.len], stride, lets_in);
@@ -111,8 +115,9 @@ mod tests {
 
     #[tokio::test]
     async fn no_packet_announces_ecn() {
-        let open = || Sieve::new(UdpSocket::bind("127.0.0.1:0").unwrap(), None).unwrap();
-        let (sender, receiver) = (open(), open());
+        let open = || FilteredSocket::new(UdpSocket::bind("127.0.0.1:0").unwrap(), None).unwrap();
+        let sender = open();
+        let receiver = open();
         let transmit = Transmit {
             destination: receiver.local_addr().unwrap(),
             ecn: Some(EcnCodepoint::Ect0),

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use netcore_runtime::url::ServerKey;
 use quinn::TransportErrorCode;
 use ring::digest::{SHA256, digest};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -14,8 +15,6 @@ use rustls::crypto::{
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{AlertDescription, CertificateError, DigitallySignedStruct, Error, SignatureScheme};
-
-use crate::ServerKey;
 
 /// TLS needs a name for the server.
 pub(super) const SERVER_NAME: &str = "netcore";

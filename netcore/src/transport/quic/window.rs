@@ -69,7 +69,8 @@ mod tests {
 
     #[test]
     fn it_shuts_on_a_peer_that_never_acknowledges_and_opens_when_it_does() {
-        let (mut window, now) = (Window::default(), Instant::now());
+        let mut window = Window::default();
+        let now = Instant::now();
         (9000..9000 + MAX_PACKETS).for_each(|number| window.on_sent(now, 40, number));
         assert_eq!(window.window(), OPEN_BYTES);
         window.on_sent(now, 40, 9000 + MAX_PACKETS);

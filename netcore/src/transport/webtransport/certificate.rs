@@ -41,7 +41,8 @@ impl Week {
     /// The week's X.509 certificate for a `SubjectPublicKeyInfo`, in DER.
     pub(crate) fn certificate(self, key_info: &[u8]) -> Vec<u8> {
         let first_day = self.0 * WEEK_DAYS;
-        let (from, until) = (first_day - MARGIN_DAYS, first_day + WEEK_DAYS + MARGIN_DAYS);
+        let from = first_day - MARGIN_DAYS;
+        let until = first_day + WEEK_DAYS + MARGIN_DAYS;
         let validity = element(SEQUENCE, &[&midnight(from), &midnight(until)]);
         // Some browsers refuse a second certificate with the same issuer and serial number.
         let key_tail = &key_info[key_info.len().saturating_sub(8)..];
@@ -80,7 +81,7 @@ mod tests {
     use rustls::server::ParsedCertificate;
 
     use super::*;
-    use crate::ServerKey;
+    use netcore_runtime::url::ServerKey;
 
     fn key_info() -> Vec<u8> {
         ServerKey::Public(std::array::from_fn(|index| index as u8)).key_info().unwrap()

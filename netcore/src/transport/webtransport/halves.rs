@@ -76,9 +76,11 @@ mod tests {
 
     #[test]
     fn what_comes_through_loss_and_disorder_was_sent() {
-        let (mut rng, mut splitter, mut joiner) =
-            (Rng::with_seed(1), Splitter::default(), Joiner::default());
-        let (mut sent, mut pieces) = (Vec::new(), Vec::new());
+        let mut rng = Rng::with_seed(1);
+        let mut splitter = Splitter::default();
+        let mut joiner = Joiner::default();
+        let mut sent = Vec::new();
+        let mut pieces = Vec::new();
         for _ in 0..1000 {
             let datagram: Vec<_> =
                 (0..rng.usize(1000..=MAX_DATAGRAM_LEN)).map(|_| rng.u8(..)).collect();
@@ -102,7 +104,8 @@ mod tests {
     #[test]
     fn malformed_and_long_pieces_are_dropped() {
         let mut joiner = Joiner::default();
-        let (first, second) = (vec![FIRST; 1000], [&[SECOND], &[FIRST; 999][..]].concat());
+        let first = vec![FIRST; 1000];
+        let second = [&[SECOND], &[FIRST; 999][..]].concat();
         for piece in [&[][..], &[3, 0, 0, 0, 0], &[FIRST, 0], &[WHOLE; 1152], &first, &second] {
             assert_eq!(joiner.join(piece), None);
         }

@@ -56,7 +56,8 @@ macro_rules! cast {
                 }
 
                 fn ran(&self, ctx: &mut Ctx<Self>, rpc: Rpc, number: u32) {
-                    let (target, map) = (ctx.this().id(), maps::visit(ctx));
+                    let target = ctx.this().id();
+                    let map = maps::visit(ctx);
                     note(ctx, Entry::Ran(Ran { target, rpc, number, fields: self.fields(), map }));
                 }
             }
@@ -203,7 +204,8 @@ impl Subobject for Effect {}
 
 impl Hero {
     fn on_rep_target(&mut self, ctx: &mut Ctx<Self>) {
-        let (hero, target) = (ctx.this().id(), self.target.filter(|&it| ctx.contains(it)));
+        let hero = ctx.this().id();
+        let target = self.target.filter(|&it| ctx.contains(it));
         note(ctx, Entry::Resolved { hero, target });
     }
 }

@@ -47,7 +47,8 @@ impl Witness {
 
     /// The server has left its map. What was on its way may be lost, except to a recording.
     pub(crate) fn leave_map(&mut self, scene: &Scene, now: Duration) {
-        (self.is_playing, self.maps_behind) = (false, self.maps_behind + 1);
+        self.is_playing = false;
+        self.maps_behind = self.maps_behind + 1;
         self.held.clear();
         self.last_seen.clear();
         if self.audience != Audience::Recording {
@@ -76,7 +77,8 @@ impl Witness {
         let Sending { scene, now, .. } = sending;
         let is_arriving = !std::mem::replace(&mut self.is_playing, true);
         if is_arriving {
-            (self.arrived_at, self.maps_behind) = (Some(now), 0);
+            self.arrived_at = Some(now);
+            self.maps_behind = 0;
         }
         let mut calls = std::mem::take(&mut self.held);
         calls.retain(|it| scene.objects.contains_key(&it.target) && !sending.is_frozen(it.actor));
@@ -90,11 +92,13 @@ impl Witness {
             ends && (is_jump || call.number < first_new)
         };
 
-        let (onlooker, mut expected) = (self.onlooker(scene), Vec::new());
+        let onlooker = self.onlooker(scene);
+        let mut expected = Vec::new();
         let viewers = onlooker.viewers();
         for &actor in scene.actors.keys() {
             let by_rules = self.relevancy(sending, &viewers, actor);
-            let (mut relevancy, first) = (by_rules, expected.len());
+            let mut relevancy = by_rules;
+            let first = expected.len();
             for &call in calls.iter().filter(|call| call.actor == actor) {
                 let reach = self.reach(scene, call, by_rules);
                 let reach = if may_be_lost(&call) { reach.min(Relevancy::Perhaps) } else { reach };

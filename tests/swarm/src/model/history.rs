@@ -52,7 +52,8 @@ impl History {
             let (guarantee, what) = self.diagnose(&copy);
             return Err(guarantee.breach(format!("its copy {what}{misfits}")));
         };
-        (self.floor, self.copy) = (index, Some(copy));
+        self.floor = index;
+        self.copy = Some(copy);
         Ok(())
     }
 

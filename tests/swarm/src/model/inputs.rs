@@ -33,7 +33,8 @@ impl Inputs {
     pub(crate) fn confirm(&mut self, runner: NetId, input: u32, now: Duration) -> Checked {
         let track = self.0.entry(runner).or_default();
         track.steps += 1;
-        let (simulated, passed) = (Runner::STEP * track.steps, now - track.began + Sim::FRAME);
+        let simulated = Runner::STEP * track.steps;
+        let passed = now - track.began + Sim::FRAME;
         let is_paid = simulated <= passed + Runner::STEP;
         uphold!(Prediction, is_paid, "{runner} has run for {simulated:?} in {passed:?}");
         let mut unconfirmed = std::iter::from_fn(|| track.predicted.pop_front());

@@ -101,7 +101,9 @@ impl Onlooker<'_> {
     pub(crate) fn sees(&self, from: Viewpoint, actor: NetId, has_streamed_level: bool) -> bool {
         let actors = &self.scene.actors;
         let Some(facts) = actors.get(&actor) else { return Some(actor) == from.controller };
-        let (settings, links, target) = (facts.settings, facts.links, from.target);
+        let settings = facts.settings;
+        let links = facts.links;
+        let target = from.target;
         let mut owners = std::iter::successors(Some(actor), |id| actors.get(id)?.links.owner);
         if facts.is_streamed && !has_streamed_level {
             return false;
@@ -152,8 +154,10 @@ impl Onlooker<'_> {
 
     fn sight(&self, object: &Object, cond: Cond) -> Sight {
         let facts = &self.scene.actors[&object.actor];
-        let (owner, simulated) = (self.owns(facts), !self.controls(facts));
-        let (replay, physics) = (self.is_replay(), facts.settings.has_physics);
+        let owner = self.owns(facts);
+        let simulated = !self.controls(facts);
+        let replay = self.is_replay();
+        let physics = facts.settings.has_physics;
         let qualifies = match cond {
             Cond::None | Cond::Custom | Cond::Dynamic => true,
             Cond::InitialOrOwner if owner => true,

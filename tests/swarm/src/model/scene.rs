@@ -169,7 +169,8 @@ impl Scene {
         self.refresh_players(world);
         for (&id, object) in &mut self.objects {
             if !object.is_dying && !world.contains(id) {
-                (object.is_dying, object.is_removed) = (true, world.contains(object.actor));
+                object.is_dying = true;
+                object.is_removed = world.contains(object.actor);
                 self.news.actors.insert(object.actor);
             }
         }

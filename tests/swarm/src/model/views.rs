@@ -46,12 +46,14 @@ pub(crate) struct View {
 
 impl View {
     pub(crate) fn new(onlooker: Onlooker<'_>, actor: NetId, relevancy: Relevancy) -> Self {
-        let (scene, mut objects) = (onlooker.scene, BTreeMap::new());
+        let scene = onlooker.scene;
+        let mut objects = BTreeMap::new();
         for (&id, object) in scene.objects.iter().filter(|(_, object)| object.actor == actor) {
             let most = onlooker.sight_of_object(id);
             if most != Sight::Hidden && relevancy != Relevancy::No {
                 let sight = |field: &Field| onlooker.sight_of_field(object, field.cond).min(most);
-                let (fields, sights) = (object.fields.clone(), object.fields.iter().map(sight));
+                let fields = object.fields.clone();
+                let sights = object.fields.iter().map(sight);
                 let is_removed = object.is_removed;
                 objects.insert(id, Shown { fields, sights: sights.collect(), is_removed });
             }
@@ -119,7 +121,8 @@ impl Replica {
     }
 
     fn read_role(world: &World, actor: NetId) -> (Standing, bool) {
-        let (role, is_owned) = (world.role(actor), world.is_locally_owned(actor));
+        let role = world.role(actor);
+        let is_owned = world.is_locally_owned(actor);
         let standing = Standing { is_owned, is_autonomous: role == NetRole::AutonomousProxy };
         (standing, role == NetRole::Authority && !world.is_server())
     }

@@ -147,7 +147,8 @@ impl Witness {
         scene: &Scene,
         tally: &mut Tally,
     ) -> Checked {
-        let (map, mut present) = (maps::visit(world), Vec::new());
+        let map = maps::visit(world);
+        let mut present = Vec::new();
         for actor in world.actors() {
             let known = self.histories.get(&actor).filter(|it| it.called_at <= it.floor);
             if !known.and_then(|it| it.copy.as_ref()).is_some_and(|it| it.is_current(world, actor))

@@ -22,7 +22,8 @@ impl Run {
     pub(super) fn call_from_the_server(&mut self, target: NetId, rng: &mut Rng) {
         use Rpc::{Client, ClientReliable, Multicast, MulticastReliable};
         let rpcs = one_of(rng, [[Client, ClientReliable], [Multicast, MulticastReliable]]);
-        let (rpc, actor) = (rpcs[usize::from(rng.u8(..3) > 0)], self.scene.objects[&target].actor);
+        let rpc = rpcs[usize::from(rng.u8(..3) > 0)];
+        let actor = self.scene.objects[&target].actor;
         let mut call = self.new_call(rpc, (target, actor), self.scene.map);
         let facts = &self.scene.actors[&actor];
         call.holder = self.scene.connection_of(facts);
@@ -39,7 +40,8 @@ impl Run {
     pub(super) fn call_from_a_client(&mut self, rng: &mut Rng) {
         let visitor = &self.visitors[self.any_visitor(rng)];
         let Some(connection) = self.open_connection(visitor) else { return };
-        let (client, world) = (visitor.client, self.sim.client_ref(visitor.client));
+        let client = visitor.client;
+        let world = self.sim.client_ref(visitor.client);
         let is_callable = |id: NetId| world.is_locally_owned(id) && !world.has_authority(id);
         let owned = self.scene.objects.iter().filter(|(id, _)| is_callable(**id));
         let Some(ids) = pick(rng, owned.map(|(&id, it)| (it.birth, (id, it.actor)))) else {
@@ -73,7 +75,8 @@ impl Run {
     }
 
     pub(super) fn check_server_call(&mut self, ran: &Ran) -> Checked {
-        let (number, scene) = (ran.number, &self.scene);
+        let number = ran.number;
+        let scene = &self.scene;
         if !matches!(ran.rpc, Rpc::Server | Rpc::ServerReliable) {
             return Ok(());
         }

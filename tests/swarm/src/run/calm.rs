@@ -84,7 +84,8 @@ impl Run {
 
     /// Steps until nothing is under way and `is_done`, for two frames in a row.
     fn settle(&mut self, is_done: impl Fn(&Self) -> Compared) -> Checked {
-        let (deadline, mut quiet_frames) = (self.sim.now() + PATIENCE, 0);
+        let deadline = self.sim.now() + PATIENCE;
+        let mut quiet_frames = 0;
         while quiet_frames < 2 {
             self.step()?;
             match self.is_quiet().and_then(|()| is_done(self)) {
@@ -108,7 +109,8 @@ impl Run {
     fn has_converged(&self) -> Compared {
         for visitor in &self.visitors {
             let Some(connection) = self.open_connection(visitor) else { continue };
-            let (witness, client) = (&self.witnesses[&connection], visitor.client);
+            let witness = &self.witnesses[&connection];
+            let client = visitor.client;
             ensure!(witness.is_playing, "{client:?} has not joined");
             witness.has_converged(&self.scene).map_err(|why| format!("{client:?}: {why}"))?;
         }
@@ -134,7 +136,8 @@ impl Run {
         self.outlast_grace()?;
         self.settle(|_| Ok(()))?;
         for (connection, actor, old, floor) in before {
-            let (witness, facts) = (&self.witnesses[&connection], &self.scene.actors[&actor]);
+            let witness = &self.witnesses[&connection];
+            let facts = &self.scene.actors[&actor];
             let history = &witness.histories[&actor];
             let is_lost = witness.keeps(&self.scene, actor) && history.copy.is_none();
             uphold!(Dormancy, !is_lost, "{connection} has not kept {actor}");

@@ -71,7 +71,8 @@ impl Run {
 
     /// A machine that has its token is the same player on each later connection.
     pub(super) fn check_identity(&mut self, index: usize) -> Checked {
-        let (world, visitor) = (self.sim.server_ref(), &mut self.visitors[index]);
+        let world = self.sim.server_ref();
+        let visitor = &mut self.visitors[index];
         let Some(connection) = visitor.connection else { return Ok(()) };
         let onlooker = self.witnesses[&connection].onlooker(&self.scene);
         let first = onlooker
@@ -99,9 +100,11 @@ impl Run {
         let server = self.sim.server_ref();
         let mut seated = server.local_controllers();
         for visitor in self.visitors.iter().filter(|it| self.open_connection(it).is_some()) {
-            let (client, world) = (visitor.client, self.sim.client_ref(visitor.client));
+            let client = visitor.client;
+            let world = self.sim.client_ref(visitor.client);
             seated.extend(world.local_controllers());
-            let (theirs, ours) = (scoreboard(world), scoreboard(server));
+            let theirs = scoreboard(world);
+            let ours = scoreboard(server);
             uphold!(Login, theirs == ours, "{client:?} lists {theirs:?}, not {ours:?}");
         }
         let mut controllers = server.controllers();

@@ -160,12 +160,15 @@ impl Run {
     }
 
     fn record_send(&mut self) {
-        let (scene, tally, stats) = (&self.scene, &mut self.tally, self.sim.stats());
-        let (now, grace) = (self.sim.now(), self.setup.grace);
+        let scene = &self.scene;
+        let tally = &mut self.tally;
+        let stats = self.sim.stats();
+        let now = self.sim.now();
+        let grace = self.setup.grace;
         let sending = Sending { scene, calls: &self.calls, now, grace };
         for (&connection, witness) in &mut self.witnesses {
-            let (stats, seats) =
-                (stats.connection(connection), witness.onlooker(scene).players().count());
+            let stats = stats.connection(connection);
+            let seats = witness.onlooker(scene).players().count();
             // One who is kicked still gets this send.
             let is_last = scene.news.is_read_at_send && witness.is_playing && seats > 0;
             if stats.is_none() && !is_last {

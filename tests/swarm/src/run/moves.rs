@@ -69,7 +69,8 @@ impl Run {
     fn write_any(&mut self, object: NetId, rng: &mut Rng) {
         let fields = &self.scene.objects[&object].fields;
         let field = &fields[if rng.u8(..3) == 0 { 0 } else { rng.usize(..fields.len()) }];
-        let (name, is_collection) = (field.name, matches!(field.value, Value::List(_)));
+        let name = field.name;
+        let is_collection = matches!(field.value, Value::List(_));
         if !is_collection || self.has(Feature::Collections) {
             self.tally.count(if is_collection { Event::CollectionEdit } else { Event::Write });
             self.write(object, name, rng);
@@ -98,7 +99,9 @@ impl Run {
         let is_hero = rng.u8(..3) > 0 || !self.has(Feature::Subobjects);
         let spawn = Spawn::new().settings(settings.build());
         let spawn = if is_streamed { spawn.level(STREAMED) } else { spawn };
-        let (world, born, ammo) = (self.sim.server(), rng.u32(..), rng.u32(..));
+        let world = self.sim.server();
+        let born = rng.u32(..);
+        let ammo = rng.u32(..);
         let actor = if is_hero {
             world.spawn_with(Hero { born, ammo, seed: born, ..Hero::default() }, spawn).id()
         } else {
@@ -115,7 +118,8 @@ impl Run {
     }
 
     fn add_part(&mut self, parent: NetId, rng: &mut Rng, birth: u64) -> Checked {
-        let (world, born) = (self.sim.server(), rng.u32(..));
+        let world = self.sim.server();
+        let born = rng.u32(..);
         let part = Part { born, score: born, plan: born, ..Part::default() };
         let part = world.add_subobject(parent, part).id();
         self.scene.add_object(world, part, birth)?;

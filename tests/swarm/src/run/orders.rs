@@ -14,7 +14,8 @@ use crate::tally::Event;
 impl Run {
     pub(super) fn hand_over(&mut self, actor: NetId, rng: &mut Rng) {
         let older = self.any_actor(rng, self.scene.objects[&actor].birth);
-        let (controller, world) = (self.any_controller(rng), self.sim.server());
+        let controller = self.any_controller(rng);
+        let world = self.sim.server();
         let what = match (rng.u8(..10), controller, older) {
             (0 | 1, Some(owner), _) | (2 | 3, _, Some(owner)) => {
                 world.set_owner(actor, owner);
@@ -45,9 +46,11 @@ impl Run {
     }
 
     pub(super) fn switch(&mut self, id: NetId, rng: &mut Rng) {
-        let (cond, group, controller) =
-            (chance::cond(rng), chance::group(rng), self.any_controller(rng));
-        let (world, object) = (self.sim.server(), self.scene.objects.get_mut(&id).unwrap());
+        let cond = chance::cond(rng);
+        let group = chance::group(rng);
+        let controller = self.any_controller(rng);
+        let world = self.sim.server();
+        let object = self.scene.objects.get_mut(&id).unwrap();
         let (custom, dynamic) = match world.type_of(id).unwrap().name() {
             "Hero" => (Hero::GLOW_FIELD, Hero::HAND_FIELD),
             "Chest" => (Chest::GLOW_FIELD, Chest::HAND_FIELD),
@@ -98,7 +101,8 @@ impl Run {
 
     pub(super) fn give_order(&mut self, actor: NetId, rng: &mut Rng) {
         let older = self.any_actor(rng, self.scene.objects[&actor].birth);
-        let (controller, now) = (self.any_controller(rng), self.next_send());
+        let controller = self.any_controller(rng);
+        let now = self.next_send();
         let way = rng.u8(..20);
         let feature = match way {
             0 => Feature::Freezing,
@@ -108,7 +112,8 @@ impl Run {
         if !self.has(feature) {
             return;
         }
-        let (world, facts) = (self.sim.server(), self.scene.actors.get_mut(&actor).unwrap());
+        let world = self.sim.server();
+        let facts = self.scene.actors.get_mut(&actor).unwrap();
         let what = match (way, older, controller) {
             (0, ..) => {
                 self.tally.count(Event::TearOff);

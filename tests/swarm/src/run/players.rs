@@ -16,10 +16,13 @@ impl Run {
     }
 
     pub(super) fn disturb_a_client(&mut self, rng: &mut Rng) {
-        let (index, features) = (self.any_visitor(rng), self.setup.features);
+        let index = self.any_visitor(rng);
+        let features = self.setup.features;
         let is_in = self.open_connection(&self.visitors[index]).is_some();
-        let (sim, visitor) = (&mut self.sim, &mut self.visitors[index]);
-        let (client, has_players) = (visitor.client, !visitor.is_bystander);
+        let sim = &mut self.sim;
+        let visitor = &mut self.visitors[index];
+        let client = visitor.client;
+        let has_players = !visitor.is_bystander;
         let what = match rng.u8(..32) {
             0..3 => return self.add_visitor(rng),
             3 if is_in && index > 0 && features.has(Feature::Departures) => {
@@ -60,8 +63,8 @@ impl Run {
     }
 
     pub(super) fn reconnect(&mut self, index: usize) {
-        let (client, has_players) =
-            (self.visitors[index].client, !self.visitors[index].is_bystander);
+        let client = self.visitors[index].client;
+        let has_players = !self.visitors[index].is_bystander;
         if has_players
             && self.has(Feature::Reconnects)
             && self.sim.client(client).reconnect().is_ok()
@@ -77,7 +80,8 @@ impl Run {
         let Some(visitor) = self.visitors.iter_mut().find(|it| it.address == address) else {
             return;
         };
-        (visitor.was_kicked, visitor.identity) = (true, Identity::Forfeited);
+        visitor.was_kicked = true;
+        visitor.identity = Identity::Forfeited;
         let client = visitor.client;
         self.sim.server().kick(controller, "bad luck");
         self.tally.count(Event::Kick);

@@ -36,8 +36,10 @@ impl Run {
             if self.open_connection(visitor).is_none() {
                 continue;
             }
-            let (client, world) = (visitor.client, self.sim.client_ref(visitor.client));
-            let (runners, players) = (runner::predicted(world), world.local_controllers());
+            let client = visitor.client;
+            let world = self.sim.client_ref(visitor.client);
+            let runners = runner::predicted(world);
+            let players = world.local_controllers();
             let is_each = runners.len() == players.len();
             uphold!(Prediction, is_each, "{client:?} predicts {runners:?} for {players:?}");
             for id in runners {

@@ -25,7 +25,8 @@ impl Run {
         if self.taping.is_some() {
             return;
         }
-        let (tape, mut witness) = (Tape::default(), Witness::new(Audience::Recording));
+        let tape = Tape::default();
+        let mut witness = Witness::new(Audience::Recording);
         let recording = Recording::start_to(self.sim.server(), tape.clone());
         witness.expect_built(&self.built);
         self.taping = Some(Taping { recording: recording.expect("it is a server"), tape, witness });
@@ -42,7 +43,8 @@ impl Run {
         let mut playback = Playback::new(self.setup.game(), replay).map_err(failed)?;
         loop {
             self.tally.count(Event::ReplayFrame);
-            let (time, diary) = (playback.time(), diary::take(playback.world()));
+            let time = playback.time();
+            let diary = diary::take(playback.world());
             let checked =
                 witness.check_diary(&diary, &self.scene, &mut self.tally).and_then(|()| {
                     witness.check_copies(playback.world_ref(), &self.scene, &mut self.tally)

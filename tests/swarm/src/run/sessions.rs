@@ -24,7 +24,8 @@ impl Errand {
 impl Run {
     pub(super) fn host_session(&mut self) {
         if self.has(Feature::Sessions) {
-            let (sessions, settings) = (self.sim.server_sessions(), SessionSettings::new("swarm"));
+            let sessions = self.sim.server_sessions();
+            let settings = SessionSettings::new("swarm");
             drop(sessions.create(settings.public_slots(self.setup.max_players.unwrap_or(64))));
             self.hosting = Some(sessions);
         }

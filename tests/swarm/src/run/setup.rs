@@ -84,7 +84,8 @@ impl Setup {
             return game.streamed_level(STREAMED, cellar).level("hall", hall);
         }
         MAPS.into_iter().zip(self.plans).fold(game, |game, (name, plans)| {
-            let ([cellar, hall], map) = (plans.map(level), Map::new().load(maps::load));
+            let [cellar, hall] = plans.map(level);
+            let map = Map::new().load(maps::load);
             game.map(name, map.streamed_level(STREAMED, cellar).level("hall", hall))
         })
     }
@@ -105,7 +106,8 @@ impl fmt::Display for Setup {
 fn build(level: &mut LevelBuilder<'_>, plan: LevelPlan) {
     let [near, far, chest] = plan.map(|(it, is_built)| it.build().net_load_on_client(is_built));
     level.place_with(Hero { score: 1, ammo: 2, born: 3, ..Hero::default() }, near);
-    let (position, list) = (Vec3::X * 20_000.0, (4..9).collect());
+    let position = Vec3::X * 20_000.0;
+    let list = (4..9).collect();
     level.place_with(Hero { position, list, ..Hero::default() }, far);
     level.place_with(Chest { name: "oak".into(), ..Chest::default() }, chest);
 }

@@ -30,7 +30,8 @@ pub(super) struct Voyage {
 
 impl Run {
     pub(super) fn order_travel(&mut self, rng: &mut Rng) {
-        let (is_seamless, map) = (rng.u8(..5) < 3, one_of(rng, MAPS));
+        let is_seamless = rng.u8(..5) < 3;
+        let map = one_of(rng, MAPS);
         let feature = if is_seamless { Feature::SeamlessTravel } else { Feature::HardTravel };
         if !self.has(feature) || self.travels == MAX_TRAVELS {
             return;
@@ -55,7 +56,8 @@ impl Run {
     fn leave_map(&mut self) -> Checked {
         let voyage =
             self.voyage.take().ok_or(Guarantee::Travel.breach("it left without an order"))?;
-        let (now, is_seamless) = (self.sim.now(), voyage.is_seamless);
+        let now = self.sim.now();
+        let is_seamless = voyage.is_seamless;
         self.story.push(format!("{now:.2?}: (the server leaves its map)"));
         self.tally.count(if is_seamless { Event::SeamlessTravel } else { Event::HardTravel });
         for witness in self.witnesses.values().filter(|it| it.is_playing && !it.is_over) {
@@ -93,13 +95,15 @@ impl Run {
 
     /// Does nothing while the server is loading.
     pub(super) fn enter_map(&mut self) -> Checked {
-        let (world, scene) = (self.sim.server_ref(), &mut self.scene);
+        let world = self.sim.server_ref();
+        let scene = &mut self.scene;
         let Some(map) = maps::visit(world) else { return Ok(()) };
         scene.map = Some(map);
         // What has ended on the way here is not sent, nor are its calls.
         let is_read_at_send = scene.news.is_read_at_send;
         scene.end_send();
-        (scene.news.has_turnover, scene.news.is_read_at_send) = (true, is_read_at_send);
+        scene.news.has_turnover = true;
+        scene.news.is_read_at_send = is_read_at_send;
         self.calls.retain(|call| scene.is_alive(call.target));
         for (&actor, facts) in &mut scene.actors {
             facts.forced_at = None;
@@ -108,11 +112,13 @@ impl Run {
         // Levels are built in the order of their names.
         let new = world.actors().filter(|actor| !scene.actors.contains_key(actor));
         let placed: Vec<_> = new.filter_map(|id| Some((id, Replica::read(world, id)?))).collect();
-        let (plans, first) = (self.setup.plans_of(world).as_flattened(), self.built.len());
+        let plans = self.setup.plans_of(world).as_flattened();
+        let first = self.built.len();
         for (index, ((id, copy), &(settings, is_placed))) in
             placed.into_iter().zip(plans).enumerate()
         {
-            let (is_streamed, location) = (index < 3, world.location(id));
+            let is_streamed = index < 3;
+            let location = world.location(id);
             let facts = Facts { settings, is_placed, is_streamed, location, ..Facts::default() };
             scene.add_actor(world, id, 4 * index as u64, facts)?;
             self.built.extend(is_placed.then_some((id, copy)));

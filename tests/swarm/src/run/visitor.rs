@@ -93,9 +93,10 @@ impl Run {
     /// Checks a client's last frame.
     pub(super) fn follow_visitor(&mut self, index: usize) -> Checked {
         self.check_disconnect(index)?;
-        let (client, now_on) =
-            (self.visitors[index].client, self.connection_of(self.visitors[index].client));
-        let (visitor, diary) = (&mut self.visitors[index], diary::take(self.sim.client(client)));
+        let client = self.visitors[index].client;
+        let now_on = self.connection_of(self.visitors[index].client);
+        let visitor = &mut self.visitors[index];
+        let diary = diary::take(self.sim.client(client));
         visitor.faults.wear_off(&mut self.sim, client);
         let was_on = std::mem::replace(&mut visitor.connection, now_on);
         for entry in &diary {

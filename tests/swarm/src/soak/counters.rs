@@ -22,16 +22,19 @@ impl<const WIDTH: u32> Odometer<WIDTH> {
         let step = value.wrapping_sub(newest) % (1 << WIDTH);
         let has_moved = (1..1 << (WIDTH - 1)).contains(&step);
         if has_moved {
-            let (wraps, (row, longest)) = (u64::from(value < newest), self.wraps_in_a_row);
+            let wraps = u64::from(value < newest);
+            let (row, longest) = self.wraps_in_a_row;
             self.wraps_in_a_row = (row + wraps, longest.max(row + wraps));
-            (self.newest, self.advanced) = (Some(value), self.advanced + step);
+            self.newest = Some(value);
+            self.advanced = self.advanced + step;
             self.wraps += wraps;
         }
         Some(has_moved)
     }
 
     fn restart(&mut self) {
-        (self.newest, self.wraps_in_a_row.0) = (None, 0);
+        self.newest = None;
+        self.wraps_in_a_row.0 = 0;
     }
 }
 

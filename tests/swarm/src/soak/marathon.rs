@@ -65,7 +65,8 @@ impl Relay {
                 && ran.target == radio
                 && ran.rpc.is_reliable()
             {
-                let (number, due) = (ran.number, self.run);
+                let number = ran.number;
+                let due = self.run;
                 uphold!(CallOrder, number == due, "call {number} ran in the place of {due}");
                 self.run += 1;
             }
@@ -121,7 +122,8 @@ impl Marathon {
         let ms = Duration::from_millis;
         let link = Link::perfect().latency(ms(40)).jitter(ms(40)).loss(0.1).duplicate(0.02);
         let mut sim = Sim::dedicated(game(), seed);
-        let (east, stayer) = (sim.add_server(SECOND_SERVER, "/"), sim.connect(link));
+        let east = sim.add_server(SECOND_SERVER, "/");
+        let stayer = sim.connect(link);
         let counters = Rc::new(RefCell::new(<[Counters; 2]>::default()));
         let shared = counters.clone();
         sim.intercept(stayer, move |direction, packet| {
@@ -135,7 +137,8 @@ impl Marathon {
         let radio = sim.server().add_subobject(controller, Part::default()).id();
         sim.settle();
         let (relays, crowds, leaving, frames, travels, teleports) = Default::default();
-        let (rng, connection) = (Rng::with_seed(seed), sim.connection(stayer));
+        let rng = Rng::with_seed(seed);
+        let connection = sim.connection(stayer);
         Self {
             sim,
             rng,
@@ -155,9 +158,10 @@ impl Marathon {
     }
 
     pub(super) fn play_hour(&mut self, length: Duration, travels: bool) -> Checked {
-        let (start, rest) = (self.sim.now(), REST.min(length / 4));
-        let (mut next_travel, gap) =
-            (start, (length / TRAVELS_AN_HOUR).max(Duration::from_secs(10)));
+        let start = self.sim.now();
+        let rest = REST.min(length / 4);
+        let mut next_travel = start;
+        let gap = (length / TRAVELS_AN_HOUR).max(Duration::from_secs(10));
         while self.sim.now() < start + length - rest {
             if self.sim.now() >= next_travel {
                 next_travel += gap;
@@ -213,7 +217,8 @@ impl Marathon {
         if of_both {
             self.leaving = maps::visit(self.sim.server_ref());
             self.sim.server().server_travel(travel.seamless()).expect("the game has that map");
-            (self.travels[0], self.teleports) = (self.travels[0] + 1, 0);
+            self.travels[0] = self.travels[0] + 1;
+            self.teleports = 0;
         }
     }
 

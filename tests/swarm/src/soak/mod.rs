@@ -31,7 +31,8 @@ impl Soaked {
     /// # Errors
     /// If the heap has grown.
     pub fn check_memory(&self) -> Result<(), Breach> {
-        let (hours, quarter) = (self.live_bytes.len(), (self.live_bytes.len() / 4).max(1));
+        let hours = self.live_bytes.len();
+        let quarter = (self.live_bytes.len() / 4).max(1);
         let mean = |hours: &[i64]| hours.iter().take(quarter).sum::<i64>() / quarter as i64;
         let [early, late] = [quarter, hours - quarter].map(|from| mean(&self.live_bytes[from..]));
         uphold!(FlatMemory, late <= early + TOLERANCE, "it grew from {early} to {late} bytes");
@@ -54,7 +55,9 @@ pub fn soak(
     (hours, length): (u32, Duration),
     mut report: impl FnMut(u32, i64),
 ) -> Result<Soaked, Breach> {
-    let (mut marathon, mut live, mut live_bytes) = (None, 0, Vec::new());
+    let mut marathon = None;
+    let mut live = 0;
+    let mut live_bytes = Vec::new();
     for hour in 1..=hours {
         let mut outcome = Ok(());
         live += allocation_counter::measure(|| {

@@ -36,7 +36,8 @@ impl Crowd {
         let Some(actor) = rng.choice(all.iter().copied()) else { return };
         let parts: Vec<_> = world.subobjects::<Part>(actor).map(NetRef::id).collect();
         let object = rng.choice(parts.iter().copied()).filter(|_| rng.bool()).unwrap_or(actor);
-        let (player, is_ours) = (rng.choice(world.controllers()), self.actors.contains(&actor));
+        let player = rng.choice(world.controllers());
+        let is_ours = self.actors.contains(&actor);
         match (rng.u8(..24), player) {
             (0 | 1, _) => self.spawn(world, rng),
             (2, _) if parts.len() < MAX_PARTS => {
@@ -53,7 +54,8 @@ impl Crowd {
                 cast::call(world, (object, None), rpc, (0, chance::text(rng)));
             }
             (11, Some(player)) => {
-                let (member, group) = (one_of(rng, [object, player.id()]), chance::group(rng));
+                let member = one_of(rng, [object, player.id()]);
+                let group = chance::group(rng);
                 if rng.bool() {
                     world.join_group(member, group)
                 } else {
@@ -62,7 +64,8 @@ impl Crowd {
             }
             _ => {
                 let fields = cast::read(world, object).expect("it is of the cast");
-                let (name, target) = (fields[rng.usize(..fields.len())].name, rng.choice(all));
+                let name = fields[rng.usize(..fields.len())].name;
+                let target = rng.choice(all);
                 cast::write(world, object, name, |place| match place {
                     Place::Text(text) => {
                         chance::edit(rng, Place::Text(text), target);
@@ -115,8 +118,10 @@ fn settings(rng: &mut Rng) -> Settings {
 
 /// A guest's machine joins either server, leaves it in some way, or changes its split screen.
 pub(super) fn move_guest(sim: &mut Sim, guest: ClientId, rng: &mut Rng) {
-    let (first_server, is_in) = (sim.join_url(), !sim.client_ref(guest).is_server());
-    let (player, world) = (sim.client_ref(guest).local_controller(), sim.client(guest));
+    let first_server = sim.join_url();
+    let is_in = !sim.client_ref(guest).is_server();
+    let player = sim.client_ref(guest).local_controller();
+    let world = sim.client(guest);
     let is_on_first = world.server_url().is_some_and(|url| url.host() != SECOND_SERVER);
     match (rng.u8(..12), player) {
         (0, _) if is_in => sim.disconnect(guest),

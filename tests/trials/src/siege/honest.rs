@@ -18,7 +18,8 @@ pub(crate) struct Honest {
 
 impl Honest {
     pub(crate) fn run(self) -> Result {
-        let (parent, mut squad) = (Lines::of(std::io::stdin()), Squad::default());
+        let parent = Lines::of(std::io::stdin());
+        let mut squad = Squad::default();
         let mut asked = None;
         frames::endless().try_for_each(|dt| {
             if let Some(count) = parent.poll()? {

@@ -38,8 +38,9 @@ impl Hostile {
         let mut intruders = [Vice::Flood, Vice::Garbage, Vice::Deafness]
             .map(|vice| Intruder::new(vice, dialer.clone()));
         let mut handshakes = Handshakes::new(dialer.clone(), self.handshakes);
-        let (stranger, mut dice, mut noise_sent) =
-            (dialer.socket(9)?, fastrand::Rng::with_seed(1), 0);
+        let stranger = dialer.socket(9)?;
+        let mut dice = fastrand::Rng::with_seed(1);
+        let mut noise_sent = 0;
         while parent.poll()?.is_none() {
             intruders.iter_mut().try_for_each(Intruder::turn)?;
             // A siege in which they never got in would be too easy.

@@ -79,7 +79,8 @@ impl Link {
     }
 
     pub(super) fn take_in(&mut self, packet: &[u8]) {
-        let (now, from) = (Instant::now(), self.connection.remote_address());
+        let now = Instant::now();
+        let from = self.connection.remote_address();
         if let Some(DatagramEvent::ConnectionEvent(_, event)) =
             self.endpoint.handle(now, from, None, None, packet.into(), &mut Vec::new())
         {

@@ -66,7 +66,8 @@ impl Options {
         })?;
 
         let length = Duration::from_secs(self.seconds);
-        let (mut calm, mut besieged) = (Timings::default(), Timings::default());
+        let mut calm = Timings::default();
+        let mut besieged = Timings::default();
         for round in 1..=self.rounds {
             if round > 1 {
                 // What the last siege left behind times out.
@@ -87,7 +88,8 @@ impl Options {
         host.await_honest()?;
 
         println!("\n{}", Timings::table(&calm, &besieged));
-        let (peak, cap) = (memory::peak_mebibytes()?, self.mebibytes);
+        let peak = memory::peak_mebibytes()?;
+        let cap = self.mebibytes;
         println!("No honest client was dropped. The server took {peak} MiB of its cap of {cap}.");
         Ok(())
     }

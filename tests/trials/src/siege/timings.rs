@@ -17,7 +17,8 @@ pub(super) struct Timings {
 
 impl Timings {
     pub(super) fn during(&mut self, phase: impl FnOnce(&mut Self)) -> Result {
-        let (clock, process) = (Instant::now(), ProcessTime::try_now()?);
+        let clock = Instant::now();
+        let process = ProcessTime::try_now()?;
         phase(self);
         self.process += process.try_elapsed()?;
         self.clock += clock.elapsed();
@@ -26,7 +27,8 @@ impl Timings {
     }
 
     pub(super) fn tick(&mut self, tick: impl FnOnce()) {
-        let (clock, thread) = (Instant::now(), ThreadTime::now());
+        let clock = Instant::now();
+        let thread = ThreadTime::now();
         tick();
         self.game_thread += thread.elapsed();
         self.ticks.push(clock.elapsed());

@@ -69,7 +69,8 @@ impl Bot {
     }
 
     fn think(&mut self, scene: &Scene, stage: Stage) {
-        let (here, plan) = (scene.focus, scene.terrain.plan);
+        let here = scene.focus;
+        let plan = scene.terrain.plan;
         self.route.take_if(|route| route.plan.name != plan.name);
         if stage != Stage::Fight {
             self.shoot(None);

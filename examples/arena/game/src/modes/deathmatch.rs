@@ -31,7 +31,8 @@ impl GameMode for Deathmatch {
     fn start(&mut self, world: &mut World, _: &mut Handover) {
         world.iter_mut::<PlayerState>().for_each(|(_, mut state)| state.score = 0);
         for (_, mut record) in world.iter_mut::<Record>() {
-            (record.deaths, record.is_ready) = (0, false);
+            record.deaths = 0;
+            record.is_ready = false;
         }
     }
 

@@ -18,7 +18,8 @@ fn scene(sim: &Sim, client: ClientId) -> Scene {
 #[test]
 fn a_player_runs_and_fires_at_once_and_needs_no_correction() {
     let (mut sim, [ada]) = yard([DUEL[0]]);
-    let (before, input) = (scene(&sim, ada), Input { firing: true, ..RUN_EAST });
+    let before = scene(&sim, ada);
+    let input = Input { firing: true, ..RUN_EAST };
     hold(&mut sim, ada, input, 1);
     let after = scene(&sim, ada);
     assert!(after.focus.x > before.focus.x);

@@ -36,7 +36,8 @@ pub struct Who {
 
 impl Who {
     fn new(world: &World, player: NetRef<PlayerState>, viewer: NetRef<PlayerState>) -> Self {
-        let (state, is_me) = (world.get(player), player == viewer);
+        let state = world.get(player);
+        let is_me = player == viewer;
         let name = state.map_or("someone", PlayerState::name).chars().take(LONGEST_NAME).collect();
         let seat = state.map_or(0, |state| state.id().get() as usize) % COLOURS.len();
         Self { player, name, colour: if is_me { OWN_COLOUR } else { COLOURS[seat] }, is_me }

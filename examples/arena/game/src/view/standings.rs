@@ -49,7 +49,8 @@ impl Standings {
 
     /// With any player as the viewer.
     pub fn seen_by(world: &World, viewer: NetRef<PlayerState>) -> Option<Self> {
-        let (stage, round) = (Stage::of(world)?, world.get(round::current(world))?);
+        let stage = Stage::of(world)?;
+        let round = world.get(round::current(world))?;
         let who = |player| Who::new(world, player, viewer);
         let rows = world.player_states().filter_map(|(player, state)| {
             let record = world.get(record::of(world, player))?;

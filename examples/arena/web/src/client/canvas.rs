@@ -26,7 +26,9 @@ impl Canvas {
         let element: HtmlCanvasElement =
             document.get_element_by_id("view").ok_or("no canvas")?.dyn_into()?;
         let context = element.get_context("2d")?.ok_or("no 2D context")?.dyn_into()?;
-        let (window, centre, size) = (window.clone(), Vec2::ZERO, Vec2::ONE);
+        let window = window.clone();
+        let centre = Vec2::ZERO;
+        let size = Vec2::ONE;
         Ok(Self { window, element, context, centre, size, pixels_per_tile: 1.0 })
     }
 
@@ -47,7 +49,8 @@ impl Canvas {
         let play = (map / 2.0 + MARGIN - pixels.as_vec2() / scale / 2.0).max(Vec2::ZERO);
         let centre = focus.clamp(middle - play, middle + play);
         let shift = (pixels.as_vec2() / 2.0 - centre * scale).round().as_dvec2();
-        (self.centre, self.pixels_per_tile) = (centre, scale / density);
+        self.centre = centre;
+        self.pixels_per_tile = scale / density;
         _ = self.context.set_transform(scale.into(), 0.0, 0.0, scale.into(), shift.x, shift.y);
         self.context.set_line_cap("round");
         self.context.set_text_align("center");
@@ -76,7 +79,8 @@ impl Canvas {
     }
 
     pub(super) fn rectangle(&self, centre: Vec2, size: Vec2, colour: &str) {
-        let (corner, size) = ((centre - size / 2.0).as_dvec2(), size.as_dvec2());
+        let corner = (centre - size / 2.0).as_dvec2();
+        let size = size.as_dvec2();
         self.context.set_fill_style_str(colour);
         self.context.fill_rect(corner.x, corner.y, size.x, size.y);
     }
@@ -116,7 +120,8 @@ impl Canvas {
         (near, inner): (f32, &str),
         (far, outer): (f32, &str),
     ) {
-        let ([x, y], side) = (centre.as_dvec2().to_array(), f64::from(side));
+        let [x, y] = centre.as_dvec2().to_array();
+        let side = f64::from(side);
         if let Ok(fade) = self.context.create_radial_gradient(x, y, near.into(), x, y, far.into()) {
             _ = fade.add_color_stop(0.0, inner);
             _ = fade.add_color_stop(1.0, outer);

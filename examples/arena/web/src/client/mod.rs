@@ -31,8 +31,10 @@ pub async fn play(url: String, name: String) -> Result<(), JsValue> {
 
     let window = web_sys::window().ok_or("no window")?;
     let document = window.document().ok_or("no document")?;
-    let (mut canvas, mut controls) = (Canvas::new(&window, &document)?, Controls::listen(&window)?);
-    let (mut hud, mut frames) = (Hud::new(document.clone()), Frames::new());
+    let mut canvas = Canvas::new(&window, &document)?;
+    let mut controls = Controls::listen(&window)?;
+    let mut hud = Hud::new(document.clone());
+    let mut frames = Frames::new();
     loop {
         let dt = frames.next().await;
         instance.receive();
@@ -44,7 +46,8 @@ pub async fn play(url: String, name: String) -> Result<(), JsValue> {
         instance.send();
 
         let world = instance.world();
-        let (scene, standings) = (Scene::of(world), Standings::of(world));
+        let scene = Scene::of(world);
+        let standings = Standings::of(world);
         controls.follow(scene.as_ref(), standings.as_ref(), &canvas);
         if let (Some(scene), Some(standings), false) = (scene, standings, document.hidden()) {
             scene::paint(&mut canvas, &scene, world.elapsed().as_secs_f32());

@@ -49,7 +49,8 @@ fn pickup(canvas: &Canvas, position: Vec2, item: Option<Item>, seconds: f32) {
 }
 
 fn fighter(canvas: &Canvas, figure: &Figure, seconds: f32) {
-    let (centre, aim) = (figure.position, figure.aim.normalize_or_zero());
+    let centre = figure.position;
+    let aim = figure.aim.normalize_or_zero();
     let colour = css(figure.who.colour);
     if figure.health == 0 {
         for corner in [Vec2::splat(0.3), Vec2::new(0.3, -0.3)] {
@@ -66,7 +67,8 @@ fn fighter(canvas: &Canvas, figure: &Figure, seconds: f32) {
         canvas.ring(centre, 0.72 + 0.04 * (seconds * 8.0).sin(), 0.06, "#7dd3fcaa");
     }
 
-    let (bar, left) = (centre - Vec2::Y * 0.85, f32::from(figure.health) / f32::from(FULL_HEALTH));
+    let bar = centre - Vec2::Y * 0.85;
+    let left = f32::from(figure.health) / f32::from(FULL_HEALTH);
     canvas.rectangle(bar, Vec2::new(1.08, 0.2), NIGHT);
     let health = if left > 0.3 { "#4ade80" } else { "#f87171" };
     canvas.rectangle(bar - Vec2::X * (1.0 - left) / 2.0, Vec2::new(left, 0.12), health);

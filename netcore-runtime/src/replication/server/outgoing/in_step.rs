@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Desk, LEAD_BITS, Outgoing};
+use super::{LEAD_BITS, Outgoing, WriteScratch};
 use crate::replication::server::runs::RunId;
 use crate::replication::server::update::Source;
 
@@ -14,14 +14,15 @@ impl Outgoing<'_, '_> {
         for &actor in &run.oversized {
             self.stays.track(actor, shadows, tick);
         }
-        run.select(&self.stays.in_step, self.hits, &mut self.desk.spans);
-        self.desk.spans.iter().map(|span| LEAD_BITS + run.cost(span.clone())).sum()
+        run.select(&self.stays.in_step, self.hits, &mut self.scratch.spans);
+        self.scratch.spans.iter().map(|span| LEAD_BITS + run.cost(span.clone())).sum()
     }
 
     /// Writes `spans`, and leaves in them what found no packet.
     pub(super) fn write_spans(&mut self, run: RunId) {
-        let Desk { encodings, spans, pieces, used, .. } = &mut *self.desk;
-        let (count, first_used) = (spans.iter().map(Range::len).sum::<usize>(), used.len());
+        let WriteScratch { encodings, spans, pieces, used, .. } = &mut *self.scratch;
+        let count = spans.iter().map(Range::len).sum::<usize>();
+        let first_used = used.len();
         if encodings.is_counting() {
             used.extend(spans.iter().map(|span| (run, span.clone())));
         }
@@ -39,8 +40,8 @@ impl Outgoing<'_, '_> {
     pub(super) fn track_spans(&mut self, run: RunId) -> bool {
         let run = self.shared.runs.get(run);
         let Source { shadows, tick, .. } = *self.shared.source;
-        let is_empty = self.desk.spans.is_empty();
-        for &actor in self.desk.spans.drain(..).flat_map(|span| &run.slots[span]) {
+        let is_empty = self.scratch.spans.is_empty();
+        for &actor in self.scratch.spans.drain(..).flat_map(|span| &run.slots[span]) {
             self.stays.track(actor, shadows, tick);
         }
         is_empty

@@ -31,7 +31,7 @@ const LEAD_BITS: usize = 8;
 
 /// What one thread needs to write packets. Every client that it serves reuses the space.
 #[derive(Default)]
-pub(super) struct Desk {
+pub(super) struct WriteScratch {
     encodings: Encodings,
     /// The stretches of the run that the client is in step with.
     spans: Vec<Range<usize>>,
@@ -51,7 +51,7 @@ pub(super) struct Desk {
     queue: Vec<Rank>,
 }
 
-impl Desk {
+impl WriteScratch {
     /// Forgets the last send, after adding what it cost to `runs` and `costs`.
     pub(super) fn reset(&mut self, runs: &mut Runs, costs: Option<&mut Costs>) {
         self.used.drain(..).for_each(|(run, records)| runs.note_use(run, records));
@@ -80,7 +80,7 @@ pub(super) enum Remainder {
 
 struct Outgoing<'o, 'a> {
     shared: Shared<'o>,
-    desk: &'o mut Desk,
+    scratch: &'o mut WriteScratch,
     stays: &'o mut Stays,
     hits: &'o Hits,
     calls: &'o VecDeque<PendingCall>,
@@ -94,13 +94,13 @@ impl Peer {
     fn outgoing<'o, 'a>(
         &'o mut self,
         shared: Shared<'o>,
-        desk: &'o mut Desk,
+        scratch: &'o mut WriteScratch,
         sending: &'o mut Sending<'a>,
     ) -> Outgoing<'o, 'a> {
-        desk.large.clear();
+        scratch.large.clear();
         Outgoing {
             shared,
-            desk,
+            scratch,
             stays: &mut self.stays,
             hits: &self.hits,
             calls: &self.calls,
@@ -109,7 +109,7 @@ impl Peer {
                 header: shared.source.header().after(self.flights.newest_acked),
                 flights: &mut self.flights,
             },
-            viewer: self.onlooker.connection,
+            viewer: self.observer.connection,
             load: &mut self.load,
             sent: &mut self.counts.actors_sent,
         }
@@ -119,14 +119,14 @@ impl Peer {
     pub(super) fn send(
         &mut self,
         shared: Shared<'_>,
-        desk: &mut Desk,
+        scratch: &mut WriteScratch,
         sending: &mut Sending<'_>,
     ) -> Option<Remainder> {
         let tick = shared.source.tick;
         self.stays.unpark(tick);
         self.stays.mark_changed(shared.changed);
         let run = self.run.take();
-        let mut outgoing = self.outgoing(shared, desk, sending);
+        let mut outgoing = self.outgoing(shared, scratch, sending);
         if !outgoing.calls.is_empty() {
             outgoing.send_awaited();
         }
@@ -151,11 +151,11 @@ impl Peer {
         shared: Shared<'_>,
         judge: Judge<'_>,
         remainder: Remainder,
-        desk: &mut Desk,
+        scratch: &mut WriteScratch,
         mut sending: Sending<'_>,
     ) {
         let tick = shared.source.tick;
-        let mut outgoing = self.outgoing(shared, desk, &mut sending);
+        let mut outgoing = self.outgoing(shared, scratch, &mut sending);
         let scorer = judge.interest.scorer(judge.world, outgoing.viewer);
         match remainder {
             Remainder::Transfers => outgoing.list_large(),
@@ -190,7 +190,7 @@ impl Outgoing<'_, '_> {
             self.track_spans(run)
         });
         if !seems_to_fit {
-            self.desk.picked.clear();
+            self.scratch.picked.clear();
             return None;
         }
         Some(self.write_picked() && has_all_shared)

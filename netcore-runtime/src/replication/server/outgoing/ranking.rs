@@ -86,9 +86,9 @@ impl Outgoing<'_, '_> {
             return !self.stays.is_any_due();
         }
         let mut contest = Contest {
-            candidates: std::mem::take(&mut self.desk.candidates),
-            ranks: std::mem::take(&mut self.desk.ranks),
-            queue: std::mem::take(&mut self.desk.queue),
+            candidates: std::mem::take(&mut self.scratch.candidates),
+            ranks: std::mem::take(&mut self.scratch.ranks),
+            queue: std::mem::take(&mut self.scratch.queue),
             taken: 0,
         };
         self.rank_due(scorer, &mut contest);
@@ -97,9 +97,9 @@ impl Outgoing<'_, '_> {
             self.stays.parked_until = Tick::NEVER;
         }
         self.park_hopeless(&mut contest);
-        self.desk.candidates = contest.candidates;
-        self.desk.ranks = contest.ranks;
-        self.desk.queue = contest.queue;
+        self.scratch.candidates = contest.candidates;
+        self.scratch.ranks = contest.ranks;
+        self.scratch.queue = contest.queue;
         is_done
     }
 
@@ -128,7 +128,7 @@ impl Outgoing<'_, '_> {
 
     /// Writes batches until the room is spent. False if a record found no packet.
     fn write_best_of(&mut self, contest: &mut Contest) -> bool {
-        let mut batch = std::mem::take(&mut self.desk.batch);
+        let mut batch = std::mem::take(&mut self.scratch.batch);
         let mut has_packets = true;
         let mut most = usize::MAX;
         while let room @ 1.. = self.room_for_batch()
@@ -139,12 +139,12 @@ impl Outgoing<'_, '_> {
             let count = expected.min(left).min(most);
             contest.list_next(count, &mut batch);
             let picked = self.pick(&batch, room + room / OVERSHOOT);
-            if !self.desk.picked.is_empty() {
-                self.load.record_bits = picked.bits.div_ceil(self.desk.picked.len());
+            if !self.scratch.picked.is_empty() {
+                self.load.record_bits = picked.bits.div_ceil(self.scratch.picked.len());
             }
             if picked.actors < count {
                 // The records were larger than expected, and the slots would decide who is left out.
-                self.desk.picked.clear();
+                self.scratch.picked.clear();
                 most = count - count.div_ceil(16);
                 continue;
             }
@@ -152,7 +152,7 @@ impl Outgoing<'_, '_> {
             contest.taken += count;
             most = usize::MAX;
         }
-        self.desk.batch = batch;
+        self.scratch.batch = batch;
         has_packets
     }
 

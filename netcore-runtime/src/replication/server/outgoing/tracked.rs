@@ -1,6 +1,6 @@
 //! Encodes and writes the records of the tracked actors that are due.
 
-use super::{Desk, LEAD_BITS, Outgoing};
+use super::{LEAD_BITS, Outgoing, WriteScratch};
 use crate::replication::server::encodings::{Encoding, EntryIndex, MAX_RECORD_BITS};
 use crate::replication::server::sections::Record;
 use crate::replication::server::stay::{Carriage, Phase};
@@ -42,16 +42,16 @@ impl Outgoing<'_, '_> {
         if self.stays.due.is_empty() {
             return true;
         }
-        let mut batch = std::mem::take(&mut self.desk.batch);
+        let mut batch = std::mem::take(&mut self.scratch.batch);
         self.list_due(&mut batch);
         let fits = self.pick(&batch, allowance).actors == batch.len();
-        self.desk.batch = batch;
+        self.scratch.batch = batch;
         fits
     }
 
     /// The states that reliable calls wait for go with those calls, past the budget for state.
     pub(super) fn send_awaited(&mut self) {
-        let mut awaited = std::mem::take(&mut self.desk.batch);
+        let mut awaited = std::mem::take(&mut self.scratch.batch);
         let stays = &*self.stays;
         let is_due = |&actor: &Slot| stays.due.contains(actor);
         let targets = self.calls.iter().filter(|call| call.may_wait()).map(|call| call.actor);
@@ -67,12 +67,12 @@ impl Outgoing<'_, '_> {
             && !rest.is_empty()
         {
             rest = &rest[self.pick(rest, room).actors..];
-            self.desk.picked.sort_unstable_by_key(|record| record.actor);
+            self.scratch.picked.sort_unstable_by_key(|record| record.actor);
             if !self.write_picked() {
                 break;
             }
         }
-        self.desk.batch = awaited;
+        self.scratch.batch = awaited;
     }
 
     /// How many bits the next batch may take, when not everything may fit.
@@ -90,7 +90,7 @@ impl Outgoing<'_, '_> {
         for chunk in candidates.chunks(CHUNK) {
             let mut entries = [EntryIndex::default(); CHUNK];
             for (entry, candidate) in entries.iter_mut().zip(chunk) {
-                *entry = self.desk.encodings.open(self.shared.source, candidate.actor);
+                *entry = self.scratch.encodings.open(self.shared.source, candidate.actor);
             }
             for (&entry, &candidate) in entries.iter().zip(chunk) {
                 if picked.bits >= allowance {
@@ -108,7 +108,7 @@ impl Outgoing<'_, '_> {
     fn pick_one(&mut self, candidate: Candidate, entry: EntryIndex) -> usize {
         let Candidate { actor, stay: at } = candidate;
         let source = self.shared.source;
-        let Desk { encodings, large, picked, .. } = &mut *self.desk;
+        let WriteScratch { encodings, large, picked, .. } = &mut *self.scratch;
         let resolved = self.stays.resolved;
         let stay = &mut self.stays.tracked[at];
         match stay.carriage() {
@@ -140,7 +140,7 @@ impl Outgoing<'_, '_> {
 
     /// Writes `picked`, which ascend. True if all found a packet.
     pub(super) fn write_picked(&mut self) -> bool {
-        let Desk { encodings, picked, .. } = &mut *self.desk;
+        let WriteScratch { encodings, picked, .. } = &mut *self.scratch;
         let written = self.sections.add_tracked(picked, &encodings.bits);
         self.stays.note_written(&picked[..written], self.shared.source.tick, self.shared.now);
         if encodings.is_counting() {

@@ -12,7 +12,7 @@ use crate::world::{Topic, World};
 
 impl Outgoing<'_, '_> {
     pub(super) fn has_transfers(&self) -> bool {
-        !self.desk.large.is_empty() && self.sections.sending.connection.wants_transfer()
+        !self.scratch.large.is_empty() && self.sections.sending.connection.wants_transfer()
     }
 
     /// Lists in `large` the due actors that need a transfer.
@@ -21,7 +21,7 @@ impl Outgoing<'_, '_> {
         let is_large = |&actor: &Slot| {
             stays.get(actor).is_some_and(|stay| stay.carriage() == Carriage::Transfer)
         };
-        self.desk.large.extend(stays.due.iter().filter(is_large));
+        self.scratch.large.extend(stays.due.iter().filter(is_large));
     }
 
     /// Freezes the updates that are larger than a packet, as far as the bulk stream is ready for them.
@@ -32,24 +32,24 @@ impl Outgoing<'_, '_> {
         }
         let source = self.shared.source;
         let now = self.shared.now;
-        let desk = &mut *self.desk;
-        desk.ranks.clear();
-        for (place, &actor) in desk.large.iter().enumerate() {
+        let scratch = &mut *self.scratch;
+        scratch.ranks.clear();
+        for (place, &actor) in scratch.large.iter().enumerate() {
             if let Some(stay) = self.stays.get_mut(actor) {
-                desk.ranks.push(stay.rank(actor, scorer, now, CoarseTime::of(now)).at(place));
+                scratch.ranks.push(stay.rank(actor, scorer, now, CoarseTime::of(now)).at(place));
             }
         }
-        desk.ranks.sort_unstable();
+        scratch.ranks.sort_unstable();
         let connection = &mut *self.sections.sending.connection;
-        for actor in desk.ranks.iter().map(|rank| desk.large[rank.place()]) {
+        for actor in scratch.ranks.iter().map(|rank| scratch.large[rank.place()]) {
             if !connection.wants_transfer() {
                 break;
             }
             let found = self.stays.tracked.find(actor).filter(|_| self.stays.due.contains(actor));
             let Some(at) = found else { continue };
-            let entry = desk.encodings.open(source, actor);
+            let entry = scratch.encodings.open(source, actor);
             let stay = &mut self.stays.tracked[at];
-            let body = desk.encodings.encode(source, entry, stay);
+            let body = scratch.encodings.encode(source, entry, stay);
             if body.len() / 8 >= connection.max_transfer {
                 self.stays.clear_due(actor);
                 report_too_large(world, source.shadows, actor);
@@ -60,10 +60,10 @@ impl Outgoing<'_, '_> {
                 stay,
                 body,
                 source.header(),
-                &desk.encodings.bits,
+                &scratch.encodings.bits,
             ));
             transfers.push(Transfer { end, actor, tick: source.tick, surplus: 0 });
-            desk.encodings.note_use(body);
+            scratch.encodings.note_use(body);
             stay.terms_mut().transfers += 1;
             stay.is_behind = true;
             stay.note_sent(source.tick, now);
@@ -75,7 +75,8 @@ impl Outgoing<'_, '_> {
 }
 
 fn report_too_large(world: &World, shadows: &Shadows, actor: Slot) {
-    let (class, id) = (shadows[actor].class, shadows[actor].id);
+    let class = shadows[actor].class;
+    let id = shadows[actor].id;
     if world.warnings.is_new(Topic::Field { what: "too large", class, field: 0 }) {
         let name = world.schema()[class].name;
         tracing::error!(

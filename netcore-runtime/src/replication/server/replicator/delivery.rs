@@ -1,6 +1,6 @@
 //! One client's two turns in a send: before the capture what it loses, and after it what it gets.
 
-use super::Replicator;
+use super::ServerReplicator;
 use crate::connection::Connection;
 use crate::replication::record::Removal;
 use crate::replication::server::peer::Peer;
@@ -8,15 +8,17 @@ use crate::replication::server::presence::Presence;
 use crate::replication::server::routing::Routing;
 use crate::world::{DisconnectReason, World};
 
-impl Replicator {
+impl ServerReplicator {
     pub(crate) fn take_leave(
         &mut self,
         world: &World,
         peer: &mut Peer,
         connection: &mut Connection,
     ) {
-        let (shadows, tick, now, id) =
-            (&mut self.shadows, self.tick, self.now, peer.onlooker.connection);
+        let shadows = &mut self.shadows;
+        let tick = self.tick;
+        let now = self.now;
+        let id = peer.observer.connection;
         // A write that was held may be captured for someone else, and then concerns this client too.
         peer.is_resting = self.frame.is_still
             && self.frame.needed.is_empty()
@@ -30,8 +32,8 @@ impl Replicator {
         peer.take_news(connection, (shadows, &self.manifest), tick);
         self.frame.resolved = self.frame.resolved.min(peer.stays.resolved);
 
-        let (relevant, mut recheck) =
-            (self.interest.relevant(id), std::mem::take(&mut peer.recheck));
+        let relevant = self.interest.relevant(id);
+        let mut recheck = std::mem::take(&mut peer.recheck);
         for &word in self.frame.touches.reconfigured.words() {
             recheck.extend(peer.stays.intersect(word).slots());
         }
@@ -63,11 +65,15 @@ impl Replicator {
         if peer.is_resting {
             return Ok(());
         }
-        let (interest, frame, id) = (&self.interest, &self.frame, peer.onlooker.connection);
-        let (relevant, gone_before) =
-            (interest.relevant(id), std::mem::take(&mut peer.gone_before));
+        let interest = &self.interest;
+        let frame = &self.frame;
+        let id = peer.observer.connection;
+        let relevant = interest.relevant(id);
+        let gone_before = std::mem::take(&mut peer.gone_before);
         let has_level = |actor| interest.has_level_of(world, id, actor);
-        let (shadows, tick, now) = (&mut self.shadows, self.tick, self.now);
+        let shadows = &mut self.shadows;
+        let tick = self.tick;
+        let now = self.now;
         let mut presence = Presence { peer, connection, world, shadows, tick, now };
         let touches = &frame.touches;
 
@@ -81,7 +87,8 @@ impl Replicator {
         presence.for_own(&touches.rescored, Presence::forget_score);
 
         let outbox = &world.outbox.borrow();
-        let (message, costs) = (&mut self.message, self.costs.as_mut());
+        let message = &mut self.message;
+        let costs = self.costs.as_mut();
         let mut routing = Routing { outbox, relevant, message, costs };
         for place in frame.calls.places_for(id) {
             presence.route(&outbox.calls[place], &mut routing, has_level)?;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Replicator;
+use super::ServerReplicator;
 use crate::interest::{Flow, Moment};
 use crate::replication::Tick;
 use crate::replication::server::capture::Capturing;
@@ -10,11 +10,12 @@ use crate::replication::server::shadow::Shadow;
 use crate::wire::{Slot, look_ahead};
 use crate::world::{Change, Dormancy, Touch, World};
 
-impl Replicator {
+impl ServerReplicator {
     /// Takes a level's actors as they were built, which is how clients have them too.
     pub(crate) fn capture_level(&mut self, world: &mut World, actors: &[Slot]) {
         let catalog = world.catalog.clone();
-        let (shadows, scratch) = (&mut self.shadows, &mut self.capture_scratch);
+        let shadows = &mut self.shadows;
+        let scratch = &mut self.capture_scratch;
         let mut capturing =
             Capturing { world, schema: &catalog.schema, shadows, scratch, tick: self.tick };
         for &actor in actors {
@@ -26,13 +27,15 @@ impl Replicator {
     }
 
     pub(crate) fn begin(&mut self, world: &mut World, now: Duration) {
-        (self.tick, self.previous_send, self.now) = (self.tick.next(), self.now, now);
+        self.tick = self.tick.next();
+        self.previous_send = self.now;
+        self.now = now;
         self.frame.resolved = self.tick;
         self.shadows.history.begin_tick(self.tick);
         world.run_server_notifies();
         world.run_pre_replication(|world, actor| {
-            let (settings, touch) =
-                (&world.objects.details(actor).settings, world.touches_of(actor));
+            let settings = &world.objects.details(actor).settings;
+            let touch = world.touches_of(actor);
             let is_due =
                 self.shadows.get(actor).is_none_or(|shadow| shadow.pace.is_due(now.into()));
             (is_due && !settings.is_dormant()) || touch.has(Touch::URGENT)
@@ -65,7 +68,8 @@ impl Replicator {
         }
         for (at, &(slot, marks)) in self.frame.marked.iter().enumerate() {
             look_ahead(&self.frame.marked, at, |(slot, _)| self.shadows.prefetch(slot), |_| {});
-            let (shadow, actor) = (self.shadows.ensure(world, slot), world.objects[slot].actor);
+            let shadow = self.shadows.ensure(world, slot);
+            let actor = world.objects[slot].actor;
             shadow.marks |= marks;
             self.dirty.insert(actor);
             let Shadow { id, alive, .. } = *shadow;
@@ -81,8 +85,10 @@ impl Replicator {
     }
 
     pub(crate) fn capture(&mut self, world: &mut World) {
-        let (frame, dirty) = (&mut self.frame, &mut self.dirty);
-        let (now, before) = (Moment::from(self.now), Moment::from(self.previous_send));
+        let frame = &mut self.frame;
+        let dirty = &mut self.dirty;
+        let now = Moment::from(self.now);
+        let before = Moment::from(self.previous_send);
         frame.calls.fill(&world.outbox.get_mut().calls);
         let calls = world.outbox.get_mut().calls.iter().filter(|call| call.reliable);
         frame.needed.extend(calls.map(|call| world.objects[call.target.slot()].actor));
@@ -106,7 +112,8 @@ impl Replicator {
         frame.needed.sort_unstable();
 
         let catalog = world.catalog.clone();
-        let (shadows, scratch) = (&mut self.shadows, &mut self.capture_scratch);
+        let shadows = &mut self.shadows;
+        let scratch = &mut self.capture_scratch;
         let mut capturing =
             Capturing { world, schema: &catalog.schema, shadows, scratch, tick: self.tick };
         for (at, &actor) in frame.needed.iter().enumerate() {

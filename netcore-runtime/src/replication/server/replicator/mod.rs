@@ -1,11 +1,11 @@
 //! The steps of a server's send, in their order.
 //!
-//! 1. [`Replicator::begin`]: game code's last word, then relevancy.
-//! 2. [`Replicator::take_leave`], for each client: acks, losses, and the actors that it may no longer see.
-//! 3. [`Replicator::capture`]: the changes, once.
-//! 4. [`Replicator::prepare`], for each client: arrivals, calls and ends.
-//! 5. [`Replicator::write`]: the runs, once, and then each client's packets.
-//! 6. [`Replicator::finish`]: the dead are buried.
+//! 1. [`ServerReplicator::begin`]: game code's last word, then relevancy.
+//! 2. [`ServerReplicator::take_leave`], for each client: acks, losses, and the actors that it may no longer see.
+//! 3. [`ServerReplicator::capture`]: the changes, once.
+//! 4. [`ServerReplicator::prepare`], for each client: arrivals, calls and ends.
+//! 5. [`ServerReplicator::write`]: the runs, once, and then each client's packets.
+//! 6. [`ServerReplicator::finish`]: the dead are buried.
 
 mod delivery;
 mod intake;
@@ -19,8 +19,8 @@ use std::time::Duration;
 
 pub use self::recipient::Outlet;
 pub(crate) use self::recipient::Recipient;
-pub(crate) use self::tap::Tap;
-pub use self::tap::{LevelOutline, MapOutline, News, Take};
+pub(crate) use self::tap::ReplayTracker;
+pub use self::tap::{LevelOutline, MapOutline, ReplayEvent, ReplayFrame};
 use self::writing::Writers;
 use super::capture;
 use super::costs::Costs;
@@ -31,7 +31,7 @@ use super::runs::Runs;
 use super::shadow::Shadows;
 use super::touch_index::TouchIndex;
 use crate::connection::Connection;
-use crate::interest::{Interest, InterestSettings, Onlooker, SlotList, SlotSet};
+use crate::interest::{Interest, InterestSettings, Observer, SlotList, SlotSet};
 use crate::limits::Limits;
 use crate::replication::Tick;
 use crate::wire::{BitWriter, Slot, ValueLimits};
@@ -58,7 +58,7 @@ struct Frame {
     calls: super::call_index::CallIndex,
 }
 
-pub(crate) struct Replicator {
+pub(crate) struct ServerReplicator {
     pub(crate) interest: Interest,
     pub(crate) costs: Option<Costs>,
     pub(super) limits: Limits,
@@ -83,7 +83,7 @@ pub(crate) struct Replicator {
     message: BitWriter,
 }
 
-impl Replicator {
+impl ServerReplicator {
     pub(crate) fn new(world: &World, interest: &InterestSettings, limits: &Limits) -> Self {
         let value_limits = ValueLimits::of(limits);
         Self {
@@ -124,23 +124,23 @@ impl Replicator {
     /// No more than `reliable_limit` bytes of reliable calls may wait for the client.
     pub(crate) fn add_peer(
         &mut self,
-        onlooker: Onlooker,
+        observer: Observer,
         connection: &Connection,
         reliable_limit: usize,
     ) -> Peer {
-        self.interest.add_connection(onlooker.connection);
-        Peer::new(onlooker, connection, self.tick, (Quota::new(&self.limits), reliable_limit))
+        self.interest.add_connection(observer.connection);
+        Peer::new(observer, connection, self.tick, (Quota::new(&self.limits), reliable_limit))
     }
 
     pub(crate) fn remove_peer(&mut self, mut peer: Peer) {
-        self.interest.remove_connection(peer.onlooker.connection);
+        self.interest.remove_connection(peer.observer.connection);
         peer.stays.clear(&mut self.shadows);
     }
 
     /// Notes that a client has built a level.
     pub(crate) fn load_level(&mut self, peer: &mut Peer, level: LevelIndex) {
-        if !self.interest.has_level(peer.onlooker.connection, level) {
-            self.interest.load_level(peer.onlooker.connection, level);
+        if !self.interest.has_level(peer.observer.connection, level) {
+            self.interest.load_level(peer.observer.connection, level);
             peer.gone_before.extend(&self.gone[level.index()]);
         }
     }
@@ -150,7 +150,7 @@ impl Replicator {
         let is_placed = self.shadows.get(actor).is_some_and(|shadow| shadow.placed)
             && !world.objects.details(actor).torn_off;
         peer.stays.contains(actor)
-            || (is_placed && self.interest.has_level_of(world, peer.onlooker.connection, actor))
+            || (is_placed && self.interest.has_level_of(world, peer.observer.connection, actor))
     }
 
     pub(crate) fn finish(&mut self, world: &mut World) {
@@ -174,7 +174,7 @@ impl Replicator {
             }
         }
         for slot in frame.dead.drain(..) {
-            world.bury(slot);
+            world.free_dead(slot);
             self.shadows.unpin(slot);
         }
         self.shadows.release_unpinned(world);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::connection::{Connection, Sending};
-use crate::replication::server::outgoing::{Desk, Remainder, Shared};
+use crate::replication::server::outgoing::{Remainder, Shared, WriteScratch};
 use crate::replication::server::peer::Peer;
 use crate::world::ConnectionId;
 
@@ -21,7 +21,7 @@ pub trait Outlet {
     fn close(&mut self, connection: ConnectionId, farewell: &[u8]);
 }
 
-/// A client that `Replicator::prepare` has made ready.
+/// A client that `ServerReplicator::prepare` has made ready.
 pub(crate) struct Recipient<'a> {
     pub(crate) peer: &'a mut Peer,
     pub(crate) connection: &'a mut Connection,
@@ -35,21 +35,21 @@ impl Recipient<'_> {
     pub(super) fn write<R>(
         &mut self,
         (shared, now): (Shared<'_>, Duration),
-        desk: &mut Desk,
+        scratch: &mut WriteScratch,
         mut emit: impl FnMut(ConnectionId, &[u8]),
-        go_on: impl FnOnce(&mut Peer, Remainder, &mut Desk, Sending<'_>) -> R,
+        go_on: impl FnOnce(&mut Peer, Remainder, &mut WriteScratch, Sending<'_>) -> R,
     ) -> Option<R> {
         if self.peer.is_resting {
             self.connection.rest(now);
             return None;
         }
-        let id = self.peer.onlooker.connection;
+        let id = self.peer.observer.connection;
         let emit = &mut |packet: &[u8]| emit(id, packet);
         let mut sending = self.connection.start_sending(now, self.room, emit);
-        let Some(remainder) = self.peer.send(shared, desk, &mut sending) else {
+        let Some(remainder) = self.peer.send(shared, scratch, &mut sending) else {
             sending.finish();
             return None;
         };
-        Some(go_on(self.peer, remainder, desk, sending))
+        Some(go_on(self.peer, remainder, scratch, sending))
     }
 }

@@ -10,9 +10,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use smallvec::SmallVec;
 
 use super::recipient::{Outlet, Recipient};
-use super::{Frame, Replicator};
+use super::{Frame, ServerReplicator};
 use crate::connection::{Connection, MAX_PACKET_BYTES, Progress};
-use crate::replication::server::outgoing::{Desk, Judge, Remainder, Shared};
+use crate::replication::server::outgoing::{Judge, Remainder, Shared, WriteScratch};
 use crate::replication::server::peer::Peer;
 use crate::world::ConnectionId;
 
@@ -29,12 +29,12 @@ pub(super) struct Threads {
 /// What one of the pool's threads writes with.
 #[derive(Default)]
 struct Helper {
-    desk: Desk,
+    scratch: WriteScratch,
     packets: Vec<(ConnectionId, Vec<u8>)>,
     written: usize,
 }
 
-impl Replicator {
+impl ServerReplicator {
     /// `count` includes the thread that sends.
     pub(crate) fn with_threads(mut self, count: usize) -> Self {
         let helpers = count.saturating_sub(1);
@@ -48,7 +48,7 @@ impl Replicator {
         self
     }
 
-    /// Takes in every client's acks and losses on all threads, so that [`Replicator::take_leave`]
+    /// Takes in every client's acks and losses on all threads, so that [`ServerReplicator::take_leave`]
     /// finds that done.
     pub(crate) fn take_news_together<'r>(
         &mut self,
@@ -58,8 +58,10 @@ impl Replicator {
         else {
             return;
         };
-        let (queue, records, tick, now) =
-            (&Mutex::new(clients.fuse()), (&self.shadows, &self.manifest), self.tick, self.now);
+        let queue = &Mutex::new(clients.fuse());
+        let records = (&self.shadows, &self.manifest);
+        let tick = self.tick;
+        let now = self.now;
         let work = move || {
             take_turns(queue, |(peer, connection)| {
                 connection.detect_losses(now);
@@ -99,19 +101,20 @@ impl Threads {
         Self { pool, helpers }
     }
 
-    pub(super) fn desks(&mut self) -> impl Iterator<Item = &mut Desk> {
-        self.helpers.iter_mut().map(|helper| &mut helper.desk)
+    pub(super) fn desks(&mut self) -> impl Iterator<Item = &mut WriteScratch> {
+        self.helpers.iter_mut().map(|helper| &mut helper.scratch)
     }
 
     pub(super) fn write<'r>(
         &mut self,
         (shared, now): (Shared<'_>, Duration),
         judge: Judge<'_>,
-        desk: &mut Desk,
+        scratch: &mut WriteScratch,
         recipients: impl Iterator<Item = Recipient<'r>> + Send,
         outlet: &mut dyn Outlet,
     ) {
-        let (queue, unfinished) = (&Mutex::new(recipients.fuse()), &Mutex::new(Vec::new()));
+        let queue = &Mutex::new(recipients.fuse());
+        let unfinished = &Mutex::new(Vec::new());
         self.pool.in_place_scope(|scope| {
             for helper in &mut self.helpers {
                 scope.spawn(move |_| {
@@ -127,18 +130,23 @@ impl Threads {
             }
             take_turns(queue, |mut recipient| {
                 let emit = |id, packet: &[u8]| outlet.send(id, packet);
-                recipient.write((shared, now), desk, emit, |peer, remainder, desk, sending| {
-                    peer.send_by_score(shared, judge, remainder, desk, sending);
-                });
+                recipient.write(
+                    (shared, now),
+                    scratch,
+                    emit,
+                    |peer, remainder, scratch, sending| {
+                        peer.send_by_score(shared, judge, remainder, scratch, sending);
+                    },
+                );
             });
         });
         self.helpers.iter_mut().for_each(|helper| helper.hand_over(outlet));
         let unfinished =
             std::mem::take(&mut *unfinished.lock().unwrap_or_else(PoisonError::into_inner));
         for (Recipient { peer, connection, .. }, (remainder, paused)) in unfinished {
-            let id = peer.onlooker.connection;
+            let id = peer.observer.connection;
             let emit = &mut |packet: &[u8]| outlet.send(id, packet);
-            peer.send_by_score(shared, judge, remainder, desk, paused.resume(connection, emit));
+            peer.send_by_score(shared, judge, remainder, scratch, paused.resume(connection, emit));
         }
     }
 }
@@ -150,17 +158,19 @@ impl Helper {
         frame: (Shared<'_>, Duration),
         recipient: &mut Recipient<'_>,
     ) -> Option<(Remainder, Progress)> {
-        let Self { desk, packets, written } = self;
+        let Self { scratch, packets, written } = self;
         let keep = |id, packet: &[u8]| {
             if *written == packets.len() {
                 packets.push((id, Vec::with_capacity(MAX_PACKET_BYTES)));
             }
             let (owner, buffer) = &mut packets[*written];
-            (*owner, *written) = (id, *written + 1);
+            *owner = id;
+            *written = *written + 1;
             buffer.clear();
             buffer.extend_from_slice(packet);
         };
-        recipient.write(frame, desk, keep, |_, remainder, _, sending| (remainder, sending.pause()))
+        recipient
+            .write(frame, scratch, keep, |_, remainder, _, sending| (remainder, sending.pause()))
     }
 
     fn hand_over(&mut self, outlet: &mut dyn Outlet) {

@@ -1,11 +1,11 @@
 //! Writes every client's packets.
 
-use super::Replicator;
+use super::ServerReplicator;
 use super::recipient::{Outlet, Recipient};
 #[cfg(feature = "rayon")]
 use super::threads::Threads;
 use crate::replication::server::costs::Costs;
-use crate::replication::server::outgoing::{Desk, Judge, Shared};
+use crate::replication::server::outgoing::{Judge, Shared, WriteScratch};
 use crate::replication::server::runs::Runs;
 use crate::replication::server::stays::Changed;
 use crate::replication::server::update::Source;
@@ -14,7 +14,7 @@ use crate::world::World;
 
 #[derive(Default)]
 pub(super) struct Writers {
-    desk: Desk,
+    scratch: WriteScratch,
     #[cfg(feature = "rayon")]
     pub(super) threads: Option<Threads>,
 }
@@ -28,16 +28,16 @@ impl Writers {
 
     /// Forgets the last send, after adding what it cost to `costs`.
     pub(super) fn reset(&mut self, runs: &mut Runs, mut costs: Option<&mut Costs>) {
-        self.desk.reset(runs, costs.as_deref_mut());
+        self.scratch.reset(runs, costs.as_deref_mut());
         #[cfg(feature = "rayon")]
-        for desk in self.threads.iter_mut().flat_map(Threads::desks) {
-            desk.reset(runs, costs.as_deref_mut());
+        for scratch in self.threads.iter_mut().flat_map(Threads::desks) {
+            scratch.reset(runs, costs.as_deref_mut());
         }
         runs.reset(costs);
     }
 }
 
-impl Replicator {
+impl ServerReplicator {
     pub(crate) fn write<'r>(
         &mut self,
         world: &World,
@@ -58,18 +58,24 @@ impl Replicator {
             now: self.now.into(),
             frame_seconds: self.now.saturating_sub(self.previous_send).as_secs_f32(),
         };
-        let (judge, desk) = (Judge { world, interest: &self.interest }, &mut self.writers.desk);
+        let judge = Judge { world, interest: &self.interest };
+        let scratch = &mut self.writers.scratch;
         #[cfg(feature = "rayon")]
         if let Some(threads) =
             self.writers.threads.as_mut().filter(|_| self.frame.is_worth_threads())
         {
-            return threads.write((shared, self.now), judge, desk, recipients, outlet);
+            return threads.write((shared, self.now), judge, scratch, recipients, outlet);
         }
         for mut recipient in recipients {
             let emit = |id, packet: &[u8]| outlet.send(id, packet);
-            recipient.write((shared, self.now), desk, emit, |peer, remainder, desk, sending| {
-                peer.send_by_score(shared, judge, remainder, desk, sending);
-            });
+            recipient.write(
+                (shared, self.now),
+                scratch,
+                emit,
+                |peer, remainder, scratch, sending| {
+                    peer.send_by_score(shared, judge, remainder, scratch, sending);
+                },
+            );
         }
     }
 }

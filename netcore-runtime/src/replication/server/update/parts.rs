@@ -40,7 +40,7 @@ impl UpdateWriter<'_> {
         scratch.withdrawn.clear();
         let mut removed: Vec<Slot> =
             held.keys().copied().filter(|&part| !shadows.is_listed(part)).collect();
-        removed.sort_by_key(|&part| shadows.lineage(part).count());
+        removed.sort_by_key(|&part| shadows.path_to_actor(part).count());
         for (at, &slot) in extras.parts.iter().chain(&removed).enumerate() {
             let shadow = &shadows[slot];
             let Some(part) = shadow.extras().filter(|_| shadow.created != Tick::NEVER) else {
@@ -100,7 +100,8 @@ impl UpdateWriter<'_> {
         }
         for at in 0..self.scratch.forms.len() {
             let (slot, Some(form)) = self.scratch.forms[at] else { continue };
-            let (shadow, start) = (&self.source.shadows[slot], self.out.len());
+            let shadow = &self.source.shadows[slot];
+            let start = self.out.len();
             self.out.write_bit(true);
             shadow.id.write(self.out);
             self.source.schema.write_index(shadow.class, self.out);
@@ -132,7 +133,7 @@ impl UpdateWriter<'_> {
 
     /// Whether this audience gets only the first state of the subobject, or of one above it.
     fn is_under_initial(&self, part: Slot) -> bool {
-        self.source.shadows.lineage(part).any(|extras| {
+        self.source.shadows.path_to_actor(part).any(|extras| {
             INITIAL.contains(extras.cond) && !self.view.audience.meets(&[]).contains(extras.cond)
         })
     }

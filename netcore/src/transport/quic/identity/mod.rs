@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
+use netcore_runtime::url::ServerKey;
 use rcgen::{CertificateParams, KeyPair, PKCS_ECDSA_P256_SHA256};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, PrivatePkcs8KeyDer};
 use rustls::sign::CertifiedKey;
 
-pub use self::error::IdentityError;
 use super::verifier::{SERVER_NAME, fingerprint, key_info, provider};
-use crate::ServerKey;
+
+pub use self::error::IdentityError;
 
 /// The key by which a server proves itself. With one that is kept, a join URL outlasts a restart.
 /// Give it to [`Game::server_identity`](crate::Game::server_identity).
@@ -89,7 +90,8 @@ impl ServerIdentity {
         chain: impl AsRef<Path>,
         key: impl AsRef<Path>,
     ) -> Result<Self, IdentityError> {
-        let (chain, key) = (chain.as_ref().to_owned(), key.as_ref().to_owned());
+        let chain = chain.as_ref().to_owned();
+        let key = key.as_ref().to_owned();
         let certificates: Result<Vec<_>, _> =
             CertificateDer::pem_slice_iter(&files::read(&chain)?).collect();
         let certificates = certificates.unwrap_or_default();

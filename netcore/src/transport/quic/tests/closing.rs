@@ -62,7 +62,9 @@ fn a_cut_link_times_out_on_both_sides() {
     relay.set_nonblocking(true).unwrap();
     let mut client = connect(&relay.local_addr().unwrap().to_string().parse().unwrap());
 
-    let (mut client_address, mut connections, mut packet) = (None, 0, [0; 2048]);
+    let mut client_address = None;
+    let mut connections = 0;
+    let mut packet = [0; 2048];
     wait_until(|| {
         while let Ok((len, from)) = relay.recv_from(&mut packet) {
             let to = if from == server_address {

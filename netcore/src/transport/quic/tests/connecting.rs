@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 use std::net::UdpSocket;
 
 use netcore_runtime::endpoints::refusal;
+use netcore_runtime::limits::Limit;
 
 use super::super::{client, settings};
 use super::*;
-use crate::Limit;
 use crate::transport::StartError;
 
 #[test]
 fn another_servers_key_is_refused() {
-    let (mut server, other) = (listen(), listen());
+    let mut server = listen();
+    let other = listen();
     let url = server.join_url().unwrap();
     let url = url.with_option("key", other.join_url().unwrap().option("key").unwrap()).unwrap();
     assert_eq!(failure(&mut connect(&url)), TransportError::WrongKey);
@@ -146,8 +147,9 @@ fn two_hundred_clients_share_a_process() {
 fn a_server_for_browsers_is_pinned_by_its_whole_key() {
     let quic = Quic { browsers: Some(crate::transport::Origins::Any), ..native(TIMEOUT) };
     let [server, other] = [(); 2].map(|()| QuicTransport::listen("127.0.0.1:0", &quic).unwrap());
-    let (url, other_key) = (server.join_url().unwrap(), other.join_url().unwrap().key().unwrap());
-    assert!(matches!(other_key, crate::ServerKey::Public(_)));
+    let url = server.join_url().unwrap();
+    let other_key = other.join_url().unwrap().key().unwrap();
+    assert!(matches!(other_key, netcore_runtime::url::ServerKey::Public(_)));
     connected(&mut connect(&url));
     let wrong = url.with_option("key", &other_key.to_string()).unwrap();
     assert_eq!(failure(&mut connect(&wrong)), TransportError::WrongKey);

@@ -16,7 +16,8 @@ fn datagrams_of_every_length_travel_both_ways_from_the_start() {
 fn ten_megabytes_arrive_whole_and_in_order() {
     let (mut server, mut client) = pair();
     let total = 10_000_000 / numbered(0).len() + 1;
-    let (mut sent, mut received) = (0, 0);
+    let mut sent = 0;
+    let mut received = 0;
     wait_until(|| {
         // Staying within the inbox, as acknowledgements make a real sender do.
         while server.room() > 0 && sent < total.min(received + INBOX_LIMIT) {
@@ -74,7 +75,8 @@ fn a_flooding_peer_fills_only_its_own_inbox() {
 fn a_peer_past_its_rate_is_shed_at_the_socket() {
     let quic = Quic { limits: Limits::new().client_packets_per_second(30), ..native(TIMEOUT) };
     let mut server = QuicTransport::listen("127.0.0.1:0", &quic).unwrap();
-    let (url, started) = (server.join_url().unwrap(), Instant::now());
+    let url = server.join_url().unwrap();
+    let started = Instant::now();
     let mut flooder = End::new(connect(&url));
     let flooder_id = connected(&mut server);
     (0..OUTBOX_LIMIT).for_each(|index| flooder.send(&numbered(index)));
@@ -85,7 +87,8 @@ fn a_peer_past_its_rate_is_shed_at_the_socket() {
     let mut later = End::new(connect(&url));
     later.send(b"hello");
     later.transport.flush();
-    let (mut passed, mut is_heard) = (0, false);
+    let mut passed = 0;
+    let mut is_heard = false;
     wait_until(|| {
         server.receive(&mut |event| match event {
             TransportEvent::Datagram(peer, _) if peer == flooder_id => passed += 1,

@@ -21,7 +21,8 @@ async fn dial(
 
 #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn the_longest_datagram_fits_beside_the_longest_connection_id() {
-    let (server, mut endpoint) = (listen(), EndpointConfig::default());
+    let server = listen();
+    let mut endpoint = EndpointConfig::default();
     endpoint.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(20)));
     let client = dial(&server, endpoint, settings::client(None, TIMEOUT).unwrap()).await;
     let mut server = End::new(server);
@@ -35,7 +36,8 @@ async fn a_peer_that_takes_no_full_datagram_fails_and_blocks_nothing() {
     for (buffer, words) in [(Some(500), "too large"), (None, "not supported")] {
         let mut transport = TransportConfig::default();
         transport.datagram_receive_buffer_size(buffer);
-        let (server, mut config) = (listen(), settings::client(None, TIMEOUT).unwrap());
+        let server = listen();
+        let mut config = settings::client(None, TIMEOUT).unwrap();
         config.transport_config(Arc::new(transport));
         let _client = dial(&server, EndpointConfig::default(), config).await;
         let mut server = End::new(server);

@@ -10,9 +10,11 @@ mod renewing;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use netcore_runtime::limits::Limits;
+use netcore_runtime::url::Url;
+
 use super::{Quic, QuicTransport};
 use crate::transport::{PeerId, Transport, TransportError, TransportEvent};
-use crate::{Limits, Url};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
 

@@ -6,16 +6,16 @@ mod taking;
 
 use rustc_hash::FxHashMap;
 
-pub use self::take::{LevelOutline, MapOutline, News, Take};
+pub use self::take::{LevelOutline, MapOutline, ReplayEvent, ReplayFrame};
 use self::taking::{Known, Taking};
-use super::Replicator;
+use super::ServerReplicator;
 use crate::interest::{SlotSet, is_public};
 use crate::replication::Tick;
 use crate::wire::{BitWriter, NetId, Slot};
-use crate::world::{Identity, Touch, World};
+use crate::world::{RecordedActor, Touch, World};
 
 #[derive(Default)]
-pub(crate) struct Tap {
+pub(crate) struct ReplayTracker {
     known: FxHashMap<NetId, Known>,
     /// The last send that it took. Unless the next one follows on that, it is a snapshot.
     taken: Tick,
@@ -25,7 +25,7 @@ pub(crate) struct Tap {
     bits: BitWriter,
 }
 
-impl Tap {
+impl ReplayTracker {
     /// Makes the next take a snapshot.
     pub(crate) fn lose_track(&mut self) {
         self.taken = Tick::NEVER;
@@ -38,14 +38,14 @@ impl Tap {
     }
 }
 
-impl Replicator {
+impl ServerReplicator {
     /// Whether this is the first send of its map.
     pub(crate) fn is_at_first_send(&self) -> bool {
         self.tick == Tick::FIRST.next()
     }
 
     /// Before the capture: has it take in the actors that are about to come to the tap.
-    pub(crate) fn ready_tap(&mut self, world: &World, tap: &mut Tap) {
+    pub(crate) fn ready_tap(&mut self, world: &World, tap: &mut ReplayTracker) {
         let touched =
             |wanted| self.frame.touched.iter().filter(move |(_, touch)| touch.has(wanted));
         if tap.taken.next() != self.tick {
@@ -75,10 +75,10 @@ impl Replicator {
     }
 
     /// After the capture, and before the dead are buried.
-    pub(crate) fn take(&self, world: &World, tap: &mut Tap) -> Take {
+    pub(crate) fn take(&self, world: &World, tap: &mut ReplayTracker) -> ReplayFrame {
         let is_snapshot = std::mem::replace(&mut tap.taken, self.tick).next() != self.tick;
-        let Tap { known, candidates, is_candidate, bits, .. } = tap;
-        let take = Take { time: world.elapsed(), is_snapshot, ..Take::default() };
+        let ReplayTracker { known, candidates, is_candidate, bits, .. } = tap;
+        let take = ReplayFrame { time: world.elapsed(), is_snapshot, ..ReplayFrame::default() };
         let mut taking = Taking::new((world, &self.shadows, self.tick), known, bits, take);
 
         candidates.sort_unstable();
@@ -107,11 +107,11 @@ impl Replicator {
     }
 
     /// A placed actor's shadow stays when it is destroyed.
-    fn placed(&self, slot: Slot) -> Option<Identity> {
+    fn placed(&self, slot: Slot) -> Option<RecordedActor> {
         let shadow = self.shadows.get(slot).filter(|shadow| shadow.placed)?;
         let statics = shadow.parts().iter().map(|&part| &self.shadows[part]);
         let statics = statics.filter(|part| part.extras().is_some_and(|extras| extras.is_static));
-        shadow.extras().is_none_or(|extras| extras.parent.is_none()).then(|| Identity {
+        shadow.extras().is_none_or(|extras| extras.parent.is_none()).then(|| RecordedActor {
             id: shadow.id,
             class: shadow.class.index(),
             statics: statics.map(|part| (part.class.index(), part.id)).collect(),

@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::time::Duration;
 
 use crate::wire::NetId;
-use crate::world::{Identity, Removal, Ties};
+use crate::world::{RecordedActor, Removal, Ties};
 
 /// One send: first spawns, ties and fields, then calls, then removals.
 #[derive(Debug, Default)]
-pub struct Take {
+pub struct ReplayFrame {
     /// The world's `elapsed`.
     pub time: Duration,
     /// It tells of every object anew, and what it does not tell of is gone.
@@ -16,7 +16,7 @@ pub struct Take {
     /// In the first snapshot of a map.
     pub map: Option<MapOutline>,
     /// Each with the object that it is about.
-    pub news: Vec<(NetId, News)>,
+    pub news: Vec<(NetId, ReplayEvent)>,
     /// The values that `news` refers to, whole and in wire form.
     pub values: Vec<u8>,
 }
@@ -24,7 +24,7 @@ pub struct Take {
 /// Types, fields and RPCs are places in the schema.
 #[derive(Debug)]
 #[allow(missing_docs, reason = "the names say it")]
-pub enum News {
+pub enum ReplayEvent {
     /// Its static subobjects follow at once.
     Actor {
         class: usize,
@@ -66,5 +66,5 @@ pub struct LevelOutline {
     /// Where its run of ids starts.
     pub first: NetId,
     /// The actors that every machine builds, in their order.
-    pub actors: Vec<Identity>,
+    pub actors: Vec<RecordedActor>,
 }

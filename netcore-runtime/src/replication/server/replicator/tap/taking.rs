@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{News, Take};
+use super::{ReplayEvent, ReplayFrame};
 use crate::interest::{Audience, INITIAL, is_public};
 use crate::replication::Tick;
 use crate::replication::server::selection::{Receiver, Selection};
@@ -47,7 +47,7 @@ pub(super) struct Taking<'a> {
     known: &'a mut FxHashMap<NetId, Known>,
     bits: &'a mut BitWriter,
     selection: Selection,
-    take: Take,
+    take: ReplayFrame,
     /// They go last, so that their calls still find them.
     leaving: Vec<(NetId, Removal)>,
 }
@@ -57,7 +57,7 @@ impl<'a> Taking<'a> {
         (world, shadows, tick): (&'a World, &'a Shadows, Tick),
         known: &'a mut FxHashMap<NetId, Known>,
         bits: &'a mut BitWriter,
-        take: Take,
+        take: ReplayFrame,
     ) -> Self {
         let mut audience = Audience::default();
         audience.replay = true;
@@ -67,7 +67,8 @@ impl<'a> Taking<'a> {
 
     /// Decides anew whether the replay has the actor, and gets its changes.
     pub(super) fn review(&mut self, actor: Slot) {
-        let (world, shadows) = (self.world, self.shadows);
+        let world = self.world;
+        let shadows = self.shadows;
         let Some(shadow) = shadows.get(actor).filter(|shadow| shadow.created != Tick::NEVER) else {
             return;
         };
@@ -109,10 +110,11 @@ impl<'a> Taking<'a> {
         self.known.insert(shadow.id, Known::default());
         let class = shadow.class.index();
         let as_part = shadow.extras().and_then(|extras| {
-            let (parent, is_static) = (self.shadows.get(extras.parent?)?.id, extras.is_static);
-            Some(News::Subobject { class, parent, is_static })
+            let parent = self.shadows.get(extras.parent?)?.id;
+            let is_static = extras.is_static;
+            Some(ReplayEvent::Subobject { class, parent, is_static })
         });
-        self.take.news.push((shadow.id, as_part.unwrap_or(News::Actor { class })));
+        self.take.news.push((shadow.id, as_part.unwrap_or(ReplayEvent::Actor { class })));
         true
     }
 
@@ -128,14 +130,15 @@ impl<'a> Taking<'a> {
             return self.fields(shadow, Portion::of(is_first));
         };
         if extras.links_changed == self.tick || (is_first && extras.links_changed != Tick::NEVER) {
-            self.take.news.push((shadow.id, News::Ties(Box::new(Ties::of(extras.links)))));
+            self.take.news.push((shadow.id, ReplayEvent::Ties(Box::new(Ties::of(extras.links)))));
         }
         self.fields(shadow, Portion::of(is_first));
         for &part in &extras.parts {
             self.part(actor, part, is_first);
         }
         if is_first || extras.parts_changed == self.tick {
-            let (shadows, known) = (self.shadows, &self.known[&shadow.id]);
+            let shadows = self.shadows;
+            let known = &self.known[&shadow.id];
             let is_listed =
                 |id: &NetId| shadows.is_listed(id.slot()) && shadows[id.slot()].id == *id;
             let gone = known.parts.iter().filter(|id| !is_listed(id));
@@ -146,12 +149,13 @@ impl<'a> Taking<'a> {
     }
 
     fn part(&mut self, actor: Slot, part: Slot, is_actor_first: bool) {
-        let (shadows, audience) = (self.shadows, &self.audience);
+        let shadows = self.shadows;
+        let audience = &self.audience;
         let shadow = &shadows[part];
-        let lineage = || shadows.lineage(part);
+        let path_to_actor = || shadows.path_to_actor(part);
         let is_visible = shadow.created != Tick::NEVER
-            && lineage().all(|extras| audience.gets_part(extras.cond, &extras.groups));
-        let is_initial = lineage().any(|extras| INITIAL.contains(extras.cond));
+            && path_to_actor().all(|extras| audience.gets_part(extras.cond, &extras.groups));
+        let is_initial = path_to_actor().any(|extras| INITIAL.contains(extras.cond));
         if is_visible {
             self.introduce_part(&shadows[actor], shadow);
         }
@@ -168,7 +172,8 @@ impl<'a> Taking<'a> {
     }
 
     fn fields(&mut self, shadow: &Shadow, portion: Portion) {
-        let (info, stored) = (&self.world.schema()[shadow.class], self.shadows.fields(shadow));
+        let info = &self.world.schema()[shadow.class];
+        let stored = self.shadows.fields(shadow);
         let receiver = Receiver {
             visible: self.audience.meets(&[]) | INITIAL.when(portion == Portion::First),
             baseline: if portion == Portion::Changed { self.tick.previous() } else { Tick::NEVER },
@@ -181,8 +186,9 @@ impl<'a> Taking<'a> {
         for index in selection.chosen.iter() {
             self.bits.clear();
             stored.write_value(&info.fields[index], self.bits);
-            let (class, value) = (shadow.class.index(), self.keep_bits());
-            self.take.news.push((shadow.id, News::Field { class, index, value }));
+            let class = shadow.class.index();
+            let value = self.keep_bits();
+            self.take.news.push((shadow.id, ReplayEvent::Field { class, index, value }));
         }
         self.selection = selection;
     }
@@ -195,7 +201,9 @@ impl<'a> Taking<'a> {
 
     /// Keeps a multicast that is for everyone.
     pub(super) fn call(&mut self, call: &OutgoingCall, outbox: &Outbox) {
-        let (world, shadows, target) = (self.world, self.shadows, call.target.slot());
+        let world = self.world;
+        let shadows = self.shadows;
+        let target = call.target.slot();
         let actor = world.objects[target].actor;
         if call.recipients != Recipients::Everyone(None)
             || !self.is_live(world.objects[actor].id)
@@ -205,7 +213,7 @@ impl<'a> Taking<'a> {
         }
         // A subobject that went in this frame has a last state, and perhaps never had another.
         let is_removed = |part: &Slot| *part != actor && !shadows.is_listed(*part);
-        let removed: Vec<Slot> = world.lineage(target).filter(is_removed).collect();
+        let removed: Vec<Slot> = world.path_to_actor(target).filter(is_removed).collect();
         for shadow in removed.into_iter().rev().filter_map(|part| shadows.get(part)) {
             let is_first = self.introduce(shadow);
             self.fields(shadow, Portion::of(is_first));
@@ -214,8 +222,11 @@ impl<'a> Taking<'a> {
         if self.known.contains_key(&call.target) {
             self.bits.clear();
             self.bits.append_range(&outbox.arguments, call.arguments.clone());
-            let (class, arguments) = (call.class.index(), self.keep_bits());
-            self.take.news.push((call.target, News::Call { class, index: call.rpc, arguments }));
+            let class = call.class.index();
+            let arguments = self.keep_bits();
+            self.take
+                .news
+                .push((call.target, ReplayEvent::Call { class, index: call.rpc, arguments }));
         }
     }
 
@@ -227,11 +238,11 @@ impl<'a> Taking<'a> {
         }
     }
 
-    pub(super) fn finish(mut self) -> Take {
+    pub(super) fn finish(mut self) -> ReplayFrame {
         for (id, why) in self.leaving {
             if let Some(known) = self.known.remove(&id) {
                 known.parts.iter().for_each(|part| _ = self.known.remove(part));
-                self.take.news.push((id, News::Removal(why)));
+                self.take.news.push((id, ReplayEvent::Removal(why)));
             }
         }
         self.take

@@ -11,7 +11,7 @@ use crate::wire::NetId;
 use crate::world::{Change, EndPlay, NetMode, World};
 
 #[derive(Default)]
-pub(super) struct Scene {
+pub(super) struct MapState {
     /// A map has started, and the framework has not been told of its end.
     is_open: bool,
     /// The map whose levels the world is set up for, until it starts.
@@ -23,7 +23,7 @@ pub(super) struct Scene {
     local_players: Vec<NetId>,
 }
 
-impl Scene {
+impl MapState {
     pub(super) fn is_open(&self) -> bool {
         self.is_open
     }
@@ -32,7 +32,8 @@ impl Scene {
     pub(super) fn head_for(&mut self, setup: &Setup, world: &mut World, map: &str) {
         if self.loading.as_deref() != Some(map) {
             world.change_catalog(setup.catalog(map));
-            (self.loading, world.journey.destination) = (Some(map.into()), Some(map.into()));
+            self.loading = Some(map.into());
+            world.journey.destination = Some(map.into());
         }
     }
 
@@ -50,8 +51,10 @@ impl Scene {
         if let Some(carried) = self.carried.take() {
             world.end_all_but(&carried, EndPlay::Travel);
         }
-        (self.is_open, self.loading) = (true, None);
-        (world.journey.map, world.journey.destination) = (Some(map.into()), None);
+        self.is_open = true;
+        self.loading = None;
+        world.journey.map = Some(map.into());
+        world.journey.destination = None;
         self.systems = parts_of(setup, map).flat_map(|part| &part.systems).cloned().collect();
     }
 
@@ -102,7 +105,8 @@ impl Scene {
 
     fn forget_map(&mut self, world: &mut World) {
         world.forget_map();
-        (world.journey.map, self.loading) = (None, None);
+        world.journey.map = None;
+        self.loading = None;
         self.systems.clear();
     }
 

@@ -11,7 +11,7 @@ use crate::url::{Options, Url};
 
 /// All of a world that belongs to its instance.
 #[derive(Default)]
-pub struct Inheritance {
+pub struct CarriedState {
     resources: Resources,
     /// `None` in a new instance.
     feed: Option<Feed>,
@@ -26,7 +26,7 @@ pub struct Inheritance {
     listening: (Option<SocketAddr>, Option<Url>),
 }
 
-impl Inheritance {
+impl CarriedState {
     /// That of a new instance.
     pub fn new(entropy: Entropy) -> Self {
         let mut new = Self::default();
@@ -42,9 +42,9 @@ impl Inheritance {
 
 impl World {
     /// Call it when every actor has ended.
-    pub(crate) fn bequeath(&mut self) -> Inheritance {
+    pub(crate) fn take_carried_state(&mut self) -> CarriedState {
         self.forget_map();
-        Inheritance {
+        CarriedState {
             resources: std::mem::take(&mut self.resources),
             feed: Some(std::mem::replace(&mut self.feed, Feed::new(false))),
             elapsed: self.elapsed,
@@ -59,8 +59,10 @@ impl World {
     }
 
     /// Call it on a new world.
-    pub(crate) fn inherit(&mut self, from: Inheritance) {
-        (self.resources, self.elapsed, self.tokens) = (from.resources, from.elapsed, from.tokens);
+    pub(crate) fn restore_carried_state(&mut self, from: CarriedState) {
+        self.resources = from.resources;
+        self.elapsed = from.elapsed;
+        self.tokens = from.tokens;
         if let Some(feed) = from.feed {
             self.feed = feed;
         }
@@ -68,7 +70,8 @@ impl World {
         self.seats.party = from.party;
         let journey = &mut self.journey;
         journey.log = from.log;
-        (journey.server, journey.error, journey.listening) =
-            (from.server, from.error, from.listening);
+        journey.server = from.server;
+        journey.error = from.error;
+        journey.listening = from.listening;
     }
 }

@@ -37,7 +37,7 @@ pub enum Departure {
 type Check = dyn Fn(&str, &Options) -> Result<(), String> + Send + Sync;
 
 #[derive(Clone, Default)]
-pub(crate) struct Atlas {
+pub(crate) struct MapRegistry {
     /// Empty in a game without maps, whose one map has the empty name.
     pub(crate) maps: Vec<String>,
     pub(crate) default_map: String,
@@ -59,7 +59,7 @@ pub(crate) fn is_same_map(a: &str, b: &str) -> bool {
     a.trim_matches('/').to_lowercase() == b.trim_matches('/').to_lowercase()
 }
 
-impl Atlas {
+impl MapRegistry {
     fn find(&self, name: &str) -> Option<&String> {
         self.maps.iter().find(|known| is_same_map(known, name))
     }

@@ -6,15 +6,15 @@
 
 use std::time::Duration;
 
-use super::{Allowance, Beat, End, Limit, Rates};
+use super::{End, Limit, Rates, ReceiveTime, TokenBucket};
 
 /// The least that an end may be ahead by, as the other's time-out may be longer than this one's.
 const LEAST_GRACE: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
 struct Gauge {
-    taken: Allowance,
-    dropped: Allowance,
+    taken: TokenBucket,
+    dropped: TokenBucket,
     limit: Limit,
 }
 
@@ -27,17 +27,17 @@ impl Gauge {
 }
 
 #[derive(Debug)]
-pub(crate) struct Inflow {
+pub(crate) struct ReceiveLimiter {
     packets: Gauge,
     bytes: Gauge,
     calls: Gauge,
 }
 
-impl Inflow {
+impl ReceiveLimiter {
     pub(crate) fn new(sender: End, rates: Rates, timeout: Duration, packet_bytes: usize) -> Self {
         let gauge = |rate, item, limit| Gauge {
-            taken: Allowance::of_receiver(rate, item),
-            dropped: Allowance::of_grace(rate, timeout.max(LEAST_GRACE)),
+            taken: TokenBucket::of_receiver(rate, item),
+            dropped: TokenBucket::of_grace(rate, timeout.max(LEAST_GRACE)),
             limit,
         };
         let (packets, bytes) = match sender {
@@ -53,9 +53,9 @@ impl Inflow {
 
     /// Whether a datagram of `len` bytes is to be read.
     #[inline]
-    pub(crate) fn admit(&mut self, beat: Beat, len: usize) -> Result<bool, Limit> {
-        self.packets.taken.refill(beat);
-        self.bytes.taken.refill(beat);
+    pub(crate) fn admit(&mut self, receive_time: ReceiveTime, len: usize) -> Result<bool, Limit> {
+        self.packets.taken.refill(receive_time);
+        self.bytes.taken.refill(receive_time);
         if self.packets.taken.has_any() {
             self.packets.taken.spend(1);
             if self.bytes.taken.has_any() {
@@ -63,15 +63,15 @@ impl Inflow {
                 return Ok(true);
             }
         } else {
-            self.packets.drop(1, beat.now)?;
+            self.packets.drop(1, receive_time.now)?;
         }
-        self.bytes.drop(len, beat.now).map(|()| false)
+        self.bytes.drop(len, receive_time.now).map(|()| false)
     }
 
     /// How many unreliable calls the next datagram may bring.
     #[inline]
-    pub(crate) fn room_for_calls(&mut self, beat: Beat) -> usize {
-        self.calls.taken.refill(beat);
+    pub(crate) fn room_for_calls(&mut self, receive_time: ReceiveTime) -> usize {
+        self.calls.taken.refill(receive_time);
         self.calls.taken.left()
     }
 

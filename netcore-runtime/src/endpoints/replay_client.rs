@@ -1,34 +1,34 @@
 //! A client's world that a replay fills, in place of a server.
 //!
 //! Types, fields and RPCs are places in this game's schema. Game code hears of spawns, ties and
-//! values at [`Projector::announce`], which must come before any call, removal or update.
+//! values at [`ReplayClient::announce`], which must come before any call, removal or update.
 
 use std::time::Duration;
 
 use super::map::Loading;
-use super::scene::Scene;
+use super::map_state::MapState;
 use super::setup::Setup;
-use crate::replication::Mirroring;
+use crate::replication::ClientReplicator;
 use crate::wire::{Encoder, NetId, Slot};
 use crate::world::{
-    Cast, Change, Identity, Inheritance, LevelIndex, NetMode, Removal, Ties, World,
+    CarriedState, Change, LevelIndex, NetMode, RecordedActor, RecordedIds, Removal, Ties, World,
 };
 
 /// A world with no player and no connection.
-pub struct Projector {
+pub struct ReplayClient {
     setup: Setup,
     world: World,
-    scene: Scene,
-    mirroring: Mirroring,
+    map_state: MapState,
+    replicator: ClientReplicator,
     marks: Vec<(Slot, u64)>,
 }
 
-impl Projector {
+impl ReplayClient {
     /// It is in no map yet.
     pub fn new(setup: Setup) -> Self {
-        let world = setup.new_world(NetMode::Client, Inheritance::default());
-        let (scene, mirroring, marks) = Default::default();
-        Self { setup, world, scene, mirroring, marks }
+        let world = setup.new_world(NetMode::Client, CarriedState::default());
+        let (map_state, replicator, marks) = Default::default();
+        Self { setup, world, map_state, replicator, marks }
     }
 
     /// The world.
@@ -43,21 +43,21 @@ impl Projector {
 
     /// Ends the map but for the `carried` actors, and says whether the game has the next one.
     pub fn head_for(&mut self, map: &str, carried: &[NetId]) -> bool {
-        let Self { setup, world, scene, .. } = self;
+        let Self { setup, world, map_state, .. } = self;
         match carried {
-            [] => scene.leave(setup, world),
-            _ => scene.leave_seamlessly(setup, world, carried),
+            [] => map_state.leave(setup, world),
+            _ => map_state.leave_seamlessly(setup, world, carried),
         }
-        scene.head_for(setup, world, map);
-        self.mirroring = Mirroring::carrying(world);
+        map_state.head_for(setup, world, map);
+        self.replicator = ClientReplicator::carrying(world);
         setup.has_map(map)
     }
 
     /// Asks the game to load the map, and opens that if it is done. Its levels are yet to be built.
     pub fn load(&mut self, map: &str) -> Loading {
-        let loading = self.scene.load(&self.setup, &mut self.world);
+        let loading = self.map_state.load(&self.setup, &mut self.world);
         if loading == Loading::Done {
-            self.scene.open(&self.setup, &mut self.world, map);
+            self.map_state.open(&self.setup, &mut self.world, map);
         }
         loading
     }
@@ -67,30 +67,30 @@ impl Projector {
         self.world.catalog.levels.iter().map(|level| level.name.clone()).collect()
     }
 
-    /// Builds some of the actors of one of [`Projector::levels`].
-    pub fn build_level(&mut self, level: usize, first: NetId, cast: &mut Cast) {
+    /// Builds some of the actors of one of [`ReplayClient::levels`].
+    pub fn build_level(&mut self, level: usize, first: NetId, cast: &mut RecordedIds) {
         let actors = self.world.build_level(LevelIndex(level as u16), first, Some(cast));
-        self.mirroring.adopt_level(&mut self.world, &actors);
+        self.replicator.adopt_level(&mut self.world, &actors);
     }
 
     /// Runs the map's `on_start`.
     pub fn start(&mut self) {
-        self.scene.run_start_hooks(&self.setup, &mut self.world);
+        self.map_state.run_start_hooks(&self.setup, &mut self.world);
     }
 
     /// Adds an actor with its static subobjects. False if it cannot be added.
-    pub fn add_actor(&mut self, actor: &Identity) -> bool {
-        self.mirroring.project_actor(&mut self.world, actor).is_some()
+    pub fn add_actor(&mut self, actor: &RecordedActor) -> bool {
+        self.replicator.project_actor(&mut self.world, actor).is_some()
     }
 
     /// Adds a dynamic subobject. False if it cannot be added.
     pub fn add_subobject(&mut self, id: NetId, class: usize, parent: NetId) -> bool {
-        self.mirroring.project_part(&mut self.world, (id, class), parent).is_some()
+        self.replicator.project_part(&mut self.world, (id, class), parent).is_some()
     }
 
     /// Sets an actor's ties.
     pub fn tie(&mut self, actor: NetId, ties: Ties) {
-        self.mirroring.project_links(&mut self.world, actor, ties.links());
+        self.replicator.project_links(&mut self.world, actor, ties.links());
     }
 
     /// Sets the field at an id, a type and an index. False if the value is refused.
@@ -99,12 +99,12 @@ impl Projector {
         field: (NetId, usize, usize),
         encode: impl FnOnce(&mut Encoder) -> bool,
     ) -> bool {
-        self.mirroring.project_field(&mut self.world, field, encode)
+        self.replicator.project_field(&mut self.world, field, encode)
     }
 
     /// Runs the notifies, `begin_play` and the callbacks for owners.
     pub fn announce(&mut self) {
-        self.mirroring.announce_updates(&mut self.world);
+        self.replicator.announce_updates(&mut self.world);
     }
 
     /// Runs the multicast at an id, a type and an index. False if the arguments are refused.
@@ -113,24 +113,24 @@ impl Projector {
         rpc: (NetId, usize, usize),
         encode: impl FnOnce(&mut Encoder) -> bool,
     ) -> bool {
-        self.mirroring.project_call(&mut self.world, rpc, encode)
+        self.replicator.project_call(&mut self.world, rpc, encode)
     }
 
     /// The object, if it is there, and the subobjects below it.
-    pub fn family(&self, object: NetId) -> impl Iterator<Item = NetId> {
-        let members = self.world.objects.find(object).map(|slot| self.world.family(slot));
+    pub fn subtree(&self, object: NetId) -> impl Iterator<Item = NetId> {
+        let members = self.world.objects.find(object).map(|slot| self.world.subtree(slot));
         members.into_iter().flatten().map(|member| self.world.objects[member].id)
     }
 
     /// Ends an object, or hands it to this machine.
     pub fn remove(&mut self, object: NetId, why: Removal) {
-        self.mirroring.project_removal(&mut self.world, object, why);
+        self.replicator.project_removal(&mut self.world, object, why);
     }
 
     /// Runs the systems, and ticks the actors. Their calls to a server go nowhere.
     pub fn update(&mut self, dt: Duration) {
-        let Self { setup, world, scene, marks, .. } = self;
-        scene.update(setup, world, dt);
+        let Self { setup, world, map_state, marks, .. } = self;
+        map_state.update(setup, world, dt);
         world.outbox.get_mut().clear();
         world.marks.drain_into(marks);
         for (slot, _) in marks.drain(..) {
