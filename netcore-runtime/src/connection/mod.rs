@@ -27,14 +27,14 @@ use std::time::Duration;
 
 pub(crate) use counter::{Sequence, expand};
 pub(crate) use epoch::Epoch;
-pub(crate) use pace::Pace;
+pub(crate) use pace::PeerRateLimiter;
 pub use packet::MAX_PACKET_BYTES;
 pub(crate) use packet::{Delivery, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
 use received::AckRequest;
 #[cfg(feature = "rayon")]
-pub(crate) use sending::Progress;
+pub(crate) use sending::SendProgress;
 pub(crate) use sending::Sending;
-pub(crate) use stream::{Incoming, StreamOffset};
+pub(crate) use stream::{RecvStream, StreamOffset};
 pub(crate) use unreliable::MessageNumber;
 
 use crate::limits::Rates;
@@ -67,7 +67,7 @@ pub(crate) struct Connection {
     pub(crate) sent: sent::Sent,
     pub(crate) rtt: rtt::Rtt,
     pub(crate) budget: budget::Budget,
-    pub(crate) pace: Pace,
+    pub(crate) pace: PeerRateLimiter,
     pub(crate) reliable: stream::Stream,
     bulk: stream::Stream,
     last_transfer: Option<StreamOffset>,
@@ -103,7 +103,7 @@ impl Connection {
             sent: Default::default(),
             rtt: Default::default(),
             budget: budget::Budget::new(bandwidth, now),
-            pace: Pace::new(Rates::STRANGER),
+            pace: PeerRateLimiter::new(Rates::STRANGER),
             reliable: stream::Stream::new(Reassembly::STRANGER),
             bulk: stream::Stream::new(Reassembly::NONE),
             max_transfer: 0,

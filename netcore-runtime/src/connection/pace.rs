@@ -6,12 +6,12 @@ use super::MAX_PACKET_BYTES;
 use crate::limits::{Rates, TokenBucket};
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Pace {
+pub(crate) struct PeerRateLimiter {
     packets: TokenBucket,
     bytes: TokenBucket,
 }
 
-impl Pace {
+impl PeerRateLimiter {
     pub(crate) fn new(rates: Rates) -> Self {
         Self {
             packets: TokenBucket::of_sender(rates.packets, 1),

@@ -25,7 +25,7 @@ const SMALL_CALLS_BITS: usize = MAX_PACKET_BITS / 8;
 pub(crate) struct Sending<'a> {
     pub(crate) connection: &'a mut Connection,
     emit: &'a mut dyn FnMut(&[u8]),
-    progress: Progress,
+    progress: SendProgress,
 }
 
 /// How the payload that is being written will end.
@@ -38,7 +38,7 @@ enum OpenPayload {
 }
 
 /// How far a sending has got. It is all that another thread needs to go on with it.
-pub(crate) struct Progress {
+pub(crate) struct SendProgress {
     now: Duration,
     /// How many more packets may be started, and how many of them are kept for later steps.
     packets_left: usize,
@@ -79,7 +79,7 @@ impl Connection {
         let mut sending = Sending {
             connection: self,
             emit,
-            progress: Progress {
+            progress: SendProgress {
                 now,
                 packets_left,
                 packets_kept: (packets_left + rounding) / 4,
@@ -98,7 +98,7 @@ impl Connection {
 }
 
 #[cfg(feature = "rayon")]
-impl Progress {
+impl SendProgress {
     pub(crate) fn resume<'a>(
         self,
         connection: &'a mut Connection,
@@ -111,7 +111,7 @@ impl Progress {
 impl Sending<'_> {
     /// Lets go of the connection, to go on elsewhere.
     #[cfg(feature = "rayon")]
-    pub(crate) fn pause(self) -> Progress {
+    pub(crate) fn pause(self) -> SendProgress {
         self.progress
     }
 

@@ -73,7 +73,7 @@ impl Buffer {
 #[derive(Debug)]
 pub(crate) struct Stream {
     pub(crate) outgoing: Outgoing,
-    pub(crate) incoming: Incoming,
+    pub(crate) incoming: RecvStream,
 }
 
 impl Stream {
@@ -86,7 +86,7 @@ impl Stream {
                 acked_ahead: Ranges::default(),
                 lost: Ranges::default(),
             },
-            incoming: Incoming {
+            incoming: RecvStream {
                 buffer: Buffer::NEW,
                 read: FIRST_OFFSET,
                 early: EarlyChunks::default(),
@@ -180,7 +180,7 @@ impl Outgoing {
 }
 
 #[derive(Debug)]
-pub(crate) struct Incoming {
+pub(crate) struct RecvStream {
     /// What has arrived without a gap.
     buffer: Buffer,
     /// Where the next message starts.
@@ -190,7 +190,7 @@ pub(crate) struct Incoming {
     scratch: Vec<u8>,
 }
 
-impl Incoming {
+impl RecvStream {
     /// Takes in a chunk. False if it is refused for now.
     pub(super) fn read_chunk(&mut self, input: &mut BitReader<'_>) -> Result<bool, DecodeError> {
         let start = expand(input.read(OFFSET_BITS)?, OFFSET_BITS, self.buffer.end());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Session, Stage};
-use crate::connection::{MAX_PACKET_BYTES, Pace};
+use crate::connection::{MAX_PACKET_BYTES, PeerRateLimiter};
 use crate::endpoints::host::Host;
 use crate::endpoints::setup::Setup;
 use crate::limits::{
@@ -80,7 +80,7 @@ impl Session {
 
     /// Takes in what the client says that it takes.
     pub(super) fn keep_within(&mut self, rates: WireRates, reliable_queue: u32) {
-        self.connection.pace = Pace::new(Rates::from_wire(rates));
+        self.connection.pace = PeerRateLimiter::new(Rates::from_wire(rates));
         self.guard.reliable_limit = self.guard.reliable_limit.min(reliable_queue as usize);
     }
 

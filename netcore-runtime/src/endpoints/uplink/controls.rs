@@ -1,7 +1,7 @@
 //! A client's half of the handshake, and what its server tells it to do.
 
 use super::{Handled, Owed, Stage, Uplink, Welcome};
-use crate::connection::Pace;
+use crate::connection::PeerRateLimiter;
 use crate::endpoints::farewell;
 use crate::endpoints::handshake::{Control, OUT_OF_TURN, PROTOCOL};
 use crate::endpoints::map_state::MapState;
@@ -68,7 +68,7 @@ impl Uplink {
                     return Err(DecodeError::Invalid("the list of levels").into());
                 }
                 let rates = Rates::from_wire(rates);
-                self.connection.pace = Pace::new(rates);
+                self.connection.pace = PeerRateLimiter::new(rates);
                 self.unreliable_calls = TokenBucket::of_sender(rates.calls, 1);
                 self.replicator.tick = Tick(tick);
                 self.stage = Stage::Loading;

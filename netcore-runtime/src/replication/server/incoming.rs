@@ -2,7 +2,7 @@
 
 use super::peer::Peer;
 use super::replicator::ServerReplicator;
-use crate::connection::{Connection, Incoming};
+use crate::connection::{Connection, RecvStream};
 use crate::interest::Audience;
 use crate::limits::ReceiveTime;
 use crate::replication::calls::{IncomingCall, RecentCall};
@@ -16,7 +16,7 @@ impl ServerReplicator {
         &mut self,
         world: &mut World,
         peer: &mut Peer,
-        incoming: &mut Incoming,
+        incoming: &mut RecvStream,
         receive_time: ReceiveTime,
     ) -> Result<(), DisconnectReason> {
         peer.quota.refill(receive_time);

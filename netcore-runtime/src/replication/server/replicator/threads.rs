@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::recipient::{Outlet, Recipient};
 use super::{Frame, ServerReplicator};
-use crate::connection::{Connection, MAX_PACKET_BYTES, Progress};
+use crate::connection::{Connection, MAX_PACKET_BYTES, SendProgress};
 use crate::replication::server::outgoing::{Judge, Remainder, Shared, WriteScratch};
 use crate::replication::server::peer::Peer;
 use crate::world::ConnectionId;
@@ -157,7 +157,7 @@ impl Helper {
         &mut self,
         frame: (Shared<'_>, Duration),
         recipient: &mut Recipient<'_>,
-    ) -> Option<(Remainder, Progress)> {
+    ) -> Option<(Remainder, SendProgress)> {
         let Self { scratch, packets, written } = self;
         let keep = |id, packet: &[u8]| {
             if *written == packets.len() {
