@@ -1,6 +1,8 @@
-//! Compiles and runs the code in the README and the manual.
+//! Games that the test targets import, and doctests that compile and run the code in the README and
+//! the manual.
 
 pub mod library;
+pub mod village;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,72 +1,35 @@
-//! Behaviour through the public API, one subject to a file.
+//! Behaviour through the public API, one subject to a file. Filter by a file's name or a folder's:
+//! `cargo test -p netcore-tests --test behaviour dormancy`.
+//!
+//! | Module | What it tests |
+//! |---|---|
+//! | `actors` | Lifetimes, owners, subobjects, levels and callbacks. |
+//! | `calls` | Remote procedure calls. |
+//! | `connections` | Joins, disconnects, URLs and transports. |
+//! | `fields` | Replicated values, collections and notifies. |
+//! | `interest` | Relevancy, conditions, dormancy and update rates. |
+//! | `limits` | The limits that bound a peer. |
+//! | `macros` | Generated code. |
+//! | `manual` | The manual's code and links. |
+//! | `operation` | Running a server for long. |
+//! | `parsers` | The fuzzers' targets, for a moment each. |
+//! | `rate_control` | Congestion control. |
+//! | `sending` | Budgets, scores and the server's short cuts. |
+//! | `tools` | The simulator, statistics and `explain`. |
+//!
+//! `probe` is an actor that many of these tests share.
 
-mod backlog;
-mod bandwidth;
-mod callback_storm;
-mod catching_up;
-mod collections;
-mod conditions;
-mod congestion;
-mod controllers;
-mod disconnects;
-mod dormancy;
-mod downloads;
-mod endurance;
-mod explain;
-mod frame;
-mod graph;
-mod in_step;
-mod joins;
-mod large_values;
-mod levels;
-mod lifecycle;
-mod light_senders;
+mod actors;
+mod calls;
+mod connections;
+mod fields;
+mod interest;
 mod limits;
-mod links;
-mod logs;
-mod lost_calls;
-mod macros_fields;
-mod macros_hygiene;
-mod macros_rpcs;
-mod macros_values;
+mod macros;
 mod manual;
-mod modes;
-mod names;
-mod notifies;
 mod operation;
-mod overrides;
-mod own_transport;
-mod ownership;
 mod parsers;
 mod probe;
-mod properties;
-mod reentrancy;
-mod references;
-mod relevancy;
-mod resting;
-mod rpc_delivery;
-mod rpc_floats;
-mod rpc_guards;
-mod rpc_rights;
-mod rpc_table;
-mod schema_check;
-mod score;
-mod secrecy;
-mod seeds;
-mod serde_fields;
-mod shallow_queues;
-mod simulator;
-mod slow_start;
-mod sockets;
-mod stats;
-mod subobjects;
-mod tear_off;
-mod threads;
-mod traces;
-mod update_rates;
-mod url;
-mod values;
-mod varying_links;
-mod windows_files;
-mod workload;
-mod writes;
+mod rate_control;
+mod sending;
+mod tools;

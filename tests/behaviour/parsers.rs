@@ -9,7 +9,7 @@ const MAX_BYTES: u64 = 32 << 20;
 fn fuzz(target: Target, inputs: u64) {
     let seeds = (target.seeds)();
     let mut outcomes = Vec::new();
-    for seed in crate::seeds::seeds(inputs) {
+    for seed in netcore_test_support::seeds::seeds(inputs) {
         let input = targets::mutated(&seeds, &mut Rng::with_seed(seed));
         let run = || allocation_counter::measure(|| outcomes.push((target.run)(&input)));
         let memory = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run))

@@ -5,11 +5,11 @@ use std::time::Duration;
 use netcore::prelude::*;
 use netcore::replay::{Recording, Replay};
 use netcore::sim::{Link, Sim};
+use netcore_tests::village::{self, Hero, MARKUP, Tree, id, inspector, recorded_duel};
 use serde_json::json;
 
 use crate::browser::Browser;
 use crate::live_village::LiveVillage;
-use crate::village::{self, Hero, MARKUP, Tree, id, inspector, recorded_duel};
 
 const ENTER: &str = "\u{e007}";
 const ESCAPE: &str = "\u{e00c}";

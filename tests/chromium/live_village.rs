@@ -5,9 +5,9 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use netcore::prelude::*;
+use netcore_tests::village::{Hero, Village};
 
 use crate::browser::Browser;
-use crate::village::{Hero, Village};
 
 type Order = Box<dyn FnOnce(&mut Village) + Send>;
 

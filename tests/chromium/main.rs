@@ -8,6 +8,3 @@ mod joining;
 mod live_village;
 mod old_data;
 mod running;
-#[allow(dead_code, reason = "shared with the inspector's own tests")]
-#[path = "../inspector/village.rs"]
-mod village;

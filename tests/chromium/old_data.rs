@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 
 use netcore::replay::Replay;
+use netcore_tests::village::{Tree, id, inspector, recorded_duel};
 
 use crate::browser::Browser;
 use crate::live_village::LiveVillage;
-use crate::village::{Tree, id, inspector, recorded_duel};
 
 /// One port for the page, behind which a test swaps inspectors. While `target` is locked, connections
 /// open and get no answer, as with a process that a debugger has stopped.

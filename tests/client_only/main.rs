@@ -1,5 +1,7 @@
 //! `--cfg netcore_client_only`: what it leaves out of a binary, and what such a client can do.
 
+// One source is compiled twice on purpose: here in full, and in `stripped/` with the cfg. A crate
+// is built with one set of cfgs, so the two cannot share it as a dependency.
 #[allow(dead_code, reason = "only the binaries play")]
 #[path = "game.rs"]
 mod full;

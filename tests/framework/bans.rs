@@ -5,9 +5,9 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use netcore::BanError;
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::links::on_both_links;
 
 use crate::cast::*;
-use crate::links::on_both_links;
 
 fn banned() -> Option<DisconnectReason> {
     Some(DisconnectReason::Banned("cheating".into()))

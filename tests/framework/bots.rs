@@ -2,9 +2,9 @@
 
 use netcore::prelude::*;
 use netcore::sim::Sim;
+use netcore_test_support::links::on_both_links;
 
 use crate::cast::*;
-use crate::links::on_both_links;
 
 #[test]
 fn a_bot_is_a_player_to_the_mode_and_on_the_scoreboard_but_takes_no_place() {

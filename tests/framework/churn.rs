@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Sim};
+use netcore_test_support::links;
+use netcore_test_support::seeds::seeds;
 
 use crate::cast::*;
 use crate::hud::Screen;
-use crate::links;
 
 const PLAYERS: usize = 4;
 const SPECTATORS: usize = 2;
@@ -72,7 +73,7 @@ fn check_rest(sim: &Sim, clients: &[ClientId]) {
 
 #[test]
 fn limits_hold_and_nothing_leaks() {
-    for seed in crate::seeds::seeds(6) {
+    for seed in seeds(6) {
         let session = GameSession::new()
             .with_max_players(PLAYERS as u32)
             .with_max_spectators(SPECTATORS as u32)

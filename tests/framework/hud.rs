@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore_test_support::links::on_both_links;
 
 use crate::cast::*;
-use crate::links::on_both_links;
 
 #[derive(Default)]
 pub(crate) struct Screen {

@@ -6,8 +6,6 @@ mod cast;
 mod churn;
 mod hud;
 mod limits;
-#[path = "../behaviour/links.rs"]
-mod links;
 mod login;
 mod maps;
 mod match_states;
@@ -16,8 +14,6 @@ mod names;
 mod pawns;
 mod player_states;
 mod reconnect;
-#[path = "../behaviour/seeds.rs"]
-mod seeds;
 mod sockets;
 mod spectators;
 mod split_screen;

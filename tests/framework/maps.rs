@@ -4,10 +4,10 @@ use std::net::IpAddr;
 
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore_test_support::links::on_both_links;
 
 use crate::cast::*;
 use crate::hud::{Screen, hud_notes};
-use crate::links::on_both_links;
 
 struct Vote(&'static str);
 

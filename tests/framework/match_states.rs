@@ -5,9 +5,9 @@ use std::time::Duration;
 use netcore::prelude::MatchState::*;
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore_test_support::links::on_both_links;
 
 use crate::cast::*;
-use crate::links::on_both_links;
 
 fn watched(game: Game) -> Game {
     game.on_match_state(|world, old, new| note(world, format!("{old:?} > {new:?}")))

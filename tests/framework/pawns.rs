@@ -2,9 +2,9 @@
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::links::on_both_links;
 
 use crate::cast::*;
-use crate::links::on_both_links;
 
 fn pawn(sim: &mut Sim, client: ClientId) -> Option<NetRef<Hero>> {
     sim.client(client).local_pawn()

@@ -2,9 +2,9 @@
 
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore_test_support::links::on_both_links;
 
 use crate::cast::*;
-use crate::links::on_both_links;
 
 #[test]
 fn a_dropped_player_gets_the_same_state_with_its_subobjects() {

@@ -3,9 +3,9 @@
 use netcore::TravelError;
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore_test_support::links::on_both_links;
 
 use crate::cast::*;
-use crate::links::on_both_links;
 
 fn scores(world: &World) -> Vec<(&str, i32)> {
     let states = world.local_controllers().into_iter().map(|player| state(world, player));

@@ -1,9 +1,8 @@
 //! The list of actors, one actor, and the map.
 
 use netcore::prelude::*;
+use netcore_tests::village::{Sword, Tree, Village, get, id, while_running};
 use serde_json::{Value, json};
-
-use crate::village::{Sword, Tree, Village, get, id, while_running};
 
 fn found(village: &mut Village, query: &str) -> Vec<String> {
     let list = village.json(&format!("actors?{query}"));

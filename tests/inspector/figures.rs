@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore_tests::village::{MARKUP, Village, get, inspector};
 use serde_json::Value;
-
-use crate::village::{MARKUP, Village, get, inspector};
 
 /// Both heroes walk in each frame.
 fn walk(village: &mut Village, frames: u32) {

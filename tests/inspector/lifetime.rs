@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use netcore::inspector::Inspector;
 use netcore::prelude::*;
-
-use crate::village::{Village, game, get, inspector, while_running};
+use netcore_tests::village::{Village, game, get, inspector, while_running};
 
 #[test]
 fn it_follows_the_server_from_map_to_map() {

@@ -6,4 +6,3 @@ mod lifetime;
 mod replays;
 mod requests;
 mod searches;
-mod village;

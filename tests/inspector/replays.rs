@@ -3,8 +3,7 @@
 use std::io::Cursor;
 
 use netcore::replay::Replay;
-
-use crate::village::{get, id, inspector, recorded_duel};
+use netcore_tests::village::{get, id, inspector, recorded_duel};
 
 #[test]
 fn a_replay_is_shown_at_any_moment_in_any_order() {

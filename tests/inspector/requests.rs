@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
-use crate::village::{Village, get, inspector, send};
+use netcore_tests::village::{Village, get, inspector, send};
 
 #[test]
 fn it_answers_only_to_its_own_names() {

@@ -1,6 +1,6 @@
 //! Searches as people type them.
 
-use crate::village::{Tree, Village};
+use netcore_tests::village::{Tree, Village};
 
 #[test]
 fn every_comparison_works_with_and_without_spaces() {

@@ -2,9 +2,10 @@
 
 use netcore::prelude::*;
 use netcore::sim::Sim;
+use netcore_test_support::seeds::seeds;
 
 use crate::runner::join;
-use crate::{ms, seeds, slow_links};
+use crate::{ms, slow_links};
 
 const DT: f32 = 1.0 / 60.0;
 

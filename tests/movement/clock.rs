@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::links;
 
-use crate::{links, ms};
+use crate::ms;
 
 fn joined(link: Link, seed: u64) -> (Sim, ClientId) {
     let mut sim = Sim::dedicated(Game::new("timed").server_clock().server_clock(), seed);

@@ -2,9 +2,11 @@
 
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore_test_support::links;
+use netcore_test_support::seeds::seeds;
 
 use crate::runner::{Order, Runner, SPEED, at, game, head, join, joined, shown};
-use crate::{links, ms, seeds, slow_links};
+use crate::{ms, slow_links};
 
 #[derive(Replicate, Default)]
 struct Brain {}

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 use netcore::sim::{Direction, Link, Sim};
+use netcore_test_support::seeds::seeds;
 
+use crate::ms;
 use crate::pair::Pair;
 use crate::runner::{Runner, SPEED, at, game, head, join, joined};
-use crate::{ms, seeds};
 
 #[test]
 fn a_client_whose_clock_runs_twice_as_fast_gains_under_five_percent() {

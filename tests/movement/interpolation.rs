@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::links;
+use netcore_test_support::seeds::seeds;
 
-use crate::{links, ms, seeds};
+use crate::ms;
 
 const SPEED: f32 = 10.0;
 

@@ -2,9 +2,10 @@
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::seeds::seeds;
 
 use crate::runner::{Order, Runner, SPEED, at, game, head, join, joined, shown};
-use crate::{ms, seeds, slow_links};
+use crate::{ms, slow_links};
 
 const RADIUS: f32 = 0.4;
 

@@ -1,10 +1,5 @@
 //! The server's clock, interpolation, prediction and lag compensation, through the public API.
 
-#[path = "../behaviour/links.rs"]
-mod links;
-#[path = "../behaviour/seeds.rs"]
-mod seeds;
-
 mod character;
 mod clock;
 mod driving;
@@ -21,8 +16,6 @@ mod wire;
 use std::time::Duration;
 
 use netcore::sim::Link;
-
-use crate::seeds::seeds;
 
 fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)

@@ -2,9 +2,11 @@
 
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore_test_support::links;
+use netcore_test_support::seeds::seeds;
 
 use crate::runner::{Order, Runner, SPEED, at, game, head, join, joined, shown};
-use crate::{links, ms, seeds, slow_links};
+use crate::{ms, slow_links};
 
 #[test]
 fn the_pawn_moves_in_the_frame_of_its_input_and_an_undisturbed_run_has_no_corrections() {

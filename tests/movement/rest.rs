@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use netcore::prelude::*;
 use netcore::sim::Sim;
+use netcore_test_support::links;
 
-use crate::{links, ms};
+use crate::ms;
 
 /// The objects that playback has visited in this machine's last frame.
 #[derive(Default)]

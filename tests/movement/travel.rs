@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::links;
 
+use crate::ms;
 use crate::runner::{Runner, at, game, head, join, shown};
-use crate::{links, ms};
 
 fn two_maps() -> Game {
     let slow = Map::new().load(|world| {

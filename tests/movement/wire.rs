@@ -2,9 +2,10 @@
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::links;
 
 use crate::interpolation::{Ship, game};
-use crate::{links, ms};
+use crate::ms;
 
 fn seen(sim: &mut Sim, client: ClientId, ship: NetRef<Ship>) -> Movement {
     sim.settle();

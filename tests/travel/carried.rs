@@ -3,8 +3,9 @@
 use fastrand::Rng;
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::links::{bad, on_both_links};
+use netcore_test_support::seeds::seeds;
 
-use crate::links::{bad, on_both_links};
 use crate::voyage::{SlowDisk, log, ms, step_until, take_log};
 
 #[derive(Replicate, Default)]
@@ -193,7 +194,7 @@ fn meddle(world: &mut World, rng: &mut Rng) {
 
 #[test]
 fn carried_actors_converge_whatever_happens_to_them_on_the_way() {
-    for seed in crate::seeds::seeds(40) {
+    for seed in seeds(40) {
         let mut sim = Sim::listen(game(), seed);
         let mut rng = Rng::with_seed(seed);
         let clients = [sim.connect(bad()), sim.connect(bad()), sim.connect(Link::perfect())];

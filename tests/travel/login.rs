@@ -2,8 +2,8 @@
 
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore_test_support::links::on_both_links;
 
-use crate::links::on_both_links;
 use crate::voyage::*;
 
 #[test]

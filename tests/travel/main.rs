@@ -1,10 +1,5 @@
 //! Login, maps and travel.
 
-#[path = "../behaviour/links.rs"]
-mod links;
-#[path = "../behaviour/seeds.rs"]
-mod seeds;
-
 mod browsing;
 mod carried;
 mod hard;

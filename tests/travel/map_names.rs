@@ -2,8 +2,7 @@
 
 use netcore::prelude::*;
 use netcore::sim::Sim;
-
-use crate::links::on_both_links;
+use netcore_test_support::links::on_both_links;
 
 #[test]
 fn slashes_around_a_name_do_not_count_and_a_path_may_be_left_out() {

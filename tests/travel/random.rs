@@ -4,8 +4,9 @@
 use fastrand::Rng;
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::links::bad;
+use netcore_test_support::seeds::seeds;
 
-use crate::links::bad;
 use crate::voyage::*;
 
 fn travel(rng: &mut Rng) -> Travel {
@@ -78,7 +79,7 @@ fn play(seed: u64) {
 
 #[test]
 fn random_travels_joins_and_leaves_converge() {
-    crate::seeds::seeds(40).for_each(play);
+    seeds(40).for_each(play);
 }
 
 #[test]

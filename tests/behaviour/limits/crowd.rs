@@ -2,10 +2,10 @@
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Direction, Link, Sim};
+use netcore_test_support::links::on_both_links;
+use netcore_test_support::logs::Logs;
 
 use super::{SECOND, over};
-use crate::links::on_both_links;
-use crate::logs::Logs;
 use crate::probe::*;
 
 fn from(sim: &mut Sim, address: &str, link: Link) -> ClientId {

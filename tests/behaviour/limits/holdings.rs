@@ -2,10 +2,10 @@
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::links::bad;
+use netcore_test_support::logs::Logs;
 
 use super::{SECOND, over};
-use crate::links::bad;
-use crate::logs::Logs;
 use crate::probe::*;
 
 #[derive(Replicate, Default)]

@@ -2,10 +2,10 @@
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Direction, Link, Sim};
+use netcore_test_support::links::{bad, on_both_links};
+use netcore_test_support::logs::Logs;
 
 use super::{SECOND, deceived, over};
-use crate::links::{bad, on_both_links};
-use crate::logs::Logs;
 use crate::probe::*;
 
 fn unbudgeted() -> Game {

@@ -3,10 +3,10 @@
 use netcore::EncodeError;
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Direction, Link, Sim};
+use netcore_test_support::links::bad;
+use netcore_test_support::logs::Logs;
 
 use super::{SECOND, deceived, over};
-use crate::links::bad;
-use crate::logs::Logs;
 use crate::probe::*;
 
 #[derive(NetValue, Default, Clone, serde::Serialize, serde::Deserialize)]

@@ -6,7 +6,7 @@ use netcore::prelude::*;
 use netcore::transport::StartError;
 use netcore::{Limit, Limits};
 
-use crate::sockets::{pawn_of, tick_until, with_pawns};
+use crate::connections::sockets::{pawn_of, tick_until, with_pawns};
 
 #[cfg(target_os = "linux")]
 #[test]

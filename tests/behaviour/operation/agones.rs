@@ -8,7 +8,7 @@ use netcore::agones::{Agones, AgonesError};
 use netcore::prelude::*;
 use serde_json::{Value, json};
 
-use crate::sockets::tick_until;
+use crate::connections::sockets::tick_until;
 
 struct Sidecar {
     listener: TcpListener,

@@ -6,7 +6,7 @@ use netcore::prelude::*;
 use netcore::{Limit, Limits};
 
 use super::relay::Relay;
-use crate::sockets::{pawn_of, tick_until, with_pawns};
+use crate::connections::sockets::{pawn_of, tick_until, with_pawns};
 
 fn besieged(limits: Limits, sources: &[&str]) -> (GameInstance, Vec<Relay>) {
     let server = GameInstance::dedicated(with_pawns().limits(limits), "127.0.0.1:0").unwrap();

@@ -9,7 +9,7 @@ use netcore::prelude::*;
 use netcore::{ServerIdentity, Url};
 use rcgen::{CertificateParams, KeyPair};
 
-use crate::sockets::{pawn_of, tick_until, with_pawns};
+use crate::connections::sockets::{pawn_of, tick_until, with_pawns};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/behaviour/operation/test-key.pem");
 /// From `openssl pkey -in test-key.pem -pubout -outform DER | sha256sum`.

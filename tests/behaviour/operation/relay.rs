@@ -4,7 +4,7 @@ use std::net::{SocketAddr, UdpSocket};
 
 use netcore::prelude::*;
 
-use crate::sockets::tick_until;
+use crate::connections::sockets::tick_until;
 
 pub(super) struct Relay {
     front: UdpSocket,

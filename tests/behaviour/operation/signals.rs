@@ -9,7 +9,7 @@ use netcore::StopSignal;
 use netcore::prelude::*;
 use netcore::replay::{Recording, Replay};
 
-use crate::sockets::{tick_until, with_pawns};
+use crate::connections::sockets::{tick_until, with_pawns};
 
 const NAME: &str = "operation::signals::a_signal_ends_a_server_in_good_order";
 /// Set in the server's process: where it records.

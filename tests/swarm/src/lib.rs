@@ -6,10 +6,6 @@ mod breach;
 mod chance;
 mod features;
 mod game;
-#[cfg(test)]
-#[path = "../../behaviour/logs.rs"]
-#[allow(dead_code, reason = "the behaviour tests use the rest")]
-mod logs;
 mod model;
 #[cfg(test)]
 mod regressions;

@@ -5,13 +5,13 @@ use std::time::Duration;
 use netcore::prelude::*;
 use netcore::replay::{Playback, Recording};
 use netcore::sim::{ClientId, Link, Sim};
+use netcore_test_support::logs::Logs;
 
 use crate::game::cast::{self, Chest, Hero, Part};
 use crate::game::diary::{self, Entry, Ran};
 use crate::game::fields::Value;
 use crate::game::maps::{self, STREAMED, SlowDisk};
 use crate::game::tape::Tape;
-use crate::logs::Logs;
 
 /// A client that has a hero with a part.
 struct Stage {

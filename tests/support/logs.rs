@@ -1,0 +1,62 @@
+//! Captures the warnings and errors that one test logs.
+
+use std::cell::RefCell;
+use std::io;
+use std::sync::Once;
+
+thread_local! {
+    static LINES: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+/// What this thread has logged since [`Logs::capture`].
+pub struct Logs(());
+
+impl Logs {
+    /// Starts capturing, and forgets what this thread has logged so far.
+    pub fn capture() -> Self {
+        // One subscriber for the process: scoped ones race over tracing's cache of call sites.
+        static INSTALL: Once = Once::new();
+        INSTALL.call_once(|| {
+            tracing_subscriber::fmt()
+                .with_max_level(tracing::Level::WARN)
+                .without_time()
+                .with_writer(|| ThisThread)
+                .init();
+        });
+        LINES.take();
+        Self(())
+    }
+
+    /// The lines that hold every one of `words`. Each starts with its level.
+    pub fn matching(&self, words: &[&str]) -> Vec<String> {
+        let mut lines = LINES.with_borrow(Vec::clone);
+        lines.retain(|line| words.iter().all(|word| line.contains(word)));
+        lines
+    }
+
+    /// Panics unless exactly one line holds every one of `words`.
+    #[track_caller]
+    pub fn assert_once(&self, words: &[&str]) {
+        let count = self.matching(words).len();
+        assert_eq!(count, 1, "lines with {words:?} among {:#?}", self.matching(&[]));
+    }
+
+    /// Panics if anything was logged.
+    #[track_caller]
+    pub fn assert_silent(&self) {
+        assert_eq!(self.matching(&[]), [""; 0]);
+    }
+}
+
+struct ThisThread;
+
+impl io::Write for ThisThread {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        LINES.with_borrow_mut(|lines| lines.push(String::from_utf8_lossy(line).trim().into()));
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
