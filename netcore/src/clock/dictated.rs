@@ -5,7 +5,7 @@ use std::time::Duration;
 use netcore_runtime::world::World;
 
 use super::soundings::{Sounding, Soundings};
-use super::{Clock, Jumping, Steered};
+use super::{Clock, Steered, is_jumping};
 
 /// Serves until the replay has had two frames.
 const ASSUMED_FRAME: Duration = Duration::from_millis(17);
@@ -20,7 +20,7 @@ impl Clock {
         let received = local;
         let mut soundings = Soundings::default();
         soundings.add(Sounding { number: 0, sent, server, server_frame, received, frame: 0.0 });
-        let has_jumped = world.resource::<Jumping>().is_some();
+        let has_jumped = is_jumping(world);
         let generation = Self::of(world).map_or(0, |last| last.generation + u64::from(has_jumped));
         world.insert_resource(Self { server: Steered::new(local, server), soundings, generation });
     }

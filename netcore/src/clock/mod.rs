@@ -57,9 +57,27 @@ pub(crate) struct Clock {
 /// A resource that asks for more frequent pings, to follow the link's jitter.
 pub(crate) struct CloseWatch;
 
-/// A resource that says that a replay's time is jumping, so that nothing before it counts.
+/// Marks a world whose replay is seeking.
 #[cfg_attr(not(feature = "replay"), allow(dead_code, reason = "only replays jump"))]
-pub(crate) struct Jumping;
+struct Jumping;
+
+/// Says that a replay's time is about to jump. Until `end_jump`, each setting of the clock starts
+/// a new generation, and interpolated fields show their newest values.
+#[cfg(feature = "replay")]
+pub(crate) fn begin_jump(world: &mut World) {
+    world.insert_resource(Jumping);
+}
+
+/// Says that the world has caught up with the replay's new time.
+#[cfg(feature = "replay")]
+pub(crate) fn end_jump(world: &mut World) {
+    world.remove_resource::<Jumping>();
+}
+
+/// Whether a replay is between `begin_jump` and `end_jump`.
+pub(crate) fn is_jumping(world: &World) -> bool {
+    world.resource::<Jumping>().is_some()
+}
 
 impl Clock {
     pub(crate) fn of(world: &World) -> Option<&Self> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use netcore_derive::NetValue;
 use netcore_runtime::world::World;
 
-use crate::clock::{Clock, Jumping, Steered, local_time};
+use crate::clock::{Clock, Steered, is_jumping, local_time};
 
 /// Serves until the server has told its own.
 const ASSUMED_FRAME: f64 = 1.0 / 30.0;
@@ -72,7 +72,7 @@ impl View {
     /// Brings the view up to this frame. `None` without the server's clock.
     pub(super) fn update(world: &mut World) -> Option<Self> {
         let Clock { server, soundings, generation } =
-            Clock::of(world).filter(|_| world.resource::<Jumping>().is_none())?;
+            Clock::of(world).filter(|_| !is_jumping(world))?;
         let local = local_time(world);
         let tuning = Tuning::of(world);
         let now = server.at(local);

@@ -16,7 +16,7 @@ pub use self::skipped::Skipped;
 use self::stage::Stage;
 use super::schema::Name;
 use super::{Replay, ReplayError};
-use crate::clock::{Clock, Jumping};
+use crate::clock::{self, Clock};
 use crate::game::Game;
 
 const MAX_SPEED: f64 = 1000.0;
@@ -201,7 +201,7 @@ impl Playback {
 
     /// Makes the world show the replay's present state, once the game has loaded its map.
     fn jump(&mut self) -> Result<(), ReplayError> {
-        self.world().insert_resource(Jumping);
+        clock::begin_jump(self.world());
         self.set_clock(Duration::ZERO);
         let stage = &mut self.stage;
         let visit = self.replay.visit();
@@ -228,7 +228,7 @@ impl Playback {
         }
         stage.jump(map, self.replay.state());
         self.update(Duration::ZERO);
-        self.world().remove_resource::<Jumping>();
+        clock::end_jump(self.world());
         Ok(())
     }
 
