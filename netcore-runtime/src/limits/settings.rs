@@ -24,7 +24,7 @@ const MIB: usize = 1 << 20;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct Limits {
-    pub(crate) crowd: ConnectionLimits,
+    pub(crate) connection_limits: ConnectionLimits,
     pub(crate) hello_timeout: Option<Duration>,
     pub(crate) login_timeout: Duration,
     pub(crate) load_timeout: Option<Duration>,
@@ -54,7 +54,7 @@ impl Limits {
     /// The defaults, which each method states.
     pub const fn new() -> Self {
         Self {
-            crowd: ConnectionLimits {
+            connection_limits: ConnectionLimits {
                 connections: 8192,
                 joining: 1024,
                 connections_per_address: None,
@@ -84,7 +84,7 @@ impl Limits {
     /// limit players, use `GameSession`.
     #[track_caller]
     pub fn connections(mut self, count: usize) -> Self {
-        self.crowd.connections = at_least("connections", count, 1);
+        self.connection_limits.connections = at_least("connections", count, 1);
         self
     }
 
@@ -92,14 +92,15 @@ impl Limits {
     /// number from loopback. A number that is set holds for loopback too.
     #[track_caller]
     pub fn connections_per_address(mut self, count: usize) -> Self {
-        self.crowd.connections_per_address = Some(at_least("connections_per_address", count, 1));
+        self.connection_limits.connections_per_address =
+            Some(at_least("connections_per_address", count, 1));
         self
     }
 
     /// How many connections may have yet to log in: 1,024 by default.
     #[track_caller]
     pub fn joining(mut self, count: usize) -> Self {
-        self.crowd.joining = at_least("joining", count, 1);
+        self.connection_limits.joining = at_least("joining", count, 1);
         self
     }
 
@@ -107,7 +108,8 @@ impl Limits {
     /// number that is set holds for loopback too.
     #[track_caller]
     pub fn joining_per_address(mut self, count: usize) -> Self {
-        self.crowd.joining_per_address = Some(at_least("joining_per_address", count, 1));
+        self.connection_limits.joining_per_address =
+            Some(at_least("joining_per_address", count, 1));
         self
     }
 
@@ -255,7 +257,7 @@ impl Limits {
 #[doc(hidden)]
 impl From<&Limits> for ConnectionLimits {
     fn from(limits: &Limits) -> Self {
-        limits.crowd
+        limits.connection_limits
     }
 }
 

@@ -111,7 +111,7 @@ pub(crate) struct CollectionCodec {
 
 /// What [`CollectionShadow::capture`] found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Capture {
+pub(crate) enum CaptureOutcome {
     Unchanged,
     /// The batch holds the edits that lead from the previous capture to this one.
     Edited,
@@ -126,7 +126,7 @@ pub(crate) trait CollectionShadow: Send + Sync {
         collection: &mut dyn Any,
         scratch: &mut Encoder,
         batch: &mut BitWriter,
-    ) -> Result<Capture, EncodeError>;
+    ) -> Result<CaptureOutcome, EncodeError>;
 
     /// Writes what [`Codec::encode`] wrote for the collection when it was captured.
     fn write_whole(&self, out: &mut BitWriter);
@@ -138,18 +138,20 @@ pub(crate) trait CollectionShadow: Send + Sync {
     fn memory(&self) -> usize;
 
     /// Makes the mirror and `collection` equal to what [`CollectionShadow::write_whole`] wrote.
-    fn apply_whole(&mut self, input: BitReader<'_>, to: Applying<'_>) -> Result<(), DecodeError>;
+    fn apply_whole(&mut self, input: BitReader<'_>, to: ApplyTarget<'_>)
+    -> Result<(), DecodeError>;
 
     /// Applies one batch to the mirror, and makes `collection` equal to it, even if game code
     /// has written to `collection`.
-    fn apply_batch(&mut self, input: BitReader<'_>, to: Applying<'_>) -> Result<(), DecodeError>;
+    fn apply_batch(&mut self, input: BitReader<'_>, to: ApplyTarget<'_>)
+    -> Result<(), DecodeError>;
 
     /// Notes each element that holds one of `targets`, which are sorted, as changed.
     fn touch(&self, collection: &dyn Any, targets: &[NetId], changes: &mut dyn Any);
 }
 
 /// Where a [`CollectionShadow`] applies what arrived.
-pub(crate) struct Applying<'a> {
+pub(crate) struct ApplyTarget<'a> {
     pub(crate) collection: &'a mut dyn Any,
     pub(crate) limits: ValueLimits,
     /// Where to note what was added, changed and removed, after what is noted there already.

@@ -11,7 +11,7 @@ mod registry;
 mod rpc_info;
 mod type_info;
 
-pub(crate) use codec::{Applying, Capture, CollectionCodec, CollectionShadow, Stored};
+pub(crate) use codec::{ApplyTarget, CaptureOutcome, CollectionCodec, CollectionShadow, Stored};
 pub use codec::{Codec, Field};
 pub(crate) use comparison::{Checksum, Line, first_difference};
 pub use cond::Cond;

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::World;
-use crate::schema::{Applying, FieldInfo, Stored};
+use crate::schema::{ApplyTarget, FieldInfo, Stored};
 use crate::wire::{BitWriter, Bits, Decoder, Encoder, NetId, Slot};
 
 #[derive(Debug, Default)]
@@ -30,7 +30,7 @@ fn old_value(field: &FieldInfo, old: &Bits, new: &Bits) -> Option<Stored> {
     let mut mirror = (codec.new_shadow)(field.format);
     let mut changes = (codec.new_changes)();
     mirror.capture(&mut *old, &mut Encoder::default(), &mut BitWriter::default()).ok()?;
-    let to = Applying {
+    let to = ApplyTarget {
         collection: &mut *old,
         changes: Some(&mut *changes),
         refs: None,

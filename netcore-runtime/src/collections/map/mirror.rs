@@ -14,7 +14,7 @@ use crate::collections::batch::{Content, OpenBatch};
 use crate::collections::element::{Element, Inspector};
 use crate::collections::footprint::Footprint;
 use crate::collections::stamp::Stamp;
-use crate::schema::{Applying, Capture, CollectionShadow};
+use crate::schema::{ApplyTarget, CaptureOutcome, CollectionShadow};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, Decoder, EncodeError, Encoder, Format, LENGTH_ORDER, NetId,
     NetValue,
@@ -155,7 +155,7 @@ impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
         collection: &mut dyn Any,
         scratch: &mut Encoder,
         batch: &mut BitWriter,
-    ) -> Result<Capture, EncodeError> {
+    ) -> Result<CaptureOutcome, EncodeError> {
         let map = collection.downcast_mut::<NetMap<K, V>>().expect(WRONG_TYPE);
         scratch.forget_values();
         self.footprint.limits = scratch.limits;
@@ -165,7 +165,7 @@ impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
 
         Journal::restart(&mut map.journal, &mut self.stamp);
         if edits.removed.is_empty() && edits.set.is_empty() {
-            return Ok(Capture::Unchanged);
+            return Ok(CaptureOutcome::Unchanged);
         }
         let open = OpenBatch::begin(batch);
         batch.write_small(edits.removed.len() as u32, 0);
@@ -175,7 +175,7 @@ impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
         edits.set.iter().for_each(|(_, element)| batch.append_bits(&element.bits));
         self.commit(edits, footprint);
         open.finish(self, batch);
-        Ok(Capture::Edited)
+        Ok(CaptureOutcome::Edited)
     }
 
     fn write_whole(&self, out: &mut BitWriter) {
@@ -194,7 +194,7 @@ impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
     fn apply_whole(
         &mut self,
         mut input: BitReader<'_>,
-        to: Applying<'_>,
+        to: ApplyTarget<'_>,
     ) -> Result<(), DecodeError> {
         self.footprint.limits = to.limits;
         let len = input.read_small(LENGTH_ORDER)?;
@@ -215,7 +215,7 @@ impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
     fn apply_batch(
         &mut self,
         mut input: BitReader<'_>,
-        to: Applying<'_>,
+        to: ApplyTarget<'_>,
     ) -> Result<(), DecodeError> {
         self.footprint.limits = to.limits;
         if let Content::Whole = Content::read(&mut input)? {

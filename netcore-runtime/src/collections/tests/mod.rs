@@ -9,7 +9,7 @@ mod vec_model;
 
 use std::cell::Cell;
 
-use crate::schema::{Applying, Capture, CollectionShadow, Field};
+use crate::schema::{ApplyTarget, CaptureOutcome, CollectionShadow, Field};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, Decoder, Describer, EncodeError, Encoder, Format, NetId,
     NetValue, WireType,
@@ -83,8 +83,8 @@ impl<C: Field<Old: Default> + Default> End<C> {
     fn capture(&mut self) -> Result<Option<BitWriter>, EncodeError> {
         let mut batch = BitWriter::default();
         let found = self.mirror.capture(&mut self.value, &mut Encoder::default(), &mut batch);
-        assert_eq!(found == Ok(Capture::Edited), batch.len() > 0);
-        Ok((found? == Capture::Edited).then_some(batch))
+        assert_eq!(found == Ok(CaptureOutcome::Edited), batch.len() > 0);
+        Ok((found? == CaptureOutcome::Edited).then_some(batch))
     }
 
     fn whole(&self) -> BitWriter {
@@ -102,7 +102,7 @@ impl<C: Field<Old: Default> + Default> End<C> {
 
     fn apply_whole(&mut self, bits: BitReader<'_>) -> Result<(), DecodeError> {
         let Self { value, mirror, changes, ids } = self;
-        let to = Applying {
+        let to = ApplyTarget {
             collection: value,
             changes: Some(changes),
             refs: Some(ids),
@@ -113,7 +113,7 @@ impl<C: Field<Old: Default> + Default> End<C> {
 
     fn apply_batch(&mut self, bits: BitReader<'_>) -> Result<(), DecodeError> {
         let Self { value, mirror, changes, ids } = self;
-        let to = Applying {
+        let to = ApplyTarget {
             collection: value,
             changes: Some(changes),
             refs: Some(ids),

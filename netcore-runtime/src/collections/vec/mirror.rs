@@ -15,7 +15,7 @@ use crate::collections::batch::{Content, OpenBatch};
 use crate::collections::element::{Element, Inspector};
 use crate::collections::footprint::Footprint;
 use crate::collections::stamp::Stamp;
-use crate::schema::{Applying, Capture, CollectionShadow};
+use crate::schema::{ApplyTarget, CaptureOutcome, CollectionShadow};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, EncodeError, Encoder, Format, LENGTH_ORDER, NetId, NetValue,
 };
@@ -109,13 +109,13 @@ impl<T: NetValue> CollectionShadow for VecShadow<T> {
         collection: &mut dyn Any,
         scratch: &mut Encoder,
         batch: &mut BitWriter,
-    ) -> Result<Capture, EncodeError> {
+    ) -> Result<CaptureOutcome, EncodeError> {
         let NetVec { items, journal } = collection.downcast_mut::<NetVec<T>>().expect(WRONG_TYPE);
         scratch.forget_values();
         self.footprint.limits = scratch.limits;
         let paired = Journal::paired(journal, self.stamp);
         if paired.as_ref().is_some_and(|journal| journal.is_blank()) {
-            return Ok(Capture::Unchanged);
+            return Ok(CaptureOutcome::Unchanged);
         }
         let captured =
             Captured { elements: &self.elements, footprint: self.footprint, format: self.format };
@@ -127,7 +127,7 @@ impl<T: NetValue> CollectionShadow for VecShadow<T> {
 
         Journal::restart(journal, &mut self.stamp, items.len());
         if script.cost() == 0 {
-            return Ok(Capture::Unchanged);
+            return Ok(CaptureOutcome::Unchanged);
         }
         let open = OpenBatch::begin(batch);
         script.write(batch);
@@ -136,7 +136,7 @@ impl<T: NetValue> CollectionShadow for VecShadow<T> {
         self.give_back_room();
         self.footprint = footprint;
         open.finish(self, batch);
-        Ok(Capture::Edited)
+        Ok(CaptureOutcome::Edited)
     }
 
     fn write_whole(&self, out: &mut BitWriter) {
@@ -155,7 +155,7 @@ impl<T: NetValue> CollectionShadow for VecShadow<T> {
     fn apply_whole(
         &mut self,
         mut input: BitReader<'_>,
-        to: Applying<'_>,
+        to: ApplyTarget<'_>,
     ) -> Result<(), DecodeError> {
         self.footprint.limits = to.limits;
         let len = input.read_small(LENGTH_ORDER)? as usize;
@@ -174,7 +174,7 @@ impl<T: NetValue> CollectionShadow for VecShadow<T> {
     fn apply_batch(
         &mut self,
         mut input: BitReader<'_>,
-        to: Applying<'_>,
+        to: ApplyTarget<'_>,
     ) -> Result<(), DecodeError> {
         self.footprint.limits = to.limits;
         if let Content::Whole = Content::read(&mut input)? {

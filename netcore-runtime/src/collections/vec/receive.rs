@@ -7,7 +7,7 @@ use super::script::{Applied, Edit, Script};
 use super::{NetVec, NetVecChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::element::Inspector;
-use crate::schema::Applying;
+use crate::schema::ApplyTarget;
 use crate::wire::{NetId, NetValue};
 
 pub(super) struct Receiver<'a, T> {
@@ -18,7 +18,7 @@ pub(super) struct Receiver<'a, T> {
 }
 
 impl<'a, T: NetValue> Receiver<'a, T> {
-    pub(super) fn new(to: Applying<'a>) -> Self {
+    pub(super) fn new(to: ApplyTarget<'a>) -> Self {
         Self {
             list: to.collection.downcast_mut().expect(WRONG_TYPE),
             changes: to.changes.map(|changes| changes.downcast_mut().expect(WRONG_TYPE)),

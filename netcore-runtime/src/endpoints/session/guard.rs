@@ -65,7 +65,7 @@ impl Session {
     #[inline]
     pub(super) fn enter_crowd(&mut self, host: &mut Host) {
         if matches!(self.stage, Stage::Greeting) && self.guard.pass.is_none() {
-            match host.crowd.enter(self.address(), &host.setup.limits.crowd) {
+            match host.crowd.enter(self.address(), &host.setup.limits.connection_limits) {
                 Ok(pass) => self.guard.pass = Some(pass),
                 Err(limit) => self.end(limit.into()),
             }

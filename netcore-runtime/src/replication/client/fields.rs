@@ -9,7 +9,7 @@ use super::replica::Replica;
 use crate::replication::Tick;
 use crate::replication::record::{COLLECTION_ORDER, MAX_BATCHES, read_field_set};
 use crate::schema::{
-    Applying, CollectionCodec, FieldInfo, FieldReader, LaneForm, Storage, TypeInfo,
+    ApplyTarget, CollectionCodec, FieldInfo, FieldReader, LaneForm, Storage, TypeInfo,
 };
 use crate::wire::{BitReader, DecodeError, NetId};
 use crate::world::{Place, World};
@@ -197,7 +197,7 @@ fn read_collection(
             .iter_mut()
             .find(|(noted, _)| noted == index)
             .map(|(_, changes)| &mut **changes as _);
-        let to = Applying {
+        let to = ApplyTarget {
             collection: &mut **value,
             changes,
             refs: refs.as_deref_mut(),

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::field_table::FieldsMut;
 use super::shadow::Shadows;
 use super::withdrawals::Withdrawal;
-use crate::schema::{Capture, Cond, FieldCapture, FieldInfo, Schema, Storage};
+use crate::schema::{CaptureOutcome, Cond, FieldCapture, FieldInfo, Schema, Storage};
 use crate::wire::{
     BitWriter, EncodeError, Encoder, FieldVersion, NetId, Slot, Tick, ValueLimits, prefetch_at,
 };
@@ -343,10 +343,10 @@ impl Irregular<'_> {
                 scratch.value.run(|_| {})?;
                 let log = &mut stored.collections[at];
                 let captured = log.mirror.capture(value, &mut scratch.value, &mut scratch.batch)?;
-                if captured == Capture::Edited && !self.is_first {
+                if captured == CaptureOutcome::Edited && !self.is_first {
                     log.push(self.tick, &scratch.batch);
                 }
-                Ok(captured == Capture::Edited)
+                Ok(captured == CaptureOutcome::Edited)
             }
             Storage::Lanes(..) => unreachable!("the generated code captures lanes"),
         }
