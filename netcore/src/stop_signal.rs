@@ -8,6 +8,7 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
 /// Tells a game loop that the process has been asked to stop, so that it can say goodbye first.
+/// Needs the feature `signals`.
 ///
 /// netcore takes no signal until this is installed. From then on SIGTERM and Ctrl-C (and Ctrl-Break
 /// on Windows) only raise it. A second Ctrl-C ends the process at once.

@@ -1,21 +1,18 @@
 //! Reads what an Agones sidecar says of its server.
 
-#[path = "../../netcore/src/agones/status.rs"]
-mod status;
-
+use netcore::__private::parsers::read_agones_status;
 use netcore::Url;
 use serde_json::json;
 
-use self::status::Status;
 use crate::Outcome;
 use crate::printable::assert_printable;
 
 pub(crate) fn run(input: &[u8]) -> Outcome {
-    let Ok(status) = Status::read(input) else { return Outcome::Refused };
+    let Some(status) = read_agones_status(input) else { return Outcome::Refused };
     let says = |word: &str| String::from_utf8_lossy(input).contains(word) || input.contains(&b'\\');
-    assert!(!status.is_allocated() || says("Allocated"));
+    assert!(!status.is_allocated || says("Allocated"));
     assert!(status.last_allocated.is_none() || input.contains(&b'"'));
-    match status.authority().map(|authority| authority.parse::<Url>()) {
+    match status.authority.map(|authority| authority.parse::<Url>()) {
         Some(Ok(url)) => assert_eq!(url.to_string().parse::<Url>().ok(), Some(url)),
         Some(Err(error)) => assert_printable(error),
         None => {}

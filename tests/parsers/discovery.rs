@@ -2,18 +2,10 @@
 //!
 //! An input is a byte that chooses a parser, and then its bytes.
 
-#[path = "../../netcore/src/transport/webtransport/farewell.rs"]
-mod farewell;
-#[path = "../../netcore/src/transport/webtransport/halves.rs"]
-mod halves;
-#[path = "../../netcore/src/session/lan/packet.rs"]
-mod lan;
-#[path = "../../netcore/src/session/directory/probe.rs"]
-mod probe;
-
 use std::net::Ipv6Addr;
 use std::sync::LazyLock;
 
+use netcore::__private::parsers;
 use netcore::session::{Compare, Listing, Search, SessionId};
 use netcore::transport::{MAX_DATAGRAM_LEN, MAX_FAREWELL_LEN};
 
@@ -37,16 +29,16 @@ pub(crate) fn run(input: &[u8]) -> Outcome {
 }
 
 pub(crate) fn seeds() -> Vec<Vec<u8>> {
-    let query = lan::query([7; 8], Some(&HOSTED.0)).unwrap();
-    let answer = lan::answer(&query, &HOSTED.0, &HOSTED.1).unwrap();
-    let halves = halves::Splitter::default().split(&[20], &[5; 30], 0).flatten().collect();
+    let query = parsers::lan_query([7; 8], Some(&HOSTED.0)).unwrap();
+    let answer = parsers::lan_answer(&query, &HOSTED.0, &HOSTED.1).unwrap();
+    let halves = parsers::split_datagram(&[20], &[5; 30], 0).concat();
     let bodies = [
         query[..200].to_vec(),
         answer,
         LISTING.to_vec(),
         serde_json::to_vec(&skilled().map("Harbour").limit(3)).unwrap(),
-        [&[0x80, 0, 0, 0, 0], &probe::write(9)[5..23]].concat(),
-        farewell::to_reason(b"\xff\x02gone").into_bytes(),
+        [&[0x80, 0, 0, 0, 0], &parsers::ping_probe(9)[5..23]].concat(),
+        parsers::farewell_to_reason(b"\xff\x02gone").into_bytes(),
         halves,
     ];
     (0..).zip(bodies).map(|(choice, body)| [vec![choice], body].concat()).collect()
@@ -57,14 +49,14 @@ fn skilled() -> Search {
 }
 
 fn lan_query(packet: &[u8]) -> Option<()> {
-    let answer = lan::answer(packet, &HOSTED.0, &HOSTED.1)?;
+    let answer = parsers::lan_answer(packet, &HOSTED.0, &HOSTED.1)?;
     assert!(answer.len() <= packet.len(), "a host amplifies");
-    assert_eq!(lan::read_answer(&answer).unwrap().1, *HOSTED);
+    assert_eq!(parsers::read_lan_answer(&answer).unwrap(), *HOSTED);
     Some(())
 }
 
 fn lan_answer(packet: &[u8]) -> Option<()> {
-    let (_, (id, listing)) = lan::read_answer(packet)?;
+    let (id, listing) = parsers::read_lan_answer(packet)?;
     assert_printable(id);
     check(listing);
     Some(())
@@ -87,9 +79,9 @@ fn check(listing: Listing) {
     for listing in [listing.clone(), listing.at(Ipv6Addr::from_bits(u128::MAX).into())] {
         let json = serde_json::to_vec(&listing).unwrap();
         assert_eq!(serde_json::from_slice::<Listing>(&json).unwrap(), listing);
-        let query = lan::query([0; 8], Some(&HOSTED.0)).unwrap();
-        let answer = lan::answer(&query, &HOSTED.0, &listing).expect("it fits a datagram");
-        assert_eq!(lan::read_answer(&answer).unwrap().1.1, listing);
+        let query = parsers::lan_query([0; 8], Some(&HOSTED.0)).unwrap();
+        let answer = parsers::lan_answer(&query, &HOSTED.0, &listing).expect("it fits a datagram");
+        assert_eq!(parsers::read_lan_answer(&answer).unwrap().1, listing);
     }
 }
 
@@ -102,29 +94,29 @@ fn search(json: &[u8]) -> Option<()> {
 }
 
 fn ping_answer(packet: &[u8]) -> Option<()> {
-    probe::read_answer(packet).map(|id| assert_eq!(probe::write(id)[5..14], packet[5..14]))
+    parsers::read_ping_answer(packet)
+        .map(|id| assert_eq!(parsers::ping_probe(id)[5..14], packet[5..14]))
 }
 
 fn close_reason(bytes: &[u8]) -> Option<()> {
-    let reason = farewell::to_reason(bytes);
-    assert!(reason.len() <= 1024 && bytes.starts_with(&farewell::from_reason(&reason).unwrap()));
-    let farewell = farewell::from_reason(&String::from_utf8_lossy(bytes))?;
+    let reason = parsers::farewell_to_reason(bytes);
+    assert!(
+        reason.len() <= 1024 && bytes.starts_with(&parsers::farewell_from_reason(&reason).unwrap())
+    );
+    let farewell = parsers::farewell_from_reason(&String::from_utf8_lossy(bytes))?;
     assert!(farewell.len() <= MAX_FAREWELL_LEN);
     Some(())
 }
 
 /// Each piece is behind its length. The longest length takes all that is left.
 fn pieces(mut bytes: &[u8]) -> Option<()> {
-    let mut joiner = halves::Joiner::default();
-    let mut joined = None;
+    let mut pieces = Vec::new();
     while let Some((&len, rest)) = bytes.split_first() {
-        let piece;
         let len = if len == u8::MAX { rest.len() } else { rest.len().min(len.into()) };
-        (piece, bytes) = rest.split_at(len);
-        if let Some(datagram) = joiner.join(piece) {
-            assert!(datagram.len() <= MAX_DATAGRAM_LEN);
-            joined = Some(());
-        }
+        pieces.push(&rest[..len]);
+        bytes = &rest[len..];
     }
-    joined
+    let datagrams = parsers::join_datagrams(&pieces);
+    assert!(datagrams.iter().all(|datagram| datagram.len() <= MAX_DATAGRAM_LEN));
+    (!datagrams.is_empty()).then_some(())
 }

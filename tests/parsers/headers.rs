@@ -1,22 +1,16 @@
-//! Shows datagrams to the screen that stands before a QUIC server.
+//! Shows datagrams to the packet filter that stands before a QUIC server.
 //!
 //! An input is a byte that chooses the sender, and then a datagram. An odd byte also pads it, as a
 //! first packet must be.
 
-#[path = "../../netcore/src/transport/quic/ration.rs"]
-mod ration;
-#[allow(dead_code, reason = "following a connection takes a real one")]
-#[path = "../../netcore/src/transport/quic/screen.rs"]
-mod screen;
-
 use std::net::SocketAddr;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
+use netcore::__private::parsers::ServerPacketFilter;
 use quinn::ConnectionIdGenerator;
 use quinn_proto::HashedConnectionIdGenerator;
 
-use self::screen::PacketFilter;
 use crate::Outcome;
 
 const KEY: u64 = 0x5eed;
@@ -24,8 +18,7 @@ const FIRST_PACKET_BYTES: usize = 1200;
 /// Time passes so fast that no sender is over its rate.
 const GAP: Duration = Duration::from_secs(1);
 
-static SCREEN: LazyLock<Arc<PacketFilter>> =
-    LazyLock::new(|| Arc::new(PacketFilter::new(KEY, 400)));
+static FILTER: LazyLock<ServerPacketFilter> = LazyLock::new(|| ServerPacketFilter::new(KEY, 400));
 static NOW: Mutex<Duration> = Mutex::new(Duration::ZERO);
 
 pub(crate) fn run(input: &[u8]) -> Outcome {
@@ -35,13 +28,13 @@ pub(crate) fn run(input: &[u8]) -> Outcome {
         datagram.resize(datagram.len().max(FIRST_PACKET_BYTES), 0);
     }
     let from = SocketAddr::from(([192, 0, 2, sender], 7777));
-    let _pass = (sender & 2 == 2).then(|| SCREEN.issue_pass(from));
+    let _registration = (sender & 2 == 2).then(|| FILTER.register_peer(from));
     let mut now = NOW.lock().unwrap();
     *now += GAP;
 
-    let is_let_in = SCREEN.lets_in(from, &datagram, *now);
+    let is_let_in = FILTER.lets_in(from, &datagram, *now);
     assert!(!is_let_in || datagram.len() >= FIRST_PACKET_BYTES || has_our_id(&datagram));
-    assert_eq!(SCREEN.take_shed(), 0);
+    assert_eq!(FILTER.take_shed(), 0);
     Outcome::accepted_if(is_let_in)
 }
 

@@ -22,9 +22,6 @@ mod traces;
 mod urls;
 mod values;
 
-// Some parsers are private, and are compiled here a second time. They name these two modules.
-use netcore::{session, transport};
-
 pub use self::mutation::mutated;
 
 /// What the parsers made of an input. A run that sees only one of the two has tested little.

@@ -1,6 +1,6 @@
 //! Why Agones could not be told.
 
-/// Why a call to Agones failed.
+/// Why a call to Agones failed. Needs the feature `agones`.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AgonesError {

@@ -1,5 +1,6 @@
 //! A server in an [Agones](https://agones.dev) fleet: ready, health and shutdown, over the REST
 //! interface of the sidecar in its pod.
+//! Needs the feature `agones`.
 //!
 //! ```no_run
 //! use std::time::Duration;
@@ -39,12 +40,15 @@ use netcore_runtime::world::World;
 use self::courier::{Courier, Errand, Notes};
 pub use self::error::AgonesError;
 use self::sidecar::Sidecar;
+#[cfg(feature = "__fuzzing")]
+pub(crate) use self::status::Status;
 
 const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
 const SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
 
 /// A server's line to Agones. A thread of its own makes the calls, and repeats those that fail, so
 /// only [`shutdown`](Self::shutdown) blocks. Dropping it ends the calls, and tells Agones nothing.
+/// Needs the feature `agones`.
 #[derive(Debug)]
 pub struct Agones {
     notes: Arc<Notes>,

@@ -28,10 +28,10 @@ struct Annotations {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Status {
+pub(crate) struct Status {
     /// The time of the last allocation, which tells one from the next.
     #[serde(skip)]
-    pub(super) last_allocated: Option<String>,
+    pub(crate) last_allocated: Option<String>,
     state: String,
     address: String,
     ports: Vec<Port>,
@@ -45,19 +45,19 @@ struct Port {
 }
 
 impl Status {
-    pub(super) fn read(json: &[u8]) -> serde_json::Result<Self> {
+    pub(crate) fn read(json: &[u8]) -> serde_json::Result<Self> {
         let server: GameServer = serde_json::from_slice(json)?;
         let annotations = server.object_meta.and_then(|meta| meta.annotations);
         let last_allocated = annotations.and_then(|annotations| annotations.last_allocated);
         Ok(Self { last_allocated, ..server.status.unwrap_or_default() })
     }
 
-    pub(super) fn is_allocated(&self) -> bool {
+    pub(crate) fn is_allocated(&self) -> bool {
         self.state == "Allocated"
     }
 
     /// `host:port`, once there are both.
-    pub(super) fn authority(&self) -> Option<String> {
+    pub(crate) fn authority(&self) -> Option<String> {
         let port = self.ports.iter().min_by_key(|port| port.name != "default")?.port;
         match self.address.parse::<IpAddr>() {
             Ok(ip) => Some(SocketAddr::new(ip, port).to_string()),

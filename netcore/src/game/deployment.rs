@@ -10,6 +10,7 @@ pub(crate) struct Deployment {
 
 impl Game {
     /// The key of this game's servers. Without it, a server makes a new one each time it listens.
+    /// Needs the feature `quic`.
     pub fn server_identity(mut self, identity: ServerIdentity) -> Self {
         self.deployment.identity = Some(identity);
         self
@@ -17,6 +18,7 @@ impl Game {
 
     /// The host that a server puts in its join URL, such as `"play.example.org"`, with a port if
     /// that is not the one it listens on. A server fails to start if no URL can have it.
+    /// Needs the feature `quic`.
     ///
     /// ```
     /// # use netcore::prelude::*;

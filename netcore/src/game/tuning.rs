@@ -59,7 +59,7 @@ impl Game {
     }
 
     /// How many threads write a server's packets, the one that calls `send` included: 1 by default,
-    /// and at most 256. The bytes are the same for any number.
+    /// and at most 256. The bytes are the same for any number. Needs the feature `rayon`.
     ///
     /// It pays from about a hundred busy connections on. A connection that is over its budget is
     /// still ranked on the calling thread, as scores may run game code.

@@ -1,4 +1,5 @@
 //! A web page that shows what a running game sends, and the same figures for Prometheus.
+//! Needs the feature `inspector`.
 //!
 //! ```
 //! use netcore::inspector::Inspector;
@@ -45,6 +46,7 @@ const USUAL_PORTS: Range<u16> = 7790..7800;
 
 /// The inspector's web server. Give it to a game with
 /// [`GameInstance::set_inspector`](crate::GameInstance::set_inspector). Dropping it frees its port.
+/// Needs the feature `inspector`.
 ///
 /// It changes nothing in the game, but it has no login: whoever reaches it reads every replicated value.
 pub struct Inspector {

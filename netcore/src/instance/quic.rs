@@ -13,7 +13,7 @@ use crate::transport::quic::QuicTransport;
 
 impl GameInstance {
     /// A server without a local player, listening on `address`, such as `"0.0.0.0:7777"`. Port 0
-    /// picks a free one.
+    /// picks a free one. Needs the feature `quic`.
     ///
     /// # Errors
     /// If the address is not one of this machine's, or the port is in use.
@@ -25,7 +25,7 @@ impl GameInstance {
     }
 
     /// As [`dedicated`](Self::dedicated), in the map and with the options of a URL such as
-    /// `"/Harbour?game=ctf"`.
+    /// `"/Harbour?game=ctf"`. Needs the feature `quic`.
     ///
     /// # Errors
     /// Also if the URL names no map or mode of the game.
@@ -37,7 +37,7 @@ impl GameInstance {
         Self::bind(game, NetMode::DedicatedServer, address, url)
     }
 
-    /// As [`dedicated`](Self::dedicated), with a local player.
+    /// As [`dedicated`](Self::dedicated), with a local player. Needs the feature `quic`.
     ///
     /// # Errors
     /// If the address is not one of this machine's, or the port is in use.

@@ -11,6 +11,7 @@ use super::GameInstance;
 impl GameInstance {
     /// Ticks once every `frame`, on tokio's timer, until `each_frame` breaks. That runs between the
     /// update and the send, with the frame's `dt`. It is safe to cancel, as in `select!`.
+    /// Needs the feature `quic`.
     ///
     /// ```
     /// # use std::{ops::ControlFlow, time::Duration};

@@ -61,6 +61,7 @@ impl GameInstance {
 
     /// A client of the server at `url`. It returns at once, and joins as it is ticked. An absent
     /// server or a wrong key shows in [`disconnect_reason`](Self::disconnect_reason).
+    /// Needs the feature `quic`, except in a web page.
     ///
     /// A URL without `?key=` is encrypted too, but anyone on the path could pose as the server.
     ///

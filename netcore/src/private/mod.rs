@@ -1,6 +1,8 @@
 //! What the macros' output refers to. It may change in any release.
 
 mod checks;
+#[cfg(feature = "__fuzzing")]
+pub mod parsers;
 mod routes;
 
 pub use netcore_runtime::schema::{

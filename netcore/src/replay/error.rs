@@ -4,6 +4,7 @@ use std::io;
 use std::sync::Arc;
 
 /// Why a recording did not start, or stopped by itself. The game goes on.
+/// Needs the feature `replay`.
 #[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
 pub enum RecordError {
@@ -27,7 +28,7 @@ impl From<io::Error> for RecordError {
     }
 }
 
-/// Why a replay or an exported schema cannot be read or played.
+/// Why a replay or an exported schema cannot be read or played. Needs the feature `replay`.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReplayError {

@@ -1,4 +1,5 @@
 //! Records a match on the server, plays it back into a client's world, and reads it without the game.
+//! Needs the feature `replay`.
 //!
 //! ```
 //! use std::time::Duration;

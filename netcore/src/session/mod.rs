@@ -69,3 +69,5 @@ pub use self::memory::InMemory;
 pub use self::pending::{Pending, Reply};
 pub use self::search::{Compare, FoundSession, Search};
 pub use self::settings::SessionSettings;
+#[cfg(feature = "__fuzzing")]
+pub(crate) use self::{directory::probe, lan::packet as lan_packet};

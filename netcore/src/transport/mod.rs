@@ -12,7 +12,7 @@ pub(crate) mod page;
 #[cfg(feature = "quic")]
 pub(crate) mod quic;
 #[cfg(any(feature = "browser", all(target_family = "wasm", target_os = "unknown")))]
-mod webtransport;
+pub(crate) mod webtransport;
 
 use std::net::SocketAddr;
 

@@ -14,7 +14,7 @@ use super::Inspector;
 use super::http::{Listener, Refusal};
 use crate::replay::{Replay, ReplayError};
 
-/// An inspector that shows a replay, until it is dropped.
+/// An inspector that shows a replay, until it is dropped. Needs the feature `inspector`.
 #[must_use = "dropping it ends the inspector"]
 pub struct ReplayInspector(Listener);
 

@@ -21,7 +21,7 @@ use crate::game::Game;
 
 const MAX_SPEED: f64 = 1000.0;
 
-/// A replay that plays in a client's world, with no player of its own.
+/// A replay that plays in a client's world, with no player of its own. Needs the feature `replay`.
 ///
 /// Notifies, multicasts, interpolation and the server's clock work as on a client. Call
 /// [`tick`](Self::tick) once a frame, and draw [`world`](Self::world). The [module](super) has an

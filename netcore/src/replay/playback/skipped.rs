@@ -5,7 +5,7 @@ use std::fmt;
 use crate::replay::value::Loss;
 
 /// Something in a replay that is not played as it was recorded, as the game has changed since. It
-/// prints as a sentence.
+/// prints as a sentence. Needs the feature `replay`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Skipped {
     pub(super) subject: String,

@@ -11,6 +11,7 @@ use crate::replay::value::show;
 use crate::replay::{Removal, Ties, Value};
 
 /// Something that happened to one object. It prints as a line of `netcore replay dump`.
+/// Needs the feature `replay`.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Event<'a> {
@@ -26,7 +27,7 @@ pub struct Event<'a> {
     pub kind: EventKind<'a>,
 }
 
-/// What an [`Event`] is.
+/// What an [`Event`] is. Needs the feature `replay`.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum EventKind<'a> {

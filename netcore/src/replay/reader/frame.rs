@@ -9,7 +9,7 @@ use super::happenings::{Happening, Happenings, What};
 use crate::replay::Value;
 use crate::replay::schema::ExportedSchema;
 
-/// One of the server's frames.
+/// One of the server's frames. Needs the feature `replay`.
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
     pub(super) time: Duration,

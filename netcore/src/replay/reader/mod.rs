@@ -28,7 +28,7 @@ use super::schema::{Header, MAX_SCHEMA_BYTES};
 use super::{ExportedSchema, ReplayError};
 
 /// A replay file, and a place in it. It needs none of the game's code; [`Playback`](super::Playback)
-/// plays it in the game.
+/// plays it in the game. Needs the feature `replay`.
 ///
 /// A new one is before its first frame, and has no objects yet. In all the names that it gives, a
 /// character that could command a terminal is spelled out.
@@ -51,7 +51,7 @@ pub struct Replay {
     happenings: Happenings,
 }
 
-/// A map that a replay goes through.
+/// A map that a replay goes through. Needs the feature `replay`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MapVisit {

@@ -9,7 +9,7 @@ use crate::replay::format::state::{Entry, State};
 use crate::replay::schema::ExportedSchema;
 use crate::replay::{Ties, Value};
 
-/// An actor or a subobject, read without the game's code.
+/// An actor or a subobject, read without the game's code. Needs the feature `replay`.
 #[derive(Clone, Copy)]
 pub struct Object<'a> {
     pub(super) id: NetId,

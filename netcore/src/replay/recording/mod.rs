@@ -25,6 +25,7 @@ const DROP_WITHIN: Duration = Duration::from_secs(2);
 type Outcome = Result<Recorded, RecordError>;
 
 /// A match that is being recorded. A thread of its own writes the file, so no tick waits for it.
+/// Needs the feature `replay`.
 ///
 /// It goes on from map to map, until it is stopped or the server is. Dropping it stops it too, and
 /// waits up to two seconds for the file.
@@ -37,7 +38,7 @@ pub struct Recording {
     outcome: Option<Mutex<Receiver<Outcome>>>,
 }
 
-/// What a finished recording holds.
+/// What a finished recording holds. Needs the feature `replay`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub struct Recorded {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::{ExportedSchema, Name};
 
-/// One thing that two schemas disagree on. It prints as a sentence.
+/// One thing that two schemas disagree on. It prints as a sentence. Needs the feature `replay`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Difference {

@@ -20,7 +20,7 @@ pub(super) use self::name::Name;
 pub(super) use self::value_type::{Member, ValueType};
 
 /// A game's types, fields and RPCs without its code: to keep with a release, and to compare with
-/// another's. Every replay has one.
+/// another's. Every replay has one. Needs the feature `replay`.
 ///
 /// ```
 /// use netcore::prelude::*;

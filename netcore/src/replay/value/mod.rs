@@ -21,7 +21,7 @@ pub(super) use self::store::store;
 use super::format::bytes::Input;
 use super::schema::ValueType;
 
-/// A field's value or a call's arguments, read without the game's code.
+/// A field's value or a call's arguments, read without the game's code. Needs the feature `replay`.
 ///
 /// It serialises much as serde would the game's own type, with an id as `"#41"`. It prints as JSON
 /// on one line, with every character escaped that could command a terminal.

@@ -2,7 +2,7 @@
 
 mod http;
 mod ping;
-mod probe;
+pub(crate) mod probe;
 pub mod protocol;
 mod publisher;
 
@@ -16,6 +16,7 @@ use super::{
 };
 
 /// The backend for play across the internet: a client of the service that `netcore directory` runs.
+/// Needs the feature `directory`.
 ///
 /// A host sends heartbeats from a thread of its own, so its listing comes back after an outage or a
 /// restart of the service. Dropping the backend waits up to a second for a listing that is being

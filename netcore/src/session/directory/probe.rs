@@ -7,7 +7,7 @@
 const PROBE_BYTES: usize = 1200;
 
 /// A long header: flags, the version, and two connection ids after their lengths.
-pub(super) fn write(id: u64) -> Vec<u8> {
+pub(crate) fn write(id: u64) -> Vec<u8> {
     let id = id.to_be_bytes();
     let mut packet = [&[0xc0, 0x1a, 0x2a, 0x3a, 0x4a, 8][..], &id, &[8], &id].concat();
     packet.resize(PROBE_BYTES, 0);
@@ -15,7 +15,7 @@ pub(super) fn write(id: u64) -> Vec<u8> {
 }
 
 /// The id of the probe that this answers.
-pub(super) fn read_answer(packet: &[u8]) -> Option<u64> {
+pub(crate) fn read_answer(packet: &[u8]) -> Option<u64> {
     let id = packet.get(1..)?.strip_prefix(&[0, 0, 0, 0, 8])?.first_chunk()?;
     Some(u64::from_be_bytes(*id))
 }

@@ -2,7 +2,7 @@
 
 mod asking;
 mod networks;
-mod packet;
+pub(crate) mod packet;
 mod responder;
 
 use std::net::{Ipv4Addr, SocketAddr};
@@ -19,6 +19,7 @@ use super::{
 const MAX_PORTS: u16 = 64;
 
 /// The backend for a local network. It needs no service: a search asks, and each host answers.
+/// Needs the feature `lan`.
 ///
 /// A host takes the first free port of a range, and a search asks them all, so several hosts can share
 /// a machine. Hosts and searchers must agree on the range.

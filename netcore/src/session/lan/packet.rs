@@ -13,12 +13,12 @@ const MAGIC_AND_VERSION: &[u8; 5] = b"NCLD\x01";
 const QUERY: u8 = b'?';
 const ANSWER: u8 = b'!';
 /// The size of every query, which no answer exceeds.
-pub(super) const QUERY_BYTES: usize = 1200;
+pub(crate) const QUERY_BYTES: usize = 1200;
 
-pub(super) type Nonce = [u8; 8];
+pub(crate) type Nonce = [u8; 8];
 
 /// Asks for one session, or for all that are advertised.
-pub(super) fn query(nonce: Nonce, wanted: Option<&SessionId>) -> Option<Vec<u8>> {
+pub(crate) fn query(nonce: Nonce, wanted: Option<&SessionId>) -> Option<Vec<u8>> {
     let mut packet = write(QUERY, nonce, &wanted)?;
     packet.resize(QUERY_BYTES, 0);
     Some(packet)
@@ -26,7 +26,7 @@ pub(super) fn query(nonce: Nonce, wanted: Option<&SessionId>) -> Option<Vec<u8>>
 
 /// What a host says to a packet, if anything. It is never longer than the packet, so a forged sender
 /// gains nothing by it.
-pub(super) fn answer(packet: &[u8], id: &SessionId, listing: &Listing) -> Option<Vec<u8>> {
+pub(crate) fn answer(packet: &[u8], id: &SessionId, listing: &Listing) -> Option<Vec<u8>> {
     let (nonce, wanted): (_, Option<SessionId>) = read(QUERY, packet)?;
     if !wanted.map_or(listing.is_advertised(), |wanted| wanted == *id) {
         return None;
@@ -34,7 +34,7 @@ pub(super) fn answer(packet: &[u8], id: &SessionId, listing: &Listing) -> Option
     write(ANSWER, nonce, &(id, listing)).filter(|answer| answer.len() <= packet.len())
 }
 
-pub(super) fn read_answer(packet: &[u8]) -> Option<(Nonce, (SessionId, Listing))> {
+pub(crate) fn read_answer(packet: &[u8]) -> Option<(Nonce, (SessionId, Listing))> {
     read(ANSWER, packet)
 }
 

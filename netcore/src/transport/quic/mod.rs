@@ -45,6 +45,8 @@ use self::batch::Batch;
 pub use self::identity::{IdentityError, ServerIdentity};
 use self::network_thread::{Job, NetworkThread};
 use self::peer::{Arrival, Ending, OUTBOX_LIMIT, Overflow, Peer, outbox_limit};
+#[cfg(feature = "__fuzzing")]
+pub(crate) use self::screen::PacketFilter;
 use self::server::Server;
 use super::{MAX_DATAGRAM_LEN, Network, Origins, PeerId, StartError, Transport, TransportEvent};
 

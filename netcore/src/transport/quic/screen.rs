@@ -30,7 +30,7 @@ fn source(address: SocketAddr) -> Source {
     (address.ip(), address.port())
 }
 
-pub(super) struct PacketFilter {
+pub(crate) struct PacketFilter {
     /// Tells the connection ids that this server made.
     ids: HashedConnectionIdGenerator,
     peer_rate: Rate,
@@ -58,7 +58,7 @@ struct PeerAccount {
 impl PacketFilter {
     /// A peer gets four times `packets_per_second`, and a little for QUIC's acknowledgements. The
     /// connection above refuses only what is over twice the rate, and must see enough to do so soon.
-    pub(super) fn new(id_key: u64, packets_per_second: u32) -> Self {
+    pub(crate) fn new(id_key: u64, packets_per_second: u32) -> Self {
         let peer_rate = 4 * u64::from(packets_per_second) + 200;
         Self {
             ids: HashedConnectionIdGenerator::from_key(id_key),
@@ -78,11 +78,11 @@ impl PacketFilter {
         self.accounts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn now(&self) -> Duration {
+    pub(crate) fn now(&self) -> Duration {
         self.started.elapsed()
     }
 
-    pub(super) fn lets_in(&self, from: SocketAddr, datagram: &[u8], now: Duration) -> bool {
+    pub(crate) fn lets_in(&self, from: SocketAddr, datagram: &[u8], now: Duration) -> bool {
         // These parts of a header are not encrypted: RFC 9000, section 17.
         let (is_long, is_initial, id) = match *datagram {
             [first @ 0x80..=0xff, _, _, _, _, id_len, ref rest @ ..] => {
@@ -114,12 +114,12 @@ impl PacketFilter {
     }
 
     /// How many datagrams were over a rate since the last call.
-    pub(super) fn take_shed(&self) -> u64 {
+    pub(crate) fn take_shed(&self) -> u64 {
         mem::take(&mut self.accounts().shed)
     }
 
     /// Makes a peer of a validated address.
-    pub(super) fn issue_pass(self: &Arc<Self>, address: SocketAddr) -> Pass {
+    pub(crate) fn issue_pass(self: &Arc<Self>, address: SocketAddr) -> Pass {
         self.accounts().enter(source(address), Bucket::default());
         Pass { screen: self.clone(), source: source(address) }
     }
@@ -148,14 +148,14 @@ impl Accounts {
 }
 
 /// While it lives, one address is a peer's.
-pub(super) struct Pass {
+pub(crate) struct Pass {
     screen: Arc<PacketFilter>,
     source: Source,
 }
 
 impl Pass {
     /// Moves with the connection, which quinn gives no way to await. What was spent moves too.
-    pub(super) async fn follow(mut self, connection: Connection) -> Infallible {
+    pub(crate) async fn follow(mut self, connection: Connection) -> Infallible {
         loop {
             tokio::time::sleep(FOLLOW_EVERY).await;
             let present = source(connection.remote_address());

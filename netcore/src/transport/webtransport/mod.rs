@@ -1,14 +1,14 @@
 //! What a page and a server agree on, to use WebTransport. Each side compiles all of it.
 
-pub(super) mod certificate;
-pub(super) mod farewell;
-pub(super) mod halves;
+pub(crate) mod certificate;
+pub(crate) mod farewell;
+pub(crate) mod halves;
 
 /// The path of the session's request. It names the version of everything in this module.
-pub(super) const PATH: &str = "/netcore/1";
+pub(crate) const PATH: &str = "/netcore/1";
 
 /// The codes with which a session is closed.
-pub(super) mod code {
+pub(crate) mod code {
     /// The reason is a farewell.
     pub(crate) const FAREWELL: u32 = 0;
     /// The page's origin is not allowed.

@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 /// Why a [`ServerIdentity`](crate::ServerIdentity) could not be read or made.
+/// Needs the feature `quic`.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum IdentityError {

@@ -18,7 +18,7 @@ use super::verifier::{SERVER_NAME, fingerprint, key_info, provider};
 pub use self::error::IdentityError;
 
 /// The key by which a server proves itself. With one that is kept, a join URL outlasts a restart.
-/// Give it to [`Game::server_identity`](crate::Game::server_identity).
+/// Give it to [`Game::server_identity`](crate::Game::server_identity). Needs the feature `quic`.
 ///
 /// ```
 /// use netcore::{Game, GameInstance, ServerIdentity, Url};
