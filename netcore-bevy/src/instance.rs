@@ -20,7 +20,7 @@ impl Running {
     fn new(mut instance: GameInstance) -> Self {
         let lost = instance.disconnect_reason().map(Change::Disconnected);
         let world = instance.world();
-        world.restart_feed();
+        netcore::__private::restart_feed(world);
         world.insert_resource(Outbox::default());
         let map = world.map_name().map(|name| Change::MapStarted(name.into()));
         let joined = world.controllers().into_iter().map(|player| Change::Joined(player.id()));

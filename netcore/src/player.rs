@@ -2,7 +2,7 @@
 
 use netcore_derive::Replicate;
 use netcore_runtime::wire::{NetId, NetRef};
-use netcore_runtime::world::{Actor, ActorSettings, Ctx, World};
+use netcore_runtime::world::{Actor, ActorSettings, Ctx, CtxInternals, World, WorldInternals};
 
 use crate::sealed::WorldAccess;
 

@@ -9,7 +9,7 @@ use super::setup::Setup;
 use super::stats::{ConnectionStats, Stats};
 use super::uplink::Uplink;
 use crate::replication::warn_of_unsent_call;
-use crate::url::{KEY, TOKEN, Url};
+use crate::url::{TOKEN, Url};
 use crate::wire::Slot;
 use crate::world::{CarriedState, Change, DisconnectReason, EndPlay, NetMode, World};
 
@@ -37,10 +37,8 @@ impl Client {
     pub fn new(setup: Setup, mut url: Option<Url>, carried_state: CarriedState) -> Self {
         let mut world = setup.new_world(NetMode::Client, carried_state);
         let token = url.as_mut().and_then(|url| url.options.remove(TOKEN)?.parse().ok());
-        world.journey.options = url.as_ref().map(|url| url.options.clone()).unwrap_or_default();
-        world.journey.options.remove(KEY);
-        world.journey.server = url;
-        token.inspect(|&token| world.hold_token(token));
+        world.instance_mut().set_server(url);
+        token.inspect(|&token| world.instance_mut().hold_token(token));
 
         let mut map_state = MapState::default();
         // With only one map to be in, there is no need to wait for the server to name it.
@@ -130,7 +128,7 @@ impl Client {
 
     /// Sends the calls and the acks, in up to `room` datagrams.
     pub fn send(&mut self, now: Duration, room: usize, emit: &mut dyn FnMut(&[u8])) {
-        self.report_local_writes();
+        self.world.report_local_writes(&mut self.marks);
         if let Err(reason) = self.queue_calls(now) {
             self.close(&Ending::Here(reason), now);
         }
@@ -157,18 +155,9 @@ impl Client {
                 Ok(())
             }
         };
-        self.world.outbox.get_mut().clear();
-        self.world.seats.is_party_changed = false;
+        self.world.outbox_mut().clear();
+        self.world.player_list_mut().set_split_screen_changed(false);
         queued
-    }
-
-    fn report_local_writes(&mut self) {
-        self.world.marks.drain_into(&mut self.marks);
-        for (slot, _) in self.marks.drain(..) {
-            if self.world.is_original(slot) {
-                self.world.feed.push(Change::Changed(self.world.objects[slot].id));
-            }
-        }
     }
 
     /// Leaves the server. Reliable calls that were made before get a moment to arrive.
@@ -218,19 +207,18 @@ impl Client {
             self.link = Link::Closing(open.close(&self.world, ending, now));
         }
         let reason = ending.reason();
-        let elapsed = self.world.elapsed();
-        if let Some(held_back) = self.world.journey.log.admit(elapsed) {
+        if let Some(held_back) = self.world.instance_mut().admit_log_line() {
             tracing::info!("disconnected: {reason}{held_back}");
         }
         let is_travel = self.is_retiring || reason == DisconnectReason::Travelling;
         let why = if is_travel { EndPlay::Travel } else { EndPlay::Disconnected };
         self.map_state.close(&self.setup, &mut self.world, false);
-        self.world.end_all(why, |world, actor| !world.is_original(actor));
+        self.world.end_all(why, |world, actor| !world.store().is_original(actor));
         self.map_state.note_local_players(&self.setup, &mut self.world);
-        self.world.journey.destination = None;
-        self.world.seats.ping = None;
+        self.world.instance_mut().set_destination(None);
+        self.world.player_list_mut().set_server_ping(None);
         if !is_travel {
-            self.world.feed.push(Change::Disconnected(reason.clone()));
+            self.world.instance_mut().report(Change::Disconnected(reason.clone()));
         }
         self.reason = Some(reason);
     }
@@ -244,7 +232,9 @@ impl Client {
                 .or(self.world.has_unsent_orders().then_some("game code has given an order")),
             Link::Waiting | Link::Open(_) => Some("it is joining"),
             Link::Closing(_) => Some("it is closing"),
-            Link::Closed => self.world.journey.has_orders().then_some("it is about to travel"),
+            Link::Closed => {
+                self.world.instance().has_travel_orders().then_some("it is about to travel")
+            }
         }
     }
 
@@ -257,9 +247,9 @@ impl Client {
     pub fn stats(&self) -> Stats {
         let actors = self
             .world
-            .objects
+            .store()
             .living_actors()
-            .filter(|&actor| !self.world.is_original(actor))
+            .filter(|&actor| !self.world.store().is_original(actor))
             .count();
         self.stats_with(actors)
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::Applicant;
 use crate::url::Options;
 use crate::wire::NetId;
-use crate::world::{Actor, DisconnectReason, World};
+use crate::world::{Actor, DisconnectReason, World, WorldInternals};
 
 /// The answer to an applicant.
 #[derive(Debug, Clone, PartialEq, Eq)]

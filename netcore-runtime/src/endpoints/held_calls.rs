@@ -42,7 +42,7 @@ impl HeldCalls {
             !world.contains(call.target) || (world.is_server() && !world.replicates(call.target))
         };
         calls.extract_if(.., is_lost).for_each(|call| world.warn_of_call_held_in_vain(&call));
-        let outbox = world.outbox.get_mut();
+        let outbox = world.outbox_mut();
         let offset = outbox.arguments.len();
         outbox.arguments.append(&arguments);
         for call in &mut calls {

@@ -87,9 +87,9 @@ impl Host {
     /// Starts to load a map. No client may have a peer.
     pub(super) fn head_for(&mut self, to: Destination) {
         self.map_state.head_for(&self.setup, &mut self.world, &to.map);
-        self.world.journey.options = to.options.clone();
+        self.world.instance_mut().set_options(to.options.clone());
         self.replicate_afresh();
-        self.world.objects.reuse_dead_slots();
+        self.world.store_mut().reuse_dead_slots();
         self.progress = Progress::Loading(to);
     }
 
@@ -108,15 +108,15 @@ impl Host {
             Loading::Done => self.start(&to.map.clone()),
             Loading::Failed(cause) => {
                 let map = to.map.clone();
-                let home = self.world.journey.map_registry.home(true);
+                let home = self.world.instance().map_registry().home(true);
                 if map == home.map {
                     self.progress = Progress::Idle;
-                    self.world.journey.destination = None;
+                    self.world.instance_mut().set_destination(None);
                     self.map_state.stop_loading();
                 } else {
                     self.head_for(home);
                 }
-                self.world.fail_travel(TravelError::LoadFailed { map, cause });
+                self.world.instance_mut().fail_travel(TravelError::LoadFailed { map, cause });
             }
         }
     }
@@ -129,16 +129,16 @@ impl Host {
         let Self { setup, world, replicator, levels, .. } = self;
         let mut placed = Vec::new();
         levels.clear();
-        for level in 0..world.catalog.levels.len() {
-            let first = world.objects.next_new_id();
+        for level in 0..world.store().catalog().levels.len() {
+            let first = world.store().next_new_id();
             let actors = world.build_level(LevelIndex(level as u16), first, None);
             levels.push((first, level_fingerprint(world, &actors)));
             replicator.capture_level(world, &actors);
-            placed.extend(actors.iter().map(|&actor| world.objects[actor].id));
+            placed.extend(actors.iter().map(|&actor| world.store()[actor].id));
         }
-        world.objects.reuse_dead_slots();
+        world.store_mut().reuse_dead_slots();
         for id in placed {
-            world.objects.find(id).map(|actor| world.begin(actor));
+            world.store().find(id).map(|actor| world.begin(actor));
         }
         setup.framework.start_map(world);
         self.map_state.run_start_hooks(setup, world);
@@ -148,8 +148,8 @@ impl Host {
     /// Ends the map for good.
     pub(super) fn stop(&mut self, why: EndPlay) {
         self.progress = Progress::Idle;
-        self.world.journey.destination = None;
-        self.world.journey.shut_down();
+        self.world.instance_mut().set_destination(None);
+        self.world.instance_mut().shut_down();
         self.map_state.clear(&self.setup, &mut self.world, why);
     }
 }

@@ -70,9 +70,9 @@ pub struct Reading {
 
 /// Adds the actors in these slots, and says how many slots there are.
 pub fn survey(world: &World, slots: Range<usize>, actors: &mut Vec<Sighting>) -> usize {
-    let count = world.objects.capacity();
+    let count = world.store().capacity();
     let is_actor =
-        |&slot: &Slot| world.objects[slot].life != Life::Dead && world.objects[slot].actor == slot;
+        |&slot: &Slot| world.store()[slot].life != Life::Dead && world.store()[slot].actor == slot;
     let slots = (slots.start..slots.end.min(count)).map(|slot| Slot(slot as u32));
     actors.extend(slots.filter(is_actor).map(|slot| sight_at(world, slot)));
     count
@@ -80,22 +80,22 @@ pub fn survey(world: &World, slots: Range<usize>, actors: &mut Vec<Sighting>) ->
 
 /// The actor that an object is, or is part of.
 pub fn sight(world: &World, object: NetId) -> Option<Sighting> {
-    Some(sight_at(world, world.objects[world.objects.find(object)?].actor))
+    Some(sight_at(world, world.store()[world.store().find(object)?].actor))
 }
 
 fn sight_at(world: &World, actor: Slot) -> Sighting {
-    let object = &world.objects[actor];
-    let details = world.objects.details(actor);
+    let object = &world.store()[actor];
+    let details = world.store().details(actor);
     let settings = world.is_server().then_some(&details.settings);
     Sighting {
         id: object.id,
         class: object.class.index(),
         owner: details.links.owner,
         owning_connection: details.owning_player.connection(),
-        role: world.role_at(actor),
+        role: world.store().role_at(actor),
         remote_role: world.remote_role(object.id),
         dormancy: settings.map(|settings| settings.dormancy),
-        location: world.location_at(actor),
+        location: world.store().location_at(actor),
         cull_distance: settings.map(|settings| settings.cull_distance),
         visibility: None,
     }
@@ -107,14 +107,20 @@ pub fn read<'a>(
     actor: NetId,
     is_wanted: &'a dyn Fn(&str) -> bool,
 ) -> impl Iterator<Item = Reading> + 'a {
-    let actor = world.objects.find(actor);
-    let subtree = actor.into_iter().flat_map(|actor| world.subtree(actor));
+    let actor = world.store().find(actor);
+    let subtree = actor.into_iter().flat_map(|actor| world.store().subtree(actor));
     let fields = subtree.flat_map(|slot| {
-        world.type_at(slot).fields.iter().enumerate().map(move |(index, it)| (slot, index, it))
+        world
+            .store()
+            .type_at(slot)
+            .fields
+            .iter()
+            .enumerate()
+            .map(move |(index, it)| (slot, index, it))
     });
     let mut encoder = Encoder::default();
     fields.filter(|(.., field)| is_wanted(&field.name)).filter_map(move |(slot, index, field)| {
-        let value = field.get(world.members(slot)?);
+        let value = field.get(world.store().members(slot)?);
         // With most of its allowance spent, the encoder gives up at a long container's length.
         let encoded = encoder.run(|out| {
             out.charge(MAX_DECODED_BYTES - MAX_SHOWN_BYTES);
@@ -127,9 +133,9 @@ pub fn read<'a>(
         };
         let name = match Some(slot) == actor {
             true => field.name.clone(),
-            false => format!("{}.{}", world.label(slot), field.name),
+            false => format!("{}.{}", world.store().label(slot), field.name),
         };
-        Some(Reading { name, cond: world.field_cond(slot, index), value })
+        Some(Reading { name, cond: world.store().field_cond(slot, index), value })
     })
 }
 

@@ -31,9 +31,9 @@ impl MapState {
     /// Sets the world up for a map, unless it is.
     pub(super) fn head_for(&mut self, setup: &Setup, world: &mut World, map: &str) {
         if self.loading.as_deref() != Some(map) {
-            world.change_catalog(setup.catalog(map));
+            world.store_mut().change_catalog(setup.catalog(map));
             self.loading = Some(map.into());
-            world.journey.destination = Some(map.into());
+            world.instance_mut().set_destination(Some(map.into()));
         }
     }
 
@@ -53,15 +53,15 @@ impl MapState {
         }
         self.is_open = true;
         self.loading = None;
-        world.journey.map = Some(map.into());
-        world.journey.destination = None;
+        world.instance_mut().set_map(Some(map.into()));
+        world.instance_mut().set_destination(None);
         self.systems = parts_of(setup, map).flat_map(|part| &part.systems).cloned().collect();
     }
 
     pub(super) fn run_start_hooks(&self, setup: &Setup, world: &mut World) {
-        let map = world.journey.map.clone().unwrap_or_default();
+        let map = world.map_name().unwrap_or_default().to_owned();
         if !map.is_empty() {
-            world.feed.push(Change::MapStarted(map.clone()));
+            world.instance_mut().report(Change::MapStarted(map.clone()));
         }
         parts_of(setup, &map).flat_map(|part| &part.on_start).for_each(|hook| hook(world));
     }
@@ -105,7 +105,7 @@ impl MapState {
 
     fn forget_map(&mut self, world: &mut World) {
         world.forget_map();
-        world.journey.map = None;
+        world.instance_mut().set_map(None);
         self.loading = None;
         self.systems.clear();
     }
@@ -121,11 +121,11 @@ impl MapState {
     /// Tells the framework of this machine's players who have come or gone.
     pub(super) fn note_local_players(&mut self, setup: &Setup, world: &mut World) {
         if world.net_mode() == NetMode::DedicatedServer
-            || world.local_players().eq(self.local_players.iter().copied())
+            || world.player_list().local(world.store()).eq(self.local_players.iter().copied())
         {
             return;
         }
-        let new: Vec<NetId> = world.local_players().collect();
+        let new: Vec<NetId> = world.player_list().local(world.store()).collect();
         let old = std::mem::replace(&mut self.local_players, new.clone());
         for &gone in old.iter().filter(|id| !new.contains(id)) {
             setup.framework.local_player_removed(world, gone);
@@ -140,7 +140,7 @@ impl MapState {
             let systems = self.systems.iter().filter(|(when, _)| *when == phase);
             systems.for_each(|(_, system)| system(world, dt));
         };
-        world.advance_clock(dt);
+        world.instance_mut().advance_clock(dt);
         setup.on_frame.iter().for_each(|hook| hook(world));
         run(world, Phase::PreTick);
         world.tick_objects(dt);

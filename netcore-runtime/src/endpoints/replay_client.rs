@@ -11,7 +11,7 @@ use super::setup::Setup;
 use crate::replication::ClientReplicator;
 use crate::wire::{Encoder, NetId, Slot};
 use crate::world::{
-    CarriedState, Change, LevelIndex, NetMode, RecordedActor, RecordedIds, Removal, Ties, World,
+    CarriedState, LevelIndex, NetMode, RecordedActor, RecordedIds, Removal, Ties, World,
 };
 
 /// A world with no player and no connection.
@@ -64,7 +64,7 @@ impl ReplayClient {
 
     /// The names of the map's levels.
     pub fn levels(&self) -> Vec<String> {
-        self.world.catalog.levels.iter().map(|level| level.name.clone()).collect()
+        self.world.store().catalog().levels.iter().map(|level| level.name.clone()).collect()
     }
 
     /// Builds some of the actors of one of [`ReplayClient::levels`].
@@ -118,8 +118,8 @@ impl ReplayClient {
 
     /// The object, if it is there, and the subobjects below it.
     pub fn subtree(&self, object: NetId) -> impl Iterator<Item = NetId> {
-        let members = self.world.objects.find(object).map(|slot| self.world.subtree(slot));
-        members.into_iter().flatten().map(|member| self.world.objects[member].id)
+        let members = self.world.store().find(object).map(|slot| self.world.store().subtree(slot));
+        members.into_iter().flatten().map(|member| self.world.store()[member].id)
     }
 
     /// Ends an object, or hands it to this machine.
@@ -131,12 +131,7 @@ impl ReplayClient {
     pub fn update(&mut self, dt: Duration) {
         let Self { setup, world, map_state, marks, .. } = self;
         map_state.update(setup, world, dt);
-        world.outbox.get_mut().clear();
-        world.marks.drain_into(marks);
-        for (slot, _) in marks.drain(..) {
-            if world.is_original(slot) {
-                world.feed.push(Change::Changed(world.objects[slot].id));
-            }
-        }
+        world.outbox_mut().clear();
+        world.report_local_writes(marks);
     }
 }

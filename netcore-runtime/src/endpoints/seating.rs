@@ -22,11 +22,11 @@ impl Host {
                 .inspect_err(|_| framework.abandon(&mut self.world, applicant))?;
         }
         let controller = framework.login(&mut self.world, applicant)?;
-        let given = self.world.tokens.given.take();
+        let given = self.world.instance_mut().take_given_token();
         if let Some(connection) = applicant.connection.filter(|_| applicant.local_index == 0) {
             let given = given.filter(|&(to, _)| to == connection).map(|(_, token)| token);
             let known = given.or(applicant.token.filter(|_| applicant.is_returning));
-            let token = known.unwrap_or_else(|| self.world.new_token());
+            let token = known.unwrap_or_else(|| self.world.instance_mut().new_token());
             let expected = &mut self.admission.expected;
             let at = expected.iter().position(|&(other, _)| Some(other) == applicant.token);
             if let Some((_, guests)) = at.and_then(|at| expected.remove(at)) {
@@ -40,7 +40,7 @@ impl Host {
         {
             guests.retain(|&index| index != applicant.local_index);
         }
-        self.world.feed.push(Change::Joined(controller));
+        self.world.instance_mut().report(Change::Joined(controller));
         framework.post_login(&mut self.world, controller);
         self.run_join_hooks(controller);
         Ok(controller)
@@ -52,9 +52,13 @@ impl Host {
 
     /// A machine's players by local index. `None` is this machine.
     pub(super) fn seats_of(&self, connection: Option<ConnectionId>) -> Vec<(u8, NetId)> {
-        let logins =
-            self.world.seats.logins.iter().filter(|login| login.seat.connection == connection);
-        let mut seats: Vec<_> = logins.map(|login| (login.seat.index, login.controller)).collect();
+        let logins = self
+            .world
+            .player_list()
+            .logins()
+            .iter()
+            .filter(|login| login.info.connection == connection);
+        let mut seats: Vec<_> = logins.map(|login| (login.info.index, login.controller)).collect();
         seats.sort_unstable();
         seats
     }
@@ -75,9 +79,7 @@ impl Host {
 
     /// The players that seamless travel carried from a machine have the new map.
     pub(super) fn greet_travellers(&mut self, connection: Option<ConnectionId>) {
-        for login in self.world.seats.logins.iter_mut() {
-            login.is_travelling &= login.seat.connection != connection;
-        }
+        self.world.player_list_mut().finish_travelling(connection);
         for (_, controller) in self.seats_of(connection) {
             if self.world.contains(controller) {
                 self.setup.framework.player_arrived(&mut self.world, controller);
@@ -131,34 +133,34 @@ impl Host {
         if self.world.net_mode() == NetMode::DedicatedServer {
             return;
         }
-        let objects = &self.world.objects;
-        let logins = &mut self.world.seats.logins;
-        logins.retain(|login| {
-            login.seat.connection.is_some() || objects.find(login.controller).is_some()
-        });
+        self.world.remove_destroyed_local_logins();
         self.greet_travellers(None);
         if self.seats_of(None).first().is_none_or(|&(index, _)| index > 0) {
             self.seat_own(0, self.world.options().clone());
         }
-        self.world.seats.is_party_changed = true;
+        self.world.player_list_mut().set_split_screen_changed(true);
         self.seat_own_party();
     }
 
     /// Follows `add_local_player` and `remove_local_player`.
     pub(super) fn seat_own_party(&mut self) {
-        if self.is_open() && !self.world.seats.party.is_empty() {
-            let objects = &self.world.objects;
-            let logins = &self.world.seats.logins;
-            let mut own = logins.iter().filter(|login| login.seat.connection.is_none());
-            if own.any(|login| login.seat.index > 0 && objects.find(login.controller).is_none()) {
+        if self.is_open() && !self.world.player_list().split_screen().is_empty() {
+            let objects = self.world.store();
+            let logins = self.world.player_list().logins();
+            let mut own = logins.iter().filter(|login| login.info.connection.is_none());
+            if own.any(|login| login.info.index > 0 && objects.find(login.controller).is_none()) {
                 for (index, _) in self.see_off_destroyed_guests(None) {
-                    self.world.drop_from_party(index);
+                    self.world.player_list_mut().remove_from_split_screen(index);
                 }
             }
         }
+        let is_changed = self.world.player_list().is_split_screen_changed();
+        self.world.player_list_mut().set_split_screen_changed(false);
         // Between maps the next one's start sees to it.
-        if std::mem::take(&mut self.world.seats.is_party_changed) && self.is_open() {
-            for (index, options) in self.match_party(None, &self.world.seats.party.clone()) {
+        if is_changed && self.is_open() {
+            for (index, options) in
+                self.match_party(None, &self.world.player_list().split_screen().to_vec())
+            {
                 self.seat_own(index, options);
             }
         }
@@ -166,12 +168,14 @@ impl Host {
     }
 
     fn seat_own(&mut self, index: u8, options: Options) {
-        let origin =
-            Origin { players: self.world.seats.party.len() as u8 + 1, ..Origin::default() };
+        let origin = Origin {
+            players: self.world.player_list().split_screen().len() as u8 + 1,
+            ..Origin::default()
+        };
         let applicant = self.admission.applicant(origin, index, options);
         if let Err(reason) = self.log_in(&applicant) {
-            self.world.drop_from_party(index);
-            self.world.fail_travel(TravelError::PlayerRefused(reason));
+            self.world.player_list_mut().remove_from_split_screen(index);
+            self.world.instance_mut().fail_travel(TravelError::PlayerRefused(reason));
         }
     }
 
@@ -200,7 +204,7 @@ impl Host {
     fn see_off(&mut self, controller: NetId, reason: &DisconnectReason) {
         let world = &mut self.world;
         world.remove_player(controller);
-        world.feed.push(Change::Left(controller, reason.clone()));
+        world.instance_mut().report(Change::Left(controller, reason.clone()));
         self.setup.on_leave.iter().for_each(|hook| hook(world, controller, reason));
         self.setup.framework.logout(world, controller, reason);
         // What the others at its machine saw by its groups is to be hidden again.
@@ -214,6 +218,6 @@ impl Host {
             }
             world.destroy(controller);
         }
-        world.seats.logins.retain(|login| login.controller != controller);
+        world.player_list_mut().remove_login(controller);
     }
 }

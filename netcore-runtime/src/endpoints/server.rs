@@ -135,7 +135,7 @@ impl Server {
             self.host.seat_own_party();
         } else {
             // The party waits for the next map that the instance starts.
-            self.host.world.seats.is_party_changed = false;
+            self.host.world.player_list_mut().set_split_screen_changed(false);
         }
         let receive_time = self.receive_time(now);
         self.last_receive = now;
@@ -155,10 +155,8 @@ impl Server {
         }
         if now >= self.next_ping {
             self.next_ping = now + PING_EVERY;
-            for login in self.host.world.seats.logins.iter_mut() {
-                let session = login.seat.connection.and_then(|id| self.sessions.get(&id));
-                login.ping = session.map(|session| session.connection.rtt.get());
-            }
+            let ping_of = |id| Some(self.sessions.get(&id)?.connection.rtt.get());
+            self.host.world.player_list_mut().update_pings(ping_of);
         }
     }
 

@@ -224,10 +224,10 @@ impl Setup {
     /// A world that is in no map yet.
     pub(super) fn new_world(&self, mode: NetMode, carried_state: CarriedState) -> World {
         let mut world = World::new(self.catalog(""), mode, self.change_feed);
-        world.outbox.get_mut().multicast_cap = self.multicast_cap;
-        world.outbox.get_mut().scratch.limits = ValueLimits::of(&self.limits);
-        world.journey.map_registry = self.map_registry();
-        world.seats.max_local_players = self.limits.local_players;
+        world.outbox_mut().multicast_cap = self.multicast_cap;
+        world.outbox_mut().scratch.limits = ValueLimits::of(&self.limits);
+        world.instance_mut().set_map_registry(self.map_registry());
+        world.player_list_mut().set_local_limit(self.limits.local_players);
         world.restore_carried_state(carried_state);
         world
     }
@@ -292,7 +292,7 @@ impl Setup {
         ];
         game.chain(limits.map(|(name, value)| (format!("`Limits::{name}`"), value.to_string())))
             .chain(world.schema().lines())
-            .chain(world.static_subobject_lines())
+            .chain(world.store().static_subobject_lines())
             .chain(self.terms.clone())
             .chain(self.every_map.lines())
             .chain(maps)

@@ -159,9 +159,9 @@ impl Uplink {
             Stage::Loading if self.ending.is_none() => self.load(setup, world, map_state)?,
             Stage::Playing => {
                 self.build_levels(world, false);
-                world.seats.ping = Some(self.connection.rtt.get());
-                if world.players.list.len() > 1 {
-                    world.sort_local_players();
+                world.player_list_mut().set_server_ping(Some(self.connection.rtt.get()));
+                if world.player_list().all().len() > 1 {
+                    world.player_list_mut().sort_by_local_index();
                 }
             }
             _ => {}
@@ -205,7 +205,7 @@ impl Uplink {
                 return Ok(());
             }
             Stage::Waiting | Stage::Loading => {
-                let outbox = &*world.outbox.borrow();
+                let outbox = &*world.outbox();
                 let mut calls = outbox.calls.iter();
                 return calls.try_for_each(|call| {
                     self.held.hold(
@@ -225,12 +225,15 @@ impl Uplink {
                 self.replicator.queue_calls(world, connection, reliable, unreliable)?
             }
         }
-        owed.party |= world.seats.is_party_changed;
+        owed.party |= world.player_list().is_split_screen_changed();
         // Only the newest list matters, so none is queued behind a backlog.
         if owed.party && connection.reliable.outgoing.unacked() < setup.limits.reliable_queue_bytes
         {
-            let guests =
-                world.seats.party.iter().map(|(index, options)| (*index, options.to_string()));
+            let guests = world
+                .player_list()
+                .split_screen()
+                .iter()
+                .map(|(index, options)| (*index, options.to_string()));
             Control::Party { guests: guests.collect() }.send(connection);
             owed.party = false;
         }

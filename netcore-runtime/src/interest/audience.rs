@@ -43,16 +43,19 @@ impl Audience {
     }
 
     pub(crate) fn of(world: &World, actor: Slot, observer: &Observer) -> Self {
-        let details = world.objects.details(actor);
+        let details = world.store().details(actor);
         let owned = details.owning_player == OwningPlayer::Remote(observer.connection);
         let is_shared = |group: &&Group| {
-            world.subtree(actor).any(|member| world.objects.details(member).groups.contains(group))
+            world
+                .store()
+                .subtree(actor)
+                .any(|member| world.store().details(member).groups.contains(group))
         };
         let groups = observer.controllers.iter().flat_map(|&controller| world.groups(controller));
         Self {
             owner_flags: OwnerFlags {
                 owned,
-                autonomous: owned && world.is_autonomous(actor),
+                autonomous: owned && world.store().is_autonomous(actor),
                 player: owned && details.is_player,
             },
             replay: observer.replay,
@@ -62,7 +65,7 @@ impl Audience {
 
     /// Takes in the groups shared with a subobject, which its actor no longer lists if it is removed.
     pub(crate) fn add_groups_of(&mut self, world: &World, part: Slot, observer: &Observer) {
-        self.add_shared(world, &world.objects.details(part).groups, observer);
+        self.add_shared(world, &world.store().details(part).groups, observer);
     }
 
     /// Takes in those of `groups` that the connection is in.
@@ -116,8 +119,8 @@ impl Audience {
 
     /// Whether it gets the object, and each subobject above it.
     pub(crate) fn gets(&self, world: &World, object: Slot) -> bool {
-        world.path_to_actor(object).all(|member| {
-            self.gets_part(world.part_cond(member), &world.objects.details(member).groups)
+        world.store().path_to_actor(object).all(|member| {
+            self.gets_part(world.store().part_cond(member), &world.store().details(member).groups)
         })
     }
 }

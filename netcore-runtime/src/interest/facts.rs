@@ -47,7 +47,7 @@ pub(super) struct Facts {
 
 impl Facts {
     pub(super) fn of(world: &World, settings: &InterestSettings, actor: Slot) -> Self {
-        let details = world.objects.details(actor);
+        let details = world.store().details(actor);
         let owner = linked(world, details.links.owner);
         let parent = linked(world, details.links.attached_to);
         let rule = match details.settings.reach {
@@ -73,7 +73,7 @@ impl Facts {
             owning_player: details.owning_player.connection(),
             instigator: details.links.instigator,
             level: details.level,
-            replicates: world.replicates_at(actor),
+            replicates: world.store().replicates_at(actor),
         }
     }
 
@@ -101,14 +101,14 @@ impl Facts {
 /// The target of an owner or attachment link. It can be dead, if the actor died before it in this
 /// frame, and still counts then: the actor's last calls must not reach a wider audience.
 pub(super) fn linked(world: &World, link: Option<NetId>) -> Option<Slot> {
-    link.filter(|id| world.objects[id.slot()].id == *id).map(NetId::slot)
+    link.filter(|id| world.store()[id.slot()].id == *id).map(NetId::slot)
 }
 
 fn spatial_rule(world: &World, settings: &InterestSettings, slot: Slot) -> Rule {
-    let cull_distance = world.objects.details(slot).settings.cull_distance;
+    let cull_distance = world.store().details(slot).settings.cull_distance;
     let range = if !settings.distance_culling || cull_distance == f32::INFINITY {
         Range::Unlimited
-    } else if world.location_at(slot).is_some() {
+    } else if world.store().location_at(slot).is_some() {
         Range::Within(cull_distance)
     } else {
         Range::Unlocated

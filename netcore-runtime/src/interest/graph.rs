@@ -84,7 +84,7 @@ impl Graph {
             rescored: Vec::new(),
             walk: Walk::default(),
         };
-        world.objects.living_actors().for_each(|actor| graph.file(world, settings, actor));
+        world.store().living_actors().for_each(|actor| graph.file(world, settings, actor));
         graph.follow_links(world);
         graph
     }
@@ -102,8 +102,9 @@ impl Graph {
     /// Whether any actor may have a test of its own.
     pub(super) fn has_own_tests(&self, world: &World) -> bool {
         let mut classes = (0..).map(TypeIndex).zip(&self.own_tests);
-        classes
-            .any(|(class, &test)| test != OwnTest::No && world.objects_of(class).next().is_some())
+        classes.any(|(class, &test)| {
+            test != OwnTest::No && world.store().objects_of(class).next().is_some()
+        })
     }
 
     #[inline]
@@ -163,9 +164,9 @@ impl Graph {
             if !settings.nodes.is_empty() && self.record(slot).is_some() {
                 self.file(world, settings, slot);
             } else if self.located.contains(slot)
-                && marks & world.type_at(slot).location_mark() != 0
+                && marks & world.store().type_at(slot).location_mark() != 0
             {
-                match world.location_at(slot).filter(|_| self.grid.contains(slot)) {
+                match world.store().location_at(slot).filter(|_| self.grid.contains(slot)) {
                     Some(location) => self.grid.move_actor(slot, location),
                     None => self.file(world, settings, slot),
                 }
@@ -182,14 +183,14 @@ impl Graph {
     pub(super) fn poll(&mut self, world: &World, player: &Player) {
         for (class, own_test) in (0..).map(TypeIndex).zip(&mut self.own_tests) {
             if *own_test == OwnTest::Unknown
-                && let Some(object) = world.objects_of(class).next()
+                && let Some(object) = world.store().objects_of(class).next()
             {
-                let is_actor = world.objects[object].actor == object;
+                let is_actor = world.store()[object].actor == object;
                 let ask = || Viewer::new(world, object, player).ask_relevancy(false);
                 *own_test = if is_actor && ask().is_some() { OwnTest::Yes } else { OwnTest::No };
             }
             if *own_test == OwnTest::Yes {
-                self.news.changed.extend(world.objects_of(class));
+                self.news.changed.extend(world.store().objects_of(class));
             }
         }
     }
@@ -200,7 +201,7 @@ impl Graph {
         if old.is_none_or(|old| old.facts != facts) {
             self.records.resize(self.records.len().max(actor.index() + 1), None);
             let scored_as = old.map_or(actor, |old| old.scored_as);
-            let class = world.objects[actor].class;
+            let class = world.store()[actor].class;
             self.records[actor.index()] = Some(Record { facts, class, scored_as });
             self.refile(world, actor, old.map(|old| old.facts), &facts);
         }
@@ -209,7 +210,7 @@ impl Graph {
 
     fn refile(&mut self, world: &World, actor: Slot, old: Option<Facts>, facts: &Facts) {
         self.leaders.set(actor, facts.leader_slot(), &mut self.recycled);
-        self.instigators.set_parent(actor, facts.instigator.and_then(|id| world.objects.find(id)));
+        self.instigators.set_parent(actor, facts.instigator.and_then(|id| world.store().find(id)));
         let is_reowned = self.owners.parent(actor) != facts.owner;
         if is_reowned {
             self.news.disowned.extend(self.owners.parent(actor).map(|_| actor));
@@ -229,7 +230,7 @@ impl Graph {
         // A leader that does not replicate may never have been judged: see below.
         if let Some(leader) = facts.leader_slot()
             && old.is_none_or(|old| old.leader != facts.leader)
-            && !world.replicates_at(leader)
+            && !world.store().replicates_at(leader)
         {
             self.news.changed.push(leader);
         }
@@ -263,7 +264,7 @@ impl Graph {
         let range = record.and_then(|record| record.facts.range());
         self.located.set(actor, matches!(range, Some(Range::Within(_) | Range::Unlocated)));
         if let Some(Range::Within(cull_distance)) = range
-            && let Some(location) = world.location_at(actor)
+            && let Some(location) = world.store().location_at(actor)
         {
             self.grid.place(actor, location, cull_distance);
         } else {

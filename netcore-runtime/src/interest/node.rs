@@ -76,27 +76,27 @@ pub struct GraphActor<'w> {
 impl<'w> GraphActor<'w> {
     /// The actor's id.
     pub fn id(&self) -> NetId {
-        self.world.objects[self.slot].id
+        self.world.store()[self.slot].id
     }
 
     /// The actor, if it is a `T`.
     pub fn get<T: Actor>(&self) -> Option<&'w T> {
-        (self.world.members(self.slot)? as &dyn Any).downcast_ref()
+        (self.world.store().members(self.slot)? as &dyn Any).downcast_ref()
     }
 
     /// The value of the actor's `location` field, if it has one.
     pub fn location(&self) -> Option<Vec3> {
-        self.world.location_at(self.slot)
+        self.world.store().location_at(self.slot)
     }
 
     /// The groups that the actor is in.
     pub fn groups(&self) -> &'w [Group] {
-        &self.world.objects.details(self.slot).groups
+        &self.world.store().details(self.slot).groups
     }
 
     /// The connection of the remote player who owns the actor.
     pub fn owning_connection(&self) -> Option<ConnectionId> {
-        self.world.owning_player_at(self.slot).connection()
+        self.world.store().owning_player_at(self.slot).connection()
     }
 }
 

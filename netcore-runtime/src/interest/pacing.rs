@@ -67,7 +67,7 @@ pub(crate) fn sleeps_for<'w>(
     actor: Slot,
     mut players: impl Iterator<Item = &'w Player>,
 ) -> bool {
-    let settings = &world.objects.details(actor).settings;
+    let settings = &world.store().details(actor).settings;
     match settings.dormancy {
         Dormancy::DormantPartial => {
             players.all(|player| Viewer::new(world, actor, player).ask_dormancy())
@@ -90,9 +90,9 @@ pub(crate) enum Flow {
 
 impl Flow {
     pub(crate) fn of(world: &World, actor: Slot) -> Self {
-        let settings = &world.objects.details(actor).settings;
+        let settings = &world.store().details(actor).settings;
         match settings.dormancy {
-            _ if !world.replicates_at(actor) => Self::Stopped,
+            _ if !world.store().replicates_at(actor) => Self::Stopped,
             _ if !settings.manual_flush || !settings.is_dormant() => Self::Open,
             Dormancy::DormantPartial => Self::HeldFromSome,
             _ => Self::HeldFromAll,

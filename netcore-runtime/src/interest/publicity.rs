@@ -11,7 +11,7 @@ const MAX_LEADERS: usize = 1024;
 /// those that are as relevant as one of these.
 pub(crate) fn is_public(world: &World, mut actor: Slot) -> bool {
     for _ in 0..MAX_LEADERS {
-        let details = world.objects.details(actor);
+        let details = world.store().details(actor);
         let owner = details.links.owner.filter(|_| details.settings.use_owner_relevancy);
         actor = match (details.settings.reach, linked(world, owner)) {
             _ if details.is_player => return false,

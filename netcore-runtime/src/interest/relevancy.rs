@@ -95,7 +95,7 @@ impl Interest {
         connection: ConnectionId,
         actor: Slot,
     ) -> bool {
-        world.objects.details(actor).level.is_none_or(|level| self.has_level(connection, level))
+        world.store().details(actor).level.is_none_or(|level| self.has_level(connection, level))
     }
 
     /// Runs once a send, with all that the world's journal and marks held.
@@ -134,7 +134,7 @@ impl Interest {
             self.next_expiry = self.next_expiry.min(scope.lingering.next());
             self.has_transitions |= !scope.transitions.is_empty();
         }
-        self.viewers.get_or_insert_default().clone_from(&world.players.list);
+        world.player_list().all().clone_into(self.viewers.get_or_insert_default());
     }
 
     /// Whether no answer can change while no actor does. Game code may read anything.
@@ -142,7 +142,7 @@ impl Interest {
         now < self.next_expiry
             && self.settings.nodes.is_empty()
             && !self.graph.has_own_tests(world)
-            && self.viewers.as_ref() == Some(&*world.players.list)
+            && self.viewers.as_deref() == Some(world.player_list().all())
     }
 
     /// Whether the last update changed what is relevant to any connection.
@@ -152,7 +152,7 @@ impl Interest {
     }
 
     fn gather_players(&mut self, world: &World) {
-        for player in world.viewers() {
+        for player in world.player_list().present(world.store()) {
             if let Some(scope) = player.connection.and_then(|id| self.scope_mut(id)) {
                 scope.roll.push(*player);
             }

@@ -42,9 +42,9 @@ impl Eye {
         settings: &InterestSettings,
         scratch: &mut Vec<Zone>,
     ) {
-        let target = world.view_target_of(&self.player);
-        self.target = target.map(|slot| world.objects[slot].id);
-        self.location = target.and_then(|slot| world.location_at(slot)).unwrap_or_default();
+        let target = self.player.view_target(world.store());
+        self.target = target.map(|slot| world.store()[slot].id);
+        self.location = target.and_then(|slot| world.store().location_at(slot)).unwrap_or_default();
         self.zones.clear();
         if !settings.nodes.is_empty() && world.contains(self.player.controller) {
             for (index, node) in settings.nodes.iter().enumerate() {
@@ -176,7 +176,7 @@ impl Case<'_> {
     }
 
     fn shares_group(&self) -> bool {
-        let groups = &self.world.objects.details(self.actor).groups;
+        let groups = &self.world.store().details(self.actor).groups;
         self.world.groups(self.eye.player.controller).iter().any(|group| groups.contains(group))
     }
 }

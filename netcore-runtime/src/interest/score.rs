@@ -16,10 +16,10 @@ pub(crate) const LEAST_WAIT: f32 = 1e-6;
 
 impl ViewDistances {
     fn factor(&self, world: &World, eye: &Eye, actor: Slot, location: Option<Vec3>) -> f32 {
-        let links = &world.objects.details(actor).links;
+        let links = &world.store().details(actor).links;
         if eye
             .target
-            .is_some_and(|it| it == world.objects[actor].id || links.instigator == Some(it))
+            .is_some_and(|it| it == world.store()[actor].id || links.instigator == Some(it))
         {
             return 4.0;
         }
@@ -69,7 +69,7 @@ impl Scorer<'_> {
         if grid.contains(actor) {
             Some(grid.location(actor))
         } else {
-            self.world.location_at(actor)
+            self.world.store().location_at(actor)
         }
     }
 
@@ -79,7 +79,7 @@ impl Scorer<'_> {
         // The owner whose score the actor takes, or the actor itself.
         let scored_as = self.graph.record(actor).map_or(actor, |record| record.scored_as);
         let location = if scored_as == actor { location } else { self.location(scored_as) };
-        let details = world.objects.details(scored_as);
+        let details = world.store().details(scored_as);
         let usual = if details.links.controller.is_some() { 3.0 } else { 1.0 };
         let factor = self.distances.factor(world, eye, scored_as, location);
         let weight = details.settings.priority.unwrap_or(usual) * factor;

@@ -44,7 +44,11 @@ impl Verdict {
         if let Some(reason) = scope.bar(&chain[0].1) {
             return Self { reason, decider: None, reprieve: None };
         }
-        let players = round.world.viewers().filter(|it| it.connection == Some(scope.connection));
+        let players = round
+            .world
+            .player_list()
+            .present(round.world.store())
+            .filter(|it| it.connection == Some(scope.connection));
         let verdicts = players.map(|&player| Self::for_player(round, scope, &chain, player));
         let best = verdicts.reduce(|best, next| if best.is_relevant() { best } else { next });
         let verdict = best.unwrap_or_else(|| {
@@ -74,15 +78,15 @@ impl Verdict {
                     levels: &scope.levels,
                     actor: *actor,
                     facts,
-                    location: world.location_at(*actor).unwrap_or_default(),
+                    location: world.store().location_at(*actor).unwrap_or_default(),
                     is_owned_by_target: is_or_is_under(world, facts.owner, eye.target, &mut known),
                     leader_is_relevant: leader.map(|(_, verdict)| verdict.is_relevant()),
                 };
                 let reason = case.judge(true);
                 let followed = leader.filter(|_| matches!(reason, Reason::Follows(..)));
                 let decider = followed.map(|(slot, verdict)| {
-                    let type_name = world.type_at(slot).name;
-                    let id = world.objects[slot].id;
+                    let type_name = world.store().type_at(slot).name;
+                    let id = world.store()[slot].id;
                     verdict.decider.unwrap_or(Decider { type_name, id, reason: verdict.reason })
                 });
                 Some((*actor, Self { reason, decider, reprieve: None }))
@@ -116,7 +120,7 @@ fn is_or_is_under(
     known: &mut FxHashMap<Slot, bool>,
 ) -> bool {
     let Some(target) = target.map(NetId::slot) else { return false };
-    let owner_of = |&actor: &Slot| linked(world, world.objects.details(actor).links.owner);
+    let owner_of = |&actor: &Slot| linked(world, world.store().details(actor).links.owner);
     let chain = || std::iter::successors(first, owner_of);
     let answer = |actor| if actor == target { Some(true) } else { known.get(&actor).copied() };
     let answer = chain().find_map(answer).unwrap_or(false);

@@ -12,7 +12,7 @@ use super::record::{CODE_BITS, MessageKind, read_standing, write_standing};
 use crate::interest::OwnerFlags;
 use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, width_of};
-use crate::world::{Outbox, OutgoingCall, World};
+use crate::world::{Outbox, OutgoingCall, RpcId, World};
 
 const SLOT_ORDER: u32 = 9;
 
@@ -123,7 +123,7 @@ impl IncomingCall {
     #[inline(always)]
     pub(super) fn find_target(&self, world: &World) -> Option<Slot> {
         let slot =
-            world.objects.find(self.target).filter(|&slot| world.objects[slot].class == self.class);
+            world.store().find(self.target).filter(|&slot| world.store()[slot].class == self.class);
         if slot.is_none() {
             let why = "its target was not there when it arrived: destroyed, or not yet replicated. \
                        A reliable call to a client waits for its target";
@@ -133,7 +133,12 @@ impl IncomingCall {
     }
 
     pub(super) fn warn_dropped(&self, world: &World, topic: &'static str, why: &str) {
-        world.warn_call_dropped((self.class, self.rpc), self.target, topic, why);
+        world.warn_call_dropped(
+            RpcId { class: self.class, index: self.rpc },
+            self.target,
+            topic,
+            why,
+        );
     }
 }
 

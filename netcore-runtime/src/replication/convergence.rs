@@ -31,18 +31,21 @@ pub(crate) fn compare(
     client: &World,
 ) -> Checked {
     let copy_of = |slot: Slot| {
-        client.objects.find(server.objects[slot].id).filter(|&copy| !client.is_original(copy))
+        client
+            .store()
+            .find(server.store()[slot].id)
+            .filter(|&copy| !client.store().is_original(copy))
     };
-    for actor in server.objects.living_actors() {
-        let why = || replicator.explain(server, peer, server.objects[actor].id).summary;
+    for actor in server.store().living_actors() {
+        let why = || replicator.explain(server, peer, server.store()[actor].id).summary;
         match (replicator.expectation(server, peer, actor), copy_of(actor)) {
             (Expectation::Absent, Some(_)) => differs(format!(
                 "the client has {}, but should not ({})",
-                server.label(actor),
+                server.store().label(actor),
                 why()
             )),
             (Expectation::Held | Expectation::Current(_), None) => {
-                differs(format!("the client lacks {} ({})", server.label(actor), why()))
+                differs(format!("the client lacks {} ({})", server.store().label(actor), why()))
             }
             (Expectation::Current(audience), Some(copy)) => {
                 Pair { server, client, audience: &audience }.actor(actor, copy)
@@ -50,12 +53,14 @@ pub(crate) fn compare(
             _ => Ok(()),
         }?;
     }
-    let is_ghost =
-        |&copy: &Slot| !client.is_original(copy) && !server.contains(client.objects[copy].id);
-    match client.objects.living_actors().find(is_ghost) {
-        Some(ghost) => {
-            differs(format!("the client has {}, which is not on the server", client.label(ghost)))
-        }
+    let is_ghost = |&copy: &Slot| {
+        !client.store().is_original(copy) && !server.contains(client.store()[copy].id)
+    };
+    match client.store().living_actors().find(is_ghost) {
+        Some(ghost) => differs(format!(
+            "the client has {}, which is not on the server",
+            client.store().label(ghost)
+        )),
         None => Ok(()),
     }
 }
@@ -69,9 +74,9 @@ struct Pair<'a> {
 impl Pair<'_> {
     fn actor(&self, actor: Slot, copy: Slot) -> Checked {
         let Self { server, client, audience } = *self;
-        let ours = server.objects.details(actor);
-        let theirs = client.objects.details(copy);
-        let label = server.label(actor);
+        let ours = server.store().details(actor);
+        let theirs = client.store().details(copy);
+        let label = server.store().label(actor);
         if ours.links != theirs.links {
             return differs(format!(
                 "{label} has {:?} on the server, but {:?} on the client",
@@ -85,22 +90,25 @@ impl Pair<'_> {
                 "(owned, autonomous) of {label} should be {expected:?} on the client, but is {found:?}"
             ));
         }
-        for slot in server.subtree(actor).filter(|&slot| audience.gets(server, slot)) {
-            match client.objects.find(server.objects[slot].id) {
+        for slot in server.store().subtree(actor).filter(|&slot| audience.gets(server, slot)) {
+            match client.store().find(server.store()[slot].id) {
                 Some(copy) => self.fields(slot, copy)?,
                 None => {
-                    return differs(format!("the client lacks {} of {label}", server.label(slot)));
+                    return differs(format!(
+                        "the client lacks {} of {label}",
+                        server.store().label(slot)
+                    ));
                 }
             }
         }
         for &part in &theirs.parts {
-            let details = client.objects.details(part);
-            let original = server.objects.find(client.objects[part].id);
+            let details = client.store().details(part);
+            let original = server.store().find(client.store()[part].id);
             let may_stay = details.is_static || details.origin == Origin::Spawned;
             if !may_stay && !original.is_some_and(|original| audience.gets(server, original)) {
                 return differs(format!(
                     "the client has {} of {label}, but should not",
-                    client.label(part)
+                    client.store().label(part)
                 ));
             }
         }
@@ -108,12 +116,14 @@ impl Pair<'_> {
     }
 
     fn fields(&self, slot: Slot, copy: Slot) -> Checked {
-        let Some((ours, theirs)) = self.server.members(slot).zip(self.client.members(copy)) else {
+        let Some((ours, theirs)) =
+            self.server.store().members(slot).zip(self.client.store().members(copy))
+        else {
             return Ok(());
         };
         let mut expected = Encoder::default();
         let mut found = Encoder::default();
-        for (index, field) in self.server.type_at(slot).fields.iter().enumerate() {
+        for (index, field) in self.server.store().type_at(slot).fields.iter().enumerate() {
             let is_sent = explain_condition(self.server, self.audience, slot, index).0;
             if !is_sent || field.encode(field.get(ours), &mut expected).is_err() {
                 continue;
@@ -130,7 +140,7 @@ impl Pair<'_> {
                 let exact = (field.codec.describe)(&mut Describer::new(&|_| None), &Format::PLAIN);
                 let [expected, found] =
                     [expected, found].map(|value| render(&exact, value.bits.reader()));
-                let label = self.server.label(slot);
+                let label = self.server.store().label(slot);
                 let name = &field.name;
                 return differs(format!(
                     "`{name}` of {label} is {expected} on the server, but {found} on the client"

@@ -9,11 +9,11 @@ pub(crate) fn level_fingerprint(world: &World, actors: &[Slot]) -> Checksum {
     let mut checksum = Checksum::default();
     let mut scratch = Encoder::default();
     let placed =
-        actors.iter().filter(|&&actor| world.objects.details(actor).origin == Origin::Placed);
-    for slot in placed.flat_map(|&actor| world.subtree(actor)) {
-        checksum.add(world.label(slot).as_bytes());
-        let Some(object) = world.members(slot) else { continue };
-        for field in &world.type_at(slot).fields {
+        actors.iter().filter(|&&actor| world.store().details(actor).origin == Origin::Placed);
+    for slot in placed.flat_map(|&actor| world.store().subtree(actor)) {
+        checksum.add(world.store().label(slot).as_bytes());
+        let Some(object) = world.store().members(slot) else { continue };
+        for field in &world.store().type_at(slot).fields {
             if field.encode(field.get(object), &mut scratch).is_ok() {
                 checksum.add(scratch.bits.as_bytes());
             }

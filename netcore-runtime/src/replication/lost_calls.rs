@@ -3,7 +3,7 @@
 use super::Tick;
 use super::calls::{IncomingCall, Message};
 use crate::connection::{Connection, StreamOffset};
-use crate::world::{OutgoingCall, World};
+use crate::world::{OutgoingCall, RpcId, World};
 
 /// Warns if a connection has dropped an unreliable call before it left.
 #[inline]
@@ -53,7 +53,7 @@ impl LastCall {
             let why = "its connection or its map ended before the other side confirmed it, and so may \
                        reliable calls before it. To end an instance, use `close`, which waits half a \
                        second, or `disconnect` and tick on, which waits two";
-            world.warn_call_at_risk((class, rpc), target, "unconfirmed", why);
+            world.warn_call_at_risk(RpcId { class, index: rpc }, target, "unconfirmed", why);
         }
     }
 }

@@ -1,179 +1,181 @@
 //! One machine's actors, and everything that game code can do to them.
 //!
-//! [`World`]'s data is here. Each subject's rules are in a file of its own. The world sends
-//! nothing: it notes what happened in its marks, its journal and its outbox, for the layers above.
+//! [`World`] is the public face (`api`) of three parts, each of which owns its data and its rules.
+//!
+//! | Part | Holds |
+//! |---|---|
+//! | `store` | The objects: their values, links, groups, and what has changed |
+//! | `players` | Who plays, what they look at, and how they logged in |
+//! | `instance` | The mode, the clock, travel, resources and the change feed |
+//!
+//! What is left to the world itself is running game code (`callbacks`, `calls`), by the traits in
+//! `types`. It sends nothing: the layers above take the store's changes and the outbox's calls. The
+//! crate `netcore` gets further methods through [`WorldInternals`].
 
-mod access;
-mod actor;
-mod by_controller;
+mod api;
 mod callbacks;
-mod carried_state;
-mod class;
-mod column;
-mod conditions;
-mod copies;
-mod ctx;
-mod dependents;
-mod disconnect;
-mod dispatch;
-mod event;
-mod feed;
-mod journal;
-mod journey;
-mod last_look;
-mod late_parts;
-mod level;
-mod lifecycle;
-mod map_registry;
-mod marks;
-mod notify;
-mod objects;
-mod outbox;
-mod ownership;
+mod calls;
+mod instance;
+mod internals;
+mod map_change;
 mod players;
-mod presence;
-mod questions;
-mod resources;
-mod roles;
-mod rpc;
-mod seats;
-mod sender;
-mod server_notify;
-mod settings;
-mod spawn;
-mod subobjects;
-mod text;
-mod ticking;
-mod ties;
-mod token;
-mod travel;
-mod turnover;
-mod updates;
-mod viewer;
-mod warnings;
+mod store;
+mod types;
 
-use std::cell::RefCell;
+use std::cell::{Ref, RefCell};
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
-pub use actor::{Actor, Replicate, Subobject};
-pub use carried_state::CarriedState;
-pub(crate) use class::{Catalog, Class};
-pub(crate) use conditions::resolve;
-pub use conditions::{CustomField, DynamicField, Group};
-pub use ctx::Ctx;
-pub use disconnect::DisconnectReason;
-pub use dispatch::{Dispatch, DropReason};
-pub use event::EndPlay;
-pub(crate) use event::Event;
-pub use feed::Change;
-pub(crate) use feed::Feed;
-pub(crate) use journal::Touch;
-pub use last_look::{SendHook, Written};
-pub(crate) use level::Level;
-pub use level::{LevelBuilder, RecordedActor, RecordedIds};
-pub use map_registry::{Departure, Destination};
-pub(crate) use map_registry::{MapRegistry, is_same_map};
-pub(crate) use marks::ALL_MARKS;
-pub use marks::Tracked;
-pub use notify::{Notice, NotifyFn};
-pub(crate) use objects::{LevelIndex, Life, Links, Origin, Place};
-pub(crate) use outbox::{Outbox, OutgoingCall, Recipients};
-pub use players::ConnectionId;
-pub(crate) use players::{OwningPlayer, Player};
-pub use roles::{NetMode, NetRole};
-pub(crate) use rpc::Outcome;
-pub use rpc::{Call, NoRpcs, RpcEntry, Rpcs};
-pub use seats::LoginInfo;
-pub use sender::Sender;
-pub(crate) use settings::Reach;
-pub use settings::{ActorSettings, Dormancy};
-pub use spawn::Spawn;
-pub use subobjects::{StaticSubobject, StaticSubobjects};
-pub use text::{clean_text, is_command};
-pub use ties::{Removal, Ties};
-pub use token::{Entropy, ReconnectToken};
-pub use travel::{Travel, TravelError};
-pub use updates::{UpdateListKey, UpdateVisitor};
-pub use viewer::Viewer;
-pub(crate) use warnings::Topic;
-
-use crate::schema::Schema;
+pub(crate) use self::api::Level;
+pub use self::api::LevelBuilder;
+use self::callbacks::{Callbacks, Ticking};
+pub use self::callbacks::{Notice, NotifyFn, SendHook};
+pub use self::calls::{Call, Dispatch, DropReason, NoRpcs, RpcEntry, Rpcs, Sender};
+pub(crate) use self::calls::{Outbox, Outcome, OutgoingCall, Recipients, RpcId};
+pub use self::instance::{
+    CarriedState, Change, Departure, Destination, Entropy, NetMode, ReconnectToken, Travel,
+    TravelError,
+};
+pub(crate) use self::instance::{Instance, MapRegistry, is_same_map};
+pub use self::internals::{CtxInternals, WorldInternals};
+pub use self::players::{ConnectionId, DisconnectReason, LoginInfo, clean_text, is_command};
+pub(crate) use self::players::{Player, Players};
+pub(crate) use self::store::{
+    ALL_MARKS, LevelIndex, Life, Links, Origin, OwningPlayer, Place, Store, Topic, Touch, resolve,
+};
+pub use self::store::{
+    CustomField, DynamicField, Group, NetRole, RecordedActor, RecordedIds, Removal, Ties, Tracked,
+    UpdateListKey, UpdateVisitor, Written,
+};
+pub use self::types::{
+    Actor, ActorSettings, Ctx, Dormancy, EndPlay, Replicate, Spawn, StaticSubobject,
+    StaticSubobjects, Subobject, Viewer,
+};
+pub(crate) use self::types::{Catalog, Class, Event, Reach};
+use crate::wire::{NetId, Slot};
 
 /// All actors on this machine, and the way to spawn, change, call and destroy them.
 ///
 /// An operation on a reference that does not resolve does nothing. While one of an object's
 /// callbacks runs, that object is `self` alone: the world does not hand it out.
 pub struct World {
-    pub(crate) catalog: Arc<Catalog>,
-    mode: NetMode,
-    elapsed: Duration,
-    pub(crate) objects: objects::Objects,
-    columns: Vec<Box<dyn column::AnyColumn>>,
-    pub(crate) marks: marks::Marks,
-    pub(crate) journal: journal::Journal,
-    pub(crate) outbox: RefCell<outbox::Outbox>,
-    callbacks: callbacks::Callbacks,
-    ticking: ticking::Ticking,
-    pub(crate) players: players::Players,
-    pub(crate) seats: seats::Seats,
-    pub(crate) journey: journey::Journey,
-    pub(crate) tokens: token::Tokens,
-    groups: conditions::Groups,
-    dependents: dependents::Dependents,
-    late_parts: late_parts::LateParts,
-    pub(crate) levels: level::Levels,
-    server_notifies: server_notify::LastNotified,
-    resources: resources::Resources,
-    pub(crate) feed: feed::Feed,
-    pub(crate) update_lists: updates::UpdateLists,
-    pub(crate) warnings: warnings::Warnings,
+    store: Store,
+    players: Players,
+    instance: Instance,
+    /// A callback makes calls on its own object through a shared reference.
+    outbox: RefCell<Outbox>,
+    callbacks: Callbacks,
+    ticking: Ticking,
 }
 
 impl World {
     pub(crate) fn new(catalog: Arc<Catalog>, mode: NetMode, with_feed: bool) -> Self {
         Self {
-            mode,
-            elapsed: Duration::ZERO,
-            objects: objects::Objects::new(mode == NetMode::Client),
-            columns: catalog.classes.iter().map(|class| (class.new_column)()).collect(),
-            marks: Default::default(),
-            journal: Default::default(),
-            outbox: Default::default(),
-            callbacks: Default::default(),
-            ticking: ticking::Ticking::new(catalog.classes.len()),
-            players: Default::default(),
-            seats: Default::default(),
-            journey: Default::default(),
-            tokens: Default::default(),
-            groups: Default::default(),
-            dependents: Default::default(),
-            late_parts: Default::default(),
-            levels: level::Levels::new(catalog.levels.len()),
-            server_notifies: Default::default(),
-            resources: Default::default(),
-            feed: feed::Feed::new(with_feed),
-            update_lists: updates::UpdateLists::new(catalog.classes.len()),
-            warnings: Default::default(),
-            catalog,
+            ticking: Ticking::new(catalog.classes.len()),
+            store: Store::new(catalog, mode != NetMode::Client),
+            players: Players::default(),
+            instance: Instance::new(mode, with_feed),
+            outbox: RefCell::default(),
+            callbacks: Callbacks::default(),
         }
     }
 
-    /// The game's types, with their fields and RPCs.
-    pub fn schema(&self) -> &Schema {
-        &self.catalog.schema
+    #[inline(always)]
+    pub(crate) fn store(&self) -> &Store {
+        &self.store
     }
 
-    /// The sum of every `dt` that this world has been ticked by. It runs on from map to map.
-    pub fn elapsed(&self) -> Duration {
-        self.elapsed
+    #[inline(always)]
+    pub(crate) fn store_mut(&mut self) -> &mut Store {
+        &mut self.store
+    }
+
+    // It is not named `players`, which would hide the method that `netcore` gives games.
+    #[inline]
+    pub(crate) fn player_list(&self) -> &Players {
+        &self.players
+    }
+
+    #[inline]
+    pub(crate) fn player_list_mut(&mut self) -> &mut Players {
+        &mut self.players
+    }
+
+    #[inline]
+    pub(crate) fn instance(&self) -> &Instance {
+        &self.instance
+    }
+
+    #[inline]
+    pub(crate) fn instance_mut(&mut self) -> &mut Instance {
+        &mut self.instance
+    }
+
+    /// The calls since the last send. No call may be made while they are borrowed.
+    #[inline]
+    pub(crate) fn outbox(&self) -> Ref<'_, Outbox> {
+        self.outbox.borrow()
+    }
+
+    #[inline]
+    pub(crate) fn outbox_mut(&mut self) -> &mut Outbox {
+        self.outbox.get_mut()
+    }
+
+    /// Whether game code has done anything that the next send will look at.
+    pub(crate) fn has_unsent_orders(&self) -> bool {
+        self.store.has_touches()
+            || self.store.has_level_requests()
+            || !self.outbox().calls.is_empty()
+            || self.players.has_orders()
+            || self.instance.has_travel_orders()
+    }
+
+    /// On a client, sets what an actor is to it. Returns whether its owner or its role changed.
+    #[inline]
+    pub(crate) fn set_owner_flags(
+        &mut self,
+        actor: Slot,
+        owned: bool,
+        autonomous: bool,
+        is_controller: bool,
+    ) -> bool {
+        if is_controller && !self.store.details(actor).is_player {
+            self.players.add_from_server(&mut self.store, actor);
+        }
+        self.store.set_copy_owner(actor, owned, autonomous)
+    }
+
+    /// On a client, clears the frame's marks, and tells the feed of the writes to its own objects.
+    /// `scratch` is left empty.
+    pub(crate) fn report_local_writes(&mut self, scratch: &mut Vec<(Slot, u64)>) {
+        self.store.drain_marks(scratch);
+        for (slot, _) in scratch.drain(..) {
+            if self.store.is_original(slot) {
+                self.instance.report(Change::Changed(self.store[slot].id));
+            }
+        }
+    }
+
+    /// On a client, takes in which controller has which local index.
+    pub(crate) fn set_local_logins(&mut self, controllers: &[(u8, NetId)]) {
+        self.players.set_local_logins(controllers, self.instance.options());
+    }
+
+    /// Forgets the logins at this machine whose controllers are gone.
+    pub(crate) fn remove_destroyed_local_logins(&mut self) {
+        self.players.remove_destroyed_local_logins(&self.store);
+    }
+
+    /// Notes that a player has left. The controller is still there for the game to look at.
+    pub(crate) fn remove_player(&mut self, controller: NetId) {
+        self.players.remove(&mut self.store, controller);
     }
 }
 
 impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let objects = self.objects.living().count();
-        f.debug_struct("World").field("mode", &self.mode).field("objects", &objects).finish()
+        let objects = self.store.living().count();
+        f.debug_struct("World").field("mode", &self.net_mode()).field("objects", &objects).finish()
     }
 }

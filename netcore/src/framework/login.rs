@@ -2,7 +2,7 @@
 
 use netcore_runtime::endpoints::{Applicant, Verdict};
 use netcore_runtime::wire::NetRef;
-use netcore_runtime::world::{DisconnectReason, World};
+use netcore_runtime::world::{DisconnectReason, World, WorldInternals};
 
 use super::admission::{Admission, Login};
 use super::bans::Marks;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use netcore_runtime::world::{DisconnectReason, World};
+use netcore_runtime::world::{DisconnectReason, World, WorldInternals};
 
 use super::bans::{Ban, BanError, BanTarget, Bans, Marks};
 use super::members::{self, Member};

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use netcore_runtime::wire::{NetId, NetRef};
+use netcore_runtime::world::WorldInternals;
 
 use super::game_state::GameState;
 use super::match_state::MatchState;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use netcore_runtime::endpoints::inspection::{self, Reading, Sighting};
 use netcore_runtime::endpoints::{Client, Explanation, Server, Stats};
 use netcore_runtime::wire::NetId;
-use netcore_runtime::world::{ConnectionId, World};
+use netcore_runtime::world::{ConnectionId, World, WorldInternals};
 
 use super::subject::{Eye, Subject};
 use crate::framework::PlayerState;

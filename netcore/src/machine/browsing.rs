@@ -9,7 +9,7 @@ use std::time::Duration;
 use netcore_runtime::endpoints::Setup;
 use netcore_runtime::url::{DEFAULT_PORT, Url};
 use netcore_runtime::world::{
-    CarriedState, Departure, Destination, DisconnectReason, NetMode, TravelError,
+    CarriedState, Departure, Destination, DisconnectReason, NetMode, TravelError, WorldInternals,
 };
 
 use super::side::serve;

@@ -10,7 +10,7 @@ mod wiring;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::{Client, Server, Setup, Stats};
-use netcore_runtime::world::{DisconnectReason, World};
+use netcore_runtime::world::{DisconnectReason, World, WorldInternals};
 
 pub(crate) use self::side::Side;
 use self::watch::Watch;

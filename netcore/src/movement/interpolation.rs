@@ -7,7 +7,7 @@ use netcore_runtime::endpoints::Phase;
 use netcore_runtime::schema::format_of;
 use netcore_runtime::wire::{Format, NetValue, Packer};
 use netcore_runtime::world::{
-    NetRole, Replicate, SendHook, UpdateListKey, UpdateVisitor, World, Written,
+    NetRole, Replicate, SendHook, UpdateListKey, UpdateVisitor, World, WorldInternals, Written,
 };
 
 use super::playback::Newest;

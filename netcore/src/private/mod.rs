@@ -29,3 +29,8 @@ pub use self::routes::{ByField, BySerde, ByValue, Flattened, Skipped};
 pub fn never<T>() -> T {
     unreachable!("generated code was asked for something that its tables do not list")
 }
+
+/// Turns the change feed on, and empties it. The Bevy plugin needs it for any game that it is given.
+pub fn restart_feed(world: &mut netcore_runtime::world::World) {
+    netcore_runtime::world::WorldInternals::restart_feed(world);
+}

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use netcore_runtime::endpoints::Divergence;
-use netcore_runtime::world::Change;
+use netcore_runtime::world::{Change, WorldInternals};
 
 use super::{ClientId, FIRST, Sim};
 

@@ -14,7 +14,7 @@ const MAX_CLOSING: usize = 1024;
 
 impl Server {
     pub(super) fn end_kicked(&mut self) {
-        for (id, reason) in std::mem::take(&mut self.host.world.players.kicks) {
+        for (id, reason) in self.host.world.player_list_mut().take_kicks() {
             if let Some(session) = self.sessions.get_mut(&id) {
                 session.end(reason);
             }

@@ -32,7 +32,7 @@ impl Server {
         let Some(peer) = self.peer(connection) else { return };
         let relevant = replicator.interest.relevant(connection);
         for actor in actors {
-            actor.visibility = world.objects.find(actor.id).map(|slot| match slot {
+            actor.visibility = world.store().find(actor.id).map(|slot| match slot {
                 _ if relevant.contains(slot) => Visibility::Relevant,
                 _ if replicator.client_has(world, peer, slot) => Visibility::Kept,
                 _ => Visibility::Absent,

@@ -64,7 +64,7 @@ impl Server {
                 Ok(()) => session.room = Some(outlet.room(id)),
                 Err(reason) => session.end(reason),
             }
-            if !has_controller && !world.is_kicked(id) {
+            if !has_controller && !world.player_list().is_kicked(id) {
                 session
                     .end(DisconnectReason::Kicked("the player's controller was destroyed".into()));
             }

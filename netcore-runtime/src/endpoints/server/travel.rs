@@ -25,9 +25,9 @@ impl Server {
         let host = &mut self.host;
         // An order that is given while a map loads waits for it to start.
         if !matches!(host.progress, Progress::Loading(_))
-            && let Some((to, is_seamless)) = host.world.journey.take_server_travel()
+            && let Some((to, is_seamless)) = host.world.instance_mut().take_server_travel()
         {
-            host.world.journey.destination = Some(to.map.clone());
+            host.world.instance_mut().set_destination(Some(to.map.clone()));
             let (was_seamless, deadline) = match host.progress {
                 Progress::Leaving { is_seamless, deadline, .. } => (Some(is_seamless), deadline),
                 _ => (None, None),
@@ -69,7 +69,7 @@ impl Server {
         if is_seamless {
             let host = &mut self.host;
             host.map_state.leave_seamlessly(&host.setup, &mut host.world, &[]);
-            host.world.seats.logins.iter_mut().for_each(|login| login.is_travelling = true);
+            host.world.player_list_mut().start_travelling();
             host.has_travellers = true;
         } else {
             self.host.progress = Progress::Ending;
@@ -97,7 +97,7 @@ impl Server {
             self.sessions.values().any(|it| it.has_players() && it.peer().is_none());
         let world = &self.host.world;
         let limit = self.host.setup.limits.reliable_queue_bytes;
-        let outbox = &*world.outbox.borrow();
+        let outbox = &*world.outbox();
         for call in outbox.calls.iter().filter(|call| call.reliable) {
             if let Recipients::Client(id) = call.recipients
                 && let Some(session) = self.sessions.get_mut(&id).filter(|it| it.peer().is_none())
@@ -111,7 +111,7 @@ impl Server {
 
     /// Follows a send, so that each notice comes behind the calls that were made before it.
     pub(super) fn give_notices(&mut self, now: Duration) {
-        for (id, travel) in std::mem::take(&mut self.host.world.journey.send_offs) {
+        for (id, travel) in self.host.world.instance_mut().take_send_offs() {
             if let Some(session) = self.sessions.get_mut(&id) {
                 session.send_off(travel);
             }

@@ -168,7 +168,9 @@ impl Session {
                 host.replicator.run_reliable(&mut host.world, peer, incoming, receive_time)?;
             }
             let incoming = &self.connection.reliable.incoming;
-            let Some(message) = incoming.peek()?.filter(|_| !host.world.is_kicked(self.id)) else {
+            let Some(message) =
+                incoming.peek()?.filter(|_| !host.world.player_list().is_kicked(self.id))
+            else {
                 break;
             };
             let is_done = match Message::read(&host.world, host.replicator.tick, message)? {
@@ -285,7 +287,7 @@ fn check_level(host: &Host, level: u16, checksum: u64) -> Result<(), DisconnectR
     if ours.0 == checksum {
         return Ok(());
     }
-    let name = &host.world.catalog.levels[usize::from(level)].name;
+    let name = &host.world.store().catalog().levels[usize::from(level)].name;
     Err(DisconnectReason::Mismatch(format!(
         "level `{name}` is not built of the same actors with the same values on both, \
          so its builder must not read a clock, a random number or a file that differs"

@@ -58,8 +58,8 @@ impl Session {
         let was_playing = match &self.stage {
             Stage::Playing(peer) => {
                 let has = |&actor: &_| host.replicator.client_has(world, peer, actor);
-                let copies = world.objects.living_actors().filter(has);
-                passage.carried.extend(copies.map(|actor| world.objects[actor].id));
+                let copies = world.store().living_actors().filter(has);
+                passage.carried.extend(copies.map(|actor| world.store()[actor].id));
                 true
             }
             Stage::Loading => false,
@@ -95,7 +95,7 @@ impl Session {
     pub(in crate::endpoints) fn disown_absent_copies(&mut self, host: &mut Host) {
         let Stage::Playing(peer) = &self.stage else { return };
         let is_absent = |id: &mut NetId| {
-            let actor = host.world.objects.find(*id);
+            let actor = host.world.store().find(*id);
             !actor.is_some_and(|actor| host.replicator.client_has(&host.world, peer, actor))
         };
         let actors: Vec<NetId> = self.passage.carried.extract_if(.., is_absent).collect();

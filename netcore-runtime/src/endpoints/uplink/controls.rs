@@ -21,7 +21,7 @@ impl Uplink {
         Control::Apply {
             options: world.options().to_string(),
             token: world.reconnect_token().map(|token| token.0),
-            players: world.seats.party.len() as u8 + 1,
+            players: world.player_list().split_screen().len() as u8 + 1,
             rates: Rates::of(End::Server, &setup.limits).to_wire(),
             reliable_queue: setup.limits.reliable_queue_bytes as u32,
         }
@@ -64,7 +64,7 @@ impl Uplink {
                 if !map_state.is_open() {
                     map_state.head_for(setup, world, &map);
                 }
-                if levels.len() != world.catalog.levels.len() {
+                if levels.len() != world.store().catalog().levels.len() {
                     return Err(DecodeError::Invalid("the list of levels").into());
                 }
                 let rates = Rates::from_wire(rates);
@@ -75,18 +75,20 @@ impl Uplink {
                 self.welcome = Welcome { map, levels };
             }
             (Control::Seats { token, seats }, Stage::Playing) if seats.len() <= u8::MAX.into() => {
-                world.hold_token(ReconnectToken(token));
-                world.take_seats(&seats);
+                world.instance_mut().hold_token(ReconnectToken(token));
+                world.set_local_logins(&seats);
             }
             (Control::Unseated { index, reason }, Stage::Playing) => {
-                world.drop_from_party(index);
-                world.fail_travel(TravelError::PlayerRefused(farewell::read_close(&reason)));
+                world.player_list_mut().remove_from_split_screen(index);
+                world
+                    .instance_mut()
+                    .fail_travel(TravelError::PlayerRefused(farewell::read_close(&reason)));
             }
             (Control::SendOff { url, is_relative }, _) => {
-                world.obey_send_off(&Travel { is_relative, ..Travel::to(url) });
+                world.instance_mut().obey_send_off(&Travel { is_relative, ..Travel::to(url) });
             }
             (Control::Leaving { map }, Stage::Playing) if setup.has_map(&map) => {
-                world.journey.destination = Some(map);
+                world.instance_mut().set_destination(Some(map));
                 self.owed.ready.get_or_insert(true);
             }
             (Control::Transit { map, carried }, Stage::Crossing) if setup.has_map(&map) => {

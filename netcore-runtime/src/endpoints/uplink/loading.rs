@@ -29,7 +29,7 @@ impl Uplink {
         if !has_started {
             map_state.run_start_hooks(setup, world);
         }
-        self.owed.party |= !world.seats.party.is_empty();
+        self.owed.party |= !world.player_list().split_screen().is_empty();
         Ok(())
     }
 
@@ -37,8 +37,8 @@ impl Uplink {
         let mut levels = Vec::new();
         for (index, &first) in self.welcome.levels.iter().enumerate() {
             let level = LevelIndex(index as u16);
-            if world.levels.is_requested(level)
-                || (is_joining && !world.catalog.levels[index].streamed)
+            if world.store().is_level_requested(level)
+                || (is_joining && !world.store().catalog().levels[index].streamed)
             {
                 let actors = world.build_level(level, first, None);
                 levels.push((level.0, level_fingerprint(world, &actors).0));

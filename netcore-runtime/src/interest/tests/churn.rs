@@ -148,7 +148,7 @@ impl Churn {
             let relevant = interest.relevant(connection);
             assert!(told.iter().copied().eq(relevant.iter()), "seed {seed}: wrong transitions");
             let mut count = 0;
-            for actor in world.objects.living_actors().chain(world.journal.dead.iter().copied()) {
+            for actor in world.store().living_actors().chain(world.store().dead().iter().copied()) {
                 let verdict = interest.verdict(world, *now, connection, actor);
                 let is_in = relevant.contains(actor);
                 assert_eq!(
@@ -165,7 +165,7 @@ impl Churn {
                 count,
                 "seed {seed}: a forgotten actor is relevant"
             );
-            told.retain(|slot| !world.journal.dead.contains(slot));
+            told.retain(|slot| !world.store().dead().contains(slot));
         }
         self.rig.free_dead();
         self.actors.retain(|&actor| self.rig.world.contains(actor));

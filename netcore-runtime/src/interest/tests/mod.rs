@@ -14,8 +14,8 @@ use super::{Interest, InterestSettings};
 use crate::schema::{Field, FieldCapture, FieldReader, FieldWriter, Member, Members, Shape};
 use crate::wire::{Format, NetId, Slot};
 use crate::world::{
-    Actor, Catalog, Class, ConnectionId, Level, NetMode, Replicate, RpcEntry, Touch, Tracked,
-    Viewer, World,
+    Actor, Catalog, Class, ConnectionId, Level, LoginInfo, NetMode, Replicate, RpcEntry, Touch,
+    Tracked, Viewer, World, WorldInternals,
 };
 
 struct Handle<'w, T>(Tracked<'w, T>);
@@ -120,24 +120,31 @@ impl Rig {
     /// Adds a player, and the connection if it is new. Returns the controller.
     fn join(&mut self, connection: ConnectionId) -> NetId {
         self.interest.add_connection(connection);
-        let controller = self.world.add_player(Placeless::default(), Some(connection));
-        self.world.begin(controller)
+        let login = LoginInfo {
+            connection: Some(connection),
+            index: 0,
+            address: None,
+            options: Default::default(),
+        };
+        self.world.spawn_controller(Placeless::default(), login).id()
     }
 
     fn update(&mut self) {
         self.now += Duration::from_millis(100);
         self.touched.clear();
         self.marked.clear();
-        self.world.drain_touches(&mut self.touched);
-        self.world.marks.drain_into(&mut self.marked);
+        self.world.store_mut().drain_touches(&mut self.touched);
+        self.world.store_mut().drain_marks(&mut self.marked);
         self.interest.update(&self.world, self.now, &self.touched, &self.marked);
     }
 
     fn free_dead(&mut self) {
-        for slot in std::mem::take(&mut self.world.journal.dead) {
+        let mut dead = Vec::new();
+        self.world.store_mut().drain_dead(&mut dead);
+        for slot in dead {
             self.interest.forget([slot].into_iter());
-            self.world.free_dead(slot);
-            self.world.objects.release(slot);
+            self.world.store_mut().free_dead(slot);
+            self.world.store_mut().release_slot(slot);
         }
     }
 }

@@ -19,19 +19,20 @@ type Resolved = BTreeMap<Watcher, Vec<NetId>>;
 impl ClientReplicator {
     /// Takes on a level's actors as this client built them. `announce_updates` begins them.
     pub(crate) fn adopt_level(&mut self, world: &mut World, actors: &[Slot]) {
-        let catalog = world.catalog.clone();
+        let catalog = world.store().catalog().clone();
         let mut limited = Encoder::within(self.holdings.values);
         for &actor in actors {
-            *self.entries.open(world.objects[actor].id.slot()) =
-                Entry::of(world.objects.place(actor));
-            for slot in world.subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
+            *self.entries.open(world.store()[actor].id.slot()) =
+                Entry::of(world.store().place(actor));
+            for slot in world.store().subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
                 self.add_replica(world, slot);
-                let info = &catalog.schema[world.objects[slot].class];
+                let info = &catalog.schema[world.store()[slot].class];
                 for (index, field) in info.fields.iter().enumerate() {
                     let replica = &mut self.replicas[slot];
                     let scratch = &mut self.encoders[0];
-                    let held = self.held.of(world.objects.place(slot), info);
-                    let Some(value) = world.members_mut(slot).map(|object| field.get_mut(object))
+                    let held = self.held.of(world.store().place(slot), info);
+                    let Some(value) =
+                        world.store_mut().members_mut(slot).map(|object| field.get_mut(object))
                     else {
                         break;
                     };
@@ -66,11 +67,11 @@ impl ClientReplicator {
                 continue;
             }
             let is_unlisted =
-                |&part: &Slot| !world.is_original(part) && self.replicas[part].is_unlisted;
+                |&part: &Slot| !world.store().is_original(part) && self.replicas[part].is_unlisted;
             let parts =
-                world.objects.details(self.updated[at]).parts.iter().copied().filter(is_unlisted);
-            for id in parts.map(|part| world.objects[part].id).collect::<SmallVec<[NetId; 4]>>() {
-                if let Some(part) = world.objects.find(id) {
+                world.store().details(self.updated[at]).parts.iter().copied().filter(is_unlisted);
+            for id in parts.map(|part| world.store()[part].id).collect::<SmallVec<[NetId; 4]>>() {
+                if let Some(part) = world.store().find(id) {
                     self.forget_family(world, part);
                     world.end_when_free(part, EndPlay::Destroyed);
                 }
@@ -84,13 +85,17 @@ impl ClientReplicator {
         self.arrived.clear();
         for at in 0..self.updated.len() {
             let actor = self.updated[at];
-            let was_playing = world.objects[actor].life == Life::Playing;
+            let was_playing = world.store()[actor].life == Life::Playing;
             self.notify_object(world, actor, &mut resolved);
             self.replicas[actor].is_updated = false;
             if std::mem::take(&mut self.replicas[actor].has_news_of_parts)
-                && !world.objects.details(actor).parts.is_empty()
+                && !world.store().details(actor).parts.is_empty()
             {
-                let copies = world.subtree(actor).skip(1).filter(|&part| !world.is_original(part));
+                let copies = world
+                    .store()
+                    .subtree(actor)
+                    .skip(1)
+                    .filter(|&part| !world.store().is_original(part));
                 for part in copies.collect::<SmallVec<[Slot; 4]>>() {
                     self.notify_object(world, part, &mut resolved);
                 }
@@ -99,22 +104,23 @@ impl ClientReplicator {
                 world.begin(actor);
             }
             let Some(before) = self.replicas[actor].before.take() else { continue };
-            if !was_playing && world.objects.details(actor).is_player {
-                world.feed.push(Change::Joined(world.objects[actor].id));
+            if !was_playing && world.store().details(actor).is_player {
+                let id = world.store()[actor].id;
+                world.instance_mut().report(Change::Joined(id));
             }
-            if was_playing && world.objects.details(actor).links.owner != before.owner {
+            if was_playing && world.store().details(actor).links.owner != before.owner {
                 world.fire(actor, Event::OwnerChanged(before.owner));
             }
-            if was_playing && world.role_at(actor) != before.role {
+            if was_playing && world.store().role_at(actor) != before.role {
                 world.fire(actor, Event::RoleChanged(before.role));
             }
-            if world.has_new_controller(actor) {
-                world.announce_controller(world.objects[actor].id);
+            if world.store().has_new_controller(actor) {
+                world.announce_controller(world.store()[actor].id);
             }
         }
         self.updated.clear();
         for ((watcher, index), targets) in resolved {
-            if let Some(slot) = world.objects.find(watcher) {
+            if let Some(slot) = world.store().find(watcher) {
                 self.notify_field(world, slot, index, None, &targets);
             }
         }
@@ -123,9 +129,9 @@ impl ClientReplicator {
     #[inline]
     fn notify_object(&mut self, world: &mut World, slot: Slot, resolved: &mut Resolved) {
         let replica = &mut self.replicas[slot];
-        let object = world.objects[slot];
+        let object = world.store()[slot];
         if std::mem::take(&mut replica.is_changed) && object.life == Life::Playing {
-            world.feed.push(Change::Changed(object.id));
+            world.instance_mut().report(Change::Changed(object.id));
         }
         if object.life == Life::Arriving && !resolved.is_empty() {
             // References that resolve from the start need no second notify.
@@ -158,8 +164,8 @@ impl ClientReplicator {
         old: Option<Stored>,
         targets: &[NetId],
     ) -> Option<()> {
-        let field = &world.type_at(slot).fields[index];
-        let value = field.get(world.members(slot)?);
+        let field = &world.store().type_at(slot).fields[index];
+        let value = field.get(world.store().members(slot)?);
         let [new_bits, old_bits] = &mut self.encoders;
         let is_owed = old.is_some() && field.notify_always;
         let (is_news, old) = if let Storage::Collection(at, codec) = &field.storage {
@@ -185,11 +191,15 @@ impl ClientReplicator {
         for at in 0..self.leaving.len() {
             let actor = self.leaving[at];
             let Some(why) = self.replicas[actor].removal else { continue };
-            self.entries.open(world.objects[actor].id.slot()).copy = None;
+            self.entries.open(world.store()[actor].id.slot()).copy = None;
             if why == Removal::TornOff {
-                for member in world.subtree(actor).filter(|&member| !world.is_original(member)) {
+                for member in world
+                    .store()
+                    .subtree(actor)
+                    .filter(|&member| !world.store().is_original(member))
+                {
                     let weight = std::mem::take(&mut self.replicas[member].weight);
-                    self.holdings.tear_off(world, world.objects[member].id, weight);
+                    self.holdings.tear_off(world, world.store()[member].id, weight);
                 }
             }
             self.forget_family(world, actor);
@@ -197,9 +207,10 @@ impl ClientReplicator {
                 Removal::Destroyed => world.end_when_free(actor, EndPlay::Destroyed),
                 Removal::NoLongerRelevant => world.end_when_free(actor, EndPlay::NoLongerRelevant),
                 Removal::TornOff => {
-                    let role = world.role_at(actor);
-                    world.adopt(actor);
-                    world.feed.push(Change::Changed(world.objects[actor].id));
+                    let role = world.store().role_at(actor);
+                    world.store_mut().adopt(actor);
+                    let id = world.store()[actor].id;
+                    world.instance_mut().report(Change::Changed(id));
                     world.fire(actor, Event::RoleChanged(role));
                 }
             }
@@ -208,16 +219,19 @@ impl ClientReplicator {
     }
 
     pub(super) fn forget_family(&mut self, world: &World, slot: Slot) {
-        for member in world.subtree(slot).filter(|&member| !world.is_original(member)) {
+        for member in
+            world.store().subtree(slot).filter(|&member| !world.store().is_original(member))
+        {
             self.holdings.remove(&self.replicas[member].weight);
             self.replicas.set(member, Replica::default());
             let watched = world
+                .store()
                 .type_at(member)
                 .fields
                 .iter()
                 .enumerate()
                 .filter(|(_, field)| field.is_watched);
-            watched.for_each(|(index, _)| self.watches.forget((world.objects[member].id, index)));
+            watched.for_each(|(index, _)| self.watches.forget((world.store()[member].id, index)));
         }
     }
 }

@@ -23,7 +23,7 @@ const MAX_STATIC_IDS: usize = u16::MAX as usize;
 /// Whether game code hears of a change to a field of this type.
 #[inline]
 fn is_announced(world: &World, info: &TypeInfo) -> bool {
-    info.has_notifies || world.feed.is_on()
+    info.has_notifies || world.instance().has_feed()
 }
 
 /// What is known of a record before its body is read.
@@ -51,7 +51,7 @@ impl ClientReplicator {
         mut input: BitReader<'_>,
     ) -> Result<Applied, DecodeError> {
         let input = &mut input;
-        let catalog = world.catalog.clone();
+        let catalog = world.store().catalog().clone();
         let header = PayloadHeader::read(&catalog.schema, self.tick, input)?;
         self.tick = self.tick.max(header.tick);
         while input.remaining() > 0 {
@@ -77,14 +77,14 @@ impl ClientReplicator {
             return;
         };
         if let Some(part) = last_part {
-            prefetch(&world.objects[part]);
+            prefetch(&world.store()[part]);
         }
         let info = &schema[copy.class];
         self.held.prefetch(copy, info);
-        world.prefetch_value(copy);
+        world.store().prefetch_value(copy);
         if is_announced(world, info) {
             prefetch(&self.replicas[copy.slot].is_updated);
-            prefetch(&world.objects[copy.slot]);
+            prefetch(&world.store()[copy.slot]);
         }
     }
 
@@ -174,9 +174,10 @@ impl ClientReplicator {
             self.note_news_of_parts(copy);
         }
         if let Some(copy) = copy.filter(|_| is_listing) {
-            let is_dynamic =
-                |&&part: &&Slot| !world.is_original(part) && !world.objects.details(part).is_static;
-            for &part in world.objects.details(copy).parts.iter().filter(is_dynamic) {
+            let is_dynamic = |&&part: &&Slot| {
+                !world.store().is_original(part) && !world.store().details(part).is_static
+            };
+            for &part in world.store().details(copy).parts.iter().filter(is_dynamic) {
                 self.replicas[part].is_unlisted = true;
             }
         }
@@ -210,24 +211,24 @@ impl ClientReplicator {
         }
         let entry = self.entries.open(slot);
         if let Some(copy) = entry.copy {
-            if (world.objects[copy.slot].id, copy.class) != (id, class) {
+            if (world.store()[copy.slot].id, copy.class) != (id, class) {
                 return Err(DecodeError::Invalid("a spawn in the place of another actor"));
             }
             self.replicas[copy.slot].removal = None;
             return Ok((class, Some(copy)));
         }
-        let carried = self.carried.take(&id).and_then(|id| world.objects.find(id));
-        if let Some(copy) = carried.filter(|&copy| world.objects[copy].class == class) {
-            let copy = world.objects.place(copy);
+        let carried = self.carried.take(&id).and_then(|id| world.store().find(id));
+        if let Some(copy) = carried.filter(|&copy| world.store()[copy].class == class) {
+            let copy = world.store().place(copy);
             entry.copy = Some(copy);
             entry.since = tick;
             return Ok((class, Some(copy)));
         }
-        let copy = world.insert_copy(id, class, &static_ids)?;
-        let copy = world.objects.place(copy);
+        let copy = world.store_mut().insert_copy(id, class, &static_ids)?;
+        let copy = world.store().place(copy);
         entry.copy = Some(copy);
         entry.since = tick;
-        for member in world.subtree(copy.slot) {
+        for member in world.store().subtree(copy.slot) {
             self.add_replica(world, member);
             self.weigh_in(world, member);
         }
@@ -236,9 +237,9 @@ impl ClientReplicator {
     }
 
     pub(super) fn add_replica(&mut self, world: &World, slot: Slot) {
-        self.replicas.set(slot, Replica::new(world.type_at(slot)));
-        self.held.add(world.objects.place(slot), world.type_at(slot));
-        self.arrived.push(world.objects[slot].id);
+        self.replicas.set(slot, Replica::new(world.store().type_at(slot)));
+        self.held.add(world.store().place(slot), world.store().type_at(slot));
+        self.arrived.push(world.store()[slot].id);
     }
 
     /// `is_listing` says that the record has every subobject that the actor is to keep.
@@ -258,13 +259,13 @@ impl ClientReplicator {
         let parent = (form == PartForm::Whole).then(|| NetId::read(input)).transpose()?;
         let actor = subject.copy.map(|place| place.slot);
         let last_part = &mut self.entries.open(subject.slot).last_part;
-        if !last_part.is_some_and(|part| world.objects.is_living_at(part, id)) {
-            *last_part = world.objects.find(id);
+        if !last_part.is_some_and(|part| world.store().is_living_at(part, id)) {
+            *last_part = world.store().find(id);
         }
         let copy = match (actor, *last_part, parent) {
             (None, ..) => None,
             (Some(actor), Some(copy), _) => {
-                let object = &world.objects[copy];
+                let object = &world.store()[copy];
                 // A client's own subobject has an id that no record can name.
                 if object.actor != actor || copy == actor || object.class != class {
                     return Err(MISPLACED);
@@ -273,10 +274,11 @@ impl ClientReplicator {
             }
             (Some(actor), None, Some(parent)) => {
                 let parent = world
-                    .objects
+                    .store()
                     .find(parent)
-                    .filter(|&parent| world.objects[parent].actor == actor);
-                let copy = world.insert_part_copy(parent.ok_or(MISPLACED)?, id, class)?;
+                    .filter(|&parent| world.store()[parent].actor == actor);
+                let copy =
+                    world.store_mut().insert_part_copy(parent.ok_or(MISPLACED)?, id, class)?;
                 self.add_replica(world, copy);
                 self.weigh_in(world, copy);
                 self.check_holdings(world)?;
@@ -287,7 +289,7 @@ impl ClientReplicator {
         };
         if let Some((actor, copy)) = actor.zip(copy) {
             let is_withdrawn =
-                form == PartForm::Withdrawn && !world.objects.details(copy).is_static;
+                form == PartForm::Withdrawn && !world.store().details(copy).is_static;
             let is_quiet = form == PartForm::Changes && !is_announced(world, &schema[class]);
             if is_listing || !is_quiet {
                 self.replicas[copy].is_unlisted = is_withdrawn;
@@ -303,7 +305,7 @@ impl ClientReplicator {
             _ if reading.is_whole() => return Err(MISPLACED),
             _ => reading,
         };
-        let place = copy.map(|copy| world.objects.place(copy));
+        let place = copy.map(|copy| world.store().place(copy));
         self.read_fields(world, &schema[class], place, reading, input)
     }
 
@@ -323,8 +325,8 @@ impl ClientReplicator {
     fn note_before(&mut self, world: &World, actor: Slot) {
         self.note_update(actor);
         self.replicas[actor].before.get_or_insert_with(|| Before {
-            owner: world.objects.details(actor).links.owner,
-            role: world.role_at(actor),
+            owner: world.store().details(actor).links.owner,
+            role: world.store().role_at(actor),
         });
     }
 
@@ -349,7 +351,7 @@ impl ClientReplicator {
     pub(super) fn apply_links(&mut self, world: &mut World, actor: Slot, links: Option<Links>) {
         if let Some(links) = links {
             self.note_before(world, actor);
-            self.replicas[actor].is_changed |= world.set_links(actor, links);
+            self.replicas[actor].is_changed |= world.store_mut().set_links(actor, links);
         }
     }
 }

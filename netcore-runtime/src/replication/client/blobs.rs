@@ -128,14 +128,14 @@ impl ClientReplicator {
     /// Brings the fields that this frame's packets have patched up to date.
     pub(super) fn decode_patched(&mut self, world: &mut World) -> Result<(), DecodeError> {
         while let Some((id, index)) = self.patched.pop() {
-            let Some(slot) = world.objects.find(id) else { continue };
-            let catalog = world.catalog.clone();
-            let field = &catalog.schema[world.objects[slot].class].fields[index];
+            let Some(slot) = world.store().find(id) else { continue };
+            let catalog = world.store().catalog().clone();
+            let field = &catalog.schema[world.store()[slot].class].fields[index];
             let replica = &mut self.replicas[slot];
             // A whole value may have come after the patch.
             let is_due = |copy: &WireCopy| copy.field == index && copy.is_patched;
             let Some(at) = replica.wire_copies.iter().position(is_due) else { continue };
-            let Some(object) = world.members_mut(slot) else { continue };
+            let Some(object) = world.store_mut().members_mut(slot) else { continue };
 
             let mut copy = replica.wire_copies.swap_remove(at);
             let mut target = Target { value: field.get_mut(object), replica, index, refs: None };

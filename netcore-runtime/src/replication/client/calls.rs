@@ -6,7 +6,7 @@ use crate::limits::TokenBucket;
 use crate::replication::LastCall;
 use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call};
 use crate::wire::{BitReader, Decoder, Slot};
-use crate::world::{DisconnectReason, Life, World};
+use crate::world::{DisconnectReason, Life, RpcId, World};
 
 type Handled = Result<(), DisconnectReason>;
 
@@ -74,13 +74,13 @@ impl ClientReplicator {
         for (number, mut message) in connection.unreliable.inbox.sorted() {
             let call = IncomingCall::read(world, false, &mut message)?;
             let is_ending = |&slot: &Slot| {
-                !world.is_original(slot)
+                !world.store().is_original(slot)
                     && self.replicas[slot].is_unlisted
-                    && world.objects[slot].life == Life::Playing
+                    && world.store()[slot].life == Life::Playing
             };
             let target = match only_unlisted {
                 true => world
-                    .objects
+                    .store()
                     .find(call.target)
                     .filter(is_ending)
                     .and_then(|_| call.find_target(world)),
@@ -103,7 +103,7 @@ impl ClientReplicator {
     ) -> Handled {
         let arguments = &mut Decoder::within(self.holdings.values, arguments);
         arguments.check_length()?;
-        world.receive_rpc(slot, (call.class, call.rpc), arguments, None)?;
+        world.receive_rpc(slot, RpcId { class: call.class, index: call.rpc }, arguments, None)?;
         Ok(self.holdings.note_decoded(arguments.decoded_bytes())?)
     }
 
@@ -115,7 +115,7 @@ impl ClientReplicator {
         reliable_limit: usize,
         unreliable: &mut TokenBucket,
     ) -> Handled {
-        let outbox = &world.outbox.borrow();
+        let outbox = &world.outbox();
         for call in &outbox.calls {
             write_call(world.schema(), outbox, call, None, &mut self.bits);
             if !call.reliable && !unreliable.has_any() {

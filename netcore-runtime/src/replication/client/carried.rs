@@ -12,18 +12,18 @@ impl ClientReplicator {
     /// Starts a map in which every copy that `world` has is left from the last.
     pub(crate) fn carrying(world: &World) -> Self {
         let mut replicator = Self::default();
-        for slot in world.objects.living().filter(|&slot| !world.is_original(slot)) {
-            replicator.replicas.set(slot, Replica::new(world.type_at(slot)));
-            replicator.held.add(world.objects.place(slot), world.type_at(slot));
+        for slot in world.store().living().filter(|&slot| !world.store().is_original(slot)) {
+            replicator.replicas.set(slot, Replica::new(world.store().type_at(slot)));
+            replicator.held.add(world.store().place(slot), world.store().type_at(slot));
             // A target may come before the new map's first word of this copy.
-            for (index, field) in world.type_at(slot).fields.iter().enumerate() {
+            for (index, field) in world.store().type_at(slot).fields.iter().enumerate() {
                 if field.is_watched {
                     let scratch = &mut replicator.encoders[0];
                     replicator.watches.update(world, slot, index, Vec::new(), scratch);
                 }
             }
-            if world.objects[slot].actor == slot {
-                replicator.carried.insert(world.objects[slot].id);
+            if world.store()[slot].actor == slot {
+                replicator.carried.insert(world.store()[slot].id);
             }
         }
         replicator
@@ -32,7 +32,7 @@ impl ClientReplicator {
     /// As [`ClientReplicator::carrying`], after `self`. What the copies hold goes on counting.
     pub(crate) fn carry_over(&mut self, world: &World, limits: &Limits) {
         let mut next = Self { holdings: Holdings::new(limits), ..Self::carrying(world) };
-        for slot in world.objects.living().filter(|&slot| !world.is_original(slot)) {
+        for slot in world.store().living().filter(|&slot| !world.store().is_original(slot)) {
             next.replicas[slot].weight = std::mem::take(&mut self.replicas[slot].weight);
             next.holdings.add(&next.replicas[slot].weight);
         }
@@ -46,7 +46,7 @@ impl ClientReplicator {
 
     /// Ends a carried copy that the server will not send.
     pub(crate) fn disown(&mut self, world: &mut World, id: NetId) {
-        if let Some(copy) = self.carried.take(&id).and_then(|id| world.objects.find(id)) {
+        if let Some(copy) = self.carried.take(&id).and_then(|id| world.store().find(id)) {
             self.forget_family(world, copy);
             world.end_when_free(copy, EndPlay::Travel);
         }

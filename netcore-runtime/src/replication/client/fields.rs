@@ -81,8 +81,10 @@ impl ClientReplicator {
         reading: Reading,
         input: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
-        let is_fed = world.feed.is_on();
-        let Some((copy, object)) = copy.and_then(|it| Some((it, world.members_at(it)?))) else {
+        let is_fed = world.instance().has_feed();
+        let Some((copy, object)) =
+            copy.and_then(|it| Some((it, world.store_mut().members_at(it)?)))
+        else {
             return self.skip_listed_fields(info, reading, input);
         };
         let replica = &mut self.replicas[copy.slot];
@@ -101,7 +103,7 @@ impl ClientReplicator {
         };
         object.__read(&mut reader, 0);
         reader.result?;
-        world.update_lists.note_fields(copy);
+        world.store_mut().note_updated_fields(copy);
         if info.irregular.iter().any(|&index| self.field_set.contains(index)) {
             self.read_irregular_fields(world, info, copy, reading, input)?;
         }
@@ -118,8 +120,8 @@ impl ClientReplicator {
         reading: Reading,
         input: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
-        let id = world.objects[copy.slot].id;
-        let mut object = world.members_at(copy);
+        let id = world.store()[copy.slot].id;
+        let mut object = world.store_mut().members_at(copy);
         for &index in info.irregular.iter().filter(|&&index| self.field_set.contains(index)) {
             let field = &info.fields[index];
             let Some(object) = object.as_mut().filter(|_| !self.ignored_fields.contains(index))

@@ -127,7 +127,8 @@ impl ClientReplicator {
     /// Counts an object that the server has made.
     pub(super) fn weigh_in(&mut self, world: &World, slot: Slot) {
         let weight = &mut self.replicas[slot].weight;
-        weight.inline = world.inline_bytes(slot) + 8 * world.type_at(slot).lanes + OBJECT_BYTES;
+        weight.inline =
+            world.store().inline_bytes(slot) + 8 * world.store().type_at(slot).lanes + OBJECT_BYTES;
         self.holdings.add(weight);
     }
 

@@ -7,20 +7,20 @@ use crate::replication::Tick;
 use crate::replication::record::{self, COLLECTION_ORDER};
 use crate::schema::{LaneForm, RpcKind, Storage, TypeIndex};
 use crate::wire::{Decoder, Encoder, NetId, Slot};
-use crate::world::{EndPlay, Links, RecordedActor, Removal, World};
+use crate::world::{EndPlay, Links, RecordedActor, Removal, RpcId, World};
 
 fn find_copy(world: &World, id: NetId) -> Option<Slot> {
-    world.objects.find(id).filter(|&slot| !world.is_original(slot))
+    world.store().find(id).filter(|&slot| !world.store().is_original(slot))
 }
 
 fn find_of_class(world: &World, id: NetId, class: usize) -> Option<Slot> {
-    find_copy(world, id).filter(|&slot| world.objects[slot].class.index() == class)
+    find_copy(world, id).filter(|&slot| world.store()[slot].class.index() == class)
 }
 
 impl ClientReplicator {
     pub(crate) fn project_actor(&mut self, world: &mut World, actor: &RecordedActor) -> Option<()> {
-        let actor = world.insert_recorded_actor(actor)?;
-        world.subtree(actor).for_each(|member| self.add_replica(world, member));
+        let actor = world.store_mut().insert_recorded_actor(actor)?;
+        world.store().subtree(actor).for_each(|member| self.add_replica(world, member));
         self.note_member(world, actor);
         self.replicas[actor].has_news_of_parts = true;
         Some(())
@@ -35,20 +35,20 @@ impl ClientReplicator {
         world.schema().types().get(class)?;
         let parent = find_copy(world, parent)?;
         let class = TypeIndex(class as u16);
-        let part = world.insert_part_copy(parent, id, class).ok()?;
+        let part = world.store_mut().insert_part_copy(parent, id, class).ok()?;
         self.add_replica(world, part);
         self.note_member(world, part);
         Some(())
     }
 
     fn note_member(&mut self, world: &World, member: Slot) {
-        let actor = world.objects[member].actor;
+        let actor = world.store()[member].actor;
         self.note_update(actor);
         self.replicas[actor].has_news_of_parts |= member != actor;
     }
 
     pub(crate) fn project_links(&mut self, world: &mut World, actor: NetId, links: Links) {
-        if let Some(actor) = find_copy(world, actor).filter(|&it| world.objects[it].actor == it) {
+        if let Some(actor) = find_copy(world, actor).filter(|&it| world.store()[it].actor == it) {
             self.apply_links(world, actor, Some(links));
         }
     }
@@ -61,7 +61,7 @@ impl ClientReplicator {
         encode: impl FnOnce(&mut Encoder) -> bool,
     ) -> bool {
         let Some(slot) = find_of_class(world, id, class) else { return true };
-        let catalog = world.catalog.clone();
+        let catalog = world.store().catalog().clone();
         let mut is_written = false;
         let info = &catalog.schema.types()[class];
         if self.encoders[1].run(|out| is_written = encode(out)).is_err() || !is_written {
@@ -80,7 +80,7 @@ impl ClientReplicator {
         self.field_set.clear();
         self.field_set.insert(index);
         self.ignored_fields.clear();
-        let copy = Some(world.objects.place(slot));
+        let copy = Some(world.store().place(slot));
         let tick = Tick::NEVER;
         let reading = Reading { tick, had: tick, form: LaneForm::Whole };
         let read = self.read_listed_fields(world, info, copy, reading, &mut bits.reader());
@@ -99,13 +99,13 @@ impl ClientReplicator {
         let Some(slot) = find_of_class(world, id, class) else { return true };
         let out = &mut self.encoders[1];
         let mut is_written = false;
-        world.type_at(slot).rpcs[rpc].kind() == RpcKind::Multicast
+        world.store().type_at(slot).rpcs[rpc].kind() == RpcKind::Multicast
             && out.run(|out| is_written = encode(out)).is_ok()
             && is_written
             && world
                 .receive_rpc(
                     slot,
-                    (world.objects[slot].class, rpc),
+                    RpcId { class: world.store()[slot].class, index: rpc },
                     &mut Decoder::new(out.bits.reader()),
                     None,
                 )
@@ -114,13 +114,13 @@ impl ClientReplicator {
 
     /// No update may be waiting to be announced. It also ends an actor that was torn off.
     pub(crate) fn project_removal(&mut self, world: &mut World, id: NetId, why: Removal) {
-        let Some(slot) = world.objects.find(id) else { return };
-        let is_actor = world.objects[slot].actor == slot;
-        if why == Removal::TornOff && is_actor && !world.is_original(slot) {
+        let Some(slot) = world.store().find(id) else { return };
+        let is_actor = world.store()[slot].actor == slot;
+        if why == Removal::TornOff && is_actor && !world.store().is_original(slot) {
             self.replicas[slot].removal = Some(record::Removal::TornOff);
             self.leaving.push(slot);
             self.announce_removals(world);
-        } else if !world.objects.details(slot).is_static {
+        } else if !world.store().details(slot).is_static {
             self.forget_family(world, slot);
             let is_destroyed = why == Removal::Destroyed;
             let why = if is_destroyed { EndPlay::Destroyed } else { EndPlay::NoLongerRelevant };

@@ -44,11 +44,11 @@ impl Watches {
         mut added: Vec<NetId>,
         scratch: &mut Encoder,
     ) {
-        let watcher = (world.objects[slot].id, index);
-        let field = &world.type_at(slot).fields[index];
+        let watcher = (world.store()[slot].id, index);
+        let field = &world.store().type_at(slot).fields[index];
         let is_full = |watched: &Watched| watched.targets.len() + added.len() >= watched.recount_at;
         if field.codec.collection.is_none() || self.by_watcher.get(&watcher).is_none_or(is_full) {
-            let Some(object) = world.members(slot) else { return };
+            let Some(object) = world.store().members(slot) else { return };
             self.forget(watcher);
             field.encode_exact(field.get(object), scratch);
             added.clone_from(&scratch.refs);

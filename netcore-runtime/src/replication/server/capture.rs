@@ -67,7 +67,8 @@ impl Capturing<'_> {
         self.shadows.prefetch_fields(actor);
         let info = &self.schema[self.shadows[actor].class];
         for field in info.strings.iter().map(|&index| &info.fields[index]) {
-            let text = self.world.members(actor).and_then(|it| field.get(it).downcast_ref());
+            let text =
+                self.world.store().members(actor).and_then(|it| field.get(it).downcast_ref());
             text.inspect(|text: &&String| prefetch_at(text.as_bytes(), 0));
         }
     }
@@ -81,7 +82,7 @@ impl Capturing<'_> {
         let mut extras = Changed::Nothing;
         if is_restructured {
             extras = Changed::irregular_if(self.list_of_parts(actor));
-            for member in self.world.subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
+            for member in self.world.store().subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
                 extras = extras.max(Changed::irregular_if(self.conditions(actor, member)));
             }
         }
@@ -111,7 +112,7 @@ impl Capturing<'_> {
 
     /// Takes the last state of a subobject that has been removed, for calls that still need it.
     pub(super) fn removed_part(&mut self, part: Slot) {
-        let actor = self.world.objects[part].actor;
+        let actor = self.world.store()[part].actor;
         // An update looks for subobjects only where the actor has extras.
         self.shadows[actor].extras_mut();
         self.shadows[part].extras_mut().removed = self.tick;
@@ -131,7 +132,7 @@ impl Capturing<'_> {
 
     /// A listed subobject is pinned by its actor.
     fn list_of_parts(&mut self, actor: Slot) -> bool {
-        let parts = &self.world.objects.details(actor).parts;
+        let parts = &self.world.store().details(actor).parts;
         if self.shadows[actor].parts() == parts {
             return false;
         }
@@ -165,8 +166,8 @@ impl Capturing<'_> {
         let world = &*self.world;
         let tick = self.tick;
         let shadow = &mut self.shadows[slot];
-        let fields = &world.type_at(slot).fields;
-        let groups = &world.objects.details(slot).groups;
+        let fields = &world.store().type_at(slot).fields;
+        let groups = &world.store().details(slot).groups;
         let regrouped = shadow.groups() != groups;
         if regrouped {
             shadow.extras_mut().groups.clone_from(groups);
@@ -176,7 +177,7 @@ impl Capturing<'_> {
         let mut changed = false;
         for (index, field) in fields.iter().enumerate() {
             let old = shadow.extras().and_then(|extras| extras.conds.get(index));
-            let new = world.field_cond(slot, index);
+            let new = world.store().field_cond(slot, index);
             if differs(old.map_or(resolve(field.cond, false), |old| old.0), new) {
                 shadow.has_switches = true;
                 let conds = &mut shadow.extras_mut().conds;
@@ -195,7 +196,7 @@ impl Capturing<'_> {
         if changed {
             shadow.bump(tick);
         }
-        let cond = world.part_cond(slot);
+        let cond = world.store().part_cond(slot);
         let is_new = shadow.created == Tick::NEVER;
         let extras = shadow.extras_mut();
         if !differs(extras.cond, cond) {
@@ -216,7 +217,7 @@ impl Capturing<'_> {
     }
 
     fn links(&mut self, actor: Slot) -> bool {
-        let links = self.world.objects.details(actor).links;
+        let links = self.world.store().details(actor).links;
         let shadow = &mut self.shadows[actor];
         if shadow.extras().map_or(Links::default(), |extras| extras.links) == links {
             return false;
@@ -225,7 +226,7 @@ impl Capturing<'_> {
         extras.links = links;
         extras.links_changed = self.tick;
         if shadow.created != Tick::NEVER && shadow.alive {
-            self.world.feed.push(Change::Changed(shadow.id));
+            self.world.instance_mut().report(Change::Changed(shadow.id));
         }
         true
     }
@@ -237,7 +238,7 @@ impl Capturing<'_> {
         let marks = std::mem::take(&mut shadow.marks);
         let is_first = shadow.created == Tick::NEVER;
         let mut changed = Changed::irregular_if(is_first);
-        if let Some(object) = self.world.members_mut(slot).filter(|_| marks != 0) {
+        if let Some(object) = self.world.store_mut().members_mut(slot).filter(|_| marks != 0) {
             let mut capture = FieldCapture {
                 fields: &info.fields,
                 marks,
@@ -276,8 +277,8 @@ impl Capturing<'_> {
         }
         if is_first {
             shadow.created = self.tick;
-        } else if changed != Changed::Nothing && shadow.alive && self.world.feed.is_on() {
-            self.world.feed.push(Change::Changed(shadow.id));
+        } else if changed != Changed::Nothing && shadow.alive && self.world.instance().has_feed() {
+            self.world.instance_mut().report(Change::Changed(shadow.id));
         }
         changed
     }
@@ -374,15 +375,20 @@ fn report(world: &World, slot: Slot, field: usize, finding: Finding) {
 }
 
 fn is_local(world: &World, id: NetId) -> bool {
-    let target = world.objects.find(id).map(|it| world.objects.details(world.objects[it].actor));
+    let target = world.store().find(id).map(|it| world.store().details(world.store()[it].actor));
     target.is_some_and(|target| !target.settings.replicates && target.origin != Origin::Placed)
 }
 
 fn first_mention(world: &World, slot: Slot, field: usize, what: &'static str) -> Option<String> {
-    let info = world.type_at(slot);
-    let is_new =
-        world.warnings.is_new(Topic::Field { what, class: world.objects[slot].class, field });
-    is_new.then(|| format!("{}::{} of {}", info.name, info.fields[field].name, world.label(slot)))
+    let info = world.store().type_at(slot);
+    let is_new = world.store().is_new_warning(Topic::Field {
+        what,
+        class: world.store()[slot].class,
+        field,
+    });
+    is_new.then(|| {
+        format!("{}::{} of {}", info.name, info.fields[field].name, world.store().label(slot))
+    })
 }
 
 fn warn(world: &World, slot: Slot, field: usize, what: &'static str, why: &str) {

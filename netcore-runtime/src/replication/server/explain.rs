@@ -97,14 +97,14 @@ impl ServerReplicator {
     }
 
     fn awaits_flush(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
-        self.is_holding(world, peer, actor) && !world.touches_of(actor).has(Touch::FLUSHED)
+        self.is_holding(world, peer, actor) && !world.store().touches_of(actor).has(Touch::FLUSHED)
     }
 
     /// Whether a field's value differs from its shadow. An error says why it cannot be sent.
     fn is_uncaptured(&self, world: &World, slot: Slot, index: usize) -> Result<bool, EncodeError> {
-        let info = world.type_at(slot);
+        let info = world.store().type_at(slot);
         let mut value = Encoder::default();
-        let (field, Some(object)) = (&info.fields[index], world.members(slot)) else {
+        let (field, Some(object)) = (&info.fields[index], world.store().members(slot)) else {
             return Ok(false);
         };
         field.encode(field.get(object), &mut value)?;
@@ -118,9 +118,9 @@ impl ServerReplicator {
     }
 
     fn has_uncaptured(&self, world: &World, actor: Slot) -> bool {
-        let is_marked = |slot| self.dirty.contains(actor) || world.marks.get(slot) != 0;
-        world.subtree(actor).filter(|&slot| is_marked(slot)).any(|slot| {
-            (0..world.type_at(slot).fields.len())
+        let is_marked = |slot| self.dirty.contains(actor) || world.store().marks_of(slot) != 0;
+        world.store().subtree(actor).filter(|&slot| is_marked(slot)).any(|slot| {
+            (0..world.store().type_at(slot).fields.len())
                 .any(|index| self.is_uncaptured(world, slot, index) == Ok(true))
         })
     }
@@ -130,7 +130,7 @@ impl ServerReplicator {
         let has_changes =
             |&&actor: &&Slot| self.dirty.contains(actor) && self.has_uncaptured(world, actor);
         let actor = self.waiting.iter().find(has_changes)?;
-        Some(format!("changes of {} wait for its update rate", world.label(*actor)))
+        Some(format!("changes of {} wait for its update rate", world.store().label(*actor)))
     }
 
     /// How many of the client's actors sleep, and how many it has in all.
@@ -140,7 +140,7 @@ impl ServerReplicator {
     }
 
     pub(crate) fn explain(&self, world: &World, peer: &Peer, object: NetId) -> Explanation {
-        let Some(actor) = world.objects.find(object).map(|slot| world.objects[slot].actor) else {
+        let Some(actor) = world.store().find(object).map(|slot| world.store()[slot].actor) else {
             return Explanation::without_fields(format!(
                 "{object} is not on the server: it is destroyed, or never was"
             ));
@@ -150,12 +150,12 @@ impl ServerReplicator {
         let is_held = self.awaits_flush(world, peer, actor);
         let mut fields = Vec::new();
         let mut unsent = Vec::new();
-        for slot in world.subtree(actor) {
-            for (index, field) in world.type_at(slot).fields.iter().enumerate() {
+        for slot in world.store().subtree(actor) {
+            for (index, field) in world.store().type_at(slot).fields.iter().enumerate() {
                 let name = if slot == actor {
                     field.name.clone()
                 } else {
-                    format!("{}.{}", world.label(slot), field.name)
+                    format!("{}.{}", world.store().label(slot), field.name)
                 };
                 let uncaptured = self.is_uncaptured(world, slot, index);
                 let (is_sent, mut reason) =
@@ -179,7 +179,7 @@ impl ServerReplicator {
             }
         }
         let summary = match (verdict.is_relevant(), self.client_has(world, peer, actor)) {
-            _ if world.objects.details(actor).torn_off => {
+            _ if world.store().details(actor).torn_off => {
                 "torn off: each client that had it has a copy of its own".into()
             }
             (true, _) => {
@@ -195,10 +195,11 @@ impl ServerReplicator {
 
     fn is_unacked(&self, world: &World, peer: &Peer, slot: Slot, index: usize) -> bool {
         let Some(shadow) = self.shadows.get(slot) else { return true };
-        let changed = self.shadows.fields(shadow).changed(&world.type_at(slot).fields[index]);
+        let changed =
+            self.shadows.fields(shadow).changed(&world.store().type_at(slot).fields[index]);
         let switch = shadow.switches().get(index);
         let switched = switch.map_or(Tick::NEVER, |&(_, tick)| tick);
-        !has_acked(peer, world.objects[slot].actor, changed.max(switched))
+        !has_acked(peer, world.store()[slot].actor, changed.max(switched))
     }
 
     /// Whether the client may lack a change that is no field's.
@@ -216,7 +217,7 @@ impl ServerReplicator {
         let waits_for_rate = shadow.filter(|shadow| {
             !shadow.pace.is_due(self.now.into()) && self.has_uncaptured(world, actor)
         });
-        let orders = world.touches_of(actor);
+        let orders = world.store().touches_of(actor);
         let is_held = self.awaits_flush(world, peer, actor);
         if !peer.stays.contains(actor) {
             "it goes with the next send".into()
@@ -261,26 +262,29 @@ pub(in crate::replication) fn explain_condition(
     slot: Slot,
     index: usize,
 ) -> (bool, String) {
-    let meets = |member, cond| audience.meets(&world.objects.details(member).groups).contains(cond);
+    let meets = |member, cond| audience.meets(&world.store().details(member).groups).contains(cond);
     let within = |member| {
-        let label = world.label(member);
-        let cond = world.part_cond(member);
+        let label = world.store().label(member);
+        let cond = world.store().part_cond(member);
         format!("is in {label}, which is {cond:?}{}", facts(world, audience, member, cond))
     };
-    if let Some(member) =
-        world.path_to_actor(slot).find(|&member| !meets(member, world.part_cond(member)))
+    if let Some(member) = world
+        .store()
+        .path_to_actor(slot)
+        .find(|&member| !meets(member, world.store().part_cond(member)))
     {
         return (false, within(member));
     }
-    let declared = world.type_at(slot).fields[index].cond;
-    let cond = world.field_cond(slot, index);
+    let declared = world.store().type_at(slot).fields[index].cond;
+    let cond = world.store().field_cond(slot, index);
     let reason = match (declared, cond) {
-        _ if world.withholds_movement(slot, index) => {
+        _ if world.store().withholds_movement(slot, index) => {
             "is the location, and the actor does not replicate movement".into()
         }
         (Cond::None, _) => world
+            .store()
             .path_to_actor(slot)
-            .find(|&member| world.part_cond(member) != Cond::None)
+            .find(|&member| world.store().part_cond(member) != Cond::None)
             .map_or("is sent to everyone".into(), within),
         (Cond::Custom, Cond::Never) => "is Custom, and switched off".into(),
         (Cond::Custom, _) => "is Custom, and switched on".into(),
@@ -295,13 +299,13 @@ pub(in crate::replication) fn explain_condition(
 
 /// The facts that a condition turns on, as the end of a sentence.
 fn facts(world: &World, audience: &Audience, slot: Slot, cond: Cond) -> String {
-    let owner = match world.owning_player_at(slot) {
+    let owner = match world.store().owning_player_at(slot) {
         OwningPlayer::Remote(connection) => format!("the owner is {connection}"),
         OwningPlayer::Local => "the owner is the server's own player".into(),
         OwningPlayer::Departed => "the owner has left".into(),
         OwningPlayer::Nobody => "no player owns the actor".into(),
     };
-    let is_met = audience.meets(&world.objects.details(slot).groups).contains(cond);
+    let is_met = audience.meets(&world.store().details(slot).groups).contains(cond);
     let fact = match cond {
         Cond::None | Cond::Custom | Cond::Dynamic | Cond::Never => return String::new(),
         Cond::InitialOnly => return ", so only the first state has it".into(),

@@ -34,8 +34,11 @@ impl Presence<'_> {
             let Some(part) = shadows[slot].extras() else { return false };
             let before = access(&stay.terms().audience, part.cond, &part.groups);
             if shadows.is_listed(slot) {
-                access(&audience, world.part_cond(slot), &world.objects.details(slot).groups)
-                    < before
+                access(
+                    &audience,
+                    world.store().part_cond(slot),
+                    &world.store().details(slot).groups,
+                ) < before
             } else {
                 audience != stay.terms().audience && part.removed >= stay.entitled_since()
             }

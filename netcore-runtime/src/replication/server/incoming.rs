@@ -7,7 +7,7 @@ use crate::interest::Audience;
 use crate::limits::ReceiveTime;
 use crate::replication::calls::{IncomingCall, RecentCall};
 use crate::wire::{DecodeError, Decoder, Slot};
-use crate::world::{DisconnectReason, Outcome, OwningPlayer, World};
+use crate::world::{DisconnectReason, Outcome, OwningPlayer, RpcId, World};
 
 impl ServerReplicator {
     /// Runs the reliable calls that are next in the stream, up to one that must wait for its `rate`
@@ -22,7 +22,7 @@ impl ServerReplicator {
         peer.quota.refill(receive_time);
         let mut recent: Option<RecentCall> = None;
         incoming.drain(|message, queued| {
-            if world.is_kicked(peer.observer.connection) {
+            if world.player_list().is_kicked(peer.observer.connection) {
                 return Ok(false);
             }
             let input = &mut Decoder::within(self.value_limits, message);
@@ -59,7 +59,7 @@ impl ServerReplicator {
     ) -> Result<(), DisconnectReason> {
         peer.quota.refill(receive_time);
         for (number, mut message) in connection.unreliable.inbox.sorted() {
-            if world.is_kicked(peer.observer.connection) {
+            if world.player_list().is_kicked(peer.observer.connection) {
                 break;
             }
             let call = IncomingCall::read(world, false, &mut message)?;
@@ -94,8 +94,8 @@ impl ServerReplicator {
     #[inline(always)]
     fn authorise(&self, world: &World, peer: &Peer, call: &IncomingCall) -> Option<Slot> {
         let slot = call.find_target(world)?;
-        let actor = world.objects[slot].actor;
-        let may_call = world.objects.details(actor).owning_player
+        let actor = world.store()[slot].actor;
+        let may_call = world.store().details(actor).owning_player
             == OwningPlayer::Remote(peer.observer.connection)
             || (call.descriptor(world).any_client && self.client_has(world, peer, actor));
         if may_call
@@ -122,11 +122,16 @@ impl ServerReplicator {
             costs.of(call.class).calls_received[call.rpc].add(1, arguments.bits.remaining());
         }
         let caller = match peer.observer.controllers[..] {
-            [first, _, ..] => Some(world.caller_among(first, slot)),
+            [first, _, ..] => Some(world.player_list().caller_among(world.store(), first, slot)),
             ref alone => alone.first().copied(),
         };
 
-        let outcome = world.receive_rpc(slot, (call.class, call.rpc), arguments, caller);
+        let outcome = world.receive_rpc(
+            slot,
+            RpcId { class: call.class, index: call.rpc },
+            arguments,
+            caller,
+        );
         if let bytes @ 1.. = arguments.decoded_bytes() {
             peer.quota.memory.spend(bytes);
         }

@@ -29,7 +29,10 @@ pub(super) struct Presence<'a> {
 
 impl Peer {
     pub(super) fn players<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a Player> {
-        self.observer.controllers.iter().filter_map(|&controller| world.players.list.of(controller))
+        self.observer
+            .controllers
+            .iter()
+            .filter_map(|&controller| world.player_list().get(controller))
     }
 
     pub(super) fn sleeps(&self, world: &World, actor: Slot) -> bool {
@@ -56,7 +59,7 @@ impl Presence<'_> {
     #[inline]
     pub(super) fn prefetch(&self, actor: Slot) {
         self.shadows.prefetch(actor);
-        self.world.objects.prefetch_details(actor);
+        self.world.store().prefetch_details(actor);
         self.peer.stays.tracked.prefetch_index(actor);
     }
 
@@ -77,7 +80,7 @@ impl Presence<'_> {
             }
             let is_plain_spawn = is_ordinary
                 && !self.shadows[actor].placed
-                && self.world.objects.details(actor).owning_player != own
+                && self.world.store().details(actor).owning_player != own
                 && !self.peer.stays.contains(actor);
             if is_plain_spawn {
                 let stay = Stay::new(self.tick, None, sent_at);
@@ -144,8 +147,8 @@ impl Presence<'_> {
         if shadow.is_pristine() && self.peer.stays.in_step.contains(actor) {
             return self.peer.stays.remove(actor);
         }
-        let must_stay = shadow.placed || !self.world.replicates_at(actor);
-        let may_stay = self.world.objects.details(actor).settings.keep_out_of_view
+        let must_stay = shadow.placed || !self.world.store().replicates_at(actor);
+        let may_stay = self.world.store().details(actor).settings.keep_out_of_view
             || self.peer.sleeps(self.world, actor);
         let Some(stay) = self.stay(actor) else { return };
         if !matches!(stay.phase, Phase::Live | Phase::Asleep | Phase::Frozen) {
@@ -193,7 +196,7 @@ impl Presence<'_> {
             let is_common = this.peer.stays.get(actor).is_none_or(Stay::has_common_view);
             let is_special = || Audience::may_be_special(this.world, &this.peer.observer);
             if !is_common
-                || this.world.objects.details(actor).owning_player == own
+                || this.world.store().details(actor).owning_player == own
                 || *may_be_special.get_or_insert_with(is_special)
             {
                 this.refresh_audience(actor);

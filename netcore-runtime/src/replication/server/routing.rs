@@ -31,7 +31,7 @@ impl Presence<'_> {
         let world = self.world;
         let observer = &self.peer.observer;
         let target = call.target.slot();
-        let actor = world.objects[target].actor;
+        let actor = world.store()[target].actor;
         let is_recipient = match call.recipients {
             Recipients::Client(connection) => connection == observer.connection,
             Recipients::Everyone(group) => {
@@ -45,6 +45,7 @@ impl Presence<'_> {
         let gets_target = || {
             let mut audience = Audience::of(world, actor, observer);
             world
+                .store()
                 .path_to_actor(target)
                 .for_each(|part| audience.add_groups_of(world, part, observer));
             audience.gets(world, target)
@@ -63,7 +64,7 @@ impl Presence<'_> {
         };
         if let Some((topic, why)) = refusal {
             if matches!(call.recipients, Recipients::Client(_)) {
-                world.warn_call_dropped((call.class, call.rpc), call.target, topic, why);
+                world.warn_call_dropped(call.rpc_id(), call.target, topic, why);
             }
             return Ok(());
         }
@@ -105,7 +106,9 @@ impl Presence<'_> {
         // Most calls are on the actor itself, whose details need not be read.
         let mut parts = SmallVec::<[Slot; 2]>::new();
         if call.target.slot() != actor {
-            parts.extend(world.path_to_actor(call.target.slot()).filter(|&part| part != actor));
+            parts.extend(
+                world.store().path_to_actor(call.target.slot()).filter(|&part| part != actor),
+            );
         }
         parts.reverse();
         for &part in &parts {

@@ -148,7 +148,7 @@ impl Shadow {
 
     /// Takes on the actor's settings.
     pub(super) fn follow(&mut self, world: &World, actor: Slot) {
-        let settings = &world.objects.details(actor).settings;
+        let settings = &world.store().details(actor).settings;
         self.pace.follow(settings);
         self.flow = Flow::of(world, actor);
         self.is_dormant_from_start = settings.dormancy == Dormancy::Initial;
@@ -211,8 +211,8 @@ impl Shadows {
     }
 
     fn insert(&mut self, world: &World, slot: Slot) {
-        let object = &world.objects[slot];
-        let details = world.objects.details(slot);
+        let object = &world.store()[slot];
+        let details = world.store().details(slot);
         let placed = details.origin == Origin::Placed;
         let as_part = |parent| Extras {
             parent: Some(parent),
@@ -225,7 +225,7 @@ impl Shadows {
         self.by_slot[slot.index()] = Shadow {
             id: object.id,
             class: object.class,
-            row: self.tables[object.class.index()].allocate(world.type_at(slot)),
+            row: self.tables[object.class.index()].allocate(world.store().type_at(slot)),
             placed,
             // A late joiner must be told that a placed object is gone, so its slot is never reused.
             pins: 1 + u32::from(placed),
@@ -310,7 +310,7 @@ impl Shadows {
             let shadow = std::mem::replace(&mut self[slot], Shadow::absent());
             self.tables[shadow.class.index()].free(&world.schema()[shadow.class], shadow.row);
             shadow.parts().iter().for_each(|&part| self.unpin(part));
-            world.objects.release(slot);
+            world.store_mut().release_slot(slot);
         }
     }
 }

@@ -17,7 +17,7 @@ impl Presence<'_> {
         let is_all_sent = self.stay(actor).is_some_and(is_free) && !self.peer.stays.is_due(actor);
         if is_all_sent || was_in_step {
             self.peer.stays.set_phase(actor, Phase::Asleep);
-            if self.world.objects.details(actor).settings.dormancy == Dormancy::DormantPartial {
+            if self.world.store().details(actor).settings.dormancy == Dormancy::DormantPartial {
                 self.peer.dozing.push(actor);
             }
         }

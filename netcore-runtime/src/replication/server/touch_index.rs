@@ -39,7 +39,7 @@ impl TouchIndex {
         self.flushed.fill(with(Touch::FLUSHED).map(actor));
 
         let ended = with(Touch::DESTROYED | Touch::TORN_OFF)
-            .filter(|&&(actor, _)| !world.objects.details(actor).torn_off)
+            .filter(|&&(actor, _)| !world.store().details(actor).torn_off)
             .map(|&(actor, touch)| match touch.has(Touch::TORN_OFF) {
                 true => (actor, Removal::TornOff),
                 false => (actor, Removal::Destroyed),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use netcore_runtime::wire::NetRef;
-use netcore_runtime::world::{ConnectionId, DisconnectReason, NetMode, World};
+use netcore_runtime::world::{ConnectionId, DisconnectReason, NetMode, World, WorldInternals};
 
 use super::channel::{InputChannel, Mail};
 use super::messages::Verdict;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use netcore_derive::{Replicate, rpcs};
 use netcore_runtime::wire::{NetId, NetRef};
-use netcore_runtime::world::{Ctx, NetRole, Subobject, World};
+use netcore_runtime::world::{Ctx, NetRole, Subobject, World, WorldInternals};
 
 use super::messages::{Batch, Verdict};
 use super::queue::InputQueue;

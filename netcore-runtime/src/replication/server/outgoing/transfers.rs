@@ -77,7 +77,7 @@ impl Outgoing<'_, '_> {
 fn report_too_large(world: &World, shadows: &Shadows, actor: Slot) {
     let class = shadows[actor].class;
     let id = shadows[actor].id;
-    if world.warnings.is_new(Topic::Field { what: "too large", class, field: 0 }) {
+    if world.store().is_new_warning(Topic::Field { what: "too large", class, field: 0 }) {
         let name = world.schema()[class].name;
         tracing::error!(
             "{name}{id} is withheld from clients, as its state is over `Limits::reassembly_bytes`; split it into several actors"

@@ -86,7 +86,7 @@ impl ServerReplicator {
         presence.refresh_audiences(&touches.regrouped);
         presence.for_own(&touches.rescored, Presence::forget_score);
 
-        let outbox = &world.outbox.borrow();
+        let outbox = &world.outbox();
         let message = &mut self.message;
         let costs = self.costs.as_mut();
         let mut routing = Routing { outbox, relevant, message, costs };

@@ -8,12 +8,12 @@ use crate::replication::Tick;
 use crate::replication::server::capture::Capturing;
 use crate::replication::server::shadow::Shadow;
 use crate::wire::{Slot, look_ahead};
-use crate::world::{Change, Dormancy, Touch, World};
+use crate::world::{Change, Touch, World};
 
 impl ServerReplicator {
     /// Takes a level's actors as they were built, which is how clients have them too.
     pub(crate) fn capture_level(&mut self, world: &mut World, actors: &[Slot]) {
-        let catalog = world.catalog.clone();
+        let catalog = world.store().catalog().clone();
         let shadows = &mut self.shadows;
         let scratch = &mut self.capture_scratch;
         let mut capturing =
@@ -34,23 +34,23 @@ impl ServerReplicator {
         self.shadows.history.begin_tick(self.tick);
         world.run_server_notifies();
         world.run_pre_replication(|world, actor| {
-            let settings = &world.objects.details(actor).settings;
-            let touch = world.touches_of(actor);
+            let settings = &world.store().details(actor).settings;
+            let touch = world.store().touches_of(actor);
             let is_due =
                 self.shadows.get(actor).is_none_or(|shadow| shadow.pace.is_due(now.into()));
             (is_due && !settings.is_dormant()) || touch.has(Touch::URGENT)
         });
 
         let frame = &mut self.frame;
-        world.drain_touches(&mut frame.touched);
-        world.marks.drain_into(&mut frame.marked);
-        world.carry_server_notifies(&frame.marked);
-        std::mem::swap(&mut frame.dead, &mut world.journal.dead);
+        world.store_mut().drain_touches(&mut frame.touched);
+        world.store_mut().drain_marks(&mut frame.marked);
+        world.store_mut().carry_server_notifies(&frame.marked);
+        world.store_mut().drain_dead(&mut frame.dead);
         frame.is_still = frame.touched.is_empty()
             && frame.marked.is_empty()
             && frame.dead.is_empty()
             && self.waiting.is_empty()
-            && world.outbox.get_mut().calls.is_empty();
+            && world.outbox_mut().calls.is_empty();
         self.interest.update(world, now, &frame.touched, &frame.marked);
         self.note_writes(world);
         self.frame.touches.fill(&self.frame.touched, world, &self.shadows);
@@ -69,14 +69,14 @@ impl ServerReplicator {
         for (at, &(slot, marks)) in self.frame.marked.iter().enumerate() {
             look_ahead(&self.frame.marked, at, |(slot, _)| self.shadows.prefetch(slot), |_| {});
             let shadow = self.shadows.ensure(world, slot);
-            let actor = world.objects[slot].actor;
+            let actor = world.store()[slot].actor;
             shadow.marks |= marks;
             self.dirty.insert(actor);
             let Shadow { id, alive, .. } = *shadow;
             self.shadows[actor].has_marked_parts |= slot != actor;
             if self.shadows[actor].flow == Flow::Stopped {
                 if alive {
-                    world.feed.push(Change::Changed(id));
+                    world.instance_mut().report(Change::Changed(id));
                 }
             } else if self.is_waiting.insert(actor) {
                 self.waiting.push(actor);
@@ -89,11 +89,12 @@ impl ServerReplicator {
         let dirty = &mut self.dirty;
         let now = Moment::from(self.now);
         let before = Moment::from(self.previous_send);
-        frame.calls.fill(&world.outbox.get_mut().calls);
-        let calls = world.outbox.get_mut().calls.iter().filter(|call| call.reliable);
-        frame.needed.extend(calls.map(|call| world.objects[call.target.slot()].actor));
+        frame.calls.fill(&world.outbox().calls);
+        for call in world.outbox().calls.iter().filter(|call| call.reliable) {
+            frame.needed.push(world.store()[call.target.slot()].actor);
+        }
         let ordered = |&&(actor, touch): &&(Slot, Touch)| {
-            world.replicates_at(actor) && touch.has(Touch::URGENT)
+            world.store().replicates_at(actor) && touch.has(Touch::URGENT)
         };
         frame.needed.extend(frame.touched.iter().filter(ordered).map(|&(actor, _)| actor));
         self.waiting.retain(|&actor| {
@@ -111,7 +112,7 @@ impl ServerReplicator {
         });
         frame.needed.sort_unstable();
 
-        let catalog = world.catalog.clone();
+        let catalog = world.store().catalog().clone();
         let shadows = &mut self.shadows;
         let scratch = &mut self.capture_scratch;
         let mut capturing =
@@ -120,7 +121,7 @@ impl ServerReplicator {
             look_ahead(
                 &frame.needed,
                 at,
-                |it| capturing.world.prefetch_value(capturing.world.objects.place(it)),
+                |it| capturing.world.store().prefetch_value(capturing.world.store().place(it)),
                 |it| capturing.prefetch(it),
             );
             if !dirty.remove(actor) {
@@ -135,7 +136,7 @@ impl ServerReplicator {
             let is_flushed =
                 (is_news && !is_held) || (touch.has(Touch::FLUSHED) && !touch.has(Touch::SETTINGS));
             if is_flushed && std::mem::take(&mut shadow.is_dormant_from_start) {
-                capturing.world.objects.details_mut(actor).settings.dormancy = Dormancy::DormantAll;
+                capturing.world.store_mut().end_initial_dormancy(actor);
             }
             if is_news {
                 frame.changed.push(actor);
@@ -146,7 +147,7 @@ impl ServerReplicator {
         frame.held_list.fill(frame.held.iter().copied());
         self.runs.begin(&frame.changed);
         for &slot in &frame.dead {
-            let actor = capturing.world.objects[slot].actor;
+            let actor = capturing.world.store()[slot].actor;
             if actor != slot && frame.needed.binary_search(&actor).is_ok() {
                 capturing.removed_part(slot);
             }

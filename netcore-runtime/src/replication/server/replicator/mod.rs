@@ -98,7 +98,7 @@ impl ServerReplicator {
             dirty: SlotSet::default(),
             waiting: Vec::new(),
             is_waiting: SlotSet::default(),
-            gone: vec![Vec::new(); world.catalog.levels.len()],
+            gone: vec![Vec::new(); world.store().catalog().levels.len()],
             frame: Frame::default(),
             runs: Runs::default(),
             manifest: Manifest::default(),
@@ -148,7 +148,7 @@ impl ServerReplicator {
     /// Whether the client has a copy of the actor, or is being sent one.
     pub(crate) fn client_has(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
         let is_placed = self.shadows.get(actor).is_some_and(|shadow| shadow.placed)
-            && !world.objects.details(actor).torn_off;
+            && !world.store().details(actor).torn_off;
         peer.stays.contains(actor)
             || (is_placed && self.interest.has_level_of(world, peer.observer.connection, actor))
     }
@@ -161,7 +161,7 @@ impl ServerReplicator {
             if !touch.has(Touch::DESTROYED | Touch::TORN_OFF) {
                 continue;
             }
-            let details = world.objects.details(actor);
+            let details = world.store().details(actor);
             if let Some(level) =
                 details.level.filter(|_| self.shadows[actor].placed && !details.torn_off)
             {
@@ -170,16 +170,16 @@ impl ServerReplicator {
             if touch.has(Touch::DESTROYED) {
                 self.dirty.remove(actor);
             } else {
-                world.finish_tear_off(actor);
+                world.store_mut().finish_tear_off(actor);
             }
         }
         for slot in frame.dead.drain(..) {
-            world.free_dead(slot);
+            world.store_mut().free_dead(slot);
             self.shadows.unpin(slot);
         }
         self.shadows.release_unpinned(world);
         self.writers.reset(&mut self.runs, self.costs.as_mut());
-        world.outbox.get_mut().clear();
+        world.outbox_mut().clear();
         frame.marked.clear();
         frame.needed.clear();
         frame.changed.drain(..).for_each(|actor| _ = frame.is_changed.remove(actor));

@@ -50,13 +50,13 @@ impl ServerReplicator {
             |wanted| self.frame.touched.iter().filter(move |(_, touch)| touch.has(wanted));
         if tap.taken.next() != self.tick {
             tap.known.clear();
-            world.objects.living_actors().for_each(|actor| tap.consider(actor));
+            world.store().living_actors().for_each(|actor| tap.consider(actor));
         }
         // Who may see an actor also decides over those that follow it.
         let mut next = tap.candidates.len();
         touched(Touch::SETTINGS | Touch::LINKS).for_each(|&(actor, _)| tap.consider(actor));
         while let Some(&leader) = tap.candidates.get(next) {
-            world.dependents_of(leader).for_each(|it| tap.consider(it));
+            world.store().dependents_of(leader).for_each(|it| tap.consider(it));
             next += 1;
         }
         // The dead are nobody's dependents, but their last calls still go by their leaders.
@@ -67,8 +67,8 @@ impl ServerReplicator {
 
         let arriving = tap.candidates.iter().filter(|&&actor| {
             self.dirty.contains(actor)
-                && world.replicates_at(actor)
-                && !tap.known.get(&world.objects[actor].id).is_some_and(|known| known.is_live)
+                && world.store().replicates_at(actor)
+                && !tap.known.get(&world.store()[actor].id).is_some_and(|known| known.is_live)
                 && is_public(world, actor)
         });
         self.frame.needed.extend(arriving);
@@ -87,7 +87,7 @@ impl ServerReplicator {
             taking.update(actor);
         }
         candidates.drain(..).for_each(|actor| _ = is_candidate.remove(actor));
-        let outbox = world.outbox.borrow();
+        let outbox = world.outbox();
         outbox.calls.iter().for_each(|call| taking.call(call, &outbox));
         self.frame.touched.iter().for_each(|&(actor, touch)| taking.end(actor, touch));
         taking.finish()
@@ -96,8 +96,8 @@ impl ServerReplicator {
     /// The present map, whose levels start at the ids `firsts`.
     pub(crate) fn outline_map(&self, world: &World, firsts: &[NetId]) -> MapOutline {
         let ends = firsts.iter().skip(1).map(|first| first.slot().0);
-        let ends = ends.chain([world.objects.capacity() as u32]);
-        let levels = world.catalog.levels.iter().zip(firsts).zip(ends);
+        let ends = ends.chain([world.store().capacity() as u32]);
+        let levels = world.store().catalog().levels.iter().zip(firsts).zip(ends);
         let levels = levels.map(|((level, &first), end)| LevelOutline {
             name: level.name.clone(),
             first,

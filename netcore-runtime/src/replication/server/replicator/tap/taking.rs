@@ -72,10 +72,10 @@ impl<'a> Taking<'a> {
         let Some(shadow) = shadows.get(actor).filter(|shadow| shadow.created != Tick::NEVER) else {
             return;
         };
-        if world.objects.details(actor).torn_off {
+        if world.store().details(actor).torn_off {
             return;
         }
-        let replicates = world.replicates_at(actor);
+        let replicates = world.store().replicates_at(actor);
         let is_live = replicates && is_public(world, actor);
         if (is_live || shadow.placed) && self.introduce(shadow) {
             let is_static = |part: &&Shadow| part.extras().is_some_and(|it| it.is_static);
@@ -204,16 +204,16 @@ impl<'a> Taking<'a> {
         let world = self.world;
         let shadows = self.shadows;
         let target = call.target.slot();
-        let actor = world.objects[target].actor;
+        let actor = world.store()[target].actor;
         if call.recipients != Recipients::Everyone(None)
-            || !self.is_live(world.objects[actor].id)
+            || !self.is_live(world.store()[actor].id)
             || !self.audience.gets(world, target)
         {
             return;
         }
         // A subobject that went in this frame has a last state, and perhaps never had another.
         let is_removed = |part: &Slot| *part != actor && !shadows.is_listed(*part);
-        let removed: Vec<Slot> = world.path_to_actor(target).filter(is_removed).collect();
+        let removed: Vec<Slot> = world.store().path_to_actor(target).filter(is_removed).collect();
         for shadow in removed.into_iter().rev().filter_map(|part| shadows.get(part)) {
             let is_first = self.introduce(shadow);
             self.fields(shadow, Portion::of(is_first));

@@ -1,0 +1,61 @@
+//! The calls made since the last send, with their arguments encoded once for all recipients.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::rpc::RpcId;
+use crate::schema::TypeIndex;
+use crate::wire::{BitWriter, Encoder, NetId};
+use crate::world::players::ConnectionId;
+use crate::world::store::Group;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Recipients {
+    Server,
+    Client(ConnectionId),
+    /// Each client that has the target, and is in the group if there is one.
+    Everyone(Option<Group>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct OutgoingCall {
+    pub(crate) target: NetId,
+    pub(crate) class: TypeIndex,
+    pub(crate) rpc: usize,
+    pub(crate) reliable: bool,
+    pub(crate) recipients: Recipients,
+    /// Where in [`Outbox::arguments`].
+    pub(crate) arguments: Range<usize>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Outbox {
+    pub(crate) calls: Vec<OutgoingCall>,
+    pub(crate) arguments: BitWriter,
+    /// How many unreliable multicasts of one RPC an object may send in a frame.
+    pub(crate) multicast_cap: u32,
+    pub(super) multicasts: FxHashMap<(NetId, usize), u32>,
+    pub(crate) scratch: Encoder,
+}
+
+impl Outbox {
+    pub(crate) fn clear(&mut self) {
+        self.calls.clear();
+        self.arguments.clear();
+        self.multicasts.clear();
+    }
+
+    /// Counts an unreliable multicast, and says whether it is within the cap.
+    pub(super) fn admit_multicast(&mut self, target: NetId, rpc: usize) -> bool {
+        let count = self.multicasts.entry((target, rpc)).or_default();
+        *count = count.saturating_add(1);
+        *count <= self.multicast_cap
+    }
+}
+
+impl OutgoingCall {
+    pub(crate) fn rpc_id(&self) -> RpcId {
+        RpcId { class: self.class, index: self.rpc }
+    }
+}

@@ -1,0 +1,191 @@
+//! What the rest of netcore may do to a [`World`], and games may not.
+//!
+//! These are the methods of traits that `netcore` does not export, so a game can neither see nor call
+//! them.
+
+use std::net::SocketAddr;
+
+use crate::url::Url;
+use crate::wire::{NetId, NetRef};
+use crate::world::World;
+use crate::world::callbacks::SendHook;
+use crate::world::instance::{Departure, Destination, NetMode, ReconnectToken, TravelError};
+use crate::world::players::{ConnectionId, DisconnectReason, LoginInfo};
+use crate::world::store::{OwningPlayer, UpdateListKey, UpdateVisitor, Written};
+use crate::world::types::{Actor, Ctx, Replicate, Spawn};
+
+/// For the framework, the movement systems, and the driver that swaps endpoints on travel.
+pub trait WorldInternals {
+    /// Turns the change feed on, and empties it.
+    fn restart_feed(&mut self);
+
+    /// The order that it is to carry out now.
+    fn take_departure(&mut self) -> Option<Departure>;
+
+    /// Makes a standalone game a listen server, and has it travel seamlessly.
+    fn listen_and_travel(&mut self, address: Option<SocketAddr>, url: Option<Url>, to: Destination);
+
+    /// Where a client goes that has lost its server. `None` in a game without maps,
+    /// and in a build that cannot host.
+    fn fallback_map(&self) -> Option<Destination>;
+
+    /// Tells game code that a travel has failed.
+    fn fail_travel(&mut self, error: TravelError);
+
+    /// A token that nobody can guess.
+    fn new_token(&mut self) -> ReconnectToken;
+
+    /// During the login of a connection's first player, chooses the token that its client gets.
+    fn give_token(&mut self, connection: ConnectionId, token: ReconnectToken);
+
+    /// Spawns the controller of a player who is logging in.
+    fn spawn_controller<T: Actor>(&mut self, controller: T, login: LoginInfo) -> NetRef<T>;
+
+    /// As [`World::kick`], for any reason.
+    fn disconnect(&mut self, connection: ConnectionId, reason: DisconnectReason);
+
+    /// Each player's controller, and whether the player is at this machine.
+    fn player_controllers(&self) -> impl Iterator<Item = (NetId, bool)>;
+
+    /// The controller at the top of an object's chain of owners, if it is a player's.
+    fn player_controller_of(&self, object: NetId) -> Option<NetId>;
+
+    /// Whether the player of a controller is at this machine. `None` for any other object.
+    fn is_local_player(&self, controller: NetId) -> Option<bool>;
+
+    /// The controller of the first player at this machine.
+    fn first_local_player(&self) -> Option<NetId>;
+
+    /// An actor of type `T` that `owner` owns directly. The owner need not be on this machine.
+    fn first_owned<T: Replicate>(&self, owner: NetId) -> Option<NetRef<T>>;
+
+    /// Adds a hook that runs at each send, unless this very one is there.
+    fn add_send_hook(&mut self, hook: &SendHook);
+
+    /// Visits the `T`s that were spawned, written or configured since the last send, some of them
+    /// twice. Each counts as written. `prefetch` is shown each object a little earlier.
+    fn visit_written<T: Replicate>(
+        &mut self,
+        prefetch: impl Fn(&mut T),
+        visit: impl FnMut(&mut T, Written),
+    );
+
+    /// Visits the `T`s that were updated since the last call with this `key`, and those that
+    /// `visitor` kept listed then. At the first call, and whenever `era` is another than at the
+    /// last, it visits all. Each counts as written.
+    fn visit_updated<T: Replicate>(
+        &mut self,
+        key: UpdateListKey,
+        era: Option<u64>,
+        visitor: &mut impl UpdateVisitor<T>,
+    );
+}
+
+impl WorldInternals for World {
+    fn restart_feed(&mut self) {
+        self.instance.restart_feed();
+    }
+
+    fn take_departure(&mut self) -> Option<Departure> {
+        self.instance.take_departure()
+    }
+
+    fn listen_and_travel(
+        &mut self,
+        address: Option<SocketAddr>,
+        url: Option<Url>,
+        to: Destination,
+    ) {
+        self.instance.listen_and_travel(address, url, to);
+    }
+
+    fn fallback_map(&self) -> Option<Destination> {
+        self.instance.fallback_map()
+    }
+
+    fn fail_travel(&mut self, error: TravelError) {
+        self.instance.fail_travel(error);
+    }
+
+    fn new_token(&mut self) -> ReconnectToken {
+        self.instance.new_token()
+    }
+
+    fn give_token(&mut self, connection: ConnectionId, token: ReconnectToken) {
+        self.instance.give_token(connection, token);
+    }
+
+    #[track_caller]
+    fn spawn_controller<T: Actor>(&mut self, controller: T, login: LoginInfo) -> NetRef<T> {
+        let slot = self.store.prepare_actor(controller, &Spawn::new());
+        self.players.add(&mut self.store, slot, login.connection);
+        let owning_player = login.connection.map_or(OwningPlayer::Local, OwningPlayer::Remote);
+        self.store.set_owning_player(slot, owning_player);
+        self.players.add_login(self.store[slot].id, login);
+        self.begin(slot).cast()
+    }
+
+    fn disconnect(&mut self, connection: ConnectionId, reason: DisconnectReason) {
+        self.players.kick(connection, reason);
+    }
+
+    fn player_controllers(&self) -> impl Iterator<Item = (NetId, bool)> {
+        self.players
+            .present(&self.store)
+            .map(|player| (player.controller, player.connection.is_none()))
+    }
+
+    fn player_controller_of(&self, object: NetId) -> Option<NetId> {
+        self.players.controller_of(&self.store, object)
+    }
+
+    fn is_local_player(&self, controller: NetId) -> Option<bool> {
+        let player = self.players.get(controller).filter(|_| self.contains(controller))?;
+        Some(player.connection.is_none())
+    }
+
+    fn first_local_player(&self) -> Option<NetId> {
+        // Such a server has none, and looking would go through all its players.
+        if self.net_mode() == NetMode::DedicatedServer {
+            return None;
+        }
+        self.players.first_local(&self.store)
+    }
+
+    fn first_owned<T: Replicate>(&self, owner: NetId) -> Option<NetRef<T>> {
+        self.store.first_owned(owner)
+    }
+
+    fn add_send_hook(&mut self, hook: &SendHook) {
+        self.ticking.add_send_hook(hook);
+    }
+
+    fn visit_written<T: Replicate>(
+        &mut self,
+        prefetch: impl Fn(&mut T),
+        visit: impl FnMut(&mut T, Written),
+    ) {
+        self.store.visit_written(prefetch, visit);
+    }
+
+    fn visit_updated<T: Replicate>(
+        &mut self,
+        key: UpdateListKey,
+        era: Option<u64>,
+        visitor: &mut impl UpdateVisitor<T>,
+    ) {
+        self.store.visit_updated(key, era, visitor);
+    }
+}
+
+/// The same for a [`Ctx`].
+pub trait CtxInternals {
+    /// In the body of a `server` RPC, the controller of the player who called it.
+    fn calling_controller(&self) -> Option<NetId>;
+}
+
+impl<T> CtxInternals for Ctx<'_, T> {
+    fn calling_controller(&self) -> Option<NetId> {
+        self.caller_id()
+    }
+}

@@ -1,0 +1,100 @@
+//! The values of one type, side by side. An object keeps its row for life.
+
+use std::any::Any;
+
+use crate::schema::{Members, Stored};
+use crate::wire::{NetId, Slot, prefetch_at};
+use crate::world::types::Replicate;
+
+pub(in crate::world) struct Column<T> {
+    /// `None` in a free row, and while the object's callback has the value.
+    pub(super) values: Vec<Option<T>>,
+    /// `None` unless a living object has the row.
+    pub(super) occupants: Vec<Option<(NetId, Slot)>>,
+    free: Vec<u32>,
+}
+
+impl<T> Default for Column<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), occupants: Vec::new(), free: Vec::new() }
+    }
+}
+
+impl<T> Column<T> {
+    #[inline]
+    pub(super) fn value_mut(&mut self, row: u32) -> Option<&mut T> {
+        self.values[row as usize].as_mut()
+    }
+
+    /// Asks for both ends of a value.
+    #[inline]
+    pub(super) fn prefetch_row(&self, row: u32) {
+        prefetch_at(&self.values, row as usize);
+        prefetch_at(&self.values, row as usize + 1);
+    }
+}
+
+pub(in crate::world) trait AnyColumn: Any + Send {
+    /// Stores `value`, or else the type's default, and returns its row.
+    fn insert(&mut self, value: Option<Stored>, occupant: (NetId, Slot)) -> u32;
+    /// Hides a row from iteration. Its value stays, for the final state to be read from.
+    fn vacate(&mut self, row: u32);
+    fn free(&mut self, row: u32);
+    fn occupants(&self) -> &[Option<(NetId, Slot)>];
+    fn get(&self, row: u32) -> Option<&dyn Members>;
+    fn get_mut(&mut self, row: u32) -> Option<&mut dyn Members>;
+    fn prefetch(&self, row: u32);
+}
+
+impl<T: Replicate + Default> AnyColumn for Column<T> {
+    fn insert(&mut self, value: Option<Stored>, occupant: (NetId, Slot)) -> u32 {
+        let value = value.map_or_else(T::default, |value| {
+            *value.downcast().expect("a value goes into its own type's column")
+        });
+        let row = self.free.pop().unwrap_or_else(|| {
+            self.values.push(None);
+            self.occupants.push(None);
+            self.values.len() as u32 - 1
+        });
+        self.values[row as usize] = Some(value);
+        self.occupants[row as usize] = Some(occupant);
+        row
+    }
+
+    fn vacate(&mut self, row: u32) {
+        self.occupants[row as usize] = None;
+    }
+
+    fn free(&mut self, row: u32) {
+        self.values[row as usize] = None;
+        self.free.push(row);
+    }
+
+    fn occupants(&self) -> &[Option<(NetId, Slot)>] {
+        &self.occupants
+    }
+
+    fn get(&self, row: u32) -> Option<&dyn Members> {
+        self.values[row as usize].as_ref().map(|value| value as _)
+    }
+
+    fn get_mut(&mut self, row: u32) -> Option<&mut dyn Members> {
+        self.values[row as usize].as_mut().map(|value| value as _)
+    }
+
+    fn prefetch(&self, row: u32) {
+        self.prefetch_row(row);
+    }
+}
+
+impl dyn AnyColumn {
+    #[inline]
+    pub(super) fn of<T: 'static>(&self) -> Option<&Column<T>> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    #[inline]
+    pub(super) fn of_mut<T: 'static>(&mut self) -> Option<&mut Column<T>> {
+        (self as &mut dyn Any).downcast_mut()
+    }
+}

@@ -1,0 +1,208 @@
+//! Visits to the objects of one type that have changed, for a system that would otherwise go through
+//! all of them in every frame. A client visits what its server has updated, and a server what its game
+//! code has written.
+
+use std::time::Duration;
+
+use super::Store;
+use super::marks::ALL_MARKS;
+use super::objects::{Life, Origin, Place};
+use super::roles::NetRole;
+use crate::schema::TypeIndex;
+use crate::wire::{AHEAD, Slot, prefetch_at};
+use crate::world::types::Replicate;
+
+/// Tells one system's list from another's of the same type.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct UpdateListKey(pub usize);
+
+/// What a system does with the objects on its list.
+pub trait UpdateVisitor<T> {
+    /// Asks for the memory that `visit` will read, beyond the object itself.
+    fn prefetch(&self, object: &mut T);
+
+    /// Some steps later, asks for the memory that this points to in turn.
+    fn prefetch_further(&self, object: &mut T);
+
+    /// Returns whether the object stays listed without a further update. `role` is given if the
+    /// object is new to the list's owner, or if its role may have changed.
+    fn visit(&mut self, object: &mut T, role: Option<NetRole>) -> bool;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Listing {
+    Unlisted,
+    Listed,
+    ListedForRole,
+}
+
+struct UpdateList {
+    key: UpdateListKey,
+    /// What the last visit gave for it.
+    era: Option<u64>,
+    /// Rows of the type's column. One whose object has ended is dropped at the next visit.
+    rows: Vec<u32>,
+    by_row: Vec<Listing>,
+}
+
+impl UpdateList {
+    #[inline]
+    fn add(&mut self, row: u32, listing: Listing) {
+        if self.by_row.len() <= row as usize {
+            self.by_row.resize(row as usize + 1, Listing::Unlisted);
+        }
+        let noted = &mut self.by_row[row as usize];
+        if *noted == Listing::Unlisted {
+            self.rows.push(row);
+        }
+        *noted = listing.max(*noted);
+    }
+}
+
+/// By type. A type that nobody asks about has no list.
+pub(super) struct UpdateLists(Vec<Vec<UpdateList>>);
+
+impl UpdateLists {
+    pub(super) fn new(types: usize) -> Self {
+        Self((0..types).map(|_| Vec::new()).collect())
+    }
+
+    /// The object's fields have been updated.
+    #[inline]
+    pub(super) fn note_fields(&mut self, object: Place) {
+        self.add(object, Listing::Listed);
+    }
+
+    #[inline]
+    fn add(&mut self, object: Place, listing: Listing) {
+        for list in &mut self.0[object.class.index()] {
+            list.add(object.row, listing);
+        }
+    }
+}
+
+/// What holds for an object that may have changed since the last send.
+#[derive(Debug, Clone, Copy)]
+pub struct Written {
+    /// Whether it is part of a level, and so starts out the same on every machine.
+    pub is_placed: bool,
+    /// Whether its actor replicates physics.
+    pub replicates_physics: bool,
+    /// The least time between its actor's updates.
+    pub period: Duration,
+}
+
+impl Store {
+    /// The object is new, or its role may have changed.
+    #[inline]
+    pub(super) fn list_for_role(&mut self, object: Slot) {
+        self.update_lists.add(self.objects.place(object), Listing::ListedForRole);
+    }
+
+    pub(in crate::world) fn visit_updated<T: Replicate>(
+        &mut self,
+        key: UpdateListKey,
+        era: Option<u64>,
+        visitor: &mut impl UpdateVisitor<T>,
+    ) {
+        let Some(class) = self.schema().index_of::<T>() else { return };
+        let at = self.open_update_list(class, key, era);
+        let UpdateList { rows, by_row, .. } = &mut self.update_lists.0[class.index()][at];
+        let Some(column) = self.columns[class.index()].of_mut::<T>() else { return };
+        let mut kept = 0;
+        for next in 0..rows.len() {
+            if let Some(&row) = rows.get(next + 2 * AHEAD) {
+                column.prefetch_row(row);
+                prefetch_at(&column.occupants, row as usize);
+            }
+            if let Some(&row) = rows.get(next + AHEAD)
+                && let Some((_, slot)) = column.occupants[row as usize]
+                && let Some(object) = column.value_mut(row)
+            {
+                self.marks.prefetch(slot);
+                visitor.prefetch(object);
+            }
+            if let Some(object) = rows.get(next + AHEAD / 2).and_then(|&row| column.value_mut(row))
+            {
+                visitor.prefetch_further(object);
+            }
+
+            let row = rows[next] as usize;
+            let mut stays = false;
+            if let (Some((_, slot)), Some(object)) =
+                (column.occupants[row], &mut column.values[row])
+            {
+                let is_for_role = by_row[row] == Listing::ListedForRole;
+                stays =
+                    visitor.visit(object, is_for_role.then(|| self.objects.role_on_client(slot)));
+                self.marks.add(slot, ALL_MARKS);
+            }
+            by_row[row] = if stays { Listing::Listed } else { Listing::Unlisted };
+            rows[kept] = row as u32;
+            kept += usize::from(stays);
+        }
+        rows.truncate(kept);
+    }
+
+    /// Returns the list's place among those of its type.
+    fn open_update_list(
+        &mut self,
+        class: TypeIndex,
+        key: UpdateListKey,
+        era: Option<u64>,
+    ) -> usize {
+        let lists = &mut self.update_lists.0[class.index()];
+        let known = lists.iter().position(|list| list.key == key);
+        let at = known.unwrap_or_else(|| {
+            lists.push(UpdateList { key, era, rows: Vec::new(), by_row: Vec::new() });
+            lists.len() - 1
+        });
+        if std::mem::replace(&mut lists[at].era, era) != era || known.is_none() {
+            for row in 0..self.columns[class.index()].occupants().len() {
+                lists[at].add(row as u32, Listing::ListedForRole);
+            }
+        }
+        at
+    }
+
+    pub(in crate::world) fn visit_written<T: Replicate>(
+        &mut self,
+        prefetch: impl Fn(&mut T),
+        mut visit: impl FnMut(&mut T, Written),
+    ) {
+        let Some(class) = self.schema().index_of::<T>() else { return };
+        let mut slots = std::mem::take(&mut self.written);
+        let is_of_class = |&slot: &Slot| self.objects[slot].class == class;
+        slots.extend(self.marks.marked().iter().copied().filter(is_of_class));
+        let touched = self.journal.touched().iter().flat_map(|&actor| self.subtree(actor));
+        slots.extend(touched.filter(is_of_class));
+
+        let objects = &self.objects;
+        let Some(column) = self.columns[class.index()].of_mut::<T>() else { return };
+        for (at, &slot) in slots.iter().enumerate() {
+            if let Some(&early) = slots.get(at + 2 * AHEAD) {
+                column.prefetch_row(objects[early].row);
+                objects.prefetch_details(early);
+            }
+            if let Some(&late) = slots.get(at + AHEAD)
+                && let Some(value) = &mut column.values[objects[late].row as usize]
+            {
+                prefetch(value);
+            }
+
+            let object = &objects[slot];
+            let value = column.values[object.row as usize].as_mut();
+            let Some(value) = value.filter(|_| object.life != Life::Dead) else { continue };
+            let settings = &objects.details(object.actor).settings;
+            let written = Written {
+                is_placed: objects.details(slot).origin == Origin::Placed,
+                replicates_physics: settings.replicates_physics,
+                period: settings.periods().0,
+            };
+            visit(value, written);
+            self.marks.add(slot, ALL_MARKS);
+        }
+        slots.clear();
+        self.written = slots;
+    }
+}

@@ -1,0 +1,28 @@
+//! What a game's types implement and are handed, and the tables that are made of them.
+//!
+//! - `actor`: the traits `Actor` and `Subobject`, and `event`, the moments at which they are called.
+//! - `ctx` and `viewer`: what their methods are given.
+//! - `settings`, `spawn` and `static_subobjects`: how an actor starts out.
+//! - `class`: a registered type with its Rust type erased, and the catalog of them all.
+
+mod actor;
+mod class;
+mod ctx;
+mod event;
+mod settings;
+mod spawn;
+mod static_subobjects;
+mod viewer;
+
+pub use self::actor::{Actor, Replicate, Subobject};
+pub(crate) use self::class::{Catalog, Class};
+pub use self::ctx::Ctx;
+pub use self::event::EndPlay;
+pub(crate) use self::event::Event;
+pub(super) use self::event::Hook;
+pub(crate) use self::settings::Reach;
+pub use self::settings::{ActorSettings, Dormancy};
+pub use self::spawn::Spawn;
+pub(super) use self::static_subobjects::Declared;
+pub use self::static_subobjects::{StaticSubobject, StaticSubobjects};
+pub use self::viewer::Viewer;
