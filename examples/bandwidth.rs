@@ -44,7 +44,9 @@ fn main() {
         sim.set_link(client, link);
         for _ in 0..4 {
             let before = sim.bytes_to(client);
-            sim.client(client).iter_mut::<Drone>().for_each(|(_, mut drone)| drone.updates = 0);
+            for (_, mut drone) in sim.client(client).iter_mut::<Drone>() {
+                drone.updates = 0;
+            }
             sim.run_for(Duration::from_secs(2));
 
             let bytes = (sim.bytes_to(client) - before) / 2;

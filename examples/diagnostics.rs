@@ -32,7 +32,9 @@ fn main() {
         world.spawn_with(Door::default(), Spawn::new().owner(landlord)),
     ];
     sim.settle();
-    sim.server().iter_mut::<Door>().for_each(|(_, mut door)| door.open = true);
+    for (_, mut door) in sim.server().iter_mut::<Door>() {
+        door.open = true;
+    }
     sim.run_for(Duration::from_secs(5));
 
     for door in doors {

@@ -35,11 +35,15 @@ fn main() {
     };
     show(&mut sim, "joined");
 
-    sim.server().iter_mut::<Chest>().for_each(|(_, mut chest)| chest.gold = 5);
+    for (_, mut chest) in sim.server().iter_mut::<Chest>() {
+        chest.gold = 5;
+    }
     show(&mut sim, "5 gold in each");
     sim.server().flush_dormancy(chests[2]);
     show(&mut sim, "flush_dormancy");
 
-    sim.server().iter_mut::<Chest>().for_each(|(_, mut chest)| chest.at.x = 50_000.0);
+    for (_, mut chest) in sim.server().iter_mut::<Chest>() {
+        chest.at.x = 50_000.0;
+    }
     show(&mut sim, "out of view");
 }

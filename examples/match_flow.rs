@@ -88,7 +88,9 @@ fn name(world: &World, player: Player) -> &str {
 
 fn dig(world: &mut World, times: u32) {
     let miner = world.local_pawn::<Miner>().expect("the match is in progress");
-    (0..times).for_each(|_| _ = world.rpc(miner).dig());
+    for _ in 0..times {
+        world.rpc(miner).dig();
+    }
 }
 
 fn main() {

@@ -53,7 +53,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let mut replay = Replay::open(&path)?;
     replay.seek(Duration::from_secs(5))?;
-    replay.actors().for_each(|actor| println!("halfway: {actor:?}"));
+    for actor in replay.actors() {
+        println!("halfway: {actor:?}");
+    }
 
     let mut playback = Playback::new(game, replay)?;
     playback.seek(Duration::from_secs(9))?;

@@ -9,7 +9,11 @@ struct Crane {}
 impl Actor for Crane {}
 
 fn with_cranes(count: u32) -> Map {
-    Map::new().level("cranes", move |level| (0..count).for_each(|_| _ = level.place(Crane {})))
+    Map::new().level("cranes", move |level| {
+        for _ in 0..count {
+            level.place(Crane {});
+        }
+    })
 }
 
 fn main() -> Result<(), TravelError> {

@@ -35,7 +35,9 @@ pub(crate) fn host(arguments: &Arguments, frames: &mut Frames) -> Result {
         frames,
         |_, dt| {
             listing.try_take().transpose()?;
-            dedicated.iter_mut().for_each(|server| server.tick(dt));
+            for server in dedicated.iter_mut() {
+                server.tick(dt);
+            }
             squad.tick(dt);
             Ok(())
         },

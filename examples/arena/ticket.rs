@@ -24,7 +24,9 @@ impl Ticket {
             name.unwrap_or_default().chars().filter(|c| c.is_alphanumeric()).collect();
         let file = (1..=SEATS).find_map(|seat| lock(&format!("ticket-{seat}-{name:.32}")).ok());
         let mut text = String::new();
-        _ = file.as_ref().map(|file| file.take(4096).read_to_string(&mut text));
+        if let Some(file) = &file {
+            _ = file.take(4096).read_to_string(&mut text);
+        }
 
         // The token is a secret, so no other server is shown it.
         let server = format!("{}\n", server.authority());

@@ -38,7 +38,8 @@ impl Actor for Chest {
 impl Chest {
     #[rpc(server, reliable, any_client, rate = 10)]
     pub(crate) fn set_open(&mut self, ctx: &mut Ctx<Self>, is_open: bool) {
-        let (Some(player), lookers) = (ctx.caller(), Group::of(ctx.this())) else { return };
+        let Some(player) = ctx.caller() else { return };
+        let lookers = Group::of(ctx.this());
         if is_open && Builder::near(ctx, player, self.at).is_some() {
             ctx.join_group(player, lookers);
         } else {

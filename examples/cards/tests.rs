@@ -82,7 +82,9 @@ fn packets(deck: Vec<Card>) -> [Vec<Vec<u8>>; 4] {
 fn no_byte_that_others_are_sent_depends_on_a_hand() {
     let mut other_deck = shuffled(1);
     // Ann's cards change places with the bottom of the stock.
-    (0..HAND_SIZE).for_each(|at| other_deck.swap(at, 3 * HAND_SIZE + at));
+    for at in 0..HAND_SIZE {
+        other_deck.swap(at, 3 * HAND_SIZE + at);
+    }
     let one = packets(shuffled(1));
     let other = packets(other_deck);
     assert!(one.iter().all(|packets| packets.len() > 20));

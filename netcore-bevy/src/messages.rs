@@ -79,7 +79,9 @@ pub(crate) fn announce(commands: &mut Commands, change: Change) {
 
 /// Tells of all before it despawns any, as despawning an actor takes its subobjects along.
 pub(crate) fn see_off(commands: &mut Commands, removed: Vec<Removed>) {
-    removed.iter().for_each(|removed| commands.trigger(removed.clone()));
+    for removed in removed.iter() {
+        commands.trigger(removed.clone());
+    }
     for Removed { entity, .. } in removed {
         commands.queue(move |world: &mut World| _ = world.try_despawn(entity));
     }

@@ -196,7 +196,9 @@ pub(crate) fn owned(sim: &mut Sim, clients: &[ClientId], actor: Probe) -> NetRef
 pub(crate) fn settle_and_forget(sim: &mut Sim, clients: &[ClientId]) {
     sim.settle();
     events(sim.server());
-    clients.iter().for_each(|&client| _ = events(sim.client(client)));
+    for &client in clients.iter() {
+        _ = events(sim.client(client));
+    }
 }
 
 /// The numbers of the calls that ran on an actor in this world.

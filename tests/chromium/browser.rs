@@ -162,9 +162,10 @@ impl Browser {
         let request = self.agent.post(format!("{}{path}", self.session));
         let mut response = request.content_type("application/json").send(body.to_string())?;
         let mut answer: Value = serde_json::from_reader(response.body_mut().as_reader())?;
-        match response.status().is_success() {
-            true => Ok(answer["value"].take()),
-            false => Err(answer["value"]["message"].as_str().unwrap_or_default().into()),
+        if response.status().is_success() {
+            Ok(answer["value"].take())
+        } else {
+            Err(answer["value"]["message"].as_str().unwrap_or_default().into())
         }
     }
 }

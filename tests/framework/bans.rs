@@ -136,7 +136,9 @@ fn the_list_is_bounded_and_says_what_it_cannot_do() {
 
     let mut ban =
         |number: u32| sim.server().ban(IpAddr::from(Ipv4Addr::from(number)), "", Some(SECOND));
-    (0..10_000).for_each(|number| ban(number).unwrap());
+    for number in 0..10_000 {
+        ban(number).unwrap();
+    }
     assert_eq!(ban(10_000), Err(BanError::ListFull));
     assert_eq!(ban(7), Ok(()), "one can still be changed");
     sim.run_for(2 * SECOND);

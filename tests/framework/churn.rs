@@ -37,7 +37,9 @@ fn act(sim: &mut Sim, clients: &mut Vec<ClientId>, rng: &mut Rng) {
         (13, _) if rng.bool() => _ = sim.server().server_travel("/A"),
         _ => {
             let answer = sim.server().mode_mut::<Skirmish>().and_then(|mode| mode.answers.pop());
-            answer.into_iter().for_each(|answer| answer.send(Admission::accept()));
+            if let Some(answer) = answer {
+                answer.send(Admission::accept());
+            }
         }
     }
 }

@@ -202,7 +202,9 @@ fn clients_hear_the_old_match_leave_and_the_new_one_begin() {
 fn bans_outlast_maps() {
     let mut sim = Sim::dedicated(with_maps(game()), 1);
     sim.server().ban(IpAddr::from([192, 0, 2, 1]), "", None).unwrap();
-    both_kinds("/Field").into_iter().for_each(|kind| travel(&mut sim, kind));
+    for kind in both_kinds("/Field") {
+        travel(&mut sim, kind);
+    }
     assert_eq!(sim.server().bans().count(), 1);
 }
 
@@ -239,9 +241,12 @@ fn a_seamless_travel_that_is_changed_to_a_hard_one_expects_its_players_back() {
 
 #[test]
 fn places_are_kept_however_long_the_server_loads() {
-    let slow = Map::new().load(|world| match world.elapsed() < 70 * SECOND {
-        true => netcore::Loading::Pending,
-        false => netcore::Loading::Done,
+    let slow = Map::new().load(|world| {
+        if world.elapsed() < 70 * SECOND {
+            netcore::Loading::Pending
+        } else {
+            netcore::Loading::Done
+        }
     });
     let mut sim = Sim::dedicated(with_maps(forgetful()).map("Slow", slow), 1);
     let ann = join(&mut sim, "", Link::perfect());

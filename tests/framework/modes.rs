@@ -23,7 +23,9 @@ impl GameMode for Tally {
 
     fn match_state_changed(&mut self, world: &mut World, _: MatchState, new: MatchState) {
         if new == MatchState::WaitingPostMatch {
-            world.refs::<Crier>().into_iter().for_each(|crier| world.destroy(crier));
+            for crier in world.refs::<Crier>() {
+                world.destroy(crier);
+            }
         }
     }
 }

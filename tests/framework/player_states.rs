@@ -100,7 +100,9 @@ fn each_of_the_frameworks_actors_takes_subobjects() {
         let game = game().extend::<GameState, Part>().extend::<PlayerController, Part>();
         let mut sim = Sim::listen(game.extend::<GameState, Part>(), seed);
         let ann = join(&mut sim, "", link);
-        sim.server().iter_mut::<Part>().for_each(|(_, mut part)| part.is_set = true);
+        for (_, mut part) in sim.server().iter_mut::<Part>() {
+            part.is_set = true;
+        }
         sim.settle();
         let world = sim.client_ref(ann);
         let mut holders: Vec<_> = world

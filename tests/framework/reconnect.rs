@@ -123,7 +123,9 @@ fn of_too_many_kept_states_the_oldest_goes() {
         leave(&mut sim, client);
     }
     assert_eq!(sim.server().refs::<PlayerState>().len(), 2);
-    clients.into_iter().for_each(|client| rejoin(&mut sim, client));
+    for client in clients {
+        rejoin(&mut sim, client);
+    }
     assert_eq!(clients.map(|client| state_of(&sim, client).score), [5, 5, 0]);
 }
 

@@ -9,7 +9,8 @@ use crate::cast::*;
 
 #[track_caller]
 fn tick_until(
-    [server, client]: &mut [GameInstance; 2],
+    server: &mut GameInstance,
+    client: &mut GameInstance,
     is_done: impl Fn(&mut GameInstance, &mut GameInstance) -> bool,
 ) {
     let frame = Duration::from_millis(5);
@@ -24,18 +25,18 @@ fn tick_until(
 
 #[test]
 fn a_player_is_checked_on_a_thread_and_then_banned_by_their_real_address() {
-    let server = GameInstance::dedicated(game(), "127.0.0.1:0").unwrap();
+    let mut server = GameInstance::dedicated(game(), "127.0.0.1:0").unwrap();
     let url = format!("{}?name=Zo%C3%AB?wait", server.join_url().unwrap());
-    let both = &mut [server, GameInstance::connect(game(), &url).unwrap()];
-    tick_until(both, |server, _| {
+    let mut client = GameInstance::connect(game(), &url).unwrap();
+    tick_until(&mut server, &mut client, |server, _| {
         let answer = server.world().mode_mut::<Skirmish>().unwrap().answers.pop();
         answer.map(|answer| std::thread::spawn(|| answer.send(Admission::accept()))).is_some()
     });
-    tick_until(both, |_, client| names(client.world()) == ["Zoë"]);
+    tick_until(&mut server, &mut client, |_, client| names(client.world()) == ["Zoë"]);
 
     let banned = Some(DisconnectReason::Banned("cheating".into()));
-    both[0].world().ban(IpAddr::from([127, 0, 0, 1]), "cheating", None).unwrap();
-    tick_until(both, |_, client| client.disconnect_reason() == banned);
-    both[1] = GameInstance::connect(game(), &url).unwrap();
-    tick_until(both, |_, client| client.disconnect_reason() == banned);
+    server.world().ban(IpAddr::from([127, 0, 0, 1]), "cheating", None).unwrap();
+    tick_until(&mut server, &mut client, |_, client| client.disconnect_reason() == banned);
+    client = GameInstance::connect(game(), &url).unwrap();
+    tick_until(&mut server, &mut client, |_, client| client.disconnect_reason() == banned);
 }

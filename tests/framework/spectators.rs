@@ -9,7 +9,9 @@ use crate::cast::*;
 /// No two pawns are near enough to be seen together.
 fn wide(game: Game) -> Game {
     game.relevancy_grace(std::time::Duration::ZERO).level("plain", |level| {
-        (1..9).for_each(|x| _ = level.place(PlayerStart::at(Vec3::X * 1e5 * x as f32)));
+        for x in 1..9 {
+            level.place(PlayerStart::at(Vec3::X * 1e5 * x as f32));
+        }
     })
 }
 

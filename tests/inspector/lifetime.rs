@@ -38,7 +38,11 @@ fn it_follows_a_game_from_its_menu_to_a_server() {
     assert_eq!(get(address, "/api/v1/status").json()["mode"], "standalone");
 
     player.world().client_travel(server.join_url().unwrap().as_str()).unwrap();
-    let frame = || [&mut server, &mut player].into_iter().for_each(|it| it.tick(Duration::ZERO));
+    let frame = || {
+        for it in [&mut server, &mut player] {
+            it.tick(Duration::ZERO);
+        }
+    };
     while_running(frame, || {
         let ask = |path: &str| get(address, &format!("/api/v1/{path}")).json();
         let has_joined = |_| {

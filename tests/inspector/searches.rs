@@ -34,7 +34,9 @@ fn further_pages_are_of_the_same_search_and_the_first_is_fresh() {
     village.plant(30);
     let search = "actors?search=apples%3C20&limit=5";
     assert_eq!(village.json(search)["found"], 20);
-    village.sim.server().iter_mut::<Tree>().for_each(|(_, mut tree)| tree.apples += 10);
+    for (_, mut tree) in village.sim.server().iter_mut::<Tree>() {
+        tree.apples += 10;
+    }
     assert_eq!(village.json(&format!("{search}&offset=5"))["found"], 20);
     assert_eq!(village.json(search)["found"], 10);
 }

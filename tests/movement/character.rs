@@ -17,7 +17,8 @@ fn floor(_: Vec3, to: Vec3) -> Vec3 {
 fn path(
     gait: Gait,
     mut body: Character,
-    (input, steps): (CharacterInput, usize),
+    input: CharacterInput,
+    steps: usize,
     collide: fn(Vec3, Vec3) -> Vec3,
 ) -> Vec<Character> {
     let step = |_| {
@@ -31,17 +32,17 @@ fn path(
 fn it_walks_no_faster_on_a_diagonal_and_comes_to_a_stop() {
     let mut input = CharacterInput::default().facing(7.0);
     input.direction = Vec2::ONE;
-    let body = path(Gait::new(), Character::default(), (input, 60), floor)[59];
+    let body = path(Gait::new(), Character::default(), input, 60, floor)[59];
     assert!((body.velocity.length() - 6.0).abs() < 0.001 && body.grounded);
     assert!((body.yaw - (7.0 - std::f32::consts::TAU)).abs() < 0.001);
-    let rested = path(Gait::new(), body, (CharacterInput::default(), 7), floor)[6];
+    let rested = path(Gait::new(), body, CharacterInput::default(), 7, floor)[6];
     assert_eq!((rested.velocity, rested.yaw), (Vec3::ZERO, body.yaw));
 }
 
 #[test]
 fn it_jumps_as_high_as_its_speed_allows_and_only_from_the_ground() {
-    let input = (CharacterInput::default().jumping(true), 200);
-    let path = path(Gait::new(), Character::default(), input, floor);
+    let input = CharacterInput::default().jumping(true);
+    let path = path(Gait::new(), Character::default(), input, 200, floor);
     let top = path.iter().map(|body| body.location.z).fold(0.0, f32::max);
     assert!((top - 6.5 * 6.5 / 40.0).abs() < 0.01, "{top}");
     assert!((4..=6).contains(&path.iter().filter(|body| body.grounded).count()));
@@ -50,11 +51,11 @@ fn it_jumps_as_high_as_its_speed_allows_and_only_from_the_ground() {
 #[test]
 fn walls_and_ceilings_stop_it_and_it_slides_along_them() {
     let room = |_, to: Vec3| to.clamp(Vec3::ZERO, Vec3::new(1.0, 100.0, 0.5));
-    let input = (CharacterInput::toward(Vec2::ONE), 60);
-    let body = path(Gait::new(), Character::default(), input, room)[59];
+    let input = CharacterInput::toward(Vec2::ONE);
+    let body = path(Gait::new(), Character::default(), input, 60, room)[59];
     assert!(body.location.x == 1.0 && body.velocity.x == 0.0 && body.velocity.y > 4.0);
 
-    let jump = path(Gait::new(), body, (CharacterInput::default().jumping(true), 10), room);
+    let jump = path(Gait::new(), body, CharacterInput::default().jumping(true), 10, room);
     let bump = jump.iter().find(|body| body.location.z == 0.5).unwrap();
     assert!(bump.velocity.z == 0.0 && !bump.grounded);
 }
@@ -62,8 +63,7 @@ fn walls_and_ceilings_stop_it_and_it_slides_along_them() {
 #[test]
 fn it_follows_a_slope_down_and_falls_off_a_cliff() {
     let hill = |_, to: Vec3| to.with_z(to.z.max(if to.x < 4.0 { -to.x / 2.0 } else { -500.0 }));
-    let path =
-        path(Gait::new(), Character::default(), (CharacterInput::toward(Vec2::X), 300), hill);
+    let path = path(Gait::new(), Character::default(), CharacterInput::toward(Vec2::X), 300, hill);
     assert!(path.iter().all(|body| body.grounded == (body.location.x < 4.0)));
     assert_eq!(path[299].velocity.z, -50.0);
 }
@@ -71,8 +71,8 @@ fn it_follows_a_slope_down_and_falls_off_a_cliff() {
 #[test]
 fn top_down_it_neither_falls_nor_jumps() {
     let gait = Gait::top_down().speed(9.0).acceleration(f32::INFINITY);
-    let input = (CharacterInput::toward(Vec2::Y).jumping(true), 60);
-    let body = path(gait, Character::at(Vec3::Z), input, |_, to| to)[59];
+    let input = CharacterInput::toward(Vec2::Y).jumping(true);
+    let body = path(gait, Character::at(Vec3::Z), input, 60, |_, to| to)[59];
     assert!(body.location.abs_diff_eq(Vec3::new(0.0, 9.0, 1.0), 0.001));
 }
 

@@ -15,7 +15,8 @@ fn a_client_whose_clock_runs_twice_as_fast_gains_under_five_percent() {
     for (frames, pace) in [(5, 2.0), (2, 2.0), (0, 2.0), (5, 7.0), (5, 1.1)] {
         let distance = |pace: f64, seed| {
             let mut pair = Pair::joined(game(), frames);
-            pair.loss = (0.1, fastrand::Rng::with_seed(seed));
+            pair.loss = 0.1;
+            pair.rng = fastrand::Rng::with_seed(seed);
             let pawn = pair.client.world().local_pawn::<Runner>().unwrap();
             pair.client.world().set_input(pawn, head(Vec2::X));
             pair.run(150, 1.0, pace);

@@ -25,7 +25,9 @@ impl Transport for Pipe {
             handle(TransportEvent::Connected(PEER));
         }
         let frame = self.inbox.lock().unwrap().pop_front().unwrap_or_default();
-        frame.iter().for_each(|datagram| handle(TransportEvent::Datagram(PEER, datagram)));
+        for datagram in frame.iter() {
+            handle(TransportEvent::Datagram(PEER, datagram));
+        }
     }
 
     fn room(&self, _: PeerId) -> usize {
@@ -47,8 +49,10 @@ pub(crate) struct Pair {
     pub(crate) server: GameInstance,
     pub(crate) client: GameInstance,
     ways: [Frames; 2],
-    /// The chance that a frame's datagrams are lost, and the dice.
-    pub(crate) loss: (f64, fastrand::Rng),
+    /// The chance that a frame's datagrams are lost.
+    pub(crate) loss: f64,
+    /// Decides which frames are lost.
+    pub(crate) rng: fastrand::Rng,
 }
 
 impl Pair {
@@ -59,8 +63,8 @@ impl Pair {
         let server =
             GameInstance::dedicated_over(game.clone(), pipe(down.clone(), up.clone())).unwrap();
         let client = GameInstance::connect_over(game, pipe(up.clone(), down.clone()));
-        let loss = (0.0, fastrand::Rng::with_seed(0));
-        let mut pair = Self { server, client, ways: [down, up], loss };
+        let rng = fastrand::Rng::with_seed(0);
+        let mut pair = Self { server, client, ways: [down, up], loss: 0.0, rng };
         pair.run(120, 1.0, 1.0);
         assert!(pair.client.is_connected());
         pair
@@ -74,7 +78,7 @@ impl Pair {
                 // Rate limits go by the connection's clock, which these frames would outrun.
                 machine.advance_clock(Sim::FRAME);
                 machine.tick(Sim::FRAME.mul_f64(pace));
-                if self.loss.1.f64() < self.loss.0 {
+                if self.rng.f64() < self.loss {
                     way.lock().unwrap().back_mut().unwrap().clear();
                 }
             }

@@ -115,7 +115,9 @@ fn frames_shorter_than_a_step_answer_at_once_move_evenly_and_lose_no_press() {
     let mut sim = Sim::listen(game(), 1);
     let (client, pawn) = join::<Runner>(&mut sim, slow_links()[1]);
     for round in 0..20 {
-        (0..30 + round).for_each(|_| sim.step_by(frame));
+        for _ in 0..30 + round {
+            sim.step_by(frame);
+        }
         sim.client(client).set_input(pawn, head(Vec2::X));
         for frames in 0..30 {
             let before = shown(sim.client(client), pawn).x;

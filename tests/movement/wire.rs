@@ -36,7 +36,9 @@ fn movement_is_switched_off_and_on_for_one_actor() {
         let [ship, other] = [(); 2].map(|()| sim.server().spawn(Ship::default()));
         sim.settle();
         sim.server().configure(ship, |settings| settings.replicates_movement(false));
-        sim.server().iter_mut::<Ship>().for_each(|(_, mut ship)| ship.movement.location.y = 3.0);
+        for (_, mut ship) in sim.server().iter_mut::<Ship>() {
+            ship.movement.location.y = 3.0;
+        }
         assert_eq!([ship, other].map(|id| seen(&mut sim, client, id).location.y), [0.0, 3.0]);
         assert!(sim.explain(ship, client).to_string().contains("does not replicate movement"));
 
@@ -96,7 +98,9 @@ fn cost(count: usize, change: fn(&mut Movement)) -> u64 {
     let client = sim.connect(Link::perfect().latency(ms(50)));
     sim.run_for(ms(500));
     for _ in 0..60 {
-        sim.server().iter_mut::<Crate>().for_each(|(_, mut it)| change(&mut it.movement));
+        for (_, mut it) in sim.server().iter_mut::<Crate>() {
+            change(&mut it.movement);
+        }
         sim.step();
     }
     sim.bytes_to(client)

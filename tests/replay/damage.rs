@@ -42,7 +42,9 @@ fn a_file_cut_at_any_byte_plays_up_to_the_cut() {
         assert!(!replay.is_complete());
         let is_longer = lengths.last() != Some(&replay.duration());
         assert!(!is_longer || blocks.iter().any(|block| block.0 == len));
-        lengths.extend(is_longer.then_some(replay.duration()));
+        if is_longer {
+            lengths.push(replay.duration());
+        }
         if is_longer || len % 97 == 0 {
             let mut playback = Playback::new(game(), replay).unwrap();
             playback.tick(Duration::MAX).unwrap();

@@ -188,7 +188,9 @@ fn an_instance_records_to_a_file() {
     let mut instance = GameInstance::standalone(types());
     let recording = Recording::start(instance.world(), path).unwrap();
     let hero = instance.world().spawn(Hero { health: 3, ..Hero::default() });
-    (0..3).for_each(|_| instance.tick(Duration::from_millis(50)));
+    for _ in 0..3 {
+        instance.tick(Duration::from_millis(50));
+    }
     instance.close();
     assert_eq!(recording.finish().unwrap().duration, Duration::from_millis(100));
 

@@ -16,7 +16,9 @@ struct Metered(Cursor<Vec<u8>>, Arc<AtomicUsize>);
 
 impl Read for Metered {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&len| _ = self.1.fetch_add(len, Relaxed))
+        let len = self.0.read(buffer)?;
+        self.1.fetch_add(len, Relaxed);
+        Ok(len)
     }
 }
 

@@ -33,7 +33,11 @@ fn change_hero(world: &mut World, rng: &mut Rng, hero: NetRef<Hero>, other: NetR
             let wait = Duration::new(rng.u64(..), rng.u32(..1_000_000_000));
             it.plan = Plan::Then { wait, next: Box::new(it.plan.clone()) };
         }
-        4 => (0..rng.u8(..30)).for_each(|_| it.bag.push(rng.i32(..))),
+        4 => {
+            for _ in 0..rng.u8(..30) {
+                it.bag.push(rng.i32(..));
+            }
+        }
         5 if !it.bag.is_empty() => {
             let at = rng.usize(..it.bag.len());
             it.bag.remove(at);
@@ -70,7 +74,11 @@ fn act(world: &mut World, rng: &mut Rng) {
         4 | 5 => _ = world.add_subobject(hero, Gem { carats: rng.u32(..) }),
         6 => _ = world.add_subobject(gem, Gem::default()),
         7 | 8 => world.destroy(gem),
-        9..=11 => _ = world.get_mut(gem).map(|mut gem| gem.carats = rng.u32(..)),
+        9..=11 => {
+            if let Some(mut gem) = world.get_mut(gem) {
+                gem.carats = rng.u32(..);
+            }
+        }
         12 | 13 => _ = world.rpc(gem).sparkle(),
         14..=17 => _ = world.rpc(hero).shout(rng.u32(..).to_string()),
         18 => world.set_owner(hero, other),
@@ -92,19 +100,25 @@ pub(crate) fn shoot(seed: u64, ticks: usize) -> (Vec<u8>, Vec<Tick>) {
     let mut rng = Rng::with_seed(seed);
     sim.connect(Link::perfect().latency(Duration::from_millis(60)).loss(0.2));
     let mut tick = |sim: &mut Sim| {
-        (0..rng.u8(..6)).for_each(|_| act(sim.server(), &mut rng));
+        for _ in 0..rng.u8(..6) {
+            act(sim.server(), &mut rng);
+        }
         sim.step();
         let time = sim.server().elapsed();
         let picture = picture(sim.server());
         Tick { time, picture, shouts: shouts(sim.server()) }
     };
-    (0..seed * 20).for_each(|_| _ = tick(&mut sim));
+    for _ in 0..seed * 20 {
+        _ = tick(&mut sim);
+    }
     let taping = Taping::start(sim.server());
     sim.step();
     let time = sim.server().elapsed();
     let picture = picture(sim.server());
     let first = Tick { time, picture, shouts: Vec::new() };
     let mut all: Vec<_> = [first].into_iter().chain((1..ticks).map(|_| tick(&mut sim))).collect();
-    all.iter_mut().for_each(|tick| tick.time -= time);
+    for tick in all.iter_mut() {
+        tick.time -= time;
+    }
     (taping.finish(), all)
 }

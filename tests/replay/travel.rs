@@ -30,7 +30,9 @@ fn tour() -> (Vec<u8>, Ticks, NetRef<Hero>) {
     for travel in [Some(Travel::to("/Crypt").seamless()), Some(Travel::to("/Castle")), None] {
         for tick in 0..90 {
             let world = sim.server();
-            world.iter_mut::<Hero>().for_each(|(_, mut hero)| hero.health += 1);
+            for (_, mut hero) in world.iter_mut::<Hero>() {
+                hero.health += 1;
+            }
             let door = world.refs::<Door>().first().copied().unwrap_or_default();
             match (tick, &travel) {
                 (20, _) => world.destroy(door),

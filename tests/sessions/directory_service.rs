@@ -154,8 +154,10 @@ fn listings_are_limited_in_all_and_for_each_address() {
 #[test]
 fn an_expired_listing_frees_its_place() {
     let expiry = Duration::from_millis(50);
-    let directory =
-        RunningDirectory::with(|config| (config.max_listings, config.expiry) = (1, expiry));
+    let directory = RunningDirectory::with(|config| {
+        config.max_listings = 1;
+        config.expiry = expiry;
+    });
     assert_eq!(put(&directory, "", "a", "0.0.0.0:1"), 200);
     std::thread::sleep(expiry);
     assert_eq!(url_of(&directory, "a"), Value::Null);

@@ -57,7 +57,9 @@ fn a_host_ignores_other_versions_answers_and_noise() {
     let mut rng = fastrand::Rng::with_seed(5);
     for _ in 0..500 {
         let mut packet = padded(QUERY, rng.usize(20..1300));
-        (0..3).for_each(|_| packet[rng.usize(..20)] = rng.u8(..));
+        for _ in 0..3 {
+            packet[rng.usize(..20)] = rng.u8(..);
+        }
         assert!(answer_to(&rig, &packet).is_none_or(|answer| answer.len() <= packet.len()));
     }
 }

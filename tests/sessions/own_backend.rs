@@ -99,7 +99,9 @@ fn a_backend_hears_each_change_once() {
     rig.quit(&guest);
     rig.until("the leave", |_| host.sessions.listing().unwrap().players() == 0);
     rig.wait(host.sessions.end()).unwrap();
-    (0..10).for_each(|_| rig.frame());
+    for _ in 0..10 {
+        rig.frame();
+    }
     rig.quit(&host);
     assert_eq!(
         calls.try_iter().collect::<Vec<_>>(),

@@ -140,9 +140,10 @@ fn a_copy_ends_if_its_actor_has_gone_or_is_out_of_sight_by_then() {
     on_both_links(|link, seed| {
         for is_destroyed in [true, false] {
             let (mut sim, client, chest) = under_way(link, seed);
-            match is_destroyed {
-                true => sim.server().destroy(chest),
-                false => sim.server().get_mut(chest).unwrap().at = Vec3::X * 1e6,
+            if is_destroyed {
+                sim.server().destroy(chest)
+            } else {
+                sim.server().get_mut(chest).unwrap().at = Vec3::X * 1e6
             }
             sim.settle();
             sim.assert_converged();
@@ -183,11 +184,23 @@ fn meddle(world: &mut World, rng: &mut Rng) {
         2 => world.get_mut(chest).unwrap().letters.push(rng.u32(..)),
         3 => _ = world.get_mut(chest).unwrap().tallies.insert(rng.u8(..4), rng.u32(..)),
         4 => _ = world.add_subobject(chest, Gem {}),
-        5 => _ = world.subobject::<Gem>(chest).map(|gem| world.destroy(gem)),
-        6 => _ = rng.choice(world.controllers()).map(|owner| world.set_owner(chest, owner)),
+        5 => {
+            if let Some(gem) = world.subobject::<Gem>(chest) {
+                world.destroy(gem);
+            }
+        }
+        6 => {
+            if let Some(owner) = rng.choice(world.controllers()) {
+                world.set_owner(chest, owner);
+            }
+        }
         7 => world
             .set_dormancy(chest, if rng.bool() { Dormancy::DormantAll } else { Dormancy::Awake }),
-        8 => _ = world.subobject::<Lock>(chest).map(|lock| world.get_mut(lock).unwrap().turns += 1),
+        8 => {
+            if let Some(lock) = world.subobject::<Lock>(chest) {
+                world.get_mut(lock).unwrap().turns += 1;
+            }
+        }
         _ => world.get_mut(chest).unwrap().code += 1,
     }
 }

@@ -138,7 +138,9 @@ fn a_streamed_level_is_asked_for_in_each_map() {
         sim.settle();
         sim.server().server_travel(travel).unwrap();
         sim.settle();
-        sim.server().iter_mut::<Rock>().for_each(|(_, mut rock)| rock.wear += 1);
+        for (_, mut rock) in sim.server().iter_mut::<Rock>() {
+            rock.wear += 1;
+        }
         sim.settle();
         let wear: Vec<u32> = sim.client(client).iter::<Rock>().map(|(_, rock)| rock.wear).collect();
         assert_eq!(wear, [1]);

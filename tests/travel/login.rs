@@ -77,7 +77,9 @@ fn of_many_who_present_one_token_at_once_one_is_left() {
     let first = sim.connect(Link::perfect());
     sim.settle();
     let options = format!("token={}", sim.client(first).reconnect_token().unwrap());
-    (0..3).for_each(|_| _ = sim.connect_with_options(&options, Link::perfect()));
+    for _ in 0..3 {
+        sim.connect_with_options(&options, Link::perfect());
+    }
     sim.settle();
     assert_eq!(sim.server().controllers().len(), 1);
 }

@@ -23,7 +23,9 @@ fn a_friend_finds_what_the_host_carried_when_it_began_to_listen() {
     let mut host = GameInstance::standalone(game.clone());
     let camp = host.world().spawn(Camp { logs: 7 });
     host.server_travel(Travel::to("/Forest?listen=127.0.0.1:0").seamless()).unwrap();
-    (0..10).for_each(|_| host.tick(FRAME));
+    for _ in 0..10 {
+        host.tick(FRAME);
+    }
     assert_eq!(host.world().net_mode(), NetMode::ListenServer);
 
     let mut friend = GameInstance::connect(game, &host.join_url().unwrap()).unwrap();

@@ -24,9 +24,9 @@ impl Transport for Wires {
             self.peers.push(wire);
         }
         for (peer, (_, inbox)) in (0..).zip(&self.peers) {
-            inbox.try_iter().for_each(|datagram| {
-                handle(TransportEvent::Datagram(PeerId::new(peer), &datagram))
-            });
+            for datagram in inbox.try_iter() {
+                handle(TransportEvent::Datagram(PeerId::new(peer), &datagram));
+            }
         }
     }
 
@@ -77,7 +77,11 @@ fn a_network_follows_hard_travel_and_a_lone_transport_only_seamless() {
         GameInstance::connect_over(game(), network.plug_in()),
     ];
     let run = |instances: &mut [GameInstance; 3]| {
-        (0..30).for_each(|_| instances.iter_mut().for_each(|instance| instance.tick(ms(10))));
+        for _ in 0..30 {
+            for instance in instances.iter_mut() {
+                instance.tick(ms(10));
+            }
+        }
         instances.each_ref().map(|instance| instance.world_ref().map_name().unwrap().to_owned())
     };
     assert_eq!(run(&mut instances), ["Reef"; 3]);

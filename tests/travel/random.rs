@@ -30,7 +30,9 @@ fn make_move(sim: &mut Sim, rng: &mut Rng, east: ClientId, clients: &mut Vec<Cli
         9 => _ = sim.client(client).add_local_player(""),
         10 => {
             let world = sim.client(client);
-            rng.choice(world.controllers()).inspect(|&guest| world.remove_local_player(guest));
+            if let Some(guest) = rng.choice(world.controllers()) {
+                world.remove_local_player(guest);
+            }
         }
         11 => {
             let world = sim.server();
@@ -57,7 +59,9 @@ fn play(seed: u64) {
             sim.run_for(ms(rng.u64(..longest)));
             // No stall lasts until it is a time-out.
             if step % 4 == 0 {
-                clients.iter().for_each(|&client| sim.set_stalled(client, false));
+                for &client in clients.iter() {
+                    sim.set_stalled(client, false);
+                }
             }
         }
         set_busy(&mut sim, &[&[east], &clients[..]].concat(), false);
@@ -79,7 +83,9 @@ fn play(seed: u64) {
 
 #[test]
 fn random_travels_joins_and_leaves_converge() {
-    seeds(40).for_each(play);
+    for seed in seeds(40) {
+        play(seed);
+    }
 }
 
 #[test]

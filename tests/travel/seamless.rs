@@ -134,7 +134,9 @@ fn calls_that_wait_for_a_loading_client_are_bounded() {
     let radio = radio(sim.client(client));
     sail(&mut sim, "/Reef");
     sim.run_for(ms(1000));
-    (0..100).for_each(|_| _ = sim.server().rpc(radio).tell("x".repeat(100)));
+    for _ in 0..100 {
+        sim.server().rpc(radio).tell("x".repeat(100));
+    }
     sim.settle();
     assert_eq!(
         sim.disconnect_reason(client),
@@ -222,7 +224,9 @@ fn a_game_without_maps_can_restart() {
     for travel in [Travel::to("?again"), Travel::to("?again").seamless()] {
         let mut sim = Sim::dedicated(game.clone().on_start(|world| log(world, "start")), 1);
         let client = sim.connect(bad());
-        sim.server().iter_mut::<Door>().for_each(|(_, mut door)| door.open = true);
+        for (_, mut door) in sim.server().iter_mut::<Door>() {
+            door.open = true;
+        }
         sim.settle();
         sim.server().server_travel(travel).unwrap();
         sim.settle();

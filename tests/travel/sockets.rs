@@ -20,7 +20,9 @@ fn tick_until<const N: usize>(
             "it never happened: {:?}",
             instances.each_ref().map(|it| it.disconnect_reason())
         );
-        instances.iter_mut().for_each(|instance| instance.tick(ms(2)));
+        for instance in instances.iter_mut() {
+            instance.tick(ms(2));
+        }
         std::thread::sleep(ms(2));
     }
 }

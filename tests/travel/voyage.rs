@@ -156,7 +156,9 @@ fn load(world: &mut World) -> Loading {
 
 fn map(name: &'static str, rocks: u32) -> Map {
     Map::new().load(load).level("rocks", move |level| {
-        (0..rocks).for_each(|_| _ = level.place(Rock { map: name.into(), wear: 0 }));
+        for _ in 0..rocks {
+            level.place(Rock { map: name.into(), wear: 0 });
+        }
     })
 }
 
@@ -218,10 +220,11 @@ pub(crate) fn step_until(sim: &mut Sim, mut done: impl FnMut(&mut Sim) -> bool) 
 }
 
 pub(crate) fn set_busy(sim: &mut Sim, clients: &[ClientId], is_busy: bool) {
-    let set = |world: &mut World| match is_busy {
-        true => world.insert_resource(Busy),
-        false => drop(world.remove_resource::<Busy>()),
+    let set = |world: &mut World| {
+        if is_busy { world.insert_resource(Busy) } else { drop(world.remove_resource::<Busy>()) }
     };
     set(sim.server());
-    clients.iter().for_each(|&client| set(sim.client(client)));
+    for &client in clients.iter() {
+        set(sim.client(client));
+    }
 }

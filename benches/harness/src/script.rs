@@ -150,7 +150,9 @@ impl Script {
         for &unit in &hurts {
             self.units[unit].health = self.units[unit].health.wrapping_sub(1);
         }
-        calls.iter().for_each(|call| self.calls.add(call.at, call.number));
+        for call in calls.iter() {
+            self.calls.add(call.at, call.number);
+        }
         Writes { walks, hurts, calls }
     }
 

@@ -44,7 +44,9 @@ impl<L: Library> Stage<L> {
     /// As [`new`](Self::new), with a library that the caller has started.
     pub fn around(library: L, job: &Job) -> Result<Self, String> {
         let mut stage = Self { library, job: *job, script: Script::new(job) };
-        (0..job.size.clients).for_each(|_| stage.library.connect());
+        for _ in 0..job.size.clients {
+            stage.library.connect();
+        }
         stage.rest_until(Self::check_connections)?;
         stage.library.spawn(stage.script.units());
         stage.converge()?;

@@ -56,7 +56,11 @@ impl Library for Piped {
             self.scene.write(self.server.world(), writes);
             self.server.tick(FRAME);
         });
-        cost.clients.add(|| self.clients.iter_mut().for_each(|client| client.tick(FRAME)));
+        cost.clients.add(|| {
+            for client in &mut self.clients {
+                client.tick(FRAME);
+            }
+        });
     }
 
     fn count(&mut self, client: usize) -> usize {

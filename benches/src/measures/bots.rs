@@ -49,7 +49,9 @@ fn play<T: Entity>(url: &str, job: &Job) -> Result<()> {
         }
         match requests.try_recv() {
             Ok(ticks) => {
-                (0..ticks.parse::<u32>()?).for_each(|_| drop(script.next_tick()));
+                for _ in 0..ticks.parse::<u32>()? {
+                    drop(script.next_tick());
+                }
                 deadline = Some(Instant::now() + PATIENCE);
             }
             Err(TryRecvError::Disconnected) => return Ok(()),

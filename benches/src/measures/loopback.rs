@@ -70,11 +70,15 @@ fn serve<T: Entity>(job: &Job) -> Result<Figures> {
     // The dice are rolled beforehand, as all that the process does is counted.
     let [warm_up, measured] = [WARM_UP_TICKS.min(job.ticks), job.ticks]
         .map(|ticks| (0..ticks).map(|_| script.next_tick()).collect::<Vec<_>>());
-    warm_up.iter().for_each(|writes| host.tick(writes));
+    for writes in warm_up.iter() {
+        host.tick(writes);
+    }
     let wall = Instant::now();
     let process = ProcessTime::now();
     let thread = ThreadTime::now();
-    measured.iter().for_each(|writes| host.tick(writes));
+    for writes in measured.iter() {
+        host.tick(writes);
+    }
     let [thread, process, wall] = [thread.elapsed(), process.elapsed(), wall.elapsed()]
         .map(|time| time.as_secs_f64() * 1e3 / f64::from(job.ticks));
     bots.check_after(warm_up.len() + measured.len(), &mut host)?;

@@ -72,7 +72,9 @@ impl Browser {
     ) -> Result<Option<Url>> {
         let mut joining = None;
         for _ in frames {
-            self.sources.iter_mut().for_each(Source::refresh);
+            for source in &mut self.sources {
+                source.refresh();
+            }
             for key in screen::events()?.iter().filter_map(screen::pressed) {
                 self.notice = None;
                 match key {

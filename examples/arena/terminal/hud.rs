@@ -21,8 +21,11 @@ pub(crate) fn hints(round_trip: Option<Duration>) -> String {
 
 pub(crate) fn draw(
     frame: &mut Frame,
-    [top, middle, bottom]: [Rect; 3],
-    (scene, standings): (&Scene, &Standings),
+    top: Rect,
+    middle: Rect,
+    bottom: Rect,
+    scene: &Scene,
+    standings: &Standings,
     hints: &str,
 ) {
     let standing = standing(scene.terrain.name(), standings);

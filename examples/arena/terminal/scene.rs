@@ -60,11 +60,19 @@ pub(crate) fn draw(buffer: &mut Buffer, camera: &Camera, scene: &Scene) {
     for &(place, item) in &scene.pickups {
         write(place, item.map_or("[ ]".fg(Color::Indexed(239)), style::badge));
     }
-    scene.fighters.iter().for_each(|figure| draw_label(&mut write, figure));
-    scene.effects.iter().for_each(|effect| draw_effect(&mut write, effect));
-    scene.rockets.iter().for_each(|&rocket| write(rocket, "◆".light_red().bold()));
+    for figure in &scene.fighters {
+        draw_label(&mut write, figure);
+    }
+    for effect in &scene.effects {
+        draw_effect(&mut write, effect);
+    }
+    for &rocket in &scene.rockets {
+        write(rocket, "◆".light_red().bold());
+    }
     let living = scene.fighters.iter().filter(|figure| figure.health > 0);
-    living.for_each(|figure| draw_fighter(&mut write, figure));
+    for figure in living {
+        draw_fighter(&mut write, figure);
+    }
 }
 
 fn draw_ground(buffer: &mut Buffer, camera: &Camera, scene: &Scene) {

@@ -46,10 +46,17 @@ impl<'a> Seat<'a> {
         url: String,
         inspector: Option<String>,
     ) -> Self {
-        let (controls, camera, traffic) = Default::default();
         let panel = inspector.is_some().then_some(Panel::Help);
-        let view = View { camera, is_playing: true };
-        Self { instance, url, inspector, controls, view, traffic, panel }
+        let view = View { camera: Default::default(), is_playing: true };
+        Self {
+            instance,
+            url,
+            inspector,
+            controls: Controls::default(),
+            view,
+            traffic: Traffic::default(),
+            panel,
+        }
     }
 
     /// Runs the game until the player has had enough. Losing the server is an error.
@@ -116,7 +123,7 @@ impl<'a> Seat<'a> {
                 return panels::show(frame, area, " arena ", format!("{news}...").into());
             };
             let hints = hud::hints(world.ping());
-            let middle = self.view.draw(frame, area, (&scene, &standings), &hints);
+            let middle = self.view.draw(frame, area, &scene, &standings, &hints);
             match self.panel {
                 Some(Panel::Help) => panels::help(frame, area, self.inspector.as_deref()),
                 Some(Panel::Traffic) => self.traffic.draw(frame, middle, scene.corrections),

@@ -93,7 +93,7 @@ impl Theatre {
         };
         let following = standings.me().map(|me| format!("following {} ", me.who.name));
         let hints = following.unwrap_or("nobody is here ".into());
-        let middle = self.view.draw(frame, game, (&scene, &standings), &hints);
+        let middle = self.view.draw(frame, game, &scene, &standings, &hints);
         if self.shows_scores {
             panels::scores(frame, middle, &standings);
         }
@@ -106,7 +106,8 @@ impl Theatre {
             (_, true) => "paused",
             _ => "playing",
         };
-        let [time, length] = [playback.time(), playback.duration()];
+        let time = playback.time();
+        let length = playback.duration();
         let clock = |time: Duration| format!("{}:{:02}", time.as_secs() / 60, time.as_secs() % 60);
         let label =
             format!(" {state:<7} ×{:<5} {} / {}", playback.speed(), clock(time), clock(length));

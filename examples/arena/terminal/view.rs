@@ -20,7 +20,8 @@ impl View {
         &mut self,
         frame: &mut Frame,
         area: Rect,
-        (scene, standings): (&Scene, &Standings),
+        scene: &Scene,
+        standings: &Standings,
         hints: &str,
     ) -> Rect {
         let rows = [Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)];
@@ -32,7 +33,7 @@ impl View {
 
         self.camera.follow(scene, map);
         scene::draw(frame.buffer_mut(), &self.camera, scene);
-        hud::draw(frame, [top, map, bottom], (scene, standings), hints);
+        hud::draw(frame, top, map, bottom, scene, standings, hints);
         if has_side {
             panels::lobby(frame, side, standings);
         } else if standings.stage == Stage::Over {

@@ -29,7 +29,8 @@ pub(crate) fn mirror(
     mut running: If<NonSendMut<Running>>,
     mut entities: ResMut<NetEntities>,
     mut status: ResMut<NetStatus>,
-    (types, axes): (Res<Types>, Res<Axes>),
+    types: Res<Types>,
+    axes: Res<Axes>,
     mut transforms: Query<&mut Transform, Allow<Disabled>>,
     mut commands: Commands,
 ) {
@@ -56,10 +57,14 @@ pub(crate) fn mirror(
         types.copy_components(world, id, entry, &mut commands);
     }
     for id in spawned.iter().map(|&(id, _)| id).chain(changed) {
-        entities.get(id).inspect(|entry| types.insert_replica(world, id, entry, &mut commands));
+        if let Some(entry) = entities.get(id) {
+            types.insert_replica(world, id, entry, &mut commands);
+        }
     }
     commands.queue(move |world: &mut World| despawn_strays(world, spawned));
-    others.into_iter().for_each(|change| announce(&mut commands, change));
+    for change in others {
+        announce(&mut commands, change);
+    }
     Outbox::drain(world, &mut commands);
 }
 

@@ -48,7 +48,9 @@ impl News {
     }
 
     fn remove(&mut self, entities: &mut NetEntities, id: NetId, reason: EndPlay) {
-        self.removed.extend(entities.remove(id).map(|entity| Removed { entity, reason }));
+        if let Some(entity) = entities.remove(id) {
+            self.removed.push(Removed { entity, reason });
+        }
     }
 
     /// Takes everything for changed. Why an object went is not known, so none is said to be destroyed.

@@ -119,7 +119,9 @@ impl Mirroring for App {
         place: impl Fn(&T, &mut Transform) + Send + Sync + 'static,
     ) -> &mut Self {
         wishes_for::<T>(self).placing = Some(Box::new(move |world, id, transform| {
-            world.get(id.cast()).inspect(|object| place(object, transform));
+            if let Some(object) = world.get(id.cast::<T>()) {
+                place(object, transform);
+            }
         }));
         self
     }

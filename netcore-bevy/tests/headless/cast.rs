@@ -128,15 +128,22 @@ fn log_chests(
     log.0.extend(removed.read().map(|_| "despawned".into()));
     for (chest, gold) in &chests {
         let what = if chest.is_added() { "added" } else { "changed" };
-        log.0.extend(chest.is_changed().then(|| what.into()));
-        log.0.extend(gold.is_changed().then(|| format!("gold {}", gold.0)));
+        if chest.is_changed() {
+            log.0.push(what.into());
+        }
+        if gold.is_changed() {
+            log.0.push(format!("gold {}", gold.0));
+        }
     }
 }
 
 fn log_messages(
-    (mut joins, mut leaves): (MessageReader<Joined>, MessageReader<Left>),
-    (mut maps, mut losses): (MessageReader<MapStarted>, MessageReader<Disconnected>),
-    (mut clinks, mut failures): (MessageReader<Clink>, MessageReader<TravelFailed>),
+    mut joins: MessageReader<Joined>,
+    mut leaves: MessageReader<Left>,
+    mut maps: MessageReader<MapStarted>,
+    mut losses: MessageReader<Disconnected>,
+    mut clinks: MessageReader<Clink>,
+    mut failures: MessageReader<TravelFailed>,
     mut log: ResMut<Log>,
 ) {
     log.0.extend(losses.read().map(|lost| format!("lost {:?}", lost.reason)));

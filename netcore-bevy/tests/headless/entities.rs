@@ -62,7 +62,9 @@ fn an_observer_finds_the_entity_complete_and_the_world_free() {
 #[test]
 fn a_system_calls_an_rpc_and_its_answer_is_a_message() {
     fn deposit(mut net: Net, chests: Query<&Replica<Chest>, Added<Replica<Chest>>>) {
-        chests.iter().for_each(|chest| _ = net.rpc(chest).deposit(5));
+        for chest in chests.iter() {
+            net.rpc(chest).deposit(5);
+        }
     }
     let (mut sim, server, client) = pair_of(|| {
         let mut app = app();
@@ -177,7 +179,9 @@ fn despawning_destroys_an_original_and_a_copy_comes_back() {
     sim.app(server).world_mut().despawn(entity);
     sim.settle();
     assert!(!sim.world(client).contains(chest));
-    [server, client].into_iter().for_each(|app| sim.assert_mirrored(app));
+    for app in [server, client] {
+        sim.assert_mirrored(app);
+    }
 }
 
 #[test]
@@ -194,7 +198,9 @@ fn entities_follow_hard_and_seamless_travel() {
         sim.world(server).server_travel(travel).unwrap();
         for _ in 0..150 {
             sim.step();
-            [server, client].into_iter().for_each(|app| sim.assert_mirrored(app));
+            for app in [server, client] {
+                sim.assert_mirrored(app);
+            }
         }
         assert_eq!(sim.take_log(client)[..3], ["Travel", "despawned", "map Reef"]);
         assert!(sim.instance(client).is_connected());
@@ -210,7 +216,9 @@ fn entities_are_right_after_the_feed_overflows() {
     let kept = sim.entity(client, chests[1]);
     for _ in 0..=1024 {
         let instance = sim.instance(client);
-        instance.world().iter_mut::<Chest>().for_each(|(_, mut chest)| chest.is_open = true);
+        for (_, mut chest) in instance.world().iter_mut::<Chest>() {
+            chest.is_open = true;
+        }
         instance.send();
     }
     sim.world(client).destroy(chests[0]);

@@ -113,9 +113,13 @@ fn an_interpolated_actor_at_rest_is_not_looked_at() {
     let server = sim.dedicated(app());
     sim.connect(counting, Link::perfect());
     sim.world(server).spawn(Buoy::default());
-    (0..120).for_each(|_| sim.step());
+    for _ in 0..120 {
+        sim.step();
+    }
     assert!(looks.swap(0, Ordering::Relaxed) > 0);
-    (0..30).for_each(|_| sim.step());
+    for _ in 0..30 {
+        sim.step();
+    }
     assert_eq!(looks.load(Ordering::Relaxed), 0);
 }
 

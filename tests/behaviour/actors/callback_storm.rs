@@ -55,8 +55,16 @@ fn meddle(world: &mut World, this: NetId) {
             8 => _ = world.rpc(a.cast::<Limb>()).twitch(),
             9 => _ = world.rpc(a.cast::<Limb>()).ache(),
             _ if !world.is_server() => {}
-            10 => _ = world.get_mut(a.cast::<Imp>()).map(|mut imp| imp.set_rival(Some(b))),
-            _ => _ = world.get_mut(a.cast::<Limb>()).map(|mut limb| limb.set_length(rng.u8(..))),
+            10 => {
+                if let Some(mut imp) = world.get_mut(a.cast::<Imp>()) {
+                    imp.set_rival(Some(b));
+                }
+            }
+            _ => {
+                if let Some(mut limb) = world.get_mut(a.cast::<Limb>()) {
+                    limb.set_length(rng.u8(..));
+                }
+            }
         }
     }
 }
@@ -158,7 +166,9 @@ impl Limb {
 
 fn on_each(sim: &mut Sim, clients: &[ClientId], mut work: impl FnMut(&mut World)) {
     work(sim.server());
-    clients.iter().for_each(|&client| work(sim.client(client)));
+    for &client in clients.iter() {
+        work(sim.client(client));
+    }
 }
 
 #[test]

@@ -192,9 +192,13 @@ fn the_feed_reports_writes_to_local_actors() {
 #[test]
 fn a_feed_that_nobody_reads_stops_growing_and_says_so() {
     let mut instance = GameInstance::standalone(game().change_feed());
-    (0..1100).for_each(|_| _ = instance.world().spawn_local(probe("")));
+    for _ in 0..1100 {
+        instance.world().spawn_local(probe(""));
+    }
     for _ in 0..1000 {
-        instance.world().iter_mut::<Probe>().for_each(|(_, mut actor)| actor.value += 1);
+        for (_, mut actor) in instance.world().iter_mut::<Probe>() {
+            actor.value += 1;
+        }
         instance.send();
     }
     let changes = instance.world().drain_changes();

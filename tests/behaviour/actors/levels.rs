@@ -70,7 +70,11 @@ fn game() -> Game {
 }
 
 fn hall(doors: u32) -> Game {
-    game().level("hall", move |level| (0..doors).for_each(|number| _ = level.place(door(number))))
+    game().level("hall", move |level| {
+        for number in 0..doors {
+            level.place(door(number));
+        }
+    })
 }
 
 fn join(sim: &mut Sim, link: Link) -> ClientId {
@@ -211,7 +215,9 @@ fn destruction_reaches_late_joiners_at_any_distance() {
         let [at_start, near, far, local] = [0, 1, 2, 3].map(|number| find(&sim, number));
         sim.server().destroy(at_start);
         let early = join(&mut sim, link);
-        [near, far, local].into_iter().for_each(|door| sim.server().destroy(door));
+        for door in [near, far, local] {
+            sim.server().destroy(door);
+        }
         sim.settle();
         let newcomer = sim.server().spawn(door(9));
         for client in [early, join(&mut sim, link)] {

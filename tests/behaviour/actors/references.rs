@@ -112,7 +112,9 @@ fn writes_through_iter_mut_and_pairs_are_sent() {
     let (mut sim, [client]) = joined(game().actor::<Pointer>(), Link::perfect(), 0);
     let pointer = sim.server().spawn(Pointer::default());
     let [a, b] = ["a", "b"].map(|name| placed(&mut sim, &[client], probe(name)));
-    sim.server().iter_mut::<Probe>().for_each(|(_, mut actor)| actor.value = 1);
+    for (_, mut actor) in sim.server().iter_mut::<Probe>() {
+        actor.value = 1;
+    }
     sim.settle();
     assert_eq!(events(sim.client(client)), ["a value 0 to 1", "b value 0 to 1"]);
 

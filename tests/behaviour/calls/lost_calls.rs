@@ -167,7 +167,9 @@ fn a_call_that_still_waits_for_a_limit_as_its_client_leaves_is_warned_of() {
     let logs = Logs::capture();
     let (mut sim, [client]) = joined(game, Link::perfect(), 0);
     let probe = owned(&mut sim, &[client], probe("asked"));
-    (0..1000).for_each(|number| _ = sim.client(client).rpc(probe).ask(number));
+    for number in 0..1000 {
+        sim.client(client).rpc(probe).ask(number);
+    }
     sim.disconnect(client);
     sim.settle();
     assert!(ran(sim.server(), "ask") < 1000);

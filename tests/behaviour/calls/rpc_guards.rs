@@ -110,7 +110,9 @@ fn an_any_client_call_that_arrives_after_the_actor_has_left_its_client_is_droppe
 fn reliable_calls_over_the_rate_wait() {
     on_both_links(|link, seed| {
         let (mut sim, [client, _], shop) = shop(game(), link, seed);
-        (0..23).for_each(|number| _ = sim.client(client).rpc(shop).order(number));
+        for number in 0..23 {
+            sim.client(client).rpc(shop).order(number);
+        }
         sim.settle();
         let orders = &sim.server().get(shop).unwrap().orders;
         assert!(orders.iter().map(|order| order.0).eq(0..23));
@@ -124,7 +126,9 @@ fn unreliable_calls_over_the_rate_are_dropped_for_each_connection_by_itself() {
     let logs = Logs::capture();
     let (mut sim, clients, shop) = shop(game(), Link::perfect(), 0);
     for _ in 0..60 {
-        clients.iter().for_each(|&client| _ = sim.client(client).rpc(shop).ring());
+        for &client in clients.iter() {
+            sim.client(client).rpc(shop).ring();
+        }
         sim.step();
     }
     sim.settle();

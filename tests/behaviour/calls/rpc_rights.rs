@@ -98,7 +98,9 @@ fn a_local_id_names_nothing_on_the_server() {
 #[test]
 fn calls_that_wait_for_their_rate_are_dropped_once_the_owner_has_changed() {
     let (mut sim, [old, new], actor, lever) = scene();
-    (0..10).for_each(|_| _ = sim.client(old).rpc(lever).pull());
+    for _ in 0..10 {
+        sim.client(old).rpc(lever).pull();
+    }
     sim.run_for(Sim::FRAME * 3);
     let old = sim.controller(old);
     let new = sim.controller(new);

@@ -75,10 +75,14 @@ fn a_validation_fails() {
 #[test]
 fn either_side_overflows_its_reliable_queue() {
     both_learn(DisconnectReason::ReliableOverflow("Probe::tell".into()), |sim, _, actor| {
-        (0..2000).for_each(|n| _ = sim.server().rpc(actor).tell(n));
+        for n in 0..2000 {
+            sim.server().rpc(actor).tell(n);
+        }
     });
     both_learn(DisconnectReason::ReliableOverflow("Probe::ask".into()), |sim, client, actor| {
-        (0..2000).for_each(|n| _ = sim.client(client).rpc(actor).ask(n));
+        for n in 0..2000 {
+            sim.client(client).rpc(actor).ask(n);
+        }
     });
 }
 

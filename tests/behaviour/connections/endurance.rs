@@ -28,10 +28,14 @@ fn play(sim: &mut Sim, client: ClientId, steps: u32, mut step: impl FnMut(&mut S
 fn an_idle_connection_costs_under_24_bytes_a_tick_and_stays_up() {
     on_both_links(|link, seed| {
         let (mut sim, [client]) = joined(game(), link, seed);
-        (0..100).for_each(|_| _ = sim.server().spawn(probe("still")));
+        for _ in 0..100 {
+            sim.server().spawn(probe("still"));
+        }
         sim.settle();
         let before = [sim.bytes_to(client), sim.bytes_from(client)];
-        (0..1800).for_each(|_| sim.step());
+        for _ in 0..1800 {
+            sim.step();
+        }
         let sent = [sim.bytes_to(client) - before[0], sim.bytes_from(client) - before[1]];
         assert!(sent.iter().all(|&bytes| bytes < 24 * 1800), "{sent:?}");
         assert_eq!(sim.disconnect_reason(client), None);
@@ -75,7 +79,9 @@ fn a_client_that_stalls_for_ten_seconds_catches_up_to_the_present() {
 
 #[test]
 fn memory_stays_bounded_while_most_acks_are_lost_for_an_hour() {
-    [Link::perfect(), bad()].into_iter().for_each(lose_most_acks_for_an_hour);
+    for link in [Link::perfect(), bad()] {
+        lose_most_acks_for_an_hour(link);
+    }
 }
 
 fn lose_most_acks_for_an_hour(link: Link) {

@@ -50,7 +50,9 @@ fn a_client_that_leaves_at_any_point_of_its_join_leaves_nothing_behind() {
         events(sim.server());
         for steps in 0..16 {
             let client = sim.connect(link);
-            (0..steps).for_each(|_| sim.step());
+            for _ in 0..steps {
+                sim.step();
+            }
             sim.disconnect(client);
             sim.settle();
             assert_eq!(sim.disconnect_reason(client), Some(DisconnectReason::Left));
@@ -72,7 +74,9 @@ fn a_kick_inside_an_rpc_body_stops_that_clients_calls_alone() {
         settle_and_forget(&mut sim, &clients);
         for (client, calls) in [(kicked, 1..4), (other, 4..7)] {
             let pawn = sim.client(client).local_pawn::<Probe>().unwrap();
-            calls.for_each(|n| _ = sim.client(client).rpc(pawn).ask(n));
+            for n in calls {
+                sim.client(client).rpc(pawn).ask(n);
+            }
         }
         sim.settle();
         let mut ran = events(sim.server());

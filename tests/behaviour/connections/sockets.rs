@@ -28,7 +28,9 @@ pub(crate) fn tick_until<const N: usize, T>(
 ) -> T {
     let deadline = Instant::now() + PATIENCE;
     loop {
-        instances.iter_mut().for_each(|instance| instance.tick(FRAME));
+        for instance in instances.iter_mut() {
+            instance.tick(FRAME);
+        }
         if let Some(found) = found(&mut instances) {
             return found;
         }
@@ -97,16 +99,20 @@ async fn every_mode_runs_in_a_spawned_task() {
     for mut server in [dedicated(with_pawns()), listen] {
         let mut client = GameInstance::connect(with_pawns(), &server.join_url().unwrap()).unwrap();
         let serving = tokio::spawn(async move {
-            let until_asked =
-                |world: &mut World, _| match events(world).contains(&"pawn ask 1".into()) {
-                    true => ControlFlow::Break("asked"),
-                    false => ControlFlow::Continue(()),
-                };
+            let until_asked = |world: &mut World, _| {
+                if events(world).contains(&"pawn ask 1".into()) {
+                    ControlFlow::Break("asked")
+                } else {
+                    ControlFlow::Continue(())
+                }
+            };
             server.run(FRAME, until_asked).await
         });
         let playing = tokio::spawn(async move {
             let keep_asking = |world: &mut World, _| {
-                world.local_pawn::<Probe>().map(|pawn| world.rpc(pawn).ask(1));
+                if let Some(pawn) = world.local_pawn::<Probe>() {
+                    world.rpc(pawn).ask(1);
+                }
                 ControlFlow::<()>::Continue(())
             };
             client.run(FRAME, keep_asking).await

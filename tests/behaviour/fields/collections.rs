@@ -161,7 +161,11 @@ fn edits_during_a_join_are_each_applied_once() {
         let second = sim.connect(link);
         let rng = &mut Rng::with_seed(seed);
         for _ in 0..120 {
-            write(sim.server(), chest, |chest| (0..3).for_each(|_| edit_at_random(rng, chest)));
+            write(sim.server(), chest, |chest| {
+                for _ in 0..3 {
+                    edit_at_random(rng, chest);
+                }
+            });
             sim.step();
         }
         assert_follows(&mut sim, first, chest);
@@ -178,7 +182,11 @@ fn a_client_that_falls_behind_the_log_catches_up() {
         let rng = &mut Rng::with_seed(seed);
         for step in 0..400 {
             sim.set_link(client, if (50..350).contains(&step) { link.loss(1.0) } else { link });
-            write(sim.server(), chest, |chest| (0..4).for_each(|_| edit_at_random(rng, chest)));
+            write(sim.server(), chest, |chest| {
+                for _ in 0..4 {
+                    edit_at_random(rng, chest);
+                }
+            });
             sim.step();
         }
         assert_follows(&mut sim, client, chest);
@@ -248,7 +256,9 @@ fn local_fields_survive_and_a_clients_writes_are_taken_back() {
     on_both_links(|link, seed| {
         let (mut sim, client, chest) = start(Chest::with_items([1, 2, 3]), link, seed);
         write(sim.client(client), chest, |copy| {
-            copy.items.iter_mut().for_each(|item| item.icon = Some(item.id));
+            for item in &mut copy.items {
+                item.icon = Some(item.id);
+            }
             copy.items.push(item(9));
             copy.told_items.push((9, 1));
         });

@@ -88,7 +88,9 @@ fn a_listen_server_is_notified_once_at_the_send_with_the_value_from_before() {
         let lamp = sim.server().spawn(Lamp { lit: 1, ..Lamp::default() });
         settle_and_forget(&mut sim, &clients);
         let mut write = |values: &[u8]| {
-            values.iter().for_each(|&lit| sim.server().get_mut(lamp).unwrap().lit = lit);
+            for &lit in values.iter() {
+                sim.server().get_mut(lamp).unwrap().lit = lit;
+            }
             assert_eq!(events(sim.server()), NOTHING);
             sim.step();
             let on_server = events(sim.server());

@@ -189,7 +189,9 @@ fn the_table_holds_for_dynamic_fields_and_for_subobjects() {
                 assert_eq!(found, (value, (value > 0).then_some(value)), "{cond:?}, {column}");
             }
         }
-        objects.into_iter().for_each(|(sampler, _)| sim.server().destroy(sampler));
+        for (sampler, _) in objects {
+            sim.server().destroy(sampler);
+        }
     });
 }
 
@@ -273,7 +275,9 @@ fn a_custom_field_is_switched_for_one_actor() {
         let both = [(); 2].map(|()| sim.server().spawn(Sampler::all(1)));
         sim.settle();
         sim.server().set_field_active(both[0], Sampler::CUSTOM_FIELD, false);
-        both.into_iter().for_each(|sampler| write(&mut sim, sampler, 2));
+        for sampler in both {
+            write(&mut sim, sampler, 2);
+        }
         let late = sim.connect(link);
         sim.settle();
         let seen = |sim: &Sim, client| both.map(|it| copy(sim, client, it).custom);

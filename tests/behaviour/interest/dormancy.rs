@@ -77,7 +77,9 @@ impl Vault {
         let chest = || Chest { gold: 1, ..Chest::default() };
         let is_placed = settings == settings.dormancy(Dormancy::Initial);
         let game = game().level("vault", move |level| {
-            is_placed.then(|| level.place_with(chest(), settings));
+            if is_placed {
+                level.place_with(chest(), settings);
+            }
         });
         let mut sim = Sim::dedicated(game, seed);
         let client = sim.connect(link);
@@ -134,7 +136,9 @@ fn idle_and_dormant_actors_send_nothing() {
         for _ in 0..120 {
             // A write that changes nothing, or one that is held.
             let step = u32::from(settings == Some(MANUAL));
-            sim.server().iter_mut::<Chest>().for_each(|(_, mut chest)| chest.gold += step);
+            for (_, mut chest) in sim.server().iter_mut::<Chest>() {
+                chest.gold += step;
+            }
             sim.step();
         }
         assert_eq!(sim.client(client).iter::<Chest>().count(), settings.map_or(0, |_| 200));
@@ -295,7 +299,9 @@ fn partial_dormancy_is_decided_for_each_connection() {
             let controller = vault.sim.controller(client).id();
             vault.sim.server().get_mut(vault.chest).unwrap().watcher = Some(controller);
             vault.fill(gold);
-            flush.then(|| vault.flush());
+            if flush {
+                vault.flush();
+            }
             [first, second].map(|client| vault.gold_at(client))
         };
         assert_eq!(watch(first, 2, false), [2, 1]);

@@ -343,7 +343,9 @@ fn odd_locations_and_cull_distances_follow_the_same_rule() {
             [0.0, f32::MAX, f32::INFINITY].map(|it| scene.prop_with(RED, with(it)));
         assert_eq!([speck, giant, sky].map(|it| scene.audience(it)), [ONLY_RED, BOTH, BOTH]);
         for odd in [Vec3::NAN, Vec3::INFINITY, Vec3::MIN] {
-            [speck, giant, sky].into_iter().for_each(|prop| scene.put(prop, odd));
+            for prop in [speck, giant, sky] {
+                scene.put(prop, odd);
+            }
             assert_eq!([speck, giant, sky].map(|it| scene.audience(it)), [NOBODY, NOBODY, BOTH]);
             scene.put(pawn, odd);
             assert_eq!(scene.audience(speck), [odd.is_finite(), false]);
@@ -606,7 +608,9 @@ fn an_actor_that_is_destroyed_as_it_comes_into_view_or_leaves_it_is_no_ghost() {
                 let endings = scene.endings(0).len();
 
                 scene.put(mover, to);
-                (0..sends).for_each(|_| scene.sim.step());
+                for _ in 0..sends {
+                    scene.sim.step();
+                }
                 scene.server().destroy(moth);
                 assert_eq!(scene.audience(moth), NOBODY);
                 assert_eq!(scene.audience_after(1.5, moth), NOBODY);

@@ -77,7 +77,9 @@ impl Tap {
         let packets = Rc::<RefCell<Vec<_>>>::default();
         let log = packets.clone();
         sim.intercept(client, move |direction, packet| {
-            log.borrow_mut().extend((direction == Direction::ToClient).then(|| packet.clone()));
+            if direction == Direction::ToClient {
+                log.borrow_mut().push(packet.clone());
+            }
         });
         Self { client, packets }
     }
@@ -165,7 +167,10 @@ fn a_field_goes_only_to_those_who_meet_its_condition() {
     for cond in [OwnerOnly, AutonomousOnly, ReplayOrOwner, NetGroup] {
         in_a_vault(|vault| {
             vault.sim.server().set_field_condition(vault.safe, Safe::NOTE_FIELD, cond);
-            vault.write(|safe| (safe.note, safe.label) = (SECRET.into(), PUBLIC.into()));
+            vault.write(|safe| {
+                safe.note = SECRET.into();
+                safe.label = PUBLIC.into();
+            });
             vault.assert_only_the_owner_knows();
             assert!(vault.spy.has_heard(PUBLIC));
         });
@@ -372,9 +377,12 @@ fn nothing_from_while_an_actor_was_not_relevant_is_ever_sent() {
     let veils: [fn(&mut Vault, bool); 3] = [
         |vault, on| vault.write(|safe| safe.position.x = if on { 50_000.0 } else { 0.0 }),
         |vault, on| vault.sim.server().set_hidden(vault.safe, on),
-        |vault, on| match on {
-            true => vault.configure(ActorSettings::only_relevant_to_owner),
-            false => vault.configure(ActorSettings::relevant_by_rules),
+        |vault, on| {
+            if on {
+                vault.configure(ActorSettings::only_relevant_to_owner)
+            } else {
+                vault.configure(ActorSettings::relevant_by_rules)
+            }
         },
     ];
     for (kind, veil) in kinds.into_iter().flat_map(|kind| veils.map(|veil| (kind, veil))) {
@@ -386,11 +394,17 @@ fn nothing_from_while_an_actor_was_not_relevant_is_ever_sent() {
             vault.sim.server().rpc(vault.safe).announce(String::new());
             vault.sim.step();
             veil(vault, true);
-            vault.write(|safe| (safe.label, safe.labels[3]) = (SECRET.into(), SECRET.into()));
+            vault.write(|safe| {
+                safe.label = SECRET.into();
+                safe.labels[3] = SECRET.into();
+            });
             let drawer = vault.add_drawer(vault.safe.id(), Cond::None, SECRET);
             vault.sim.server().rpc(vault.safe).announce(SECRET.into());
             vault.sim.run_for(Duration::from_millis(500));
-            vault.write(|safe| (safe.label, safe.labels[3]) = (PUBLIC.into(), PUBLIC.into()));
+            vault.write(|safe| {
+                safe.label = PUBLIC.into();
+                safe.labels[3] = PUBLIC.into();
+            });
             vault.sim.server().destroy(drawer);
             veil(vault, false);
             vault.sim.step();

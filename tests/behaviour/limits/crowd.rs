@@ -73,7 +73,9 @@ fn those_who_hang_in_joining_take_only_the_places_for_joining_and_not_for_long()
 fn by_default_128_join_at_once_from_one_address_and_any_number_from_loopback() {
     for (address, players) in [("192.0.2.1:1", 128), ("127.0.0.1:1", 130)] {
         let mut sim = Sim::dedicated(Game::new("party"), 0);
-        (0..130).for_each(|_| _ = from(&mut sim, address, Link::perfect()));
+        for _ in 0..130 {
+            _ = from(&mut sim, address, Link::perfect());
+        }
         sim.run_for(Sim::FRAME * 4);
         assert_eq!(sim.server().controllers().len(), players);
     }

@@ -58,7 +58,9 @@ fn check(limits: Limits, grow: Grow, limit: Limit) {
         sim.settle();
         sim.server().destroy(heap);
         sim.settle();
-        sim.client(client).refs::<Heap>().into_iter().for_each(|it| sim.client(client).destroy(it));
+        for it in sim.client(client).refs::<Heap>() {
+            sim.client(client).destroy(it);
+        }
     }
     assert_eq!(sim.disconnect_reason(client), None);
     for _ in 0..8 {
@@ -74,7 +76,9 @@ fn actors_subobjects_and_torn_off_actors_are_counted() {
         |world| world.spawn(Heap::default()),
         |world| {
             let heap = world.spawn(Heap::default());
-            (0..3).for_each(|_| _ = world.add_subobject(heap, Pebble {}));
+            for _ in 0..3 {
+                world.add_subobject(heap, Pebble {});
+            }
             heap
         },
         |world| {
@@ -94,7 +98,9 @@ fn a_server_gives_an_actor_no_more_subobjects_than_a_client_takes() {
     let logs = Logs::capture();
     let world = sim.server();
     let [wide, deep] = [(); 2].map(|()| world.spawn(Heap::default()));
-    (0..5000).for_each(|_| _ = world.add_subobject(wide, Pebble {}));
+    for _ in 0..5000 {
+        world.add_subobject(wide, Pebble {});
+    }
     (0..40).fold(deep.id(), |parent, _| world.add_subobject(parent, Pebble {}).id());
     sim.settle();
     let counts = [wide, deep].map(|heap| sim.client(client).subobjects::<Pebble>(heap).count());
@@ -148,9 +154,13 @@ fn the_slots_that_a_server_has_named_are_counted_after_their_actors_have_gone() 
     for _ in 0..30 {
         let heaps: Vec<_> = (0..25).map(|_| sim.server().spawn(Heap::default())).collect();
         sim.run_for(Sim::FRAME * 2);
-        heaps.into_iter().for_each(|heap| sim.server().destroy(heap));
+        for heap in heaps {
+            sim.server().destroy(heap);
+        }
         sim.run_for(Sim::FRAME * 4);
-        (0..25).for_each(|_| _ = sim.server().spawn_local(Heap::default()));
+        for _ in 0..25 {
+            sim.server().spawn_local(Heap::default());
+        }
         assert!(sim.server().refs::<Heap>().len() > 100 || sim.disconnect_reason(client).is_none());
     }
     assert_eq!(sim.disconnect_reason(client), over(Limit::ReplicatedMemory));
@@ -161,7 +171,9 @@ fn the_calls_of_one_frame_cannot_decode_to_more() {
     let (mut sim, client) = guarded(Limits::new().replicated_memory(600_000), Link::perfect());
     let heap = sim.server().spawn(Heap::default());
     for (calls, reason) in [(5, None), (5, None), (6, over(Limit::ReplicatedMemory))] {
-        (0..calls).for_each(|_| _ = sim.server().rpc(heap).pour(vec![None; 100]));
+        for _ in 0..calls {
+            sim.server().rpc(heap).pour(vec![None; 100]);
+        }
         sim.run_for(SECOND);
         assert_eq!(sim.disconnect_reason(client), reason);
     }
@@ -171,7 +183,9 @@ fn the_calls_of_one_frame_cannot_decode_to_more() {
 fn a_server_queues_no_more_reliable_calls_than_its_client_takes() {
     let (mut sim, client) = guarded(Limits::new().reliable_queue_bytes(2000), Link::perfect());
     let actor = owned(&mut sim, &[client], probe("a"));
-    (0..4).for_each(|_| _ = sim.server().rpc(actor).download(vec![0; 1000]));
+    for _ in 0..4 {
+        sim.server().rpc(actor).download(vec![0; 1000]);
+    }
     sim.settle();
     let overflow = DisconnectReason::ReliableOverflow("Probe::download".into());
     assert_eq!(sim.disconnect_reason(client), Some(overflow));

@@ -28,20 +28,28 @@ fn flood(sim: &mut Sim, client: ClientId, call: impl Fn(&mut World, NetRef<Probe
 #[test]
 fn a_client_that_ignores_a_rate_gets_little_through_and_is_refused() {
     type Call = fn(&mut World, NetRef<Probe>);
-    let large: Call = |world, to| (0..12).for_each(|_| _ = world.rpc(to).toss_up(vec![0; 900]));
-    let small: Call = |world, to| (0..100).for_each(|it| _ = world.rpc(to).hint(it));
+    let large: Call = |world, to| {
+        for _ in 0..12 {
+            world.rpc(to).toss_up(vec![0; 900]);
+        }
+    };
+    let small: Call = |world, to| {
+        for it in 0..100 {
+            world.rpc(to).hint(it);
+        }
+    };
     for (strict, call, limit) in [
         (Limits::new().client_packets_per_second(30), large, Limit::ClientPacketsPerSecond),
         (Limits::new().client_bytes_per_second(20_000), large, Limit::ClientBytesPerSecond),
         (Limits::new().client_calls_per_second(30), small, Limit::ClientCallsPerSecond),
     ] {
-        let limits = [strict, Limits::new()];
-        let (mut sim, client) = deceived(unbudgeted(), limits.clone(), Direction::ToClient);
+        let (mut sim, client) =
+            deceived(unbudgeted(), strict.clone(), Limits::new(), Direction::ToClient);
         assert!(flood(&mut sim, client, call) <= 61);
         assert_eq!(sim.disconnect_reason(client), over(limit));
 
         // The same calls from an unchanged client, whose own settings do not count.
-        let mut sim = Sim::dedicated(unbudgeted().limits(limits[0].clone()), 1);
+        let mut sim = Sim::dedicated(unbudgeted().limits(strict), 1);
         let client = sim.connect_with(unbudgeted(), bad());
         sim.settle();
         assert!(flood(&mut sim, client, call) > 0);
@@ -58,11 +66,13 @@ fn a_server_that_ignores_a_rate_is_left() {
         let mut honest = Sim::dedicated(unbudgeted(), 1);
         let client = honest.connect_with(unbudgeted().limits(strict.clone()), bad());
         honest.settle();
-        let hostile = deceived(unbudgeted(), [Limits::new(), strict], Direction::ToServer);
+        let hostile = deceived(unbudgeted(), Limits::new(), strict, Direction::ToServer);
         for ((mut sim, client), reason) in [((honest, client), None), (hostile, over(limit))] {
             let actor = owned(&mut sim, &[client], probe("a"));
             for _ in 0..90 {
-                (0..12).for_each(|_| _ = sim.server().rpc(actor).toss_down(vec![0; 900]));
+                for _ in 0..12 {
+                    sim.server().rpc(actor).toss_down(vec![0; 900]);
+                }
                 sim.step();
             }
             assert_eq!(sim.disconnect_reason(client), reason);
@@ -104,13 +114,19 @@ fn reliable_calls_past_the_rate_wait_until_their_queue_overflows() {
         let limits = Limits::new().client_calls_per_second(100).reliable_queue_bytes(4000);
         let (mut sim, [client]) = joined(game().limits(limits), link, seed);
         let actor = owned(&mut sim, &[client], probe("a"));
-        (0..300).for_each(|number| _ = sim.client(client).rpc(actor).ask(number));
+        for number in 0..300 {
+            sim.client(client).rpc(actor).ask(number);
+        }
         sim.run_for(SECOND);
         assert!(numbers(sim.server(), actor).len() <= 64 + 104);
         sim.settle();
         assert!(numbers(sim.server(), actor).into_iter().eq(0..300));
 
-        flood(&mut sim, client, |world, to| (0..20).for_each(|it| _ = world.rpc(to).ask(it)));
+        flood(&mut sim, client, |world, to| {
+            for it in 0..20 {
+                world.rpc(to).ask(it);
+            }
+        });
         let overflow = DisconnectReason::ReliableOverflow("Probe::ask".into());
         assert_eq!(sim.disconnect_reason(client), Some(overflow));
     });
@@ -123,7 +139,9 @@ fn what_calls_decode_to_is_limited_in_sum() {
     let (mut sim, [client]) = joined(game().limits(limits), Link::perfect(), 0);
     let actor = owned(&mut sim, &[client], probe("a"));
     let count = |sim: &mut Sim| sim.server().get(actor).unwrap().payloads.len();
-    (0..30).for_each(|_| _ = sim.client(client).rpc(actor).upload(vec![0; 1000]));
+    for _ in 0..30 {
+        sim.client(client).rpc(actor).upload(vec![0; 1000]);
+    }
     sim.run_for(SECOND);
     assert!((10..=16).contains(&count(&mut sim)));
     sim.client(client).rpc(actor).toss_up(vec![0; 10]);

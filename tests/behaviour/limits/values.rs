@@ -78,15 +78,16 @@ const WAYS_TO_SEND: [fn(&mut World, NetRef<Cart>, Load); 4] = [
     |world, cart, load| _ = world.rpc(cart).spill(load),
 ];
 
-fn with_cart((mut sim, client): (Sim, ClientId)) -> (Sim, ClientId, NetRef<Cart>) {
+fn spawn_cart(sim: &mut Sim) -> NetRef<Cart> {
     let cart = sim.server().spawn(Cart::default());
     sim.settle();
-    (sim, client, cart)
+    cart
 }
 
 fn honest(limits: Limits, link: Link) -> (Sim, ClientId, NetRef<Cart>) {
-    let (sim, [client]) = joined(carts().limits(limits), link, 1);
-    with_cart((sim, client))
+    let (mut sim, [client]) = joined(carts().limits(limits), link, 1);
+    let cart = spawn_cart(&mut sim);
+    (sim, client, cart)
 }
 
 #[test]
@@ -96,7 +97,9 @@ fn a_sender_refuses_what_the_receiver_would() {
         let (mut sim, client, cart) = honest(strict(), bad());
         let dispatch = sim.client(client).rpc(cart).fill(load.clone());
         assert!(matches!(dispatch, Dispatch::Dropped(DropReason::Unsendable(_))));
-        WAYS_TO_SEND.iter().for_each(|send| send(sim.server(), cart, load.clone()));
+        for send in WAYS_TO_SEND.iter() {
+            send(sim.server(), cart, load.clone());
+        }
         sim.run_for(SECOND);
         assert_eq!(logs.matching(&["withheld", "Limits::value_"]).len(), 3);
         assert_eq!(sim.disconnect_reason(client), None);
@@ -118,15 +121,15 @@ fn values_within_lowered_limits_arrive() {
 #[test]
 fn a_peer_that_sends_it_anyway_is_refused_by_the_limits_name() {
     for (load, limit) in offences() {
-        let (mut sim, client, cart) =
-            with_cart(deceived(carts(), [strict(), Limits::new()], Direction::ToServer));
+        let (mut sim, client) = deceived(carts(), strict(), Limits::new(), Direction::ToServer);
+        let cart = spawn_cart(&mut sim);
         sim.client(client).rpc(cart).fill(load.clone());
         sim.settle();
         assert_eq!(sim.disconnect_reason(client), over(limit));
 
         for send in WAYS_TO_SEND {
-            let (mut sim, client, cart) =
-                with_cart(deceived(carts(), [Limits::new(), strict()], Direction::ToServer));
+            let (mut sim, client) = deceived(carts(), Limits::new(), strict(), Direction::ToServer);
+            let cart = spawn_cart(&mut sim);
             send(sim.server(), cart, load.clone());
             sim.settle();
             assert_eq!(sim.disconnect_reason(client), over(limit));
@@ -159,14 +162,14 @@ fn fragments_of_too_large_a_thing_are_refused_at_the_first_and_never_sent_by_an_
     assert!(matches!(sim.client(client).get(cart).unwrap().load, Load::Flags(_)));
     logs.assert_once(&["withheld", "reassembly_bytes"]);
 
-    let (mut sim, client) = deceived(carts(), [Limits::new(), small.clone()], Direction::ToServer);
+    let (mut sim, client) = deceived(carts(), Limits::new(), small.clone(), Direction::ToServer);
     sim.set_link(client, Link::perfect().send_buffer(2));
     sim.server().spawn(large_cart());
     sim.run_for(Sim::FRAME * 3);
     assert_eq!(sim.disconnect_reason(client), over(Limit::ReassemblyBytes));
 
-    let (mut sim, client, cart) =
-        with_cart(deceived(carts(), [small, Limits::new()], Direction::ToServer));
+    let (mut sim, client) = deceived(carts(), small, Limits::new(), Direction::ToServer);
+    let cart = spawn_cart(&mut sim);
     sim.set_link(client, Link::perfect().send_buffer(2));
     sim.client(client).rpc(cart).fill(Load::Flags(vec![1; 70_000]));
     sim.run_for(Sim::FRAME * 3);

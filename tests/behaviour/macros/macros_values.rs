@@ -34,7 +34,9 @@ fn after_writes<T: NetValue + Clone>(values: &[T], meddle: impl Fn(&mut T)) -> T
     let holder = sim.server().spawn(Holder::<T>::default());
     sim.settle();
     for value in values {
-        sim.client(client).get_mut(holder).unwrap().value.iter_mut().for_each(&meddle);
+        for value in sim.client(client).get_mut(holder).unwrap().value.iter_mut() {
+            meddle(value);
+        }
         sim.server().get_mut(holder).unwrap().set_value(Some(value.clone()));
         sim.settle();
     }

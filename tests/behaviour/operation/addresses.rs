@@ -53,7 +53,9 @@ fn a_server_takes_ipv6_and_on_the_wildcard_both_families() {
     let port = server.local_addr().unwrap().port();
     let connect = |host| GameInstance::connect(with_pawns(), &format!("{host}:{port}")).unwrap();
     let mut clients = ["[::1]", "127.0.0.1"].map(connect);
-    clients.iter_mut().for_each(|client| _ = pawn_of(&mut server, client));
+    for client in clients.iter_mut() {
+        _ = pawn_of(&mut server, client);
+    }
     let mut third = connect("127.0.0.1");
     let reason = tick_until([&mut server, &mut third], |[_, it]| it.disconnect_reason());
     assert_eq!(reason, DisconnectReason::OverLimit(Limit::ConnectionsPerAddress));

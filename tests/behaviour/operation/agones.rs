@@ -65,7 +65,9 @@ impl Sidecar {
         };
         let answer = answer.to_string();
         let (code, body) = self.fault.unwrap_or((200, &answer));
-        self.calls.extend(self.fault.is_none().then(|| request[1].to_owned()));
+        if self.fault.is_none() {
+            self.calls.push(request[1].to_owned());
+        }
         let head =
             format!("HTTP/1.1 {code} -\r\nconnection: close\r\ncontent-length: {}", body.len());
         _ = (&stream).write_all(format!("{head}\r\n\r\n{body}").as_bytes());

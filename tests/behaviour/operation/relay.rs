@@ -52,9 +52,10 @@ impl Relay {
             self.back.send_to(&packet[..len], self.server).unwrap();
         }
         while let Ok(len) = self.back.recv(&mut packet) {
-            match passes(&packet[..len]) {
-                true => _ = self.front.send_to(&packet[..len], self.client.unwrap()),
-                false => hidden += 1,
+            if passes(&packet[..len]) {
+                _ = self.front.send_to(&packet[..len], self.client.unwrap())
+            } else {
+                hidden += 1
             }
         }
         hidden

@@ -30,9 +30,8 @@ fn serve(replay: &str) {
             std::thread::sleep(FRAME);
         }
     } else {
-        let running = server.run(FRAME, |_, _| match is_over() {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+        let running = server.run(FRAME, |_, _| {
+            if is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         tokio::runtime::Runtime::new().unwrap().block_on(running).unwrap();
     }

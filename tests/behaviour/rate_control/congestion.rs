@@ -46,14 +46,18 @@ impl Load {
             if let Some(frame) = world.resource_mut::<u64>() {
                 *frame += 1;
                 let text = format!("{frame:08}").repeat(50);
-                world.iter_mut::<Ticker>().for_each(|(_, mut it)| it.text.clone_from(&text));
+                for (_, mut it) in world.iter_mut::<Ticker>() {
+                    it.text.clone_from(&text);
+                }
             }
         });
         let mut sim = Sim::dedicated(game, seed);
         let client = sim.connect(link);
         sim.settle();
         sim.server().insert_resource(0_u64);
-        (0..12).for_each(|_| _ = sim.server().spawn(Ticker::default()));
+        for _ in 0..12 {
+            sim.server().spawn(Ticker::default());
+        }
         Self { sim, client }
     }
 
@@ -101,8 +105,9 @@ fn idle_ping(link: Link) -> Duration {
     pings.sum::<Duration>() / 50
 }
 
-/// `clear` is the link without its bottleneck. `limits` are the least use and the longest mean queue.
-fn check_bottleneck(name: &str, clear: Link, rate: u32, limits: (f64, Duration)) -> bool {
+/// `clear` is the link without its bottleneck. `min_use` is the share of `rate` that must be used,
+/// and `max_queue` bounds the mean time in the queue.
+fn check_bottleneck(name: &str, clear: Link, rate: u32, min_use: f64, max_queue: Duration) -> bool {
     // An update's own passage through the bottleneck is no queue.
     let idle = idle_ping(clear) + Duration::from_secs(400) / rate;
     let mut uses = (f64::MAX, 0.0_f64);
@@ -118,7 +123,7 @@ fn check_bottleneck(name: &str, clear: Link, rate: u32, limits: (f64, Duration))
         worst_queue = worst_queue.max(steady.worst_ping.saturating_sub(idle));
     }
     println!("{name}, {rate} B/s: use {uses:.2?}, queue {mean_queue:.0?}, peak {worst_queue:.0?}");
-    uses.0 >= limits.0 && uses.1 <= 1.03 && mean_queue <= limits.1 && worst_queue <= limits.1 * 4
+    uses.0 >= min_use && uses.1 <= 1.03 && mean_queue <= max_queue && worst_queue <= max_queue * 4
 }
 
 #[test]
@@ -127,7 +132,7 @@ fn a_bottleneck_is_used_and_its_queue_stays_short() {
     for rate in [5_000, 20_000, 70_000] {
         for (latency, queue) in [(10, 2_000), (50, 200), (50, 2_000), (200, 1_000)] {
             let name = format!("{latency} ms, queue of {queue} ms");
-            holds &= check_bottleneck(&name, path(latency).queue(ms(queue)), rate, (0.85, ms(130)));
+            holds &= check_bottleneck(&name, path(latency).queue(ms(queue)), rate, 0.85, ms(130));
         }
     }
     assert!(holds, "see the figures above");
@@ -139,10 +144,10 @@ fn a_bottleneck_is_found_through_loss_and_jitter() {
     for rate in [10_000, 50_000] {
         let lossy = path(40).loss(0.2);
         let bursty = path(40).burst_loss(0.01, 8);
-        holds &= check_bottleneck("5% loss", path(40).loss(0.05), rate, (0.8, ms(120)));
-        holds &= check_bottleneck("20% loss", lossy, rate, (0.7, ms(120)));
-        holds &= check_bottleneck("bursts", bursty, rate, (0.7, ms(120)));
-        holds &= check_bottleneck("20% loss, 80 ms jitter", bad(), rate, (0.7, ms(200)));
+        holds &= check_bottleneck("5% loss", path(40).loss(0.05), rate, 0.8, ms(120));
+        holds &= check_bottleneck("20% loss", lossy, rate, 0.7, ms(120));
+        holds &= check_bottleneck("bursts", bursty, rate, 0.7, ms(120));
+        holds &= check_bottleneck("20% loss, 80 ms jitter", bad(), rate, 0.7, ms(200));
     }
     assert!(holds, "see the figures above");
 }

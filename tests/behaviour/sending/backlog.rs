@@ -37,7 +37,9 @@ fn a_long_join_uses_its_budget_goes_by_distance_and_lets_a_call_through() {
         sim.server().rpc(farthest).rattle();
         sim.server().destroy(doomed);
         let before = sim.bytes_to(client);
-        (0..60).for_each(|_| sim.step());
+        for _ in 0..60 {
+            sim.step();
+        }
 
         assert!(sim.bytes_to(client) - before > 36_000, "the budget was left unused");
         let world = sim.client(client);

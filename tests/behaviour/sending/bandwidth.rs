@@ -72,7 +72,9 @@ fn churn(sim: &mut Sim, client: ClientId, seconds: u32, mut also: impl FnMut(&mu
     let before = sim.bytes_to(client);
     for _ in 0..seconds * 30 {
         let text = format!("{:040}", sim.now().as_millis());
-        sim.server().iter_mut::<Beacon>().for_each(|(_, mut it)| it.text.clone_from(&text));
+        for (_, mut it) in sim.server().iter_mut::<Beacon>() {
+            it.text.clone_from(&text);
+        }
         also(sim.server());
         sim.step();
     }
@@ -190,8 +192,12 @@ fn a_flood_of_calls_starves_neither_state_nor_the_other_kind_of_call() {
             let all = beacons(&mut sim, 30, Vec3::ZERO, 1.0);
             sim.settle();
             let mut flood = |world: &mut World| {
-                (0..notes).for_each(|_| _ = world.rpc(all[0]).note("a".repeat(60)));
-                (0..noises).for_each(|_| _ = world.rpc(all[0]).noise("b".repeat(60)));
+                for _ in 0..notes {
+                    world.rpc(all[0]).note("a".repeat(60));
+                }
+                for _ in 0..noises {
+                    world.rpc(all[0]).noise("b".repeat(60));
+                }
             };
             churn(&mut sim, client, 2, &mut flood);
             assert_near(churn(&mut sim, client, 4, &mut flood), 20_000.0, 0.15);
@@ -209,8 +215,11 @@ fn calls_go_on_after_a_bottleneck_has_cut_the_rate() {
     let link = Link::perfect().latency(Duration::from_millis(30));
     let (mut sim, client) = start(Some(100_000), link, 0);
     let caller = beacons(&mut sim, 1, Vec3::ZERO, 1.0)[0];
-    let flood =
-        |world: &mut World| (0..10).for_each(|_| _ = world.rpc(caller).noise("b".repeat(400)));
+    let flood = |world: &mut World| {
+        for _ in 0..10 {
+            world.rpc(caller).noise("b".repeat(400));
+        }
+    };
     churn(&mut sim, client, 3, flood);
     sim.set_link(client, link.bandwidth(5_000).queue(Duration::from_millis(300)));
     churn(&mut sim, client, 3, flood);
@@ -266,7 +275,9 @@ fn a_joining_client_gets_what_is_near_it_first() {
 #[test]
 fn a_join_ends_while_the_near_actors_fill_the_connection() {
     let mut sim = Sim::dedicated(game(Some(10_000)), 0);
-    (0..200).for_each(|at| _ = beacons(&mut sim, 1, Vec3::X * at as f32, 1.0));
+    for at in 0..200 {
+        _ = beacons(&mut sim, 1, Vec3::X * at as f32, 1.0);
+    }
     let client = sim.connect(Link::perfect());
     churn(&mut sim, client, 3, |_| {});
     assert_eq!(sim.client(client).iter::<Beacon>().count(), 200);
@@ -277,7 +288,9 @@ fn a_large_join_waits_for_a_full_transport() {
     on_both_links(|link, seed| {
         let mut sim = Sim::dedicated(game(None), seed);
         let sizes = [900, 50_000].into_iter().flat_map(|size| vec![size; 500_000 / size]);
-        sizes.for_each(|size| _ = sim.server().spawn(Mural { paint: "x".repeat(size) }));
+        for size in sizes {
+            sim.server().spawn(Mural { paint: "x".repeat(size) });
+        }
         let client = sim.connect(link.send_buffer(8));
         sim.settle();
         assert_eq!(sim.client(client).iter::<Mural>().count(), 565);
@@ -310,7 +323,9 @@ fn nonsense_settings_are_refused_with_the_cause() {
 fn a_long_frame_is_no_licence_for_a_burst() {
     let (mut sim, client) = start(Some(10_000), Link::perfect(), 0);
     let text = || "x".repeat(100);
-    (0..300).for_each(|_| _ = sim.server().spawn(Beacon { text: text(), ..Beacon::default() }));
+    for _ in 0..300 {
+        sim.server().spawn(Beacon { text: text(), ..Beacon::default() });
+    }
     let before = sim.bytes_to(client);
     sim.step_by(Duration::from_secs(5));
     sim.step_by(Duration::ZERO);

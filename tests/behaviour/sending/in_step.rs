@@ -102,7 +102,9 @@ impl Battle {
     }
 
     fn play_frame(&mut self) {
-        (0..30).for_each(|_| self.make_a_move());
+        for _ in 0..30 {
+            self.make_a_move();
+        }
         self.sim.step();
     }
 
@@ -135,7 +137,9 @@ fn without_loss_clients_have_the_same_in_every_frame() {
         let mut battles =
             [ShortCut::On, ShortCut::Off].map(|it| Battle::new(it, links, None, seed));
         for frame in 0..FRAMES {
-            battles.iter_mut().for_each(Battle::play_frame);
+            for battle in battles.iter_mut() {
+                battle.play_frame();
+            }
             assert_eq!(battles[0].views(), battles[1].views(), "seed {seed}, frame {frame}");
         }
         assert_ne!(battles[0].bytes(), battles[1].bytes(), "both took the same path");
@@ -149,7 +153,9 @@ fn with_loss_or_a_full_budget_clients_end_with_the_same() {
         for budget in [None, Some(4_000)] {
             let ends = [ShortCut::On, ShortCut::Off].map(|short_cut| {
                 let mut battle = Battle::new(short_cut, links, budget, seed);
-                (0..FRAMES).for_each(|_| battle.play_frame());
+                for _ in 0..FRAMES {
+                    battle.play_frame();
+                }
                 battle.sim.settle();
                 battle.sim.assert_converged();
                 battle.views()

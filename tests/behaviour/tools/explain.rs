@@ -99,7 +99,10 @@ fn it_names_the_writes_that_dormancy_holds() {
         let held = ActorSettings::new().dormancy(Dormancy::DormantAll).manual_flush();
         let mut scene = Scene::new(held, link, seed);
         scene.assert_says("dormant, and up to date");
-        scene.edit(|door| (door.open, door.ammo) = (true, 3));
+        scene.edit(|door| {
+            door.open = true;
+            door.ammo = 3;
+        });
         for _ in 0..2 {
             scene.sim.settle();
             scene.assert_says("dormant, with unsent changes to `open`; call `flush_dormancy`");
@@ -214,7 +217,10 @@ fn it_says_up_to_date_only_when_the_client_is() {
                     None => lock = Some(world.add_subobject(door, Lock::default())),
                 },
                 5 => scene.edit(|door| door.open = !door.open),
-                6 => scene.edit(|door| (door.ammo, door.glow) = (rng.u8(..), rng.u8(..))),
+                6 => scene.edit(|door| {
+                    door.ammo = rng.u8(..);
+                    door.glow = rng.u8(..);
+                }),
                 _ => scene.sim.step(),
             }
             if scene.summary().ends_with("up to date") {

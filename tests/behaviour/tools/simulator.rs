@@ -27,7 +27,9 @@ fn every_packet(seed: u64) -> Vec<(Direction, Vec<u8>)> {
         let actor = world.spawn(Probe { blob: noise(n as usize, 0), ..probe("a") });
         world.possess(controller, actor);
         world.rpc(actor).announce(n);
-        world.iter_mut::<Probe>().for_each(|(_, mut actor)| actor.value += n % 2);
+        for (_, mut actor) in world.iter_mut::<Probe>() {
+            actor.value += n % 2;
+        }
         sim.step();
     }
     sim.settle();
@@ -87,7 +89,9 @@ fn assert_converged_sees_changes_that_have_not_been_sent_yet() {
 #[test]
 fn settle_names_what_never_comes_to_rest() {
     let restless = game().system(Phase::PreTick, |world, _| {
-        world.iter_mut::<Probe>().for_each(|(_, mut actor)| actor.value += 1);
+        for (_, mut actor) in world.iter_mut::<Probe>() {
+            actor.value += 1;
+        }
     });
     let (mut sim, [_]) = joined(restless, Link::perfect(), 42);
     sim.server().spawn(probe("a"));
@@ -97,7 +101,9 @@ fn settle_names_what_never_comes_to_rest() {
 #[test]
 fn settle_returns_though_a_client_sends_input_in_every_frame() {
     let game = game().system(Phase::PreTick, |world, _| {
-        world.local_pawn::<Probe>().map(|pawn| world.rpc(pawn).hint(0));
+        if let Some(pawn) = world.local_pawn::<Probe>() {
+            world.rpc(pawn).hint(0);
+        }
     });
     let (mut sim, [client]) = joined(game, bad(), 0);
     let pawn = sim.server().spawn(probe("pawn"));
@@ -132,7 +138,9 @@ fn time_runs_at_30_ticks_a_second_and_latency_is_one_way() {
     let (mut sim, [client]) = joined(game(), Link::perfect(), 0);
     let actor = placed(&mut sim, &[], probe("a"));
     let start = sim.now();
-    (0..30).for_each(|_| sim.step());
+    for _ in 0..30 {
+        sim.step();
+    }
     assert_eq!((sim.now() - start).as_millis(), 1000);
     assert_eq!(sim.server_ref().elapsed(), sim.now());
 

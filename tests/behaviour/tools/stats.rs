@@ -33,7 +33,9 @@ fn game() -> Game {
 fn start(game: Game, link: Link, seed: u64, radios: usize) -> (Sim, ClientId) {
     let mut sim = Sim::dedicated(game, seed);
     let client = sim.connect(link);
-    (0..radios).for_each(|_| _ = sim.server().spawn(Radio::default()));
+    for _ in 0..radios {
+        sim.server().spawn(Radio::default());
+    }
     sim.settle();
     (sim, client)
 }
@@ -42,7 +44,9 @@ fn start(game: Game, link: Link, seed: u64, radios: usize) -> (Sim, ClientId) {
 fn play(sim: &mut Sim, frames: u32) {
     for _ in 0..frames {
         let song = format!("{:0100}", sim.now().as_millis());
-        sim.server().iter_mut::<Radio>().for_each(|(_, mut it)| it.song.clone_from(&song));
+        for (_, mut it) in sim.server().iter_mut::<Radio>() {
+            it.song.clone_from(&song);
+        }
         sim.step();
     }
 }

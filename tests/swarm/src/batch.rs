@@ -58,7 +58,11 @@ pub fn play_seeds(
             }
         }
     };
-    std::thread::scope(|scope| (0..threads.get()).for_each(|_| _ = scope.spawn(work)));
+    std::thread::scope(|scope| {
+        for _ in 0..threads.get() {
+            scope.spawn(work);
+        }
+    });
     let mut batch = batch.into_inner().unwrap();
     batch.failures.sort_by_key(|&(seed, _)| seed);
     batch

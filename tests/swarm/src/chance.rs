@@ -54,7 +54,9 @@ pub(crate) fn settings(rng: &mut Rng, features: Features, is_placed: bool) -> Se
     if is_placed && features.has(Feature::Dormancy) && rng.bool() {
         settings.dormancy = Dormancy::Initial;
     }
-    (0..rng.u8(..5)).for_each(|_| alter(rng, features, &mut settings));
+    for _ in 0..rng.u8(..5) {
+        alter(rng, features, &mut settings);
+    }
     settings
 }
 

@@ -68,7 +68,9 @@ fn play_many(Arguments { seeds, threads, max_failures, .. }: Arguments) -> bool 
     }
     println!("seeds {seeds:?} pass, in {:.1?} on {threads} threads", started.elapsed());
     let idle = batch.idle();
-    idle.iter().for_each(|what| println!("never exercised: {what}"));
+    for what in idle.iter() {
+        println!("never exercised: {what}");
+    }
     idle.is_empty() || seeds.end - seeds.start < ENOUGH_SEEDS
 }
 

@@ -255,7 +255,9 @@ fn a_carried_actor_stays_torn_off_in_whichever_frame_of_the_travel_that_was_orde
         sim.server().insert_resource(SlowDisk(2));
         sim.settle();
         sim.server().server_travel(Travel::to("/Reef").seamless()).unwrap();
-        (0..frames).for_each(|_| sim.step());
+        for _ in 0..frames {
+            sim.step();
+        }
         sim.server().tear_off(hero);
         sim.settle();
         sim.server().get_mut(hero).unwrap().score = 7;
@@ -292,7 +294,9 @@ fn a_client_without_players_keeps_its_copies_through_two_travels_in_a_row() {
     sim.settle();
     for map in ["/Reef", "/Port"] {
         sim.server().server_travel(Travel::to(map).seamless()).unwrap();
-        (0..10).for_each(|_| sim.step());
+        for _ in 0..10 {
+            sim.step();
+        }
     }
     sim.settle();
     sim.assert_converged();
@@ -387,9 +391,12 @@ fn a_torn_off_copy_keeps_its_links_when_the_other_end_goes() {
 fn a_dying_actor_s_last_call_is_recorded_if_its_leader_is_public_by_then() {
     for becomes_public in [true, false] {
         let Stage { mut sim, hero, .. } = stage(ActorSettings::new());
-        let reach = |is_public: bool| match is_public {
-            true => ActorSettings::new(),
-            false => ActorSettings::new().only_relevant_to_owner(),
+        let reach = |is_public: bool| {
+            if is_public {
+                ActorSettings::new()
+            } else {
+                ActorSettings::new().only_relevant_to_owner()
+            }
         };
         let leader = Spawn::new().settings(reach(!becomes_public));
         let leader = sim.server().spawn_with(Chest::default(), leader);

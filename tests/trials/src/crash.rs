@@ -50,7 +50,9 @@ impl Options {
             squad.play(dt);
             Ok(squad.all_in_match())
         })?;
-        frames::lasting(Duration::from_secs(self.seconds)).for_each(|dt| squad.play(dt));
+        for dt in frames::lasting(Duration::from_secs(self.seconds)) {
+            squad.play(dt);
+        }
         squad.check_nobody_dropped()?;
         expect(is_listed()?, "the session was not listed")?;
 

@@ -22,8 +22,11 @@ impl Player {
     }
 
     pub(crate) fn rambler(seed: u64) -> Self {
-        let (input, next_whim) = Default::default();
-        Self::Rambler { dice: Rng::with_seed(seed), input, next_whim }
+        Self::Rambler {
+            dice: Rng::with_seed(seed),
+            input: Input::default(),
+            next_whim: Duration::ZERO,
+        }
     }
 
     pub(crate) fn play(&mut self, world: &mut World) {

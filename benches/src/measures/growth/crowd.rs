@@ -118,7 +118,9 @@ impl Crowd {
         let subjects = self.subjects.repeat(REPEATS);
         let world = self.world(place);
         let start = Instant::now();
-        subjects.into_iter().for_each(|subject| (question.run)(world, subject));
+        for subject in subjects {
+            (question.run)(world, subject);
+        }
         start.elapsed()
     }
 
@@ -127,7 +129,9 @@ impl Crowd {
         let subject = self.subjects[0];
         let world = self.world(place);
         let start = Instant::now();
-        (0..REPEATS).for_each(|_| (listing.run)(world, subject));
+        for _ in 0..REPEATS {
+            (listing.run)(world, subject);
+        }
         start.elapsed()
     }
 
@@ -135,7 +139,11 @@ impl Crowd {
     pub(super) fn time_with_frames(&mut self, place: Place, change: &Operation) -> Duration {
         let subjects = self.subjects.clone();
         let run = change.run;
-        let work = move |world: &mut World| subjects.into_iter().for_each(|it| run(world, it));
+        let work = move |world: &mut World| {
+            for it in subjects {
+                run(world, it);
+            }
+        };
         let start = Instant::now();
         match place {
             Place::Callback => {
@@ -143,7 +151,9 @@ impl Crowd {
             }
             Place::Server | Place::Client => work(self.world(place)),
         }
-        (0..FRAMES_AFTER).for_each(|_| self.sim.step());
+        for _ in 0..FRAMES_AFTER {
+            self.sim.step();
+        }
         start.elapsed()
     }
 }

@@ -22,8 +22,8 @@ fn text(x: f64, y: f64, style: &str, content: &str) -> String {
     format!("<text x='{x:.1}' y='{y:.1}' {style}>{content}</text>\n")
 }
 
-fn line(from: (f64, f64), to: (f64, f64), style: &str) -> String {
-    format!("<path d='M{:.1} {:.1}L{:.1} {:.1}' {style}/>\n", from.0, from.1, to.0, to.1)
+fn line(x1: f64, y1: f64, x2: f64, y2: f64, style: &str) -> String {
+    format!("<path d='M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}' {style}/>\n")
 }
 
 pub(super) fn draw(all: &[Results]) -> String {
@@ -52,7 +52,7 @@ pub(super) fn draw(all: &[Results]) -> String {
         let x = x_of(decade.into());
         let label = time(10_f64.powi(decade)).replace(".00 ", " ").replace(".0 ", " ");
         svg += &text(x, TOP - 12.0, "text-anchor='middle'", &label);
-        svg += &line((x, TOP - 6.0), (x, bottom + 6.0), &format!("stroke='{INK}' opacity='0.25'"));
+        svg += &line(x, TOP - 6.0, x, bottom + 6.0, &format!("stroke='{INK}' opacity='0.25'"));
     }
     for (group, (workload, times)) in groups.iter().enumerate() {
         let top = TOP + GROUP * group as f64 + LINE / 2.0;
@@ -68,7 +68,7 @@ pub(super) fn draw(all: &[Results]) -> String {
                 continue;
             };
             let x = x_of(power(milliseconds));
-            svg += &line((LEFT, y), (x, y), &format!("stroke='{colour}' opacity='0.5'"));
+            svg += &line(LEFT, y, x, y, &format!("stroke='{colour}' opacity='0.5'"));
             svg += &format!("<circle cx='{x:.1}' cy='{y:.1}' r='4.5' fill='{colour}'/>\n");
             svg += &text(x + 9.0, y + 4.0, &style, &time(milliseconds));
         }

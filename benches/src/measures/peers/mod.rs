@@ -67,7 +67,9 @@ fn run_rounds(workloads: &[Workload], settings: &Settings) -> Result<Vec<Results
             results.rounds.push(Round { netcore, peers });
         }
     }
-    all.iter_mut().for_each(Results::drop_failed_peers);
+    for results in all.iter_mut() {
+        results.drop_failed_peers();
+    }
     Ok(all)
 }
 
@@ -76,7 +78,9 @@ fn run_peers(program: &Path, job: &Job) -> Result<BTreeMap<&'static str, Row>> {
     let job = Job { patience: Some(patience), ..*job };
     let mut rows = BTreeMap::new();
     for peer in PEERS {
-        rows.extend(run_peer(program, peer, &job)?.map(|row| (peer, row)));
+        if let Some(row) = run_peer(program, peer, &job)? {
+            rows.insert(peer, row);
+        }
     }
     Ok(rows)
 }

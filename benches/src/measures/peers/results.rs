@@ -39,7 +39,9 @@ impl Results {
     pub(super) fn drop_failed_peers(&mut self) {
         for peer in PEERS {
             if !self.rounds.iter().all(|round| round.peers.contains_key(peer)) {
-                self.rounds.iter_mut().for_each(|round| _ = round.peers.remove(peer));
+                for round in &mut self.rounds {
+                    round.peers.remove(peer);
+                }
             }
         }
     }

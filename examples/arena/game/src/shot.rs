@@ -21,7 +21,9 @@ pub(crate) struct Volley(#[net(max_len = 8, range = 0.0..=EXTENT, precision = 0.
 
 impl Volley {
     pub(crate) fn show(&self, world: &mut World, from: Vec2) {
-        self.0.iter().for_each(|&to| effect::show(world, from, Look::Tracer { to }));
+        for &to in &self.0 {
+            effect::show(world, from, Look::Tracer { to });
+        }
     }
 }
 

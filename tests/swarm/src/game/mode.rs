@@ -26,6 +26,8 @@ impl GameMode for Doorman {
 
     fn tick(&mut self, world: &mut World, _: Duration) {
         let due = self.answers.extract_if(.., |(at, _)| *at <= world.elapsed());
-        due.for_each(|(_, answer)| answer.send(Admission::accept()));
+        for (_, answer) in due {
+            answer.send(Admission::accept());
+        }
     }
 }

@@ -56,7 +56,9 @@ pub(crate) fn add_runners(game: Game) -> Game {
         .on_leave(|world, controller, _| {
             let mut runners = world.refs::<Runner>();
             runners.retain(|&runner| world.owner(runner) == Some(controller.id()));
-            runners.into_iter().for_each(|runner| world.destroy(runner));
+            for runner in runners {
+                world.destroy(runner);
+            }
         })
 }
 

@@ -87,7 +87,9 @@ impl Underway {
     }
 
     pub(crate) fn excuse_all(&mut self) {
-        self.reliable.iter_mut().for_each(|expected| expected.is_excused = true);
+        for expected in &mut self.reliable {
+            expected.is_excused = true;
+        }
     }
 
     /// Whether the reliable calls with lower numbers than this have run.

@@ -123,7 +123,9 @@ impl Witness {
             }
         }
         expected.sort_by_key(|expected| expected.call.number);
-        expected.into_iter().for_each(|expected| self.to_client.expect(expected));
+        for expected in expected {
+            self.to_client.expect(expected);
+        }
     }
 
     /// Whether a call is sent to the client, given the relevancy of its actor.

@@ -94,7 +94,9 @@ impl Run {
         if rng.u8(..4) > 0 {
             run.start_recording();
         }
-        (0..rng.u8(1..4)).for_each(|_| run.add_visitor(&mut rng.fork()));
+        for _ in 0..rng.u8(1..4) {
+            run.add_visitor(&mut rng.fork());
+        }
         run
     }
 

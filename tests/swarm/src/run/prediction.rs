@@ -22,9 +22,10 @@ impl Run {
     pub(super) fn push_a_runner(&mut self, rng: &mut Rng) {
         let world = self.sim.server();
         let Some(id) = rng.choice(world.refs::<Runner>()) else { return };
-        match rng.bool() {
-            true => world.get_mut(id).unwrap().at.teleport(Vec2::splat(rng.i8(..).into())),
-            false => world.get_mut(id).unwrap().at.x += 1.0,
+        if rng.bool() {
+            world.get_mut(id).unwrap().at.teleport(Vec2::splat(rng.i8(..).into()))
+        } else {
+            world.get_mut(id).unwrap().at.x += 1.0
         }
         self.tell(format!("{id:?} is pushed"));
     }

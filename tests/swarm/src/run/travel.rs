@@ -76,7 +76,9 @@ impl Run {
         self.check_luggage(is_seamless)?;
         self.calls.clear();
         self.scene.has_travelled = true;
-        self.scene.actors.values_mut().for_each(|facts| facts.is_streamed = false);
+        for facts in self.scene.actors.values_mut() {
+            facts.is_streamed = false;
+        }
         let recording = self.taping.as_mut().map(|taping| &mut taping.witness);
         for witness in self.witnesses.values_mut().chain(recording) {
             witness.leave_map(&self.scene, now);

@@ -78,7 +78,9 @@ impl Counters {
             self.packets.restart();
             self.ticks.restart();
             let wide = [&mut self.reliable, &mut self.bulk, &mut self.unreliable];
-            wide.into_iter().for_each(Odometer::restart);
+            for counter in wide {
+                counter.restart();
+            }
         }
         self.packets.read(bits)?;
         bits.skip(1)?;

@@ -84,9 +84,10 @@ impl Crowd {
             world.destroy(self.actors.swap_remove(rng.usize(..MAX_ACTORS)));
         }
         let spawn = Spawn::new().settings(settings(rng).build());
-        let actor = match rng.bool() {
-            true => world.spawn_with(Hero::default(), spawn).id(),
-            false => world.spawn_with(Chest::default(), spawn).id(),
+        let actor = if rng.bool() {
+            world.spawn_with(Hero::default(), spawn).id()
+        } else {
+            world.spawn_with(Chest::default(), spawn).id()
         };
         // An id prints as `#slot.generation`.
         let generation = actor.to_string().split_once('.').and_then(|(_, it)| it.parse().ok());
@@ -98,7 +99,9 @@ impl Crowd {
     /// Destroys the spawned actors and empties the lists of the rest, so that one hour's end
     /// compares with another's.
     pub(super) fn disperse(&mut self, world: &mut World) {
-        self.actors.drain(..).for_each(|actor| world.destroy(actor));
+        for actor in self.actors.drain(..) {
+            world.destroy(actor);
+        }
         let parts = world.iter::<Part>().map(|(id, _)| id.id());
         for object in world.actors().chain(parts).collect::<Vec<_>>() {
             for field in cast::read(world, object).unwrap_or_default().iter() {
@@ -129,11 +132,11 @@ pub(super) fn move_guest(sim: &mut Sim, guest: ClientId, rng: &mut Rng) {
         (2, Some(player)) if is_in && is_on_first => sim.server().kick(player, "time is up"),
         (3 | 4, _) if is_in => world.reconnect().expect("it has a server"),
         (5, _) => _ = world.add_local_player(""),
-        (6, _) => world
-            .local_controllers()
-            .into_iter()
-            .skip(1)
-            .for_each(|it| world.remove_local_player(it)),
+        (6, _) => {
+            for it in world.local_controllers().into_iter().skip(1) {
+                world.remove_local_player(it);
+            }
+        }
         _ => {
             let server = one_of(rng, [&first_server, &first_server, SECOND_SERVER]);
             let options = one_of(rng, ["", SLOW_LOGIN, "spectate"]);

@@ -45,8 +45,16 @@ impl Intruder {
     pub(super) fn new(vice: Vice, dialer: Dialer) -> Self {
         // It puts no limit on itself, and waits for the server to end the connection.
         let game = game().bandwidth(None).timeout(Duration::from_secs(3600));
-        let (visit, logins, packets, endings) = Default::default();
-        Self { vice, dialer, game, visit, last_turn: Instant::now(), logins, packets, endings }
+        Self {
+            vice,
+            dialer,
+            game,
+            visit: None,
+            last_turn: Instant::now(),
+            logins: 0,
+            packets: Arc::default(),
+            endings: BTreeMap::new(),
+        }
     }
 
     pub(super) fn turn(&mut self) -> Result {
@@ -67,7 +75,9 @@ impl Intruder {
         if client.is_connected() {
             self.logins += u32::from(!is_in.swap(true, Relaxed));
             let calls = if self.vice == Vice::Flood { BURST } else { 0 };
-            (0..calls).for_each(|_| pilot::set_ready(client.world(), true));
+            for _ in 0..calls {
+                pilot::set_ready(client.world(), true);
+            }
         }
         client.tick(std::mem::replace(&mut self.last_turn, Instant::now()).elapsed());
         if let Some(reason) = client.disconnect_reason() {
@@ -149,7 +159,9 @@ impl Transport for Tampering {
     fn send(&mut self, _: PeerId, datagram: &[u8]) {
         let copies = if self.vice() == Some(Vice::Flood) { BURST } else { 1 };
         let datagram = Bytes::copy_from_slice(datagram);
-        (0..copies).for_each(|_| self.post(datagram.clone()));
+        for _ in 0..copies {
+            self.post(datagram.clone());
+        }
     }
 
     fn flush(&mut self) {

@@ -82,7 +82,9 @@ impl Options {
             hostile.tell("stop")?;
             println!("Siege {round}: an honest newcomer was in the match after {joined}");
             let report = host.await_line(|_| hostile.said.poll())?;
-            report.split('\t').for_each(|line| println!("  {line}"));
+            for line in report.split('\t') {
+                println!("  {line}");
+            }
         }
         host.honest.tell("0")?;
         host.await_honest()?;
@@ -98,7 +100,9 @@ impl Options {
 impl Host {
     fn measure(&mut self, length: Duration, timings: &mut Timings) -> Result {
         timings.during(|timings| {
-            frames::lasting(length).for_each(|dt| timings.tick(|| self.server.tick(dt)));
+            for dt in frames::lasting(length) {
+                timings.tick(|| self.server.tick(dt));
+            }
         })
     }
 

@@ -29,7 +29,9 @@ fn time_left(world: &World) -> Duration {
 impl GameMode for Deathmatch {
     /// Player states come along on seamless travel, also those of players who may yet rejoin.
     fn start(&mut self, world: &mut World, _: &mut Handover) {
-        world.iter_mut::<PlayerState>().for_each(|(_, mut state)| state.score = 0);
+        for (_, mut state) in world.iter_mut::<PlayerState>() {
+            state.score = 0;
+        }
         for (_, mut record) in world.iter_mut::<Record>() {
             record.deaths = 0;
             record.is_ready = false;

@@ -104,7 +104,9 @@ fn bots_find_weapons_and_each_other_on_every_map() {
         let is_over = |it: &World| it.map_name() == Some(map) && Stage::of(it) == Some(Stage::Over);
         while !is_over(sim.server()) {
             assert!(sim.now() < Duration::from_secs(90), "{map} did not end");
-            bots.iter_mut().for_each(|(client, bot)| bot.play(sim.client(*client)));
+            for (client, bot) in bots.iter_mut() {
+                bot.play(sim.client(*client));
+            }
             sim.step();
             was_armed |= Stage::of(sim.server()) == Some(Stage::Fight)
                 && sim.server().iter::<Fighter>().any(|(_, it)| !it.inventory.is_empty());

@@ -112,13 +112,16 @@ impl Canvas {
         self.context.restore();
     }
 
-    /// Fades from `inner` at one distance from `centre` to `outer` at another, over a square.
+    /// Fills a square around `centre`. Its colour fades from `inner` at the distance `near` to
+    /// `outer` at the distance `far`.
     pub(super) fn glow(
         &self,
         centre: Vec2,
         side: f32,
-        (near, inner): (f32, &str),
-        (far, outer): (f32, &str),
+        near: f32,
+        inner: &str,
+        far: f32,
+        outer: &str,
     ) {
         let [x, y] = centre.as_dvec2().to_array();
         let side = f64::from(side);

@@ -19,7 +19,7 @@ pub(super) fn paint(canvas: &mut Canvas, scene: &Scene, seconds: f32) {
         fighter(canvas, figure, seconds);
     }
     for &rocket in &scene.rockets {
-        canvas.glow(rocket, 2.0, (0.1, "#ff9f43cc"), (1.0, "#ff9f4300"));
+        canvas.glow(rocket, 2.0, 0.1, "#ff9f43cc", 1.0, "#ff9f4300");
         canvas.disc(rocket, 0.2, "#fff3d6");
     }
     for it in &scene.effects {
@@ -27,7 +27,7 @@ pub(super) fn paint(canvas: &mut Canvas, scene: &Scene, seconds: f32) {
     }
     // The server sends nothing of what lies beyond.
     let side = canvas.reach().max_element() * 4.0;
-    canvas.glow(scene.focus, side, (SIGHT * 0.6, "#0b0f1700"), (SIGHT * 1.05, "#0b0f17d0"));
+    canvas.glow(scene.focus, side, SIGHT * 0.6, "#0b0f1700", SIGHT * 1.05, "#0b0f17d0");
 }
 
 fn pickup(canvas: &Canvas, position: Vec2, item: Option<Item>, seconds: f32) {
@@ -35,12 +35,12 @@ fn pickup(canvas: &Canvas, position: Vec2, item: Option<Item>, seconds: f32) {
     let centre = position + Vec2::Y * 0.06 * (seconds * 3.0 + position.x).sin();
     match item {
         Some(Item::Health) => {
-            canvas.glow(position, 2.0, (0.2, "#4ade8055"), (1.0, "#4ade8000"));
+            canvas.glow(position, 2.0, 0.2, "#4ade8055", 1.0, "#4ade8000");
             canvas.rectangle(centre, Vec2::new(0.6, 0.2), "#4ade80");
             canvas.rectangle(centre, Vec2::new(0.2, 0.6), "#4ade80");
         }
         Some(Item::Weapon(kind)) => {
-            canvas.glow(position, 2.0, (0.2, "#7dd3fc55"), (1.0, "#7dd3fc00"));
+            canvas.glow(position, 2.0, 0.2, "#7dd3fc55", 1.0, "#7dd3fc00");
             canvas.disc(centre, 0.36, "#7dd3fc");
             canvas.text(centre + Vec2::Y * 0.03, 0.5, &format!("{kind:?}")[..1], NIGHT);
         }
@@ -89,7 +89,7 @@ fn effect(canvas: &Canvas, &Effect { position, ref look, progress }: &Effect) {
         }
         Look::Blast { radius } => {
             let radius = radius * progress.sqrt().max(0.1);
-            canvas.glow(position, radius * 2.0, (0.0, "#fff3d6"), (radius, "#ff6b3500"));
+            canvas.glow(position, radius * 2.0, 0.0, "#fff3d6", radius, "#ff6b3500");
             canvas.ring(position, radius, 0.1, "#ff9f43");
         }
     });
