@@ -10,7 +10,7 @@ use crate::breach::Breach;
 use crate::seed;
 use crate::tally::Tally;
 
-/// What a range of seeds came to. It prints as counts of what they exercised.
+/// The outcome of a range of seeds. It prints as counts of what they exercised.
 #[derive(Debug, Default)]
 pub struct Batch {
     /// The seeds that failed, in order.
@@ -31,8 +31,8 @@ impl fmt::Display for Batch {
     }
 }
 
-/// Plays each seed, but starts no further one once `max_failures` have failed. `report` hears of
-/// each failure at once.
+/// Plays each seed, but starts no further one once `max_failures` have failed. `report` is called
+/// for each failure as soon as it is found.
 pub fn play_seeds(
     seeds: Range<u64>,
     threads: NonZeroUsize,

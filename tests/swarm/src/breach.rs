@@ -57,8 +57,8 @@ pub struct Breach {
 }
 
 impl Breach {
-    /// Says whose it is.
-    pub(crate) fn of(self, subject: impl fmt::Display) -> Self {
+    /// Puts the machine, actor or time that the breach concerns in front of its message.
+    pub(crate) fn context(self, subject: impl fmt::Display) -> Self {
         self.guarantee.breach(format_args!("{subject}: {}", self.detail))
     }
 }

@@ -53,7 +53,7 @@ pub(crate) struct Features(u32);
 impl Features {
     pub(crate) const ALL: Self = Self((1 << ALL.len()) - 1);
 
-    /// All of them in one seed of three, and else each by the toss of a coin or two.
+    /// A third of the seeds get every feature. The others get each with a chance of 1/2 or 3/4.
     pub(crate) fn random(rng: &mut Rng) -> Self {
         let choices = [u32::MAX, rng.u32(..), rng.u32(..) | rng.u32(..)];
         Self(choices[rng.usize(..choices.len())] & Self::ALL.0)
@@ -63,7 +63,8 @@ impl Features {
         self.0 & 1 << feature as u32 != 0
     }
 
-    /// Other games have the one map without a name, which a client stays in when it is disconnected.
+    /// Whether the game needs named maps. Otherwise it has one unnamed map, in which a client stays
+    /// when it is disconnected.
     pub(crate) fn need_maps(self) -> bool {
         use Feature::{HardTravel, Reconnects, SeamlessTravel, Sessions};
         [HardTravel, SeamlessTravel, Reconnects, Sessions].into_iter().any(|it| self.has(it))

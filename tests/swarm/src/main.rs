@@ -9,7 +9,7 @@ use clap::{Parser, Subcommand};
 use netcore_swarm::{Failure, play_seeds, shrink, soak};
 
 const COMMAND: &str = "cargo run --profile swarm -p netcore-swarm --";
-/// So many seeds exercise everything, unless the swarm itself is broken.
+/// A run of this many seeds must exercise every kind of event. If it does not, the swarm is broken.
 const ENOUGH_SEEDS: u64 = 1_000;
 
 /// Plays random games on bad networks, and checks netcore's guarantees after every frame.
@@ -77,8 +77,8 @@ fn play_many(Arguments { seeds, threads, max_failures, .. }: Arguments) -> bool 
 fn play_one(seed: u64) -> bool {
     let failure = shrink(seed);
     match &failure {
-        Some(Failure { story, breach }) => {
-            println!("{}\nseed {seed} fails: {breach}", story.join("\n"))
+        Some(Failure { transcript, breach }) => {
+            println!("{}\nseed {seed} fails: {breach}", transcript.join("\n"))
         }
         None => println!("seed {seed} passes"),
     }
@@ -87,10 +87,10 @@ fn play_one(seed: u64) -> bool {
 
 fn play_long(hours: u32, seed: u64) -> bool {
     let report = |hour, bytes| println!("hour {hour:>2}: {bytes:>9} bytes live");
-    let outcome = soak(seed, (hours, Duration::from_secs(3600)), report);
-    let outcome = outcome.and_then(|soaked| {
-        println!("\n{soaked}");
-        soaked.check_memory()
+    let outcome = soak(seed, hours, Duration::from_secs(3600), report);
+    let outcome = outcome.and_then(|summary| {
+        println!("\n{summary}");
+        summary.check_memory()
     });
     match &outcome {
         Ok(()) => println!("memory is flat"),

@@ -7,11 +7,11 @@ use netcore::replay::{Playback, Recording};
 use netcore::sim::{ClientId, Link, Sim};
 use netcore_test_support::logs::Logs;
 
-use crate::game::cast::{self, Chest, Hero, Part};
-use crate::game::diary::{self, Entry, Ran};
+use crate::game::callback_log::{self, Callback, Ran};
 use crate::game::fields::Value;
-use crate::game::maps::{self, STREAMED, SlowDisk};
-use crate::game::tape::Tape;
+use crate::game::maps::{self, LoadingFrames, STREAMED};
+use crate::game::memory_file::MemoryFile;
+use crate::game::types::{self, Chest, Hero, Part};
 
 /// A client that has a hero with a part.
 struct Stage {
@@ -23,7 +23,7 @@ struct Stage {
 }
 
 fn stage(settings: ActorSettings) -> Stage {
-    let mut sim = Sim::dedicated(cast::game().relevancy_grace(Duration::ZERO), 0);
+    let mut sim = Sim::dedicated(types::game().relevancy_grace(Duration::ZERO), 0);
     let client = sim.connect(Link::perfect());
     let hero = sim.server().spawn_with(Hero::default(), Spawn::new().settings(settings));
     let part = sim.server().add_subobject(hero, Part::default());
@@ -41,10 +41,14 @@ fn lose_a_frame(sim: &mut Sim, client: ClientId) {
 /// The value of one field of its target that each call found on a client.
 fn found_by_calls(sim: &mut Sim, client: ClientId, name: &str) -> Vec<Value> {
     let field = |entry| match entry {
-        Entry::Ran(Ran { fields, .. }) => fields.into_iter().find(|field| field.name == name),
+        Callback::Ran(Ran { fields, .. }) => fields.into_iter().find(|field| field.name == name),
         _ => None,
     };
-    diary::take(sim.client(client)).into_iter().filter_map(field).map(|it| it.value).collect()
+    callback_log::take(sim.client(client))
+        .into_iter()
+        .filter_map(field)
+        .map(|it| it.value)
+        .collect()
 }
 
 #[test]
@@ -157,7 +161,7 @@ fn a_subobject_removed_after_a_tear_off_stays_on_the_copy() {
 
 #[test]
 fn a_level_actor_brings_the_first_state_of_its_subobjects() {
-    let game = cast::game().level("hall", |level| _ = level.place(Chest::default()));
+    let game = types::game().level("hall", |level| _ = level.place(Chest::default()));
     let mut sim = Sim::dedicated(game, 0);
     let [outer, inner] = sim.server().refs::<Part>()[..] else { panic!("a chest has two parts") };
     sim.server().set_subobject_condition(outer, Cond::InitialOnly);
@@ -191,7 +195,7 @@ fn a_call_that_keeps_its_target_for_one_send_brings_nothing_from_the_next() {
 fn nothing_starves_when_packets_run_out_before_the_budget() {
     // Each record takes over half a packet. Three seem to fit in two packets, and six do not.
     for count in [3, 6] {
-        let mut sim = Sim::dedicated(cast::game().bandwidth(None), 0);
+        let mut sim = Sim::dedicated(types::game().bandwidth(None), 0);
         let client = sim.connect(Link::perfect().send_buffer(2));
         let heroes: Vec<_> = (0..count).map(|_| sim.server().spawn(Hero::default())).collect();
         sim.settle();
@@ -210,7 +214,7 @@ fn nothing_starves_when_packets_run_out_before_the_budget() {
 #[test]
 fn a_client_call_that_cannot_reach_its_target_warns() {
     let logs = Logs::capture();
-    let mut sim = Sim::dedicated(cast::game().streamed_level(STREAMED, |_| {}), 0);
+    let mut sim = Sim::dedicated(types::game().streamed_level(STREAMED, |_| {}), 0);
     let client = sim.connect(Link::perfect());
     sim.settle();
     let owned = Spawn::new().owner(sim.controller(client));
@@ -241,18 +245,18 @@ fn a_last_state_is_kept_from_a_player_who_left_its_group_in_that_frame() {
 }
 
 /// A game with two maps, whose seamless travel carries every hero.
-fn voyage() -> Game {
-    let game = cast::game().map("Port", Map::new()).map("Reef", Map::new().load(maps::load));
+fn travel_order() -> Game {
+    let game = types::game().map("Port", Map::new()).map("Reef", Map::new().load(maps::load));
     game.carry(|world, actors| actors.extend(world.iter::<Hero>().map(|(hero, _)| hero.id())))
 }
 
 #[test]
 fn a_carried_actor_stays_torn_off_in_whichever_frame_of_the_travel_that_was_ordered() {
     for frames in 0..10 {
-        let mut sim = Sim::dedicated(voyage(), 0);
+        let mut sim = Sim::dedicated(travel_order(), 0);
         let client = sim.connect(Link::perfect());
         let hero = sim.server().spawn(Hero::default());
-        sim.server().insert_resource(SlowDisk(2));
+        sim.server().insert_resource(LoadingFrames(2));
         sim.settle();
         sim.server().server_travel(Travel::to("/Reef").seamless()).unwrap();
         for _ in 0..frames {
@@ -269,7 +273,7 @@ fn a_carried_actor_stays_torn_off_in_whichever_frame_of_the_travel_that_was_orde
 
 #[test]
 fn a_carried_copy_is_told_of_a_target_that_arrives_before_its_own_state() {
-    let mut sim = Sim::dedicated(voyage(), 0);
+    let mut sim = Sim::dedicated(travel_order(), 0);
     let client = sim.connect(Link::perfect().send_buffer(1));
     let target = sim.server().spawn(Hero::default());
     sim.server().set_hidden(target, true);
@@ -279,17 +283,17 @@ fn a_carried_copy_is_told_of_a_target_that_arrives_before_its_own_state() {
     sim.server().server_travel(Travel::to("/Reef").seamless()).unwrap();
     sim.run_until(|sim| sim.server().map_name() != Some("Port"));
     sim.server().set_hidden(target, false);
-    diary::take(sim.client(client));
+    callback_log::take(sim.client(client));
     sim.settle();
-    let is_told = |entry: &Entry| matches!(*entry, Entry::Resolved { hero: who, target: Some(it) } if (who, it) == (hero, target.id()));
-    assert!(diary::take(sim.client(client)).iter().any(is_told));
+    let is_told = |entry: &Callback| matches!(*entry, Callback::Resolved { hero: who, target: Some(it) } if (who, it) == (hero, target.id()));
+    assert!(callback_log::take(sim.client(client)).iter().any(is_told));
 }
 
 #[test]
 fn a_client_without_players_keeps_its_copies_through_two_travels_in_a_row() {
-    let mut sim = Sim::dedicated(voyage(), 0);
+    let mut sim = Sim::dedicated(travel_order(), 0);
     let client = sim.connect_replay(Link::perfect());
-    sim.client(client).insert_resource(SlowDisk(30));
+    sim.client(client).insert_resource(LoadingFrames(30));
     sim.server().spawn(Hero::default());
     sim.settle();
     for map in ["/Reef", "/Port"] {
@@ -300,7 +304,9 @@ fn a_client_without_players_keeps_its_copies_through_two_travels_in_a_row() {
     }
     sim.settle();
     sim.assert_converged();
-    assert!(!diary::take(sim.client(client)).iter().any(|it| matches!(it, Entry::Ended(..))));
+    assert!(
+        !callback_log::take(sim.client(client)).iter().any(|it| matches!(it, Callback::Ended(..)))
+    );
 }
 
 #[test]
@@ -308,8 +314,8 @@ fn a_replay_catches_up_with_a_subobject_that_leaves_an_initial_condition() {
     let Stage { mut sim, hero, part, .. } = stage(Hero::settings());
     let below = sim.server().add_subobject(part, Part::default());
     sim.server().set_subobject_condition(part, Cond::InitialOnly);
-    let tape = Tape::default();
-    let recording = Recording::start_to(sim.server(), tape.clone()).unwrap();
+    let file = MemoryFile::default();
+    let recording = Recording::start_to(sim.server(), file.clone()).unwrap();
     sim.step();
     for (_, mut part) in sim.server().iter_mut::<Part>() {
         part.score = 7;
@@ -320,7 +326,7 @@ fn a_replay_catches_up_with_a_subobject_that_leaves_an_initial_condition() {
     sim.step();
     recording.finish().unwrap();
 
-    let mut playback = Playback::new(cast::game(), tape.open().unwrap()).unwrap();
+    let mut playback = Playback::new(types::game(), file.open().unwrap()).unwrap();
     while playback.step().unwrap() {}
     assert!(playback.world().contains(hero));
     for id in [part, below] {
@@ -345,12 +351,12 @@ fn a_simulation_forgets_the_connections_that_have_ended() {
 
 #[test]
 fn a_login_that_finishes_late_does_not_replace_a_newer_connection() {
-    let mut sim = Sim::dedicated(voyage().default_map("Reef"), 0);
+    let mut sim = Sim::dedicated(travel_order().default_map("Reef"), 0);
     let first = sim.connect(Link::perfect());
     sim.settle();
     let token = format!("token={}", sim.client(first).reconnect_token().unwrap());
     let [older, newer] = [(); 2].map(|()| sim.connect_with_options(&token, Link::perfect()));
-    sim.client(older).insert_resource(SlowDisk(30));
+    sim.client(older).insert_resource(LoadingFrames(30));
     sim.settle();
     let reasons = [older, newer].map(|client| sim.disconnect_reason(client));
     assert_eq!(reasons, [Some(DisconnectReason::Replaced), None]);
@@ -401,8 +407,8 @@ fn a_dying_actor_s_last_call_is_recorded_if_its_leader_is_public_by_then() {
         let leader = Spawn::new().settings(reach(!becomes_public));
         let leader = sim.server().spawn_with(Chest::default(), leader);
         sim.server().attach(hero, leader);
-        let tape = Tape::default();
-        let recording = Recording::start_to(sim.server(), tape.clone()).unwrap();
+        let file = MemoryFile::default();
+        let recording = Recording::start_to(sim.server(), file.clone()).unwrap();
         sim.settle();
 
         sim.server().rpc(hero).shout(1, String::new());
@@ -411,9 +417,10 @@ fn a_dying_actor_s_last_call_is_recorded_if_its_leader_is_public_by_then() {
         sim.settle();
         recording.finish().unwrap();
 
-        let mut playback = Playback::new(cast::game(), tape.open().unwrap()).unwrap();
+        let mut playback = Playback::new(types::game(), file.open().unwrap()).unwrap();
         while playback.step().unwrap() {}
-        let has_run = diary::take(playback.world()).iter().any(|it| matches!(it, Entry::Ran(_)));
+        let has_run =
+            callback_log::take(playback.world()).iter().any(|it| matches!(it, Callback::Ran(_)));
         assert_eq!(has_run, becomes_public);
     }
 }

@@ -1,4 +1,4 @@
-//! The games of one seed, and the fewest of its moves that still bring a failure about.
+//! Plays the two games of one seed, and shrinks a failure to the fewest moves that still cause it.
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,25 +6,28 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use fastrand::Rng;
 
 use crate::breach::{Breach, Guarantee};
-use crate::chance;
+use crate::random;
 use crate::run::Run;
 use crate::staleness::SteadyGame;
 use crate::tally::Tally;
 
-/// How long moves are made. The calm phase follows.
+/// The number of frames in which moves are made. The calm phase follows.
 const FRAMES: u32 = 210;
 
 #[derive(Debug, Clone, Copy)]
 struct Move {
     frame: u32,
     seed: u64,
+    /// The key of the objects that the move makes. Keys are ten apart, as one move may make
+    /// several.
     birth: u64,
 }
 
-/// Some games are quiet enough for actors to fall in step, and some never let up.
+/// The moves of a seed. Their number varies, so that some games are quiet enough for actors to
+/// fall in step, and others are always busy.
 fn plan(seed: u64) -> Vec<Move> {
     let mut rng = Rng::with_seed(!seed);
-    let count = chance::one_of(&mut rng, [100, 300, 600]);
+    let count = random::one_of(&mut rng, [100, 300, 600]);
     let mut frames: Vec<u32> = (0..count).map(|_| rng.u32(..FRAMES)).collect();
     frames.sort_unstable();
     let births = (100..).step_by(10);
@@ -39,7 +42,7 @@ fn plan(seed: u64) -> Vec<Move> {
 #[derive(Debug)]
 pub struct Failure {
     /// What was done, a line for each move.
-    pub story: Vec<String>,
+    pub transcript: Vec<String>,
     /// What went wrong then.
     pub breach: Breach,
 }
@@ -64,9 +67,9 @@ fn play_moves(seed: u64, moves: &[Move]) -> Result<Tally, Failure> {
         }
         run.finish(rng)
     }));
-    let (story, tally) = started.map(|run| (run.story, run.tally)).unwrap_or_default();
+    let (transcript, tally) = started.map(|run| (run.transcript, run.tally)).unwrap_or_default();
     let outcome = outcome.unwrap_or_else(|panic| Err(breach_of(panic)));
-    outcome.map(|()| tally).map_err(|breach| Failure { story, breach })
+    outcome.map(|()| tally).map_err(|breach| Failure { transcript, breach })
 }
 
 fn play_steady(seed: u64) -> Result<Tally, Failure> {
@@ -74,7 +77,7 @@ fn play_steady(seed: u64) -> Result<Tally, Failure> {
     let mut tally = Tally::default();
     let outcome = catch_unwind(AssertUnwindSafe(|| game.play(&mut tally)));
     let outcome = outcome.unwrap_or_else(|panic| Err(breach_of(panic)));
-    outcome.map(|()| tally).map_err(|breach| Failure { story: game.story(), breach })
+    outcome.map(|()| tally).map_err(|breach| Failure { transcript: game.transcript(), breach })
 }
 
 pub(crate) fn play(seed: u64) -> Result<Tally, Failure> {
@@ -97,7 +100,8 @@ pub fn shrink(seed: u64) -> Option<Failure> {
             let fewer = [&moves[..start], &moves[moves.len().min(start + stretch)..]].concat();
             match play_moves(seed, &fewer) {
                 Err(shorter) if shorter.breach.guarantee == failure.breach.guarantee => {
-                    (moves, failure) = (fewer, shorter)
+                    moves = fewer;
+                    failure = shorter;
                 }
                 _ => start += stretch,
             }

@@ -1,4 +1,4 @@
-//! Counts what games have exercised, so that a feature that lies idle shows.
+//! Counts what games have exercised, so that a feature that no game reaches is noticed.
 
 use std::fmt;
 
@@ -88,7 +88,7 @@ impl Tally {
         }
     }
 
-    /// What has never happened.
+    /// The labels of the events that have never happened.
     pub(crate) fn idle(&self) -> Vec<&'static str> {
         LABELS.iter().zip(self.0).filter(|&(_, count)| count == 0).map(|(&it, _)| it).collect()
     }

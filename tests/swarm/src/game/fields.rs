@@ -1,4 +1,4 @@
-//! The cast's fields, read and written without knowing their types.
+//! Reads and writes the fields of the game's objects without knowing their types.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use netcore::prelude::*;
 #[derive(Clone, PartialEq)]
 pub(crate) enum Value {
     Number(u32),
+    /// A point, in the steps of a half that it is sent in.
     Steps([i32; 3]),
     Text(String),
     Target(Option<NetId>),
@@ -38,7 +39,7 @@ pub(crate) struct Field {
 pub(crate) type Fields = Arc<[Field]>;
 
 /// A field to write to.
-pub(crate) enum Place<'a> {
+pub(crate) enum FieldMut<'a> {
     Number(&'a mut u32),
     Point(&'a mut Vec3),
     Text(&'a mut String),
@@ -47,11 +48,11 @@ pub(crate) enum Place<'a> {
     Map(&'a mut NetMap<u8, u32>),
 }
 
-pub(crate) trait Kind {
+pub(crate) trait FieldType {
     fn value(&self) -> Value;
-    fn place(&mut self) -> Place<'_>;
+    fn place(&mut self) -> FieldMut<'_>;
 
-    /// As `self.value() == *value`, which long values do without a copy.
+    /// The same as `self.value() == *value`. Long values override it, to avoid the copy.
     fn equals(&self, value: &Value) -> bool {
         self.value() == *value
     }
@@ -59,14 +60,14 @@ pub(crate) trait Kind {
 
 macro_rules! kind {
     ($type:ty, $place:ident, $value:expr $(, $variant:ident)?) => {
-        impl Kind for $type {
+        impl FieldType for $type {
             fn value(&self) -> Value {
                 let value: fn(&Self) -> Value = $value;
                 value(self)
             }
 
-            fn place(&mut self) -> Place<'_> {
-                Place::$place(self)
+            fn place(&mut self) -> FieldMut<'_> {
+                FieldMut::$place(self)
             }
 
             $(fn equals(&self, value: &Value) -> bool {

@@ -1,9 +1,16 @@
-//! The game that is played: its types, its maps, and the diary of its callbacks.
+//! The game that the swarm plays.
+//!
+//! - `types` has the actors and subobjects that the model follows, and `fields` reads and writes
+//!   their fields without knowing the type.
+//! - `runner` is the predicted actor.
+//! - `maps` and `mode` make loading and logging in take time.
+//! - `callback_log` records each machine's callbacks for the checks.
+//! - `memory_file` holds a recording.
 
-pub(crate) mod cast;
-pub(crate) mod diary;
+pub(crate) mod callback_log;
 pub(crate) mod fields;
 pub(crate) mod maps;
+pub(crate) mod memory_file;
 pub(crate) mod mode;
 pub(crate) mod runner;
-pub(crate) mod tape;
+pub(crate) mod types;

@@ -1,4 +1,4 @@
-//! A mode that takes its time over some logins.
+//! A mode that answers some logins after a delay.
 
 use std::time::Duration;
 
@@ -9,12 +9,12 @@ pub(crate) const SLOW_LOGIN: &str = "slow";
 const DELAY: Duration = Duration::from_millis(400);
 
 #[derive(Default)]
-pub(crate) struct Doorman {
-    /// Each with the time at which it is due.
+pub(crate) struct SlowLoginMode {
+    /// The answers that wait, each with the time at which it is due.
     answers: Vec<(Duration, Answer)>,
 }
 
-impl GameMode for Doorman {
+impl GameMode for SlowLoginMode {
     fn pre_login(&mut self, world: &mut World, applicant: &Applicant) -> Admission {
         if applicant.options.get(SLOW_LOGIN).is_none() {
             return Admission::accept();

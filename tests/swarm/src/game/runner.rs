@@ -2,7 +2,7 @@
 
 use netcore::prelude::*;
 
-use super::diary::{Entry, note};
+use super::callback_log::{Callback, log_callback};
 
 #[derive(Replicate, Default)]
 pub(crate) struct Runner {
@@ -10,6 +10,7 @@ pub(crate) struct Runner {
     pub(crate) at: Interpolated<Vec2>,
 }
 
+/// A runner's input.
 #[derive(NetValue, Clone, Default)]
 pub(crate) struct Stick {
     /// Zero in the default input, which also stands in for those that are lost.
@@ -23,8 +24,8 @@ impl Actor for Runner {
     }
 
     fn begin_play(&mut self, ctx: &mut Ctx<Self>) {
-        let entry = Entry::RunnerBegan(ctx.this().id());
-        note(ctx, entry);
+        let entry = Callback::RunnerBegan(ctx.this().id());
+        log_callback(ctx, entry);
     }
 }
 
@@ -41,7 +42,7 @@ impl Predict for Runner {
     }
 
     fn stepped(world: &mut World, runner: NetRef<Self>, stepped: Stepped<Self>) {
-        note(world, Entry::Stepped { runner: runner.id(), input: stepped.input.number });
+        log_callback(world, Callback::Stepped { runner: runner.id(), input: stepped.input.number });
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use netcore::prelude::*;
 
 use crate::breach::{Checked, Compared, uphold};
-use crate::game::cast::Rpc;
-use crate::game::diary::Ran;
+use crate::game::callback_log::Ran;
+use crate::game::types::Rpc;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Call {
@@ -18,29 +18,31 @@ pub(crate) struct Call {
     pub(crate) group: Option<Group>,
     /// For a `client` call, the connection that owned the target when it was made.
     pub(crate) holder: Option<ConnectionId>,
-    /// The visit to a map in which it was made. One from between maps is for the next.
+    /// The visit to a map in which the call was made. A call that is made between maps has none,
+    /// and runs in the next map.
     pub(crate) map: Option<NetId>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Expected {
     pub(crate) call: Call,
-    /// The rules allow that it does not run.
+    /// Whether the rules allow the call to be lost.
     pub(crate) is_excused: bool,
-    /// The index of the actor's view at the send in which it left.
+    /// The index of the actor's view at the send that carried the call.
     pub(crate) view: usize,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Underway {
+pub(crate) struct CallsInFlight {
     pub(crate) reliable: VecDeque<Expected>,
     unreliable: BTreeMap<u32, Expected>,
+    /// The newest unreliable call that has run, for each target and RPC.
     newest: BTreeMap<(NetId, Rpc), u32>,
-    /// Every call that has been expected.
+    /// The number of every call that has ever been expected.
     due: BTreeSet<u32>,
 }
 
-impl Underway {
+impl CallsInFlight {
     pub(crate) fn expect(&mut self, expected: Expected) {
         self.due.insert(expected.call.number);
         if expected.call.rpc.is_reliable() {

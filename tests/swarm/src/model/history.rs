@@ -1,29 +1,31 @@
-//! The views of one actor that one client has been entitled to, and whether its copy is any of them.
+//! The views of one actor that one client has been entitled to, and whether its copy is any of
+//! them.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
 
 use netcore::prelude::*;
 
-use super::rules::Sight;
+use super::rules::Visibility;
 use super::views::{Relevancy, Replica, View};
 use crate::breach::{Checked, Compared, Guarantee, ensure};
-use crate::game::cast;
 use crate::game::fields::Field;
+use crate::game::types;
 
 /// How many views a report compares a copy with.
-const MAX_MISFITS: usize = 12;
+const MAX_MISMATCHES: usize = 12;
 
 /// One actor and one client, over a whole run.
 #[derive(Debug, Default)]
 pub(crate) struct History {
-    /// Each with the time of the first send at which it held.
+    /// The views in order, each with the time of the first send at which it held.
     pub(crate) views: Vec<(Duration, View)>,
     /// The copy is known to be no older than this view.
     pub(crate) floor: usize,
     /// The newest view at which a reliable call was made that has run.
     pub(crate) called_at: usize,
     pub(crate) copy: Option<Replica>,
+    /// The actor's static subobjects, which a copy always has.
     pub(crate) statics: BTreeSet<NetId>,
     /// The subobjects that reliable calls may keep on the client for a while.
     pub(crate) called: BTreeSet<NetId>,
@@ -40,24 +42,25 @@ impl History {
         self.views[index..].iter().map(|(_, view)| view)
     }
 
-    /// Takes the client's present copy, which must be the floor's view or a later one.
+    /// Accepts the client's present copy, and raises `floor` to the view that it matches. Fails
+    /// unless that is the view at `floor` or a later one.
     pub(crate) fn advance(&mut self, world: &World, copy: Replica) -> Checked {
         let due = self.floor.max(self.called_at)..self.views.len();
         let check = |at| self.fits(at, &copy).and_then(|()| self.keeps_secrets(at, world, &copy));
         let Some(index) = due.clone().find(|&index| check(index).is_ok()) else {
-            let misfit = |at: usize| {
+            let mismatch = |at: usize| {
                 check(at).err().map(|why| format!("\n    at {:.2?}: {why}", self.views[at].0))
             };
-            let misfits: String = due.filter_map(misfit).take(MAX_MISFITS).collect();
+            let mismatches: String = due.filter_map(mismatch).take(MAX_MISMATCHES).collect();
             let (guarantee, what) = self.diagnose(&copy);
-            return Err(guarantee.breach(format!("its copy {what}{misfits}")));
+            return Err(guarantee.breach(format!("its copy {what}{mismatches}")));
         };
         self.floor = index;
         self.copy = Some(copy);
         Ok(())
     }
 
-    /// What is wrong with a copy that is no view that is due.
+    /// Names the guarantee that a copy breaks, when it matches none of the views that it may have.
     fn diagnose(&self, copy: &Replica) -> (Guarantee, &'static str) {
         let is_allowed = |id| self.statics.contains(id) || self.has_shown(*id);
         match (0..self.views.len()).rfind(|&index| self.fits(index, copy).is_ok()) {
@@ -91,12 +94,13 @@ impl History {
     /// Whether a level actor's initial fields are from when it last came into view.
     pub(crate) fn has_first_state(&self, copy: &Replica) -> Compared {
         let absence = self.views.iter().rposition(|(_, view)| view.relevancy == Relevancy::No);
-        let stay = || self.since(absence.unwrap_or(0) + 1);
+        let since_arrival = || self.since(absence.unwrap_or(0) + 1);
         for (&id, fields) in &copy.objects {
             for (at, field) in fields.iter().enumerate() {
-                let is_initial = stay().all(|view| view.sight(id, at) == Sight::Initial);
-                let is_right =
-                    !is_initial || stay().any(|view| view.objects[&id].fields[at] == *field);
+                let is_initial =
+                    since_arrival().all(|view| view.visibility(id, at) == Visibility::Initial);
+                let is_right = !is_initial
+                    || since_arrival().any(|view| view.objects[&id].fields[at] == *field);
                 ensure!(is_right, "`{}` of {id} is older than its arrival", field.name);
             }
         }
@@ -107,7 +111,7 @@ impl History {
         let view = &self.views[index].1;
         ensure!(view.relevancy != Relevancy::No, "not relevant");
         ensure!(view.links == copy.links, "it has {:?}, not {:?}", copy.links, view.links);
-        // A frozen copy is still told whose it is.
+        // A copy that gets no more updates is still told when its ownership changes.
         let was_told = || {
             let mut later = self.since(index).skip_while(|view| view.standing != copy.standing);
             later.any(|view| view.relevancy != Relevancy::Yes)
@@ -131,13 +135,14 @@ impl History {
         let has_returned = self.since(0).any(|view| view.relevancy != Relevancy::Yes);
         for (&id, fields) in &copy.objects {
             let before = self.copy.as_ref().and_then(|copy| copy.objects.get(&id));
-            let blank = before.is_none().then(|| cast::blank(world, id)).flatten();
+            let blank = before.is_none().then(|| types::blank(world, id)).flatten();
             for (at, field) in fields.iter().enumerate() {
                 let is_unsent = match (before, &blank) {
                     (Some(before), _) => before[at] == *field,
                     (None, blank) => {
                         let hides = |view: &View| {
-                            view.relevancy != Relevancy::No && view.sight(id, at) == Sight::Hidden
+                            view.relevancy != Relevancy::No
+                                && view.visibility(id, at) == Visibility::Hidden
                         };
                         blank.as_ref().is_some_and(|blank| blank[at] == *field)
                             && passed().any(hides)
@@ -147,13 +152,14 @@ impl History {
                     continue;
                 }
                 let shows = |view: &View| {
-                    view.sight(id, at) != Sight::Hidden && view.objects[&id].fields[at] == *field
+                    view.visibility(id, at) != Visibility::Hidden
+                        && view.objects[&id].fields[at] == *field
                 };
                 let Field { name, value, .. } = field;
                 ensure!(passed().any(shows), "`{name}` of {id} was never due to be {value:?}");
                 let is_settled = before.is_some()
                     && !has_returned
-                    && passed().all(|view| view.sight(id, at) == Sight::Initial);
+                    && passed().all(|view| view.visibility(id, at) == Visibility::Initial);
                 ensure!(!is_settled, "`{name}` of {id} has changed after its first state");
             }
         }

@@ -1,4 +1,5 @@
-//! The steps of predicted actors: those on the server must be among those of the owner, in order.
+//! Checks the steps of predicted actors. The server may only run inputs that the owner has run, and
+//! in the same order.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
@@ -26,7 +27,10 @@ impl Inputs {
     }
 
     pub(crate) fn predict(&mut self, runner: NetId, input: u32) {
-        self.0.entry(runner).or_default().predicted.extend((input != 0).then_some(input));
+        let track = self.0.entry(runner).or_default();
+        if input != 0 {
+            track.predicted.push_back(input);
+        }
     }
 
     /// Checks off a step on the server.
@@ -35,8 +39,8 @@ impl Inputs {
         track.steps += 1;
         let simulated = Runner::STEP * track.steps;
         let passed = now - track.began + Sim::FRAME;
-        let is_paid = simulated <= passed + Runner::STEP;
-        uphold!(Prediction, is_paid, "{runner} has run for {simulated:?} in {passed:?}");
+        let is_in_time = simulated <= passed + Runner::STEP;
+        uphold!(Prediction, is_in_time, "{runner} has run for {simulated:?} in {passed:?}");
         let mut unconfirmed = std::iter::from_fn(|| track.predicted.pop_front());
         let is_due = input == 0 || unconfirmed.any(|predicted| predicted == input);
         uphold!(Prediction, is_due, "input {input} of {runner} ran too often, or out of order");

@@ -2,13 +2,13 @@
 
 use netcore::prelude::*;
 
-use super::scene::{Facts, Object, Player, Scene};
+use super::server::{ActorModel, ObjectModel, Player, ServerModel};
 use super::settings::Reach;
-use crate::game::cast;
+use crate::game::types;
 
 /// What a connection is sent of one field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Sight {
+pub(crate) enum Visibility {
     Hidden,
     /// The value that it has when its object arrives.
     Initial,
@@ -31,51 +31,58 @@ pub(crate) struct Viewpoint {
     target: Option<NetId>,
 }
 
-/// One audience before the scene.
+/// Applies the rules to the server's world, for one audience.
 #[derive(Clone, Copy)]
-pub(crate) struct Onlooker<'a> {
-    pub(crate) scene: &'a Scene,
+pub(crate) struct AudienceRules<'a> {
+    pub(crate) server_model: &'a ServerModel,
     pub(crate) audience: Audience,
 }
 
-impl Onlooker<'_> {
+impl AudienceRules<'_> {
     fn is_replay(&self) -> bool {
         !matches!(self.audience, Audience::Players(_))
     }
 
-    /// Its players, each with their controller.
+    /// The audience's players, each with their controller.
     pub(crate) fn players(&self) -> impl Iterator<Item = (NetId, &Player)> {
         let is_ours = |player: &Player| {
             !player.has_left && player.connection.map(Audience::Players) == Some(self.audience)
         };
-        self.scene.players.iter().filter(move |(_, it)| is_ours(it)).map(|(&id, it)| (id, it))
+        self.server_model
+            .players
+            .iter()
+            .filter(move |(_, it)| is_ours(it))
+            .map(|(&id, it)| (id, it))
     }
 
-    pub(crate) fn owns(&self, facts: &Facts) -> bool {
-        self.scene.connection_of(facts).map(Audience::Players) == Some(self.audience)
+    pub(crate) fn owns(&self, actor_model: &ActorModel) -> bool {
+        self.server_model.connection_of(actor_model).map(Audience::Players) == Some(self.audience)
     }
 
-    pub(crate) fn controls(&self, facts: &Facts) -> bool {
+    pub(crate) fn controls(&self, actor_model: &ActorModel) -> bool {
         // A pawn of an AI stays simulated, even for the player who owns that AI.
-        let is_possessed =
-            facts.links.controller.is_some() && facts.links.controller == facts.holder;
-        self.owns(facts) && (facts.is_autonomous || is_possessed)
+        let is_possessed = actor_model.links.controller.is_some()
+            && actor_model.links.controller == actor_model.owning_controller;
+        self.owns(actor_model) && (actor_model.is_autonomous || is_possessed)
     }
 
     pub(crate) fn is_in(&self, group: Group) -> bool {
         self.players().any(|(_, player)| player.groups.contains(&group))
     }
 
-    fn shares_group(&self, object: &Object) -> bool {
+    fn shares_group(&self, object: &ObjectModel) -> bool {
         object.groups.iter().any(|&group| self.is_in(group))
     }
 
-    /// One for each player, or the one from which a bystander sees.
+    /// One viewpoint for each player. An audience without players sees from the origin.
     pub(crate) fn viewers(&self) -> Vec<Viewpoint> {
         let viewpoint = |(controller, player): (NetId, &Player)| {
-            let is_alive = |id: &NetId| self.scene.is_alive(*id);
-            let possessed =
-                self.scene.actors.iter().filter(|(_, it)| it.links.controller == Some(controller));
+            let is_alive = |id: &NetId| self.server_model.is_alive(*id);
+            let possessed = self
+                .server_model
+                .actors
+                .iter()
+                .filter(|(_, it)| it.links.controller == Some(controller));
             let pawn = || possessed.map(|(&id, _)| id).find(is_alive);
             let target = player.view_target.filter(is_alive).or_else(pawn);
             Viewpoint { controller: Some(controller), target }
@@ -84,9 +91,9 @@ impl Onlooker<'_> {
         self.players().map(viewpoint).chain(origin).collect()
     }
 
-    /// Whether a recording has the actor. It has no controller.
+    /// Whether a recording has the actor. A recording has no controller, and so owns nothing.
     pub(crate) fn is_public(&self, actor: NetId) -> bool {
-        let Some(Facts { settings, links, .. }) = self.scene.actors.get(&actor) else {
+        let Some(ActorModel { settings, links, .. }) = self.server_model.actors.get(&actor) else {
             return false;
         };
         match (settings.reach, links.owner.filter(|_| settings.follows_owner)) {
@@ -97,19 +104,19 @@ impl Onlooker<'_> {
         }
     }
 
-    /// The seven rules, without the grace time.
+    /// Whether the actor is relevant by the manual's seven rules, leaving out the grace time.
     pub(crate) fn sees(&self, from: Viewpoint, actor: NetId, has_streamed_level: bool) -> bool {
-        let actors = &self.scene.actors;
-        let Some(facts) = actors.get(&actor) else { return Some(actor) == from.controller };
-        let settings = facts.settings;
-        let links = facts.links;
+        let actors = &self.server_model.actors;
+        let Some(actor_model) = actors.get(&actor) else { return Some(actor) == from.controller };
+        let settings = actor_model.settings;
+        let links = actor_model.links;
         let target = from.target;
         let mut owners = std::iter::successors(Some(actor), |id| actors.get(id)?.links.owner);
-        if facts.is_streamed && !has_streamed_level {
+        if actor_model.is_streamed && !has_streamed_level {
             return false;
         }
         if settings.reach == Reach::Everyone
-            || self.owns(facts)
+            || self.owns(actor_model)
             || owners.any(|owner| Some(owner) == target)
             || (target.is_some() && links.instigator == target)
         {
@@ -120,48 +127,51 @@ impl Onlooker<'_> {
         match (links.owner.filter(|_| settings.follows_owner), settings.reach, links.parent) {
             (Some(owner), ..) => self.sees(from, owner, has_streamed_level),
             (_, Reach::Owner, _) => false,
-            (_, Reach::Group, _) => self.shares_group(&self.scene.objects[&actor]),
+            (_, Reach::Group, _) => self.shares_group(&self.server_model.objects[&actor]),
             (.., Some(parent)) => self.sees(from, parent, has_streamed_level),
             _ if links.is_hidden && !settings.collides => false,
-            _ => facts.location.is_none_or(|at| at.as_dvec3().distance(eye.as_dvec3()) <= range),
+            _ => actor_model
+                .location
+                .is_none_or(|at| at.as_dvec3().distance(eye.as_dvec3()) <= range),
         }
     }
 
-    pub(crate) fn finds_asleep(&self, facts: &Facts) -> bool {
-        match facts.settings.dormancy {
+    pub(crate) fn is_dormant(&self, actor_model: &ActorModel) -> bool {
+        match actor_model.settings.dormancy {
             Dormancy::Awake | Dormancy::Never => false,
             Dormancy::DormantPartial => match self.audience {
-                Audience::Players(connection) => cast::dozes_for(connection),
+                Audience::Players(connection) => types::is_dormant_for_connection(connection),
                 _ => true,
             },
             _ => true,
         }
     }
 
-    /// What it gets of a subobject, given those above it.
-    pub(crate) fn sight_of_object(&self, id: NetId) -> Sight {
-        let sights = self.scene.lineage(id).map(|(_, object)| self.sight(object, object.cond));
-        sights.min().unwrap()
+    /// What the audience gets of an object: no more than of any object above it.
+    pub(crate) fn object_visibility(&self, id: NetId) -> Visibility {
+        let visibilities =
+            self.server_model.lineage(id).map(|(_, object)| self.visibility(object, object.cond));
+        visibilities.min().unwrap()
     }
 
-    pub(crate) fn sight_of_field(&self, object: &Object, declared: Cond) -> Sight {
+    pub(crate) fn field_visibility(&self, object: &ObjectModel, declared: Cond) -> Visibility {
         match declared {
-            Cond::Custom if !object.is_custom_on => Sight::Hidden,
-            Cond::Dynamic => self.sight(object, object.dynamic_cond),
-            cond => self.sight(object, cond),
+            Cond::Custom if !object.is_custom_on => Visibility::Hidden,
+            Cond::Dynamic => self.visibility(object, object.dynamic_cond),
+            cond => self.visibility(object, cond),
         }
     }
 
-    fn sight(&self, object: &Object, cond: Cond) -> Sight {
-        let facts = &self.scene.actors[&object.actor];
-        let owner = self.owns(facts);
-        let simulated = !self.controls(facts);
+    fn visibility(&self, object: &ObjectModel, cond: Cond) -> Visibility {
+        let actor_model = &self.server_model.actors[&object.actor];
+        let owner = self.owns(actor_model);
+        let simulated = !self.controls(actor_model);
         let replay = self.is_replay();
-        let physics = facts.settings.has_physics;
+        let physics = actor_model.settings.has_physics;
         let qualifies = match cond {
             Cond::None | Cond::Custom | Cond::Dynamic => true,
             Cond::InitialOrOwner if owner => true,
-            Cond::InitialOnly | Cond::InitialOrOwner => return Sight::Initial,
+            Cond::InitialOnly | Cond::InitialOrOwner => return Visibility::Initial,
             Cond::OwnerOnly => owner,
             Cond::SkipOwner => !owner,
             Cond::SimulatedOnly => simulated,
@@ -176,6 +186,6 @@ impl Onlooker<'_> {
             Cond::Never => false,
             _ => unimplemented!("the model does not know {cond:?}"),
         };
-        if qualifies { Sight::Current } else { Sight::Hidden }
+        if qualifies { Visibility::Current } else { Visibility::Hidden }
     }
 }

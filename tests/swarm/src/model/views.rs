@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use netcore::prelude::*;
 
-use super::rules::{Onlooker, Sight};
-use super::scene::Links;
+use super::rules::{AudienceRules, Visibility};
+use super::server::Links;
 use crate::breach::{Compared, ensure};
-use crate::game::cast;
 use crate::game::fields::{Field, Fields};
+use crate::game::types;
 
-/// The model leaves open the last frames of a grace time, when news of a level arrives, and the one
-/// send for which a reliable call keeps its target.
+/// Whether an actor is relevant to a client. The model says `Perhaps` where it cannot know: in the
+/// last frames of a grace time, while the client's report of a loaded level is in flight, and in
+/// the one send for which a reliable call keeps its target relevant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Relevancy {
     No,
@@ -19,20 +20,23 @@ pub(crate) enum Relevancy {
     Yes,
 }
 
+/// Whether a client owns an actor, and whether it controls it.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub(crate) struct Standing {
     pub(crate) is_owned: bool,
     is_autonomous: bool,
 }
 
+/// One object of a view, with what the client gets of each field.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Shown {
+pub(crate) struct ObjectView {
     pub(super) fields: Fields,
-    sights: Vec<Sight>,
-    /// A subobject that was removed just before the send, which only a call takes to a client.
+    visibilities: Vec<Visibility>,
+    /// A subobject that was removed just before the send, which reaches a client only with a call.
     pub(super) is_removed: bool,
 }
 
+/// What one client may have of one actor at one send.
 #[derive(Debug, PartialEq)]
 pub(crate) struct View {
     pub(crate) relevancy: Relevancy,
@@ -41,38 +45,45 @@ pub(crate) struct View {
     pub(super) standing: Standing,
     pub(super) links: Links,
     /// Empty while the actor is not relevant.
-    pub(super) objects: BTreeMap<NetId, Shown>,
+    pub(super) objects: BTreeMap<NetId, ObjectView>,
 }
 
 impl View {
-    pub(crate) fn new(onlooker: Onlooker<'_>, actor: NetId, relevancy: Relevancy) -> Self {
-        let scene = onlooker.scene;
+    pub(crate) fn new(rules: AudienceRules<'_>, actor: NetId, relevancy: Relevancy) -> Self {
+        let server_model = rules.server_model;
         let mut objects = BTreeMap::new();
-        for (&id, object) in scene.objects.iter().filter(|(_, object)| object.actor == actor) {
-            let most = onlooker.sight_of_object(id);
-            if most != Sight::Hidden && relevancy != Relevancy::No {
-                let sight = |field: &Field| onlooker.sight_of_field(object, field.cond).min(most);
+        for (&id, object) in server_model.objects.iter().filter(|(_, object)| object.actor == actor)
+        {
+            let most = rules.object_visibility(id);
+            if most != Visibility::Hidden && relevancy != Relevancy::No {
+                let visibility =
+                    |field: &Field| rules.field_visibility(object, field.cond).min(most);
                 let fields = object.fields.clone();
-                let sights = object.fields.iter().map(sight);
+                let visibilities = object.fields.iter().map(visibility);
                 let is_removed = object.is_removed;
-                objects.insert(id, Shown { fields, sights: sights.collect(), is_removed });
+                objects.insert(
+                    id,
+                    ObjectView { fields, visibilities: visibilities.collect(), is_removed },
+                );
             }
         }
-        let facts = &scene.actors[&actor];
-        let standing =
-            Standing { is_owned: onlooker.owns(facts), is_autonomous: onlooker.controls(facts) };
-        Self { relevancy, is_gap: false, standing, links: facts.links, objects }
+        let actor_model = &server_model.actors[&actor];
+        let standing = Standing {
+            is_owned: rules.owns(actor_model),
+            is_autonomous: rules.controls(actor_model),
+        };
+        Self { relevancy, is_gap: false, standing, links: actor_model.links, objects }
     }
 
-    pub(crate) fn gap(onlooker: Onlooker<'_>, actor: NetId) -> Self {
-        Self { is_gap: true, ..Self::new(onlooker, actor, Relevancy::No) }
+    pub(crate) fn gap(rules: AudienceRules<'_>, actor: NetId) -> Self {
+        Self { is_gap: true, ..Self::new(rules, actor, Relevancy::No) }
     }
 
     /// A level actor as every machine builds it.
     pub(crate) fn built(copy: &Replica) -> Self {
-        let shown = |fields: &Fields| Shown {
+        let shown = |fields: &Fields| ObjectView {
             fields: fields.clone(),
-            sights: vec![Sight::Current; fields.len()],
+            visibilities: vec![Visibility::Current; fields.len()],
             is_removed: false,
         };
         let objects = copy.objects.iter().map(|(&id, fields)| (id, shown(fields))).collect();
@@ -85,16 +96,18 @@ impl View {
         }
     }
 
-    pub(super) fn sight(&self, id: NetId, index: usize) -> Sight {
-        self.objects.get(&id).map_or(Sight::Hidden, |shown| shown.sights[index])
+    pub(super) fn visibility(&self, id: NetId, index: usize) -> Visibility {
+        self.objects.get(&id).map_or(Visibility::Hidden, |shown| shown.visibilities[index])
     }
 
     /// Whether every field that is kept current has the value of this view.
     pub(crate) fn agrees(&self, id: NetId, fields: &[Field]) -> Compared {
         let shown = self.objects.get(&id).ok_or_else(|| format!("{id} is not to be seen"))?;
-        for ((ours, theirs), &sight) in shown.fields.iter().zip(fields).zip(&shown.sights) {
+        for ((ours, theirs), &visibility) in
+            shown.fields.iter().zip(fields).zip(&shown.visibilities)
+        {
             let Field { name, value, .. } = ours;
-            let is_right = sight != Sight::Current || ours == theirs;
+            let is_right = visibility != Visibility::Current || ours == theirs;
             ensure!(is_right, "`{name}` of {id} is {:?}, not {value:?}", theirs.value);
         }
         Ok(())
@@ -112,9 +125,9 @@ pub(crate) struct Replica {
 
 impl Replica {
     pub(crate) fn read(world: &World, actor: NetId) -> Option<Self> {
-        let mut objects = BTreeMap::from([(actor, cast::read(world, actor)?)]);
-        for part in world.subobjects::<cast::Part>(actor) {
-            objects.insert(part.id(), cast::read(world, part.id())?);
+        let mut objects = BTreeMap::from([(actor, types::read(world, actor)?)]);
+        for part in world.subobjects::<types::Part>(actor) {
+            objects.insert(part.id(), types::read(world, part.id())?);
         }
         let (standing, is_torn_off) = Self::read_role(world, actor);
         Some(Self { standing, is_torn_off, links: Links::read(world, actor), objects })
@@ -131,7 +144,7 @@ impl Replica {
     pub(crate) fn is_current(&self, world: &World, actor: NetId) -> bool {
         Self::read_role(world, actor) == (self.standing, self.is_torn_off)
             && Links::read(world, actor) == self.links
-            && world.subobjects::<cast::Part>(actor).count() + 1 == self.objects.len()
-            && self.objects.iter().all(|(&id, fields)| cast::holds(world, id, fields))
+            && world.subobjects::<types::Part>(actor).count() + 1 == self.objects.len()
+            && self.objects.iter().all(|(&id, fields)| types::holds(world, id, fields))
     }
 }

@@ -1,16 +1,16 @@
-//! Subobjects that a client adds to its copies. The model knows nothing of them, as they must change
-//! nothing that it follows.
+//! Subobjects that a client adds to its copies. The model knows nothing of them, as they must
+//! change nothing that it follows.
 
 use fastrand::Rng;
 use netcore::prelude::*;
 
 use super::Run;
-use crate::game::cast::{Effect, Part};
+use crate::game::types::{Effect, Part};
 use crate::tally::Event;
 
 impl Run {
     pub(super) fn add_effect(&mut self, actor: NetId, rng: &mut Rng) {
-        let client = self.visitors[self.any_visitor(rng)].client;
+        let client = self.machines[self.any_machine(rng)].client;
         let other = self.any_actor(rng, u64::MAX).unwrap_or(actor);
         let world = self.sim.client(client);
         if !world.contains(actor) || world.has_authority(actor) {
@@ -30,6 +30,6 @@ impl Run {
             _ => world.destroy(effect),
         }
         self.tally.count(Event::OwnSubobject);
-        self.tell(format!("{client:?} adds {effect:?} to its copy of {parent}"));
+        self.log(format!("{client:?} adds {effect:?} to its copy of {parent}"));
     }
 }

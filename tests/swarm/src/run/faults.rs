@@ -4,11 +4,11 @@ use fastrand::Rng;
 use netcore::sim::{ClientId, Direction, Sim};
 
 use super::setup::TIMEOUT;
-use crate::chance::one_of;
+use crate::random::one_of;
 
 const TIMEOUT_FRAMES: u32 = TIMEOUT.as_secs() as u32 * 30;
 
-/// What ails one client.
+/// The stall and the partition of one client.
 #[derive(Default)]
 pub(super) struct Faults {
     stall_left: u32,
@@ -44,8 +44,8 @@ impl Faults {
         self.stall_left == 0 && self.partition_left == 0
     }
 
-    /// Call it after each frame.
-    pub(super) fn wear_off(&mut self, sim: &mut Sim, client: ClientId) {
+    /// Counts down one frame, and lifts a fault whose time is up.
+    pub(super) fn count_down(&mut self, sim: &mut Sim, client: ClientId) {
         self.silent_frames += u32::from(!self.are_over());
         if self.stall_left == 1 {
             sim.set_stalled(client, false);
@@ -57,8 +57,9 @@ impl Faults {
         self.partition_left = self.partition_left.saturating_sub(1);
     }
 
-    /// Loss may add to a long silence. A short one may hide the server's goodbye.
-    pub(super) fn explain_time_out(&self, was_told_goodbye: bool) -> bool {
-        self.silent_frames > TIMEOUT_FRAMES / 2 || (self.was_cut_off && was_told_goodbye)
+    /// Whether the faults explain a time-out. Loss may stretch a long silence into one, and even a
+    /// short partition may drop the packet with which the server closed the connection.
+    pub(super) fn explain_time_out(&self, may_have_been_closed: bool) -> bool {
+        self.silent_frames > TIMEOUT_FRAMES / 2 || (self.was_cut_off && may_have_been_closed)
     }
 }

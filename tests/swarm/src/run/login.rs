@@ -14,11 +14,11 @@ use crate::tally::Event;
 /// Who a machine's first player is.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Identity {
-    /// It has no token yet.
+    /// The machine has no reconnect token yet.
     Unknown,
-    /// As it was last seen on this connection.
+    /// The player's id, and the connection on which it was last seen.
     Known(PlayerId, ConnectionId),
-    /// The server need not know it again.
+    /// The server may have forgotten the player, after a kick or a hard travel.
     Forfeited,
 }
 
@@ -47,10 +47,10 @@ impl Run {
                 format!("{player:?} scores")
             }
         };
-        self.tell(what);
+        self.log(what);
     }
 
-    /// After each of the server's frames.
+    /// Checks the limits on players, and that no two share an id. It runs after each server frame.
     pub(super) fn check_roster(&mut self) -> Checked {
         let world = self.sim.server_ref();
         let people = || world.player_states().map(|(_, state)| state).filter(|it| !it.is_bot());
@@ -72,45 +72,47 @@ impl Run {
     /// A machine that has its token is the same player on each later connection.
     pub(super) fn check_identity(&mut self, index: usize) -> Checked {
         let world = self.sim.server_ref();
-        let visitor = &mut self.visitors[index];
-        let Some(connection) = visitor.connection else { return Ok(()) };
-        let onlooker = self.witnesses[&connection].onlooker(&self.scene);
-        let first = onlooker
-            .players()
-            .map(|(id, _)| id)
-            .find(|&player| world.local_index(player) == Some(0));
+        let machine = &mut self.machines[index];
+        let Some(connection) = machine.connection else { return Ok(()) };
+        let rules = self.client_models[&connection].rules(&self.server_model);
+        let first =
+            rules.players().map(|(id, _)| id).find(|&player| world.local_index(player) == Some(0));
         let Some(state) = first.and_then(|player| world.get(world.player_state(player)?)) else {
             return Ok(());
         };
-        match visitor.identity {
+        match machine.identity {
             Identity::Unknown
-                if self.sim.client_ref(visitor.client).reconnect_token().is_some() => {}
+                if self.sim.client_ref(machine.client).reconnect_token().is_some() => {}
             Identity::Known(id, earlier) if earlier != connection => {
                 uphold!(Login, id == state.id(), "it was {id:?}, and is back as {:?}", state.id());
                 self.tally.count(Event::ReturningPlayer);
             }
             _ => return Ok(()),
         }
-        visitor.identity = Identity::Known(state.id(), connection);
+        machine.identity = Identity::Known(state.id(), connection);
         Ok(())
     }
 
     /// At rest, the server has the players that its clients have, and all have the same list.
     pub(super) fn check_players_at_rest(&self) -> Checked {
         let server = self.sim.server_ref();
-        let mut seated = server.local_controllers();
-        for visitor in self.visitors.iter().filter(|it| self.open_connection(it).is_some()) {
-            let client = visitor.client;
-            let world = self.sim.client_ref(visitor.client);
-            seated.extend(world.local_controllers());
+        let mut local_players = server.local_controllers();
+        for machine in self.machines.iter().filter(|it| self.open_connection(it).is_some()) {
+            let client = machine.client;
+            let world = self.sim.client_ref(machine.client);
+            local_players.extend(world.local_controllers());
             let theirs = scoreboard(world);
             let ours = scoreboard(server);
             uphold!(Login, theirs == ours, "{client:?} lists {theirs:?}, not {ours:?}");
         }
         let mut controllers = server.controllers();
         controllers.sort_unstable();
-        seated.sort_unstable();
-        uphold!(Connection, seated == controllers, "the server has {controllers:?} for {seated:?}");
+        local_players.sort_unstable();
+        uphold!(
+            Connection,
+            local_players == controllers,
+            "the server has {controllers:?} for {local_players:?}"
+        );
         let people = server.player_states().filter(|(_, state)| !state.is_bot()).count();
         let is_listed = !self.has(Feature::Framework) || people == controllers.len();
         uphold!(Login, is_listed, "{people} people are listed for {controllers:?}");

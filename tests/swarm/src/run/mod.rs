@@ -1,10 +1,17 @@
-//! One game: a server, its clients and the model, moved on together one frame at a time.
+//! The game of random moves: a server, its clients and the model, stepped together one frame at a
+//! time. Each file adds methods to [`Run`].
+//!
+//! - `setup` decides the game before its first frame, and `calm` ends it.
+//! - `moves` picks each move. `orders`, `calls`, `effects`, `players` and `faults` carry moves out.
+//! - `machine` checks a client after each frame.
+//! - `login`, `prediction`, `replay`, `sessions` and `travel` each cover one feature.
 
 mod calls;
 mod calm;
 mod effects;
 mod faults;
 mod login;
+mod machine;
 mod moves;
 mod orders;
 mod players;
@@ -13,7 +20,6 @@ mod replay;
 mod sessions;
 mod setup;
 mod travel;
-mod visitor;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -24,42 +30,42 @@ use netcore::prelude::*;
 use netcore::session::Sessions;
 use netcore::sim::Sim;
 
-use self::replay::Taping;
+use self::machine::ClientMachine;
+use self::replay::ActiveRecording;
 use self::setup::Setup;
-use self::travel::Voyage;
-use self::visitor::Visitor;
+use self::travel::TravelOrder;
 use crate::breach::Checked;
 use crate::features::{Feature, Features};
-use crate::game::diary::{self, Entry};
-use crate::game::maps::{self, SlowDisk};
+use crate::game::callback_log::{self, Callback};
+use crate::game::maps::{self, LoadingFrames};
 use crate::model::calls::Call;
-use crate::model::entitlement::Sending;
+use crate::model::client::ClientModel;
+use crate::model::entitlement::ServerSend;
 use crate::model::inputs::Inputs;
-use crate::model::scene::Scene;
+use crate::model::server::ServerModel;
 use crate::model::views::Replica;
-use crate::model::witness::Witness;
 use crate::tally::{Event, Tally};
 
 pub(crate) struct Run {
     setup: Setup,
     sim: Sim,
-    scene: Scene,
-    visitors: Vec<Visitor>,
-    /// One for each connection that has been welcomed.
-    witnesses: BTreeMap<ConnectionId, Witness>,
+    server_model: ServerModel,
+    machines: Vec<ClientMachine>,
+    /// The model of each connection that has been welcomed.
+    client_models: BTreeMap<ConnectionId, ClientModel>,
     /// The server's calls since the last send.
     calls: Vec<Call>,
     call_count: u32,
     inputs: Inputs,
     /// The level actors of every map so far, as they were built.
     built: Vec<(NetId, Replica)>,
-    voyage: Option<Voyage>,
+    travel_order: Option<TravelOrder>,
     travels: u32,
-    taping: Option<Taping>,
+    recorder: Option<ActiveRecording>,
     /// The server's sessions, if it is listed.
     hosting: Option<Sessions>,
     /// What has been done, for the report of a failure.
-    pub(crate) story: Vec<String>,
+    pub(crate) transcript: Vec<String>,
     pub(crate) tally: Tally,
 }
 
@@ -69,25 +75,25 @@ impl Run {
         let start = if setup.is_listening { Sim::listen } else { Sim::dedicated };
         let mut run = Self {
             sim: start(setup.game(), rng.u64(..)),
-            scene: Scene::default(),
-            visitors: Vec::new(),
-            witnesses: BTreeMap::new(),
+            server_model: ServerModel::default(),
+            machines: Vec::new(),
+            client_models: BTreeMap::new(),
             calls: Vec::new(),
             call_count: 0,
             inputs: Inputs::default(),
             built: Vec::new(),
-            voyage: None,
+            travel_order: None,
             travels: 0,
-            taping: None,
+            recorder: None,
             hosting: None,
-            story: vec![setup.to_string()],
+            transcript: vec![setup.to_string()],
             tally: Tally::default(),
             setup,
         };
         run.tally.count(Event::Game);
         run.tally.add(Event::FullGame, run.setup.features == Features::ALL);
         run.tally.add(Event::ListenGame, run.setup.is_listening);
-        run.sim.server().insert_resource(SlowDisk(run.setup.loading_frames));
+        run.sim.server().insert_resource(LoadingFrames(run.setup.loading_frames));
         run.enter_map().expect("the first map's ids are all new");
         run.host_session();
         // The other games start theirs later, in the midst of things.
@@ -95,7 +101,7 @@ impl Run {
             run.start_recording();
         }
         for _ in 0..rng.u8(1..4) {
-            run.add_visitor(&mut rng.fork());
+            run.add_machine(&mut rng.fork());
         }
         run
     }
@@ -104,8 +110,9 @@ impl Run {
         self.setup.features.has(feature)
     }
 
-    fn tell(&mut self, what: String) {
-        self.story.push(format!("{:.2?}: {what}", self.next_send()));
+    /// Adds a line to the report of a failure.
+    fn log(&mut self, what: String) {
+        self.transcript.push(format!("{:.2?}: {what}", self.next_send()));
     }
 
     fn next_send(&self) -> Duration {
@@ -115,42 +122,43 @@ impl Run {
     /// Runs a frame on every machine, and checks all that must hold after each.
     pub(crate) fn step(&mut self) -> Checked {
         self.tally.count(Event::Frame);
-        self.scene.refresh(self.sim.server_ref());
-        // The game's hooks read it.
-        self.sim.server().insert_resource(std::mem::take(&mut self.scene));
+        self.server_model.refresh(self.sim.server_ref());
+        // The game's hooks read the model, so it is lent to the server for the frame.
+        self.sim.server().insert_resource(std::mem::take(&mut self.server_model));
         self.sim.step();
-        self.scene = self.sim.server().remove_resource().expect("resources outlive maps");
+        self.server_model = self.sim.server().remove_resource().expect("resources outlive maps");
 
         let now = self.sim.now();
-        self.follow_server().map_err(|it| it.of(format_args!("the server, at {now:.2?}")))?;
-        for index in 0..self.visitors.len() {
-            let client = self.visitors[index].client;
-            self.follow_visitor(index)
-                .map_err(|it| it.of(format_args!("{client:?}, at {now:.2?}")))?;
+        self.check_server().map_err(|it| it.context(format_args!("the server, at {now:.2?}")))?;
+        for index in 0..self.machines.len() {
+            let client = self.machines[index].client;
+            self.check_machine(index)
+                .map_err(|it| it.context(format_args!("{client:?}, at {now:.2?}")))?;
         }
         self.calls.clear();
-        self.scene.end_send();
+        self.server_model.end_send();
         Ok(())
     }
 
-    fn follow_server(&mut self) -> Checked {
+    fn check_server(&mut self) -> Checked {
         let map = maps::visit(self.sim.server_ref());
-        // A server that leaves its map ends its kicks first.
-        self.scene.news.is_read_at_send &= map == self.scene.map || self.scene.map.is_none();
-        if !self.scene.news.is_read_at_send {
-            self.scene.refresh(self.sim.server_ref());
+        // A server that leaves its map completes its kicks first, so the model must be read again.
+        self.server_model.changes.is_read_at_send &=
+            map == self.server_model.map || self.server_model.map.is_none();
+        if !self.server_model.changes.is_read_at_send {
+            self.server_model.refresh(self.sim.server_ref());
         }
-        if map != self.scene.map {
+        if map != self.server_model.map {
             self.change_map()?;
         }
         self.excuse_calls_without_right();
-        for entry in diary::take(self.sim.server()) {
+        for entry in callback_log::take(self.sim.server()) {
             match entry {
-                Entry::Ran(ran) => self.check_server_call(&ran)?,
-                Entry::RunnerBegan(runner) => {
+                Callback::Ran(ran) => self.check_server_call(&ran)?,
+                Callback::RunnerBegan(runner) => {
                     self.inputs.begin(runner, self.sim.now() - Sim::FRAME)
                 }
-                Entry::Stepped { runner, input } => {
+                Callback::Stepped { runner, input } => {
                     self.tally.add(Event::InputRun, input != 0);
                     self.inputs.confirm(runner, input, self.sim.now())?;
                 }
@@ -162,32 +170,32 @@ impl Run {
     }
 
     fn record_send(&mut self) {
-        let scene = &self.scene;
+        let server_model = &self.server_model;
         let tally = &mut self.tally;
         let stats = self.sim.stats();
         let now = self.sim.now();
         let grace = self.setup.grace;
-        let sending = Sending { scene, calls: &self.calls, now, grace };
-        for (&connection, witness) in &mut self.witnesses {
+        let send = ServerSend { server_model, calls: &self.calls, now, grace };
+        for (&connection, model) in &mut self.client_models {
             let stats = stats.connection(connection);
-            let seats = witness.onlooker(scene).players().count();
-            // One who is kicked still gets this send.
-            let is_last = scene.news.is_read_at_send && witness.is_playing && seats > 0;
+            let players = model.rules(server_model).players().count();
+            // A client that is kicked still gets this send.
+            let is_last = server_model.changes.is_read_at_send && model.is_playing && players > 0;
             if stats.is_none() && !is_last {
-                witness.miss(sending);
+                model.miss(send);
                 continue;
             }
-            tally.add(Event::Join, witness.arrived_at.is_none());
-            tally.add(Event::HeldCall, witness.held.len() as u64);
-            tally.add(Event::GuestFrame, seats > 1);
-            witness.record(sending);
+            tally.add(Event::Join, model.arrived_at.is_none());
+            tally.add(Event::HeldCall, model.held.len() as u64);
+            tally.add(Event::GuestFrame, players > 1);
+            model.record(send);
             if let Some(&ConnectionStats { actors_dormant, saturation, .. }) = stats {
                 tally.add(Event::DormantFrame, actors_dormant > 0);
                 tally.add(Event::SaturatedFrame, saturation > 0.5);
             }
         }
-        if let Some(taping) = self.taping.as_mut().filter(|_| scene.map.is_some()) {
-            taping.witness.record(sending);
+        if let Some(recorder) = self.recorder.as_mut().filter(|_| server_model.map.is_some()) {
+            recorder.model.record(send);
         }
     }
 }

@@ -6,14 +6,14 @@ use fastrand::Rng;
 use netcore::prelude::*;
 
 use super::Run;
-use crate::chance;
 use crate::features::Feature;
-use crate::game::cast::{Chest, Hero, Part};
+use crate::game::types::{Chest, Hero, Part};
+use crate::random;
 use crate::tally::Event;
 
 impl Run {
-    pub(super) fn hand_over(&mut self, actor: NetId, rng: &mut Rng) {
-        let older = self.any_actor(rng, self.scene.objects[&actor].birth);
+    pub(super) fn change_ownership(&mut self, actor: NetId, rng: &mut Rng) {
+        let older = self.any_actor(rng, self.server_model.objects[&actor].birth);
         let controller = self.any_controller(rng);
         let world = self.sim.server();
         let what = match (rng.u8(..10), controller, older) {
@@ -25,16 +25,16 @@ impl Run {
                 world.possess(controller, actor);
                 format!("is possessed by {controller}")
             }
-            (8 | 9, _, Some(brain)) => {
-                world.possess(brain, actor);
+            (8 | 9, _, Some(ai)) => {
+                world.possess(ai, actor);
                 self.tally.count(Event::AiPossession);
-                format!("is possessed by the AI {brain}")
+                format!("is possessed by the AI {ai}")
             }
             (6, ..) => {
-                let facts = self.scene.facts(actor);
-                facts.is_autonomous ^= true;
-                world.set_autonomous(actor, facts.is_autonomous);
-                format!("is autonomous: {}", facts.is_autonomous)
+                let actor_model = self.server_model.actor_model(actor);
+                actor_model.is_autonomous ^= true;
+                world.set_autonomous(actor, actor_model.is_autonomous);
+                format!("is autonomous: {}", actor_model.is_autonomous)
             }
             _ => {
                 world.clear_owner(actor);
@@ -42,15 +42,15 @@ impl Run {
             }
         };
         self.tally.count(Event::Handover);
-        self.tell(format!("{actor} {what}"));
+        self.log(format!("{actor} {what}"));
     }
 
-    pub(super) fn switch(&mut self, id: NetId, rng: &mut Rng) {
-        let cond = chance::cond(rng);
-        let group = chance::group(rng);
+    pub(super) fn switch_condition(&mut self, id: NetId, rng: &mut Rng) {
+        let cond = random::cond(rng);
+        let group = random::group(rng);
         let controller = self.any_controller(rng);
         let world = self.sim.server();
-        let object = self.scene.objects.get_mut(&id).unwrap();
+        let object = self.server_model.objects.get_mut(&id).unwrap();
         let (custom, dynamic) = match world.type_of(id).unwrap().name() {
             "Hero" => (Hero::GLOW_FIELD, Hero::HAND_FIELD),
             "Chest" => (Chest::GLOW_FIELD, Chest::HAND_FIELD),
@@ -68,8 +68,8 @@ impl Run {
         let what = match (rng.u8(..7), controller) {
             (0, _) => regroup(id, &mut object.groups),
             (1, Some(player)) => {
-                self.scene.news.has_regrouped = true;
-                regroup(player, &mut self.scene.players.get_mut(&player).unwrap().groups)
+                self.server_model.changes.have_groups_changed = true;
+                regroup(player, &mut self.server_model.players.get_mut(&player).unwrap().groups)
             }
             (2, _) => {
                 object.is_custom_on ^= true;
@@ -88,19 +88,19 @@ impl Run {
             }
         };
         self.tally.count(Event::ConditionSwitched);
-        self.tell(what);
+        self.log(what);
     }
 
     pub(super) fn configure(&mut self, actor: NetId, rng: &mut Rng) {
-        let settings = &mut self.scene.facts(actor).settings;
-        chance::alter(rng, self.setup.features, settings);
+        let settings = &mut self.server_model.actor_model(actor).settings;
+        random::alter(rng, self.setup.features, settings);
         let settings = *settings;
         self.sim.server().configure(actor, |_| settings.build());
-        self.tell(format!("{actor} has {settings:?}"));
+        self.log(format!("{actor} has {settings:?}"));
     }
 
     pub(super) fn give_order(&mut self, actor: NetId, rng: &mut Rng) {
-        let older = self.any_actor(rng, self.scene.objects[&actor].birth);
+        let older = self.any_actor(rng, self.server_model.objects[&actor].birth);
         let controller = self.any_controller(rng);
         let now = self.next_send();
         let way = rng.u8(..20);
@@ -113,17 +113,17 @@ impl Run {
             return;
         }
         let world = self.sim.server();
-        let facts = self.scene.actors.get_mut(&actor).unwrap();
+        let actor_model = self.server_model.actors.get_mut(&actor).unwrap();
         let what = match (way, older, controller) {
             (0, ..) => {
                 self.tally.count(Event::TearOff);
                 world.tear_off(actor);
-                self.scene.tear_offs.entry(actor).or_insert(now);
+                self.server_model.tear_offs.entry(actor).or_insert(now);
                 "is torn off".into()
             }
             (1 | 2, ..) => {
                 world.force_relevant(actor);
-                facts.forced_at = Some(now);
+                actor_model.forced_at = Some(now);
                 "is forced to be relevant".into()
             }
             (3..7, ..) => {
@@ -132,7 +132,7 @@ impl Run {
                 } else {
                     world.force_update(actor)
                 }
-                facts.flushed_at = Some(now);
+                actor_model.flushed_at = Some(now);
                 "is flushed".into()
             }
             (7 | 8, Some(parent), _) => {
@@ -149,19 +149,19 @@ impl Run {
             }
             (11..14, _, Some(player)) => {
                 world.set_view_target(player, actor);
-                self.scene.players.get_mut(&player).unwrap().view_target = Some(actor);
+                self.server_model.players.get_mut(&player).unwrap().view_target = Some(actor);
                 format!("is viewed by {player}")
             }
             (14, _, Some(player)) => {
                 world.clear_view_target(player);
-                self.scene.players.get_mut(&player).unwrap().view_target = None;
+                self.server_model.players.get_mut(&player).unwrap().view_target = None;
                 format!("is not viewed by {player}, nor is any other")
             }
             _ => {
-                world.set_hidden(actor, !facts.links.is_hidden);
-                format!("is hidden: {}", !facts.links.is_hidden)
+                world.set_hidden(actor, !actor_model.links.is_hidden);
+                format!("is hidden: {}", !actor_model.links.is_hidden)
             }
         };
-        self.tell(format!("{actor} {what}"));
+        self.log(format!("{actor} {what}"));
     }
 }

@@ -5,29 +5,29 @@ use netcore::prelude::*;
 
 use super::Run;
 use super::login::Identity;
-use crate::chance::{self, pick};
 use crate::features::Feature;
 use crate::game::maps::STREAMED;
+use crate::random::{self, pick};
 use crate::tally::Event;
 
 impl Run {
-    pub(super) fn any_visitor(&self, rng: &mut Rng) -> usize {
-        pick(rng, (0..self.visitors.len()).map(|index| (index as u64, index))).unwrap()
+    pub(super) fn any_machine(&self, rng: &mut Rng) -> usize {
+        pick(rng, (0..self.machines.len()).map(|index| (index as u64, index))).unwrap()
     }
 
     pub(super) fn disturb_a_client(&mut self, rng: &mut Rng) {
-        let index = self.any_visitor(rng);
+        let index = self.any_machine(rng);
         let features = self.setup.features;
-        let is_in = self.open_connection(&self.visitors[index]).is_some();
+        let is_in = self.open_connection(&self.machines[index]).is_some();
         let sim = &mut self.sim;
-        let visitor = &mut self.visitors[index];
-        let client = visitor.client;
-        let has_players = !visitor.is_bystander;
+        let machine = &mut self.machines[index];
+        let client = machine.client;
+        let has_players = !machine.is_bystander;
         let what = match rng.u8(..32) {
-            0..3 => return self.add_visitor(rng),
+            0..3 => return self.add_machine(rng),
             3 if is_in && index > 0 && features.has(Feature::Departures) => {
                 sim.disconnect(client);
-                visitor.has_left = true;
+                machine.has_left = true;
                 self.tally.count(Event::Leave);
                 "leaves".into()
             }
@@ -35,62 +35,62 @@ impl Run {
             5..7 => return self.reconnect(index),
             7..10 if features.has(Feature::Stalls) => {
                 self.tally.count(Event::Stall);
-                visitor.faults.stall(sim, client, rng)
+                machine.faults.stall(sim, client, rng)
             }
             10..13 if features.has(Feature::Partitions) => {
                 self.tally.count(Event::Partition);
-                visitor.faults.partition(sim, client, rng)
+                machine.faults.partition(sim, client, rng)
             }
             13..21 if is_in && features.has(Feature::Levels) => {
                 sim.client(client).load_level(STREAMED);
                 "loads the streamed level".into()
             }
             21..25 if has_players && features.has(Feature::SplitScreen) => {
-                change_party(sim.client(client), rng)
+                change_split_screen(sim.client(client), rng)
             }
             25 if self.setup.is_listening && features.has(Feature::SplitScreen) => {
-                let what = change_party(sim.server(), rng);
-                return self.tell(format!("the server {what}"));
+                let what = change_split_screen(sim.server(), rng);
+                return self.log(format!("the server {what}"));
             }
             26.. if features.has(Feature::BadLinks) => {
-                let link = chance::link(rng, features);
+                let link = random::link(rng, features);
                 sim.set_link(client, link);
                 format!("is now on {link:?}")
             }
             _ => return,
         };
-        self.tell(format!("{client:?} {what}"));
+        self.log(format!("{client:?} {what}"));
     }
 
     pub(super) fn reconnect(&mut self, index: usize) {
-        let client = self.visitors[index].client;
-        let has_players = !self.visitors[index].is_bystander;
+        let client = self.machines[index].client;
+        let has_players = !self.machines[index].is_bystander;
         if has_players
             && self.has(Feature::Reconnects)
             && self.sim.client(client).reconnect().is_ok()
         {
             self.tally.count(Event::Reconnect);
-            self.tell(format!("{client:?} reconnects"));
+            self.log(format!("{client:?} reconnects"));
         }
     }
 
     fn kick(&mut self, rng: &mut Rng) {
         let Some(controller) = self.any_controller(rng) else { return };
         let Some(address) = self.sim.server_ref().address_of(controller) else { return };
-        let Some(visitor) = self.visitors.iter_mut().find(|it| it.address == address) else {
+        let Some(machine) = self.machines.iter_mut().find(|it| it.address == address) else {
             return;
         };
-        visitor.was_kicked = true;
-        visitor.identity = Identity::Forfeited;
-        let client = visitor.client;
+        machine.was_kicked = true;
+        machine.identity = Identity::Forfeited;
+        let client = machine.client;
         self.sim.server().kick(controller, "bad luck");
         self.tally.count(Event::Kick);
-        self.tell(format!("{client:?} is kicked, with {controller}"));
+        self.log(format!("{client:?} is kicked, with {controller}"));
     }
 }
 
-/// A guest comes to a machine's split screen, or goes.
-fn change_party(world: &mut World, rng: &mut Rng) -> String {
+/// Adds a guest to a machine's split screen, or removes one.
+fn change_split_screen(world: &mut World, rng: &mut Rng) -> String {
     let mut guests = world.local_controllers();
     guests.retain(|&player| world.local_index(player).is_some_and(|index| index > 0));
     match rng.choice(guests).filter(|_| rng.bool()) {

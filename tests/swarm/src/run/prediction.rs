@@ -13,8 +13,8 @@ impl Run {
     /// Gives each client's runners the input for a frame, or stops them.
     pub(crate) fn steer(&mut self, frame: Option<u32>) {
         if self.has(Feature::Prediction) {
-            for visitor in &self.visitors {
-                runner::steer(self.sim.client(visitor.client), frame.map_or(0, |frame| frame + 1));
+            for machine in &self.machines {
+                runner::steer(self.sim.client(machine.client), frame.map_or(0, |frame| frame + 1));
             }
         }
     }
@@ -27,18 +27,18 @@ impl Run {
         } else {
             world.get_mut(id).unwrap().at.x += 1.0
         }
-        self.tell(format!("{id:?} is pushed"));
+        self.log(format!("{id:?} is pushed"));
     }
 
     /// At rest, each player predicts their runner to be where it is.
     pub(super) fn check_runners_at_rest(&mut self) -> Checked {
         let server = self.sim.server_ref();
-        for visitor in &self.visitors {
-            if self.open_connection(visitor).is_none() {
+        for machine in &self.machines {
+            if self.open_connection(machine).is_none() {
                 continue;
             }
-            let client = visitor.client;
-            let world = self.sim.client_ref(visitor.client);
+            let client = machine.client;
+            let world = self.sim.client_ref(machine.client);
             let runners = runner::predicted(world);
             let players = world.local_controllers();
             let is_each = runners.len() == players.len();

@@ -4,16 +4,16 @@ use netcore::replay::{Playback, Recording};
 
 use super::Run;
 use crate::breach::{Breach, Checked, Guarantee, uphold};
-use crate::game::diary;
-use crate::game::tape::Tape;
+use crate::game::callback_log;
+use crate::game::memory_file::MemoryFile;
+use crate::model::client::ClientModel;
 use crate::model::rules::Audience;
-use crate::model::witness::Witness;
 use crate::tally::Event;
 
-pub(super) struct Taping {
+pub(super) struct ActiveRecording {
     recording: Recording,
-    tape: Tape,
-    pub(super) witness: Witness,
+    file: MemoryFile,
+    pub(super) model: ClientModel,
 }
 
 fn failed(error: impl std::fmt::Display) -> Breach {
@@ -22,39 +22,41 @@ fn failed(error: impl std::fmt::Display) -> Breach {
 
 impl Run {
     pub(super) fn start_recording(&mut self) {
-        if self.taping.is_some() {
+        if self.recorder.is_some() {
             return;
         }
-        let tape = Tape::default();
-        let mut witness = Witness::new(Audience::Recording);
-        let recording = Recording::start_to(self.sim.server(), tape.clone());
-        witness.expect_built(&self.built);
-        self.taping = Some(Taping { recording: recording.expect("it is a server"), tape, witness });
-        self.tell("a recording starts".into());
+        let file = MemoryFile::default();
+        let mut model = ClientModel::new(Audience::Recording);
+        let recording = Recording::start_to(self.sim.server(), file.clone());
+        model.expect_built(&self.built);
+        self.recorder =
+            Some(ActiveRecording { recording: recording.expect("it is a server"), file, model });
+        self.log("a recording starts".into());
     }
 
     pub(super) fn check_replay(&mut self) -> Checked {
-        let Some(Taping { recording, tape, mut witness }) = self.taping.take() else {
+        let Some(ActiveRecording { recording, file, mut model }) = self.recorder.take() else {
             return Ok(());
         };
         let dropped = recording.finish().map_err(failed)?.dropped_frames;
         uphold!(Replay, dropped == 0, "{dropped} frames were dropped");
-        let replay = tape.open().map_err(failed)?;
+        let replay = file.open().map_err(failed)?;
         let mut playback = Playback::new(self.setup.game(), replay).map_err(failed)?;
         loop {
             self.tally.count(Event::ReplayFrame);
             let time = playback.time();
-            let diary = diary::take(playback.world());
-            let checked =
-                witness.check_diary(&diary, &self.scene, &mut self.tally).and_then(|()| {
-                    witness.check_copies(playback.world_ref(), &self.scene, &mut self.tally)
+            let callbacks = callback_log::take(playback.world());
+            let checked = model
+                .check_callbacks(&callbacks, &self.server_model, &mut self.tally)
+                .and_then(|()| {
+                    model.check_copies(playback.world_ref(), &self.server_model, &mut self.tally)
                 });
-            checked.map_err(|breach| breach.of(format_args!("the replay, {time:.2?} in")))?;
+            checked.map_err(|breach| breach.context(format_args!("the replay, {time:.2?} in")))?;
             if !playback.step().map_err(failed)? {
                 break;
             }
         }
         uphold!(Replay, playback.skipped().is_empty(), "it skips {:?}", playback.skipped());
-        witness.has_converged(&self.scene).map_err(|why| failed(why).of("at its end"))
+        model.has_converged(&self.server_model).map_err(|why| failed(why).context("at its end"))
     }
 }

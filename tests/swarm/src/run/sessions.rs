@@ -9,13 +9,13 @@ use crate::breach::{Checked, Guarantee, uphold};
 use crate::features::Feature;
 use crate::tally::Event;
 
-/// A player's way to the server.
-pub(super) enum Errand {
+/// How far a client is with finding and joining the server's session.
+pub(super) enum JoinProgress {
     Finding(Pending<Vec<FoundSession>>),
     Joining(Pending<Url>),
 }
 
-impl Errand {
+impl JoinProgress {
     pub(super) fn new(sessions: &Sessions) -> Self {
         Self::Finding(sessions.find(Search::new()))
     }
@@ -31,23 +31,25 @@ impl Run {
         }
     }
 
-    pub(super) fn run_errand(&mut self, index: usize) -> Checked {
-        let visitor = &mut self.visitors[index];
-        let Some(errand) = &mut visitor.errand else { return Ok(()) };
-        let sessions = self.sim.sessions(visitor.client);
-        match errand {
-            Errand::Finding(search) => {
+    pub(super) fn advance_session_join(&mut self, index: usize) -> Checked {
+        let machine = &mut self.machines[index];
+        let Some(session_join) = &mut machine.session_join else { return Ok(()) };
+        let sessions = self.sim.sessions(machine.client);
+        match session_join {
+            JoinProgress::Finding(search) => {
                 let found = search.try_take().transpose();
                 match found.map_err(|error| Guarantee::Sessions.breach(error))?.as_deref() {
-                    Some([session, ..]) => *errand = Errand::Joining(sessions.join(session)),
-                    Some([]) => *errand = Errand::new(&sessions),
+                    Some([session, ..]) => {
+                        *session_join = JoinProgress::Joining(sessions.join(session))
+                    }
+                    Some([]) => *session_join = JoinProgress::new(&sessions),
                     None => {}
                 }
             }
-            Errand::Joining(join) => {
+            JoinProgress::Joining(join) => {
                 match join.try_take() {
                     Some(Ok(url)) => {
-                        let travel = self.sim.client(visitor.client).client_travel(url);
+                        let travel = self.sim.client(machine.client).client_travel(url);
                         travel.map_err(|error| Guarantee::Sessions.breach(error))?;
                         self.tally.count(Event::SessionJoin);
                     }
@@ -55,13 +57,14 @@ impl Run {
                     Some(Err(error)) => return Err(Guarantee::Sessions.breach(error)),
                     None => return Ok(()),
                 }
-                visitor.errand = None;
+                machine.session_join = None;
             }
         }
         Ok(())
     }
 
-    /// At rest, the listing has the server's map and players, and nobody who is out holds it.
+    /// At rest, the listing has the server's map and players, and no disconnected client holds the
+    /// session.
     pub(super) fn check_session_at_rest(&self) -> Checked {
         let Some(hosting) = &self.hosting else { return Ok(()) };
         let listing = hosting.listing().ok_or(Guarantee::Sessions.breach("the session is gone"))?;
@@ -70,14 +73,14 @@ impl Run {
         let real = (server.map_name(), players.count() as u32);
         let listed = (Some(listing.map()), listing.players());
         uphold!(Sessions, listed == real, "the listing has {listed:?}, not {real:?}");
-        for visitor in self.visitors.iter().filter(|it| self.open_connection(it).is_none()) {
-            let sessions = self.sim.client_ref(visitor.client).resource::<Sessions>();
+        for machine in self.machines.iter().filter(|it| self.open_connection(it).is_none()) {
+            let sessions = self.sim.client_ref(machine.client).resource::<Sessions>();
             let is_out = sessions.is_none_or(|sessions| sessions.id().is_none());
             uphold!(
                 Sessions,
                 is_out,
                 "{:?} has lost its server, but not its session",
-                visitor.client
+                machine.client
             );
         }
         Ok(())

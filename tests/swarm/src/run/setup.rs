@@ -6,14 +6,14 @@ use std::time::Duration;
 use fastrand::Rng;
 use netcore::prelude::*;
 
-use crate::chance::{self, one_of};
 use crate::features::{Feature, Features};
-use crate::game::cast::{self, Chest, Hero};
 use crate::game::maps::{self, Landmark, MAPS, STREAMED};
-use crate::game::mode::Doorman;
+use crate::game::mode::SlowLoginMode;
 use crate::game::runner;
-use crate::model::scene::Scene;
+use crate::game::types::{self, Chest, Hero};
+use crate::model::server::ServerModel;
 use crate::model::settings::Settings;
+use crate::random::{self, one_of};
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(10);
 pub(super) const MAX_SPECTATORS: u32 = 1;
@@ -26,9 +26,9 @@ pub(super) struct Setup {
     pub(super) is_listening: bool,
     pub(super) grace: Duration,
     bandwidth: Option<u32>,
-    /// The framework or the session keeps further ones out.
+    /// The limit on players, which the framework or the session enforces.
     pub(super) max_players: Option<u32>,
-    /// How long the server takes over each map after its first.
+    /// How many frames the server takes to load each map after its first.
     pub(super) loading_frames: u32,
     /// For each map, its streamed level and its other one.
     plans: [[LevelPlan; 2]; MAPS.len()],
@@ -38,15 +38,15 @@ impl Setup {
     pub(super) fn random(rng: &mut Rng) -> Self {
         let features = Features::random(rng);
         let budget = one_of(rng, [None, Some(100_000), Some(8_000), Some(2_500)]);
-        let has_door = features.has(Feature::Framework) || features.has(Feature::Sessions);
-        let mut placement = || (chance::settings(rng, features, true), rng.u8(..5) > 0);
+        let can_limit_players = features.has(Feature::Framework) || features.has(Feature::Sessions);
+        let mut placement = || (random::settings(rng, features, true), rng.u8(..5) > 0);
         Self {
             plans: MAPS.map(|_| [(); 2].map(|()| [(); 3].map(|()| placement()))),
             features,
             is_listening: rng.bool(),
             grace: Duration::from_millis(one_of(rng, [0, 0, 300, 1000])),
             bandwidth: budget.filter(|_| features.has(Feature::Bandwidth)),
-            max_players: one_of(rng, [None, Some(4)]).filter(|_| has_door),
+            max_players: one_of(rng, [None, Some(4)]).filter(|_| can_limit_players),
             loading_frames: one_of(rng, [0, 0, 1, 8]),
         }
     }
@@ -57,14 +57,19 @@ impl Setup {
     }
 
     pub(super) fn game(&self) -> Game {
-        let game = cast::game().relevancy_grace(self.grace).bandwidth(self.bandwidth);
-        let mut game = self.with_maps(game.timeout(TIMEOUT)).on_leave(read_scene_at_kick);
+        let game = types::game().relevancy_grace(self.grace).bandwidth(self.bandwidth);
+        let mut game = self.with_maps(game.timeout(TIMEOUT)).on_leave(refresh_model_at_kick);
         if self.features.has(Feature::Framework) {
-            let session = GameSession::new().with_max_spectators(MAX_SPECTATORS);
-            let session = self.max_players.into_iter().fold(session, GameSession::with_max_players);
-            game = game.mode(Doorman::default).game_session(session).carry(|world, actors| {
-                actors.extend(world.resource::<Scene>().into_iter().flat_map(|it| &it.luggage));
-            });
+            let mut session = GameSession::new().with_max_spectators(MAX_SPECTATORS);
+            if let Some(max) = self.max_players {
+                session = session.with_max_players(max);
+            }
+            game =
+                game.mode(SlowLoginMode::default).game_session(session).carry(|world, actors| {
+                    actors.extend(
+                        world.resource::<ServerModel>().into_iter().flat_map(|it| &it.carried),
+                    );
+                });
         }
         if self.features.has(Feature::Prediction) { runner::add_runners(game) } else { game }
     }
@@ -113,11 +118,15 @@ fn build(level: &mut LevelBuilder<'_>, plan: LevelPlan) {
 }
 
 /// A kick takes effect right after the send, so the world at the frame's end is not what was sent.
-fn read_scene_at_kick(world: &mut World, _: NetRef<PlayerController>, reason: &DisconnectReason) {
-    world.with_resource(|world, scene: &mut Scene| {
-        if matches!(reason, DisconnectReason::Kicked(_)) && !scene.news.is_read_at_send {
-            scene.refresh(world);
-            scene.news.is_read_at_send = true;
+fn refresh_model_at_kick(
+    world: &mut World,
+    _: NetRef<PlayerController>,
+    reason: &DisconnectReason,
+) {
+    world.with_resource(|world, server_model: &mut ServerModel| {
+        if matches!(reason, DisconnectReason::Kicked(_)) && !server_model.changes.is_read_at_send {
+            server_model.refresh(world);
+            server_model.changes.is_read_at_send = true;
         }
     });
 }

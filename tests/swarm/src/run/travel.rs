@@ -1,4 +1,4 @@
-//! The server's way from map to map, and what the model makes of it.
+//! Orders the server to travel, and updates the model when it leaves or enters a map.
 
 use std::time::Duration;
 
@@ -8,11 +8,11 @@ use netcore::prelude::*;
 use super::Run;
 use super::login::Identity;
 use crate::breach::{Checked, Guarantee, uphold};
-use crate::chance::one_of;
 use crate::features::Feature;
 use crate::game::maps::{self, MAPS};
-use crate::model::scene::Facts;
+use crate::model::server::ActorModel;
 use crate::model::views::Replica;
+use crate::random::one_of;
 use crate::tally::Event;
 
 /// A client that falls eight maps behind is dropped, which no game here comes near.
@@ -21,9 +21,9 @@ const MAX_TRAVELS: u32 = 4;
 const NOTICE: Duration = Duration::from_secs(4);
 
 /// An order to travel that the server has yet to carry out.
-pub(super) struct Voyage {
+pub(super) struct TravelOrder {
     ordered_at: Duration,
-    /// The calls with lower numbers were made before it.
+    /// The calls with lower numbers were made before the order.
     first_call: u32,
     is_seamless: bool,
 }
@@ -40,79 +40,83 @@ impl Run {
         let travel = Travel::to(format!("/{map}"));
         let travel = if is_seamless { travel.seamless() } else { travel };
         self.sim.server().server_travel(travel).expect("the game has that map");
-        let first = Voyage { ordered_at: self.sim.now(), first_call: self.call_count, is_seamless };
-        self.voyage.get_or_insert(first).is_seamless = is_seamless;
-        self.tell(format!("travel to {map} (seamless: {is_seamless})"));
+        let first =
+            TravelOrder { ordered_at: self.sim.now(), first_call: self.call_count, is_seamless };
+        self.travel_order.get_or_insert(first).is_seamless = is_seamless;
+        self.log(format!("travel to {map} (seamless: {is_seamless})"));
     }
 
     /// The server has left a map in this frame, or entered one, or both.
     pub(super) fn change_map(&mut self) -> Checked {
-        if self.scene.map.take().is_some() {
+        if self.server_model.map.take().is_some() {
             self.leave_map()?;
         }
         self.enter_map()
     }
 
     fn leave_map(&mut self) -> Checked {
-        let voyage =
-            self.voyage.take().ok_or(Guarantee::Travel.breach("it left without an order"))?;
+        let travel_order =
+            self.travel_order.take().ok_or(Guarantee::Travel.breach("it left without an order"))?;
         let now = self.sim.now();
-        let is_seamless = voyage.is_seamless;
-        self.story.push(format!("{now:.2?}: (the server leaves its map)"));
+        let is_seamless = travel_order.is_seamless;
+        self.transcript.push(format!("{now:.2?}: (the server leaves its map)"));
         self.tally.count(if is_seamless { Event::SeamlessTravel } else { Event::HardTravel });
-        for witness in self.witnesses.values().filter(|it| it.is_playing && !it.is_over) {
-            if now < voyage.ordered_at + NOTICE {
-                let delivered = witness.has_run_calls_before(voyage.first_call);
-                delivered.map_err(|why| Guarantee::Travel.breach(why).of("it did not wait"))?;
+        for model in self.client_models.values().filter(|it| it.is_playing && !it.is_over) {
+            if now < travel_order.ordered_at + NOTICE {
+                let delivered = model.has_run_calls_before(travel_order.first_call);
+                delivered
+                    .map_err(|why| Guarantee::Travel.breach(why).context("it did not wait"))?;
             }
         }
-        for visitor in self.visitors.iter_mut().filter(|_| !is_seamless) {
-            visitor.has_met_hard_travel = true;
-            // Hard travel keeps only those who are there.
-            if !visitor.connection.is_some_and(|it| self.witnesses[&it].is_playing) {
-                visitor.identity = Identity::Forfeited;
+        for machine in self.machines.iter_mut().filter(|_| !is_seamless) {
+            machine.has_met_hard_travel = true;
+            // Hard travel remembers only the players who are in the map.
+            if !machine.connection.is_some_and(|it| self.client_models[&it].is_playing) {
+                machine.identity = Identity::Forfeited;
             }
         }
-        self.check_luggage(is_seamless)?;
+        self.check_carried(is_seamless)?;
         self.calls.clear();
-        self.scene.has_travelled = true;
-        for facts in self.scene.actors.values_mut() {
-            facts.is_streamed = false;
+        self.server_model.has_travelled = true;
+        for actor_model in self.server_model.actors.values_mut() {
+            actor_model.is_streamed = false;
         }
-        let recording = self.taping.as_mut().map(|taping| &mut taping.witness);
-        for witness in self.witnesses.values_mut().chain(recording) {
-            witness.leave_map(&self.scene, now);
+        let recording = self.recorder.as_mut().map(|recorder| &mut recorder.model);
+        for model in self.client_models.values_mut().chain(recording) {
+            model.leave_map(&self.server_model, now);
         }
         Ok(())
     }
 
-    fn check_luggage(&mut self, is_seamless: bool) -> Checked {
-        for &actor in self.scene.actors.keys().filter(|&&actor| self.scene.is_alive(actor)) {
-            let is_listed = is_seamless && self.scene.luggage.contains(&actor);
+    fn check_carried(&mut self, is_seamless: bool) -> Checked {
+        for &actor in
+            self.server_model.actors.keys().filter(|&&actor| self.server_model.is_alive(actor))
+        {
+            let is_listed = is_seamless && self.server_model.carried.contains(&actor);
             uphold!(Travel, is_listed, "{actor} has outlived its map");
             self.tally.count(Event::CarriedActor);
         }
         Ok(())
     }
 
-    /// Does nothing while the server is loading.
+    /// Adds the new map's actors to the model. It does nothing while the server is loading.
     pub(super) fn enter_map(&mut self) -> Checked {
         let world = self.sim.server_ref();
-        let scene = &mut self.scene;
+        let server_model = &mut self.server_model;
         let Some(map) = maps::visit(world) else { return Ok(()) };
-        scene.map = Some(map);
+        server_model.map = Some(map);
         // What has ended on the way here is not sent, nor are its calls.
-        let is_read_at_send = scene.news.is_read_at_send;
-        scene.end_send();
-        scene.news.has_turnover = true;
-        scene.news.is_read_at_send = is_read_at_send;
-        self.calls.retain(|call| scene.is_alive(call.target));
-        for (&actor, facts) in &mut scene.actors {
-            facts.forced_at = None;
-            scene.visits.insert((map, actor));
+        let is_read_at_send = server_model.changes.is_read_at_send;
+        server_model.end_send();
+        server_model.changes.have_players_changed = true;
+        server_model.changes.is_read_at_send = is_read_at_send;
+        self.calls.retain(|call| server_model.is_alive(call.target));
+        for (&actor, actor_model) in &mut server_model.actors {
+            actor_model.forced_at = None;
+            server_model.visits.insert((map, actor));
         }
         // Levels are built in the order of their names.
-        let new = world.actors().filter(|actor| !scene.actors.contains_key(actor));
+        let new = world.actors().filter(|actor| !server_model.actors.contains_key(actor));
         let placed: Vec<_> = new.filter_map(|id| Some((id, Replica::read(world, id)?))).collect();
         let plans = self.setup.plans_of(world).as_flattened();
         let first = self.built.len();
@@ -121,16 +125,19 @@ impl Run {
         {
             let is_streamed = index < 3;
             let location = world.location(id);
-            let facts = Facts { settings, is_placed, is_streamed, location, ..Facts::default() };
-            scene.add_actor(world, id, 4 * index as u64, facts)?;
-            self.built.extend(is_placed.then_some((id, copy)));
+            let actor_model =
+                ActorModel { settings, is_placed, is_streamed, location, ..ActorModel::default() };
+            server_model.add_actor(world, id, 4 * index as u64, actor_model)?;
+            if is_placed {
+                self.built.push((id, copy));
+            }
         }
         if !is_read_at_send {
-            scene.refresh(world);
+            server_model.refresh(world);
         }
-        let recording = self.taping.as_mut().map(|taping| &mut taping.witness);
-        for witness in self.witnesses.values_mut().chain(recording) {
-            witness.expect_built(&self.built[first..]);
+        let recording = self.recorder.as_mut().map(|recorder| &mut recorder.model);
+        for model in self.client_models.values_mut().chain(recording) {
+            model.expect_built(&self.built[first..]);
         }
         Ok(())
     }

@@ -6,16 +6,18 @@ use std::fmt;
 
 /// Follows a counter of `WIDTH` bits.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Odometer<const WIDTH: u32> {
+pub(super) struct WrapCounter<const WIDTH: u32> {
     newest: Option<u64>,
     advanced: u64,
     pub(super) wraps: u64,
-    /// Those since it last started afresh, and the most that there have been.
-    wraps_in_a_row: (u64, u64),
+    /// The wraps since the counter last started afresh.
+    wraps_in_a_row: u64,
+    most_wraps_in_a_row: u64,
 }
 
-impl<const WIDTH: u32> Odometer<WIDTH> {
-    /// True if the counter has moved on. What is sent again lies behind the newest.
+impl<const WIDTH: u32> WrapCounter<WIDTH> {
+    /// Reads the next value, and returns whether the counter has advanced. A value that is sent
+    /// again lies behind the newest, and does not count.
     fn read(&mut self, bits: &mut Bits<'_>) -> Option<bool> {
         let value = bits.read(WIDTH)?;
         let newest = *self.newest.get_or_insert(value);
@@ -23,10 +25,10 @@ impl<const WIDTH: u32> Odometer<WIDTH> {
         let has_moved = (1..1 << (WIDTH - 1)).contains(&step);
         if has_moved {
             let wraps = u64::from(value < newest);
-            let (row, longest) = self.wraps_in_a_row;
-            self.wraps_in_a_row = (row + wraps, longest.max(row + wraps));
+            self.wraps_in_a_row += wraps;
+            self.most_wraps_in_a_row = self.most_wraps_in_a_row.max(self.wraps_in_a_row);
             self.newest = Some(value);
-            self.advanced = self.advanced + step;
+            self.advanced += step;
             self.wraps += wraps;
         }
         Some(has_moved)
@@ -34,25 +36,25 @@ impl<const WIDTH: u32> Odometer<WIDTH> {
 
     fn restart(&mut self) {
         self.newest = None;
-        self.wraps_in_a_row.0 = 0;
+        self.wraps_in_a_row = 0;
     }
 }
 
-impl<const WIDTH: u32> fmt::Display for Odometer<WIDTH> {
+impl<const WIDTH: u32> fmt::Display for WrapCounter<WIDTH> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { advanced, wraps, wraps_in_a_row: (_, longest), .. } = self;
+        let Self { advanced, wraps, most_wraps_in_a_row: longest, .. } = self;
         write!(f, "{WIDTH:>4} {advanced:>12} {wraps:>6} {longest:>9}")
     }
 }
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Counters {
-    pub(super) epochs: Odometer<4>,
-    pub(super) packets: Odometer<20>,
-    pub(super) ticks: Odometer<18>,
-    pub(super) reliable: Odometer<32>,
-    pub(super) bulk: Odometer<32>,
-    pub(super) unreliable: Odometer<32>,
+    pub(super) epochs: WrapCounter<4>,
+    pub(super) packets: WrapCounter<20>,
+    pub(super) ticks: WrapCounter<18>,
+    pub(super) reliable: WrapCounter<32>,
+    pub(super) bulk: WrapCounter<32>,
+    pub(super) unreliable: WrapCounter<32>,
 }
 
 impl Counters {
@@ -128,7 +130,7 @@ impl Counters {
     }
 }
 
-/// The lowest bit of each byte comes first.
+/// Reads bits from a packet. The lowest bit of each byte comes first.
 struct Bits<'a> {
     bytes: &'a [u8],
     at: usize,

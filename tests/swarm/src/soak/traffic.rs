@@ -4,12 +4,12 @@ use fastrand::Rng;
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Sim};
 
-use crate::chance::{self, one_of};
 use crate::features::Features;
-use crate::game::cast::{self, Chest, Hero, Part, Rpc};
-use crate::game::fields::Place;
+use crate::game::fields::FieldMut;
 use crate::game::mode::SLOW_LOGIN;
+use crate::game::types::{self, Chest, Hero, Part, Rpc};
 use crate::model::settings::Settings;
+use crate::random::{self, one_of};
 
 const MAX_ACTORS: usize = 24;
 const MAX_PARTS: usize = 5;
@@ -19,7 +19,7 @@ pub(super) const SECOND_SERVER: &str = "east";
 
 /// The spawned actors of one server.
 #[derive(Default)]
-pub(super) struct Crowd {
+pub(super) struct SpawnedActors {
     actors: Vec<NetId>,
     pub(super) spawned: u64,
     pub(super) parts_added: u64,
@@ -28,9 +28,9 @@ pub(super) struct Crowd {
     pub(super) generation: u64,
 }
 
-impl Crowd {
-    /// One thing happens to an actor, which may be a level's or a player's too.
-    pub(super) fn stir(&mut self, world: &mut World, rng: &mut Rng) {
+impl SpawnedActors {
+    /// Does one random thing to an actor, which may also be a level's or a player's.
+    pub(super) fn make_move(&mut self, world: &mut World, rng: &mut Rng) {
         let heroes = world.iter::<Hero>().map(|(id, _)| id.id());
         let all: Vec<_> = heroes.chain(world.iter::<Chest>().map(|(id, _)| id.id())).collect();
         let Some(actor) = rng.choice(all.iter().copied()) else { return };
@@ -44,18 +44,18 @@ impl Crowd {
                 world.add_subobject(object, Part::default());
                 self.parts_added += 1;
             }
-            // A chest's first two are static.
+            // A chest's first two subobjects are static, and so are spared.
             (3, _) if parts.len() > 2 => world.destroy(parts[parts.len() - 1]),
             (4, Some(player)) if is_ours => world.set_owner(actor, player),
             (5, _) if is_ours => world.configure(actor, |_| settings(rng).build()),
             (6, _) if is_ours && rng.u8(..8) == 0 => world.set_hidden(actor, rng.bool()),
             (7..11, _) => {
                 let rpc = one_of(rng, [Rpc::Multicast, Rpc::MulticastReliable, Rpc::Client]);
-                cast::call(world, (object, None), rpc, (0, chance::text(rng)));
+                types::call(world, object, None, rpc, 0, random::text(rng));
             }
             (11, Some(player)) => {
                 let member = one_of(rng, [object, player.id()]);
-                let group = chance::group(rng);
+                let group = random::group(rng);
                 if rng.bool() {
                     world.join_group(member, group)
                 } else {
@@ -63,16 +63,16 @@ impl Crowd {
                 }
             }
             _ => {
-                let fields = cast::read(world, object).expect("it is of the cast");
+                let fields = types::read(world, object).expect("it is of the cast");
                 let name = fields[rng.usize(..fields.len())].name;
                 let target = rng.choice(all);
-                cast::write(world, object, name, |place| match place {
-                    Place::Text(text) => {
-                        chance::edit(rng, Place::Text(text), target);
+                types::write(world, object, name, |place| match place {
+                    FieldMut::Text(text) => {
+                        random::edit(rng, FieldMut::Text(text), target);
                         text.truncate(MAX_TEXT);
                         text.shrink_to_fit();
                     }
-                    _ => chance::edit(rng, place, target),
+                    _ => random::edit(rng, place, target),
                 });
                 self.writes += 1;
             }
@@ -98,15 +98,15 @@ impl Crowd {
 
     /// Destroys the spawned actors and empties the lists of the rest, so that one hour's end
     /// compares with another's.
-    pub(super) fn disperse(&mut self, world: &mut World) {
+    pub(super) fn clear(&mut self, world: &mut World) {
         for actor in self.actors.drain(..) {
             world.destroy(actor);
         }
         let parts = world.iter::<Part>().map(|(id, _)| id.id());
         for object in world.actors().chain(parts).collect::<Vec<_>>() {
-            for field in cast::read(world, object).unwrap_or_default().iter() {
-                cast::write(world, object, field.name, |place| {
-                    if let Place::List(list) = place {
+            for field in types::read(world, object).unwrap_or_default().iter() {
+                types::write(world, object, field.name, |place| {
+                    if let FieldMut::List(list) = place {
                         list.clear();
                     }
                 });
@@ -116,7 +116,7 @@ impl Crowd {
 }
 
 fn settings(rng: &mut Rng) -> Settings {
-    chance::settings(rng, Features::ALL, false)
+    random::settings(rng, Features::ALL, false)
 }
 
 /// A guest's machine joins either server, leaves it in some way, or changes its split screen.

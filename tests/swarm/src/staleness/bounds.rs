@@ -15,7 +15,8 @@ const EFFICIENCY: f64 = 0.5;
 const COLLIDING_EFFICIENCY: f64 = 0.25;
 /// What one edit of the ledger takes.
 const EDIT_BYTES: f64 = 16.0;
-/// The least that each kind of traffic gets while all want more, as `docs/reference/bandwidth-rules.md` promises.
+/// The least that each kind of traffic gets while all want more, as
+/// `docs/reference/bandwidth-rules.md` promises.
 const CALL_SHARE: f64 = 0.75;
 const STATE_SHARE_BESIDE_CALLS: f64 = 0.25;
 const SHARE_BESIDE_TRANSFERS: f64 = 0.5;
@@ -33,14 +34,17 @@ pub(super) struct Bounds {
     /// The greatest age of a drifter's copy, and of the last unreliable call.
     pub(super) drifter: Duration,
     pub(super) blip: Duration,
-    /// By when each must have arrived. From then on the ledger is as fresh as a drifter.
+    /// The deadline for the poster and the ledger. From then on the ledger is as fresh as a
+    /// drifter.
     pub(super) large_actors: Duration,
+    /// The deadline for the large reliable call.
     pub(super) download: Duration,
     /// Whether the ledger's edits take under half of its share, so that it must catch up.
     pub(super) do_edits_fit: bool,
     /// Whether the path has no bottleneck, so that no small call may be dropped for want of budget.
     pub(super) has_room: bool,
-    /// Whether it carries little besides, so that the rate must stay at the budget.
+    /// Whether the path has no bottleneck and the load is light, so that the rate must stay at the
+    /// budget.
     pub(super) is_light: bool,
 }
 

@@ -1,13 +1,17 @@
 //! A game that never rests, on narrow links, in which nothing that a client has may grow stale.
 //!
 //! The game of random moves is checked for convergence once it has come to rest. That cannot see a
-//! fault that only shows under steady load: an actor whose packet is always the one to be dropped, or
-//! a rate that has collapsed. So each seed also plays this game, and every age in it has a bound.
+//! fault that only shows under steady load: an actor whose packet is always the one to be dropped,
+//! or a rate that has collapsed. So each seed also plays this game, and every age in it has a
+//! bound.
+//!
+//! `plan` and `path` are what a seed decides, `bounds` follows from them, and `types` has the
+//! actors.
 
 mod bounds;
-mod cast;
 mod path;
 mod plan;
+mod types;
 
 use std::time::Duration;
 
@@ -16,8 +20,8 @@ use netcore::prelude::*;
 use netcore::sim::{ClientId, Sim};
 
 use self::bounds::Bounds;
-use self::cast::{Drifter, Herald, Ledger, Poster, Stamp};
 use self::plan::Plan;
+use self::types::{Drifter, Herald, Ledger, Poster, Stamp};
 use crate::breach::{Checked, uphold};
 use crate::tally::{Event, Tally};
 
@@ -50,7 +54,7 @@ impl SteadyGame {
         let mut rng = Rng::with_seed(seed).fork();
         let plan = Plan::random(&mut rng);
         Self {
-            sim: Sim::dedicated(cast::game().bandwidth(plan.budget), rng.u64(..)),
+            sim: Sim::dedicated(types::game().bandwidth(plan.budget), rng.u64(..)),
             plan,
             rng,
             viewers: Vec::new(),
@@ -62,7 +66,7 @@ impl SteadyGame {
     }
 
     /// What is played, for the report of a failure.
-    pub(crate) fn story(&self) -> Vec<String> {
+    pub(crate) fn transcript(&self) -> Vec<String> {
         vec![format!("a steady game: {:#?}", self.plan)]
     }
 
@@ -82,7 +86,7 @@ impl SteadyGame {
             }
             for viewer in &self.viewers {
                 let subject = format_args!("{:?}, at {:.2?}", viewer.client, self.sim.now());
-                self.check(viewer).map_err(|breach| breach.of(subject))?;
+                self.check(viewer).map_err(|breach| breach.context(subject))?;
                 tally.count(Event::StalenessChecked);
             }
         }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use netcore::sim::Link;
 use netcore::transport::MAX_DATAGRAM_LEN;
 
-use crate::chance::one_of;
+use crate::random::one_of;
 
 /// A queue of less than this holds no more than a frame's packets.
 const SHALLOW: Duration = Duration::from_millis(50);

@@ -5,7 +5,7 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use super::path::Path;
-use crate::chance::one_of;
+use crate::random::one_of;
 
 const CLIENTS: usize = 2;
 const FEW_DRIFTERS: usize = 5;

@@ -10,14 +10,14 @@ use netcore::prelude::*;
 use netcore::sim::{ClientId, Direction, Link, Sim};
 
 use super::counters::Counters;
-use super::traffic::{self, Crowd, SECOND_SERVER};
+use super::traffic::{self, SECOND_SERVER, SpawnedActors};
 use crate::breach::{Checked, Guarantee, uphold};
-use crate::chance::one_of;
-use crate::game::cast::{self, Chest, Hero, Part, Rpc};
-use crate::game::diary::{self, Entry};
+use crate::game::callback_log::{self, Callback};
 use crate::game::maps::{self, Landmark, MAPS};
-use crate::game::mode::Doorman;
+use crate::game::mode::SlowLoginMode;
 use crate::game::runner::{self, Runner};
+use crate::game::types::{self, Chest, Hero, Part, Rpc};
+use crate::random::one_of;
 
 const TRAVELS_AN_HOUR: u32 = 20;
 /// Each hour ends with the guests gone for so long that their places and states have lapsed.
@@ -29,7 +29,7 @@ const STAMP_PERIOD: Duration = Duration::from_millis(1 << 16);
 /// What has been done in all.
 #[derive(Debug, Default)]
 pub(super) struct Totals {
-    /// Those of the client that stays: towards it, and from it.
+    /// The counters in the packets to the client that stays, and in those from it.
     pub(super) counters: [Counters; 2],
     rows: Vec<(&'static str, u64)>,
 }
@@ -47,22 +47,22 @@ impl fmt::Display for Totals {
 
 /// The numbered reliable calls of one direction.
 #[derive(Default)]
-struct Relay {
+struct CallSequence {
     made: u32,
     run: u32,
 }
 
-impl Relay {
-    fn call(&mut self, world: &mut World, radio: NetId, [reliable, unreliable]: [Rpc; 2]) {
-        cast::call(world, (radio, None), reliable, (self.made, "x".repeat(64)));
-        cast::call(world, (radio, None), unreliable, (0, String::new()));
+impl CallSequence {
+    fn call(&mut self, world: &mut World, call_target: NetId, reliable: Rpc, unreliable: Rpc) {
+        types::call(world, call_target, None, reliable, self.made, "x".repeat(64));
+        types::call(world, call_target, None, unreliable, 0, String::new());
         self.made += 1;
     }
 
-    fn hear(&mut self, diary: &[Entry], radio: NetId) -> Checked {
-        for entry in diary {
-            if let Entry::Ran(ran) = entry
-                && ran.target == radio
+    fn check_order(&mut self, callbacks: &[Callback], call_target: NetId) -> Checked {
+        for entry in callbacks {
+            if let Callback::Ran(ran) = entry
+                && ran.target == call_target
                 && ran.rpc.is_reliable()
             {
                 let number = ran.number;
@@ -80,11 +80,12 @@ struct Logins(u64);
 
 fn game() -> Game {
     let session = GameSession::new().with_max_spectators(1).with_reconnect_time(RECONNECT_TIME);
-    let game = cast::game().mode(Doorman::default).game_session(session).level("yard", |level| {
-        level.place(Landmark {});
-        level.place(Hero::default());
-        level.place(Chest::default());
-    });
+    let game =
+        types::game().mode(SlowLoginMode::default).game_session(session).level("yard", |level| {
+            level.place(Landmark {});
+            level.place(Hero::default());
+            level.place(Chest::default());
+        });
     let game = MAPS.into_iter().fold(game, |game, name| game.map(name, Map::new()));
     runner::add_runners(game).on_join(|world, controller| {
         let hero = world.spawn(Hero::default());
@@ -94,66 +95,68 @@ fn game() -> Game {
     })
 }
 
-pub(super) struct Marathon {
+pub(super) struct SoakGame {
     sim: Sim,
     rng: Rng,
-    stayer: ClientId,
+    /// The client that stays on the first server throughout.
+    staying_client: ClientId,
     connection: ConnectionId,
-    /// On its controller, and so in every map.
-    radio: NetId,
-    /// Towards it, and from it.
-    relays: [Relay; 2],
+    /// The target of the numbered calls. It is a subobject of that client's controller, and so is
+    /// in every map.
+    call_target: NetId,
+    /// The calls to that client, and those from it.
+    sequences: [CallSequence; 2],
     counters: Rc<RefCell<[Counters; 2]>>,
-    east: ClientId,
+    second_server: ClientId,
     /// Machines on which one player follows another.
     guests: [ClientId; 3],
-    /// On the first server, and on the second.
-    crowds: [Crowd; 2],
+    /// The actors spawned on the first server, and on the second.
+    spawned: [SpawnedActors; 2],
     /// The visit that the first server has been ordered to end.
     leaving: Option<NetId>,
     frames: u32,
     travels: [u64; 2],
-    /// Of the stayer's runner in the present map.
+    /// How often the runner of the client that stays was teleported in the present map.
     teleports: u64,
 }
 
-impl Marathon {
+impl SoakGame {
     pub(super) fn new(seed: u64) -> Self {
         let ms = Duration::from_millis;
         let link = Link::perfect().latency(ms(40)).jitter(ms(40)).loss(0.1).duplicate(0.02);
         let mut sim = Sim::dedicated(game(), seed);
-        let east = sim.add_server(SECOND_SERVER, "/");
-        let stayer = sim.connect(link);
+        let second_server = sim.add_server(SECOND_SERVER, "/");
+        let staying_client = sim.connect(link);
         let counters = Rc::new(RefCell::new(<[Counters; 2]>::default()));
         let shared = counters.clone();
-        sim.intercept(stayer, move |direction, packet| {
+        sim.intercept(staying_client, move |direction, packet| {
             let read =
                 shared.borrow_mut()[usize::from(direction == Direction::ToServer)].read(packet);
             read.expect("the soak knows the layout of packets");
         });
         let guests = [(); 3].map(|()| sim.open("/", link));
         sim.settle();
-        let controller = sim.controller(stayer);
-        let radio = sim.server().add_subobject(controller, Part::default()).id();
+        let controller = sim.controller(staying_client);
+        let call_target = sim.server().add_subobject(controller, Part::default()).id();
         sim.settle();
-        let (relays, crowds, leaving, frames, travels, teleports) = Default::default();
+
         let rng = Rng::with_seed(seed);
-        let connection = sim.connection(stayer);
+        let connection = sim.connection(staying_client);
         Self {
             sim,
             rng,
-            stayer,
+            staying_client,
             connection,
-            radio,
-            relays,
+            call_target,
+            sequences: Default::default(),
             counters,
-            east,
+            second_server,
             guests,
-            crowds,
-            leaving,
-            frames,
-            travels,
-            teleports,
+            spawned: Default::default(),
+            leaving: None,
+            frames: 0,
+            travels: [0; 2],
+            teleports: 0,
         }
     }
 
@@ -173,32 +176,33 @@ impl Marathon {
         for guest in self.guests {
             self.sim.client(guest).browse("/").expect("there is a default map");
         }
-        self.crowds[0].disperse(self.sim.server());
-        self.crowds[1].disperse(self.sim.client(self.east));
+        self.spawned[0].clear(self.sim.server());
+        self.spawned[1].clear(self.sim.client(self.second_server));
         self.rest(start + length)
     }
 
-    /// Ends with one more travel, of a connection that is now a day old.
+    /// Travels once more, to try that on a connection that is a day old, and returns the totals.
     pub(super) fn finish(mut self) -> Checked<Totals> {
         let teleport_wraps = self.teleports >> u8::BITS;
         self.order_travels(true);
         self.rest(self.sim.now() + Duration::from_secs(5))?;
-        let worlds = [self.sim.server_ref(), self.sim.client_ref(self.east)];
+        let worlds = [self.sim.server_ref(), self.sim.client_ref(self.second_server)];
         let logins = worlds.iter().filter_map(|it| it.resource::<Logins>()).map(|it| it.0).sum();
-        let of_crowds = |count: fn(&Crowd) -> u64| self.crowds.iter().map(count).sum();
+        let of_both_servers =
+            |count: fn(&SpawnedActors) -> u64| self.spawned.iter().map(count).sum();
         let rows = vec![
             ("frames", self.frames.into()),
             ("players who entered a map", logins),
-            ("actors spawned", of_crowds(|it| it.spawned)),
-            ("subobjects added", of_crowds(|it| it.parts_added)),
-            ("writes to fields and collections", of_crowds(|it| it.writes)),
+            ("actors spawned", of_both_servers(|it| it.spawned)),
+            ("subobjects added", of_both_servers(|it| it.parts_added)),
+            ("writes to fields and collections", of_both_servers(|it| it.writes)),
             ("travels of the first server", self.travels[0]),
             ("travels of the second", self.travels[1]),
-            ("reliable calls to the client that stays, all in order", self.relays[0].run.into()),
-            ("reliable calls from it, all in order", self.relays[1].run.into()),
+            ("reliable calls to the client that stays, all in order", self.sequences[0].run.into()),
+            ("reliable calls from it, all in order", self.sequences[1].run.into()),
             (
                 "occupants of the most used slot",
-                self.crowds[0].generation.max(self.crowds[1].generation),
+                self.spawned[0].generation.max(self.spawned[1].generation),
             ),
             ("wraps of an 8-bit count of teleports", teleport_wraps),
             (
@@ -212,24 +216,25 @@ impl Marathon {
     fn order_travels(&mut self, of_both: bool) {
         let travel = Travel::to(format!("/{}", one_of(&mut self.rng, MAPS)));
         let second = if self.rng.bool() { travel.clone().seamless() } else { travel.clone() };
-        self.sim.client(self.east).server_travel(second).expect("the game has that map");
+        self.sim.client(self.second_server).server_travel(second).expect("the game has that map");
         self.travels[1] += 1;
         if of_both {
             self.leaving = maps::visit(self.sim.server_ref());
             self.sim.server().server_travel(travel.seamless()).expect("the game has that map");
-            self.travels[0] = self.travels[0] + 1;
+            self.travels[0] += 1;
             self.teleports = 0;
         }
     }
 
     fn make_moves(&mut self) {
-        let Self { sim, rng, stayer, .. } = self;
+        let Self { sim, rng, staying_client, .. } = self;
         match rng.u16(..600) {
-            0..200 => self.crowds[0].stir(sim.server(), rng),
-            200..230 => self.crowds[1].stir(sim.client(self.east), rng),
+            0..200 => self.spawned[0].make_move(sim.server(), rng),
+            200..230 => self.spawned[1].make_move(sim.client(self.second_server), rng),
             230..233 => traffic::move_guest(sim, one_of(rng, self.guests), rng),
             233..240 => {
-                let runner = runner::predicted(sim.client_ref(*stayer)).pop().unwrap_or_default();
+                let runner =
+                    runner::predicted(sim.client_ref(*staying_client)).pop().unwrap_or_default();
                 if let Some(mut runner) = sim.server().get_mut::<Runner>(runner) {
                     runner.at.teleport(Vec2::splat(rng.i8(..).into()));
                     self.teleports += 1;
@@ -237,20 +242,26 @@ impl Marathon {
             }
             _ => {}
         }
-        for client in [*stayer, self.guests[0]] {
+        for client in [*staying_client, self.guests[0]] {
             runner::steer(sim.client(client), self.frames + 1);
         }
         // A call that is made after the order to travel may be lost.
         let visit = maps::visit(sim.server_ref());
         if self.frames.is_multiple_of(6)
             && visit != self.leaving
-            && visit == maps::visit(sim.client_ref(*stayer))
+            && visit == maps::visit(sim.client_ref(*staying_client))
         {
-            self.relays[0].call(sim.server(), self.radio, [Rpc::ClientReliable, Rpc::Client]);
-            self.relays[1].call(
-                sim.client(*stayer),
-                self.radio,
-                [Rpc::ServerReliable, Rpc::Server],
+            self.sequences[0].call(
+                sim.server(),
+                self.call_target,
+                Rpc::ClientReliable,
+                Rpc::Client,
+            );
+            self.sequences[1].call(
+                sim.client(*staying_client),
+                self.call_target,
+                Rpc::ServerReliable,
+                Rpc::Server,
             );
         }
     }
@@ -258,27 +269,32 @@ impl Marathon {
     fn step(&mut self) -> Checked {
         self.sim.step();
         self.frames += 1;
-        self.relays[0].hear(&diary::take(self.sim.client(self.stayer)), self.radio)?;
-        self.relays[1].hear(&diary::take(self.sim.server()), self.radio)?;
-        for other in self.guests.into_iter().chain([self.east]) {
-            diary::take(self.sim.client(other));
+        self.sequences[0].check_order(
+            &callback_log::take(self.sim.client(self.staying_client)),
+            self.call_target,
+        )?;
+        self.sequences[1].check_order(&callback_log::take(self.sim.server()), self.call_target)?;
+        for other in self.guests.into_iter().chain([self.second_server]) {
+            callback_log::take(self.sim.client(other));
         }
-        let reason = self.sim.disconnect_reason(self.stayer);
-        let stays = reason.is_none() && self.sim.connection(self.stayer) == self.connection;
+        let reason = self.sim.disconnect_reason(self.staying_client);
+        let stays = reason.is_none() && self.sim.connection(self.staying_client) == self.connection;
         uphold!(Connection, stays, "the client that was to stay has gone: {reason:?}");
         Ok(())
     }
 
     /// Makes no moves until `end`, by which time all must have arrived.
     fn rest(&mut self, end: Duration) -> Checked {
-        runner::steer(self.sim.client(self.stayer), 0);
+        runner::steer(self.sim.client(self.staying_client), 0);
         while self.sim.now() < end || (self.sim.pending().is_some() && self.sim.now() < end + REST)
         {
             self.step()?;
         }
-        for Relay { made, run } in &self.relays {
+        for CallSequence { made, run } in &self.sequences {
             uphold!(CallOrder, made == run, "{run} of {made} reliable calls have run");
         }
-        self.sim.check_converged(self.stayer).map_err(|why| Guarantee::Convergence.breach(why))
+        self.sim
+            .check_converged(self.staying_client)
+            .map_err(|why| Guarantee::Convergence.breach(why))
     }
 }

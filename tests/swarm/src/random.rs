@@ -7,15 +7,15 @@ use netcore::prelude::*;
 use netcore::sim::Link;
 
 use crate::features::{Feature, Features};
-use crate::game::fields::Place;
+use crate::game::fields::FieldMut;
 use crate::model::settings::{Reach, Settings};
 
 pub(crate) fn one_of<T: Copy, const N: usize>(rng: &mut Rng, choices: [T; N]) -> T {
     choices[rng.usize(..N)]
 }
 
-/// One of `choices`, each with a key. Taking away another choice does not change the pick, which
-/// keeps a failure alive while it is shrunk.
+/// Picks one of `choices` by its key. Removing any other choice does not change the pick, so a
+/// failure still happens after shrinking has left out unrelated moves.
 pub(crate) fn pick<T>(rng: &mut Rng, choices: impl Iterator<Item = (u64, T)>) -> Option<T> {
     let salt = rng.u64(..);
     choices.max_by_key(|&(key, _)| Rng::with_seed(salt ^ key).fork().u64(..)).map(|(_, it)| it)
@@ -60,6 +60,7 @@ pub(crate) fn settings(rng: &mut Rng, features: Features, is_placed: bool) -> Se
     settings
 }
 
+/// Changes one random setting, unless its feature is off.
 pub(crate) fn alter(rng: &mut Rng, features: Features, settings: &mut Settings) {
     use Dormancy::{Awake, DormantAll, DormantPartial, Never};
     use Reach::{ByRules, Everyone, Group, Owner};
@@ -89,31 +90,31 @@ pub(crate) fn alter(rng: &mut Rng, features: Features, settings: &mut Settings) 
     }
 }
 
-/// Mostly short, and now and then longer than a packet.
+/// A text that is usually short, and sometimes longer than a packet.
 pub(crate) fn text(rng: &mut Rng) -> String {
     let len = if rng.u8(..8) == 0 { rng.usize(900..3_000) } else { rng.usize(..12) };
     (0..len).map(|_| rng.alphanumeric()).collect()
 }
 
-/// Values often move a little, or go back to what they were.
-pub(crate) fn edit(rng: &mut Rng, place: Place<'_>, target: Option<NetId>) {
+/// Writes to a field. Many writes are small or undo an earlier one, to exercise delta encoding.
+pub(crate) fn edit(rng: &mut Rng, place: FieldMut<'_>, target: Option<NetId>) {
     let way = rng.u8(..8);
     let number = rng.u32(..);
     match place {
-        Place::Number(value) => match way {
+        FieldMut::Number(value) => match way {
             0..3 => *value = value.wrapping_add_signed(rng.i32(-9..=9)),
             3..5 => *value ^= 1,
             _ => *value = number,
         },
-        // Offsets of an eighth keep clear of the ties between two steps.
-        Place::Point(point) => match way {
+        // Points are sent in steps of a half. The added eighth avoids a tie in that rounding.
+        FieldMut::Point(point) => match way {
             0..3 => *point = Vec3::X * one_of(rng, [0.0, 900.0, 14_999.0, 20_000.0, 40_000.0]),
             _ => {
                 let axis = &mut point[rng.usize(..3)];
                 *axis = (*axis * 2.0).round() / 2.0 + rng.i8(-4..=4) as f32 / 2.0 + 0.125;
             }
         },
-        Place::Text(value) => {
+        FieldMut::Text(value) => {
             let at = number as usize % (value.len() + 1);
             match way {
                 0 => value.clear(),
@@ -122,8 +123,8 @@ pub(crate) fn edit(rng: &mut Rng, place: Place<'_>, target: Option<NetId>) {
                 _ => *value = text(rng),
             }
         }
-        Place::Target(value) => *value = target.filter(|_| way > 0),
-        Place::List(list) => {
+        FieldMut::Target(value) => *value = target.filter(|_| way > 0),
+        FieldMut::List(list) => {
             let at = number as usize % list.len().max(1);
             match way {
                 0 if rng.u8(..4) == 0 => list.extend((0..400).map(|_| rng.u32(..))),
@@ -134,7 +135,7 @@ pub(crate) fn edit(rng: &mut Rng, place: Place<'_>, target: Option<NetId>) {
                 _ => list.push(number),
             }
         }
-        Place::Map(map) => match way {
+        FieldMut::Map(map) => match way {
             0 => map.clear(),
             1..3 => _ = map.remove(&rng.u8(..6)),
             _ => _ = map.insert(rng.u8(..6), number),

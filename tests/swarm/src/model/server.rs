@@ -7,8 +7,8 @@ use netcore::prelude::*;
 
 use super::settings::Settings;
 use crate::breach::{Checked, uphold};
-use crate::game::cast;
 use crate::game::fields::Fields;
+use crate::game::types;
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub(crate) struct Links {
@@ -33,14 +33,14 @@ impl Links {
 
 /// The fields and switches of an actor or a subobject.
 #[derive(Debug)]
-pub(crate) struct Object {
+pub(crate) struct ObjectModel {
     /// The number of the move that made it, which stays the same while a failure is shrunk.
     pub(crate) birth: u64,
     pub(crate) actor: NetId,
     pub(crate) parent: Option<NetId>,
     pub(crate) is_static: bool,
     pub(crate) is_dying: bool,
-    /// It died while its actor lived on.
+    /// Whether it was destroyed while its actor lived on.
     pub(crate) is_removed: bool,
     pub(crate) fields: Fields,
     pub(crate) cond: Cond,
@@ -49,12 +49,13 @@ pub(crate) struct Object {
     pub(crate) groups: BTreeSet<Group>,
 }
 
+/// What the rules need to know of an actor, besides its fields.
 #[derive(Debug, Default)]
-pub(crate) struct Facts {
+pub(crate) struct ActorModel {
     pub(crate) settings: Settings,
     pub(crate) links: Links,
     /// The controller at the top of its chain of owners.
-    pub(crate) holder: Option<NetId>,
+    pub(crate) owning_controller: Option<NetId>,
     pub(crate) location: Option<Vec3>,
     pub(crate) is_autonomous: bool,
     pub(crate) is_placed: bool,
@@ -65,7 +66,7 @@ pub(crate) struct Facts {
 
 #[derive(Debug, Default)]
 pub(crate) struct Player {
-    /// `None` for the server's own.
+    /// `None` for a player on the server's own machine.
     pub(crate) connection: Option<ConnectionId>,
     pub(crate) has_left: bool,
     pub(crate) groups: BTreeSet<Group>,
@@ -73,56 +74,58 @@ pub(crate) struct Player {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Scene {
-    pub(crate) objects: BTreeMap<NetId, Object>,
-    pub(crate) actors: BTreeMap<NetId, Facts>,
-    /// By controller. Those who have left stay.
+pub(crate) struct ServerModel {
+    pub(crate) objects: BTreeMap<NetId, ObjectModel>,
+    pub(crate) actors: BTreeMap<NetId, ActorModel>,
+    /// The players by controller, including those who have left.
     pub(crate) players: BTreeMap<NetId, Player>,
     /// The send that tore off each actor.
     pub(crate) tear_offs: BTreeMap<NetId, Duration>,
     /// The present visit to a map.
     pub(crate) map: Option<NetId>,
     pub(crate) has_travelled: bool,
-    /// Each visit with each actor that it has had.
+    /// A pair of a visit and an actor, for every actor that each visit has had.
     pub(crate) visits: BTreeSet<(NetId, NetId)>,
     /// The actors that seamless travel is asked to carry.
-    pub(crate) luggage: BTreeSet<NetId>,
-    pub(crate) news: News,
+    pub(crate) carried: BTreeSet<NetId>,
+    pub(crate) changes: ChangesSinceSend,
     /// Every object that there has been.
     named: BTreeSet<NetId>,
 }
 
 /// What has happened since the last send.
 #[derive(Debug, Default)]
-pub(crate) struct News {
+pub(crate) struct ChangesSinceSend {
     /// The actors that may look different to a client.
     pub(crate) actors: BTreeSet<NetId>,
     /// A player has joined or left a group, which may change the look of any actor.
-    pub(crate) has_regrouped: bool,
+    pub(crate) have_groups_changed: bool,
     /// A player has come or gone.
-    pub(crate) has_turnover: bool,
-    /// The scene was read at the send, as a kick changes the world right after.
+    pub(crate) have_players_changed: bool,
+    /// The model was refreshed at the send itself, because a kick changes the world right after it.
     pub(crate) is_read_at_send: bool,
 }
 
-impl News {
+impl ChangesSinceSend {
     pub(crate) fn concerns(&self, actor: NetId) -> bool {
-        self.has_regrouped || self.has_turnover || self.actors.contains(&actor)
+        self.have_groups_changed || self.have_players_changed || self.actors.contains(&actor)
     }
 }
 
-impl Scene {
+impl ServerModel {
     pub(crate) fn add_actor(
         &mut self,
         world: &World,
         actor: NetId,
         birth: u64,
-        facts: Facts,
+        actor_model: ActorModel,
     ) -> Checked {
-        self.actors.insert(actor, facts);
-        self.visits.extend(self.map.map(|map| (map, actor)));
+        self.actors.insert(actor, actor_model);
+        if let Some(map) = self.map {
+            self.visits.insert((map, actor));
+        }
         self.add_object(world, actor, birth)?;
-        for (index, part) in world.subobjects::<cast::Part>(actor).enumerate() {
+        for (index, part) in world.subobjects::<types::Part>(actor).enumerate() {
             let object = self.add_object(world, part.id(), birth + 1 + index as u64)?;
             object.is_static = true;
             object.cond = if object.parent == Some(actor) { Cond::None } else { Cond::OwnerOnly };
@@ -135,18 +138,18 @@ impl Scene {
         world: &World,
         id: NetId,
         birth: u64,
-    ) -> Checked<&mut Object> {
+    ) -> Checked<&mut ObjectModel> {
         uphold!(References, self.named.insert(id), "{id} names a second object");
         let actor = world.actor_of(id).unwrap();
-        self.news.actors.insert(actor);
-        Ok(self.objects.entry(id).or_insert(Object {
+        self.changes.actors.insert(actor);
+        Ok(self.objects.entry(id).or_insert(ObjectModel {
             birth,
             actor,
             parent: world.parent(id),
             is_static: false,
             is_dying: false,
             is_removed: false,
-            fields: cast::read(world, id).unwrap(),
+            fields: types::read(world, id).unwrap(),
             cond: Cond::None,
             is_custom_on: true,
             dynamic_cond: Cond::None,
@@ -154,40 +157,43 @@ impl Scene {
         }))
     }
 
-    pub(crate) fn object(&mut self, id: NetId) -> &mut Object {
+    pub(crate) fn object(&mut self, id: NetId) -> &mut ObjectModel {
         let object = self.objects.get_mut(&id).unwrap();
-        self.news.actors.insert(object.actor);
+        self.changes.actors.insert(object.actor);
         object
     }
 
-    pub(crate) fn facts(&mut self, actor: NetId) -> &mut Facts {
+    pub(crate) fn actor_model(&mut self, actor: NetId) -> &mut ActorModel {
         self.actors.get_mut(&actor).unwrap()
     }
 
-    /// Reads the links of the living, and notes who has come and gone.
+    /// Reads the links of the living actors, and notes which players and objects have come or gone.
     pub(crate) fn refresh(&mut self, world: &World) {
         self.refresh_players(world);
         for (&id, object) in &mut self.objects {
             if !object.is_dying && !world.contains(id) {
                 object.is_dying = true;
                 object.is_removed = world.contains(object.actor);
-                self.news.actors.insert(object.actor);
+                self.changes.actors.insert(object.actor);
             }
         }
-        for (&actor, facts) in self.actors.iter_mut().filter(|(id, _)| world.contains(**id)) {
+        for (&actor, actor_model) in self.actors.iter_mut().filter(|(id, _)| world.contains(**id)) {
             let top = std::iter::successors(Some(actor), |&below| world.owner(below)).last();
-            let ties = (Links::read(world, actor), top.filter(|it| self.players.contains_key(it)));
-            if ties != (facts.links, facts.holder) {
-                self.news.actors.insert(actor);
+            let links = Links::read(world, actor);
+            let owner = top.filter(|it| self.players.contains_key(it));
+            if links != actor_model.links || owner != actor_model.owning_controller {
+                self.changes.actors.insert(actor);
             }
-            ((facts.links, facts.holder), facts.location) = (ties, world.location(actor));
+            actor_model.links = links;
+            actor_model.owning_controller = owner;
+            actor_model.location = world.location(actor);
         }
     }
 
     fn refresh_players(&mut self, world: &World) {
         for controller in world.controllers() {
             let player = self.players.entry(controller.id()).or_insert_with(|| {
-                self.news.has_turnover = true;
+                self.changes.have_players_changed = true;
                 Player { connection: world.owning_connection(controller), ..Player::default() }
             });
             // The framework chooses whom a spectator watches.
@@ -197,28 +203,31 @@ impl Scene {
         }
         for (&id, player) in self.players.iter_mut().filter(|(_, player)| !player.has_left) {
             player.has_left = !world.contains(id);
-            self.news.has_turnover |= player.has_left;
+            self.changes.have_players_changed |= player.has_left;
         }
     }
 
-    /// Forgets the dead, and all other news.
+    /// Drops the destroyed objects, and starts the list of changes afresh.
     pub(crate) fn end_send(&mut self) {
         let dying = self.objects.values().filter(|object| object.is_dying);
-        self.news = News { actors: dying.map(|object| object.actor).collect(), ..News::default() };
-        if !self.news.actors.is_empty() {
+        self.changes = ChangesSinceSend {
+            actors: dying.map(|object| object.actor).collect(),
+            ..ChangesSinceSend::default()
+        };
+        if !self.changes.actors.is_empty() {
             self.objects.retain(|_, object| !object.is_dying);
             self.actors.retain(|actor, _| self.objects.contains_key(actor));
         }
     }
 
     /// The connection of the player who owns an actor.
-    pub(crate) fn connection_of(&self, facts: &Facts) -> Option<ConnectionId> {
-        let holder = &self.players[&facts.holder?];
-        holder.connection.filter(|_| !holder.has_left)
+    pub(crate) fn connection_of(&self, actor_model: &ActorModel) -> Option<ConnectionId> {
+        let owner = &self.players[&actor_model.owning_controller?];
+        owner.connection.filter(|_| !owner.has_left)
     }
 
     /// The object, and those above it up to its actor.
-    pub(crate) fn lineage(&self, id: NetId) -> impl Iterator<Item = (NetId, &Object)> {
+    pub(crate) fn lineage(&self, id: NetId) -> impl Iterator<Item = (NetId, &ObjectModel)> {
         std::iter::successors(Some(id), |id| self.objects[id].parent)
             .map(|id| (id, &self.objects[&id]))
     }

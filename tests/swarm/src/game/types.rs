@@ -2,8 +2,8 @@
 
 use netcore::prelude::*;
 
-use super::diary::{Entry, Ran, note};
-use super::fields::{Field, Fields, Kind, Place};
+use super::callback_log::{Callback, Ran, log_callback};
+use super::fields::{Field, FieldMut, FieldType, Fields};
 use super::maps::{self, Landmark};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,7 +22,9 @@ impl Rpc {
     }
 }
 
-macro_rules! cast {
+/// Declares each type with its fields and one RPC of every kind, and the functions that reach an
+/// object of any of these types by its id.
+macro_rules! replicated_types {
     ($($type:ident: $trait:ident {
         $($name:ident: $kind:ty, $cond:ident $([$($option:tt)+])?;)+
     } { $($extra:tt)* })+) => {
@@ -34,13 +36,13 @@ macro_rules! cast {
 
             impl $trait for $type {
                 fn begin_play(&mut self, ctx: &mut Ctx<Self>) {
-                    let entry = Entry::Began(ctx.this().id());
-                    note(ctx, entry);
+                    let entry = Callback::Began(ctx.this().id());
+                    log_callback(ctx, entry);
                 }
 
                 fn end_play(&mut self, ctx: &mut Ctx<Self>, reason: EndPlay) {
-                    let entry = Entry::Ended(ctx.this().id(), reason);
-                    note(ctx, entry);
+                    let entry = Callback::Ended(ctx.this().id(), reason);
+                    log_callback(ctx, entry);
                 }
 
                 $($extra)*
@@ -58,17 +60,18 @@ macro_rules! cast {
                 fn ran(&self, ctx: &mut Ctx<Self>, rpc: Rpc, number: u32) {
                     let target = ctx.this().id();
                     let map = maps::visit(ctx);
-                    note(ctx, Entry::Ran(Ran { target, rpc, number, fields: self.fields(), map }));
+                    let ran = Ran { target, rpc, number, fields: self.fields(), map };
+                    log_callback(ctx, Callback::Ran(ran));
                 }
             }
 
-            cast!(@rpcs $type:
+            replicated_types!(@rpcs $type:
                 ask Server (server), order ServerReliable (server, reliable),
                 hint Client (client), tell ClientReliable (client, reliable),
                 flash Multicast (multicast), shout MulticastReliable (multicast, reliable));
         )+
 
-        /// `None` if the object is not there, or is not of the cast.
+        /// Reads an object's fields. Returns `None` if it is not there, or has another type.
         pub(crate) fn read(world: &World, id: NetId) -> Option<Fields> {
             None$(.or_else(|| world.get(id.cast::<$type>()).map($type::fields)))+.map(Fields::from)
         }
@@ -82,13 +85,18 @@ macro_rules! cast {
             false
         }
 
-        /// What a client's copy starts as.
+        /// The default fields of an object's type, which a client's copy starts with.
         pub(crate) fn blank(world: &World, id: NetId) -> Option<Fields> {
             None$(.or_else(|| world.get(id.cast::<$type>()).map(|_| $type::default().fields())))+
                 .map(Fields::from)
         }
 
-        pub(crate) fn write(world: &mut World, id: NetId, name: &str, edit: impl FnOnce(Place<'_>)) {
+        pub(crate) fn write(
+            world: &mut World,
+            id: NetId,
+            name: &str,
+            edit: impl FnOnce(FieldMut<'_>),
+        ) {
             $(if let Some(mut object) = world.get_mut(id.cast::<$type>()) {
                 $(if name == stringify!($name) {
                     return edit(object.$name.place());
@@ -96,12 +104,14 @@ macro_rules! cast {
             })+
         }
 
-        /// The padding makes some calls larger than a packet.
+        /// Calls an RPC on an object. The padding makes some calls larger than a packet.
         pub(crate) fn call(
             world: &mut World,
-            (id, group): (NetId, Option<Group>),
+            id: NetId,
+            group: Option<Group>,
             rpc: Rpc,
-            (number, padding): (u32, String),
+            number: u32,
+            padding: String,
         ) -> Dispatch {
             $(if world.get(id.cast::<$type>()).is_some() {
                 let senders = match group {
@@ -131,7 +141,7 @@ macro_rules! cast {
     };
 }
 
-cast! {
+replicated_types! {
     Hero: Actor {
         position: Vec3, None [location, precision = 0.5];
         score: u32, None;
@@ -160,7 +170,7 @@ cast! {
         seed: u32, Never;
     } {
         fn is_dormant_for(&self, viewer: &Viewer<'_>) -> bool {
-            viewer.connection().is_some_and(dozes_for)
+            viewer.connection().is_some_and(is_dormant_for_connection)
         }
     }
 
@@ -178,7 +188,7 @@ cast! {
         }
 
         fn is_dormant_for(&self, viewer: &Viewer<'_>) -> bool {
-            viewer.connection().is_some_and(dozes_for)
+            viewer.connection().is_some_and(is_dormant_for_connection)
         }
     }
 
@@ -206,12 +216,12 @@ impl Hero {
     fn on_rep_target(&mut self, ctx: &mut Ctx<Self>) {
         let hero = ctx.this().id();
         let target = self.target.filter(|&it| ctx.contains(it));
-        note(ctx, Entry::Resolved { hero, target });
+        log_callback(ctx, Callback::Resolved { hero, target });
     }
 }
 
-/// Whether a partly dormant actor sleeps for a player's connection.
-pub(crate) fn dozes_for(connection: ConnectionId) -> bool {
+/// Whether a partly dormant actor is dormant for a player's connection.
+pub(crate) fn is_dormant_for_connection(connection: ConnectionId) -> bool {
     connection.get().is_multiple_of(2)
 }
 

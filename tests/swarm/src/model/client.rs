@@ -5,41 +5,43 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 
-use super::calls::{Call, Expected, Underway};
+use super::calls::{Call, CallsInFlight, Expected};
 use super::history::History;
-use super::rules::{Audience, Onlooker};
-use super::scene::Scene;
+use super::rules::{Audience, AudienceRules};
+use super::server::ServerModel;
 use super::views::{Relevancy, Replica};
 use crate::breach::{Checked, Guarantee, uphold};
-use crate::game::cast::Hero;
-use crate::game::diary::{Entry, Ran};
+use crate::game::callback_log::{Callback, Ran};
 use crate::game::maps;
+use crate::game::types::Hero;
 use crate::tally::{Event, Tally};
 
 /// How far a client is with the streamed level.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Streaming {
     No,
-    /// It has told the server so, before the call with this number.
+    /// The client has reported the level as loaded, before it made the call with this number.
     Told(u32),
+    /// The server is certain to have got that report.
     Known,
 }
 
-pub(crate) struct Witness {
+/// The model of one client, for the life of one connection or recording.
+pub(crate) struct ClientModel {
     pub(crate) audience: Audience,
-    /// The server sends it the present map.
+    /// Whether the server sends the present map to the client.
     pub(crate) is_playing: bool,
-    /// Since when.
+    /// The time of the first send that the client got in its latest map.
     pub(crate) arrived_at: Option<Duration>,
     /// How many maps the server has left since then.
     pub(crate) maps_behind: u32,
-    /// One of its ends has closed it.
+    /// Whether either end has closed the connection.
     pub(crate) is_over: bool,
     pub(crate) streaming: Streaming,
     pub(crate) histories: BTreeMap<NetId, History>,
-    pub(crate) to_server: Underway,
-    pub(crate) to_client: Underway,
-    /// The server's calls that wait until it has loaded.
+    pub(crate) to_server: CallsInFlight,
+    pub(crate) to_client: CallsInFlight,
+    /// The server's calls that wait until the client has loaded the map.
     pub(crate) held: Vec<Call>,
     /// When the rules last made each actor relevant: perhaps, and for certain.
     pub(super) last_seen: BTreeMap<NetId, [Option<Duration>; 2]>,
@@ -48,7 +50,7 @@ pub(crate) struct Witness {
     resolved: BTreeMap<NetId, NetId>,
 }
 
-impl Witness {
+impl ClientModel {
     pub(crate) fn new(audience: Audience) -> Self {
         let has_every_level = audience == Audience::Recording;
         Self {
@@ -59,8 +61,8 @@ impl Witness {
             is_over: false,
             streaming: if has_every_level { Streaming::Known } else { Streaming::No },
             histories: BTreeMap::new(),
-            to_server: Underway::default(),
-            to_client: Underway::default(),
+            to_server: CallsInFlight::default(),
+            to_client: CallsInFlight::default(),
             held: Vec::new(),
             last_seen: BTreeMap::new(),
             in_play: BTreeSet::new(),
@@ -68,28 +70,30 @@ impl Witness {
         }
     }
 
-    pub(crate) fn onlooker<'a>(&self, scene: &'a Scene) -> Onlooker<'a> {
-        Onlooker { scene, audience: self.audience }
+    pub(crate) fn rules<'a>(&self, server_model: &'a ServerModel) -> AudienceRules<'a> {
+        AudienceRules { server_model, audience: self.audience }
     }
 
     /// Checks the callbacks of the client's last frame.
-    pub(crate) fn check_diary(
+    pub(crate) fn check_callbacks(
         &mut self,
-        diary: &[Entry],
-        scene: &Scene,
+        callbacks: &[Callback],
+        server_model: &ServerModel,
         tally: &mut Tally,
     ) -> Checked {
-        for entry in diary {
+        for entry in callbacks {
             match *entry {
-                Entry::Began(id) => uphold!(Lifecycle, self.in_play.insert(id), "{id} began twice"),
-                Entry::Ended(id, reason) => self.check_end(id, reason, scene, tally)?,
-                Entry::Ran(ref ran) => self.check_call(ran, tally)?,
-                Entry::Resolved { hero, target: Some(target) } => {
+                Callback::Began(id) => {
+                    uphold!(Lifecycle, self.in_play.insert(id), "{id} began twice")
+                }
+                Callback::Ended(id, reason) => self.check_end(id, reason, server_model, tally)?,
+                Callback::Ran(ref ran) => self.check_call(ran, tally)?,
+                Callback::Resolved { hero, target: Some(target) } => {
                     tally.count(Event::ReferenceResolved);
                     self.resolved.insert(hero, target);
                 }
-                Entry::Resolved { hero, target: None } => _ = self.resolved.remove(&hero),
-                Entry::RunnerBegan(_) | Entry::Stepped { .. } => {}
+                Callback::Resolved { hero, target: None } => _ = self.resolved.remove(&hero),
+                Callback::RunnerBegan(_) | Callback::Stepped { .. } => {}
             }
         }
         Ok(())
@@ -99,18 +103,18 @@ impl Witness {
         &mut self,
         id: NetId,
         reason: EndPlay,
-        scene: &Scene,
+        server_model: &ServerModel,
         tally: &mut Tally,
     ) -> Checked {
         uphold!(Lifecycle, self.in_play.remove(&id), "{id} ended without having begun");
         self.resolved.retain(|&hero, &mut target| hero != id && target != id);
         let Some(history) = self.histories.get_mut(&id) else { return Ok(()) };
-        let is_gone = !scene.is_alive(id) || scene.tear_offs.contains_key(&id);
+        let is_gone = !server_model.is_alive(id) || server_model.tear_offs.contains_key(&id);
         let absences = || history.since(history.floor).filter(|it| it.relevancy != Relevancy::Yes);
         let has_cause = match reason {
             EndPlay::Destroyed => is_gone,
             EndPlay::NoLongerRelevant => absences().next().is_some(),
-            EndPlay::Travel if is_gone => self.is_over || scene.has_travelled,
+            EndPlay::Travel if is_gone => self.is_over || server_model.has_travelled,
             EndPlay::Travel => self.is_over || absences().any(|view| !view.is_gap),
             _ => self.is_over,
         };
@@ -130,21 +134,21 @@ impl Witness {
         }
         tally.count(Event::ReliableToClient);
         let history = self.histories.get_mut(&call.actor).unwrap();
-        let misfits: Option<Vec<_>> =
+        let mismatches: Option<Vec<_>> =
             history.since(view).map(|it| it.agrees(*target, fields).err()).collect();
-        if let Some(misfits) = misfits.map(|misfits| misfits.join("\n    ")) {
-            let why = format!("{call:?} ran on a state from before it\n    {misfits}");
+        if let Some(mismatches) = mismatches.map(|mismatches| mismatches.join("\n    ")) {
+            let why = format!("{call:?} ran on a state from before it\n    {mismatches}");
             return Err(Guarantee::StateBeforeCall.breach(why));
         }
         history.called_at = history.called_at.max(view);
         Ok(())
     }
 
-    /// Checks the client's copies, after its diary.
+    /// Checks the client's copies, after `check_callbacks` has seen the same frame.
     pub(crate) fn check_copies(
         &mut self,
         world: &World,
-        scene: &Scene,
+        server_model: &ServerModel,
         tally: &mut Tally,
     ) -> Checked {
         let map = maps::visit(world);
@@ -155,25 +159,26 @@ impl Witness {
             {
                 let Some(copy) = Replica::read(world, actor) else { continue };
                 let history = self.histories.entry(actor).or_default();
-                history.advance(world, copy).map_err(|breach| breach.of(actor))?;
+                history.advance(world, copy).map_err(|breach| breach.context(actor))?;
                 tally.count(Event::StateChecked);
             }
             present.extend(
                 self.histories[&actor].copy.iter().flat_map(|it| it.objects.keys().copied()),
             );
-            let is_at_home = map.is_some_and(|map| scene.visits.contains(&(map, actor)));
-            let may_be_here = is_at_home || scene.luggage.contains(&actor) || self.is_over;
+            let is_of_this_map = map.is_some_and(|map| server_model.visits.contains(&(map, actor)));
+            let may_be_here =
+                is_of_this_map || server_model.carried.contains(&actor) || self.is_over;
             uphold!(Travel, may_be_here, "{actor} is not of the map of {map:?}");
         }
         present.sort_unstable();
         let is_paired = present.iter().eq(&self.in_play);
         uphold!(Lifecycle, is_paired, "it has {present:?}, but {:?} are in play", self.in_play);
         self.check_references(world)?;
-        self.check_controllers(world, scene)
+        self.check_controllers(world, server_model)
     }
 
-    /// The client has gone on to another world, or lost its server between maps. Then it still has
-    /// the actors that were torn off, as they are its own.
+    /// Checks that every copy has ended, once the client has gone on to another world or lost its
+    /// server between maps. Torn-off actors may remain, as they belong to the client.
     pub(crate) fn check_gone(&self, world: &World) -> Checked {
         let is_own = |id: NetId| !world.is_server() && world.has_authority(id);
         let left: Vec<_> = self.in_play.iter().filter(|&&id| !is_own(id)).collect();
@@ -190,9 +195,10 @@ impl Witness {
         Ok(())
     }
 
-    fn check_controllers(&self, world: &World, scene: &Scene) -> Checked {
+    fn check_controllers(&self, world: &World, server_model: &ServerModel) -> Checked {
         for (controller, _) in world.iter::<PlayerController>() {
-            let connection = scene.players.get(&controller.id()).and_then(|it| it.connection);
+            let connection =
+                server_model.players.get(&controller.id()).and_then(|it| it.connection);
             let is_own = connection.map(Audience::Players) == Some(self.audience);
             uphold!(Secrecy, is_own, "it has another's {controller:?}");
         }

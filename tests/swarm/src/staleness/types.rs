@@ -18,7 +18,7 @@ impl Stamp {
     }
 }
 
-/// It changes in every frame.
+/// An actor that changes in every frame.
 #[derive(Replicate, Default)]
 pub(super) struct Drifter {
     #[replicated]
@@ -29,7 +29,7 @@ pub(super) struct Drifter {
 
 impl Actor for Drifter {}
 
-/// It fills most of a packet or several, and never changes.
+/// A large actor that fills most of a packet or several, and never changes.
 #[derive(Replicate, Default)]
 pub(super) struct Poster {
     #[replicated]
@@ -38,7 +38,7 @@ pub(super) struct Poster {
 
 impl Actor for Poster {}
 
-/// It takes long to cross a narrow link, and has one edit in every frame.
+/// A large collection that takes long to cross a narrow link, and has one edit in every frame.
 #[derive(Replicate, Default)]
 pub(super) struct Ledger {
     #[replicated]
