@@ -119,7 +119,8 @@ impl Village {
         Self { sim, address, players, heroes }
     }
 
-    /// Spawns trees in rows of 250, out of everyone's sight. Each has as many apples as there are trees before it.
+    /// Spawns trees in rows of 250, out of everyone's sight. Each has as many apples as there are
+    /// trees before it.
     pub fn plant(&mut self, trees: u32) {
         for apples in 0..trees {
             let at = Vec3::new((apples % 250) as f32, (100 + apples / 250) as f32, 0.0) * 400.0;
@@ -140,8 +141,8 @@ impl Village {
     }
 }
 
-/// A replay of ten seconds. After each, the first hero loses 10 health and is thrown 100 along x. At
-/// the end it is destroyed.
+/// A replay of ten seconds. After each, the first hero loses 10 health and is thrown 100 along x.
+/// At the end it is destroyed.
 pub fn recorded_duel(name: &str) -> (Vec<u8>, NetRef<Hero>) {
     let path = std::env::temp_dir().join(format!("inspector-{name}-{}.replay", std::process::id()));
     let Village { mut sim, heroes: [hero, _], .. } = Village::new();

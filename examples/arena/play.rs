@@ -35,7 +35,7 @@ pub(crate) fn host(arguments: &Arguments, frames: &mut Frames) -> Result {
         frames,
         |_, dt| {
             listing.try_take().transpose()?;
-            for server in dedicated.iter_mut() {
+            if let Some(server) = &mut dedicated {
                 server.tick(dt);
             }
             squad.tick(dt);

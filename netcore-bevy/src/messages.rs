@@ -77,9 +77,10 @@ pub(crate) fn announce(commands: &mut Commands, change: Change) {
     };
 }
 
-/// Tells of all before it despawns any, as despawning an actor takes its subobjects along.
+/// Triggers every `Removed` before it despawns any entity, as despawning an actor takes its
+/// subobjects along.
 pub(crate) fn see_off(commands: &mut Commands, removed: Vec<Removed>) {
-    for removed in removed.iter() {
+    for removed in &removed {
         commands.trigger(removed.clone());
     }
     for Removed { entity, .. } in removed {

@@ -34,8 +34,8 @@ fn after_writes<T: NetValue + Clone>(values: &[T], meddle: impl Fn(&mut T)) -> T
     let holder = sim.server().spawn(Holder::<T>::default());
     sim.settle();
     for value in values {
-        for value in sim.client(client).get_mut(holder).unwrap().value.iter_mut() {
-            meddle(value);
+        if let Some(copy) = &mut sim.client(client).get_mut(holder).unwrap().value {
+            meddle(copy);
         }
         sim.server().get_mut(holder).unwrap().set_value(Some(value.clone()));
         sim.settle();
