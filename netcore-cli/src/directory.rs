@@ -1,4 +1,4 @@
-//! `netcore directory`
+//! `netcore directory`: runs the service that lists sessions.
 
 use std::io::{self, Write, stderr, stdout};
 use std::net::SocketAddr;
@@ -79,7 +79,8 @@ pub(crate) async fn run(arguments: Arguments, json: bool) -> Result {
     }
 }
 
-/// A container's first process is not ended by a signal that it does not handle.
+/// Resolves on Ctrl-C or SIGTERM. We must handle them ourselves, as a container's first process is
+/// not ended by a signal that it does not handle.
 #[cfg(unix)]
 fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};

@@ -1,4 +1,4 @@
-//! `netcore find`
+//! `netcore find`: lists the sessions on the local network or in a directory.
 
 use std::io::{Write, stdout};
 use std::net::{IpAddr, SocketAddr};
@@ -47,7 +47,7 @@ pub(crate) struct Arguments {
     free: u32,
     /// Only with such a property, as in mode=flags or 'skill<=1200'; may be repeated
     #[arg(long = "where", value_name = "FILTER", value_parser = filter)]
-    filters: Vec<(String, Compare, String)>,
+    filters: Vec<PropertyFilter>,
     /// The most sessions to show
     #[arg(long, value_name = "COUNT", default_value_t = 100)]
     #[arg(value_parser = value_parser!(u8).range(1..=100))]
@@ -57,19 +57,29 @@ pub(crate) struct Arguments {
     timeout: Option<u64>,
 }
 
+/// One `--where`.
+#[derive(Clone)]
+struct PropertyFilter {
+    key: String,
+    compare: Compare,
+    value: String,
+}
+
 fn lan_address(text: &str) -> std::result::Result<SocketAddr, &'static str> {
     let with_port = |ip: IpAddr| SocketAddr::new(ip, Lan::BROADCAST.port());
     (text.parse().or_else(|_| text.parse().map(with_port)))
         .map_err(|_| "write an IP address, with or without a port, as in 192.168.1.255:14001")
 }
 
-fn filter(text: &str) -> std::result::Result<(String, Compare, String), &'static str> {
+fn filter(text: &str) -> std::result::Result<PropertyFilter, &'static str> {
     let (key, rest) = text.split_at(text.find(['=', '!', '<', '>']).unwrap_or(0));
     let split = |&(sign, compare): &(&str, Compare)| Some((compare, rest.strip_prefix(sign)?));
     match SIGNS.iter().find_map(split) {
-        Some((compare, value)) if !key.trim().is_empty() => {
-            Ok((key.trim().to_owned(), compare, value.trim().to_owned()))
-        }
+        Some((compare, value)) if !key.trim().is_empty() => Ok(PropertyFilter {
+            key: key.trim().to_owned(),
+            compare,
+            value: value.trim().to_owned(),
+        }),
         _ => Err("write a key, one of = != < <= > >=, and a value, as in mode=flags"),
     }
 }
@@ -79,11 +89,20 @@ impl Arguments {
         let game = Game::new(self.game.as_deref().unwrap_or("netcore"));
         let timeout = self.timeout.map(Duration::from_millis);
         if let Some(url) = &self.directory {
-            let directory = timeout.into_iter().fold(Directory::new(url)?, Directory::timeout);
+            let mut directory = Directory::new(url)?;
+            if let Some(timeout) = timeout {
+                directory = directory.timeout(timeout);
+            }
             return Ok(Sessions::new(&game, directory));
         }
-        let lan = self.ports.into_iter().fold(Lan::at(self.lan), Lan::ports);
-        Ok(Sessions::new(&game, timeout.into_iter().fold(lan, Lan::timeout)))
+        let mut lan = Lan::at(self.lan);
+        if let Some(ports) = self.ports {
+            lan = lan.ports(ports);
+        }
+        if let Some(timeout) = timeout {
+            lan = lan.timeout(timeout);
+        }
+        Ok(Sessions::new(&game, lan))
     }
 
     fn search(&self) -> Search {
@@ -97,7 +116,7 @@ impl Arguments {
         if let Some(map) = &self.map {
             search = search.map(map);
         }
-        for (key, compare, value) in &self.filters {
+        for PropertyFilter { key, compare, value } in &self.filters {
             search = search.filter(key, *compare, value);
         }
         search

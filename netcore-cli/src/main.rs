@@ -1,4 +1,7 @@
 //! The `netcore` command. `docs/reference/command.md` is its manual.
+//!
+//! `directory`, `find`, `replay` and `schema` are the subcommands. `progress` and `table` help them
+//! print.
 
 mod directory;
 mod find;
@@ -41,11 +44,11 @@ enum Command {
 
 fn main() -> ExitCode {
     let Arguments { json, command } = Arguments::parse();
-    // To `schema diff`, as to `diff`, 1 is an answer.
+    // Like `diff`, `schema diff` exits with 1 if the files differ, so its errors exit with 2.
     let failure = if matches!(command, Command::Schema(_)) { 2 } else { 1 };
     match run(command, json) {
         Ok(status) => status,
-        // The reader has what it wanted, as `head` does.
+        // A reader such as `head` closes the pipe once it has enough, which is no error.
         Err(error) if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS
         }

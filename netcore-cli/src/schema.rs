@@ -1,4 +1,4 @@
-//! `netcore schema`
+//! `netcore schema`: compares the schemas of two builds.
 
 use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};

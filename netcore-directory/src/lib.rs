@@ -22,11 +22,14 @@
 
 #![warn(missing_debug_implementations)]
 
+// `server` accepts connections, and `routes` answers their requests from the table in `listings`.
+// `origin` finds who sent a request, `rate_limit` counts requests, and `refusal` has the errors.
+// `config` and `range` are the settings.
 mod config;
 mod listings;
 mod origin;
-mod pace;
 mod range;
+mod rate_limit;
 mod refusal;
 mod routes;
 mod server;

@@ -26,6 +26,8 @@ impl Listings {
         Self { rows: BTreeMap::new(), expiry }
     }
 
+    /// Adds a listing, or renews it. One that comes from another address than before counts as new,
+    /// so that it falls under that address's limit.
     pub(crate) fn put(
         &mut self,
         entry: Entry,
@@ -63,7 +65,8 @@ impl Listings {
             return Ok(());
         };
 
-        // A server that crashed and came back on its port must not be kept out by its own past.
+        // At a limit, a listing may replace the sender's own oldest one at the same host and port.
+        // Otherwise a server that crashed and came back could be kept out by its stale listings.
         let place =
             |listing: &Listing| listing.url().map(|url| (url.host().to_owned(), url.port()));
         let earlier = own().filter(|(_, row)| place(&row.listing) == place(listing));
@@ -73,6 +76,7 @@ impl Listings {
     }
 
     pub(crate) fn remove(&mut self, id: &SessionId) {
+        tracing::trace!(%id, "listing withdrawn");
         self.rows.remove(id);
     }
 

@@ -36,7 +36,8 @@ fn address_of_hop(hop: &str) -> Option<IpAddr> {
 
 impl Origin {
     pub(crate) fn of(peer: IpAddr, headers: &HeaderMap, config: &Config) -> Result<Self, Refused> {
-        // Each proxy appends its own peer. What stands before that is anybody's word.
+        // Each proxy appends its own peer. So the list is read from its end, and only while it was
+        // written by a trusted proxy: the sender can forge all earlier entries.
         let mut hops = (headers.get_all("x-forwarded-for").iter().rev())
             .flat_map(|header| header.as_bytes().rsplit(|&byte| byte == b','));
         let mut ip = peer;

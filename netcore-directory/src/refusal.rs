@@ -1,4 +1,4 @@
-//! The answers that say no.
+//! The error responses.
 
 use axum::Json;
 use axum::http::StatusCode;
@@ -28,6 +28,7 @@ impl Refused {
 
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {
+        tracing::trace!(status = self.status.as_u16(), error = self.error, "request refused");
         let body = Refusal { error: self.error.to_owned(), message: self.message };
         (self.status, Json(body)).into_response()
     }

@@ -20,32 +20,36 @@ use serde_json::{Value, json};
 use crate::Config;
 use crate::listings::Listings;
 use crate::origin::{Origin, Subnet};
-use crate::pace::Pace;
+use crate::rate_limit::RequestCounts;
 use crate::refusal::Refused;
 
 /// The address at the other end of a request's connection.
 #[derive(Clone, Copy)]
 pub(crate) struct Peer(pub(crate) IpAddr);
 
-struct Tables {
+struct DirectoryState {
     config: Config,
     listings: Mutex<Listings>,
-    pace: Mutex<Pace>,
+    request_counts: Mutex<RequestCounts>,
 }
 
-type Shared = State<Arc<Tables>>;
+type Shared = State<Arc<DirectoryState>>;
 
 pub(crate) fn router(config: Config) -> Router {
     let listings = Mutex::new(Listings::new(config.expiry));
-    let tables = Arc::new(Tables { config, listings, pace: Mutex::new(Pace::new(Instant::now())) });
+    let state = Arc::new(DirectoryState {
+        config,
+        listings,
+        request_counts: Mutex::new(RequestCounts::new(Instant::now())),
+    });
     Router::new()
         .route("/v1/health", get(health))
         .route("/v1/search", post(search))
         .route("/v1/sessions/{id}", get(show).put(list).delete(withdraw))
         .fallback(async || unknown(StatusCode::NOT_FOUND))
         .method_not_allowed_fallback(async || unknown(StatusCode::METHOD_NOT_ALLOWED))
-        .layer(from_fn_with_state(tables.clone(), identify))
-        .with_state(tables)
+        .layer(from_fn_with_state(state.clone(), identify))
+        .with_state(state)
 }
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -57,39 +61,40 @@ fn unknown(status: StatusCode) -> Refused {
     Refused::new(status, "unknown_route", message)
 }
 
+/// Runs before every route: finds the request's [`Origin`], and applies the rate limit.
 async fn identify(
-    State(tables): Shared,
+    State(state): Shared,
     Extension(Peer(peer)): Extension<Peer>,
     mut request: Request,
     next: Next,
 ) -> Result<Response, Refused> {
-    let origin = Origin::of(peer, request.headers(), &tables.config)?;
+    let origin = Origin::of(peer, request.headers(), &state.config)?;
     if !origin.is_trusted {
-        let limit = tables.config.max_requests_per_second;
-        lock(&tables.pace).count(Subnet::of(origin.ip), limit, Instant::now())?;
+        let limit = state.config.max_requests_per_second;
+        lock(&state.request_counts).count(Subnet::of(origin.ip), limit, Instant::now())?;
     }
     request.extensions_mut().insert(origin);
     Ok(next.run(request).await)
 }
 
-async fn health(State(tables): Shared) -> Json<Value> {
-    Json(json!({ "sessions": lock(&tables.listings).count(Instant::now()) }))
+async fn health(State(state): Shared) -> Json<Value> {
+    Json(json!({ "sessions": lock(&state.listings).count(Instant::now()) }))
 }
 
-async fn search(State(tables): Shared, body: Body) -> Result<Json<Results>, Refused> {
+async fn search(State(state): Shared, body: Body) -> Result<Json<Results>, Refused> {
     let search: Search = read(body).await?;
     search.check().map_err(|error| Refused::invalid(error.to_string()))?;
-    Ok(Json(Results { sessions: lock(&tables.listings).search(&search, Instant::now()) }))
+    Ok(Json(Results { sessions: lock(&state.listings).search(&search, Instant::now()) }))
 }
 
-async fn show(State(tables): Shared, Path(id): Path<String>) -> Result<Json<Entry>, Refused> {
-    let entry = id.parse().ok().and_then(|id| lock(&tables.listings).get(&id, Instant::now()));
+async fn show(State(state): Shared, Path(id): Path<String>) -> Result<Json<Entry>, Refused> {
+    let entry = id.parse().ok().and_then(|id| lock(&state.listings).get(&id, Instant::now()));
     let gone = || Refused::new(StatusCode::NOT_FOUND, "not_found", "no session has this id");
     entry.map(Json).ok_or_else(gone)
 }
 
 async fn list(
-    State(tables): Shared,
+    State(state): Shared,
     Extension(origin): Extension<Origin>,
     Path(id): Path<String>,
     headers: HeaderMap,
@@ -97,23 +102,24 @@ async fn list(
 ) -> Result<Json<Lease>, Refused> {
     let listing = read(body).await?;
     let entry = Entry { id: owned_id(&id, &headers)?, listing: origin.locate(listing)? };
-    lock(&tables.listings).put(entry, origin, &tables.config, Instant::now())?;
+    lock(&state.listings).put(entry, origin, &state.config, Instant::now())?;
     Ok(Json(Lease {
-        expires_in_ms: tables.config.expiry.as_millis().try_into().unwrap_or(u64::MAX),
+        expires_in_ms: state.config.expiry.as_millis().try_into().unwrap_or(u64::MAX),
     }))
 }
 
 async fn withdraw(
-    State(tables): Shared,
+    State(state): Shared,
     Path(id): Path<String>,
     headers: HeaderMap,
 ) -> Result<StatusCode, Refused> {
     let id = owned_id(&id, &headers)?;
-    lock(&tables.listings).remove(&id);
+    lock(&state.listings).remove(&id);
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// The id, if the request shows its secret. Ids are public, so the comparison's time tells nothing.
+/// Returns the id if the request has the secret that the id was made from. Ids are public, so the
+/// comparison need not take constant time.
 fn owned_id(id: &str, headers: &HeaderMap) -> Result<SessionId, Refused> {
     let header = headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok());
     let secret = header.and_then(|header| header.strip_prefix("Bearer "));

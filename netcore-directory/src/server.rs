@@ -22,7 +22,7 @@ use crate::routes::{Peer, lock, router};
 
 /// The most that a request's line and headers may have.
 const MAX_HEAD_BYTES: usize = 16 << 10;
-/// After a failed accept, which mostly means that the process is out of files.
+/// The wait after a failed accept, which mostly means that the process is out of files.
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// A directory that has its port. It speaks plain HTTP: for HTTPS, put a reverse proxy before it.
@@ -70,12 +70,14 @@ impl Server {
             };
             let is_exempt = config.is_proxy(peer) || config.is_trusted_host(peer);
             let limit = if is_exempt { usize::MAX } else { config.max_connections_per_address };
-            if let Some(place) = open.enter(Subnet::of(peer), limit) {
+            if let Some(slot) = open.enter(Subnet::of(peer), limit) {
                 let served = timeout(config.request_timeout, serve(stream, peer, router.clone()));
                 connections.spawn(async move {
                     _ = served.await;
-                    drop(place);
+                    drop(slot);
                 });
+            } else {
+                tracing::trace!(%peer, "connection closed: address has too many");
             }
         }
     }
@@ -97,24 +99,28 @@ async fn serve(stream: TcpStream, peer: IpAddr, router: Router) -> hyper::Result
 struct OpenConnections(Arc<Mutex<HashMap<Subnet, usize>>>);
 
 /// One connection's share of its address's limit.
-struct Place(OpenConnections, Subnet);
+struct ConnectionSlot {
+    open: OpenConnections,
+    from: Subnet,
+}
 
 impl OpenConnections {
-    fn enter(&self, from: Subnet, limit: usize) -> Option<Place> {
+    fn enter(&self, from: Subnet, limit: usize) -> Option<ConnectionSlot> {
         let mut open = lock(&self.0);
         let count = open.get(&from).copied().unwrap_or(0);
-        (count < limit).then(|| {
-            open.insert(from, count + 1);
-            Place(self.clone(), from)
-        })
+        if count >= limit {
+            return None;
+        }
+        open.insert(from, count + 1);
+        Some(ConnectionSlot { open: self.clone(), from })
     }
 }
 
-impl Drop for Place {
+impl Drop for ConnectionSlot {
     fn drop(&mut self) {
-        let mut open = lock(&self.0.0);
-        if let Some(count @ 2..) = open.remove(&self.1) {
-            open.insert(self.1, count - 1);
+        let mut open = lock(&self.open.0);
+        if let Some(count @ 2..) = open.remove(&self.from) {
+            open.insert(self.from, count - 1);
         }
     }
 }

@@ -48,8 +48,11 @@ impl StopSignal {
     }
 
     fn register() -> io::Result<Self> {
-        let [is_raised, was_interrupted] = [(); 2].map(|()| Arc::new(AtomicBool::new(false)));
-        // A second SIGTERM is not impatience: some supervisors signal a process and its group.
+        let is_raised = Arc::new(AtomicBool::new(false));
+        let was_interrupted = Arc::new(AtomicBool::new(false));
+        // Handlers run in the order of registration, so the first Ctrl-C finds `was_interrupted`
+        // unset, and the second ends the process. A second SIGTERM does not, as some supervisors
+        // signal both a process and its group.
         flag::register_conditional_default(SIGINT, was_interrupted.clone())?;
         flag::register(SIGINT, was_interrupted)?;
         flag::register(SIGINT, is_raised.clone())?;

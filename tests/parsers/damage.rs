@@ -18,7 +18,7 @@ struct Edit {
 
 #[derive(Default)]
 pub(crate) struct Damage {
-    /// The next one is last.
+    /// In reverse order, so that the next one can be popped.
     edits: Vec<Edit>,
     earlier: Vec<Vec<u8>>,
 }
@@ -40,7 +40,9 @@ impl Damage {
     /// Replaces the edits that are left with those of `input`, and spares no packet before them.
     pub(crate) fn aim_at_next_packet(&mut self, input: &[u8]) {
         self.edits = Self::read(input).edits;
-        self.edits.iter_mut().for_each(|edit| edit.spared = 0);
+        for edit in &mut self.edits {
+            edit.spared = 0;
+        }
     }
 
     /// The bytes of a few random edits.
@@ -85,7 +87,11 @@ impl Edit {
             5 => _ = packet.splice(header.., bytes),
             6 => _ = packet.splice(at..at, bytes),
             7 => packet.extend(bytes),
-            8..12 => packet.iter_mut().skip(at).take(1).for_each(|byte| *byte ^= 1 << (bit % 8)),
+            8..12 => {
+                if let Some(byte) = packet.get_mut(at) {
+                    *byte ^= 1 << (bit % 8);
+                }
+            }
             _ => overwrite_bits(packet, bit, &bytes),
         }
     }

@@ -63,14 +63,17 @@ fn lan_answer(packet: &[u8]) -> Option<()> {
 }
 
 fn listing(json: &[u8]) -> Option<()> {
-    serde_json::from_slice(json).ok().map(check)
+    check(serde_json::from_slice(json).ok()?);
+    Some(())
 }
 
 /// A listing is safe to show, and fits every backend, wherever it came from.
 fn check(listing: Listing) {
     let names = [listing.game(), listing.build_id(), listing.name(), listing.map()];
     let properties = listing.properties().flat_map(<[_; 2]>::from);
-    names.into_iter().chain(properties).for_each(assert_printable);
+    for text in names.into_iter().chain(properties) {
+        assert_printable(text);
+    }
     assert!(
         listing.url().iter().flat_map(|url| url.options().iter()).all(|(name, _)| name == "key")
     );
@@ -94,8 +97,9 @@ fn search(json: &[u8]) -> Option<()> {
 }
 
 fn ping_answer(packet: &[u8]) -> Option<()> {
-    parsers::read_ping_answer(packet)
-        .map(|id| assert_eq!(parsers::ping_probe(id)[5..14], packet[5..14]))
+    let id = parsers::read_ping_answer(packet)?;
+    assert_eq!(parsers::ping_probe(id)[5..14], packet[5..14]);
+    Some(())
 }
 
 fn close_reason(bytes: &[u8]) -> Option<()> {

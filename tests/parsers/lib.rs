@@ -2,11 +2,15 @@
 //!
 //! The fuzzers in `tests/fuzz/` run these targets for as long as they are asked to, and
 //! `tests/behaviour/parsers.rs` runs each for a moment.
+//!
+//! Most files hold one [`Target`]. These are shared: `game` is the game that targets play, `play`
+//! makes random moves in it, `damage` edits its packets, `mutation` makes inputs without a fuzzer,
+//! and `printable` checks text. Private parsers are reached through `netcore::__private::parsers`.
 
 mod agones;
-mod cast;
 mod damage;
 mod discovery;
+mod game;
 mod headers;
 mod keys;
 mod mutation;
@@ -27,7 +31,7 @@ pub use self::mutation::mutated;
 /// What the parsers made of an input. A run that sees only one of the two has tested little.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
-    /// It was taken for good.
+    /// It was accepted as valid.
     Accepted,
     /// It was turned away with an error.
     Refused,

@@ -5,7 +5,9 @@ use fastrand::Rng;
 /// One of `seeds`, with a few random changes.
 pub fn mutated(seeds: &[Vec<u8>], rng: &mut Rng) -> Vec<u8> {
     let mut input = rng.choice(seeds).expect("a target has seeds").clone();
-    (0..rng.u8(1..3)).for_each(|_| mutate(&mut input, rng));
+    for _ in 0..rng.u8(1..3) {
+        mutate(&mut input, rng);
+    }
     input
 }
 

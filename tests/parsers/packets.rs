@@ -11,9 +11,9 @@ use netcore::prelude::*;
 use netcore::sim::{ClientId, Direction, Link, Sim};
 
 use crate::Outcome;
-use crate::cast::game;
 use crate::damage::Damage;
-use crate::play::{stir_client, stir_server};
+use crate::game::game;
+use crate::play::{random_client_move, random_server_move};
 use crate::printable::assert_printable;
 
 const MAX_FRAMES: u32 = 120;
@@ -32,14 +32,16 @@ pub(crate) fn to_client(input: &[u8]) -> Outcome {
 
 pub(crate) fn seeds() -> Vec<Vec<u8>> {
     let rng = &mut Rng::with_seed(0);
-    (0..64).map(|scene| [vec![scene, rng.u8(..)], Damage::write_random(rng)].concat()).collect()
+    (0..64)
+        .map(|scenario| [vec![scenario, rng.u8(..)], Damage::write_random(rng)].concat())
+        .collect()
 }
 
 /// What the bits of an input's first byte choose.
 #[derive(Clone, Copy)]
-struct Scene(u8);
+struct Scenario(u8);
 
-impl Scene {
+impl Scenario {
     fn victim_link(self) -> Link {
         let bad = Link::perfect().jitter(Duration::from_millis(80)).loss(0.2).duplicate(0.1);
         if self.0 & 3 == 3 { bad } else { Link::perfect() }
@@ -60,11 +62,13 @@ impl Scene {
 }
 
 fn run(direction: Direction, input: &[u8]) -> Outcome {
-    let Some((&[scene, seed], edits)) = input.split_first_chunk() else { return Outcome::Refused };
-    let scene = Scene(scene);
+    let Some((&[scenario, seed], edits)) = input.split_first_chunk() else {
+        return Outcome::Refused;
+    };
+    let scenario = Scenario(scenario);
     let rng = &mut Rng::with_seed(seed.into());
     let damage = Rc::new(RefCell::new(Damage::read(edits)));
-    let afflict = |sim: &mut Sim, victim| {
+    let damage_packets_of = |sim: &mut Sim, victim| {
         let damage = damage.clone();
         sim.intercept(victim, move |way, packet| {
             if way == direction {
@@ -75,17 +79,21 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
     };
 
     let sim = &mut Sim::dedicated(game(), seed.into());
-    let witness = sim.connect(Link::perfect());
-    let first = sim.connect_with(scene.first_victim_game(), scene.victim_link());
-    let mut victim = afflict(sim, first);
+    let bystander = sim.connect(Link::perfect());
+    let first = sim.connect_with(scenario.first_victim_game(), scenario.victim_link());
+    let mut victim = damage_packets_of(sim, first);
     let travels_at = rng.u32(6..20);
     let mut aftermath = 0;
     let mut outcome = Outcome::Accepted;
     for frame in 0..MAX_FRAMES {
-        (0..4).for_each(|_| _ = stir_server(sim.server(), rng));
-        stir_client(sim.client(witness), rng);
-        (0..2).for_each(|_| stir_client(sim.client(victim), rng));
-        if let Some(travel) = scene.travel().filter(|_| frame == travels_at) {
+        for _ in 0..4 {
+            random_server_move(sim.server(), rng);
+        }
+        random_client_move(sim.client(bystander), rng);
+        for _ in 0..2 {
+            random_client_move(sim.client(victim), rng);
+        }
+        if let Some(travel) = scenario.travel().filter(|_| frame == travels_at) {
             sim.server().server_travel(travel).unwrap();
         }
         sim.step();
@@ -97,8 +105,8 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
                 outcome = Outcome::Refused;
             }
             sim.disconnect(victim);
-            let next = sim.connect_with_options("name=Al?team=red", scene.victim_link());
-            victim = afflict(sim, next);
+            let next = sim.connect_with_options("name=Al?team=red", scenario.victim_link());
+            victim = damage_packets_of(sim, next);
         }
         aftermath += u32::from(damage.borrow().is_done());
         if aftermath == AFTERMATH {
@@ -107,24 +115,24 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
     }
     damage.take();
     sim.disconnect(victim);
-    assert_recovers(sim, witness);
+    assert_recovers(sim, bystander);
     outcome
 }
 
 /// The server is left with the honest client's players alone, and that client converges.
-fn assert_recovers(sim: &mut Sim, witness: ClientId) {
+fn assert_recovers(sim: &mut Sim, bystander: ClientId) {
     let deadline = sim.now() + RECOVERY;
     loop {
-        for hero in sim.client(witness).refs::<crate::cast::Hero>() {
-            sim.client(witness).set_input(hero, Default::default());
+        for hero in sim.client(bystander).refs::<crate::game::Hero>() {
+            sim.client(bystander).set_input(hero, Default::default());
         }
         sim.step();
-        let reason = sim.disconnect_reason(witness);
+        let reason = sim.disconnect_reason(bystander);
         assert!(matches!(reason, None | Some(DisconnectReason::Travelling)), "{reason:?}");
         let all = sim.server().controllers();
-        let own = sim.client(witness).local_controllers();
+        let own = sim.client(bystander).local_controllers();
         let is_alone = all.iter().all(|player| own.contains(player));
-        let converged = is_alone.then(|| sim.check_converged(witness));
+        let converged = is_alone.then(|| sim.check_converged(bystander));
         if let Some(Ok(())) = converged {
             return;
         }

@@ -1,11 +1,11 @@
-//! Random moves in the game of [`cast`](crate::cast).
+//! Random moves in the game of [`game`](mod@crate::game).
 
 use std::time::Duration;
 
 use fastrand::Rng;
 use netcore::prelude::*;
 
-use crate::cast::{Cargo, Gun, Hero, Letter, Order, Ship};
+use crate::game::{Cargo, Gun, Hero, Letter, Order, Ship};
 
 fn pick<T: Replicate>(world: &World, rng: &mut Rng) -> NetRef<T> {
     rng.choice(world.refs::<T>()).unwrap_or_default()
@@ -29,7 +29,7 @@ pub(crate) fn letter(rng: &mut Rng) -> Letter {
     }
 }
 
-pub(crate) fn stir_server(world: &mut World, rng: &mut Rng) -> Option<()> {
+pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()> {
     let ship = pick::<Ship>(world, rng);
     let gun = pick::<Gun>(world, rng);
     let hero = pick::<Hero>(world, rng);
@@ -73,7 +73,7 @@ pub(crate) fn stir_server(world: &mut World, rng: &mut Rng) -> Option<()> {
     Some(())
 }
 
-pub(crate) fn stir_client(world: &mut World, rng: &mut Rng) {
+pub(crate) fn random_client_move(world: &mut World, rng: &mut Rng) {
     let ship = pick::<Ship>(world, rng);
     let gun = pick::<Gun>(world, rng);
     let hero = world.local_pawn::<Hero>().unwrap_or_default();
@@ -97,5 +97,7 @@ pub(crate) fn stir_client(world: &mut World, rng: &mut Rng) {
         }
     }
     // Game code may follow whatever links have arrived.
-    world.actors().for_each(|actor| _ = world.owning_controller(actor));
+    for actor in world.actors() {
+        _ = world.owning_controller(actor);
+    }
 }

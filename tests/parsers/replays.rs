@@ -16,8 +16,8 @@ use netcore::prelude::*;
 use netcore::replay::{Playback, Recording, Replay, ReplayError};
 use netcore::sim::{Link, Sim};
 
-use crate::cast::game;
-use crate::play::{stir_client, stir_server};
+use crate::game::game;
+use crate::play::{random_client_move, random_server_move};
 use crate::printable::assert_printable;
 use crate::{Outcome, requests};
 
@@ -33,9 +33,9 @@ pub(crate) static SHORT: LazyLock<Vec<u8>> = LazyLock::new(|| record(0, 12, Sim:
 static SHORT_BLOCKS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| unpack(&SHORT));
 
 #[derive(Clone, Default)]
-struct Tape(Arc<Mutex<Vec<u8>>>);
+struct SharedBuffer(Arc<Mutex<Vec<u8>>>);
 
-impl Write for Tape {
+impl Write for SharedBuffer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.lock().unwrap().write(bytes)
     }
@@ -50,18 +50,20 @@ fn record(seed: u64, frames: u32, dt: Duration) -> Vec<u8> {
     let mut sim = Sim::dedicated(game(), seed);
     let rng = &mut Rng::with_seed(seed);
     let client = sim.connect(Link::perfect());
-    let tape = Tape::default();
-    let recording = Recording::start_to(sim.server(), tape.clone()).unwrap();
+    let buffer = SharedBuffer::default();
+    let recording = Recording::start_to(sim.server(), buffer.clone()).unwrap();
     for frame in 0..frames {
-        (0..4).for_each(|_| _ = stir_server(sim.server(), rng));
-        stir_client(sim.client(client), rng);
+        for _ in 0..4 {
+            random_server_move(sim.server(), rng);
+        }
+        random_client_move(sim.client(client), rng);
         if seed % 2 == 1 && frame == frames / 2 {
             sim.server().server_travel(Travel::to("/Sea").seamless()).unwrap();
         }
         sim.step_by(dt);
     }
     recording.finish().unwrap();
-    std::mem::take(&mut tape.0.lock().unwrap())
+    std::mem::take(&mut buffer.0.lock().unwrap())
 }
 
 /// A good file's plain blocks, without their marks.
@@ -69,9 +71,9 @@ fn unpack(file: &[u8]) -> Vec<Vec<u8>> {
     let mut rest = &file[SIGNATURE_LEN..];
     let mut blocks = Vec::new();
     while let Some((head, tail)) = rest.split_first_chunk::<HEAD_LEN>() {
-        let stored;
         let len = u32::from_le_bytes(head[21..25].try_into().unwrap());
-        (stored, rest) = tail.split_at(len as usize);
+        let (stored, after) = tail.split_at(len as usize);
+        rest = after;
         let content = miniz_oxide::inflate::decompress_to_vec(stored).unwrap();
         blocks.push([&head[..KIND_AND_TIMES], &content].concat());
     }
@@ -126,20 +128,27 @@ pub(crate) fn run(input: &[u8]) -> Outcome {
 pub(crate) fn read_and_play(file: Vec<u8>) -> Outcome {
     let Ok(mut replay) = open(file).map_err(assert_printable) else { return Outcome::Refused };
     let results = [read(&mut replay), play(replay)];
-    results.iter().filter_map(|result| result.as_ref().err()).for_each(assert_printable);
+    for error in results.iter().filter_map(|result| result.as_ref().err()) {
+        assert_printable(error);
+    }
     Outcome::accepted_if(results.iter().all(Result::is_ok))
 }
 
 fn read(replay: &mut Replay) -> Result<(), ReplayError> {
-    replay.maps().iter().for_each(|visit| assert_printable(&visit.name));
+    for visit in replay.maps() {
+        assert_printable(&visit.name);
+    }
     while let Some(frame) = replay.next_frame()? {
-        frame.events().for_each(assert_printable);
+        for event in frame.events() {
+            assert_printable(event);
+        }
     }
     replay.seek(replay.duration() / 2)?;
     for actor in replay.actors() {
         actor.location();
-        let family = [actor].into_iter().chain(actor.subobjects());
-        family.for_each(|object| assert_printable(format_args!("{object:?}")));
+        for object in [actor].into_iter().chain(actor.subobjects()) {
+            assert_printable(format_args!("{object:?}"));
+        }
     }
     Ok(())
 }
@@ -155,9 +164,13 @@ fn play(replay: Replay) -> Result<(), ReplayError> {
         playback.seek(duration / 4),
         playback.seek(duration),
     ];
-    playback.skipped().iter().for_each(assert_printable);
+    for skipped in playback.skipped() {
+        assert_printable(skipped);
+    }
     let world = playback.world_ref();
-    world.actors().for_each(|actor| _ = world.owning_controller(actor));
+    for actor in world.actors() {
+        _ = world.owning_controller(actor);
+    }
     results.into_iter().collect()
 }
 

@@ -48,7 +48,9 @@ pub(crate) fn run(head: &[u8]) -> Outcome {
 /// Asks for every page about another replay.
 pub(crate) fn browse(replay: Replay) -> Result<(), ReplayError> {
     let inspector = inspect(replay)?;
-    TARGETS.iter().for_each(|target| _ = ask(&inspector, &request_for(target)));
+    for target in TARGETS {
+        ask(&inspector, &request_for(target));
+    }
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use netcore::Game;
 use netcore::replay::ExportedSchema;
 
-use crate::cast::game;
+use crate::game::game;
 use crate::printable::assert_printable;
 use crate::{Outcome, replays};
 
@@ -17,9 +17,15 @@ pub(crate) fn run(input: &[u8]) -> Outcome {
         return Outcome::Refused;
     };
     assert_eq!(ExportedSchema::from_json(&schema.to_json()).unwrap(), schema);
-    schema.type_names().chain([schema.game(), schema.game_version()]).for_each(assert_printable);
-    schema.to_string().split('\n').for_each(assert_printable);
-    schema.diff(&OURS).iter().chain(&OURS.diff(&schema)).for_each(assert_printable);
+    for name in schema.type_names().chain([schema.game(), schema.game_version()]) {
+        assert_printable(name);
+    }
+    for line in schema.to_string().split('\n') {
+        assert_printable(line);
+    }
+    for difference in schema.diff(&OURS).iter().chain(&OURS.diff(&schema)) {
+        assert_printable(difference);
+    }
     replays::read_and_play(replays::with_schema(json));
     Outcome::Accepted
 }

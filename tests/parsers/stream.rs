@@ -13,12 +13,12 @@ use fastrand::Rng;
 use netcore::sim::{ClientId, Direction, Link, Sim};
 
 use crate::Outcome;
-use crate::cast::game;
 use crate::damage::Damage;
-use crate::play::{stir_client, stir_server};
+use crate::game::game;
+use crate::play::{random_client_move, random_server_move};
 use crate::printable::assert_printable;
 
-/// Then a match has gathered so much that it is slow.
+/// After this many inputs a match has so many objects that it is slow, so a new one starts.
 const INPUTS_PER_MATCH: u32 = 200;
 /// An end that has sent nothing for so many frames has nothing to damage.
 const MAX_FRAMES: u32 = 4;
@@ -51,17 +51,19 @@ impl Match {
         new
     }
 
-    /// The whole matches of the other targets damage the handshake.
+    /// Lets the client join undamaged. The targets in `packets` cover the handshake.
     fn shake_hands(&mut self) {
-        (0..MAX_FRAMES).for_each(|_| self.sim.step());
+        for _ in 0..MAX_FRAMES {
+            self.sim.step();
+        }
     }
 
     fn play(&mut self, rng: &mut Rng, edits: &[u8]) -> Outcome {
         self.inputs += 1;
         self.damage.borrow_mut().aim_at_next_packet(edits);
         for _ in 0..MAX_FRAMES {
-            stir_server(self.sim.server(), rng);
-            stir_client(self.sim.client(self.victim), rng);
+            random_server_move(self.sim.server(), rng);
+            random_client_move(self.sim.client(self.victim), rng);
             self.sim.step();
             if self.damage.borrow().is_done() {
                 break;

@@ -7,7 +7,7 @@ use netcore::session::{Invite, SessionId};
 use netcore::sim::Sim;
 use netcore::{Options, ReconnectToken, Travel, Url};
 
-use crate::cast::game;
+use crate::game::game;
 use crate::printable::assert_printable;
 use crate::{Outcome, requests};
 

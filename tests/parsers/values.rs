@@ -14,7 +14,7 @@ use netcore_runtime::wire::{Format, Packer};
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
-use crate::cast::{Cargo, Hero, Letter, Order};
+use crate::game::{Cargo, Hero, Letter, Order};
 use crate::play::{cargo, letter};
 
 #[derive(NetValue)]
@@ -105,7 +105,9 @@ fn relayed<T: NetValue>(format: Format, bytes: &[u8]) -> Option<[Vec<u8>; 2]> {
 }
 
 fn exact<T: NetValue>(format: Format, bytes: &[u8]) -> Option<()> {
-    relayed::<T>(format, bytes).map(|[first, second]| assert_eq!(first, second))
+    let [first, second] = relayed::<T>(format, bytes)?;
+    assert_eq!(first, second);
+    Some(())
 }
 
 /// A rotation is brought to unit length on arrival, so it may round differently each time.

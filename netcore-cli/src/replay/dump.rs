@@ -1,4 +1,4 @@
-//! `netcore replay dump`
+//! `netcore replay dump`: prints a replay's events as lines of JSON.
 
 use std::io::{BufWriter, IsTerminal, Write, stdout};
 use std::path::PathBuf;
@@ -51,6 +51,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
     }
     let from = arguments.from.unwrap_or_default();
     let to = arguments.to.unwrap_or(Duration::MAX);
+    // A seek applies the frames up to its time, and the frame at `from` must still be printed.
     if let Some(before) = from.checked_sub(Duration::from_nanos(1)) {
         replay.seek(before).map_err(in_file(file))?;
     }

@@ -1,4 +1,4 @@
-//! `netcore replay info`
+//! `netcore replay info`: checks a replay, and sums up what it holds.
 
 use std::collections::BTreeMap;
 use std::io::{Write, stdout};
@@ -27,16 +27,16 @@ struct Counts {
 }
 
 #[derive(Default)]
-struct Survey {
+struct ReplaySummary {
     frames: u64,
     /// Places where the recorder fell behind.
     gaps: u64,
     types: BTreeMap<String, Counts>,
 }
 
-impl Survey {
+impl ReplaySummary {
     fn of(replay: &mut Replay) -> std::result::Result<Self, ReplayError> {
-        let mut survey = Self::default();
+        let mut summary = Self::default();
         let duration = replay.duration();
         let mut checking = Progress::new("Checking");
         replay.verify(|done| checking.show(done, duration))?;
@@ -45,12 +45,12 @@ impl Survey {
         let mut reading = Progress::new("Reading");
         let mut snapshots = 0_u64;
         let names = replay.schema().type_names();
-        survey.types.extend(names.map(|name| (name.to_owned(), Counts::default())));
+        summary.types.extend(names.map(|name| (name.to_owned(), Counts::default())));
         while let Some(frame) = replay.next_frame()? {
-            survey.frames += 1;
+            summary.frames += 1;
             snapshots += u64::from(frame.is_snapshot());
             for event in frame.events() {
-                let Some(counts) = survey.types.get_mut(event.type_name) else { continue };
+                let Some(counts) = summary.types.get_mut(event.type_name) else { continue };
                 counts.bytes += event.bytes as u64;
                 match event.kind {
                     EventKind::Spawned { .. } => counts.spawns += 1,
@@ -61,12 +61,13 @@ impl Survey {
             }
             reading.show(frame.time(), duration);
         }
-        survey.gaps = snapshots.saturating_sub(replay.maps().len() as u64);
-        survey.types.retain(|_, counts| counts.bytes > 0);
-        Ok(survey)
+        // Each map starts with a snapshot, and every other snapshot follows a gap.
+        summary.gaps = snapshots.saturating_sub(replay.maps().len() as u64);
+        summary.types.retain(|_, counts| counts.bytes > 0);
+        Ok(summary)
     }
 
-    /// The largest first.
+    /// The types, with the one that takes the most bytes first.
     fn types(&self) -> Vec<(&String, &Counts)> {
         let mut types: Vec<_> = self.types.iter().collect();
         types.sort_by_key(|(_, counts)| std::cmp::Reverse(counts.bytes));
@@ -76,19 +77,19 @@ impl Survey {
 
 pub(crate) fn run(Arguments { file }: &Arguments, json: bool) -> Result {
     let mut replay = Replay::open(file).map_err(in_file(file))?;
-    let survey = Survey::of(&mut replay).map_err(in_file(file))?;
+    let summary = ReplaySummary::of(&mut replay).map_err(in_file(file))?;
     let out = &mut stdout().lock();
     if json {
-        Ok(writeln!(out, "{}", as_json(&replay, &survey))?)
+        Ok(writeln!(out, "{}", as_json(&replay, &summary))?)
     } else {
-        print(out, &replay, &survey)
+        print(out, &replay, &summary)
     }
 }
 
-fn as_json(replay: &Replay, survey: &Survey) -> Value {
+fn as_json(replay: &Replay, summary: &ReplaySummary) -> Value {
     let maps =
         replay.maps().iter().map(|it| json!({ "name": it.name, "time": it.time.as_secs_f64() }));
-    let types = survey.types().into_iter().map(|(name, Counts { spawns, changes, calls, bytes })| {
+    let types = summary.types().into_iter().map(|(name, Counts { spawns, changes, calls, bytes })| {
         json!({ "name": name, "spawns": spawns, "changes": changes, "calls": calls, "bytes": bytes })
     });
     json!({
@@ -97,8 +98,8 @@ fn as_json(replay: &Replay, survey: &Survey) -> Value {
         "format_version": replay.format_version(),
         "recorded_at": since_1970(replay).map(|time| time.as_secs()),
         "duration": replay.duration().as_secs_f64(),
-        "frames": survey.frames,
-        "gaps": survey.gaps,
+        "frames": summary.frames,
+        "gaps": summary.gaps,
         "complete": replay.is_complete(),
         "bytes": replay.file_bytes(),
         "maps": maps.collect::<Value>(),
@@ -110,14 +111,14 @@ fn since_1970(replay: &Replay) -> Option<Duration> {
     replay.recorded_at()?.duration_since(SystemTime::UNIX_EPOCH).ok()
 }
 
-/// `1:02:03.4`
+/// Formats a time as `1:02:03.4`.
 fn clock(time: Duration) -> String {
     let seconds = time.as_secs();
     let tenths = time.subsec_millis() / 100;
     format!("{}:{:02}:{:02}.{tenths}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
 
-fn print(out: &mut impl Write, replay: &Replay, survey: &Survey) -> Result {
+fn print(out: &mut impl Write, replay: &Replay, summary: &ReplaySummary) -> Result {
     /// Later years have no RFC 3339 form.
     const YEAR_10000: Duration = Duration::from_secs(253_402_300_800);
     let schema = replay.schema();
@@ -131,9 +132,9 @@ fn print(out: &mut impl Write, replay: &Replay, survey: &Survey) -> Result {
         writeln!(out, "Recorded  {date}")?;
     }
     let cut = if replay.is_complete() { "" } else { ", then cut off" };
-    writeln!(out, "Length    {}, {} frames{cut}", clock(replay.duration()), survey.frames)?;
-    if survey.gaps > 0 {
-        writeln!(out, "Gaps      {}, where the recorder fell behind", survey.gaps)?;
+    writeln!(out, "Length    {}, {} frames{cut}", clock(replay.duration()), summary.frames)?;
+    if summary.gaps > 0 {
+        writeln!(out, "Gaps      {}, where the recorder fell behind", summary.gaps)?;
     }
     writeln!(out, "File      {} bytes, format {}", replay.file_bytes(), replay.format_version())?;
     for map in replay.maps().iter().filter(|map| !map.name.is_empty()) {
@@ -144,7 +145,7 @@ fn print(out: &mut impl Write, replay: &Replay, survey: &Survey) -> Result {
             [it.spawns, it.changes, it.calls, it.bytes].map(|count| count.to_string());
         [name.clone(), spawns, changes, calls, bytes]
     };
-    let rows: Vec<_> = survey.types().into_iter().map(row).collect();
+    let rows: Vec<_> = summary.types().into_iter().map(row).collect();
     writeln!(out)?;
     Ok(table::write(out, ["TYPE", "SPAWNS", "CHANGES", "CALLS", "UNCOMPRESSED BYTES"], &rows)?)
 }

@@ -1,4 +1,4 @@
-//! `netcore replay`
+//! `netcore replay`, with a file for each of its subcommands.
 
 mod dump;
 mod info;

@@ -35,9 +35,10 @@ pub(crate) fn run(arguments: Arguments, json: bool) -> Result {
     let inspector = inspector
         .show_replay(replay, move |done| progress.show(done, duration))
         .map_err(in_file(&file))?;
-    match json {
-        true => writeln!(io::stdout(), "{}", serde_json::json!({ "url": inspector.url() }))?,
-        false => writeln!(io::stdout(), "Open {} in a browser. Ctrl-C stops.", inspector.url())?,
+    if json {
+        writeln!(io::stdout(), "{}", serde_json::json!({ "url": inspector.url() }))?;
+    } else {
+        writeln!(io::stdout(), "Open {} in a browser. Ctrl-C stops.", inspector.url())?;
     }
     loop {
         std::thread::park();

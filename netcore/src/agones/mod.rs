@@ -8,7 +8,8 @@
 //! use netcore::{Game, GameInstance, StopSignal};
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! let (stop, agones) = (StopSignal::install()?, Agones::from_env()?);
+//! let stop = StopSignal::install()?;
+//! let agones = Agones::from_env()?;
 //! let mut server = GameInstance::dedicated(Game::new("duel"), "0.0.0.0:7777")?;
 //! agones.ready(server.world());
 //!
@@ -24,10 +25,12 @@
 //! # }
 //! ```
 
-mod courier;
+// `worker` is the thread that decides which calls are due, `sidecar` makes them, and `status` reads
+// the sidecar's answer.
 mod error;
 mod sidecar;
 mod status;
+mod worker;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -37,22 +40,22 @@ use std::time::Duration;
 use netcore_runtime::url::Url;
 use netcore_runtime::world::World;
 
-use self::courier::{Courier, Errand, Notes};
 pub use self::error::AgonesError;
 use self::sidecar::Sidecar;
 #[cfg(feature = "__fuzzing")]
-pub(crate) use self::status::Status;
+pub(crate) use self::status::GameServerStatus;
+use self::worker::{AgonesWorker, SharedWithWorker, WorkerCommand};
 
 const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
 const SHUTDOWN_WITHIN: Duration = Duration::from_secs(5);
 
-/// A server's line to Agones. A thread of its own makes the calls, and repeats those that fail, so
+/// A server's client of Agones. A thread of its own makes the calls, and repeats those that fail, so
 /// only [`shutdown`](Self::shutdown) blocks. Dropping it ends the calls, and tells Agones nothing.
 /// Needs the feature `agones`.
 #[derive(Debug)]
 pub struct Agones {
-    notes: Arc<Notes>,
-    errands: Sender<Errand>,
+    shared: Arc<SharedWithWorker>,
+    commands: Sender<WorkerCommand>,
 }
 
 impl Agones {
@@ -70,14 +73,14 @@ impl Agones {
     /// # Errors
     /// If no thread can be started.
     pub fn on_port(port: u16) -> Result<Self, AgonesError> {
-        let notes = Arc::new(Notes::default());
-        let (errands, inbox) = mpsc::channel();
-        let courier = Courier::new(Sidecar::new(port), notes.clone());
+        let shared = Arc::new(SharedWithWorker::default());
+        let (commands, inbox) = mpsc::channel();
+        let worker = AgonesWorker::new(Sidecar::new(port), shared.clone());
         std::thread::Builder::new()
             .name("netcore-agones".into())
-            .spawn(move || courier.run(&inbox))
+            .spawn(move || worker.run(&inbox))
             .map_err(|error| AgonesError::NoThread(error.to_string()))?;
-        Ok(Self { notes, errands })
+        Ok(Self { shared, commands })
     }
 
     /// Offers the server of `world` for allocation. Call it again after a match, for another.
@@ -85,7 +88,7 @@ impl Agones {
     /// Its [`join_url`](Self::join_url) goes in the annotation `agones.dev/sdk-join-url`: before the
     /// offer, if Agones has an address for it by then.
     pub fn ready(&self, world: &World) {
-        let mut state = self.notes.state();
+        let mut state = self.shared.state();
         state.key = world.join_url().and_then(Url::key);
         state.is_allocated = false;
         state.offers += 1;
@@ -94,23 +97,23 @@ impl Agones {
     /// Says that the game loop runs. Call it in every frame: a ping leaves twice a second, and only
     /// if this was called since the last, so Agones replaces a server that hangs.
     pub fn health(&self) {
-        self.notes.has_ticked.store(true, Relaxed);
+        self.shared.has_ticked.store(true, Relaxed);
     }
 
     /// Whether Agones has given this server to a match, as of half a second ago.
     pub fn is_allocated(&self) -> bool {
-        self.notes.state().is_allocated
+        self.shared.state().is_allocated
     }
 
     /// The server's key, with the public address and port that Agones gave it: the port named
     /// `default`, or else the first. `None` until [`ready`](Self::ready) has led to those.
     pub fn join_url(&self) -> Option<Url> {
-        self.notes.state().join_url.clone()
+        self.shared.state().join_url.clone()
     }
 
     /// Why the latest calls failed, if they did. Failures are also logged.
     pub fn error(&self) -> Option<AgonesError> {
-        self.notes.state().error.clone()
+        self.shared.state().error.clone()
     }
 
     /// Asks Agones to delete this server, and waits up to five seconds for its answer. Close the
@@ -120,7 +123,7 @@ impl Agones {
     /// If the sidecar has not agreed by then.
     pub fn shutdown(self) -> Result<(), AgonesError> {
         let (done, outcome) = mpsc::channel();
-        _ = self.errands.send(Errand::ShutDown(done));
+        _ = self.commands.send(WorkerCommand::ShutDown(done));
         outcome.recv_timeout(SHUTDOWN_WITHIN).map_err(|_| {
             let cause = "no answer came in time".into();
             self.error().unwrap_or(AgonesError::Call { path: "/shutdown", cause })

@@ -7,7 +7,7 @@ use ureq::http::Response;
 use ureq::{Agent, Body};
 
 use super::AgonesError;
-use super::status::Status;
+use super::status::GameServerStatus;
 
 const CALL_WITHIN: Duration = Duration::from_secs(1);
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
@@ -25,22 +25,22 @@ impl Sidecar {
         Self { agent: config.timeout_global(Some(CALL_WITHIN)).build().into(), port }
     }
 
-    /// For the routes that take and give nothing.
+    /// Calls a route that has no arguments and no result.
     pub(super) fn post(&self, path: &'static str) -> Result<(), AgonesError> {
         read(path, self.agent.post(self.url(path)).content_type(JSON).send("{}")).map(drop)
     }
 
-    /// Agones puts `agones.dev/sdk-` before the key.
+    /// Sets an annotation of the server. Agones puts `agones.dev/sdk-` before the key.
     pub(super) fn annotate(&self, key: &str, value: &str) -> Result<(), AgonesError> {
         let path = "/metadata/annotation";
         let body = serde_json::json!({ "key": key, "value": value }).to_string();
         read(path, self.agent.put(self.url(path)).content_type(JSON).send(body)).map(drop)
     }
 
-    pub(super) fn status(&self) -> Result<Status, AgonesError> {
+    pub(super) fn status(&self) -> Result<GameServerStatus, AgonesError> {
         let path = "/gameserver";
         let body = read(path, self.agent.get(self.url(path)).call())?;
-        Status::read(&body).map_err(|error| failure(path, error))
+        GameServerStatus::read(&body).map_err(|error| failure(path, error))
     }
 
     fn url(&self, path: &str) -> String {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 struct GameServer {
     #[serde(alias = "objectMeta")]
     object_meta: Option<Metadata>,
-    status: Option<Status>,
+    status: Option<GameServerStatus>,
 }
 
 #[derive(Default, Deserialize)]
@@ -28,23 +28,23 @@ struct Annotations {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Status {
+pub(crate) struct GameServerStatus {
     /// The time of the last allocation, which tells one from the next.
     #[serde(skip)]
     pub(crate) last_allocated: Option<String>,
     state: String,
     address: String,
-    ports: Vec<Port>,
+    ports: Vec<NamedPort>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Port {
+struct NamedPort {
     name: String,
     port: u16,
 }
 
-impl Status {
+impl GameServerStatus {
     pub(crate) fn read(json: &[u8]) -> serde_json::Result<Self> {
         let server: GameServer = serde_json::from_slice(json)?;
         let annotations = server.object_meta.and_then(|meta| meta.annotations);

@@ -1,13 +1,13 @@
 //! The latest sample in Prometheus's text format.
 //!
-//! Labels come from the schema, or are seats, which later connections take over. So the number of
-//! series does not grow as players come and go, and no player's text is in them.
+//! A label is a name from the schema, or a seat: a small number that a later connection reuses. So
+//! the number of series does not grow as players come and go, and no player's text is in them.
 
 use std::fmt::{Display, Write};
 
 use netcore_runtime::endpoints::TypeStats;
 
-use super::chronicle::{Chronicle, ConnectionSample, PHASES, Sample};
+use super::history::{ConnectionSample, GameSample, PHASES, SampleHistory};
 use super::http::Response;
 
 type Figure = fn(&ConnectionSample) -> Option<f64>;
@@ -28,21 +28,21 @@ const OF_CONNECTIONS: &[(&str, &str, Figure)] = &[
     ("relevant_actors", "The actors that are relevant to the client.", |it| Some(it.stats.actors as f64)),
 ];
 
-pub(super) fn expose(chronicle: &Chronicle) -> Response {
+pub(super) fn expose(history: &SampleHistory) -> Response {
     let mut page = Exposition::default();
-    let identity = &chronicle.identity;
-    if let Some(sample) = chronicle.latest() {
+    let identity = &history.identity;
+    if let Some(sample) = history.latest() {
         page.family("info", "The game, and what this machine is to it.");
         let game = ("game", &*identity.game);
         let version = ("version", &*identity.version);
         page.series(&[game, version, ("mode", sample.mode)], 1);
         page.family("sample_age_seconds", "How old these figures are. It grows if the game hangs.");
-        page.series(&[], chronicle.written.map_or(0.0, |at| at.elapsed().as_secs_f64()));
+        page.series(&[], history.written.map_or(0.0, |at| at.elapsed().as_secs_f64()));
         page.frames(sample);
         page.connections(&sample.connections);
     }
-    if let Some(costs) = chronicle.costs.back() {
-        page.costs(&costs.1);
+    if let Some(costs) = history.costs.back() {
+        page.costs(&costs.types);
     }
     Response::new("text/plain; version=0.0.4; charset=utf-8", page.text.into_bytes())
 }
@@ -54,7 +54,7 @@ struct Exposition {
 }
 
 impl Exposition {
-    fn frames(&mut self, sample: &Sample) {
+    fn frames(&mut self, sample: &GameSample) {
         self.family("frames_total", "Frames run.");
         self.series(&[], sample.total_work.frames);
         self.family("phase_seconds_total", "Time spent in each phase of the frames.");
@@ -81,11 +81,11 @@ impl Exposition {
                 self.series(&[("type", it.name)], [it.updates, it.bytes][pick]);
             }
             self.family(&format!("field_{unit}_total"), "Spawns and updates sent, by field.");
-            for (of, it) in types.iter().flat_map(|of| of.fields.iter().map(move |it| (of, it))) {
-                self.series(
-                    &[("type", of.name), ("field", &it.name)],
-                    [it.updates, it.bytes][pick],
-                );
+            for of in types {
+                for field in &of.fields {
+                    let labels = [("type", of.name), ("field", &*field.name)];
+                    self.series(&labels, [field.updates, field.bytes][pick]);
+                }
             }
         }
         for (unit, pick) in [("calls", 0), ("bytes", 1)] {
@@ -100,6 +100,7 @@ impl Exposition {
         }
     }
 
+    /// Starts a metric family, which is Prometheus's word for all the series with one name.
     fn family(&mut self, name: &str, help: &str) {
         let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
         self.family = format!("netcore_{name}");

@@ -16,17 +16,20 @@
 //! answers their questions about actors at the end of each frame, for a quarter of a millisecond. A new
 //! search by value gets more.
 
+// On the game's thread, `recorder` writes samples to `history`, and runs the jobs that requests have
+// put in `jobs`. A job looks at a `source`, which is a running game or a replay.
+//
+// On the requests' threads, `http` reads a request and `routes` picks its answer: a file of the page
+// (`assets`), `metrics`, or JSON from `api`. `survey` gathers the list of actors for those.
 mod api;
 mod assets;
-mod chronicle;
-mod desk;
+mod history;
 mod http;
-mod live;
+mod jobs;
 mod metrics;
 mod recorder;
-mod replayed;
 mod routes;
-mod subject;
+mod source;
 mod survey;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, ToSocketAddrs};
@@ -34,13 +37,13 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::{fmt, io};
 
-pub(crate) use self::chronicle::Phase;
-use self::desk::Desk;
+pub(crate) use self::history::FramePhase;
 use self::http::Listener;
-pub(crate) use self::live::Live;
+use self::jobs::JobRunner;
 pub(crate) use self::recorder::Recorder;
-pub use self::replayed::ReplayInspector;
-use self::routes::Site;
+use self::routes::SiteState;
+pub(crate) use self::source::live::LiveGame;
+pub use self::source::replay::ReplayInspector;
 
 const USUAL_PORTS: Range<u16> = 7790..7800;
 
@@ -50,9 +53,9 @@ const USUAL_PORTS: Range<u16> = 7790..7800;
 ///
 /// It changes nothing in the game, but it has no login: whoever reaches it reads every replicated value.
 pub struct Inspector {
-    // First, so that waiting requests are let go before the listener is waited for.
-    desk: Desk,
-    site: Arc<Site>,
+    // Declared first, so that a drop releases the waiting requests before it joins the listener.
+    runner: JobRunner,
+    site: Arc<SiteState>,
     listener: Listener,
 }
 
@@ -83,11 +86,11 @@ impl Inspector {
                  reaches it. Bind it to 127.0.0.1 unless a firewall guards it"
             );
         }
-        let (desk, queue) = desk::open();
-        let site = Arc::new(Site::new(queue, is_private));
+        let (runner, queue) = jobs::open();
+        let site = Arc::new(SiteState::new(queue, is_private));
         let served = site.clone();
         let listener = Listener::start(socket, move |request| served.respond(request))?;
-        Ok(Self { desk, site, listener })
+        Ok(Self { runner, site, listener })
     }
 
     /// Also answers requests for this host name. Otherwise it answers only for `localhost` and IP

@@ -1,4 +1,4 @@
-//! The game's side of an inspector: it times the frames, leaves samples, and serves the desk.
+//! The game's side of an inspector: it times the frames, leaves samples, and runs queued jobs.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError};
@@ -8,10 +8,11 @@ use netcore_runtime::endpoints::inspection::{SendStep, Stopwatch};
 use netcore_runtime::endpoints::{ConnectionStats, Setup};
 use netcore_runtime::world::{NetMode, World, clean_text};
 
-use super::chronicle::{
-    Chronicle, ConnectionSample, Identity, Phase, SAMPLE_EVERY, Sample, Work, growth,
+use super::history::{
+    ConnectionSample, FramePhase, FrameTimes, GameIdentity, GameSample, SAMPLE_EVERY,
+    SampleHistory, growth,
 };
-use super::{Inspector, Live};
+use super::{Inspector, LiveGame};
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -20,8 +21,8 @@ pub(crate) struct Recorder {
     lap_start: Instant,
     frame: Duration,
     longest_frame: Duration,
-    work: Work,
-    total_work: Work,
+    work: FrameTimes,
+    total_work: FrameTimes,
     next_sample: Duration,
 }
 
@@ -29,27 +30,33 @@ impl Recorder {
     pub(crate) fn new(inspector: Inspector, setup: &Setup, world: &World) -> Self {
         let types = world.schema().types().iter().map(|info| info.name().to_owned()).collect();
         let fields = world.schema().types().iter().flat_map(|info| info.fields());
-        let identity = Identity {
-            run: super::chronicle::new_run(),
+        let identity = GameIdentity {
+            run: super::history::new_run(),
             fields: fields.map(|field| field.name().to_owned()).collect(),
             game: setup.name.clone(),
             version: setup.version.clone(),
             types,
             replay: None,
         };
-        *inspector.site.chronicle.lock().unwrap_or_else(PoisonError::into_inner) =
-            Chronicle { identity: Arc::new(identity), ..Chronicle::default() };
-        let (frame, longest_frame, work, total_work, next_sample) = Default::default();
-        let lap_start = Instant::now();
-        Self { inspector, lap_start, frame, longest_frame, work, total_work, next_sample }
+        *inspector.site.history.lock().unwrap_or_else(PoisonError::into_inner) =
+            SampleHistory { identity: Arc::new(identity), ..SampleHistory::default() };
+        Self {
+            inspector,
+            lap_start: Instant::now(),
+            frame: Duration::ZERO,
+            longest_frame: Duration::ZERO,
+            work: FrameTimes::default(),
+            total_work: FrameTimes::default(),
+            next_sample: Duration::ZERO,
+        }
     }
 
     pub(crate) fn start(&mut self) {
         self.lap_start = Instant::now();
     }
 
-    /// The time since the start, or the last lap, was this phase's.
-    pub(crate) fn lap(&mut self, phase: Phase) {
+    /// Charges the time since `start`, or since the last lap, to this phase.
+    pub(crate) fn lap(&mut self, phase: FramePhase) {
         let now = Instant::now();
         let time = now - std::mem::replace(&mut self.lap_start, now);
         self.frame += time;
@@ -57,24 +64,24 @@ impl Recorder {
         self.total_work.phases[phase as usize] += time;
     }
 
-    pub(crate) fn end_frame(&mut self, game: Live<'_>, now: Duration) {
+    pub(crate) fn end_frame(&mut self, game: LiveGame<'_>, now: Duration) {
         self.work.frames += 1;
         self.total_work.frames += 1;
         if now >= self.next_sample {
             self.sample(game, now);
         }
-        self.inspector.desk.serve(&game);
-        self.lap(Phase::Inspect);
+        self.inspector.runner.serve(&game);
+        self.lap(FramePhase::Inspect);
         self.longest_frame = self.longest_frame.max(std::mem::take(&mut self.frame));
     }
 
-    fn sample(&mut self, game: Live<'_>, now: Duration) {
-        // While a request reads the chronicle, the sample waits for the next frame.
-        let Ok(mut chronicle) = self.inspector.site.chronicle.try_lock() else { return };
+    fn sample(&mut self, game: LiveGame<'_>, now: Duration) {
+        // While a request copies the history, the sample waits for the next frame.
+        let Ok(mut history) = self.inspector.site.history.try_lock() else { return };
         let stats = game.stats();
-        let last = chronicle.latest();
+        let last = history.latest();
         let period = last.map_or(Duration::ZERO, |last| now.saturating_sub(last.time));
-        let sample = Sample {
+        let sample = GameSample {
             time: now,
             mode: match game.world().net_mode() {
                 NetMode::Standalone => "standalone",
@@ -89,7 +96,7 @@ impl Recorder {
             total_work: self.total_work,
             connections: follow_connections(game, stats.connections, last, period),
         };
-        chronicle.add(sample, stats.types);
+        history.add(sample, stats.types);
         self.next_sample = now + SAMPLE_EVERY;
     }
 }
@@ -97,16 +104,18 @@ impl Recorder {
 impl Stopwatch for Recorder {
     fn lap(&mut self, step: SendStep) {
         self.lap(match step {
-            SendStep::Relevancy => Phase::Relevancy,
-            SendStep::Capture => Phase::Capture,
+            SendStep::Relevancy => FramePhase::Relevancy,
+            SendStep::Capture => FramePhase::Capture,
         });
     }
 }
 
+/// Samples each connection. One that was in the last sample keeps its seat, and also its name if
+/// the game has none for it any more.
 fn follow_connections(
-    game: Live<'_>,
+    game: LiveGame<'_>,
     connections: Vec<ConnectionStats>,
-    last: Option<&Sample>,
+    last: Option<&GameSample>,
     period: Duration,
 ) -> Vec<ConnectionSample> {
     let earlier = |stats: &ConnectionStats| {
@@ -115,9 +124,12 @@ fn follow_connections(
     let taken: BTreeSet<_> = connections.iter().filter_map(earlier).map(|it| it.seat).collect();
     let mut free_seats = (0..).filter(|seat| !taken.contains(seat));
     let names = game.names();
-    let rate = |before: Option<u64>, now| match period.is_zero() {
-        true => 0.0,
-        false => growth(before.unwrap_or(0), now) as f64 / period.as_secs_f64(),
+    let rate = |before: Option<u64>, now| {
+        if period.is_zero() {
+            0.0
+        } else {
+            growth(before.unwrap_or(0), now) as f64 / period.as_secs_f64()
+        }
     };
     let follow = |stats: ConnectionStats| {
         let earlier = earlier(&stats);

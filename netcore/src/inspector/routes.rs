@@ -3,78 +3,80 @@
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::api::{self, Inquiry, LastSearch};
-use super::chronicle::Chronicle;
-use super::desk::Queue;
-use super::http::{Hosts, Refusal, Request, Response};
+use super::api::{self, LastSearch, RequestContext};
+use super::history::SampleHistory;
+use super::http::{Hosts, HttpError, Request, Response};
+use super::jobs::JobQueue;
 use super::survey::Surveyor;
 use super::{assets, metrics};
 
 /// What the threads that serve requests share.
-pub(super) struct Site {
+pub(super) struct SiteState {
     pub(super) hosts: Hosts,
-    pub(super) chronicle: Mutex<Chronicle>,
-    queue: Queue,
+    pub(super) history: Mutex<SampleHistory>,
+    queue: JobQueue,
     surveyor: Surveyor,
     last_search: LastSearch,
 }
 
-impl Site {
-    pub(super) fn new(queue: Queue, is_private: bool) -> Self {
-        let (chronicle, surveyor) = Default::default();
+impl SiteState {
+    pub(super) fn new(queue: JobQueue, is_private: bool) -> Self {
         Self {
             hosts: Hosts::new(is_private),
-            chronicle,
+            history: Mutex::default(),
             queue,
-            surveyor,
+            surveyor: Surveyor::default(),
             last_search: LastSearch::default(),
         }
     }
 
     pub(super) fn respond(&self, request: &Request) -> Response {
-        self.route(request).unwrap_or_else(Response::from)
+        self.route(request).unwrap_or_else(|refusal| {
+            tracing::trace!(path = ?request.path, ?refusal, "inspector request refused");
+            Response::from(refusal)
+        })
     }
 
-    fn route(&self, request: &Request) -> Result<Response, Refusal> {
+    fn route(&self, request: &Request) -> Result<Response, HttpError> {
         if !self.hosts.admits(&request.host) {
-            return Err(Refusal::UnknownHost);
+            return Err(HttpError::UnknownHost);
         }
-        // A link from another site may lead to the page.
+        // The page's files come before the next test, as a link from another site may lead to them.
         if let Some(asset) = assets::find(&request.path) {
             return Ok(asset);
         }
         if request.is_foreign {
-            return Err(Refusal::Foreign);
+            return Err(HttpError::Foreign);
         }
-        let chronicle = &self.chronicle.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        if request.parameter::<String>("run")?.is_some_and(|run| run != chronicle.identity.run) {
-            return Err(Refusal::OtherRun);
+        let history = &self.history.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        if request.parameter::<String>("run")?.is_some_and(|run| run != history.identity.run) {
+            return Err(HttpError::OtherRun);
         }
-        let moment = chronicle.identity.replay.as_ref().map(|_| moment(request)).transpose()?;
+        let moment = history.identity.replay.as_ref().map(|_| moment(request)).transpose()?;
         let queue = &self.queue.at(moment);
-        let inquiry = &Inquiry {
+        let context = &RequestContext {
             request,
-            chronicle,
+            history,
             queue,
             surveyor: &self.surveyor,
             last_search: &self.last_search,
         };
         match request.path.as_str() {
-            "/metrics" => Ok(metrics::expose(chronicle)),
-            "/api/v1/status" => api::status(inquiry),
-            "/api/v1/history" => api::history(inquiry),
-            "/api/v1/costs" => api::costs(inquiry),
-            "/api/v1/actors" => api::actors(inquiry),
-            "/api/v1/map" => api::map(inquiry),
+            "/metrics" => Ok(metrics::expose(history)),
+            "/api/v1/status" => api::status(context),
+            "/api/v1/history" => api::time_series(context),
+            "/api/v1/costs" => api::costs(context),
+            "/api/v1/actors" => api::actors(context),
+            "/api/v1/map" => api::map(context),
             path => match path.strip_prefix("/api/v1/actors/") {
-                Some(id) => api::actor(inquiry, id),
-                None => Err(Refusal::NotFound("the inspector has no such page".into())),
+                Some(id) => api::actor(context, id),
+                None => Err(HttpError::NotFound("the inspector has no such page".into())),
             },
         }
     }
 }
 
-fn moment(request: &Request) -> Result<Duration, Refusal> {
+fn moment(request: &Request) -> Result<Duration, HttpError> {
     Duration::try_from_secs_f64(request.parameter("at")?.unwrap_or(0.0))
-        .map_err(|_| Refusal::Malformed("`at` is the seconds since the replay's start".into()))
+        .map_err(|_| HttpError::Malformed("`at` is the seconds since the replay's start".into()))
 }

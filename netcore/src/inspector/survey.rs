@@ -6,66 +6,68 @@ use std::time::{Duration, Instant};
 use netcore_runtime::endpoints::inspection::Sighting;
 use netcore_runtime::world::ConnectionId;
 
-use super::desk::Queue;
-use super::http::Refusal;
+use super::http::HttpError;
+use super::jobs::JobQueue;
 
 /// A larger world is cut off here.
 const MAX_ACTORS: usize = 250_000;
 /// The places visited between two looks at the clock.
 const STRIDE: usize = 256;
 
-pub(super) struct Survey {
+pub(super) struct ActorSurvey {
     pub(super) actors: Vec<Sighting>,
     viewer: Option<ConnectionId>,
     next: usize,
     places: usize,
 }
 
-impl Survey {
+impl ActorSurvey {
     pub(super) fn is_partial(&self) -> bool {
         self.next < self.places
     }
 }
 
-/// Takes one survey at a time.
+/// Runs one survey at a time, and keeps the last.
 #[derive(Default)]
-pub(super) struct Surveyor(Mutex<Option<Outcome>>);
+pub(super) struct Surveyor(Mutex<Option<SurveyOutcome>>);
 
-struct Outcome {
+struct SurveyOutcome {
     moment: Option<Duration>,
     started: Instant,
     ended: Instant,
-    survey: Result<Arc<Survey>, Refusal>,
+    survey: Result<Arc<ActorSurvey>, HttpError>,
 }
 
 impl Surveyor {
     /// Requests that waited together share one survey, or one refusal.
     pub(super) fn survey(
         &self,
-        queue: &Queue,
+        queue: &JobQueue,
         viewer: Option<ConnectionId>,
-    ) -> Result<Arc<Survey>, Refusal> {
+    ) -> Result<Arc<ActorSurvey>, HttpError> {
         let asked = Instant::now();
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let actors = match last.take() {
             Some(outcome) if outcome.moment == queue.moment && outcome.answers(asked, viewer) => {
                 return last.insert(outcome).survey.clone();
             }
-            // Memory that has been written to before costs the game no page faults.
-            Some(Outcome { survey: Ok(survey), .. }) => {
+            // The last survey's buffer is reused, as writing to it again causes no page faults.
+            Some(SurveyOutcome { survey: Ok(survey), .. }) => {
                 Arc::try_unwrap(survey).map_or_else(|shared| shared.actors.clone(), |it| it.actors)
             }
             _ => Vec::new(),
         };
         let started = Instant::now();
         let survey = gather(queue, viewer, actors).map(Arc::new);
-        last.insert(Outcome { moment: queue.moment, started, ended: Instant::now(), survey })
+        last.insert(SurveyOutcome { moment: queue.moment, started, ended: Instant::now(), survey })
             .survey
             .clone()
     }
 }
 
-impl Outcome {
+impl SurveyOutcome {
+    /// Whether a request that came at `asked` can take this outcome. A survey must have started
+    /// after the request, so that it is not stale.
     fn answers(&self, asked: Instant, viewer: Option<ConnectionId>) -> bool {
         match &self.survey {
             Ok(survey) => self.started > asked && survey.viewer == viewer,
@@ -75,17 +77,18 @@ impl Outcome {
 }
 
 fn gather(
-    queue: &Queue,
+    queue: &JobQueue,
     viewer: Option<ConnectionId>,
     mut actors: Vec<Sighting>,
-) -> Result<Survey, Refusal> {
+) -> Result<ActorSurvey, HttpError> {
     actors.clear();
-    // Growing would copy it on the game's thread. Pages that stay untouched take no memory.
+    // All the room is reserved here, as growing would copy the list on the game's thread. Pages that
+    // stay untouched take no memory.
     actors.reserve_exact(MAX_ACTORS + STRIDE);
-    queue.work_through(Survey { actors, viewer, next: 0, places: 0 }, |survey, subject| {
+    queue.work_through(ActorSurvey { actors, viewer, next: 0, places: 0 }, |survey, source| {
         let places = survey.next..survey.next + STRIDE;
         survey.next = places.end;
-        survey.places = subject.survey(places, survey.viewer, &mut survey.actors);
+        survey.places = source.survey(places, survey.viewer, &mut survey.actors);
         survey.is_partial() && survey.actors.len() < MAX_ACTORS
     })
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use netcore_runtime::endpoints::inspection::Stopwatch;
 
 use super::{Machine, Side, Wiring};
-use crate::inspector::{Inspector, Live, Phase, Recorder};
+use crate::inspector::{FramePhase, Inspector, LiveGame, Recorder};
 
 pub(super) struct Watch {
     recorder: Option<Box<Recorder>>,
@@ -25,12 +25,12 @@ impl Watch {
 
     #[inline]
     pub(super) fn end_receive(&mut self) {
-        self.recorder.iter_mut().for_each(|recorder| recorder.lap(Phase::Receive));
+        self.recorder.iter_mut().for_each(|recorder| recorder.lap(FramePhase::Receive));
     }
 
     #[inline]
     pub(super) fn end_update(&mut self) {
-        self.recorder.iter_mut().for_each(|recorder| recorder.lap(Phase::Update));
+        self.recorder.iter_mut().for_each(|recorder| recorder.lap(FramePhase::Update));
     }
 
     #[inline]
@@ -40,10 +40,10 @@ impl Watch {
 
     pub(super) fn end_send<W: Wiring>(&mut self, side: &Side<W>, now: Duration) {
         let Some(recorder) = &mut self.recorder else { return };
-        recorder.lap(Phase::Send);
+        recorder.lap(FramePhase::Send);
         let game = match side {
-            Side::Server(server, _) => Live::Server(server),
-            Side::Client(client, _) => Live::Client(client),
+            Side::Server(server, _) => LiveGame::Server(server),
+            Side::Client(client, _) => LiveGame::Client(client),
         };
         recorder.end_frame(game, now);
     }

@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::agones::Status;
+use crate::agones::GameServerStatus;
 use crate::session::{Listing, SessionId, lan_packet, probe};
 use crate::transport::quic::PacketFilter;
 use crate::transport::webtransport::farewell;
@@ -21,7 +21,7 @@ pub struct AgonesStatus {
 }
 
 pub fn read_agones_status(json: &[u8]) -> Option<AgonesStatus> {
-    let status = Status::read(json).ok()?;
+    let status = GameServerStatus::read(json).ok()?;
     Some(AgonesStatus {
         is_allocated: status.is_allocated(),
         authority: status.authority(),
@@ -78,7 +78,7 @@ impl ServerPacketFilter {
 
     /// Treats the address as a peer's until the result is dropped.
     pub fn register_peer(&self, address: SocketAddr) -> impl Sized + use<> {
-        self.0.issue_pass(address)
+        self.0.register_peer(address)
     }
 
     pub fn lets_in(&self, from: SocketAddr, datagram: &[u8], now: Duration) -> bool {

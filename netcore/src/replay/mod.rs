@@ -35,6 +35,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// `recording` writes a file, `reader` reads one, and `playback` shows what it reads in a world.
+//
 // The stored formats are defined in `format`, `schema` and `value`, and share no byte with the live
 // protocol. Only `value/{store,restore}.rs` and `schema/value_type.rs` know both.
 mod error;

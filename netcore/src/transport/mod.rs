@@ -5,6 +5,8 @@
 //! built in, behind the `quic` feature, and so is WebTransport in a web page. Implement the trait
 //! to use another network, such as Steam's.
 
+// `quic` is the native transport, and `page` is the client in a web page. `webtransport` has what a
+// page and a server must agree on, and `origins` the pages that a server allows.
 mod error;
 mod origins;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]

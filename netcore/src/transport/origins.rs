@@ -6,7 +6,7 @@ use std::sync::Arc;
 #[cfg_attr(not(feature = "browser"), allow(dead_code))]
 pub(crate) enum Origins {
     Any,
-    /// Each as a browser writes it in its `Origin` header.
+    /// Only these origins, each written as a browser writes it in its `Origin` header.
     Only(Arc<[String]>),
 }
 

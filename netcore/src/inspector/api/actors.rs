@@ -7,21 +7,21 @@ use std::str::FromStr;
 use netcore_runtime::endpoints::inspection::Sighting;
 use serde_json::json;
 
-use super::Inquiry;
-use super::matches::find;
+use super::RequestContext;
 use super::row::{dormancy_word, role_word, row};
-use crate::inspector::http::{Refusal, Response};
+use super::search::matches::find;
+use crate::inspector::http::{HttpError, Response};
 
 const USUAL_ROWS: usize = 50;
 const MAX_ROWS: usize = 200;
 const MAX_FIELDS_IN_ROW: usize = 12;
 
-struct Order {
+struct SortOrder {
     compare: fn(&Sighting, &Sighting) -> Ordering,
     is_reversed: bool,
 }
 
-impl FromStr for Order {
+impl FromStr for SortOrder {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
@@ -44,33 +44,36 @@ impl FromStr for Order {
     }
 }
 
-pub(in crate::inspector) fn actors(inquiry: &Inquiry<'_>) -> Result<Response, Refusal> {
-    let request = inquiry.request;
-    let order: Option<Order> = request.parameter("sort")?;
+pub(in crate::inspector) fn actors(context: &RequestContext<'_>) -> Result<Response, HttpError> {
+    let request = context.request;
+    let order: Option<SortOrder> = request.parameter("sort")?;
     let offset = request.parameter("offset")?.unwrap_or(0);
     let limit = request.parameter("limit")?.unwrap_or(USUAL_ROWS).min(MAX_ROWS);
 
-    let players = inquiry.players()?;
-    let matches = find(inquiry, &players, offset)?;
+    let players = context.players()?;
+    let matches = find(context, &players, offset)?;
     let mut found: Vec<&Sighting> = matches.actors.iter().collect();
     found.sort_by(|a, b| {
-        let asked = order.as_ref().map_or(Ordering::Equal, |order| match order.is_reversed {
-            true => (order.compare)(b, a),
-            false => (order.compare)(a, b),
-        });
+        let asked = match &order {
+            Some(order) if order.is_reversed => (order.compare)(b, a),
+            Some(order) => (order.compare)(a, b),
+            None => Ordering::Equal,
+        };
         asked.then(a.id.cmp(&b.id))
     });
 
     let page: Vec<_> = found.iter().skip(offset).take(limit).map(|&&actor| actor).collect();
     let (page, fields) =
-        inquiry.queue.work_through((page, Vec::<Vec<_>>::new()), |(page, fields), subject| {
-            let next = page.get(fields.len());
-            fields.extend(next.map(|it| subject.read(it.id, &|_| true, MAX_FIELDS_IN_ROW)));
+        context.queue.work_through((page, Vec::<Vec<_>>::new()), |(page, fields), source| {
+            // Each step reads one actor, so that the game can stop between any two.
+            if let Some(next) = page.get(fields.len()) {
+                fields.push(source.read(next.id, &|_| true, MAX_FIELDS_IN_ROW));
+            }
             fields.len() < page.len()
         })?;
     let rows =
-        page.iter().zip(&fields).map(|(actor, fields)| row(inquiry, &players, actor, fields));
-    let types = matches.by_class.iter().map(|(&class, &count)| (inquiry.type_name(class), count));
+        page.iter().zip(&fields).map(|(actor, fields)| row(context, &players, actor, fields));
+    let types = matches.by_class.iter().map(|(&class, &count)| (context.type_name(class), count));
     Ok(Response::json(&json!({
         "total": matches.total,
         "is_partial": matches.is_partial,

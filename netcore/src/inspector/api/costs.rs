@@ -3,12 +3,12 @@
 use netcore_runtime::endpoints::TypeStats;
 use serde::Serialize;
 
-use super::Inquiry;
-use crate::inspector::chronicle::growth;
-use crate::inspector::http::{Refusal, Response};
+use super::RequestContext;
+use crate::inspector::history::growth;
+use crate::inspector::http::{HttpError, Response};
 
 #[derive(Serialize)]
-pub(in crate::inspector) struct Cost<'a> {
+pub(in crate::inspector) struct CostRow<'a> {
     pub(in crate::inspector) kind: &'static str,
     pub(in crate::inspector) r#type: &'a str,
     pub(in crate::inspector) name: Option<&'a str>,
@@ -19,19 +19,20 @@ pub(in crate::inspector) struct Cost<'a> {
     pub(in crate::inspector) rate: f64,
 }
 
-pub(in crate::inspector) fn costs(inquiry: &Inquiry<'_>) -> Result<Response, Refusal> {
-    if let Some(replay) = &inquiry.chronicle.identity.replay {
+pub(in crate::inspector) fn costs(context: &RequestContext<'_>) -> Result<Response, HttpError> {
+    if let Some(replay) = &context.history.identity.replay {
         return Ok(Response::json(&serde_json::json!({ "costs": replay.costs })));
     }
-    let known = &inquiry.chronicle.costs;
-    let (now, types) = known.back().ok_or(Refusal::Stalled)?.as_ref();
-    let mut costs = list(types);
-    // A client, which counts nothing, can become a server.
-    if let Some((then, types)) = known.iter().map(|it| &**it).find(|it| !it.1.is_empty())
-        && then < now
+    let known = &context.history.costs;
+    let latest = known.back().ok_or(HttpError::Stalled)?;
+    let mut costs = list(&latest.types);
+    // Empty samples are passed over. They are from before a client, which counts no costs, became
+    // a server.
+    if let Some(oldest) = known.iter().find(|sample| !sample.types.is_empty())
+        && oldest.time < latest.time
     {
-        let period = (*now - *then).as_secs_f64();
-        for (cost, old) in costs.iter_mut().zip(list(types)) {
+        let period = (latest.time - oldest.time).as_secs_f64();
+        for (cost, old) in costs.iter_mut().zip(list(&oldest.types)) {
             cost.count_rate = growth(old.count, cost.count) as f64 / period;
             cost.rate = growth(old.bytes, cost.bytes) as f64 / period;
         }
@@ -39,13 +40,19 @@ pub(in crate::inspector) fn costs(inquiry: &Inquiry<'_>) -> Result<Response, Ref
     Ok(Response::json(&serde_json::json!({ "costs": costs })))
 }
 
-fn list(types: &[TypeStats]) -> Vec<Cost<'_>> {
+fn list(types: &[TypeStats]) -> Vec<CostRow<'_>> {
     let mut costs = Vec::new();
     for of in types {
         let mut add = |kind, name, count, bytes| {
-            let count_rate = 0.0;
-            let rate = 0.0;
-            costs.push(Cost { kind, r#type: of.name, name, count, bytes, count_rate, rate });
+            costs.push(CostRow {
+                kind,
+                r#type: of.name,
+                name,
+                count,
+                bytes,
+                count_rate: 0.0,
+                rate: 0.0,
+            });
         };
         add("type", None, of.updates, of.bytes);
         for field in &of.fields {

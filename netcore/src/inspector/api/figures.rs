@@ -2,17 +2,17 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Inquiry;
-use crate::inspector::chronicle::{ConnectionSample, PHASES, Sample};
-use crate::inspector::http::{Refusal, Response};
+use super::RequestContext;
+use crate::inspector::history::{ConnectionSample, GameSample, PHASES};
+use crate::inspector::http::{HttpError, Response};
 
 type Figure = fn(&ConnectionSample) -> Option<f64>;
 
 /// How many samples a connection's `recent` rates cover.
 const RECENT: usize = 40;
 
-pub(in crate::inspector) fn status(inquiry: &Inquiry<'_>) -> Result<Response, Refusal> {
-    let identity = &inquiry.chronicle.identity;
+pub(in crate::inspector) fn status(context: &RequestContext<'_>) -> Result<Response, HttpError> {
+    let identity = &context.history.identity;
     if let Some(replay) = &identity.replay {
         return Ok(Response::json(&json!({
             "game": identity.game,
@@ -24,9 +24,9 @@ pub(in crate::inspector) fn status(inquiry: &Inquiry<'_>) -> Result<Response, Re
             "connections": [],
         })));
     }
-    let sample = inquiry.latest()?;
-    let chronicle = inquiry.chronicle;
-    let recent = || chronicle.samples.iter().skip(chronicle.samples.len().saturating_sub(RECENT));
+    let sample = context.latest()?;
+    let history = context.history;
+    let recent = || history.samples.iter().skip(history.samples.len().saturating_sub(RECENT));
     let connection = |it: &ConnectionSample| {
         let rates = recent().map(|old| Some(old.connection(it.number())?.sent.round() as u64));
         json!({
@@ -51,18 +51,20 @@ pub(in crate::inspector) fn status(inquiry: &Inquiry<'_>) -> Result<Response, Re
         "mode": sample.mode,
         "map": sample.map,
         "time": sample.time.as_secs_f64(),
-        "age": chronicle.written.map(|at| at.elapsed().as_secs_f64()),
+        "age": history.written.map(|at| at.elapsed().as_secs_f64()),
         "frame_rate": sample.work.frames as f64 / sample.period.as_secs_f64(),
         "connections": sample.connections.iter().map(connection).collect::<Vec<_>>(),
     })))
 }
 
 /// Series of one connection, or over all: the sum of rates, and the mean and worst of the rest.
-pub(in crate::inspector) fn history(inquiry: &Inquiry<'_>) -> Result<Response, Refusal> {
-    let chosen: Option<u64> = inquiry.request.parameter("connection")?;
+pub(in crate::inspector) fn time_series(
+    context: &RequestContext<'_>,
+) -> Result<Response, HttpError> {
+    let chosen: Option<u64> = context.request.parameter("connection")?;
     // The first sample has nothing before it to take rates from.
-    let samples = || inquiry.chronicle.samples.iter().filter(|sample| !sample.period.is_zero());
-    let series = |figure: &dyn Fn(&Sample) -> Option<f64>| -> Value {
+    let samples = || context.history.samples.iter().filter(|sample| !sample.period.is_zero());
+    let series = |figure: &dyn Fn(&GameSample) -> Option<f64>| -> Value {
         samples().map(|sample| figure(sample).map(|value| (value * 1e7).round() / 1e7)).collect()
     };
     let over = |figure: Figure, fold: fn(&[f64]) -> f64| {
@@ -81,7 +83,7 @@ pub(in crate::inspector) fn history(inquiry: &Inquiry<'_>) -> Result<Response, R
         })
     };
     let phase = |(at, name): (usize, &str)| {
-        let mean = |it: &Sample| Some(it.work.phases[at].as_secs_f64() / it.work.frames as f64);
+        let mean = |it: &GameSample| Some(it.work.phases[at].as_secs_f64() / it.work.frames as f64);
         (name.to_owned(), series(&mean))
     };
     Ok(Response::json(&json!({

@@ -4,33 +4,34 @@ use netcore_runtime::endpoints::inspection::Visibility;
 use netcore_runtime::world::NetRole;
 use serde::Serialize;
 
-use super::Inquiry;
+use super::RequestContext;
 use super::row::id_text;
-use crate::inspector::http::{Refusal, Response};
+use crate::inspector::http::{HttpError, Response};
 
 #[derive(Serialize)]
-struct Map<'a> {
+struct MapJson<'a> {
     types: &'a [String],
-    /// The id, the type's index, x, y, z, and what the player has of it. Lists keep a large world small.
+    /// Each actor's id, type index, x, y, z and visibility. A tuple becomes a JSON array, which is
+    /// much shorter than an object.
     actors: Vec<(String, usize, f32, f32, f32, Option<u8>)>,
     total: usize,
     is_partial: bool,
     /// One for each of the connection's players.
-    eyes: Vec<Eye>,
-    /// The most common one among the actors that replicate.
+    eyes: Vec<ViewPointJson>,
+    /// The most common cull distance among the actors that replicate.
     cull_distance: Option<f32>,
 }
 
 #[derive(Serialize)]
-struct Eye {
+struct ViewPointJson {
     target: Option<String>,
     location: [f32; 3],
 }
 
-pub(in crate::inspector) fn map(inquiry: &Inquiry<'_>) -> Result<Response, Refusal> {
-    let viewer = inquiry.viewer()?;
-    let survey = inquiry.survey()?;
-    let eyes = inquiry.queue.ask(move |subject| subject.eyes(viewer))?;
+pub(in crate::inspector) fn map(context: &RequestContext<'_>) -> Result<Response, HttpError> {
+    let viewer = context.viewer()?;
+    let survey = context.survey()?;
+    let eyes = context.queue.ask(move |source| source.view_points(viewer))?;
     let located = || {
         let located = survey.actors.iter().filter_map(|actor| Some((actor, actor.location?)));
         located.filter(|(_, at)| at.is_finite())
@@ -47,13 +48,16 @@ pub(in crate::inspector) fn map(inquiry: &Inquiry<'_>) -> Result<Response, Refus
     let mut distances: Vec<_> = replicated.filter_map(|(actor, _)| actor.cull_distance).collect();
     distances.sort_unstable_by(f32::total_cmp);
     let eyes = eyes.into_iter();
-    Ok(Response::json(&Map {
-        types: &inquiry.chronicle.identity.types,
+    Ok(Response::json(&MapJson {
+        types: &context.history.identity.types,
         actors: actors.collect(),
         total: survey.actors.len(),
         is_partial: survey.is_partial(),
         eyes: eyes
-            .map(|it| Eye { target: it.target.map(id_text), location: it.location.into() })
+            .map(|it| ViewPointJson {
+                target: it.target.map(id_text),
+                location: it.location.into(),
+            })
             .collect(),
         cull_distance: distances.chunk_by(PartialEq::eq).max_by_key(|it| it.len()).map(|it| it[0]),
     }))

@@ -1,21 +1,22 @@
 //! The JSON that the page is drawn from. Times are in seconds, and rates in bytes a second.
+//!
+//! `actor`, `actors`, `costs` and `map` each answer the route of that name, and `figures` answers
+//! `status` and `time_series`. `context` is what every route is given, `row` writes an actor as JSON,
+//! and `search` finds the actors for `actors`.
 
 mod actor;
 mod actors;
+mod context;
 mod costs;
 mod figures;
-mod inquiry;
 mod map;
-mod matches;
-mod query;
 mod row;
 mod search;
-mod value_test;
 
 pub(super) use self::actor::actor;
 pub(super) use self::actors::actors;
-pub(super) use self::costs::{Cost, costs};
-pub(super) use self::figures::{history, status};
-pub(super) use self::inquiry::Inquiry;
+pub(super) use self::context::RequestContext;
+pub(super) use self::costs::{CostRow, costs};
+pub(super) use self::figures::{status, time_series};
 pub(super) use self::map::map;
-pub(super) use self::matches::LastSearch;
+pub(super) use self::search::matches::LastSearch;

@@ -7,7 +7,7 @@ use netcore_runtime::wire::NetId;
 use netcore_runtime::world::{Dormancy, NetRole};
 use serde_json::{Value, json};
 
-use super::Inquiry;
+use super::RequestContext;
 
 /// An id without its `#`, so that it fits in a URL.
 pub(super) fn id_text(id: NetId) -> String {
@@ -42,7 +42,7 @@ pub(super) fn visibility_word(visibility: Visibility) -> &'static str {
 }
 
 pub(super) fn row(
-    inquiry: &Inquiry<'_>,
+    context: &RequestContext<'_>,
     players: &BTreeMap<u64, String>,
     actor: &Sighting,
     fields: &[Reading],
@@ -51,9 +51,9 @@ pub(super) fn row(
     let field = |it: &Reading| json!({ "name": it.name, "value": it.value, "condition": format!("{:?}", it.cond) });
     json!({
         "id": id_text(actor.id),
-        "type": inquiry.type_name(actor.class),
+        "type": context.type_name(actor.class),
         "owner": actor.owner.map(id_text),
-        "connection": player.filter(|_| inquiry.chronicle.identity.replay.is_none()),
+        "connection": player.filter(|_| context.history.identity.replay.is_none()),
         "player": player.and_then(|player| players.get(&player)),
         "role": role_word(actor.role),
         "remote_role": role_word(actor.remote_role),

@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::sync::{PoisonError, RwLock};
 
 pub(in crate::inspector) struct Hosts {
-    /// It listens on loopback alone, so no other address can be its own.
+    /// Whether the inspector listens on loopback alone. If so, it refuses every other IP address.
     is_private: bool,
     names: RwLock<Vec<String>>,
 }
@@ -20,7 +20,7 @@ impl Hosts {
         self.names.write().unwrap_or_else(PoisonError::into_inner).push(name);
     }
 
-    /// Any port will do, as a tunnel may have changed it.
+    /// Whether a `Host` header names this inspector. The port is ignored, as a tunnel may change it.
     pub(in crate::inspector) fn admits(&self, header: &str) -> bool {
         let host = without_port(header);
         let address = match host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {

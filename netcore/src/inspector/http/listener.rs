@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use super::{Refusal, Request, Response};
+use super::{HttpError, Request, Response};
 
 const MAX_CONNECTIONS: usize = 32;
 /// The wait for what a client still sends, after its answer, and the pause after a failed accept.
-const MOMENT: Duration = Duration::from_millis(100);
+const SHORT_WAIT: Duration = Duration::from_millis(100);
 
 pub(in crate::inspector) struct Listener {
     address: SocketAddr,
@@ -28,18 +28,18 @@ impl Listener {
         let is_closed = Arc::new(AtomicBool::new(false));
         let respond = Arc::new(respond);
         let must_stop = is_closed.clone();
-        let thread = named().spawn(move || {
+        let thread = thread_builder().spawn(move || {
             for stream in socket.incoming().take_while(|_| !must_stop.load(Ordering::Acquire)) {
                 match stream {
-                    Err(_) => thread::sleep(MOMENT),
-                    // Each connection's thread holds one count.
+                    Err(_) => thread::sleep(SHORT_WAIT),
+                    // Each connection's thread holds a clone of `respond`, so this counts them.
                     Ok(stream) if Arc::strong_count(&respond) > MAX_CONNECTIONS => {
-                        _ = Response::from(Refusal::Crowded).write(&stream, true);
+                        _ = Response::from(HttpError::TooManyConnections).write(&stream, true);
                         _ = stream.shutdown(Shutdown::Write);
                     }
                     Ok(stream) => {
                         let respond = respond.clone();
-                        _ = named().spawn(move || converse(&stream, &*respond));
+                        _ = thread_builder().spawn(move || serve_connection(&stream, &*respond));
                     }
                 }
             }
@@ -69,17 +69,22 @@ impl Drop for Listener {
     fn drop(&mut self) {
         self.is_closed.store(true, Ordering::Release);
         // Only a connection wakes a thread that waits for one.
-        if TcpStream::connect_timeout(&self.reachable_address(), MOMENT).is_ok() {
-            _ = self.thread.take().map(JoinHandle::join);
+        if TcpStream::connect_timeout(&self.reachable_address(), SHORT_WAIT).is_ok()
+            && let Some(thread) = self.thread.take()
+        {
+            _ = thread.join();
         }
     }
 }
 
-fn named() -> thread::Builder {
+fn thread_builder() -> thread::Builder {
     thread::Builder::new().name("netcore-inspector".into())
 }
 
-fn converse(mut stream: &TcpStream, respond: &dyn Fn(&Request) -> Response) -> io::Result<()> {
+fn serve_connection(
+    mut stream: &TcpStream,
+    respond: &dyn Fn(&Request) -> Response,
+) -> io::Result<()> {
     stream.set_nodelay(true)?;
     match Request::read(stream)? {
         Ok(request) => respond(&request).write(stream, request.wants_body)?,
@@ -87,6 +92,6 @@ fn converse(mut stream: &TcpStream, respond: &dyn Fn(&Request) -> Response) -> i
     }
     // Closing with unread bytes would reset the connection, and could cost the client its answer.
     stream.shutdown(Shutdown::Write)?;
-    stream.set_read_timeout(Some(MOMENT))?;
+    stream.set_read_timeout(Some(SHORT_WAIT))?;
     stream.read(&mut [0; 1 << 16]).map(drop)
 }

@@ -24,7 +24,7 @@ const HEADERS: &str = "\
 
 /// Why a request gets no answer. The message is the response's body.
 #[derive(Debug, Clone, thiserror::Error)]
-pub(in crate::inspector) enum Refusal {
+pub(in crate::inspector) enum HttpError {
     #[error("{0}")]
     Malformed(String),
     #[error("the inspector does not answer to this host name: add it with `Inspector::allow_host`")]
@@ -38,7 +38,7 @@ pub(in crate::inspector) enum Refusal {
     #[error("the request's head is too large")]
     TooLarge,
     #[error("the inspector has too many connections: try again")]
-    Crowded,
+    TooManyConnections,
     #[error("the game is not running its frames")]
     Stalled,
     #[error("another game or replay has this port now")]
@@ -83,16 +83,18 @@ impl Response {
     }
 }
 
-impl From<Refusal> for Response {
-    fn from(refusal: Refusal) -> Self {
+impl From<HttpError> for Response {
+    fn from(refusal: HttpError) -> Self {
         let status = match refusal {
-            Refusal::Malformed(_) => "400 Bad Request",
-            Refusal::UnknownHost | Refusal::Foreign => "403 Forbidden",
-            Refusal::NotFound(_) => "404 Not Found",
-            Refusal::ReadOnly => "405 Method Not Allowed",
-            Refusal::TooLarge => "431 Request Header Fields Too Large",
-            Refusal::Unreadable(_) => "500 Internal Server Error",
-            Refusal::Crowded | Refusal::Stalled | Refusal::OtherRun => "503 Service Unavailable",
+            HttpError::Malformed(_) => "400 Bad Request",
+            HttpError::UnknownHost | HttpError::Foreign => "403 Forbidden",
+            HttpError::NotFound(_) => "404 Not Found",
+            HttpError::ReadOnly => "405 Method Not Allowed",
+            HttpError::TooLarge => "431 Request Header Fields Too Large",
+            HttpError::Unreadable(_) => "500 Internal Server Error",
+            HttpError::TooManyConnections | HttpError::Stalled | HttpError::OtherRun => {
+                "503 Service Unavailable"
+            }
         };
         let body = format!("{refusal}\n").into_bytes();
         Self { status, ..Self::new("text/plain; charset=utf-8", body) }

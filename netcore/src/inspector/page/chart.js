@@ -6,7 +6,7 @@ import { round } from './format.js';
 const [LEFT, TOP, BOTTOM] = [58, 12, 18];
 
 export class Chart {
-  /** The axis reaches at least `least`, so that noise does not look like news. */
+  /** The axis reaches at least `least`, so that noise does not look like a real change. */
   constructor(figure, { format, least, hint, isStacked }) {
     Object.assign(this, { format, least, isStacked, caption: h('figcaption', { title: hint }) });
     this.canvas = h('canvas', { 'aria-hidden': true });

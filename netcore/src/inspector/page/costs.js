@@ -49,7 +49,7 @@ function draw() {
   }) : used.length ? empty('Nothing matches', 'Fields and RPCs that have never been sent are left out.') : nothing());
 }
 
-/** Each type's updates and RPCs together. The dearest come first. */
+/** Each type's updates and RPCs together. The most costly come first. */
 function byType(used) {
   const groups = Map.groupBy(used.filter(it => it.kind !== 'field'), it => it.type);
   const types = [...groups].map(([type, items]) =>

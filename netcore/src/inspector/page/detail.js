@@ -45,7 +45,7 @@ export function ownerOf(actor) {
   return h('span', { class: owner ? 'mono' : 'dim' }, owner ? `#${owner}` : '–');
 }
 
-/** The role that says more: every actor of a server is an authority. */
+/** The more telling of the two roles, as every actor of a server is an authority. */
 export function roleOf({ role, remote_role }) {
   const word = game.mode === 'client' ? role : remote_role;
   return h('span', { class: word === 'simulated' && 'dim' }, word);

@@ -22,7 +22,7 @@ export const askAgain = () => feeds.forEach(feed => feed.fetch());
 /** Has each feed whose question has changed ask it now. */
 export const refresh = () => feeds.forEach(feed => feed.url() !== feed.asked && feed.fetch());
 
-/** A URL of the API. It names the run that the page shows, so that no other answers. */
+/** A URL of the API. It names the run that the page shows, so that another game on the same port refuses it. */
 export function api(path, parameters = {}) {
   const given = Object.entries({ ...parameters, run: game.run }).filter(([, value]) => value != null);
   return `api/v1/${path}?${new URLSearchParams(given)}`;
@@ -51,7 +51,7 @@ export class Feed {
     return JSON.stringify([game.run, this.about()]);
   }
 
-  /** The last answer. While a new question waits, that to the last one stands in if it has the same subject. */
+  /** The last answer. While a new request is pending, the previous answer is shown if it is about the same thing. */
   get answer() {
     const { answer, subject, url } = this.last ?? {};
     const isLost = url !== this.url() && (isFrozen || this.failed === this.url());

@@ -143,7 +143,7 @@ function focusSearch() {
   input.select();
 }
 
-/** Whether the key meant something. */
+/** Handles a key, and returns whether it did anything. */
 function obey({ key, target }) {
   if (target.matches('input[type=search]')) {
     if (key === 'Escape') target.blur();

@@ -74,7 +74,7 @@ function buildScene(key) {
   const hidden = new Set(state.hide?.split(','));
   const all = world.actors.map(it =>
     ({ id: it[0], type: world.types[it[1]], u: it[2], v: it[2 + axis] * flip, visibility: it[5], source: it }));
-  // The eyes were read in a later frame than their targets, and would run ahead of them.
+  // The view points were read in a later frame than their targets, and would run ahead of them.
   const eyes = world.eyes.map(({ target, location }) =>
     ({ u: location[0], v: location[axis] * flip, ...all.find(it => it.id === target), target }));
   const types = [...Map.groupBy(all, it => it.type)].map(([type, members]) => [type, members.length]).sort((a, b) => b[1] - a[1]);

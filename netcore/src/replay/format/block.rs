@@ -20,7 +20,7 @@ pub(in crate::replay) fn signature() -> Vec<u8> {
     sealed([&MAGIC[..], &VERSION.to_le_bytes()].concat())
 }
 
-/// The version that the first bytes of a file announce, of which there may be too few.
+/// Reads the version from a file's first bytes. `bytes` may be shorter than a signature.
 pub(in crate::replay) fn read_signature(bytes: &[u8]) -> Result<u32, ReplayError> {
     if bytes.is_empty() {
         return Err(ReplayError::Empty);
@@ -36,11 +36,13 @@ pub(in crate::replay) fn read_signature(bytes: &[u8]) -> Result<u32, ReplayError
     }
 }
 
+/// Appends a checksum.
 fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
     bytes
 }
 
+/// Checks and removes the checksum at the end.
 fn unsealed(bytes: &[u8]) -> Parsed<&[u8]> {
     let (content, _) = (bytes.split_last_chunk())
         .filter(|(content, sum)| crc32fast::hash(content).to_le_bytes() == **sum)
@@ -49,7 +51,7 @@ fn unsealed(bytes: &[u8]) -> Parsed<&[u8]> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(in crate::replay) enum Kind {
+pub(in crate::replay) enum BlockKind {
     Header,
     Map,
     /// A frame that starts from nothing.
@@ -58,23 +60,23 @@ pub(in crate::replay) enum Kind {
     Checkpoint,
     Frames,
     End,
-    /// Of a later release, which says that it can be passed over.
+    /// A kind that a later release has added. Its lower-case code says that it can be skipped.
     Optional,
 }
 
-const CODES: [(Kind, u8); 6] = [
-    (Kind::Header, b'H'),
-    (Kind::Map, b'M'),
-    (Kind::Snapshot, b'S'),
-    (Kind::Checkpoint, b'C'),
-    (Kind::Frames, b'F'),
-    (Kind::End, b'E'),
+const CODES: [(BlockKind, u8); 6] = [
+    (BlockKind::Header, b'H'),
+    (BlockKind::Map, b'M'),
+    (BlockKind::Snapshot, b'S'),
+    (BlockKind::Checkpoint, b'C'),
+    (BlockKind::Frames, b'F'),
+    (BlockKind::End, b'E'),
 ];
 
 /// What stands before a block's content.
 #[derive(Debug, Clone, Copy)]
-pub(in crate::replay) struct Head {
-    pub(in crate::replay) kind: Kind,
+pub(in crate::replay) struct BlockHead {
+    pub(in crate::replay) kind: BlockKind,
     /// The times of its first and last frame.
     pub(in crate::replay) start: Duration,
     pub(in crate::replay) end: Duration,
@@ -83,10 +85,11 @@ pub(in crate::replay) struct Head {
     checksum: u32,
 }
 
-/// A whole block.
+/// Compresses `content`, and returns the whole block with its head.
 pub(in crate::replay) fn pack(
-    kind: Kind,
-    (start, end): (Duration, Duration),
+    kind: BlockKind,
+    start: Duration,
+    end: Duration,
     content: &[u8],
 ) -> Parsed<Vec<u8>> {
     let stored = deflate::compress_to_vec(content, COMPRESSION);
@@ -97,15 +100,16 @@ pub(in crate::replay) fn pack(
     head.extend([start, end].into_iter().flat_map(|time| nanos(time).to_le_bytes()));
     let words = [content.len() as u32, stored.len() as u32, crc32fast::hash(&stored)];
     head.extend(words.into_iter().flat_map(u32::to_le_bytes));
+    debug_assert_eq!(head.len() + size_of::<u32>(), HEAD_LEN, "a head has a code and a checksum");
     Ok([sealed(head), stored].concat())
 }
 
-impl Head {
+impl BlockHead {
     pub(in crate::replay) fn read(bytes: &[u8; HEAD_LEN]) -> Parsed<Self> {
         let input = Input::new(unsealed(bytes)?);
         let code = input.byte()?;
         let kind = CODES.iter().find(|it| it.1 == code).map(|it| it.0);
-        let kind = kind.or(code.is_ascii_lowercase().then_some(Kind::Optional));
+        let kind = kind.or(code.is_ascii_lowercase().then_some(BlockKind::Optional));
         let time = || input.array().map(u64::from_le_bytes).map(Duration::from_nanos);
         let word = || input.array().map(u32::from_le_bytes);
         let head = Self {

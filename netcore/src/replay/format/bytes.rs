@@ -25,7 +25,7 @@ pub(in crate::replay) fn nanos(time: Duration) -> u64 {
     time.as_nanos().try_into().unwrap_or(u64::MAX)
 }
 
-/// Zero is the slot of the id that names nothing.
+/// An id as it is stored. Slots count from 1, as 0 stands for the id that names nothing.
 pub(super) fn slot_and_age(id: NetId) -> (u32, u32) {
     split_id(id).map_or((0, 0), |(slot, age)| (slot + 1, age))
 }
@@ -38,7 +38,10 @@ pub(super) fn id_of(slot: u64, age: u64) -> Parsed<NetId> {
 
 /// Appends what [`Input`] reads.
 pub(in crate::replay) trait Output {
+    /// Appends a number in LEB128: seven bits to a byte, the lowest first.
     fn number(&mut self, number: u64);
+
+    /// Appends bytes after their length.
     fn run(&mut self, bytes: &[u8]);
 
     fn index(&mut self, index: usize) {
@@ -67,7 +70,7 @@ impl Output for Vec<u8> {
     }
 }
 
-/// Bytes that nobody vouches for. It reads through `&self`, as serde's `Serialize` has no more.
+/// Reads untrusted bytes. It advances through `&self`, as that is all that `Serialize` is given.
 #[derive(Clone)]
 pub(in crate::replay) struct Input<'a>(Cell<&'a [u8]>);
 

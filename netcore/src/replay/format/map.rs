@@ -5,7 +5,7 @@ use netcore_runtime::world::RecordedActor;
 
 use super::bytes::{Input, Output, Parsed};
 use crate::replay::error::Malformed;
-use crate::replay::schema::Name;
+use crate::replay::schema::SafeName;
 
 /// It bounds the memory of a map, which is about ten times its bytes.
 const MAX_MAP_BYTES: usize = 64 << 20;
@@ -13,10 +13,10 @@ const MAX_NAME_BYTES: usize = 1024;
 
 pub(in crate::replay) fn write(map: &MapOutline) -> Parsed<Vec<u8>> {
     let mut out = Vec::new();
-    out.run(Name::new(&map.name).as_bytes());
+    out.run(SafeName::new(&map.name).as_bytes());
     out.index(map.levels.len());
     for level in &map.levels {
-        out.run(Name::new(&level.name).as_bytes());
+        out.run(SafeName::new(&level.name).as_bytes());
         out.id(level.first);
         out.index(level.actors.len());
         for RecordedActor { id, class, statics } in &level.actors {
@@ -29,6 +29,7 @@ pub(in crate::replay) fn write(map: &MapOutline) -> Parsed<Vec<u8>> {
             }
         }
     }
+    // Reading it back applies the reader's limits, so that no file is written that cannot be read.
     read(&out).map(|_| out)
 }
 
@@ -48,7 +49,7 @@ pub(in crate::replay) fn read(bytes: &[u8]) -> Parsed<MapOutline> {
 
 fn name(input: &Input<'_>) -> Parsed<String> {
     match input.text()? {
-        text if text.len() <= MAX_NAME_BYTES => Ok(Name::new(text).to_string()),
+        text if text.len() <= MAX_NAME_BYTES => Ok(SafeName::new(text).to_string()),
         _ => Err(Malformed("the name of a map or a level is over 1,024 bytes")),
     }
 }

@@ -3,6 +3,10 @@
 //! Stored files must open in every later release. So what a version means never changes: an
 //! addition is a new kind of optional block or a new key in the header, and anything else raises
 //! [`block::VERSION`] and keeps the old reading beside the new.
+//!
+//! From the outside in: a file is a list of blocks (`block`). A block holds a `map`, or frames. A
+//! frame is a list of records (`record`), and a field's record holds a `patch`. Applying the records
+//! gives a `state`. `bytes` has the numbers and ids that all of these are made of.
 
 pub(super) mod block;
 pub(super) mod bytes;

@@ -20,12 +20,12 @@ fn common_len<'a>(a: impl Iterator<Item = &'a u8>, b: impl Iterator<Item = &'a u
 }
 
 impl<'a> Patch<'a> {
-    /// For a field without a value.
+    /// The patch that gives a field its first value.
     pub(in crate::replay) fn whole(middle: &'a [u8]) -> Self {
         Self { head: 0, tail: 0, middle }
     }
 
-    /// It leaves `new` as scratch.
+    /// The patch from `old` to `new`. It overwrites `new`, which becomes the patch's buffer.
     pub(in crate::replay) fn between(old: &[u8], new: &'a mut [u8]) -> Self {
         let mut head = 0;
         let mut tail = 0;
@@ -36,10 +36,9 @@ impl<'a> Patch<'a> {
         }
         let middle = &mut new[head..len - tail];
         if old.len() == len {
-            middle
-                .iter_mut()
-                .zip(&old[head..])
-                .for_each(|(new, old)| *new = new.wrapping_sub(*old));
+            for (new, old) in middle.iter_mut().zip(&old[head..]) {
+                *new = new.wrapping_sub(*old);
+            }
         }
         Self { head, tail, middle }
     }
@@ -48,8 +47,9 @@ impl<'a> Patch<'a> {
         let end = value.len().checked_sub(self.tail).filter(|&end| end >= self.head);
         let replaced = self.head..end.ok_or(Malformed("a patch keeps more than there is"))?;
         if replaced.len() == self.middle.len() {
-            let pairs = value[replaced].iter_mut().zip(self.middle);
-            pairs.for_each(|(byte, change)| *byte = byte.wrapping_add(*change));
+            for (byte, change) in value[replaced].iter_mut().zip(self.middle) {
+                *byte = byte.wrapping_add(*change);
+            }
         } else {
             value.splice(replaced, self.middle.iter().copied());
         }

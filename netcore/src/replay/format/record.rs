@@ -7,9 +7,9 @@ use super::patch::Patch;
 use crate::replay::error::Malformed;
 use crate::replay::{Removal, Ties};
 
-/// Types, fields and RPCs are places in the file's schema.
+/// One change to an object. `class` and `index` are indices into the file's schema.
 #[derive(Debug, Clone, Copy)]
-pub(in crate::replay) enum Record<'a> {
+pub(in crate::replay) enum StoredRecord<'a> {
     Actor { class: usize },
     Subobject { class: usize, parent: NetId, is_static: bool },
     Ties(Ties),
@@ -28,55 +28,65 @@ fn links(ties: &mut Ties) -> [&mut Option<NetId>; 5] {
 
 /// Writes or reads one frame's records. Each slot is stored as its distance from the one before.
 #[derive(Default)]
-pub(in crate::replay) struct Records {
+pub(in crate::replay) struct RecordCodec {
     slot: i64,
 }
 
-impl Records {
-    pub(in crate::replay) fn write(&mut self, id: NetId, record: &Record<'_>, out: &mut Vec<u8>) {
+impl RecordCodec {
+    pub(in crate::replay) fn write(
+        &mut self,
+        id: NetId,
+        record: &StoredRecord<'_>,
+        out: &mut Vec<u8>,
+    ) {
         let (slot, age) = slot_and_age(id);
         out.number(zigzag(i64::from(slot) - std::mem::replace(&mut self.slot, slot.into())));
         out.number(age.into());
         match *record {
-            Record::Actor { class } => {
+            StoredRecord::Actor { class } => {
                 out.push(1);
                 out.index(class);
             }
-            Record::Subobject { class, parent, is_static } => {
+            StoredRecord::Subobject { class, parent, is_static } => {
                 out.push(2);
                 out.index(class);
                 out.id(parent);
                 out.push(is_static.into());
             }
-            Record::Ties(mut ties) => {
+            StoredRecord::Ties(mut ties) => {
                 let links = links(&mut ties).map(|link| *link);
                 let flags = links.iter().rfold(0, |all, link| all << 1 | u8::from(link.is_some()));
                 out.extend([3, flags | if ties.hidden { HIDDEN } else { 0 }]);
-                links.into_iter().flatten().for_each(|link| out.id(link));
+                for link in links.into_iter().flatten() {
+                    out.id(link);
+                }
             }
-            Record::Field { index, patch } => {
+            StoredRecord::Field { index, patch } => {
                 out.push(4);
                 out.index(index);
                 patch.write(out);
             }
-            Record::Call { index, arguments } => {
+            StoredRecord::Call { index, arguments } => {
                 out.push(5);
                 out.index(index);
                 out.run(arguments);
             }
-            Record::Removal(why) => {
+            StoredRecord::Removal(why) => {
                 out.push(6);
                 out.index(REMOVALS.iter().position(|&known| known == why).unwrap_or(0));
             }
         }
     }
 
-    pub(in crate::replay) fn read<'a>(&mut self, input: &Input<'a>) -> Parsed<(NetId, Record<'a>)> {
+    pub(in crate::replay) fn read<'a>(
+        &mut self,
+        input: &Input<'a>,
+    ) -> Parsed<(NetId, StoredRecord<'a>)> {
         self.slot = self.slot.wrapping_add(unzigzag(input.number()?));
         let id = id_of(self.slot as u64, input.number()?)?;
         let record = match input.byte()? {
-            1 => Record::Actor { class: input.index()? },
-            2 => Record::Subobject {
+            1 => StoredRecord::Actor { class: input.index()? },
+            2 => StoredRecord::Subobject {
                 class: input.index()?,
                 parent: input.id()?,
                 is_static: input.flag()?,
@@ -88,11 +98,11 @@ impl Records {
                 for (at, link) in links(&mut ties).into_iter().enumerate() {
                     *link = (flags >> at & 1 == 1).then(|| input.id()).transpose()?;
                 }
-                Record::Ties(ties)
+                StoredRecord::Ties(ties)
             }
-            4 => Record::Field { index: input.index()?, patch: Patch::read(input)? },
-            5 => Record::Call { index: input.index()?, arguments: input.run()? },
-            6 => Record::Removal(
+            4 => StoredRecord::Field { index: input.index()?, patch: Patch::read(input)? },
+            5 => StoredRecord::Call { index: input.index()?, arguments: input.run()? },
+            6 => StoredRecord::Removal(
                 *REMOVALS.get(input.index()?).ok_or(Malformed("a removal has no known reason"))?,
             ),
             _ => return Err(Malformed("a record is of an unknown kind")),

@@ -1,5 +1,5 @@
-//! Every object at one moment, with its values as they are stored. The writer and the reader keep
-//! theirs by the same records.
+//! Every object at one moment, with its values as they are stored. The writer and the reader each
+//! keep such a state, and apply the same records to it.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use netcore_runtime::wire::NetId;
 
 use super::bytes::Parsed;
 use super::patch::Patch;
-use super::record::{Record, Records};
+use super::record::{RecordCodec, StoredRecord};
 use crate::replay::Ties;
 use crate::replay::error::Malformed;
 use crate::replay::schema::ExportedSchema;
@@ -19,7 +19,7 @@ const OVERHEAD: usize = 64;
 const ABSENT: Malformed = Malformed("a record is about an object that is not there");
 
 #[derive(Debug)]
-pub(in crate::replay) struct Entry {
+pub(in crate::replay) struct StoredObject {
     pub(in crate::replay) class: usize,
     pub(in crate::replay) actor: NetId,
     pub(in crate::replay) parent: Option<NetId>,
@@ -31,7 +31,7 @@ pub(in crate::replay) struct Entry {
     pub(in crate::replay) fields: Vec<Option<Vec<u8>>>,
 }
 
-impl Entry {
+impl StoredObject {
     fn memory(&self) -> usize {
         let values: usize = self.fields.iter().flatten().map(Vec::len).sum();
         size_of::<Self>() + (self.fields.len() + 2) * OVERHEAD + values
@@ -39,30 +39,30 @@ impl Entry {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::replay) struct State {
-    pub(in crate::replay) entries: BTreeMap<NetId, Entry>,
+pub(in crate::replay) struct ReplayState {
+    pub(in crate::replay) entries: BTreeMap<NetId, StoredObject>,
     memory: usize,
 }
 
-impl State {
-    /// Returns the type of the object.
+impl ReplayState {
+    /// Checks a record and applies it. Returns the index of the object's type.
     pub(in crate::replay) fn apply(
         &mut self,
         schema: &ExportedSchema,
         id: NetId,
-        record: &Record<'_>,
+        record: &StoredRecord<'_>,
     ) -> Parsed<usize> {
         let class = match *record {
-            Record::Actor { class } => self.add(schema, (id, class), None, false)?,
-            Record::Subobject { class, parent, is_static } => {
-                self.add(schema, (id, class), Some(parent), is_static)?
+            StoredRecord::Actor { class } => self.add(schema, id, class, None, false)?,
+            StoredRecord::Subobject { class, parent, is_static } => {
+                self.add(schema, id, class, Some(parent), is_static)?
             }
-            Record::Ties(ties) => {
+            StoredRecord::Ties(ties) => {
                 let entry = self.entries.get_mut(&id).ok_or(ABSENT)?;
                 entry.ties = ties;
                 entry.class
             }
-            Record::Field { index, patch } => {
+            StoredRecord::Field { index, patch } => {
                 let entry = self.entries.get_mut(&id).ok_or(ABSENT)?;
                 let field = entry.fields.get_mut(index).ok_or(Malformed("a field is unknown"))?;
                 let value = field.get_or_insert_default();
@@ -74,12 +74,12 @@ impl State {
                 self.memory = self.memory - before + value.len();
                 entry.class
             }
-            Record::Call { index, .. } => {
+            StoredRecord::Call { index, .. } => {
                 let class = self.entries.get(&id).ok_or(ABSENT)?.class;
                 schema.types[class].multicasts.get(index).ok_or(Malformed("an RPC is unknown"))?;
                 class
             }
-            Record::Removal(_) => self.remove(id).ok_or(ABSENT)?,
+            StoredRecord::Removal(_) => self.remove(id).ok_or(ABSENT)?,
         };
         if self.memory > MAX_MEMORY {
             return Err(Malformed("the state takes over 1 GiB of memory"));
@@ -90,7 +90,8 @@ impl State {
     fn add(
         &mut self,
         schema: &ExportedSchema,
-        (id, class): (NetId, usize),
+        id: NetId,
+        class: usize,
         parent: Option<NetId>,
         is_static: bool,
     ) -> Parsed<usize> {
@@ -107,10 +108,15 @@ impl State {
                 actor
             }
         };
-        let parts = Vec::new();
-        let ties = Ties::default();
-        let fields = vec![None; fields];
-        let entry = Entry { class, actor, parent, is_static, parts, ties, fields };
+        let entry = StoredObject {
+            class,
+            actor,
+            parent,
+            is_static,
+            parts: Vec::new(),
+            ties: Ties::default(),
+            fields: vec![None; fields],
+        };
         self.memory += entry.memory();
         self.entries.insert(id, entry);
         Ok(class)
@@ -130,35 +136,39 @@ impl State {
         self.entries.get(&id)?.fields.get(index)?.as_deref()
     }
 
-    pub(in crate::replay) fn actors(&self) -> impl Iterator<Item = (NetId, &Entry)> {
+    pub(in crate::replay) fn actors(&self) -> impl Iterator<Item = (NetId, &StoredObject)> {
         self.entries.iter().filter(|(_, it)| it.parent.is_none()).map(|(&id, it)| (id, it))
     }
 
     /// An actor, and then its subobjects.
-    pub(in crate::replay) fn family<'a>(
+    pub(in crate::replay) fn with_subobjects<'a>(
         &'a self,
-        (id, actor): (NetId, &'a Entry),
-    ) -> impl Iterator<Item = (NetId, &'a Entry)> + Clone {
+        id: NetId,
+        actor: &'a StoredObject,
+    ) -> impl Iterator<Item = (NetId, &'a StoredObject)> + Clone {
         let parts = actor.parts.iter().filter_map(|&id| Some((id, self.entries.get(&id)?)));
         std::iter::once((id, actor)).chain(parts)
     }
 
     /// The records that lead from nothing to this state.
     pub(in crate::replay) fn records(&self) -> Vec<u8> {
-        let mut records = Records::default();
+        let mut records = RecordCodec::default();
         let mut out = Vec::new();
-        for actor in self.actors() {
-            for (id, &Entry { class, parent, is_static, .. }) in self.family(actor) {
-                let as_part = parent.map(|parent| Record::Subobject { class, parent, is_static });
-                records.write(id, &as_part.unwrap_or(Record::Actor { class }), &mut out);
+        for (actor_id, actor) in self.actors() {
+            for (id, &StoredObject { class, parent, is_static, .. }) in
+                self.with_subobjects(actor_id, actor)
+            {
+                let as_part =
+                    parent.map(|parent| StoredRecord::Subobject { class, parent, is_static });
+                records.write(id, &as_part.unwrap_or(StoredRecord::Actor { class }), &mut out);
             }
-            if actor.1.ties != Ties::default() {
-                records.write(actor.0, &Record::Ties(actor.1.ties), &mut out);
+            if actor.ties != Ties::default() {
+                records.write(actor_id, &StoredRecord::Ties(actor.ties), &mut out);
             }
-            for (id, entry) in self.family(actor) {
+            for (id, entry) in self.with_subobjects(actor_id, actor) {
                 for (index, value) in entry.fields.iter().enumerate() {
                     let Some(patch) = value.as_deref().map(Patch::whole) else { continue };
-                    records.write(id, &Record::Field { index, patch }, &mut out);
+                    records.write(id, &StoredRecord::Field { index, patch }, &mut out);
                 }
             }
         }

@@ -7,14 +7,14 @@ use netcore_runtime::wire::NetId;
 use netcore_runtime::world::RecordedIds;
 
 use super::skipped::Cause;
-use super::stage::{Stage, Use};
+use super::world::{MemberKind, PlaybackWorld};
 use crate::replay::Removal;
-use crate::replay::format::state::{Entry, State};
-use crate::replay::schema::Name;
+use crate::replay::format::state::{ReplayState, StoredObject};
+use crate::replay::schema::SafeName;
 
-impl Stage {
+impl PlaybackWorld {
     /// Ends the map, but for the actors that `state` has too.
-    pub(super) fn head_for(&mut self, map: &str, state: &State) {
+    pub(super) fn head_for(&mut self, map: &str, state: &ReplayState) {
         let actors = state.actors().map(|(id, _)| id);
         let carried: Vec<NetId> = actors.filter(|id| self.shown.contains_key(id)).collect();
         if !self.replay_client.head_for(map, &carried) && !map.is_empty() {
@@ -23,26 +23,27 @@ impl Stage {
         self.shown.retain(|&id, _| self.replay_client.world().contains(id));
     }
 
-    /// Builds the levels' actors that `state` has and the world lacks. Their own builder gives them
-    /// the values that do not replicate.
-    pub(super) fn build_levels(&mut self, map: &MapOutline, state: &State, is_first: bool) {
-        let names: Vec<Name> = self.replay_client.levels().into_iter().map(Name::from).collect();
+    /// Builds the levels' actors that `state` has and the world lacks. They are built by the game's
+    /// level code, not spawned, so that they get the values that do not replicate.
+    pub(super) fn build_levels(&mut self, map: &MapOutline, state: &ReplayState, is_first: bool) {
+        let names: Vec<SafeName> =
+            self.replay_client.levels().into_iter().map(SafeName::from).collect();
         for (index, name) in names.iter().enumerate() {
             let recorded = map.levels.iter().find(|level| *level.name == **name);
             let actors = recorded.map_or(&[][..], |level| &level.actors);
-            let roles = actors.iter().filter_map(|actor| {
+            let actors = actors.iter().filter_map(|actor| {
                 let is_there =
                     state.entries.get(&actor.id).is_some_and(|it| it.class == actor.class);
                 let is_wanted = is_there && !self.replay_client.world().contains(actor.id);
                 let statics = actor.statics.iter().copied();
-                Some((self.identity((actor.id, actor.class), statics)?, is_wanted))
+                Some((self.identity(actor.id, actor.class, statics)?, is_wanted))
             });
-            let roles: Vec<_> = roles.collect();
-            if is_first || roles.iter().any(|&(_, is_wanted)| is_wanted) {
+            let actors: Vec<_> = actors.collect();
+            if is_first || actors.iter().any(|&(_, is_wanted)| is_wanted) {
                 let first = recorded.map(|level| level.first).unwrap_or_default();
-                let mut cast = RecordedIds::new(roles.into_iter(), is_first);
-                self.replay_client.build_level(index, first, &mut cast);
-                if !cast.fits() {
+                let mut ids = RecordedIds::new(actors.into_iter(), is_first);
+                self.replay_client.build_level(index, first, &mut ids);
+                if !ids.fits() {
                     self.report.note(name.to_string(), Cause::LevelChanged);
                 }
             }
@@ -52,51 +53,60 @@ impl Stage {
         }
         for actor in map.levels.iter().flat_map(|level| &level.actors) {
             if let Some(entry) = state.entries.get(&actor.id) {
-                self.note_shown((actor.id, entry.class));
+                self.note_shown(actor.id, entry.class);
             }
         }
     }
 
-    pub(super) fn jump(&mut self, map: &MapOutline, state: &State) {
+    /// Makes the world equal to `state`. Actors that are in both stay, and get notifies.
+    pub(super) fn jump(&mut self, map: &MapOutline, state: &ReplayState) {
         self.clear_for(state);
         self.build_levels(map, state, false);
         let placed = map.levels.iter().flat_map(|level| &level.actors);
         let placed: HashSet<NetId> = placed.map(|actor| actor.id).collect();
-        for actor @ (id, entry) in state.actors() {
-            let family = state.family(actor);
-            // Scenery that its level no longer builds would come as a default, in the wrong place.
-            let is_blank = |it: &Entry| it.fields.iter().all(Option::is_none);
-            let is_lost_scenery = placed.contains(&id) && is_blank(entry);
-            if !self.shown.contains_key(&id) && !is_lost_scenery {
-                let statics = family.clone().filter(|(_, part)| part.is_static);
-                self.add_actor((id, entry.class), statics.map(|(id, part)| (part.class, id)));
+        for (id, entry) in state.actors() {
+            let objects = state.with_subobjects(id, entry);
+            // A level's actor with no recorded value is left out if the game's level lacks it.
+            // Spawning it would give a default, in the wrong place.
+            let is_blank = |it: &StoredObject| it.fields.iter().all(Option::is_none);
+            let is_left_out = placed.contains(&id) && is_blank(entry);
+            if !self.shown.contains_key(&id) && !is_left_out {
+                let statics = objects.clone().filter(|(_, part)| part.is_static);
+                self.add_actor(id, entry.class, statics.map(|(id, part)| (part.class, id)));
             }
             self.replay_client.tie(id, entry.ties);
-            for (id, entry) in family {
-                entry.parent.inspect(|&parent| self.add_subobject((id, entry.class), parent));
+            for (id, entry) in objects {
+                if let Some(parent) = entry.parent {
+                    self.add_subobject(id, entry.class, parent);
+                }
                 for (index, value) in entry.fields.iter().enumerate() {
                     let Some(value) = value else { continue };
-                    self.deliver((id, entry.class, index), value, Use::Field);
+                    self.deliver(id, entry.class, index, value, MemberKind::Field);
                 }
             }
         }
         self.replay_client.announce();
     }
 
-    /// Ends what `state` does not have. An actor with a value that `state` has yet to be shown ends
-    /// too, as only a new one has the default.
-    fn clear_for(&mut self, state: &State) {
+    /// Ends the objects that `state` does not have.
+    ///
+    /// After a seek backwards, an actor may have a field set that `state` has no value for yet. Such
+    /// an actor is ended too, as spawning it anew is the only way to get the default back.
+    fn clear_for(&mut self, state: &ReplayState) {
         let mut ending = std::mem::take(&mut self.torn_off);
         for (&id, is_set) in &self.shown {
-            let is_ahead = |it: &Entry| {
+            let is_ahead = |it: &StoredObject| {
                 is_set.iter().zip(&it.fields).any(|(&is_set, value)| is_set && value.is_none())
             };
             match state.entries.get(&id) {
-                Some(entry) => ending.extend(is_ahead(entry).then_some(entry.actor)),
+                Some(entry) if is_ahead(entry) => ending.push(entry.actor),
+                Some(_) => {}
                 None => ending.push(id),
             }
         }
         ending.sort_unstable();
-        ending.into_iter().for_each(|id| self.remove(id, Removal::NoLongerRelevant));
+        for id in ending {
+            self.remove(id, Removal::NoLongerRelevant);
+        }
     }
 }

@@ -6,34 +6,35 @@ use netcore_runtime::endpoints::{GameOutline, TypeOutline};
 use netcore_runtime::schema::RpcKind;
 use netcore_runtime::wire::WireType;
 
-use super::skipped::{Cause, Report};
-use crate::replay::schema::{ExportedSchema, Member, TypeLayout, ValueType};
-use crate::replay::value::{Live, Stored, fits, losses};
+use super::skipped::{Cause, SkipReport};
+use crate::replay::schema::{ExportedSchema, StoredMember, TypeLayout, ValueType};
+use crate::replay::value::{LiveType, StoredType, fits, losses};
 
 /// One of the game's fields or RPCs.
-pub(super) struct Target {
+pub(super) struct MemberMatch {
     pub(super) index: usize,
     pub(super) of: WireType,
 }
 
-/// One of the game's types. The lists go by the replay's fields and RPCs.
-pub(super) struct Match {
+/// The game's type for one of the replay's. The lists are indexed as the replay's fields and RPCs
+/// are, and hold `None` for what cannot be played.
+pub(super) struct TypeMatch {
     pub(super) class: usize,
-    pub(super) fields: Vec<Option<Target>>,
-    pub(super) multicasts: Vec<Option<Target>>,
+    pub(super) fields: Vec<Option<MemberMatch>>,
+    pub(super) multicasts: Vec<Option<MemberMatch>>,
 }
 
-/// For each of the replay's types.
+/// Finds the game's type for each of the replay's types, and reports all that does not match.
 pub(super) fn match_types(
     recorded: &ExportedSchema,
     game: &GameOutline,
-    report: &mut Report,
-) -> Vec<Option<Match>> {
+    report: &mut SkipReport,
+) -> Vec<Option<TypeMatch>> {
     let layouts = recorded.serde_layouts();
     let match_type = |old: &TypeLayout| {
         let cause = match game.types.binary_search_by_key(&&*old.name, |new| new.name) {
             Ok(class) if game.types[class].is_actor == old.is_actor() => {
-                return Some(match_members(old, (class, &game.types[class]), &layouts, report));
+                return Some(match_members(old, class, &game.types[class], &layouts, report));
             }
             Ok(_) => Cause::Retyped,
             Err(_) => Cause::Gone,
@@ -57,18 +58,19 @@ fn has_new_layout(old: &ValueType, old_layouts: &str, new: &WireType) -> bool {
 
 fn match_members(
     old: &TypeLayout,
-    (class, new): (usize, &TypeOutline),
+    class: usize,
+    new: &TypeOutline,
     serde_layouts: &BTreeMap<&str, &str>,
-    report: &mut Report,
-) -> Match {
-    let mut target = |member: &Member, found: Option<(usize, &WireType)>, absent| {
+    report: &mut SkipReport,
+) -> TypeMatch {
+    let mut target = |member: &StoredMember, found: Option<(usize, &WireType)>, absent| {
         let path = format!("{}::{}", old.name, member.name);
         let Some((index, of)) = found else {
             report.note(path, absent);
             return None;
         };
-        let from = Stored::root(&member.of);
-        let to = Live::root(of);
+        let from = StoredType::root(&member.of);
+        let to = LiveType::root(of);
         // A serde value is stored as bytes, which another layout would misread.
         let recorded = serde_layouts.get(path.as_str());
         let is_relaid = recorded.is_some_and(|recorded| has_new_layout(&member.of, recorded, of));
@@ -76,8 +78,8 @@ fn match_members(
             report.note(path, Cause::Retyped);
             return None;
         }
-        losses((&from, &to), &path, &mut |path, loss| report.note(path, loss.into()));
-        Some(Target { index, of: of.clone() })
+        losses(&from, &to, &path, &mut |path, loss| report.note(path, loss.into()));
+        Some(MemberMatch { index, of: of.clone() })
     };
     let fields = old.fields.iter().map(|field| {
         let index = new.fields.iter().position(|(name, _)| **name == *field.name);
@@ -89,5 +91,5 @@ fn match_members(
         let index = new.rpcs.iter().position(is_it);
         target(rpc, index.map(|index| (index, &new.rpcs[index].1)), Cause::NoMulticast)
     });
-    Match { class, fields, multicasts: multicasts.collect() }
+    TypeMatch { class, fields, multicasts: multicasts.collect() }
 }

@@ -1,20 +1,26 @@
-//! Plays a replay into a client's world.
+//! Plays a replay into a client's world. This file keeps the time, and decides what to play.
+//!
+//! - `world`: applies one frame to the world.
+//! - `jump`: brings the world to any state, for a seek or a new map.
+//! - `matching`: pairs the replay's types with the game's, which may have changed.
+//! - `skipped`: reports what could not be paired.
 
 mod jump;
 mod matching;
 mod skipped;
-mod stage;
+mod world;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::{Loading, MapOutline, ReplayClient};
 use netcore_runtime::world::World;
 
-use self::skipped::Report;
+use self::skipped::SkipReport;
 pub use self::skipped::Skipped;
-use self::stage::Stage;
-use super::schema::Name;
+use self::world::PlaybackWorld;
+use super::schema::SafeName;
 use super::{Replay, ReplayError};
 use crate::clock::{self, Clock};
 use crate::game::Game;
@@ -28,15 +34,21 @@ const MAX_SPEED: f64 = 1000.0;
 /// example.
 pub struct Playback {
     replay: Replay,
-    stage: Stage,
-    /// The map that the world is in or loads, with its place among the replay's.
-    map: Option<(usize, MapOutline)>,
+    played: PlaybackWorld,
+    /// The map that the world is in, or is loading.
+    map: Option<PlayedMap>,
     is_loading: bool,
-    /// After an error, until the next seek.
+    /// Set by an error, and cleared by the next seek that succeeds.
     is_stuck: bool,
     time: Duration,
     speed: f64,
     is_paused: bool,
+}
+
+struct PlayedMap {
+    /// Its index in [`Replay::maps`].
+    visit: usize,
+    outline: MapOutline,
 }
 
 impl Playback {
@@ -48,18 +60,31 @@ impl Playback {
     pub fn new(game: Game, replay: Replay) -> Result<Self, ReplayError> {
         let setup = game.into_setup();
         let recorded = replay.schema().clone();
-        let playing = Name::new(&setup.name).to_string();
+        let playing = SafeName::new(&setup.name).to_string();
         if playing != recorded.game() {
             return Err(ReplayError::OtherGame { recorded: recorded.game().into(), playing });
         }
-        let mut report = Report::default();
+        let mut report = SkipReport::default();
         let matches = matching::match_types(&recorded, &setup.outline(), &mut report);
         let replay_client = ReplayClient::new(setup);
-        let (shown, torn_off) = Default::default();
-        let stage = Stage { replay_client, recorded, matches, report, shown, torn_off };
-        let (map, is_loading, is_stuck, time, is_paused) = Default::default();
-        let mut playback =
-            Self { replay, stage, map, is_loading, is_stuck, time, speed: 1.0, is_paused };
+        let played = PlaybackWorld {
+            replay_client,
+            recorded,
+            matches,
+            report,
+            shown: HashMap::new(),
+            torn_off: Vec::new(),
+        };
+        let mut playback = Self {
+            replay,
+            played,
+            map: None,
+            is_loading: false,
+            is_stuck: false,
+            time: Duration::ZERO,
+            speed: 1.0,
+            is_paused: false,
+        };
         playback.replay.rewind();
         playback.step()?;
         Ok(playback)
@@ -67,12 +92,12 @@ impl Playback {
 
     /// The world, to read and change. As on a client, changes stay here.
     pub fn world(&mut self) -> &mut World {
-        self.stage.replay_client.world_mut()
+        self.played.replay_client.world_mut()
     }
 
     /// The world, to read.
     pub fn world_ref(&self) -> &World {
-        self.stage.replay_client.world()
+        self.played.replay_client.world()
     }
 
     /// The file, at the present frame.
@@ -83,7 +108,7 @@ impl Playback {
     /// What is not played as it was recorded. Most is known from the start; values that do not fit,
     /// maps and levels are added as they are met. Each is also logged.
     pub fn skipped(&self) -> &[Skipped] {
-        &self.stage.report.list
+        &self.played.report.list
     }
 
     /// How far it has played.
@@ -150,6 +175,8 @@ impl Playback {
     /// # Errors
     /// If a block of the file is corrupt or cannot be read, or if the game fails to load a map.
     pub fn seek(&mut self, time: Duration) -> Result<(), ReplayError> {
+        tracing::trace!(from = ?self.time, to = ?time, "playback seeks");
+        // This stays set if either step below fails.
         self.is_stuck = true;
         self.replay.seek(time)?;
         self.time = time.min(self.duration());
@@ -167,7 +194,8 @@ impl Playback {
         played
     }
 
-    /// Moves `ticked` on to where the world needs no more ticking.
+    /// Plays at most `frames` frames, up to the time `until`. A snapshot makes the world jump, so
+    /// it moves `ticked`, the time from which the caller must still tick the world.
     fn play_frames(
         &mut self,
         until: Duration,
@@ -183,9 +211,9 @@ impl Playback {
             }
             self.replay.next_frame()?;
             self.time = self.time.max(self.replay.time());
-            if !self.replay.happenings().is_snapshot {
+            if !self.replay.changes().is_snapshot {
                 self.set_clock(Duration::ZERO);
-                self.stage.play(self.replay.happenings());
+                self.played.play(self.replay.changes());
                 continue;
             }
             self.jump()?;
@@ -193,7 +221,7 @@ impl Playback {
             if self.is_loading {
                 return Ok(());
             }
-            self.stage.run_calls(self.replay.happenings());
+            self.played.run_calls(self.replay.changes());
         }
         self.time = until;
         Ok(())
@@ -203,30 +231,31 @@ impl Playback {
     fn jump(&mut self) -> Result<(), ReplayError> {
         clock::begin_jump(self.world());
         self.set_clock(Duration::ZERO);
-        let stage = &mut self.stage;
+        let played = &mut self.played;
         let visit = self.replay.visit();
         let map = match &mut self.map {
-            Some((present, map)) if *present == visit => map,
+            Some(present) if present.visit == visit => &present.outline,
             other => {
                 let map = self.replay.map_outline()?;
-                stage.head_for(&map.name, self.replay.state());
+                tracing::trace!(map = ?map.name, visit, "playback changes map");
+                played.head_for(&map.name, self.replay.state());
                 self.is_loading = true;
-                &mut other.insert((visit, map)).1
+                &other.insert(PlayedMap { visit, outline: map }).outline
             }
         };
         if self.is_loading {
-            match stage.replay_client.load(&map.name) {
+            match played.replay_client.load(&map.name) {
                 Loading::Failed(cause) => {
                     return Err(ReplayError::LoadFailed { map: map.name.clone(), cause });
                 }
                 Loading::Done => self.is_loading = false,
                 _ => return Ok(()),
             }
-            stage.build_levels(map, self.replay.state(), true);
-            stage.replay_client.announce();
-            stage.replay_client.start();
+            played.build_levels(map, self.replay.state(), true);
+            played.replay_client.announce();
+            played.replay_client.start();
         }
-        stage.jump(map, self.replay.state());
+        played.jump(map, self.replay.state());
         self.update(Duration::ZERO);
         clock::end_jump(self.world());
         Ok(())
@@ -234,10 +263,10 @@ impl Playback {
 
     fn update(&mut self, dt: Duration) {
         self.set_clock(dt);
-        self.stage.replay_client.update(dt);
+        self.played.replay_client.update(dt);
     }
 
-    /// Has the server's clock read the present time once the world's has gone on by `dt`.
+    /// Sets the server's clock so that it reads the present time after the world has ticked by `dt`.
     fn set_clock(&mut self, dt: Duration) {
         let server = self.replay.server_time(self.time);
         let frame = self.replay.step();

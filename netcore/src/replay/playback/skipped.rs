@@ -1,4 +1,4 @@
-//! What of a replay the game of today cannot show.
+//! The parts of a replay that cannot be shown, because the game has changed since the recording.
 
 use std::fmt;
 
@@ -66,14 +66,14 @@ impl fmt::Display for Skipped {
     }
 }
 
-/// Each once, and logged.
+/// Collects what is skipped. Each entry is kept and logged only once.
 #[derive(Default)]
-pub(super) struct Report {
+pub(super) struct SkipReport {
     pub(super) list: Vec<Skipped>,
     noted: std::collections::HashSet<(String, u8)>,
 }
 
-impl Report {
+impl SkipReport {
     pub(super) fn note(&mut self, subject: String, cause: Cause) {
         if self.noted.insert((subject.clone(), cause as u8)) {
             let skipped = Skipped { subject, cause };

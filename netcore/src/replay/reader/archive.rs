@@ -8,49 +8,57 @@ use netcore_runtime::endpoints::MapOutline;
 use super::MapVisit;
 use crate::replay::ReplayError;
 use crate::replay::error::Malformed;
-use crate::replay::format::block::{HEAD_LEN, Head, Kind, SIGNATURE_LEN, read_signature};
+use crate::replay::format::block::{BlockHead, BlockKind, HEAD_LEN, SIGNATURE_LEN, read_signature};
 use crate::replay::format::map;
 use crate::replay::schema::Header;
 
 const MAX_MAPS: usize = 65_536;
 
-pub(super) trait Source: Read + Seek + Send {}
+pub(super) trait ReplaySource: Read + Seek + Send {}
 
-impl<T: Read + Seek + Send> Source for T {}
+impl<T: Read + Seek + Send> ReplaySource for T {}
 
 #[derive(Clone, Copy)]
-pub(super) struct Block {
+pub(super) struct IndexedBlock {
     pub(super) offset: u64,
-    pub(super) head: Head,
-    /// The place of its map among the visits.
+    pub(super) head: BlockHead,
+    /// The index of its map in `visits`.
     pub(super) map: usize,
 }
 
 pub(super) struct Archive {
-    source: Box<dyn Source>,
+    source: Box<dyn ReplaySource>,
     pub(super) len: u64,
     pub(super) version: u32,
     pub(super) is_complete: bool,
     /// Snapshots, checkpoints and frames, in the order of time. The first is a snapshot.
-    pub(super) blocks: Vec<Block>,
-    /// The places of the snapshots and checkpoints among them.
+    pub(super) blocks: Vec<IndexedBlock>,
+    /// The indices in `blocks` of the snapshots and checkpoints, from which reading can start.
     pub(super) starts: Vec<usize>,
     pub(super) visits: Vec<MapVisit>,
-    maps: Vec<Block>,
+    maps: Vec<IndexedBlock>,
 }
 
 impl Archive {
-    pub(super) fn open(mut source: Box<dyn Source>) -> Result<(Self, Header), ReplayError> {
+    pub(super) fn open(mut source: Box<dyn ReplaySource>) -> Result<(Self, Header), ReplayError> {
         let mut signature = Vec::new();
         source.rewind()?;
         source.by_ref().take(SIGNATURE_LEN as u64).read_to_end(&mut signature)?;
         let version = read_signature(&signature)?;
         let len = source.seek(SeekFrom::End(0))?;
-        let (is_complete, blocks, starts, visits, maps) = Default::default();
-        let mut archive = Self { source, len, version, is_complete, blocks, starts, visits, maps };
+        let mut archive = Self {
+            source,
+            len,
+            version,
+            is_complete: false,
+            blocks: Vec::new(),
+            starts: Vec::new(),
+            visits: Vec::new(),
+            maps: Vec::new(),
+        };
 
         let first = archive.block_at(SIGNATURE_LEN as u64)?.ok_or(ReplayError::NoFrames)?;
-        if first.head.kind != Kind::Header {
+        if first.head.kind != BlockKind::Header {
             return Err(Malformed("it does not start with its header").at(first.offset));
         }
         let header = Header::from_json(&archive.content(first)?)
@@ -59,11 +67,18 @@ impl Archive {
         if archive.blocks.is_empty() {
             return Err(ReplayError::NoFrames);
         }
+        debug_assert_eq!(archive.starts.first(), Some(&0), "the first block is a snapshot");
+        tracing::trace!(
+            version,
+            blocks = archive.blocks.len(),
+            is_complete = archive.is_complete,
+            "replay opened"
+        );
         Ok((archive, header))
     }
 
-    /// `None` at a cut.
-    fn block_at(&mut self, offset: u64) -> Result<Option<Block>, ReplayError> {
+    /// Reads the head of the block at `offset`. Returns `None` if the file ends before the block does.
+    fn block_at(&mut self, offset: u64) -> Result<Option<IndexedBlock>, ReplayError> {
         let mut head = [0; HEAD_LEN];
         let Some(left) = self.len.checked_sub(offset + HEAD_LEN as u64) else { return Ok(None) };
         self.source.seek(SeekFrom::Start(offset))?;
@@ -72,48 +87,50 @@ impl Archive {
         if head == [0; HEAD_LEN] {
             return Ok(None);
         }
-        let head = Head::read(&head).map_err(|cause| cause.at(offset))?;
+        let head = BlockHead::read(&head).map_err(|cause| cause.at(offset))?;
         let map = self.maps.len().saturating_sub(1);
-        Ok((head.stored_len as u64 <= left).then_some(Block { offset, head, map }))
+        Ok((head.stored_len as u64 <= left).then_some(IndexedBlock { offset, head, map }))
     }
 
-    fn scan(&mut self, mut last: Block) -> Result<(), ReplayError> {
+    /// Lists the blocks after `last`, and checks that their kinds and times are in order.
+    fn scan(&mut self, mut last: IndexedBlock) -> Result<(), ReplayError> {
         let mut needs_snapshot = true;
         while let Some(block) =
             self.block_at(last.offset + (HEAD_LEN + last.head.stored_len) as u64)?
         {
-            let Head { kind, start, end, .. } = block.head;
+            let BlockHead { kind, start, end, .. } = block.head;
             let is_in_order = match kind {
-                Kind::Header => false,
-                Kind::Map => self.maps.len() < MAX_MAPS,
-                Kind::Snapshot => !self.maps.is_empty(),
-                Kind::Checkpoint | Kind::Frames => !needs_snapshot,
-                Kind::End | Kind::Optional => true,
+                BlockKind::Header => false,
+                BlockKind::Map => self.maps.len() < MAX_MAPS,
+                BlockKind::Snapshot => !self.maps.is_empty(),
+                BlockKind::Checkpoint | BlockKind::Frames => !needs_snapshot,
+                BlockKind::End | BlockKind::Optional => true,
             };
             let is_timely = self.duration() <= start
                 && start <= end
                 && (!self.blocks.is_empty() || start.is_zero());
-            if !is_in_order || !(is_timely || kind == Kind::Optional) {
+            if !is_in_order || !(is_timely || kind == BlockKind::Optional) {
                 return Err(Malformed("a block is out of order").at(block.offset));
             }
             match kind {
-                Kind::Map => {
+                BlockKind::Map => {
                     self.maps.push(block);
                     let name = self.map(self.maps.len() - 1)?.name;
                     self.visits.push(MapVisit { time: start, name });
                     needs_snapshot = true;
                 }
-                Kind::Snapshot | Kind::Checkpoint => {
+                BlockKind::Snapshot | BlockKind::Checkpoint => {
                     self.starts.push(self.blocks.len());
                     self.blocks.push(block);
                     needs_snapshot = false;
                 }
-                Kind::Frames => self.blocks.push(block),
-                Kind::End => {
-                    self.is_complete = self.content(block).map(|_| true)?;
+                BlockKind::Frames => self.blocks.push(block),
+                BlockKind::End => {
+                    self.content(block)?;
+                    self.is_complete = true;
                     break;
                 }
-                Kind::Header | Kind::Optional => {}
+                BlockKind::Header | BlockKind::Optional => {}
             }
             last = block;
         }
@@ -126,8 +143,8 @@ impl Archive {
         self.blocks.last().map_or(Duration::ZERO, |block| block.head.end)
     }
 
-    /// Checked and inflated.
-    pub(super) fn content(&mut self, block: Block) -> Result<Vec<u8>, ReplayError> {
+    /// Reads a block's content, checks it and inflates it.
+    pub(super) fn content(&mut self, block: IndexedBlock) -> Result<Vec<u8>, ReplayError> {
         let mut stored = vec![0; block.head.stored_len];
         self.source.seek(SeekFrom::Start(block.offset + HEAD_LEN as u64))?;
         self.source.read_exact(&mut stored)?;

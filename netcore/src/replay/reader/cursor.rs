@@ -3,21 +3,22 @@
 use std::time::Duration;
 
 use super::archive::Archive;
-use super::happenings::Happenings;
+use super::changes::FrameChanges;
 use crate::replay::ReplayError;
 use crate::replay::error::Malformed;
-use crate::replay::format::block::Kind;
+use crate::replay::format::block::BlockKind;
 use crate::replay::format::bytes::{Input, Parsed};
-use crate::replay::format::record::Records;
-use crate::replay::format::state::State;
+use crate::replay::format::record::RecordCodec;
+use crate::replay::format::state::ReplayState;
 use crate::replay::schema::ExportedSchema;
 
 /// The default is before the first frame.
 #[derive(Default)]
 pub(super) struct Cursor {
-    pub(super) state: State,
-    /// Those of the last frame.
+    pub(super) state: ReplayState,
+    /// The time of the last frame that was read.
     pub(super) time: Duration,
+    /// The time between the last two frames. A snapshot, or a frame that took no time, leaves it.
     pub(super) step: Duration,
     /// How many blocks it has entered. The last of them is `content`, of which `at` bytes are read.
     entered: usize,
@@ -26,14 +27,15 @@ pub(super) struct Cursor {
 }
 
 impl Cursor {
-    /// The place of the map among the visits.
+    /// The index of the present map in the archive's `visits`.
     pub(super) fn map(&self, archive: &Archive) -> usize {
         archive.blocks[self.entered.saturating_sub(1)].map
     }
 
     fn next_block(&self, archive: &Archive) -> Option<usize> {
-        let is_news = |&at: &usize| archive.blocks[at].head.kind != Kind::Checkpoint;
-        (self.entered..archive.blocks.len()).find(is_news)
+        // A checkpoint repeats the state that the frames before it led to.
+        let is_new = |&at: &usize| archive.blocks[at].head.kind != BlockKind::Checkpoint;
+        (self.entered..archive.blocks.len()).find(is_new)
     }
 
     pub(super) fn next_time(&self, archive: &Archive) -> Option<Duration> {
@@ -51,14 +53,15 @@ impl Cursor {
     /// before the first frame.
     pub(super) fn advance(
         &mut self,
-        (archive, schema): (&mut Archive, &ExportedSchema),
-        happenings: Option<&mut Happenings>,
+        archive: &mut Archive,
+        schema: &ExportedSchema,
+        changes: Option<&mut FrameChanges>,
     ) -> Result<bool, ReplayError> {
         if self.at == self.content.len() {
             let Some(block) = self.next_block(archive) else { return Ok(false) };
             self.enter(archive, block)?;
         }
-        self.apply((archive, schema), happenings).map(|()| true)
+        self.apply(archive, schema, changes).map(|()| true)
     }
 
     fn enter(&mut self, archive: &mut Archive, block: usize) -> Result<(), ReplayError> {
@@ -70,22 +73,26 @@ impl Cursor {
 
     fn apply(
         &mut self,
-        (archive, schema): (&Archive, &ExportedSchema),
-        happenings: Option<&mut Happenings>,
+        archive: &Archive,
+        schema: &ExportedSchema,
+        changes: Option<&mut FrameChanges>,
     ) -> Result<(), ReplayError> {
         let block = archive.blocks[self.entered - 1];
-        let is_snapshot = self.at == 0 && block.head.kind != Kind::Frames;
+        let is_snapshot = self.at == 0 && block.head.kind != BlockKind::Frames;
         if is_snapshot {
-            self.state = State::default();
+            self.state = ReplayState::default();
         }
         let before = if self.at == 0 { block.head.start } else { self.time };
-        let applied = self.read_frame(schema, happenings, is_snapshot).and_then(|step| {
+        let applied = self.read_frame(schema, changes, is_snapshot).and_then(|step| {
             let time = Some(before + step).filter(|&time| time <= block.head.end);
             time.ok_or(Malformed("a frame lies outside its block's time"))
         });
         match applied {
             Ok(time) if is_snapshot || time == self.time => self.time = time,
-            Ok(time) => (self.step, self.time) = (time.saturating_sub(self.time), time),
+            Ok(time) => {
+                self.step = time.saturating_sub(self.time);
+                self.time = time;
+            }
             Err(cause) => {
                 *self = Self::default();
                 return Err(cause.at(block.offset));
@@ -98,22 +105,22 @@ impl Cursor {
     fn read_frame(
         &mut self,
         schema: &ExportedSchema,
-        mut happenings: Option<&mut Happenings>,
+        mut changes: Option<&mut FrameChanges>,
         is_snapshot: bool,
     ) -> Parsed<Duration> {
         let frame = Input::new(&self.content[self.at..]);
         let step = Duration::from_nanos(frame.number()?);
         let input = Input::new(frame.run()?);
         let end = self.content.len() - frame.rest().len();
-        if let Some(happenings) = &mut happenings {
-            happenings.restart(is_snapshot, end - self.at);
+        if let Some(changes) = &mut changes {
+            changes.restart(is_snapshot, end - self.at);
         }
-        let mut records = Records::default();
+        let mut records = RecordCodec::default();
         while let left @ 1.. = input.rest().len() {
             let (id, record) = records.read(&input)?;
             let class = self.state.apply(schema, id, &record)?;
-            if let Some(happenings) = &mut happenings {
-                happenings.note(&self.state, (id, class, record), left - input.rest().len())?;
+            if let Some(changes) = &mut changes {
+                changes.note(&self.state, id, class, record, left - input.rest().len())?;
             }
         }
         self.at = end;
@@ -123,17 +130,19 @@ impl Cursor {
     /// Goes to the last frame at or before `time`.
     pub(super) fn seek(
         &mut self,
-        (archive, schema): (&mut Archive, &ExportedSchema),
+        archive: &mut Archive,
+        schema: &ExportedSchema,
         time: Duration,
     ) -> Result<(), ReplayError> {
         let passed = archive.starts.partition_point(|&at| archive.blocks[at].head.start <= time);
         let start = archive.starts[passed.saturating_sub(1)];
+        // If the cursor is between that checkpoint and `time` already, it just reads on.
         if self.entered <= start || self.time > time {
             self.enter(archive, start)?;
-            self.apply((archive, schema), None)?;
+            self.apply(archive, schema, None)?;
         }
         while self.next_time(archive).is_some_and(|next| next <= time) {
-            self.advance((archive, schema), None)?;
+            self.advance(archive, schema, None)?;
         }
         Ok(())
     }

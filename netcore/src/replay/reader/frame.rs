@@ -4,8 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
 
+use super::changes::{ChangeKind, FrameChange, FrameChanges};
 use super::event::{Event, EventKind};
-use super::happenings::{Happening, Happenings, What};
 use crate::replay::Value;
 use crate::replay::schema::ExportedSchema;
 
@@ -15,7 +15,7 @@ pub struct Frame<'a> {
     pub(super) time: Duration,
     pub(super) map_name: &'a str,
     pub(super) schema: &'a ExportedSchema,
-    pub(super) happenings: &'a Happenings,
+    pub(super) changes: &'a FrameChanges,
 }
 
 impl<'a> Frame<'a> {
@@ -31,34 +31,34 @@ impl<'a> Frame<'a> {
 
     /// Its size before compression.
     pub fn bytes(&self) -> usize {
-        self.happenings.bytes
+        self.changes.bytes
     }
 
     /// Whether it starts from nothing, and so spawns every object anew. The first frame of each map
     /// does, and the first after a gap.
     pub fn is_snapshot(&self) -> bool {
-        self.happenings.is_snapshot
+        self.changes.is_snapshot
     }
 
     /// Spawns and changes first, then calls, then removals.
     pub fn events(&self) -> impl ExactSizeIterator<Item = Event<'a>> + use<'a> {
-        let Self { time, schema, happenings, .. } = *self;
-        happenings.list.iter().map(move |&Happening { id, class, ref what, bytes }| {
+        let Self { time, schema, changes, .. } = *self;
+        changes.list.iter().map(move |&FrameChange { id, class, ref what, bytes }| {
             let layout = &schema.types[class];
-            let value = |of, at: &Range<usize>| Value::new(of, &happenings.values[at.clone()]);
+            let value = |of, at: &Range<usize>| Value::new(of, &changes.values[at.clone()]);
             let kind = match *what {
-                What::Actor => EventKind::Spawned { parent: None },
-                What::Subobject { parent, .. } => EventKind::Spawned { parent: Some(parent) },
-                What::Ties(ties) => EventKind::Tied(ties),
-                What::Field(index, ref at) => {
+                ChangeKind::Actor => EventKind::Spawned { parent: None },
+                ChangeKind::Subobject { parent, .. } => EventKind::Spawned { parent: Some(parent) },
+                ChangeKind::Ties(ties) => EventKind::Tied(ties),
+                ChangeKind::Field(index, ref at) => {
                     let field = &layout.fields[index];
                     EventKind::Changed { field: &field.name, value: value(&field.of, at) }
                 }
-                What::Call(index, ref at) => {
+                ChangeKind::Call(index, ref at) => {
                     let rpc = &layout.multicasts[index];
                     EventKind::Called { rpc: &rpc.name, arguments: value(&rpc.of, at) }
                 }
-                What::Removal(why) => EventKind::Removed(why),
+                ChangeKind::Removal(why) => EventKind::Removed(why),
             };
             Event { time, object: id, type_name: &layout.name, bytes, kind }
         })

@@ -1,10 +1,13 @@
 //! Reads a replay without the game's code.
+//!
+//! `archive` finds the file's blocks, and `cursor` moves through their frames. `changes` keeps what
+//! the last frame did. `frame`, `event` and `object` are the public views of those.
 
 mod archive;
+pub(super) mod changes;
 mod cursor;
 mod event;
 mod frame;
-pub(super) mod happenings;
 mod object;
 
 use std::fmt;
@@ -17,13 +20,13 @@ use netcore_runtime::endpoints::MapOutline;
 use netcore_runtime::wire::NetId;
 
 use self::archive::Archive;
+use self::changes::FrameChanges;
 use self::cursor::Cursor;
 pub use self::event::{Event, EventKind};
 pub use self::frame::Frame;
-use self::happenings::Happenings;
 pub use self::object::Object;
 use super::format::block::MAGIC;
-use super::format::state::State;
+use super::format::state::ReplayState;
 use super::schema::{Header, MAX_SCHEMA_BYTES};
 use super::{ExportedSchema, ReplayError};
 
@@ -48,7 +51,7 @@ pub struct Replay {
     archive: Archive,
     header: Header,
     cursor: Cursor,
-    happenings: Happenings,
+    changes: FrameChanges,
 }
 
 /// A map that a replay goes through. Needs the feature `replay`.
@@ -77,7 +80,7 @@ impl Replay {
     /// As [`Replay::open`].
     pub fn from_reader(source: impl Read + Seek + Send + 'static) -> Result<Self, ReplayError> {
         let (archive, header) = Archive::open(Box::new(source))?;
-        Ok(Self { archive, header, cursor: Cursor::default(), happenings: Happenings::default() })
+        Ok(Self { archive, header, cursor: Cursor::default(), changes: FrameChanges::default() })
     }
 
     /// The game time from its first frame to its last.
@@ -143,7 +146,7 @@ impl Replay {
     /// # Errors
     /// If a block on the way cannot be read. Other places may still be reached.
     pub fn seek(&mut self, time: Duration) -> Result<(), ReplayError> {
-        self.cursor.seek((&mut self.archive, &self.header.schema), time)
+        self.cursor.seek(&mut self.archive, &self.header.schema, time)
     }
 
     /// Goes back to before the first frame.
@@ -156,12 +159,14 @@ impl Replay {
     /// # Errors
     /// If its block cannot be read.
     pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>, ReplayError> {
-        let file = (&mut self.archive, &self.header.schema);
-        Ok(self.cursor.advance(file, Some(&mut self.happenings))?.then(|| Frame {
+        if !self.cursor.advance(&mut self.archive, &self.header.schema, Some(&mut self.changes))? {
+            return Ok(None);
+        }
+        Ok(Some(Frame {
             time: self.time(),
             map_name: self.map_name(),
             schema: self.schema(),
-            happenings: &self.happenings,
+            changes: &self.changes,
         }))
     }
 
@@ -181,14 +186,14 @@ impl Replay {
     }
 }
 
-/// What playback needs beyond that.
+/// What playback needs beyond the public methods.
 impl Replay {
-    pub(super) fn state(&self) -> &State {
+    pub(super) fn state(&self) -> &ReplayState {
         &self.cursor.state
     }
 
-    pub(super) fn happenings(&self) -> &Happenings {
-        &self.happenings
+    pub(super) fn changes(&self) -> &FrameChanges {
+        &self.changes
     }
 
     pub(super) fn next_time(&self) -> Option<Duration> {

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec3;
 use netcore_runtime::wire::NetId;
 
-use crate::replay::format::state::{Entry, State};
+use crate::replay::format::state::{ReplayState, StoredObject};
 use crate::replay::schema::ExportedSchema;
 use crate::replay::{Ties, Value};
 
@@ -13,8 +13,8 @@ use crate::replay::{Ties, Value};
 #[derive(Clone, Copy)]
 pub struct Object<'a> {
     pub(super) id: NetId,
-    pub(super) entry: &'a Entry,
-    pub(super) state: &'a State,
+    pub(super) entry: &'a StoredObject,
+    pub(super) state: &'a ReplayState,
     pub(super) schema: &'a ExportedSchema,
 }
 
@@ -36,7 +36,7 @@ impl<'a> Object<'a> {
 
     /// An actor's subobjects at any depth, each after its parent.
     pub fn subobjects(self) -> impl Iterator<Item = Self> {
-        let parts = self.state.family((self.id, self.entry)).skip(1);
+        let parts = self.state.with_subobjects(self.id, self.entry).skip(1);
         parts.map(move |(id, entry)| Self { id, entry, ..self })
     }
 

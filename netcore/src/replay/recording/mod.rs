@@ -1,7 +1,10 @@
-//! Recording, as the game sees it.
+//! Recording. This file has the handle that the game holds.
+//!
+//! The server puts each frame in the `queue`. On the `writer`'s thread, `encoder` turns it into
+//! records, which the writer gathers into blocks.
 
+mod encoder;
 mod queue;
-mod transcript;
 mod writer;
 
 use std::fs::File;
@@ -15,14 +18,14 @@ use std::time::Duration;
 use netcore_runtime::endpoints::attach_sink;
 use netcore_runtime::world::World;
 
-use self::queue::{Gauges, Inlet, Message};
+use self::queue::{QueueSink, RecordingStatus, WriterMessage};
 use super::RecordError;
 
 const QUEUE_LIMIT: usize = 64 << 20;
 /// How long a handle that is dropped waits for the file.
 const DROP_WITHIN: Duration = Duration::from_secs(2);
 
-type Outcome = Result<Recorded, RecordError>;
+type RecordingOutcome = Result<Recorded, RecordError>;
 
 /// A match that is being recorded. A thread of its own writes the file, so no tick waits for it.
 /// Needs the feature `replay`.
@@ -32,10 +35,10 @@ type Outcome = Result<Recorded, RecordError>;
 #[derive(Debug)]
 #[must_use = "the recording stops when this is dropped"]
 pub struct Recording {
-    gauges: Arc<Gauges>,
-    messages: Sender<Message>,
+    status: Arc<RecordingStatus>,
+    messages: Sender<WriterMessage>,
     /// The lock only makes the handle `Sync`.
-    outcome: Option<Mutex<Receiver<Outcome>>>,
+    outcome: Option<Mutex<Receiver<RecordingOutcome>>>,
 }
 
 /// What a finished recording holds. Needs the feature `replay`.
@@ -75,10 +78,11 @@ impl Recording {
         if !world.is_server() {
             return Err(RecordError::NotServer);
         }
-        let gauges = Arc::new(Gauges { limit: QUEUE_LIMIT.into(), ..Gauges::default() });
+        let status =
+            Arc::new(RecordingStatus { limit: QUEUE_LIMIT.into(), ..RecordingStatus::default() });
         let (messages, inbox) = mpsc::channel();
         let (report, outcome) = mpsc::channel();
-        let shared = gauges.clone();
+        let shared = status.clone();
         std::thread::Builder::new().name("netcore-replay".into()).spawn(move || {
             let outcome = writer::run(out, &inbox, &shared);
             if let Err(error) = &outcome {
@@ -88,24 +92,24 @@ impl Recording {
             shared.is_stopped.store(true, Relaxed);
             _ = report.send(outcome);
         })?;
-        attach_sink(world, Box::new(Inlet::new(messages.clone(), gauges.clone())));
-        Ok(Self { gauges, messages, outcome: Some(Mutex::new(outcome)) })
+        attach_sink(world, Box::new(QueueSink::new(messages.clone(), status.clone())));
+        Ok(Self { status, messages, outcome: Some(Mutex::new(outcome)) })
     }
 
     /// How many bytes of frames may wait for the writer: 64 MiB by default. While more do, frames
     /// are dropped, and the replay then jumps to the present state.
     pub fn set_queue_limit(&self, bytes: usize) {
-        self.gauges.limit.store(bytes, Relaxed);
+        self.status.limit.store(bytes, Relaxed);
     }
 
     /// False once the server has stopped, or there is an [`error`](Self::error).
     pub fn is_running(&self) -> bool {
-        !self.gauges.is_stopped.load(Relaxed)
+        !self.status.is_stopped.load(Relaxed)
     }
 
     /// Why it has stopped by itself, such as a full disk. What was written before still plays.
     pub fn error(&self) -> Option<RecordError> {
-        self.gauges.error.get().cloned()
+        self.status.error.get().cloned()
     }
 
     /// Stops, and waits until the file is complete.
@@ -122,15 +126,17 @@ impl Recording {
         self.halt();
     }
 
-    fn halt(&mut self) -> Option<Receiver<Outcome>> {
-        self.gauges.is_stopped.store(true, Relaxed);
-        _ = self.messages.send(Message::Stop);
+    fn halt(&mut self) -> Option<Receiver<RecordingOutcome>> {
+        self.status.is_stopped.store(true, Relaxed);
+        _ = self.messages.send(WriterMessage::Stop);
         self.outcome.take()?.into_inner().ok()
     }
 }
 
 impl Drop for Recording {
     fn drop(&mut self) {
-        self.halt().map(|outcome| outcome.recv_timeout(DROP_WITHIN));
+        if let Some(outcome) = self.halt() {
+            _ = outcome.recv_timeout(DROP_WITHIN);
+        }
     }
 }

@@ -8,7 +8,7 @@ use netcore_runtime::endpoints::{GameOutline, ReplayFrame, ReplaySink, SinkState
 
 use crate::replay::RecordError;
 
-pub(super) enum Message {
+pub(super) enum WriterMessage {
     Begin(GameOutline),
     ReplayFrame(ReplayFrame),
     Stop,
@@ -16,7 +16,7 @@ pub(super) enum Message {
 
 /// What the server, the writer and the handle all see.
 #[derive(Debug, Default)]
-pub(super) struct Gauges {
+pub(super) struct RecordingStatus {
     pub(super) limit: AtomicUsize,
     pub(super) queued: AtomicUsize,
     pub(super) dropped_frames: AtomicU64,
@@ -24,30 +24,32 @@ pub(super) struct Gauges {
     pub(super) error: OnceLock<RecordError>,
 }
 
-pub(super) fn weight(take: &ReplayFrame) -> usize {
-    size_of::<Message>() + size_of_val(&*take.news) + take.values.len()
+/// About how much memory a frame takes in the queue.
+pub(super) fn queued_bytes(frame: &ReplayFrame) -> usize {
+    size_of::<WriterMessage>() + size_of_val(&*frame.news) + frame.values.len()
 }
 
-/// The server's end.
-pub(super) struct Inlet {
-    messages: Sender<Message>,
-    gauges: Arc<Gauges>,
+/// The server's end of the queue.
+pub(super) struct QueueSink {
+    messages: Sender<WriterMessage>,
+    status: Arc<RecordingStatus>,
     is_overflowing: bool,
 }
 
-impl Inlet {
-    pub(super) fn new(messages: Sender<Message>, gauges: Arc<Gauges>) -> Self {
-        Self { messages, gauges, is_overflowing: false }
+impl QueueSink {
+    pub(super) fn new(messages: Sender<WriterMessage>, status: Arc<RecordingStatus>) -> Self {
+        Self { messages, status, is_overflowing: false }
     }
 }
 
-impl ReplaySink for Inlet {
+impl ReplaySink for QueueSink {
     fn state(&mut self) -> SinkState {
-        let Gauges { limit, queued, dropped_frames, is_stopped, .. } = &*self.gauges;
+        let RecordingStatus { limit, queued, dropped_frames, is_stopped, .. } = &*self.status;
         if is_stopped.load(Relaxed) {
             return SinkState::Closed;
         }
-        // Going on costs a snapshot, so it waits for room that lasts.
+        // After a gap, the recording resumes with a whole snapshot. So it waits until the queue is
+        // half empty, as it would otherwise overflow again at once.
         let limit = limit.load(Relaxed) / if self.is_overflowing { 2 } else { 1 };
         self.is_overflowing = queued.load(Relaxed) > limit;
         if !self.is_overflowing {
@@ -63,18 +65,18 @@ impl ReplaySink for Inlet {
     }
 
     fn begin(&mut self, game: GameOutline) {
-        _ = self.messages.send(Message::Begin(game));
+        _ = self.messages.send(WriterMessage::Begin(game));
     }
 
-    fn accept(&mut self, take: ReplayFrame) {
-        self.gauges.queued.fetch_add(weight(&take), Relaxed);
-        _ = self.messages.send(Message::ReplayFrame(take));
+    fn accept(&mut self, frame: ReplayFrame) {
+        self.status.queued.fetch_add(queued_bytes(&frame), Relaxed);
+        _ = self.messages.send(WriterMessage::ReplayFrame(frame));
     }
 }
 
-impl Drop for Inlet {
+impl Drop for QueueSink {
     fn drop(&mut self) {
-        self.gauges.is_stopped.store(true, Relaxed);
-        _ = self.messages.send(Message::Stop);
+        self.status.is_stopped.store(true, Relaxed);
+        _ = self.messages.send(WriterMessage::Stop);
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::{ExportedSchema, Name};
+use super::{ExportedSchema, SafeName};
 
 /// One thing that two schemas disagree on. It prints as a sentence. Needs the feature `replay`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,9 +29,9 @@ impl fmt::Display for Difference {
     }
 }
 
-type Terms = [(Name, Name)];
+type Terms = [(SafeName, SafeName)];
 
-fn by_subject(terms: &Terms) -> BTreeMap<&Name, &Name> {
+fn by_subject(terms: &Terms) -> BTreeMap<&SafeName, &SafeName> {
     terms.iter().map(|(subject, is)| (subject, is)).collect()
 }
 
@@ -49,14 +49,15 @@ impl ExportedSchema {
             let [old, new] = [self.protocol, new.protocol].map(|version| version.to_string());
             differences.push(differ("netcore's protocol", Some(&old), Some(&new)));
         }
-        let olds = by_subject(&self.terms);
-        let news = by_subject(&new.terms);
-        let gone = self.terms.iter().filter(|(subject, _)| !news.contains_key(subject));
+        let old_terms = by_subject(&self.terms);
+        let new_terms = by_subject(&new.terms);
+        let gone = self.terms.iter().filter(|(subject, _)| !new_terms.contains_key(subject));
         differences.extend(gone.map(|(subject, was)| differ(subject, Some(was), None)));
 
-        let mut old_order = self.terms.iter().filter(|(subject, _)| news.contains_key(subject));
+        let mut old_order =
+            self.terms.iter().filter(|(subject, _)| new_terms.contains_key(subject));
         for (subject, is) in &new.terms {
-            let was = olds.get(subject).copied();
+            let was = old_terms.get(subject).copied();
             let has_moved = was.is_some() && old_order.next().is_none_or(|old| old.0 != *subject);
             if was != Some(is) || has_moved {
                 differences.push(differ(subject, was.map(|was| &**was), Some(is)));

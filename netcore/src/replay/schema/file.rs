@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ExportedSchema, Name, TypeLayout};
+use super::{ExportedSchema, SafeName, TypeLayout};
 use crate::replay::ReplayError;
 
 const FORMAT: &str = "netcore schema";
 const VERSION: u32 = 1;
 pub(in crate::replay) const MAX_SCHEMA_BYTES: usize = 16 << 20;
 
-/// What every version has.
+/// The keys that every version of the file has. They are read first, to tell the version.
 #[derive(Deserialize)]
 struct Label {
     format: String,
@@ -22,11 +22,11 @@ struct Label {
 struct Document {
     format: String,
     version: u32,
-    game: Name,
-    game_version: Name,
+    game: SafeName,
+    game_version: SafeName,
     protocol: u32,
     types: Vec<TypeLayout>,
-    terms: Vec<(Name, Name)>,
+    terms: Vec<(SafeName, SafeName)>,
 }
 
 impl Document {
@@ -41,9 +41,9 @@ impl Document {
     }
 }
 
-/// serde's messages quote the file.
+/// An error's message, made short and safe to print, as serde's messages quote the file.
 fn describe(error: &serde_json::Error) -> String {
-    Name::new(&error.to_string().chars().take(300).collect::<String>()).to_string()
+    SafeName::new(&error.to_string().chars().take(300).collect::<String>()).to_string()
 }
 
 impl ExportedSchema {

@@ -1,4 +1,7 @@
 //! A game's schema as a file of its own, and as the start of every replay.
+//!
+//! `file` has the JSON, `value_type` the types of stored values, and `difference` the comparison of
+//! two schemas. `name` makes a file's text safe to print.
 
 mod difference;
 mod file;
@@ -16,8 +19,8 @@ use crate::game::Game;
 
 pub use self::difference::Difference;
 pub(super) use self::file::{Header, MAX_SCHEMA_BYTES};
-pub(super) use self::name::Name;
-pub(super) use self::value_type::{Member, ValueType};
+pub(super) use self::name::SafeName;
+pub(super) use self::value_type::{StoredMember, ValueType};
 
 /// A game's types, fields and RPCs without its code: to keep with a release, and to compare with
 /// another's. Every replay has one. Needs the feature `replay`.
@@ -34,53 +37,55 @@ pub(super) use self::value_type::{Member, ValueType};
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct ExportedSchema {
-    game: Name,
-    game_version: Name,
+    game: SafeName,
+    game_version: SafeName,
     protocol: u32,
     pub(super) types: Vec<TypeLayout>,
     /// What a client and a server compare: each subject with its signature.
-    terms: Vec<(Name, Name)>,
+    terms: Vec<(SafeName, SafeName)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum ObjectKind {
     Actor,
     Subobject,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct TypeLayout {
-    pub(super) name: Name,
-    kind: Kind,
-    pub(super) fields: Vec<Member>,
+    pub(super) name: SafeName,
+    kind: ObjectKind,
+    pub(super) fields: Vec<StoredMember>,
     /// The name of the field that says where it is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) location: Option<Name>,
+    pub(super) location: Option<SafeName>,
     /// Each with its arguments as a struct.
-    pub(super) multicasts: Vec<Member>,
+    pub(super) multicasts: Vec<StoredMember>,
 }
 
 impl TypeLayout {
     fn of(outline: &TypeOutline) -> Self {
-        let member = |name: &str, wire| Member { name: Name::new(name), of: ValueType::of(wire) };
+        let member =
+            |name: &str, wire| StoredMember { name: SafeName::new(name), of: ValueType::of(wire) };
         let multicasts = outline.rpcs.iter().filter(|(.., kind)| *kind == RpcKind::Multicast);
         Self {
-            name: Name::new(outline.name),
-            kind: if outline.is_actor { Kind::Actor } else { Kind::Subobject },
+            name: SafeName::new(outline.name),
+            kind: if outline.is_actor { ObjectKind::Actor } else { ObjectKind::Subobject },
             fields: outline.fields.iter().map(|(name, wire)| member(name, wire)).collect(),
-            location: outline.location.map(|index| Name::new(&outline.fields[index].0)),
+            location: outline.location.map(|index| SafeName::new(&outline.fields[index].0)),
             multicasts: multicasts.map(|(name, wire, _)| member(name, wire)).collect(),
         }
     }
 
     pub(super) fn is_actor(&self) -> bool {
-        self.kind == Kind::Actor
+        self.kind == ObjectKind::Actor
     }
 }
 
 impl Game {
     /// The game's schema, to store as a file. None of the game's code runs.
+    /// Needs the feature `replay`.
     pub fn export_schema(&self) -> ExportedSchema {
         ExportedSchema::of(&self.clone().into_setup().outline())
     }
@@ -88,10 +93,10 @@ impl Game {
 
 impl ExportedSchema {
     pub(super) fn of(game: &GameOutline) -> Self {
-        let term = |(subject, is): &(String, String)| (Name::new(subject), Name::new(is));
+        let term = |(subject, is): &(String, String)| (SafeName::new(subject), SafeName::new(is));
         Self {
-            game: Name::new(&game.name),
-            game_version: Name::new(&game.version),
+            game: SafeName::new(&game.name),
+            game_version: SafeName::new(&game.version),
             protocol: game.protocol,
             types: game.types.iter().map(TypeLayout::of).collect(),
             terms: game.terms.iter().map(term).collect(),

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 /// Text in which every character that commands a terminal is spelled out, as `\u{1b}`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
-pub(in crate::replay) struct Name(String);
+pub(in crate::replay) struct SafeName(String);
 
-impl Name {
+impl SafeName {
     pub(in crate::replay) fn new(text: &str) -> Self {
         let mut safe = String::with_capacity(text.len());
         for char in text.chars() {
@@ -21,13 +21,13 @@ impl Name {
     }
 }
 
-impl From<String> for Name {
+impl From<String> for SafeName {
     fn from(text: String) -> Self {
         Self::new(&text)
     }
 }
 
-impl Deref for Name {
+impl Deref for SafeName {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -35,7 +35,7 @@ impl Deref for Name {
     }
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for SafeName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }

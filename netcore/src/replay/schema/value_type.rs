@@ -3,7 +3,7 @@
 use netcore_runtime::wire::WireType;
 use serde::{Deserialize, Serialize};
 
-use super::Name;
+use super::SafeName;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,7 +25,7 @@ pub(in crate::replay) enum ValueType {
     Duration,
     Id,
     /// The postcard bytes of the serde type with this name.
-    Postcard(Name),
+    Postcard(SafeName),
     Vector {
         component: Box<ValueType>,
         count: u8,
@@ -39,34 +39,34 @@ pub(in crate::replay) enum ValueType {
     },
     Tuple(Vec<ValueType>),
     Struct {
-        name: Name,
-        fields: Vec<Member>,
+        name: SafeName,
+        fields: Vec<StoredMember>,
     },
     Enum {
-        name: Name,
+        name: SafeName,
         variants: Vec<Variant>,
     },
-    /// The struct or enum around this one, so many further out.
+    /// Stands for an enclosing struct or enum: 0 for the nearest, 1 for the one around that.
     Recursive(usize),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(in crate::replay) struct Member {
-    pub(in crate::replay) name: Name,
+pub(in crate::replay) struct StoredMember {
+    pub(in crate::replay) name: SafeName,
     #[serde(rename = "type")]
     pub(in crate::replay) of: ValueType,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(in crate::replay) struct Variant {
-    pub(in crate::replay) name: Name,
-    pub(in crate::replay) fields: Vec<Member>,
+    pub(in crate::replay) name: SafeName,
+    pub(in crate::replay) fields: Vec<StoredMember>,
 }
 
-fn members(fields: &[(&str, WireType)]) -> Vec<Member> {
+fn members(fields: &[(&str, WireType)]) -> Vec<StoredMember> {
     fields
         .iter()
-        .map(|(name, of)| Member { name: Name::new(name), of: ValueType::of(of) })
+        .map(|(name, of)| StoredMember { name: SafeName::new(name), of: ValueType::of(of) })
         .collect()
 }
 
@@ -101,20 +101,20 @@ impl ValueType {
             WireType::Tuple(fields) => Self::Tuple(fields.iter().map(Self::of).collect()),
             WireType::Map { key, value, .. } => Self::Map { key: boxed(key), value: boxed(value) },
             WireType::Struct(name, fields) => {
-                Self::Struct { name: Name::new(name), fields: members(fields) }
+                Self::Struct { name: SafeName::new(name), fields: members(fields) }
             }
             WireType::Enum(name, variants) => {
                 let variant = |(name, fields): &(&str, Vec<_>)| Variant {
-                    name: Name::new(name),
+                    name: SafeName::new(name),
                     fields: members(fields),
                 };
                 Self::Enum {
-                    name: Name::new(name),
+                    name: SafeName::new(name),
                     variants: variants.iter().map(variant).collect(),
                 }
             }
             WireType::Recursive(_, levels) => Self::Recursive(*levels),
-            WireType::Serde { name, .. } => Self::Postcard(Name::new(name)),
+            WireType::Serde { name, .. } => Self::Postcard(SafeName::new(name)),
         }
     }
 

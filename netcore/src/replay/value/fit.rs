@@ -2,8 +2,8 @@
 
 use netcore_runtime::wire::WireType;
 
-use super::nested::{Live, Nesting, Stored};
-use crate::replay::schema::{Member, ValueType};
+use super::nested::{LiveType, RecursiveType, StoredType};
+use crate::replay::schema::{StoredMember, ValueType};
 
 /// The pairs of parts that must fit for the whole to. `None` if the two are of different kinds.
 fn parts<'a>(from: &'a ValueType, to: &'a WireType) -> Option<Vec<(&'a ValueType, &'a WireType)>> {
@@ -29,22 +29,25 @@ fn parts<'a>(from: &'a ValueType, to: &'a WireType) -> Option<Vec<(&'a ValueType
     })
 }
 
-pub(in crate::replay) fn fits(from: &Stored<'_>, to: &Live<'_>) -> bool {
-    let all_fit = |parts: Vec<_>| parts.into_iter().all(|part| part_fits(from, to, part));
+pub(in crate::replay) fn fits(from: &StoredType<'_>, to: &LiveType<'_>) -> bool {
+    let all_fit = |parts: Vec<_>| parts.into_iter().all(|(old, new)| part_fits(from, to, old, new));
     parts(from.of, to.of).is_some_and(all_fit)
 }
 
-fn part_fits(from: &Stored<'_>, to: &Live<'_>, (old, new): (&ValueType, &WireType)) -> bool {
+fn part_fits(from: &StoredType<'_>, to: &LiveType<'_>, old: &ValueType, new: &WireType) -> bool {
     matches!((from.enter(old), to.enter(new)), (Ok(from), Ok(to)) if fits(&from, &to))
 }
 
-/// The place among `stored` of what fills the field `live` of `to`.
+/// The index of the stored field that fills the game's field `name`, if one has that name and fits.
 pub(super) fn source_of(
-    (from, stored): (&Stored<'_>, &[Member]),
-    (to, live): (&Live<'_>, &(&str, WireType)),
+    from: &StoredType<'_>,
+    stored: &[StoredMember],
+    to: &LiveType<'_>,
+    name: &str,
+    new: &WireType,
 ) -> Option<usize> {
-    let at = stored.iter().position(|member| *member.name == *live.0)?;
-    part_fits(from, to, (&stored[at].of, &live.1)).then_some(at)
+    let at = stored.iter().position(|member| *member.name == *name)?;
+    part_fits(from, to, &stored[at].of, new).then_some(at)
 }
 
 /// What happens to a part of a value that fits as a whole.
@@ -58,57 +61,65 @@ pub(in crate::replay) enum Loss {
 
 /// Tells `note` of each part that does not carry over, by its path from `path`.
 pub(in crate::replay) fn losses(
-    (from, to): (&Stored<'_>, &Live<'_>),
+    from: &StoredType<'_>,
+    to: &LiveType<'_>,
     path: &str,
     note: &mut dyn FnMut(String, Loss),
 ) {
     match (from.of, to.of) {
         (ValueType::Struct { fields, .. }, WireType::Struct(_, live)) => {
-            field_losses((from, fields), (to, live), path, note);
+            field_losses(from, fields, to, live, path, note);
         }
         (ValueType::Enum { variants, .. }, WireType::Enum(_, live)) => {
             for variant in variants {
                 let path = format!("{path}.{}", variant.name);
                 match live.iter().find(|(name, _)| **name == *variant.name) {
-                    Some((_, live)) => {
-                        field_losses((from, &variant.fields), (to, live), &path, note)
-                    }
+                    Some((_, live)) => field_losses(from, &variant.fields, to, live, &path, note),
                     None => note(path, Loss::VariantGone),
                 }
             }
         }
         (old, new) => {
-            let parts = parts(old, new).unwrap_or_default();
-            parts.into_iter().for_each(|part| part_losses((from, to), part, path, note));
+            for (old, new) in parts(old, new).unwrap_or_default() {
+                part_losses(from, to, old, new, path, note);
+            }
         }
     }
 }
 
 fn part_losses(
-    (from, to): (&Stored<'_>, &Live<'_>),
-    (old, new): (&ValueType, &WireType),
+    from: &StoredType<'_>,
+    to: &LiveType<'_>,
+    old: &ValueType,
+    new: &WireType,
     path: &str,
     note: &mut dyn FnMut(String, Loss),
 ) {
-    if let (None, Ok(from), Ok(to)) = (new.recursion(), from.enter(old), to.enter(new)) {
-        losses((&from, &to), path, note);
+    // A recursive part leads back to a type that is being reported already.
+    if new.recursion().is_none()
+        && let Ok(from) = from.enter(old)
+        && let Ok(to) = to.enter(new)
+    {
+        losses(&from, &to, path, note);
     }
 }
 
 fn field_losses(
-    (from, stored): (&Stored<'_>, &[Member]),
-    (to, live): (&Live<'_>, &[(&str, WireType)]),
+    from: &StoredType<'_>,
+    stored: &[StoredMember],
+    to: &LiveType<'_>,
+    live: &[(&str, WireType)],
     path: &str,
     note: &mut dyn FnMut(String, Loss),
 ) {
     for member in stored.iter().filter(|member| live.iter().all(|it| *it.0 != *member.name)) {
         note(format!("{path}.{}", member.name), Loss::Gone);
     }
-    for field in live {
-        let path = format!("{path}.{}", field.0);
-        match source_of((from, stored), (to, field)) {
-            Some(at) => part_losses((from, to), (&stored[at].of, &field.1), &path, note),
-            None if stored.iter().any(|it| *it.name == *field.0) => note(path, Loss::Retyped),
+    for (name, new) in live {
+        let path = format!("{path}.{name}");
+        match source_of(from, stored, to, name, new) {
+            Some(at) => part_losses(from, to, &stored[at].of, new, &path, note),
+            None if stored.iter().any(|it| *it.name == **name) => note(path, Loss::Retyped),
             None => note(path, Loss::Added),
         }
     }

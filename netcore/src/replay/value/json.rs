@@ -7,10 +7,10 @@ use netcore_runtime::world::is_command;
 use serde::ser::{Error, SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use super::nested::Stored;
+use super::nested::StoredType;
 use super::scalar::{Scalar, read_padding, read_variant};
 use crate::replay::format::bytes::{Input, Parsed};
-use crate::replay::schema::{Member, ValueType};
+use crate::replay::schema::{StoredMember, ValueType};
 
 /// Writes compact JSON, in which no character commands a terminal.
 pub(in crate::replay) fn show(value: &impl Serialize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -25,19 +25,22 @@ pub(in crate::replay) fn show(value: &impl Serialize, f: &mut fmt::Formatter<'_>
 }
 
 /// The next value of `input`. It can be serialised once.
-pub(super) struct Reading<'a, 'b> {
-    pub(super) at: Stored<'a>,
+pub(super) struct ValueSerializer<'a, 'b> {
+    pub(super) at: StoredType<'a>,
     pub(super) input: &'a Input<'b>,
 }
 
 /// The fields of a struct or of a variant.
-struct Fields<'a, 'b>(&'a Reading<'a, 'b>, &'a [Member]);
+struct FieldsSerializer<'a, 'b> {
+    whole: &'a ValueSerializer<'a, 'b>,
+    fields: &'a [StoredMember],
+}
 
 fn checked<T, E: Error>(parsed: Parsed<T>) -> Result<T, E> {
     parsed.map_err(E::custom)
 }
 
-impl<'a> Reading<'a, '_> {
+impl<'a> ValueSerializer<'a, '_> {
     fn part<E: Error>(&'a self, of: &'a ValueType) -> Result<Self, E> {
         Ok(Self { at: checked(self.at.enter(of))?, input: self.input })
     }
@@ -54,10 +57,11 @@ impl<'a> Reading<'a, '_> {
         sequence.end()
     }
 
-    /// Only keys that can be JSON's make an object.
+    /// Writes a map as an object if its keys can be JSON's keys, or else as a list of pairs.
     fn map<S: Serializer>(
         &'a self,
-        (key, value): (&'a ValueType, &'a ValueType),
+        key: &'a ValueType,
+        value: &'a ValueType,
         out: S,
     ) -> Result<S::Ok, S::Error> {
         if key.is_integer() || matches!(key, ValueType::String | ValueType::Char) {
@@ -75,10 +79,10 @@ impl<'a> Reading<'a, '_> {
     }
 }
 
-impl Serialize for Reading<'_, '_> {
+impl Serialize for ValueSerializer<'_, '_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         // Shortens the lifetime of the parts to that of this call.
-        let this: &Reading<'_, '_> = self;
+        let this: &ValueSerializer<'_, '_> = self;
         let input = self.input;
         match this.at.of {
             ValueType::Vector { component, count } => {
@@ -86,12 +90,15 @@ impl Serialize for Reading<'_, '_> {
                 let mut parts = std::iter::repeat_n(&**component, (*count).into());
                 this.sequence(|| Ok(parts.next()), out)
             }
-            ValueType::Option(inner) => match checked(input.flag())? {
-                true => out.serialize_some(&this.part(inner)?),
-                false => out.serialize_none(),
-            },
+            ValueType::Option(inner) => {
+                if checked(input.flag())? {
+                    out.serialize_some(&this.part(inner)?)
+                } else {
+                    out.serialize_none()
+                }
+            }
             ValueType::List(element) => this.sequence(|| Ok(input.flag()?.then_some(element)), out),
-            ValueType::Map { key, value } => this.map((key, value), out),
+            ValueType::Map { key, value } => this.map(key, value, out),
             ValueType::Tuple(parts) => {
                 checked(read_padding(parts.len(), input))?;
                 let mut parts = parts.iter();
@@ -99,20 +106,24 @@ impl Serialize for Reading<'_, '_> {
             }
             ValueType::Struct { fields, .. } => {
                 checked(read_padding(fields.len(), input))?;
-                Fields(this, fields).serialize(out)
+                FieldsSerializer { whole: this, fields }.serialize(out)
             }
             ValueType::Enum { variants, .. } => match checked(read_variant(variants, input))? {
                 variant if variant.fields.is_empty() => out.serialize_str(&variant.name),
-                variant => out.collect_map([(&variant.name, Fields(this, &variant.fields))]),
+                variant => out.collect_map([(
+                    &variant.name,
+                    FieldsSerializer { whole: this, fields: &variant.fields },
+                )]),
             },
             scalar => checked(Scalar::read(scalar, input))?.serialize(out),
         }
     }
 }
 
-impl Serialize for Fields<'_, '_> {
+impl Serialize for FieldsSerializer<'_, '_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let Self(whole, fields) = *self;
+        let Self { whole, fields } = *self;
+        // A newtype is written as its content, as serde does.
         if let [only] = fields
             && &*only.name == "0"
         {
@@ -126,7 +137,7 @@ impl Serialize for Fields<'_, '_> {
     }
 }
 
-/// What JSON has no number for is text.
+/// A number that JSON cannot hold is written as text.
 impl Serialize for Scalar<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         match *self {
@@ -141,7 +152,7 @@ impl Serialize for Scalar<'_> {
                 Err(_) => out.collect_str(&value),
             },
             Self::F32(value) | Self::F64(value) if !value.is_finite() => out.collect_str(&value),
-            // By way of its shortest digits, so that 0.1 stays 0.1 for those who widen it.
+            // It goes through its shortest digits, as a plain cast turns 0.1 into 0.10000000149.
             Self::F32(value) => {
                 out.serialize_f64((value as f32).to_string().parse().unwrap_or(value))
             }

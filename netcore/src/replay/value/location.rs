@@ -1,15 +1,16 @@
-//! Finds the place in a `location` field, whose `Location` is the game's code.
+//! Finds the position in a `location` field by the field's shape, as a reader cannot run the game's
+//! `Location` impl.
 
 use glam::Vec3;
 
-use super::nested::Stored;
+use super::nested::StoredType;
 use super::scalar::{Scalar, skip};
 use crate::replay::format::bytes::Input;
 use crate::replay::schema::ValueType;
 
 /// The first two or three numbers in a row: a vector, an array, a tuple or a struct of them. Within
 /// another struct, a field named `location` or `position` is looked at before the first.
-pub(super) fn locate(at: &Stored<'_>, input: &Input<'_>) -> Option<Vec3> {
+pub(super) fn locate(at: &StoredType<'_>, input: &Input<'_>) -> Option<Vec3> {
     let parts: Vec<&ValueType> = match at.of {
         ValueType::Vector { component, count } => vec![component; (*count).into()],
         ValueType::Tuple(parts) => parts.iter().collect(),

@@ -1,4 +1,10 @@
 //! Values as they are stored, and the ways to and from the wire form of the running game.
+//!
+//! - `store`: from wire form to stored form, when recording.
+//! - `fit`: whether a stored type can become the game's type.
+//! - `restore`: from stored form to wire form, when playing.
+//! - `json` and `location`: read a stored value without the game.
+//! - `scalar` and `nested`: read single values and follow recursive types, for the others.
 
 mod fit;
 mod json;
@@ -15,8 +21,8 @@ use serde::{Serialize, Serializer};
 
 pub(super) use self::fit::{Loss, fits, losses};
 pub(super) use self::json::show;
-pub(super) use self::nested::{Live, Stored};
-pub(super) use self::restore::Restoring;
+pub(super) use self::nested::{LiveType, StoredType};
+pub(super) use self::restore::Restorer;
 pub(super) use self::store::store;
 use super::format::bytes::Input;
 use super::schema::ValueType;
@@ -37,16 +43,16 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn locate(self) -> Option<Vec3> {
-        location::locate(&Stored::root(self.of), &Input::new(self.bytes))
+        location::locate(&StoredType::root(self.of), &Input::new(self.bytes))
     }
 }
 
 /// Bytes that are not of their type serialise as nothing.
 impl Serialize for Value<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let at = Stored::root(self.of);
+        let at = StoredType::root(self.of);
         match scalar::skip(&at, &Input::new(self.bytes)) {
-            Ok(()) => json::Reading { at, input: &Input::new(self.bytes) }.serialize(out),
+            Ok(()) => json::ValueSerializer { at, input: &Input::new(self.bytes) }.serialize(out),
             Err(_) => out.serialize_none(),
         }
     }

@@ -9,13 +9,13 @@ use crate::replay::schema::ValueType;
 /// Room for the 128 boxes and containers that a value may have on the wire.
 const MAX_DEPTH: u32 = 400;
 
-pub(in crate::replay) trait Nesting {
-    /// How many structs and enums further out the one is that this stands for.
+pub(in crate::replay) trait RecursiveType {
+    /// If this stands for an enclosing struct or enum, how many further out that one is.
     fn recursion(&self) -> Option<usize>;
     fn is_struct_or_enum(&self) -> bool;
 }
 
-impl Nesting for ValueType {
+impl RecursiveType for ValueType {
     fn recursion(&self) -> Option<usize> {
         if let Self::Recursive(levels) = self { Some(*levels) } else { None }
     }
@@ -25,7 +25,7 @@ impl Nesting for ValueType {
     }
 }
 
-impl Nesting for WireType {
+impl RecursiveType for WireType {
     fn recursion(&self) -> Option<usize> {
         if let Self::Recursive(_, levels) = self { Some(*levels) } else { None }
     }
@@ -41,10 +41,10 @@ pub(in crate::replay) struct Nested<'a, T> {
     depth: u32,
 }
 
-pub(in crate::replay) type Stored<'a> = Nested<'a, ValueType>;
-pub(in crate::replay) type Live<'a> = Nested<'a, WireType>;
+pub(in crate::replay) type StoredType<'a> = Nested<'a, ValueType>;
+pub(in crate::replay) type LiveType<'a> = Nested<'a, WireType>;
 
-impl<'a, T: Nesting> Nested<'a, T> {
+impl<'a, T: RecursiveType> Nested<'a, T> {
     pub(in crate::replay) fn root(of: &'a T) -> Self {
         Self { of, outer: None, depth: 0 }
     }

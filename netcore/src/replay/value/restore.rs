@@ -3,16 +3,16 @@
 use netcore_runtime::wire::{Encoder, Format, NetId, NetValue, WireType};
 
 use super::fit::source_of;
-use super::nested::{Live, Stored};
+use super::nested::{LiveType, StoredType};
 use super::scalar::{Scalar, read_padding, read_variant, skip};
 use crate::replay::error::Malformed;
 use crate::replay::format::bytes::{Input, Parsed};
-use crate::replay::schema::{Member, ValueType};
+use crate::replay::schema::{StoredMember, ValueType};
 
 const UNFIT: Malformed = Malformed("a value does not fit its type of today");
 
 /// Writes one value.
-pub(in crate::replay) struct Restoring<'a> {
+pub(in crate::replay) struct Restorer<'a> {
     out: &'a mut Encoder,
     /// A number was outside its range of today.
     is_clamped: &'a mut bool,
@@ -22,47 +22,51 @@ fn write(value: &impl NetValue, out: &mut Encoder) {
     value.encode(out, &Format::PLAIN);
 }
 
-impl<'a> Restoring<'a> {
+impl<'a> Restorer<'a> {
     pub(in crate::replay) fn run(
-        (from, to): (&ValueType, &WireType),
+        from: &ValueType,
+        to: &WireType,
         bytes: &[u8],
         out: &'a mut Encoder,
         is_clamped: &'a mut bool,
     ) -> Parsed<()> {
-        Self { out, is_clamped }.value(&Stored::root(from), &Live::root(to), &Input::new(bytes))
+        Self { out, is_clamped }.value(
+            &StoredType::root(from),
+            &LiveType::root(to),
+            &Input::new(bytes),
+        )
     }
 
-    fn value(&mut self, from: &Stored<'_>, to: &Live<'_>, input: &Input<'_>) -> Parsed<()> {
+    fn value(&mut self, from: &StoredType<'_>, to: &LiveType<'_>, input: &Input<'_>) -> Parsed<()> {
         use {ValueType as V, WireType as W};
-        let both = (from, to);
         match (from.of, to.of) {
             (V::Vector { component: old, .. }, W::Vector { component: new, count, .. }) => {
-                self.parts(both, std::iter::repeat_n((&**old, &**new), *count), input)
+                self.parts(from, to, std::iter::repeat_n((&**old, &**new), *count), input)
             }
             (V::Option(old), W::Option(new)) => {
                 let is_some = input.flag()?;
                 self.out.is_some(is_some);
-                self.parts(both, is_some.then_some((&**old, &**new)), input)
+                self.parts(from, to, is_some.then_some((&**old, &**new)), input)
             }
             (V::List(old), W::List { element: new, .. } | W::Array(new, _)) => {
-                self.items(both, &[(old, new)], input)
+                self.items(from, to, &[(old, new)], input)
             }
             (V::Map { key, value }, W::Map { key: new_key, value: new_value, .. }) => {
-                self.items(both, &[(key, new_key), (value, new_value)], input)
+                self.items(from, to, &[(key, new_key), (value, new_value)], input)
             }
             (V::Tuple(old), W::Tuple(new)) => {
                 read_padding(old.len(), input)?;
-                self.parts(both, old.iter().zip(new), input)
+                self.parts(from, to, old.iter().zip(new), input)
             }
             (V::Struct { fields, .. }, W::Struct(_, new)) => {
                 read_padding(fields.len(), input)?;
-                self.fields((from, fields), (to, new), input)
+                self.fields(from, fields, to, new, input)
             }
             (V::Enum { variants, .. }, W::Enum(_, new)) => {
                 let old = read_variant(variants, input)?;
                 let index = new.iter().position(|(name, _)| **name == *old.name).ok_or(UNFIT)?;
                 self.out.variant(index as u32, new.len() as u32);
-                self.fields((from, &old.fields), (to, &new[index].1), input)
+                self.fields(from, &old.fields, to, &new[index].1, input)
             }
             (old, new) => self.scalar(Scalar::read(old, input)?, new),
         }
@@ -96,7 +100,8 @@ impl<'a> Restoring<'a> {
 
     fn parts<'t>(
         &mut self,
-        (from, to): (&Stored<'_>, &Live<'_>),
+        from: &StoredType<'_>,
+        to: &LiveType<'_>,
         parts: impl IntoIterator<Item = (&'t ValueType, &'t WireType)>,
         input: &Input<'_>,
     ) -> Parsed<()> {
@@ -104,17 +109,19 @@ impl<'a> Restoring<'a> {
         parts.into_iter().try_for_each(convert)
     }
 
-    fn item(&mut self, write: impl FnOnce(&mut Restoring<'_>) -> Parsed<()>) -> Parsed<()> {
+    fn item(&mut self, write: impl FnOnce(&mut Restorer<'_>) -> Parsed<()>) -> Parsed<()> {
         let is_clamped = &mut *self.is_clamped;
-        self.out.item(|out| write(&mut Restoring { out, is_clamped })).ok_or(UNFIT)?
+        self.out.item(|out| write(&mut Restorer { out, is_clamped })).ok_or(UNFIT)?
     }
 
     fn items(
         &mut self,
-        (from, to): (&Stored<'_>, &Live<'_>),
+        from: &StoredType<'_>,
+        to: &LiveType<'_>,
         parts: &[(&ValueType, &WireType)],
         input: &Input<'_>,
     ) -> Parsed<()> {
+        // The wire form starts with the count, which the stored form does not have.
         let ahead = input.clone();
         let mut count = 0;
         while ahead.flag()? {
@@ -129,35 +136,40 @@ impl<'a> Restoring<'a> {
             _ => false,
         };
         while has_room && input.flag()? {
-            self.item(|this| this.parts((from, to), parts.iter().copied(), input))?;
+            self.item(|this| this.parts(from, to, parts.iter().copied(), input))?;
         }
-        has_room.then_some(()).ok_or(UNFIT)
+        if has_room { Ok(()) } else { Err(UNFIT) }
     }
 
     fn fields(
         &mut self,
-        (from, stored): (&Stored<'_>, &[Member]),
-        (to, live): (&Live<'_>, &[(&str, WireType)]),
+        from: &StoredType<'_>,
+        stored: &[StoredMember],
+        to: &LiveType<'_>,
+        live: &[(&str, WireType)],
         input: &Input<'_>,
     ) -> Parsed<()> {
-        let sources: Vec<_> = live.iter().map(|it| source_of((from, stored), (to, it))).collect();
+        let sources: Vec<_> =
+            live.iter().map(|(name, new)| source_of(from, stored, to, name, new)).collect();
         if sources.iter().copied().eq((0..stored.len()).map(Some)) {
             let parts = stored.iter().zip(live).map(|(old, new)| (&old.of, &new.1));
-            return self.parts((from, to), parts, input);
+            return self.parts(from, to, parts, input);
         }
+        // The fields have changed. So find where each stored one starts, and read them in the
+        // game's order.
         let mut starts = Vec::new();
         for member in stored {
             starts.push(input.clone());
             skip(&from.enter(&member.of)?, input)?;
         }
         live.iter().zip(sources).try_for_each(|((_, new), source)| match source {
-            Some(at) => self.parts((from, to), [(&stored[at].of, new)], &starts[at].clone()),
+            Some(at) => self.parts(from, to, [(&stored[at].of, new)], &starts[at].clone()),
             None => self.zero(&to.enter(new)?),
         })
     }
 
     /// Writes the plainest value of a type, for a part that the replay does not have.
-    fn zero(&mut self, to: &Live<'_>) -> Parsed<()> {
+    fn zero(&mut self, to: &LiveType<'_>) -> Parsed<()> {
         let mut zeros = |parts: &mut dyn Iterator<Item = &WireType>| {
             for part in parts {
                 self.zero(&to.enter(part)?)?;

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use netcore_runtime::wire::NetId;
 
-use super::nested::Stored;
+use super::nested::StoredType;
 use crate::replay::error::Malformed;
 use crate::replay::format::bytes::{Input, Parsed, unzigzag};
-use crate::replay::schema::{Member, ValueType};
+use crate::replay::schema::{StoredMember, ValueType};
 
 /// A value without parts.
 #[derive(Clone, Copy)]
@@ -77,9 +77,9 @@ pub(super) fn read_variant<'t, T>(variants: &'t [T], input: &Input<'_>) -> Parse
 }
 
 /// Reads past a value.
-pub(super) fn skip(at: &Stored<'_>, input: &Input<'_>) -> Parsed<()> {
+pub(super) fn skip(at: &StoredType<'_>, input: &Input<'_>) -> Parsed<()> {
     let part = |of: &ValueType| skip(&at.enter(of)?, input);
-    let members = |members: &[Member]| members.iter().try_for_each(|member| part(&member.of));
+    let members = |members: &[StoredMember]| members.iter().try_for_each(|member| part(&member.of));
     match at.of {
         ValueType::Vector { component, count } => {
             read_padding((*count).into(), input)?;

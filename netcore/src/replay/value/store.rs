@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use netcore_runtime::wire::{DecodeError, Decoder, Format, NetId, NetValue, WireType};
 
-use super::nested::Live;
+use super::nested::LiveType;
 use crate::replay::error::Malformed;
 use crate::replay::format::bytes::{Output, Parsed, zigzag};
 use crate::replay::schema::ValueType;
@@ -17,14 +17,14 @@ impl From<DecodeError> for Malformed {
 
 /// Appends the stored form of the value in `wire`.
 pub(in crate::replay) fn store(of: &WireType, wire: &[u8], out: &mut Vec<u8>) -> Parsed<()> {
-    convert(&Live::root(of), &mut Decoder::of_bytes(wire), out)
+    convert(&LiveType::root(of), &mut Decoder::of_bytes(wire), out)
 }
 
 fn read<T: NetValue>(input: &mut Decoder<'_>) -> Parsed<T> {
     Ok(T::decode(input, &Format::PLAIN)?)
 }
 
-fn convert(at: &Live<'_>, input: &mut Decoder<'_>, out: &mut Vec<u8>) -> Parsed<()> {
+fn convert(at: &LiveType<'_>, input: &mut Decoder<'_>, out: &mut Vec<u8>) -> Parsed<()> {
     match at.of {
         WireType::Bool => out.push(read::<bool>(input)?.into()),
         WireType::Integer(integer) => match input.integer(integer)? {
@@ -51,9 +51,9 @@ fn convert(at: &Live<'_>, input: &mut Decoder<'_>, out: &mut Vec<u8>) -> Parsed<
             out.push(is_some.into());
             each(at, is_some.then_some(&**inner), input, out)?;
         }
-        WireType::Array(element, len) => items(at, (*len, &[element]), input, out)?,
-        WireType::List { element, .. } => items(at, (input.count()?, &[element]), input, out)?,
-        WireType::Map { key, value, .. } => items(at, (input.count()?, &[key, value]), input, out)?,
+        WireType::Array(element, len) => items(at, *len, &[element], input, out)?,
+        WireType::List { element, .. } => items(at, input.count()?, &[element], input, out)?,
+        WireType::Map { key, value, .. } => items(at, input.count()?, &[key, value], input, out)?,
         WireType::Tuple(parts) if parts.is_empty() => out.push(0),
         WireType::Tuple(parts) => each(at, parts, input, out)?,
         WireType::Struct(_, fields) if fields.is_empty() => out.push(0),
@@ -69,7 +69,7 @@ fn convert(at: &Live<'_>, input: &mut Decoder<'_>, out: &mut Vec<u8>) -> Parsed<
 }
 
 fn each<'a>(
-    at: &Live<'_>,
+    at: &LiveType<'_>,
     parts: impl IntoIterator<Item = &'a WireType>,
     input: &mut Decoder<'_>,
     out: &mut Vec<u8>,
@@ -77,10 +77,12 @@ fn each<'a>(
     parts.into_iter().try_for_each(|part| convert(&at.enter(part)?, input, out))
 }
 
-/// With a mark before each item in place of a count, adding one changes the bytes in one place only.
+/// Stores a list as a 1 before each item and a 0 at the end. Without a count at the start, adding
+/// an item changes the bytes in one place only, which keeps the patch small.
 fn items(
-    at: &Live<'_>,
-    (count, parts): (usize, &[&WireType]),
+    at: &LiveType<'_>,
+    count: usize,
+    parts: &[&WireType],
     input: &mut Decoder<'_>,
     out: &mut Vec<u8>,
 ) -> Parsed<()> {

@@ -59,14 +59,16 @@ pub(super) fn get(object: &JsValue, name: &str) -> JsValue {
     Reflect::get(object, &name.into()).unwrap_or_default()
 }
 
-/// A browser may refuse the value.
+/// Sets a property. If the browser refuses the value, nothing happens.
 pub(super) fn set(object: &JsValue, name: &str, value: impl Into<JsValue>) {
     _ = Reflect::set(object, &name.into(), &value.into());
 }
 
 pub(super) fn object<const N: usize>(properties: [(&str, JsValue); N]) -> Object {
     let object = Object::new();
-    properties.into_iter().for_each(|(name, value)| set(&object, name, value));
+    for (name, value) in properties {
+        set(&object, name, value);
+    }
     object
 }
 

@@ -15,16 +15,21 @@ use super::bindings::{
 const HIDDEN_FRAME: Duration = Duration::from_millis(50);
 
 thread_local! {
-    /// The frames that are awaited: when each is overdue, and what starts it.
-    static AWAITED: RefCell<Vec<(Instant, Function)>> = RefCell::default();
+    static AWAITED: RefCell<Vec<AwaitedFrame>> = RefCell::default();
 }
 
-/// Browsers stop animation frames in a hidden tab and slow its timers to as little as one a minute,
-/// but still hand it datagrams.
+struct AwaitedFrame {
+    overdue_at: Instant,
+    /// Resolves the promise that [`Frames::next`] waits for.
+    start: Function,
+}
+
+/// Called when a datagram arrives. In a hidden tab, browsers stop animation frames and slow timers
+/// to as little as one a minute, but they still deliver datagrams.
 pub(super) fn start_overdue_frames() {
     AWAITED.with_borrow(|awaited| {
-        for (_, start) in awaited.iter().filter(|(overdue, _)| *overdue <= Instant::now()) {
-            _ = start.call0(&JsValue::NULL);
+        for frame in awaited.iter().filter(|frame| frame.overdue_at <= Instant::now()) {
+            _ = frame.start.call0(&JsValue::NULL);
         }
     });
 }
@@ -53,10 +58,10 @@ impl Frames {
 
     /// Waits for the next frame, and returns the time since the last. It is safe to cancel.
     pub async fn next(&mut self) -> Duration {
-        let mut alarms = None;
-        let started = Promise::new(&mut |start, _| alarms = Some(Alarms::set(start)));
+        let mut triggers = None;
+        let started = Promise::new(&mut |start, _| triggers = Some(FrameTriggers::set(start)));
         _ = started.await;
-        drop(alarms);
+        drop(triggers);
         let now = Instant::now();
         now - std::mem::replace(&mut self.last, now)
     }
@@ -68,26 +73,31 @@ impl Default for Frames {
     }
 }
 
-/// All that may start one frame.
-struct Alarms {
+/// The three things that may start one frame: the screen, a timer, and an entry in `AWAITED`.
+/// Dropping this cancels them.
+struct FrameTriggers {
     start: Function,
     screen: Option<JsValue>,
     timer: JsValue,
 }
 
-impl Alarms {
+impl FrameTriggers {
     fn set(start: Function) -> Self {
-        AWAITED.with_borrow_mut(|all| all.push((Instant::now() + HIDDEN_FRAME, start.clone())));
+        let frame =
+            AwaitedFrame { overdue_at: Instant::now() + HIDDEN_FRAME, start: start.clone() };
+        AWAITED.with_borrow_mut(|all| all.push(frame));
         let screen = request_animation_frame(&start).ok();
         let timer = set_timeout(&start, HIDDEN_FRAME.as_millis() as u32);
         Self { start, screen, timer }
     }
 }
 
-impl Drop for Alarms {
+impl Drop for FrameTriggers {
     fn drop(&mut self) {
-        AWAITED.with_borrow_mut(|all| all.retain(|(_, start)| *start != self.start));
-        self.screen.as_ref().inspect(|request| cancel_animation_frame(request));
+        AWAITED.with_borrow_mut(|all| all.retain(|frame| frame.start != self.start));
+        if let Some(request) = &self.screen {
+            cancel_animation_frame(request);
+        }
         clear_timeout(&self.timer);
     }
 }

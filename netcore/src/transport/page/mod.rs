@@ -1,4 +1,9 @@
 //! The built-in transport of a web page: a client over the browser's WebTransport.
+//!
+//! - `session`: opens the session, and collects what it brings between frames.
+//! - `permission`: the browser's permission to reach the local network.
+//! - `frames`: paces the game's loop, also in a hidden tab.
+//! - `bindings`: the browser's API.
 
 mod bindings;
 mod frames;
@@ -44,38 +49,49 @@ impl Network for Page {
         }
         let session = session::dial(url)?;
         let inbox = Inbox::default();
-        let patience = self.timeout.min(HANDSHAKE_LIMIT);
-        spawn_local(session::follow(session.clone(), url.clone(), patience, inbox.clone()));
-        let (outbox, splitter, unsent) = Default::default();
-        Ok(Box::new(PageTransport { session: Some(session), inbox, outbox, splitter, unsent }))
+        let timeout = self.timeout.min(HANDSHAKE_LIMIT);
+        spawn_local(session::follow(session.clone(), url.clone(), timeout, inbox.clone()));
+        Ok(Box::new(PageTransport {
+            session: Some(session),
+            inbox,
+            outbox: None,
+            splitter: Splitter::default(),
+            unsent: Arc::new(()),
+        }))
     }
 }
 
 struct PageTransport {
-    /// Until either side has closed.
+    /// `None` once either side has closed.
     session: Option<WebTransport>,
     inbox: Inbox,
-    /// Once connected: the writer, and what it promised for the latest datagram.
-    outbox: Option<(Writer, Option<Promise>)>,
+    /// `None` unless the session is up.
+    outbox: Option<PageOutbox>,
     splitter: Splitter,
     /// Each write that the browser has not finished holds a clone.
     unsent: Arc<()>,
 }
 
+struct PageOutbox {
+    writer: Writer,
+    /// A close waits for this, so that it does not overtake the datagrams.
+    latest_write: Option<Promise>,
+}
+
 impl Transport for PageTransport {
     fn receive(&mut self, handle: &mut dyn FnMut(TransportEvent<'_>)) {
-        let news = std::mem::take(&mut *self.inbox.news());
+        let events = std::mem::take(&mut *self.inbox.events());
         if self.session.is_none() {
             return;
         }
-        if let Some(writer) = news.writer {
-            self.outbox = Some((writer, None));
+        if let Some(writer) = events.writer {
+            self.outbox = Some(PageOutbox { writer, latest_write: None });
             handle(TransportEvent::Connected(SERVER));
         }
-        for datagram in &news.datagrams {
+        for datagram in &events.datagrams {
             handle(TransportEvent::Datagram(SERVER, datagram));
         }
-        match news.ending {
+        match events.ending {
             None => return,
             Some(Ok(farewell)) => handle(TransportEvent::Closed(SERVER, &farewell)),
             Some(Err(error)) => handle(TransportEvent::Failed(SERVER, error)),
@@ -89,14 +105,15 @@ impl Transport for PageTransport {
     }
 
     fn send(&mut self, peer: PeerId, datagram: &[u8]) {
-        let fits = self.room(peer) > 0 && datagram.len() <= MAX_DATAGRAM_LEN;
-        let (true, Some(session), Some((writer, latest))) = (fits, &self.session, &mut self.outbox)
-        else {
+        if self.room(peer) == 0 || datagram.len() > MAX_DATAGRAM_LEN {
             return;
-        };
+        }
+        let Some(session) = &self.session else { return };
+        let Some(outbox) = &mut self.outbox else { return };
         let limit = session.datagrams().max_len().unwrap_or(SAFE_DATAGRAM_LEN);
         for piece in self.splitter.split(&[], datagram, limit as usize) {
-            let written = latest.insert(writer.write(&Uint8Array::from(&piece[..]))).clone();
+            let written = outbox.writer.write(&Uint8Array::from(&piece[..]));
+            outbox.latest_write = Some(written.clone());
             let written = written.into_future();
             let unsent = self.unsent.clone();
             spawn_local(async move {
@@ -111,7 +128,7 @@ impl Transport for PageTransport {
 
     fn close(&mut self, _: PeerId, farewell: &[u8]) {
         let Some(session) = self.session.take() else { return };
-        let latest = self.outbox.take().and_then(|(_, latest)| latest);
+        let latest = self.outbox.take().and_then(|outbox| outbox.latest_write);
         let reason = farewell::to_reason(farewell);
         spawn_local(async move {
             if let Some(latest) = latest {

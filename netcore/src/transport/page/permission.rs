@@ -7,7 +7,7 @@ use wasm_bindgen::JsCast;
 
 use super::bindings::{get, object};
 
-/// The one name that both permissions had at first.
+/// Older browsers have this one permission, for both loopback and the local network.
 const OLD_NAME: &str = "local-network-access";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub(super) async fn local_access(host: &str) -> LocalAccess {
     }
 }
 
-/// Such a page is not asked.
+/// Whether the page itself comes from the local network. The browser does not ask for such a page.
 fn is_page_local() -> bool {
     let host = get(&get(&js_sys::global(), "location"), "hostname").as_string();
     host.is_some_and(|host| permission_for(host.trim_matches(['[', ']'])).is_some())

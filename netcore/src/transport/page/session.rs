@@ -26,21 +26,22 @@ pub(super) const OUTBOX_LIMIT: usize = 256;
 const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
 /// The peer's farewell, or why the link failed.
-pub(super) type Ending = Result<Vec<u8>, TransportError>;
+pub(super) type SessionEnding = Result<Vec<u8>, TransportError>;
 
+/// What has happened since the game last called `receive`.
 #[derive(Default)]
-pub(super) struct News {
+pub(super) struct PageEvents {
     /// Given once, when the session is up.
     pub(super) writer: Option<Writer>,
     pub(super) datagrams: Vec<Vec<u8>>,
-    pub(super) ending: Option<Ending>,
+    pub(super) ending: Option<SessionEnding>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Inbox(Arc<Mutex<News>>);
+pub(super) struct Inbox(Arc<Mutex<PageEvents>>);
 
 impl Inbox {
-    pub(super) fn news(&self) -> MutexGuard<'_, News> {
+    pub(super) fn events(&self) -> MutexGuard<'_, PageEvents> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -70,13 +71,13 @@ pub(super) fn dial(url: &Url) -> Result<WebTransport, StartError> {
 }
 
 /// Runs until the session has ended.
-pub(super) async fn follow(session: WebTransport, url: Url, patience: Duration, inbox: Inbox) {
+pub(super) async fn follow(session: WebTransport, url: Url, timeout: Duration, inbox: Inbox) {
     // Watched from the start, so that its failure is no unhandled rejection.
     let closed = session.closed().into_future();
     let unreachable =
         |cause: String| TransportError::Unreachable { address: url.authority(), cause };
     let ready = session.ready();
-    let mut outcome = within(patience.as_millis() as u32, &ready).await;
+    let mut outcome = within(timeout.as_millis() as u32, &ready).await;
     let is_late = outcome.as_ref().is_ok_and(JsValue::is_null);
     if is_late && local_access(url.host()).await == LocalAccess::Undecided {
         outcome = within(TIME_TO_ANSWER.as_millis() as u32, &ready).await;
@@ -94,18 +95,17 @@ pub(super) async fn follow(session: WebTransport, url: Url, patience: Duration, 
             message(&error)
         ))),
         Ok(_) => {
-            let streams = open_streams(&session).map(|(reader, writer)| {
-                inbox.news().writer = Some(writer);
-                reader
-            });
-            match streams {
-                Ok(reader) => read(&reader, &inbox).await,
+            match open_streams(&session) {
+                Ok((reader, writer)) => {
+                    inbox.events().writer = Some(writer);
+                    read(&reader, &inbox).await;
+                }
                 Err(_) => _ = session.close(&object([])),
             }
             explain(closed.await)
         }
     };
-    inbox.news().ending = Some(ending);
+    inbox.events().ending = Some(ending);
     start_overdue_frames();
 }
 
@@ -115,10 +115,12 @@ fn open_streams(session: &WebTransport) -> Result<(Reader, Writer), JsValue> {
     let known = |names: [&'static str; 2]| {
         names.into_iter().find(|name| !get(&datagrams, name).is_undefined())
     };
-    known(["incomingMaxBufferedDatagrams", "incomingHighWaterMark"])
-        .inspect(|name| set(&datagrams, name, INBOX_LIMIT as u32));
-    known(["outgoingMaxBufferedDatagrams", "outgoingHighWaterMark"])
-        .inspect(|name| set(&datagrams, name, 32));
+    if let Some(name) = known(["incomingMaxBufferedDatagrams", "incomingHighWaterMark"]) {
+        set(&datagrams, name, INBOX_LIMIT as u32);
+    }
+    if let Some(name) = known(["outgoingMaxBufferedDatagrams", "outgoingHighWaterMark"]) {
+        set(&datagrams, name, 32);
+    }
     let writable = datagrams.create_writable().unwrap_or_else(|_| datagrams.writable());
     Ok((datagrams.readable().reader()?, writable.writer()?))
 }
@@ -129,7 +131,7 @@ async fn read(reader: &Reader, inbox: &Inbox) {
         && let Ok(piece) = get(&next, "value").dyn_into::<Uint8Array>()
     {
         if let Some(datagram) = joiner.join(&piece.to_vec()) {
-            let waiting = &mut inbox.news().datagrams;
+            let waiting = &mut inbox.events().datagrams;
             if waiting.len() < INBOX_LIMIT {
                 waiting.push(datagram.to_vec());
             }
@@ -138,7 +140,7 @@ async fn read(reader: &Reader, inbox: &Inbox) {
     }
 }
 
-fn explain(closed: Result<JsValue, JsValue>) -> Ending {
+fn explain(closed: Result<JsValue, JsValue>) -> SessionEnding {
     let info = closed.map_err(|error| {
         TransportError::Other(format!("the browser says \"{}\"", message(&error)))
     })?;

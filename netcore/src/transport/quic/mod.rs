@@ -1,33 +1,25 @@
 //! The built-in transport: QUIC datagrams, through quinn.
 //!
-//! This file is the game's side, and touches no socket. Handshakes and packets are the work of
-//! tasks on the network thread, which hand over each finished connection as a [`Peer`].
+//! This file runs on the game's thread, and never reads or writes a socket. Tasks on the network
+//! thread do the handshakes and move the packets. They hand each new connection over as a [`QuicPeer`].
+//!
+//! - `network_thread`: the thread that all transports share.
+//! - `client`: resolves a name and connects.
+//! - `server`: decides which clients get a handshake and a connection.
+//! - `link`: an open connection, and the queues between the two threads.
+//! - `settings`: how quinn is configured.
+//! - `socket`: UDP sockets, and the filter that sheds floods.
+//! - `tls`: a server's key, and how a client checks it.
 
-mod batch;
-#[cfg(feature = "browser")]
-mod browser;
 mod client;
-mod handshakes;
-mod identity;
 mod link;
 mod network_thread;
-mod peer;
-mod ration;
-mod reception;
-#[cfg(feature = "browser")]
-mod renewal;
-mod resolve;
-mod scope;
-mod screen;
-mod seats;
 mod server;
 mod settings;
-mod sieve;
 mod socket;
 #[cfg(test)]
 mod tests;
-mod verifier;
-mod window;
+mod tls;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -41,13 +33,13 @@ use rustls::server::ResolvesServerCert;
 use rustls::sign::SingleCertAndKey;
 use tokio::sync::mpsc;
 
-use self::batch::Batch;
-pub use self::identity::{IdentityError, ServerIdentity};
-use self::network_thread::{Job, NetworkThread};
-use self::peer::{Arrival, Ending, OUTBOX_LIMIT, Overflow, Peer, outbox_limit};
+use self::link::batch::DatagramBatch;
+use self::link::peer::{Arrival, InboxOverflow, LinkEnding, OUTBOX_LIMIT, QuicPeer, outbox_limit};
+use self::network_thread::{NetworkThread, TaskGuard};
+use self::server::QuicServer;
 #[cfg(feature = "__fuzzing")]
-pub(crate) use self::screen::PacketFilter;
-use self::server::Server;
+pub(crate) use self::socket::filter::PacketFilter;
+pub use self::tls::identity::{IdentityError, ServerIdentity};
 use super::{MAX_DATAGRAM_LEN, Network, Origins, PeerId, StartError, Transport, TransportEvent};
 
 /// Connections that may wait for the game to take them in. Later ones are closed.
@@ -59,19 +51,29 @@ const MAX_ARRIVALS: usize = 8192;
 /// is free: a few milliseconds for a client, a tenth of a second for a server with peers, and never
 /// more than three seconds.
 pub(crate) struct QuicTransport {
-    peers: BTreeMap<PeerId, Peer>,
+    peers: BTreeMap<PeerId, QuicPeer>,
     arrivals: mpsc::Receiver<Arrival>,
-    /// Declared after the fields that hold peers: its drop waits for the closes that theirs start.
-    _job: Job,
+    /// Dropping a peer starts its close, and dropping this waits for those closes. So it must be
+    /// declared after `peers` and `arrivals`.
+    _task: TaskGuard,
     thread: NetworkThread,
     next_id: u64,
     /// Trades places with each peer's inbox in turn, so that receiving does not allocate.
-    spare: Batch,
-    overflow: Arc<Overflow>,
-    /// Set once a frame, so that the room that a sender was told of is still there.
+    spare: DatagramBatch,
+    overflow: Arc<InboxOverflow>,
+    /// How many datagrams may wait for each peer. It changes only in `receive`, so the room that
+    /// a sender was told of is still there when it sends.
     outbox_limit: usize,
-    listening: Option<(SocketAddr, Url)>,
-    drop_log: (LogThrottle, Instant),
+    /// `None` on a client.
+    listening: Option<ListenAddress>,
+    drop_log: LogThrottle,
+    /// The origin of `drop_log`'s clock.
+    started: Instant,
+}
+
+struct ListenAddress {
+    local: SocketAddr,
+    join_url: Url,
 }
 
 impl QuicTransport {
@@ -93,16 +95,22 @@ impl QuicTransport {
         let thread = NetworkThread::shared().map_err(StartError::System)?;
         let certificates: Arc<dyn ResolvesServerCert> = match takes_browsers {
             #[cfg(feature = "browser")]
-            true => Arc::new(renewal::Renewal::start(&identity, &thread)),
+            true => Arc::new(tls::renewal::RenewingCertificates::start(&identity, &thread)),
             _ => Arc::new(SingleCertAndKey::from(identity.certified)),
         };
-        let overflow = Arc::new(Overflow::default());
+        let overflow = Arc::new(InboxOverflow::default());
         let server = settings::server(certificates, quic.timeout, takes_browsers)
-            .and_then(|config| Server::new(&thread, socket, config, quic, overflow.clone()))
+            .and_then(|config| QuicServer::new(&thread, socket, config, quic, overflow.clone()))
             .map_err(StartError::System)?;
         let (arrive, arrivals) = mpsc::channel(MAX_ARRIVALS);
-        let job = thread.start(|stop| server.run(arrive, stop));
-        Ok(Self::new(thread, job, (arrivals, overflow), Some((local, url))))
+        let task = thread.start(|stop| server.run(arrive, stop));
+        Ok(Self::new(
+            thread,
+            task,
+            arrivals,
+            overflow,
+            Some(ListenAddress { local, join_url: url }),
+        ))
     }
 
     /// Starts to connect, without blocking. `receive` reports `Connected` or `Failed`. The look-up of a
@@ -114,30 +122,32 @@ impl QuicTransport {
         let thread = NetworkThread::shared().map_err(StartError::System)?;
         let config = settings::client(url.key(), timeout).map_err(StartError::System)?;
         let (arrive, arrivals) = mpsc::channel(1);
-        let overflow = Arc::new(Overflow::default());
-        let job = thread.start(|stop| {
+        let overflow = Arc::new(InboxOverflow::default());
+        let task = thread.start(|stop| {
             client::run(url.clone(), config, timeout, arrive, overflow.clone(), stop)
         });
-        Ok(Self::new(thread, job, (arrivals, overflow), None))
+        Ok(Self::new(thread, task, arrivals, overflow, None))
     }
 
     fn new(
         thread: NetworkThread,
-        job: Job,
-        (arrivals, overflow): (mpsc::Receiver<Arrival>, Arc<Overflow>),
-        listening: Option<(SocketAddr, Url)>,
+        task: TaskGuard,
+        arrivals: mpsc::Receiver<Arrival>,
+        overflow: Arc<InboxOverflow>,
+        listening: Option<ListenAddress>,
     ) -> Self {
         Self {
             peers: BTreeMap::new(),
             arrivals,
-            _job: job,
+            _task: task,
             thread,
             next_id: 0,
-            spare: Batch::default(),
+            spare: DatagramBatch::default(),
             overflow,
             outbox_limit: OUTBOX_LIMIT,
             listening,
-            drop_log: (LogThrottle::new(), Instant::now()),
+            drop_log: LogThrottle::new(),
+            started: Instant::now(),
         }
     }
 }
@@ -151,10 +161,14 @@ impl Transport for QuicTransport {
             self.next_id += 1;
             match arrival {
                 Ok(peer) => {
+                    tracing::trace!(peer = id.get(), address = %peer.address, "link up");
                     self.peers.insert(id, peer);
                     handle(TransportEvent::Connected(id));
                 }
-                Err(error) => handle(TransportEvent::Failed(id, error)),
+                Err(error) => {
+                    tracing::trace!(peer = id.get(), %error, "connect failed");
+                    handle(TransportEvent::Failed(id, error));
+                }
             }
         }
         self.overflow.reset();
@@ -167,8 +181,14 @@ impl Transport for QuicTransport {
             }
             match ending {
                 None => return true,
-                Some(Ending::Closed(farewell)) => handle(TransportEvent::Closed(id, &farewell)),
-                Some(Ending::Failed(error)) => handle(TransportEvent::Failed(id, error)),
+                Some(LinkEnding::Closed(farewell)) => {
+                    tracing::trace!(peer = id.get(), "link closed by peer");
+                    handle(TransportEvent::Closed(id, &farewell));
+                }
+                Some(LinkEnding::Failed(error)) => {
+                    tracing::trace!(peer = id.get(), %error, "link failed");
+                    handle(TransportEvent::Failed(id, error));
+                }
             }
             false
         });
@@ -182,19 +202,22 @@ impl Transport for QuicTransport {
     fn send(&mut self, peer: PeerId, datagram: &[u8]) {
         let Some(peer) = self.peers.get_mut(&peer) else { return };
         let len = datagram.len();
-        let (throttle, started) = &mut self.drop_log;
         if len <= MAX_DATAGRAM_LEN && peer.unsent() < self.outbox_limit {
             peer.stage(datagram);
-        } else if let Some(held) = throttle.admit(started.elapsed()) {
+        } else if let Some(held) = self.drop_log.admit(self.started.elapsed()) {
             tracing::warn!(len, "dropped a datagram that is too long or has no room{held}");
         }
     }
 
     fn flush(&mut self) {
-        // Each wake-up from outside the network thread is a system call, so one errand does all.
-        let mailboxes: Vec<_> = self.peers.values_mut().filter_map(Peer::post).collect();
+        // Each wake-up from outside the network thread is a system call, so one task wakes all links.
+        let mailboxes: Vec<_> = self.peers.values_mut().filter_map(QuicPeer::post).collect();
         if !mailboxes.is_empty() {
-            self.thread.spawn(async move { mailboxes.iter().for_each(|mailbox| mailbox.ring()) });
+            self.thread.spawn(async move {
+                for mailbox in &mailboxes {
+                    mailbox.wake_writer();
+                }
+            });
         }
     }
 
@@ -209,11 +232,11 @@ impl Transport for QuicTransport {
     }
 
     fn local_addr(&self) -> Option<SocketAddr> {
-        self.listening.as_ref().map(|(address, _)| *address)
+        self.listening.as_ref().map(|listening| listening.local)
     }
 
     fn join_url(&self) -> Option<Url> {
-        self.listening.as_ref().map(|(_, url)| url.clone())
+        self.listening.as_ref().map(|listening| listening.join_url.clone())
     }
 }
 
@@ -223,7 +246,7 @@ pub(crate) struct Quic {
     /// The pages that a server takes players from, if any.
     pub(crate) browsers: Option<Origins>,
     pub(crate) limits: Limits,
-    /// Without one, each server makes its own.
+    /// The servers' key. If there is none, each server generates its own.
     pub(crate) identity: Option<ServerIdentity>,
     pub(crate) public_address: Option<String>,
 }

@@ -11,7 +11,7 @@ use std::{future, io, thread};
 use tokio::runtime::{Builder, Handle};
 use tokio::sync::oneshot;
 
-/// The longest that dropping a [`Job`] blocks. Tasks bound their own closing well below this.
+/// The longest that dropping a [`TaskGuard`] blocks. Tasks bound their own closing well below this.
 const STOP_LIMIT: Duration = Duration::from_secs(3);
 /// Tasks polled between two looks at the sockets. With tokio's 61, a peer's burst can fill a
 /// socket's buffer while this thread is busy sending.
@@ -32,7 +32,8 @@ impl NetworkThread {
 
     fn launch() -> io::Result<Self> {
         let (sender, launched) = mpsc::channel();
-        // The runtime is built over there, since dropping one panics in the caller's async code.
+        // The runtime is built on the new thread. If it were built here and the spawn failed, it
+        // would be dropped here, which panics if the caller is async code.
         thread::Builder::new().name("netcore-network".into()).spawn(move || {
             match Builder::new_current_thread().enable_all().event_interval(EVENT_INTERVAL).build()
             {
@@ -54,8 +55,8 @@ impl NetworkThread {
         self.0.spawn(task);
     }
 
-    /// Runs a task that is to finish soon after its [`Stop`] resolves.
-    pub(super) fn start<F>(&self, task: impl FnOnce(Stop) -> F) -> Job
+    /// Runs a task that is to finish soon after its [`StopRequest`] resolves.
+    pub(super) fn start<F>(&self, task: impl FnOnce(StopRequest) -> F) -> TaskGuard
     where
         F: Future<Output = ()> + Send + 'static,
     {
@@ -66,21 +67,21 @@ impl NetworkThread {
             task.await;
             drop(running);
         });
-        Job { stop: Some(stop), finished: Mutex::new(finished) }
+        TaskGuard { stop: Some(stop), finished: Mutex::new(finished) }
     }
 }
 
-/// Resolves when the task's [`Job`] is dropped.
-pub(super) type Stop = oneshot::Receiver<Infallible>;
+/// Resolves when the task's [`TaskGuard`] is dropped.
+pub(super) type StopRequest = oneshot::Receiver<Infallible>;
 
 /// Owns a task. Dropping it tells the task to stop, and waits for that.
-pub(super) struct Job {
+pub(super) struct TaskGuard {
     stop: Option<oneshot::Sender<Infallible>>,
     /// In a mutex only so that a transport is `Sync`.
     finished: Mutex<mpsc::Receiver<Infallible>>,
 }
 
-impl Drop for Job {
+impl Drop for TaskGuard {
     fn drop(&mut self) {
         self.stop = None;
         if let Ok(finished) = self.finished.get_mut() {

@@ -2,7 +2,7 @@
 //!
 //! A browser takes a certificate that no authority signed only if the page knows its hash, and it
 //! lasts under 14 days. So there is one for each week, made from the public key and the week's
-//! number alone. Its signature is a filler, as the hash takes that one's place: the server proves
+//! number alone. Its signature is a filler, as the browser checks the hash instead. The server proves
 //! that it holds the key by signing the TLS handshake, as it does for native clients.
 
 use time::{Duration, OffsetDateTime};
@@ -22,7 +22,7 @@ const NAME: &[u8] = b"\x30\x12\x31\x10\x30\x0e\x06\x03\x55\x04\x03\x0c\x07netcor
 const EXTENSIONS: &[u8] = b"\xa3\x0d\x30\x0b\x30\x09\x06\x03\x55\x1d\x13\x04\x02\x30\x00";
 const FILLER_SIGNATURE: &[u8] = b"\x03\x09\x00\x30\x06\x02\x01\x01\x02\x01\x01";
 
-/// Counted from the start of 1970.
+/// A week's number, counted from the start of 1970.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Week(i64);
 
@@ -65,6 +65,7 @@ fn midnight(day: i64) -> Vec<u8> {
     }
 }
 
+/// A DER element: the tag, the length, and the parts one after another.
 fn element(tag: u8, parts: &[&[u8]]) -> Vec<u8> {
     let content = parts.concat();
     let head = match (content.len() as u16).to_be_bytes() {

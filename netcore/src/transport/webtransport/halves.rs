@@ -5,7 +5,8 @@
 //! half:   1 or 2 for which half, the datagram's number in 4 bytes, that half
 //! ```
 //!
-//! Halves leave back to back, so one waiting half is enough to keep. Losing one loses the datagram.
+//! The two halves are sent back to back, so the receiver keeps at most one half waiting. If either
+//! is lost, so is the datagram.
 
 use crate::transport::MAX_DATAGRAM_LEN;
 
@@ -19,7 +20,7 @@ pub(crate) struct Splitter {
 }
 
 impl Splitter {
-    /// One or two pieces that each start with `prefix`: one, if that is within `limit`.
+    /// The datagram as one piece if that fits `limit`, or else as two. Each starts with `prefix`.
     pub(crate) fn split(
         &mut self,
         prefix: &[u8],
@@ -96,7 +97,9 @@ mod tests {
         assert!(join(&pieces).iter().eq(sent.iter().rev()));
 
         pieces.retain(|_| rng.f32() > 0.2);
-        pieces.chunks_mut(3).for_each(|run| rng.shuffle(run));
+        for run in pieces.chunks_mut(3) {
+            rng.shuffle(run);
+        }
         let arrived = join(&pieces);
         assert!(arrived.len() > 300 && arrived.iter().all(|datagram| sent.contains(datagram)));
     }

@@ -1,4 +1,8 @@
 //! What a page and a server agree on, to use WebTransport. Each side compiles all of it.
+//!
+//! - `certificate`: the self-signed certificate, whose hash a page works out from the join URL.
+//! - `farewell`: a farewell as the text of a session's close.
+//! - `halves`: splits datagrams that are too long for a browser.
 
 pub(crate) mod certificate;
 pub(crate) mod farewell;

@@ -10,12 +10,14 @@ fn a_farewell_follows_the_queued_datagrams_both_ways() {
         let (server, client) = pair();
         let (mut closer, mut other) =
             if server_closes { (server, client) } else { (client, server) };
-        (0..500).for_each(|index| closer.send(&numbered(index)));
+        for index in 0..500 {
+            closer.send(&numbered(index));
+        }
         closer.transport.close(closer.peer, &[9; 1200]);
         assert_eq!(closer.room(), 0);
 
-        let datagrams = (0..500).map(|index| Event::Datagram(other.peer, numbered(index)));
-        let expected = datagrams.chain([Event::Closed(other.peer, vec![9; 1000])]);
+        let datagrams = (0..500).map(|index| OwnedEvent::Datagram(other.peer, numbered(index)));
+        let expected = datagrams.chain([OwnedEvent::Closed(other.peer, vec![9; 1000])]);
         assert!(events(&mut other.transport, 501).into_iter().eq(expected));
         assert_eq!(other.room(), 0);
         assert_eq!(poll(&mut closer.transport), []);
@@ -25,15 +27,15 @@ fn a_farewell_follows_the_queued_datagrams_both_ways() {
 #[test]
 fn a_client_that_leaves_at_once_is_still_heard() {
     let mut server = listen();
-    let mut client = End::new(connect(&server.join_url().unwrap()));
+    let mut client = TestEnd::new(connect(&server.join_url().unwrap()));
     client.send(b"hello");
     client.transport.close(client.peer, b"bye");
     drop(client);
     let id = PeerId::new(0);
     let expected = [
-        Event::Connected(id),
-        Event::Datagram(id, b"hello".into()),
-        Event::Closed(id, b"bye".into()),
+        OwnedEvent::Connected(id),
+        OwnedEvent::Datagram(id, b"hello".into()),
+        OwnedEvent::Closed(id, b"bye".into()),
     ];
     assert_eq!(events(&mut server, 3), expected);
 }
@@ -43,14 +45,14 @@ fn a_dropped_server_closes_its_peers_and_frees_its_port() {
     let mut server = listen();
     let address = server.local_addr().unwrap();
     for round in 0..4 {
-        let mut client = End::new(connect(&server.join_url().unwrap()));
+        let mut client = TestEnd::new(connect(&server.join_url().unwrap()));
         // Also when the game has not yet seen the client.
         if round % 2 == 0 {
             connected(&mut server);
         }
         drop(server);
         server = QuicTransport::listen(address, &native(TIMEOUT)).unwrap();
-        assert_eq!(events(&mut client.transport, 1), [Event::Closed(client.peer, vec![])]);
+        assert_eq!(events(&mut client.transport, 1), [OwnedEvent::Closed(client.peer, vec![])]);
     }
 }
 

@@ -23,8 +23,9 @@ fn another_servers_key_is_refused() {
 #[test]
 fn a_url_without_a_key_connects() {
     let server = listen();
-    let mut client = End::new(connect(&server.local_addr().unwrap().to_string().parse().unwrap()));
-    client.assert_reaches(&mut End::new(server), b"unpinned");
+    let mut client =
+        TestEnd::new(connect(&server.local_addr().unwrap().to_string().parse().unwrap()));
+    client.assert_reaches(&mut TestEnd::new(server), b"unpinned");
 }
 
 #[test]
@@ -33,8 +34,8 @@ fn a_host_name_connects() {
     let port = server.local_addr().unwrap().port();
     // Where `localhost` is also ::1, that address stays silent.
     let _silent = UdpSocket::bind(("::1", port));
-    let mut client = End::new(connect(&format!("localhost:{port}").parse().unwrap()));
-    client.assert_reaches(&mut End::new(server), b"by name");
+    let mut client = TestEnd::new(connect(&format!("localhost:{port}").parse().unwrap()));
+    client.assert_reaches(&mut TestEnd::new(server), b"by name");
 }
 
 #[tokio::test]
@@ -105,13 +106,16 @@ fn a_full_server_refuses_by_name_until_someone_leaves() {
         let quic = Quic { limits, ..native(TIMEOUT) };
         let mut server = QuicTransport::listen("127.0.0.1:0", &quic).unwrap();
         let url = server.join_url().unwrap();
-        let first = End::new(connect(&url));
+        let first = TestEnd::new(connect(&url));
         let first_id = connected(&mut server);
-        assert_eq!(events(&mut connect(&url), 2)[1], Event::Closed(PeerId::new(0), refusal(limit)));
+        assert_eq!(
+            events(&mut connect(&url), 2)[1],
+            OwnedEvent::Closed(PeerId::new(0), refusal(limit))
+        );
 
         drop(first);
-        assert_eq!(events(&mut server, 1), [Event::Closed(first_id, vec![])]);
-        let _second = End::new(connect(&url));
+        assert_eq!(events(&mut server, 1), [OwnedEvent::Closed(first_id, vec![])]);
+        let _second = TestEnd::new(connect(&url));
         assert_ne!(connected(&mut server), first_id);
     }
 }
@@ -124,22 +128,22 @@ fn two_hundred_clients_share_a_process() {
     // In waves, so that a slow machine finishes each handshake in time.
     for _ in 0..4 {
         let wave: Vec<_> = (0..50).map(|_| connect(&url)).collect();
-        clients.extend(wave.into_iter().map(End::new));
+        clients.extend(wave.into_iter().map(TestEnd::new));
     }
     let mut peers = BTreeSet::new();
     for event in events(&mut server, 200) {
-        let Event::Connected(peer) = event else { panic!("{event:?}") };
+        let OwnedEvent::Connected(peer) = event else { panic!("{event:?}") };
         peers.insert(peer);
         server.send(peer, b"welcome");
     }
     assert_eq!(peers.len(), 200);
     server.flush();
     for mut client in clients {
-        let welcome = Event::Datagram(client.peer, b"welcome".into());
+        let welcome = OwnedEvent::Datagram(client.peer, b"welcome".into());
         assert_eq!(events(&mut client.transport, 1), [welcome]);
     }
     let closes: Vec<_> = events(&mut server, 200);
-    assert!(peers.into_iter().all(|peer| closes.contains(&Event::Closed(peer, vec![]))));
+    assert!(peers.into_iter().all(|peer| closes.contains(&OwnedEvent::Closed(peer, vec![]))));
 }
 
 #[cfg(feature = "browser")]

@@ -1,6 +1,6 @@
 //! What a connected pair carries, and the limits of its queues.
 
-use super::super::peer::{INBOX_LIMIT, OUTBOX_LIMIT};
+use super::super::link::peer::{INBOX_LIMIT, OUTBOX_LIMIT};
 use super::*;
 
 #[test]
@@ -26,7 +26,10 @@ fn ten_megabytes_arrive_whole_and_in_order() {
         }
         server.transport.flush();
         for event in poll(&mut client.transport) {
-            assert!(event == Event::Datagram(client.peer, numbered(received)), "at {received}");
+            assert!(
+                event == OwnedEvent::Datagram(client.peer, numbered(received)),
+                "at {received}"
+            );
             received += 1;
         }
         received == total
@@ -43,7 +46,8 @@ fn what_exceeds_the_room_or_the_length_is_dropped_and_the_link_lives() {
         server.send(&numbered(index));
     }
     server.transport.flush();
-    let expected = (0..OUTBOX_LIMIT).map(|index| Event::Datagram(client.peer, numbered(index)));
+    let expected =
+        (0..OUTBOX_LIMIT).map(|index| OwnedEvent::Datagram(client.peer, numbered(index)));
     assert!(events(&mut client.transport, OUTBOX_LIMIT).into_iter().eq(expected));
     wait_until(|| server.room() == OUTBOX_LIMIT);
     server.assert_reaches(&mut client, b"next");
@@ -52,23 +56,25 @@ fn what_exceeds_the_room_or_the_length_is_dropped_and_the_link_lives() {
 #[test]
 fn a_flooding_peer_fills_only_its_own_inbox() {
     let (mut server, mut flooder) = pair();
-    let mut quiet = End::new(connect(&server.transport.join_url().unwrap()));
+    let mut quiet = TestEnd::new(connect(&server.transport.join_url().unwrap()));
     let quiet_id = connected(&mut server.transport);
     for _ in 0..4 {
         wait_until(|| flooder.room() == OUTBOX_LIMIT);
-        (0..OUTBOX_LIMIT).for_each(|_| flooder.send(b"flood"));
+        for _ in 0..OUTBOX_LIMIT {
+            flooder.send(b"flood");
+        }
         flooder.transport.flush();
     }
     drop(flooder);
     quiet.send(b"hello");
     quiet.transport.flush();
     // The server's socket reads in order, so it has seen the flood once a later client is in.
-    let _later = End::new(connect(&server.transport.join_url().unwrap()));
+    let _later = TestEnd::new(connect(&server.transport.join_url().unwrap()));
 
     let seen = events(&mut server.transport, INBOX_LIMIT + 3);
-    let flood = Event::Datagram(server.peer, b"flood".into());
+    let flood = OwnedEvent::Datagram(server.peer, b"flood".into());
     assert_eq!(seen.iter().filter(|event| **event == flood).count(), INBOX_LIMIT);
-    assert!(seen.contains(&Event::Datagram(quiet_id, b"hello".into())));
+    assert!(seen.contains(&OwnedEvent::Datagram(quiet_id, b"hello".into())));
 }
 
 #[test]
@@ -77,14 +83,16 @@ fn a_peer_past_its_rate_is_shed_at_the_socket() {
     let mut server = QuicTransport::listen("127.0.0.1:0", &quic).unwrap();
     let url = server.join_url().unwrap();
     let started = Instant::now();
-    let mut flooder = End::new(connect(&url));
+    let mut flooder = TestEnd::new(connect(&url));
     let flooder_id = connected(&mut server);
-    (0..OUTBOX_LIMIT).for_each(|index| flooder.send(&numbered(index)));
+    for index in 0..OUTBOX_LIMIT {
+        flooder.send(&numbered(index));
+    }
     flooder.transport.flush();
     wait_until(|| flooder.room() == OUTBOX_LIMIT);
 
     // The socket is read in order, so the flood is through once a later client is heard.
-    let mut later = End::new(connect(&url));
+    let mut later = TestEnd::new(connect(&url));
     later.send(b"hello");
     later.transport.flush();
     let mut passed = 0;
@@ -104,8 +112,8 @@ fn a_peer_past_its_rate_is_shed_at_the_socket() {
 #[test]
 fn a_link_outlives_a_stalled_game_loop() {
     let server = QuicTransport::listen("127.0.0.1:0", &native(Duration::from_secs(1))).unwrap();
-    let mut client = End::new(connect(&server.join_url().unwrap()));
-    let mut server = End::new(server);
+    let mut client = TestEnd::new(connect(&server.join_url().unwrap()));
+    let mut server = TestEnd::new(server);
     thread::sleep(Duration::from_millis(2500));
     client.assert_reaches(&mut server, b"still here");
 }
@@ -119,7 +127,7 @@ fn transports_work_and_drop_inside_a_blocked_runtime() {
             let (mut server, mut client) = pair();
             client.assert_reaches(&mut server, b"ping");
             drop(server);
-            assert_eq!(events(&mut client.transport, 1), [Event::Closed(client.peer, vec![])]);
+            assert_eq!(events(&mut client.transport, 1), [OwnedEvent::Closed(client.peer, vec![])]);
         });
         runtime.block_on(task).unwrap();
     }

@@ -25,7 +25,7 @@ async fn the_longest_datagram_fits_beside_the_longest_connection_id() {
     let mut endpoint = EndpointConfig::default();
     endpoint.cid_generator(|| Box::new(RandomConnectionIdGenerator::new(20)));
     let client = dial(&server, endpoint, settings::client(None, TIMEOUT).unwrap()).await;
-    let mut server = End::new(server);
+    let mut server = TestEnd::new(server);
     server.send(&numbered(1));
     server.transport.flush();
     assert_eq!(client.read_datagram().await.unwrap(), numbered(1));
@@ -40,7 +40,7 @@ async fn a_peer_that_takes_no_full_datagram_fails_and_blocks_nothing() {
         let mut config = settings::client(None, TIMEOUT).unwrap();
         config.transport_config(Arc::new(transport));
         let _client = dial(&server, EndpointConfig::default(), config).await;
-        let mut server = End::new(server);
+        let mut server = TestEnd::new(server);
         server.send(&numbered(1));
         server.transport.flush();
         let error = failure(&mut server.transport).to_string();

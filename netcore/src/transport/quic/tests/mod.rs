@@ -1,4 +1,7 @@
 //! The transport over real sockets, all on loopback. This file is the harness.
+//!
+//! The tests are in `connecting`, `datagrams` and `closing`, by a link's life. `foreign` has clients
+//! with other QUIC settings, and `renewing` has the renewal of certificates.
 
 mod closing;
 mod connecting;
@@ -19,21 +22,21 @@ use crate::transport::{PeerId, Transport, TransportError, TransportEvent};
 const TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Debug, PartialEq)]
-enum Event {
+enum OwnedEvent {
     Connected(PeerId),
     Datagram(PeerId, Vec<u8>),
     Closed(PeerId, Vec<u8>),
     Failed(PeerId, TransportError),
 }
 
-fn poll(transport: &mut QuicTransport) -> Vec<Event> {
+fn poll(transport: &mut QuicTransport) -> Vec<OwnedEvent> {
     let mut events = Vec::new();
     transport.receive(&mut |event| {
         events.push(match event {
-            TransportEvent::Connected(peer) => Event::Connected(peer),
-            TransportEvent::Datagram(peer, bytes) => Event::Datagram(peer, bytes.to_vec()),
-            TransportEvent::Closed(peer, bytes) => Event::Closed(peer, bytes.to_vec()),
-            TransportEvent::Failed(peer, error) => Event::Failed(peer, error),
+            TransportEvent::Connected(peer) => OwnedEvent::Connected(peer),
+            TransportEvent::Datagram(peer, bytes) => OwnedEvent::Datagram(peer, bytes.to_vec()),
+            TransportEvent::Closed(peer, bytes) => OwnedEvent::Closed(peer, bytes.to_vec()),
+            TransportEvent::Failed(peer, error) => OwnedEvent::Failed(peer, error),
         });
     });
     events
@@ -50,7 +53,7 @@ fn wait_until(mut done: impl FnMut() -> bool) {
 
 /// Polls until there have been at least `count` events.
 #[track_caller]
-fn events(transport: &mut QuicTransport, count: usize) -> Vec<Event> {
+fn events(transport: &mut QuicTransport, count: usize) -> Vec<OwnedEvent> {
     let mut events = Vec::new();
     wait_until(|| {
         events.extend(poll(transport));
@@ -62,7 +65,7 @@ fn events(transport: &mut QuicTransport, count: usize) -> Vec<Event> {
 #[track_caller]
 fn connected(transport: &mut QuicTransport) -> PeerId {
     match events(transport, 1)[..] {
-        [Event::Connected(peer)] => peer,
+        [OwnedEvent::Connected(peer)] => peer,
         ref other => panic!("expected a connection, got {other:?}"),
     }
 }
@@ -70,7 +73,7 @@ fn connected(transport: &mut QuicTransport) -> PeerId {
 #[track_caller]
 fn failure(transport: &mut QuicTransport) -> TransportError {
     match &events(transport, 1)[..] {
-        [Event::Failed(_, error)] => error.clone(),
+        [OwnedEvent::Failed(_, error)] => error.clone(),
         other => panic!("expected a failure, got {other:?}"),
     }
 }
@@ -88,12 +91,12 @@ fn connect(url: &Url) -> QuicTransport {
 }
 
 /// A transport, and its id for the other side.
-struct End {
+struct TestEnd {
     transport: QuicTransport,
     peer: PeerId,
 }
 
-impl End {
+impl TestEnd {
     fn new(mut transport: QuicTransport) -> Self {
         Self { peer: connected(&mut transport), transport }
     }
@@ -107,18 +110,21 @@ impl End {
     }
 
     #[track_caller]
-    fn assert_reaches(&mut self, other: &mut End, datagram: &[u8]) {
+    fn assert_reaches(&mut self, other: &mut TestEnd, datagram: &[u8]) {
         self.send(datagram);
         self.transport.flush();
-        assert_eq!(events(&mut other.transport, 1), [Event::Datagram(other.peer, datagram.into())]);
+        assert_eq!(
+            events(&mut other.transport, 1),
+            [OwnedEvent::Datagram(other.peer, datagram.into())]
+        );
     }
 }
 
 /// A server and its client.
-fn pair() -> (End, End) {
+fn pair() -> (TestEnd, TestEnd) {
     let server = listen();
-    let client = End::new(connect(&server.join_url().unwrap()));
-    (End::new(server), client)
+    let client = TestEnd::new(connect(&server.join_url().unwrap()));
+    (TestEnd::new(server), client)
 }
 
 /// A datagram of the greatest length that tells its place in a sequence.

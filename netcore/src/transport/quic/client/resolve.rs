@@ -1,0 +1,56 @@
+//! Looks up a server's name.
+//!
+//! A system's resolver waits about five seconds before it repeats a lost query. So while there is
+//! no answer, we start further look-ups beside the first.
+
+use std::io;
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use tokio::task::JoinSet;
+use tokio::time::sleep;
+
+/// When each look-up starts.
+const STARTS: [Duration; 3] = [Duration::ZERO, Duration::from_secs(1), Duration::from_secs(3)];
+
+/// Returns the result of the first look-up to finish, even a failure such as an unknown name.
+pub(super) async fn resolve<F>(look_up: impl Fn() -> F) -> io::Result<Vec<SocketAddr>>
+where
+    F: Future<Output = io::Result<Vec<SocketAddr>>> + Send + 'static,
+{
+    let mut attempts = JoinSet::new();
+    for start in STARTS {
+        let attempt = look_up();
+        attempts.spawn(async move {
+            if !start.is_zero() {
+                sleep(start).await;
+            }
+            attempt.await
+        });
+    }
+    let first = attempts.join_next().await.expect("there are attempts");
+    first.map_err(io::Error::other)?
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_lost_query_is_repeated() {
+        let address = SocketAddr::from(([192, 0, 2, 1], 7777));
+        let queries = Cell::new(0);
+        let look_up = || {
+            let is_lost = queries.replace(queries.get() + 1) == 0;
+            async move {
+                if is_lost {
+                    std::future::pending::<()>().await;
+                }
+                Ok(vec![address])
+            }
+        };
+        assert_eq!(resolve(look_up).await.unwrap(), [address]);
+    }
+}

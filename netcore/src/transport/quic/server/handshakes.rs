@@ -1,0 +1,119 @@
+//! The handshakes under way on a server.
+//!
+//! Their number is limited. When all places are taken, a newcomer may replace the oldest handshake
+//! of the address that has the most.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use netcore_runtime::limits::{AddressGroup, ConnectionLimits};
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::timeout;
+
+use super::slots::AddressCounts;
+use crate::transport::quic::link::OpenedLink;
+use crate::transport::quic::settings::HANDSHAKE_LIMIT;
+
+/// How long a handshake cannot be replaced, unless its address has at least two more than the
+/// newcomer's.
+const GRACE: Duration = Duration::from_secs(1);
+
+/// Whether an address may start a handshake.
+pub(super) enum HandshakeRoom {
+    Free,
+    /// It may, once the handshake at this index has been ended.
+    InPlaceOf(usize),
+    NotYet,
+    AddressHasTooMany,
+}
+
+struct PendingHandshake {
+    group: AddressGroup,
+    started: Duration,
+    task: AbortHandle,
+}
+
+pub(super) struct Handshakes {
+    limits: ConnectionLimits,
+    tasks: JoinSet<Option<OpenedLink>>,
+    /// Oldest first.
+    pending: Vec<PendingHandshake>,
+    counts: AddressCounts,
+}
+
+impl Handshakes {
+    pub(super) fn new(limits: ConnectionLimits) -> Self {
+        Self {
+            limits,
+            tasks: JoinSet::new(),
+            pending: Vec::new(),
+            counts: AddressCounts::default(),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.pending.len()
+    }
+
+    pub(super) fn room_for(&self, group: AddressGroup, now: Duration) -> HandshakeRoom {
+        let own = self.counts.of(group);
+        if own >= self.limits.joining_from(group) {
+            return HandshakeRoom::AddressHasTooMany;
+        }
+        if self.pending.len() < self.limits.joining {
+            return HandshakeRoom::Free;
+        }
+        let from_same_address = |handshake: &PendingHandshake| self.counts.of(handshake.group);
+        // `min_by_key` gives the first of equals, which is the oldest.
+        match self
+            .pending
+            .iter()
+            .enumerate()
+            .min_by_key(|(_, handshake)| Reverse(from_same_address(handshake)))
+        {
+            Some((index, handshake))
+                if from_same_address(handshake) > own + 1 || handshake.started + GRACE <= now =>
+            {
+                HandshakeRoom::InPlaceOf(index)
+            }
+            _ => HandshakeRoom::NotYet,
+        }
+    }
+
+    pub(super) fn start(
+        &mut self,
+        group: AddressGroup,
+        now: Duration,
+        accepting: impl Future<Output = Option<OpenedLink>> + Send + 'static,
+    ) {
+        let task = self.tasks.spawn(async { timeout(HANDSHAKE_LIMIT, accepting).await.ok()? });
+        self.pending.push(PendingHandshake { group, started: now, task });
+        self.counts.add(group);
+    }
+
+    pub(super) fn end(&mut self, index: usize) {
+        let handshake = self.pending.remove(index);
+        self.counts.remove(handshake.group);
+        handshake.task.abort();
+    }
+
+    /// Waits for the next handshake to succeed. Returns `None` once none is under way. It is safe
+    /// to cancel.
+    pub(super) async fn next(&mut self) -> Option<OpenedLink> {
+        loop {
+            let outcome = self.tasks.join_next_with_id().await?;
+            let (id, opened) = outcome.unwrap_or_else(|error| (error.id(), None));
+            if let Some(index) = self.pending.iter().position(|handshake| handshake.task.id() == id)
+            {
+                self.end(index);
+            }
+            if opened.is_some() {
+                return opened;
+            }
+        }
+    }
+
+    pub(super) async fn shutdown(&mut self) {
+        self.tasks.shutdown().await;
+    }
+}
