@@ -15,7 +15,7 @@
 use crate::connection::Connection;
 use crate::limits::WireRates;
 use crate::replication::control_message;
-use crate::schema::Line;
+use crate::schema::SchemaLine;
 use crate::wire::{BitReader, DecodeError, Decoder, Encoder, Format, NetId, NetValue, ValueLimits};
 
 /// Raised with every change to the wire format. `Hello` keeps its layout, so that this can be read.
@@ -52,7 +52,7 @@ messages! {
     0 Hello { protocol: u32, checksum: u64 }
     1 WantSchema {}
     /// Only the client tells its schema, so a stranger learns no more than one line of the server's.
-    2 Schema { lines: Vec<Line> }
+    2 Schema { lines: Vec<SchemaLine> }
     /// `levels` has the first id of each level. `rates` are what the server takes.
     3 Welcome { map: String, tick: u64, rates: WireRates, levels: Vec<NetId> }
     /// The levels that the client has built since its last such message, with their checksums.

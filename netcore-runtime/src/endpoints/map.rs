@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::schema::Line;
+use crate::schema::SchemaLine;
 use crate::world::{Level, LevelBuilder, World};
 
 /// When in a frame a system runs.
@@ -65,7 +65,7 @@ impl MapSetup {
     }
 
     /// What a client and a server must agree on.
-    pub(super) fn lines(&self) -> impl Iterator<Item = Line> {
+    pub(super) fn lines(&self) -> impl Iterator<Item = SchemaLine> {
         let mut levels: Vec<_> = self.levels.iter().collect();
         levels.sort_by_key(|level| &level.name);
         levels.into_iter().map(|level| {

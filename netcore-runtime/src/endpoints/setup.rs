@@ -8,7 +8,7 @@ use super::framework::{Framework, Plain};
 use super::map::MapSetup;
 use crate::interest::{GraphNode, InterestSettings, ViewDistances};
 use crate::limits::Limits;
-use crate::schema::{Checksum, Line, Schema};
+use crate::schema::{Checksum, Schema, SchemaLine};
 use crate::wire::{NetId, ValueLimits};
 use crate::world::{
     Actor, CarriedState, Catalog, Class, Departure, Destination, DisconnectReason, Level,
@@ -272,7 +272,7 @@ impl Setup {
     }
 
     /// Everything that a client and a server must agree on.
-    pub(super) fn agreement(&self, world: &World) -> Vec<Line> {
+    pub(super) fn agreement(&self, world: &World) -> Vec<SchemaLine> {
         let game = [("the game's name", &self.name), ("the game's version", &self.version)];
         let game = game.into_iter().map(|(subject, value)| (subject.to_owned(), value.clone()));
         let mut maps: Vec<_> = self.maps.iter().collect();

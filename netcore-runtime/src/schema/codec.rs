@@ -10,7 +10,7 @@ use crate::wire::{
 };
 
 /// A value of a type that only a [`Codec`] knows.
-pub(crate) type Stored = Box<dyn Any + Send>;
+pub(crate) type BoxedValue = Box<dyn Any + Send>;
 
 /// A type that can be a replicated field: a [`NetValue`], or a collection that is sent as edits.
 #[diagnostic::on_unimplemented(
@@ -61,13 +61,13 @@ impl<T: NetValue> Field for T {
 
 type SkipChanges = fn(&LaneLayout, &Format, &mut BitReader<'_>) -> Result<(), DecodeError>;
 type Replace =
-    fn(&mut dyn Any, &mut Decoder<'_>, &Format, bool) -> Result<Option<Stored>, DecodeError>;
+    fn(&mut dyn Any, &mut Decoder<'_>, &Format, bool) -> Result<Option<BoxedValue>, DecodeError>;
 
 /// The functions that send one type. Each panics if it is handed a value of another.
 #[derive(Debug, Clone, Copy)]
 pub struct Codec {
     pub(crate) encode: fn(&dyn Any, &mut Encoder, &Format),
-    pub(crate) decode: fn(&mut Decoder<'_>, &Format) -> Result<Stored, DecodeError>,
+    pub(crate) decode: fn(&mut Decoder<'_>, &Format) -> Result<BoxedValue, DecodeError>,
     /// Decodes into a field, and returns the value that it held if the last argument asks for it.
     pub(crate) replace: Replace,
     pub(crate) describe: fn(&mut Describer<'_>, &Format) -> WireType,
@@ -90,7 +90,7 @@ impl Codec {
                 let field = field.downcast_mut::<T>().expect(WRONG_TYPE);
                 let mut old = std::mem::replace(field, V::decode(input, format)?);
                 V::keep_local(field, &mut old);
-                Ok(return_old.then(|| Box::new(old) as Stored))
+                Ok(return_old.then(|| Box::new(old) as BoxedValue))
             },
             describe: V::describe,
             skip_changes: None,
@@ -105,7 +105,7 @@ pub(crate) struct CollectionCodec {
     /// The mirror of an empty collection.
     pub(crate) new_shadow: fn(Format) -> Box<dyn CollectionShadow>,
     /// An empty [`Field::Old`], for a mirror to note changes in.
-    pub(crate) new_changes: fn() -> Stored,
+    pub(crate) new_changes: fn() -> BoxedValue,
     pub(crate) has_changes: fn(&dyn Any) -> bool,
 }
 

@@ -1,7 +1,7 @@
 //! Tells whether two ends agree, and if not, on what.
 
 /// One thing to agree on: what it is, and its signature.
-pub(crate) type Line = (String, String);
+pub(crate) type SchemaLine = (String, String);
 
 /// 64-bit FNV-1a, which is the same on every platform. It catches mistakes, not cheats.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,7 +20,7 @@ impl Checksum {
         }
     }
 
-    pub(crate) fn of_lines(lines: &[Line]) -> Self {
+    pub(crate) fn of_lines(lines: &[SchemaLine]) -> Self {
         let mut checksum = Self::default();
         for (subject, signature) in lines {
             checksum.add(subject.as_bytes());
@@ -31,9 +31,9 @@ impl Checksum {
 }
 
 /// The first difference, as a sentence that is right on both ends.
-pub(crate) fn first_difference(server: &[Line], client: &[Line]) -> Option<String> {
+pub(crate) fn first_difference(server: &[SchemaLine], client: &[SchemaLine]) -> Option<String> {
     let same = server.iter().zip(client).take_while(|(ours, theirs)| ours == theirs).count();
-    let lacks = |lines: &[Line], subject: &str| lines.iter().all(|line| line.0 != subject);
+    let lacks = |lines: &[SchemaLine], subject: &str| lines.iter().all(|line| line.0 != subject);
     Some(match (server.get(same), client.get(same)) {
         (None, None) => return None,
         (Some((subject, ours)), Some((other, theirs))) if subject == other => {

@@ -11,9 +11,11 @@ mod registry;
 mod rpc_info;
 mod type_info;
 
-pub(crate) use codec::{ApplyTarget, CaptureOutcome, CollectionCodec, CollectionShadow, Stored};
+pub(crate) use codec::{
+    ApplyTarget, BoxedValue, CaptureOutcome, CollectionCodec, CollectionShadow,
+};
 pub use codec::{Codec, Field};
-pub(crate) use comparison::{Checksum, Line, first_difference};
+pub(crate) use comparison::{Checksum, SchemaLine, first_difference};
 pub use cond::Cond;
 pub(crate) use cond::CondSet;
 pub use descriptor::{Location, Member, Members, RpcDescriptor, RpcKind, Shape};

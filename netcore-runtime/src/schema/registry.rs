@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
-use super::{Line, TypeInfo, TypeKind, TypeSource};
+use super::{SchemaLine, TypeInfo, TypeKind, TypeSource};
 use crate::wire::{BitReader, BitWriter, DecodeError, Describer, WireType, width_of};
 
 /// A type's place in its [`Schema`].
@@ -80,7 +80,7 @@ impl Schema {
     }
 
     /// Everything that both ends must agree on, in the order that the wire depends on.
-    pub(crate) fn lines(&self) -> Vec<Line> {
+    pub(crate) fn lines(&self) -> Vec<SchemaLine> {
         let mut lines = Vec::new();
         for info @ TypeInfo { name, .. } in &self.types {
             let kind = if info.kind == TypeKind::Actor { "an actor" } else { "a subobject" };

@@ -9,7 +9,7 @@ use super::entries::Entry;
 use super::replica::Replica;
 use super::watches::Watcher;
 use crate::replication::record::Removal;
-use crate::schema::{Storage, Stored};
+use crate::schema::{BoxedValue, Storage};
 use crate::wire::{Decoder, Encoder, Format, NetId, Slot};
 use crate::world::{Change, EndPlay, Event, Life, World};
 
@@ -161,7 +161,7 @@ impl ClientReplicator {
         world: &mut World,
         slot: Slot,
         index: usize,
-        old: Option<Stored>,
+        old: Option<BoxedValue>,
         targets: &[NetId],
     ) -> Option<()> {
         let field = &world.store().type_at(slot).fields[index];

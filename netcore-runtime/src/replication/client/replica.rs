@@ -6,7 +6,7 @@ use std::ops::{Index, IndexMut};
 use super::blobs::WireCopy;
 use super::holdings::Weight;
 use crate::replication::record::Removal;
-use crate::schema::{CollectionShadow, Storage, Stored, TypeInfo};
+use crate::schema::{BoxedValue, CollectionShadow, Storage, TypeInfo};
 use crate::wire::{NetId, Slot};
 use crate::world::NetRole;
 
@@ -25,7 +25,7 @@ pub(super) struct Replica {
     pub(super) has_state: bool,
     pub(super) is_changed: bool,
     /// The fields with a notify that arrived in this frame, each with what the notify is told.
-    pub(super) notices: Vec<(usize, Stored)>,
+    pub(super) notices: Vec<(usize, BoxedValue)>,
     /// For a subobject: the last complete list did not have it.
     pub(super) is_unlisted: bool,
     /// For an actor: it is in the list of updated actors.

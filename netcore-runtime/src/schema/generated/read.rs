@@ -1,7 +1,7 @@
 //! Reads fields into a client's wire form of an object, and from there into the object.
 
 use super::FieldSet;
-use crate::schema::{FieldInfo, Storage, Stored};
+use crate::schema::{BoxedValue, FieldInfo, Storage};
 use crate::wire::{
     BitReader, DecodeError, Decoder, Format, LaneLayout, MAX_LANES, NetValue, SendTime,
     read_changes,
@@ -25,7 +25,7 @@ pub struct FieldReader<'a, 'bits> {
     /// The last wire value of each of the object's lanes.
     pub(crate) held: &'a mut [u64],
     /// The fields with a notify that have arrived in this frame, each with its value before that.
-    pub(crate) notices: &'a mut Vec<(usize, Stored)>,
+    pub(crate) notices: &'a mut Vec<(usize, BoxedValue)>,
     pub(crate) input: &'a mut BitReader<'bits>,
     /// After an error, no further field is read.
     pub(crate) result: Result<(), DecodeError>,

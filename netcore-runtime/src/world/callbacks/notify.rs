@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::schema::Stored;
+use crate::schema::BoxedValue;
 use crate::wire::{NetId, Slot};
 use crate::world::World;
 use crate::world::types::{Ctx, Replicate};
@@ -13,7 +13,7 @@ pub struct Notice<'a> {
     world: &'a mut World,
     /// The members still to descend through.
     path: &'a [usize],
-    old: Stored,
+    old: BoxedValue,
 }
 
 impl<'a> Notice<'a> {
@@ -21,7 +21,7 @@ impl<'a> Notice<'a> {
         id: NetId,
         world: &'a mut World,
         path: &'a [usize],
-        old: Stored,
+        old: BoxedValue,
     ) -> Self {
         Self { id, world, path, old }
     }
@@ -79,7 +79,7 @@ forms! {
 
 impl World {
     /// Runs the notify of a field. No callback may be running.
-    pub(crate) fn notify(&mut self, slot: Slot, field: usize, old: Stored) {
+    pub(crate) fn notify(&mut self, slot: Slot, field: usize, old: BoxedValue) {
         let catalog = self.store.catalog().clone();
         let class = self.store[slot].class;
         tracing::trace!(object = %self.store.label(slot), field = catalog.schema[class].fields[field].name, "notify runs");

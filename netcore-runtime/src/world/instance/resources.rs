@@ -4,11 +4,11 @@ use std::any::TypeId;
 
 use rustc_hash::FxHashMap;
 
-use crate::schema::Stored;
+use crate::schema::BoxedValue;
 
 #[derive(Default)]
 pub(in crate::world) struct Resources {
-    values: FxHashMap<TypeId, Stored>,
+    values: FxHashMap<TypeId, BoxedValue>,
     /// Those that end with the map.
     of_map: Vec<TypeId>,
 }

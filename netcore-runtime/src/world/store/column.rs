@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::schema::{Members, Stored};
+use crate::schema::{BoxedValue, Members};
 use crate::wire::{NetId, Slot, prefetch_at};
 use crate::world::types::Replicate;
 
@@ -36,7 +36,7 @@ impl<T> Column<T> {
 
 pub(in crate::world) trait AnyColumn: Any + Send {
     /// Stores `value`, or else the type's default, and returns its row.
-    fn insert(&mut self, value: Option<Stored>, occupant: (NetId, Slot)) -> u32;
+    fn insert(&mut self, value: Option<BoxedValue>, occupant: (NetId, Slot)) -> u32;
     /// Hides a row from iteration. Its value stays, for the final state to be read from.
     fn vacate(&mut self, row: u32);
     fn free(&mut self, row: u32);
@@ -47,7 +47,7 @@ pub(in crate::world) trait AnyColumn: Any + Send {
 }
 
 impl<T: Replicate + Default> AnyColumn for Column<T> {
-    fn insert(&mut self, value: Option<Stored>, occupant: (NetId, Slot)) -> u32 {
+    fn insert(&mut self, value: Option<BoxedValue>, occupant: (NetId, Slot)) -> u32 {
         let value = value.map_or_else(T::default, |value| {
             *value.downcast().expect("a value goes into its own type's column")
         });

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::Store;
 use super::objects::{LevelIndex, Origin};
-use crate::schema::{Stored, TypeIndex};
+use crate::schema::{BoxedValue, TypeIndex};
 use crate::wire::{NetId, Slot};
 use crate::world::types::{ActorSettings, Catalog};
 
@@ -90,7 +90,7 @@ impl Store {
 /// An actor as a level's builder gives it.
 pub(in crate::world) struct PlacedActor {
     pub(in crate::world) class: TypeIndex,
-    pub(in crate::world) value: Stored,
+    pub(in crate::world) value: BoxedValue,
     pub(in crate::world) settings: ActorSettings,
     pub(in crate::world) level: LevelIndex,
 }

@@ -11,7 +11,7 @@ use super::Store;
 use super::journal::Touch;
 use super::marks::ALL_MARKS;
 use super::objects::{Details, Life, Origin};
-use crate::schema::{Stored, TypeIndex, TypeKind};
+use crate::schema::{BoxedValue, TypeIndex, TypeKind};
 use crate::wire::{NetId, Slot};
 use crate::world::types::{Actor, Spawn};
 
@@ -38,7 +38,7 @@ impl Store {
         &mut self,
         id: Option<NetId>,
         class: TypeIndex,
-        value: Option<Stored>,
+        value: Option<BoxedValue>,
         origin: Origin,
     ) -> Slot {
         let slot = self.insert_object(id, class, value, origin);
@@ -51,7 +51,7 @@ impl Store {
         &mut self,
         id: Option<NetId>,
         class: TypeIndex,
-        value: Option<Stored>,
+        value: Option<BoxedValue>,
         origin: Origin,
     ) -> Slot {
         let slot = self.objects.insert(id, class);

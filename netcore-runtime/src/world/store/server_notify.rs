@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Store;
-use crate::schema::{ApplyTarget, FieldInfo, Stored};
+use crate::schema::{ApplyTarget, BoxedValue, FieldInfo};
 use crate::wire::{BitWriter, Bits, Decoder, Encoder, NetId, Slot};
 
 #[derive(Debug, Default)]
@@ -23,7 +23,7 @@ impl LastNotified {
 }
 
 /// What a notify is told when its field has gone from `old` to `new`.
-fn old_value(field: &FieldInfo, old: &Bits, new: &Bits) -> Option<Stored> {
+fn old_value(field: &FieldInfo, old: &Bits, new: &Bits) -> Option<BoxedValue> {
     let mut old = (field.codec.decode)(&mut Decoder::new(old.reader()), &field.format).ok()?;
     let Some(codec) = field.codec.collection else { return Some(old) };
     let mut mirror = (codec.new_shadow)(field.format);
@@ -93,7 +93,7 @@ impl Store {
         &mut self,
         slot: Slot,
         field: usize,
-    ) -> Option<Stored> {
+    ) -> Option<BoxedValue> {
         let new = self.encode_for_notify(slot, field)?;
         let last = self.server_notifies.values.get_mut(&slot)?[field].replace(new.clone());
         let last = last.filter(|last| *last != new)?;

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Store;
 use super::journal::Touch;
 use super::objects::{Life, Origin};
-use crate::schema::{Stored, TypeIndex, TypeKind};
+use crate::schema::{BoxedValue, TypeIndex, TypeKind};
 use crate::wire::{NetId, Slot};
 use crate::world::types::{Declared, StaticSubobjects, Subobject};
 
@@ -84,7 +84,7 @@ impl Store {
         parent: Slot,
         id: Option<NetId>,
         class: TypeIndex,
-        value: Option<Stored>,
+        value: Option<BoxedValue>,
         origin: Origin,
     ) -> Slot {
         let actor = self.objects[parent].actor;

@@ -9,7 +9,7 @@ use super::event::Event;
 use super::settings::ActorSettings;
 use super::static_subobjects::StaticSubobjects;
 use super::viewer::Viewer;
-use crate::schema::{Members, Schema, Stored, TypeIndex, TypeKind, TypeSource};
+use crate::schema::{BoxedValue, Members, Schema, TypeIndex, TypeKind, TypeSource};
 use crate::wire::{DecodeError, Decoder, NetId, Slot};
 use crate::world::World;
 use crate::world::api::Level;
@@ -29,7 +29,7 @@ pub(crate) struct Class {
     pub(in crate::world) settings: fn() -> ActorSettings,
     pub(in crate::world) subobjects: fn(&mut StaticSubobjects),
     pub(in crate::world) fire: fn(&mut World, Slot, Event),
-    pub(in crate::world) notify: fn(&mut World, Slot, &[usize], Stored),
+    pub(in crate::world) notify: fn(&mut World, Slot, &[usize], BoxedValue),
     pub(in crate::world) receive_rpc: ReceiveRpc,
     pub(in crate::world) is_relevant: fn(&dyn Members, &Viewer<'_>, bool) -> bool,
     pub(in crate::world) score: fn(&dyn Members, &Viewer<'_>, f32) -> f32,

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 
 use super::actor::Subobject;
-use crate::schema::{Cond, Stored};
+use crate::schema::{BoxedValue, Cond};
 
 /// The subobjects that an actor's type declares in `Actor::subobjects`.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub struct StaticSubobjects {
 pub(in crate::world) struct Declared {
     pub(in crate::world) type_id: TypeId,
     pub(in crate::world) name: &'static str,
-    pub(in crate::world) value: Stored,
+    pub(in crate::world) value: BoxedValue,
     pub(in crate::world) parent: Option<usize>,
     pub(in crate::world) cond: Cond,
 }
