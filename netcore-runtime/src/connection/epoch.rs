@@ -43,13 +43,13 @@ impl Epoch {
 
 impl Connection {
     /// Makes this new connection the one that follows `old`, with what that knew of the link.
-    pub(crate) fn succeeding(mut self, old: &mut Self, epoch: Epoch) -> Self {
+    pub(crate) fn inheriting_from(mut self, old: &mut Self, epoch: Epoch) -> Self {
         self.epoch = epoch;
         self.traffic = old.traffic;
         self.sent.lost = old.sent.lost;
         self.unreliable.dropped = old.unreliable.dropped;
         self.idle_keep_alive = old.idle_keep_alive;
-        self.pace = old.pace;
+        self.peer_limiter = old.peer_limiter;
         self.rtt = std::mem::take(&mut old.rtt);
         self
     }

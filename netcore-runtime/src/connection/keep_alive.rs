@@ -12,7 +12,7 @@ const IDLE_KEEP_ALIVE: Duration = Duration::from_millis(500);
 
 impl Connection {
     /// Spaces the keep-alives of an idle link so that several fit in `timeout`.
-    pub(crate) fn outliving(mut self, timeout: Duration) -> Self {
+    pub(crate) fn with_timeout(mut self, timeout: Duration) -> Self {
         self.idle_keep_alive = (timeout / 16).clamp(KEEP_ALIVE, IDLE_KEEP_ALIVE);
         self
     }
@@ -53,7 +53,8 @@ mod tests {
 
     /// Runs two idle ends for five minutes, and returns how many packets they sent.
     fn idle(timeouts: [Duration; 2], loss: f64, may_rest: bool) -> u64 {
-        let mut ends = timeouts.map(|it| Connection::new(Duration::ZERO, Some(9000)).outliving(it));
+        let mut ends =
+            timeouts.map(|it| Connection::new(Duration::ZERO, Some(9000)).with_timeout(it));
         let mut rng = Rng::with_seed(1);
         let mut packets = Vec::<Vec<u8>>::new();
         for now in (1..15_000).map(|frame| FRAME * frame) {

@@ -67,7 +67,7 @@ pub(crate) struct Connection {
     pub(crate) sent: sent::Sent,
     pub(crate) rtt: rtt::Rtt,
     pub(crate) budget: budget::Budget,
-    pub(crate) pace: PeerRateLimiter,
+    pub(crate) peer_limiter: PeerRateLimiter,
     pub(crate) reliable: stream::Stream,
     bulk: stream::Stream,
     last_transfer: Option<StreamOffset>,
@@ -103,7 +103,7 @@ impl Connection {
             sent: Default::default(),
             rtt: Default::default(),
             budget: budget::Budget::new(bandwidth, now),
-            pace: PeerRateLimiter::new(Rates::STRANGER),
+            peer_limiter: PeerRateLimiter::new(Rates::STRANGER),
             reliable: stream::Stream::new(Reassembly::STRANGER),
             bulk: stream::Stream::new(Reassembly::NONE),
             max_transfer: 0,
@@ -213,7 +213,7 @@ impl Connection {
             self.reliable.incoming.pop();
         }
         self.unreliable.inbox.clear();
-        self.sent.fates.clear();
+        self.sent.deliveries.clear();
     }
 
     /// Gives up on packets that should have been acknowledged by now.
@@ -229,7 +229,7 @@ impl Connection {
     }
 
     /// Starts the wait for acks afresh, after a pause that was nobody's fault.
-    pub(crate) fn excuse_silence(&mut self) {
+    pub(crate) fn restart_ack_timeout(&mut self) {
         self.sent.unanswered_since = None;
     }
 

@@ -30,7 +30,7 @@ impl Reassembly {
 
 impl Connection {
     /// Lifts the limits that hold for a stranger. Only a server sends more than a call in one piece.
-    pub(crate) fn reassemble_from(&mut self, sender: End, limits: &Limits) {
+    pub(crate) fn set_reassembly_limits(&mut self, sender: End, limits: &Limits) {
         let call = limits.reassembly_bytes.min(MAX_VALUE_BYTES);
         self.max_transfer = limits.reassembly_bytes;
         self.reliable.incoming.limits = Reassembly::of(call);

@@ -65,7 +65,8 @@ impl Connection {
         room: usize,
         emit: &'a mut dyn FnMut(&[u8]),
     ) -> Sending<'a> {
-        let mut packets_left = room.min(MAX_BURST).min(self.sent.room()).min(self.pace.room(now));
+        let mut packets_left =
+            room.min(MAX_BURST).min(self.sent.room()).min(self.peer_limiter.room(now));
         if self.sent.unanswered_for(now) > SILENCE.max(self.rtt.get() * 4) {
             packets_left = packets_left
                 .min(usize::from(self.is_keep_alive_due(now) || self.received.owes_ack()));
@@ -334,7 +335,7 @@ impl Sending<'_> {
             (self.emit)(connection.packet.as_bytes());
         }
         connection.sent.push(self.progress.now, bytes, wants_ack.then_some(contents));
-        connection.pace.on_sent(bytes);
+        connection.peer_limiter.on_sent(bytes);
         connection.traffic.packets_sent += 1;
         connection.traffic.bytes_sent += bytes as u64;
         // Acks cannot wait, and at a high frame rate they alone could keep a low budget in debt.

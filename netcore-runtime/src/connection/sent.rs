@@ -84,7 +84,7 @@ pub(crate) struct Sent {
     pub(super) unanswered_since: Option<Duration>,
     pub(super) last_request: Option<Duration>,
     /// The fates of packets with a payload, for the layer above to take.
-    pub(crate) fates: Vec<(Sequence, Delivery)>,
+    pub(crate) deliveries: Vec<(Sequence, Delivery)>,
     pub(crate) lost: u64,
     /// The share of recent packets that were lost.
     pub(crate) loss: f32,
@@ -101,7 +101,7 @@ impl Default for Sent {
             bytes_passed: 0,
             unanswered_since: None,
             last_request: None,
-            fates: Vec::new(),
+            deliveries: Vec::new(),
             lost: 0,
             loss: 0.0,
         }
@@ -111,7 +111,7 @@ impl Default for Sent {
 impl Sent {
     pub(super) fn prefetch_buffers(&self) {
         prefetch_ends(&self.packets);
-        prefetch_at(&self.fates, 0);
+        prefetch_at(&self.deliveries, 0);
     }
 
     pub(super) fn next(&self) -> Sequence {
@@ -163,7 +163,7 @@ impl Sent {
     /// Whether every packet has met its fate, and the layer above has heard of it.
     #[inline]
     pub(super) fn is_settled(&self) -> bool {
-        self.first_in_flight == self.next().0 && self.fates.is_empty()
+        self.first_in_flight == self.next().0 && self.deliveries.is_empty()
     }
 
     pub(super) fn unanswered_for(&self, now: Duration) -> Duration {
@@ -295,7 +295,7 @@ impl Sent {
             streams[channel as usize].settle(chunk, fate);
         }
         if contents.payload {
-            self.fates.push((Sequence(sequence), fate));
+            self.deliveries.push((Sequence(sequence), fate));
         }
         self.lost += u64::from(fate == Delivery::Lost);
         self.loss += (f32::from(fate == Delivery::Lost) - self.loss) / 100.0;

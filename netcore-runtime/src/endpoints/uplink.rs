@@ -65,7 +65,7 @@ type Handled = Result<(), DisconnectReason>;
 
 fn new_connection(setup: &Setup, now: Duration) -> Connection {
     let mut connection = Connection::new(now, setup.bandwidth);
-    connection.reassemble_from(End::Server, &setup.limits);
+    connection.set_reassembly_limits(End::Server, &setup.limits);
     connection
 }
 
@@ -74,7 +74,7 @@ impl Uplink {
         let (next, welcome, held, owed, ending) = Default::default();
         let rates = Rates::of(End::Server, &setup.limits);
         Self {
-            connection: new_connection(setup, now).outliving(setup.timeout),
+            connection: new_connection(setup, now).with_timeout(setup.timeout),
             next,
             receive_limiter: ReceiveLimiter::new(
                 End::Server,
@@ -117,7 +117,7 @@ impl Uplink {
         let epoch = Epoch::of(datagram);
         let newest = self.next.as_deref_mut().unwrap_or(&mut self.connection);
         if let Some(epoch) = epoch.filter(|epoch| epoch.is_after(newest.epoch)) {
-            self.next = Some(Box::new(new_connection(setup, now).succeeding(newest, epoch)));
+            self.next = Some(Box::new(new_connection(setup, now).inheriting_from(newest, epoch)));
         }
         let (connection, takes_state) = match &mut self.next {
             Some(next) if Some(next.epoch) == epoch => (&mut **next, false),

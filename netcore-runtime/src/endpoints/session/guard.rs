@@ -80,7 +80,7 @@ impl Session {
 
     /// Takes in what the client says that it takes.
     pub(super) fn keep_within(&mut self, rates: WireRates, reliable_queue: u32) {
-        self.connection.pace = PeerRateLimiter::new(Rates::from_wire(rates));
+        self.connection.peer_limiter = PeerRateLimiter::new(Rates::from_wire(rates));
         self.guard.reliable_limit = self.guard.reliable_limit.min(reliable_queue as usize);
     }
 
@@ -89,7 +89,7 @@ impl Session {
         let rates = Rates::of(End::Client, &setup.limits);
         self.guard.receive_limiter =
             ReceiveLimiter::new(End::Client, rates, setup.timeout, MAX_PACKET_BYTES);
-        self.connection.reassemble_from(End::Client, &setup.limits);
+        self.connection.set_reassembly_limits(End::Client, &setup.limits);
         rates
     }
 

@@ -188,7 +188,7 @@ impl Session {
             }
             applicant.replaces = replaced;
         }
-        self.connection.excuse_silence();
+        self.connection.restart_ack_timeout();
         self.passage.held.release(&mut host.world);
         if let Some(application) = self.logins.applications.pop() {
             host.log_in(&application.applicant)?;

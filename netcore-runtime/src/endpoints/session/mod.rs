@@ -58,7 +58,7 @@ impl Session {
             id,
             is_replay,
             started: now,
-            connection: Connection::new(now, setup.bandwidth).outliving(setup.timeout),
+            connection: Connection::new(now, setup.bandwidth).with_timeout(setup.timeout),
             stage: Stage::Greeting,
             ending: None,
             room: None,

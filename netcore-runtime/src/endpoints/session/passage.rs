@@ -79,7 +79,7 @@ impl Session {
 
         let epoch = self.connection.epoch.next();
         let fresh = Connection::new(now, host.setup.bandwidth);
-        self.connection = fresh.succeeding(&mut self.connection, epoch);
+        self.connection = fresh.inheriting_from(&mut self.connection, epoch);
         self.stage = Stage::Waiting;
         let passage = &mut self.passage;
         passage.is_told = false;

@@ -68,7 +68,7 @@ impl Uplink {
                     return Err(DecodeError::Invalid("the list of levels").into());
                 }
                 let rates = Rates::from_wire(rates);
-                self.connection.pace = PeerRateLimiter::new(rates);
+                self.connection.peer_limiter = PeerRateLimiter::new(rates);
                 self.unreliable_calls = TokenBucket::of_sender(rates.calls, 1);
                 self.replicator.tick = Tick(tick);
                 self.stage = Stage::Loading;

@@ -46,7 +46,7 @@ impl Uplink {
             }
         }
         if is_joining || !levels.is_empty() {
-            self.connection.excuse_silence();
+            self.connection.restart_ack_timeout();
             Control::Loaded { levels }.send(&mut self.connection);
             self.replicator.announce_updates(world);
         }

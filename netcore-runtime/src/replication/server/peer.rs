@@ -156,7 +156,7 @@ impl Peer {
         tick: Tick,
     ) {
         let stays = &mut self.stays;
-        for (sequence, fate) in connection.sent.fates.drain(..) {
+        for (sequence, fate) in connection.sent.deliveries.drain(..) {
             self.flights.land(sequence, fate, |cargo| {
                 let Cargo { tick: sent, shared, tracked, confirmed, clean } = cargo;
                 if fate == Delivery::Acked {
