@@ -14,7 +14,7 @@ pub(crate) fn expand(short: u64, width: u32, near: u64) -> u64 {
 
 /// A packet's number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Sequence(pub(super) u64);
+pub(crate) struct Sequence(pub(crate) u64);
 
 impl Sequence {
     const WIDTH: u32 = 20;

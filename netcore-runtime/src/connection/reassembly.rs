@@ -20,7 +20,7 @@ pub(super) struct Reassembly {
 
 impl Reassembly {
     /// Until a client is welcomed, the most that it has to say is its schema.
-    pub(super) const STRANGER: Self = Self { message: 256 << 10, early: 64 << 10 };
+    pub(super) const BEFORE_LOGIN: Self = Self { message: 256 << 10, early: 64 << 10 };
     pub(super) const NONE: Self = Self { message: 0, early: 0 };
 
     fn of(bytes: usize) -> Self {

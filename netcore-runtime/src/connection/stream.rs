@@ -289,7 +289,7 @@ mod tests {
     fn draining_gives_each_message_once_however_it_is_cut_or_put_off() {
         for seed in 0..200 {
             let mut rng = Rng::with_seed(seed);
-            let mut stream = Stream::new(Reassembly::STRANGER);
+            let mut stream = Stream::new(Reassembly::BEFORE_LOGIN);
             let message =
                 |_| vec![rng.u8(..); [0, 1, 127, 128, rng.usize(..=1000)][rng.usize(..5)]];
             let sent: Vec<_> = (0..40).map(message).collect();

@@ -41,7 +41,7 @@ pub enum Visibility {
 /// One actor at one moment.
 #[derive(Debug, Clone, Copy)]
 #[allow(missing_docs, reason = "each is as the method of `World` with its name")]
-pub struct Sighting {
+pub struct ActorSummary {
     pub id: NetId,
     /// Its type's place in the schema.
     pub class: usize,
@@ -59,7 +59,7 @@ pub struct Sighting {
 
 /// One field, with its value as it would be sent.
 #[derive(Debug, Clone)]
-pub struct Reading {
+pub struct FieldReading {
     /// As in an explanation: a subobject's fields read `Weapon#7.ammo`.
     pub name: String,
     /// The field's present condition.
@@ -69,25 +69,25 @@ pub struct Reading {
 }
 
 /// Adds the actors in these slots, and says how many slots there are.
-pub fn survey(world: &World, slots: Range<usize>, actors: &mut Vec<Sighting>) -> usize {
+pub fn survey(world: &World, slots: Range<usize>, actors: &mut Vec<ActorSummary>) -> usize {
     let count = world.store().capacity();
     let is_actor =
         |&slot: &Slot| world.store()[slot].life != Life::Dead && world.store()[slot].actor == slot;
     let slots = (slots.start..slots.end.min(count)).map(|slot| Slot(slot as u32));
-    actors.extend(slots.filter(is_actor).map(|slot| sight_at(world, slot)));
+    actors.extend(slots.filter(is_actor).map(|slot| summarise_at(world, slot)));
     count
 }
 
 /// The actor that an object is, or is part of.
-pub fn sight(world: &World, object: NetId) -> Option<Sighting> {
-    Some(sight_at(world, world.store()[world.store().find(object)?].actor))
+pub fn summarise(world: &World, object: NetId) -> Option<ActorSummary> {
+    Some(summarise_at(world, world.store()[world.store().find(object)?].actor))
 }
 
-fn sight_at(world: &World, actor: Slot) -> Sighting {
+fn summarise_at(world: &World, actor: Slot) -> ActorSummary {
     let object = &world.store()[actor];
     let details = world.store().details(actor);
     let settings = world.is_server().then_some(&details.settings);
-    Sighting {
+    ActorSummary {
         id: object.id,
         class: object.class.index(),
         owner: details.links.owner,
@@ -106,7 +106,7 @@ pub fn read<'a>(
     world: &'a World,
     actor: NetId,
     is_wanted: &'a dyn Fn(&str) -> bool,
-) -> impl Iterator<Item = Reading> + 'a {
+) -> impl Iterator<Item = FieldReading> + 'a {
     let actor = world.store().find(actor);
     let subtree = actor.into_iter().flat_map(|actor| world.store().subtree(actor));
     let fields = subtree.flat_map(|slot| {
@@ -135,7 +135,7 @@ pub fn read<'a>(
             true => field.name.clone(),
             false => format!("{}.{}", world.store().label(slot), field.name),
         };
-        Some(Reading { name, cond: world.store().field_cond(slot, index), value })
+        Some(FieldReading { name, cond: world.store().field_cond(slot, index), value })
     })
 }
 

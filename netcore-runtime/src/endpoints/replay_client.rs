@@ -5,10 +5,8 @@
 
 use std::time::Duration;
 
-use super::map::Loading;
-use super::map_state::MapState;
-use super::setup::Setup;
-use crate::replication::ClientReplicator;
+use super::game::{Loading, MapState, Setup};
+use crate::replication::{ClientReplicator, RecordedMember};
 use crate::wire::{Encoder, NetId, Slot};
 use crate::world::{
     CarriedState, LevelIndex, NetMode, RecordedActor, RecordedIds, Removal, Ties, World,
@@ -27,8 +25,13 @@ impl ReplayClient {
     /// It is in no map yet.
     pub fn new(setup: Setup) -> Self {
         let world = setup.new_world(NetMode::Client, CarriedState::default());
-        let (map_state, replicator, marks) = Default::default();
-        Self { setup, world, map_state, replicator, marks }
+        Self {
+            setup,
+            world,
+            map_state: MapState::default(),
+            replicator: ClientReplicator::default(),
+            marks: Vec::new(),
+        }
     }
 
     /// The world.
@@ -42,13 +45,13 @@ impl ReplayClient {
     }
 
     /// Ends the map but for the `carried` actors, and says whether the game has the next one.
-    pub fn head_for(&mut self, map: &str, carried: &[NetId]) -> bool {
+    pub fn prepare_map(&mut self, map: &str, carried: &[NetId]) -> bool {
         let Self { setup, world, map_state, .. } = self;
         match carried {
             [] => map_state.leave(setup, world),
             _ => map_state.leave_seamlessly(setup, world, carried),
         }
-        map_state.head_for(setup, world, map);
+        map_state.prepare_map(setup, world, map);
         self.replicator = ClientReplicator::carrying(world);
         setup.has_map(map)
     }
@@ -68,8 +71,8 @@ impl ReplayClient {
     }
 
     /// Builds some of the actors of one of [`ReplayClient::levels`].
-    pub fn build_level(&mut self, level: usize, first: NetId, cast: &mut RecordedIds) {
-        let actors = self.world.build_level(LevelIndex(level as u16), first, Some(cast));
+    pub fn build_level(&mut self, level: usize, first: NetId, ids: &mut RecordedIds) {
+        let actors = self.world.build_level(LevelIndex(level as u16), first, Some(ids));
         self.replicator.adopt_level(&mut self.world, &actors);
     }
 
@@ -80,26 +83,26 @@ impl ReplayClient {
 
     /// Adds an actor with its static subobjects. False if it cannot be added.
     pub fn add_actor(&mut self, actor: &RecordedActor) -> bool {
-        self.replicator.project_actor(&mut self.world, actor).is_some()
+        self.replicator.play_actor(&mut self.world, actor).is_some()
     }
 
     /// Adds a dynamic subobject. False if it cannot be added.
     pub fn add_subobject(&mut self, id: NetId, class: usize, parent: NetId) -> bool {
-        self.replicator.project_part(&mut self.world, (id, class), parent).is_some()
+        self.replicator.play_subobject(&mut self.world, id, class, parent).is_some()
     }
 
     /// Sets an actor's ties.
     pub fn tie(&mut self, actor: NetId, ties: Ties) {
-        self.replicator.project_links(&mut self.world, actor, ties.links());
+        self.replicator.play_links(&mut self.world, actor, ties.links());
     }
 
-    /// Sets the field at an id, a type and an index. False if the value is refused.
+    /// Sets a field. False if the value is refused.
     pub fn set(
         &mut self,
-        field: (NetId, usize, usize),
+        field: RecordedMember,
         encode: impl FnOnce(&mut Encoder) -> bool,
     ) -> bool {
-        self.replicator.project_field(&mut self.world, field, encode)
+        self.replicator.play_field(&mut self.world, field, encode)
     }
 
     /// Runs the notifies, `begin_play` and the callbacks for owners.
@@ -107,13 +110,9 @@ impl ReplayClient {
         self.replicator.announce_updates(&mut self.world);
     }
 
-    /// Runs the multicast at an id, a type and an index. False if the arguments are refused.
-    pub fn call(
-        &mut self,
-        rpc: (NetId, usize, usize),
-        encode: impl FnOnce(&mut Encoder) -> bool,
-    ) -> bool {
-        self.replicator.project_call(&mut self.world, rpc, encode)
+    /// Runs a multicast. False if the arguments are refused.
+    pub fn call(&mut self, rpc: RecordedMember, encode: impl FnOnce(&mut Encoder) -> bool) -> bool {
+        self.replicator.play_call(&mut self.world, rpc, encode)
     }
 
     /// The object, if it is there, and the subobjects below it.
@@ -124,7 +123,7 @@ impl ReplayClient {
 
     /// Ends an object, or hands it to this machine.
     pub fn remove(&mut self, object: NetId, why: Removal) {
-        self.replicator.project_removal(&mut self.world, object, why);
+        self.replicator.play_removal(&mut self.world, object, why);
     }
 
     /// Runs the systems, and ticks the actors. Their calls to a server go nowhere.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use crate::connection::Connection;
-use crate::replication::{Costs, Counts};
+use crate::replication::{Costs, SendCounts};
 use crate::schema::Schema;
 use crate::world::ConnectionId;
 
@@ -131,10 +131,11 @@ impl ConnectionStats {
     pub(super) fn of_server(
         id: ConnectionId,
         connection: &Connection,
-        counts: Counts,
-        (actors_dormant, actors): (usize, usize),
+        counts: SendCounts,
+        actors_dormant: usize,
+        actors: usize,
     ) -> Self {
-        let Counts { saturation, actors_left, actors_sent } = counts;
+        let SendCounts { saturation, actors_left, actors_sent } = counts;
         let actors_considered = actors_sent + actors_left;
         Self {
             connection: Some(id),

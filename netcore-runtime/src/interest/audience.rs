@@ -1,4 +1,22 @@
-//! The table of conditions: what one connection is to one actor, and what it may therefore see.
+//! Conditions: what one connection is to one actor, and what it may therefore see.
+//!
+//! [`Audience::meets`] is the only place that decides a condition. Clients, replays and
+//! explanations all go by it.
+//!
+//! # Adding a condition
+//!
+//! 1. Add a variant at the end of `Cond`, in `schema/cond.rs`.
+//! 2. Give it its name in `#[replicated(..)]`, in `netcore-derive/src/conditions.rs`.
+//! 3. Say who meets it in [`Audience::meets`].
+//! 4. If it needs a new fact about the connection, add that to [`Audience`]. Fill it in
+//!    [`Audience::of`], and count it in [`Audience::is_common`] and [`Audience::may_be_special`].
+//!    `TrackedActor::with_audience` and `drop_spent_extras` must keep such an audience. Whatever
+//!    changes the fact must set `Touch::AUDIENCE` on the actor.
+//! 5. If it turns on the actor's own state, as the physics conditions do, see `resolve` in
+//!    `world/store/conditions.rs`.
+//! 6. Word its explanation in `replication/server/diagnostics/explain.rs`.
+//! 7. Add it to `docs/reference/all-conditions.md`, to `tests/behaviour/interest/conditions.rs` and
+//!    to the swarm's model in `tests/swarm/src/model/rules.rs`. Run `.ci/api/run --write`.
 
 use smallvec::SmallVec;
 
@@ -9,7 +27,7 @@ use crate::world::{ConnectionId, Group, OwningPlayer, World};
 /// The conditions that everyone meets in an object's first state.
 pub(crate) const INITIAL: CondSet = CondSet::of(&[Cond::InitialOnly, Cond::InitialOrOwner]);
 
-/// What an actor is to a client. Every update says it.
+/// A client's part in an actor's ownership. Every update carries it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub(crate) struct OwnerFlags {
     pub(crate) owned: bool,
@@ -63,12 +81,13 @@ impl Audience {
         }
     }
 
-    /// Takes in the groups shared with a subobject, which its actor no longer lists if it is removed.
+    /// Adds the groups that the connection shares with a subobject. The actor no longer lists a
+    /// removed subobject, so `of` does not find those.
     pub(crate) fn add_groups_of(&mut self, world: &World, part: Slot, observer: &Observer) {
         self.add_shared(world, &world.store().details(part).groups, observer);
     }
 
-    /// Takes in those of `groups` that the connection is in.
+    /// Adds those of `groups` that the connection is in.
     pub(crate) fn add_shared(&mut self, world: &World, groups: &[Group], observer: &Observer) {
         for group in observer.controllers.iter().flat_map(|&controller| world.groups(controller)) {
             if groups.contains(group) && !self.groups.contains(group) {

@@ -1,43 +1,28 @@
 //! Who gets what, and when.
 //!
-//! `rules` decides one actor for one viewer. `verdict` runs it on the world as it is. The rest of
-//! relevancy finds, at each send, the few pairs for which the answer may have changed.
+//! | Module | Decides |
+//! |---|---|
+//! | [`relevancy`] | Which actors a connection gets. |
+//! | [`audience`] | Which of their fields and subobjects: the conditions. |
+//! | [`pacing`] | When an actor's changes are captured: its update rate and its dormancy. |
+//! | [`score`] | Which actors go first on a saturated connection. |
 
 mod audience;
-mod facts;
-mod forest;
-mod graph;
-mod grid;
-mod leaders;
 mod moment;
-mod node;
 mod pacing;
-mod publicity;
 mod relevancy;
-mod rules;
-mod scope;
 mod score;
 mod settings;
-mod sight;
-mod slot_index;
-mod slot_set;
-mod sparse_slot_set;
+mod slots;
 #[cfg(test)]
 mod tests;
-mod timers;
-mod verdict;
-mod view_distances;
 
-pub(crate) use audience::{Audience, INITIAL, Observer, OwnerFlags};
-pub(crate) use moment::Moment;
-pub use node::{GraphActor, GraphNode, Placement, Zone};
-pub(crate) use pacing::{Flow, Pace, sleeps_for};
-pub(crate) use publicity::is_public;
-pub(crate) use relevancy::Interest;
-pub(crate) use score::{LEAST_WAIT, Scorer};
-pub(crate) use settings::InterestSettings;
-pub(crate) use slot_index::SlotIndex;
-pub(crate) use slot_set::{SlotList, SlotSet, SlotWord};
-pub(crate) use sparse_slot_set::SparseSlotSet;
-pub(crate) use verdict::Verdict;
-pub use view_distances::ViewDistances;
+pub(crate) use self::audience::{Audience, INITIAL, Observer, OwnerFlags};
+pub(crate) use self::moment::Moment;
+pub(crate) use self::pacing::{UpdateTimer, WriteFlow, sleeps_for};
+pub use self::relevancy::{GraphActor, GraphNode, Placement, Zone};
+pub(crate) use self::relevancy::{Interest, is_public};
+pub use self::score::ViewDistances;
+pub(crate) use self::score::{LEAST_WAIT, Scorer};
+pub(crate) use self::settings::InterestSettings;
+pub(crate) use self::slots::{SlotIndex, SlotList, SlotSet, SlotWord, SparseSlotSet};

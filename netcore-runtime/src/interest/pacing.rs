@@ -1,4 +1,4 @@
-//! When an actor's changes are collected: its update rate, and its sleep.
+//! When an actor's changes are captured: its update rate, and its dormancy.
 
 use std::time::Duration;
 
@@ -11,9 +11,9 @@ const ROUNDING_NANOS: u64 = 500_000;
 /// An adaptive rate aims a little above the rate at which the actor really changes.
 const ADAPTIVE_SHARE: f64 = 0.7;
 
-/// One actor's clock.
+/// When one actor is next due, by its update rate.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Pace {
+pub(crate) struct UpdateTimer {
     /// The least and the greatest time between sends, in nanoseconds.
     periods: (u64, u64),
     next: Moment,
@@ -22,7 +22,7 @@ pub(crate) struct Pace {
     pub(crate) previously_at: Moment,
 }
 
-impl Pace {
+impl UpdateTimer {
     pub(crate) fn follow(&mut self, settings: &ActorSettings) {
         let (least, greatest) = settings.periods();
         self.periods = (nanos(least), nanos(greatest));
@@ -78,7 +78,7 @@ pub(crate) fn sleeps_for<'w>(
 
 /// What becomes of an actor's writes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Flow {
+pub(crate) enum WriteFlow {
     /// The actor does not replicate.
     Stopped,
     Open,
@@ -88,7 +88,7 @@ pub(crate) enum Flow {
     HeldFromAll,
 }
 
-impl Flow {
+impl WriteFlow {
     pub(crate) fn of(world: &World, actor: Slot) -> Self {
         let settings = &world.store().details(actor).settings;
         match settings.dormancy {

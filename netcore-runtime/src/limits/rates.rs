@@ -21,7 +21,7 @@ pub(crate) struct Rates {
 impl Rates {
     pub(super) const LEAST: Self = Self { packets: 30, bytes: 4096, calls: 10 };
     /// Those of a client that has not been welcomed, whatever the settings.
-    pub(crate) const STRANGER: Self = Self { packets: 200, bytes: 64 << 10, ..Self::LEAST };
+    pub(crate) const BEFORE_LOGIN: Self = Self { packets: 200, bytes: 64 << 10, ..Self::LEAST };
 
     pub(crate) fn to_wire(self) -> WireRates {
         [self.packets, self.bytes, self.calls].map(u32::to_le_bytes)

@@ -14,12 +14,13 @@ mod server;
 
 pub(crate) use calls::{Message, control_message};
 pub(crate) use client::ClientReplicator;
+pub use client::RecordedMember;
 pub use convergence::Divergence;
 pub(crate) use convergence::compare;
 pub(crate) use fingerprint::level_fingerprint;
 pub(crate) use lost_calls::{LastCall, warn_of_unsent_call, warn_of_waiting_calls};
 pub(crate) use server::ReplayTracker;
-pub(crate) use server::{Costs, Counts, Peer, Recipient, ServerReplicator};
+pub(crate) use server::{Costs, Peer, Recipient, SendCounts, ServerReplicator};
 pub use server::{Explanation, FieldExplanation, Outlet};
 pub use server::{LevelOutline, MapOutline, ReplayEvent, ReplayFrame};
 

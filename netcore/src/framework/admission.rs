@@ -4,7 +4,7 @@ use std::any::Any;
 use std::net::SocketAddr;
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 
-use netcore_runtime::endpoints::Verdict;
+use netcore_runtime::endpoints::LoginVerdict;
 use netcore_runtime::url::Options;
 use netcore_runtime::world::DisconnectReason;
 
@@ -98,15 +98,16 @@ impl Admission {
     }
 
     /// The answer so far. One that has come takes this one's place.
-    pub(super) fn poll(&mut self) -> Verdict {
-        let refuse = |message: &str| Verdict::Refuse(DisconnectReason::Refused(message.into()));
+    pub(super) fn poll(&mut self) -> LoginVerdict {
+        let refuse =
+            |message: &str| LoginVerdict::Refuse(DisconnectReason::Refused(message.into()));
         loop {
             match &self.decision {
-                Decision::Accept => return Verdict::Accept,
+                Decision::Accept => return LoginVerdict::Accept,
                 Decision::Refuse(message) => return refuse(message),
                 Decision::Later(receiver) => match receiver.try_recv() {
                     Ok(answer) => *self = answer,
-                    Err(TryRecvError::Empty) => return Verdict::Pending,
+                    Err(TryRecvError::Empty) => return LoginVerdict::Pending,
                     Err(TryRecvError::Disconnected) => {
                         return refuse("the server's check of the login ended without an answer");
                     }

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::{Applicant, Framework, Phase, Setup, Verdict};
+use netcore_runtime::endpoints::{Applicant, Framework, LoginVerdict, Phase, Setup};
 use netcore_runtime::url::Options;
 use netcore_runtime::wire::NetId;
 use netcore_runtime::world::{DisconnectReason, World};
@@ -74,11 +74,11 @@ impl Framework for Driver {
         in_turn(world, |world| map_flow::start(world, &self.0));
     }
 
-    fn pre_login(&self, world: &mut World, applicant: &Applicant) -> Verdict {
+    fn pre_login(&self, world: &mut World, applicant: &Applicant) -> LoginVerdict {
         in_turn(world, |world| login::pre_login(world, applicant))
     }
 
-    fn poll_pre_login(&self, world: &mut World, applicant: &Applicant) -> Verdict {
+    fn poll_pre_login(&self, world: &mut World, applicant: &Applicant) -> LoginVerdict {
         login::poll(world, applicant)
     }
 

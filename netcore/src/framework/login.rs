@@ -1,6 +1,6 @@
 //! A person's way in and out: bans, room, the mode's word, and recognising one who returns.
 
-use netcore_runtime::endpoints::{Applicant, Verdict};
+use netcore_runtime::endpoints::{Applicant, LoginVerdict};
 use netcore_runtime::wire::NetRef;
 use netcore_runtime::world::{DisconnectReason, World, WorldInternals};
 
@@ -72,16 +72,16 @@ fn places_needed(world: &World, applicant: &Applicant) -> usize {
     (0..party).filter(lacks_place).count()
 }
 
-pub(super) fn pre_login(world: &mut World, applicant: &Applicant) -> Verdict {
+pub(super) fn pre_login(world: &mut World, applicant: &Applicant) -> LoginVerdict {
     members::forget_overdue(world);
     if let Err(reason) = check_bans(world, applicant, None) {
-        return Verdict::Refuse(reason);
+        return LoginVerdict::Refuse(reason);
     }
     let is_spectator = comes_to_spectate(world, applicant);
     let needed = places_needed(world, applicant);
     if needed > 0 && places::check_room(world, is_spectator, needed).is_err() {
         let takes_none = world.game_session().is_some_and(|session| session.max_spectators() == 0);
-        return Verdict::Refuse(if is_spectator && takes_none {
+        return LoginVerdict::Refuse(if is_spectator && takes_none {
             DisconnectReason::Refused(
                 "this server takes no spectators; join without ?spectate".into(),
             )
@@ -101,14 +101,16 @@ pub(super) fn pre_login(world: &mut World, applicant: &Applicant) -> Verdict {
     poll(world, applicant)
 }
 
-pub(super) fn poll(world: &mut World, applicant: &Applicant) -> Verdict {
+pub(super) fn poll(world: &mut World, applicant: &Applicant) -> LoginVerdict {
     let application = world.resource_mut().and_then(|Applications(all)| all.get_mut(&applicant.id));
     let Some(Application { admission, .. }) = application else {
-        return Verdict::Refuse(DisconnectReason::Refused("the server is between maps".into()));
+        return LoginVerdict::Refuse(DisconnectReason::Refused(
+            "the server is between maps".into(),
+        ));
     };
     match (admission.poll(), admission.account.clone()) {
-        (Verdict::Accept, account) => check_bans(world, applicant, account.as_deref())
-            .map_or_else(Verdict::Refuse, |()| Verdict::Accept),
+        (LoginVerdict::Accept, account) => check_bans(world, applicant, account.as_deref())
+            .map_or_else(LoginVerdict::Refuse, |()| LoginVerdict::Accept),
         (verdict, _) => verdict,
     }
 }
@@ -184,7 +186,7 @@ pub(super) fn login(
     let state = state.filter(|&state| world.contains(state));
     let name = name.as_deref().and_then(clean_name).or(kept_name).or_else(|| asked_name.clone());
 
-    let player = world.spawn_controller(PlayerController::default(), applicant.seat());
+    let player = world.spawn_controller(PlayerController::default(), applicant.login_info());
     world.add_subobject(player, RequestDesk::default());
     let member = Member {
         id,

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use netcore_runtime::endpoints::inspection::Sighting;
+use netcore_runtime::endpoints::inspection::ActorSummary;
 use netcore_runtime::world::ConnectionId;
 
 use super::http::HttpError;
@@ -15,7 +15,7 @@ const MAX_ACTORS: usize = 250_000;
 const STRIDE: usize = 256;
 
 pub(super) struct ActorSurvey {
-    pub(super) actors: Vec<Sighting>,
+    pub(super) actors: Vec<ActorSummary>,
     viewer: Option<ConnectionId>,
     next: usize,
     places: usize,
@@ -79,7 +79,7 @@ impl SurveyOutcome {
 fn gather(
     queue: &JobQueue,
     viewer: Option<ConnectionId>,
-    mut actors: Vec<Sighting>,
+    mut actors: Vec<ActorSummary>,
 ) -> Result<ActorSurvey, HttpError> {
     actors.clear();
     // All the room is reserved here, as growing would copy the list on the game's thread. Pages that

@@ -3,48 +3,47 @@
 use std::time::Duration;
 
 use super::Server;
-use crate::endpoints::closing::Closing;
-use crate::endpoints::farewell;
-use crate::endpoints::session::Stage;
+use crate::endpoints::protocol::{Closing, ServerStage, farewell};
 use crate::replication::Outlet;
 use crate::world::{CarriedState, ConnectionId, DisconnectReason, EndPlay};
 
-/// While so many connections are closing, one that never logged in is told only once.
+/// While this many connections are closing, one that never logged in is told only once.
 const MAX_CLOSING: usize = 1024;
 
 impl Server {
     pub(super) fn end_kicked(&mut self) {
         for (id, reason) in self.host.world.player_list_mut().take_kicks() {
-            if let Some(session) = self.sessions.get_mut(&id) {
-                session.end(reason);
+            if let Some(remote) = self.remotes.get_mut(&id) {
+                remote.end(reason);
             }
         }
     }
 
     pub(super) fn close_ended(&mut self, now: Duration) {
         let ended =
-            self.sessions.iter().filter_map(|(&id, session)| Some((id, session.ending.clone()?)));
+            self.remotes.iter().filter_map(|(&id, remote)| Some((id, remote.ending.clone()?)));
         for (id, ending) in ended.collect::<Vec<_>>() {
-            let Some(mut session) = self.sessions.remove(&id) else { continue };
+            let Some(mut remote) = self.remotes.remove(&id) else { continue };
+            let _span = id.span();
             let reason = ending.reason();
             if let Some(held_back) = self.departure_log.admit(now) {
                 tracing::info!("{id} is disconnected: {reason}{held_back}");
             }
-            let is_stranger = !session.has_players();
-            session.leave_crowd(&mut self.host);
-            session.withdraw_applications(&mut self.host);
-            session.passage.held.discard(&self.host.world);
-            let last_call = session.peer().and_then(|peer| peer.last_call);
-            if let Stage::Playing(peer) = session.stage {
+            let never_logged_in = !remote.has_players();
+            remote.return_permit(&mut self.host);
+            remote.withdraw_applications(&mut self.host);
+            remote.travel.held.discard(&self.host.world);
+            let last_call = remote.peer().and_then(|peer| peer.last_call);
+            if let ServerStage::Playing(peer) = remote.stage {
                 self.host.replicator.remove_peer(peer);
             }
             let mut closing =
-                Closing::new(&self.host.world, (session.connection, last_call), &ending, now);
-            if is_stranger && self.closing.len() >= MAX_CLOSING {
+                Closing::new(&self.host.world, remote.connection, last_call, &ending, now);
+            if never_logged_in && self.closing.len() >= MAX_CLOSING {
                 closing.give_up();
             }
             self.closing.insert(id, closing);
-            self.host.see_off_connection(id, &reason);
+            self.host.log_out_connection(id, &reason);
             self.departures.push((id, reason));
         }
     }
@@ -65,7 +64,9 @@ impl Server {
         self.is_shut_down = true;
         self.send(now, outlet);
         let reason = self.shutdown_reason();
-        self.sessions.values_mut().for_each(|session| session.end(reason.clone()));
+        for remote in self.remotes.values_mut() {
+            remote.end(reason.clone());
+        }
         self.close_ended(now);
         self.host.stop(why);
         self.send(now, outlet);
@@ -94,13 +95,13 @@ impl Server {
     pub fn abandon(&mut self, outlet: &mut dyn Outlet) {
         let farewell = farewell::write(&self.shutdown_reason());
         let world = &self.host.world;
-        if !self.sessions.is_empty() {
+        if !self.remotes.is_empty() {
             world.warn_of_calls_behind_close();
         }
-        for (&id, session) in &mut self.sessions {
-            session.passage.held.discard(world);
-            if let Some(call) = session.peer().and_then(|peer| peer.last_call) {
-                call.warn_if_unconfirmed(world, &session.connection);
+        for (&id, remote) in &mut self.remotes {
+            remote.travel.held.discard(world);
+            if let Some(call) = remote.peer().and_then(|peer| peer.last_call) {
+                call.warn_if_unconfirmed(world, &remote.connection);
             }
             outlet.close(id, &farewell);
         }

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::Server;
-use super::warming::warmed;
-use crate::endpoints::host::{Host, Progress};
+use super::host::Host;
+use super::prefetch::prefetched;
 use crate::endpoints::inspection::{SendStep, Stopwatch};
-use crate::endpoints::session::Stage;
+use crate::endpoints::protocol::{ServerStage, TravelStage};
 use crate::replication::{Outlet, warn_of_unsent_call};
 use crate::world::DisconnectReason;
 
@@ -23,64 +23,71 @@ impl Server {
         outlet: &mut dyn Outlet,
         mut stopwatch: Option<&mut dyn Stopwatch>,
     ) {
-        let mut lap = |step| stopwatch.iter_mut().for_each(|stopwatch| stopwatch.lap(step));
-        if self.host.admission.has_remote_guests {
-            self.sessions
-                .values_mut()
-                .for_each(|session| session.see_off_destroyed_guests(&mut self.host));
+        let mut lap = |step| {
+            if let Some(stopwatch) = &mut stopwatch {
+                stopwatch.lap(step);
+            }
+        };
+        if self.host.tokens.has_remote_guests {
+            for remote in self.remotes.values_mut() {
+                remote.log_out_destroyed_guests(&mut self.host);
+            }
         }
         self.host.replicator.begin(&mut self.host.world, now);
         if self.host.has_travellers {
             self.hold_calls_for_travellers();
         }
-        if matches!(self.host.progress, Progress::Leaving { deadline: Some(_), .. }) {
+        if matches!(self.host.travel_stage, TravelStage::Leaving { deadline: Some(_), .. }) {
             self.host.world.warn_of_calls_behind_travel();
         }
-        let is_recording = self.ready_taps();
+        let is_recording = self.prepare_recordings();
         let Host { world, replicator, .. } = &mut self.host;
         #[cfg(feature = "rayon")]
-        replicator
-            .take_news_together(self.sessions.values_mut().filter_map(|session| session.playing()));
-        for (_, session) in warmed(&mut self.sessions) {
-            match &mut session.stage {
-                Stage::Playing(peer) => replicator.take_leave(world, peer, &mut session.connection),
-                _ => session.connection.detect_losses(now),
+        replicator.process_acks_in_parallel(
+            self.remotes.values_mut().filter_map(|remote| remote.playing()),
+        );
+        for (_, remote) in prefetched(&mut self.remotes) {
+            match &mut remote.stage {
+                ServerStage::Playing(peer) => {
+                    replicator.process_departures(world, peer, &mut remote.connection)
+                }
+                _ => remote.connection.detect_losses(now),
             }
         }
         lap(SendStep::Relevancy);
         replicator.capture(world);
         lap(SendStep::Capture);
-        for (&id, session) in warmed(&mut self.sessions) {
-            session.room = None;
-            let Stage::Playing(peer) = &mut session.stage else {
+        for (&id, remote) in prefetched(&mut self.remotes) {
+            remote.room = None;
+            let ServerStage::Playing(peer) = &mut remote.stage else {
                 let room = outlet.room(id);
                 let emit = &mut |packet: &[u8]| outlet.send(id, packet);
-                session.connection.start_sending(now, room, emit).finish();
+                remote.connection.start_sending(now, room, emit).finish();
                 continue;
             };
             let has_controller =
                 peer.observer.controllers.iter().all(|&controller| world.contains(controller));
-            match replicator.prepare(world, peer, &mut session.connection) {
-                Ok(()) => session.room = Some(outlet.room(id)),
-                Err(reason) => session.end(reason),
+            match replicator.prepare(world, peer, &mut remote.connection) {
+                Ok(()) => remote.room = Some(outlet.room(id)),
+                Err(reason) => remote.end(reason),
             }
             if !has_controller && !world.player_list().is_kicked(id) {
-                session
+                remote
                     .end(DisconnectReason::Kicked("the player's controller was destroyed".into()));
             }
         }
-        let recipients = warmed(&mut self.sessions).filter_map(|(_, session)| session.recipient());
+        let recipients = prefetched(&mut self.remotes).filter_map(|(_, remote)| remote.recipient());
         replicator.write(world, recipients, outlet);
-        for session in self.sessions.values_mut() {
-            warn_of_unsent_call(world, &mut session.connection);
+        for remote in self.remotes.values_mut() {
+            warn_of_unsent_call(world, &mut remote.connection);
         }
         if is_recording {
-            self.feed_taps();
+            self.feed_recordings();
         }
         self.host.replicator.finish(&mut self.host.world);
 
         // Kicks and notices wait until here, so that the calls that were made before still leave.
-        self.give_notices(now);
+        self.send_travel_notices(now);
         self.end_kicked();
         self.close_ended(now);
         self.closing.retain(|&id, closing| {

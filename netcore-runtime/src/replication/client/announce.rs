@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use super::ClientReplicator;
-use super::entries::Entry;
-use super::replica::Replica;
-use super::watches::Watcher;
+use super::state::{Replica, ServerSlot, Watcher};
 use crate::replication::record::Removal;
 use crate::schema::{BoxedValue, Storage};
 use crate::wire::{Decoder, Encoder, Format, NetId, Slot};
@@ -17,20 +15,21 @@ use crate::world::{Change, EndPlay, Event, Life, World};
 type Resolved = BTreeMap<Watcher, Vec<NetId>>;
 
 impl ClientReplicator {
-    /// Takes on a level's actors as this client built them. `announce_updates` begins them.
+    /// Makes copies of a level's actors, as this client built them. `announce_updates` begins them.
     pub(crate) fn adopt_level(&mut self, world: &mut World, actors: &[Slot]) {
         let catalog = world.store().catalog().clone();
-        let mut limited = Encoder::within(self.holdings.values);
+        let mut limited = Encoder::within(self.memory.values);
         for &actor in actors {
-            *self.entries.open(world.store()[actor].id.slot()) =
-                Entry::of(world.store().place(actor));
+            *self.server_slots.open(world.store()[actor].id.slot()) =
+                ServerSlot::of(world.store().place(actor));
             for slot in world.store().subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
                 self.add_replica(world, slot);
+                self.watch_references(world, slot);
                 let info = &catalog.schema[world.store()[slot].class];
-                for (index, field) in info.fields.iter().enumerate() {
+                for field in &info.fields {
                     let replica = &mut self.replicas[slot];
                     let scratch = &mut self.encoders[0];
-                    let held = self.held.of(world.store().place(slot), info);
+                    let held = self.last_lanes.of(world.store().place(slot), info);
                     let Some(value) =
                         world.store_mut().members_mut(slot).map(|object| field.get_mut(object))
                     else {
@@ -42,7 +41,7 @@ impl ClientReplicator {
                             held[at.clone()].copy_from_slice(field.lanes_of(value, scratch))
                         }
                         Storage::Collection(at, _) => {
-                            _ = replica.mirrors[*at].capture(
+                            _ = replica.collection_shadows[*at].capture(
                                 value,
                                 &mut limited,
                                 &mut Default::default(),
@@ -50,20 +49,17 @@ impl ClientReplicator {
                         }
                         _ => {}
                     }
-                    if field.is_watched {
-                        self.watches.update(world, slot, index, Vec::new(), scratch);
-                    }
                 }
             }
             self.note_update(actor);
-            self.replicas[actor].has_news_of_parts = true;
+            self.replicas[actor].has_part_updates = true;
         }
     }
 
     /// Ends the subobjects that were dropped from their actors' lists.
     pub(super) fn end_unlisted(&mut self, world: &mut World) {
         for at in 0..self.updated.len() {
-            if !self.replicas[self.updated[at]].has_news_of_parts {
+            if !self.replicas[self.updated[at]].has_part_updates {
                 continue;
             }
             let is_unlisted =
@@ -72,7 +68,7 @@ impl ClientReplicator {
                 world.store().details(self.updated[at]).parts.iter().copied().filter(is_unlisted);
             for id in parts.map(|part| world.store()[part].id).collect::<SmallVec<[NetId; 4]>>() {
                 if let Some(part) = world.store().find(id) {
-                    self.forget_family(world, part);
+                    self.forget_subtree(world, part);
                     world.end_when_free(part, EndPlay::Destroyed);
                 }
             }
@@ -88,7 +84,7 @@ impl ClientReplicator {
             let was_playing = world.store()[actor].life == Life::Playing;
             self.notify_object(world, actor, &mut resolved);
             self.replicas[actor].is_updated = false;
-            if std::mem::take(&mut self.replicas[actor].has_news_of_parts)
+            if std::mem::take(&mut self.replicas[actor].has_part_updates)
                 && !world.store().details(actor).parts.is_empty()
             {
                 let copies = world
@@ -136,12 +132,10 @@ impl ClientReplicator {
         if object.life == Life::Arriving && !resolved.is_empty() {
             // References that resolve from the start need no second notify.
             let fields = (object.id, 0)..=(object.id, usize::MAX);
-            resolved
-                .range(fields)
-                .map(|(&watcher, _)| watcher)
-                .collect::<Vec<_>>()
-                .iter()
-                .for_each(|watcher| _ = resolved.remove(watcher));
+            let own: Vec<Watcher> = resolved.range(fields).map(|(&watcher, _)| watcher).collect();
+            for watcher in own {
+                resolved.remove(&watcher);
+            }
         }
         if replica.notices.is_empty() {
             return;
@@ -168,10 +162,10 @@ impl ClientReplicator {
         let value = field.get(world.store().members(slot)?);
         let [new_bits, old_bits] = &mut self.encoders;
         let is_owed = old.is_some() && field.notify_always;
-        let (is_news, old) = if let Storage::Collection(at, codec) = &field.storage {
+        let (is_changed, old) = if let Storage::Collection(at, codec) = &field.storage {
             let mut changes = old.unwrap_or_else(codec.new_changes);
             if !targets.is_empty() {
-                self.replicas[slot].mirrors[*at].touch(value, targets, &mut *changes);
+                self.replicas[slot].collection_shadows[*at].touch(value, targets, &mut *changes);
             }
             ((codec.has_changes)(&*changes), changes)
         } else {
@@ -183,7 +177,7 @@ impl ClientReplicator {
             field.encode_exact(&*old, old_bits);
             (!targets.is_empty() || new_bits.bits != old_bits.bits, old)
         };
-        (is_news || is_owed).then(|| world.notify(slot, index, old))
+        (is_changed || is_owed).then(|| world.notify(slot, index, old))
     }
 
     /// Ends or hands over the actors whose removal arrived.
@@ -191,18 +185,18 @@ impl ClientReplicator {
         for at in 0..self.leaving.len() {
             let actor = self.leaving[at];
             let Some(why) = self.replicas[actor].removal else { continue };
-            self.entries.open(world.store()[actor].id.slot()).copy = None;
+            self.server_slots.open(world.store()[actor].id.slot()).copy = None;
             if why == Removal::TornOff {
                 for member in world
                     .store()
                     .subtree(actor)
                     .filter(|&member| !world.store().is_original(member))
                 {
-                    let weight = std::mem::take(&mut self.replicas[member].weight);
-                    self.holdings.tear_off(world, world.store()[member].id, weight);
+                    let memory_use = std::mem::take(&mut self.replicas[member].memory_use);
+                    self.memory.tear_off(world, world.store()[member].id, memory_use);
                 }
             }
-            self.forget_family(world, actor);
+            self.forget_subtree(world, actor);
             match why {
                 Removal::Destroyed => world.end_when_free(actor, EndPlay::Destroyed),
                 Removal::NoLongerRelevant => world.end_when_free(actor, EndPlay::NoLongerRelevant),
@@ -218,11 +212,12 @@ impl ClientReplicator {
         self.leaving.clear();
     }
 
-    pub(super) fn forget_family(&mut self, world: &World, slot: Slot) {
+    /// Drops what is kept for a copy and its subobjects.
+    pub(super) fn forget_subtree(&mut self, world: &World, slot: Slot) {
         for member in
             world.store().subtree(slot).filter(|&member| !world.store().is_original(member))
         {
-            self.holdings.remove(&self.replicas[member].weight);
+            self.memory.remove(&self.replicas[member].memory_use);
             self.replicas.set(member, Replica::default());
             let watched = world
                 .store()
@@ -231,7 +226,9 @@ impl ClientReplicator {
                 .iter()
                 .enumerate()
                 .filter(|(_, field)| field.is_watched);
-            watched.for_each(|(index, _)| self.watches.forget((world.store()[member].id, index)));
+            for (index, _) in watched {
+                self.watches.forget((world.store()[member].id, index));
+            }
         }
     }
 }

@@ -1,4 +1,5 @@
-//! A client's calls in both directions, and their place among a frame's other news.
+//! A client's calls in both directions, and the order in which game code hears of a frame's updates
+//! and calls.
 
 use super::ClientReplicator;
 use crate::connection::Connection;
@@ -27,7 +28,7 @@ impl ClientReplicator {
         self.run_unreliable(world, connection, false)?;
         connection.unreliable.inbox.clear();
         self.announce_removals(world);
-        self.holdings.end_frame();
+        self.memory.end_frame();
         Ok(())
     }
 
@@ -41,21 +42,27 @@ impl ClientReplicator {
             match Message::read(world, self.tick, message)? {
                 Message::Call(call, arguments, waits_for) => {
                     let has = |(actor, tick)| {
-                        self.entries.get(actor).is_some_and(|entry| entry.latest >= tick)
+                        self.server_slots.get(actor).is_some_and(|entry| entry.latest >= tick)
                     };
                     if !waits_for.is_none_or(has) {
+                        tracing::trace!(
+                            rpc = call.name(world),
+                            "call waits for its target's state"
+                        );
                         break;
                     }
-                    call.find_target(world)
-                        .map_or(Ok(()), |slot| self.run(world, slot, call, arguments))?;
+                    if let Some(slot) = call.find_target(world) {
+                        self.run(world, slot, call, arguments)?;
+                    }
                 }
                 Message::OwnerFlags(actor, tick, owner_flags) => {
-                    let entry = self.entries.open(actor);
-                    if let (owner_flags, Some(copy)) = (entry.hear(tick, owner_flags), entry.copy) {
-                        self.apply_standing(world, actor, copy.slot, owner_flags);
+                    let entry = self.server_slots.open(actor);
+                    let owner_flags = entry.on_owner_flags(tick, owner_flags);
+                    if let Some(copy) = entry.copy {
+                        self.apply_owner_flags(world, actor, copy.slot, owner_flags);
                         self.announce_updates(world);
                     }
-                    self.check_holdings(world)?;
+                    self.check_memory(world)?;
                 }
                 Message::Control(message) => control(message)?,
             }
@@ -101,10 +108,10 @@ impl ClientReplicator {
         call: IncomingCall,
         arguments: BitReader<'_>,
     ) -> Handled {
-        let arguments = &mut Decoder::within(self.holdings.values, arguments);
+        let arguments = &mut Decoder::within(self.memory.values, arguments);
         arguments.check_length()?;
         world.receive_rpc(slot, RpcId { class: call.class, index: call.rpc }, arguments, None)?;
-        Ok(self.holdings.note_decoded(arguments.decoded_bytes())?)
+        Ok(self.memory.note_decoded(arguments.decoded_bytes())?)
     }
 
     /// Queues the calls that game code has made, and of unreliable ones as many as the server takes.
@@ -118,6 +125,7 @@ impl ClientReplicator {
         let outbox = &world.outbox();
         for call in &outbox.calls {
             write_call(world.schema(), outbox, call, None, &mut self.bits);
+            tracing::trace!(object = %call.target, rpc = rpc_name(world.schema(), call.class, call.rpc), reliable = call.reliable, "call queued");
             if !call.reliable && !unreliable.has_any() {
                 connection.unreliable.count_dropped(&self.bits);
             } else if !call.reliable {

@@ -2,8 +2,7 @@
 //! over the copy, in place of making one.
 
 use super::ClientReplicator;
-use super::holdings::Holdings;
-use super::replica::Replica;
+use super::state::MemoryAccount;
 use crate::limits::Limits;
 use crate::wire::NetId;
 use crate::world::{EndPlay, World};
@@ -13,15 +12,8 @@ impl ClientReplicator {
     pub(crate) fn carrying(world: &World) -> Self {
         let mut replicator = Self::default();
         for slot in world.store().living().filter(|&slot| !world.store().is_original(slot)) {
-            replicator.replicas.set(slot, Replica::new(world.store().type_at(slot)));
-            replicator.held.add(world.store().place(slot), world.store().type_at(slot));
-            // A target may come before the new map's first word of this copy.
-            for (index, field) in world.store().type_at(slot).fields.iter().enumerate() {
-                if field.is_watched {
-                    let scratch = &mut replicator.encoders[0];
-                    replicator.watches.update(world, slot, index, Vec::new(), scratch);
-                }
-            }
+            replicator.init_replica(world, slot);
+            replicator.watch_references(world, slot);
             if world.store()[slot].actor == slot {
                 replicator.carried.insert(world.store()[slot].id);
             }
@@ -31,10 +23,10 @@ impl ClientReplicator {
 
     /// As [`ClientReplicator::carrying`], after `self`. What the copies hold goes on counting.
     pub(crate) fn carry_over(&mut self, world: &World, limits: &Limits) {
-        let mut next = Self { holdings: Holdings::new(limits), ..Self::carrying(world) };
+        let mut next = Self { memory: MemoryAccount::new(limits), ..Self::carrying(world) };
         for slot in world.store().living().filter(|&slot| !world.store().is_original(slot)) {
-            next.replicas[slot].weight = std::mem::take(&mut self.replicas[slot].weight);
-            next.holdings.add(&next.replicas[slot].weight);
+            next.replicas[slot].memory_use = std::mem::take(&mut self.replicas[slot].memory_use);
+            next.memory.add(&next.replicas[slot].memory_use);
         }
         *self = next;
     }
@@ -47,7 +39,7 @@ impl ClientReplicator {
     /// Ends a carried copy that the server will not send.
     pub(crate) fn disown(&mut self, world: &mut World, id: NetId) {
         if let Some(copy) = self.carried.take(&id).and_then(|id| world.store().find(id)) {
-            self.forget_family(world, copy);
+            self.forget_subtree(world, copy);
             world.end_when_free(copy, EndPlay::Travel);
         }
     }

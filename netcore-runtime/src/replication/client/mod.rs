@@ -1,22 +1,21 @@
-//! The client's half: applies updates as they arrive, and then tells game code.
+//! The client's half of replication: it applies updates as they arrive, and then tells game code.
 //!
-//! No game code runs while packets are applied, so it never sees half a state. Afterwards come, in
-//! this order: the ends of subobjects, each actor's notifies and `begin_play`, the notifies of
-//! references that now resolve, calls, and the ends of actors.
+//! [`apply`] reads packets into the world. No game code runs meanwhile, so it never sees half a
+//! state. Afterwards `ClientReplicator::dispatch` runs, in this order: the ends of subobjects, each
+//! actor's notifies and `begin_play`, the notifies of references that now resolve, calls, and the
+//! ends of actors.
 
 mod announce;
 mod apply;
-mod blobs;
 mod calls;
 mod carried;
-mod entries;
-mod fields;
-mod held;
-mod holdings;
-mod projection;
-mod replica;
-mod watches;
+mod playback;
+mod state;
 
+use std::collections::BTreeSet;
+
+pub use self::playback::RecordedMember;
+use self::state::{LastLanes, MemoryAccount, Replicas, ServerSlots, Watches};
 use super::newest_calls::NewestCalls;
 use super::{LastCall, Tick};
 use crate::limits::Limits;
@@ -29,11 +28,11 @@ pub(crate) struct ClientReplicator {
     pub(crate) tick: Tick,
     pub(crate) last_call: Option<LastCall>,
     /// Copies from the last map, which the server has yet to send or disown.
-    carried: std::collections::BTreeSet<NetId>,
-    entries: entries::Entries,
-    held: held::Held,
-    holdings: holdings::Holdings,
-    replicas: replica::Replicas,
+    carried: BTreeSet<NetId>,
+    server_slots: ServerSlots,
+    last_lanes: LastLanes,
+    memory: MemoryAccount,
+    replicas: Replicas,
     /// The actors that got an update in this frame.
     updated: Vec<Slot>,
     /// The actors that got a removal in this frame.
@@ -42,7 +41,7 @@ pub(crate) struct ClientReplicator {
     arrived: Vec<NetId>,
     /// The fields whose wire form was patched in this frame.
     patched: Vec<(NetId, usize)>,
-    watches: watches::Watches,
+    watches: Watches,
     newest_calls: NewestCalls,
     /// The slots of the section that is being read.
     section: Vec<Slot>,
@@ -56,8 +55,8 @@ pub(crate) struct ClientReplicator {
 }
 
 impl ClientReplicator {
-    /// For a server that nobody vouches for.
+    /// One that holds its server to `limits`. The default has none, which suits a replay.
     pub(crate) fn within(limits: &Limits) -> Self {
-        Self { holdings: holdings::Holdings::new(limits), ..Self::default() }
+        Self { memory: MemoryAccount::new(limits), ..Self::default() }
     }
 }

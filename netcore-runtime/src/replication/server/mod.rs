@@ -1,51 +1,31 @@
-//! The server's half: captures changes once, and writes them for each connection.
+//! The server's half of replication: it captures changes once, and writes them for each connection.
 //!
-//! Every update is written by [`update::UpdateWriter`], from the actor's [`shadow`] and a baseline.
-//! Baselines are rounded ([`baseline`]), so that one encoding serves many connections, and records
-//! are acknowledged by the packet ([`flights`]).
+//! | Folder | Job |
+//! |---|---|
+//! | [`replicator`] | The steps of a send, in their order. Start here. |
+//! | [`shadow`] | Each object's last captured state, in wire form. |
+//! | [`tracking`] | What one connection has of each actor, and what acks and losses do to that. |
+//! | [`peer`] | One client: actors that come and go, dormancy, and the calls to and from it. |
+//! | [`encoding`] | An update's bits, from a shadow and a baseline. Connections share them. |
+//! | [`outgoing`] | Which updates one client gets in a send, and their layout in packets. |
+//! | [`diagnostics`] | Explanations, and the costs by type and field. |
 //!
-//! A connection keeps a [`stay::Stay`] for each actor that it *tracks*: one that it owns, is behind
-//! on, or has no room for. As a short cut, an actor that needs none of that is *in step*. It has one
-//! bit on that connection, its baseline is the last tick whose packets are all accounted for, and
-//! its record is copied from a [run](runs) together with its neighbours'.
+//! A connection *tracks* an actor that it owns, is behind on, or has no room for. Any other actor
+//! that it has is *in step*, which is cheaper. Such an actor is one bit on that connection. Its
+//! baseline is the last tick whose packets are all acknowledged or lost, and its record is copied
+//! from a *run*, together with its neighbours'.
 
-mod baseline;
-mod blob;
-mod call_index;
-mod capture;
-mod collection_log;
-mod costs;
-mod edit_log;
-mod encodings;
-mod explain;
-mod field_table;
-mod flights;
-mod handover;
-mod incoming;
-mod manifest;
+mod diagnostics;
+mod encoding;
 mod outgoing;
 mod peer;
-mod presence;
-mod quota;
-mod rates;
 mod replicator;
-mod routing;
-mod runs;
-mod sections;
-mod selection;
 mod shadow;
-mod sleep;
-mod stay;
-mod stay_table;
-mod stays;
-mod touch_index;
-mod update;
-mod urgency;
-mod withdrawals;
+mod tracking;
 
-pub(crate) use costs::{Costs, Counts};
-pub(super) use explain::{Expectation, explain_condition};
-pub use explain::{Explanation, FieldExplanation};
-pub(crate) use peer::Peer;
-pub use replicator::{LevelOutline, MapOutline, Outlet, ReplayEvent, ReplayFrame};
-pub(crate) use replicator::{Recipient, ReplayTracker, ServerReplicator};
+pub(crate) use self::diagnostics::{Costs, SendCounts};
+pub(super) use self::diagnostics::{Expectation, explain_condition};
+pub use self::diagnostics::{Explanation, FieldExplanation};
+pub(crate) use self::peer::Peer;
+pub use self::replicator::{LevelOutline, MapOutline, Outlet, ReplayEvent, ReplayFrame};
+pub(crate) use self::replicator::{Recipient, ReplayTracker, ServerReplicator};

@@ -60,7 +60,7 @@ impl World {
             return Err(TravelError::NotServer);
         }
         let connection = self.owning_connection(object).ok_or(TravelError::NotRemote)?;
-        self.instance.send_off(connection, url.into())
+        self.instance.client_travel_order(connection, url.into())
     }
 
     /// The name of the map that this machine is in, as the `Game` has it: `""` in a game without

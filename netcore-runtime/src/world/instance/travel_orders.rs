@@ -42,7 +42,7 @@ pub(super) struct TravelState {
     /// For the lines about failed travel and lost servers, which a server can cause without end.
     pub(super) log: LogThrottle,
     /// The clients that are to be told to leave.
-    send_offs: BTreeMap<ConnectionId, Travel>,
+    client_travel_orders: BTreeMap<ConnectionId, Travel>,
 }
 
 // The orders, as game code gives them.
@@ -74,24 +74,25 @@ impl Instance {
     }
 
     /// Has the client on `connection` told to travel.
-    pub(in crate::world) fn send_off(
+    pub(in crate::world) fn client_travel_order(
         &mut self,
         connection: ConnectionId,
         travel: Travel,
     ) -> Result<(), TravelError> {
-        self.resolve_send_off(&travel)?;
-        self.travel.send_offs.insert(connection, travel);
+        self.resolve_client_travel_order(&travel)?;
+        self.travel.client_travel_orders.insert(connection, travel);
         Ok(())
     }
 
     /// On a client, does as its server's `send_player` says.
-    pub(crate) fn obey_send_off(&mut self, travel: &Travel) {
-        if let Err(error) = self.resolve_send_off(travel).and_then(|to| self.depart(to)) {
+    pub(crate) fn obey_client_travel_order(&mut self, travel: &Travel) {
+        if let Err(error) = self.resolve_client_travel_order(travel).and_then(|to| self.depart(to))
+        {
             self.fail_travel(error);
         }
     }
 
-    fn resolve_send_off(&self, travel: &Travel) -> Result<Departure, TravelError> {
+    fn resolve_client_travel_order(&self, travel: &Travel) -> Result<Departure, TravelError> {
         match self.resolve(travel)? {
             Departure::Host(to) if to.listen().is_some() => Err(TravelError::Refused(
                 "a server cannot make a client listen; leave out `?listen`".into(),
@@ -143,7 +144,7 @@ impl Instance {
 // The orders, as the endpoints and their driver take them.
 impl Instance {
     pub(crate) fn has_travel_orders(&self) -> bool {
-        self.travel.order.is_some() || !self.travel.send_offs.is_empty()
+        self.travel.order.is_some() || !self.travel.client_travel_orders.is_empty()
     }
 
     pub(in crate::world) fn take_departure(&mut self) -> Option<Departure> {
@@ -165,8 +166,8 @@ impl Instance {
         }
     }
 
-    pub(crate) fn take_send_offs(&mut self) -> BTreeMap<ConnectionId, Travel> {
-        std::mem::take(&mut self.travel.send_offs)
+    pub(crate) fn take_client_travel_orders(&mut self) -> BTreeMap<ConnectionId, Travel> {
+        std::mem::take(&mut self.travel.client_travel_orders)
     }
 
     /// The server takes no more players, and leaves its map only by `browse`.

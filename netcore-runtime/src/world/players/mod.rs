@@ -31,6 +31,12 @@ impl ConnectionId {
     pub const fn get(self) -> u64 {
         self.0
     }
+
+    /// Enters a span that names this connection in every trace, until the result is dropped.
+    #[inline]
+    pub(crate) fn span(self) -> tracing::span::EnteredSpan {
+        tracing::trace_span!("connection", id = self.0).entered()
+    }
 }
 
 /// `player 2`.

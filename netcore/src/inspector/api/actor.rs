@@ -18,7 +18,7 @@ pub(in crate::inspector) fn actor(
     let id = parse_id(id).ok_or_else(malformed)?;
     let viewer = context.viewer()?;
     let found = context.queue.ask(move |source| {
-        let actor = source.sight(id)?;
+        let actor = source.summarise(id)?;
         let explanation = viewer.and_then(|viewer| source.explain(actor.id, viewer));
         let owner = actor.owner.and_then(|owner| source.stand_in_for(owner));
         Some((actor, source.read(actor.id, &|_| true, MAX_FIELDS), explanation, owner))

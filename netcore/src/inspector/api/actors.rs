@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use netcore_runtime::endpoints::inspection::Sighting;
+use netcore_runtime::endpoints::inspection::ActorSummary;
 use serde_json::json;
 
 use super::RequestContext;
@@ -17,7 +17,7 @@ const MAX_ROWS: usize = 200;
 const MAX_FIELDS_IN_ROW: usize = 12;
 
 struct SortOrder {
-    compare: fn(&Sighting, &Sighting) -> Ordering,
+    compare: fn(&ActorSummary, &ActorSummary) -> Ordering,
     is_reversed: bool,
 }
 
@@ -25,15 +25,17 @@ impl FromStr for SortOrder {
     type Err = ();
 
     fn from_str(text: &str) -> Result<Self, ()> {
-        let compare: fn(&Sighting, &Sighting) -> Ordering = match text.trim_start_matches('-') {
+        let compare: fn(&ActorSummary, &ActorSummary) -> Ordering = match text
+            .trim_start_matches('-')
+        {
             "id" => |a, b| a.id.cmp(&b.id),
             "type" => |a, b| a.class.cmp(&b.class),
             "owner" => |a, b| {
-                let key = |it: &Sighting| (it.owning_connection, it.owner);
+                let key = |it: &ActorSummary| (it.owning_connection, it.owner);
                 key(a).cmp(&key(b))
             },
             "role" => |a, b| {
-                let key = |it: &Sighting| (role_word(it.role), role_word(it.remote_role));
+                let key = |it: &ActorSummary| (role_word(it.role), role_word(it.remote_role));
                 key(a).cmp(&key(b))
             },
             "dormancy" => |a, b| a.dormancy.map(dormancy_word).cmp(&b.dormancy.map(dormancy_word)),
@@ -52,7 +54,7 @@ pub(in crate::inspector) fn actors(context: &RequestContext<'_>) -> Result<Respo
 
     let players = context.players()?;
     let matches = find(context, &players, offset)?;
-    let mut found: Vec<&Sighting> = matches.actors.iter().collect();
+    let mut found: Vec<&ActorSummary> = matches.actors.iter().collect();
     found.sort_by(|a, b| {
         let asked = match &order {
             Some(order) if order.is_reversed => (order.compare)(b, a),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use netcore_runtime::endpoints::inspection::{Reading, Sighting, Visibility};
+use netcore_runtime::endpoints::inspection::{ActorSummary, FieldReading, Visibility};
 use netcore_runtime::wire::NetId;
 use netcore_runtime::world::{Dormancy, NetRole};
 use serde_json::{Value, json};
@@ -44,11 +44,11 @@ pub(super) fn visibility_word(visibility: Visibility) -> &'static str {
 pub(super) fn row(
     context: &RequestContext<'_>,
     players: &BTreeMap<u64, String>,
-    actor: &Sighting,
-    fields: &[Reading],
+    actor: &ActorSummary,
+    fields: &[FieldReading],
 ) -> Value {
     let player = actor.owning_connection.map(|connection| connection.get());
-    let field = |it: &Reading| json!({ "name": it.name, "value": it.value, "condition": format!("{:?}", it.cond) });
+    let field = |it: &FieldReading| json!({ "name": it.name, "value": it.value, "condition": format!("{:?}", it.cond) });
     json!({
         "id": id_text(actor.id),
         "type": context.type_name(actor.class),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use netcore_runtime::endpoints::inspection::{self, Reading, Sighting};
+use netcore_runtime::endpoints::inspection::{self, ActorSummary, FieldReading};
 use netcore_runtime::endpoints::{Client, Explanation, Server, Stats};
 use netcore_runtime::wire::NetId;
 use netcore_runtime::world::{ConnectionId, World, WorldInternals};
@@ -58,7 +58,7 @@ impl InspectionSource for LiveGame<'_> {
         &self,
         places: Range<usize>,
         viewer: Option<ConnectionId>,
-        actors: &mut Vec<Sighting>,
+        actors: &mut Vec<ActorSummary>,
     ) -> usize {
         let before = actors.len();
         let count = inspection::survey(self.world(), places, actors);
@@ -68,11 +68,16 @@ impl InspectionSource for LiveGame<'_> {
         count
     }
 
-    fn sight(&self, object: NetId) -> Option<Sighting> {
-        inspection::sight(self.world(), object)
+    fn summarise(&self, object: NetId) -> Option<ActorSummary> {
+        inspection::summarise(self.world(), object)
     }
 
-    fn read(&self, actor: NetId, is_wanted: &dyn Fn(&str) -> bool, limit: usize) -> Vec<Reading> {
+    fn read(
+        &self,
+        actor: NetId,
+        is_wanted: &dyn Fn(&str) -> bool,
+        limit: usize,
+    ) -> Vec<FieldReading> {
         inspection::read(self.world(), actor, is_wanted).take(limit).collect()
     }
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 use netcore_runtime::endpoints::Explanation;
-use netcore_runtime::endpoints::inspection::{Reading, Sighting};
+use netcore_runtime::endpoints::inspection::{ActorSummary, FieldReading};
 use netcore_runtime::wire::NetId;
 use netcore_runtime::world::ConnectionId;
 
@@ -26,15 +26,15 @@ pub(super) trait InspectionSource {
         &self,
         places: Range<usize>,
         viewer: Option<ConnectionId>,
-        actors: &mut Vec<Sighting>,
+        actors: &mut Vec<ActorSummary>,
     ) -> usize;
 
     /// The actor that an object is, or is part of.
-    fn sight(&self, object: NetId) -> Option<Sighting>;
+    fn summarise(&self, object: NetId) -> Option<ActorSummary>;
 
     /// The actor that a link to this owner should open. That is the owner itself, if it exists.
     fn stand_in_for(&self, owner: NetId) -> Option<NetId> {
-        self.sight(owner).map(|actor| actor.id)
+        self.summarise(owner).map(|actor| actor.id)
     }
 
     /// A replay's players. Their numbers are what its sightings give for a connection.
@@ -43,7 +43,12 @@ pub(super) trait InspectionSource {
     }
 
     /// The first `limit` of an actor's fields that are wanted.
-    fn read(&self, actor: NetId, is_wanted: &dyn Fn(&str) -> bool, limit: usize) -> Vec<Reading>;
+    fn read(
+        &self,
+        actor: NetId,
+        is_wanted: &dyn Fn(&str) -> bool,
+        limit: usize,
+    ) -> Vec<FieldReading>;
 
     /// Why an actor does or does not reach a client. Only a server can tell.
     fn explain(&self, actor: NetId, viewer: ConnectionId) -> Option<Explanation>;

@@ -14,10 +14,10 @@ use crate::replay::schema::SafeName;
 
 impl PlaybackWorld {
     /// Ends the map, but for the actors that `state` has too.
-    pub(super) fn head_for(&mut self, map: &str, state: &ReplayState) {
+    pub(super) fn prepare_map(&mut self, map: &str, state: &ReplayState) {
         let actors = state.actors().map(|(id, _)| id);
         let carried: Vec<NetId> = actors.filter(|id| self.shown.contains_key(id)).collect();
-        if !self.replay_client.head_for(map, &carried) && !map.is_empty() {
+        if !self.replay_client.prepare_map(map, &carried) && !map.is_empty() {
             self.report.note(map.into(), Cause::MapGone);
         }
         self.shown.retain(|&id, _| self.replay_client.world().contains(id));

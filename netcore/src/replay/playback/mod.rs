@@ -238,7 +238,7 @@ impl Playback {
             other => {
                 let map = self.replay.map_outline()?;
                 tracing::trace!(map = ?map.name, visit, "playback changes map");
-                played.head_for(&map.name, self.replay.state());
+                played.prepare_map(&map.name, self.replay.state());
                 self.is_loading = true;
                 &other.insert(PlayedMap { visit, outline: map }).outline
             }

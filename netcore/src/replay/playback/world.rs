@@ -1,5 +1,6 @@
 //! The world that shows a replay, and how one frame gets into it.
 
+use netcore_runtime::endpoints::RecordedMember;
 use std::collections::HashMap;
 
 use netcore_runtime::endpoints::ReplayClient;
@@ -89,7 +90,7 @@ impl PlaybackWorld {
             MemberKind::Field => (&layout.fields[index], matched.fields[index].as_ref()?),
             MemberKind::Call => (&layout.multicasts[index], matched.multicasts[index].as_ref()?),
         };
-        let place = (id, matched.class, target.index);
+        let place = RecordedMember { id, class: matched.class, index: target.index };
         let mut is_clamped = false;
         let encode = |out: &mut Encoder| {
             Restorer::run(&member.of, &target.of, bytes, out, &mut is_clamped).is_ok()

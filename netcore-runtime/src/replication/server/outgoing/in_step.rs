@@ -2,19 +2,18 @@
 
 use std::ops::Range;
 
-use super::{LEAD_BITS, Outgoing, WriteScratch};
-use crate::replication::server::runs::RunId;
-use crate::replication::server::update::Source;
+use super::{LEAD_BITS, PeerSend, WriteScratch};
+use crate::replication::server::encoding::{RunId, UpdateSource};
 
-impl Outgoing<'_, '_> {
+impl PeerSend<'_, '_> {
     /// Fills `spans`, and returns about how many bits they take.
     pub(super) fn select_from(&mut self, run: RunId) -> usize {
         let run = self.shared.runs.get(run);
-        let Source { shadows, tick, .. } = *self.shared.source;
+        let UpdateSource { shadows, tick, .. } = *self.shared.source;
         for &actor in &run.oversized {
-            self.stays.track(actor, shadows, tick);
+            self.actors.track(actor, shadows, tick);
         }
-        run.select(&self.stays.in_step, self.hits, &mut self.scratch.spans);
+        run.select(&self.actors.in_step, self.in_step_words, &mut self.scratch.spans);
         self.scratch.spans.iter().map(|span| LEAD_BITS + run.cost(span.clone())).sum()
     }
 
@@ -28,21 +27,21 @@ impl Outgoing<'_, '_> {
         }
         self.sections.add_shared(self.shared.runs.get(run), spans, pieces);
         if let Some(stop) = spans.first().map(|span| span.start) {
-            used[first_used..]
-                .iter_mut()
-                .for_each(|(_, span)| span.end = stop.clamp(span.start, span.end));
+            for (_, span) in &mut used[first_used..] {
+                span.end = stop.clamp(span.start, span.end);
+            }
         }
         *self.sent += (count - spans.iter().map(Range::len).sum::<usize>()) as u64;
     }
 
-    /// The actors in `spans` are not sent with the run, so they are no longer in step. True if there
-    /// are none.
+    /// Tracks the actors that are left in `spans`, as they were not sent with the run. True if
+    /// there are none.
     pub(super) fn track_spans(&mut self, run: RunId) -> bool {
         let run = self.shared.runs.get(run);
-        let Source { shadows, tick, .. } = *self.shared.source;
+        let UpdateSource { shadows, tick, .. } = *self.shared.source;
         let is_empty = self.scratch.spans.is_empty();
         for &actor in self.scratch.spans.drain(..).flat_map(|span| &run.slots[span]) {
-            self.stays.track(actor, shadows, tick);
+            self.actors.track(actor, shadows, tick);
         }
         is_empty
     }

@@ -5,22 +5,22 @@
 
 mod in_step;
 mod ranking;
+mod sections;
 mod tracked;
 mod transfers;
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::time::Duration;
 
-pub(super) use self::ranking::{Judge, Load};
+pub(super) use self::ranking::{Saturation, ScoreSource};
+use self::sections::Sections;
+pub(crate) use self::sections::{TrackedRecord, transfer_of};
 use self::tracked::Candidate;
-use super::costs::Costs;
-use super::encodings::Encodings;
+use super::diagnostics::Costs;
+use super::encoding::{Encodings, InStepWords, RunId, Runs, UpdateSource};
 use super::peer::{Peer, PendingCall};
-use super::runs::{Hits, RunId, Runs};
-use super::sections::{Record, Sections};
-use super::stays::{Changed, Stays};
-use super::update::Source;
-use super::urgency::Rank;
+use super::tracking::{ChangedActors, Rank, TrackedActors};
 use crate::connection::Sending;
 use crate::interest::Moment;
 use crate::wire::{Slot, Tick};
@@ -44,7 +44,7 @@ pub(super) struct WriteScratch {
     /// The due actors whose updates are larger than a packet, some perhaps twice.
     large: Vec<Slot>,
     /// What is to be written.
-    picked: Vec<Record>,
+    picked: Vec<TrackedRecord>,
     /// Beside each of `candidates`.
     ranks: Vec<Rank>,
     /// The same ranks, with those that have been sent in front.
@@ -54,18 +54,22 @@ pub(super) struct WriteScratch {
 impl WriteScratch {
     /// Forgets the last send, after adding what it cost to `runs` and `costs`.
     pub(super) fn reset(&mut self, runs: &mut Runs, costs: Option<&mut Costs>) {
-        self.used.drain(..).for_each(|(run, records)| runs.note_use(run, records));
+        for (run, records) in self.used.drain(..) {
+            runs.note_use(run, records);
+        }
         self.encodings.reset(costs);
     }
 }
 
 /// What all clients' sends read.
 #[derive(Clone, Copy)]
-pub(super) struct Shared<'a> {
-    pub(super) source: &'a Source<'a>,
+pub(super) struct SendContext<'a> {
+    pub(super) source: &'a UpdateSource<'a>,
     pub(super) runs: &'a Runs,
-    pub(super) changed: Changed<'a>,
+    pub(super) changed: ChangedActors<'a>,
     pub(super) now: Moment,
+    /// `now`, as a connection takes it.
+    pub(super) driver_time: Duration,
     /// The time since the send before.
     pub(super) frame_seconds: f32,
 }
@@ -78,39 +82,40 @@ pub(super) enum Remainder {
     Everything,
 }
 
-struct Outgoing<'o, 'a> {
-    shared: Shared<'o>,
+/// One client's send, while its packets are written.
+struct PeerSend<'o, 'a> {
+    shared: SendContext<'o>,
     scratch: &'o mut WriteScratch,
-    stays: &'o mut Stays,
-    hits: &'o Hits,
+    actors: &'o mut TrackedActors,
+    in_step_words: &'o InStepWords,
     calls: &'o VecDeque<PendingCall>,
     sections: Sections<'o, 'a>,
     viewer: ConnectionId,
-    load: &'o mut Load,
+    saturation: &'o mut Saturation,
     sent: &'o mut u64,
 }
 
 impl Peer {
     fn outgoing<'o, 'a>(
         &'o mut self,
-        shared: Shared<'o>,
+        shared: SendContext<'o>,
         scratch: &'o mut WriteScratch,
         sending: &'o mut Sending<'a>,
-    ) -> Outgoing<'o, 'a> {
+    ) -> PeerSend<'o, 'a> {
         scratch.large.clear();
-        Outgoing {
+        PeerSend {
             shared,
             scratch,
-            stays: &mut self.stays,
-            hits: &self.hits,
+            actors: &mut self.actors,
+            in_step_words: &self.in_step_words,
             calls: &self.calls,
             sections: Sections {
                 sending,
-                header: shared.source.header().after(self.flights.newest_acked),
-                flights: &mut self.flights,
+                header: shared.source.header().after(self.in_flight.newest_acked),
+                in_flight: &mut self.in_flight,
             },
             viewer: self.observer.connection,
-            load: &mut self.load,
+            saturation: &mut self.saturation,
             sent: &mut self.counts.actors_sent,
         }
     }
@@ -118,13 +123,13 @@ impl Peer {
     /// Writes this client's records, as far as that takes no scores.
     pub(super) fn send(
         &mut self,
-        shared: Shared<'_>,
+        shared: SendContext<'_>,
         scratch: &mut WriteScratch,
         sending: &mut Sending<'_>,
     ) -> Option<Remainder> {
         let tick = shared.source.tick;
-        self.stays.unpark(tick);
-        self.stays.mark_changed(shared.changed);
+        self.actors.unpark(tick);
+        self.actors.mark_changed(shared.changed);
         let run = self.run.take();
         let mut outgoing = self.outgoing(shared, scratch, sending);
         if !outgoing.calls.is_empty() {
@@ -134,9 +139,9 @@ impl Peer {
         let Some(is_whole) = outgoing.send_all_if_it_fits(run) else {
             return Some(Remainder::Everything);
         };
-        outgoing.stays.parked_until = Tick::NEVER;
+        outgoing.actors.parked_until = Tick::NEVER;
         if !is_whole {
-            outgoing.load.saturated_at = tick;
+            outgoing.saturation.saturated_at = tick;
         }
         if outgoing.has_transfers() {
             return Some(Remainder::Transfers);
@@ -148,40 +153,42 @@ impl Peer {
     /// Writes what `send` left, and finishes the sending.
     pub(super) fn send_by_score(
         &mut self,
-        shared: Shared<'_>,
-        judge: Judge<'_>,
+        shared: SendContext<'_>,
+        scoring: ScoreSource<'_>,
         remainder: Remainder,
         scratch: &mut WriteScratch,
         mut sending: Sending<'_>,
     ) {
         let tick = shared.source.tick;
+        tracing::trace!(due = self.actors.due.count(), ?remainder, "sending by score");
         let mut outgoing = self.outgoing(shared, scratch, &mut sending);
-        let scorer = judge.interest.scorer(judge.world, outgoing.viewer);
+        let scorer = scoring.interest.scorer(scoring.world, outgoing.viewer);
         match remainder {
             Remainder::Transfers => outgoing.list_large(),
             Remainder::Everything if outgoing.send_best(&scorer) => {}
-            Remainder::Everything => outgoing.load.saturated_at = tick,
+            Remainder::Everything => outgoing.saturation.saturated_at = tick,
         }
-        let transfers = outgoing.start_transfers(judge.world, &scorer);
+        let transfers = outgoing.start_transfers(scoring.world, &scorer);
         self.transfers.extend(transfers);
         self.end_send(tick);
         sending.finish();
     }
 
     fn end_send(&mut self, tick: Tick) {
-        let Stays { due, parked, .. } = &self.stays;
+        let TrackedActors { due, parked, .. } = &self.actors;
         self.counts.actors_left += (due.count() + parked.count()) as u64;
-        self.counts.note_send(self.load.saturated_at == tick || !parked.is_empty());
+        self.counts.note_send(self.saturation.saturated_at == tick || !parked.is_empty());
     }
 }
 
-impl Outgoing<'_, '_> {
-    /// `None` if it does not seem to fit, and nothing was written. Else whether all found a packet.
+impl PeerSend<'_, '_> {
+    /// Writes every due record, and says whether all found a packet. `None` if they do not seem to
+    /// fit, in which case nothing is written.
     fn send_all_if_it_fits(&mut self, run: Option<RunId>) -> Option<bool> {
         let run_bits = run.map_or(0, |run| self.select_from(run));
         let allowance = self.sections.sending.allowance().checked_sub(run_bits);
         // After a send that left something, trying for everything would mostly be wasted work.
-        let was_saturated = self.load.saturated_at == self.shared.source.tick.previous();
+        let was_saturated = self.saturation.saturated_at == self.shared.source.tick.previous();
         let seems_to_fit = allowance.filter(|_| !was_saturated).is_some_and(|it| self.pick_all(it));
         let has_all_shared = run.is_none_or(|run| {
             if seems_to_fit {

@@ -3,23 +3,23 @@
 //! Nothing is sorted. The size of recent records says how many will fit, and that many are split
 //! off from the rest by their rank.
 
-use super::Outgoing;
+use super::PeerSend;
 use super::tracked::Candidate;
 use crate::interest::{Interest, Scorer};
-use crate::replication::server::stay::Carriage;
-use crate::replication::server::urgency::{CoarseTime, Rank};
+use crate::replication::server::tracking::{CoarseTime, Rank, SendMethod};
 use crate::wire::Tick;
 use crate::world::World;
 
 /// What scoring reads. It may run game code.
 #[derive(Clone, Copy)]
-pub(in crate::replication::server) struct Judge<'a> {
-    pub(in crate::replication::server) world: &'a World,
-    pub(in crate::replication::server) interest: &'a Interest,
+pub(crate) struct ScoreSource<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) interest: &'a Interest,
 }
 
-/// The far end of a backlog is looked at again after this many sends, if it is longer than this.
+/// The far end of a backlog is looked at again only after this many sends.
 const PARKED_FOR: usize = 8;
+/// A shorter backlog is ranked whole in every send.
 const LONG_BACKLOG: usize = 1024;
 /// A batch may overshoot its room by one part in this many. The next send makes up for it.
 const OVERSHOOT: usize = 16;
@@ -28,30 +28,30 @@ const CALM_SENDS: u64 = 16;
 
 /// How full a connection is.
 #[derive(Debug)]
-pub(in crate::replication::server) struct Load {
+pub(crate) struct Saturation {
     /// The last send that left something waiting for room.
     pub(super) saturated_at: Tick,
     /// The mean size of the records in the last batch.
     record_bits: usize,
 }
 
-impl Default for Load {
+impl Default for Saturation {
     fn default() -> Self {
         Self { saturated_at: Tick::NEVER, record_bits: 64 }
     }
 }
 
-impl Load {
-    /// Whether actors that fall in step are likely to stay so. On a full connection each would be
-    /// tracked again at its next change, and have lost its weight.
+impl Saturation {
+    /// Whether actors that go back in step are likely to stay so. On a saturated connection each
+    /// would be tracked again at its next change, and have to be scored again.
     #[inline]
-    pub(in crate::replication::server) fn is_calm(&self, tick: Tick) -> bool {
+    pub(crate) fn is_calm(&self, tick: Tick) -> bool {
         tick.since(self.saturated_at) > CALM_SENDS
     }
 }
 
 /// The actors that compete in one send.
-struct Contest {
+struct Ranking {
     candidates: Vec<Candidate>,
     /// Beside each candidate.
     ranks: Vec<Rank>,
@@ -60,13 +60,14 @@ struct Contest {
     taken: usize,
 }
 
-impl Contest {
+impl Ranking {
     /// Lists the `count` candidates whose turn is next, in ascending order of their slots.
     fn list_next(&mut self, count: usize, batch: &mut Vec<Candidate>) {
         let rest = &mut self.queue[self.taken..];
         let last = *rest.select_nth_unstable(count - 1).1;
         let first = if self.taken == 0 { Rank::FIRST } else { self.queue[self.taken - 1].next() };
-        // Each is written, and kept only if it is in. A branch here would be a coin toss.
+        // Each candidate is written, and kept only if it is in. A branch here could not be
+        // predicted.
         batch.clear();
         batch.resize(count + 1, self.candidates[0]);
         let mut len = 0;
@@ -78,46 +79,46 @@ impl Contest {
     }
 }
 
-impl Outgoing<'_, '_> {
+impl PeerSend<'_, '_> {
     /// Writes the due actors by score. True if that was all of them.
     pub(super) fn send_best(&mut self, scorer: &Scorer<'_>) -> bool {
         if self.room_for_batch() == 0 {
             self.list_large();
-            return !self.stays.is_any_due();
+            return !self.actors.is_any_due();
         }
-        let mut contest = Contest {
+        let mut ranking = Ranking {
             candidates: std::mem::take(&mut self.scratch.candidates),
             ranks: std::mem::take(&mut self.scratch.ranks),
             queue: std::mem::take(&mut self.scratch.queue),
             taken: 0,
         };
-        self.rank_due(scorer, &mut contest);
-        let is_done = self.write_best_of(&mut contest) && contest.taken == contest.queue.len();
+        self.rank_due(scorer, &mut ranking);
+        let is_done = self.write_best_of(&mut ranking) && ranking.taken == ranking.queue.len();
         if is_done {
-            self.stays.parked_until = Tick::NEVER;
+            self.actors.parked_until = Tick::NEVER;
         }
-        self.park_hopeless(&mut contest);
-        self.scratch.candidates = contest.candidates;
-        self.scratch.ranks = contest.ranks;
-        self.scratch.queue = contest.queue;
+        self.park_backlog(&mut ranking);
+        self.scratch.candidates = ranking.candidates;
+        self.scratch.ranks = ranking.ranks;
+        self.scratch.queue = ranking.queue;
         is_done
     }
 
     /// Ranks the due actors that go in packets, and lists in `large` those that need a transfer.
-    fn rank_due(&mut self, scorer: &Scorer<'_>, contest: &mut Contest) {
-        let Contest { candidates, ranks, queue, .. } = contest;
+    fn rank_due(&mut self, scorer: &Scorer<'_>, ranking: &mut Ranking) {
+        let Ranking { candidates, ranks, queue, .. } = ranking;
         let now = self.shared.now;
         let coarse_now = CoarseTime::of(now);
         self.list_due(candidates);
         let mut has_large = false;
         ranks.clear();
         ranks.extend(candidates.iter().enumerate().map(|(place, candidate)| {
-            let stay = &mut self.stays.tracked[candidate.stay];
-            if stay.carriage() != Carriage::Packet {
+            let tracked = &mut self.actors.tracked[candidate.index];
+            if tracked.send_method() != SendMethod::Packet {
                 has_large = true;
                 return Rank::NONE;
             }
-            stay.rank(candidate.actor, scorer, now, coarse_now).at(place)
+            tracked.rank(candidate.actor, scorer, now, coarse_now).at(place)
         }));
         queue.clone_from(ranks);
         if has_large {
@@ -127,20 +128,20 @@ impl Outgoing<'_, '_> {
     }
 
     /// Writes batches until the room is spent. False if a record found no packet.
-    fn write_best_of(&mut self, contest: &mut Contest) -> bool {
+    fn write_best_of(&mut self, ranking: &mut Ranking) -> bool {
         let mut batch = std::mem::take(&mut self.scratch.batch);
         let mut has_packets = true;
         let mut most = usize::MAX;
         while let room @ 1.. = self.room_for_batch()
-            && let left @ 1.. = contest.queue.len() - contest.taken
+            && let left @ 1.. = ranking.queue.len() - ranking.taken
             && has_packets
         {
-            let expected = (room + room / OVERSHOOT / 2).div_ceil(self.load.record_bits);
+            let expected = (room + room / OVERSHOOT / 2).div_ceil(self.saturation.record_bits);
             let count = expected.min(left).min(most);
-            contest.list_next(count, &mut batch);
+            ranking.list_next(count, &mut batch);
             let picked = self.pick(&batch, room + room / OVERSHOOT);
             if !self.scratch.picked.is_empty() {
-                self.load.record_bits = picked.bits.div_ceil(self.scratch.picked.len());
+                self.saturation.record_bits = picked.bits.div_ceil(self.scratch.picked.len());
             }
             if picked.actors < count {
                 // The records were larger than expected, and the slots would decide who is left out.
@@ -149,7 +150,7 @@ impl Outgoing<'_, '_> {
                 continue;
             }
             has_packets = self.write_picked();
-            contest.taken += count;
+            ranking.taken += count;
             most = usize::MAX;
         }
         self.scratch.batch = batch;
@@ -158,22 +159,22 @@ impl Outgoing<'_, '_> {
 
     /// Sets aside the actors that are too far down to be reached soon, so that a send costs what it
     /// carries and not what waits.
-    fn park_hopeless(&mut self, contest: &mut Contest) {
-        let left = &mut contest.queue[contest.taken..];
-        let kept = (2 * PARKED_FOR * contest.taken).max(LONG_BACKLOG / 2);
-        if left.len() < 2 * kept || !self.stays.parked.is_empty() {
+    fn park_backlog(&mut self, ranking: &mut Ranking) {
+        let left = &mut ranking.queue[ranking.taken..];
+        let kept = (2 * PARKED_FOR * ranking.taken).max(LONG_BACKLOG / 2);
+        if left.len() < 2 * kept || !self.actors.parked.is_empty() {
             return;
         }
         // An actor that has only just been sent ranks low now, but may not by then.
         let horizon = self.shared.frame_seconds * PARKED_FOR as f32;
         for rank in &mut *left {
-            let stay = &self.stays.tracked[contest.candidates[rank.place()].stay];
-            *rank = stay.rank_in(self.shared.now, horizon).at(rank.place());
+            let tracked = &self.actors.tracked[ranking.candidates[rank.place()].index];
+            *rank = tracked.rank_in(self.shared.now, horizon).at(rank.place());
         }
         left.select_nth_unstable(kept);
         for rank in left[kept..].iter().filter(|rank| rank.is_by_score()) {
-            self.stays.park(contest.candidates[rank.place()].actor);
+            self.actors.park(ranking.candidates[rank.place()].actor);
         }
-        self.stays.parked_until = self.shared.source.tick.plus(PARKED_FOR as u64);
+        self.actors.parked_until = self.shared.source.tick.plus(PARKED_FOR as u64);
     }
 }

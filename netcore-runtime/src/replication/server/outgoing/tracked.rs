@@ -1,17 +1,16 @@
 //! Encodes and writes the records of the tracked actors that are due.
 
-use super::{LEAD_BITS, Outgoing, WriteScratch};
-use crate::replication::server::encodings::{Encoding, EntryIndex, MAX_RECORD_BITS};
-use crate::replication::server::sections::Record;
-use crate::replication::server::stay::{Carriage, Phase};
-use crate::replication::server::stay_table::StayIndex;
+use super::sections::TrackedRecord;
+use super::{LEAD_BITS, PeerSend, WriteScratch};
+use crate::replication::server::encoding::{Encoding, EntryIndex, MAX_RECORD_BITS};
+use crate::replication::server::tracking::{ActorPhase, SendMethod, TrackedIndex};
 use crate::wire::Slot;
 
-/// A due actor, and where its stay is.
+/// A due actor, and its place in the table of tracked actors.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Candidate {
     pub(super) actor: Slot,
-    pub(super) stay: StayIndex,
+    pub(super) index: TrackedIndex,
 }
 
 /// How far picking got.
@@ -22,24 +21,24 @@ pub(super) struct Picked {
     pub(super) bits: usize,
 }
 
-/// How many actors' memory is asked for before the first of them is encoded.
+/// How many actors are prefetched before the first of them is encoded.
 const CHUNK: usize = 32;
 
-impl Outgoing<'_, '_> {
+impl PeerSend<'_, '_> {
     /// Fills `candidates` with every actor that is due, in ascending order.
     pub(super) fn list_due(&self, candidates: &mut Vec<Candidate>) {
         candidates.clear();
-        for word in self.stays.due.words() {
-            self.stays.tracked.find_each(word, |actor, stay| {
-                self.stays.tracked.prefetch(stay);
-                candidates.push(Candidate { actor, stay });
+        for word in self.actors.due.words() {
+            self.actors.tracked.find_each(word, |actor, index| {
+                self.actors.tracked.prefetch(index);
+                candidates.push(Candidate { actor, index });
             });
         }
     }
 
     /// Picks every actor that is due, and says whether `allowance` was enough.
     pub(super) fn pick_all(&mut self, allowance: usize) -> bool {
-        if self.stays.due.is_empty() {
+        if self.actors.due.is_empty() {
             return true;
         }
         let mut batch = std::mem::take(&mut self.scratch.batch);
@@ -49,18 +48,19 @@ impl Outgoing<'_, '_> {
         fits
     }
 
-    /// The states that reliable calls wait for go with those calls, past the budget for state.
+    /// Sends the states that reliable calls wait for. They go with the calls, outside the budget
+    /// for state.
     pub(super) fn send_awaited(&mut self) {
         let mut awaited = std::mem::take(&mut self.scratch.batch);
-        let stays = &*self.stays;
-        let is_due = |&actor: &Slot| stays.due.contains(actor);
+        let actors = &*self.actors;
+        let is_due = |&actor: &Slot| actors.due.contains(actor);
         let targets = self.calls.iter().filter(|call| call.may_wait()).map(|call| call.actor);
-        let candidate = |actor| Some(Candidate { actor, stay: stays.tracked.find(actor)? });
+        let candidate = |actor| Some(Candidate { actor, index: actors.tracked.find(actor)? });
         awaited.clear();
         awaited.extend(targets.filter(is_due).filter_map(candidate));
-        awaited.retain(|it| stays.tracked[it.stay].is_awaited());
+        awaited.retain(|it| actors.tracked[it.index].is_awaited());
         // Calls run in order, so the state that has been owed for longest holds up all the others.
-        awaited.sort_unstable_by_key(|it| (stays.tracked[it.stay].sent, it.actor));
+        awaited.sort_unstable_by_key(|it| (actors.tracked[it.index].sent, it.actor));
         awaited.dedup_by_key(|it| it.actor);
         let mut rest = &awaited[..];
         while let room @ 1.. = self.room_for_batch()
@@ -78,13 +78,15 @@ impl Outgoing<'_, '_> {
     /// How many bits the next batch may take, when not everything may fit.
     ///
     /// Records are cheapest in the order of their slots, so each batch is sorted. Packets may end
-    /// up half empty, so a batch takes half their room, lest the sorting decide who is left out.
+    /// up half empty, so a batch takes half their room. Otherwise the order of slots, and not the
+    /// score, would decide which actors are left out.
     pub(super) fn room_for_batch(&self) -> usize {
         let sending = &self.sections.sending;
         sending.allowance().min(sending.packet_room().div_ceil(2))
     }
 
-    /// Adds candidates to `picked` until `allowance` is spent. It removes no stay.
+    /// Adds candidates to `picked` until `allowance` is spent. No actor's place in the table
+    /// changes.
     pub(super) fn pick(&mut self, candidates: &[Candidate], allowance: usize) -> Picked {
         let mut picked = Picked { actors: 0, bits: 0 };
         for chunk in candidates.chunks(CHUNK) {
@@ -106,35 +108,36 @@ impl Outgoing<'_, '_> {
     /// Returns about how many bits it has added to `picked`.
     #[inline(always)]
     fn pick_one(&mut self, candidate: Candidate, entry: EntryIndex) -> usize {
-        let Candidate { actor, stay: at } = candidate;
+        let Candidate { actor, index: at } = candidate;
         let source = self.shared.source;
         let WriteScratch { encodings, large, picked, .. } = &mut *self.scratch;
-        let resolved = self.stays.resolved;
-        let stay = &mut self.stays.tracked[at];
-        match stay.carriage() {
-            Carriage::Packet => {}
-            Carriage::InTransfer => return 0,
-            Carriage::Transfer => {
+        let resolved = self.actors.resolved;
+        let tracked = &mut self.actors.tracked[at];
+        match tracked.send_method() {
+            SendMethod::Packet => {}
+            SendMethod::InTransfer => return 0,
+            SendMethod::Transfer => {
                 large.push(actor);
                 return 0;
             }
         }
         let mut body = Encoding::default();
-        if !matches!(stay.phase, Phase::Removing(_)) {
-            stay.take_acks(resolved);
-            stay.is_behind |= encodings.ages(entry).has_change_between(stay.sent, source.tick);
-            body = encodings.encode(source, entry, stay);
-            if !body.has_news() && stay.has_what_is_owed() {
-                self.stays.note_no_news(actor, at, source.tick);
+        if !matches!(tracked.phase(), ActorPhase::Removing(_)) {
+            tracked.take_acks(resolved);
+            tracked.is_behind |=
+                encodings.ages(entry).has_change_between(tracked.sent, source.tick);
+            body = encodings.encode(source, entry, tracked);
+            if !body.has_changes() && tracked.has_what_is_owed() {
+                self.actors.note_unchanged(actor, at, source.tick);
                 return 0;
             }
             if body.len() > MAX_RECORD_BITS {
-                stay.is_large = true;
+                tracked.is_large = true;
                 large.push(actor);
                 return 0;
             }
         }
-        picked.push(Record::new(actor, at, stay, body, source.tick.since(resolved)));
+        picked.push(TrackedRecord::new(actor, at, tracked, body, source.tick.since(resolved)));
         LEAD_BITS + body.len()
     }
 
@@ -142,10 +145,11 @@ impl Outgoing<'_, '_> {
     pub(super) fn write_picked(&mut self) -> bool {
         let WriteScratch { encodings, picked, .. } = &mut *self.scratch;
         let written = self.sections.add_tracked(picked, &encodings.bits);
-        self.stays.note_written(&picked[..written], self.shared.source.tick, self.shared.now);
+        self.actors.note_written(&picked[..written], self.shared.source.tick, self.shared.now);
         if encodings.is_counting() {
-            let bodies = picked[..written].iter().filter_map(Record::encoding);
-            bodies.for_each(|body| encodings.note_use(body));
+            for body in picked[..written].iter().filter_map(TrackedRecord::encoding) {
+                encodings.note_use(body);
+            }
         }
         *self.sent += written as u64;
         let has_all = written == picked.len();

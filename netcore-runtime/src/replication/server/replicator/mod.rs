@@ -1,35 +1,37 @@
 //! The steps of a server's send, in their order.
 //!
-//! 1. [`ServerReplicator::begin`]: game code's last word, then relevancy.
-//! 2. [`ServerReplicator::take_leave`], for each client: acks, losses, and the actors that it may no longer see.
+//! 1. [`ServerReplicator::begin`]: `pre_replication`, then relevancy.
+//! 2. [`ServerReplicator::process_departures`], for each client: acks, losses, and the actors that it may
+//!    no longer see.
 //! 3. [`ServerReplicator::capture`]: the changes, once.
-//! 4. [`ServerReplicator::prepare`], for each client: arrivals, calls and ends.
+//! 4. [`ServerReplicator::prepare`], for each client: arrivals, calls and removals.
 //! 5. [`ServerReplicator::write`]: the runs, once, and then each client's packets.
-//! 6. [`ServerReplicator::finish`]: the dead are buried.
+//! 6. [`ServerReplicator::finish`]: destroyed objects are freed.
 
-mod delivery;
-mod intake;
+mod call_index;
+mod changes;
+mod per_client;
 mod recipient;
-mod tap;
+mod replay;
 #[cfg(feature = "rayon")]
 mod threads;
+mod touch_index;
 mod writing;
 
 use std::time::Duration;
 
+use self::call_index::CallIndex;
 pub use self::recipient::Outlet;
 pub(crate) use self::recipient::Recipient;
-pub(crate) use self::tap::ReplayTracker;
-pub use self::tap::{LevelOutline, MapOutline, ReplayEvent, ReplayFrame};
+pub(crate) use self::replay::ReplayTracker;
+pub use self::replay::{LevelOutline, MapOutline, ReplayEvent, ReplayFrame};
+use self::touch_index::TouchIndex;
 use self::writing::Writers;
-use super::capture;
-use super::costs::Costs;
-use super::manifest::Manifest;
-use super::peer::Peer;
-use super::quota::Quota;
-use super::runs::Runs;
-use super::shadow::Shadows;
-use super::touch_index::TouchIndex;
+use super::diagnostics::Costs;
+use super::encoding::Runs;
+use super::peer::{CallQuota, Peer};
+use super::shadow::{CaptureScratch, Shadows};
+use super::tracking::RunHistory;
 use crate::connection::Connection;
 use crate::interest::{Interest, InterestSettings, Observer, SlotList, SlotSet};
 use crate::limits::Limits;
@@ -39,9 +41,9 @@ use crate::world::{LevelIndex, Touch, World};
 
 /// What happened since the last send. The space is reused.
 #[derive(Default)]
-struct Frame {
-    /// Nothing at all has.
-    is_still: bool,
+struct ChangesSinceSend {
+    /// Nothing has happened.
+    is_empty: bool,
     touched: Vec<(Slot, Touch)>,
     marked: Vec<(Slot, u64)>,
     dead: Vec<Slot>,
@@ -55,9 +57,10 @@ struct Frame {
     held: Vec<Slot>,
     held_list: SlotList,
     touches: TouchIndex,
-    calls: super::call_index::CallIndex,
+    calls: CallIndex,
 }
 
+/// The state of replication that all of a map's connections share.
 pub(crate) struct ServerReplicator {
     pub(crate) interest: Interest,
     pub(crate) costs: Option<Costs>,
@@ -75,11 +78,11 @@ pub(crate) struct ServerReplicator {
     is_waiting: SlotSet,
     /// The placed actors that are gone, by level.
     gone: Vec<Vec<Slot>>,
-    frame: Frame,
+    frame: ChangesSinceSend,
     runs: Runs,
-    manifest: Manifest,
+    run_history: RunHistory,
     writers: Writers,
-    capture_scratch: capture::Scratch,
+    capture_scratch: CaptureScratch,
     message: BitWriter,
 }
 
@@ -99,11 +102,11 @@ impl ServerReplicator {
             waiting: Vec::new(),
             is_waiting: SlotSet::default(),
             gone: vec![Vec::new(); world.store().catalog().levels.len()],
-            frame: Frame::default(),
+            frame: ChangesSinceSend::default(),
             runs: Runs::default(),
-            manifest: Manifest::default(),
+            run_history: RunHistory::default(),
             writers: Writers::default(),
-            capture_scratch: capture::Scratch::within(value_limits),
+            capture_scratch: CaptureScratch::within(value_limits),
             message: BitWriter::default(),
         }
     }
@@ -115,7 +118,7 @@ impl ServerReplicator {
     }
 
     /// Takes over what outlasts a map, from the replicator of the last one.
-    pub(crate) fn succeed(&mut self, last: Self) {
+    pub(crate) fn inherit_from(&mut self, last: Self) {
         #[cfg(feature = "rayon")]
         self.writers.take_threads(last.writers);
         self.set_costs(last.costs);
@@ -129,12 +132,12 @@ impl ServerReplicator {
         reliable_limit: usize,
     ) -> Peer {
         self.interest.add_connection(observer.connection);
-        Peer::new(observer, connection, self.tick, (Quota::new(&self.limits), reliable_limit))
+        Peer::new(observer, connection, self.tick, CallQuota::new(&self.limits), reliable_limit)
     }
 
     pub(crate) fn remove_peer(&mut self, mut peer: Peer) {
         self.interest.remove_connection(peer.observer.connection);
-        peer.stays.clear(&mut self.shadows);
+        peer.actors.clear(&mut self.shadows);
     }
 
     /// Notes that a client has built a level.
@@ -149,10 +152,11 @@ impl ServerReplicator {
     pub(crate) fn client_has(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
         let is_placed = self.shadows.get(actor).is_some_and(|shadow| shadow.placed)
             && !world.store().details(actor).torn_off;
-        peer.stays.contains(actor)
+        peer.actors.contains(actor)
             || (is_placed && self.interest.has_level_of(world, peer.observer.connection, actor))
     }
 
+    /// Ends a send: frees the objects that were destroyed, and the shadows that no client needs.
     pub(crate) fn finish(&mut self, world: &mut World) {
         let frame = &mut self.frame;
         let destroyed = frame.touched.iter().filter(|(_, touch)| touch.has(Touch::DESTROYED));
@@ -182,8 +186,10 @@ impl ServerReplicator {
         world.outbox_mut().clear();
         frame.marked.clear();
         frame.needed.clear();
-        frame.changed.drain(..).for_each(|actor| _ = frame.is_changed.remove(actor));
-        self.manifest.forget_up_to(frame.resolved);
+        for actor in frame.changed.drain(..) {
+            frame.is_changed.remove(actor);
+        }
+        self.run_history.forget_up_to(frame.resolved);
         frame.held.clear();
     }
 }

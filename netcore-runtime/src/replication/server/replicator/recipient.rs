@@ -1,9 +1,7 @@
 //! One client at the moment when its packets are written, and where those go.
 
-use std::time::Duration;
-
 use crate::connection::{Connection, Sending};
-use crate::replication::server::outgoing::{Remainder, Shared, WriteScratch};
+use crate::replication::server::outgoing::{Remainder, SendContext, WriteScratch};
 use crate::replication::server::peer::Peer;
 use crate::world::ConnectionId;
 
@@ -30,26 +28,28 @@ pub(crate) struct Recipient<'a> {
 }
 
 impl Recipient<'_> {
-    /// Writes what needs no world. If more is left, `go_on` is given the unfinished sending.
+    /// Writes what needs no world. If more is left, `resume` is given the unfinished sending.
     #[inline]
     pub(super) fn write<R>(
         &mut self,
-        (shared, now): (Shared<'_>, Duration),
+        shared: SendContext<'_>,
         scratch: &mut WriteScratch,
         mut emit: impl FnMut(ConnectionId, &[u8]),
-        go_on: impl FnOnce(&mut Peer, Remainder, &mut WriteScratch, Sending<'_>) -> R,
+        resume: impl FnOnce(&mut Peer, Remainder, &mut WriteScratch, Sending<'_>) -> R,
     ) -> Option<R> {
-        if self.peer.is_resting {
+        let now = shared.driver_time;
+        if self.peer.is_idle {
             self.connection.rest(now);
             return None;
         }
         let id = self.peer.observer.connection;
+        let _span = id.span();
         let emit = &mut |packet: &[u8]| emit(id, packet);
         let mut sending = self.connection.start_sending(now, self.room, emit);
         let Some(remainder) = self.peer.send(shared, scratch, &mut sending) else {
             sending.finish();
             return None;
         };
-        Some(go_on(self.peer, remainder, scratch, sending))
+        Some(resume(self.peer, remainder, scratch, sending))
     }
 }

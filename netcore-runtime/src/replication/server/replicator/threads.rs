@@ -4,31 +4,30 @@
 //! same whichever thread writes them. The world and the outlet stay with the thread that sends.
 
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use smallvec::SmallVec;
 
 use super::recipient::{Outlet, Recipient};
-use super::{Frame, ServerReplicator};
+use super::{ChangesSinceSend, ServerReplicator};
 use crate::connection::{Connection, MAX_PACKET_BYTES, SendProgress};
-use crate::replication::server::outgoing::{Judge, Remainder, Shared, WriteScratch};
+use crate::replication::server::outgoing::{Remainder, ScoreSource, SendContext, WriteScratch};
 use crate::replication::server::peer::Peer;
 use crate::world::ConnectionId;
 
 /// How many connections a thread takes at a time.
 const BATCH: usize = 4;
-/// A helper keeps buffers for this many packets between sends.
+/// A worker keeps buffers for this many packets between sends.
 const KEEP_PACKETS: usize = 4096;
 
 pub(super) struct Threads {
     pub(super) pool: ThreadPool,
-    helpers: Vec<Helper>,
+    workers: Vec<Worker>,
 }
 
 /// What one of the pool's threads writes with.
 #[derive(Default)]
-struct Helper {
+struct Worker {
     scratch: WriteScratch,
     packets: Vec<(ConnectionId, Vec<u8>)>,
     written: usize,
@@ -37,20 +36,20 @@ struct Helper {
 impl ServerReplicator {
     /// `count` includes the thread that sends.
     pub(crate) fn with_threads(mut self, count: usize) -> Self {
-        let helpers = count.saturating_sub(1);
+        let workers = count.saturating_sub(1);
         let builder = ThreadPoolBuilder::new()
-            .num_threads(helpers)
+            .num_threads(workers)
             .thread_name(|at| format!("netcore-send-{at}"));
-        let pool = (helpers > 0).then(|| builder.build()).and_then(|pool| {
+        let pool = (workers > 0).then(|| builder.build()).and_then(|pool| {
             pool.inspect_err(|error| tracing::warn!("`send_threads` has no effect: {error}")).ok()
         });
         self.writers.threads = pool.map(Threads::new);
         self
     }
 
-    /// Takes in every client's acks and losses on all threads, so that [`ServerReplicator::take_leave`]
+    /// Takes in every client's acks and losses on all threads, so that [`ServerReplicator::process_departures`]
     /// finds that done.
-    pub(crate) fn take_news_together<'r>(
+    pub(crate) fn process_acks_in_parallel<'r>(
         &mut self,
         clients: impl Iterator<Item = (&'r mut Peer, &'r mut Connection)> + Send,
     ) {
@@ -59,27 +58,31 @@ impl ServerReplicator {
             return;
         };
         let queue = &Mutex::new(clients.fuse());
-        let records = (&self.shadows, &self.manifest);
+        let shadows = &self.shadows;
+        let run_history = &self.run_history;
         let tick = self.tick;
         let now = self.now;
         let work = move || {
             take_turns(queue, |(peer, connection)| {
+                let _span = peer.observer.connection.span();
                 connection.detect_losses(now);
-                peer.take_news(connection, records, tick);
-                peer.stays.in_step.prefetch();
+                peer.process_acks(connection, shadows, run_history, tick);
+                peer.actors.in_step.prefetch();
             });
         };
         threads.pool.in_place_scope(|scope| {
-            threads.helpers.iter().for_each(|_| scope.spawn(move |_| work()));
+            for _ in &threads.workers {
+                scope.spawn(move |_| work());
+            }
             work();
         });
     }
 }
 
-impl Frame {
+impl ChangesSinceSend {
     /// Waking a thread takes longer than a frame in which nothing happened.
     pub(super) fn is_worth_threads(&self) -> bool {
-        !self.is_still
+        !self.is_empty
     }
 }
 
@@ -97,18 +100,18 @@ fn take_turns<T>(queue: &Mutex<impl Iterator<Item = T>>, mut serve: impl FnMut(T
 
 impl Threads {
     pub(super) fn new(pool: ThreadPool) -> Self {
-        let helpers = (0..pool.current_num_threads()).map(|_| Helper::default()).collect();
-        Self { pool, helpers }
+        let workers = (0..pool.current_num_threads()).map(|_| Worker::default()).collect();
+        Self { pool, workers }
     }
 
-    pub(super) fn desks(&mut self) -> impl Iterator<Item = &mut WriteScratch> {
-        self.helpers.iter_mut().map(|helper| &mut helper.scratch)
+    pub(super) fn scratch_spaces(&mut self) -> impl Iterator<Item = &mut WriteScratch> {
+        self.workers.iter_mut().map(|worker| &mut worker.scratch)
     }
 
     pub(super) fn write<'r>(
         &mut self,
-        (shared, now): (Shared<'_>, Duration),
-        judge: Judge<'_>,
+        shared: SendContext<'_>,
+        scoring: ScoreSource<'_>,
         scratch: &mut WriteScratch,
         recipients: impl Iterator<Item = Recipient<'r>> + Send,
         outlet: &mut dyn Outlet,
@@ -116,10 +119,10 @@ impl Threads {
         let queue = &Mutex::new(recipients.fuse());
         let unfinished = &Mutex::new(Vec::new());
         self.pool.in_place_scope(|scope| {
-            for helper in &mut self.helpers {
+            for worker in &mut self.workers {
                 scope.spawn(move |_| {
                     take_turns(queue, |mut recipient| {
-                        if let Some(rest) = helper.write((shared, now), &mut recipient) {
+                        if let Some(rest) = worker.write(shared, &mut recipient) {
                             unfinished
                                 .lock()
                                 .unwrap_or_else(PoisonError::into_inner)
@@ -130,32 +133,36 @@ impl Threads {
             }
             take_turns(queue, |mut recipient| {
                 let emit = |id, packet: &[u8]| outlet.send(id, packet);
-                recipient.write(
-                    (shared, now),
-                    scratch,
-                    emit,
-                    |peer, remainder, scratch, sending| {
-                        peer.send_by_score(shared, judge, remainder, scratch, sending);
-                    },
-                );
+                recipient.write(shared, scratch, emit, |peer, remainder, scratch, sending| {
+                    peer.send_by_score(shared, scoring, remainder, scratch, sending);
+                });
             });
         });
-        self.helpers.iter_mut().for_each(|helper| helper.hand_over(outlet));
+        for worker in &mut self.workers {
+            worker.hand_over(outlet);
+        }
         let unfinished =
             std::mem::take(&mut *unfinished.lock().unwrap_or_else(PoisonError::into_inner));
         for (Recipient { peer, connection, .. }, (remainder, paused)) in unfinished {
             let id = peer.observer.connection;
+            let _span = id.span();
             let emit = &mut |packet: &[u8]| outlet.send(id, packet);
-            peer.send_by_score(shared, judge, remainder, scratch, paused.resume(connection, emit));
+            peer.send_by_score(
+                shared,
+                scoring,
+                remainder,
+                scratch,
+                paused.resume(connection, emit),
+            );
         }
     }
 }
 
-impl Helper {
+impl Worker {
     /// Returns what is left for the thread that has the world.
     fn write(
         &mut self,
-        frame: (Shared<'_>, Duration),
+        shared: SendContext<'_>,
         recipient: &mut Recipient<'_>,
     ) -> Option<(Remainder, SendProgress)> {
         let Self { scratch, packets, written } = self;
@@ -165,12 +172,12 @@ impl Helper {
             }
             let (owner, buffer) = &mut packets[*written];
             *owner = id;
-            *written = *written + 1;
+            *written += 1;
             buffer.clear();
             buffer.extend_from_slice(packet);
         };
         recipient
-            .write(frame, scratch, keep, |_, remainder, _, sending| (remainder, sending.pause()))
+            .write(shared, scratch, keep, |_, remainder, _, sending| (remainder, sending.pause()))
     }
 
     fn hand_over(&mut self, outlet: &mut dyn Outlet) {

@@ -4,11 +4,10 @@ use super::ServerReplicator;
 use super::recipient::{Outlet, Recipient};
 #[cfg(feature = "rayon")]
 use super::threads::Threads;
-use crate::replication::server::costs::Costs;
-use crate::replication::server::outgoing::{Judge, Shared, WriteScratch};
-use crate::replication::server::runs::Runs;
-use crate::replication::server::stays::Changed;
-use crate::replication::server::update::Source;
+use crate::replication::server::diagnostics::Costs;
+use crate::replication::server::encoding::{Runs, UpdateSource};
+use crate::replication::server::outgoing::{ScoreSource, SendContext, WriteScratch};
+use crate::replication::server::tracking::ChangedActors;
 use crate::wire::SendTime;
 use crate::world::World;
 
@@ -30,7 +29,7 @@ impl Writers {
     pub(super) fn reset(&mut self, runs: &mut Runs, mut costs: Option<&mut Costs>) {
         self.scratch.reset(runs, costs.as_deref_mut());
         #[cfg(feature = "rayon")]
-        for scratch in self.threads.iter_mut().flat_map(Threads::desks) {
+        for scratch in self.threads.iter_mut().flat_map(Threads::scratch_spaces) {
             scratch.reset(runs, costs.as_deref_mut());
         }
         runs.reset(costs);
@@ -44,38 +43,34 @@ impl ServerReplicator {
         recipients: impl Iterator<Item = Recipient<'r>> + Send,
         outlet: &mut dyn Outlet,
     ) {
-        let source = &Source {
+        let source = &UpdateSource {
             schema: world.schema(),
             shadows: &self.shadows,
             tick: self.tick,
             time: SendTime::at(world.elapsed()),
         };
-        self.runs.encode(source, &mut self.manifest);
-        let shared = Shared {
+        self.runs.encode(source, &mut self.run_history);
+        let shared = SendContext {
             source,
             runs: &self.runs,
-            changed: Changed { words: &self.runs.changed, set: &self.frame.is_changed },
+            changed: ChangedActors { words: &self.runs.changed, set: &self.frame.is_changed },
             now: self.now.into(),
+            driver_time: self.now,
             frame_seconds: self.now.saturating_sub(self.previous_send).as_secs_f32(),
         };
-        let judge = Judge { world, interest: &self.interest };
+        let scoring = ScoreSource { world, interest: &self.interest };
         let scratch = &mut self.writers.scratch;
         #[cfg(feature = "rayon")]
         if let Some(threads) =
             self.writers.threads.as_mut().filter(|_| self.frame.is_worth_threads())
         {
-            return threads.write((shared, self.now), judge, scratch, recipients, outlet);
+            return threads.write(shared, scoring, scratch, recipients, outlet);
         }
         for mut recipient in recipients {
             let emit = |id, packet: &[u8]| outlet.send(id, packet);
-            recipient.write(
-                (shared, self.now),
-                scratch,
-                emit,
-                |peer, remainder, scratch, sending| {
-                    peer.send_by_score(shared, judge, remainder, scratch, sending);
-                },
-            );
+            recipient.write(shared, scratch, emit, |peer, remainder, scratch, sending| {
+                peer.send_by_score(shared, scoring, remainder, scratch, sending);
+            });
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use netcore_runtime::endpoints::inspection::Sighting;
+use netcore_runtime::endpoints::inspection::ActorSummary;
 use netcore_runtime::world::ConnectionId;
 
 use super::ActorSearch;
@@ -19,7 +19,7 @@ const STRIDE: usize = 16;
 const KEPT_FOR: Duration = Duration::from_secs(30);
 
 pub(in crate::inspector::api) struct Matches {
-    pub(in crate::inspector::api) actors: Vec<Sighting>,
+    pub(in crate::inspector::api) actors: Vec<ActorSummary>,
     /// This field and the next two are about the whole world, not the matches.
     pub(in crate::inspector::api) total: usize,
     pub(in crate::inspector::api) is_partial: bool,
@@ -113,8 +113,8 @@ fn gather(
 fn test_values(
     queue: &JobQueue,
     search: ActorSearch,
-    candidates: Vec<Sighting>,
-) -> Result<Vec<Sighting>, HttpError> {
+    candidates: Vec<ActorSummary>,
+) -> Result<Vec<ActorSummary>, HttpError> {
     let passed = Vec::with_capacity(candidates.len());
     let state = (search.tests, candidates, passed);
     let (.., passed) = queue.work_through(state, |(tests, candidates, passed), source| {

@@ -8,7 +8,7 @@ mod value_test;
 
 use std::collections::BTreeMap;
 
-use netcore_runtime::endpoints::inspection::{Sighting, parse_id};
+use netcore_runtime::endpoints::inspection::{ActorSummary, parse_id};
 use netcore_runtime::wire::NetId;
 
 use self::query::{QueryToken, tokens};
@@ -20,7 +20,7 @@ use crate::inspector::http::HttpError;
 pub(super) struct ActorSearch {
     terms: Vec<Term>,
     /// The tests of values, which must run on the game's thread.
-    pub(super) tests: Vec<ValueTest>,
+    tests: Vec<ValueTest>,
 }
 
 enum Term {
@@ -75,7 +75,7 @@ impl ActorSearch {
         Ok(search)
     }
 
-    pub(super) fn admits(&self, actor: &Sighting) -> bool {
+    pub(super) fn admits(&self, actor: &ActorSummary) -> bool {
         let is_among = |types: &[bool]| types.get(actor.class) == Some(&true);
         let is_owned = |players: &[u64]| {
             actor.owning_connection.is_some_and(|owner| players.contains(&owner.get()))

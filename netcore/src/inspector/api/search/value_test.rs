@@ -1,6 +1,6 @@
 //! A test of a field's value in a search, such as `health<=20` or `name~ali`.
 
-use netcore_runtime::endpoints::inspection::Reading;
+use netcore_runtime::endpoints::inspection::FieldReading;
 
 use super::query::Operator;
 use crate::inspector::http::HttpError;
@@ -48,7 +48,7 @@ impl ValueTest {
         is_it(field) || field.rsplit_once('.').is_some_and(|(_, last)| is_it(last))
     }
 
-    pub(super) fn passes(&self, reading: &Reading) -> bool {
+    pub(super) fn passes(&self, reading: &FieldReading) -> bool {
         let numbers = reading.value.parse::<f64>().ok().zip(self.number);
         let order = numbers.and_then(|(value, operand)| value.partial_cmp(&operand));
         let is_equal = || {

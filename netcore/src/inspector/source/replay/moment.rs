@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::Explanation;
-use netcore_runtime::endpoints::inspection::{Reading, Sighting, connection_id};
+use netcore_runtime::endpoints::inspection::{ActorSummary, FieldReading, connection_id};
 use netcore_runtime::schema::Cond;
 use netcore_runtime::wire::NetId;
 use netcore_runtime::world::{ConnectionId, NetRole};
@@ -32,7 +32,7 @@ pub(super) struct ReplayMoment {
     moment: Option<Duration>,
     /// The players, by the id of their controller.
     players: HashMap<NetId, RecordedPlayer>,
-    actors: Vec<Sighting>,
+    actors: Vec<ActorSummary>,
 }
 
 impl ReplayMoment {
@@ -56,11 +56,11 @@ impl ReplayMoment {
         Ok(())
     }
 
-    fn sighting(&self, actor: Object<'_>) -> Sighting {
+    fn sighting(&self, actor: Object<'_>) -> ActorSummary {
         let owner_of = |&id: &NetId| self.replay.object(id)?.ties().owner;
         let mut owners = std::iter::successors(actor.ties().owner, owner_of).take(MAX_OWNERS);
         let player = owners.find_map(|owner| self.players.get(&owner));
-        Sighting {
+        ActorSummary {
             id: actor.id(),
             class: self.classes.get(actor.type_name()).copied().unwrap_or_default(),
             owner: actor.ties().owner,
@@ -80,13 +80,13 @@ impl InspectionSource for ReplayMoment {
         &self,
         places: Range<usize>,
         _: Option<ConnectionId>,
-        actors: &mut Vec<Sighting>,
+        actors: &mut Vec<ActorSummary>,
     ) -> usize {
         actors.extend(self.actors.iter().skip(places.start).take(places.len()));
         self.actors.len()
     }
 
-    fn sight(&self, object: NetId) -> Option<Sighting> {
+    fn summarise(&self, object: NetId) -> Option<ActorSummary> {
         // A file's parents may form a loop, so they are not followed up.
         let has_it = |actor: &Object<'_>| actor.subobjects().any(|part| part.id() == object);
         let actor = self.replay.object(object).filter(|it| it.parent().is_none());
@@ -102,7 +102,12 @@ impl InspectionSource for ReplayMoment {
         self.players.values().map(|player| (player.number, player.name.clone())).collect()
     }
 
-    fn read(&self, actor: NetId, is_wanted: &dyn Fn(&str) -> bool, limit: usize) -> Vec<Reading> {
+    fn read(
+        &self,
+        actor: NetId,
+        is_wanted: &dyn Fn(&str) -> bool,
+        limit: usize,
+    ) -> Vec<FieldReading> {
         let Some(actor) = self.replay.object(actor) else { return Vec::new() };
         let objects = std::iter::once(actor).chain(actor.subobjects());
         let fields = objects.flat_map(|object| object.fields().map(move |field| (object, field)));
@@ -112,7 +117,7 @@ impl InspectionSource for ReplayMoment {
                 None => name.to_owned(),
                 Some(_) => format!("{}{}.{name}", object.type_name(), object.id()),
             };
-            Reading { name, cond: Cond::None, value: shorten(value) }
+            FieldReading { name, cond: Cond::None, value: shorten(value) }
         });
         readings.collect()
     }

@@ -1,0 +1,234 @@
+//! A client's open connection: what comes in, what runs, and what is queued to go out.
+
+mod controls;
+mod loading;
+
+use std::time::Duration;
+
+use crate::connection::{Connection, Epoch, MAX_PACKET_BYTES};
+use crate::endpoints::game::{MapState, Setup};
+use crate::endpoints::protocol::{ClientEvent, ClientStage, TravelNotice};
+use crate::endpoints::protocol::{Closing, Control, Ending, HeldCalls, OUT_OF_TURN, farewell};
+use crate::limits::{End, Limit, Rates, ReceiveLimiter, ReceiveTime, TokenBucket};
+use crate::replication::ClientReplicator;
+use crate::wire::{MAX_VALUE_BYTES, NetId};
+use crate::world::{DisconnectReason, World};
+
+pub(crate) struct ServerLink {
+    pub(crate) connection: Connection,
+    /// The connection of a later epoch. It takes over when all that the present one has brought has
+    /// run.
+    next: Option<Box<Connection>>,
+    receive_limiter: ReceiveLimiter,
+    pub(crate) last_receive: Duration,
+    /// How many unreliable calls the server accepts.
+    unreliable_calls: TokenBucket,
+    replicator: ClientReplicator,
+    stage: ClientStage,
+    has_told_schema: bool,
+    welcome: Welcome,
+    held: HeldCalls,
+    owed: Owed,
+    pub(crate) ending: Option<Ending>,
+}
+
+#[derive(Default)]
+struct Welcome {
+    map: String,
+    /// The first id of each level.
+    levels: Vec<NetId>,
+}
+
+/// What the server is yet to be told in this map.
+#[derive(Default)]
+struct Owed {
+    /// `Ready` is owed while the notice is given and not answered.
+    notice: TravelNotice,
+    /// `Settled` is owed once every carried copy is accounted for.
+    settled: bool,
+    /// The list of guests has changed.
+    guests: bool,
+}
+
+type Handled = Result<(), DisconnectReason>;
+
+fn new_connection(setup: &Setup, now: Duration) -> Connection {
+    let mut connection = Connection::new(now, setup.bandwidth);
+    connection.set_reassembly_limits(End::Server, &setup.limits);
+    connection
+}
+
+impl ServerLink {
+    pub(crate) fn new(setup: &Setup, now: Duration) -> Self {
+        let rates = Rates::of(End::Server, &setup.limits);
+        Self {
+            connection: new_connection(setup, now).with_timeout(setup.timeout),
+            next: None,
+            receive_limiter: ReceiveLimiter::new(
+                End::Server,
+                rates,
+                setup.timeout,
+                MAX_PACKET_BYTES,
+            ),
+            last_receive: now,
+            unreliable_calls: TokenBucket::of_sender(Rates::BEFORE_LOGIN.calls, 1),
+            replicator: ClientReplicator::within(&setup.limits),
+            stage: ClientStage::New,
+            has_told_schema: false,
+            welcome: Welcome::default(),
+            held: HeldCalls::default(),
+            owed: Owed::default(),
+            ending: None,
+        }
+    }
+
+    pub(super) fn is_playing(&self) -> bool {
+        self.stage == ClientStage::Playing
+    }
+
+    pub(crate) fn handle_datagram(
+        &mut self,
+        setup: &Setup,
+        world: &mut World,
+        now: Duration,
+        datagram: &[u8],
+    ) {
+        if self.ending.is_some() {
+            return;
+        }
+        let receive_time = ReceiveTime { now, gap: now.saturating_sub(self.last_receive) };
+        let admitted = self.receive_limiter.admit(receive_time, datagram.len());
+        if admitted != Ok(true) {
+            self.ending = admitted.err().map(|limit| Ending::Here(limit.into()));
+            return;
+        }
+        let epoch = Epoch::of(datagram);
+        let newest = self.next.as_deref_mut().unwrap_or(&mut self.connection);
+        if let Some(epoch) = epoch.filter(|epoch| epoch.is_after(newest.epoch)) {
+            self.next = Some(Box::new(new_connection(setup, now).inheriting_from(newest, epoch)));
+        }
+        let (connection, takes_state) = match &mut self.next {
+            Some(next) if Some(next.epoch) == epoch => (&mut **next, false),
+            _ => (&mut self.connection, self.stage == ClientStage::Playing),
+        };
+        let received = connection.receive(now, datagram, &mut |payload| match takes_state {
+            true => self.replicator.apply(world, payload),
+            false => Err(OUT_OF_TURN),
+        });
+        self.ending = match received {
+            Ok(farewell) => farewell.map(|farewell| Ending::There(farewell::read(farewell))),
+            Err(error) => Some(Ending::Here(error.into())),
+        };
+    }
+
+    /// Runs what has arrived, answers the handshake, and loads what is due.
+    pub(super) fn dispatch(
+        &mut self,
+        setup: &Setup,
+        world: &mut World,
+        map_state: &mut MapState,
+    ) -> Handled {
+        if self.stage == ClientStage::New {
+            self.send_hello(setup, world);
+        }
+        self.run_messages(setup, world, map_state)?;
+        if let Some(next) = self.next.take() {
+            self.leave_calls_behind(world);
+            self.connection = *next;
+            self.stage.advance(ClientEvent::EpochChanged);
+            self.run_messages(setup, world, map_state)?;
+        }
+        if self.connection.reliable.incoming.buffered()
+            > setup.limits.reliable_queue_bytes + 2 * MAX_VALUE_BYTES
+        {
+            return Err(Limit::ReliableQueueBytes.into());
+        }
+        match self.stage {
+            ClientStage::Loading if self.ending.is_none() => self.load(setup, world, map_state)?,
+            ClientStage::Playing => {
+                self.build_levels(world, false);
+                world.player_list_mut().set_server_ping(Some(self.connection.rtt.get()));
+                if world.player_list().all().len() > 1 {
+                    world.player_list_mut().sort_by_local_index();
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Warns of calls that the server may never run, as it has left the map. It waited for the
+    /// calls before an answer to its notice, and those behind the answer have had their warning.
+    fn leave_calls_behind(&mut self, world: &World) {
+        let has_answered = self.owed.notice == TravelNotice::Answered;
+        if let Some(call) = self.replicator.last_call.take().filter(|_| !has_answered) {
+            call.warn_if_unconfirmed(world, &self.connection);
+        }
+    }
+
+    pub(crate) fn close(mut self, world: &World, ending: &Ending, now: Duration) -> Closing {
+        if matches!(ending, Ending::There(DisconnectReason::Travelling)) {
+            self.leave_calls_behind(world);
+        }
+        self.held.discard(world);
+        Closing::new(world, self.connection, self.replicator.last_call, ending, now)
+    }
+
+    /// The transport is about to go, with no time for what is still on its way.
+    pub(crate) fn abandon(&mut self, world: &World) {
+        self.held.discard(world);
+        if let Some(call) = self.replicator.last_call {
+            call.warn_if_unconfirmed(world, &self.connection);
+        }
+    }
+
+    /// Queues this frame's calls, and behind them what the server is owed.
+    pub(super) fn queue(&mut self, setup: &Setup, world: &World, now: Duration) -> Handled {
+        let Self { connection, owed, .. } = self;
+        match self.stage {
+            ClientStage::New => return Ok(()),
+            // These are the old map's calls, which the server has left.
+            ClientStage::BetweenMaps => {
+                world.warn_of_calls_behind_travel();
+                return Ok(());
+            }
+            ClientStage::Waiting | ClientStage::Loading => {
+                let outbox = &*world.outbox();
+                let mut calls = outbox.calls.iter();
+                return calls.try_for_each(|call| {
+                    self.held.hold(call, world.schema(), outbox, setup.limits.reliable_queue_bytes)
+                });
+            }
+            ClientStage::Playing => {
+                if owed.notice == TravelNotice::Answered {
+                    world.warn_of_calls_behind_travel();
+                }
+                let reliable = setup.limits.reliable_queue_bytes;
+                let unreliable = &mut self.unreliable_calls;
+                unreliable.refill_at(now);
+                self.replicator.queue_calls(world, connection, reliable, unreliable)?
+            }
+        }
+        owed.guests |= world.player_list().is_split_screen_changed();
+        // Only the newest list matters, so none is queued behind a backlog.
+        if owed.guests && connection.reliable.outgoing.unacked() < setup.limits.reliable_queue_bytes
+        {
+            let guests = world
+                .player_list()
+                .split_screen()
+                .iter()
+                .map(|(index, options)| (*index, options.to_string()));
+            Control::Guests { guests: guests.collect() }.send(connection);
+            owed.guests = false;
+        }
+        if owed.settled && !self.replicator.awaits_carried() {
+            Control::Settled {}.send(connection);
+            owed.settled = false;
+        }
+        if owed.notice == TravelNotice::Given {
+            Control::Ready {}.send(connection);
+            owed.notice.answer();
+        }
+        Ok(())
+    }
+}

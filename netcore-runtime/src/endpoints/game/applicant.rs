@@ -1,0 +1,55 @@
+//! A player who asks to log in.
+
+use std::net::SocketAddr;
+
+use crate::url::Options;
+use crate::world::{ConnectionId, LoginInfo, ReconnectToken, clean_text};
+
+/// The longest name, in characters.
+const MAX_NAME: usize = 32;
+
+/// Names one attempt to log in. A server never uses a number again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ApplicantId(pub(crate) u64);
+
+/// A player who asks to log in. All that a client says of itself may be made up.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Applicant {
+    #[doc(hidden)]
+    pub id: ApplicantId,
+    /// `None` for a player at the server itself.
+    pub connection: Option<ConnectionId>,
+    /// Where the connection comes from, if the transport knows.
+    pub address: Option<SocketAddr>,
+    /// The options of the client's URL, without `key` and `token`; in split screen, this player's own.
+    pub options: Options,
+    /// The reconnect token that the client presents.
+    pub token: Option<ReconnectToken>,
+    /// The live connection that was given that token. It is closed just before this player logs in.
+    pub replaces: Option<ConnectionId>,
+    /// Whether the token is that of a player who is here, whom a hard travel dropped, or whose
+    /// state is kept. If the mode then names another account, the player starts anew all the same.
+    pub is_returning: bool,
+    /// Whether they come to watch: by `?spectate`, or as they did before they left.
+    pub is_spectator: bool,
+    /// 0 for a machine's first player, and from 1 in split screen.
+    pub local_index: u8,
+    /// How many players the machine brings in all.
+    pub local_players: u8,
+}
+
+impl Applicant {
+    /// The `name` option, safe to show: at most 32 characters, none of which commands a terminal or
+    /// reorders a line. `None` if nothing is left.
+    pub fn name(&self) -> Option<String> {
+        Some(clean_text(self.options.get("name")?, MAX_NAME)).filter(|name| !name.is_empty())
+    }
+
+    /// What `World::spawn_controller` takes.
+    #[doc(hidden)]
+    pub fn login_info(&self) -> LoginInfo {
+        let Self { connection, address, local_index: index, .. } = *self;
+        LoginInfo { connection, index, address, options: self.options.clone() }
+    }
+}

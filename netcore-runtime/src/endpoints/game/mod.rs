@@ -1,0 +1,15 @@
+//! What a game hands to a server or a client: its setup, its maps and its framework.
+
+mod applicant;
+mod framework;
+mod map;
+mod map_state;
+mod outline;
+mod setup;
+
+pub use self::applicant::{Applicant, ApplicantId};
+pub use self::framework::{Framework, LoginVerdict};
+pub use self::map::{Loading, MapSetup, Phase};
+pub(crate) use self::map_state::MapState;
+pub use self::outline::{GameOutline, TypeOutline};
+pub use self::setup::Setup;

@@ -1,0 +1,112 @@
+//! The endpoints' own messages, on the reliable stream.
+//!
+//! ```text
+//! joining    client: Hello, Apply    server: WantSchema, if the checksums differ
+//!            client: Schema          server: closes, naming the first difference
+//!                                    server: Welcome, once `pre_login` agrees
+//!            client: Loaded          server: makes the controller, Controllers, and starts to replicate
+//! playing    client: Guests          server: Controllers, or GuestRemoved
+//!                                    server: ClientTravel
+//! travel     server: Leaving         client: Ready
+//!            then a farewell, or in the next epoch NextMap, and on from Welcome
+//!            server: Gone            client: Settled
+//! ```
+
+use crate::connection::Connection;
+use crate::limits::WireRates;
+use crate::replication::control_message;
+use crate::schema::SchemaLine;
+use crate::wire::{BitReader, DecodeError, Decoder, Encoder, Format, NetId, NetValue, ValueLimits};
+
+/// Raised with every change to the wire format. `Hello` keeps its layout, so that this can be read.
+pub(crate) const PROTOCOL: u32 = 4;
+
+/// Declares the messages with their kinds, so that writing and reading cannot disagree.
+macro_rules! messages {
+    ($($(#[$doc:meta])* $kind:literal $name:ident { $($field:ident: $ty:ty),* })*) => {
+        pub(crate) enum Control {
+            $($(#[$doc])* $name { $($field: $ty),* },)*
+        }
+
+        impl Control {
+                /// For traces. The fields are left out, as some are secrets.
+                pub(crate) fn name(&self) -> &'static str {
+                    match self {
+                        $(Self::$name { .. } => stringify!($name),)*
+                    }
+                }
+
+                fn write(self, out: &mut Encoder) {
+                match self {
+                    $(Self::$name { $($field),* } => {
+                        out.variant($kind, KINDS);
+                        $($field.encode(out, &Format::PLAIN);)*
+                    })*
+                }
+            }
+
+            fn decode(input: &mut Decoder<'_>) -> Result<Self, DecodeError> {
+                match input.variant(KINDS)? {
+                    $($kind => Ok(Self::$name { $($field: NetValue::decode(input, &Format::PLAIN)?),* }),)*
+                    _ => Err(DecodeError::Invalid("a control message's kind")),
+                }
+            }
+        }
+    };
+}
+
+messages! {
+    0 Hello { protocol: u32, checksum: u64 }
+    1 WantSchema {}
+    /// Only the client tells its schema, so a stranger learns no more than one line of the server's.
+    2 Schema { lines: Vec<SchemaLine> }
+    /// `levels` has the first id of each level. `rates` are what the server takes.
+    3 Welcome { map: String, tick: u64, rates: WireRates, levels: Vec<NetId> }
+    /// The levels that the client has built since its last such message, with their checksums.
+    4 Loaded { levels: Vec<(u16, u64)> }
+    /// `rates` and `reliable_queue` are what the client takes.
+    5 Apply { options: String, token: Option<[u8; 16]>, players: u8, rates: WireRates, reliable_queue: u32 }
+    /// All the split-screen players that the client wants, by local index, with their options.
+    6 Guests { guests: Vec<(u8, String)> }
+    /// All the controllers of the client's players, by local index.
+    7 Controllers { token: [u8; 16], controllers: Vec<(u8, NetId)> }
+    /// A split-screen player is refused or thrown out. The reason is as in a farewell.
+    8 GuestRemoved { index: u8, reason: Vec<u8> }
+    9 ClientTravel { url: String, is_relative: bool }
+    10 Leaving { map: String }
+    /// Both sides have run all reliable calls from before `Leaving`.
+    11 Ready {}
+    /// `carried` has the copies to keep, or is `None` if nothing at all is kept.
+    12 NextMap { map: String, carried: Option<Vec<NetId>> }
+    /// Carried copies that the new map will not send.
+    13 Gone { actors: Vec<NetId> }
+    /// The client has heard of all its carried copies.
+    14 Settled {}
+}
+
+const KINDS: u32 = 256;
+
+impl Control {
+    /// Reads a message, and takes the memory that it needs out of `memory`.
+    pub(crate) fn read(input: BitReader<'_>, memory: &mut usize) -> Result<Self, DecodeError> {
+        let input = &mut Decoder::within(ValueLimits::default().with_memory(*memory), input);
+        let control = input.charge(size_of::<Self>()).and_then(|()| Self::decode(input));
+        *memory = memory.saturating_sub(input.decoded_bytes());
+        control.map_err(|error| match error {
+            DecodeError::Exceeded(_) => DecodeError::OverLimit("the size of control messages"),
+            error => error,
+        })
+    }
+
+    pub(crate) fn send(self, connection: &mut Connection) {
+        tracing::trace!(kind = self.name(), "control message sent");
+        let mut out = Encoder::default();
+        match out.run(|out| self.write(out)) {
+            Ok(()) => _ = connection.reliable.outgoing.push(control_message(&out.bits).as_bytes()),
+            // An empty schema is never in turn, so the other side ends the connection.
+            Err(_) => Self::Schema { lines: Vec::new() }.send(connection),
+        }
+    }
+}
+
+pub(crate) const OUT_OF_TURN: DecodeError = DecodeError::Invalid("the order of the handshake");

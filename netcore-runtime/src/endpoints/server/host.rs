@@ -1,0 +1,143 @@
+//! A server's game, and how it gets from one map to the next.
+
+use super::tokens::KnownTokens;
+use crate::endpoints::game::{Loading, MapState, Setup};
+use crate::endpoints::protocol::{TravelEvent, TravelStage};
+use crate::limits::{ConnectionCount, LogThrottle};
+use crate::replication::{ServerReplicator, level_fingerprint};
+use crate::schema::Checksum;
+use crate::wire::NetId;
+use crate::world::{CarriedState, Destination, EndPlay, LevelIndex, NetMode, TravelError, World};
+
+/// What a server runs, apart from its connections.
+pub(crate) struct Host {
+    pub(crate) setup: Setup,
+    pub(crate) world: World,
+    pub(crate) replicator: ServerReplicator,
+    pub(crate) map_state: MapState,
+    pub(super) travel_stage: TravelStage,
+    pub(super) tokens: KnownTokens,
+    pub(super) connection_count: ConnectionCount,
+    pub(super) join_log: LogThrottle,
+    /// Whether any client that seamless travel carried may still be loading.
+    pub(super) has_travellers: bool,
+    /// Whether any client may have copies from the last map that it has not heard of in this one.
+    pub(super) has_carried_copies: bool,
+    /// Each level's first id and checksum.
+    pub(crate) levels: Vec<(NetId, Checksum)>,
+}
+
+impl Host {
+    pub(crate) fn new(
+        setup: Setup,
+        mode: NetMode,
+        to: Destination,
+        carried_state: CarriedState,
+    ) -> Self {
+        let world = setup.new_world(mode, carried_state);
+        let replicator = new_replicator(&world, &setup);
+        #[cfg(feature = "rayon")]
+        let replicator = replicator.with_threads(setup.send_threads);
+
+        let mut host = Self {
+            setup,
+            world,
+            replicator,
+            map_state: MapState::default(),
+            travel_stage: TravelStage::Idle,
+            tokens: KnownTokens::default(),
+            connection_count: ConnectionCount::default(),
+            join_log: LogThrottle::new(),
+            has_travellers: false,
+            has_carried_copies: false,
+            levels: Vec::new(),
+        };
+        host.prepare_map(to);
+        host.load();
+        host
+    }
+
+    /// Whether it has a map that players can be welcomed to.
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.travel_stage, TravelStage::Playing)
+    }
+
+    pub(super) fn is_travelling(&self) -> bool {
+        !matches!(self.travel_stage, TravelStage::Playing | TravelStage::Idle)
+    }
+
+    /// Starts to load a map. No client may have a peer.
+    pub(crate) fn prepare_map(&mut self, to: Destination) {
+        self.map_state.prepare_map(&self.setup, &mut self.world, &to.map);
+        self.world.instance_mut().set_options(to.options.clone());
+        self.replicate_afresh();
+        self.world.store_mut().reuse_dead_slots();
+        self.travel_stage.advance(TravelEvent::LoadStarted(to));
+    }
+
+    fn replicate_afresh(&mut self) {
+        self.world.restart_replication();
+        let next = new_replicator(&self.world, &self.setup);
+        let last = std::mem::replace(&mut self.replicator, next);
+        self.replicator.inherit_from(last);
+    }
+
+    /// Starts the map if it has loaded. One that fails gives way to the default map.
+    pub(crate) fn load(&mut self) {
+        let TravelStage::Loading(to) = &self.travel_stage else { return };
+        match self.map_state.load(&self.setup, &mut self.world) {
+            Loading::Pending => {}
+            Loading::Done => self.start(&to.map.clone()),
+            Loading::Failed(cause) => {
+                let map = to.map.clone();
+                let home = self.world.instance().map_registry().home(true);
+                if map == home.map {
+                    self.travel_stage.advance(TravelEvent::Stopped);
+                    self.world.instance_mut().set_destination(None);
+                    self.map_state.stop_loading();
+                } else {
+                    self.prepare_map(home);
+                }
+                self.world.instance_mut().fail_travel(TravelError::LoadFailed { map, cause });
+            }
+        }
+    }
+
+    fn start(&mut self, map: &str) {
+        self.map_state.open(&self.setup, &mut self.world, map);
+        self.replicate_afresh();
+        self.travel_stage.advance(TravelEvent::Loaded);
+
+        let Self { setup, world, replicator, levels, .. } = self;
+        let mut placed = Vec::new();
+        levels.clear();
+        for level in 0..world.store().catalog().levels.len() {
+            let first = world.store().next_new_id();
+            let actors = world.build_level(LevelIndex(level as u16), first, None);
+            levels.push((first, level_fingerprint(world, &actors)));
+            replicator.capture_level(world, &actors);
+            placed.extend(actors.iter().map(|&actor| world.store()[actor].id));
+        }
+        world.store_mut().reuse_dead_slots();
+        for id in placed {
+            if let Some(actor) = world.store().find(id) {
+                world.begin(actor);
+            }
+        }
+        setup.framework.start_map(world);
+        self.map_state.run_start_hooks(setup, world);
+        self.log_in_local_players();
+    }
+
+    /// Ends the map for good.
+    pub(super) fn stop(&mut self, why: EndPlay) {
+        self.travel_stage.advance(TravelEvent::Stopped);
+        self.world.instance_mut().set_destination(None);
+        self.world.instance_mut().shut_down();
+        self.map_state.clear(&self.setup, &mut self.world, why);
+    }
+}
+
+fn new_replicator(world: &World, setup: &Setup) -> ServerReplicator {
+    ServerReplicator::new(world, &setup.interest, &setup.limits)
+}

@@ -1,0 +1,292 @@
+//! One client at a server, from its first packet to its last, and the messages that it sends.
+
+mod limits;
+mod login;
+mod travel;
+
+use std::time::Duration;
+
+use self::limits::RemoteLimits;
+use self::login::Logins;
+use self::travel::RemoteTravel;
+use super::host::Host;
+use crate::connection::Connection;
+use crate::endpoints::game::Setup;
+use crate::endpoints::protocol::{
+    Control, Ending, OUT_OF_TURN, PROTOCOL, ServerEvent, ServerStage, TravelNotice, farewell,
+};
+use crate::limits::{Limit, ReceiveTime};
+use crate::replication::{Message, Peer, Recipient};
+use crate::schema::first_difference;
+use crate::wire::{BitReader, DecodeError};
+use crate::world::{ConnectionId, DisconnectReason, LevelIndex};
+
+/// The most memory that one of a client's control messages may decode to.
+const CONTROL_MEMORY: usize = 1 << 20;
+
+/// One connection at a server, in any stage of its login.
+pub(crate) struct RemoteClient {
+    id: ConnectionId,
+    is_replay: bool,
+    /// When it connected, or was last welcomed.
+    started: Duration,
+    pub(crate) connection: Connection,
+    pub(crate) stage: ServerStage,
+    pub(crate) ending: Option<Ending>,
+    limits: RemoteLimits,
+    logins: Logins,
+    pub(super) travel: RemoteTravel,
+    /// How many packets the present send may write, if the client is ready for it.
+    pub(crate) room: Option<usize>,
+}
+
+impl RemoteClient {
+    pub(crate) fn new(id: ConnectionId, is_replay: bool, setup: &Setup, now: Duration) -> Self {
+        Self {
+            id,
+            is_replay,
+            started: now,
+            connection: Connection::new(now, setup.bandwidth).with_timeout(setup.timeout),
+            stage: ServerStage::Greeting,
+            ending: None,
+            room: None,
+            limits: RemoteLimits::new(setup),
+            logins: Logins::new(id),
+            travel: RemoteTravel::default(),
+        }
+    }
+
+    /// Prefetches its buffers. It reads this struct, so prefetch that some time before.
+    pub(super) fn prefetch_parts(&self) {
+        self.connection.prefetch_buffers();
+        if let Some(peer) = self.peer() {
+            peer.prefetch_buffers();
+        }
+    }
+
+    pub(crate) fn peer(&self) -> Option<&Peer> {
+        if let ServerStage::Playing(peer) = &self.stage { Some(peer) } else { None }
+    }
+
+    pub(super) fn playing(&mut self) -> Option<(&mut Peer, &mut Connection)> {
+        let ServerStage::Playing(peer) = &mut self.stage else { return None };
+        Some((peer, &mut self.connection))
+    }
+
+    pub(super) fn recipient(&mut self) -> Option<Recipient<'_>> {
+        let room = self.room?;
+        let (peer, connection) = self.playing()?;
+        Some(Recipient { peer, connection, room })
+    }
+
+    pub(crate) fn end(&mut self, reason: DisconnectReason) {
+        self.ending.get_or_insert(Ending::Here(reason));
+    }
+
+    /// Notes why the client says that it has gone. A reason that only a server can give is not
+    /// believed.
+    pub(super) fn on_farewell(&mut self, reason: DisconnectReason) {
+        use DisconnectReason::*;
+        self.ending.get_or_insert(Ending::There(match reason {
+            ServerShutdown(_) | Kicked(_) | Mismatch(_) | ValidationFailed(_) | Refused(_)
+            | Full | Banned(_) | Replaced => {
+                Protocol("the client closed for a reason that only a server gives".into())
+            }
+            OverLimit(limit) if !limit.guards_clients() => {
+                Protocol("the client closed for a limit that only a server has".into())
+            }
+            reason => reason,
+        }));
+    }
+
+    pub(crate) fn handle_datagram(&mut self, receive_time: ReceiveTime, datagram: &[u8]) {
+        if self.ending.is_none()
+            && let Err(reason) = self.process_datagram(receive_time, datagram)
+        {
+            self.end(reason);
+        }
+    }
+
+    fn process_datagram(
+        &mut self,
+        receive_time: ReceiveTime,
+        datagram: &[u8],
+    ) -> Result<(), DisconnectReason> {
+        if !self.limits.receive_limiter.admit(receive_time, datagram.len())? {
+            return Ok(());
+        }
+        if self.peer().is_none() {
+            self.travel.on_datagram(datagram, &self.connection);
+        }
+        self.connection
+            .unreliable
+            .take_at_most(self.limits.receive_limiter.room_for_calls(receive_time));
+        let no_state = &mut |_: BitReader<'_>| Err(DecodeError::Invalid("state from a client"));
+        if let Some(farewell) = self.connection.receive(receive_time.now, datagram, no_state)? {
+            self.on_farewell(farewell::read(farewell));
+        }
+        Ok(self
+            .limits
+            .receive_limiter
+            .count_calls(self.connection.unreliable.arrived, receive_time.now)?)
+    }
+
+    /// Runs what the client has sent. That includes its last calls before it left.
+    pub(crate) fn receive(&mut self, host: &mut Host, receive_time: ReceiveTime) {
+        self.take_permit(host);
+        if !matches!(self.ending, Some(Ending::Here(_)))
+            && let Err(reason) = self
+                .run_messages(host, receive_time)
+                .and_then(|()| self.advance_logins(host, receive_time.now))
+        {
+            self.end(reason);
+        }
+        if let Some(reason) = self.overdue(&host.setup, receive_time.now) {
+            self.end(reason);
+        }
+    }
+
+    fn run_messages(
+        &mut self,
+        host: &mut Host,
+        receive_time: ReceiveTime,
+    ) -> Result<(), DisconnectReason> {
+        while self.connection.reliable.incoming.buffered() > 0 {
+            if let ServerStage::Playing(peer) = &mut self.stage {
+                let incoming = &mut self.connection.reliable.incoming;
+                host.replicator.run_reliable(&mut host.world, peer, incoming, receive_time)?;
+            }
+            let incoming = &self.connection.reliable.incoming;
+            let Some(message) =
+                incoming.peek()?.filter(|_| !host.world.player_list().is_kicked(self.id))
+            else {
+                break;
+            };
+            let is_done = match Message::read(&host.world, host.replicator.tick, message)? {
+                // It waits for its `rate`, or for the client's quota.
+                Message::Call(_, _, None) if self.peer().is_some() => false,
+                Message::Control(control)
+                    if self.limits.admit_control(control.remaining() / 8, receive_time) =>
+                {
+                    let control = Control::read(control, &mut { CONTROL_MEMORY })?;
+                    self.handle_control(host, control, receive_time.now)?
+                }
+                Message::Control(_) if incoming.buffered() > self.most_buffered(host) => {
+                    return Err(Limit::ReliableQueueBytes.into());
+                }
+                Message::Control(_) => false,
+                _ => return Err(OUT_OF_TURN.into()),
+            };
+            if !is_done {
+                break;
+            }
+            self.connection.reliable.incoming.pop();
+        }
+        match &mut self.stage {
+            _ if self.connection.unreliable.inbox.is_empty() => {}
+            ServerStage::Playing(peer) => host.replicator.run_unreliable(
+                &mut host.world,
+                peer,
+                &mut self.connection,
+                receive_time,
+            )?,
+            _ => self.connection.unreliable.inbox.clear(),
+        }
+        Ok(())
+    }
+
+    /// How many bytes may wait behind a control message.
+    fn most_buffered(&self, host: &Host) -> usize {
+        if self.peer().is_some() { host.setup.limits.reliable_queue_bytes } else { 0 }
+            .max(CONTROL_MEMORY)
+    }
+
+    /// False if the message must wait for the next frame.
+    fn handle_control(
+        &mut self,
+        host: &mut Host,
+        control: Control,
+        now: Duration,
+    ) -> Result<bool, DisconnectReason> {
+        tracing::trace!(kind = control.name(), "control message received");
+        let mismatch = |text: String| Err(DisconnectReason::Mismatch(text));
+        match (control, &self.stage) {
+            (Control::Hello { protocol, .. }, ServerStage::Greeting) if protocol != PROTOCOL => {
+                return mismatch(format!(
+                    "netcore's protocol is version {PROTOCOL} on the server, but {protocol} on the client"
+                ));
+            }
+            (Control::Hello { checksum, .. }, ServerStage::Greeting)
+                if checksum != host.setup.checksum(&host.world).0 =>
+            {
+                Control::WantSchema {}.send(&mut self.connection);
+                self.stage.advance(ServerEvent::SchemaDiffered);
+            }
+            (Control::Hello { .. }, ServerStage::Greeting) => {
+                self.stage.advance(ServerEvent::SchemaMatched)
+            }
+            (Control::Apply { .. }, ServerStage::Comparing) => {}
+            (
+                Control::Apply { options, token, players, rates, reliable_queue },
+                ServerStage::Greeted,
+            ) => {
+                self.logins.set_application(&options, token, players)?;
+                self.set_peer_limits(rates, reliable_queue);
+                self.stage.advance(ServerEvent::Applied);
+            }
+            (Control::Schema { lines }, ServerStage::Comparing) => {
+                let ours = host.setup.agreement(&host.world);
+                return mismatch(first_difference(&ours, &lines).ok_or(OUT_OF_TURN)?);
+            }
+            (Control::Loaded { levels }, ServerStage::Loading | ServerStage::Playing(_))
+                if levels.len() <= host.levels.len() =>
+            {
+                for &(level, checksum) in &levels {
+                    check_level(host, level, checksum)?;
+                }
+                if self.peer().is_none() && !self.admit(host, now)? {
+                    return Ok(false);
+                }
+                if let ServerStage::Playing(peer) = &mut self.stage {
+                    for &(level, _) in &levels {
+                        host.replicator.load_level(peer, LevelIndex(level));
+                    }
+                }
+            }
+            (Control::Guests { .. }, ServerStage::Playing(_)) if self.is_replay => {}
+            (Control::Guests { guests }, ServerStage::Playing(_)) => {
+                self.logins.set_wanted_guests(guests, host.setup.limits.local_players)?
+            }
+            (Control::Ready {}, ServerStage::Playing(_))
+                if self.travel.notice != TravelNotice::NotGiven =>
+            {
+                self.travel.notice.answer();
+            }
+            (Control::Settled {}, ServerStage::Playing(_)) => self.travel.carried.clear(),
+            _ => return Err(OUT_OF_TURN.into()),
+        }
+        Ok(true)
+    }
+
+    /// Something that is not yet delivered or decided, if there is anything.
+    pub(crate) fn pending(&self) -> Option<&'static str> {
+        let Some(peer) = self.peer() else { return Some("it is joining") };
+        let is_applying = self.logins.is_applying().then_some("a local player is joining");
+        let is_settling =
+            (!self.travel.carried.is_empty()).then_some("carried actors are arriving");
+        peer.pending().or(is_applying).or(is_settling)
+    }
+}
+
+fn check_level(host: &Host, level: u16, checksum: u64) -> Result<(), DisconnectReason> {
+    let (_, ours) =
+        host.levels.get(usize::from(level)).ok_or(DecodeError::Invalid("a level's index"))?;
+    if ours.0 == checksum {
+        return Ok(());
+    }
+    let name = &host.world.store().catalog().levels[usize::from(level)].name;
+    Err(DisconnectReason::Mismatch(format!(
+        "level `{name}` is not built of the same actors with the same values on both, \
+         so its builder must not read a clock, a random number or a file that differs"
+    )))
+}

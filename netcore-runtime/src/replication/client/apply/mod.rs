@@ -1,0 +1,362 @@
+//! Reads a payload's records into the world. One that is older than what the client has is read
+//! past, and changes nothing.
+
+mod blobs;
+mod fields;
+
+use smallvec::SmallVec;
+
+pub(crate) use self::blobs::WireCopy;
+pub(crate) use self::fields::RecordContext;
+use super::ClientReplicator;
+use super::state::{OwnerAndRole, ServerSlot};
+use crate::connection::Applied;
+use crate::interest::OwnerFlags;
+use crate::replication::Tick;
+use crate::replication::record::{
+    PartForm, PayloadHeader, RecordHead, read_field_set, read_links, read_section,
+};
+use crate::schema::{LaneForm, Schema, TypeIndex, TypeInfo};
+use crate::wire::{BitReader, DecodeError, NetId, Slot, look_ahead, prefetch};
+use crate::world::{Links, Place, World};
+
+/// More static subobjects than any type has.
+const MAX_STATIC_IDS: usize = u16::MAX as usize;
+
+/// Whether game code hears of a change to a field of this type.
+#[inline]
+fn is_announced(world: &World, info: &TypeInfo) -> bool {
+    info.has_notifies || world.instance().has_feed()
+}
+
+/// What is known of a record before its body is read.
+#[derive(Clone, Copy)]
+struct RecordStart {
+    slot: Slot,
+    header: PayloadHeader,
+    head: RecordHead,
+}
+
+/// The actor that a record is about.
+#[derive(Clone, Copy)]
+struct RecordTarget {
+    /// On the server.
+    slot: Slot,
+    class: TypeIndex,
+    /// `None` in a record that is read past.
+    copy: Option<Place>,
+}
+
+impl ClientReplicator {
+    /// Applies the records of one packet or transfer.
+    pub(crate) fn apply(
+        &mut self,
+        world: &mut World,
+        mut input: BitReader<'_>,
+    ) -> Result<Applied, DecodeError> {
+        let input = &mut input;
+        let catalog = world.store().catalog().clone();
+        let header = PayloadHeader::read(&catalog.schema, self.tick, input)?;
+        self.tick = self.tick.max(header.tick);
+        while input.remaining() > 0 {
+            let is_shared = read_section(input, &mut self.section)?;
+            for &slot in &self.section {
+                self.server_slots.index.prefetch(slot);
+            }
+            for at in 0..self.section.len() {
+                let late = |slot| self.prefetch_copy(world, &catalog.schema, slot);
+                look_ahead(&self.section, at, |slot| self.server_slots.prefetch(slot), late);
+                let head = if is_shared { RecordHead::PLAIN } else { RecordHead::read(input)? };
+                let record = RecordStart { slot: self.section[at], header, head };
+                if self.record(world, &catalog.schema, record, input)? == Applied::TooLate {
+                    return self.check_memory(world).map(|()| Applied::TooLate);
+                }
+            }
+            self.check_memory(world)?;
+        }
+        Ok(Applied::Yes)
+    }
+
+    #[inline(always)]
+    fn prefetch_copy(&self, world: &World, schema: &Schema, slot: Slot) {
+        let Some(&ServerSlot { copy: Some(copy), last_part, .. }) = self.server_slots.get(slot)
+        else {
+            return;
+        };
+        if let Some(part) = last_part {
+            prefetch(&world.store()[part]);
+        }
+        let info = &schema[copy.class];
+        self.last_lanes.prefetch(copy, info);
+        world.store().prefetch_value(copy);
+        if is_announced(world, info) {
+            prefetch(&self.replicas[copy.slot].is_updated);
+            prefetch(&world.store()[copy.slot]);
+        }
+    }
+
+    #[inline(always)]
+    fn record(
+        &mut self,
+        world: &mut World,
+        schema: &Schema,
+        record: RecordStart,
+        input: &mut BitReader<'_>,
+    ) -> Result<Applied, DecodeError> {
+        let RecordStart { slot, header: PayloadHeader { tick, time, .. }, head } = record;
+        let entry = self.server_slots.open(slot);
+        let ServerSlot { latest, since, copy, applied, .. } = *entry;
+        let is_new = tick > latest;
+        entry.latest = latest.max(tick);
+        tracing::trace!(slot = slot.0, ?head, is_new, "record received");
+        let owner_flags = match head {
+            RecordHead::Update(owner_flags) | RecordHead::Spawn(owner_flags) => {
+                entry.on_owner_flags(tick, owner_flags)
+            }
+            RecordHead::Removal(why) => {
+                if let Some(copy) = copy.filter(|_| is_new) {
+                    self.replicas[copy.slot].removal = Some(why);
+                    self.leaving.push(copy.slot);
+                }
+                return Ok(Applied::Yes);
+            }
+        };
+        let is_spawn = matches!(head, RecordHead::Spawn(_));
+        let (class, copy) = match copy {
+            _ if is_spawn => self.spawn(world, schema, slot, tick, is_new, input)?,
+            Some(copy) if tick >= since => (copy.class, is_new.then_some(copy)),
+            _ if is_new => {
+                return Err(DecodeError::Invalid("an update of an actor that is not here"));
+            }
+            // The actor has left since, and without its type the rest of the packet cannot be read.
+            _ => return Ok(Applied::TooLate),
+        };
+        if let Some(copy) = copy.filter(|_| is_spawn || owner_flags != applied) {
+            self.apply_owner_flags(world, slot, copy.slot, owner_flags);
+        }
+        let info = &schema[class];
+        let form =
+            if is_spawn { LaneForm::Whole } else { LaneForm::Changes(time.unwrap_or_default()) };
+        let context = RecordContext { tick, had: latest, form };
+        if !is_spawn {
+            read_field_set(info.fields.len(), input, &mut self.field_set)?;
+            if !self.field_set.is_empty() {
+                self.ignored_fields.clear();
+                if let Some(copy) = copy.filter(|_| is_announced(world, info)) {
+                    self.note_update(copy.slot);
+                }
+                return self
+                    .read_listed_fields(world, info, copy, context, input)
+                    .map(|()| Applied::Yes);
+            }
+        }
+        self.read_with_ties(world, schema, RecordTarget { slot, class, copy }, context, input)
+            .map(|()| Applied::Yes)
+    }
+
+    /// Reads the rest of a record that may have more than fields.
+    #[inline(never)]
+    fn read_with_ties(
+        &mut self,
+        world: &mut World,
+        schema: &Schema,
+        target: RecordTarget,
+        context: RecordContext,
+        input: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        let copy = target.copy.map(|place| place.slot);
+        let is_spawn = context.is_whole();
+        let info = &schema[target.class];
+        let links = input.read_bit()?.then(|| read_links(input)).transpose()?;
+        let has_parts = input.read_bit()?;
+        if let Some(copy) = copy {
+            if is_announced(world, info) {
+                self.note_update(copy);
+            }
+            self.apply_links(world, copy, links.or(is_spawn.then(Links::default)));
+        }
+        if is_spawn || input.read_bit()? {
+            self.read_fields(world, info, target.copy, context, input)?;
+        }
+        let is_listing = if has_parts { input.read_bit()? } else { is_spawn };
+        if let Some(copy) = copy.filter(|_| is_listing || is_spawn) {
+            self.note_part_update(copy);
+        }
+        if let Some(copy) = copy.filter(|_| is_listing) {
+            let is_dynamic = |&&part: &&Slot| {
+                !world.store().is_original(part) && !world.store().details(part).is_static
+            };
+            for &part in world.store().details(copy).parts.iter().filter(is_dynamic) {
+                self.replicas[part].is_unlisted = true;
+            }
+        }
+        while has_parts && input.read_bit()? {
+            self.part(world, schema, target, is_listing, context, input)?;
+        }
+        Ok(())
+    }
+
+    /// Reads a spawn's id and type, and makes the copy. A spawn is repeated until it is
+    /// acknowledged, so the copy may be here already. An old record makes none.
+    #[inline(never)]
+    fn spawn(
+        &mut self,
+        world: &mut World,
+        schema: &Schema,
+        slot: Slot,
+        tick: Tick,
+        is_new: bool,
+        input: &mut BitReader<'_>,
+    ) -> Result<(TypeIndex, Option<Place>), DecodeError> {
+        let id = NetId::read_generation(slot, input)?;
+        let class = schema.read_index(input)?;
+        let mut static_ids = SmallVec::<[NetId; 4]>::new();
+        while input.read_bit()? {
+            if static_ids.len() == MAX_STATIC_IDS {
+                return Err(DecodeError::OverLimit("an actor's static subobjects"));
+            }
+            static_ids.push(NetId::read(input)?);
+        }
+        if !is_new {
+            return Ok((class, None));
+        }
+        let entry = self.server_slots.open(slot);
+        if let Some(copy) = entry.copy {
+            if (world.store()[copy.slot].id, copy.class) != (id, class) {
+                return Err(DecodeError::Invalid("a spawn in the place of another actor"));
+            }
+            self.replicas[copy.slot].removal = None;
+            return Ok((class, Some(copy)));
+        }
+        let carried = self.carried.take(&id).and_then(|id| world.store().find(id));
+        if let Some(copy) = carried.filter(|&copy| world.store()[copy].class == class) {
+            let copy = world.store().place(copy);
+            entry.copy = Some(copy);
+            entry.since = tick;
+            return Ok((class, Some(copy)));
+        }
+        let copy = world.store_mut().insert_copy(id, class, &static_ids)?;
+        let copy = world.store().place(copy);
+        entry.copy = Some(copy);
+        entry.since = tick;
+        for member in world.store().subtree(copy.slot) {
+            self.add_replica(world, member);
+            self.count_object(world, member);
+        }
+        self.check_memory(world)?;
+        Ok((class, Some(copy)))
+    }
+
+    /// `is_listing` says that the record has every subobject that the actor is to keep.
+    fn part(
+        &mut self,
+        world: &mut World,
+        schema: &Schema,
+        target: RecordTarget,
+        is_listing: bool,
+        context: RecordContext,
+        input: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        const MISPLACED: DecodeError = DecodeError::Invalid("a subobject's place");
+        let id = NetId::read(input)?;
+        let class = schema.read_index(input)?;
+        let form = PartForm::read(input)?;
+        let parent = (form == PartForm::Whole).then(|| NetId::read(input)).transpose()?;
+        let actor = target.copy.map(|place| place.slot);
+        let last_part = &mut self.server_slots.open(target.slot).last_part;
+        if !last_part.is_some_and(|part| world.store().is_living_at(part, id)) {
+            *last_part = world.store().find(id);
+        }
+        let copy = match (actor, *last_part, parent) {
+            (None, ..) => None,
+            (Some(actor), Some(copy), _) => {
+                let object = &world.store()[copy];
+                // A client's own subobject has an id that no record can name.
+                if object.actor != actor || copy == actor || object.class != class {
+                    return Err(MISPLACED);
+                }
+                Some(copy)
+            }
+            (Some(actor), None, Some(parent)) => {
+                let parent = world
+                    .store()
+                    .find(parent)
+                    .filter(|&parent| world.store()[parent].actor == actor);
+                let copy =
+                    world.store_mut().insert_part_copy(parent.ok_or(MISPLACED)?, id, class)?;
+                self.add_replica(world, copy);
+                self.count_object(world, copy);
+                self.check_memory(world)?;
+                Some(copy)
+            }
+            (Some(_), None, None) if matches!(form, PartForm::Kept | PartForm::Withdrawn) => None,
+            (Some(_), None, None) => return Err(MISPLACED),
+        };
+        if let Some((actor, copy)) = actor.zip(copy) {
+            let is_withdrawn =
+                form == PartForm::Withdrawn && !world.store().details(copy).is_static;
+            let is_quiet = form == PartForm::Changes && !is_announced(world, &schema[class]);
+            if is_listing || !is_quiet {
+                self.replicas[copy].is_unlisted = is_withdrawn;
+                self.note_part_update(actor);
+            }
+        }
+        if matches!(form, PartForm::Kept | PartForm::Withdrawn) {
+            return Ok(());
+        }
+        let context = match form {
+            PartForm::Whole => RecordContext { form: LaneForm::Whole, ..context },
+            // A client that may not have the actor has none of its subobjects either.
+            _ if context.is_whole() => return Err(MISPLACED),
+            _ => context,
+        };
+        let place = copy.map(|copy| world.store().place(copy));
+        self.read_fields(world, &schema[class], place, context, input)
+    }
+
+    #[inline]
+    pub(super) fn note_update(&mut self, actor: Slot) {
+        if !std::mem::replace(&mut self.replicas[actor].is_updated, true) {
+            self.updated.push(actor);
+        }
+    }
+
+    fn note_part_update(&mut self, actor: Slot) {
+        self.note_update(actor);
+        self.replicas[actor].has_part_updates = true;
+    }
+
+    /// Call it before anything that may change the actor's owner or role.
+    fn note_before(&mut self, world: &World, actor: Slot) {
+        self.note_update(actor);
+        self.replicas[actor].before.get_or_insert_with(|| OwnerAndRole {
+            owner: world.store().details(actor).links.owner,
+            role: world.store().role_at(actor),
+        });
+    }
+
+    /// Gives new owner flags to `copy`, which is the actor in the server's `slot`.
+    pub(super) fn apply_owner_flags(
+        &mut self,
+        world: &mut World,
+        slot: Slot,
+        copy: Slot,
+        owner_flags: OwnerFlags,
+    ) {
+        self.note_before(world, copy);
+        self.server_slots.open(slot).applied = owner_flags;
+        self.replicas[copy].is_changed |= world.set_owner_flags(
+            copy,
+            owner_flags.owned,
+            owner_flags.autonomous,
+            owner_flags.player,
+        );
+    }
+
+    pub(super) fn apply_links(&mut self, world: &mut World, actor: Slot, links: Option<Links>) {
+        if let Some(links) = links {
+            self.note_before(world, actor);
+            self.replicas[actor].is_changed |= world.store_mut().set_links(actor, links);
+        }
+    }
+}

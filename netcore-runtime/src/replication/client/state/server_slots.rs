@@ -1,0 +1,80 @@
+//! What a client knows about each of the server's slots.
+
+use crate::interest::{OwnerFlags, SlotIndex};
+use crate::replication::Tick;
+use crate::wire::{Slot, prefetch_at};
+use crate::world::Place;
+
+/// One of the server's slots. It outlives the actor, so that a late packet cannot spawn that again.
+/// It fills one cache line, with all that a plain update needs.
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct ServerSlot {
+    /// The tick of the newest record applied.
+    pub(crate) latest: Tick,
+    /// The tick of the spawn that made the present copy.
+    pub(crate) since: Tick,
+    /// The actor in this world.
+    pub(crate) copy: Option<Place>,
+    /// The subobject that was last updated, which spares looking it up by its id. It may be gone.
+    pub(crate) last_part: Option<Slot>,
+    /// The owner flags that the copy has been given.
+    pub(crate) applied: OwnerFlags,
+    /// The newest owner flags received, with their tick. They may come before the spawn that they
+    /// correct.
+    received: (Tick, OwnerFlags),
+}
+
+impl ServerSlot {
+    pub(crate) fn of(copy: Place) -> Self {
+        Self { copy: Some(copy), ..Self::default() }
+    }
+
+    /// Notes the owner flags of some tick, and returns the newest.
+    #[inline]
+    pub(crate) fn on_owner_flags(&mut self, tick: Tick, owner_flags: OwnerFlags) -> OwnerFlags {
+        if tick >= self.received.0 {
+            self.received = (tick, owner_flags);
+        }
+        self.received.1
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ServerSlots {
+    pub(crate) index: SlotIndex,
+    server_slots: Vec<ServerSlot>,
+}
+
+impl ServerSlots {
+    #[inline(always)]
+    pub(crate) fn get(&self, slot: Slot) -> Option<&ServerSlot> {
+        self.server_slots.get(self.index.get(slot)?)
+    }
+
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, slot: Slot) {
+        if let Some(at) = self.index.get(slot) {
+            prefetch_at(&self.server_slots, at);
+        }
+    }
+
+    /// About how much memory it takes.
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
+        self.server_slots.capacity() * size_of::<ServerSlot>() + self.index.bytes()
+    }
+
+    /// The slot's entry, which is made if there is none.
+    #[inline(always)]
+    pub(crate) fn open(&mut self, slot: Slot) -> &mut ServerSlot {
+        let at = self.index.get(slot).unwrap_or_else(|| self.add(slot));
+        &mut self.server_slots[at]
+    }
+
+    fn add(&mut self, slot: Slot) -> usize {
+        self.index.set(slot, self.server_slots.len());
+        self.server_slots.push(ServerSlot::default());
+        self.server_slots.len() - 1
+    }
+}

@@ -1,0 +1,108 @@
+//! Writes what one audience needs to get from a baseline to an actor's present state.
+
+mod fields;
+mod parts;
+mod view;
+
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::view::{ClientView, HeldParts, Resend};
+use super::selection::Selection;
+use crate::replication::record::{PartForm, PayloadHeader, write_field_set, write_ties};
+use crate::replication::server::diagnostics::FieldCost;
+use crate::replication::server::shadow::{Shadow, Shadows};
+use crate::schema::{FieldSet, FieldSize, Schema, TypeIndex};
+use crate::wire::{BitWriter, NetId, SendTime, Slot, Tick};
+use crate::world::Links;
+
+/// What the updates of one send are written from.
+#[derive(Clone, Copy)]
+pub(crate) struct UpdateSource<'a> {
+    pub(crate) schema: &'a Schema,
+    pub(crate) shadows: &'a Shadows,
+    pub(crate) tick: Tick,
+    pub(crate) time: SendTime,
+}
+
+impl UpdateSource<'_> {
+    #[inline]
+    pub(crate) fn header(&self) -> PayloadHeader {
+        let time = self.schema.has_time_stamps.then_some(self.time);
+        PayloadHeader { tick: self.tick, is_short: false, time }
+    }
+}
+
+/// Space that updates reuse.
+#[derive(Default)]
+pub(crate) struct UpdateScratch {
+    selection: Selection,
+    sizes: Vec<FieldSize>,
+    /// Each subobject's form. `None` for one that is left out.
+    forms: Vec<(Slot, Option<PartForm>)>,
+    /// The first entries of `forms`, by slot. It is filled only as far as a look-up needs it.
+    form_index: FxHashMap<Slot, Option<PartForm>>,
+    withdrawn: Vec<(NetId, TypeIndex)>,
+}
+
+pub(crate) struct UpdateWriter<'a> {
+    pub(crate) source: &'a UpdateSource<'a>,
+    /// `None` for a client that may not have the actor.
+    pub(crate) baseline: Option<Tick>,
+    pub(crate) view: &'a ClientView<'a>,
+    pub(crate) out: &'a mut BitWriter,
+    pub(crate) scratch: &'a mut UpdateScratch,
+    pub(crate) costs: Option<&'a mut Vec<FieldCost>>,
+}
+
+impl UpdateWriter<'_> {
+    /// Writes the body of a spawn or an update. False if it says nothing new.
+    pub(crate) fn actor(&mut self, actor: Slot) -> bool {
+        let shadow = &self.source.shadows[actor];
+        let baseline = self.baseline;
+        let mut links = None;
+        let mut is_listing = false;
+        let mut has_parts = false;
+        // Most updates are of the actor's own fields, and need not fetch its extras from memory.
+        let may_have_ties = baseline.is_none_or(|baseline| shadow.extras_changed > baseline)
+            || self.view.may_relist_parts();
+        if let Some(extras) = shadow.extras().filter(|_| may_have_ties) {
+            let is_new = match baseline {
+                Some(baseline) => extras.links_changed > baseline,
+                None => extras.links != Links::default(),
+            };
+            links = is_new.then_some(&extras.links);
+            is_listing = self.choose_parts(actor, extras);
+            has_parts = is_listing
+                || !self.scratch.withdrawn.is_empty()
+                || self.scratch.forms.iter().any(|(_, form)| form.is_some());
+        }
+
+        let chosen = self.choose_fields(shadow, baseline, false);
+        let has_fields = baseline.is_none() || self.has_chosen_any();
+        if baseline.is_none() {
+            self.identity(shadow);
+            write_ties(links, has_parts, self.out);
+        } else if !has_fields || links.is_some() || has_parts {
+            let count = self.source.schema[shadow.class].fields.len();
+            write_field_set(count, &FieldSet::default(), self.out);
+            write_ties(links, has_parts, self.out);
+            self.out.write_bit(has_fields);
+        }
+        if has_fields {
+            self.write_fields(chosen);
+        }
+        (has_parts && self.parts(is_listing)) || has_fields || links.is_some()
+    }
+
+    fn identity(&mut self, actor: &Shadow) {
+        actor.id.write_generation(self.out);
+        self.source.schema.write_index(actor.class, self.out);
+        for part in actor.parts().iter().map(|&part| &self.source.shadows[part]) {
+            if part.extras().is_some_and(|extras| extras.is_static) {
+                self.out.write_bit(true);
+                part.id.write(self.out);
+            }
+        }
+        self.out.write_bit(false);
+    }
+}

@@ -1,0 +1,149 @@
+//! Puts the server's calls on one client's connection.
+
+use smallvec::SmallVec;
+
+use super::PendingCall;
+use super::context::PeerContext;
+use crate::interest::{Audience, SlotSet};
+use crate::replication::calls::{rpc_name, write_call};
+use crate::replication::server::diagnostics::Costs;
+use crate::replication::server::tracking::ActorPhase;
+use crate::replication::{LastCall, Tick};
+use crate::wire::{BitWriter, Slot};
+use crate::world::{DisconnectReason, Outbox, OutgoingCall, Recipients};
+
+/// What routing needs beside the client.
+pub(crate) struct Routing<'a> {
+    pub(crate) outbox: &'a Outbox,
+    pub(crate) relevant: &'a SlotSet,
+    pub(crate) message: &'a mut BitWriter,
+    pub(crate) costs: Option<&'a mut Costs>,
+}
+
+impl PeerContext<'_> {
+    /// Queues a call if it is for this client. `has_level` is asked about the target's level.
+    pub(crate) fn route(
+        &mut self,
+        call: &OutgoingCall,
+        routing: &mut Routing<'_>,
+        has_level: impl FnOnce(Slot) -> bool,
+    ) -> Result<(), DisconnectReason> {
+        let world = self.world;
+        let observer = &self.peer.observer;
+        let target = call.target.slot();
+        let actor = world.store()[target].actor;
+        let is_recipient = match call.recipients {
+            Recipients::Client(connection) => connection == observer.connection,
+            Recipients::Everyone(group) => {
+                let is_in = |group| {
+                    observer.controllers.iter().any(|&id| world.groups(id).contains(&group))
+                };
+                routing.relevant.contains(actor) && group.is_none_or(is_in)
+            }
+            Recipients::Server => false,
+        };
+        let gets_target = || {
+            let mut audience = Audience::of(world, actor, observer);
+            for part in world.store().path_to_actor(target) {
+                audience.add_groups_of(world, part, observer);
+            }
+            audience.gets(world, target)
+        };
+        if !is_recipient {
+            return Ok(());
+        }
+        let refusal = if !has_level(actor) {
+            Some((
+                "level missing",
+                "its owner has not loaded the target's level. Wait until the client has called `load_level`",
+            ))
+        } else {
+            let why = "its owner does not meet the condition of the subobject. Use `set_subobject_condition`, or call the actor";
+            (target != actor && !gets_target()).then_some(("condition", why))
+        };
+        if let Some((topic, why)) = refusal {
+            if matches!(call.recipients, Recipients::Client(_)) {
+                world.warn_call_dropped(call.rpc_id(), call.target, topic, why);
+            }
+            return Ok(());
+        }
+
+        if call.reliable {
+            let stream = &self.connection.reliable.outgoing;
+            let queued = stream.end().bytes_since(self.peer.run_up_to) + self.peer.surplus;
+            if queued >= self.peer.reliable_limit {
+                return Err(DisconnectReason::ReliableOverflow(rpc_name(
+                    world.schema(),
+                    call.class,
+                    call.rpc,
+                )));
+            }
+            // Ownership has moved on since the call. The target is still needed for this one send.
+            if !routing.relevant.contains(actor) {
+                self.enter(actor);
+                self.peer.recheck.push(actor);
+            }
+            self.queue_reliable(call, actor, routing);
+        } else {
+            write_call(world.schema(), routing.outbox, call, None, routing.message);
+            self.connection.queue_unreliable(routing.message);
+        }
+        tracing::trace!(object = %world.store().label(target), rpc = rpc_name(world.schema(), call.class, call.rpc), reliable = call.reliable, "call queued");
+        if let Some(costs) = &mut routing.costs {
+            costs.of(call.class).calls_sent[call.rpc].add(1, routing.message.len());
+        }
+        Ok(())
+    }
+
+    /// Queues a reliable call. Until it has run, the client keeps its target, and is owed the state
+    /// in which the call was made.
+    fn queue_reliable(&mut self, call: &OutgoingCall, actor: Slot, routing: &mut Routing<'_>) {
+        self.wake(actor);
+        let world = self.world;
+        let tick = self.tick;
+        let shadows = &mut *self.shadows;
+        let tracked = self.peer.actors.track(actor, shadows, tick);
+        let Some(tracked) = tracked.filter(|tracked| tracked.phase() == ActorPhase::Live) else {
+            return;
+        };
+
+        // Most calls are on the actor itself, whose details need not be read.
+        let mut parts = SmallVec::<[Slot; 2]>::new();
+        if call.target.slot() != actor {
+            parts.extend(
+                world.store().path_to_actor(call.target.slot()).filter(|&part| part != actor),
+            );
+        }
+        parts.reverse();
+        for &part in &parts {
+            let extras = tracked.extras_mut();
+            let calls = extras.held.entry(part).or_insert_with(|| {
+                shadows.pin(part);
+                0
+            });
+            *calls += 1;
+            if !shadows[part].alive {
+                let before = extras.audience.clone();
+                extras.audience.add_groups_of(world, part, &self.peer.observer);
+                let revealed = extras.audience.difference(&before);
+                tracked.add_resend(tick, |resend| {
+                    resend.parts = true;
+                    resend.conds |= revealed;
+                });
+            }
+        }
+
+        let waits_for = if tracked.has_all_of(shadows[actor].version) { Tick::NEVER } else { tick };
+        let extras = tracked.extras_mut();
+        extras.calls += 1;
+        extras.owed = extras.owed.max(waits_for);
+        let state = (waits_for != Tick::NEVER).then_some((actor, waits_for));
+        if state.is_some() {
+            self.peer.actors.mark_behind(actor);
+        }
+        write_call(world.schema(), routing.outbox, call, state, routing.message);
+        let end = self.connection.reliable.outgoing.push(routing.message.as_bytes());
+        self.peer.calls.push_back(PendingCall { end, actor, waits_for, parts });
+        self.peer.last_call = Some(LastCall::new(call, end));
+    }
+}
