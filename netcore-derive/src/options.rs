@@ -24,14 +24,14 @@ fn key_of(usage: Usage) -> &'static str {
 }
 
 /// The options at one place.
-pub(crate) struct Options {
+pub(crate) struct AttributeOptions {
     usages: Vec<Usage>,
     given: Vec<(Ident, Option<Expr>)>,
     /// Something was not understood, so an option that seems absent may have been meant.
     pub(crate) garbled: bool,
 }
 
-impl Options {
+impl AttributeOptions {
     /// Reads every attribute in `attrs`.
     pub(crate) fn of_attributes<'a>(
         attrs: impl IntoIterator<Item = &'a Attribute>,

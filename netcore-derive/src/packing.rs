@@ -6,7 +6,7 @@ use syn::{Expr, Generics, RangeLimits, Type};
 
 use crate::errors::Errors;
 use crate::number::Number;
-use crate::options::{Options, Usage};
+use crate::options::{AttributeOptions, Usage};
 use crate::tokens::{blame, contains, mentions, peel, respan, without_self};
 
 pub(crate) const USAGES: [Usage; 4] =
@@ -47,7 +47,7 @@ impl Packing {
     /// `owner` is what `Self` means.
     pub(crate) fn parse(
         ty: &Type,
-        options: &Options,
+        options: &AttributeOptions,
         owner: &TokenStream,
         errors: &mut Errors,
     ) -> Self {
@@ -69,9 +69,12 @@ impl Packing {
                 (false, true) => Route::Serde,
                 (false, false) => Route::Native,
             },
-            range: range.and_then(|pair| parse_range(pair, owner, errors)),
-            precision: precision.and_then(|pair| parse_precision(pair, owner, errors)),
-            max_len: options.pair("max_len").and_then(|pair| parse_max_len(pair, owner, errors)),
+            range: range.and_then(|(key, value)| parse_range(key, value, owner, errors)),
+            precision: precision
+                .and_then(|(key, value)| parse_precision(key, value, owner, errors)),
+            max_len: options
+                .pair("max_len")
+                .and_then(|(key, value)| parse_max_len(key, value, owner, errors)),
             non_finite: options
                 .key(NON_FINITE)
                 .filter(|key| check_floats(key, ty, errors))
@@ -159,7 +162,8 @@ fn check_floats(key: &Ident, ty: &Type, errors: &mut Errors) -> bool {
 }
 
 fn parse_range(
-    (key, value): (&Ident, &Expr),
+    key: &Ident,
+    value: &Expr,
     owner: &TokenStream,
     errors: &mut Errors,
 ) -> Option<(Span, Number, Number)> {
@@ -188,7 +192,8 @@ fn parse_range(
 }
 
 fn parse_precision(
-    (key, value): (&Ident, &Expr),
+    key: &Ident,
+    value: &Expr,
     owner: &TokenStream,
     errors: &mut Errors,
 ) -> Option<(Span, Number)> {
@@ -203,7 +208,8 @@ fn parse_precision(
 }
 
 fn parse_max_len(
-    (key, value): (&Ident, &Expr),
+    key: &Ident,
+    value: &Expr,
     owner: &TokenStream,
     errors: &mut Errors,
 ) -> Option<(Span, TokenStream)> {

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use netcore_runtime::endpoints::Setup;
 
+use crate::framework;
 use crate::game::Game;
-use crate::{framework, session};
+use crate::session::SessionGate;
 
 impl Game {
     pub(crate) fn into_setup(self) -> Setup {
         let mut setup = self.setup;
-        setup.gates.push(Arc::new(session::gate));
+        setup.login_gate = Some(Arc::new(SessionGate));
         if let Some(rules) = self.rules {
-            framework::install(rules, &mut setup);
+            framework::install(rules, &SessionGate, &mut setup);
         }
         setup.finish();
         setup

@@ -3,7 +3,7 @@
 //!
 //! Whatever can run an observer is a command, so that the observer finds the instance free.
 
-mod news;
+mod changes;
 mod placing;
 mod ties;
 mod types;
@@ -13,7 +13,7 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use netcore::NetId;
 
-use self::news::News;
+use self::changes::PendingChanges;
 use self::placing::Placer;
 pub(crate) use self::placing::{Axes, note_displacement};
 pub use self::types::Mirroring;
@@ -34,8 +34,8 @@ pub(crate) fn mirror(
     mut transforms: Query<&mut Transform, Allow<Disabled>>,
     mut commands: Commands,
 ) {
-    let News { removed, spawned, changed, mut stale, others } =
-        News::gather(&mut running, &mut entities);
+    let PendingChanges { removed, spawned, changed, mut stale, others } =
+        PendingChanges::gather(&mut running, &mut entities);
     status.set_if_neq(NetStatus::of(&running.instance));
     let world = running.instance.world();
     let placer = Placer { world, types: &types, axes: *axes };

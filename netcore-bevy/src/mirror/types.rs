@@ -13,7 +13,7 @@ use crate::entities::Entry;
 type Inserting = Box<dyn Fn(&netcore::World, NetId, EntityCommands) + Send + Sync>;
 type Placing = Box<dyn Fn(&netcore::World, NetId, &mut Transform) + Send + Sync>;
 
-struct Wishes {
+struct MirrorOptions {
     replica: Inserting,
     components: Vec<Inserting>,
     placing: Option<Placing>,
@@ -21,7 +21,7 @@ struct Wishes {
 
 /// By the type's name in the schema.
 #[derive(Resource, Default)]
-pub(crate) struct Types(BTreeMap<&'static str, Wishes>);
+pub(crate) struct Types(BTreeMap<&'static str, MirrorOptions>);
 
 impl Types {
     pub(super) fn insert_replica(
@@ -31,8 +31,8 @@ impl Types {
         entry: &Entry,
         commands: &mut Commands,
     ) {
-        if let Some(wishes) = self.0.get(entry.type_name) {
-            (wishes.replica)(world, id, commands.entity(entry.entity));
+        if let Some(options) = self.0.get(entry.type_name) {
+            (options.replica)(world, id, commands.entity(entry.entity));
         }
     }
 
@@ -43,7 +43,7 @@ impl Types {
         entry: &Entry,
         commands: &mut Commands,
     ) {
-        for copy in self.0.get(entry.type_name).into_iter().flat_map(|wishes| &wishes.components) {
+        for copy in self.0.get(entry.type_name).into_iter().flat_map(|options| &options.components) {
             copy(world, id, commands.entity(entry.entity));
         }
     }
@@ -53,9 +53,9 @@ impl Types {
     }
 }
 
-fn wishes_for<T: Replicate>(app: &mut App) -> &mut Wishes {
+fn wishes_for<T: Replicate>(app: &mut App) -> &mut MirrorOptions {
     let types = app.world_mut().get_resource_or_init::<Types>().into_inner();
-    types.0.entry(T::NAME).or_insert_with(|| Wishes {
+    types.0.entry(T::NAME).or_insert_with(|| MirrorOptions {
         replica: Box::new(|world, id, mut entity| {
             if world.get::<T>(id.cast()).is_some() {
                 entity.try_insert(Replica::<T>(id.cast()));

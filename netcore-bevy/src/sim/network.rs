@@ -11,9 +11,9 @@ use netcore::transport::{Network, PeerId, StartError, Transport, TransportError,
 /// How many datagrams a peer is sent in one frame.
 const ROOM: usize = 1024;
 
-type Mailbox = Sender<(PeerId, Mail)>;
+type Mailbox = Sender<(PeerId, PeerEvent)>;
 
-enum Mail {
+enum PeerEvent {
     Connected(Mailbox),
     Datagram(Vec<u8>),
     Closed(Vec<u8>),
@@ -69,10 +69,10 @@ impl Network for InMemory {
         let peer = PeerId::new(switch.last_peer);
         let answer = match switch.ports.get(&url.port()) {
             Some(server) => {
-                _ = server.send((peer, Mail::Connected(mailbox.clone())));
-                Mail::Connected(server.clone())
+                _ = server.send((peer, PeerEvent::Connected(mailbox.clone())));
+                PeerEvent::Connected(server.clone())
             }
-            None => Mail::Unreachable(format!("{}:{}", url.host(), url.port())),
+            None => PeerEvent::Unreachable(format!("{}:{}", url.host(), url.port())),
         };
         _ = mailbox.send((peer, answer));
         Ok(Box::new(Socket { inbox, peers: BTreeMap::new(), bound: None }))
@@ -80,7 +80,7 @@ impl Network for InMemory {
 }
 
 pub(super) struct Socket {
-    inbox: Receiver<(PeerId, Mail)>,
+    inbox: Receiver<(PeerId, PeerEvent)>,
     peers: BTreeMap<PeerId, Mailbox>,
     bound: Option<(InMemory, SocketAddr)>,
 }
@@ -89,18 +89,18 @@ impl Transport for Socket {
     fn receive(&mut self, handle: &mut dyn FnMut(TransportEvent<'_>)) {
         for (peer, mail) in self.inbox.try_iter() {
             match mail {
-                Mail::Connected(mailbox) => {
+                PeerEvent::Connected(mailbox) => {
                     self.peers.insert(peer, mailbox);
                     handle(TransportEvent::Connected(peer));
                 }
-                Mail::Unreachable(address) => {
+                PeerEvent::Unreachable(address) => {
                     let cause = "no app listens on that port".into();
                     let error = TransportError::Unreachable { address, cause };
                     handle(TransportEvent::Failed(peer, error));
                 }
                 _ if !self.peers.contains_key(&peer) => {}
-                Mail::Datagram(bytes) => handle(TransportEvent::Datagram(peer, &bytes)),
-                Mail::Closed(farewell) => {
+                PeerEvent::Datagram(bytes) => handle(TransportEvent::Datagram(peer, &bytes)),
+                PeerEvent::Closed(farewell) => {
                     self.peers.remove(&peer);
                     handle(TransportEvent::Closed(peer, &farewell));
                 }
@@ -114,7 +114,7 @@ impl Transport for Socket {
 
     fn send(&mut self, peer: PeerId, datagram: &[u8]) {
         if let Some(mailbox) = self.peers.get(&peer) {
-            _ = mailbox.send((peer, Mail::Datagram(datagram.to_vec())));
+            _ = mailbox.send((peer, PeerEvent::Datagram(datagram.to_vec())));
         }
     }
 
@@ -122,7 +122,7 @@ impl Transport for Socket {
 
     fn close(&mut self, peer: PeerId, farewell: &[u8]) {
         if let Some(mailbox) = self.peers.remove(&peer) {
-            _ = mailbox.send((peer, Mail::Closed(farewell.to_vec())));
+            _ = mailbox.send((peer, PeerEvent::Closed(farewell.to_vec())));
         }
     }
 

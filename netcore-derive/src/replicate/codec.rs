@@ -8,13 +8,13 @@ use crate::packing::Route;
 
 /// The bodies of the three functions. `__index` is the index of the next field.
 #[derive(Default)]
-pub(super) struct Codec {
+pub(super) struct CodecTokens {
     capture: TokenStream,
     write: TokenStream,
     read: TokenStream,
 }
 
-impl Codec {
+impl CodecTokens {
     /// `format` is that of a field, and `None` for a flattened struct.
     pub(super) fn add(&mut self, member: &Member, format: Option<&TokenStream>) {
         let Member { ident, packing, kind, .. } = member;

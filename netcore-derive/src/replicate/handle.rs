@@ -24,7 +24,8 @@ pub(super) fn expand(object: &Object) -> TokenStream {
     let bounds = without_self(quote!(where #(#predicates,)*), &ty);
     let vis = respan(&object.vis, Span::call_site());
     let doc = format!("Writes to a `{}`, and marks what it writes for replication.", object.ident);
-    let setters = object.members.iter().enumerate().filter_map(setters);
+    let setters =
+        object.members.iter().enumerate().filter_map(|(index, member)| setters(index, member));
 
     quote! {
         #[doc = #doc]
@@ -65,7 +66,7 @@ pub(super) fn expand(object: &Object) -> TokenStream {
     }
 }
 
-fn setters((index, member): (usize, &Member)) -> Option<TokenStream> {
+fn setters(index: usize, member: &Member) -> Option<TokenStream> {
     let [set, get_mut] = member.setters()?;
     let vis = respan(&member.vis, set.span());
     let field = &member.ident;

@@ -7,7 +7,7 @@ use syn::{Data, DeriveInput, Expr, ExprLit, Fields, Generics, Lit};
 use super::{Kind, Member, Notify, Object};
 use crate::errors::Errors;
 use crate::generics::{owned, require};
-use crate::options::{CRATE, Options, Usage, named};
+use crate::options::{AttributeOptions, CRATE, Usage, named};
 use crate::packing::{self, Packing, Route};
 use crate::tokens::{applied, bare, peel};
 
@@ -23,7 +23,7 @@ const USAGES: [Usage; 7] = [
 
 pub(super) fn parse(input: &DeriveInput, errors: &mut Errors) -> Object {
     let attrs = named(&input.attrs, "replicated");
-    let options = Options::of_attributes(attrs, &["name = \"Hero\"", CRATE], errors);
+    let options = AttributeOptions::of_attributes(attrs, &["name = \"Hero\"", CRATE], errors);
     let schema_name = schema_name(&options, errors).unwrap_or_else(|| bare(&input.ident));
     let krate = options.path("crate", errors);
     let mut generics = owned(&input.generics, "a struct that derives `Replicate`", errors);
@@ -40,7 +40,7 @@ pub(super) fn parse(input: &DeriveInput, errors: &mut Errors) -> Object {
     Object { vis, ident, schema_name, generics, krate, members }
 }
 
-fn schema_name(options: &Options, errors: &mut Errors) -> Option<String> {
+fn schema_name(options: &AttributeOptions, errors: &mut Errors) -> Option<String> {
     let (_, value) = options.pair("name")?;
     match peel(value) {
         Expr::Lit(ExprLit { lit: Lit::Str(name), .. }) if !name.value().is_empty() => {
@@ -75,7 +75,8 @@ fn fields<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<&'a Fields>
 fn member(field: &syn::Field, owner: &TokenStream, errors: &mut Errors) -> Option<Member> {
     named(&field.attrs, "replicated").next()?;
     let usages = [&USAGES[..], &packing::USAGES].concat();
-    let options = Options::of_attributes(named(&field.attrs, "replicated"), &usages, errors);
+    let options =
+        AttributeOptions::of_attributes(named(&field.attrs, "replicated"), &usages, errors);
     let kind = if let Some(flatten) = options.key("flatten") {
         for key in options.keys().filter(|key| *key != "flatten" && *key != "no_setters") {
             let cure = "move it to a field of the flattened struct";
@@ -98,7 +99,7 @@ fn member(field: &syn::Field, owner: &TokenStream, errors: &mut Errors) -> Optio
     })
 }
 
-fn notify(options: &Options, errors: &mut Errors) -> Option<Notify> {
+fn notify(options: &AttributeOptions, errors: &mut Errors) -> Option<Notify> {
     let always = options.key("notify_always");
     let on_server = options.key("notify_server");
     if options.key("notify").is_none() && !options.garbled {

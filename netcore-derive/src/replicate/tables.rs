@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::codec::Codec;
+use super::codec::CodecTokens;
 use super::{Kind, Member, Notify, Object};
 use crate::packing::{Formats, Route};
 use crate::stand_in::stand_in;
@@ -20,7 +20,7 @@ pub(super) fn expand(object: &Object) -> TokenStream {
     let (_, handle_arguments, _) = handle_generics.split_for_impl();
 
     let mut formats = Formats::default();
-    let mut codec = Codec::default();
+    let mut codec = CodecTokens::default();
     let mut rows = Vec::new();
     for member in members {
         let is_field = matches!(member.kind, Kind::Field { .. });

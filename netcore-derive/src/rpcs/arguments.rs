@@ -5,12 +5,12 @@ use syn::{FnArg, Pat, PatType, Signature, Type};
 
 use super::Argument;
 use crate::errors::Errors;
-use crate::options::{Options, named};
+use crate::options::{AttributeOptions, named};
 use crate::packing::{self, Packing};
 use crate::tokens::{bare, blame, contains, mentions, peel_type, show, start};
 
 /// What a method takes after `self`.
-pub(super) struct Inputs {
+pub(super) struct RpcInputs {
     /// Where the type of `ctx` is, if the method takes it.
     pub(super) ctx: Option<Span>,
     pub(super) arguments: Vec<Argument>,
@@ -18,7 +18,7 @@ pub(super) struct Inputs {
     pub(super) fit: bool,
 }
 
-pub(super) fn parse(signature: &Signature, owner: &TokenStream, errors: &mut Errors) -> Inputs {
+pub(super) fn parse(signature: &Signature, owner: &TokenStream, errors: &mut Errors) -> RpcInputs {
     let inputs = signature.inputs.iter().filter_map(|input| match input {
         FnArg::Typed(typed) => Some(typed),
         FnArg::Receiver(_) => None,
@@ -38,14 +38,14 @@ pub(super) fn parse(signature: &Signature, owner: &TokenStream, errors: &mut Err
             ctx = Some(start(&input.ty));
             continue;
         }
-        let options = Options::of_attributes(named(&input.attrs, "net"), &usages, errors);
+        let options = AttributeOptions::of_attributes(named(&input.attrs, "net"), &usages, errors);
         arguments.push(Argument {
             name: name(&input.pat, &arguments),
             packing: Packing::parse(&input.ty, &options, owner, errors),
             is_owned: check_owned(&input.ty, errors) && !mentions(&input.ty, &signature.generics),
         });
     }
-    Inputs { ctx, fit: fit && arguments.iter().all(|argument| argument.is_owned), arguments }
+    RpcInputs { ctx, fit: fit && arguments.iter().all(|argument| argument.is_owned), arguments }
 }
 
 /// For an RPC that does not run on the server.

@@ -4,11 +4,11 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Generics, Path};
 
-use super::{Argument, Owner, Rpc, client_only};
+use super::{Argument, Rpc, RpcOwner, client_only};
 use crate::tokens::{bare, blame, derived, respan, scoped, without_self};
 use crate::value::{self, Body, Field, Value};
 
-pub(super) fn expand(owner: &Owner, rpcs: &[Rpc], krate: Option<&Path>) -> TokenStream {
+pub(super) fn expand(owner: &RpcOwner, rpcs: &[Rpc], krate: Option<&Path>) -> TokenStream {
     let ty = &owner.ty;
     let structs = rpcs.iter().map(|rpc| params_struct(owner, rpc));
     let calls = rpcs.iter().map(|rpc| call(owner, rpc));
@@ -60,7 +60,7 @@ pub(super) fn expand(owner: &Owner, rpcs: &[Rpc], krate: Option<&Path>) -> Token
 }
 
 /// `HeroMuzzleFlashParams` for `Hero::muzzle_flash`.
-fn params_name(owner: &Owner, rpc: &Rpc) -> Ident {
+fn params_name(owner: &RpcOwner, rpc: &Rpc) -> Ident {
     let mut name = bare(&owner.ident);
     for word in bare(&rpc.ident).split('_') {
         let mut letters = word.chars();
@@ -73,7 +73,7 @@ fn owned(rpc: &Rpc) -> impl Iterator<Item = &Argument> {
     rpc.arguments.iter().filter(|argument| argument.is_owned)
 }
 
-fn params_struct(owner: &Owner, rpc: &Rpc) -> TokenStream {
+fn params_struct(owner: &RpcOwner, rpc: &Rpc) -> TokenStream {
     let name = params_name(owner, rpc);
     let cfgs = &rpc.cfgs;
     let vis = respan(&rpc.vis, name.span());
@@ -87,7 +87,7 @@ fn params_struct(owner: &Owner, rpc: &Rpc) -> TokenStream {
 }
 
 /// Makes the parameter struct a `NetValue` and a `Call`.
-fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
+fn call(owner: &RpcOwner, rpc: &Rpc) -> TokenStream {
     let Rpc { cfgs, kind, reliable, any_client, .. } = rpc;
     let ty = &owner.ty;
     let params = params_name(owner, rpc);
@@ -159,7 +159,7 @@ fn call(owner: &Owner, rpc: &Rpc) -> TokenStream {
     }
 }
 
-fn sender(owner: &Owner, rpc: &Rpc) -> TokenStream {
+fn sender(owner: &RpcOwner, rpc: &Rpc) -> TokenStream {
     let Rpc { cfgs, docs, .. } = rpc;
     let ty = &owner.ty;
     let params = params_name(owner, rpc);

@@ -13,11 +13,11 @@ use syn::{Attribute, Generics, ImplItem, ImplItemFn, Item, Visibility};
 
 use crate::errors::Errors;
 use crate::number::Number;
-use crate::options::{CRATE, Options};
+use crate::options::{AttributeOptions, CRATE};
 use crate::packing::Packing;
 
 /// The type that has the RPCs.
-struct Owner {
+struct RpcOwner {
     ty: TokenStream,
     /// The last name in its path, which starts the names of generated types.
     ident: Ident,
@@ -56,7 +56,8 @@ struct Argument {
 
 pub(crate) fn attribute(options: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let krate = Options::of_tokens(options, &[CRATE], &mut errors).path("crate", &mut errors);
+    let krate =
+        AttributeOptions::of_tokens(options, &[CRATE], &mut errors).path("crate", &mut errors);
     let mut block = match syn::parse2(item.clone()) {
         Ok(Item::Impl(block)) => block,
         Ok(_) => {

@@ -4,12 +4,12 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Attribute, FnArg, ImplItem, ImplItemFn, ItemImpl, Type, parse_quote};
 
-use super::arguments::{self, Inputs};
+use super::arguments::{self, RpcInputs};
 use super::validator::Validator;
-use super::{Owner, Rpc, client_only, signature};
+use super::{Rpc, RpcOwner, client_only, signature};
 use crate::errors::Errors;
 use crate::number::Number;
-use crate::options::{Options, Usage, named};
+use crate::options::{AttributeOptions, Usage, named};
 use crate::tokens::{bare, peel_type, show};
 
 const USAGES: [Usage; 8] = [
@@ -31,7 +31,7 @@ const SERVER_ONLY: [(&str, &str); 4] = [
     ("keep_body", "keeps server code in a client-only build"),
 ];
 
-pub(super) fn owner(block: &ItemImpl, errors: &mut Errors) -> Option<Owner> {
+pub(super) fn owner(block: &ItemImpl, errors: &mut Errors) -> Option<RpcOwner> {
     let ty = &block.self_ty;
     if let Some((path, _)) = &block.trait_ {
         let cure = format!("move `#[rpcs]` and its RPCs to a plain `impl {}` block", show(ty));
@@ -47,7 +47,7 @@ pub(super) fn owner(block: &ItemImpl, errors: &mut Errors) -> Option<Owner> {
         errors.add(ty, "only a struct that is not generic can have RPCs", cure);
         return None;
     };
-    Some(Owner { ty: ty.to_token_stream(), ident: last.ident.clone() })
+    Some(RpcOwner { ty: ty.to_token_stream(), ident: last.ident.clone() })
 }
 
 fn is_rpc(attr: &Attribute) -> bool {
@@ -69,7 +69,7 @@ fn attrs_of(input: &mut FnArg) -> &mut Vec<Attribute> {
     }
 }
 
-pub(super) fn rpcs(block: &mut ItemImpl, owner: &Owner, errors: &mut Errors) -> Vec<Rpc> {
+pub(super) fn rpcs(block: &mut ItemImpl, owner: &RpcOwner, errors: &mut Errors) -> Vec<Rpc> {
     let methods = block.items.iter_mut().filter_map(|item| match item {
         ImplItem::Fn(method) => Some(method),
         _ => None,
@@ -88,11 +88,14 @@ pub(super) fn rpcs(block: &mut ItemImpl, owner: &Owner, errors: &mut Errors) -> 
 fn rpc(
     method: &mut ImplItemFn,
     others: &mut [&mut ImplItemFn],
-    owner: &Owner,
+    owner: &RpcOwner,
     errors: &mut Errors,
 ) -> Rpc {
-    let options =
-        Options::of_attributes(method.attrs.iter().filter(|attr| is_rpc(attr)), &USAGES, errors);
+    let options = AttributeOptions::of_attributes(
+        method.attrs.iter().filter(|attr| is_rpc(attr)),
+        &USAGES,
+        errors,
+    );
     let direction = direction(method, &options, errors);
     let is_server = direction.is_none_or(|direction| direction == "server");
     for (key, purpose) in SERVER_ONLY.iter().filter(|_| !is_server) {
@@ -103,7 +106,7 @@ fn rpc(
     }
     let rate = rate(&options, &owner.ty, errors);
     let is_plain = signature::check(&method.sig, errors);
-    let Inputs { ctx, arguments, fit } = arguments::parse(&method.sig, &owner.ty, errors);
+    let RpcInputs { ctx, arguments, fit } = arguments::parse(&method.sig, &owner.ty, errors);
     let is_callable = is_plain && fit;
     if !is_server {
         arguments::refuse_non_finite(&arguments, errors);
@@ -151,7 +154,7 @@ impl Rpc {
 /// The direction, if there is exactly one.
 fn direction<'a>(
     method: &ImplItemFn,
-    options: &'a Options,
+    options: &'a AttributeOptions,
     errors: &mut Errors,
 ) -> Option<&'a Ident> {
     let is_direction = |key: &&Ident| USAGES[..3].iter().any(|direction| *key == direction);
@@ -174,7 +177,11 @@ fn direction<'a>(
     None
 }
 
-fn rate(options: &Options, owner: &TokenStream, errors: &mut Errors) -> Option<(Span, Number)> {
+fn rate(
+    options: &AttributeOptions,
+    owner: &TokenStream,
+    errors: &mut Errors,
+) -> Option<(Span, Number)> {
     let (key, value) = options.pair("rate")?;
     let rate = Number::parse(value, owner, errors)?;
     if rate.known().is_some_and(|rate| rate <= 0.0) {

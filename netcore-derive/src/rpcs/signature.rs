@@ -8,23 +8,23 @@ use crate::tokens::peel_type;
 
 /// How a method takes `self`.
 #[derive(PartialEq, Eq)]
-pub(super) enum Access {
+pub(super) enum SelfAccess {
     Shared,
     Exclusive,
     /// By value, or not at all.
     Other,
 }
 
-pub(super) fn access(signature: &Signature) -> Access {
+pub(super) fn access(signature: &Signature) -> SelfAccess {
     let is_exclusive = match signature.receiver().map(|receiver| &receiver.kind) {
         Some(ReceiverKind::Reference(_, _, mutability)) => mutability.is_some(),
         Some(ReceiverKind::Typed(_, ty)) => match peel_type(ty) {
             Type::Reference(reference) => reference.mutability.is_some(),
-            _ => return Access::Other,
+            _ => return SelfAccess::Other,
         },
-        _ => return Access::Other,
+        _ => return SelfAccess::Other,
     };
-    if is_exclusive { Access::Exclusive } else { Access::Shared }
+    if is_exclusive { SelfAccess::Exclusive } else { SelfAccess::Shared }
 }
 
 /// Returns whether all is well.
@@ -47,7 +47,7 @@ pub(super) fn check(signature: &Signature, errors: &mut Errors) -> bool {
         let cure = "name the types of its arguments, or take an enum that derives `NetValue`";
         refuse(&signature.generics, "an RPC cannot be generic", cure);
     }
-    if access(signature) != Access::Exclusive {
+    if access(signature) != SelfAccess::Exclusive {
         let problem = "an RPC takes `&mut self`";
         match signature.receiver() {
             Some(receiver) => refuse(receiver, problem, "write `&mut self`"),

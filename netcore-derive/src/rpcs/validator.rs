@@ -6,8 +6,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Attribute, FnArg, ImplItemFn, ReturnType, Signature, Type, parse_quote};
 
-use super::signature::{Access, access};
-use super::{Argument, Owner};
+use super::signature::{SelfAccess, access};
+use super::{Argument, RpcOwner};
 use crate::errors::Errors;
 use crate::stand_in::stand_in;
 use crate::tokens::{bare, blame, peel_type, respan, show, start};
@@ -46,7 +46,7 @@ impl Validator {
     }
 
     /// The `validate` method of `Call`.
-    pub(super) fn expand(&self, owner: &Owner, arguments: &[Argument]) -> TokenStream {
+    pub(super) fn expand(&self, owner: &RpcOwner, arguments: &[Argument]) -> TokenStream {
         let name = &self.name;
         let ty = &owner.ty;
         let stand_in = (!self.is_in_block).then(|| {
@@ -85,7 +85,7 @@ fn mistakes(signature: &Signature, count: usize) -> Vec<(TokenStream, &'static s
     if let Some(token) = &signature.asyncness {
         mistakes.push((token.to_token_stream(), "cannot be `async`"));
     }
-    if access(signature) != Access::Shared {
+    if access(signature) != SelfAccess::Shared {
         let at = signature.receiver().map_or_else(name, ToTokens::to_token_stream);
         mistakes.push((at, "must take `&self`"));
     }

@@ -12,7 +12,7 @@ use crate::packing::{Formats, Route};
 use crate::tokens::{bare, blame, respan};
 
 /// The code for one struct or variant.
-struct Record {
+struct Variant {
     /// An arm of a match on `self`, up to the statements of its body.
     pattern: TokenStream,
     encode: TokenStream,
@@ -31,7 +31,7 @@ fn record(
     fields: &[Field],
     generics: &Generics,
     formats: &mut Formats,
-) -> Record {
+) -> Variant {
     let [mut new, mut old, mut encode, mut decode, mut parts, mut finite, mut keep] =
         std::array::from_fn(|_| TokenStream::new());
     let mut groups = TokenStream::new();
@@ -75,7 +75,7 @@ fn record(
             finite.extend(quote!(&& #route::floats_are_finite(#value)));
         }
     }
-    Record {
+    Variant {
         pattern: quote!(#path { #new }),
         encode,
         decode: quote!(::core::result::Result::Ok(#path { #decode })),
@@ -92,7 +92,7 @@ fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 6] {
     let name = bare(&value.name);
     match &value.body {
         Body::Struct(fields) => {
-            let Record { pattern, encode, decode, parts, groups, finite, keep_local } =
+            let Variant { pattern, encode, decode, parts, groups, finite, keep_local } =
                 record(&quote!(Self), fields, &value.generics, formats);
             let describe = quote!(__describer.structure::<Self>(#name, #parts));
             let finite = quote!(let #pattern = self; #finite);
@@ -103,7 +103,7 @@ fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 6] {
             let [mut encodes, mut decodes, mut describes, mut finites, mut keeps] =
                 std::array::from_fn(|_| TokenStream::new());
             for (index, (variant, fields)) in (0_u32..).zip(variants) {
-                let Record { pattern, encode, decode, parts, finite, keep_local, .. } =
+                let Variant { pattern, encode, decode, parts, finite, keep_local, .. } =
                     record(&quote!(Self::#variant), fields, &value.generics, formats);
                 let variant = bare(variant);
                 encodes.extend(quote!(#pattern => { __out.variant(#index, #count); #encode }));

@@ -9,7 +9,7 @@ use syn::{DeriveInput, Generics, Member};
 
 pub(crate) use self::expand::expand;
 use crate::errors::Errors;
-use crate::options::{CRATE, Options, named};
+use crate::options::{AttributeOptions, CRATE, named};
 use crate::packing::Packing;
 use crate::tokens::scoped;
 
@@ -39,7 +39,8 @@ pub(crate) struct Field {
 
 pub(crate) fn derive(input: &DeriveInput) -> TokenStream {
     let mut errors = Errors::default();
-    let options = Options::of_attributes(named(&input.attrs, "net"), &[CRATE], &mut errors);
+    let options =
+        AttributeOptions::of_attributes(named(&input.attrs, "net"), &[CRATE], &mut errors);
     let krate = options.path("crate", &mut errors);
     let value = parse::parse(input, &mut errors);
     errors.before(scoped(krate.as_ref(), &expand(&value)))

@@ -4,7 +4,7 @@ use syn::{Data, DeriveInput, Fields, Generics};
 
 use super::{Body, Field, Value, bounds};
 use crate::errors::Errors;
-use crate::options::{Options, named};
+use crate::options::{AttributeOptions, named};
 use crate::packing::{self, Packing};
 use crate::tokens::applied;
 
@@ -41,7 +41,8 @@ fn fields(
     let usages = [&packing::USAGES[..], &[packing::NON_FINITE, "skip"]].concat();
     let owner = applied(&input.ident, &input.generics);
     let parse_field = |(written, member): (&syn::Field, _)| {
-        let options = Options::of_attributes(named(&written.attrs, "net"), &usages, errors);
+        let options =
+            AttributeOptions::of_attributes(named(&written.attrs, "net"), &usages, errors);
         let skip = options.key("skip").cloned();
         for key in options.keys().filter(|key| skip.is_some() && *key != "skip") {
             let problem = format!("`{key}` has no effect on a field that is not sent");

@@ -6,12 +6,12 @@ use crate::wire::{BitReader, BitWriter, DecodeError};
 /// Edits may be this many bits longer than the whole, as they tell which element is which.
 pub(super) const SLACK_BITS: usize = 128;
 
-pub(super) enum Content {
+pub(super) enum BatchContent {
     Edits,
     Whole,
 }
 
-impl Content {
+impl BatchContent {
     pub(super) fn read(input: &mut BitReader<'_>) -> Result<Self, DecodeError> {
         Ok(if input.read_bit()? { Self::Whole } else { Self::Edits })
     }
@@ -28,12 +28,12 @@ impl OpenBatch {
         Self { start: out.len() - 1 }
     }
 
-    /// `mirror` must have the edits applied.
-    pub(super) fn finish(self, mirror: &impl CollectionShadow, out: &mut BitWriter) {
-        if out.len() - self.start > mirror.whole_len() + SLACK_BITS {
+    /// `shadow` must have the edits applied.
+    pub(super) fn finish(self, shadow: &impl CollectionShadow, out: &mut BitWriter) {
+        if out.len() - self.start > shadow.whole_len() + SLACK_BITS {
             out.truncate(self.start);
             out.write_bit(true);
-            mirror.write_whole(out);
+            shadow.write_whole(out);
         }
     }
 }

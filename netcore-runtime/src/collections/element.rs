@@ -47,11 +47,11 @@ impl Element {
 /// Compares, copies and searches values by their unrounded bits, as they need be neither
 /// `PartialEq` nor `Clone`.
 #[derive(Default)]
-pub(super) struct Inspector {
+pub(super) struct ElementEncoder {
     scratch: Encoder,
 }
 
-impl Inspector {
+impl ElementEncoder {
     fn encode<T: NetValue>(&mut self, value: &T) -> &Encoder {
         // What was written before a refusal serves a comparison as well.
         let _ = self.scratch.run(|out| value.encode(out, &Format::PLAIN));

@@ -6,12 +6,12 @@ use crate::wire::{
     BitWriter, DecodeError, EncodeError, Format, LENGTH_ORDER, ValueLimits, width_of,
 };
 
-/// What a mirror spends on an element. A fixed number, so that all platforms agree on the limit.
-const MIRRORED_BYTES: usize = 48;
+/// What a shadow spends on an element. A fixed number, so that all platforms agree on the limit.
+const SHADOW_BYTES: usize = 48;
 
 /// The memory that a receiver needs for each `T`, apart from what the `T` points to.
 pub(super) const fn slot_bytes<T>() -> usize {
-    size_of::<T>() + MIRRORED_BYTES
+    size_of::<T>() + SHADOW_BYTES
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -49,7 +49,7 @@ impl Footprint {
         self.memory -= self.slot_bytes + element.heap_bytes;
     }
 
-    /// The memory of the collection and its mirror together.
+    /// The memory of the collection and its shadow together.
     pub(super) fn memory(&self) -> usize {
         self.memory + self.bits / 8
     }

@@ -1,8 +1,8 @@
 //! `NetVec` and `NetMap`: fields that travel as edits.
 //!
-//! A collection keeps a journal of where it was written, and a mirror keeps its elements in wire
+//! A collection keeps a journal of where it was written, and a shadow keeps its elements in wire
 //! form. The journal only says where to look: what is sent is always the difference between the
-//! collection and the mirror, so a value that is gone by then leaves no trace.
+//! collection and the shadow, so a value that is gone by then leaves no trace.
 
 mod batch;
 mod element;

@@ -23,7 +23,7 @@ const BACKLOG_REPAYMENT: f64 = 0.125;
 const LONGEST_FRAME: f64 = 0.25;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Account {
+pub(super) enum BudgetAccount {
     UnreliableCalls,
     /// With the states that they wait for.
     ReliableCalls,
@@ -34,7 +34,7 @@ pub(super) enum Account {
 #[derive(Debug)]
 pub(crate) struct Budget {
     congestion: Congestion,
-    /// In bytes, by [`Account`]. Those of calls are never above zero.
+    /// In bytes, by [`BudgetAccount`]. Those of calls are never above zero.
     balances: [f64; 4],
     /// The bytes that the present frame adds to the accounts.
     allowance: f64,
@@ -74,17 +74,17 @@ impl Budget {
     }
 
     /// The bytes left to spend. Whoever has any may overshoot by one item.
-    pub(super) fn available(&self, account: Account) -> f64 {
+    pub(super) fn available(&self, account: BudgetAccount) -> f64 {
         let Some(rate) = self.rate() else { return f64::INFINITY };
         let credit = match account {
-            Account::UnreliableCalls => credit(rate),
-            Account::ReliableCalls => self.backlog_credit.unwrap_or_else(|| credit(rate)),
-            Account::State | Account::Transfers => 0.0,
+            BudgetAccount::UnreliableCalls => credit(rate),
+            BudgetAccount::ReliableCalls => self.backlog_credit.unwrap_or_else(|| credit(rate)),
+            BudgetAccount::State | BudgetAccount::Transfers => 0.0,
         };
         self.balances[account as usize] + credit
     }
 
-    pub(super) fn spend(&mut self, account: Account, bytes: f64) {
+    pub(super) fn spend(&mut self, account: BudgetAccount, bytes: f64) {
         if self.rate().is_some() {
             self.balances[account as usize] -= bytes;
         }
@@ -106,7 +106,7 @@ impl Budget {
         }
 
         let unsent = unsent as f64;
-        let debt = -self.balances[Account::ReliableCalls as usize];
+        let debt = -self.balances[BudgetAccount::ReliableCalls as usize];
         let is_window_full = self.allowance == 0.0 && length > 0.0;
         let is_burst = unsent <= credit(rate) - debt && !(is_window_full && unsent > PACKET);
         self.backlog_credit = match self.backlog_credit {
@@ -150,7 +150,7 @@ impl Budget {
 
     /// Lets a frame pass that sends nothing.
     #[inline]
-    pub(super) fn rest(&mut self, now: Duration) {
+    pub(super) fn skip_frame(&mut self, now: Duration) {
         self.allowance = self.advance(now) * self.rate().unwrap_or(0.0);
         self.refill(false);
         self.settle_debts();
@@ -165,8 +165,8 @@ impl Budget {
 
     #[inline]
     fn settle_debts(&mut self) {
-        let spare = self.balances[Account::State as usize].max(0.0);
-        self.balances[Account::State as usize] -= self.repay_calls(spare);
+        let spare = self.balances[BudgetAccount::State as usize].max(0.0);
+        self.balances[BudgetAccount::State as usize] -= self.repay_calls(spare);
     }
 
     /// Pays up to `most` of the calls' debts, and returns how much that was.

@@ -1,4 +1,4 @@
-//! When a link that has nothing to carry must speak, and when it may rest.
+//! When an idle link must send a keep-alive, and when it may skip a frame.
 
 use std::time::Duration;
 
@@ -24,7 +24,8 @@ impl Connection {
         now >= last + if is_idle { self.idle_keep_alive.max(KEEP_ALIVE) } else { KEEP_ALIVE }
     }
 
-    /// Whether a frame without a payload would send nothing, and has no news for the layer above.
+    /// Whether a frame without a payload would send nothing, and has no ack or loss for the layer
+    /// above.
     #[inline]
     pub(crate) fn is_quiet(&self, now: Duration) -> bool {
         self.sent.is_settled()
@@ -34,10 +35,10 @@ impl Connection {
             && !self.is_keep_alive_due(now)
     }
 
-    /// Lets a frame pass that `is_quiet`.
+    /// Skips a frame that `is_quiet`.
     #[inline]
-    pub(crate) fn rest(&mut self, now: Duration) {
-        self.budget.rest(now);
+    pub(crate) fn skip_frame(&mut self, now: Duration) {
+        self.budget.skip_frame(now);
     }
 }
 
@@ -47,7 +48,7 @@ mod tests {
 
     use fastrand::Rng;
 
-    use crate::connection::{Applied, Connection};
+    use crate::connection::{Connection, PayloadOutcome};
 
     const FRAME: Duration = Duration::from_millis(20);
 
@@ -60,11 +61,11 @@ mod tests {
         for now in (1..15_000).map(|frame| FRAME * frame) {
             for (end, timeout) in ends.iter_mut().zip(timeouts) {
                 for packet in packets.drain(..).filter(|_| rng.f64() >= loss) {
-                    end.receive(now, &packet, &mut |_| Ok(Applied::Yes)).unwrap();
+                    end.receive(now, &packet, &mut |_| Ok(PayloadOutcome::Yes)).unwrap();
                 }
                 assert!(!end.is_timed_out(now, timeout), "after {now:?}, at a loss of {loss}");
                 if may_rest && end.is_quiet(now) {
-                    end.rest(now);
+                    end.skip_frame(now);
                 } else {
                     end.detect_losses(now);
                     end.start_sending(now, 8, &mut |packet| packets.push(packet.to_vec())).finish();

@@ -8,13 +8,10 @@
 mod budget;
 mod congestion;
 mod counter;
-mod early;
 mod epoch;
 mod keep_alive;
-mod pace;
 mod packet;
-mod ranges;
-mod reassembly;
+mod peer_limiter;
 mod received;
 mod rotation;
 mod rtt;
@@ -25,26 +22,25 @@ mod unreliable;
 
 use std::time::Duration;
 
-pub(crate) use counter::{Sequence, expand};
-pub(crate) use epoch::Epoch;
-pub(crate) use pace::PeerRateLimiter;
-pub use packet::MAX_PACKET_BYTES;
-pub(crate) use packet::{Delivery, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
-use received::AckRequest;
+pub(crate) use self::counter::{Sequence, expand};
+pub(crate) use self::epoch::Epoch;
+pub use self::packet::MAX_PACKET_BYTES;
+use self::packet::{Channel, PacketFrame};
+pub(crate) use self::packet::{Delivery, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
+pub(crate) use self::peer_limiter::PeerRateLimiter;
+use self::received::AckRequest;
+pub(crate) use self::sending::PacketWriter;
 #[cfg(feature = "rayon")]
-pub(crate) use sending::SendProgress;
-pub(crate) use sending::Sending;
-pub(crate) use stream::{RecvStream, StreamOffset};
-pub(crate) use unreliable::MessageNumber;
-
+pub(crate) use self::sending::SendProgress;
+use self::stream::Reassembly;
+pub(crate) use self::stream::{RecvStream, StreamOffset};
+pub(crate) use self::unreliable::MessageNumber;
 use crate::limits::Rates;
 use crate::wire::{BitReader, BitWriter, DecodeError, prefetch_at};
-use packet::{Channel, Frame};
-use reassembly::Reassembly;
 
 /// What became of a payload.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Applied {
+pub(crate) enum PayloadOutcome {
     /// Applied, or superseded by something newer.
     Yes,
     /// Too late to be understood. The packet goes unacknowledged, which is no error.
@@ -63,9 +59,9 @@ pub(crate) struct Traffic {
 #[derive(Debug)]
 pub(crate) struct Connection {
     pub(crate) epoch: Epoch,
-    received: received::Received,
-    pub(crate) sent: sent::Sent,
-    pub(crate) rtt: rtt::Rtt,
+    received: received::ReceivedPackets,
+    pub(crate) sent: sent::SentPackets,
+    pub(crate) rtt: rtt::RttEstimator,
     pub(crate) budget: budget::Budget,
     pub(crate) peer_limiter: PeerRateLimiter,
     pub(crate) reliable: stream::Stream,
@@ -79,7 +75,7 @@ pub(crate) struct Connection {
     rotation: rotation::Rotation,
     /// Whether unreliable calls crowded out reliable ones in the last frame.
     is_reliable_turn: bool,
-    last_heard: Duration,
+    last_received: Duration,
     /// When it last sent something that must arrive.
     last_busy: Duration,
     idle_keep_alive: Duration,
@@ -95,7 +91,7 @@ impl Connection {
         prefetch_at(self.packet.as_bytes(), 0);
     }
 
-    /// At first it takes in, and sends, as little as a stranger may.
+    /// At first it keeps to the low limits that hold before a login.
     pub(crate) fn new(now: Duration, bandwidth: Option<u32>) -> Self {
         Self {
             epoch: Epoch::default(),
@@ -113,21 +109,21 @@ impl Connection {
             packet: BitWriter::default(),
             rotation: Default::default(),
             is_reliable_turn: false,
-            last_heard: now,
+            last_received: now,
             last_busy: now,
             idle_keep_alive: Duration::ZERO,
             sends: 0,
         }
     }
 
-    /// Takes in a datagram, and hands its payload and any finished transfer to `apply`.
+    /// Reads a datagram, and hands its payload and any finished transfer to `apply`.
     ///
     /// Returns the other end's farewell, if this is one.
     pub(crate) fn receive<'d>(
         &mut self,
         now: Duration,
         datagram: &'d [u8],
-        apply: &mut dyn FnMut(BitReader<'_>) -> Result<Applied, DecodeError>,
+        apply: &mut dyn FnMut(BitReader<'_>) -> Result<PayloadOutcome, DecodeError>,
     ) -> Result<Option<&'d [u8]>, DecodeError> {
         self.traffic.packets_received += 1;
         self.traffic.bytes_received += datagram.len() as u64;
@@ -139,28 +135,31 @@ impl Connection {
             return Ok(None);
         }
         let Some(sequence) = self.received.admit(&mut input)? else { return Ok(None) };
-        self.last_heard = now;
+        tracing::trace!(packet = sequence.0, bytes = datagram.len(), "packet received");
+        self.last_received = now;
         let wants_ack = input.read_bit()?;
 
         let mut understood = true;
         let mut has_acks = false;
         let mut request = if wants_ack { AckRequest::KeepAlive } else { AckRequest::None };
-        while let Some(frame) = Frame::read(&mut input)? {
-            if wants_ack && !matches!(frame, Frame::Acks { .. }) {
+        while let Some(frame) = PacketFrame::read(&mut input)? {
+            if wants_ack && !matches!(frame, PacketFrame::Acks { .. }) {
                 request = AckRequest::Data;
             }
             understood &= match frame {
                 // Each may cost a walk over all packets in flight.
-                Frame::Acks { .. } if std::mem::replace(&mut has_acks, true) => {
+                PacketFrame::Acks { .. } if std::mem::replace(&mut has_acks, true) => {
                     return Err(DecodeError::Invalid("a second frame of acks"));
                 }
-                Frame::Acks { is_timed } => {
-                    self.take_acks(now, sequence, is_timed, &mut input).map(|()| true)?
+                PacketFrame::Acks { is_timed } => {
+                    self.on_ack_frame(now, sequence, is_timed, &mut input).map(|()| true)?
                 }
-                Frame::Chunk(channel) => self.stream(channel).incoming.read_chunk(&mut input)?,
-                Frame::Unreliable => self.unreliable.read_frame(&mut input).map(|()| true)?,
-                Frame::Payload { is_last } => {
-                    apply(packet::read_payload(is_last, &mut input)?)? == Applied::Yes
+                PacketFrame::Chunk(channel) => {
+                    self.stream(channel).incoming.read_chunk(&mut input)?
+                }
+                PacketFrame::Unreliable => self.unreliable.read_frame(&mut input).map(|()| true)?,
+                PacketFrame::Payload { is_last } => {
+                    apply(packet::read_payload(is_last, &mut input)?)? == PayloadOutcome::Yes
                 }
             };
         }
@@ -179,7 +178,7 @@ impl Connection {
         Ok(None)
     }
 
-    fn take_acks(
+    fn on_ack_frame(
         &mut self,
         now: Duration,
         carrier: Sequence,
@@ -207,16 +206,15 @@ impl Connection {
         }
     }
 
-    /// Drops what has arrived, on a connection that only finishes sending.
+    /// Drops the unreliable messages and the acks that have arrived, on a connection that only
+    /// finishes sending. `warn_of_waiting_calls` empties the reliable stream.
     pub(crate) fn discard_incoming(&mut self) {
-        while let Ok(Some(_)) = self.reliable.incoming.peek() {
-            self.reliable.incoming.pop();
-        }
         self.unreliable.inbox.clear();
         self.sent.deliveries.clear();
     }
 
-    /// Gives up on packets that should have been acknowledged by now.
+    /// Declares the packets lost that should have been acknowledged by now. Their stream chunks are
+    /// sent again. The loss of a payload goes to `sent.deliveries`, for the layer above to handle.
     pub(crate) fn detect_losses(&mut self, now: Duration) {
         let streams = [&mut self.reliable.outgoing, &mut self.bulk.outgoing];
         self.sent.detect_losses(now, &self.rtt, streams);
@@ -225,7 +223,7 @@ impl Connection {
 
     /// Whether the other end has said nothing, or acknowledged nothing, for `timeout`.
     pub(crate) fn is_timed_out(&self, now: Duration, timeout: Duration) -> bool {
-        now.saturating_sub(self.last_heard).max(self.sent.unanswered_for(now)) >= timeout
+        now.saturating_sub(self.last_received).max(self.sent.unanswered_for(now)) >= timeout
     }
 
     /// Starts the wait for acks afresh, after a pause that was nobody's fault.

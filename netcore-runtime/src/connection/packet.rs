@@ -21,7 +21,7 @@ pub(crate) const MAX_PAYLOAD_BITS: usize =
 
 const FAREWELL: u8 = 0xff;
 
-/// What happened to a packet. Each has one fate: an ack after `Lost` changes nothing.
+/// What happened to a packet. It is decided once: an ack after `Lost` changes nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Delivery {
     Acked,
@@ -35,7 +35,7 @@ pub(super) enum Channel {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Frame {
+pub(super) enum PacketFrame {
     /// Acks that were asked for are timed.
     Acks {
         is_timed: bool,
@@ -48,7 +48,7 @@ pub(super) enum Frame {
     },
 }
 
-impl Frame {
+impl PacketFrame {
     pub(super) fn tag(self) -> u64 {
         match self {
             Self::Acks { is_timed: false } => 1,

@@ -25,7 +25,7 @@ pub(super) const DELAY_BITS: u32 = 8;
 pub(super) const DELAY_UNIT: Duration = Duration::from_millis(2);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Status {
+enum ReceiveStatus {
     Missing,
     /// Arrived, but not to be acknowledged.
     Seen,
@@ -41,9 +41,9 @@ pub(super) enum AckRequest {
 }
 
 #[derive(Debug)]
-pub(super) struct Received {
+pub(super) struct ReceivedPackets {
     /// From `oldest` on.
-    statuses: VecDeque<Status>,
+    statuses: VecDeque<ReceiveStatus>,
     oldest: u64,
     /// The newest accepted packet, and when it came.
     newest: Option<(Sequence, Duration)>,
@@ -54,7 +54,7 @@ pub(super) struct Received {
     repeats_left: usize,
 }
 
-impl Default for Received {
+impl Default for ReceivedPackets {
     fn default() -> Self {
         Self {
             statuses: VecDeque::with_capacity(WINDOW),
@@ -67,7 +67,7 @@ impl Default for Received {
     }
 }
 
-impl Received {
+impl ReceivedPackets {
     pub(super) fn prefetch_buffers(&self) {
         prefetch_ends(&self.statuses);
     }
@@ -84,18 +84,18 @@ impl Received {
         self.oldest += excess as u64;
         let index = index as usize - excess;
         if index >= self.statuses.len() {
-            self.statuses.resize(index + 1, Status::Missing);
+            self.statuses.resize(index + 1, ReceiveStatus::Missing);
         }
-        let is_new = self.statuses[index] == Status::Missing;
+        let is_new = self.statuses[index] == ReceiveStatus::Missing;
         if is_new {
-            self.statuses[index] = Status::Seen;
+            self.statuses[index] = ReceiveStatus::Seen;
         }
         Ok(is_new.then_some(sequence))
     }
 
     /// Notes that the packet last admitted is to be acknowledged.
     pub(super) fn accept(&mut self, sequence: Sequence, now: Duration, request: AckRequest) {
-        self.statuses[(sequence.0 - self.oldest) as usize] = Status::Accepted;
+        self.statuses[(sequence.0 - self.oldest) as usize] = ReceiveStatus::Accepted;
         self.newest = self.newest.max(Some((sequence, now)));
         self.lowest[0] = self.lowest[0].min(sequence.0);
         self.owes_ack |= request != AckRequest::None;
@@ -108,7 +108,7 @@ impl Received {
 
     pub(super) fn has_the_one_before(&self, sequence: Sequence) -> bool {
         let index = sequence.0.checked_sub(self.oldest + 1);
-        index.is_some_and(|index| self.statuses[index as usize] != Status::Missing)
+        index.is_some_and(|index| self.statuses[index as usize] != ReceiveStatus::Missing)
     }
 
     pub(super) fn owes_ack(&self) -> bool {
@@ -132,7 +132,8 @@ impl Received {
         let window = (lowest - self.oldest) as usize..=(newest.0 - self.oldest) as usize;
         let mut statuses = self.statuses.range(window).rev().peekable();
         let mut run_of = |accepted: bool| {
-            let same = || statuses.next_if(|&&status| (status == Status::Accepted) == accepted);
+            let same =
+                || statuses.next_if(|&&status| (status == ReceiveStatus::Accepted) == accepted);
             std::iter::from_fn(same).count() as u32
         };
         out.write_small(run_of(true) - 1, 1);

@@ -8,7 +8,7 @@ const SLOW_FRAME: Duration = Duration::from_millis(50);
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
-pub(crate) struct Rtt {
+pub(crate) struct RttEstimator {
     smoothed: Duration,
     variation: Duration,
     measured: bool,
@@ -17,14 +17,14 @@ pub(crate) struct Rtt {
     slowest: Duration,
 }
 
-impl Default for Rtt {
+impl Default for RttEstimator {
     fn default() -> Self {
         let guess = Duration::from_millis(150);
         Self { smoothed: guess, variation: guess / 4, measured: false, slowest: Duration::ZERO }
     }
 }
 
-impl Rtt {
+impl RttEstimator {
     pub(super) fn add(&mut self, sample: Duration) {
         if std::mem::replace(&mut self.measured, true) {
             self.variation = (self.variation * 3 + self.smoothed.abs_diff(sample)) / 4;
@@ -44,12 +44,12 @@ impl Rtt {
     }
 
     /// How long to wait for an ack: less for a packet that a later one has `overtaken`.
-    pub(super) fn patience(&self, overtaken: bool) -> Duration {
-        let patience = self.smoothed * 9 / 8 + self.variation * 3;
+    pub(super) fn loss_delay(&self, overtaken: bool) -> Duration {
+        let loss_delay = self.smoothed * 9 / 8 + self.variation * 3;
         if overtaken {
-            patience
+            loss_delay
         } else {
-            (patience + self.variation).max(self.slowest) + SLOW_FRAME
+            (loss_delay + self.variation).max(self.slowest) + SLOW_FRAME
         }
     }
 }

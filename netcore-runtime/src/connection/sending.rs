@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use super::budget::Account;
+use super::budget::BudgetAccount;
 use super::congestion::Timestamp;
 use super::packet::{
-    Channel, Frame, MAX_PACKET_BITS, MAX_PAYLOAD_BITS, PAYLOAD_LENGTH_BITS, TAG_BITS, WANTS_ACK_AT,
+    Channel, MAX_PACKET_BITS, MAX_PAYLOAD_BITS, PAYLOAD_LENGTH_BITS, PacketFrame, TAG_BITS,
+    WANTS_ACK_AT,
 };
-use super::sent::Contents;
+use super::sent::SentContents;
 use super::stream::CHUNK_HEADER_BITS;
 use super::{Connection, Sequence};
 use crate::wire::BitWriter;
@@ -22,7 +23,7 @@ const LEAST_CHUNK_BYTES: usize = 64;
 const SMALL_CALLS_BITS: usize = MAX_PACKET_BITS / 8;
 
 /// One frame's sending on a connection.
-pub(crate) struct Sending<'a> {
+pub(crate) struct PacketWriter<'a> {
     pub(crate) connection: &'a mut Connection,
     emit: &'a mut dyn FnMut(&[u8]),
     progress: SendProgress,
@@ -44,10 +45,10 @@ pub(crate) struct SendProgress {
     packets_left: usize,
     packets_kept: usize,
     /// What the open packet holds.
-    open: Option<Contents>,
+    open: Option<SentContents>,
     payload: Option<OpenPayload>,
     acks_written: bool,
-    account: Account,
+    account: BudgetAccount,
     /// How many of the open packet's bits are paid for.
     paid_bits: usize,
     /// Whether packets are held back, to leave in another order.
@@ -64,7 +65,7 @@ impl Connection {
         now: Duration,
         room: usize,
         emit: &'a mut dyn FnMut(&[u8]),
-    ) -> Sending<'a> {
+    ) -> PacketWriter<'a> {
         let mut packets_left =
             room.min(MAX_BURST).min(self.sent.room()).min(self.peer_limiter.room(now));
         if self.sent.unanswered_for(now) > SILENCE.max(self.rtt.get() * 4) {
@@ -77,7 +78,7 @@ impl Connection {
         let rounding = if has_backlog { (self.sends % 4) as usize } else { 0 };
         let is_rotating = self.budget.has_shallow_queue(now) && self.rotation.is_due();
         self.budget.start_frame(now, self.sent.bytes_in_flight(), self.reliable.outgoing.unsent());
-        let mut sending = Sending {
+        let mut sending = PacketWriter {
             connection: self,
             emit,
             progress: SendProgress {
@@ -87,7 +88,7 @@ impl Connection {
                 open: None,
                 payload: None,
                 acks_written: false,
-                account: Account::ReliableCalls,
+                account: BudgetAccount::ReliableCalls,
                 paid_bits: 0,
                 is_rotating,
                 has_tail: false,
@@ -104,12 +105,12 @@ impl SendProgress {
         self,
         connection: &'a mut Connection,
         emit: &'a mut dyn FnMut(&[u8]),
-    ) -> Sending<'a> {
-        Sending { connection, emit, progress: self }
+    ) -> PacketWriter<'a> {
+        PacketWriter { connection, emit, progress: self }
     }
 }
 
-impl Sending<'_> {
+impl PacketWriter<'_> {
     /// Lets go of the connection, to go on elsewhere.
     #[cfg(feature = "rayon")]
     pub(crate) fn pause(self) -> SendProgress {
@@ -118,7 +119,7 @@ impl Sending<'_> {
 
     /// Ends what is paid for as calls, and starts what is paid for as state.
     pub(crate) fn start_state(&mut self) {
-        self.switch_to(Account::State);
+        self.switch_to(BudgetAccount::State);
         let transferring = self.connection.bulk.outgoing.has_chunk();
         self.connection.budget.refill(transferring);
         let rounding = (self.connection.sends / 4 % 2) as usize;
@@ -151,7 +152,7 @@ impl Sending<'_> {
         if is_new {
             let is_last = !self.connection.bulk.outgoing.has_chunk();
             let frame_bits = PAYLOAD_LENGTH_BITS as usize + header_bits + bits;
-            self.start_frame(Frame::Payload { is_last }, frame_bits)?.payload = true;
+            self.start_frame(PacketFrame::Payload { is_last }, frame_bits)?.payload = true;
             if is_last {
                 self.progress.payload = Some(OpenPayload::Last);
             } else {
@@ -178,15 +179,15 @@ impl Sending<'_> {
 
     /// Sends large transfers with what is left, and the last packet.
     pub(crate) fn finish(mut self) {
-        if self.progress.account == Account::ReliableCalls {
+        if self.progress.account == BudgetAccount::ReliableCalls {
             self.start_state();
         }
         self.progress.packets_kept = 0;
         if self.connection.bulk.outgoing.has_chunk() {
-            self.switch_to(Account::Transfers);
+            self.switch_to(BudgetAccount::Transfers);
             self.connection.budget.pass_to_transfers();
             self.send_stream(Channel::Bulk);
-            self.switch_to(Account::State);
+            self.switch_to(BudgetAccount::State);
         }
         let must_speak = self.connection.received.owes_ack()
             || self.connection.is_keep_alive_due(self.progress.now);
@@ -230,18 +231,18 @@ impl Sending<'_> {
 
     /// Returns the bits that it took.
     fn send_unreliable(&mut self) -> usize {
-        self.switch_to(Account::UnreliableCalls);
+        self.switch_to(BudgetAccount::UnreliableCalls);
         let start = self.written();
         while let Some(bits) =
             self.connection.unreliable.next_bits().filter(|_| self.allowance() > 0)
         {
-            let Some(contents) = self.start_frame(Frame::Unreliable, bits) else { break };
+            let Some(contents) = self.start_frame(PacketFrame::Unreliable, bits) else { break };
             contents.unreliable = true;
             let Connection { unreliable, packet, .. } = &mut *self.connection;
             unreliable.write_frame(MAX_PACKET_BITS, packet);
         }
         self.connection.unreliable.drop_unsent();
-        self.switch_to(Account::ReliableCalls);
+        self.switch_to(BudgetAccount::ReliableCalls);
         (self.written() - start) as usize
     }
 
@@ -252,7 +253,7 @@ impl Sending<'_> {
             let allowance @ 1.. = self.allowance() else { break };
             let affordable = (allowance / 8).max(LEAST_CHUNK_BYTES);
             if self
-                .start_frame(Frame::Chunk(channel), CHUNK_HEADER_BITS + LEAST_CHUNK_BYTES * 8)
+                .start_frame(PacketFrame::Chunk(channel), CHUNK_HEADER_BITS + LEAST_CHUNK_BYTES * 8)
                 .is_none()
             {
                 break;
@@ -267,7 +268,7 @@ impl Sending<'_> {
     }
 
     /// Writes a frame's tag where there is room for `bits` behind it.
-    fn start_frame(&mut self, frame: Frame, bits: usize) -> Option<&mut Contents> {
+    fn start_frame(&mut self, frame: PacketFrame, bits: usize) -> Option<&mut SentContents> {
         if self.progress.payload == Some(OpenPayload::Last) {
             self.open_packet()?;
         }
@@ -286,7 +287,7 @@ impl Sending<'_> {
         }
         self.close_packet();
         self.progress.packets_left -= 1;
-        self.progress.open = Some(Contents::default());
+        self.progress.open = Some(SentContents::default());
         let Connection { packet, sent, received, epoch, .. } = &mut *self.connection;
         packet.write_bit(false);
         epoch.write(packet);
@@ -294,7 +295,7 @@ impl Sending<'_> {
         packet.write_bit(false);
         if !std::mem::replace(&mut self.progress.acks_written, true) && received.has_acks() {
             let is_timed = received.owes_ack();
-            packet.write(Frame::Acks { is_timed }.tag(), TAG_BITS);
+            packet.write(PacketFrame::Acks { is_timed }.tag(), TAG_BITS);
             if is_timed {
                 Timestamp::write(self.progress.now, packet);
             }
@@ -352,7 +353,7 @@ impl Sending<'_> {
         self.progress.paid_bits = 0;
     }
 
-    fn switch_to(&mut self, account: Account) {
+    fn switch_to(&mut self, account: BudgetAccount) {
         let written = self.connection.packet.len();
         self.connection
             .budget

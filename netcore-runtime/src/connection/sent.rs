@@ -1,4 +1,4 @@
-//! The packets on their way, until each is acknowledged or given up on.
+//! The packets in flight, until each is acknowledged or declared lost.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -10,8 +10,8 @@ use super::Sequence;
 use super::congestion::{PacketOutcome, Timestamp};
 use super::packet::{Channel, Delivery};
 use super::received::{DELAY_BITS, DELAY_UNIT, MAX_ACK_RUNS, WINDOW};
-use super::rtt::Rtt;
-use super::stream::Outgoing;
+use super::rtt::RttEstimator;
+use super::stream::SendStream;
 use crate::wire::{BitReader, DecodeError, prefetch_at, prefetch_ends};
 
 /// A lost packet is remembered this long, as a late ack is how an estimate that is too low rises.
@@ -19,28 +19,28 @@ const REMEMBER: Duration = Duration::from_secs(5);
 
 /// What a packet carries.
 #[derive(Debug, Default)]
-pub(super) struct Contents {
+pub(super) struct SentContents {
     pub(super) chunks: SmallVec<[(Channel, Range<u64>); 1]>,
     pub(super) payload: bool,
     pub(super) unreliable: bool,
 }
 
-impl Contents {
+impl SentContents {
     pub(super) fn is_empty(&self) -> bool {
         self.chunks.is_empty() && !self.payload && !self.unreliable
     }
 }
 
 #[derive(Debug)]
-struct Packet {
+struct SentPacket {
     at: Duration,
     bytes: u16,
     /// The bytes that left before it in the same frame.
     bytes_ahead: u32,
     /// The bytes of all packets up to and with this one.
     sent_through: u64,
-    /// `None` once it has a fate, and for a packet that asked for no ack.
-    in_flight: Option<Contents>,
+    /// `None` once it is acknowledged or lost, and for a packet that asked for no ack.
+    in_flight: Option<SentContents>,
     wants_ack: bool,
     acked: bool,
 }
@@ -70,9 +70,9 @@ pub(super) struct NewestAcked {
 }
 
 #[derive(Debug)]
-pub(crate) struct Sent {
+pub(crate) struct SentPackets {
     /// From `oldest` on.
-    packets: VecDeque<Packet>,
+    packets: VecDeque<SentPacket>,
     oldest: u64,
     /// No packet before this one is in flight.
     first_in_flight: u64,
@@ -83,14 +83,14 @@ pub(crate) struct Sent {
     /// When the first packet since the last ack asked for one.
     pub(super) unanswered_since: Option<Duration>,
     pub(super) last_request: Option<Duration>,
-    /// The fates of packets with a payload, for the layer above to take.
+    /// What became of the packets with a payload, for the layer above to take.
     pub(crate) deliveries: Vec<(Sequence, Delivery)>,
     pub(crate) lost: u64,
     /// The share of recent packets that were lost.
     pub(crate) loss: f32,
 }
 
-impl Default for Sent {
+impl Default for SentPackets {
     fn default() -> Self {
         Self {
             packets: VecDeque::new(),
@@ -108,7 +108,7 @@ impl Default for Sent {
     }
 }
 
-impl Sent {
+impl SentPackets {
     pub(super) fn prefetch_buffers(&self) {
         prefetch_ends(&self.packets);
         prefetch_at(&self.deliveries, 0);
@@ -123,7 +123,7 @@ impl Sent {
         (WINDOW / 2).saturating_sub((self.next().0 - self.first_in_flight) as usize)
     }
 
-    pub(super) fn push(&mut self, now: Duration, bytes: usize, in_flight: Option<Contents>) {
+    pub(super) fn push(&mut self, now: Duration, bytes: usize, in_flight: Option<SentContents>) {
         if in_flight.is_some() {
             self.unanswered_since.get_or_insert(now);
             self.last_request = Some(now);
@@ -132,7 +132,7 @@ impl Sent {
         let bytes_ahead =
             same_frame.map_or(0, |last| last.bytes_ahead.saturating_add(last.bytes.into()));
         self.bytes_sent += bytes as u64;
-        self.packets.push_back(Packet {
+        self.packets.push_back(SentPacket {
             at: now,
             bytes: bytes as u16,
             bytes_ahead,
@@ -160,7 +160,7 @@ impl Sent {
         self.bytes_sent - self.bytes_passed
     }
 
-    /// Whether every packet has met its fate, and the layer above has heard of it.
+    /// Whether every packet is acknowledged or lost, and the layer above has been told.
     #[inline]
     pub(super) fn is_settled(&self) -> bool {
         self.first_in_flight == self.next().0 && self.deliveries.is_empty()
@@ -170,7 +170,7 @@ impl Sent {
         self.unanswered_since.map_or(Duration::ZERO, |since| now.saturating_sub(since))
     }
 
-    fn in_flight(&self) -> impl Iterator<Item = &Contents> {
+    fn in_flight(&self) -> impl Iterator<Item = &SentContents> {
         self.packets.iter().filter_map(|packet| packet.in_flight.as_ref())
     }
 
@@ -187,7 +187,7 @@ impl Sent {
         now: Duration,
         is_timed: bool,
         input: &mut BitReader<'_>,
-        mut streams: [&mut Outgoing; 2],
+        mut streams: [&mut SendStream; 2],
     ) -> Result<AckSummary, DecodeError> {
         let timestamp = if is_timed { Some(Timestamp::read(input)?) } else { None };
         let newest = Sequence::read(input, self.next())?.0;
@@ -249,13 +249,13 @@ impl Sent {
     pub(super) fn detect_losses(
         &mut self,
         now: Duration,
-        rtt: &Rtt,
-        mut streams: [&mut Outgoing; 2],
+        rtt: &RttEstimator,
+        mut streams: [&mut SendStream; 2],
     ) {
         while let Some(packet) = self.packets.get((self.first_in_flight - self.oldest) as usize) {
             let overtaken = self.first_in_flight < self.newest_acked;
             if packet.in_flight.is_some()
-                && now.saturating_sub(packet.at) <= rtt.patience(overtaken)
+                && now.saturating_sub(packet.at) <= rtt.loss_delay(overtaken)
             {
                 break;
             }
@@ -288,16 +288,19 @@ impl Sent {
         }
     }
 
-    fn settle(&mut self, sequence: u64, fate: Delivery, streams: &mut [&mut Outgoing; 2]) {
+    fn settle(&mut self, sequence: u64, delivery: Delivery, streams: &mut [&mut SendStream; 2]) {
         let packet = &mut self.packets[(sequence - self.oldest) as usize];
         let Some(contents) = packet.in_flight.take() else { return };
         for (channel, chunk) in contents.chunks {
-            streams[channel as usize].settle(chunk, fate);
+            streams[channel as usize].settle(chunk, delivery);
         }
         if contents.payload {
-            self.deliveries.push((Sequence(sequence), fate));
+            self.deliveries.push((Sequence(sequence), delivery));
         }
-        self.lost += u64::from(fate == Delivery::Lost);
-        self.loss += (f32::from(fate == Delivery::Lost) - self.loss) / 100.0;
+        if delivery == Delivery::Lost {
+            tracing::trace!(packet = sequence, has_payload = contents.payload, "packet lost");
+        }
+        self.lost += u64::from(delivery == Delivery::Lost);
+        self.loss += (f32::from(delivery == Delivery::Lost) - self.loss) / 100.0;
     }
 }

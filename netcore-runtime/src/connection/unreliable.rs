@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::expand;
-use super::stream::{Outgoing, StreamOffset};
+use super::stream::{SendStream, StreamOffset};
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_VALUE_BYTES};
 
 const NUMBER_BITS: u32 = 32;
@@ -97,7 +97,7 @@ pub(crate) struct Unreliable {
 impl Unreliable {
     /// An oversized message joins a stream that `is_backed_up` only if none of an earlier frame is
     /// waiting there, so that it takes turns with transfers.
-    pub(super) fn queue(&mut self, message: &BitWriter, bulk: &mut Outgoing, is_backed_up: bool) {
+    pub(super) fn queue(&mut self, message: &BitWriter, bulk: &mut SendStream, is_backed_up: bool) {
         self.last_queued.0 += 1;
         let queued = if message.len() <= MAX_INLINE_BITS {
             self.outbox.push(self.last_queued, |out| out.append(message))

@@ -20,8 +20,8 @@ mod stats;
 
 pub use self::client::Client;
 pub use self::game::{
-    Applicant, ApplicantId, Framework, GameOutline, Loading, LoginVerdict, MapSetup, Phase, Setup,
-    TypeOutline,
+    Applicant, ApplicantId, Framework, GameOutline, Loading, LoginGate, LoginVerdict, MapSetup,
+    Phase, Setup, TypeOutline,
 };
 pub use self::protocol::refusal;
 pub use self::replay_client::ReplayClient;

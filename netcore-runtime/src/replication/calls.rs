@@ -8,7 +8,7 @@
 //! ```
 
 use super::Tick;
-use super::record::{CODE_BITS, MessageKind, read_standing, write_standing};
+use super::record::{CODE_BITS, MessageKind, read_owner_flags, write_owner_flags};
 use crate::interest::OwnerFlags;
 use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, width_of};
@@ -59,7 +59,7 @@ pub(super) fn owner_flags_message(actor: Slot, tick: Tick, owner_flags: OwnerFla
     out.write(MessageKind::OwnerFlags as u64, CODE_BITS);
     out.write_small(actor.0, SLOT_ORDER);
     tick.write(&mut out);
-    write_standing(owner_flags, &mut out);
+    write_owner_flags(owner_flags, &mut out);
     out
 }
 
@@ -205,7 +205,7 @@ impl<'a> Message<'a> {
             MessageKind::OwnerFlags => Self::OwnerFlags(
                 read_slot(&mut input)?,
                 Tick::read(&mut input, near)?,
-                read_standing(&mut input)?,
+                read_owner_flags(&mut input)?,
             ),
             MessageKind::Control => Self::Control(input),
         })

@@ -69,7 +69,7 @@ macro_rules! code {
 
 code!(RecordKind, "a record's kind": Update, Spawn, Removal);
 code!(
-    /// Why an actor's stay on a client ends.
+    /// Why an actor is removed from a client.
     Removal, "a removal's reason": Destroyed, NoLongerRelevant, TornOff
 );
 code!(
@@ -258,8 +258,8 @@ impl RecordHead {
     fn code(self) -> (u64, u32) {
         let (kind, (rest, rest_width)) = match self {
             Self::Update(OwnerFlags { owned: false, .. }) => return (0, 1),
-            Self::Update(owner_flags) => (RecordKind::Update, standing_code(owner_flags)),
-            Self::Spawn(owner_flags) => (RecordKind::Spawn, standing_code(owner_flags)),
+            Self::Update(owner_flags) => (RecordKind::Update, owner_flags_code(owner_flags)),
+            Self::Spawn(owner_flags) => (RecordKind::Spawn, owner_flags_code(owner_flags)),
             Self::Removal(why) => (RecordKind::Removal, (why as u64, CODE_BITS)),
         };
         (1 | (kind as u64) << 1 | rest << 3, 3 + rest_width)
@@ -282,27 +282,27 @@ impl RecordHead {
             return Ok(Self::PLAIN);
         }
         Ok(match RecordKind::read(input)? {
-            RecordKind::Update => Self::Update(read_standing(input)?),
-            RecordKind::Spawn => Self::Spawn(read_standing(input)?),
+            RecordKind::Update => Self::Update(read_owner_flags(input)?),
+            RecordKind::Spawn => Self::Spawn(read_owner_flags(input)?),
             RecordKind::Removal => Self::Removal(Removal::read(input)?),
         })
     }
 }
 
-/// A standing's bits, and how many they are.
+/// The bits of owner flags, and how many they are.
 #[inline(always)]
-fn standing_code(owner_flags: OwnerFlags) -> (u64, u32) {
+fn owner_flags_code(owner_flags: OwnerFlags) -> (u64, u32) {
     let OwnerFlags { owned, autonomous, player } = owner_flags;
     if owned { (1 | u64::from(autonomous) << 1 | u64::from(player) << 2, 3) } else { (0, 1) }
 }
 
-pub(super) fn write_standing(owner_flags: OwnerFlags, out: &mut BitWriter) {
-    let (bits, width) = standing_code(owner_flags);
+pub(super) fn write_owner_flags(owner_flags: OwnerFlags, out: &mut BitWriter) {
+    let (bits, width) = owner_flags_code(owner_flags);
     out.write(bits, width);
 }
 
 #[inline]
-pub(super) fn read_standing(input: &mut BitReader<'_>) -> Result<OwnerFlags, DecodeError> {
+pub(super) fn read_owner_flags(input: &mut BitReader<'_>) -> Result<OwnerFlags, DecodeError> {
     let owned = input.read_bit()?;
     Ok(OwnerFlags {
         owned,
@@ -314,7 +314,9 @@ pub(super) fn read_standing(input: &mut BitReader<'_>) -> Result<OwnerFlags, Dec
 #[inline]
 pub(super) fn write_ties(links: Option<&Links>, has_parts: bool, out: &mut BitWriter) {
     out.write_bit(links.is_some());
-    links.inspect(|links| write_links(links, out));
+    if let Some(links) = links {
+        write_links(links, out);
+    }
     out.write_bit(has_parts);
 }
 
@@ -322,7 +324,9 @@ fn write_links(links: &Links, out: &mut BitWriter) {
     let Links { owner, instigator, attached_to, controller, pawn, hidden } = *links;
     for link in [owner, instigator, attached_to, controller, pawn] {
         out.write_bit(link.is_some());
-        link.inspect(|id| id.write(out));
+        if let Some(id) = link {
+            id.write(out);
+        }
     }
     out.write_bit(hidden);
 }

@@ -102,9 +102,9 @@ impl Codec {
 /// What a collection adds to its [`Codec`], which reads and writes it whole.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct CollectionCodec {
-    /// The mirror of an empty collection.
+    /// The shadow of an empty collection.
     pub(crate) new_shadow: fn(Format) -> Box<dyn CollectionShadow>,
-    /// An empty [`Field::Old`], for a mirror to note changes in.
+    /// An empty [`Field::Old`], for a shadow to note changes in.
     pub(crate) new_changes: fn() -> BoxedValue,
     pub(crate) has_changes: fn(&dyn Any) -> bool,
 }
@@ -119,7 +119,7 @@ pub(crate) enum CaptureOutcome {
 
 /// One collection in wire form: on the server as last captured, on a client as last received.
 pub(crate) trait CollectionShadow: Send + Sync {
-    /// Catches up with `collection`, and appends the edits to `batch`. On an error the mirror is
+    /// Catches up with `collection`, and appends the edits to `batch`. On an error the shadow is
     /// as it was. `scratch.refs` and `scratch.clamped` end up covering every element written.
     fn capture(
         &mut self,
@@ -134,14 +134,14 @@ pub(crate) trait CollectionShadow: Send + Sync {
     /// How many bits [`CollectionShadow::write_whole`] writes.
     fn whole_len(&self) -> usize;
 
-    /// About how many bytes the mirror and its collection take.
+    /// About how many bytes the shadow and its collection take.
     fn memory(&self) -> usize;
 
-    /// Makes the mirror and `collection` equal to what [`CollectionShadow::write_whole`] wrote.
+    /// Makes the shadow and `collection` equal to what [`CollectionShadow::write_whole`] wrote.
     fn apply_whole(&mut self, input: BitReader<'_>, to: ApplyTarget<'_>)
     -> Result<(), DecodeError>;
 
-    /// Applies one batch to the mirror, and makes `collection` equal to it, even if game code
+    /// Applies one batch to the shadow, and makes `collection` equal to it, even if game code
     /// has written to `collection`.
     fn apply_batch(&mut self, input: BitReader<'_>, to: ApplyTarget<'_>)
     -> Result<(), DecodeError>;

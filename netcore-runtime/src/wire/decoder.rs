@@ -1,4 +1,4 @@
-//! Reads one value from bits that nobody vouches for, within limits of depth and memory.
+//! Reads one value from untrusted bits, within limits of depth and memory.
 
 use super::bits::BitReader;
 use super::limits::{LENGTH_ORDER, Nesting, ValueLimits};

@@ -11,7 +11,7 @@ use std::num::NonZeroU32;
 
 use super::DecodeError;
 use super::bits::{BitReader, BitWriter};
-use super::type_name::short_type_name;
+use super::describe::short_type_name;
 
 /// How many actors and subobjects a world can hold at once.
 pub(crate) const MAX_SLOTS: u32 = (1 << 24) - 1;

@@ -1,54 +1,42 @@
 //! Values as bits. Every length is bounded, and no input makes a decoder panic.
 
-mod appender;
 mod bits;
-mod containers;
 mod decoder;
 mod delta;
-mod described;
+mod describe;
 mod encoder;
 mod error;
-mod format;
-mod history;
 mod id;
-mod lane;
 mod limits;
-mod math;
-mod number;
-mod packer;
+mod numbered_queue;
 mod patch;
 mod prefetch;
-mod references;
-mod render;
-mod scalars;
-mod serde_bridge;
 #[cfg(test)]
 mod tests;
 mod tick;
-mod type_name;
 mod value;
-mod wire_type;
 
-pub(crate) use appender::Appender;
-pub(crate) use bits::{BitReader, BitWriter, Bits, ones, small_len, width_of};
-pub use decoder::Decoder;
-pub use delta::GroupCoder;
-pub(crate) use delta::{Changes, LaneLayout, lane_count, read_changes, write_changes};
-pub use described::{join_id, split_id};
-pub use encoder::Encoder;
-pub use error::{DecodeError, EncodeError};
-pub use format::Format;
-pub(crate) use history::{FieldVersion, History};
-pub(crate) use id::{MAX_SLOTS, Slot};
-pub use id::{NetId, NetRef};
-pub(crate) use lane::Lane;
-pub(crate) use limits::{LENGTH_ORDER, MAX_DECODED_BYTES, MAX_LANES, MAX_VALUE_BYTES, ValueLimits};
-pub use packer::Packer;
-pub(crate) use patch::{PatchedBits, write_patch};
-pub(crate) use prefetch::{AHEAD, look_ahead, prefetch_ends, prefetch_row};
-pub use prefetch::{MANY_CONNECTIONS, prefetch, prefetch_at, prefetch_whole};
-pub(crate) use render::render;
-pub use serde_bridge::Serde;
-pub(crate) use tick::{SendTime, Tick};
-pub use value::{HasLength, HasPrecision, HasRange, Native, NetValue, Via};
-pub use wire_type::{Describer, Part, WireType};
+pub(crate) use self::bits::{Appender, BitReader, BitWriter, Bits, ones, small_len, width_of};
+pub use self::decoder::Decoder;
+pub use self::delta::GroupCoder;
+pub(crate) use self::delta::{
+    Changes, FieldVersion, History, LaneLayout, lane_count, read_changes, write_changes,
+};
+pub(crate) use self::describe::render;
+pub use self::describe::{Describer, Part, WireType, join_id, split_id};
+pub use self::encoder::Encoder;
+pub use self::error::{DecodeError, EncodeError};
+pub(crate) use self::id::{MAX_SLOTS, Slot};
+pub use self::id::{NetId, NetRef};
+pub(crate) use self::limits::{
+    LENGTH_ORDER, MAX_DECODED_BYTES, MAX_LANES, MAX_VALUE_BYTES, ValueLimits,
+};
+pub(crate) use self::numbered_queue::NumberedQueue;
+pub(crate) use self::patch::{PatchedBits, write_patch};
+pub(crate) use self::prefetch::{AHEAD, look_ahead, prefetch_ends, prefetch_row};
+pub use self::prefetch::{MANY_CONNECTIONS, prefetch, prefetch_at, prefetch_whole};
+pub(crate) use self::tick::{SendTime, Tick};
+pub(crate) use self::value::Lane;
+pub use self::value::{
+    Format, HasLength, HasPrecision, HasRange, Native, NetValue, Packer, Serde, Via,
+};

@@ -13,19 +13,19 @@ pub(crate) const AHEAD: usize = 8;
 /// Fewer connections than this tend to stay in the cache.
 pub const MANY_CONNECTIONS: usize = 256;
 
-/// Asks for the start of an item. The index may be out of range.
+/// Prefetches the start of an item. The index may be out of range.
 #[inline]
 pub fn prefetch_at<T>(items: &[T], index: usize) {
     prefetch_index(items, index);
 }
 
-/// Asks for the start of an item.
+/// Prefetches the start of an item.
 #[inline(always)]
 pub fn prefetch<T>(item: &T) {
     prefetch_at(std::slice::from_ref(item), 0);
 }
 
-/// Asks for the start of a row of a table whose rows have `width` items, as far as three cache lines
+/// Prefetches the start of a row of a table whose rows have `width` items, as far as three cache lines
 /// go, and for its end.
 #[inline(always)]
 pub(crate) fn prefetch_row<T>(table: &[T], row: u32, width: usize) {
@@ -52,11 +52,19 @@ pub(crate) fn look_ahead<T: Copy>(
     mut late: impl FnMut(T),
 ) {
     if at == 0 {
-        items.iter().take(2 * AHEAD).for_each(|&item| early(item));
-        items.iter().take(AHEAD).for_each(|&item| late(item));
+        for &item in items.iter().take(2 * AHEAD) {
+            early(item);
+        }
+        for &item in items.iter().take(AHEAD) {
+            late(item);
+        }
     }
-    items.get(at + 2 * AHEAD).inspect(|&&item| early(item));
-    items.get(at + AHEAD).inspect(|&&item| late(item));
+    if let Some(&item) = items.get(at + 2 * AHEAD) {
+        early(item);
+    }
+    if let Some(&item) = items.get(at + AHEAD) {
+        late(item);
+    }
 }
 
 /// Asks for every cache line of an item.
@@ -70,7 +78,7 @@ pub fn prefetch_whole<T>(item: &T) {
     }
 }
 
-/// Asks for the items that a queue will next give up and take.
+/// Prefetches the items that a queue will next give up and take.
 #[inline]
 pub(crate) fn prefetch_ends<T>(queue: &VecDeque<T>) {
     let (front, wrapped) = queue.as_slices();

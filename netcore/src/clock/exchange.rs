@@ -8,13 +8,13 @@ use std::time::Duration;
 use netcore_derive::{NetValue, Replicate, rpcs};
 use netcore_runtime::world::{Ctx, Subobject, World};
 
-use super::soundings::{Sounding, Soundings};
-use super::{Clock, CloseWatch, Steered, local_time};
+use super::samples::{PingSample, PingSamples};
+use super::{Clock, FrequentPings, SteeredClock, local_time};
 
 /// Pings go out quickly until this many are answered.
 const ENOUGH: usize = 8;
 const QUICKLY: f64 = 0.1;
-const WATCHFULLY: f64 = 0.25;
+const OFTEN: f64 = 0.25;
 const SLOWLY: f64 = 1.0;
 
 #[derive(NetValue, Clone, Copy)]
@@ -72,17 +72,17 @@ impl Subobject for ClockExchange {
             self.start(ctx);
         }
         let now = local_time(ctx);
-        let is_watchful = ctx.resource::<CloseWatch>().is_some();
+        let pings_often = ctx.resource::<FrequentPings>().is_some();
         let Some(clock) = ctx.resource_mut::<Clock>() else { return };
         if let Some(pong) = self.answered.take() {
-            clock.hear(pong, now, dt);
+            clock.on_pong(pong, now, dt);
         }
-        if let Some(offset) = clock.soundings.offset() {
+        if let Some(offset) = clock.samples.offset() {
             clock.server.steer(now, now + offset);
         }
         if now >= self.next_ping {
-            let pace = if is_watchful { WATCHFULLY } else { SLOWLY };
-            self.next_ping = now + if clock.soundings.len() < ENOUGH { QUICKLY } else { pace };
+            let pace = if pings_often { OFTEN } else { SLOWLY };
+            self.next_ping = now + if clock.samples.len() < ENOUGH { QUICKLY } else { pace };
             self.pings = self.pings.wrapping_add(1);
             ctx.rpc().ping(Ping { number: self.pings, sent: micros(ctx.elapsed()) });
         }
@@ -90,14 +90,14 @@ impl Subobject for ClockExchange {
 
     fn end_play(&mut self, ctx: &mut Ctx<'_, Self>, _: netcore_runtime::world::EndPlay) {
         let is_last = ctx.iter::<Self>().next().is_none();
-        if is_last && !ctx.is_server() {
-            ctx.insert_resource(LeftServer);
+        if is_last
+            && !ctx.is_server()
+            && let Some(clock) = ctx.resource_mut::<Clock>()
+        {
+            clock.has_left_server = true;
         }
     }
 }
-
-/// A resource that says that the clock is of a server that the client has left.
-struct LeftServer;
 
 impl ClockExchange {
     pub(crate) fn starting_at(joined: Duration) -> Self {
@@ -105,21 +105,23 @@ impl ClockExchange {
     }
 
     fn start(&self, world: &mut World) {
-        let generation = world.resource::<Clock>().map(|clock| clock.generation);
-        if world.remove_resource::<LeftServer>().is_some() || generation.is_none() {
+        let last = world.resource::<Clock>();
+        if last.is_none_or(|clock| clock.has_left_server) {
+            let generation = last.map_or(0, |clock| clock.generation + 1);
             world.insert_resource(Clock {
-                server: Steered::new(local_time(world), self.joined.as_secs_f64()),
-                soundings: Soundings::default(),
-                generation: generation.map_or(0, |last| last + 1),
+                server: SteeredClock::new(local_time(world), self.joined.as_secs_f64()),
+                samples: PingSamples::default(),
+                generation,
+                has_left_server: false,
             });
         }
     }
 }
 
 impl Clock {
-    fn hear(&mut self, pong: Pong, now: f64, frame: Duration) {
+    fn on_pong(&mut self, pong: Pong, now: f64, frame: Duration) {
         let seconds = |micros: u64| micros as f64 / 1e6;
-        self.soundings.add(Sounding {
+        self.samples.add(PingSample {
             number: pong.ping.number,
             sent: seconds(pong.ping.sent),
             server: seconds(pong.server),

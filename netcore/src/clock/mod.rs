@@ -6,17 +6,17 @@
 #[cfg(feature = "replay")]
 mod dictated;
 mod exchange;
-mod soundings;
+mod samples;
 mod steered;
 
 use std::time::Duration;
 
 use netcore_runtime::world::World;
 
-use self::soundings::Soundings;
+use self::samples::PingSamples;
 
 pub(crate) use self::exchange::ClockExchange;
-pub(crate) use self::steered::Steered;
+pub(crate) use self::steered::SteeredClock;
 
 /// The methods of [`World`] that tell the server's time. They need
 /// [`Game::server_clock`](crate::Game::server_clock).
@@ -42,20 +42,28 @@ impl ServerClock for World {
     }
 
     fn ping(&self) -> Option<Duration> {
-        Duration::try_from_secs_f64(Clock::of(self)?.soundings.round_trip()?).ok()
+        Duration::try_from_secs_f64(Clock::of(self)?.samples.round_trip()?).ok()
     }
 }
 
 /// What a client knows of its server's clock.
 pub(crate) struct Clock {
-    pub(crate) server: Steered,
-    pub(crate) soundings: Soundings,
+    pub(crate) server: SteeredClock,
+    pub(crate) samples: PingSamples,
     /// Tells this server's clock from those of the servers before.
     pub(crate) generation: u64,
+    /// The client has left this server. The clock runs on until another server's replaces it.
+    has_left_server: bool,
 }
 
-/// A resource that asks for more frequent pings, to follow the link's jitter.
-pub(crate) struct CloseWatch;
+/// Marks a world for which `ping_often` was called.
+struct FrequentPings;
+
+/// Has a client ping its server more often from now on. Interpolation needs that to follow the
+/// link's jitter.
+pub(crate) fn ping_often(world: &mut World) {
+    world.insert_resource(FrequentPings);
+}
 
 /// Marks a world whose replay is seeking.
 #[cfg_attr(not(feature = "replay"), allow(dead_code, reason = "only replays jump"))]

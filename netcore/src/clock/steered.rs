@@ -4,14 +4,14 @@
 const SETTLING: f64 = 0.5;
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Steered {
+pub(crate) struct SteeredClock {
     /// The local time at which it read `reading`.
     since: f64,
     reading: f64,
     error: f64,
 }
 
-impl Steered {
+impl SteeredClock {
     pub(crate) fn new(local: f64, reading: f64) -> Self {
         Self { since: local, reading, error: 0.0 }
     }

@@ -10,18 +10,25 @@ use netcore_runtime::url::Options;
 use netcore_runtime::wire::NetId;
 use netcore_runtime::world::{DisconnectReason, World};
 
-use super::match_state::MatchState;
-use super::rules::Rules;
-use super::running_mode::{self, carry_out_orders};
-use super::scoreboard::Scoreboard;
-use super::{hud, login, map_flow, match_flow, members, restart, roster, spectating};
+use super::login::OnlineSlots;
+use super::matches::{MatchState, map_flow, match_flow};
+use super::mode::{FrameworkRules, carry_out_orders, running_mode};
+use super::players::{Scoreboard, members, restart, roster, spectating};
+use super::{hud, login};
 use crate::clock::ServerClock;
 
-struct Driver(Rules);
+struct Driver {
+    rules: FrameworkRules,
+    online_slots: &'static dyn OnlineSlots,
+}
 
 /// Hands a game's rules to the runtime. The framework's system then runs last.
-pub(crate) fn install(rules: Rules, setup: &mut Setup) {
-    let driver = Arc::new(Driver(rules));
+pub(crate) fn install(
+    rules: FrameworkRules,
+    online_slots: &'static dyn OnlineSlots,
+    setup: &mut Setup,
+) {
+    let driver = Arc::new(Driver { rules, online_slots });
     setup.framework = driver.clone();
     let finish = move |world: &mut World, dt| driver.finish_frame(world, dt);
     setup.every_map.systems.push((Phase::PostTick, Arc::new(finish)));
@@ -38,7 +45,7 @@ fn in_turn<R>(world: &mut World, step: impl FnOnce(&mut World) -> R) -> R {
 impl Driver {
     fn finish_frame(&self, world: &mut World, dt: Duration) {
         if running_mode::is_installed(world) {
-            in_turn(world, roster::tend_bots);
+            in_turn(world, roster::update_bots);
             in_turn(world, restart::restart_those_due);
             in_turn(world, |world| running_mode::run(world, |mode, world| mode.tick(world, dt)));
             in_turn(world, match_flow::advance);
@@ -55,8 +62,10 @@ impl Driver {
     }
 
     fn announce_match_states(&self, world: &mut World) {
-        for (old, new) in match_flow::take_news(world) {
-            self.0.on_match_state.iter().for_each(|hook| hook(world, old, new));
+        for (old, new) in match_flow::take_unannounced(world) {
+            for hook in &self.rules.on_match_state {
+                hook(world, old, new);
+            }
             hud::for_each(world, |hud, world, player| {
                 hud.match_state_changed(world, player, old, new)
             });
@@ -66,12 +75,12 @@ impl Driver {
 
 impl Framework for Driver {
     fn check_map(&self, _map: &str, options: &Options) -> Result<(), String> {
-        self.0.picked(options)?;
-        self.0.session.clone().with_options(options).map(drop)
+        self.rules.picked(options)?;
+        self.rules.session.clone().with_options(options).map(drop)
     }
 
     fn start_map(&self, world: &mut World) {
-        in_turn(world, |world| map_flow::start(world, &self.0));
+        in_turn(world, |world| map_flow::start(world, &self.rules, self.online_slots));
     }
 
     fn pre_login(&self, world: &mut World, applicant: &Applicant) -> LoginVerdict {
@@ -91,7 +100,9 @@ impl Framework for Driver {
     }
 
     fn post_login(&self, world: &mut World, controller: NetId) {
-        world.player_state(controller).and_then(|state| roster::update_ping(world, state));
+        if let Some(state) = world.player_state(controller) {
+            roster::update_ping(world, state);
+        }
         in_turn(world, |world| {
             roster::enter(world, controller.cast(), |mode, world, player| {
                 mode.post_login(world, player)
@@ -113,12 +124,14 @@ impl Framework for Driver {
     }
 
     fn leaving_map(&self, world: &mut World, seamless: bool) {
-        in_turn(world, |world| map_flow::set_out(world, seamless));
+        in_turn(world, |world| map_flow::begin_travel(world, seamless));
     }
 
     fn carry(&self, world: &mut World, actors: &mut Vec<NetId>) {
         carry_out_orders(world);
-        self.0.carry.iter().for_each(|list| list(world, actors));
+        for list in &self.rules.carry {
+            list(world, actors);
+        }
         if world.is_server() {
             map_flow::carry(world, actors);
         }
@@ -139,7 +152,10 @@ impl Framework for Driver {
     }
 
     fn local_player_added(&self, world: &mut World, controller: NetId) {
-        self.0.huds.iter().for_each(|make| hud::add(world, controller.cast(), make()));
+        for make in &self.rules.huds {
+            hud::add(world, controller.cast(), make());
+        }
+        // Visiting the HUDs starts the new ones.
         in_turn(world, |world| hud::for_each(world, |_, _, _| {}));
     }
 

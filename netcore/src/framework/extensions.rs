@@ -5,8 +5,8 @@ use std::any::TypeId;
 use netcore_runtime::wire::{NetId, NetRef};
 use netcore_runtime::world::{Actor, Subobject, World};
 
-use super::game_state::GameState;
-use super::player_state::PlayerState;
+use super::matches::GameState;
+use super::players::PlayerState;
 use crate::player::PlayerController;
 
 mod sealed {
@@ -41,12 +41,11 @@ impl Extensions {
             self.0.push(Extension { types, add });
         }
     }
-}
 
-/// Gives a new actor the game's subobjects.
-pub(super) fn extend<A: FrameworkActor>(world: &mut World, actor: NetRef<A>) {
-    let Extensions(all) = world.resource().cloned().unwrap_or_default();
-    for extension in all.iter().filter(|extension| extension.types.0 == TypeId::of::<A>()) {
-        (extension.add)(world, actor.id());
+    /// Gives a new actor the game's subobjects.
+    pub(super) fn add_to<A: FrameworkActor>(&self, world: &mut World, actor: NetRef<A>) {
+        for extension in self.0.iter().filter(|extension| extension.types.0 == TypeId::of::<A>()) {
+            (extension.add)(world, actor.id());
+        }
     }
 }

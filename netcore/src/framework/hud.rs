@@ -6,8 +6,8 @@ use std::time::Duration;
 use netcore_runtime::wire::NetRef;
 use netcore_runtime::world::World;
 
-use super::match_state::MatchState;
-use super::scoreboard::Scoreboard;
+use super::matches::MatchState;
+use super::players::Scoreboard;
 use crate::player::PlayerController;
 use crate::sealed::WorldAccess;
 
@@ -41,7 +41,7 @@ pub trait Hud: Any + Send {
     fn end(&mut self, world: &mut World, player: NetRef<PlayerController>) {}
 }
 
-struct Screen {
+struct LocalHud {
     player: NetRef<PlayerController>,
     has_started: bool,
     /// `None` during one of its methods.
@@ -49,40 +49,37 @@ struct Screen {
 }
 
 #[derive(Default)]
-struct Screens(Vec<Screen>);
+struct LocalHuds(Vec<LocalHud>);
 
 /// The methods of [`World`] that reach a local player's [`Hud`].
 pub trait Huds: WorldAccess {
     /// The player's HUD of this type, once it has started, unless one of its methods is running.
     fn hud<H: Hud>(&self, player: NetRef<PlayerController>) -> Option<&H> {
-        let screens = self.as_world().resource::<Screens>()?.0.iter();
-        screens
-            .filter(|screen| screen.player == player && screen.has_started)
-            .find_map(|screen| (screen.hud.as_deref()? as &dyn Any).downcast_ref())
+        let huds = self.as_world().resource::<LocalHuds>()?.0.iter();
+        huds.filter(|local| local.player == player && local.has_started)
+            .find_map(|local| (local.hud.as_deref()? as &dyn Any).downcast_ref())
     }
 
     /// As [`hud`](Self::hud), to change.
     fn hud_mut<H: Hud>(&mut self, player: NetRef<PlayerController>) -> Option<&mut H> {
-        let screens = self.as_world_mut().resource_mut::<Screens>()?.0.iter_mut();
-        screens
-            .filter(|screen| screen.player == player && screen.has_started)
-            .find_map(|screen| (screen.hud.as_deref_mut()? as &mut dyn Any).downcast_mut())
+        let huds = self.as_world_mut().resource_mut::<LocalHuds>()?.0.iter_mut();
+        huds.filter(|local| local.player == player && local.has_started)
+            .find_map(|local| (local.hud.as_deref_mut()? as &mut dyn Any).downcast_mut())
     }
 }
 
 impl<T: WorldAccess> Huds for T {}
 
 pub(super) fn add(world: &mut World, player: NetRef<PlayerController>, hud: Box<dyn Hud>) {
-    let mut screens = world.remove_resource::<Screens>().unwrap_or_default();
-    screens.0.push(Screen { player, has_started: false, hud: Some(hud) });
-    world.insert_resource(screens);
+    let mut huds = world.remove_resource::<LocalHuds>().unwrap_or_default();
+    huds.0.push(LocalHud { player, has_started: false, hud: Some(hud) });
+    world.insert_resource(huds);
 }
 
 pub(super) fn remove(world: &mut World, player: NetRef<PlayerController>) {
-    let Some(Screens(screens)) = world.resource_mut() else { return };
-    let gone: Vec<_> = screens.extract_if(.., |screen| screen.player == player).collect();
-    for mut hud in
-        gone.into_iter().filter(|screen| screen.has_started).filter_map(|screen| screen.hud)
+    let Some(LocalHuds(huds)) = world.resource_mut() else { return };
+    let gone: Vec<_> = huds.extract_if(.., |local| local.player == player).collect();
+    for mut hud in gone.into_iter().filter(|local| local.has_started).filter_map(|local| local.hud)
     {
         hud.end(world, player);
     }
@@ -93,18 +90,18 @@ pub(super) fn for_each(
     world: &mut World,
     method: impl Fn(&mut dyn Hud, &mut World, NetRef<PlayerController>),
 ) -> Option<()> {
-    for index in 0..world.resource::<Screens>()?.0.len() {
-        let player = world.resource::<Screens>()?.0.get(index)?.player;
+    for index in 0..world.resource::<LocalHuds>()?.0.len() {
+        let player = world.resource::<LocalHuds>()?.0.get(index)?.player;
         if !world.player_states().any(|(state, _)| world.owner(state) == Some(player.id())) {
             continue;
         }
-        let screen = world.resource_mut::<Screens>()?.0.get_mut(index)?;
-        let mut hud = screen.hud.take()?;
-        if !std::mem::replace(&mut screen.has_started, true) {
+        let local = world.resource_mut::<LocalHuds>()?.0.get_mut(index)?;
+        let mut hud = local.hud.take()?;
+        if !std::mem::replace(&mut local.has_started, true) {
             hud.start(world, player);
         }
         method(&mut *hud, world, player);
-        world.resource_mut::<Screens>()?.0.get_mut(index)?.hud = Some(hud);
+        world.resource_mut::<LocalHuds>()?.0.get_mut(index)?.hud = Some(hud);
     }
     Some(())
 }

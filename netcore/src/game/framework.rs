@@ -7,15 +7,15 @@ use netcore_runtime::world::{Subobject, World};
 
 use super::Game;
 use crate::framework::{
-    FrameworkActor, GameMode, GameSession, GameState, Hud, MatchState, ModeFactory, PlayerStart,
-    PlayerState, RequestDesk, Rules, View, is_same_name,
+    FrameworkActor, FrameworkRules, GameMode, GameSession, GameState, Hud, MatchState, ModeFactory,
+    PlayerStart, PlayerState, RequestChannel, ViewChannel, is_same_name,
 };
 
 impl Game {
-    fn with_rules(mut self, change: impl FnOnce(&mut Rules)) -> Self {
+    fn with_rules(mut self, change: impl FnOnce(&mut FrameworkRules)) -> Self {
         if self.rules.is_none() {
             self = self.actor::<GameState>().actor::<PlayerState>().actor::<PlayerStart>();
-            self = self.subobject::<View>().subobject::<RequestDesk>().server_clock();
+            self = self.subobject::<ViewChannel>().subobject::<RequestChannel>().server_clock();
         }
         change(self.rules.get_or_insert_default());
         self

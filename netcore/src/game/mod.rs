@@ -16,7 +16,7 @@ use netcore_runtime::schema::Schema;
 use netcore_runtime::wire::NetRef;
 use netcore_runtime::world::{Actor, DisconnectReason, LevelBuilder, Subobject, World};
 
-use crate::framework::Rules;
+use crate::framework::FrameworkRules;
 use crate::map::Map;
 use crate::player::PlayerController;
 use crate::transport::Origins;
@@ -49,7 +49,7 @@ use crate::transport::Origins;
 pub struct Game {
     pub(crate) setup: Setup,
     /// `None` unless the game uses the framework.
-    pub(crate) rules: Option<Rules>,
+    pub(crate) rules: Option<FrameworkRules>,
     pub(crate) browsers: Option<Origins>,
     #[cfg(feature = "quic")]
     pub(crate) deployment: deployment::Deployment,

@@ -1,10 +1,10 @@
 //! A game that runs on a real network, by the real clock.
 
-mod carrier;
 mod clock;
 mod hosting;
 #[cfg(feature = "inspector")]
 mod inspection;
+mod linked;
 #[cfg(feature = "quic")]
 mod quic;
 #[cfg(feature = "quic")]
@@ -219,7 +219,7 @@ impl GameInstance {
 
 impl Drop for GameInstance {
     fn drop(&mut self) {
-        self.machine.hang_up(&mut self.sockets, self.started.elapsed());
+        self.machine.abort(&mut self.sockets, self.started.elapsed());
     }
 }
 

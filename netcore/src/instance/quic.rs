@@ -55,6 +55,6 @@ impl GameInstance {
         let setup = game.into_setup();
         let to = setup.resolve_map(url)?;
         let transport = QuicTransport::listen(address, &network)?;
-        Ok(Self::host(setup, mode, to, (Some(Box::new(network)), Some(Box::new(transport)))))
+        Ok(Self::host(setup, mode, to, Some(Box::new(network)), Some(Box::new(transport))))
     }
 }

@@ -1,4 +1,4 @@
-//! A machine's wiring on real transports.
+//! What a machine needs of a network, on real transports.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -6,9 +6,9 @@ use std::time::Duration;
 use netcore_runtime::endpoints::{Client, Outlet, Server};
 use netcore_runtime::url::Url;
 
-use super::carrier::Carrier;
 use super::hosting::Port;
-use crate::machine::Wiring;
+use super::linked::LinkedTransport;
+use crate::machine::MachineNetwork;
 use crate::sim::Link;
 use crate::transport::{Network, PeerId, StartError, Transport, TransportEvent, reason_for};
 
@@ -17,8 +17,8 @@ pub(crate) struct Sockets {
     pub(super) link: Option<Link>,
 }
 
-pub(crate) struct Line {
-    carrier: Carrier,
+pub(crate) struct ClientLink {
+    linked: LinkedTransport,
     /// While the transport is connected to it.
     server: Option<PeerId>,
 }
@@ -29,26 +29,26 @@ impl Sockets {
     }
 }
 
-impl Line {
+impl ClientLink {
     pub(super) fn new(transport: Box<dyn Transport>) -> Self {
-        Self { carrier: Carrier::new(transport), server: None }
+        Self { linked: LinkedTransport::new(transport), server: None }
     }
 }
 
-impl Wiring for Sockets {
+impl MachineNetwork for Sockets {
     type Port = Port;
-    type Line = Line;
+    type ClientLink = ClientLink;
 
     fn listen(&mut self, address: &str) -> Result<Port, StartError> {
         self.network.as_mut().ok_or(StartError::NoNetwork)?.listen(address).map(Port::new)
     }
 
     fn locate(&self, port: &Port) -> (Option<SocketAddr>, Option<Url>) {
-        (port.carrier.transport.local_addr(), port.carrier.transport.join_url())
+        (port.linked.transport.local_addr(), port.linked.transport.join_url())
     }
 
     fn feed_server(&mut self, port: &mut Port, server: &mut Server, now: Duration) {
-        port.carrier.prepare(self.link, now);
+        port.linked.prepare(self.link, now);
         port.feed(server, now);
     }
 
@@ -59,11 +59,11 @@ impl Wiring for Sockets {
         now: Duration,
         work: impl FnOnce(&mut Server, &mut dyn Outlet) -> R,
     ) -> R {
-        port.carrier.prepare(self.link, now);
+        port.linked.prepare(self.link, now);
         let result = work(server, port);
         // Game code hears of these through its hooks and the feed.
         server.drain_departures().for_each(drop);
-        port.carrier.flush();
+        port.linked.flush();
         result
     }
 
@@ -71,13 +71,13 @@ impl Wiring for Sockets {
         server.abandon(&mut port);
     }
 
-    fn dial(&mut self, url: &Url, _: Duration) -> Result<Line, StartError> {
-        self.network.as_mut().ok_or(StartError::NoNetwork)?.connect(url).map(Line::new)
+    fn connect(&mut self, url: &Url, _: Duration) -> Result<ClientLink, StartError> {
+        self.network.as_mut().ok_or(StartError::NoNetwork)?.connect(url).map(ClientLink::new)
     }
 
-    fn feed_client(&mut self, line: &mut Line, client: &mut Client, now: Duration) {
-        line.carrier.prepare(self.link, now);
-        line.carrier.receive(&mut |event| match event {
+    fn feed_client(&mut self, line: &mut ClientLink, client: &mut Client, now: Duration) {
+        line.linked.prepare(self.link, now);
+        line.linked.receive(&mut |event| match event {
             TransportEvent::Connected(peer) => {
                 line.server = Some(peer);
                 client.open(now);
@@ -88,23 +88,25 @@ impl Wiring for Sockets {
         });
     }
 
-    fn send_client(&mut self, line: &mut Line, client: &mut Client, now: Duration) {
-        let carrier = &mut line.carrier;
+    fn send_client(&mut self, line: &mut ClientLink, client: &mut Client, now: Duration) {
+        let linked = &mut line.linked;
         let server = line.server;
-        carrier.prepare(self.link, now);
-        let room = server.map_or(0, |server| carrier.room(server));
+        linked.prepare(self.link, now);
+        let room = server.map_or(0, |server| linked.room(server));
         client.send(now, room, &mut |datagram| {
-            _ = server.inspect(|&server| carrier.send(server, datagram))
+            if let Some(server) = server {
+                linked.send(server, datagram);
+            }
         });
         if client.disconnect_reason().is_some() && !client.is_closing() {
-            self.close_line(line, client);
+            self.close_link(line, client);
         }
-        line.carrier.flush();
+        line.linked.flush();
     }
 
-    fn close_line(&mut self, line: &mut Line, client: &Client) {
+    fn close_link(&mut self, line: &mut ClientLink, client: &Client) {
         if let Some(server) = line.server.take() {
-            line.carrier.close(server, &client.farewell());
+            line.linked.close(server, &client.farewell());
         }
     }
 }

@@ -8,9 +8,9 @@ use netcore_runtime::world::{CarriedState, Departure, Destination, NetMode};
 use super::GameInstance;
 use super::clock::Clock;
 use super::hosting::Port;
-use super::sockets::{Line, Sockets};
+use super::sockets::{ClientLink, Sockets};
 use crate::game::Game;
-use crate::machine::{Machine, Side};
+use crate::machine::{Endpoint, Machine};
 use crate::transport::{Network, StartError, Transport};
 
 type AnyNetwork = Option<Box<dyn Network>>;
@@ -36,7 +36,7 @@ fn built_in(game: &Game) -> AnyNetwork {
     None
 }
 
-fn newborn() -> CarriedState {
+fn new_instance_state() -> CarriedState {
     CarriedState::new(Box::new(|| {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes)
@@ -56,7 +56,7 @@ impl GameInstance {
         let network = built_in(&game);
         let setup = game.into_setup();
         let home = setup.home();
-        Self::host(setup, NetMode::Standalone, home, (network, None))
+        Self::host(setup, NetMode::Standalone, home, network, None)
     }
 
     /// A client of the server at `url`. It returns at once, and joins as it is ticked. An absent
@@ -126,8 +126,13 @@ impl GameInstance {
     /// travel. To connect again, as hard travel needs, it takes [`open_over`](Self::open_over).
     pub fn connect_over(game: Game, transport: impl Transport + 'static) -> Self {
         let setup = game.into_setup();
-        let side = Side::join(setup.clone(), None, Line::new(Box::new(transport)), newborn());
-        Self::new(Machine::new(setup, side), Sockets::new(None))
+        let endpoint = Endpoint::join(
+            setup.clone(),
+            None,
+            ClientLink::new(Box::new(transport)),
+            new_instance_state(),
+        );
+        Self::new(Machine::new(setup, endpoint), Sockets::new(None))
     }
 
     fn host_over(
@@ -137,19 +142,26 @@ impl GameInstance {
     ) -> Result<Self, StartError> {
         let setup = game.into_setup();
         let home = setup.try_home()?;
-        Ok(Self::host(setup, mode, home, (None, Some(transport))))
+        Ok(Self::host(setup, mode, home, None, Some(transport)))
     }
 
     pub(super) fn host(
         setup: Setup,
         mode: NetMode,
         to: Destination,
-        (network, transport): (AnyNetwork, Option<Box<dyn Transport>>),
+        network: AnyNetwork,
+        transport: Option<Box<dyn Transport>>,
     ) -> Self {
         let sockets = Sockets::new(network);
-        let side =
-            Side::host(setup.clone(), (mode, to), (&sockets, transport.map(Port::new)), newborn());
-        Self::new(Machine::new(setup, side), sockets)
+        let endpoint = Endpoint::host(
+            setup.clone(),
+            mode,
+            to,
+            &sockets,
+            transport.map(Port::new),
+            new_instance_state(),
+        );
+        Self::new(Machine::new(setup, endpoint), sockets)
     }
 
     pub(super) fn depart(
@@ -158,7 +170,8 @@ impl GameInstance {
         departure: Departure,
     ) -> Result<Self, StartError> {
         let mut sockets = Sockets::new(network);
-        let machine = Machine::open(setup, departure, newborn(), (&mut sockets, Duration::ZERO))?;
+        let machine =
+            Machine::open(setup, departure, new_instance_state(), &mut sockets, Duration::ZERO)?;
         Ok(Self::new(machine, sockets))
     }
 

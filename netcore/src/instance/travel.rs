@@ -41,7 +41,7 @@ impl GameInstance {
     }
 
     fn depart_now(&mut self) -> Result<(), TravelError> {
-        let outcome = self.machine.obey(&mut self.sockets, self.started.elapsed());
+        let outcome = self.machine.run_departure(&mut self.sockets, self.started.elapsed());
         self.machine.follow_sessions();
         outcome
     }

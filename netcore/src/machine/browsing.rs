@@ -1,7 +1,7 @@
-//! Travel that puts another endpoint in the place of a machine's: to a map of its own, to a server,
-//! back to the same server after a hard travel, or home when that is lost.
+//! Travel that replaces a machine's endpoint: to a map of its own, to a server, back to the same
+//! server after a hard travel, or to the default map when the server is lost.
 //!
-//! The new port or line is opened first, so that a failure leaves all as it was.
+//! The new port or connection is opened first, so that a failure leaves all as it was.
 
 use std::net::IpAddr;
 use std::time::Duration;
@@ -12,8 +12,8 @@ use netcore_runtime::world::{
     CarriedState, Departure, Destination, DisconnectReason, NetMode, TravelError, WorldInternals,
 };
 
-use super::side::serve;
-use super::{Machine, Side, Wiring};
+use super::endpoint::serve;
+use super::{Endpoint, Machine, MachineNetwork};
 use crate::transport::StartError;
 
 /// How many earlier endpoints may be closing at once. Beyond that, the oldest is cut off.
@@ -35,133 +35,138 @@ fn mode_of<Port>(port: &Option<Port>) -> NetMode {
     if port.is_some() { NetMode::ListenServer } else { NetMode::Standalone }
 }
 
-impl<W: Wiring> Machine<W> {
+impl<W: MachineNetwork> Machine<W> {
     /// A machine that starts with a departure.
     pub(crate) fn open(
         setup: Setup,
         departure: Departure,
         carried_state: CarriedState,
-        (wiring, now): (&mut W, Duration),
+        network: &mut W,
+        now: Duration,
     ) -> Result<Self, StartError> {
-        let side = match departure {
+        let endpoint = match departure {
             Departure::Host(to) => {
                 let port = to
                     .listen()
-                    .map(|given| wiring.listen(&listen_address(given, None)))
+                    .map(|given| network.listen(&listen_address(given, None)))
                     .transpose()?;
-                Side::host(setup.clone(), (mode_of(&port), to), (wiring, port), carried_state)
+                Endpoint::host(setup.clone(), mode_of(&port), to, network, port, carried_state)
             }
             Departure::Join(url) => {
-                let line = wiring.dial(&url, now)?;
-                Side::join(setup.clone(), Some(url), line, carried_state)
+                let line = network.connect(&url, now)?;
+                Endpoint::join(setup.clone(), Some(url), line, carried_state)
             }
         };
-        Ok(Self::new(setup, side))
+        Ok(Self::new(setup, endpoint))
     }
 
     /// Carries out game code's `browse`, `client_travel` or `reconnect`, if there is one.
-    pub(crate) fn obey(&mut self, wiring: &mut W, now: Duration) -> Result<(), TravelError> {
+    pub(crate) fn run_departure(
+        &mut self,
+        network: &mut W,
+        now: Duration,
+    ) -> Result<(), TravelError> {
         match self.world_mut().take_departure() {
             None => return Ok(()),
-            Some(Departure::Host(to)) => self.host(wiring, to, now)?,
-            Some(Departure::Join(url)) => self.join(wiring, url, now)?,
+            Some(Departure::Host(to)) => self.host(network, to, now)?,
+            Some(Departure::Join(url)) => self.join(network, url, now)?,
         }
         self.lost = None;
         Ok(())
     }
 
-    pub(super) fn obey_or_report(&mut self, wiring: &mut W, now: Duration) {
-        if let Err(error) = self.obey(wiring, now) {
+    pub(super) fn run_departure_or_report(&mut self, network: &mut W, now: Duration) {
+        if let Err(error) = self.run_departure(network, now) {
             self.world_mut().fail_travel(error);
         }
     }
 
     /// Acts on the end of a client's connection, once.
-    pub(super) fn follow_server(&mut self, wiring: &mut W, now: Duration) {
+    pub(super) fn follow_server(&mut self, network: &mut W, now: Duration) {
         let is_over =
             |machine: &Self| machine.lost.is_none() && machine.disconnect_reason().is_some();
         if is_over(self) {
             // The server may have said where to go, and closed right behind that.
-            self.obey_or_report(wiring, now);
+            self.run_departure_or_report(network, now);
         }
         let Some(reason) = self.disconnect_reason().filter(|_| is_over(self)).cloned() else {
             return;
         };
         let server = self.world().server_url().filter(|_| reason == DisconnectReason::Travelling);
-        if server.cloned().is_some_and(|url| self.join(wiring, url, now).is_ok()) {
+        if server.cloned().is_some_and(|url| self.join(network, url, now).is_ok()) {
             return;
         }
         self.lost = Some(reason.clone());
         if reason != DisconnectReason::Left {
             self.world_mut().fail_travel(TravelError::Disconnected(reason));
             if let Some(Err(error)) =
-                self.world().fallback_map().map(|home| self.host(wiring, home, now))
+                self.world().fallback_map().map(|home| self.host(network, home, now))
             {
                 self.world_mut().fail_travel(error);
             }
         }
     }
 
-    fn host(&mut self, wiring: &mut W, to: Destination, now: Duration) -> Result<(), TravelError> {
+    fn host(&mut self, network: &mut W, to: Destination, now: Duration) -> Result<(), TravelError> {
         let is_dedicated = self.world().net_mode() == NetMode::DedicatedServer;
         let given = if is_dedicated { Some("") } else { to.listen() };
         let address = given.map(|given| listen_address(given, self.last_address.as_deref()));
-        if let Side::Server(server, port @ Some(_)) = &mut self.side
+        if let Endpoint::Server(server, port @ Some(_)) = &mut self.endpoint
             && !server.is_shut_down()
             && (given == Some("") || (address.is_some() && address == self.last_address))
         {
-            serve(wiring, (server, port), now, |server, outlet| server.browse(now, to, outlet));
+            serve(network, server, port, now, |server, outlet| server.browse(now, to, outlet));
             return Ok(());
         }
-        let port = address.map(|address| self.listen(wiring, &address, now)).transpose()?;
+        let port = address.map(|address| self.listen(network, &address, now)).transpose()?;
         if let Some(opened) = port.as_ref().filter(|_| to.is_seamless())
-            && let Side::Server(server, closed @ None) = &mut self.side
+            && let Endpoint::Server(server, closed @ None) = &mut self.endpoint
         {
-            let (address, url) = wiring.locate(opened);
+            let (address, url) = network.locate(opened);
             *closed = port;
             server.world_mut().listen_and_travel(address, url, to);
             self.note_address();
             return Ok(());
         }
         let mode = if is_dedicated { NetMode::DedicatedServer } else { mode_of(&port) };
-        let carried_state = self.side.retire(wiring, DisconnectReason::Left, now);
-        let side = Side::host(self.setup.clone(), (mode, to), (wiring, port), carried_state);
-        self.replace_side(wiring, side, now);
+        let carried_state = self.endpoint.retire(network, DisconnectReason::Left, now);
+        let endpoint = Endpoint::host(self.setup.clone(), mode, to, network, port, carried_state);
+        self.replace_endpoint(network, endpoint, now);
         Ok(())
     }
 
     /// A server of this machine's that has shut down may still have the port.
     fn listen(
         &mut self,
-        wiring: &mut W,
+        network: &mut W,
         address: &str,
         now: Duration,
     ) -> Result<W::Port, TravelError> {
-        for side in self.retired.iter_mut().chain([&mut self.side]) {
-            if matches!(side, Side::Server(server, _) if server.is_shut_down()) {
-                side.hang_up(wiring, now);
+        for endpoint in self.retired.iter_mut().chain([&mut self.endpoint]) {
+            if matches!(endpoint, Endpoint::Server(server, _) if server.is_shut_down()) {
+                endpoint.abort(network, now);
             }
         }
-        wiring.listen(address).map_err(|error| TravelError::CannotListen(error.to_string()))
+        network.listen(address).map_err(|error| TravelError::CannotListen(error.to_string()))
     }
 
-    fn join(&mut self, wiring: &mut W, url: Url, now: Duration) -> Result<(), TravelError> {
-        let line = wiring
-            .dial(&url, now)
+    fn join(&mut self, network: &mut W, url: Url, now: Duration) -> Result<(), TravelError> {
+        let line = network
+            .connect(&url, now)
             .map_err(|error| TravelError::CannotConnect(error.to_string()))?;
-        let carried_state = self.side.retire(wiring, DisconnectReason::Travelling, now);
-        self.replace_side(
-            wiring,
-            Side::join(self.setup.clone(), Some(url), line, carried_state),
+        let carried_state = self.endpoint.retire(network, DisconnectReason::Travelling, now);
+        self.replace_endpoint(
+            network,
+            Endpoint::join(self.setup.clone(), Some(url), line, carried_state),
             now,
         );
         Ok(())
     }
 
-    fn replace_side(&mut self, wiring: &mut W, side: Side<W>, now: Duration) {
-        self.retired.push(std::mem::replace(&mut self.side, side));
+    fn replace_endpoint(&mut self, network: &mut W, endpoint: Endpoint<W>, now: Duration) {
+        self.retired.push(std::mem::replace(&mut self.endpoint, endpoint));
         if self.retired.len() > MAX_RETIRED {
-            self.retired.remove(0).hang_up(wiring, now);
+            self.retired.remove(0).abort(network, now);
         }
         self.note_address();
     }

@@ -11,8 +11,8 @@ use netcore_runtime::wire::{
 };
 
 use super::Interpolate;
-use super::playback::Playback;
-use super::recording::Recording;
+use super::playback::InterpolationBuffer;
+use super::recording::FieldHistory;
 use super::timeline::Stamp;
 
 /// A replicated field that is drawn smoothly. List it with [`Game::interpolate`], or as the state
@@ -72,14 +72,18 @@ pub(super) struct Local<T> {
     pub(super) predicted: Option<T>,
     /// `None` while the newest value is the one to draw.
     pub(super) shown: Option<T>,
-    pub(super) playback: Playback<T>,
-    pub(super) recording: Recording<T>,
+    pub(super) playback: InterpolationBuffer<T>,
+    pub(super) recording: FieldHistory<T>,
 }
 
 impl<T> Default for Local<T> {
     fn default() -> Self {
-        let (playback, recording) = Default::default();
-        Self { predicted: None, shown: None, playback, recording }
+        Self {
+            predicted: None,
+            shown: None,
+            playback: InterpolationBuffer::default(),
+            recording: FieldHistory::default(),
+        }
     }
 }
 
@@ -140,7 +144,7 @@ impl<T> Interpolated<T> {
 
     /// As `parts`, for a server that stamps the value.
     #[inline]
-    pub(super) fn recording(&mut self) -> (&T, &mut Stamp, &mut Recording<T>) {
+    pub(super) fn recording(&mut self) -> (&T, &mut Stamp, &mut FieldHistory<T>) {
         (&self.value, &mut self.stamp, &mut self.local.get_or_insert_default().recording)
     }
 }

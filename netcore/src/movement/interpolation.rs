@@ -11,17 +11,17 @@ use netcore_runtime::world::{
 };
 
 use super::playback::Newest;
-use super::recording::Take;
-use super::view::{Tuning, View};
+use super::recording::StampContext;
+use super::view::{MovementSettings, RenderTime};
 use super::{Interpolate, Interpolated};
-use crate::clock::{CloseWatch, local_time};
+use crate::clock::{self, local_time};
 use crate::game::Game;
 
 /// Leads from an actor or a subobject to one of its fields.
-pub(super) type Reach<T, V> = fn(&mut T) -> &mut Interpolated<V>;
+pub(super) type FieldAccessor<T, V> = fn(&mut T) -> &mut Interpolated<V>;
 
 /// The length of the server's last frame, as a resource.
-struct Frame(Duration);
+struct ServerFrameTime(Duration);
 
 impl Game {
     /// Has clients draw a field of an actor or a subobject smoothly: see [`Interpolated`]. They do
@@ -36,14 +36,14 @@ impl Game {
     ) -> Self {
         let format = format_of_field(field);
         let has_lanes = Packer::<V>::new(format).has_lanes();
-        let look: SendHook = Arc::new(move |world| record(world, field, format, has_lanes));
+        let hook: SendHook = Arc::new(move |world| record(world, field, format, has_lanes));
         let start = move |world: &mut World| {
-            world.add_send_hook(&look);
-            world.insert_resource(CloseWatch);
+            world.add_send_hook(&hook);
+            clock::ping_often(world);
         };
         self.server_clock().on_start(start).system(Phase::PreTick, move |world, dt| {
             if world.is_server() {
-                world.insert_resource(Frame(dt))
+                world.insert_resource(ServerFrameTime(dt))
             } else {
                 play(world, field, dt)
             }
@@ -52,22 +52,27 @@ impl Game {
 
     /// How long a client goes on moving an actor whose updates are late: 250 ms by default.
     pub fn max_extrapolation(self, max_extrapolation: Duration) -> Self {
-        self.tune(move |tuning| Tuning { max_extrapolation, ..tuning })
+        self.tune(move |settings| MovementSettings { max_extrapolation, ..settings })
     }
 
     /// Has clients draw other actors this much later than their link calls for, which bridges longer
     /// gaps without a guess.
     pub fn extra_interpolation_delay(self, extra_delay: Duration) -> Self {
-        self.tune(move |tuning| Tuning { extra_delay, ..tuning })
+        self.tune(move |settings| MovementSettings { extra_delay, ..settings })
     }
 
-    pub(super) fn tune(self, change: impl Fn(Tuning) -> Tuning + Send + Sync + 'static) -> Self {
-        self.on_start(move |world| world.insert_resource(change(Tuning::of(world))))
+    pub(super) fn tune(
+        self,
+        change: impl Fn(MovementSettings) -> MovementSettings + Send + Sync + 'static,
+    ) -> Self {
+        self.on_start(move |world| world.insert_resource(change(MovementSettings::of(world))))
     }
 }
 
 #[track_caller]
-pub(super) fn format_of_field<T: Replicate + Default, V: 'static>(field: Reach<T, V>) -> Format {
+pub(super) fn format_of_field<T: Replicate + Default, V: 'static>(
+    field: FieldAccessor<T, V>,
+) -> Format {
     let Some(format) = format_of(field) else {
         panic!(
             "an `Interpolated` of `{}` is not one of its replicated fields: mark it `#[replicated]`, \
@@ -80,44 +85,45 @@ pub(super) fn format_of_field<T: Replicate + Default, V: 'static>(field: Reach<T
 
 fn record<T: Replicate, V: NetValue + Interpolate>(
     world: &mut World,
-    field: Reach<T, V>,
+    field: FieldAccessor<T, V>,
     format: Format,
     has_lanes: bool,
 ) {
     let now = local_time(world);
-    let frame = world.resource().map_or(0.0, |Frame(dt)| dt.as_secs_f64());
-    let window = Tuning::of(world).rewind_window.map(|window| window.as_secs_f64());
+    let frame = world.resource().map_or(0.0, |ServerFrameTime(dt)| dt.as_secs_f64());
+    let window = MovementSettings::of(world).rewind_window.map(|window| window.as_secs_f64());
     let mut packer = Packer::new(format);
     let record = |object: &mut T, written: Written| {
         let period = written.period.as_secs_f64();
-        let take = Take { now, frame, period, window, has_lanes, is_placed: written.is_placed };
+        let context =
+            StampContext { now, frame, period, window, has_lanes, is_placed: written.is_placed };
         let field = field(object);
         field.omits_physics = !written.replicates_physics;
         let reduced = field.reduced();
         let (value, stamp, recording) = field.recording();
-        recording.record(value, reduced.as_ref().unwrap_or(value), stamp, take, &mut packer);
+        recording.record(value, reduced.as_ref().unwrap_or(value), stamp, context, &mut packer);
     };
     world.visit_written(|object| field(object).prefetch_recording(), record);
 }
 
 /// Advances the fields that have been updated, or still have something to draw.
-fn play<T: Replicate, V: Interpolate>(world: &mut World, field: Reach<T, V>, dt: Duration) {
-    let view = View::update(world);
+fn play<T: Replicate, V: Interpolate>(world: &mut World, field: FieldAccessor<T, V>, dt: Duration) {
+    let view = RenderTime::update(world);
     // A field at rest has times on its timeline too, which mean nothing by another clock.
     let clock = view.map(|view| view.generation);
-    let mut player = Player { field, view, dt: dt.as_secs_f64() };
-    world.visit_updated(UpdateListKey(field as usize), clock, &mut player);
+    let mut playback = FieldPlayback { field, view, dt: dt.as_secs_f64() };
+    world.visit_updated(UpdateListKey(field as usize), clock, &mut playback);
 }
 
 /// One frame's playback of one field of a type.
-struct Player<T, V> {
-    field: Reach<T, V>,
+struct FieldPlayback<T, V> {
+    field: FieldAccessor<T, V>,
     /// `None` without the server's clock.
-    view: Option<View>,
+    view: Option<RenderTime>,
     dt: f64,
 }
 
-impl<T, V: Interpolate> UpdateVisitor<T> for Player<T, V> {
+impl<T, V: Interpolate> UpdateVisitor<T> for FieldPlayback<T, V> {
     #[inline]
     fn prefetch(&self, object: &mut T) {
         (self.field)(object).prefetch_playback();

@@ -8,7 +8,7 @@ use netcore_runtime::wire::prefetch;
 use super::Interpolate;
 use super::interpolate::blend;
 use super::timeline::{Sample, Stamp, Teleports, Timeline};
-use super::view::View;
+use super::view::RenderTime;
 
 /// The most updates that wait for a frame.
 const MAX_ARRIVED: usize = 128;
@@ -19,7 +19,7 @@ const RESEND_TIME: f64 = 1.0;
 /// A stamp further ahead than this is an old one, whose bits have wrapped.
 const FURTHEST_AHEAD: f64 = 2.0;
 
-pub(super) struct Playback<T> {
+pub(super) struct InterpolationBuffer<T> {
     /// The updates that a later one replaced before they were played.
     arrived: VecDeque<(Stamp, T)>,
     timeline: Timeline<T>,
@@ -32,7 +32,7 @@ pub(super) struct Playback<T> {
     recovery: f64,
 }
 
-impl<T> Default for Playback<T> {
+impl<T> Default for InterpolationBuffer<T> {
     fn default() -> Self {
         Self {
             arrived: VecDeque::new(),
@@ -54,7 +54,7 @@ pub(super) struct Newest<'a, T> {
     pub(super) is_unplayed: bool,
 }
 
-impl<T> Playback<T> {
+impl<T> InterpolationBuffer<T> {
     #[inline]
     pub(super) fn prefetch(&self) {
         prefetch(&self.arrived);
@@ -62,7 +62,7 @@ impl<T> Playback<T> {
         prefetch(&self.is_resting);
     }
 
-    /// It reads what `prefetch` asks for.
+    /// Call `prefetch` some time before.
     #[inline]
     pub(super) fn prefetch_samples(&self) {
         self.timeline.prefetch();
@@ -73,7 +73,7 @@ impl<T> Playback<T> {
     }
 }
 
-impl<T: Interpolate> Playback<T> {
+impl<T: Interpolate> InterpolationBuffer<T> {
     /// Keeps an update that a later one of the same frame has replaced.
     pub(super) fn set_aside(&mut self, stamp: Stamp, value: T) {
         if self.arrived.len() == MAX_ARRIVED {
@@ -113,7 +113,7 @@ impl<T: Interpolate> Playback<T> {
         &mut self,
         newest: Newest<'_, T>,
         shown: Option<&T>,
-        view: &View,
+        view: &RenderTime,
         dt: f64,
     ) -> Option<T> {
         let Newest { value, stamp, mut is_unplayed } = newest;
@@ -127,16 +127,16 @@ impl<T: Interpolate> Playback<T> {
             // Its last value has been shown in every frame up to this one.
             self.position.0 = time - dt;
         }
-        let has_news = is_unplayed || !self.arrived.is_empty();
+        let has_updates = is_unplayed || !self.arrived.is_empty();
         let rested = match shown {
-            None if has_news => self.timeline.newest().map(|at| at.value.clone()),
+            None if has_updates => self.timeline.newest().map(|at| at.value.clone()),
             _ => None,
         };
         while let Some((stamp, value)) = self.arrived.pop_front() {
-            self.take_in(stamp, value, view);
+            self.add_update(stamp, value, view);
         }
         if is_unplayed {
-            self.take_in(stamp, value.clone(), view);
+            self.add_update(stamp, value.clone(), view);
         }
         self.timeline.forget_before(time);
 
@@ -146,7 +146,7 @@ impl<T: Interpolate> Playback<T> {
         let ahead = (time - last.time).min(view.max_extrapolation);
         let guess = (ahead > 0.0 && !is_final).then(|| last.value.extrapolate(ahead as f32));
         let guess = guess.flatten();
-        if std::mem::replace(&mut self.is_guessing, guess.is_some()) && is_final && !has_news {
+        if std::mem::replace(&mut self.is_guessing, guess.is_some()) && is_final && !has_updates {
             self.recovery = RECOVERY;
         }
         if time >= last.time && guess.is_none() && self.recovery <= 0.0 {
@@ -174,7 +174,7 @@ impl<T: Interpolate> Playback<T> {
 
     /// Puts an update on the timeline.
     #[inline]
-    fn take_in(&mut self, stamp: Stamp, value: T, view: &View) {
+    fn add_update(&mut self, stamp: Stamp, value: T, view: &RenderTime) {
         let time = stamp.time(view.now);
         let time = if time > view.now + FURTHEST_AHEAD { view.time } else { time };
         let sample = Sample { time, teleports: stamp.teleports, value };

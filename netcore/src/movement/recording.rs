@@ -8,7 +8,7 @@ use super::timeline::{Sample, Stamp, Teleports, Timeline};
 
 /// What holds for one actor in one send.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Take {
+pub(super) struct StampContext {
     pub(super) now: f64,
     pub(super) frame: f64,
     /// The time between the actor's updates.
@@ -35,7 +35,7 @@ struct Stamped {
     teleports: Teleports,
 }
 
-pub(super) struct Recording<T> {
+pub(super) struct FieldHistory<T> {
     /// The last value that was stamped, in wire form.
     stamped: Option<Stamped>,
     time: f64,
@@ -43,14 +43,14 @@ pub(super) struct Recording<T> {
     pub(super) past: Timeline<T>,
 }
 
-impl<T> Default for Recording<T> {
+impl<T> Default for FieldHistory<T> {
     fn default() -> Self {
         let past = Timeline::default();
         Self { stamped: None, time: 0.0, step_time: None, past }
     }
 }
 
-impl<T> Recording<T> {
+impl<T> FieldHistory<T> {
     #[inline]
     pub(super) fn prefetch(&self) {
         prefetch(&self.stamped);
@@ -60,7 +60,7 @@ impl<T> Recording<T> {
     }
 }
 
-impl<T: NetValue + Interpolate> Recording<T> {
+impl<T: NetValue + Interpolate> FieldHistory<T> {
     /// Stamps `value`, of which `sent` is what clients get. A change too small to be sent gets no
     /// stamp, as that would be sent.
     #[inline]
@@ -69,11 +69,11 @@ impl<T: NetValue + Interpolate> Recording<T> {
         value: &T,
         sent: &T,
         stamp: &mut Stamp,
-        take: Take,
+        context: StampContext,
         packer: &mut Packer<T>,
     ) {
         let step_time = self.step_time.take();
-        let Some(words) = packer.words(sent, take.has_lanes) else { return };
+        let Some(words) = packer.words(sent, context.has_lanes) else { return };
         let is_first = self.stamped.is_none();
         let stamped = self.stamped.get_or_insert_default();
         if !is_first && stamped.words[..] == *words && stamped.teleports == stamp.teleports {
@@ -84,18 +84,18 @@ impl<T: NetValue + Interpolate> Recording<T> {
         stamped.teleports = stamp.teleports;
 
         let StepTime { time, period } =
-            step_time.unwrap_or(StepTime { time: take.now, period: take.period });
-        let period = period.max(take.period);
+            step_time.unwrap_or(StepTime { time: context.now, period: context.period });
+        let period = period.max(context.period);
         self.time = self.time.max(time);
         // A level's actor costs nothing as long as it is as every machine has built it.
-        if !(is_first && take.is_placed) {
+        if !(is_first && context.is_placed) {
             stamp.set(self.time, period);
         }
-        if let Some(window) = take.window {
+        if let Some(window) = context.window {
             let sample =
                 Sample { time: self.time, teleports: stamp.teleports, value: value.clone() };
-            self.past.push(sample, period.max(take.frame));
-            self.past.forget_before(take.now - window);
+            self.past.push(sample, period.max(context.frame));
+            self.past.forget_before(context.now - window);
         }
     }
 }

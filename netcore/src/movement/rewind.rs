@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use netcore_runtime::world::World;
 
-use super::view::Tuning;
+use super::view::MovementSettings;
 use super::{Interpolate, Interpolated, ViewTime};
 use crate::clock::local_time;
 use crate::game::Game;
@@ -58,7 +58,7 @@ impl LagCompensation for World {
         let Some(millis) = view.millis.filter(|_| self.is_server()) else {
             return field.shown().clone();
         };
-        let Some(window) = Tuning::of(self).rewind_window else {
+        let Some(window) = MovementSettings::of(self).rewind_window else {
             panic!(
                 "`rewind` has no past to look at: add `.lag_compensation(window)` to the `Game`"
             );
@@ -85,6 +85,6 @@ impl Game {
             window <= LONGEST_WINDOW,
             "a lag_compensation window of {window:?} is too long: give at most {LONGEST_WINDOW:?}"
         );
-        self.tune(move |tuning| Tuning { rewind_window: Some(window), ..tuning })
+        self.tune(move |settings| MovementSettings { rewind_window: Some(window), ..settings })
     }
 }

@@ -83,7 +83,7 @@ impl<T> Default for Timeline<T> {
 }
 
 impl<T> Timeline<T> {
-    /// Asks for the oldest samples, which are drawn, and for the newest.
+    /// Prefetches the oldest samples, which are drawn, and the newest.
     #[inline]
     pub(super) fn prefetch(&self) {
         for sample in self.0.iter().take(3).chain(self.0.back()) {

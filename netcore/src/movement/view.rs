@@ -7,7 +7,7 @@ use std::time::Duration;
 use netcore_derive::NetValue;
 use netcore_runtime::world::World;
 
-use crate::clock::{Clock, Steered, is_jumping, local_time};
+use crate::clock::{Clock, SteeredClock, is_jumping, local_time};
 
 /// Serves until the server has told its own.
 const ASSUMED_FRAME: f64 = 1.0 / 30.0;
@@ -28,19 +28,19 @@ pub struct ViewTime {
 
 impl ViewTime {
     pub(super) fn of(world: &World) -> Self {
-        Self { millis: View::of(world).map(|view| (view.time * 1e3).round() as u64) }
+        Self { millis: RenderTime::of(world).map(|view| (view.time * 1e3).round() as u64) }
     }
 }
 
 /// The game's settings, as a resource.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Tuning {
+pub(super) struct MovementSettings {
     pub(super) max_extrapolation: Duration,
     pub(super) extra_delay: Duration,
     pub(super) rewind_window: Option<Duration>,
 }
 
-impl Tuning {
+impl MovementSettings {
     pub(super) fn of(world: &World) -> Self {
         world.resource().copied().unwrap_or(Self {
             max_extrapolation: Duration::from_millis(250),
@@ -52,18 +52,18 @@ impl Tuning {
 
 /// What holds for every field in a client's frame, as a resource.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct View {
+pub(super) struct RenderTime {
     pub(super) time: f64,
     pub(super) now: f64,
     pub(super) last_heard: f64,
     pub(super) server_frame: f64,
     pub(super) max_extrapolation: f64,
-    steered: Steered,
+    steered: SteeredClock,
     /// That of the clock.
     pub(super) generation: u64,
 }
 
-impl View {
+impl RenderTime {
     pub(super) fn of(world: &World) -> Option<Self> {
         let generation = Clock::of(world)?.generation;
         world.resource::<Self>().filter(|view| view.generation == generation).copied()
@@ -71,25 +71,26 @@ impl View {
 
     /// Brings the view up to this frame. `None` without the server's clock.
     pub(super) fn update(world: &mut World) -> Option<Self> {
-        let Clock { server, soundings, generation } =
+        let Clock { server, samples, generation, .. } =
             Clock::of(world).filter(|_| !is_jumping(world))?;
         let local = local_time(world);
-        let tuning = Tuning::of(world);
+        let settings = MovementSettings::of(world);
         let now = server.at(local);
-        let server_frame = soundings.server_frame().unwrap_or(ASSUMED_FRAME).min(LONGEST_FRAME);
-        let loss = soundings.loss();
+        let server_frame = samples.server_frame().unwrap_or(ASSUMED_FRAME).min(LONGEST_FRAME);
+        let loss = samples.loss();
         let frames = FRAMES + LOSS_STEPS.iter().filter(|&&step| loss >= step).count() as f64;
-        let arrived = soundings.arrival_offset().map_or(now, |offset| local + offset);
-        let target = arrived - frames * server_frame - tuning.extra_delay.as_secs_f64();
+        let arrived = samples.arrival_offset().map_or(now, |offset| local + offset);
+        let target = arrived - frames * server_frame - settings.extra_delay.as_secs_f64();
 
-        let mut steered = Self::of(world).map_or(Steered::new(local, target), |view| view.steered);
+        let mut steered =
+            Self::of(world).map_or(SteeredClock::new(local, target), |view| view.steered);
         steered.steer(local, target);
         let view = Self {
             time: steered.at(local),
             now,
-            last_heard: soundings.last_heard().unwrap_or(now),
+            last_heard: samples.last_heard().unwrap_or(now),
             server_frame,
-            max_extrapolation: tuning.max_extrapolation.as_secs_f64(),
+            max_extrapolation: settings.max_extrapolation.as_secs_f64(),
             steered,
             generation: *generation,
         };

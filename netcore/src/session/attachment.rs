@@ -1,5 +1,6 @@
-//! Ties sessions to a world: reads where it stands, and guards its logins.
+//! Attaches sessions to a world: they follow its state, and check its logins.
 
+use netcore_runtime::endpoints::{Applicant, LoginGate};
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
@@ -9,10 +10,10 @@ use netcore_runtime::world::{ConnectionId, DisconnectReason, NetMode, World};
 
 use super::invite::{Code, INVITE_OPTION};
 use super::listing::with_host;
-use super::standing::{Applicant, Seats, Served, Shown, Standing};
+use super::status::{InstanceStatus, ServerStatus, SlotClaim, SlotHolders, SlotRequest};
 use super::{SessionError, SessionPlayer, SessionState, Sessions};
 use crate::framework::{
-    GameSession, MatchState, Moderation, PlayerState, Scoreboard, SlotCheck, comes_to_spectate,
+    GameSession, MatchState, Moderation, OnlineSlots, PlayerState, Scoreboard, comes_to_spectate,
     held_places, keeps_place_for, remembers,
 };
 use crate::player::{PlayerController, Players};
@@ -24,7 +25,7 @@ struct Attachment {
     player_limit: Option<u32>,
     /// Who played in the last frame. Looking up their logins is left for when that changes.
     playing: Vec<Playing>,
-    players: Arc<Seats>,
+    players: Arc<SlotHolders>,
     /// Whether the host of the join URL is the game's own choice, and no guess.
     has_public_address: bool,
 }
@@ -33,7 +34,7 @@ type Playing = (NetRef<PlayerController>, Option<ConnectionId>);
 
 impl Drop for Attachment {
     fn drop(&mut self) {
-        self.sessions.follow(Standing::Detached);
+        self.sessions.follow(InstanceStatus::Detached);
     }
 }
 
@@ -51,7 +52,6 @@ pub(crate) fn attach(world: &mut World, sessions: &Sessions) {
             has_public_address: false,
         });
         world.insert_resource(sessions.clone());
-        world.insert_resource(SlotCheck(has_slot));
     }
 }
 
@@ -61,57 +61,62 @@ pub(crate) fn follow(world: &mut World, is_closed: bool, has_public_address: boo
     attachment.has_public_address = has_public_address;
     let Some(attachment) = world.resource::<Attachment>() else { return };
     let playing = playing(world);
-    let standing = match world.net_mode() {
-        _ if is_closed => Standing::Alone,
+    let status = match world.net_mode() {
+        _ if is_closed => InstanceStatus::Offline,
         NetMode::Client => {
-            Standing::Visiting { server: world.server_url().map(|url| url.authority()) }
+            InstanceStatus::Client { server: world.server_url().map(|url| url.authority()) }
         }
-        NetMode::Standalone => Standing::Alone,
-        _ => Standing::Serving(attachment.served(world, &playing)),
+        NetMode::Standalone => InstanceStatus::Offline,
+        _ => InstanceStatus::Serving(attachment.served(world, &playing)),
     };
     let Some(attachment) = world.resource_mut::<Attachment>() else { return };
-    if let Standing::Serving(served) = &standing {
+    if let InstanceStatus::Serving(served) = &status {
         attachment.player_limit = served.player_limit;
         attachment.playing = playing;
         attachment.players = served.players.clone();
     }
-    attachment.sessions.follow(standing);
+    attachment.sessions.follow(status);
 }
 
-/// Runs before `pre_login`, and again before `login`, when others may have taken the last slot.
-pub(crate) fn gate(
-    world: &World,
-    applicant: &netcore_runtime::endpoints::Applicant,
-) -> Result<(), DisconnectReason> {
-    let Some(attachment) = world.resource::<Attachment>() else { return Ok(()) };
-    let invite = code_in(&applicant.options)
-        .or_else(|| invites_by_connection(world).get(&applicant.connection?).copied());
-    let (is_returning, needs_slot) = match world.game_session() {
-        Some(_) => (
-            remembers(world, applicant),
-            !keeps_place_for(world, applicant) && !comes_to_spectate(world, applicant),
-        ),
-        None => (applicant.is_returning, !applicant.is_returning),
-    };
-    let applicant = Applicant { shown: invite.map(Shown::Invite), is_returning, needs_slot };
-    attachment.sessions.admit(&attachment.served(world, &playing(world)), &applicant).map_err(
-        |error| match error {
-            SessionError::Full => DisconnectReason::Full,
-            error => DisconnectReason::Refused(error.to_string()),
-        },
-    )
+/// Holds logins and spectators to the slots and invites of the session that a world hosts. It lets
+/// everybody through if there is none.
+pub(crate) struct SessionGate;
+
+impl LoginGate for SessionGate {
+    fn check(&self, world: &World, applicant: &Applicant) -> Result<(), DisconnectReason> {
+        let Some(attachment) = world.resource::<Attachment>() else { return Ok(()) };
+        let invite = code_in(&applicant.options)
+            .or_else(|| invites_by_connection(world).get(&applicant.connection?).copied());
+        let (is_returning, needs_slot) = match world.game_session() {
+            Some(_) => (
+                remembers(world, applicant),
+                !keeps_place_for(world, applicant) && !comes_to_spectate(world, applicant),
+            ),
+            None => (applicant.is_returning, !applicant.is_returning),
+        };
+        let applicant =
+            SlotRequest { shown: invite.map(SlotClaim::Invite), is_returning, needs_slot };
+        attachment.sessions.admit(&attachment.served(world, &playing(world)), &applicant).map_err(
+            |error| match error {
+                SessionError::Full => DisconnectReason::Full,
+                error => DisconnectReason::Refused(error.to_string()),
+            },
+        )
+    }
 }
 
-/// A spectator is in already, so only the slots count.
-fn has_slot(world: &World, spectator: NetRef<PlayerController>) -> bool {
-    let Some(attachment) = world.resource::<Attachment>() else { return true };
-    let shown = shown_on(world.owning_connection(spectator), &invites_by_connection(world));
-    let applicant = Applicant { shown, is_returning: true, needs_slot: true };
-    attachment.sessions.admit(&attachment.served(world, &playing(world)), &applicant).is_ok()
+impl OnlineSlots for SessionGate {
+    /// A spectator is in already, so only the slots count.
+    fn has_slot_for(&self, world: &World, spectator: NetRef<PlayerController>) -> bool {
+        let Some(attachment) = world.resource::<Attachment>() else { return true };
+        let shown = claim_on(world.owning_connection(spectator), &invites_by_connection(world));
+        let applicant = SlotRequest { shown, is_returning: true, needs_slot: true };
+        attachment.sessions.admit(&attachment.served(world, &playing(world)), &applicant).is_ok()
+    }
 }
 
 impl Attachment {
-    fn served(&self, world: &World, playing: &[Playing]) -> Served {
+    fn served(&self, world: &World, playing: &[Playing]) -> ServerStatus {
         let url = match (world.join_url(), world.local_addr()) {
             // The backend knows better than our guess at which address players find us.
             (Some(url), Some(bound)) if bound.ip().is_unspecified() && !self.has_public_address => {
@@ -119,7 +124,7 @@ impl Attachment {
             }
             (url, _) => url.cloned(),
         };
-        Served {
+        ServerStatus {
             url,
             is_dedicated: world.net_mode() == NetMode::DedicatedServer,
             map: world.map_name().or(world.destination()).unwrap_or_default().to_owned(),
@@ -142,22 +147,22 @@ fn playing(world: &World) -> Vec<Playing> {
     players.map(|player| (player, world.owning_connection(player))).collect()
 }
 
-fn describe(world: &World, playing: &[Playing]) -> Seats {
+fn describe(world: &World, playing: &[Playing]) -> SlotHolders {
     let invites = invites_by_connection(world);
-    let seats = playing.iter().map(|&(player, connection)| {
+    let holders = playing.iter().map(|&(player, connection)| {
         let local_index = world.local_index(player).unwrap_or(0);
-        (SessionPlayer::Playing { connection, local_index }, shown_on(connection, &invites))
+        (SessionPlayer::Playing { connection, local_index }, claim_on(connection, &invites))
     });
-    seats.collect()
+    holders.collect()
 }
 
-fn shown_on(
+fn claim_on(
     connection: Option<ConnectionId>,
     invites: &BTreeMap<ConnectionId, Code>,
-) -> Option<Shown> {
+) -> Option<SlotClaim> {
     match connection {
-        Some(connection) => invites.get(&connection).copied().map(Shown::Invite),
-        None => Some(Shown::AtTheHost),
+        Some(connection) => invites.get(&connection).copied().map(SlotClaim::Invite),
+        None => Some(SlotClaim::AtTheHost),
     }
 }
 

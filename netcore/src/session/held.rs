@@ -1,11 +1,11 @@
 //! Which session a machine holds, and when it lets go.
 
 use super::hosted::Hosted;
-use super::standing::Standing;
+use super::status::InstanceStatus;
 use super::{Listing, Reply, SessionError, SessionId, SessionSettings};
 
 #[derive(Default)]
-pub(super) enum Held {
+pub(super) enum HeldSession {
     #[default]
     Nothing,
     Hosted(Box<Hosted>),
@@ -22,13 +22,13 @@ pub(super) struct Joined {
 
 /// Counts the sessions that were held, so that a late answer about an earlier one changes nothing.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Turn(u64);
+pub(super) struct Generation(u64);
 
 #[derive(Default)]
-pub(super) struct Holder {
-    pub(super) standing: Standing,
-    pub(super) held: Held,
-    pub(super) turn: Turn,
+pub(super) struct SessionHolder {
+    pub(super) status: InstanceStatus,
+    pub(super) held: HeldSession,
+    pub(super) turn: Generation,
     pub(super) deferred: Option<Deferred>,
 }
 
@@ -40,56 +40,58 @@ pub(super) struct Deferred {
     pub(super) has_waited: bool,
 }
 
-impl Holder {
+impl SessionHolder {
     /// Holds `next`, and says whether something was held before.
-    pub(super) fn replace(&mut self, next: Held) -> bool {
+    pub(super) fn replace(&mut self, next: HeldSession) -> bool {
         self.turn.0 += 1;
         if let Some(Deferred { reply, .. }) = self.deferred.take() {
             reply.send(Err(SessionError::Superseded));
         }
-        !matches!(std::mem::replace(&mut self.held, next), Held::Nothing)
+        !matches!(std::mem::replace(&mut self.held, next), HeldSession::Nothing)
     }
 
-    /// Takes in the backend's answer to the `create` or `join` of `turn`.
+    /// Applies the backend's answer to the `create` or `join` of `turn`.
     pub(super) fn settle<T, U>(
         &mut self,
-        turn: Turn,
+        turn: Generation,
         answer: Result<T, SessionError>,
-        keep: impl FnOnce(&mut Held, T) -> Result<U, SessionError>,
+        keep: impl FnOnce(&mut HeldSession, T) -> Result<U, SessionError>,
     ) -> Result<U, SessionError> {
         if turn != self.turn {
             return Err(SessionError::Superseded);
         }
-        let answer = answer.inspect_err(|_| self.held = Held::Nothing)?;
+        let answer = answer.inspect_err(|_| self.held = HeldSession::Nothing)?;
         keep(&mut self.held, answer)
     }
 
     /// The deferred `create`, once its outcome is clear.
     pub(super) fn take_due(&mut self) -> Option<Deferred> {
-        let is_clear = self.standing.is_final_for_create();
+        let is_clear = self.status.is_final_for_create();
         self.deferred
             .take_if(|deferred| std::mem::replace(&mut deferred.has_waited, true) || is_clear)
     }
 
     pub(super) fn hosted(&mut self) -> Result<&mut Hosted, SessionError> {
         match &mut self.held {
-            Held::Hosted(hosted) => Ok(hosted),
-            Held::Joined(_) => Err(SessionError::NotHost),
-            Held::Nothing | Held::Joining => Err(SessionError::NoSession),
+            HeldSession::Hosted(hosted) => Ok(hosted),
+            HeldSession::Joined(_) => Err(SessionError::NotHost),
+            HeldSession::Nothing | HeldSession::Joining => Err(SessionError::NoSession),
         }
     }
 
     /// Notes where the instance is, and says whether that is no longer where its session is.
-    pub(super) fn move_to(&mut self, standing: Standing) -> bool {
-        self.standing = standing;
-        match (&mut self.held, &self.standing) {
-            (Held::Hosted(_), standing) => !matches!(standing, Standing::Serving(_)),
-            (Held::Joined(joined), Standing::Visiting { server }) if joined.is_at(server) => {
+    pub(super) fn move_to(&mut self, status: InstanceStatus) -> bool {
+        self.status = status;
+        match (&mut self.held, &self.status) {
+            (HeldSession::Hosted(_), status) => !matches!(status, InstanceStatus::Serving(_)),
+            (HeldSession::Joined(joined), InstanceStatus::Client { server })
+                if joined.is_at(server) =>
+            {
                 joined.has_travelled = true;
                 false
             }
-            (Held::Joined(joined), _) => joined.has_travelled,
-            (Held::Nothing | Held::Joining, _) => false,
+            (HeldSession::Joined(joined), _) => joined.has_travelled,
+            (HeldSession::Nothing | HeldSession::Joining, _) => false,
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::invite::Code;
-use super::listing::{Fields, with_key_of};
-use super::standing::{Applicant, Served, Shown};
+use super::listing::{ListingFields, with_key_of};
+use super::status::{ServerStatus, SlotClaim, SlotRequest};
 use super::text::clean_name;
 use super::{
     Listing, Reply, SessionBackend, SessionError, SessionId, SessionPlayer, SessionSettings,
@@ -18,13 +18,13 @@ const MAX_NAMED_PLAYERS: usize = 4096;
 
 /// The game and build that a listing is for.
 #[derive(Clone, Debug)]
-pub(super) struct Title {
+pub(super) struct GameBuild {
     pub(super) game: String,
     pub(super) build_id: String,
 }
 
 /// What a backend is to be told.
-pub(super) enum News {
+pub(super) enum SessionChange {
     Started,
     Ended,
     Registered(SessionPlayer),
@@ -32,7 +32,7 @@ pub(super) enum News {
     Updated,
 }
 
-impl News {
+impl SessionChange {
     pub(super) fn tell(
         self,
         backend: &mut dyn SessionBackend,
@@ -53,14 +53,14 @@ pub(super) struct Hosted {
     /// `None` until the backend has answered `create`.
     pub(super) id: Option<SessionId>,
     pub(super) listing: Listing,
-    inputs: Inputs,
+    inputs: ListingInputs,
 }
 
 /// All that a listing is made from.
-struct Inputs {
-    title: Title,
+struct ListingInputs {
+    title: GameBuild,
     settings: SessionSettings,
-    served: Served,
+    served: ServerStatus,
     state: SessionState,
     named: BTreeSet<String>,
     invites: HashSet<Code>,
@@ -68,13 +68,20 @@ struct Inputs {
 
 impl Hosted {
     pub(super) fn new(
-        title: Title,
+        title: GameBuild,
         settings: SessionSettings,
-        served: Served,
+        served: ServerStatus,
     ) -> Result<Self, SessionError> {
         let state = served.state.unwrap_or_default();
-        let (named, invites) = Default::default();
-        let inputs = Inputs { title, settings, served, state, named, invites };
+
+        let inputs = ListingInputs {
+            title,
+            settings,
+            served,
+            state,
+            named: BTreeSet::new(),
+            invites: HashSet::new(),
+        };
         Ok(Self { id: None, listing: inputs.listing(&inputs.served)?, inputs })
     }
 
@@ -92,27 +99,30 @@ impl Hosted {
         Ok(())
     }
 
-    pub(super) fn update(&mut self, settings: SessionSettings) -> Result<News, SessionError> {
+    pub(super) fn update(
+        &mut self,
+        settings: SessionSettings,
+    ) -> Result<SessionChange, SessionError> {
         let before = std::mem::replace(&mut self.inputs.settings, settings);
         self.relist().inspect_err(|_| self.inputs.settings = before)?;
-        Ok(News::Updated)
+        Ok(SessionChange::Updated)
     }
 
-    pub(super) fn set_state(&mut self, state: SessionState) -> Result<News, SessionError> {
+    pub(super) fn set_state(&mut self, state: SessionState) -> Result<SessionChange, SessionError> {
         let before = std::mem::replace(&mut self.inputs.state, state);
         self.relist()?;
         Ok(match (before, state) {
-            _ if before == state => News::Updated,
-            (_, SessionState::InProgress) => News::Started,
-            (SessionState::InProgress, _) => News::Ended,
-            _ => News::Updated,
+            _ if before == state => SessionChange::Updated,
+            (_, SessionState::InProgress) => SessionChange::Started,
+            (SessionState::InProgress, _) => SessionChange::Ended,
+            _ => SessionChange::Updated,
         })
     }
 
-    pub(super) fn register(&mut self, name: &str) -> Result<News, SessionError> {
+    pub(super) fn register(&mut self, name: &str) -> Result<SessionChange, SessionError> {
         let name = clean_name(name);
         if self.inputs.named.contains(&name) {
-            return Ok(News::Updated);
+            return Ok(SessionChange::Updated);
         }
         if self.listing.free_slots() == 0 && self.listing.free_private_slots() == 0 {
             return Err(SessionError::Full);
@@ -120,15 +130,15 @@ impl Hosted {
         check_count(self.inputs.named.len(), MAX_NAMED_PLAYERS, "named players; unregister some")?;
         self.inputs.named.insert(name.clone());
         self.relist()?;
-        Ok(News::Registered(SessionPlayer::Named(name)))
+        Ok(SessionChange::Registered(SessionPlayer::Named(name)))
     }
 
-    pub(super) fn unregister(&mut self, name: &str) -> Result<News, SessionError> {
+    pub(super) fn unregister(&mut self, name: &str) -> Result<SessionChange, SessionError> {
         let Some(name) = self.inputs.named.take(&clean_name(name)) else {
-            return Ok(News::Updated);
+            return Ok(SessionChange::Updated);
         };
         self.relist()?;
-        Ok(News::Unregistered(SessionPlayer::Named(name)))
+        Ok(SessionChange::Unregistered(SessionPlayer::Named(name)))
     }
 
     pub(super) fn add_invite(&mut self, code: Code) -> Result<(), SessionError> {
@@ -140,24 +150,25 @@ impl Hosted {
         Ok(())
     }
 
-    pub(super) fn revoke(&mut self, code: Code) -> Result<News, SessionError> {
+    pub(super) fn revoke(&mut self, code: Code) -> Result<SessionChange, SessionError> {
         self.inputs.invites.remove(&code);
         self.relist()?;
-        Ok(News::Updated)
+        Ok(SessionChange::Updated)
     }
 
-    /// Takes on the server's present state. Only a change of the match moves the session's state, so
-    /// a `start` or `end` by hand holds until the next one.
-    pub(super) fn follow(&mut self, now: &Served) -> Vec<News> {
+    /// Updates the listing from the server's present state. Only a change of the match moves the
+    /// session's state, so a `start` or `end` by hand holds until the next one.
+    pub(super) fn follow(&mut self, now: &ServerStatus) -> Vec<SessionChange> {
         if *now == self.inputs.served {
             return Vec::new();
         }
         let before = std::mem::replace(&mut self.inputs.served, now.clone());
-        let only_in = |one: &Served, other: &Served| -> Vec<_> {
+        let only_in = |one: &ServerStatus, other: &ServerStatus| -> Vec<_> {
             one.players.keys().filter(|key| !other.players.contains_key(key)).cloned().collect()
         };
-        let mut news: Vec<_> = only_in(&before, now).into_iter().map(News::Unregistered).collect();
-        news.extend(only_in(now, &before).into_iter().map(News::Registered));
+        let mut changes: Vec<_> =
+            only_in(&before, now).into_iter().map(SessionChange::Unregistered).collect();
+        changes.extend(only_in(now, &before).into_iter().map(SessionChange::Registered));
 
         let state = match (self.inputs.state, now.state.filter(|_| now.state != before.state)) {
             // A lobby that is left was no match.
@@ -165,15 +176,19 @@ impl Hosted {
             (_, Some(next)) => next,
         };
         match self.set_state(state) {
-            Ok(News::Updated) if !news.is_empty() => {}
-            Ok(moved) => news.push(moved),
+            Ok(SessionChange::Updated) if !changes.is_empty() => {}
+            Ok(moved) => changes.push(moved),
             Err(error) => tracing::warn!("the session cannot follow its server: {error}"),
         }
-        news
+        changes
     }
 
     /// Whether someone may log in to the server as it is `now`.
-    pub(super) fn admit(&self, now: &Served, applicant: &Applicant) -> Result<(), SessionError> {
+    pub(super) fn admit(
+        &self,
+        now: &ServerStatus,
+        applicant: &SlotRequest,
+    ) -> Result<(), SessionError> {
         let listing = self.inputs.listing(now)?;
         let has_invite = applicant.shown.is_some_and(|shown| self.inputs.honours(shown));
         if !applicant.is_returning {
@@ -182,7 +197,7 @@ impl Hosted {
         if !applicant.needs_slot {
             return Ok(());
         }
-        let needs_no_invite = applicant.shown == Some(Shown::AtTheHost)
+        let needs_no_invite = applicant.shown == Some(SlotClaim::AtTheHost)
             || (applicant.is_returning && listing.is_private());
         if needs_no_invite && listing.free_private_slots() > 0 {
             return Ok(());
@@ -191,15 +206,15 @@ impl Hosted {
     }
 }
 
-impl Inputs {
-    fn honours(&self, shown: Shown) -> bool {
+impl ListingInputs {
+    fn honours(&self, shown: SlotClaim) -> bool {
         match shown {
-            Shown::AtTheHost => true,
-            Shown::Invite(code) => self.invites.contains(&code),
+            SlotClaim::AtTheHost => true,
+            SlotClaim::Invite(code) => self.invites.contains(&code),
         }
     }
 
-    fn listing(&self, served: &Served) -> Result<Listing, SessionError> {
+    fn listing(&self, served: &ServerStatus) -> Result<Listing, SessionError> {
         let settings = &self.settings;
         let private_slots = settings.private_slots;
         let public_slots = settings.public_slots.unwrap_or_else(|| {
@@ -207,7 +222,7 @@ impl Inputs {
         });
 
         // Those with a claim fill the private slots first, and the others the public ones.
-        let has_claim = |shown: &&Shown| self.honours(**shown);
+        let has_claim = |shown: &&SlotClaim| self.honours(**shown);
         let players = (served.players.len() + served.held_places + self.named.len()) as u32;
         let claims = served.players.values().flatten().filter(has_claim).count() + self.named.len();
         let in_private =
@@ -221,7 +236,7 @@ impl Inputs {
             }
             (given, own) => given.as_ref().or(own.as_ref()).cloned(),
         };
-        Listing::try_from(Fields {
+        Listing::try_from(ListingFields {
             game: self.title.game.clone(),
             build_id: settings.build_id.as_ref().unwrap_or(&self.title.build_id).clone(),
             name: settings.name.clone(),

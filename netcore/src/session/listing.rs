@@ -47,12 +47,12 @@ impl fmt::Display for SessionState {
 ///
 /// A backend carries it with `serde`, in any format. Reading one checks it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "Fields", into = "Fields")]
-pub struct Listing(Box<Fields>);
+#[serde(try_from = "ListingFields", into = "ListingFields")]
+pub struct Listing(Box<ListingFields>);
 
 /// The order of these is part of the LAN format, and their names of the directory's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Fields {
+pub(super) struct ListingFields {
     pub(super) game: String,
     pub(super) build_id: String,
     pub(super) name: String,
@@ -206,10 +206,10 @@ impl Listing {
     }
 }
 
-impl TryFrom<Fields> for Listing {
+impl TryFrom<ListingFields> for Listing {
     type Error = SessionError;
 
-    fn try_from(mut fields: Fields) -> Result<Self, SessionError> {
+    fn try_from(mut fields: ListingFields) -> Result<Self, SessionError> {
         for name in [&mut fields.game, &mut fields.build_id, &mut fields.name, &mut fields.map] {
             *name = clean_name(name);
         }
@@ -228,7 +228,7 @@ impl TryFrom<Fields> for Listing {
     }
 }
 
-impl From<Listing> for Fields {
+impl From<Listing> for ListingFields {
     fn from(listing: Listing) -> Self {
         *listing.0
     }

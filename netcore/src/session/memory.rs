@@ -43,7 +43,7 @@ impl InMemory {
 
     /// One machine's backend on this service.
     pub fn backend(&self) -> impl SessionBackend + use<> {
-        Machine { service: self.clone(), hosted: None }
+        MemoryHost { service: self.clone(), hosted: None }
     }
 
     /// Lets time pass, and delivers the answers that are due.
@@ -55,7 +55,9 @@ impl InMemory {
         let due = service.answers.partition_point(|(due, _)| *due <= now);
         let answers: Vec<_> = service.answers.drain(..due).collect();
         drop(service);
-        answers.into_iter().for_each(|(_, answer)| answer());
+        for (_, answer) in answers {
+            answer();
+        }
     }
 
     /// While it is down, every call fails with [`SessionError::Unreachable`], and listings age.
@@ -85,7 +87,7 @@ impl fmt::Debug for InMemory {
     }
 }
 
-struct Machine {
+struct MemoryHost {
     service: InMemory,
     hosted: Option<(SessionId, Listing)>,
 }
@@ -98,7 +100,7 @@ fn reachable(listing: &Listing) -> Listing {
     }
 }
 
-impl SessionBackend for Machine {
+impl SessionBackend for MemoryHost {
     fn create(&mut self, listing: &Listing, reply: Reply<SessionId>) {
         self.service.call(reply, |service| {
             listing.url().ok_or(SessionError::NoUrl)?;

@@ -33,14 +33,14 @@ mod attachment;
 mod backend;
 #[cfg(feature = "directory")]
 mod directory;
-#[cfg(any(feature = "lan", feature = "directory"))]
-mod errands;
 mod error;
 mod handle;
 mod held;
 mod hosted;
 mod id;
 mod invite;
+#[cfg(any(feature = "lan", feature = "directory"))]
+mod jobs;
 #[cfg(feature = "lan")]
 mod lan;
 mod listing;
@@ -48,10 +48,10 @@ mod memory;
 mod pending;
 mod search;
 mod settings;
-mod standing;
+mod status;
 mod text;
 
-pub(crate) use self::attachment::{attach, attached, follow, gate};
+pub(crate) use self::attachment::{SessionGate, attach, attached, follow};
 pub use self::backend::{JoinRequest, SessionBackend, SessionPlayer};
 #[cfg(feature = "directory")]
 pub use self::directory::Directory;

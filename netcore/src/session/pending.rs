@@ -17,9 +17,9 @@ pub(super) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// The result of a call that is under way. Ask for it each frame with [`try_take`](Self::try_take),
 /// or `.await` it on any runtime. Dropping it does not stop the call.
 #[must_use = "the call goes on without it, but nobody will see whether it failed"]
-pub struct Pending<T>(Arc<Mutex<Slot<T>>>);
+pub struct Pending<T>(Arc<Mutex<PendingState<T>>>);
 
-enum Slot<T> {
+enum PendingState<T> {
     Waiting(Option<Waker>),
     Ready(Outcome<T>),
     Taken,
@@ -27,11 +27,11 @@ enum Slot<T> {
 
 impl<T: Send + 'static> Pending<T> {
     pub(super) fn new() -> (Self, Reply<T>) {
-        let slot = Arc::new(Mutex::new(Slot::Waiting(None)));
-        let pending = Self(slot.clone());
+        let state = Arc::new(Mutex::new(PendingState::Waiting(None)));
+        let pending = Self(state.clone());
         let reply = Reply::new(move |outcome| {
-            let before = std::mem::replace(&mut *lock(&slot), Slot::Ready(outcome));
-            if let Slot::Waiting(Some(waker)) = before {
+            let before = std::mem::replace(&mut *lock(&state), PendingState::Ready(outcome));
+            if let PendingState::Waiting(Some(waker)) = before {
                 waker.wake();
             }
         });
@@ -39,18 +39,18 @@ impl<T: Send + 'static> Pending<T> {
     }
 
     pub(super) fn ready(outcome: Outcome<T>) -> Self {
-        Self(Arc::new(Mutex::new(Slot::Ready(outcome))))
+        Self(Arc::new(Mutex::new(PendingState::Ready(outcome))))
     }
 }
 
 impl<T> Pending<T> {
     /// The result, once: before it is there, and after it was taken, this gives `None`.
     pub fn try_take(&mut self) -> Option<Result<T, SessionError>> {
-        let mut slot = lock(&self.0);
-        match std::mem::replace(&mut *slot, Slot::Taken) {
-            Slot::Ready(outcome) => Some(outcome),
+        let mut state = lock(&self.0);
+        match std::mem::replace(&mut *state, PendingState::Taken) {
+            PendingState::Ready(outcome) => Some(outcome),
             other => {
-                *slot = other;
+                *state = other;
                 None
             }
         }
@@ -58,7 +58,7 @@ impl<T> Pending<T> {
 
     /// Whether the call has ended, even if its result was taken since.
     pub fn is_finished(&self) -> bool {
-        !matches!(*lock(&self.0), Slot::Waiting(_))
+        !matches!(*lock(&self.0), PendingState::Waiting(_))
     }
 }
 
@@ -66,14 +66,14 @@ impl<T> Future for Pending<T> {
     type Output = Result<T, SessionError>;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let mut slot = lock(&self.0);
-        match std::mem::replace(&mut *slot, Slot::Taken) {
-            Slot::Ready(outcome) => Poll::Ready(outcome),
-            Slot::Waiting(_) => {
-                *slot = Slot::Waiting(Some(context.waker().clone()));
+        let mut state = lock(&self.0);
+        match std::mem::replace(&mut *state, PendingState::Taken) {
+            PendingState::Ready(outcome) => Poll::Ready(outcome),
+            PendingState::Waiting(_) => {
+                *state = PendingState::Waiting(Some(context.waker().clone()));
                 Poll::Pending
             }
-            Slot::Taken => panic!("this `Pending` was awaited after its result was taken"),
+            PendingState::Taken => panic!("this `Pending` was awaited after its result was taken"),
         }
     }
 }
@@ -94,12 +94,12 @@ impl<T> Reply<T> {
     }
 
     /// For a call that the session makes by itself.
-    pub(super) fn unheard() -> Self {
+    pub(super) fn ignored() -> Self {
         Self(None)
     }
 
     #[cfg(feature = "directory")]
-    pub(super) fn is_heard(&self) -> bool {
+    pub(super) fn is_awaited(&self) -> bool {
         self.0.is_some()
     }
 

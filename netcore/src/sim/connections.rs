@@ -4,7 +4,7 @@ use netcore_runtime::endpoints::Server;
 use netcore_runtime::wire::NetRef;
 use netcore_runtime::world::{ConnectionId, DisconnectReason};
 
-use super::net::Pipe;
+use super::net::SimConnection;
 use super::{ClientId, Direction, Link, Sim};
 use crate::player::{PlayerController, Players};
 
@@ -54,7 +54,7 @@ impl Sim {
     }
 
     /// A machine's present or last connection to a server.
-    pub(super) fn pipe(&self, client: ClientId) -> Option<&Pipe> {
+    pub(super) fn pipe(&self, client: ClientId) -> Option<&SimConnection> {
         self.net.last_pipe(client.machine())
     }
 

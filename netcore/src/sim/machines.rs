@@ -9,11 +9,11 @@ use netcore_runtime::url::Url;
 use netcore_runtime::world::{CarriedState, Departure, NetMode};
 
 use super::clock::Clock;
-use super::net::{Net, Site};
+use super::net::{SimHost, SimNetwork};
 use super::wire::Wire;
 use super::{ClientId, FIRST, Link, Sim};
 use crate::game::Game;
-use crate::machine::{Machine, Side, Wiring};
+use crate::machine::{Endpoint, Machine, MachineNetwork};
 use crate::transport::StartError;
 
 const PORT: &str = "0.0.0.0:7777";
@@ -40,7 +40,7 @@ impl Sim {
     fn new(game: Game, mode: NetMode, seed: u64) -> Self {
         let rng = Rng::with_seed(seed);
         let now = Duration::ZERO;
-        let net = Net::default();
+        let net = SimNetwork::default();
         let mut sim = Self {
             setup: game.into_setup(),
             seed,
@@ -75,13 +75,14 @@ impl Sim {
         let to = expect(setup.resolve_map(url), url);
         let carried_state = self.add_site(Link::perfect(), rng);
         let port = expect(self.net.listen(PORT), url);
-        let side = Side::host(setup.clone(), (mode, to), (&self.net, Some(port)), carried_state);
-        self.machines.push((Machine::new(setup, side), Clock::new(self.now)));
+        let endpoint =
+            Endpoint::host(setup.clone(), mode, to, &self.net, Some(port), carried_state);
+        self.machines.push((Machine::new(setup, endpoint), Clock::new(self.now)));
     }
 
     fn add_site(&mut self, link: Link, rng: Rng) -> CarriedState {
         let machine = self.machines.len();
-        self.net.sites.push(Site::new(machine, Wire::new(link, rng)));
+        self.net.sites.push(SimHost::new(machine, Wire::new(link, rng)));
         self.net.acting = machine;
         let mut secrets = Rng::with_seed(self.seed.rotate_left(32) ^ machine as u64);
         CarriedState::new(Box::new(move || secrets.u128(..).to_le_bytes()))
@@ -139,14 +140,14 @@ impl Sim {
         let is_joining = matches!(departure, Departure::Join(_));
         self.net.sites[self.net.acting].is_replay = is_replay;
         let mut machine =
-            expect(Machine::open(setup, departure, carried_state, (&mut self.net, self.now)), url);
+            expect(Machine::open(setup, departure, carried_state, &mut self.net, self.now), url);
         // The connection has its number at once.
         for (other, _) in self.machines.iter_mut().filter(|_| is_joining) {
-            if let Side::Server(server, Some(port)) = other.side_mut() {
+            if let Endpoint::Server(server, Some(port)) = other.endpoint_mut() {
                 self.net.answer(*port, server, self.now);
             }
         }
-        if let Side::Client(client, line) = machine.side_mut() {
+        if let Endpoint::Client(client, line) = machine.endpoint_mut() {
             self.net.feed_client(line, client, self.now);
         }
         self.machines.push((machine, Clock::new(self.now)));
@@ -158,8 +159,8 @@ impl Sim {
     pub fn set_address(&mut self, client: ClientId, address: SocketAddr) {
         self.net.sites[client.machine()].address = address;
         if let Some((port, connection)) = self.pipe(client).and_then(|pipe| pipe.accepted)
-            && let Side::Server(server, Some(open)) =
-                self.machines[self.net.machine_of(port)].0.side_mut()
+            && let Endpoint::Server(server, Some(open)) =
+                self.machines[self.net.machine_of(port)].0.endpoint_mut()
             && *open == port
         {
             server.set_address(connection, address);

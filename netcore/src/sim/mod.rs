@@ -49,7 +49,7 @@ use netcore_runtime::world::World;
 
 use self::clock::Clock;
 pub use self::link::{Direction, Link};
-use self::net::Net;
+use self::net::SimNetwork;
 pub use self::trace::{Trace, TraceError};
 use crate::machine::Machine;
 use crate::session::InMemory;
@@ -78,8 +78,8 @@ pub struct Sim {
     seed: u64,
     rng: Rng,
     now: Duration,
-    machines: Vec<(Machine<Net>, Clock)>,
-    net: Net,
+    machines: Vec<(Machine<SimNetwork>, Clock)>,
+    net: SimNetwork,
     session_service: InMemory,
     /// The frames of one step: when, and whose.
     schedule: Vec<(Duration, usize)>,

@@ -21,12 +21,16 @@ pub(crate) struct InFlight([Queue; 2]);
 
 impl InFlight {
     pub(crate) fn prefetch_queues(&self) {
-        self.0.iter().for_each(|queue| prefetch_at(queue.as_slice(), 0));
+        for queue in &self.0 {
+            prefetch_at(queue.as_slice(), 0);
+        }
     }
 
     pub(crate) fn prefetch_next_to_server(&self) {
         let next = self.0[Direction::ToServer as usize].peek();
-        next.inspect(|Reverse((.., packet))| prefetch_at(packet, 0));
+        if let Some(Reverse((.., packet))) = next {
+            prefetch_at(packet, 0);
+        }
     }
 
     pub(crate) fn len(&self, direction: Direction) -> usize {
@@ -36,7 +40,7 @@ impl InFlight {
 
 /// One direction.
 #[derive(Default)]
-struct Way {
+struct WireDirection {
     count: u64,
     bytes: u64,
     burst_left: u32,
@@ -47,7 +51,7 @@ pub(crate) struct Wire {
     pub(crate) link: Link,
     rng: Rng,
     /// By [`Direction`].
-    ways: [Way; 2],
+    ways: [WireDirection; 2],
     /// Buffers to use again, so that a steady run allocates nothing.
     spare: Vec<Vec<u8>>,
 }
@@ -64,14 +68,15 @@ impl Wire {
 
     pub(crate) fn send(
         &mut self,
-        route: (&mut InFlight, Direction),
+        packets: &mut InFlight,
+        direction: Direction,
         now: Duration,
         datagram: &[u8],
         interceptor: Option<&mut Interceptor>,
     ) {
         let mut packet = self.empty_buffer();
         packet.extend_from_slice(datagram);
-        self.launch(route, now, packet, interceptor);
+        self.launch(packets, direction, now, packet, interceptor);
     }
 
     pub(crate) fn prefetch_spares(&self) {
@@ -79,7 +84,9 @@ impl Wire {
     }
 
     pub(crate) fn prefetch_empty_buffer(&self) {
-        self.spare.last().inspect(|buffer| prefetch_at(buffer, 0));
+        if let Some(buffer) = self.spare.last() {
+            prefetch_at(buffer, 0);
+        }
     }
 
     pub(crate) fn empty_buffer(&mut self) -> Vec<u8> {
@@ -93,7 +100,8 @@ impl Wire {
 
     pub(crate) fn launch(
         &mut self,
-        (packets, direction): (&mut InFlight, Direction),
+        packets: &mut InFlight,
+        direction: Direction,
         now: Duration,
         mut packet: Vec<u8>,
         interceptor: Option<&mut Interceptor>,
@@ -130,7 +138,8 @@ impl Wire {
     /// Hands over each packet that has arrived by `now`.
     pub(crate) fn deliver(
         &mut self,
-        (packets, direction): (&mut InFlight, Direction),
+        packets: &mut InFlight,
+        direction: Direction,
         now: Duration,
         mut receive: impl FnMut(&[u8]),
     ) {

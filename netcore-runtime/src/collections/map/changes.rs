@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::{fmt, slice, vec};
 
-use crate::collections::element::Inspector;
+use crate::collections::element::ElementEncoder;
 use crate::wire::NetValue;
 
 /// One difference between a [`NetMap`](super::NetMap) and what it was before.
@@ -55,7 +55,7 @@ impl<K: Ord, V: NetValue> NetMapChanges<K, V> {
     /// Merges in the `steps`, ascending by key, that led to `entries`.
     pub(super) fn note(&mut self, steps: Vec<NetMapChange<K, V>>, entries: &mut BTreeMap<K, V>) {
         let has_resolved = self.has_resolved;
-        let mut inspector = Inspector::default();
+        let mut element_encoder = ElementEncoder::default();
         self.merge(steps, |earlier, step| match (earlier, step) {
             (NetMapChange::Added { .. }, NetMapChange::Removed { .. }) => None,
             (added @ NetMapChange::Added { .. }, _) => Some(added),
@@ -70,11 +70,11 @@ impl<K: Ord, V: NetValue> NetMapChanges<K, V> {
             (NetMapChange::Removed { key, value: mut old }, _) => {
                 let value = entries.get_mut(&key)?;
                 value.keep_local(&mut old);
-                let stays = has_resolved || !inspector.same(value, &old);
+                let stays = has_resolved || !element_encoder.same(value, &old);
                 stays.then_some(NetMapChange::Changed { key, old })
             }
             (NetMapChange::Changed { key, old }, _) => {
-                let stays = has_resolved || !inspector.same(entries.get(&key)?, &old);
+                let stays = has_resolved || !element_encoder.same(entries.get(&key)?, &old);
                 stays.then_some(NetMapChange::Changed { key, old })
             }
         });

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::mirror::MapShadow;
 use super::pair::{self, Key, Slot};
+use super::shadow::MapShadow;
 use super::{NetMap, NetMapChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::footprint::slot_bytes;

@@ -1,28 +1,28 @@
-//! The keys that were written since a map last equalled its mirror. Their number is bounded
+//! The keys that were written since a map last equalled its shadow. Their number is bounded
 //! whether or not anyone reads them.
 
 use std::collections::BTreeSet;
 
-use crate::collections::stamp::Stamp;
+use crate::collections::stamp::EditStamp;
 
 /// With this many more keys than the map has entries, comparing the whole map is cheaper.
 const SPARE_KEYS: usize = 32;
 
-pub(super) struct Journal<K> {
-    stamp: Stamp,
+pub(super) struct MapJournal<K> {
+    stamp: EditStamp,
     touched: BTreeSet<K>,
 }
 
-impl<K: Ord + Clone> Journal<K> {
-    /// The keys in `slot`, if it was started by the mirror that holds `stamp`.
-    pub(super) fn touched(slot: &Option<Self>, stamp: Stamp) -> Option<&BTreeSet<K>> {
+impl<K: Ord + Clone> MapJournal<K> {
+    /// The keys in `slot`, if it was started by the shadow that holds `stamp`.
+    pub(super) fn touched(slot: &Option<Self>, stamp: EditStamp) -> Option<&BTreeSet<K>> {
         slot.as_ref().filter(|journal| journal.stamp == stamp).map(|journal| &journal.touched)
     }
 
-    /// Starts over for a map that equals the mirror that holds `stamp`.
-    pub(super) fn restart(slot: &mut Option<Self>, stamp: &mut Stamp) {
+    /// Starts over for a map that equals the shadow that holds `stamp`.
+    pub(super) fn restart(slot: &mut Option<Self>, stamp: &mut EditStamp) {
         if Self::touched(slot, *stamp).is_none() {
-            *stamp = Stamp::unique();
+            *stamp = EditStamp::unique();
         }
         *slot = Some(Self { stamp: *stamp, touched: BTreeSet::new() });
     }

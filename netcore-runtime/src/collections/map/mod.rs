@@ -3,16 +3,16 @@
 mod changes;
 mod field;
 mod journal;
-mod mirror;
 mod pair;
 mod receive;
+mod shadow;
 mod std_traits;
 
 use std::borrow::Borrow;
 use std::collections::{BTreeMap, btree_map};
 
 pub use changes::{NetMapChange, NetMapChanges};
-use journal::Journal;
+use journal::MapJournal;
 
 /// A replicated map that sends only the entries that changed.
 ///
@@ -33,8 +33,8 @@ use journal::Journal;
 /// ```
 pub struct NetMap<K, V> {
     entries: BTreeMap<K, V>,
-    /// `None` until a mirror pairs with this value, and after writes that are too many to list.
-    journal: Option<Journal<K>>,
+    /// `None` until a shadow pairs with this value, and after writes that are too many to list.
+    journal: Option<MapJournal<K>>,
 }
 
 impl<K, V> NetMap<K, V> {
@@ -75,13 +75,13 @@ impl<K, V> NetMap<K, V> {
 impl<K: Ord + Clone, V> NetMap<K, V> {
     /// Sets the value of `key`, and returns the one that it had.
     pub fn insert(&mut self, key: K, value: V) -> Option<V> {
-        Journal::touch(&mut self.journal, &key, self.entries.len());
+        MapJournal::touch(&mut self.journal, &key, self.entries.len());
         self.entries.insert(key, value)
     }
 
     /// The place of `key`, whether or not it has a value.
     pub fn entry(&mut self, key: K) -> btree_map::Entry<'_, K, V> {
-        Journal::touch(&mut self.journal, &key, self.entries.len());
+        MapJournal::touch(&mut self.journal, &key, self.entries.len());
         self.entries.entry(key)
     }
 
@@ -92,7 +92,7 @@ impl<K: Ord + Clone, V> NetMap<K, V> {
     {
         if self.journal.is_some() {
             let (key, _) = self.entries.get_key_value(key)?;
-            Journal::touch(&mut self.journal, key, self.entries.len());
+            MapJournal::touch(&mut self.journal, key, self.entries.len());
         }
         self.entries.get_mut(key)
     }
@@ -127,6 +127,6 @@ impl<K: Ord + Clone, V> NetMap<K, V> {
     }
 
     fn note_removal(&mut self, entry: Option<(K, V)>) -> Option<(K, V)> {
-        entry.inspect(|(key, _)| Journal::touch(&mut self.journal, key, self.entries.len()))
+        entry.inspect(|(key, _)| MapJournal::touch(&mut self.journal, key, self.entries.len()))
     }
 }

@@ -8,7 +8,7 @@ pub(super) trait Key: NetValue + Ord + Clone + Sync {}
 
 impl<K: NetValue + Ord + Clone + Sync> Key for K {}
 
-/// A mirror holds each key a second time.
+/// A shadow holds each key a second time.
 pub(super) type Slot<K, V> = (K, K, V);
 
 pub(super) fn encode<K: Key, V: NetValue>(key: &K, value: &V, out: &mut Encoder, format: &Format) {

@@ -6,17 +6,17 @@ use std::collections::BTreeMap;
 use super::pair::Key;
 use super::{NetMapChange, NetMapChanges};
 use crate::collections::WRONG_TYPE;
-use crate::collections::element::Inspector;
+use crate::collections::element::ElementEncoder;
 use crate::wire::{NetId, NetValue};
 
 pub(super) fn note_ids<K: Key, V: NetValue>(
     values: &BTreeMap<K, Option<V>>,
     ids: Option<&mut Vec<NetId>>,
 ) {
-    let (Some(ids), mut inspector) = (ids, Inspector::default()) else { return };
+    let (Some(ids), mut element_encoder) = (ids, ElementEncoder::default()) else { return };
     for (key, value) in values {
-        ids.extend(inspector.ids(key));
-        ids.extend(inspector.ids(value));
+        ids.extend(element_encoder.ids(key));
+        ids.extend(element_encoder.ids(value));
     }
 }
 
@@ -27,14 +27,14 @@ pub(super) fn write<K: Key, V: NetValue>(
     changes: Option<&mut dyn Any>,
 ) {
     let mut steps = Vec::new();
-    let mut inspector = Inspector::default();
+    let mut element_encoder = ElementEncoder::default();
     let noting = changes.is_some();
     for (key, value) in values {
         // The key is replaced too, as keys that are equal need not be identical.
         let step = match (value, entries.remove_entry(&key)) {
             (Some(mut value), Some((held, mut old))) => {
                 value.keep_local(&mut old);
-                let differs = noting && !inspector.same(&value, &old);
+                let differs = noting && !element_encoder.same(&value, &old);
                 entries.insert(key, value);
                 differs.then_some(NetMapChange::Changed { key: held, old })
             }

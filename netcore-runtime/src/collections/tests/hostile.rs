@@ -11,7 +11,7 @@ use crate::schema::Field;
 use crate::wire::{BitReader, Decoder, Format};
 
 /// Corrupts what `edit` leads to. The client refuses it and stays as it was, or takes it and
-/// equals its mirror.
+/// equals its shadow.
 fn corrupt<C>(edit: impl Fn(&mut Rng, &mut C))
 where
     C: Field<Old: Default> + Default + Clone + PartialEq + Debug,
@@ -22,7 +22,9 @@ where
         let rng = &mut Rng::with_seed(seed);
         let (mut server, mut client) = End::pair(C::default());
         for _ in 0..40 {
-            (0..3).for_each(|_| edit(rng, &mut server.value));
+            for _ in 0..3 {
+                edit(rng, &mut server.value);
+            }
             let batch = server.capture().unwrap().filter(|_| rng.u8(..4) > 0);
             let mut bytes = batch.as_ref().unwrap_or(&server.whole()).as_bytes().to_vec();
             let at = rng.usize(..bytes.len());

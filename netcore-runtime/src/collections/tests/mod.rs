@@ -1,4 +1,4 @@
-//! Drives a server's and a client's mirror directly, to see the bits between them.
+//! Drives a server's and a client's shadow directly, to see the bits between them.
 
 mod cost;
 mod hostile;
@@ -59,15 +59,15 @@ impl NetValue for Item {
 /// A collection field on one machine.
 struct End<C: Field> {
     value: C,
-    mirror: Box<dyn CollectionShadow>,
+    shadow: Box<dyn CollectionShadow>,
     changes: C::Old,
     ids: Vec<NetId>,
 }
 
 impl<C: Field<Old: Default> + Default> End<C> {
     fn new(value: C, format: Format) -> Self {
-        let mirror = (C::CODEC.collection.unwrap().new_shadow)(format);
-        Self { value, mirror, changes: C::Old::default(), ids: Vec::new() }
+        let shadow = (C::CODEC.collection.unwrap().new_shadow)(format);
+        Self { value, shadow, changes: C::Old::default(), ids: Vec::new() }
     }
 
     /// A server and a client that both have `value`.
@@ -82,44 +82,44 @@ impl<C: Field<Old: Default> + Default> End<C> {
 
     fn capture(&mut self) -> Result<Option<BitWriter>, EncodeError> {
         let mut batch = BitWriter::default();
-        let found = self.mirror.capture(&mut self.value, &mut Encoder::default(), &mut batch);
+        let found = self.shadow.capture(&mut self.value, &mut Encoder::default(), &mut batch);
         assert_eq!(found == Ok(CaptureOutcome::Edited), batch.len() > 0);
         Ok((found? == CaptureOutcome::Edited).then_some(batch))
     }
 
     fn whole(&self) -> BitWriter {
         let mut whole = BitWriter::default();
-        self.mirror.write_whole(&mut whole);
-        assert_eq!(whole.len(), self.mirror.whole_len());
+        self.shadow.write_whole(&mut whole);
+        assert_eq!(whole.len(), self.shadow.whole_len());
         whole
     }
 
-    /// The value as its codec writes it, without the mirror.
+    /// The value as its codec writes it, without the shadow.
     fn encoded(&self, format: &Format) -> Result<BitWriter, EncodeError> {
         let mut out = Encoder::default();
         out.run(|out| (C::CODEC.encode)(&self.value, out, format)).map(|()| out.bits)
     }
 
     fn apply_whole(&mut self, bits: BitReader<'_>) -> Result<(), DecodeError> {
-        let Self { value, mirror, changes, ids } = self;
+        let Self { value, shadow, changes, ids } = self;
         let to = ApplyTarget {
             collection: value,
             changes: Some(changes),
             refs: Some(ids),
             limits: Default::default(),
         };
-        mirror.apply_whole(bits, to)
+        shadow.apply_whole(bits, to)
     }
 
     fn apply_batch(&mut self, bits: BitReader<'_>) -> Result<(), DecodeError> {
-        let Self { value, mirror, changes, ids } = self;
+        let Self { value, shadow, changes, ids } = self;
         let to = ApplyTarget {
             collection: value,
             changes: Some(changes),
             refs: Some(ids),
             limits: Default::default(),
         };
-        mirror.apply_batch(bits, to)
+        shadow.apply_batch(bits, to)
     }
 
     /// Returns the bits of the batch, which are none if nothing changed.

@@ -15,7 +15,9 @@ fn pairs(list: &[Item]) -> Vec<(u32, u32)> {
 #[test]
 fn local_fields_stay_with_their_elements() {
     let (mut server, mut client) = End::pair((1..=4).map(item).collect::<NetVec<_>>());
-    client.value.iter_mut().for_each(|item| item.local = item.value * 10);
+    for item in client.value.iter_mut() {
+        item.local = item.value * 10;
+    }
     server.value[1].value = 7;
     server.send_to(&mut client);
     server.value.remove(1);
@@ -45,7 +47,9 @@ fn local_fields_stay_with_their_elements() {
 #[test]
 fn local_fields_stay_with_their_keys() {
     let (mut server, mut client) = End::pair(NetMap::from([(1_u8, item(1)), (2, item(2))]));
-    client.value.values_mut().for_each(|item| item.local = item.value * 10);
+    for item in client.value.values_mut() {
+        item.local = item.value * 10;
+    }
     server.value.extend([(1, item(5)), (2, item(6))]);
     server.send_to(&mut client);
     server.value.remove(&2);
@@ -88,9 +92,9 @@ fn a_capture_gathers_the_ids_and_clamps_of_all_elements() {
     let mut server = End::new(NetVec::from([(id(1), 99_u8), (id(2), 0)]), format);
     let mut scratch = Encoder::default();
     let mut batch = BitWriter::default();
-    server.mirror.capture(&mut server.value, &mut scratch, &mut batch).unwrap();
+    server.shadow.capture(&mut server.value, &mut scratch, &mut batch).unwrap();
     assert_eq!((&scratch.refs[..], scratch.clamped), (&[id(1), id(2)][..], true));
-    server.mirror.capture(&mut server.value, &mut scratch, &mut batch).unwrap();
+    server.shadow.capture(&mut server.value, &mut scratch, &mut batch).unwrap();
     assert_eq!((&scratch.refs[..], scratch.clamped), (&[][..], false));
 }
 
@@ -101,7 +105,7 @@ fn elements_whose_target_arrives_are_reported_once() {
     server.send_to(&mut client);
     assert_eq!(client.ids, [id(1), id(2), id(3), id(4)]);
     for _ in 0..2 {
-        client.mirror.touch(&client.value, &[id(2), id(4)], &mut client.changes);
+        client.shadow.touch(&client.value, &[id(2), id(4)], &mut client.changes);
     }
     let expected =
         [NetVecChange::Added { index: 0 }, NetVecChange::Changed { index: 2, old: id(2) }];
@@ -110,7 +114,7 @@ fn elements_whose_target_arrives_are_reported_once() {
     let (_, mut client) = End::pair(NetMap::from([1, 3, 5].map(|n| (id(n), id(n + 1)))));
     assert_eq!(client.ids, [1, 2, 3, 4, 5, 6].map(id));
     for _ in 0..2 {
-        client.mirror.touch(&client.value, &[id(1), id(6)], &mut client.changes);
+        client.shadow.touch(&client.value, &[id(1), id(6)], &mut client.changes);
     }
     let expected = [1, 5].map(|n| NetMapChange::Changed { key: id(n), old: id(n + 1) });
     assert_eq!(client.changes[..], expected);

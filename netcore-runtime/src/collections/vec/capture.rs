@@ -1,4 +1,4 @@
-//! Finds how a list differs from its mirror, looking only where the journal points.
+//! Finds how a list differs from its shadow, looking only where the journal points.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::diff::diff;
-use super::journal::Journal;
+use super::journal::VecJournal;
 use super::script::{Edit, Script};
 use crate::collections::element::Element;
 use crate::collections::footprint::Footprint;
@@ -16,7 +16,7 @@ use crate::wire::{EncodeError, Encoder, Format, NetValue};
 /// elements needs more, and its edits are then sent though they change nothing.
 const MAX_SHIFTED: usize = 256;
 
-/// A script that covers the whole mirror, and its values.
+/// A script that covers the whole shadow, and its values.
 #[derive(Default)]
 pub(super) struct Findings {
     pub(super) script: Script,
@@ -32,16 +32,16 @@ enum Replacement {
     Changed,
 }
 
-/// What a search reads of the mirror.
+/// What a search reads of the shadow.
 pub(super) struct Captured<'a> {
     pub(super) elements: &'a VecDeque<Element>,
     pub(super) footprint: Footprint,
     pub(super) format: Format,
 }
 
-struct Search<'a, T> {
+struct EditSearch<'a, T> {
     items: &'a [T],
-    mirror: Captured<'a>,
+    shadow: Captured<'a>,
     scratch: &'a mut Encoder,
     /// Of the items encoded so far, to stop early on a list that is far too large.
     seen: Footprint,
@@ -51,14 +51,14 @@ struct Search<'a, T> {
 impl Findings {
     pub(super) fn of<T: NetValue>(
         items: &[T],
-        journal: Option<&mut Journal>,
-        mirror: Captured<'_>,
+        journal: Option<&mut VecJournal>,
+        shadow: Captured<'_>,
         scratch: &mut Encoder,
     ) -> Result<Self, EncodeError> {
-        mirror.footprint.check_len(items.len())?;
-        let seen = mirror.footprint.emptied();
-        let old = 0..mirror.elements.len();
-        let mut search = Search { items, mirror, scratch, seen, found: Self::default() };
+        shadow.footprint.check_len(items.len())?;
+        let seen = shadow.footprint.emptied();
+        let old = 0..shadow.elements.len();
+        let mut search = EditSearch { items, shadow, scratch, seen, found: Self::default() };
         match journal {
             Some(journal) => search.follow(journal)?,
             None => search.compare(old, 0..items.len(), Replacement::Changed)?,
@@ -67,19 +67,19 @@ impl Findings {
     }
 }
 
-impl<T: NetValue> Search<'_, T> {
+impl<T: NetValue> EditSearch<'_, T> {
     fn encode(&mut self, index: usize) -> Result<Element, EncodeError> {
         let item = &self.items[index];
-        let format = &self.mirror.format;
+        let format = &self.shadow.format;
         let element = Element::encode(self.scratch, |out| item.encode(out, format))?;
         self.seen.add(&element);
         self.seen.check()?;
         Ok(element)
     }
 
-    fn follow(&mut self, journal: &mut Journal) -> Result<(), EncodeError> {
+    fn follow(&mut self, journal: &mut VecJournal) -> Result<(), EncodeError> {
         journal.sort_touched();
-        // How far the script has come in the mirror and the list, and where the next run starts.
+        // How far the script has come in the shadow and the list, and where the next run starts.
         let mut old = 0;
         let mut new = 0;
         let mut start = 0;
@@ -89,7 +89,7 @@ impl<T: NetValue> Search<'_, T> {
                 old = origin;
                 for &touched in journal.touched(origin..origin + run.len) {
                     let element = self.encode(start + (touched - origin))?;
-                    if element.bits != self.mirror.elements[touched].bits {
+                    if element.bits != self.shadow.elements[touched].bits {
                         self.found.script.push(Edit::Keep, touched - old);
                         self.found.script.push(Edit::Change, 1);
                         self.found.values.push(element);
@@ -102,10 +102,10 @@ impl<T: NetValue> Search<'_, T> {
             }
             start += run.len;
         }
-        self.compare(old..self.mirror.elements.len(), new..start, Replacement::Distinct)
+        self.compare(old..self.shadow.elements.len(), new..start, Replacement::Distinct)
     }
 
-    /// Adds the edits that turn the mirror's elements at `old` into the items at `new`.
+    /// Adds the edits that turn the shadow's elements at `old` into the items at `new`.
     fn compare(
         &mut self,
         old: Range<usize>,
@@ -122,7 +122,7 @@ impl<T: NetValue> Search<'_, T> {
             return Ok(());
         }
         let new: Vec<_> = new.map(|index| self.encode(index)).collect::<Result<_, _>>()?;
-        let old: Vec<_> = self.mirror.elements.range(old).map(|element| &element.bits).collect();
+        let old: Vec<_> = self.shadow.elements.range(old).map(|element| &element.bits).collect();
         let edits = diff(&old, &new.iter().map(|element| &element.bits).collect::<Vec<_>>());
 
         let Findings { script, values } = &mut self.found;
@@ -142,7 +142,7 @@ impl<T: NetValue> Search<'_, T> {
 
     /// Whether the edits, though real, leave the list as it was: `[a, a]` rotated, say.
     fn cancels_out(&self) -> bool {
-        let old = self.mirror.elements;
+        let old = self.shadow.elements;
         let mut values = self.found.values.iter();
         let mut shifted = 0;
         old.len() == self.items.len()

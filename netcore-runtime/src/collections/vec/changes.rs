@@ -4,7 +4,7 @@
 use std::ops::Deref;
 use std::{fmt, slice, vec};
 
-use crate::collections::element::Inspector;
+use crate::collections::element::ElementEncoder;
 use crate::wire::NetValue;
 
 /// One difference between a [`NetVec`](super::NetVec) and what it was before.
@@ -59,7 +59,7 @@ pub struct NetVecChanges<T> {
 }
 
 /// What one edit did, with the value that was there.
-pub(super) enum Step<T> {
+pub(super) enum ChangeStep<T> {
     Added,
     Changed(T),
     Resolved(T),
@@ -83,7 +83,7 @@ impl<T> NetVecChange<T> {
 
 impl<T: NetValue> NetVecChanges<T> {
     /// Merges `steps` in. Their indices ascend, and are of the list before they made it `items`.
-    pub(super) fn note(&mut self, steps: Vec<(usize, Step<T>)>, items: &[T]) {
+    pub(super) fn note(&mut self, steps: Vec<(usize, ChangeStep<T>)>, items: &[T]) {
         if steps.is_empty() {
             return;
         }
@@ -94,7 +94,7 @@ impl<T: NetValue> NetVecChanges<T> {
         let gaps: Vec<usize> = removed.iter().rev().map(NetVecChange::index).collect();
 
         let mut present = Vec::new();
-        let mut inspector = Inspector::default();
+        let mut element_encoder = ElementEncoder::default();
         // Before the current step: the earlier additions and removals, and what `steps` moved.
         let mut added = 0;
         let mut gaps_passed = 0;
@@ -105,17 +105,18 @@ impl<T: NetValue> NetVecChanges<T> {
                 present.push(change.moved_by(shift));
             }
             let index = at.saturating_add_signed(shift);
-            let noted = earlier.next_if(|next| next.index() == at && !matches!(step, Step::Added));
+            let noted =
+                earlier.next_if(|next| next.index() == at && !matches!(step, ChangeStep::Added));
             added += usize::from(matches!(noted, Some(NetVecChange::Added { .. })));
-            self.has_resolved |= matches!(step, Step::Resolved(_));
+            self.has_resolved |= matches!(step, ChangeStep::Resolved(_));
             shift += match step {
-                Step::Added => 1,
-                Step::Removed(_) => -1,
+                ChangeStep::Added => 1,
+                ChangeStep::Removed(_) => -1,
                 _ => 0,
             };
             match (step, noted) {
-                (Step::Removed(_), Some(NetVecChange::Added { .. })) => {}
-                (Step::Removed(mut value), noted) => {
+                (ChangeStep::Removed(_), Some(NetVecChange::Added { .. })) => {}
+                (ChangeStep::Removed(mut value), noted) => {
                     if let Some(NetVecChange::Changed { mut old, .. }) = noted {
                         old.keep_local(&mut value);
                         value = old;
@@ -126,15 +127,15 @@ impl<T: NetValue> NetVecChanges<T> {
                     }
                     removed.push(NetVecChange::Removed { index: rank + gaps_passed, value });
                 }
-                (Step::Added, _) | (_, Some(NetVecChange::Added { .. })) => {
+                (ChangeStep::Added, _) | (_, Some(NetVecChange::Added { .. })) => {
                     present.push(NetVecChange::Added { index });
                 }
                 (_, Some(NetVecChange::Changed { old, .. })) => {
-                    if self.has_resolved || !inspector.same(&old, &items[index]) {
+                    if self.has_resolved || !element_encoder.same(&old, &items[index]) {
                         present.push(NetVecChange::Changed { index, old });
                     }
                 }
-                (Step::Changed(old) | Step::Resolved(old), _) => {
+                (ChangeStep::Changed(old) | ChangeStep::Resolved(old), _) => {
                     present.push(NetVecChange::Changed { index, old });
                 }
             }

@@ -29,7 +29,9 @@ pub(super) fn diff(old: &[&Bits], new: &[&Bits]) -> Script {
 }
 
 fn append(script: &mut Script, more: &Script) {
-    more.spans().for_each(|span| script.push(span.edit, span.count));
+    for span in more.spans() {
+        script.push(span.edit, span.count);
+    }
 }
 
 /// Keeps what both lists start and end with, and calls `middle` if both have something between.
@@ -61,7 +63,9 @@ fn tokens(elements: &[&Bits]) -> Vec<Token> {
     order.sort_unstable_by_key(|&index| elements[index]);
     let mut tokens = vec![0; elements.len()];
     for (token, equal) in (0..).zip(order.chunk_by(|&a, &b| elements[a] == elements[b])) {
-        equal.iter().for_each(|&index| tokens[index] = token);
+        for &index in equal.iter() {
+            tokens[index] = token;
+        }
     }
     tokens
 }
@@ -79,7 +83,9 @@ fn by_position(old: &[Token], new: &[Token]) -> Script {
 /// Keeps the elements that are unique in both lists and still in order, and solves the gaps.
 fn by_anchors(old: &[Token], new: &[Token]) -> Script {
     let mut counts = vec![(0_u32, 0_u32, 0); old.len() + new.len()];
-    old.iter().for_each(|&token| counts[token as usize].0 += 1);
+    for &token in old.iter() {
+        counts[token as usize].0 += 1;
+    }
     for (index, &token) in new.iter().enumerate() {
         let count = &mut counts[token as usize];
         count.1 = count.1 + 1;
@@ -125,7 +131,7 @@ fn longest_ascending(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
 
 /// How far a number of edits gets on one diagonal, which is a new index less an old one.
 #[derive(Clone, Copy)]
-struct Reach {
+struct DiffPath {
     last_edit: Edit,
     /// The old index right after that edit, and after the equal elements that follow.
     start: u32,
@@ -137,8 +143,8 @@ fn fewest_edits(old: &[Token], new: &[Token]) -> Option<Script> {
     let mut steps_left = STEPS_PER_ELEMENT * (old.len() + new.len());
     let goal = new.len() as isize - old.len() as isize;
     // Row `edits` has the diagonals `-edits..=edits`, and so starts at `edits²`.
-    let mut rows: Vec<Option<Reach>> = Vec::new();
-    let reach = |rows: &[Option<Reach>], edits: isize, diagonal: isize| {
+    let mut rows: Vec<Option<DiffPath>> = Vec::new();
+    let reach = |rows: &[Option<DiffPath>], edits: isize, diagonal: isize| {
         (diagonal.abs() <= edits).then(|| rows[(edits * edits + edits + diagonal) as usize])?
     };
     let came_from = |edit, diagonal: isize| match edit {
@@ -161,7 +167,7 @@ fn fewest_edits(old: &[Token], new: &[Token]) -> Option<Script> {
             rows.push(best.map(|(last_edit, start)| {
                 let rest = old[start..].iter().zip(&new[start.wrapping_add_signed(diagonal)..]);
                 equal = rest.take_while(|(old, new)| old == new).count();
-                Reach { last_edit, start: start as u32, end: (start + equal) as u32 }
+                DiffPath { last_edit, start: start as u32, end: (start + equal) as u32 }
             }));
             steps_left = steps_left.checked_sub(1 + equal)?;
         }

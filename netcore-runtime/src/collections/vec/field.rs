@@ -1,6 +1,6 @@
 //! A `NetVec` as a field. Whole, it has the bits of a `Vec`.
 
-use super::mirror::VecShadow;
+use super::shadow::VecShadow;
 use super::{NetVec, NetVecChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::footprint::slot_bytes;
@@ -29,7 +29,9 @@ impl<T: NetValue> Via<NetVec<T>> for Whole {
     }
 
     fn keep_local(list: &mut NetVec<T>, replaced: &mut NetVec<T>) {
-        list.iter_mut().zip(replaced).for_each(|(item, replaced)| item.keep_local(replaced));
+        for (item, replaced) in list.iter_mut().zip(replaced) {
+            item.keep_local(replaced);
+        }
     }
 }
 

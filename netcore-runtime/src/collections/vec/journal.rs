@@ -1,37 +1,37 @@
-//! Where each element of a list was when the list last equalled its mirror, and which were lent
+//! Where each element of a list was when the list last equalled its shadow, and which were lent
 //! out for writing since. Its size is bounded by the list's, whether or not anyone reads it.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::collections::stamp::Stamp;
+use crate::collections::stamp::EditStamp;
 
 /// Each note walks the runs. Past this many, comparing the whole list once is cheaper.
 const MAX_RUNS: usize = 256;
 
 /// Neighbouring elements of the list.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Run {
-    /// The first one's index in the mirror, or `None` for new elements.
+pub(super) struct JournalRun {
+    /// The first one's index in the shadow, or `None` for new elements.
     pub(super) origin: Option<usize>,
     pub(super) len: usize,
 }
 
-type Runs = SmallVec<[Run; 4]>;
+type Runs = SmallVec<[JournalRun; 4]>;
 
 #[derive(Debug)]
-pub(super) struct Journal {
-    stamp: Stamp,
+pub(super) struct VecJournal {
+    stamp: EditStamp,
     mirror_len: usize,
     /// They cover the list. None is empty, and their origins ascend.
     runs: Runs,
-    /// Indices in the mirror, with repeats. No longer than the mirror.
+    /// Indices in the shadow, with repeats. No longer than the shadow.
     touched: Vec<usize>,
     all_touched: bool,
 }
 
-fn push_run(runs: &mut Runs, run: Run) {
+fn push_run(runs: &mut Runs, run: JournalRun) {
     match runs.last_mut() {
         _ if run.len == 0 => {}
         Some(last) if last.origin.map(|origin| origin + last.len) == run.origin => {
@@ -42,27 +42,27 @@ fn push_run(runs: &mut Runs, run: Run) {
 }
 
 /// The parts of `runs` that cover `indices` of the list.
-fn runs_within(runs: &[Run], indices: Range<usize>) -> impl Iterator<Item = Run> {
+fn runs_within(runs: &[JournalRun], indices: Range<usize>) -> impl Iterator<Item = JournalRun> {
     let mut start = 0;
     runs.iter().filter_map(move |run| {
         let from = indices.start.max(start);
         let to = indices.end.min(start + run.len);
         let origin = run.origin.map(|origin| origin + (from - start));
         start += run.len;
-        (from < to).then(|| Run { origin, len: to - from })
+        (from < to).then(|| JournalRun { origin, len: to - from })
     })
 }
 
-impl Journal {
-    /// The journal in `slot`, if it was started by the mirror that holds `stamp`.
-    pub(super) fn paired(slot: &mut Option<Box<Self>>, stamp: Stamp) -> Option<&mut Self> {
+impl VecJournal {
+    /// The journal in `slot`, if it was started by the shadow that holds `stamp`.
+    pub(super) fn paired(slot: &mut Option<Box<Self>>, stamp: EditStamp) -> Option<&mut Self> {
         slot.as_deref_mut().filter(|journal| journal.stamp == stamp)
     }
 
-    /// Starts over for a list of `len` elements that equals the mirror that holds `stamp`.
-    pub(super) fn restart(slot: &mut Option<Box<Self>>, stamp: &mut Stamp, len: usize) {
+    /// Starts over for a list of `len` elements that equals the shadow that holds `stamp`.
+    pub(super) fn restart(slot: &mut Option<Box<Self>>, stamp: &mut EditStamp, len: usize) {
         let mut runs = Runs::new();
-        push_run(&mut runs, Run { origin: Some(0), len });
+        push_run(&mut runs, JournalRun { origin: Some(0), len });
         if let Some(journal) = Self::paired(slot, *stamp) {
             journal.touched.clear();
             journal.mirror_len = len;
@@ -70,7 +70,7 @@ impl Journal {
             journal.all_touched = false;
             return;
         }
-        *stamp = Stamp::unique();
+        *stamp = EditStamp::unique();
         let stamp = *stamp;
         let touched = Vec::new();
         *slot = Some(Box::new(Self { stamp, mirror_len: len, runs, touched, all_touched: false }));
@@ -80,10 +80,12 @@ impl Journal {
     pub(super) fn splice(slot: &mut Option<Box<Self>>, index: usize, removed: usize, added: usize) {
         let Some(journal) = slot else { return };
         let spliced = runs_within(&journal.runs, 0..index)
-            .chain([Run { origin: None, len: added }])
+            .chain([JournalRun { origin: None, len: added }])
             .chain(runs_within(&journal.runs, index + removed..usize::MAX));
         let mut runs = Runs::new();
-        spliced.for_each(|run| push_run(&mut runs, run));
+        for run in spliced {
+            push_run(&mut runs, run);
+        }
         if runs.len() > MAX_RUNS {
             *slot = None;
         } else {
@@ -99,7 +101,7 @@ impl Journal {
         let mut start = 0;
         for run in &self.runs {
             let end = start + run.len;
-            let piece = |from: usize, to: usize| Run {
+            let piece = |from: usize, to: usize| JournalRun {
                 origin: run.origin.map(|origin| origin + (from - start)),
                 len: to - from,
             };
@@ -124,15 +126,15 @@ impl Journal {
         }
     }
 
-    pub(super) fn runs(&self) -> &[Run] {
+    pub(super) fn runs(&self) -> &[JournalRun] {
         &self.runs
     }
 
-    /// Whether each element is at its index in the mirror.
+    /// Whether each element is at its index in the shadow.
     pub(super) fn keeps_places(&self) -> bool {
         match self.runs[..] {
             [] => self.mirror_len == 0,
-            [run] => run == Run { origin: Some(0), len: self.mirror_len },
+            [run] => run == JournalRun { origin: Some(0), len: self.mirror_len },
             _ => false,
         }
     }
@@ -151,7 +153,7 @@ impl Journal {
         self.touched.dedup();
     }
 
-    /// Those of the mirror's `indices` whose elements were lent out. Sort them first.
+    /// Those of the shadow's `indices` whose elements were lent out. Sort them first.
     pub(super) fn touched(&self, indices: Range<usize>) -> &[usize] {
         let position = |end| self.touched.partition_point(|&index| index < end);
         &self.touched[position(indices.start)..position(indices.end)]

@@ -5,9 +5,9 @@ mod changes;
 mod diff;
 mod field;
 mod journal;
-mod mirror;
 mod receive;
 mod script;
+mod shadow;
 mod std_traits;
 
 use std::collections::VecDeque;
@@ -15,7 +15,7 @@ use std::ops::{Range, RangeBounds};
 use std::slice::{self, SliceIndex};
 
 pub use changes::{NetVecChange, NetVecChanges};
-use journal::Journal;
+use journal::VecJournal;
 
 /// A replicated list that sends only the elements that changed.
 ///
@@ -37,8 +37,8 @@ use journal::Journal;
 pub struct NetVec<T> {
     /// Always contiguous. A deque, so that its first element can go without moving the rest.
     items: VecDeque<T>,
-    /// `None` until a mirror pairs with this value, and after writes that are too many to list.
-    journal: Option<Box<Journal>>,
+    /// `None` until a shadow pairs with this value, and after writes that are too many to list.
+    journal: Option<Box<VecJournal>>,
 }
 
 impl<T> NetVec<T> {
@@ -239,7 +239,7 @@ impl<T> NetVec<T> {
     }
 
     fn note_splice(&mut self, index: usize, removed: usize, added: usize) {
-        Journal::splice(&mut self.journal, index, removed, added);
+        VecJournal::splice(&mut self.journal, index, removed, added);
     }
 
     fn note_touch(&mut self, indices: Range<usize>) {

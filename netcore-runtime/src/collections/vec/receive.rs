@@ -1,12 +1,12 @@
 //! Writes what arrived into a client's list, and notes how that differs from what it held.
 
-use super::changes::Step;
+use super::changes::ChangeStep;
 use super::diff::diff;
-use super::mirror::KEEP_ELEMENTS;
-use super::script::{Applied, Edit, Script};
+use super::script::{AppliedEdit, Edit, Script};
+use super::shadow::KEEP_ELEMENTS;
 use super::{NetVec, NetVecChanges};
 use crate::collections::WRONG_TYPE;
-use crate::collections::element::Inspector;
+use crate::collections::element::ElementEncoder;
 use crate::schema::ApplyTarget;
 use crate::wire::{NetId, NetValue};
 
@@ -14,7 +14,7 @@ pub(super) struct Receiver<'a, T> {
     pub(super) list: &'a mut NetVec<T>,
     changes: Option<&'a mut NetVecChanges<T>>,
     ids: Option<&'a mut Vec<NetId>>,
-    inspector: Inspector,
+    element_encoder: ElementEncoder,
 }
 
 impl<'a, T: NetValue> Receiver<'a, T> {
@@ -23,13 +23,15 @@ impl<'a, T: NetValue> Receiver<'a, T> {
             list: to.collection.downcast_mut().expect(WRONG_TYPE),
             changes: to.changes.map(|changes| changes.downcast_mut().expect(WRONG_TYPE)),
             ids: to.refs,
-            inspector: Inspector::default(),
+            element_encoder: ElementEncoder::default(),
         }
     }
 
     pub(super) fn note_ids(&mut self, values: &[T]) {
         if let Some(ids) = &mut self.ids {
-            values.iter().for_each(|value| ids.extend(self.inspector.ids(value)));
+            for value in values.iter() {
+                ids.extend(self.element_encoder.ids(value));
+            }
         }
     }
 
@@ -38,14 +40,14 @@ impl<'a, T: NetValue> Receiver<'a, T> {
         let mut steps = Vec::new();
         let noting = self.changes.is_some();
         script.apply(&mut self.list.items, values, |index, applied| match applied {
-            Applied::Changed { new, mut old } => {
+            AppliedEdit::Changed { new, mut old } => {
                 new.keep_local(&mut old);
-                if noting && !self.inspector.same(new, &old) {
-                    steps.push((index, Step::Changed(old)));
+                if noting && !self.element_encoder.same(new, &old) {
+                    steps.push((index, ChangeStep::Changed(old)));
                 }
             }
-            Applied::Removed(old) if noting => steps.push((index, Step::Removed(old))),
-            Applied::Added if noting => steps.push((index, Step::Added)),
+            AppliedEdit::Removed(old) if noting => steps.push((index, ChangeStep::Removed(old))),
+            AppliedEdit::Added if noting => steps.push((index, ChangeStep::Added)),
             _ => {}
         });
         // Game code on a client has no way to shrink a list that the server has emptied.
@@ -66,7 +68,7 @@ impl<'a, T: NetValue> Receiver<'a, T> {
             script.push(Edit::Add, values.len());
         } else {
             let all = self.list.iter().chain(&values);
-            let bits: Vec<_> = all.map(|item| self.inspector.bits(item)).collect();
+            let bits: Vec<_> = all.map(|item| self.element_encoder.bits(item)).collect();
             let bits: Vec<_> = bits.iter().collect();
             let (old, new) = bits.split_at(self.list.len());
             for span in diff(old, new).spans() {

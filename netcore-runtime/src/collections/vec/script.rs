@@ -48,7 +48,7 @@ pub(super) struct Span {
 }
 
 /// What [`Script::apply`] did at an index of the old list.
-pub(super) enum Applied<'a, T> {
+pub(super) enum AppliedEdit<'a, T> {
     Changed { new: &'a mut T, old: T },
     Removed(T),
     Added,
@@ -125,7 +125,7 @@ impl Script {
         &self,
         items: &mut VecDeque<T>,
         values: impl IntoIterator<Item = T>,
-        mut report: impl FnMut(usize, Applied<'_, T>),
+        mut report: impl FnMut(usize, AppliedEdit<'_, T>),
     ) {
         let mut values = values.into_iter();
         // The front of the deque is this index of the old list.
@@ -138,20 +138,24 @@ impl Script {
                     for (index, value) in (start..start + count).zip(&mut values) {
                         let new = &mut items[index - front];
                         let old = std::mem::replace(new, value);
-                        report(index, Applied::Changed { new, old });
+                        report(index, AppliedEdit::Changed { new, old });
                     }
                 }
                 Edit::Remove => {
                     items.rotate_left(start - front);
                     front = start + count;
                     let removed = (start..front).zip(std::iter::from_fn(|| items.pop_front()));
-                    removed.for_each(|(index, old)| report(index, Applied::Removed(old)));
+                    for (index, old) in removed {
+                        report(index, AppliedEdit::Removed(old));
+                    }
                 }
                 Edit::Add => {
                     items.rotate_left(start - front);
                     front = start;
                     items.extend(values.by_ref().take(count));
-                    (0..count).for_each(|_| report(start, Applied::Added));
+                    for _ in 0..count {
+                        report(start, AppliedEdit::Added);
+                    }
                 }
             }
         }

@@ -117,7 +117,9 @@ impl<T> FromIterator<T> for NetVec<T> {
 
 impl<T> Extend<T> for NetVec<T> {
     fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        items.into_iter().for_each(|item| self.push(item));
+        for item in items {
+            self.push(item);
+        }
     }
 }
 

@@ -24,7 +24,7 @@ const CAPACITY_MEMORY: f64 = 0.68;
 const HICCUP: f64 = 3.5;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Verdict {
+pub(super) enum DrainOutcome {
     /// There is still a queue. `rate` drains it.
     Draining {
         rate: f64,
@@ -71,7 +71,7 @@ impl Drain {
     }
 
     /// `arriving` is the share of bytes that random loss spares.
-    pub(super) fn add(&mut self, round: &Round, delay: &Delay, arriving: f64) -> Verdict {
+    pub(super) fn add(&mut self, round: &Round, delay: &Delay, arriving: f64) -> DrainOutcome {
         let queue = round.least_delay - delay.base();
         self.peak_rtt = self.peak_rtt.max(round.least_rtt);
         let fall = self.peak_rtt - round.least_rtt;
@@ -79,9 +79,9 @@ impl Drain {
         if queue < GONE * delay.tolerance() {
             let slowed_for = (round.sent_until - self.since).max(0.0);
             return if fall > HICCUP * slowed_for + delay.tolerance() {
-                Verdict::Hiccup { rate: self.rate_before }
+                DrainOutcome::Hiccup { rate: self.rate_before }
             } else {
-                Verdict::Drained { capacity: self.capacity.max(throughput.rate()) }
+                DrainOutcome::Drained { capacity: self.capacity.max(throughput.rate()) }
             };
         }
 
@@ -102,8 +102,8 @@ impl Drain {
         if self.futile_for >= FUTILE_AFTER {
             let had_queue = fall > delay.tolerance();
             let rate = if had_queue { self.capacity } else { self.rate_before };
-            return Verdict::LongerPath { rate };
+            return DrainOutcome::LongerPath { rate };
         }
-        Verdict::Draining { rate: self.capacity * DRAIN_SHARE }
+        DrainOutcome::Draining { rate: self.capacity * DRAIN_SHARE }
     }
 }

@@ -31,12 +31,12 @@ use std::time::Duration;
 use tracing::trace;
 
 use self::delay::Delay;
-use self::drain::{Drain, Verdict};
+use self::drain::{Drain, DrainOutcome};
 use self::overflow::OverflowDetector;
 pub(super) use self::overflow::PacketOutcome;
 use self::return_path::ReturnPath;
 pub(super) use self::return_path::Timestamp;
-use self::rounds::{Round, Rounds, Sample};
+use self::rounds::{AckSample, Round, Rounds};
 use self::throughput::Throughput;
 use self::trend::{Trend, Trending};
 use self::usual_rate::UsualRate;
@@ -82,7 +82,7 @@ pub(super) struct Congestion {
     limit: f64,
     rate: f64,
     usual: UsualRate,
-    phase: Phase,
+    phase: CongestionPhase,
     rounds: Rounds,
     delay: Delay,
     return_path: ReturnPath,
@@ -103,7 +103,7 @@ pub(super) struct Congestion {
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Phase {
+enum CongestionPhase {
     Growing { age: f64 },
     Searching,
     Draining(Drain),
@@ -116,7 +116,7 @@ impl Congestion {
             limit,
             rate: limit,
             usual: UsualRate::default(),
-            phase: Phase::Growing { age: 0.0 },
+            phase: CongestionPhase::Growing { age: 0.0 },
             rounds: Rounds::default(),
             delay: Delay::new(),
             return_path: ReturnPath::new(),
@@ -142,7 +142,7 @@ impl Congestion {
     pub(super) fn start_frame(&mut self, now: Duration, length: f64, in_flight: u64) -> f64 {
         let now = now.as_secs_f64();
         self.delay.add_frame(length);
-        let load = window::Load {
+        let load = window::SenderLoad {
             rate: self.rate,
             in_flight: in_flight as f64,
             is_patient: self.is_patient(now),
@@ -157,7 +157,7 @@ impl Congestion {
     /// Notes that this frame has spent its allowance.
     pub(super) fn on_full_frame(&mut self, now: Duration) {
         let now = now.as_secs_f64();
-        if self.is_light(now) && !matches!(self.phase, Phase::Draining(_)) {
+        if self.is_light(now) && !matches!(self.phase, CongestionPhase::Draining(_)) {
             // What a light sender happened to send is no measure of the path.
             self.rounds = Rounds::default();
             self.recent = Throughput::default();
@@ -190,7 +190,7 @@ impl Congestion {
         let rtt = self.return_path.discount(now, measured, timestamp);
         self.window.on_held_up_ack(now, measured - rtt);
         self.delay.add(rtt);
-        let sample = Sample {
+        let sample = AckSample {
             sent_at: newest.sent_at.as_secs_f64(),
             sent_through: newest.sent_through as f64,
             rtt,
@@ -204,21 +204,21 @@ impl Congestion {
         }
     }
 
-    /// Takes in, in the order of sending, whether each packet arrived.
+    /// Notes whether a packet arrived. Call it in the order of sending.
     #[inline]
     pub(super) fn on_outcome(&mut self, now: Duration, outcome: &PacketOutcome) {
         let Some(delivery_rate) = self.overflow.add(now, outcome) else { return };
         trace!(rate = self.rate, delivery_rate, "a queue on the path overflows");
         self.overflow_at = now.as_secs_f64();
         // A queue that overflows without showing as delay is shallow, and cannot be behind a later spike.
-        let is_deep = matches!(self.phase, Phase::Draining(_));
+        let is_deep = matches!(self.phase, CongestionPhase::Draining(_));
         self.deep_queue_at = if is_deep { self.overflow_at } else { f64::NEG_INFINITY };
         self.trend = Trend::default();
         self.resume(self.rate.min(delivery_rate) * RESUME_SHARE);
         self.usual = UsualRate::default();
         // The link stood idle between a light sender's bursts, so what got through is only a lower bound.
         if self.is_light(self.overflow_at) {
-            self.phase = Phase::Searching;
+            self.phase = CongestionPhase::Searching;
         }
     }
 
@@ -228,7 +228,7 @@ impl Congestion {
         }
         let has_queue = round.least_delay - self.delay.base() > self.delay.tolerance();
         match self.phase {
-            Phase::Draining(drain) => self.drain(now, drain, round),
+            CongestionPhase::Draining(drain) => self.drain(now, drain, round),
             _ if !has_queue => {
                 self.trend.on_no_queue(self.delay.base());
                 self.grow(now, round);
@@ -261,7 +261,7 @@ impl Congestion {
             step *= DELAYED_GROWTH;
         }
         let mut age = SEARCH_AGE;
-        if let Phase::Growing { age: phase_age } = &mut self.phase {
+        if let CongestionPhase::Growing { age: phase_age } = &mut self.phase {
             if now - self.overflow_at < OVERFLOW_MEMORY {
                 step *= SHALLOW_GROWTH;
             }
@@ -284,21 +284,21 @@ impl Congestion {
     }
 
     fn drain(&mut self, now: f64, mut drain: Drain, round: &Round) {
-        let verdict = drain.add(round, &self.delay, self.arriving);
-        trace!(?verdict, rtt = round.least_rtt, "draining");
-        match verdict {
-            Verdict::Draining { rate } => {
+        let outcome = drain.add(round, &self.delay, self.arriving);
+        trace!(?outcome, rtt = round.least_rtt, "draining");
+        match outcome {
+            DrainOutcome::Draining { rate } => {
                 self.set_rate(rate);
-                self.phase = Phase::Draining(drain);
+                self.phase = CongestionPhase::Draining(drain);
             }
-            Verdict::Drained { capacity } => {
+            DrainOutcome::Drained { capacity } => {
                 self.deep_queue_at = now;
                 self.delay.on_drained();
                 let caution = self.usual.on_capacity(capacity);
                 self.resume(capacity * RESUME_SHARE * caution);
             }
-            Verdict::Hiccup { rate } => self.resume(rate),
-            Verdict::LongerPath { rate } => {
+            DrainOutcome::Hiccup { rate } => self.resume(rate),
+            DrainOutcome::LongerPath { rate } => {
                 self.delay.rebase(round.least_rtt);
                 self.resume(rate);
             }
@@ -307,7 +307,7 @@ impl Congestion {
 
     fn resume(&mut self, rate: f64) {
         self.set_rate(rate);
-        self.phase = Phase::Growing { age: 0.0 };
+        self.phase = CongestionPhase::Growing { age: 0.0 };
     }
 
     fn set_rate(&mut self, rate: f64) {

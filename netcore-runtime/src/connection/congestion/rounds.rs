@@ -8,7 +8,7 @@ const FEWEST_SAMPLES: u32 = 2;
 
 /// The newest packet of an ack.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Sample {
+pub(super) struct AckSample {
     pub(super) sent_at: f64,
     /// The bytes of all packets up to and with it.
     pub(super) sent_through: f64,
@@ -35,7 +35,7 @@ pub(super) struct Round {
 #[derive(Debug, Default)]
 pub(super) struct Rounds {
     /// The sample that ended the last round.
-    start: Option<Sample>,
+    start: Option<AckSample>,
     samples: u32,
     least_rtt: f64,
     least_delay: f64,
@@ -48,7 +48,7 @@ impl Rounds {
     }
 
     /// Returns the round that this sample ends, if it ends one.
-    pub(super) fn add(&mut self, sample: Sample, noise: f64) -> Option<Round> {
+    pub(super) fn add(&mut self, sample: AckSample, noise: f64) -> Option<Round> {
         let Some(start) = self.start else {
             self.restart(sample);
             return None;
@@ -73,7 +73,7 @@ impl Rounds {
         Some(round)
     }
 
-    fn restart(&mut self, start: Sample) {
+    fn restart(&mut self, start: AckSample) {
         *self = Self {
             start: Some(start),
             samples: 0,

@@ -48,9 +48,9 @@ impl Trend {
         *self = Self { creep, ..Self::default() };
     }
 
-    /// Takes in a round whose delay is above the tolerance.
+    /// Adds a round whose delay is above the tolerance.
     pub(super) fn add(&mut self, round: &Round, delay: &Delay) -> Trending {
-        // Of next to nothing, no less can be sent.
+        // A sender that sends next to nothing cannot slow down.
         let is_idle = round.sent < LEAST_RATE * (round.sent_until - round.sent_from);
         if round.least_delay > self.peak + delay.tolerance() / 2.0 {
             self.peak = round.least_delay;

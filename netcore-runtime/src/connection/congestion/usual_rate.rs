@@ -31,7 +31,7 @@ impl UsualRate {
         PULL * (self.mean / rate).max(1.0).ln()
     }
 
-    /// Takes in a measured capacity, and returns the share of it that is safe to use.
+    /// Notes a measured capacity, and returns the share of it that is safe to use.
     pub(super) fn on_capacity(&mut self, capacity: f64) -> f64 {
         let last = std::mem::replace(&mut self.last_capacity, capacity);
         if capacity >= self.mean {

@@ -24,7 +24,7 @@ const SPAN_MEMORY: f64 = 5.0;
 const HELD_UP_SHARE: f64 = 0.4;
 
 /// What the sender is doing in this frame.
-pub(super) struct Load {
+pub(super) struct SenderLoad {
     pub(super) rate: f64,
     pub(super) in_flight: f64,
     pub(super) is_patient: bool,
@@ -63,7 +63,7 @@ impl Window {
     }
 
     /// The bytes that may be sent now.
-    pub(super) fn room(&mut self, now: f64, load: &Load, delay: &Delay) -> f64 {
+    pub(super) fn room(&mut self, now: f64, load: &SenderLoad, delay: &Delay) -> f64 {
         let packet = MAX_PACKET_BYTES as f64;
         let base = if delay.base().is_finite() { delay.base() } else { 0.0 };
         let slack = if load.is_patient { PATIENT_SLACK } else { SLACK };

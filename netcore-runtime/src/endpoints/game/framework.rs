@@ -87,3 +87,13 @@ impl<Controller: Actor> Framework for PlainFramework<Controller> {
         Ok(world.spawn_controller(Controller::default(), applicant.login_info()).id())
     }
 }
+
+/// A check of each remote login beside the framework's. Online sessions have one, for their slots
+/// and invites.
+pub trait LoginGate: Send + Sync + 'static {
+    /// Runs before `pre_login`, and again before `login`, when others may have taken the last slot.
+    ///
+    /// # Errors
+    /// Why the player is refused.
+    fn check(&self, world: &World, applicant: &Applicant) -> Result<(), DisconnectReason>;
+}

@@ -3,9 +3,10 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::framework::LoginGate;
 use super::framework::{Framework, PlainFramework};
 use super::map::MapSetup;
-use crate::endpoints::Applicant;
+
 use crate::interest::{GraphNode, InterestSettings, ViewDistances};
 use crate::limits::Limits;
 use crate::schema::{Checksum, Schema, SchemaLine};
@@ -17,7 +18,7 @@ use crate::world::{
 
 type Hooks<F> = Vec<Arc<F>>;
 type OnFrame = dyn Fn(&mut World) + Send + Sync;
-type Gate = dyn Fn(&World, &Applicant) -> Result<(), DisconnectReason> + Send + Sync;
+
 type OnJoin = dyn Fn(&mut World, NetId) + Send + Sync;
 type OnLeave = dyn Fn(&mut World, NetId, &DisconnectReason) + Send + Sync;
 
@@ -42,8 +43,7 @@ pub struct Setup {
     pub on_leave: Hooks<OnLeave>,
     /// More that both ends must agree on: each subject with its description.
     pub terms: std::collections::BTreeMap<String, String>,
-    /// Asked about each remote player before `pre_login`, and again before `login`.
-    pub gates: Hooks<Gate>,
+    pub login_gate: Option<Arc<dyn LoginGate>>,
     pub framework: Arc<dyn Framework>,
     /// The levels, start hooks and systems that every map has.
     pub every_map: MapSetup,
@@ -81,7 +81,7 @@ impl Setup {
             on_join: Vec::new(),
             on_leave: Vec::new(),
             terms: Default::default(),
-            gates: Vec::new(),
+            login_gate: None,
             framework: Arc::new(PlainFramework::<Controller>::default()),
             every_map: MapSetup::default(),
             default_map: None,

@@ -4,7 +4,7 @@
 use std::time::Duration;
 
 use super::farewell;
-use crate::connection::{Applied, Connection, farewell_in};
+use crate::connection::{Connection, PayloadOutcome, farewell_in};
 use crate::replication::{LastCall, warn_of_waiting_calls};
 use crate::world::{DisconnectReason, World};
 
@@ -87,7 +87,7 @@ impl Closing {
             .as_mut()
             .filter(|_| !self.is_answered && self.received_count <= READ_IN_A_FRAME);
         let is_broken = read.is_some_and(|connection| {
-            let received = connection.receive(now, datagram, &mut |_| Ok(Applied::TooLate));
+            let received = connection.receive(now, datagram, &mut |_| Ok(PayloadOutcome::TooLate));
             warn_of_waiting_calls(world, connection);
             connection.discard_incoming();
             received.is_err()

@@ -12,14 +12,14 @@ use crate::world::{Change, ConnectionId, DisconnectReason, NetMode, TravelError}
 const MAX_EXPECTED: usize = 8192;
 
 impl Host {
-    pub(super) fn pass_gates(&self, applicant: &Applicant) -> Result<(), DisconnectReason> {
-        self.setup.gates.iter().try_for_each(|gate| gate(&self.world, applicant))
+    pub(super) fn check_gate(&self, applicant: &Applicant) -> Result<(), DisconnectReason> {
+        self.setup.login_gate.as_ref().map_or(Ok(()), |gate| gate.check(&self.world, applicant))
     }
 
     pub(super) fn log_in(&mut self, applicant: &Applicant) -> Result<NetId, DisconnectReason> {
         let framework = self.setup.framework.clone();
         if applicant.connection.is_some() {
-            self.pass_gates(applicant)
+            self.check_gate(applicant)
                 .inspect_err(|_| framework.abandon(&mut self.world, applicant))?;
         }
         let controller = framework.login(&mut self.world, applicant)?;

@@ -80,6 +80,8 @@ fn actors_on_a_cycle_go_by_their_own_distance() {
 fn a_chain_destroyed_from_its_tail_keeps_its_audience() {
     let (mut rig, _, chain) = chain();
     rig.world.configure(chain[0], ActorSettings::always_relevant);
-    chain.iter().rev().for_each(|&link| rig.world.destroy(link));
+    for &link in chain.iter().rev() {
+        rig.world.destroy(link);
+    }
     assert_eq!(count(&mut rig, chain[TAIL]), LENGTH);
 }

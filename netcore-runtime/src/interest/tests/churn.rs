@@ -198,7 +198,9 @@ fn run(seed: u64, actors: usize, players: usize, meddles: usize) {
         while churn.actors.len() < actors {
             churn.spawn();
         }
-        (0..churn.rng.usize(..=meddles)).for_each(|_| churn.meddle());
+        for _ in 0..churn.rng.usize(..=meddles) {
+            churn.meddle();
+        }
         churn.wander();
         churn.check(seed);
     }
@@ -206,15 +208,21 @@ fn run(seed: u64, actors: usize, players: usize, meddles: usize) {
 
 #[test]
 fn small_tangled_worlds() {
-    (0..120).for_each(|seed| run(seed, 20, 3, 8));
+    for seed in 0..120 {
+        run(seed, 20, 3, 8);
+    }
 }
 
 #[test]
 fn crowds_on_the_move() {
-    (0..6).for_each(|seed| run(seed, 1_000, 4, 1));
+    for seed in 0..6 {
+        run(seed, 1_000, 4, 1);
+    }
 }
 
 #[test]
 fn more_viewers_than_bits_in_a_word() {
-    (0..2).for_each(|seed| run(seed, 150, 70, 2));
+    for seed in 0..2 {
+        run(seed, 150, 70, 2);
+    }
 }

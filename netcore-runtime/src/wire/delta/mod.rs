@@ -13,16 +13,18 @@
 //! rotation:  four numbers, or three and a correction               (see `rotation`)
 //! ```
 
+mod history;
 mod numbers;
 mod reader;
 mod rotation;
 mod timing;
 mod writer;
 
+pub(crate) use self::history::{FieldVersion, History};
 pub(crate) use self::reader::read_changes;
 use self::timing::Timing;
 pub(crate) use self::writer::{Changes, write_changes};
-use super::number::Float;
+use super::value::Float;
 use super::{Format, Lane, NetValue, WireType};
 
 /// Is told a value's lanes in order, in the groups that are coded together.

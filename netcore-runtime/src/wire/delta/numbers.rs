@@ -4,7 +4,7 @@
 //! whether it needs that width, three bits fewer, eight fewer, or has not changed at all.
 
 use crate::wire::bits::{BitCursor, low_mask, width_of};
-use crate::wire::lane::{unzigzag, zigzag};
+use crate::wire::value::{unzigzag, zigzag};
 use crate::wire::{Appender, Lane};
 
 const CLASS_BITS: u32 = 4;

@@ -5,7 +5,7 @@ use super::rotation::{Sphere, read_rotation};
 use super::timing::{Motion, Timing, predict};
 use super::{GroupCoder, LaneLayout, group, lane_count};
 use crate::wire::bits::BitCursor;
-use crate::wire::number::Float;
+use crate::wire::value::Float;
 use crate::wire::{BitReader, DecodeError, Format, Lane, NetValue, SendTime};
 
 /// Brings the `held` lanes of a field of type `T` up to date. How many bits that takes does not
@@ -42,7 +42,9 @@ fn read_ungrouped(
 ) -> Result<(), DecodeError> {
     let count = layout.lanes.len();
     read_with(layout, time, &mut held[..count], input, |reader| {
-        (0..count).for_each(|_| reader.numbers::<1>());
+        for _ in 0..count {
+            reader.numbers::<1>();
+        }
     })
 }
 

@@ -10,7 +10,7 @@
 
 use super::numbers::{read_numbers, write_numbers};
 use crate::wire::bits::BitCursor;
-use crate::wire::number::Float;
+use crate::wire::value::Float;
 use crate::wire::{Appender, Lane};
 
 /// A component whose reach is below this is as cheap to send as to leave out.

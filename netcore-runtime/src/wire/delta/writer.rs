@@ -4,7 +4,7 @@ use super::numbers::write_numbers;
 use super::rotation::{Sphere, write_rotation};
 use super::timing::{Motion, Timing, predict};
 use super::{GroupCoder, LaneLayout, group, lane_count};
-use crate::wire::number::Float;
+use crate::wire::value::Float;
 use crate::wire::{
     Appender, BitWriter, Format, History, Lane, MAX_LANES, NetValue, SendTime, Tick,
 };

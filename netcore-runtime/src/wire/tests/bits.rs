@@ -6,7 +6,9 @@ use crate::wire::{BitReader, BitWriter, Bits, DecodeError};
 
 fn writer_of(bits: &[bool]) -> BitWriter {
     let mut out = BitWriter::default();
-    bits.iter().for_each(|&bit| out.write_bit(bit));
+    for &bit in bits.iter() {
+        out.write_bit(bit);
+    }
     out
 }
 

@@ -21,7 +21,9 @@ fn assert_lanes<T: NetValue>(value: T, format: Format, count: usize) {
     let mut again = BitWriter::default();
     let read: Vec<_> = lanes.iter().map(|lane| lane.read(&mut input).unwrap()).collect();
     assert_eq!(taken, read);
-    lanes.iter().zip(&taken).for_each(|(lane, &value)| lane.write(value, &mut again));
+    for (lane, &value) in lanes.iter().zip(&taken) {
+        lane.write(value, &mut again);
+    }
     assert_eq!(again, by_bits.bits);
 
     let exact = |mut input| encode(&T::decode(&mut input, &format).unwrap(), &Format::PLAIN);

@@ -7,7 +7,8 @@ use fastrand::Rng;
 use glam::{DQuat, DVec3, I8Vec2, IVec4, Quat, U64Vec2, Vec2, Vec3, Vec3A};
 
 use super::{Chain, Team, any_u64, decode, describe, encode, noise, ranged, sent};
-use crate::wire::{BitReader, Format, NetId, NetValue, Slot, render};
+use crate::wire::describe::render;
+use crate::wire::{BitReader, Format, NetId, NetValue, Slot};
 
 /// The value arrives, no part of its bits does, and noise decodes to something sendable or not
 /// at all. Returns how it renders.

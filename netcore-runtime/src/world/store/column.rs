@@ -26,7 +26,7 @@ impl<T> Column<T> {
         self.values[row as usize].as_mut()
     }
 
-    /// Asks for both ends of a value.
+    /// Prefetches both ends of a value.
     #[inline]
     pub(super) fn prefetch_row(&self, row: u32) {
         prefetch_at(&self.values, row as usize);

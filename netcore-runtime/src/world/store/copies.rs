@@ -1,4 +1,4 @@
-//! How a client's store takes in what its server says. Nothing here runs game code.
+//! How a client's store applies what its server says. Nothing here runs game code.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,4 @@
-//! What happened to objects since the last send, and how a server takes that.
+//! What happened to objects since the last send, and how a server collects that.
 //!
 //! A write to a field sets a mark. All else that happens to an actor is a *touch*.
 

@@ -200,7 +200,7 @@ impl Objects {
         }
     }
 
-    /// Asks for what says who owns an actor, and for its settings.
+    /// Prefetches an actor's owner and settings.
     #[inline]
     pub(super) fn prefetch_details(&self, slot: Slot) {
         let Details { owning_player, settings, .. } = self.details(slot);
@@ -265,8 +265,8 @@ const MAX_FOREIGN_AGE: u32 = 1 << 24;
 
 // A new map gets the slots of the old one, under ids that the old one never had.
 impl Objects {
-    /// On a server whose dead are buried: drops the slots above the last living object, so that
-    /// levels get runs of new ones. No other slot is handed out until `reuse_dead_slots`.
+    /// Drops the slots above the last living object, so that levels get runs of new ones. Call it
+    /// on a server that has freed its dead. No other slot is handed out until `reuse_dead_slots`.
     pub(super) fn make_room_for_levels(&mut self) {
         let stays = |at: usize| {
             self.objects[at].life != Life::Dead

@@ -137,7 +137,7 @@ impl Store {
         }
     }
 
-    /// Sets the holder of an actor and of all that it owns, and notes their player.
+    /// Sets the owning player of an actor and of all that it owns.
     pub(in crate::world) fn set_owning_player(&mut self, actor: Slot, owning_player: OwningPlayer) {
         let details = self.objects.details(actor);
         let owner = details.links.owner.and_then(|owner| self.objects.find(owner));
@@ -154,7 +154,7 @@ impl Store {
                 self.touch(slot, Touch::AUDIENCE);
             }
             if is_new_owner || is_new_player {
-                // A client's copies have their holder from the server.
+                // The server says who owns a client's copies.
                 pending.extend(self.slots_owned_by(slot).filter(|&it| self.is_original(it)));
             }
         }

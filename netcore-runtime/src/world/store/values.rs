@@ -94,7 +94,7 @@ impl Store {
         &self.schema()[self.objects[slot].class]
     }
 
-    /// The value of an object that has not been buried.
+    /// The value of an object. A destroyed one has it until `free_dead`.
     #[inline]
     pub(crate) fn members(&self, slot: Slot) -> Option<&dyn Members> {
         let object = &self.objects[slot];

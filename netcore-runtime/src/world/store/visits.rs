@@ -18,10 +18,10 @@ pub struct UpdateListKey(pub usize);
 
 /// What a system does with the objects on its list.
 pub trait UpdateVisitor<T> {
-    /// Asks for the memory that `visit` will read, beyond the object itself.
+    /// Prefetches the memory that `visit` will read, beyond the object itself.
     fn prefetch(&self, object: &mut T);
 
-    /// Some steps later, asks for the memory that this points to in turn.
+    /// Some steps later, prefetches what that memory points to.
     fn prefetch_further(&self, object: &mut T);
 
     /// Returns whether the object stays listed without a further update. `role` is given if the
@@ -30,7 +30,7 @@ pub trait UpdateVisitor<T> {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Listing {
+enum UpdateListEntry {
     Unlisted,
     Listed,
     ListedForRole,
@@ -42,17 +42,17 @@ struct UpdateList {
     era: Option<u64>,
     /// Rows of the type's column. One whose object has ended is dropped at the next visit.
     rows: Vec<u32>,
-    by_row: Vec<Listing>,
+    by_row: Vec<UpdateListEntry>,
 }
 
 impl UpdateList {
     #[inline]
-    fn add(&mut self, row: u32, listing: Listing) {
+    fn add(&mut self, row: u32, listing: UpdateListEntry) {
         if self.by_row.len() <= row as usize {
-            self.by_row.resize(row as usize + 1, Listing::Unlisted);
+            self.by_row.resize(row as usize + 1, UpdateListEntry::Unlisted);
         }
         let noted = &mut self.by_row[row as usize];
-        if *noted == Listing::Unlisted {
+        if *noted == UpdateListEntry::Unlisted {
             self.rows.push(row);
         }
         *noted = listing.max(*noted);
@@ -70,11 +70,11 @@ impl UpdateLists {
     /// The object's fields have been updated.
     #[inline]
     pub(super) fn note_fields(&mut self, object: Place) {
-        self.add(object, Listing::Listed);
+        self.add(object, UpdateListEntry::Listed);
     }
 
     #[inline]
-    fn add(&mut self, object: Place, listing: Listing) {
+    fn add(&mut self, object: Place, listing: UpdateListEntry) {
         for list in &mut self.0[object.class.index()] {
             list.add(object.row, listing);
         }
@@ -96,7 +96,7 @@ impl Store {
     /// The object is new, or its role may have changed.
     #[inline]
     pub(super) fn list_for_role(&mut self, object: Slot) {
-        self.update_lists.add(self.objects.place(object), Listing::ListedForRole);
+        self.update_lists.add(self.objects.place(object), UpdateListEntry::ListedForRole);
     }
 
     pub(in crate::world) fn visit_updated<T: Replicate>(
@@ -132,12 +132,12 @@ impl Store {
             if let (Some((_, slot)), Some(object)) =
                 (column.occupants[row], &mut column.values[row])
             {
-                let is_for_role = by_row[row] == Listing::ListedForRole;
+                let is_for_role = by_row[row] == UpdateListEntry::ListedForRole;
                 stays =
                     visitor.visit(object, is_for_role.then(|| self.objects.role_on_client(slot)));
                 self.marks.add(slot, ALL_MARKS);
             }
-            by_row[row] = if stays { Listing::Listed } else { Listing::Unlisted };
+            by_row[row] = if stays { UpdateListEntry::Listed } else { UpdateListEntry::Unlisted };
             rows[kept] = row as u32;
             kept += usize::from(stays);
         }
@@ -159,7 +159,7 @@ impl Store {
         });
         if std::mem::replace(&mut lists[at].era, era) != era || known.is_none() {
             for row in 0..self.columns[class.index()].occupants().len() {
-                lists[at].add(row as u32, Listing::ListedForRole);
+                lists[at].add(row as u32, UpdateListEntry::ListedForRole);
             }
         }
         at

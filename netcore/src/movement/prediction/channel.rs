@@ -7,14 +7,15 @@ use netcore_derive::{Replicate, rpcs};
 use netcore_runtime::wire::{NetId, NetRef};
 use netcore_runtime::world::{Ctx, NetRole, Subobject, World, WorldInternals};
 
-use super::messages::{Batch, Verdict};
+use super::messages::{InputAck, InputBatch};
 use super::queue::InputQueue;
 
-/// What the calls have left for the pawns' next steps, as a resource.
+/// What the two calls have delivered, until the pawns' next steps use it. It is a resource, as a
+/// call's body cannot reach `Pawns`, which is generic over the pawn's type.
 #[derive(Default)]
-pub(super) struct Mail {
+pub(super) struct PredictionInbox {
     pub(super) queues: BTreeMap<NetId, InputQueue>,
-    pub(super) verdicts: BTreeMap<NetId, Verdict>,
+    pub(super) acks: BTreeMap<NetId, InputAck>,
 }
 
 #[derive(Replicate, Default)]
@@ -26,19 +27,20 @@ impl Subobject for InputChannel {}
 #[rpcs]
 impl InputChannel {
     #[rpc(server, keep_body)]
-    pub(super) fn submit(&mut self, ctx: &mut Ctx<Self>, pawn: NetId, batch: Batch) {
+    pub(super) fn submit(&mut self, ctx: &mut Ctx<Self>, pawn: NetId, batch: InputBatch) {
         let sender = ctx.owning_connection(ctx.this());
-        let queue = ctx.resource_mut::<Mail>().and_then(|mail| mail.queues.get_mut(&pawn));
+        let queue =
+            ctx.resource_mut::<PredictionInbox>().and_then(|inbox| inbox.queues.get_mut(&pawn));
         if let Some(queue) = queue.filter(|queue| Some(queue.connection) == sender) {
             queue.receive(batch);
         }
     }
 
     #[rpc(client)]
-    pub(super) fn answer(&mut self, ctx: &mut Ctx<Self>, pawn: NetId, verdict: Verdict) {
+    pub(super) fn answer(&mut self, ctx: &mut Ctx<Self>, pawn: NetId, ack: InputAck) {
         let is_ours = ctx.world().role(pawn) == NetRole::AutonomousProxy;
-        if let Some(mail) = ctx.resource_mut::<Mail>().filter(|_| is_ours) {
-            mail.verdicts.insert(pawn, verdict);
+        if let Some(inbox) = ctx.resource_mut::<PredictionInbox>().filter(|_| is_ours) {
+            inbox.acks.insert(pawn, ack);
         }
     }
 }

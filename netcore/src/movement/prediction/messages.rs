@@ -12,7 +12,7 @@ pub(super) const MAX_AGE: u16 = 1023;
 
 /// Steps in a row with the same input.
 #[derive(NetValue, Debug, Clone)]
-pub(super) struct Run {
+pub(super) struct InputRun {
     #[net(max_len = MAX_INPUT_BYTES)]
     pub(super) input: Vec<u8>,
     #[net(range = 1..=LONGEST_RUN)]
@@ -24,17 +24,17 @@ pub(super) struct Run {
 
 /// The recent inputs that the server is not known to have.
 #[derive(NetValue, Debug, Clone)]
-pub(super) struct Batch {
+pub(super) struct InputBatch {
     /// The number of the first step.
     pub(super) first: u64,
     pub(super) view: ViewTime,
     #[net(max_len = MAX_RUNS)]
-    pub(super) runs: Vec<Run>,
+    pub(super) runs: Vec<InputRun>,
 }
 
-/// The server's state after the steps before `done`.
+/// The server's answer to a client's inputs: its state after the steps before `done`.
 #[derive(NetValue, Debug, Clone)]
-pub(super) struct Verdict {
+pub(super) struct InputAck {
     pub(super) done: u64,
     /// How many further inputs the server has.
     pub(super) queued: u8,

@@ -2,13 +2,20 @@
 //!
 //! Time advances in fixed, numbered steps. Each step starts from the wire form of the state before
 //! it and of its input, so a client and a server compute from the very same numbers.
+//!
+//! 1. The client steps the pawn, keeps each step's result ([`unconfirmed`]), and sends the inputs.
+//! 2. The server queues the inputs ([`queue`]), steps the pawn ([`authority`]), and answers with
+//!    its state in an `InputAck`.
+//! 3. The client compares that state with its own. If they differ, [`owner`] corrects the
+//!    prediction, and decides how and when the correction is drawn.
 
 mod authority;
 mod channel;
+mod context;
+mod input_state;
 mod messages;
 mod owner;
 mod pawns;
-mod pedal;
 mod queue;
 mod stepper;
 mod unconfirmed;

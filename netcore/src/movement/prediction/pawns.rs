@@ -7,47 +7,49 @@ use netcore_runtime::wire::NetRef;
 use netcore_runtime::world::{NetRole, World};
 
 use super::authority::Authority;
-use super::channel::Mail;
-use super::owner::Owner;
-use super::pedal::InputState;
+use super::channel::PredictionInbox;
+use super::context::PawnContext;
+use super::input_state::InputState;
+use super::owner::OwnerPrediction;
 use super::stepper::Stepper;
 use super::{Predict, Stepped};
 use crate::movement::ViewTime;
 
-struct Seat<T: Predict> {
-    pedal: InputState<T>,
+/// What this machine keeps for one pawn.
+struct PawnState<T: Predict> {
+    input_state: InputState<T>,
     /// At most one of these two is there.
     authority: Option<Authority<T>>,
-    owner: Option<Owner<T>>,
+    owner: Option<OwnerPrediction<T>>,
     corrections: u64,
 }
 
-impl<T: Predict> Default for Seat<T> {
+impl<T: Predict> Default for PawnState<T> {
     fn default() -> Self {
-        Self { pedal: InputState::default(), authority: None, owner: None, corrections: 0 }
+        Self { input_state: InputState::default(), authority: None, owner: None, corrections: 0 }
     }
 }
 
 /// A resource of the map, as ids and step numbers start afresh in the next.
 pub(super) struct Pawns<T: Predict> {
     stepper: Stepper<T>,
-    seats: BTreeMap<NetRef<T>, Seat<T>>,
+    states: BTreeMap<NetRef<T>, PawnState<T>>,
     /// Above the number of every step that this client has run.
     unused_number: u64,
 }
 
 /// The system that runs a frame's steps.
 pub(super) fn run<T: Predict>(world: &mut World, dt: Duration) {
-    if world.resource::<Mail>().is_none() {
-        world.insert_map_resource(Mail::default());
+    if world.resource::<PredictionInbox>().is_none() {
+        world.insert_map_resource(PredictionInbox::default());
     }
-    world.with_resource(|world, mail: &mut Mail| {
-        mail.queues.retain(|&pawn, _| world.contains(pawn));
-        mail.verdicts.retain(|&pawn, _| world.role(pawn) == NetRole::AutonomousProxy);
+    world.with_resource(|world, inbox: &mut PredictionInbox| {
+        inbox.queues.retain(|&pawn, _| world.contains(pawn));
+        inbox.acks.retain(|&pawn, _| world.role(pawn) == NetRole::AutonomousProxy);
     });
     let mut steps = Vec::new();
     Pawns::<T>::with(world, |world, pawns| {
-        pawns.seats.retain(|&pawn, _| world.contains(pawn));
+        pawns.states.retain(|&pawn, _| world.contains(pawn));
         for pawn in world.refs::<T>() {
             steps.extend(pawns.advance(world, pawn, dt).into_iter().flatten().map(|at| (pawn, at)));
         }
@@ -62,20 +64,20 @@ pub(super) fn run<T: Predict>(world: &mut World, dt: Duration) {
 impl<T: Predict> Pawns<T> {
     pub(super) fn with(world: &mut World, work: impl FnOnce(&mut World, &mut Self)) {
         if world.resource::<Self>().is_none() {
-            let pawns = Self { stepper: Stepper::new(), seats: BTreeMap::new(), unused_number: 0 };
+            let pawns = Self { stepper: Stepper::new(), states: BTreeMap::new(), unused_number: 0 };
             world.insert_map_resource(pawns);
         }
         world.with_resource(work);
     }
 
     pub(super) fn set_input(&mut self, world: &World, pawn: NetRef<T>, input: T::Input) {
-        let pedal = &mut self.seats.entry(pawn).or_default().pedal;
-        pedal.follow(world.owner(pawn));
-        pedal.press(input, ViewTime::of(world));
+        let input_state = &mut self.states.entry(pawn).or_default().input_state;
+        input_state.follow(world.owner(pawn));
+        input_state.set(input, ViewTime::of(world));
     }
 
     pub(super) fn corrections(&self, pawn: NetRef<T>) -> u64 {
-        self.seats.get(&pawn).map_or(0, |seat| seat.corrections)
+        self.states.get(&pawn).map_or(0, |state| state.corrections)
     }
 
     fn advance(
@@ -88,8 +90,8 @@ impl<T: Predict> Pawns<T> {
             NetRole::Authority => self.advance_original(world, pawn, dt),
             NetRole::AutonomousProxy => self.advance_own(world, pawn, dt),
             _ => {
-                let seat = self.seats.get_mut(&pawn).filter(|seat| seat.owner.is_some())?;
-                *seat = Seat { corrections: seat.corrections, ..Seat::default() };
+                let state = self.states.get_mut(&pawn).filter(|state| state.owner.is_some())?;
+                *state = PawnState { corrections: state.corrections, ..PawnState::default() };
                 None
             }
         }
@@ -101,19 +103,19 @@ impl<T: Predict> Pawns<T> {
         pawn: NetRef<T>,
         dt: Duration,
     ) -> Option<Vec<Stepped<T>>> {
-        let stepper = &mut self.stepper;
-        let seat = self.seats.entry(pawn).or_default();
+        let state = self.states.entry(pawn).or_default();
         let is_remote = world.remote_role(pawn) == NetRole::AutonomousProxy;
         let driver = world.owning_connection(pawn).filter(|_| is_remote);
-        if seat.authority.as_ref().is_none_or(|authority| authority.driver != driver) {
-            seat.authority = Authority::new((world, pawn), stepper, driver);
-            seat.owner = None;
+        state.input_state.follow(world.owner(pawn));
+        let pawn = &mut PawnContext { world, id: pawn, stepper: &mut self.stepper };
+        if state.authority.as_ref().is_none_or(|authority| authority.driver != driver) {
+            state.authority = Authority::new(pawn, driver);
+            state.owner = None;
         }
-        seat.pedal.follow(world.owner(pawn));
-        let authority = seat.authority.as_mut()?;
+        let authority = state.authority.as_mut()?;
         match driver {
-            Some(_) => authority.serve((world, pawn), stepper, dt),
-            None => authority.drive((world, pawn), (stepper, &mut seat.pedal), dt),
+            Some(_) => authority.run_remote_frame(pawn, dt),
+            None => authority.run_local_frame(pawn, &mut state.input_state, dt),
         }
     }
 
@@ -123,17 +125,18 @@ impl<T: Predict> Pawns<T> {
         pawn: NetRef<T>,
         dt: Duration,
     ) -> Option<Vec<Stepped<T>>> {
-        let stepper = &mut self.stepper;
-        let seat = self.seats.entry(pawn).or_default();
-        if seat.owner.is_none() {
-            seat.owner = Owner::new((world, pawn), stepper, self.unused_number);
+        let state = self.states.entry(pawn).or_default();
+        state.input_state.follow(world.owner(pawn));
+        let pawn = &mut PawnContext { world, id: pawn, stepper: &mut self.stepper };
+        if state.owner.is_none() {
+            state.owner = OwnerPrediction::new(pawn, self.unused_number);
         }
-        seat.pedal.follow(world.owner(pawn));
-        let owner = seat.owner.as_mut()?;
-        if let Some(verdict) = world.resource_mut::<Mail>()?.verdicts.remove(&pawn.id()) {
-            seat.corrections += u64::from(owner.hear((world, pawn), stepper, verdict));
+        let owner = state.owner.as_mut()?;
+        if let Some(ack) = pawn.world.resource_mut::<PredictionInbox>()?.acks.remove(&pawn.id.id())
+        {
+            state.corrections += u64::from(owner.on_ack(pawn, ack));
         }
-        let steps = owner.drive((world, pawn), (stepper, &mut seat.pedal), dt);
+        let steps = owner.run_frame(pawn, &mut state.input_state, dt);
         let unused = owner.unconfirmed.next_number().saturating_add(1);
         self.unused_number = self.unused_number.max(unused);
         steps

@@ -1,16 +1,16 @@
-//! A remote player's inputs on the server: each runs once, in order, and only when the server's own
-//! clock has paid for it.
+//! A remote player's inputs on the server. Each runs once, in order, and only when enough of the
+//! server's own time has passed for it, so a client cannot speed its pawn up.
 //!
-//! Inputs that come early wait, which evens out jitter. While the queue runs dry, the steps' clock
-//! slips back a little; while it is never empty, the client is told to slow down.
+//! Inputs that come early wait, which evens out jitter. While the queue is empty, the steps' clock
+//! slips back a little. While it is never empty, the client is told to slow down.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use netcore_runtime::world::ConnectionId;
 
-use super::messages::Batch;
-use super::pedal::LONGEST_FRAME;
+use super::input_state::LONGEST_FRAME;
+use super::messages::InputBatch;
 use super::steps_in;
 use crate::movement::ViewTime;
 
@@ -29,7 +29,7 @@ const SURPLUS_SPAN: Duration = Duration::from_secs(1);
 const ANSWER_EVERY: Duration = Duration::from_millis(30);
 
 #[derive(Debug)]
-pub(super) struct Queued {
+pub(super) struct QueuedInput {
     number: u64,
     pub(super) input: Vec<u8>,
     pub(super) view: ViewTime,
@@ -39,7 +39,7 @@ pub(super) struct Queued {
 pub(super) struct InputQueue {
     pub(super) connection: ConnectionId,
     step: Duration,
-    inputs: VecDeque<Queued>,
+    inputs: VecDeque<QueuedInput>,
     /// The number of the first input that has not arrived.
     received: u64,
     /// The number after that of the last input that ran.
@@ -49,7 +49,7 @@ pub(super) struct InputQueue {
     is_started: bool,
     shortest: [usize; 2],
     span: Duration,
-    has_news: bool,
+    has_changed: bool,
     unanswered_for: Duration,
 }
 
@@ -68,17 +68,18 @@ impl InputQueue {
             is_started: false,
             shortest: [0; 2],
             span: Duration::ZERO,
-            has_news: false,
+            has_changed: false,
             unanswered_for: ANSWER_EVERY,
         }
     }
 
-    pub(super) fn receive(&mut self, Batch { first, view, runs }: Batch) {
+    pub(super) fn receive(&mut self, batch: InputBatch) {
+        let InputBatch { first, view, runs } = batch;
         if !std::mem::replace(&mut self.is_started, true) {
             self.credit = Duration::ZERO;
             self.done = self.done.max(first);
         }
-        self.has_news = true;
+        self.has_changed = true;
         let capacity = steps_in(MAX_QUEUED, self.step);
         let step = self.step;
         let steps = runs.iter().flat_map(|run| (0..run.steps).map(move |at| (run, at)));
@@ -91,13 +92,13 @@ impl InputQueue {
             if self.inputs.len() == capacity {
                 self.inputs.pop_front();
             }
-            self.inputs.push_back(Queued { number, input: run.input.clone(), view });
+            self.inputs.push_back(QueuedInput { number, input: run.input.clone(), view });
             self.received = number + 1;
         }
     }
 
     /// The steps of a frame. `None` is one without an input.
-    pub(super) fn advance(&mut self, dt: Duration) -> Vec<Option<Queued>> {
+    pub(super) fn advance(&mut self, dt: Duration) -> Vec<Option<QueuedInput>> {
         self.credit = self.credit.saturating_add(dt);
         let mut steps = Vec::new();
         while self.credit >= self.step
@@ -123,7 +124,7 @@ impl InputQueue {
             steps.push(None);
         }
 
-        self.has_news |= !steps.is_empty();
+        self.has_changed |= !steps.is_empty();
         self.unanswered_for = self.unanswered_for.saturating_add(dt);
         self.watch_surplus(dt);
         steps
@@ -140,10 +141,10 @@ impl InputQueue {
 
     /// The queue's length and its surplus, if the client is due an answer.
     pub(super) fn take_answer(&mut self) -> Option<(u8, u8)> {
-        if !(self.is_started && self.has_news && self.unanswered_for >= ANSWER_EVERY) {
+        if !(self.is_started && self.has_changed && self.unanswered_for >= ANSWER_EVERY) {
             return None;
         }
-        self.has_news = false;
+        self.has_changed = false;
         self.unanswered_for = Duration::ZERO;
         let byte = |count: usize| u8::try_from(count).unwrap_or(u8::MAX);
         Some((byte(self.inputs.len()), byte(self.shortest[0].min(self.shortest[1]))))

@@ -6,10 +6,10 @@ use netcore_runtime::wire::{Format, NetRef, NetValue, Packer};
 use netcore_runtime::world::World;
 
 use super::messages::MAX_INPUT_BYTES;
-use super::{Predict, Step, Stepped};
+use super::{Predict, Step};
+use crate::movement::Interpolate;
 use crate::movement::interpolate::blend;
 use crate::movement::interpolation::format_of_field;
-use crate::movement::{Interpolate, ViewTime};
 
 /// Rounding a rotation twice can change it again, but not for long.
 const MAX_ROUNDINGS: usize = 8;
@@ -21,7 +21,7 @@ pub(super) struct Packed<V> {
     pub(super) bytes: Vec<u8>,
 }
 
-/// The newest state, and the one from which the shown state is on its way there.
+/// The newest state, and the state before it. What is drawn is a blend of the two.
 #[derive(Debug, Clone)]
 pub(super) struct Track<S> {
     pub(super) from: S,
@@ -95,7 +95,8 @@ impl<T: Predict> Stepper<T> {
     /// A step that would bring NaN or infinity into the state changes nothing.
     pub(super) fn step(
         &mut self,
-        (world, pawn): (&World, NetRef<T>),
+        world: &World,
+        pawn: NetRef<T>,
         track: &mut Track<T::State>,
         input: &T::Input,
     ) {
@@ -110,17 +111,6 @@ impl<T: Predict> Stepper<T> {
         } else {
             warn_of_undone_step::<T>();
         }
-    }
-
-    /// As `step`, for the first time that an input runs on this machine.
-    pub(super) fn first_step(
-        &mut self,
-        pawn: (&World, NetRef<T>),
-        track: &mut Track<T::State>,
-        (input, view): (T::Input, ViewTime),
-    ) -> Stepped<T> {
-        self.step(pawn, track, &input);
-        Stepped { input, before: track.from.clone(), after: track.state.value.clone(), view }
     }
 }
 

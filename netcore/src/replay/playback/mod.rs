@@ -270,7 +270,7 @@ impl Playback {
     fn set_clock(&mut self, dt: Duration) {
         let server = self.replay.server_time(self.time);
         let frame = self.replay.step();
-        Clock::dictate(self.world(), dt, server, frame);
+        Clock::set_from_replay(self.world(), dt, server, frame);
     }
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use self::http::Endpoint;
 use self::publisher::Publisher;
-use super::errands::Errands;
+use super::jobs::BlockingJobs;
 use super::{
     FoundSession, JoinRequest, Listing, Reply, Search, SessionBackend, SessionError, SessionId,
 };
@@ -33,7 +33,7 @@ use super::{
 pub struct Directory {
     endpoint: Endpoint,
     ping_wait: Duration,
-    errands: Errands,
+    jobs: BlockingJobs,
     /// Started by the first `create`.
     publisher: Option<Publisher>,
 }
@@ -47,7 +47,7 @@ impl Directory {
         Ok(Self {
             endpoint: Endpoint::new(url)?,
             ping_wait: Duration::from_millis(600),
-            errands: Errands::default(),
+            jobs: BlockingJobs::default(),
             publisher: None,
         })
     }
@@ -104,7 +104,7 @@ impl SessionBackend for Directory {
         let endpoint = self.endpoint.clone();
         let search = search.clone();
         let wait = self.ping_wait;
-        self.errands.run(reply, move || {
+        self.jobs.run(reply, move || {
             let mut entries = endpoint.search(&search)?;
             entries.truncate(search.max_results());
             let hosts: Vec<_> = entries.iter().map(|entry| ping::target(&entry.listing)).collect();
@@ -119,7 +119,7 @@ impl SessionBackend for Directory {
     fn join(&mut self, request: &JoinRequest, reply: Reply<Listing>) {
         let endpoint = self.endpoint.clone();
         let request = request.clone();
-        self.errands.run(reply, move || {
+        self.jobs.run(reply, move || {
             let listing = endpoint.get(request.session())?;
             request.check(&listing).map(|()| listing)
         });

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 
 use super::http::Endpoint;
 use super::protocol::id_of;
-use crate::session::errands::spawn;
 use crate::session::id::unguessable;
+use crate::session::jobs::spawn;
 use crate::session::pending::lock;
 use crate::session::{Listing, Reply, SessionError, SessionId};
 
@@ -23,10 +23,10 @@ const BEATS_PER_LEASE: u32 = 3;
 const MAX_WAITING_CALLS: usize = 1024;
 const LAST_WORD_WITHIN: Duration = Duration::from_secs(1);
 
-pub(super) struct Publisher(Arc<Desk>);
+pub(super) struct Publisher(Arc<PublisherQueue>);
 
 #[derive(Default)]
-struct Desk {
+struct PublisherQueue {
     work: Mutex<Work>,
     changed: Condvar,
 }
@@ -53,10 +53,10 @@ struct Published {
 
 impl Publisher {
     pub(super) fn start(endpoint: &Endpoint) -> Result<Self, SessionError> {
-        let desk = Arc::<Desk>::default();
+        let queue = Arc::<PublisherQueue>::default();
         let endpoint = endpoint.clone();
-        let publisher = Self(desk.clone());
-        spawn(move || desk.run(&endpoint))?;
+        let publisher = Self(queue.clone());
+        spawn(move || queue.run(&endpoint))?;
         Ok(publisher)
     }
 
@@ -90,7 +90,7 @@ impl Publisher {
             reply.send(Err(SessionError::Limit(format!(
                 "{MAX_WAITING_CALLS} changes wait for the directory; wait for their results"
             ))));
-        } else if reply.is_heard() {
+        } else if reply.is_awaited() {
             published.updates.push(reply);
         }
         self.0.changed.notify_all();
@@ -126,7 +126,7 @@ impl fmt::Debug for Publisher {
     }
 }
 
-impl Desk {
+impl PublisherQueue {
     fn run(&self, endpoint: &Endpoint) {
         loop {
             let mut work = lock(&self.work);

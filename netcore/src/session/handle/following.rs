@@ -3,21 +3,25 @@
 use std::sync::Arc;
 
 use super::Sessions;
-use crate::session::held::{Deferred, Held, Holder};
+use crate::session::held::{Deferred, HeldSession, SessionHolder};
 use crate::session::pending::lock;
-use crate::session::standing::{Applicant, Served, Standing};
+use crate::session::status::{InstanceStatus, ServerStatus, SlotRequest};
 use crate::session::{Reply, SessionError};
 
 impl Sessions {
     /// Brings the held session in line with its instance, and gives the backend its tick.
-    pub(in crate::session) fn follow(&self, standing: Standing) {
+    pub(in crate::session) fn follow(&self, status: InstanceStatus) {
         let mut backend = lock(&self.0.backend);
         let mut holder = lock(&self.0.holder);
-        let has_left = holder.move_to(standing) && holder.replace(Held::Nothing);
-        let news = match &mut *holder {
-            Holder { held: Held::Hosted(hosted), standing: Standing::Serving(served), .. } => {
-                let news = hosted.follow(served);
-                (!news.is_empty()).then(|| (news, hosted.listing.clone()))
+        let has_left = holder.move_to(status) && holder.replace(HeldSession::Nothing);
+        let changes = match &mut *holder {
+            SessionHolder {
+                held: HeldSession::Hosted(hosted),
+                status: InstanceStatus::Serving(served),
+                ..
+            } => {
+                let changes = hosted.follow(served);
+                (!changes.is_empty()).then(|| (changes, hosted.listing.clone()))
             }
             _ => None,
         };
@@ -27,10 +31,12 @@ impl Sessions {
             self.host(&mut **backend, settings, reply);
         }
         if has_left {
-            backend.destroy(Reply::unheard());
+            backend.destroy(Reply::ignored());
         }
-        if let Some((news, listing)) = news {
-            news.into_iter().for_each(|one| one.tell(&mut **backend, &listing, Reply::unheard()));
+        if let Some((changes, listing)) = changes {
+            for one in changes {
+                one.tell(&mut **backend, &listing, Reply::ignored());
+            }
         }
         backend.tick();
     }
@@ -38,8 +44,8 @@ impl Sessions {
     /// Whether the hosted session, if there is one, lets someone log in.
     pub(in crate::session) fn admit(
         &self,
-        now: &Served,
-        applicant: &Applicant,
+        now: &ServerStatus,
+        applicant: &SlotRequest,
     ) -> Result<(), SessionError> {
         lock(&self.0.holder).hosted().map_or(Ok(()), |hosted| hosted.admit(now, applicant))
     }

@@ -13,10 +13,10 @@ use fastrand::Rng;
 use netcore_runtime::endpoints::Setup;
 use netcore_runtime::url::Url;
 
-use super::held::{Deferred, Held, Holder, Joined, Turn};
-use super::hosted::{Hosted, News, Title};
+use super::held::{Deferred, Generation, HeldSession, Joined, SessionHolder};
+use super::hosted::{GameBuild, Hosted, SessionChange};
 use super::pending::lock;
-use super::standing::Standing;
+use super::status::InstanceStatus;
 use super::text::clean_name;
 use super::{
     FoundSession, Invite, JoinRequest, Listing, Pending, Reply, Search, SessionBackend,
@@ -33,9 +33,9 @@ use crate::game::Game;
 pub struct Sessions(Arc<Shared>);
 
 struct Shared {
-    title: Title,
+    title: GameBuild,
     backend: Mutex<Box<dyn SessionBackend>>,
-    holder: Arc<Mutex<Holder>>,
+    holder: Arc<Mutex<SessionHolder>>,
     /// A simulation's invites come from its seed.
     seeded: Option<Mutex<Rng>>,
 }
@@ -51,7 +51,7 @@ impl Sessions {
         backend: Box<dyn SessionBackend>,
         seed: Option<u64>,
     ) -> Self {
-        let title = Title { game: clean_name(&game.name), build_id: clean_name(&game.version) };
+        let title = GameBuild { game: clean_name(&game.name), build_id: clean_name(&game.version) };
         let backend = Mutex::new(backend);
         let seeded = seed.map(Rng::with_seed).map(Mutex::new);
         Self(Arc::new(Shared { title, backend, holder: Arc::default(), seeded }))
@@ -65,10 +65,10 @@ impl Sessions {
     pub fn create(&self, settings: SessionSettings) -> Pending<SessionId> {
         let mut backend = lock(&self.0.backend);
         let (pending, reply) = Pending::new();
-        if lock(&self.0.holder).standing.is_final_for_create() {
+        if lock(&self.0.holder).status.is_final_for_create() {
             self.host(&mut **backend, settings, reply);
         } else {
-            self.0.hold(&mut **backend, Held::Nothing);
+            self.0.hold(&mut **backend, HeldSession::Nothing);
             lock(&self.0.holder).deferred = Some(Deferred { settings, reply, has_waited: false });
         }
         pending
@@ -80,8 +80,8 @@ impl Sessions {
         settings: SessionSettings,
         done: Reply<SessionId>,
     ) {
-        let hosted = match &lock(&self.0.holder).standing {
-            Standing::Serving(served) => {
+        let hosted = match &lock(&self.0.holder).status {
+            InstanceStatus::Serving(served) => {
                 Hosted::new(self.0.title.clone(), settings, served.clone())
             }
             _ => Err(SessionError::NotServer),
@@ -92,9 +92,9 @@ impl Sessions {
         };
         let listing = hosted.listing.clone();
         let players = hosted.players().collect::<Vec<_>>();
-        let turn = self.0.hold(backend, Held::Hosted(hosted));
+        let turn = self.0.hold(backend, HeldSession::Hosted(hosted));
         let reply = self.settling(turn, done, |held, id: SessionId| {
-            if let Held::Hosted(hosted) = held {
+            if let HeldSession::Hosted(hosted) = held {
                 hosted.id = Some(id.clone());
             }
             Ok(id)
@@ -102,7 +102,7 @@ impl Sessions {
         backend.create(&listing, reply);
         if self.is_host() {
             for player in players {
-                backend.register_player(&player, &listing, Reply::unheard());
+                backend.register_player(&player, &listing, Reply::ignored());
             }
         }
     }
@@ -141,7 +141,7 @@ impl Sessions {
     fn enter(&self, id: SessionId, invite: Option<Invite>) -> Pending<Url> {
         let request = JoinRequest { session: id.clone(), has_invite: invite.is_some() };
         let mut backend = lock(&self.0.backend);
-        let turn = self.0.hold(&mut **backend, Held::Joining);
+        let turn = self.0.hold(&mut **backend, HeldSession::Joining);
         let (pending, done) = Pending::new();
         let reply = self.settling(turn, done, move |held, listing: Listing| {
             let url = listing.url().cloned().ok_or(SessionError::NoUrl)?;
@@ -149,7 +149,7 @@ impl Sessions {
                 Some(invite) => invite.carried_by(url)?,
                 None => url,
             };
-            *held = Held::Joined(Joined { id, listing, has_travelled: false });
+            *held = HeldSession::Joined(Joined { id, listing, has_travelled: false });
             Ok(url)
         });
         backend.join(&request, reply);
@@ -160,7 +160,7 @@ impl Sessions {
     /// longer asks for invites. With no session, it succeeds.
     pub fn destroy(&self) -> Pending<()> {
         let mut backend = lock(&self.0.backend);
-        if !lock(&self.0.holder).replace(Held::Nothing) {
+        if !lock(&self.0.holder).replace(HeldSession::Nothing) {
             return Pending::ready(Ok(()));
         }
         let (pending, reply) = Pending::new();
@@ -197,9 +197,9 @@ impl Sessions {
     /// The session that is held, once its `create` or `join` has succeeded.
     pub fn id(&self) -> Option<SessionId> {
         match &lock(&self.0.holder).held {
-            Held::Hosted(hosted) => hosted.id.clone(),
-            Held::Joined(joined) => Some(joined.id.clone()),
-            Held::Nothing | Held::Joining => None,
+            HeldSession::Hosted(hosted) => hosted.id.clone(),
+            HeldSession::Joined(joined) => Some(joined.id.clone()),
+            HeldSession::Nothing | HeldSession::Joining => None,
         }
     }
 
@@ -211,9 +211,9 @@ impl Sessions {
     /// The hosted session as it is, or the joined one as it was on joining.
     pub fn listing(&self) -> Option<Listing> {
         match &lock(&self.0.holder).held {
-            Held::Hosted(hosted) => Some(hosted.listing.clone()),
-            Held::Joined(joined) => Some(joined.listing.clone()),
-            Held::Nothing | Held::Joining => None,
+            HeldSession::Hosted(hosted) => Some(hosted.listing.clone()),
+            HeldSession::Joined(joined) => Some(joined.listing.clone()),
+            HeldSession::Nothing | HeldSession::Joining => None,
         }
     }
 
@@ -224,14 +224,14 @@ impl Sessions {
 
     fn change(
         &self,
-        change: impl FnOnce(&mut Hosted) -> Result<News, SessionError>,
+        change: impl FnOnce(&mut Hosted) -> Result<SessionChange, SessionError>,
     ) -> Pending<()> {
         let mut backend = lock(&self.0.backend);
         let changed = (lock(&self.0.holder).hosted())
             .and_then(|hosted| Ok((change(hosted)?, hosted.listing.clone())));
         let (pending, reply) = Pending::new();
         match changed {
-            Ok((news, listing)) => news.tell(&mut **backend, &listing, reply),
+            Ok((changes, listing)) => changes.tell(&mut **backend, &listing, reply),
             Err(error) => reply.send(Err(error)),
         }
         pending
@@ -240,9 +240,9 @@ impl Sessions {
     /// The reply to a call whose answer decides what is held.
     fn settling<T, U: 'static>(
         &self,
-        turn: Turn,
+        turn: Generation,
         done: Reply<U>,
-        keep: impl FnOnce(&mut Held, T) -> Result<U, SessionError> + Send + 'static,
+        keep: impl FnOnce(&mut HeldSession, T) -> Result<U, SessionError> + Send + 'static,
     ) -> Reply<T> {
         let holder = self.0.holder.clone();
         Reply::new(move |answer| {
@@ -254,13 +254,13 @@ impl Sessions {
 
 impl Shared {
     /// Drops the session that is held, for `next`.
-    fn hold(&self, backend: &mut dyn SessionBackend, next: Held) -> Turn {
+    fn hold(&self, backend: &mut dyn SessionBackend, next: HeldSession) -> Generation {
         let mut holder = lock(&self.holder);
         let held_one = holder.replace(next);
         let turn = holder.turn;
         drop(holder);
         if held_one {
-            backend.destroy(Reply::unheard());
+            backend.destroy(Reply::ignored());
         }
         turn
     }
@@ -268,7 +268,7 @@ impl Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        self.hold(&mut **lock(&self.backend), Held::Nothing);
+        self.hold(&mut **lock(&self.backend), HeldSession::Nothing);
     }
 }
 

@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use self::asking::Area;
 use self::responder::Responder;
-use super::errands::Errands;
 use super::id::unguessable;
+use super::jobs::BlockingJobs;
 use super::{
     FoundSession, JoinRequest, Listing, Reply, Search, SessionBackend, SessionError, SessionId,
 };
@@ -26,7 +26,7 @@ const MAX_PORTS: u16 = 64;
 #[derive(Debug)]
 pub struct Lan {
     area: Area,
-    errands: Errands,
+    jobs: BlockingJobs,
     responder: Option<Responder>,
 }
 
@@ -44,7 +44,7 @@ impl Lan {
     /// loopback address, nothing leaves this machine, and a host answers no other.
     pub fn at(address: SocketAddr) -> Self {
         let area = Area { address, ports: 8, wait: Duration::from_millis(600) };
-        Self { area, errands: Errands::default(), responder: None }
+        Self { area, jobs: BlockingJobs::default(), responder: None }
     }
 
     /// The size of the range of ports, and so the most hosts on one machine: 8 by default.
@@ -95,14 +95,16 @@ impl SessionBackend for Lan {
     }
 
     fn destroy(&mut self, reply: Reply<()>) {
-        self.responder.as_ref().inspect(|responder| responder.withdraw());
+        if let Some(responder) = self.responder.as_ref() {
+            responder.withdraw();
+        }
         reply.send(Ok(()));
     }
 
     fn find(&mut self, search: &Search, reply: Reply<Vec<FoundSession>>) {
         let area = self.area;
         let search = search.clone();
-        self.errands.run(reply, move || {
+        self.jobs.run(reply, move || {
             area.ask(None, search.max_results(), |listing| search.matches(listing))
         });
     }
@@ -110,7 +112,7 @@ impl SessionBackend for Lan {
     fn join(&mut self, request: &JoinRequest, reply: Reply<Listing>) {
         let area = self.area;
         let request = request.clone();
-        self.errands.run(reply, move || {
+        self.jobs.run(reply, move || {
             let found = area.ask(Some(request.session()), 1, |_| true)?;
             let listing = found.first().ok_or(SessionError::NotFound)?.listing();
             request.check(listing).map(|()| listing.clone())

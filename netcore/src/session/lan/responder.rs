@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::asking::Area;
 use super::packet::{self, QUERY_BYTES};
-use crate::session::errands::spawn;
+use crate::session::jobs::spawn;
 use crate::session::pending::lock;
 use crate::session::{Listing, SessionError, SessionId};
 

@@ -1,8 +1,8 @@
 //! The simulated network: machines at addresses, the ports that they listen on, and the
 //! connections between them. A connection has the link of the machine that made it.
 
+mod network;
 mod outlet;
-mod wiring;
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
@@ -16,7 +16,7 @@ use super::Direction;
 use super::wire::{InFlight, Interceptor, Wire};
 
 /// A machine's place in the network.
-pub(super) struct Site {
+pub(super) struct SimHost {
     pub(super) name: Option<String>,
     pub(super) address: SocketAddr,
     pub(super) wire: Wire,
@@ -26,7 +26,7 @@ pub(super) struct Site {
     pipes: Vec<usize>,
 }
 
-impl Site {
+impl SimHost {
     /// The first machine is at 10.0.0.1.
     pub(super) fn new(machine: usize, wire: Wire) -> Self {
         let address = (Ipv4Addr::from_bits(0x0a00_0001 + machine as u32), 50_000).into();
@@ -54,10 +54,10 @@ impl Port {
 }
 
 /// One connection.
-pub(super) struct Pipe {
+pub(super) struct SimConnection {
     machine: usize,
     url: Url,
-    dialled: Duration,
+    started: Duration,
     packets: InFlight,
     /// The port that took it.
     pub(super) accepted: Option<(usize, ConnectionId)>,
@@ -66,41 +66,41 @@ pub(super) struct Pipe {
     pub(super) server_reason: Option<DisconnectReason>,
     is_client_closed: bool,
     /// Its client has let go of it, and will send no more.
-    is_hung_up: bool,
+    is_aborted: bool,
     /// A server has taken it, and may still send.
     is_served: bool,
 }
 
 #[derive(Default)]
-pub(crate) struct Net {
+pub(crate) struct SimNetwork {
     /// By machine.
-    pub(super) sites: Vec<Site>,
-    pipes: Vec<Pipe>,
+    pub(super) sites: Vec<SimHost>,
+    pipes: Vec<SimConnection>,
     /// The pipes that are forgotten, whose places the next ones take.
     spare_pipes: Vec<usize>,
     ports: Vec<Port>,
-    /// The pipes that no server has taken.
-    ringing: Vec<usize>,
+    /// The connections that no server has accepted.
+    unaccepted: Vec<usize>,
     /// The machine that a new port or pipe belongs to.
     pub(super) acting: usize,
 }
 
-impl Net {
+impl SimNetwork {
     pub(super) fn machine_of(&self, port: usize) -> usize {
         self.ports[port].machine
     }
 
     /// A machine's present or last connection to a server.
-    pub(super) fn last_pipe(&self, machine: usize) -> Option<&Pipe> {
+    pub(super) fn last_pipe(&self, machine: usize) -> Option<&SimConnection> {
         self.sites[machine].pipes.last().map(|&pipe| &self.pipes[pipe])
     }
 
     /// Gives the acting machine a new connection, and forgets those that both ends are done with.
-    fn lay_pipe(&mut self, pipe: Pipe) -> usize {
-        let Self { sites, pipes, spare_pipes, ports, ringing, acting } = self;
-        let is_done = |&mut old: &mut usize| pipes[old].is_hung_up && !pipes[old].is_served;
+    fn add_pipe(&mut self, pipe: SimConnection) -> usize {
+        let Self { sites, pipes, spare_pipes, ports, unaccepted, acting } = self;
+        let is_done = |&mut old: &mut usize| pipes[old].is_aborted && !pipes[old].is_served;
         for old in sites[*acting].pipes.extract_if(.., is_done).collect::<Vec<_>>() {
-            ringing.retain(|&other| other != old);
+            unaccepted.retain(|&other| other != old);
             if let Some((port, _)) = pipes[old].accepted.take() {
                 ports[port].pipes.retain(|&(_, other)| other != old);
             }
@@ -108,7 +108,7 @@ impl Net {
         }
         let index = put(pipes, spare_pipes.pop(), pipe);
         sites[*acting].pipes.push(index);
-        ringing.push(index);
+        unaccepted.push(index);
         index
     }
 
@@ -120,17 +120,17 @@ impl Net {
 
     /// A machine with a connection that only one side has closed.
     pub(super) fn half_closed(&self) -> Option<usize> {
-        let is_half_closed = |pipe: &&Pipe| {
+        let is_half_closed = |pipe: &&SimConnection| {
             pipe.accepted.is_some() && pipe.is_client_closed != pipe.server_reason.is_some()
         };
         self.pipes.iter().find(is_half_closed).map(|pipe| pipe.machine)
     }
 
-    /// Hands a server the connections that are ringing at its port.
+    /// Hands a server the connections that wait at its port.
     pub(super) fn answer(&mut self, port: usize, server: &mut Server, now: Duration) {
-        let Self { sites, pipes, ports, ringing, .. } = self;
+        let Self { sites, pipes, ports, unaccepted, .. } = self;
         let Port { machine, address, pipes: taken, .. } = &mut ports[port];
-        ringing.retain(|&index| {
+        unaccepted.retain(|&index| {
             let pipe = &mut pipes[index];
             let is_host = pipe.url.host().parse() == Ok(address.ip())
                 || sites[*machine].name.as_deref() == Some(pipe.url.host());
@@ -150,7 +150,7 @@ impl Net {
     fn send(&mut self, pipe: usize, direction: Direction, now: Duration, datagram: &[u8]) {
         let pipe = &mut self.pipes[pipe];
         let site = &mut self.sites[pipe.machine];
-        site.wire.send((&mut pipe.packets, direction), now, datagram, site.interceptor.as_mut());
+        site.wire.send(&mut pipe.packets, direction, now, datagram, site.interceptor.as_mut());
     }
 
     /// A server takes its pipes in order, and with hundreds would wait for the memory of each.

@@ -5,11 +5,11 @@ use std::time::Duration;
 use netcore_runtime::endpoints::Outlet;
 use netcore_runtime::world::ConnectionId;
 
-use super::{Net, Site};
+use super::{SimHost, SimNetwork};
 use crate::sim::Direction;
 
 pub(super) struct PortOutlet<'a> {
-    pub(super) net: &'a mut Net,
+    pub(super) net: &'a mut SimNetwork,
     pub(super) port: usize,
     pub(super) now: Duration,
     /// The port closes before its farewells have been repeated to the end.
@@ -29,16 +29,11 @@ impl Outlet for PortOutlet<'_> {
         self.net.send(pipe, Direction::ToClient, self.now, datagram);
     }
 
-    fn hand_over(&mut self, connection: ConnectionId, datagram: &mut Vec<u8>) {
+    fn send_owned(&mut self, connection: ConnectionId, datagram: &mut Vec<u8>) {
         let pipe = &mut self.net.pipes[self.net.ports[self.port].pipe(connection)];
-        let Site { wire, interceptor, .. } = &mut self.net.sites[pipe.machine];
+        let SimHost { wire, interceptor, .. } = &mut self.net.sites[pipe.machine];
         let packet = std::mem::replace(datagram, wire.empty_buffer());
-        wire.launch(
-            (&mut pipe.packets, Direction::ToClient),
-            self.now,
-            packet,
-            interceptor.as_mut(),
-        );
+        wire.launch(&mut pipe.packets, Direction::ToClient, self.now, packet, interceptor.as_mut());
     }
 
     /// A simulated link has no close of its own: the farewell packets are all there is.

@@ -31,7 +31,7 @@ impl PendingLogin {
         applicant: Applicant,
         now: Duration,
     ) -> Result<Self, DisconnectReason> {
-        host.pass_gates(&applicant)?;
+        host.check_gate(&applicant)?;
         let verdict = host.setup.framework.pre_login(&mut host.world, &applicant);
         tracing::trace!(local_index = applicant.local_index, ?verdict, "pre_login has answered");
         Ok(Self { applicant, since: now, verdict })

@@ -10,7 +10,7 @@ pub(crate) use self::blobs::WireCopy;
 pub(crate) use self::fields::RecordContext;
 use super::ClientReplicator;
 use super::state::{OwnerAndRole, ServerSlot};
-use crate::connection::Applied;
+use crate::connection::PayloadOutcome;
 use crate::interest::OwnerFlags;
 use crate::replication::Tick;
 use crate::replication::record::{
@@ -53,7 +53,7 @@ impl ClientReplicator {
         &mut self,
         world: &mut World,
         mut input: BitReader<'_>,
-    ) -> Result<Applied, DecodeError> {
+    ) -> Result<PayloadOutcome, DecodeError> {
         let input = &mut input;
         let catalog = world.store().catalog().clone();
         let header = PayloadHeader::read(&catalog.schema, self.tick, input)?;
@@ -68,13 +68,13 @@ impl ClientReplicator {
                 look_ahead(&self.section, at, |slot| self.server_slots.prefetch(slot), late);
                 let head = if is_shared { RecordHead::PLAIN } else { RecordHead::read(input)? };
                 let record = RecordStart { slot: self.section[at], header, head };
-                if self.record(world, &catalog.schema, record, input)? == Applied::TooLate {
-                    return self.check_memory(world).map(|()| Applied::TooLate);
+                if self.record(world, &catalog.schema, record, input)? == PayloadOutcome::TooLate {
+                    return self.check_memory(world).map(|()| PayloadOutcome::TooLate);
                 }
             }
             self.check_memory(world)?;
         }
-        Ok(Applied::Yes)
+        Ok(PayloadOutcome::Yes)
     }
 
     #[inline(always)]
@@ -102,7 +102,7 @@ impl ClientReplicator {
         schema: &Schema,
         record: RecordStart,
         input: &mut BitReader<'_>,
-    ) -> Result<Applied, DecodeError> {
+    ) -> Result<PayloadOutcome, DecodeError> {
         let RecordStart { slot, header: PayloadHeader { tick, time, .. }, head } = record;
         let entry = self.server_slots.open(slot);
         let ServerSlot { latest, since, copy, applied, .. } = *entry;
@@ -118,7 +118,7 @@ impl ClientReplicator {
                     self.replicas[copy.slot].removal = Some(why);
                     self.leaving.push(copy.slot);
                 }
-                return Ok(Applied::Yes);
+                return Ok(PayloadOutcome::Yes);
             }
         };
         let is_spawn = matches!(head, RecordHead::Spawn(_));
@@ -129,7 +129,7 @@ impl ClientReplicator {
                 return Err(DecodeError::Invalid("an update of an actor that is not here"));
             }
             // The actor has left since, and without its type the rest of the packet cannot be read.
-            _ => return Ok(Applied::TooLate),
+            _ => return Ok(PayloadOutcome::TooLate),
         };
         if let Some(copy) = copy.filter(|_| is_spawn || owner_flags != applied) {
             self.apply_owner_flags(world, slot, copy.slot, owner_flags);
@@ -147,11 +147,11 @@ impl ClientReplicator {
                 }
                 return self
                     .read_listed_fields(world, info, copy, context, input)
-                    .map(|()| Applied::Yes);
+                    .map(|()| PayloadOutcome::Yes);
             }
         }
         self.read_with_ties(world, schema, RecordTarget { slot, class, copy }, context, input)
-            .map(|()| Applied::Yes)
+            .map(|()| PayloadOutcome::Yes)
     }
 
     /// Reads the rest of a record that may have more than fields.

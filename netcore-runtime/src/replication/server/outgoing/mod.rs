@@ -21,7 +21,7 @@ use super::diagnostics::Costs;
 use super::encoding::{Encodings, InStepWords, RunId, Runs, UpdateSource};
 use super::peer::{Peer, PendingCall};
 use super::tracking::{ChangedActors, Rank, TrackedActors};
-use crate::connection::Sending;
+use crate::connection::PacketWriter;
 use crate::interest::Moment;
 use crate::wire::{Slot, Tick};
 use crate::world::ConnectionId;
@@ -100,7 +100,7 @@ impl Peer {
         &'o mut self,
         shared: SendContext<'o>,
         scratch: &'o mut WriteScratch,
-        sending: &'o mut Sending<'a>,
+        sending: &'o mut PacketWriter<'a>,
     ) -> PeerSend<'o, 'a> {
         scratch.large.clear();
         PeerSend {
@@ -125,7 +125,7 @@ impl Peer {
         &mut self,
         shared: SendContext<'_>,
         scratch: &mut WriteScratch,
-        sending: &mut Sending<'_>,
+        sending: &mut PacketWriter<'_>,
     ) -> Option<Remainder> {
         let tick = shared.source.tick;
         self.actors.unpark(tick);
@@ -157,7 +157,7 @@ impl Peer {
         scoring: ScoreSource<'_>,
         remainder: Remainder,
         scratch: &mut WriteScratch,
-        mut sending: Sending<'_>,
+        mut sending: PacketWriter<'_>,
     ) {
         let tick = shared.source.tick;
         tracing::trace!(due = self.actors.due.count(), ?remainder, "sending by score");

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::connection::{MAX_PAYLOAD_BITS, Sending, Sequence};
+use crate::connection::{MAX_PAYLOAD_BITS, PacketWriter, Sequence};
 use crate::replication::record::{
     GapCode, Gaps, MAX_SECTION_HEADER_BITS, PayloadHeader, RecordHead, write_section_header,
 };
@@ -94,7 +94,7 @@ fn write_tracked(records: &[TrackedRecord], code: GapCode, bits: &BitWriter, out
 }
 
 pub(crate) struct Sections<'s, 'a> {
-    pub(crate) sending: &'s mut Sending<'a>,
+    pub(crate) sending: &'s mut PacketWriter<'a>,
     pub(crate) in_flight: &'s mut PacketsInFlight,
     pub(crate) header: PayloadHeader,
 }

@@ -1,6 +1,6 @@
 //! One client at the moment when its packets are written, and where those go.
 
-use crate::connection::{Connection, Sending};
+use crate::connection::{Connection, PacketWriter};
 use crate::replication::server::outgoing::{Remainder, SendContext, WriteScratch};
 use crate::replication::server::peer::Peer;
 use crate::world::ConnectionId;
@@ -12,7 +12,7 @@ pub trait Outlet {
     /// Sends a datagram.
     fn send(&mut self, connection: ConnectionId, datagram: &[u8]);
     /// As `send`, but it may keep the buffer, and leave another in its place.
-    fn hand_over(&mut self, connection: ConnectionId, datagram: &mut Vec<u8>) {
+    fn send_owned(&mut self, connection: ConnectionId, datagram: &mut Vec<u8>) {
         self.send(connection, datagram);
     }
     /// The server is done with the connection. `farewell` is its last packet once more.
@@ -35,11 +35,11 @@ impl Recipient<'_> {
         shared: SendContext<'_>,
         scratch: &mut WriteScratch,
         mut emit: impl FnMut(ConnectionId, &[u8]),
-        resume: impl FnOnce(&mut Peer, Remainder, &mut WriteScratch, Sending<'_>) -> R,
+        resume: impl FnOnce(&mut Peer, Remainder, &mut WriteScratch, PacketWriter<'_>) -> R,
     ) -> Option<R> {
         let now = shared.driver_time;
         if self.peer.is_idle {
-            self.connection.rest(now);
+            self.connection.skip_frame(now);
             return None;
         }
         let id = self.peer.observer.connection;

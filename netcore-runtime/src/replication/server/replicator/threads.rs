@@ -139,7 +139,7 @@ impl Threads {
             });
         });
         for worker in &mut self.workers {
-            worker.hand_over(outlet);
+            worker.send_owned(outlet);
         }
         let unfinished =
             std::mem::take(&mut *unfinished.lock().unwrap_or_else(PoisonError::into_inner));
@@ -180,9 +180,9 @@ impl Worker {
             .write(shared, scratch, keep, |_, remainder, _, sending| (remainder, sending.pause()))
     }
 
-    fn hand_over(&mut self, outlet: &mut dyn Outlet) {
+    fn send_owned(&mut self, outlet: &mut dyn Outlet) {
         for (id, packet) in &mut self.packets[..std::mem::take(&mut self.written)] {
-            outlet.hand_over(*id, packet);
+            outlet.send_owned(*id, packet);
         }
         self.packets.truncate(KEEP_PACKETS);
     }

@@ -6,49 +6,7 @@ use std::ops::Range;
 use super::run_history::RunSpan;
 use crate::connection::{Delivery, Sequence};
 use crate::replication::server::shadow::Shadow;
-use crate::wire::{Slot, Tick, prefetch_ends};
-
-/// The queues free the space that a burst has grown past this many items.
-const KEEP_ITEMS: usize = 8192;
-
-/// A queue whose items keep their number when those before them are dropped.
-#[derive(Debug)]
-struct NumberedQueue<T> {
-    items: Vec<T>,
-    /// The number of the first of `items`.
-    start: u64,
-}
-
-impl<T> Default for NumberedQueue<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), start: 0 }
-    }
-}
-
-impl<T> NumberedQueue<T> {
-    #[inline]
-    fn end(&self) -> u64 {
-        self.start + self.items.len() as u64
-    }
-
-    #[inline]
-    fn get(&self, numbers: &Range<u64>) -> &[T] {
-        &self.items[(numbers.start - self.start) as usize..(numbers.end - self.start) as usize]
-    }
-
-    /// The items before `number` are dropped once they are half of all.
-    #[inline]
-    fn forget_before(&mut self, number: u64) {
-        let done = (number - self.start) as usize;
-        if done > 0 && 2 * done >= self.items.len() {
-            self.items.drain(..done);
-            self.start = number;
-            if self.items.capacity() > KEEP_ITEMS + 16 * self.items.len() {
-                self.items.shrink_to(2 * self.items.len());
-            }
-        }
-    }
-}
+use crate::wire::{NumberedQueue, Slot, Tick, prefetch_ends};
 
 #[derive(Debug)]
 struct PacketInFlight {

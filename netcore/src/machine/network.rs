@@ -1,0 +1,51 @@
+//! What a machine needs of a network, real or simulated.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use netcore_runtime::endpoints::{Client, Outlet, Server};
+use netcore_runtime::url::Url;
+use netcore_runtime::world::ConnectionId;
+
+use crate::transport::StartError;
+
+pub(crate) trait MachineNetwork {
+    /// Where a server listens, with its connections.
+    type Port;
+    /// A client's connection.
+    type ClientLink;
+
+    fn listen(&mut self, address: &str) -> Result<Self::Port, StartError>;
+    /// The port's address, and the URL that leads to it.
+    fn locate(&self, port: &Self::Port) -> (Option<SocketAddr>, Option<Url>);
+    /// Hands the server its new connections and their datagrams.
+    fn feed_server(&mut self, port: &mut Self::Port, server: &mut Server, now: Duration);
+    /// Lets the server send.
+    fn serve<R>(
+        &mut self,
+        port: &mut Self::Port,
+        server: &mut Server,
+        now: Duration,
+        work: impl FnOnce(&mut Server, &mut dyn Outlet) -> R,
+    ) -> R;
+    /// Closes the port's connections at once, and frees it.
+    fn close_port(&mut self, port: Self::Port, server: &mut Server, now: Duration);
+
+    fn connect(&mut self, url: &Url, now: Duration) -> Result<Self::ClientLink, StartError>;
+    fn feed_client(&mut self, line: &mut Self::ClientLink, client: &mut Client, now: Duration);
+    fn send_client(&mut self, line: &mut Self::ClientLink, client: &mut Client, now: Duration);
+    fn close_link(&mut self, line: &mut Self::ClientLink, client: &Client);
+}
+
+/// The outlet of a server that does not listen.
+pub(super) struct NoOutlet;
+
+impl Outlet for NoOutlet {
+    fn room(&self, _: ConnectionId) -> usize {
+        0
+    }
+
+    fn send(&mut self, _: ConnectionId, _: &[u8]) {}
+
+    fn close(&mut self, _: ConnectionId, _: &[u8]) {}
+}
