@@ -29,6 +29,9 @@ impl Counter {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // With `RUST_LOG=netcore=trace`, it shows each step of the join, the call and the update.
+    tracing_subscriber::fmt::init();
+
     let game = Game::new("hello").actor::<Counter>().on_join(|world, player| {
         // Only an actor's owner may call its server RPCs.
         world.spawn_with(Counter { total: 40 }, Spawn::new().owner(player));

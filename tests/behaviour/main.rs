@@ -8,6 +8,7 @@
 //! | `connections` | Joins, disconnects, URLs and transports. |
 //! | `fields` | Replicated values, collections and notifies. |
 //! | `interest` | Relevancy, conditions, dormancy and update rates. |
+//! | `layers` | That no layer of the source imports upward. |
 //! | `limits` | The limits that bound a peer. |
 //! | `macros` | Generated code. |
 //! | `manual` | The manual's code and links. |
@@ -24,6 +25,7 @@ mod calls;
 mod connections;
 mod fields;
 mod interest;
+mod layers;
 mod limits;
 mod macros;
 mod manual;

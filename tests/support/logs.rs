@@ -14,11 +14,16 @@ pub struct Logs(());
 impl Logs {
     /// Starts capturing, and forgets what this thread has logged so far.
     pub fn capture() -> Self {
+        Self::capture_at(tracing::Level::WARN)
+    }
+
+    /// As [`Logs::capture`], down to `level`. The first call in a process decides the level.
+    pub fn capture_at(level: tracing::Level) -> Self {
         // One subscriber for the process: scoped ones race over tracing's cache of call sites.
         static INSTALL: Once = Once::new();
         INSTALL.call_once(|| {
             tracing_subscriber::fmt()
-                .with_max_level(tracing::Level::WARN)
+                .with_max_level(level)
                 .without_time()
                 .with_writer(|| ThisThread)
                 .init();
@@ -39,6 +44,18 @@ impl Logs {
     pub fn assert_once(&self, words: &[&str]) {
         let count = self.matching(words).len();
         assert_eq!(count, 1, "lines with {words:?} among {:#?}", self.matching(&[]));
+    }
+
+    /// Panics unless each of `steps` is in some line, and those lines come in this order. A step is
+    /// the words that its line must hold.
+    #[track_caller]
+    pub fn assert_in_order(&self, steps: &[&[&str]]) {
+        let lines = self.matching(&[]);
+        let mut rest = lines.iter();
+        for words in steps {
+            let is_found = rest.any(|line| words.iter().all(|word| line.contains(word)));
+            assert!(is_found, "no line with {words:?} in its turn among {lines:#?}");
+        }
     }
 
     /// Panics if anything was logged.

@@ -221,7 +221,11 @@ pub(crate) fn step_until(sim: &mut Sim, mut done: impl FnMut(&mut Sim) -> bool) 
 
 pub(crate) fn set_busy(sim: &mut Sim, clients: &[ClientId], is_busy: bool) {
     let set = |world: &mut World| {
-        if is_busy { world.insert_resource(Busy) } else { drop(world.remove_resource::<Busy>()) }
+        if is_busy {
+            world.insert_resource(Busy);
+        } else {
+            world.remove_resource::<Busy>();
+        }
     };
     set(sim.server());
     for &client in clients.iter() {

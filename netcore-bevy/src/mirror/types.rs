@@ -43,7 +43,8 @@ impl Types {
         entry: &Entry,
         commands: &mut Commands,
     ) {
-        for copy in self.0.get(entry.type_name).into_iter().flat_map(|options| &options.components) {
+        for copy in self.0.get(entry.type_name).into_iter().flat_map(|options| &options.components)
+        {
             copy(world, id, commands.entity(entry.entity));
         }
     }

@@ -78,7 +78,7 @@ impl Load {
         for _ in 0..looks {
             self.sim.run_for(ms(100));
             let stats = self.stats();
-            pings = pings + stats.ping;
+            pings += stats.ping;
             worst_ping = worst_ping.max(stats.ping);
             lowest_rate = lowest_rate.min(stats.bandwidth.unwrap());
         }

@@ -88,7 +88,7 @@ fn by_anchors(old: &[Token], new: &[Token]) -> Script {
     }
     for (index, &token) in new.iter().enumerate() {
         let count = &mut counts[token as usize];
-        count.1 = count.1 + 1;
+        count.1 += 1;
         count.2 = index;
     }
     let unique = old.iter().enumerate().filter_map(|(old, &token)| match counts[token as usize] {

@@ -162,9 +162,8 @@ impl Host {
         self.world.player_list_mut().set_split_screen_changed(false);
         // Between maps, the start of the next one logs them in.
         if is_changed && self.is_open() {
-            for (index, options) in
-                self.match_guests(None, &self.world.player_list().split_screen().to_vec())
-            {
+            let wanted = self.world.player_list().split_screen().to_vec();
+            for (index, options) in self.match_guests(None, &wanted) {
                 self.log_in_local(index, options);
             }
         }

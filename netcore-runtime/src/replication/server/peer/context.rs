@@ -165,9 +165,7 @@ impl PeerContext<'_> {
             self.send_owner_flags(actor, self.tick.previous(), owner_flags);
         }
         self.transfer_awaited_state(actor);
-        self.peer
-            .actors
-            .change_phase(actor, PhaseEvent::BecameIrrelevant { keeps_copy: keeps_copy });
+        self.peer.actors.change_phase(actor, PhaseEvent::BecameIrrelevant { keeps_copy });
         self.peer.actors.advance(actor, self.tick);
     }
 
