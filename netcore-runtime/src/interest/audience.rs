@@ -63,12 +63,8 @@ impl Audience {
     pub(crate) fn of(world: &World, actor: Slot, observer: &Observer) -> Self {
         let details = world.store().details(actor);
         let owned = details.owning_player == OwningPlayer::Remote(observer.connection);
-        let is_shared = |group: &&Group| {
-            world
-                .store()
-                .subtree(actor)
-                .any(|member| world.store().details(member).groups.contains(group))
-        };
+        let store = world.store();
+let is_shared = |&&group: &&Group| store.subtree(actor).any(|member| store.has_group(member, group));
         let groups = observer.controllers.iter().flat_map(|&controller| world.groups(controller));
         Self {
             owner_flags: OwnerFlags {

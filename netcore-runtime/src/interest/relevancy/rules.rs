@@ -177,11 +177,8 @@ impl RelevancyTest<'_> {
     }
 
     fn shares_group(&self) -> bool {
-        let groups = &self.world.store().details(self.actor).groups;
-        self.world
-            .groups(self.viewpoint.player.controller)
-            .iter()
-            .any(|group| groups.contains(group))
+        let groups = self.world.groups(self.viewpoint.player.controller);
+groups.iter().any(|&group| self.world.store().has_group(self.actor, group))
     }
 }
 
