@@ -97,8 +97,8 @@ fn a_join_leads_to_its_end() {
         &[ON_SERVER, "control message sent", "Welcome"],
         &[ON_CLIENT, "login stage changes", "to=Playing"],
         &[ON_SERVER, "player logged in", &controller],
-        &[ON_SERVER, "login stage changes", "Playing"],
-        &[ON_CLIENT, &controller, "packet received"],
+        &[ON_SERVER, "login stage changes", "to=Playing"],
+        &[ON_CLIENT, &controller, "disconnected"],
         &[ON_SERVER, "player logs out", &controller],
     ]);
 }

@@ -64,7 +64,8 @@ impl Audience {
         let details = world.store().details(actor);
         let owned = details.owning_player == OwningPlayer::Remote(observer.connection);
         let store = world.store();
-let is_shared = |&&group: &&Group| store.subtree(actor).any(|member| store.has_group(member, group));
+        let is_shared =
+            |&&group: &&Group| store.subtree(actor).any(|member| store.has_group(member, group));
         let groups = observer.controllers.iter().flat_map(|&controller| world.groups(controller));
         Self {
             owner_flags: OwnerFlags {

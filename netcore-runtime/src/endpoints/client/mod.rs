@@ -193,6 +193,7 @@ impl Client {
     }
 
     fn leave(&mut self, reason: DisconnectReason, now: Duration) {
+        let _span = self.span();
         let reason = self.queue_calls(now).err().unwrap_or(reason);
         self.close(&Ending::Here(reason), now);
     }

@@ -99,7 +99,7 @@ impl Control {
     }
 
     pub(crate) fn send(self, connection: &mut Connection) {
-        tracing::trace!(kind = self.name(), "control message sent");
+        tracing::trace!(kind = %self.name(), "control message sent");
         let mut out = Encoder::default();
         match out.run(|out| self.write(out)) {
             Ok(()) => _ = connection.reliable.outgoing.push(control_message(&out.bits).as_bytes()),

@@ -52,7 +52,7 @@ impl ServerStage {
                 return;
             }
         };
-        tracing::trace!(from = self.name(), to = next.name(), "login stage changes");
+        tracing::trace!(from = %self.name(), to = %next.name(), "login stage changes");
         *self = next;
     }
 

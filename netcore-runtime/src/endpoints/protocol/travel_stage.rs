@@ -66,7 +66,7 @@ impl TravelStage {
             _ => debug_assert!(false, "no such transition from {from}"),
         }
         if self.name() != from {
-            tracing::trace!(from, to = self.name(), "travel stage changes");
+            tracing::trace!(%from, to = %self.name(), "travel stage changes");
         }
     }
 

@@ -178,7 +178,7 @@ impl RelevancyTest<'_> {
 
     fn shares_group(&self) -> bool {
         let groups = self.world.groups(self.viewpoint.player.controller);
-groups.iter().any(|&group| self.world.store().has_group(self.actor, group))
+        groups.iter().any(|&group| self.world.store().has_group(self.actor, group))
     }
 }
 

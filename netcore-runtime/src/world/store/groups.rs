@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::objects::Life;
 use super::Store;
 use super::journal::Touch;
+use super::objects::Life;
 use crate::wire::{NetId, Slot};
 
 /// An object with more groups than this is looked up in the index.
@@ -85,17 +85,18 @@ impl Store {
     }
 
     /// Whether an object is in a group. One that has just been destroyed is in those that it had.
-#[inline]
-pub(crate) fn has_group(&self, slot: Slot, group: Group) -> bool {
-let own = &self.objects.details(slot).groups;
-// The index has only the living, and a short list is quicker to search.
-if own.len() <= SEARCHED_GROUPS || self.objects[slot].life == Life::Dead {
-own.contains(&group)
-} else {
-self.groups.members.contains_key(&(group, slot))
-} }
+    #[inline]
+    pub(crate) fn has_group(&self, slot: Slot, group: Group) -> bool {
+        let own = &self.objects.details(slot).groups;
+        // The index has only the living, and a short list is quicker to search.
+        if own.len() <= SEARCHED_GROUPS || self.objects[slot].life == Life::Dead {
+            own.contains(&group)
+        } else {
+            self.groups.members.contains_key(&(group, slot))
+        }
+    }
 
-pub(in crate::world) fn group_members(&self, group: Group) -> impl Iterator<Item = Slot> {
+    pub(in crate::world) fn group_members(&self, group: Group) -> impl Iterator<Item = Slot> {
         let members = self.groups.members.range((group, Slot(0))..=(group, Slot(u32::MAX)));
         members.map(|(&(_, member), _)| member)
     }

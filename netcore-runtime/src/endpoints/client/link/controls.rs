@@ -53,7 +53,7 @@ impl ServerLink {
         map_state: &mut MapState,
         control: Control,
     ) -> Handled {
-        tracing::trace!(kind = control.name(), "control message received");
+        tracing::trace!(kind = %control.name(), "control message received");
         match (control, self.stage) {
             (Control::WantSchema {}, ClientStage::Waiting) if !self.has_told_schema => {
                 self.has_told_schema = true;

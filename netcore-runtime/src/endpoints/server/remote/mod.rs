@@ -208,7 +208,7 @@ impl RemoteClient {
         control: Control,
         now: Duration,
     ) -> Result<bool, DisconnectReason> {
-        tracing::trace!(kind = control.name(), "control message received");
+        tracing::trace!(kind = %control.name(), "control message received");
         let mismatch = |text: String| Err(DisconnectReason::Mismatch(text));
         match (control, &self.stage) {
             (Control::Hello { protocol, .. }, ServerStage::Greeting) if protocol != PROTOCOL => {
