@@ -61,7 +61,7 @@ mod tests {
         for now in (1..15_000).map(|frame| FRAME * frame) {
             for (end, timeout) in ends.iter_mut().zip(timeouts) {
                 for packet in packets.drain(..).filter(|_| rng.f64() >= loss) {
-                    end.receive(now, &packet, &mut |_| Ok(PayloadOutcome::Yes)).unwrap();
+                    end.receive(now, &packet, &mut |_| Ok(PayloadOutcome::Applied)).unwrap();
                 }
                 assert!(!end.is_timed_out(now, timeout), "after {now:?}, at a loss of {loss}");
                 if may_rest && end.is_quiet(now) {

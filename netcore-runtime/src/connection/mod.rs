@@ -42,7 +42,7 @@ use crate::wire::{BitReader, BitWriter, DecodeError, prefetch_at};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum PayloadOutcome {
     /// Applied, or superseded by something newer.
-    Yes,
+    Applied,
     /// Too late to be understood. The packet goes unacknowledged, which is no error.
     TooLate,
 }
@@ -159,7 +159,7 @@ impl Connection {
                 }
                 PacketFrame::Unreliable => self.unreliable.read_frame(&mut input).map(|()| true)?,
                 PacketFrame::Payload { is_last } => {
-                    apply(packet::read_payload(is_last, &mut input)?)? == PayloadOutcome::Yes
+                    apply(packet::read_payload(is_last, &mut input)?)? == PayloadOutcome::Applied
                 }
             };
         }

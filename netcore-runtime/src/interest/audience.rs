@@ -5,18 +5,25 @@
 //!
 //! # Adding a condition
 //!
-//! 1. Add a variant at the end of `Cond`, in `schema/cond.rs`.
-//! 2. Give it its name in `#[replicated(..)]`, in `netcore-derive/src/conditions.rs`.
-//! 3. Say who meets it in [`Audience::meets`].
-//! 4. If it needs a new fact about the connection, add that to [`Audience`]. Fill it in
-//!    [`Audience::of`], and count it in [`Audience::is_common`] and [`Audience::may_be_special`].
-//!    `TrackedActor::with_audience` and `drop_spent_extras` must keep such an audience. Whatever
-//!    changes the fact must set `Touch::AUDIENCE` on the actor.
-//! 5. If it turns on the actor's own state, as the physics conditions do, see `resolve` in
+//! A set of players, such as the spectators, needs no new condition: `NetGroup` serves it.
+//!
+//! 1. Add a variant at the end of `Cond`, in `schema/cond.rs`, and its name in
+//!    `netcore-derive/src/conditions.rs`.
+//! 2. Say who meets it in [`Audience::meets`], and word that in
+//!    `replication/server/diagnostics/explain.rs`.
+//! 3. If it turns on the actor's own state, as the physics conditions do, see `resolve` in
 //!    `world/store/conditions.rs`.
-//! 6. Word its explanation in `replication/server/diagnostics/explain.rs`.
-//! 7. Add it to `docs/reference/all-conditions.md`, to `tests/behaviour/interest/conditions.rs` and
-//!    to the swarm's model in `tests/swarm/src/model/rules.rs`. Run `.ci/api/run --write`.
+//! 4. If it needs a new fact about the connection, keep that in the world, which outlasts a map as
+//!    an [`Observer`] does not. Add it to [`Audience`], fill it in [`Audience::of`], and count it
+//!    in [`Audience::is_common`] and [`Audience::may_be_special`]. `TrackedActor::with_audience`
+//!    and `drop_spent_extras` must keep such an audience. A recording makes its own, in
+//!    `FrameBuilder::new`.
+//! 5. Set that fact only for actors that use the condition, as groups do. An actor whose audience
+//!    is not the common one cannot be in step, and so costs far more to send.
+//! 6. When the fact changes, every actor that uses the condition needs `Touch::AUDIENCE`. See
+//!    `touch_regrouped` in `world/store/groups.rs`.
+//! 7. Search `docs/` and `tests/` for `SkipReplay`, to find the lists of all conditions. They
+//!    include the swarm's, the API listing and one message of the macros.
 
 use smallvec::SmallVec;
 

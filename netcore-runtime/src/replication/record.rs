@@ -312,7 +312,7 @@ pub(super) fn read_owner_flags(input: &mut BitReader<'_>) -> Result<OwnerFlags, 
 }
 
 #[inline]
-pub(super) fn write_ties(links: Option<&Links>, has_parts: bool, out: &mut BitWriter) {
+pub(super) fn write_extras_header(links: Option<&Links>, has_parts: bool, out: &mut BitWriter) {
     out.write_bit(links.is_some());
     if let Some(links) = links {
         write_links(links, out);

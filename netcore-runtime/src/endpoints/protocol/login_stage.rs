@@ -28,7 +28,7 @@ pub(crate) enum ServerEvent {
     SchemaMatched,
     SchemaDiffered,
     /// The client has sent its options and its token.
-    PayloadOutcome,
+    Applied,
     /// The server has a map, and `pre_login` has agreed.
     Welcomed,
     /// The client has loaded the map, and its player is logged in.
@@ -43,7 +43,7 @@ impl ServerStage {
         let next = match (&*self, event) {
             (Self::Greeting, ServerEvent::SchemaMatched) => Self::Greeted,
             (Self::Greeting, ServerEvent::SchemaDiffered) => Self::Comparing,
-            (Self::Greeted, ServerEvent::PayloadOutcome) => Self::Waiting,
+            (Self::Greeted, ServerEvent::Applied) => Self::Waiting,
             (Self::Waiting, ServerEvent::Welcomed) => Self::Loading,
             (Self::Loading, ServerEvent::Admitted(peer)) => Self::Playing(peer),
             (Self::Loading | Self::Playing(_), ServerEvent::MapLeft) => Self::Waiting,

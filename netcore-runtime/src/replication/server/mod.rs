@@ -10,7 +10,9 @@
 //! | [`outgoing`] | Which updates one client gets in a send, and their layout in packets. |
 //! | [`diagnostics`] | Explanations, and the costs by type and field. |
 //!
-//! A connection *tracks* an actor that it owns, is behind on, or has no room for. Any other actor
+//! A connection *tracks* an actor that needs more than the common update: one that it owns, is
+//! behind on or has no room for, that a call waits for, that is not `Live`, or for which it has an
+//! audience of its own. Any other actor
 //! that it has is *in step*, which is cheaper. Such an actor is one bit on that connection. Its
 //! baseline is the last tick whose packets are all acknowledged or lost, and its record is copied
 //! from a *run*, together with its neighbours'.

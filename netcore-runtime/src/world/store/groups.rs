@@ -80,8 +80,7 @@ impl Store {
     }
 
     pub(in crate::world) fn is_in_group(&self, object: NetId, group: Group) -> bool {
-        let slot = self.objects.find(object);
-        slot.is_some_and(|slot| self.groups.members.contains_key(&(group, slot)))
+        self.objects.find(object).is_some_and(|slot| self.has_group(slot, group))
     }
 
     /// Whether an object is in a group. One that has just been destroyed is in those that it had.

@@ -108,7 +108,7 @@ pub trait Predict: Actor {
     fn merge(earlier: &Self::Input, later: &mut Self::Input) {}
 
     /// Runs once for each step, at the end of the frame's steps, on the server and on the owner's
-    /// client. A replay does not repeat it, so shots and sounds belong here.
+    /// client. A correction does not repeat it, so shots and sounds belong here.
     fn stepped(world: &mut World, pawn: NetRef<Self>, stepped: Stepped<Self>) {}
 }
 
@@ -118,7 +118,7 @@ pub trait Predict: Actor {
 pub struct Step<'w> {
     /// [`Predict::STEP`] in seconds.
     pub dt: f32,
-    /// This machine's world as it is now, also during a replay.
+    /// This machine's world as it is now, also while steps run again after a correction.
     pub world: &'w World,
     /// The pawn that moves.
     pub pawn: netcore_runtime::wire::NetId,

@@ -1,16 +1,19 @@
 //! A client's prediction of its own pawn, and how a correction is drawn.
 //!
-//! **When.** An ack is compared in the first frame after it arrives ([`OwnerPrediction::on_ack`]). It is a
-//! correction if the server's state differs from ours after the same input, in wire form. There is
-//! no other threshold, so the field's `precision` decides how small a difference counts.
+//! **When.** The server acknowledges inputs at most every 30 ms (`queue.rs`), unreliably. The
+//! newest ack is compared after the ticks of the frame in which it arrives
+//! ([`OwnerPrediction::on_ack`]). It is a correction if the server's state differs from ours after
+//! the same input, in wire form. There is no other threshold, so the field's `precision` decides
+//! how small a difference counts.
 //!
-//! **What is simulated** changes at once: the server's state, with the unconfirmed inputs run
-//! again.
+//! **What is simulated**, the field's own value, changes at once: it is the server's state, with
+//! the unconfirmed inputs run again.
 //!
-//! **What is drawn** follows over [`Predict::SMOOTHING`] ([`OwnerPrediction::fade`]). The mistaken prediction
-//! is kept, and goes on taking the player's inputs. The drawn state is a blend that moves from it
-//! to the corrected one, so the pawn answers the player meanwhile. A correction is drawn at once if
-//! `SMOOTHING` is zero, or if the server has teleported the pawn.
+//! **What is drawn**, its `shown()`, follows over [`Predict::SMOOTHING`]
+//! ([`OwnerPrediction::fade`]). The mistaken prediction is kept, and goes on taking the player's
+//! inputs. The drawn state is a blend that moves from it to the corrected one, so the pawn answers
+//! the player meanwhile. A correction is drawn at once if `SMOOTHING` is no longer than the frame,
+//! or if the server has teleported the pawn.
 
 use std::time::Duration;
 
@@ -76,7 +79,7 @@ impl<T: Predict> OwnerPrediction<T> {
             return false;
         };
         let mut track = Track::new(Packed { value, bytes: ack.state });
-        self.unconfirmed.replay(|input| {
+        self.unconfirmed.run_again(|input| {
             pawn.step(&mut track, input);
             track.state.bytes.clone()
         });

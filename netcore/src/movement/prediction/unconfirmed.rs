@@ -8,7 +8,7 @@ use super::stepper::Packed;
 use super::steps_in;
 use crate::movement::ViewTime;
 
-/// Older steps are forgotten, and so cannot be replayed.
+/// Older steps are forgotten, and so cannot run again.
 const MAX_KEPT: Duration = Duration::from_secs(3);
 /// An input is sent again for this long, while it fits in a batch of about this many bytes.
 const RESENT_FOR: Duration = Duration::from_secs(1);
@@ -69,7 +69,7 @@ impl<I> Unconfirmed<I> {
     }
 
     /// Gives each input to `step`, which returns its new result.
-    pub(super) fn replay(&mut self, mut step: impl FnMut(&I) -> Vec<u8>) {
+    pub(super) fn run_again(&mut self, mut step: impl FnMut(&I) -> Vec<u8>) {
         for entry in &mut self.entries {
             entry.result = step(&entry.input.value);
         }

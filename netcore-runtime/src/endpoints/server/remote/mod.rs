@@ -232,7 +232,7 @@ impl RemoteClient {
             ) => {
                 self.logins.set_application(&options, token, players)?;
                 self.set_peer_limits(rates, reliable_queue);
-                self.stage.advance(ServerEvent::PayloadOutcome);
+                self.stage.advance(ServerEvent::Applied);
             }
             (Control::Schema { lines }, ServerStage::Comparing) => {
                 let ours = host.setup.agreement(&host.world);

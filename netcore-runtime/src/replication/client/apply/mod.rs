@@ -74,7 +74,7 @@ impl ClientReplicator {
             }
             self.check_memory(world)?;
         }
-        Ok(PayloadOutcome::Yes)
+        Ok(PayloadOutcome::Applied)
     }
 
     #[inline(always)]
@@ -118,7 +118,7 @@ impl ClientReplicator {
                     self.replicas[copy.slot].removal = Some(why);
                     self.leaving.push(copy.slot);
                 }
-                return Ok(PayloadOutcome::Yes);
+                return Ok(PayloadOutcome::Applied);
             }
         };
         let is_spawn = matches!(head, RecordHead::Spawn(_));
@@ -147,16 +147,16 @@ impl ClientReplicator {
                 }
                 return self
                     .read_listed_fields(world, info, copy, context, input)
-                    .map(|()| PayloadOutcome::Yes);
+                    .map(|()| PayloadOutcome::Applied);
             }
         }
-        self.read_with_ties(world, schema, RecordTarget { slot, class, copy }, context, input)
-            .map(|()| PayloadOutcome::Yes)
+        self.read_with_extras(world, schema, RecordTarget { slot, class, copy }, context, input)
+            .map(|()| PayloadOutcome::Applied)
     }
 
     /// Reads the rest of a record that may have more than fields.
     #[inline(never)]
-    fn read_with_ties(
+    fn read_with_extras(
         &mut self,
         world: &mut World,
         schema: &Schema,

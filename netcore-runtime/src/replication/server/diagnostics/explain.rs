@@ -316,8 +316,14 @@ fn facts(world: &World, audience: &Audience, slot: Slot, cond: Cond) -> String {
         Cond::ReplayOnly | Cond::SkipReplay => "this connection is no replay",
         Cond::NetGroup if is_met => "the player shares a group with it",
         Cond::NetGroup => "the player shares no group with it",
-        _ if audience.owner_flags.autonomous => "the actor is an autonomous proxy here",
-        _ => "the actor is a simulated proxy here",
+        Cond::SimulatedOnly
+        | Cond::AutonomousOnly
+        | Cond::SimulatedOrPhysics
+        | Cond::SimulatedOnlyNoReplay
+        | Cond::SimulatedOrPhysicsNoReplay => match audience.owner_flags.autonomous {
+            true => "the actor is an autonomous proxy here",
+            false => "the actor is a simulated proxy here",
+        },
     };
     format!(", and {fact}")
 }

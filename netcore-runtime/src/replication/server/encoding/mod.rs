@@ -15,5 +15,5 @@ pub(crate) use self::cache::{Encoding, Encodings, EntryIndex, MAX_RECORD_BITS};
 pub(crate) use self::runs::{InStepWords, Run, RunId, Runs};
 pub(crate) use self::selection::{FieldReceiver, Selection};
 pub(crate) use self::update::{
-    ClientView, HeldParts, Resend, UpdateScratch, UpdateSource, UpdateWriter,
+    CalledParts, ClientView, Resend, UpdateScratch, UpdateSource, UpdateWriter,
 };

@@ -140,9 +140,7 @@ impl Runs {
             if recent_parts & 0b110 != 0 {
                 ahead(2)
                     .for_each(|actor| shadows.prefetch_parts(actor, oldest, PartsStep::Shadows));
-                ahead(1).for_each(|actor| {
-                    shadows.prefetch_parts(actor, oldest, PartsStep::ShadowFields)
-                });
+                ahead(1).for_each(|actor| shadows.prefetch_parts(actor, oldest, PartsStep::Fields));
             }
             for run in &mut *runs {
                 word.bits = run.wanted[at];

@@ -136,8 +136,9 @@ impl Sections<'_, '_> {
             write_tracked(section, code, bits, self.sending.packet());
             tracing::trace!(packet = sequence.0, slots = ?section.iter().map(|record| record.actor.0).collect::<Vec<_>>(), "records written");
             let actors = section.iter().map(|record| record.actor);
-            let confirmed = section.iter().filter(|it| !it.is_acked_by_packet).map(|it| it.actor);
-            self.in_flight.add_tracked(sequence, self.header.tick, actors, confirmed);
+            let awaiting_ack =
+                section.iter().filter(|it| !it.is_acked_by_packet).map(|it| it.actor);
+            self.in_flight.add_tracked(sequence, self.header.tick, actors, awaiting_ack);
         }
         records.len() - rest.len()
     }

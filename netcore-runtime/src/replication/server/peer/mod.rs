@@ -172,15 +172,15 @@ impl Peer {
         let actors = &mut self.actors;
         for (sequence, delivery) in connection.sent.deliveries.drain(..) {
             self.in_flight.on_delivery(sequence, delivery, |contents| {
-                let PacketContents { tick: sent, shared, tracked, confirmed, clean } = contents;
+                let PacketContents { tick: sent, shared, tracked, awaiting_ack, clean } = contents;
                 if delivery == Delivery::Acked {
-                    for &actor in confirmed {
+                    for &actor in awaiting_ack {
                         actors.tracked.prefetch_index(actor);
                     }
-                    for &actor in confirmed {
+                    for &actor in awaiting_ack {
                         actors.tracked.prefetch_entry_of(actor);
                     }
-                    for &actor in confirmed {
+                    for &actor in awaiting_ack {
                         actors.on_ack(actor, sent, tick);
                     }
                     return;

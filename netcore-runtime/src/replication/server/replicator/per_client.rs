@@ -48,7 +48,10 @@ impl ServerReplicator {
             }
         }
         if !context.peer.calls.is_empty() {
-            context.for_known(&self.frame.touches.regrouped, PeerContext::transfer_hidden_parts);
+            context.for_known(
+                &self.frame.touches.audience_changed,
+                PeerContext::transfer_hidden_parts,
+            );
         }
         let arriving =
             self.interest.transitions(id).iter().filter(|&&actor| relevant.contains(actor));
@@ -88,7 +91,7 @@ impl ServerReplicator {
         context.enter_all(interest.transitions(id), relevant);
         // This follows the arrivals, so that a frozen copy gets its new owner flags with its new
         // state.
-        context.refresh_audiences(&touches.regrouped);
+        context.refresh_audiences(&touches.audience_changed);
         context.for_known(&touches.rescored, PeerContext::forget_score);
 
         let outbox = &world.outbox();

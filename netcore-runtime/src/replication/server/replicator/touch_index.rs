@@ -14,7 +14,7 @@ pub(crate) struct TouchIndex {
     /// Their settings changed, so a frozen copy may have to go.
     pub(super) reconfigured: SlotList,
     /// Their audience may have changed.
-    pub(crate) regrouped: SlotList,
+    pub(crate) audience_changed: SlotList,
     /// Their score may have changed at once.
     pub(super) rescored: SlotList,
     pub(super) flushed: SlotList,
@@ -31,8 +31,8 @@ impl TouchIndex {
 
         self.reconfigured.fill(with(Touch::SETTINGS).map(actor));
         // A destroyed actor is in no group, and nothing else says that its audience has changed.
-        let regrouped = with(Touch::AUDIENCE | Touch::STRUCTURE | Touch::DESTROYED);
-        self.regrouped.fill(regrouped.map(actor));
+        let audience_changed = with(Touch::AUDIENCE | Touch::STRUCTURE | Touch::DESTROYED);
+        self.audience_changed.fill(audience_changed.map(actor));
         let rescored = with(Touch::SETTINGS | Touch::LINKS | Touch::FORCE_UPDATE)
             .filter(|(_, touch)| !touch.has(Touch::SPAWNED | Touch::DESTROYED));
         self.rescored.fill(rescored.map(actor));

@@ -183,7 +183,7 @@ impl Shadow {
 pub(super) enum PartsStep {
     List,
     Shadows,
-    ShadowFields,
+    Fields,
 }
 
 pub(super) struct Shadows {

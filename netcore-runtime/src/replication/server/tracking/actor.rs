@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::phase::{ActorPhase, PhaseState};
 use super::urgency::{CoarseTime, Rank, Urgency};
 use crate::interest::{Audience, Moment, OwnerFlags, Scorer};
-use crate::replication::server::encoding::{ClientView, HeldParts, RUN_ROUNDING, Resend};
+use crate::replication::server::encoding::{CalledParts, ClientView, RUN_ROUNDING, Resend};
 use crate::replication::server::shadow::Shadow;
 use crate::wire::{Slot, Tick};
 
@@ -51,9 +51,10 @@ pub(crate) struct TrackedActor {
     /// The tick of the last record that was sent.
     pub(crate) sent: Tick,
     pub(crate) sent_at: Moment,
-    /// The recent records that are acknowledged by their packet, and are not known to be lost. Bit
-    /// `n` stands for the tick `n` before `sent`.
-    unconfirmed: u32,
+    /// The recent records whose ack does no work for this actor, and that are not known to be lost.
+    /// Each counts as arrived once its tick is resolved: see `acked_by`. Bit `n` stands for the
+    /// tick `n` before `sent`.
+    not_lost: u32,
     /// How many ticks before `sent` it caught up. Every change after that was sent in its own tick.
     in_time_for: u32,
     extras: Option<Box<TrackedExtras>>,
@@ -73,7 +74,7 @@ pub(crate) struct TrackedExtras {
     /// How many reliable calls on it are not known to have run.
     pub(crate) calls: u32,
     /// The subobjects that those calls need.
-    pub(crate) held: HeldParts,
+    pub(crate) held: CalledParts,
     /// How many transfers of its state are under way.
     pub(crate) transfers: u32,
 }
@@ -108,7 +109,7 @@ impl TrackedActor {
             sent: acked,
             sent_at,
             owner_flags: OwnerFlags::default(),
-            unconfirmed: 0,
+            not_lost: 0,
             in_time_for: u32::MAX,
             extras: None,
         }
@@ -282,7 +283,7 @@ impl TrackedActor {
     #[inline(always)]
     pub(crate) fn note_sent(&mut self, tick: Tick, now: Moment) {
         let ticks = tick.since(self.sent).min(u32::MAX.into()) as u32;
-        self.unconfirmed = self.unconfirmed.unbounded_shl(ticks);
+        self.not_lost = self.not_lost.unbounded_shl(ticks);
         let is_behind = std::mem::take(&mut self.is_behind);
         self.in_time_for = if is_behind { 0 } else { self.in_time_for.saturating_add(ticks) };
         self.sent = tick;
@@ -292,14 +293,14 @@ impl TrackedActor {
     /// The record that was just sent counts as acknowledged once its tick is resolved.
     #[inline(always)]
     pub(super) fn ack_by_packet(&mut self) {
-        self.unconfirmed |= 1;
+        self.not_lost |= 1;
     }
 
     /// The record of `sent` is lost.
     #[inline]
     pub(super) fn note_lost(&mut self, sent: Tick) {
         if let Some(ticks) = self.sent.0.checked_sub(sent.0).filter(|&it| it < u32::BITS.into()) {
-            self.unconfirmed &= !(1 << ticks);
+            self.not_lost &= !(1 << ticks);
         }
     }
 
@@ -314,7 +315,7 @@ impl TrackedActor {
     #[inline(always)]
     pub(crate) fn acked_by(&self, resolved: Tick) -> Tick {
         let unresolved = self.sent.since(resolved).min(u32::BITS.into());
-        let arrived = u64::from(self.unconfirmed) >> unresolved;
+        let arrived = u64::from(self.not_lost) >> unresolved;
         let newest =
             Tick(self.sent.0.wrapping_sub(unresolved + u64::from(arrived.trailing_zeros())));
         if arrived == 0 { self.acked } else { self.acked.max(newest) }

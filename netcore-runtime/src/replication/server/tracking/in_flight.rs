@@ -14,7 +14,7 @@ struct PacketInFlight {
     tick: Tick,
     shared: Range<u64>,
     tracked: Range<u64>,
-    confirmed: Range<u64>,
+    awaiting_ack: Range<u64>,
     delivery: Option<Delivery>,
 }
 
@@ -26,7 +26,7 @@ pub(crate) struct PacketContents<'a> {
     pub(crate) tracked: &'a [Slot],
     /// Those of the tracked actors that have work to do on an ack: for a spawn, a removal or a
     /// call.
-    pub(crate) confirmed: &'a [Slot],
+    pub(crate) awaiting_ack: &'a [Slot],
     /// For a lost packet, the later ticks whose packets have all arrived.
     pub(crate) clean: CleanTicks,
 }
@@ -59,7 +59,7 @@ pub(crate) struct PacketsInFlight {
     packets: VecDeque<PacketInFlight>,
     shared: NumberedQueue<RunSpan>,
     tracked: NumberedQueue<Slot>,
-    confirmed: NumberedQueue<Slot>,
+    awaiting_ack: NumberedQueue<Slot>,
     /// The last tick of which a packet has arrived.
     pub(crate) newest_acked: Tick,
 }
@@ -87,11 +87,11 @@ impl PacketsInFlight {
         sequence: Sequence,
         tick: Tick,
         actors: impl Iterator<Item = Slot>,
-        confirmed: impl Iterator<Item = Slot>,
+        awaiting_ack: impl Iterator<Item = Slot>,
     ) {
         self.add(sequence, tick, |packets| {
             packets.tracked.items.extend(actors);
-            packets.confirmed.items.extend(confirmed);
+            packets.awaiting_ack.items.extend(awaiting_ack);
         });
     }
 
@@ -103,7 +103,7 @@ impl PacketsInFlight {
                 tick,
                 shared: self.shared.end()..self.shared.end(),
                 tracked: self.tracked.end()..self.tracked.end(),
-                confirmed: self.confirmed.end()..self.confirmed.end(),
+                awaiting_ack: self.awaiting_ack.end()..self.awaiting_ack.end(),
                 delivery: None,
             });
         }
@@ -111,7 +111,7 @@ impl PacketsInFlight {
         if let Some(packet) = self.packets.back_mut() {
             packet.shared.end = self.shared.end();
             packet.tracked.end = self.tracked.end();
-            packet.confirmed.end = self.confirmed.end();
+            packet.awaiting_ack.end = self.awaiting_ack.end();
         }
     }
 
@@ -139,7 +139,7 @@ impl PacketsInFlight {
             tick: packet.tick,
             shared: self.shared.get(&packet.shared),
             tracked: self.tracked.get(&packet.tracked),
-            confirmed: self.confirmed.get(&packet.confirmed),
+            awaiting_ack: self.awaiting_ack.get(&packet.awaiting_ack),
             clean: if delivery == Delivery::Lost {
                 self.clean_after(index)
             } else {
@@ -149,7 +149,7 @@ impl PacketsInFlight {
         while let Some(packet) = self.packets.front().filter(|packet| packet.delivery.is_some()) {
             self.shared.forget_before(packet.shared.end);
             self.tracked.forget_before(packet.tracked.end);
-            self.confirmed.forget_before(packet.confirmed.end);
+            self.awaiting_ack.forget_before(packet.awaiting_ack.end);
             self.packets.pop_front();
         }
     }

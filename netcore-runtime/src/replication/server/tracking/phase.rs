@@ -26,7 +26,8 @@ pub(crate) enum ActorPhase {
     Asleep,
     /// It is not relevant, and the client keeps its copy.
     Frozen,
-    /// It has ended. Its last state is still being delivered.
+    /// It has ended. Its last state is still sent if it is torn off, or while a reliable call needs
+    /// it.
     Finishing(Removal),
     /// No more state is sent. The removal waits until the actor's reliable calls have run.
     Closing(Removal),

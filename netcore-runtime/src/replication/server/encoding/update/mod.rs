@@ -6,9 +6,9 @@ mod view;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::view::{ClientView, HeldParts, Resend};
+pub(crate) use self::view::{CalledParts, ClientView, Resend};
 use super::selection::Selection;
-use crate::replication::record::{PartForm, PayloadHeader, write_field_set, write_ties};
+use crate::replication::record::{PartForm, PayloadHeader, write_extras_header, write_field_set};
 use crate::replication::server::diagnostics::FieldCost;
 use crate::replication::server::shadow::{Shadow, Shadows};
 use crate::schema::{FieldSet, FieldSize, Schema, TypeIndex};
@@ -63,9 +63,9 @@ impl UpdateWriter<'_> {
         let mut is_listing = false;
         let mut has_parts = false;
         // Most updates are of the actor's own fields, and need not fetch its extras from memory.
-        let may_have_ties = baseline.is_none_or(|baseline| shadow.extras_changed > baseline)
+        let may_have_extras = baseline.is_none_or(|baseline| shadow.extras_changed > baseline)
             || self.view.may_relist_parts();
-        if let Some(extras) = shadow.extras().filter(|_| may_have_ties) {
+        if let Some(extras) = shadow.extras().filter(|_| may_have_extras) {
             let is_new = match baseline {
                 Some(baseline) => extras.links_changed > baseline,
                 None => extras.links != Links::default(),
@@ -81,11 +81,11 @@ impl UpdateWriter<'_> {
         let has_fields = baseline.is_none() || self.has_chosen_any();
         if baseline.is_none() {
             self.identity(shadow);
-            write_ties(links, has_parts, self.out);
+            write_extras_header(links, has_parts, self.out);
         } else if !has_fields || links.is_some() || has_parts {
             let count = self.source.schema[shadow.class].fields.len();
             write_field_set(count, &FieldSet::default(), self.out);
-            write_ties(links, has_parts, self.out);
+            write_extras_header(links, has_parts, self.out);
             self.out.write_bit(has_fields);
         }
         if has_fields {

@@ -19,16 +19,16 @@ pub(crate) struct Resend {
 }
 
 /// The subobjects that reliable calls keep on the client, each with the number of those calls.
-pub(crate) type HeldParts = BTreeMap<Slot, u32>;
+pub(crate) type CalledParts = BTreeMap<Slot, u32>;
 
-static NONE_HELD: HeldParts = HeldParts::new();
+static NONE_CALLED: CalledParts = CalledParts::new();
 
 /// Connections with the same view and the same baseline get the same bits.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct ClientView<'a> {
     pub(crate) audience: &'a Audience,
     pub(crate) resend: Resend,
-    pub(crate) held: &'a HeldParts,
+    pub(crate) held: &'a CalledParts,
     /// The last state of a held subobject that was removed before this tick may be a secret.
     pub(crate) entitled_since: Tick,
     /// The conditions that the audience meets for an object in no group.
@@ -42,7 +42,7 @@ impl<'a> ClientView<'a> {
         Self {
             audience,
             resend: Resend::default(),
-            held: &NONE_HELD,
+            held: &NONE_CALLED,
             entitled_since: Tick::NEVER,
             met: audience.meets(&[]),
         }
@@ -50,7 +50,7 @@ impl<'a> ClientView<'a> {
 
     /// This view, for a client that lacks something or has calls on their way.
     #[inline]
-    pub(crate) fn with(self, resend: Resend, held: &'a HeldParts, entitled_since: Tick) -> Self {
+    pub(crate) fn with(self, resend: Resend, held: &'a CalledParts, entitled_since: Tick) -> Self {
         Self { resend, held, entitled_since, ..self }
     }
 
