@@ -2,10 +2,10 @@
 //!
 //! | Module | Decides |
 //! |---|---|
-//! | [`relevancy`] | Which actors a connection gets. |
-//! | [`audience`] | Which of their fields and subobjects: the conditions. |
-//! | [`pacing`] | When an actor's changes are captured: its update rate and its dormancy. |
-//! | [`score`] | Which actors go first on a saturated connection. |
+//! | `relevancy` | Which actors a connection gets. |
+//! | `audience` | Which of their fields and subobjects: the conditions. |
+//! | `pacing` | When an actor's changes are captured: its update rate and its dormancy. |
+//! | `score` | Which actors go first on a saturated connection. |
 
 mod audience;
 mod moment;

@@ -9,7 +9,7 @@ use crate::world::types::EndPlay;
 /// How many changes wait to be read before further ones are lost.
 const MAX_CHANGES: usize = 1 << 20;
 
-/// Something that happened in the world. See [`World::drain_changes`].
+/// Something that happened in the world. See [`World::drain_changes`](crate::world::World::drain_changes).
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
