@@ -65,6 +65,7 @@ pub fn derive_net_value(input: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `server`, `client` or `multicast` | runs on the server, on the owning client, or everywhere |
 /// | `reliable` | arrives once and in order, whatever is lost |
+/// | `when_shown` | a client runs it when it draws the moment of the call |
 /// | `validate` | the server first asks `fire_validate`, and kicks the caller on `false` |
 /// | `rate = 10` | the most calls a second from one connection |
 /// | `any_client` | a client may call without owning the actor |

@@ -129,7 +129,7 @@ pub use instance::GameInstance;
 pub use map::Map;
 pub use movement::{
     Character, CharacterInput, CharacterMover, Gait, Interpolate, Interpolated, LagCompensation,
-    Movement, Predict, Prediction, Step, Stepped, ViewTime,
+    Movement, Predict, Prediction, ShownClock, Step, Stepped, ViewTime,
 };
 pub use netcore_derive::{NetValue, Replicate, rpc, rpcs};
 pub use netcore_runtime::collections::{

@@ -22,5 +22,5 @@ pub use crate::{Loading, Map, Travel, TravelError};
 pub use crate::{
     Caller as _, Huds as _, LagCompensation as _, MatchFlow as _, Moderation as _, Modes as _,
     Players as _, Prediction as _, Requests as _, Restarts as _, Roster as _, Scoreboard as _,
-    ServerClock as _, Spectating as _,
+    ServerClock as _, ShownClock as _, Spectating as _,
 };

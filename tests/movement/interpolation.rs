@@ -235,3 +235,28 @@ struct Unsent {
 fn a_field_that_does_not_replicate_is_refused() {
     _ = Game::new("unsent").interpolate(|unsent: &mut Unsent| &mut unsent.angle);
 }
+
+/// A stamp has 16 bits of milliseconds, so one from about a minute ago can look like the future.
+#[test]
+fn a_copy_that_returns_after_any_time_is_soon_drawn_at_its_new_place() {
+    let around_the_wrap = (63_400..65_800).step_by(130);
+    for away in [1_000, 30_000, 40_000, 129_500].into_iter().chain(around_the_wrap) {
+        let mut sim = Sim::dedicated(game().relevancy_grace(Duration::ZERO), 1);
+        let client = sim.connect(Link::perfect().latency(ms(40)));
+        let settings = ActorSettings::new().keep_out_of_view();
+        let ship = sim.server().spawn_with(Ship::default(), Spawn::new().settings(settings));
+        sim.run_for(ms(3_000));
+        sim.server().set_hidden(ship, true);
+        sim.run_for(ms(1_000));
+        sim.server().get_mut(ship).unwrap().movement.teleport(Movement::at(Vec3::X * 500.0));
+        sim.run_for(ms(away));
+        sim.server().set_hidden(ship, false);
+
+        sim.run_until(|sim| sim.client(client).get(ship).unwrap().movement.location.x == 500.0);
+        let arrived = sim.now();
+        sim.run_until(|sim| {
+            sim.client(client).get(ship).unwrap().movement.shown().location.x == 500.0
+        });
+        assert!(sim.now() - arrived <= ms(200), "{:?} after {away} ms", sim.now() - arrived);
+    }
+}

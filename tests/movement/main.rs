@@ -10,6 +10,7 @@ mod pair;
 mod prediction;
 mod rest;
 mod runner;
+mod shown;
 mod travel;
 mod wire;
 

@@ -114,10 +114,10 @@ impl Gun {
         ctx.rpc().bang();
     }
 
-    #[rpc(multicast, reliable)]
+    #[rpc(multicast, reliable, when_shown)]
     pub(crate) fn bang(&mut self) {}
 
-    #[rpc(multicast)]
+    #[rpc(multicast, when_shown)]
     pub(crate) fn smoke(&mut self, _at: Vec3) {}
 }
 

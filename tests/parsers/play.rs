@@ -35,7 +35,11 @@ pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()>
     let hero = pick::<Hero>(world, rng);
     let is_rare = rng.u8(..8) == 0;
     match rng.u8(..31) {
-        0 | 1 if world.refs::<Ship>().len() < 4 => _ = world.spawn(Ship::default()),
+        0 if world.refs::<Ship>().len() < 4 => _ = world.spawn(Ship::default()),
+        1 if world.refs::<Ship>().len() < 4 => {
+            let settings = ActorSettings::new().lives_in_shown_time();
+            world.spawn_with(Ship::default(), Spawn::new().settings(settings));
+        }
         0 => world.destroy(ship),
         2 => _ = world.add_subobject(if rng.bool() { ship.id() } else { gun.id() }, Gun::default()),
         3 => world.destroy(gun),

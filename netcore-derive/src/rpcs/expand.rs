@@ -88,7 +88,7 @@ fn params_struct(owner: &RpcOwner, rpc: &Rpc) -> TokenStream {
 
 /// Makes the parameter struct a `NetValue` and a `Call`.
 fn call(owner: &RpcOwner, rpc: &Rpc) -> TokenStream {
-    let Rpc { cfgs, kind, reliable, any_client, .. } = rpc;
+    let Rpc { cfgs, kind, reliable, when_shown, any_client, .. } = rpc;
     let ty = &owner.ty;
     let params = params_name(owner, rpc);
     let name = bare(&rpc.ident);
@@ -142,6 +142,7 @@ fn call(owner: &RpcOwner, rpc: &Rpc) -> TokenStream {
                     name: #name,
                     kind: __netcore::RpcKind::#kind,
                     reliable: #reliable,
+                    when_shown: #when_shown,
                     validate: #validates,
                     any_client: #any_client,
                     rate: ::core::option::Option::#rate,

@@ -32,6 +32,7 @@ struct Rpc {
     /// A variant of the runtime's `RpcKind`.
     kind: TokenStream,
     reliable: bool,
+    when_shown: bool,
     any_client: bool,
     /// A client-only build leaves out its body and its validator.
     is_strippable: bool,

@@ -12,11 +12,12 @@ use crate::number::Number;
 use crate::options::{AttributeOptions, Usage, named};
 use crate::tokens::{bare, peel_type, show};
 
-const USAGES: [Usage; 8] = [
+const USAGES: [Usage; 9] = [
     "server",
     "client",
     "multicast",
     "reliable",
+    "when_shown",
     "validate",
     "rate = 10",
     "any_client",
@@ -104,6 +105,10 @@ fn rpc(
             errors.add(key, problem, format!("remove `{key}`"));
         }
     }
+    if let Some(key) = options.key("when_shown").filter(|_| is_server && direction.is_some()) {
+        let problem = "`when_shown` waits for what a client draws, so it is not for a `server` RPC";
+        errors.add(key, problem, "remove `when_shown`");
+    }
     let rate = rate(&options, &owner.ty, errors);
     let is_plain = signature::check(&method.sig, errors);
     let RpcInputs { ctx, arguments, fit } = arguments::parse(&method.sig, &owner.ty, errors);
@@ -126,6 +131,7 @@ fn rpc(
             _ => quote!(Server),
         },
         reliable: options.key("reliable").is_some(),
+        when_shown: options.key("when_shown").is_some(),
         any_client: options.key("any_client").is_some(),
         is_strippable,
         rate,

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use crate::schema::Cond;
 use crate::wire::{EncodeError, Encoder, MAX_DECODED_BYTES, MAX_SLOTS, NetId, Slot, render};
-use crate::world::{ConnectionId, Dormancy, Life, NetRole, World};
+use crate::world::{ConnectionId, Dormancy, NetRole, World};
 
 /// A value that takes more memory than this is not encoded for show.
 const MAX_SHOWN_BYTES: usize = 64 << 10;
@@ -72,7 +72,7 @@ pub struct FieldReading {
 pub fn survey(world: &World, slots: Range<usize>, actors: &mut Vec<ActorSummary>) -> usize {
     let count = world.store().capacity();
     let is_actor =
-        |&slot: &Slot| world.store()[slot].life != Life::Dead && world.store()[slot].actor == slot;
+        |&slot: &Slot| world.store()[slot].life.is_present() && world.store()[slot].actor == slot;
     let slots = (slots.start..slots.end.min(count)).map(|slot| Slot(slot as u32));
     actors.extend(slots.filter(is_actor).map(|slot| summarise_at(world, slot)));
     count

@@ -21,7 +21,7 @@ mod stats;
 pub use self::client::Client;
 pub use self::game::{
     Applicant, ApplicantId, Framework, GameOutline, Loading, LoginGate, LoginVerdict, MapSetup,
-    Phase, Setup, TypeOutline,
+    Phase, RenderClock, Setup, TypeOutline,
 };
 pub use self::protocol::refusal;
 pub use self::replay_client::ReplayClient;

@@ -81,6 +81,27 @@ impl ReplayClient {
         self.map_state.run_start_hooks(&self.setup, &mut self.world);
     }
 
+    /// Says that what follows happened at the server's `time`, and may wait until that is shown.
+    pub fn start_frame(&mut self, time: Duration) {
+        self.replicator.recorded_at = Some(time);
+    }
+
+    /// Says that what follows is a jump to another state. What waits to be shown happens now, but its
+    /// calls only with `runs_calls`.
+    pub fn start_jump(&mut self, runs_calls: bool) {
+        self.replicator.recorded_at = None;
+        // A call that the game's types refuse is left out of a replay.
+        _ = match runs_calls {
+            true => self.replicator.run_all_unshown(&mut self.world),
+            false => self.replicator.skip_all_unshown(&mut self.world),
+        };
+    }
+
+    /// Whether the world has the object, even if game code cannot find it yet.
+    pub fn contains(&self, object: NetId) -> bool {
+        self.world.store().find_with_unshown(object).is_some()
+    }
+
     /// Adds an actor with its static subobjects. False if it cannot be added.
     pub fn add_actor(&mut self, actor: &RecordedActor) -> bool {
         self.replicator.play_actor(&mut self.world, actor).is_some()
@@ -117,7 +138,11 @@ impl ReplayClient {
 
     /// The object, if it is there, and the subobjects below it.
     pub fn subtree(&self, object: NetId) -> impl Iterator<Item = NetId> {
-        let members = self.world.store().find(object).map(|slot| self.world.store().subtree(slot));
+        let members = self
+            .world
+            .store()
+            .find_with_unshown(object)
+            .map(|slot| self.world.store().subtree(slot));
         members.into_iter().flatten().map(|member| self.world.store()[member].id)
     }
 
@@ -128,8 +153,9 @@ impl ReplayClient {
 
     /// Runs the systems, and ticks the actors. Their calls to a server go nowhere.
     pub fn update(&mut self, dt: Duration) {
-        let Self { setup, world, map_state, marks, .. } = self;
-        map_state.update(setup, world, dt);
+        let Self { setup, world, map_state, replicator, marks } = self;
+        // A call that the game's types refuse is left out of a replay.
+        _ = map_state.update(setup, world, Some(replicator), dt);
         world.outbox_mut().clear();
         world.report_local_writes(marks);
     }

@@ -1,14 +1,16 @@
 //! The layout of calls, and of the other messages on the reliable stream.
 //!
 //! ```text
-//! call:      target's id, its type, the RPC's index, the arguments
-//! reliable:  a kind (2), then   call:     waits (1), [actor's slot, tick], call
-//!                               standing: actor's slot, tick, standing
-//!                               control:  whatever the endpoints say
+//! call:      target's id, its type, the RPC's index, [when it is shown], the arguments
+//! reliable:  a kind (2), then   call:        waits (1), [actor's slot, tick], call
+//!                               owner flags: actor's slot, tick, the flags
+//!                               shown end:   waits (1), [actor's slot, tick], id, when it is shown
+//!                               control:     whatever the endpoints say
 //! ```
 
 use super::Tick;
 use super::record::{CODE_BITS, MessageKind, read_owner_flags, write_owner_flags};
+use super::shown_at::ShownAt;
 use crate::interest::OwnerFlags;
 use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, width_of};
@@ -33,25 +35,60 @@ pub(super) fn rpc_name(schema: &Schema, class: TypeIndex, rpc: usize) -> String 
 /// Writes a call in place of what `out` holds. A reliable one may wait for a state of its actor.
 #[inline]
 pub(super) fn write_call(
-    schema: &Schema,
+    world: &World,
     outbox: &Outbox,
     call: &OutgoingCall,
     waits_for: Option<(Slot, Tick)>,
     out: &mut BitWriter,
 ) {
+    let schema = world.schema();
     out.clear();
     if call.reliable {
         out.write(MessageKind::Call as u64, CODE_BITS);
-        out.write_bit(waits_for.is_some());
-        if let Some((actor, tick)) = waits_for {
-            out.write_small(actor.0, SLOT_ORDER);
-            tick.write(out);
-        }
+        write_awaited_state(waits_for, out);
     }
     call.target.write(out);
     schema.write_index(call.class, out);
     out.write(call.rpc as u64, rpc_width(schema, call.class));
+    if schema[call.class].rpcs[call.rpc].descriptor.when_shown {
+        let actor = world.store()[call.target.slot()].actor;
+        ShownAt::of_actor(world, actor, call.made_at).write(out);
+    }
     out.append_range(&outbox.arguments, call.arguments.clone());
+}
+
+/// Writes that an actor was destroyed at a moment that the client has yet to draw.
+pub(super) fn write_shown_end(
+    actor: NetId,
+    at: ShownAt,
+    waits_for: Option<(Slot, Tick)>,
+    out: &mut BitWriter,
+) {
+    out.write(MessageKind::ShownEnd as u64, CODE_BITS);
+    write_awaited_state(waits_for, out);
+    actor.write(out);
+    at.write(out);
+}
+
+#[inline]
+fn write_awaited_state(waits_for: Option<(Slot, Tick)>, out: &mut BitWriter) {
+    out.write_bit(waits_for.is_some());
+    if let Some((actor, tick)) = waits_for {
+        out.write_small(actor.0, SLOT_ORDER);
+        tick.write(out);
+    }
+}
+
+#[inline]
+fn read_awaited_state(
+    input: &mut BitReader<'_>,
+    near: Tick,
+) -> Result<Option<(Slot, Tick)>, DecodeError> {
+    if input.read_bit()? {
+        Ok(Some((read_slot(input)?, Tick::read(input, near)?)))
+    } else {
+        Ok(None)
+    }
 }
 
 pub(super) fn owner_flags_message(actor: Slot, tick: Tick, owner_flags: OwnerFlags) -> BitWriter {
@@ -122,8 +159,10 @@ impl IncomingCall {
     /// The target's slot. Warns if it is gone.
     #[inline(always)]
     pub(super) fn find_target(&self, world: &World) -> Option<Slot> {
-        let slot =
-            world.store().find(self.target).filter(|&slot| world.store()[slot].class == self.class);
+        let slot = world
+            .store()
+            .find_with_unshown(self.target)
+            .filter(|&slot| world.store()[slot].class == self.class);
         if slot.is_none() {
             let why = "its target was not there when it arrived: destroyed, or not yet replicated. \
                        A reliable call to a client waits for its target";
@@ -181,8 +220,10 @@ impl RecentCall {
 pub(crate) enum Message<'a> {
     /// With its arguments, and the slot and the tick of the actor's state that it must not run before.
     Call(IncomingCall, BitReader<'a>, Option<(Slot, Tick)>),
-    /// News of who owns an actor whose copy is frozen.
+    /// A change of who owns an actor whose copy is frozen.
     OwnerFlags(Slot, Tick, OwnerFlags),
+    /// An actor that lives in shown time is destroyed. It waits for a state as a call does.
+    ShownEnd(NetId, ShownAt, Option<(Slot, Tick)>),
     Control(BitReader<'a>),
 }
 
@@ -196,10 +237,7 @@ impl<'a> Message<'a> {
     ) -> Result<Self, DecodeError> {
         Ok(match MessageKind::read(&mut input)? {
             MessageKind::Call => {
-                let waits_for = match input.read_bit()? {
-                    true => Some((read_slot(&mut input)?, Tick::read(&mut input, near)?)),
-                    false => None,
-                };
+                let waits_for = read_awaited_state(&mut input, near)?;
                 Self::Call(IncomingCall::read(world, true, &mut input)?, input, waits_for)
             }
             MessageKind::OwnerFlags => Self::OwnerFlags(
@@ -207,6 +245,10 @@ impl<'a> Message<'a> {
                 Tick::read(&mut input, near)?,
                 read_owner_flags(&mut input)?,
             ),
+            MessageKind::ShownEnd => {
+                let waits_for = read_awaited_state(&mut input, near)?;
+                Self::ShownEnd(NetId::read(&mut input)?, ShownAt::read(&mut input)?, waits_for)
+            }
             MessageKind::Control => Self::Control(input),
         })
     }

@@ -11,6 +11,7 @@ mod lost_calls;
 mod newest_calls;
 mod record;
 mod server;
+mod shown_at;
 
 pub(crate) use calls::{Message, control_message};
 pub(crate) use client::ClientReplicator;

@@ -6,12 +6,14 @@
 //!            record for each
 //! record:    in a shared section: changes
 //!            else 0 and changes, for an actor that the client does not own
-//!            or 1 and a kind (2), then   update:  standing, changes
-//!                                        spawn:   standing, generation, type, static ids, state
+//!            or 1 and a kind (2), then   update:  owner flags, changes
+//!                                        spawn:   owner flags, identity, state
 //!                                        removal: the reason (2)
-//! changes:   changed fields, if that is all; else no fields, ties, has fields (1), [fields], [parts]
-//! state:     ties, whole fields, [parts]
-//! ties:      has links (1), [links], has parts (1)
+//! identity:  generation, type, static ids, begins when shown (1), [that time]
+//! changes:   changed fields, if that is all; else no fields, extras, has fields (1), [fields],
+//!            [parts]
+//! state:     extras, whole fields, [parts]
+//! extras:    has links (1), [links], has parts (1)
 //! fields:    which they are, those that have lanes, and then the others
 //! blob:      in a state, its value; in changes, 0 and its value, or 1 and batches, each a patch
 //! parts:     is complete list (1), then (1, id, type, form (2), [parent], fields)*, 0
@@ -19,7 +21,7 @@
 //!
 //! The slots come first, so that a client can fetch all their actors from memory at once.
 //! A record has no length, so reading it takes the actor's type. The tick of the spawn that a client
-//! applied tells it whether a late record is from the same stay of the actor.
+//! applied tells it whether a late record is about the copy that it has now.
 
 use crate::connection::expand;
 use crate::interest::OwnerFlags;
@@ -83,7 +85,7 @@ code!(
     /// That it is removed or hidden. A complete list says so by leaving it out.
     Withdrawn
 );
-code!(MessageKind, "a message's kind": Call, OwnerFlags, Control);
+code!(MessageKind, "a message's kind": Call, OwnerFlags, Control, ShownEnd);
 
 impl Tick {
     pub(super) fn write(self, out: &mut BitWriter) {

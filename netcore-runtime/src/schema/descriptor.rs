@@ -213,6 +213,8 @@ pub struct RpcDescriptor {
     pub kind: RpcKind,
     /// `reliable`.
     pub reliable: bool,
+    /// `when_shown`.
+    pub when_shown: bool,
     /// `validate`.
     pub validate: bool,
     /// `any_client`.

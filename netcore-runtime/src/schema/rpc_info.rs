@@ -39,7 +39,8 @@ impl RpcInfo {
         let kind = format!("{:?}", self.kind()).to_lowercase();
         let reliable = if self.is_reliable() { ", reliable" } else { "" };
         let any_client = if self.descriptor.any_client { ", any_client" } else { "" };
-        format!("({}), {kind}{reliable}{any_client}", params.join(", "))
+        let when_shown = if self.descriptor.when_shown { ", when_shown" } else { "" };
+        format!("({}), {kind}{reliable}{when_shown}{any_client}", params.join(", "))
     }
 }
 

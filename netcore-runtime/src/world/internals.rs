@@ -59,6 +59,9 @@ pub trait WorldInternals {
     /// An actor of type `T` that `owner` owns directly. The owner need not be on this machine.
     fn first_owned<T: Replicate>(&self, owner: NetId) -> Option<NetRef<T>>;
 
+    /// On a client, the low bits of the server's time in milliseconds when it sent the newest update.
+    fn newest_send_millis(&self) -> Option<u16>;
+
     /// Adds a hook that runs at each send, unless this very one is there.
     fn add_send_hook(&mut self, hook: &SendHook);
 
@@ -154,6 +157,10 @@ impl WorldInternals for World {
 
     fn first_owned<T: Replicate>(&self, owner: NetId) -> Option<NetRef<T>> {
         self.store.first_owned(owner)
+    }
+
+    fn newest_send_millis(&self) -> Option<u16> {
+        self.instance.newest_send.map(|time| time.0)
     }
 
     fn add_send_hook(&mut self, hook: &SendHook) {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::Phase;
 use netcore_runtime::schema::format_of;
 use netcore_runtime::wire::{Format, NetValue, Packer};
 use netcore_runtime::world::{
@@ -12,7 +11,7 @@ use netcore_runtime::world::{
 
 use super::playback::Newest;
 use super::recording::StampContext;
-use super::view::{MovementSettings, RenderTime};
+use super::view::{InterpolationClock, MovementSettings, RenderTime};
 use super::{Interpolate, Interpolated};
 use crate::clock::{self, local_time};
 use crate::game::Game;
@@ -24,8 +23,8 @@ pub(super) type FieldAccessor<T, V> = fn(&mut T) -> &mut Interpolated<V>;
 struct ServerFrameTime(Duration);
 
 impl Game {
-    /// Has clients draw a field of an actor or a subobject smoothly: see [`Interpolated`]. They do
-    /// so in a [`Phase::PreTick`] system, so list it before those of yours that read it.
+    /// Has clients draw a field of an actor or a subobject smoothly: see [`Interpolated`]. They
+    /// advance it at the start of each update, before any system runs.
     ///
     /// # Panics
     /// If the field is not `#[replicated]`.
@@ -41,13 +40,16 @@ impl Game {
             world.add_send_hook(&hook);
             clock::ping_often(world);
         };
-        self.server_clock().on_start(start).system(Phase::PreTick, move |world, dt| {
+        let mut game = self.server_clock().on_start(start);
+        game.setup.render_clock = Some(Arc::new(InterpolationClock));
+        game.setup.interpolation.push(Arc::new(move |world, dt| {
             if world.is_server() {
                 world.insert_resource(ServerFrameTime(dt))
             } else {
                 play(world, field, dt)
             }
-        })
+        }));
+        game
     }
 
     /// How long a client goes on moving an actor whose updates are late: 250 ms by default.
@@ -108,7 +110,7 @@ fn record<T: Replicate, V: NetValue + Interpolate>(
 
 /// Advances the fields that have been updated, or still have something to draw.
 fn play<T: Replicate, V: Interpolate>(world: &mut World, field: FieldAccessor<T, V>, dt: Duration) {
-    let view = RenderTime::update(world);
+    let view = RenderTime::of_frame(world);
     // A field at rest has times on its timeline too, which mean nothing by another clock.
     let clock = view.map(|view| view.generation);
     let mut playback = FieldPlayback { field, view, dt: dt.as_secs_f64() };

@@ -23,4 +23,4 @@ pub use interpolated::Interpolated;
 pub use prediction::{Predict, Prediction, Step, Stepped};
 pub use rewind::LagCompensation;
 pub use rigid::Movement;
-pub use view::ViewTime;
+pub use view::{ShownClock, ViewTime};

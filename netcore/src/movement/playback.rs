@@ -16,8 +16,6 @@ const MAX_ARRIVED: usize = 128;
 const RECOVERY: f64 = 0.1;
 /// A server that has run on for this long without sending an update has none to send.
 const RESEND_TIME: f64 = 1.0;
-/// A stamp further ahead than this is an old one, whose bits have wrapped.
-const FURTHEST_AHEAD: f64 = 2.0;
 
 pub(super) struct InterpolationBuffer<T> {
     /// The updates that a later one replaced before they were played.
@@ -117,10 +115,17 @@ impl<T: Interpolate> InterpolationBuffer<T> {
         dt: f64,
     ) -> Option<T> {
         let Newest { value, stamp, mut is_unplayed } = newest;
-        // The first state may be of any age.
+        // The first state may be of any age. Later ones are here already if the actor waited to be shown.
         if self.timeline.newest().is_none() {
-            self.restart(value, stamp);
-            is_unplayed = false;
+            let mut arrived = std::mem::take(&mut self.arrived);
+            match arrived.pop_front() {
+                Some((stamp, first)) => self.restart(&first, stamp),
+                None => {
+                    self.restart(value, stamp);
+                    is_unplayed = false;
+                }
+            }
+            self.arrived = arrived;
         }
         let time = view.time - stamp.period();
         if std::mem::take(&mut self.is_resting) {
@@ -176,7 +181,9 @@ impl<T: Interpolate> InterpolationBuffer<T> {
     #[inline]
     fn add_update(&mut self, stamp: Stamp, value: T, view: &RenderTime) {
         let time = stamp.time(view.now);
-        let time = if time > view.now + FURTHEST_AHEAD { view.time } else { time };
+        // A stamp from after its own send is an old one, whose bits have wrapped.
+        let has_wrapped = time > view.newest_send + stamp.greatest_lead();
+        let time = if has_wrapped { view.time - stamp.period() } else { time };
         let sample = Sample { time, teleports: stamp.teleports, value };
         let since = self.timeline.push(sample, stamp.period().max(view.server_frame));
         if since < self.position.0 {

@@ -49,14 +49,27 @@ impl Stamp {
     /// The time that it stands for, within half a minute of `near`.
     #[inline]
     pub(super) fn time(self, near: f64) -> f64 {
-        let near = nearest_whole(near * 1e3);
-        (near as f64 + f64::from(self.millis.wrapping_sub(near as u16) as i16)) / 1e3
+        time_near(self.millis, near)
+    }
+
+    /// How far its time can lie after the send that carries it. A predicted step holds for a moment up
+    /// to two steps ahead, and the period is a step at least, but for its rounding.
+    #[inline]
+    pub(super) fn greatest_lead(self) -> f64 {
+        2.0 * (self.period() + PERIOD_UNIT)
     }
 
     #[inline]
     pub(super) fn period(self) -> f64 {
         f64::from(self.period) * PERIOD_UNIT
     }
+}
+
+/// The time within half a minute of `near` whose milliseconds have these low bits.
+#[inline]
+pub(super) fn time_near(millis: u16, near: f64) -> f64 {
+    let near = nearest_whole(near * 1e3);
+    (near as f64 + f64::from(millis.wrapping_sub(near as u16) as i16)) / 1e3
 }
 
 /// Rounds a number that is not negative. `f64::round` is a library call on most targets.

@@ -5,9 +5,11 @@
 use std::time::Duration;
 
 use netcore_derive::NetValue;
-use netcore_runtime::world::World;
+use netcore_runtime::endpoints::RenderClock;
+use netcore_runtime::world::{World, WorldInternals};
 
-use crate::clock::{Clock, SteeredClock, is_jumping, local_time};
+use super::timeline::time_near;
+use crate::clock::{Clock, ServerClock, SteeredClock, is_jumping, local_time};
 
 /// Serves until the server has told its own.
 const ASSUMED_FRAME: f64 = 1.0 / 30.0;
@@ -29,6 +31,31 @@ pub struct ViewTime {
 impl ViewTime {
     pub(super) fn of(world: &World) -> Self {
         Self { millis: RenderTime::of(world).map(|view| (view.time * 1e3).round() as u64) }
+    }
+}
+
+/// The method of [`World`] that tells which moment is drawn.
+pub trait ShownClock: crate::sealed::WorldAccess {
+    /// The moment that this machine draws, on the scale of [`ServerClock::server_time`].
+    ///
+    /// On a client that interpolates it lies a little in the past, and is where
+    /// [`Interpolated::shown`](super::Interpolated::shown) stands. An actor with a low `update_hz` is
+    /// drawn one of its periods later still. Anywhere else it is the server's time.
+    fn shown_time(&self) -> Duration;
+}
+
+impl ShownClock for World {
+    fn shown_time(&self) -> Duration {
+        RenderTime::of_frame(self).map_or_else(|| self.server_time(), |view| view.duration())
+    }
+}
+
+/// Tells the runtime which moment a client draws.
+pub(super) struct InterpolationClock;
+
+impl RenderClock for InterpolationClock {
+    fn advance(&self, world: &mut World) -> Option<Duration> {
+        RenderTime::update(world).map(|view| view.duration())
     }
 }
 
@@ -55,6 +82,8 @@ impl MovementSettings {
 pub(super) struct RenderTime {
     pub(super) time: f64,
     pub(super) now: f64,
+    /// When the server sent the newest update that has arrived.
+    pub(super) newest_send: f64,
     pub(super) last_heard: f64,
     pub(super) server_frame: f64,
     pub(super) max_extrapolation: f64,
@@ -64,13 +93,22 @@ pub(super) struct RenderTime {
 }
 
 impl RenderTime {
+    /// Zero in a server's first moments, when the time to draw lies before its start.
+    fn duration(self) -> Duration {
+        Duration::try_from_secs_f64(self.time).unwrap_or_default()
+    }
     pub(super) fn of(world: &World) -> Option<Self> {
         let generation = Clock::of(world)?.generation;
         world.resource::<Self>().filter(|view| view.generation == generation).copied()
     }
 
+    /// As `of`, but `None` while a replay jumps, when the newest values are shown.
+    pub(super) fn of_frame(world: &World) -> Option<Self> {
+        Self::of(world).filter(|_| !is_jumping(world))
+    }
+
     /// Brings the view up to this frame. `None` without the server's clock.
-    pub(super) fn update(world: &mut World) -> Option<Self> {
+    fn update(world: &mut World) -> Option<Self> {
         let Clock { server, samples, generation, .. } =
             Clock::of(world).filter(|_| !is_jumping(world))?;
         let local = local_time(world);
@@ -88,6 +126,7 @@ impl RenderTime {
         let view = Self {
             time: steered.at(local),
             now,
+            newest_send: world.newest_send_millis().map_or(now, |millis| time_near(millis, now)),
             last_heard: samples.last_heard().unwrap_or(now),
             server_frame,
             max_extrapolation: settings.max_extrapolation.as_secs_f64(),

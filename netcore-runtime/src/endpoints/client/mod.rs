@@ -140,7 +140,12 @@ impl Client {
     /// Runs the systems, and ticks the actors.
     pub fn update(&mut self, dt: Duration) {
         let _span = self.span();
-        self.map_state.update(&self.setup, &mut self.world, dt);
+        let mut link = if let LinkState::Open(open) = &mut self.link { Some(open) } else { None };
+        let replicator = link.as_mut().map(|open| &mut open.replicator);
+        let outcome = self.map_state.update(&self.setup, &mut self.world, replicator, dt);
+        if let Some((open, reason)) = link.zip(outcome.err()) {
+            open.ending.get_or_insert(Ending::Here(reason));
+        }
     }
 
     /// Sends the calls and the acks, in up to `room` datagrams.
@@ -222,7 +227,11 @@ impl Client {
         if self.reason.is_some() {
             return;
         }
-        if let LinkState::Open(open) = std::mem::replace(&mut self.link, LinkState::Closed) {
+        if let LinkState::Open(mut open) = std::mem::replace(&mut self.link, LinkState::Closed) {
+            if ending.is_orderly() {
+                // The connection ends anyway, so a malformed call changes nothing.
+                _ = open.replicator.run_all_unshown(&mut self.world);
+            }
             self.link = LinkState::Closing(open.close(&self.world, ending, now));
         }
         let reason = ending.reason();
@@ -248,6 +257,7 @@ impl Client {
             LinkState::Open(open) if open.is_playing() => open
                 .connection
                 .pending()
+                .or(open.replicator.has_unshown().then_some("something waits to be shown"))
                 .or(self.world.has_unsent_orders().then_some("game code has given an order")),
             LinkState::Waiting | LinkState::Open(_) => Some("it is joining"),
             LinkState::Closing(_) => Some("it is closing"),

@@ -1,6 +1,7 @@
 //! Where the endpoints hand over to the gameplay framework.
 
 use std::marker::PhantomData;
+use std::time::Duration;
 
 use crate::endpoints::Applicant;
 use crate::url::Options;
@@ -96,4 +97,11 @@ pub trait LoginGate: Send + Sync + 'static {
     /// # Errors
     /// Why the player is refused.
     fn check(&self, world: &World, applicant: &Applicant) -> Result<(), DisconnectReason>;
+}
+
+/// The moment of the server's past that a client draws. `netcore`'s interpolation keeps it.
+pub trait RenderClock: Send + Sync + 'static {
+    /// Moves on to this frame, and returns its time on the server's clock. `None` on a server, and
+    /// while the newest state is what is drawn.
+    fn advance(&self, world: &mut World) -> Option<Duration>;
 }

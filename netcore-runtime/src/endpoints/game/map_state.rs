@@ -8,8 +8,9 @@ use rustc_hash::FxHashSet;
 
 use super::map::{Loading, MapSetup, Phase, System};
 use super::setup::Setup;
+use crate::replication::ClientReplicator;
 use crate::wire::NetId;
-use crate::world::{Change, EndPlay, NetMode, World};
+use crate::world::{Change, DisconnectReason, EndPlay, NetMode, World};
 
 #[derive(Default)]
 pub(crate) struct MapState {
@@ -142,7 +143,15 @@ impl MapState {
         }
     }
 
-    pub(crate) fn update(&self, setup: &Setup, world: &mut World, dt: Duration) {
+    /// Runs a frame. A client gives its `replicator`, whose events wait for the shown time. An error
+    /// is a malformed call among those, and the rest of the frame has run all the same.
+    pub(crate) fn update(
+        &self,
+        setup: &Setup,
+        world: &mut World,
+        mut replicator: Option<&mut ClientReplicator>,
+        dt: Duration,
+    ) -> Result<(), DisconnectReason> {
         let run = |world: &mut World, phase| {
             for (_, system) in self.systems.iter().filter(|(when, _)| *when == phase) {
                 system(world, dt);
@@ -152,9 +161,18 @@ impl MapState {
         for hook in &setup.on_frame {
             hook(world);
         }
+        let shown_time = setup.render_clock.as_ref().and_then(|clock| clock.advance(world));
+        if let Some(replicator) = &mut replicator {
+            replicator.reveal_due(world, shown_time);
+        }
+        for field in &setup.interpolation {
+            field(world, dt);
+        }
+        let outcome = replicator.map_or(Ok(()), |replicator| replicator.run_due(world));
         run(world, Phase::PreTick);
         world.tick_objects(dt);
         run(world, Phase::PostTick);
+        outcome
     }
 }
 

@@ -8,7 +8,7 @@ mod outline;
 mod setup;
 
 pub use self::applicant::{Applicant, ApplicantId};
-pub use self::framework::{Framework, LoginGate, LoginVerdict};
+pub use self::framework::{Framework, LoginGate, LoginVerdict, RenderClock};
 pub use self::map::{Loading, MapSetup, Phase};
 pub(crate) use self::map_state::MapState;
 pub use self::outline::{GameOutline, TypeOutline};

@@ -4,8 +4,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::framework::LoginGate;
+use super::framework::RenderClock;
 use super::framework::{Framework, PlainFramework};
 use super::map::MapSetup;
+use super::map::System;
 
 use crate::interest::{GraphNode, InterestSettings, ViewDistances};
 use crate::limits::Limits;
@@ -43,6 +45,10 @@ pub struct Setup {
     pub on_leave: Hooks<OnLeave>,
     /// More that both ends must agree on: each subject with its description.
     pub terms: std::collections::BTreeMap<String, String>,
+    /// `Some` in a game that interpolates.
+    pub render_clock: Option<Arc<dyn RenderClock>>,
+    /// One for each interpolated field. They run before the systems, so that those read what is drawn.
+    pub interpolation: Hooks<System>,
     pub login_gate: Option<Arc<dyn LoginGate>>,
     pub framework: Arc<dyn Framework>,
     /// The levels, start hooks and systems that every map has.
@@ -81,6 +87,8 @@ impl Setup {
             on_join: Vec::new(),
             on_leave: Vec::new(),
             terms: Default::default(),
+            render_clock: None,
+            interpolation: Vec::new(),
             login_gate: None,
             framework: Arc::new(PlainFramework::<Controller>::default()),
             every_map: MapSetup::default(),

@@ -33,7 +33,7 @@ impl Ending {
     }
 
     /// Whether somebody chose to end it, so that the calls that were made before should still run.
-    fn is_orderly(&self) -> bool {
+    pub(crate) fn is_orderly(&self) -> bool {
         use DisconnectReason::{Banned, Kicked, Left, ServerShutdown, Travelling};
         let (Self::Here(reason) | Self::There(reason)) = self;
         matches!(reason, Left | Kicked(_) | Banned(_) | ServerShutdown(_) | Travelling)

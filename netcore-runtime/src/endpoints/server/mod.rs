@@ -167,7 +167,8 @@ impl Server {
 
     /// Runs the systems, and ticks the actors.
     pub fn update(&mut self, dt: Duration) {
-        self.host.map_state.update(&self.host.setup, &mut self.host.world, dt);
+        let outcome = self.host.map_state.update(&self.host.setup, &mut self.host.world, None, dt);
+        debug_assert!(outcome.is_ok(), "a server has no calls that wait to be shown");
     }
 
     fn peer(&self, connection: ConnectionId) -> Option<&Peer> {

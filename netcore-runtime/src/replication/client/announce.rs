@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use smallvec::SmallVec;
 
 use super::ClientReplicator;
+use super::calls::Handled;
+use super::shown::ShownEvent;
 use super::state::{Replica, ServerSlot, Watcher};
 use crate::replication::record::Removal;
+use crate::replication::shown_at::ShownAt;
 use crate::schema::{BoxedValue, Storage};
 use crate::wire::{Decoder, Encoder, Format, NetId, Slot};
 use crate::world::{Change, EndPlay, Event, Life, World};
@@ -67,20 +70,37 @@ impl ClientReplicator {
             let parts =
                 world.store().details(self.updated[at]).parts.iter().copied().filter(is_unlisted);
             for id in parts.map(|part| world.store()[part].id).collect::<SmallVec<[NetId; 4]>>() {
-                if let Some(part) = world.store().find(id) {
-                    self.forget_subtree(world, part);
-                    world.end_when_free(part, EndPlay::Destroyed);
+                if self.shown.has_events(self.updated[at]) {
+                    self.shown.push(self.updated[at], ShownAt::default(), ShownEvent::EndPart(id));
+                } else {
+                    self.end_if_unlisted(world, id);
                 }
             }
         }
     }
 
+    pub(super) fn end_if_unlisted(&mut self, world: &mut World, part: NetId) {
+        if let Some(part) = world.store().find(part).filter(|&part| self.replicas[part].is_unlisted)
+        {
+            self.forget_subtree(world, part);
+            world.end_when_free(part, EndPlay::Destroyed);
+        }
+    }
+
     /// Runs the notifies, `begin_play` and the callbacks for owners and roles.
     pub(crate) fn announce_updates(&mut self, world: &mut World) {
+        if self.has_unshown() {
+            // References to an unshown copy resolve when it is revealed.
+            self.arrived.retain(|&id| world.contains(id));
+        }
         let mut resolved = self.watches.waiting_for(&mut self.arrived);
         self.arrived.clear();
         for at in 0..self.updated.len() {
             let actor = self.updated[at];
+            if world.store()[actor].life == Life::Unshown {
+                self.replicas[actor].is_updated = false;
+                continue;
+            }
             let was_playing = world.store()[actor].life == Life::Playing;
             self.notify_object(world, actor, &mut resolved);
             self.replicas[actor].is_updated = false;
@@ -181,11 +201,23 @@ impl ClientReplicator {
     }
 
     /// Ends or hands over the actors whose removal arrived.
-    pub(super) fn announce_removals(&mut self, world: &mut World) {
+    pub(super) fn announce_removals(&mut self, world: &mut World) -> Handled {
+        let mut outcome = Ok(());
         for at in 0..self.leaving.len() {
             let actor = self.leaving[at];
-            let Some(why) = self.replicas[actor].removal else { continue };
+            let is_destroyed = self.replicas[actor].removal == Some(Removal::Destroyed);
+            if !is_destroyed
+                && self.replicas[actor].removal.is_some()
+                && self.shown.has_events(actor)
+            {
+                outcome = outcome.and(self.run_unshown_of(world, actor));
+            }
+            let Some(why) = self.replicas[actor].removal.take() else { continue };
             self.server_slots.open(world.store()[actor].id.slot()).copy = None;
+            if self.shown.has_events(actor) {
+                self.shown.push(actor, ShownAt::default(), ShownEvent::End);
+                continue;
+            }
             if why == Removal::TornOff {
                 for member in world
                     .store()
@@ -210,6 +242,7 @@ impl ClientReplicator {
             }
         }
         self.leaving.clear();
+        outcome
     }
 
     /// Drops what is kept for a copy and its subobjects.

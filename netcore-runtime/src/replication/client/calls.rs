@@ -4,12 +4,13 @@
 use super::ClientReplicator;
 use crate::connection::Connection;
 use crate::limits::TokenBucket;
-use crate::replication::LastCall;
 use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call};
+use crate::replication::shown_at::ShownAt;
+use crate::replication::{LastCall, Tick};
 use crate::wire::{BitReader, Decoder, Slot};
 use crate::world::{DisconnectReason, Life, RpcId, World};
 
-type Handled = Result<(), DisconnectReason>;
+pub(super) type Handled = Result<(), DisconnectReason>;
 
 impl ClientReplicator {
     /// Tells game code of all that has arrived. The endpoints' own messages go to `control`.
@@ -27,7 +28,8 @@ impl ClientReplicator {
         self.run_reliable(world, connection, control)?;
         self.run_unreliable(world, connection, false)?;
         connection.unreliable.inbox.clear();
-        self.announce_removals(world);
+        self.announce_removals(world)?;
+        self.limit_unshown(world)?;
         self.memory.end_frame();
         Ok(())
     }
@@ -41,10 +43,7 @@ impl ClientReplicator {
         while let Some(message) = connection.reliable.incoming.peek()? {
             match Message::read(world, self.tick, message)? {
                 Message::Call(call, arguments, waits_for) => {
-                    let has = |(actor, tick)| {
-                        self.server_slots.get(actor).is_some_and(|entry| entry.latest >= tick)
-                    };
-                    if !waits_for.is_none_or(has) {
+                    if !self.has_state(waits_for) {
                         tracing::trace!(
                             rpc = call.name(world),
                             "call waits for its target's state"
@@ -52,7 +51,16 @@ impl ClientReplicator {
                         break;
                     }
                     if let Some(slot) = call.find_target(world) {
-                        self.run(world, slot, call, arguments)?;
+                        self.run_or_defer(world, slot, call, arguments)?;
+                    }
+                }
+                Message::ShownEnd(id, at, waits_for) => {
+                    if !self.has_state(waits_for) {
+                        break;
+                    }
+                    let copy = self.server_slots.get(id.slot()).and_then(|entry| entry.copy);
+                    if let Some(copy) = copy.filter(|copy| world.store()[copy.slot].id == id) {
+                        self.end_when_shown(world, copy.slot, at);
                     }
                 }
                 Message::OwnerFlags(actor, tick, owner_flags) => {
@@ -69,6 +77,13 @@ impl ClientReplicator {
             connection.reliable.incoming.pop();
         }
         Ok(())
+    }
+
+    /// Whether the state that a message waits for has arrived.
+    fn has_state(&self, waits_for: Option<(Slot, Tick)>) -> bool {
+        waits_for.is_none_or(|(actor, tick)| {
+            self.server_slots.get(actor).is_some_and(|entry| entry.latest >= tick)
+        })
     }
 
     /// With `only_unlisted`, just the calls on subobjects that are about to end.
@@ -95,13 +110,28 @@ impl ClientReplicator {
                 false => call.find_target(world),
             };
             if let Some(slot) = target.filter(|_| self.newest_calls.admit(world, &call, number)) {
-                self.run(world, slot, call, message)?;
+                self.run_or_defer(world, slot, call, message)?;
             }
         }
         Ok(())
     }
 
-    fn run(
+    fn run_or_defer(
+        &mut self,
+        world: &mut World,
+        slot: Slot,
+        call: IncomingCall,
+        mut arguments: BitReader<'_>,
+    ) -> Handled {
+        let at =
+            call.descriptor(world).when_shown.then(|| ShownAt::read(&mut arguments)).transpose()?;
+        if self.defer_call(world, slot, call, at, &arguments) {
+            return Ok(());
+        }
+        self.run(world, slot, call, arguments)
+    }
+
+    pub(super) fn run(
         &mut self,
         world: &mut World,
         slot: Slot,
@@ -124,7 +154,7 @@ impl ClientReplicator {
     ) -> Handled {
         let outbox = &world.outbox();
         for call in &outbox.calls {
-            write_call(world.schema(), outbox, call, None, &mut self.bits);
+            write_call(world, outbox, call, None, &mut self.bits);
             tracing::trace!(object = %call.target, rpc = rpc_name(world.schema(), call.class, call.rpc), reliable = call.reliable, "call queued");
             if !call.reliable && !unreliable.has_any() {
                 connection.unreliable.count_dropped(&self.bits);

@@ -10,11 +10,14 @@ mod apply;
 mod calls;
 mod carried;
 mod playback;
+mod shown;
 mod state;
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 pub use self::playback::RecordedMember;
+use self::shown::ShownQueue;
 use self::state::{LastLanes, MemoryAccount, Replicas, ServerSlots, Watches};
 use super::newest_calls::NewestCalls;
 use super::{LastCall, Tick};
@@ -43,6 +46,9 @@ pub(crate) struct ClientReplicator {
     patched: Vec<(NetId, usize)>,
     watches: Watches,
     newest_calls: NewestCalls,
+    shown: ShownQueue,
+    /// In a replay, the server's time of the frame that is being played. `None` during a jump.
+    pub(crate) recorded_at: Option<Duration>,
     /// The slots of the section that is being read.
     section: Vec<Slot>,
     /// The fields of the object that is being read, and those of them to read past.

@@ -3,11 +3,14 @@
 
 use super::ClientReplicator;
 use super::apply::RecordContext;
+use super::shown::ShownEvent;
+use crate::replication::calls::IncomingCall;
 use crate::replication::record::COLLECTION_ORDER;
+use crate::replication::shown_at::ShownAt;
 use crate::replication::{Tick, record};
-use crate::schema::{LaneForm, RpcKind, Storage, TypeIndex};
-use crate::wire::{Decoder, Encoder, NetId, Slot};
-use crate::world::{EndPlay, Links, RecordedActor, Removal, RpcId, World};
+use crate::schema::{LaneForm, RpcDescriptor, RpcKind, Storage, TypeIndex};
+use crate::wire::{Encoder, NetId, Slot};
+use crate::world::{EndPlay, Links, RecordedActor, Removal, World};
 
 /// A field or an RPC of one object in a replay.
 #[derive(Debug, Clone, Copy)]
@@ -21,7 +24,7 @@ pub struct RecordedMember {
 }
 
 fn find_copy(world: &World, id: NetId) -> Option<Slot> {
-    world.store().find(id).filter(|&slot| !world.store().is_original(slot))
+    world.store().find_with_unshown(id).filter(|&slot| !world.store().is_original(slot))
 }
 
 fn find_of_class(world: &World, id: NetId, class: usize) -> Option<Slot> {
@@ -36,7 +39,22 @@ impl ClientReplicator {
         }
         self.note_member(world, actor);
         self.replicas[actor].has_part_updates = true;
+        if let Some(at) = self.recorded_life_event(world, actor) {
+            self.begin_when_shown(world, actor, at);
+        }
         Some(())
+    }
+
+    /// When the frame that is being played is shown for `actor`. A replay has no actor's settings, so
+    /// those of its type count.
+    fn recorded_event(&self, world: &World, actor: Slot) -> Option<ShownAt> {
+        self.recorded_at.map(|time| ShownAt::of_actor(world, actor, time))
+    }
+
+    /// As `recorded_event`, if the actor lives in shown time.
+    fn recorded_life_event(&self, world: &World, actor: Slot) -> Option<ShownAt> {
+        self.recorded_event(world, actor)
+            .filter(|_| world.store().details(actor).settings.lives_in_shown_time)
     }
 
     pub(crate) fn play_subobject(
@@ -113,30 +131,51 @@ impl ClientReplicator {
     ) -> bool {
         let RecordedMember { id, class, index: rpc } = call;
         let Some(slot) = find_of_class(world, id, class) else { return true };
-        let out = &mut self.encoders[1];
+        let call = IncomingCall { target: id, class: world.store()[slot].class, rpc };
+        let RpcDescriptor { kind, when_shown, .. } = *call.descriptor(world);
+        let mut out = std::mem::take(&mut self.encoders[1]);
         let mut is_written = false;
-        world.store().type_at(slot).rpcs[rpc].kind() == RpcKind::Multicast
+        let is_encoded = kind == RpcKind::Multicast
             && out.run(|out| is_written = encode(out)).is_ok()
-            && is_written
-            && world
-                .receive_rpc(
-                    slot,
-                    RpcId { class: world.store()[slot].class, index: rpc },
-                    &mut Decoder::new(out.bits.reader()),
-                    None,
-                )
-                .is_ok()
+            && is_written;
+        let at = self.recorded_event(world, world.store()[slot].actor).filter(|_| when_shown);
+        let arguments = out.bits.reader();
+        let is_taken = is_encoded
+            && (self.defer_call(world, slot, call, at, &arguments)
+                || self.run(world, slot, call, arguments).is_ok());
+        self.encoders[1] = out;
+        is_taken
     }
 
     /// No update may be waiting to be announced. It also ends an actor that was torn off.
     pub(crate) fn play_removal(&mut self, world: &mut World, id: NetId, why: Removal) {
-        let Some(slot) = world.store().find(id) else { return };
-        let is_actor = world.store()[slot].actor == slot;
-        if why == Removal::TornOff && is_actor && !world.store().is_original(slot) {
-            self.replicas[slot].removal = Some(record::Removal::TornOff);
-            self.leaving.push(slot);
-            self.announce_removals(world);
-        } else if !world.store().details(slot).is_static {
+        let Some(slot) = world.store().find_with_unshown(id) else { return };
+        let actor = world.store()[slot].actor;
+        let is_copy = !world.store().is_original(slot);
+        if slot == actor && is_copy {
+            let why = match why {
+                Removal::Destroyed => record::Removal::Destroyed,
+                Removal::NoLongerRelevant => record::Removal::NoLongerRelevant,
+                Removal::TornOff => record::Removal::TornOff,
+            };
+            match self
+                .recorded_life_event(world, actor)
+                .filter(|_| why == record::Removal::Destroyed)
+            {
+                Some(at) => self.end_when_shown(world, actor, at),
+                None => {
+                    self.replicas[actor].removal = Some(why);
+                    self.leaving.push(actor);
+                    // A call that the game's types refuse is left out of a replay.
+                    _ = self.announce_removals(world);
+                }
+            }
+        } else if world.store().details(slot).is_static {
+            // It ends with its actor.
+        } else if is_copy && self.shown.has_events(actor) {
+            self.replicas[slot].is_unlisted = true;
+            self.shown.push(actor, ShownAt::default(), ShownEvent::EndPart(id));
+        } else {
             self.forget_subtree(world, slot);
             let is_destroyed = why == Removal::Destroyed;
             let why = if is_destroyed { EndPlay::Destroyed } else { EndPlay::NoLongerRelevant };

@@ -1,6 +1,7 @@
 //! The calls made since the last send, with their arguments encoded once for all recipients.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
@@ -25,6 +26,8 @@ pub(crate) struct OutgoingCall {
     pub(crate) rpc: usize,
     pub(crate) reliable: bool,
     pub(crate) recipients: Recipients,
+    /// The world's `elapsed` at the call.
+    pub(crate) made_at: Duration,
     /// Where in [`Outbox::arguments`].
     pub(crate) arguments: Range<usize>,
 }

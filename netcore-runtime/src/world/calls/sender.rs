@@ -183,6 +183,7 @@ impl World {
             rpc: index,
             reliable,
             recipients,
+            made_at: self.elapsed(),
             arguments,
         });
         (dispatch, if is_multicast { run_here() } else { None })

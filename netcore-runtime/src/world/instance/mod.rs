@@ -26,6 +26,7 @@ use self::token::Tokens;
 pub use self::token::{Entropy, ReconnectToken};
 pub use self::travel::{Travel, TravelError};
 use self::travel_orders::TravelState;
+use crate::wire::SendTime;
 
 /// What this machine is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -43,6 +44,8 @@ pub enum NetMode {
 pub(crate) struct Instance {
     mode: NetMode,
     elapsed: Duration,
+    /// On a client, the time in the header of the newest update.
+    pub(crate) newest_send: Option<SendTime>,
     travel: TravelState,
     tokens: Tokens,
     resources: Resources,
@@ -54,6 +57,7 @@ impl Instance {
         Self {
             mode,
             elapsed: Duration::ZERO,
+            newest_send: None,
             travel: TravelState::default(),
             tokens: Tokens::default(),
             resources: Resources::default(),

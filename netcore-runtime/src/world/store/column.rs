@@ -9,7 +9,7 @@ use crate::world::types::Replicate;
 pub(in crate::world) struct Column<T> {
     /// `None` in a free row, and while the object's callback has the value.
     pub(super) values: Vec<Option<T>>,
-    /// `None` unless a living object has the row.
+    /// `None` unless the row has an object that game code can find.
     pub(super) occupants: Vec<Option<(NetId, Slot)>>,
     free: Vec<u32>,
 }
@@ -39,6 +39,8 @@ pub(in crate::world) trait AnyColumn: Any + Send {
     fn insert(&mut self, value: Option<BoxedValue>, occupant: (NetId, Slot)) -> u32;
     /// Hides a row from iteration. Its value stays, for the final state to be read from.
     fn vacate(&mut self, row: u32);
+    /// Undoes `vacate`.
+    fn occupy(&mut self, row: u32, occupant: (NetId, Slot));
     fn free(&mut self, row: u32);
     fn occupants(&self) -> &[Option<(NetId, Slot)>];
     fn get(&self, row: u32) -> Option<&dyn Members>;
@@ -63,6 +65,10 @@ impl<T: Replicate + Default> AnyColumn for Column<T> {
 
     fn vacate(&mut self, row: u32) {
         self.occupants[row as usize] = None;
+    }
+
+    fn occupy(&mut self, row: u32, occupant: (NetId, Slot)) {
+        self.occupants[row as usize] = Some(occupant);
     }
 
     fn free(&mut self, row: u32) {

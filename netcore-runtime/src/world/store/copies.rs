@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::Store;
-use super::objects::{Details, Object, Origin, Place};
+use super::objects::{Details, Life, Object, Origin, Place};
 use super::owners::OwningPlayer;
 use crate::limits::Limit;
 use crate::schema::{TypeIndex, TypeKind};
@@ -13,10 +13,42 @@ impl Store {
     fn admit(&self, id: NetId, class: TypeIndex, kind: TypeKind) -> Result<(), DecodeError> {
         if self.objects.is_full() {
             Err(DecodeError::OverLimit("objects in a world"))
-        } else if self.schema()[class].kind != kind || self.contains(id) || id == NetId::default() {
+        } else if self.schema()[class].kind != kind || self.is_taken(id) || id == NetId::default() {
             Err(DecodeError::Invalid("a new object"))
         } else {
             Ok(())
+        }
+    }
+
+    /// Whether some object has this id, even one that game code cannot find yet.
+    pub(super) fn is_taken(&self, id: NetId) -> bool {
+        self.find_with_unshown(id).is_some()
+    }
+
+    /// As `find`, but also for a copy that is `Unshown`. Updates go on reaching such a copy.
+    #[inline]
+    pub(crate) fn find_with_unshown(&self, id: NetId) -> Option<Slot> {
+        self.objects.find_with_unshown(id)
+    }
+
+    /// Keeps a new copy, and those below it, from game code until `reveal`.
+    pub(crate) fn conceal(&mut self, copy: Slot) {
+        for member in self.subtree(copy).collect::<SmallVec<[Slot; 4]>>() {
+            let object = &mut self.objects[member];
+            debug_assert_eq!(object.life, Life::Arriving, "only a new copy is concealed");
+            object.life = Life::Unshown;
+            self.columns[object.class.index()].vacate(object.row);
+        }
+    }
+
+    /// Lets game code find an actor that `conceal` kept from it. It has yet to begin play.
+    pub(crate) fn reveal(&mut self, actor: Slot) {
+        for member in self.subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
+            let object = &mut self.objects[member];
+            debug_assert_eq!(object.life, Life::Unshown, "an actor is concealed as a whole");
+            object.life = Life::Arriving;
+            self.columns[object.class.index()].occupy(object.row, (object.id, member));
+            self.list_for_role(member);
         }
     }
 
@@ -37,7 +69,7 @@ impl Store {
         let is_taken = |at: usize| {
             static_ids[at] == id
                 || static_ids[..at].contains(&static_ids[at])
-                || self.contains(static_ids[at])
+                || self.is_taken(static_ids[at])
         };
         if statics.declared.len() != static_ids.len() || (0..static_ids.len()).any(is_taken) {
             return Err(DecodeError::Invalid("a list of static subobjects"));
@@ -59,7 +91,11 @@ impl Store {
         if !self.has_room_for_copy_below(parent) {
             return Err(DecodeError::Exceeded(Limit::ReplicatedObjects));
         }
-        Ok(self.insert_part(parent, Some(id), class, None, Origin::Received))
+        let part = self.insert_part(parent, Some(id), class, None, Origin::Received);
+        if self.objects[parent].life == Life::Unshown {
+            self.conceal(part);
+        }
+        Ok(part)
     }
 
     /// Sets whether this client owns the actor and controls it. Returns whether either changed.

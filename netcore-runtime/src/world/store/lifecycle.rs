@@ -1,7 +1,8 @@
 //! How objects are added to the store and removed from it.
 //!
 //! An object's [`Life`] only moves forward: `Arriving`, `Playing`, `Ending`, `Dead`. It may skip
-//! `Playing`. The callbacks between those steps are run by the world.
+//! `Playing`, and a client's copy may be `Unshown` before it all. The callbacks between those steps
+//! are run by the world.
 
 use std::any::TypeId;
 

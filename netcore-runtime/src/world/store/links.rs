@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::Store;
 use super::journal::Touch;
 use super::marks::ALL_MARKS;
+use super::objects::Life;
 use crate::schema::TypeIndex;
 use crate::wire::{NetId, NetRef, Slot};
 use crate::world::types::Replicate;
@@ -62,13 +63,17 @@ impl Store {
 
     /// The actors that `leader` owns, or that are attached to it, by type.
     pub(crate) fn dependents_of(&self, leader: Slot) -> impl Iterator<Item = Slot> {
-        self.dependents.of(self.objects[leader].id, TypeIndex(0), TypeIndex(u16::MAX))
+        let all = self.dependents.of(self.objects[leader].id, TypeIndex(0), TypeIndex(u16::MAX));
+        all.filter(|&actor| self.objects[actor].life != Life::Unshown)
     }
 
     pub(in crate::world) fn first_owned<T: Replicate>(&self, owner: NetId) -> Option<NetRef<T>> {
         let class = self.schema().index_of::<T>()?;
         let mut candidates = self.dependents.of(owner, class, class);
-        let owned = candidates.find(|&it| self.objects.details(it).links.owner == Some(owner))?;
+        let owned = candidates.find(|&it| {
+            self.objects[it].life != Life::Unshown
+                && self.objects.details(it).links.owner == Some(owner)
+        })?;
         Some(self.objects[owned].id.cast())
     }
 

@@ -139,7 +139,7 @@ impl Store {
         self.objects.find(id)
     }
 
-    /// Whether `find` would give `slot`.
+    /// Whether `find_with_unshown` would give `slot`.
     #[inline]
     pub(crate) fn is_living_at(&self, slot: Slot, id: NetId) -> bool {
         self.objects.is_living_at(slot, id)

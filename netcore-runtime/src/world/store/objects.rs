@@ -24,8 +24,19 @@ pub(crate) enum Life {
     Playing,
     /// Its `end_play` has begun.
     Ending,
+    /// A copy that game code cannot find yet, as the client has not drawn its spawn. It goes on to
+    /// `Arriving`.
+    Unshown,
     /// Gone for game code. A server keeps its value and details until the next send.
     Dead,
+}
+
+impl Life {
+    /// Whether game code can find the object.
+    #[inline]
+    pub(crate) fn is_present(self) -> bool {
+        !matches!(self, Self::Unshown | Self::Dead)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -144,15 +155,26 @@ impl Objects {
     /// The slot of a living object.
     #[inline]
     pub(super) fn find(&self, id: NetId) -> Option<Slot> {
+        self.find_if(id, Life::is_present)
+    }
+
+    /// As `find`, but also for a copy that is `Unshown`.
+    #[inline]
+    pub(super) fn find_with_unshown(&self, id: NetId) -> Option<Slot> {
+        self.find_if(id, |life| life != Life::Dead)
+    }
+
+    #[inline(always)]
+    fn find_if(&self, id: NetId, is_wanted: impl FnOnce(Life) -> bool) -> Option<Slot> {
         let slot = match &self.copies {
             Some(copies) if !id.is_local() => *copies.get(&id)?,
             _ => id.slot(),
         };
         let object = self.objects.get(slot.index())?;
-        (object.id == id && object.life != Life::Dead).then_some(slot)
+        (object.id == id && is_wanted(object.life)).then_some(slot)
     }
 
-    /// Whether `find` would give `slot`.
+    /// Whether `find_with_unshown` would give `slot`.
     #[inline]
     pub(super) fn is_living_at(&self, slot: Slot, id: NetId) -> bool {
         self[slot].id == id && self[slot].life != Life::Dead
@@ -234,7 +256,7 @@ impl Objects {
     }
 
     pub(super) fn living(&self) -> impl Iterator<Item = Slot> {
-        (0..self.objects.len() as u32).map(Slot).filter(|&slot| self[slot].life != Life::Dead)
+        (0..self.objects.len() as u32).map(Slot).filter(|&slot| self[slot].life.is_present())
     }
 
     pub(super) fn living_actors(&self) -> impl Iterator<Item = Slot> {

@@ -55,7 +55,7 @@ impl RecordedIds {
         let recorded = self.actors.get_mut(&actor.class.index()).and_then(VecDeque::pop_front);
         self.has_unrecorded |= recorded.is_none();
         let (id, statics) = match recorded {
-            Some((RecordedActor { id, statics, .. }, true)) if !store.contains(id) => {
+            Some((RecordedActor { id, statics, .. }, true)) if !store.is_taken(id) => {
                 (Some(id), statics)
             }
             Some((recorded, _)) => return (recorded.id, None),
@@ -73,7 +73,7 @@ impl Store {
     pub(crate) fn insert_recorded_actor(&mut self, actor: &RecordedActor) -> Option<Slot> {
         let RecordedActor { id, class, statics } = actor;
         let is_actor = self.schema().types().get(*class)?.kind == TypeKind::Actor;
-        if !is_actor || self.contains(*id) || self.objects.is_full() {
+        if !is_actor || self.is_taken(*id) || self.objects.is_full() {
             return None;
         }
         let slot = self.insert_actor(Some(*id), TypeIndex(*class as u16), None, Origin::Received);
@@ -88,7 +88,7 @@ impl Store {
         for declared in &statics.declared {
             let class = self.schema().index_by_id(declared.type_id).map(TypeIndex::index);
             let is_free = |&&(of, id): &&(usize, NetId)| {
-                Some(of) == class && !ids.contains(&Some(id)) && !self.contains(id)
+                Some(of) == class && !ids.contains(&Some(id)) && !self.is_taken(id)
             };
             ids.push(offered.iter().find(is_free).map(|&(_, id)| id));
         }

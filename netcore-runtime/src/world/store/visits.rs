@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use super::Store;
+use super::journal::Touch;
 use super::marks::ALL_MARKS;
 use super::objects::{Life, Origin, Place};
 use super::roles::NetRole;
@@ -192,7 +193,12 @@ impl Store {
 
             let object = &objects[slot];
             let value = column.values[object.row as usize].as_mut();
-            let Some(value) = value.filter(|_| object.life != Life::Dead) else { continue };
+            // An actor that has just been destroyed may still send its last state.
+            let is_sent = |_: &_| {
+                object.life != Life::Dead
+                    || objects.details(object.actor).touch.has(Touch::DESTROYED)
+            };
+            let Some(value) = value.filter(is_sent) else { continue };
             let settings = &objects.details(object.actor).settings;
             let written = Written {
                 is_placed: objects.details(slot).origin == Origin::Placed,

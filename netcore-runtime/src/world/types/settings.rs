@@ -42,6 +42,7 @@ pub struct ActorSettings {
     pub(crate) replicates_movement: bool,
     pub(crate) replicates_physics: bool,
     pub(crate) net_load_on_client: bool,
+    pub(crate) lives_in_shown_time: bool,
     pub(crate) manual_flush: bool,
     pub(crate) dormancy: Dormancy,
     pub(crate) cull_distance: f32,
@@ -68,6 +69,7 @@ impl ActorSettings {
             replicates_movement: true,
             replicates_physics: false,
             net_load_on_client: true,
+            lives_in_shown_time: false,
             manual_flush: false,
             dormancy: Dormancy::Awake,
             cull_distance: 15_000.0,
@@ -143,6 +145,23 @@ impl ActorSettings {
     /// fields under the `SimulatedOrPhysics` conditions go to the controlling player too.
     pub const fn replicates_physics(mut self, replicates: bool) -> Self {
         self.replicates_physics = replicates;
+        self
+    }
+
+    /// Has the actor begin and end on a client when that draws the moments of its spawn and its
+    /// destruction. Clients draw a little in the past, so a projectile would otherwise appear early,
+    /// and vanish before it is seen to hit.
+    ///
+    /// Until it begins, game code on the client does not find it, and calls on it wait.
+    pub const fn lives_in_shown_time(mut self) -> Self {
+        self.lives_in_shown_time = true;
+        self
+    }
+
+    /// Undoes [`lives_in_shown_time`](Self::lives_in_shown_time): it begins and ends as soon as a
+    /// client hears of that.
+    pub const fn lives_in_arrival_time(mut self) -> Self {
+        self.lives_in_shown_time = false;
         self
     }
 

@@ -180,6 +180,7 @@ impl Playback {
         self.is_stuck = true;
         self.replay.seek(time)?;
         self.time = time.min(self.duration());
+        self.played.replay_client.start_jump(false);
         self.jump()?;
         self.is_stuck = false;
         Ok(())
@@ -213,9 +214,11 @@ impl Playback {
             self.time = self.time.max(self.replay.time());
             if !self.replay.changes().is_snapshot {
                 self.set_clock(Duration::ZERO);
+                self.played.replay_client.start_frame(self.replay.server_time(self.replay.time()));
                 self.played.play(self.replay.changes());
                 continue;
             }
+            self.played.replay_client.start_jump(true);
             self.jump()?;
             *ticked = self.time;
             if self.is_loading {

@@ -69,7 +69,7 @@ impl PlaybackWorld {
     }
 
     pub(super) fn note_shown(&mut self, id: NetId, class: usize) {
-        if self.replay_client.world().contains(id) {
+        if self.replay_client.contains(id) {
             let fields = self.recorded.types[class].fields.len();
             self.shown.entry(id).or_insert_with(|| vec![false; fields]);
         }

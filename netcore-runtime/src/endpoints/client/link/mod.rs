@@ -23,7 +23,7 @@ pub(crate) struct ServerLink {
     pub(crate) last_receive: Duration,
     /// How many unreliable calls the server accepts.
     unreliable_calls: TokenBucket,
-    replicator: ClientReplicator,
+    pub(super) replicator: ClientReplicator,
     stage: ClientStage,
     has_told_schema: bool,
     welcome: Welcome,
@@ -133,6 +133,7 @@ impl ServerLink {
         }
         self.run_messages(setup, world, map_state)?;
         if let Some(next) = self.next.take() {
+            self.replicator.run_all_unshown(world)?;
             self.leave_calls_behind(world);
             self.connection = *next;
             self.stage.advance(ClientEvent::EpochChanged);

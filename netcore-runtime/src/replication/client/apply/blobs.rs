@@ -127,7 +127,7 @@ impl ClientReplicator {
     /// Brings the fields that this frame's packets have patched up to date.
     pub(crate) fn decode_patched(&mut self, world: &mut World) -> Result<(), DecodeError> {
         while let Some((id, index)) = self.patched.pop() {
-            let Some(slot) = world.store().find(id) else { continue };
+            let Some(slot) = world.store().find_with_unshown(id) else { continue };
             let catalog = world.store().catalog().clone();
             let field = &catalog.schema[world.store()[slot].class].fields[index];
             let replica = &mut self.replicas[slot];

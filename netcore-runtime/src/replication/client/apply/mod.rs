@@ -12,10 +12,10 @@ use super::ClientReplicator;
 use super::state::{OwnerAndRole, ServerSlot};
 use crate::connection::PayloadOutcome;
 use crate::interest::OwnerFlags;
-use crate::replication::Tick;
 use crate::replication::record::{
     PartForm, PayloadHeader, RecordHead, read_field_set, read_links, read_section,
 };
+use crate::replication::shown_at::ShownAt;
 use crate::schema::{LaneForm, Schema, TypeIndex, TypeInfo};
 use crate::wire::{BitReader, DecodeError, NetId, Slot, look_ahead, prefetch};
 use crate::world::{Links, Place, World};
@@ -57,7 +57,10 @@ impl ClientReplicator {
         let input = &mut input;
         let catalog = world.store().catalog().clone();
         let header = PayloadHeader::read(&catalog.schema, self.tick, input)?;
-        self.tick = self.tick.max(header.tick);
+        if header.tick > self.tick {
+            self.tick = header.tick;
+            world.instance_mut().newest_send = header.time;
+        }
         while input.remaining() > 0 {
             let is_shared = read_section(input, &mut self.section)?;
             for &slot in &self.section {
@@ -117,19 +120,24 @@ impl ClientReplicator {
                 if let Some(copy) = copy.filter(|_| is_new) {
                     self.replicas[copy.slot].removal = Some(why);
                     self.leaving.push(copy.slot);
+                } else if is_new {
+                    self.server_slots.forget_ended(slot);
                 }
                 return Ok(PayloadOutcome::Applied);
             }
         };
         let is_spawn = matches!(head, RecordHead::Spawn(_));
         let (class, copy) = match copy {
-            _ if is_spawn => self.spawn(world, schema, slot, tick, is_new, input)?,
+            _ if is_spawn => self.spawn(world, schema, record, is_new, input)?,
             Some(copy) if tick >= since => (copy.class, is_new.then_some(copy)),
-            _ if is_new => {
-                return Err(DecodeError::Invalid("an update of an actor that is not here"));
-            }
-            // The actor has left since, and without its type the rest of the packet cannot be read.
-            _ => return Ok(PayloadOutcome::TooLate),
+            _ => match self.server_slots.ended(slot).filter(|_| tick >= since) {
+                Some((_, class)) => (class, None),
+                None if is_new => {
+                    return Err(DecodeError::Invalid("an update of an actor that is not here"));
+                }
+                // The actor has left since, and without its type the rest of the packet cannot be read.
+                None => return Ok(PayloadOutcome::TooLate),
+            },
         };
         if let Some(copy) = copy.filter(|_| is_spawn || owner_flags != applied) {
             self.apply_owner_flags(world, slot, copy.slot, owner_flags);
@@ -203,11 +211,11 @@ impl ClientReplicator {
         &mut self,
         world: &mut World,
         schema: &Schema,
-        slot: Slot,
-        tick: Tick,
+        record: RecordStart,
         is_new: bool,
         input: &mut BitReader<'_>,
     ) -> Result<(TypeIndex, Option<Place>), DecodeError> {
+        let RecordStart { slot, header: PayloadHeader { tick, .. }, head } = record;
         let id = NetId::read_generation(slot, input)?;
         let class = schema.read_index(input)?;
         let mut static_ids = SmallVec::<[NetId; 4]>::new();
@@ -217,9 +225,11 @@ impl ClientReplicator {
             }
             static_ids.push(NetId::read(input)?);
         }
-        if !is_new {
+        let begins_at = input.read_bit()?.then(|| ShownAt::read(input)).transpose()?;
+        if !is_new || self.server_slots.ended(slot).is_some_and(|(ended, _)| ended == id) {
             return Ok((class, None));
         }
+        self.server_slots.forget_ended(slot);
         let entry = self.server_slots.open(slot);
         if let Some(copy) = entry.copy {
             if (world.store()[copy.slot].id, copy.class) != (id, class) {
@@ -243,6 +253,11 @@ impl ClientReplicator {
             self.add_replica(world, member);
             self.count_object(world, member);
         }
+        // A player's own pawn is drawn in the present.
+        let is_autonomous = matches!(head, RecordHead::Spawn(OwnerFlags { autonomous: true, .. }));
+        if let Some(at) = begins_at.filter(|_| !is_autonomous) {
+            self.begin_when_shown(world, copy.slot, at);
+        }
         self.check_memory(world)?;
         Ok((class, Some(copy)))
     }
@@ -265,7 +280,7 @@ impl ClientReplicator {
         let actor = target.copy.map(|place| place.slot);
         let last_part = &mut self.server_slots.open(target.slot).last_part;
         if !last_part.is_some_and(|part| world.store().is_living_at(part, id)) {
-            *last_part = world.store().find(id);
+            *last_part = world.store().find_with_unshown(id);
         }
         let copy = match (actor, *last_part, parent) {
             (None, ..) => None,
@@ -280,7 +295,7 @@ impl ClientReplicator {
             (Some(actor), None, Some(parent)) => {
                 let parent = world
                     .store()
-                    .find(parent)
+                    .find_with_unshown(parent)
                     .filter(|&parent| world.store()[parent].actor == actor);
                 let copy =
                     world.store_mut().insert_part_copy(parent.ok_or(MISPLACED)?, id, class)?;

@@ -1,8 +1,11 @@
 //! What a client knows about each of the server's slots.
 
+use rustc_hash::FxHashMap;
+
 use crate::interest::{OwnerFlags, SlotIndex};
 use crate::replication::Tick;
-use crate::wire::{Slot, prefetch_at};
+use crate::schema::TypeIndex;
+use crate::wire::{NetId, Slot, prefetch_at};
 use crate::world::Place;
 
 /// One of the server's slots. It outlives the actor, so that a late packet cannot spawn that again.
@@ -44,6 +47,9 @@ impl ServerSlot {
 pub(crate) struct ServerSlots {
     pub(crate) index: SlotIndex,
     server_slots: Vec<ServerSlot>,
+    /// The actors that have ended in shown time, and whose removal has yet to come. Until then the
+    /// server may repeat their last state, and reading past that takes their type.
+    ended: FxHashMap<Slot, (NetId, TypeIndex)>,
 }
 
 impl ServerSlots {
@@ -70,6 +76,23 @@ impl ServerSlots {
     pub(crate) fn open(&mut self, slot: Slot) -> &mut ServerSlot {
         let at = self.index.get(slot).unwrap_or_else(|| self.add(slot));
         &mut self.server_slots[at]
+    }
+
+    /// Lets go of a copy that ends now, unless its removal has done that already.
+    pub(crate) fn end_before_removal(&mut self, id: NetId, copy: Place) {
+        let Some(at) = self.index.get(id.slot()) else { return };
+        if self.server_slots[at].copy.take_if(|it| it.slot == copy.slot).is_some() {
+            self.ended.insert(id.slot(), (id, copy.class));
+        }
+    }
+
+    /// The actor of this slot that has ended before its removal, with its type.
+    pub(crate) fn ended(&self, slot: Slot) -> Option<(NetId, TypeIndex)> {
+        self.ended.get(&slot).copied()
+    }
+
+    pub(crate) fn forget_ended(&mut self, slot: Slot) {
+        self.ended.remove(&slot);
     }
 
     fn add(&mut self, slot: Slot) -> usize {

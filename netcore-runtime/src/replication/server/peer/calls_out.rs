@@ -4,10 +4,12 @@ use smallvec::SmallVec;
 
 use super::PendingCall;
 use super::context::PeerContext;
+use crate::connection::StreamOffset;
 use crate::interest::{Audience, SlotSet};
-use crate::replication::calls::{rpc_name, write_call};
+use crate::replication::calls::{rpc_name, write_call, write_shown_end};
 use crate::replication::server::diagnostics::Costs;
 use crate::replication::server::tracking::ActorPhase;
+use crate::replication::shown_at::ShownAt;
 use crate::replication::{LastCall, Tick};
 use crate::wire::{BitWriter, Slot};
 use crate::world::{DisconnectReason, Outbox, OutgoingCall, Recipients};
@@ -69,9 +71,7 @@ impl PeerContext<'_> {
         }
 
         if call.reliable {
-            let stream = &self.connection.reliable.outgoing;
-            let queued = stream.end().bytes_since(self.peer.run_up_to) + self.peer.surplus;
-            if queued >= self.peer.reliable_limit {
+            if self.is_stream_full() {
                 return Err(DisconnectReason::ReliableOverflow(rpc_name(
                     world.schema(),
                     call.class,
@@ -85,7 +85,7 @@ impl PeerContext<'_> {
             }
             self.queue_reliable(call, actor, routing);
         } else {
-            write_call(world.schema(), routing.outbox, call, None, routing.message);
+            write_call(world, routing.outbox, call, None, routing.message);
             self.connection.queue_unreliable(routing.message);
         }
         tracing::trace!(object = %world.store().label(target), rpc = rpc_name(world.schema(), call.class, call.rpc), reliable = call.reliable, "call queued");
@@ -133,7 +133,51 @@ impl PeerContext<'_> {
             }
         }
 
-        let waits_for = if tracked.has_all_of(shadows[actor].version) { Tick::NEVER } else { tick };
+        let end = self.push_behind_state(actor, parts, routing.message, |state, out| {
+            write_call(world, routing.outbox, call, state, out);
+        });
+        self.peer.last_call = Some(LastCall::new(call, end));
+    }
+
+    /// Tells the client when to end an actor that lives in shown time, and has been destroyed.
+    ///
+    /// The message goes as a reliable call does. So it comes behind the actor's last calls and its
+    /// last state, and the removal waits for it. If the stream is full, the removal alone ends the
+    /// actor, when it arrives.
+    pub(super) fn queue_shown_end(&mut self, actor: Slot) {
+        self.wake(actor);
+        let is_live = self.track(actor).is_some_and(|tracked| tracked.phase() == ActorPhase::Live);
+        if is_live && !self.is_stream_full() {
+            let id = self.shadows[actor].id;
+            let at = ShownAt::of_present(self.world, actor);
+            self.push_behind_state(
+                actor,
+                SmallVec::new(),
+                &mut BitWriter::default(),
+                |state, out| write_shown_end(id, at, state, out),
+            );
+        }
+    }
+
+    fn is_stream_full(&self) -> bool {
+        let stream = &self.connection.reliable.outgoing;
+        stream.end().bytes_since(self.peer.run_up_to) + self.peer.surplus
+            >= self.peer.reliable_limit
+    }
+
+    /// Queues a message about a tracked actor, which the client must not read before it has the
+    /// actor's present state. `write` is given that state, unless the client has it already.
+    #[inline]
+    fn push_behind_state(
+        &mut self,
+        actor: Slot,
+        parts: SmallVec<[Slot; 2]>,
+        message: &mut BitWriter,
+        write: impl FnOnce(Option<(Slot, Tick)>, &mut BitWriter),
+    ) -> StreamOffset {
+        let tracked = self.peer.actors.get_mut(actor).expect("the caller has tracked the actor");
+        let waits_for =
+            if tracked.has_all_of(self.shadows[actor].version) { Tick::NEVER } else { self.tick };
         let extras = tracked.extras_mut();
         extras.calls += 1;
         extras.owed = extras.owed.max(waits_for);
@@ -141,9 +185,9 @@ impl PeerContext<'_> {
         if state.is_some() {
             self.peer.actors.mark_behind(actor);
         }
-        write_call(world.schema(), routing.outbox, call, state, routing.message);
-        let end = self.connection.reliable.outgoing.push(routing.message.as_bytes());
+        write(state, message);
+        let end = self.connection.reliable.outgoing.push(message.as_bytes());
         self.peer.calls.push_back(PendingCall { end, actor, waits_for, parts });
-        self.peer.last_call = Some(LastCall::new(call, end));
+        end
     }
 }

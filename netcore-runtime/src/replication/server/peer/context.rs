@@ -264,6 +264,11 @@ impl PeerContext<'_> {
             let tracked = TrackedActor::placed(tick, shadow.created, self.now.into());
             self.peer.actors.insert(actor, tracked, self.shadows);
         }
+        if why == Removal::Destroyed
+            && self.world.store().details(actor).settings.lives_in_shown_time
+        {
+            self.queue_shown_end(actor);
+        }
         let Some(tracked) = self.track(actor) else { return };
         let event = PhaseEvent::Ended(why);
         let Some(phase) = tracked.phase().after(event) else { return };

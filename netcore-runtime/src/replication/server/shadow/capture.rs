@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Shadows;
 use super::field_table::ShadowFieldsMut;
 use super::withdrawals::Withdrawal;
+use crate::replication::shown_at::ShownAt;
 use crate::schema::{CaptureOutcome, Cond, FieldCapture, FieldInfo, Schema, Storage};
 use crate::wire::{
     BitWriter, EncodeError, Encoder, FieldVersion, NetId, Slot, Tick, ValueLimits, prefetch_at,
@@ -90,6 +91,12 @@ impl Capturing<'_> {
         }
         if touch.has(Touch::LINKS | Touch::SPAWNED) {
             extras = extras.max(ChangeExtent::irregular_if(self.links(actor)));
+        }
+        if touch.has(Touch::SPAWNED)
+            && self.world.store().details(actor).settings.lives_in_shown_time
+        {
+            self.shadows[actor].extras_mut().begins_at =
+                Some(ShownAt::of_present(self.world, actor));
         }
         let own = self.fields(actor);
         if has_marked_parts {

@@ -18,6 +18,7 @@ pub(crate) use self::field_table::ShadowFields;
 use self::field_table::{FieldTable, ShadowFieldsMut};
 use self::withdrawals::Withdrawals;
 use crate::interest::{UpdateTimer, WriteFlow};
+use crate::replication::shown_at::ShownAt;
 use crate::schema::{Cond, Schema, TypeIndex, TypeInfo};
 use crate::wire::{History, NetId, Slot, Tick, prefetch, prefetch_at};
 use crate::world::{ALL_MARKS, Dormancy, Group, Links, Origin, Touch, World};
@@ -93,6 +94,8 @@ pub(super) struct ShadowExtras {
     pub(super) conds: Vec<(Cond, Tick)>,
     /// For an actor.
     pub(super) links: Links,
+    /// For an actor that lives in shown time, when clients draw its spawn.
+    pub(crate) begins_at: Option<ShownAt>,
 }
 
 impl Shadow {

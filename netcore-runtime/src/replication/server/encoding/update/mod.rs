@@ -104,5 +104,10 @@ impl UpdateWriter<'_> {
             }
         }
         self.out.write_bit(false);
+        let begins_at = actor.extras().and_then(|extras| extras.begins_at);
+        self.out.write_bit(begins_at.is_some());
+        if let Some(begins_at) = begins_at {
+            begins_at.write(self.out);
+        }
     }
 }

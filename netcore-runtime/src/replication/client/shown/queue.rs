@@ -1,0 +1,136 @@
+//! The events that wait for the shown time, in the order in which they are due.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use rustc_hash::FxHashMap;
+
+use crate::replication::calls::IncomingCall;
+use crate::replication::shown_at::ShownAt;
+use crate::wire::{Bits, NetId, Slot};
+
+/// While the events take more memory than this, the earliest are due before their time.
+const MAX_BYTES: usize = 16 << 20;
+/// About what an event takes beside a call's arguments.
+const EVENT_BYTES: usize = 256;
+
+/// Something that happens to one actor.
+#[derive(Debug)]
+pub(crate) enum ShownEvent {
+    Begin,
+    /// A call on the actor or one of its subobjects, with its arguments.
+    Call(IncomingCall, Bits),
+    /// One of its subobjects was removed while calls were waiting.
+    EndPart(NetId),
+    End,
+}
+
+impl ShownEvent {
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Call(_, arguments) => EVENT_BYTES + arguments.reader().remaining() / 8,
+            _ => EVENT_BYTES,
+        }
+    }
+}
+
+/// When an event is due. Events of one time go by the order of their arrival.
+type Turn = (ShownAt, u64);
+
+#[derive(Debug, Default)]
+pub(crate) struct ShownQueue {
+    /// The shown time of the last frame. `None` on a client that draws nothing late.
+    now: Option<ShownAt>,
+    waiting: BTreeMap<Turn, (Slot, ShownEvent)>,
+    /// The turns of each actor's events, which ascend. An actor without events has no entry.
+    by_actor: FxHashMap<Slot, VecDeque<Turn>>,
+    /// The events that have left `waiting`, and are about to run.
+    due: VecDeque<(Slot, ShownEvent)>,
+    arrivals: u64,
+    bytes: usize,
+}
+
+impl ShownQueue {
+    pub(super) fn is_past(&self, at: ShownAt) -> bool {
+        self.now.is_none_or(|now| at <= now)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn has_events(&self, actor: Slot) -> bool {
+        !self.waiting.is_empty() && self.by_actor.contains_key(&actor)
+    }
+
+    /// Adds an event behind those that the actor has, and no earlier than `at`. Nothing follows an
+    /// actor's end, as its slot is free by then.
+    pub(crate) fn push(&mut self, actor: Slot, at: ShownAt, event: ShownEvent) {
+        let turns = self.by_actor.entry(actor).or_default();
+        let last = turns.back().copied();
+        if last.is_some_and(|last| matches!(self.waiting[&last], (_, ShownEvent::End))) {
+            return;
+        }
+        self.arrivals += 1;
+        let turn = (last.map_or(at, |(last, _)| at.max(last)), self.arrivals);
+        turns.push_back(turn);
+        self.bytes += event.bytes();
+        self.waiting.insert(turn, (actor, event));
+    }
+
+    /// Moves on to the shown time `now`, which makes events due.
+    #[inline]
+    pub(super) fn advance(&mut self, now: Option<ShownAt>) {
+        self.now = now;
+        while let Some((&turn, _)) = self.waiting.first_key_value()
+            && (self.is_past(turn.0) || self.bytes > MAX_BYTES)
+        {
+            self.release(turn);
+        }
+    }
+
+    /// Makes the events due that are over the limit.
+    #[inline]
+    pub(super) fn enforce_limit(&mut self) {
+        self.advance(self.now);
+    }
+
+    /// Makes all of one actor's events due.
+    pub(super) fn make_due(&mut self, actor: Slot) {
+        while let Some(&turn) = self.by_actor.get(&actor).and_then(VecDeque::front) {
+            self.release(turn);
+        }
+    }
+
+    /// `turn` is the first of its actor.
+    fn release(&mut self, turn: Turn) {
+        let Some((actor, event)) = self.waiting.remove(&turn) else { return };
+        if let Some(turns) = self.by_actor.get_mut(&actor) {
+            let first = turns.pop_front();
+            debug_assert_eq!(first, Some(turn), "an actor's events are released in their order");
+            if turns.is_empty() {
+                self.by_actor.remove(&actor);
+            }
+        }
+        self.bytes -= event.bytes();
+        self.due.push_back((actor, event));
+    }
+
+    pub(super) fn due_spawns(&self) -> Vec<Slot> {
+        let spawns = self.due.iter().filter(|(_, event)| matches!(event, ShownEvent::Begin));
+        spawns.map(|&(actor, _)| actor).collect()
+    }
+
+    #[inline]
+    pub(super) fn has_due(&self) -> bool {
+        !self.due.is_empty()
+    }
+
+    pub(super) fn pop_due(&mut self) -> Option<(Slot, ShownEvent)> {
+        self.due.pop_front()
+    }
+
+    pub(super) fn drop_due_calls(&mut self) {
+        self.due.retain(|(_, event)| !matches!(event, ShownEvent::Call(..)));
+    }
+}
