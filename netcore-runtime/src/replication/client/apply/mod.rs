@@ -219,13 +219,16 @@ impl ClientReplicator {
         let id = NetId::read_generation(slot, input)?;
         let class = schema.read_index(input)?;
         let mut static_ids = SmallVec::<[NetId; 4]>::new();
+        let mut begins_at = None;
         while input.read_bit()? {
             if static_ids.len() == MAX_STATIC_IDS {
                 return Err(DecodeError::OverLimit("an actor's static subobjects"));
             }
-            static_ids.push(NetId::read(input)?);
+            match NetId::read(input)? {
+                empty if empty == NetId::default() => begins_at = Some(ShownAt::read(input)?),
+                part => static_ids.push(part),
+            }
         }
-        let begins_at = input.read_bit()?.then(|| ShownAt::read(input)).transpose()?;
         if !is_new || self.server_slots.ended(slot).is_some_and(|(ended, _)| ended == id) {
             return Ok((class, None));
         }

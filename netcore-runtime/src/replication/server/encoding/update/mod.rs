@@ -103,11 +103,12 @@ impl UpdateWriter<'_> {
                 part.id.write(self.out);
             }
         }
-        self.out.write_bit(false);
-        let begins_at = actor.extras().and_then(|extras| extras.begins_at);
-        self.out.write_bit(begins_at.is_some());
-        if let Some(begins_at) = begins_at {
+        // The time is an entry of that list with an empty id, so other actors pay no bit for it.
+        if let Some(begins_at) = actor.extras().and_then(|extras| extras.begins_at) {
+            self.out.write_bit(true);
+            NetId::default().write(self.out);
             begins_at.write(self.out);
         }
+        self.out.write_bit(false);
     }
 }
