@@ -270,7 +270,7 @@ fn an_actor_is_not_found_before_it_begins() {
     assert_eq!(take_names(world), ["target absent", "begins"]);
     assert!(!world.contains(shell) && !world.contains(fuse));
     assert_eq!(world.refs::<Shell>(), [watcher]);
-    assert_eq!(world.owned_by(player).into_iter().count(), 0);
+    assert_eq!(world.owned_by(player), []);
 
     run(&mut sim, 60);
     let world = sim.client(client);
@@ -404,30 +404,123 @@ fn shown_time_is_where_fields_are_drawn() {
     assert!(world.shown_time() + ms(50) < world.server_time());
 }
 
-fn recorded_flight() -> (Vec<(String, f32)>, Playback) {
+#[test]
+fn an_unreliable_call_beside_the_destruction_still_runs() {
+    for game in [shells(), without_interpolation()] {
+        let (mut sim, client) = joined(game, lag(), 1);
+        let shell = spawn(&mut sim, Shell::settings());
+        run(&mut sim, 30);
+        sim.server().rpc(shell).spark();
+        sim.server().destroy(shell);
+        run(&mut sim, 30);
+        assert_eq!(take_names(sim.client(client)), ["begins", "spark", "ends Destroyed"]);
+    }
+}
+
+#[test]
+fn a_call_that_waited_for_the_spawn_does_not_wait_for_more() {
+    let (mut sim, client) = joined(slow_shells(), lag(), 1);
+    let shell = spawn(&mut sim, Shell::settings());
+    run(&mut sim, 30);
+    sim.server().rpc(shell).burst(1);
+    sim.server().rpc(shell).whistle();
+    sim.server().destroy(shell);
+    run(&mut sim, 150);
+    assert_eq!(take_names(sim.client(client)), ["begins", "whistle", "burst 1", "ends Destroyed"]);
+}
+
+#[test]
+fn an_actor_begins_at_once_when_it_becomes_the_players_pawn() {
+    let (mut sim, client) = joined(slow_shells(), lag(), 1);
+    let player = sim.controller(client);
+    let shell = spawn(&mut sim, Shell::settings());
+    run(&mut sim, 20);
+    assert!(!sim.client(client).contains(shell));
+    sim.server().possess(player, shell);
+    run(&mut sim, 10);
+    assert_eq!(sim.client(client).local_pawn(), Some(shell));
+}
+
+#[test]
+fn calls_that_have_arrived_run_before_a_time_out() {
+    let (mut sim, client) = joined(shells().extra_interpolation_delay(ms(3_600_000)), lag(), 1);
+    let shell = spawn(&mut sim, Shell::settings());
+    sim.server().rpc(shell).burst(1);
+    run(&mut sim, 20);
+    sim.set_link(client, lag().loss(1.0));
+    sim.run_for(ms(120_000));
+    assert_eq!(take_names(sim.client(client)), ["begins", "burst 1", "ends Disconnected"]);
+}
+
+/// Hides a fuse and shows it again, while a call on its shell waits to be shown.
+fn blink(sim: &mut Sim) {
+    let shell = spawn(sim, ActorSettings::new());
+    let fuse = sim.server().add_subobject(shell, Fuse::default());
+    run(sim, 120);
+    sim.server().rpc(shell).burst(1);
+    run(sim, 1);
+    sim.server().set_subobject_condition(fuse, Cond::Never);
+    run(sim, 20);
+    sim.server().set_subobject_condition(fuse, Cond::None);
+    run(sim, 20);
+    sim.server().rpc(fuse).fizz();
+    run(sim, 1);
+    sim.server().destroy(fuse);
+    run(sim, 180);
+}
+
+#[test]
+fn a_subobject_that_comes_back_is_not_ended_by_its_earlier_removal() {
+    let expected = ["begins", "burst 1", "fizz", "fuse ends"];
+    let (mut sim, client) = joined(slow_shells(), lag(), 1);
+    blink(&mut sim);
+    assert_eq!(take_names(sim.client(client)), expected);
+
+    let (_, mut playback) = recorded(slow_shells, blink);
+    play_to_the_end(&mut playback);
+    assert_eq!(take_names(playback.world()), expected);
+}
+
+#[test]
+fn the_last_events_of_a_replay_happen_at_its_end() {
+    let (_, mut playback) = recorded(shells, |sim| {
+        let shell = spawn(sim, Shell::settings());
+        sim.server().rpc(shell).burst(1);
+        run(sim, 1);
+    });
+    play_to_the_end(&mut playback);
+    assert_eq!(take_names(playback.world()), ["begins", "burst 1"]);
+}
+
+fn play_to_the_end(playback: &mut Playback) {
+    while !playback.is_at_end() {
+        playback.tick(FRAME).unwrap();
+    }
+}
+
+/// What happened on a server that ran `play`, and the replay of that.
+fn recorded(game: fn() -> Game, play: fn(&mut Sim)) -> (Vec<(String, f32)>, Playback) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("flight.replay");
-    let mut sim = Sim::dedicated(shells(), 1);
+    let mut sim = Sim::dedicated(game(), 1);
     let recording = Recording::start(sim.server(), &path).unwrap();
     run(&mut sim, 30);
-    fly(&mut sim);
+    play(&mut sim);
     recording.finish().unwrap();
     let replay = Replay::from_reader(std::io::Cursor::new(std::fs::read(path).unwrap())).unwrap();
-    (take(sim.server()), Playback::new(shells(), replay).unwrap())
+    (take(sim.server()), Playback::new(game(), replay).unwrap())
 }
 
 #[test]
 fn a_replay_shows_them_where_the_actor_is_drawn() {
-    let (on_server, mut playback) = recorded_flight();
-    while !playback.is_at_end() {
-        playback.tick(FRAME).unwrap();
-    }
+    let (on_server, mut playback) = recorded(shells, fly);
+    play_to_the_end(&mut playback);
     assert_within_a_frame(&on_server, &take(playback.world()));
 }
 
 #[test]
 fn a_seek_drops_the_calls_that_wait_and_leaves_no_actor_behind() {
-    let (_, mut playback) = recorded_flight();
+    let (_, mut playback) = recorded(shells, fly);
     for frames in 25..120 {
         playback.seek(Duration::ZERO).unwrap();
         for _ in 0..frames {

@@ -86,9 +86,9 @@ impl ReplayClient {
         self.replicator.recorded_at = Some(time);
     }
 
-    /// Says that what follows is a jump to another state. What waits to be shown happens now, but its
-    /// calls only with `runs_calls`.
-    pub fn start_jump(&mut self, runs_calls: bool) {
+    /// Has what waits to be shown happen now, but its calls only with `runs_calls`. Nothing waits
+    /// again before `start_frame`. Call it before a jump, and at the replay's end.
+    pub fn finish_unshown(&mut self, runs_calls: bool) {
         self.replicator.recorded_at = None;
         // A call that the game's types refuse is left out of a replay.
         _ = match runs_calls {

@@ -228,7 +228,7 @@ impl Client {
             return;
         }
         if let LinkState::Open(mut open) = std::mem::replace(&mut self.link, LinkState::Closed) {
-            if ending.is_orderly() {
+            if !ending.is_refusal() {
                 // The connection ends anyway, so a malformed call changes nothing.
                 _ = open.replicator.run_all_unshown(&mut self.world);
             }

@@ -32,8 +32,14 @@ impl Ending {
         farewell::as_told(reason.clone())
     }
 
+    /// Whether this side has refused something that it was sent, and may have applied half of it.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(self, Self::Here(reason) if *reason != DisconnectReason::TimedOut)
+            && !self.is_orderly()
+    }
+
     /// Whether somebody chose to end it, so that the calls that were made before should still run.
-    pub(crate) fn is_orderly(&self) -> bool {
+    fn is_orderly(&self) -> bool {
         use DisconnectReason::{Banned, Kicked, Left, ServerShutdown, Travelling};
         let (Self::Here(reason) | Self::There(reason)) = self;
         matches!(reason, Left | Kicked(_) | Banned(_) | ServerShutdown(_) | Travelling)

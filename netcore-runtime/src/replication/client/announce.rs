@@ -70,20 +70,10 @@ impl ClientReplicator {
             let parts =
                 world.store().details(self.updated[at]).parts.iter().copied().filter(is_unlisted);
             for id in parts.map(|part| world.store()[part].id).collect::<SmallVec<[NetId; 4]>>() {
-                if self.shown.has_events(self.updated[at]) {
-                    self.shown.push(self.updated[at], ShownAt::default(), ShownEvent::EndPart(id));
-                } else {
-                    self.end_if_unlisted(world, id);
+                if let Some(part) = world.store().find_with_unshown(id) {
+                    self.end_part_when_shown(world, part);
                 }
             }
-        }
-    }
-
-    pub(super) fn end_if_unlisted(&mut self, world: &mut World, part: NetId) {
-        if let Some(part) = world.store().find(part).filter(|&part| self.replicas[part].is_unlisted)
-        {
-            self.forget_subtree(world, part);
-            world.end_when_free(part, EndPlay::Destroyed);
         }
     }
 
@@ -99,6 +89,9 @@ impl ClientReplicator {
             let actor = self.updated[at];
             if world.store()[actor].life == Life::Unshown {
                 self.replicas[actor].is_updated = false;
+                if world.store().details(actor).autonomous {
+                    self.unshown_pawns.push(actor);
+                }
                 continue;
             }
             let was_playing = world.store()[actor].life == Life::Playing;

@@ -25,9 +25,11 @@ impl ClientReplicator {
         self.run_unreliable(world, connection, true)?;
         self.end_unlisted(world);
         self.announce_updates(world);
+        self.begin_own_pawns(world)?;
         self.run_reliable(world, connection, control)?;
         self.run_unreliable(world, connection, false)?;
         connection.unreliable.inbox.clear();
+        self.apply_shown_ends(world);
         self.announce_removals(world)?;
         self.limit_unshown(world)?;
         self.memory.end_frame();
@@ -58,10 +60,7 @@ impl ClientReplicator {
                     if !self.has_state(waits_for) {
                         break;
                     }
-                    let copy = self.server_slots.get(id.slot()).and_then(|entry| entry.copy);
-                    if let Some(copy) = copy.filter(|copy| world.store()[copy.slot].id == id) {
-                        self.end_when_shown(world, copy.slot, at);
-                    }
+                    self.shown_ends.push((id, at));
                 }
                 Message::OwnerFlags(actor, tick, owner_flags) => {
                     let entry = self.server_slots.open(actor);

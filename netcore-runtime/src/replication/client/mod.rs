@@ -20,6 +20,7 @@ pub use self::playback::RecordedMember;
 use self::shown::ShownQueue;
 use self::state::{LastLanes, MemoryAccount, Replicas, ServerSlots, Watches};
 use super::newest_calls::NewestCalls;
+use super::shown_at::ShownAt;
 use super::{LastCall, Tick};
 use crate::limits::Limits;
 use crate::schema::FieldSet;
@@ -47,6 +48,10 @@ pub(crate) struct ClientReplicator {
     watches: Watches,
     newest_calls: NewestCalls,
     shown: ShownQueue,
+    /// The destructions in shown time that came in this frame.
+    shown_ends: Vec<(NetId, ShownAt)>,
+    /// The unshown actors that became autonomous proxies in this frame.
+    unshown_pawns: Vec<Slot>,
     /// In a replay, the server's time of the frame that is being played. `None` during a jump.
     pub(crate) recorded_at: Option<Duration>,
     /// The slots of the section that is being read.

@@ -3,7 +3,7 @@
 
 use super::ClientReplicator;
 use super::apply::RecordContext;
-use super::shown::ShownEvent;
+
 use crate::replication::calls::IncomingCall;
 use crate::replication::record::COLLECTION_ORDER;
 use crate::replication::shown_at::ShownAt;
@@ -67,6 +67,11 @@ impl ClientReplicator {
         world.schema().types().get(class)?;
         let parent = find_copy(world, parent)?;
         let class = TypeIndex(class as u16);
+        if let Some(part) = find_of_class(world, id, class.index()) {
+            // It was hidden for a moment, and its removal has not been shown yet.
+            self.replicas[part].waiting_removal = None;
+            return Some(());
+        }
         let part = world.store_mut().insert_part_copy(parent, id, class).ok()?;
         self.add_replica(world, part);
         self.note_member(world, part);
@@ -173,8 +178,7 @@ impl ClientReplicator {
         } else if world.store().details(slot).is_static {
             // It ends with its actor.
         } else if is_copy && self.shown.has_events(actor) {
-            self.replicas[slot].is_unlisted = true;
-            self.shown.push(actor, ShownAt::default(), ShownEvent::EndPart(id));
+            self.end_part_when_shown(world, slot);
         } else {
             self.forget_subtree(world, slot);
             let is_destroyed = why == Removal::Destroyed;

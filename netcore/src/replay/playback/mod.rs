@@ -180,7 +180,7 @@ impl Playback {
         self.is_stuck = true;
         self.replay.seek(time)?;
         self.time = time.min(self.duration());
-        self.played.replay_client.start_jump(false);
+        self.played.replay_client.finish_unshown(false);
         self.jump()?;
         self.is_stuck = false;
         Ok(())
@@ -192,6 +192,10 @@ impl Playback {
             if self.is_stuck { Ok(()) } else { self.play_frames(until, frames, &mut ticked) };
         self.is_stuck |= played.is_err();
         self.update(self.time.saturating_sub(ticked));
+        if self.is_at_end() {
+            // Time stops here, so the last moments are never drawn.
+            self.played.replay_client.finish_unshown(true);
+        }
         played
     }
 
@@ -218,7 +222,7 @@ impl Playback {
                 self.played.play(self.replay.changes());
                 continue;
             }
-            self.played.replay_client.start_jump(true);
+            self.played.replay_client.finish_unshown(true);
             self.jump()?;
             *ticked = self.time;
             if self.is_loading {

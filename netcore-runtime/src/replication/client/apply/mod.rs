@@ -316,6 +316,9 @@ impl ClientReplicator {
             let is_quiet = form == PartForm::Changes && !is_announced(world, &schema[class]);
             if is_listing || !is_quiet {
                 self.replicas[copy].is_unlisted = is_withdrawn;
+                if !is_withdrawn {
+                    self.replicas[copy].waiting_removal = None;
+                }
                 self.note_part_update(actor);
             }
         }

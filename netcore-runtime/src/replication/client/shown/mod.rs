@@ -15,7 +15,7 @@ mod queue;
 
 use std::time::Duration;
 
-pub(super) use self::queue::{ShownEvent, ShownQueue};
+pub(super) use self::queue::{PartRemoval, ShownEvent, ShownQueue};
 use super::ClientReplicator;
 use super::calls::Handled;
 use crate::replication::calls::IncomingCall;
@@ -44,15 +44,49 @@ impl ClientReplicator {
         arguments: &BitReader<'_>,
     ) -> bool {
         let object = &world.store()[target];
-        let due = match at {
-            None if object.life != Life::Unshown => return false,
-            None => Some(ShownAt::default()),
-            Some(at) => self.wait_for(world, object.actor, at),
-        };
-        let Some(due) = due else { return false };
+        let event = || ShownEvent::Call(call, arguments.to_bits());
+        match at.and_then(|at| self.wait_for(world, object.actor, at)) {
+            Some(due) => self.shown.push(object.actor, due, event()),
+            None if object.life == Life::Unshown => self.shown.push_at_begin(object.actor, event()),
+            None => return false,
+        }
         tracing::trace!(rpc = call.name(world), "call waits to be shown");
-        self.shown.push(object.actor, due, ShownEvent::Call(call, arguments.to_bits()));
         true
+    }
+
+    /// Ends a subobject that was removed, once its actor's waiting calls have run.
+    pub(super) fn end_part_when_shown(&mut self, world: &mut World, part: Slot) {
+        let object = world.store()[part];
+        if !self.shown.has_events(object.actor) {
+            self.end_part(world, part);
+        } else if self.replicas[part].waiting_removal.is_none() {
+            self.replicas[part].waiting_removal =
+                Some(self.shown.push_end_of_part(object.actor, object.id));
+        }
+    }
+
+    fn end_part(&mut self, world: &mut World, part: Slot) {
+        self.forget_subtree(world, part);
+        world.end_when_free(part, EndPlay::Destroyed);
+    }
+
+    /// Acts on the destructions that the reliable stream has brought. It follows the frame's unreliable
+    /// calls, so that those still find their targets.
+    pub(super) fn apply_shown_ends(&mut self, world: &mut World) {
+        for (id, at) in std::mem::take(&mut self.shown_ends) {
+            let copy = self.server_slots.get(id.slot()).and_then(|entry| entry.copy);
+            if let Some(copy) = copy.filter(|copy| world.store()[copy.slot].id == id) {
+                self.end_when_shown(world, copy.slot, at);
+            }
+        }
+    }
+
+    /// Begins the unshown actors that have become a player's own pawn, which is drawn in the present.
+    pub(super) fn begin_own_pawns(&mut self, world: &mut World) -> Handled {
+        while let Some(pawn) = self.unshown_pawns.pop() {
+            self.run_unshown_of(world, pawn)?;
+        }
+        Ok(())
     }
 
     /// Ends a destroyed copy when `at` is shown, and its waiting calls have run.
@@ -116,7 +150,13 @@ impl ClientReplicator {
                         outcome = outcome.and(self.run(world, target, call, arguments.reader()));
                     }
                 }
-                ShownEvent::EndPart(id) => self.end_if_unlisted(world, id),
+                ShownEvent::EndPart(id, removal) => {
+                    let is_gone =
+                        |&part: &Slot| self.replicas[part].waiting_removal == Some(removal);
+                    if let Some(part) = world.store().find(id).filter(is_gone) {
+                        self.end_part(world, part);
+                    }
+                }
                 ShownEvent::End => self.end_destroyed(world, actor),
             }
         }

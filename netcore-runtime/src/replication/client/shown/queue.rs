@@ -13,6 +13,10 @@ const MAX_BYTES: usize = 16 << 20;
 /// About what an event takes beside a call's arguments.
 const EVENT_BYTES: usize = 256;
 
+/// Tells one removal of a subobject from another, as it may come back before the first is due.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct PartRemoval(u64);
+
 /// Something that happens to one actor.
 #[derive(Debug)]
 pub(crate) enum ShownEvent {
@@ -20,7 +24,7 @@ pub(crate) enum ShownEvent {
     /// A call on the actor or one of its subobjects, with its arguments.
     Call(IncomingCall, Bits),
     /// One of its subobjects was removed while calls were waiting.
-    EndPart(NetId),
+    EndPart(NetId, PartRemoval),
     End,
 }
 
@@ -63,19 +67,54 @@ impl ShownQueue {
         !self.waiting.is_empty() && self.by_actor.contains_key(&actor)
     }
 
-    /// Adds an event behind those that the actor has, and no earlier than `at`. Nothing follows an
-    /// actor's end, as its slot is free by then.
+    /// Adds an event behind those that the actor has, and no earlier than `at`.
     pub(crate) fn push(&mut self, actor: Slot, at: ShownAt, event: ShownEvent) {
+        self.insert_before_end(actor, event, |turns| {
+            turns.back().map_or(at, |last| at.max(last.0))
+        });
+    }
+
+    /// Adds an event that is due as soon as the actor has begun.
+    pub(super) fn push_at_begin(&mut self, actor: Slot, event: ShownEvent) {
+        self.insert_before_end(actor, event, |turns| {
+            turns.front().map(|begin| begin.0).unwrap_or_default()
+        });
+    }
+
+    /// Has a subobject end behind the events that its actor has.
+    pub(super) fn push_end_of_part(&mut self, actor: Slot, part: NetId) -> PartRemoval {
+        let removal = PartRemoval(self.arrivals);
+        self.push(actor, ShownAt::default(), ShownEvent::EndPart(part, removal));
+        removal
+    }
+
+    /// An actor's end stays its last event, as its slot is free afterwards. `time` is given the turns
+    /// of the others.
+    fn insert_before_end(
+        &mut self,
+        actor: Slot,
+        event: ShownEvent,
+        time: impl FnOnce(&VecDeque<Turn>) -> ShownAt,
+    ) {
         let turns = self.by_actor.entry(actor).or_default();
-        let last = turns.back().copied();
-        if last.is_some_and(|last| matches!(self.waiting[&last], (_, ShownEvent::End))) {
-            return;
+        let end =
+            turns.back().copied().filter(|last| matches!(self.waiting[last].1, ShownEvent::End));
+        if let Some(end) = end {
+            if matches!(event, ShownEvent::End) {
+                return;
+            }
+            turns.pop_back();
+            self.waiting.remove(&end);
+            self.bytes -= ShownEvent::End.bytes();
         }
         self.arrivals += 1;
-        let turn = (last.map_or(at, |(last, _)| at.max(last)), self.arrivals);
-        turns.push_back(turn);
+        let turn = (time(turns), self.arrivals);
+        turns.insert(turns.partition_point(|&earlier| earlier < turn), turn);
         self.bytes += event.bytes();
         self.waiting.insert(turn, (actor, event));
+        if let Some((at, _)) = end {
+            self.push(actor, at, ShownEvent::End);
+        }
     }
 
     /// Moves on to the shown time `now`, which makes events due.

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use super::memory::MemoryUse;
 use crate::replication::client::ClientReplicator;
 use crate::replication::client::apply::WireCopy;
+use crate::replication::client::shown::PartRemoval;
 use crate::replication::record::Removal;
 use crate::schema::{BoxedValue, CollectionShadow, Storage, TypeInfo};
 use crate::wire::{NetId, Slot};
@@ -29,6 +30,8 @@ pub(crate) struct Replica {
     pub(crate) notices: Vec<(usize, BoxedValue)>,
     /// For a subobject: the last complete list did not have it.
     pub(crate) is_unlisted: bool,
+    /// For a subobject: it is removed, and ends when its actor's waiting calls have run.
+    pub(crate) waiting_removal: Option<PartRemoval>,
     /// For an actor: it is in the list of updated actors.
     pub(crate) is_updated: bool,
     /// An update of this frame spoke of its subobjects.
