@@ -264,7 +264,7 @@ impl SentPackets {
         }
     }
 
-    /// Forgets the packets of which no more news is expected, and reports what became of them.
+    /// Forgets the packets for which no ack is expected any more, and reports what became of them.
     pub(super) fn forget_old(&mut self, now: Duration, mut report: impl FnMut(&PacketOutcome)) {
         while self.oldest < self.first_in_flight {
             let packet = &self.packets[0];

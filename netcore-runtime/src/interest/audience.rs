@@ -9,6 +9,7 @@
 //!
 //! 1. Add a variant at the end of `Cond`, in `schema/cond.rs`, and its name in
 //!    `netcore-derive/src/conditions.rs`.
+//!    A `CondSet` holds at most 32 conditions.
 //! 2. Say who meets it in [`Audience::meets`], and word that in
 //!    `replication/server/diagnostics/explain.rs`.
 //! 3. If it turns on the actor's own state, as the physics conditions do, see `resolve` in

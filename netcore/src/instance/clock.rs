@@ -6,14 +6,14 @@ use std::time::Duration;
 use web_time::Instant;
 
 /// The real time since an instance started, until a test takes it over.
-pub(super) struct Clock {
+pub(super) struct RealClock {
     /// `None` once it is advanced by hand.
     started: Option<Instant>,
     /// A test goes on from here, so that its run does not depend on how long the start took.
     last_read: Cell<Duration>,
 }
 
-impl Clock {
+impl RealClock {
     pub(super) fn start() -> Self {
         Self { started: Some(Instant::now()), last_read: Cell::default() }
     }

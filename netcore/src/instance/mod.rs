@@ -24,7 +24,7 @@ use netcore_runtime::wire::NetId;
 use netcore_runtime::world::{ConnectionId, DisconnectReason, World};
 use web_time::Instant;
 
-use self::clock::Clock;
+use self::clock::RealClock;
 use self::sockets::Sockets;
 use crate::machine::Machine;
 use crate::player::Players;
@@ -72,7 +72,7 @@ pub struct GameInstance {
     machine: Machine<Sockets>,
     sockets: Sockets,
     /// Time-outs, budgets and update rates go by the real clock, so a paused game stays connected.
-    started: Clock,
+    started: RealClock,
 }
 
 impl GameInstance {

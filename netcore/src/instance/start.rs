@@ -6,7 +6,7 @@ use netcore_runtime::endpoints::Setup;
 use netcore_runtime::world::{CarriedState, Departure, Destination, NetMode};
 
 use super::GameInstance;
-use super::clock::Clock;
+use super::clock::RealClock;
 use super::hosting::Port;
 use super::sockets::{ClientLink, Sockets};
 use crate::game::Game;
@@ -176,6 +176,6 @@ impl GameInstance {
     }
 
     fn new(machine: Machine<Sockets>, sockets: Sockets) -> Self {
-        Self { machine, sockets, started: Clock::start() }
+        Self { machine, sockets, started: RealClock::start() }
     }
 }

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 /// When a machine runs its frames.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Clock {
+pub(super) struct MachineClock {
     /// `None` for one frame at the end of each step.
     pub(super) period: Option<Duration>,
     pub(super) is_stalled: bool,
     last_frame: Duration,
 }
 
-impl Clock {
+impl MachineClock {
     pub(super) fn new(now: Duration) -> Self {
         Self { period: None, is_stalled: false, last_frame: now }
     }

@@ -8,7 +8,7 @@ use netcore_runtime::endpoints::Setup;
 use netcore_runtime::url::Url;
 use netcore_runtime::world::{CarriedState, Departure, NetMode};
 
-use super::clock::Clock;
+use super::clock::MachineClock;
 use super::net::{SimHost, SimNetwork};
 use super::wire::Wire;
 use super::{ClientId, FIRST, Link, Sim};
@@ -77,7 +77,7 @@ impl Sim {
         let port = expect(self.net.listen(PORT), url);
         let endpoint =
             Endpoint::host(setup.clone(), mode, to, &self.net, Some(port), carried_state);
-        self.machines.push((Machine::new(setup, endpoint), Clock::new(self.now)));
+        self.machines.push((Machine::new(setup, endpoint), MachineClock::new(self.now)));
     }
 
     fn add_site(&mut self, link: Link, rng: Rng) -> CarriedState {
@@ -150,7 +150,7 @@ impl Sim {
         if let Endpoint::Client(client, line) = machine.endpoint_mut() {
             self.net.feed_client(line, client, self.now);
         }
-        self.machines.push((machine, Clock::new(self.now)));
+        self.machines.push((machine, MachineClock::new(self.now)));
         ClientId(self.net.acting - 1)
     }
 

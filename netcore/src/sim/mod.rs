@@ -47,7 +47,7 @@ use netcore_runtime::endpoints::{Explanation, Setup, Stats};
 use netcore_runtime::wire::NetId;
 use netcore_runtime::world::World;
 
-use self::clock::Clock;
+use self::clock::MachineClock;
 pub use self::link::{Direction, Link};
 use self::net::SimNetwork;
 pub use self::trace::{Trace, TraceError};
@@ -78,7 +78,7 @@ pub struct Sim {
     seed: u64,
     rng: Rng,
     now: Duration,
-    machines: Vec<(Machine<SimNetwork>, Clock)>,
+    machines: Vec<(Machine<SimNetwork>, MachineClock)>,
     net: SimNetwork,
     session_service: InMemory,
     /// The frames of one step: when, and whose.

@@ -42,7 +42,7 @@ pub(super) struct OverflowDetector {
     mean_crowding: f64,
     mean_loss: f64,
     evidence: f64,
-    /// When the last overflow was reported. Packets from before then are old news.
+    /// When the last overflow was reported. Packets from before then are ignored.
     reported_at: Duration,
 }
 

@@ -201,9 +201,9 @@ impl Setup {
     fn map_registry(&self) -> MapRegistry {
         for (name, map) in &self.maps {
             let mut all = self.every_map.clone();
-            map.levels
-                .iter()
-                .for_each(|level| all.push_level(level.clone(), &format!(" in map {name:?}")));
+            for level in &map.levels {
+                all.push_level(level.clone(), &format!(" in map {name:?}"));
+            }
         }
         let maps: Vec<String> = self.maps.iter().map(|(name, _)| name.clone()).collect();
         let default_map = match &self.default_map {

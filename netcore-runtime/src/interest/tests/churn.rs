@@ -124,11 +124,15 @@ impl Churn {
                 self.told.remove(&connection);
                 world.remove_player(controller);
             }
-            _ => world.get_mut(a.cast::<Thing>()).into_iter().for_each(|mut it| it.at = at),
+            _ => {
+                if let Some(mut thing) = world.get_mut(a.cast::<Thing>()) {
+                    thing.at = at;
+                }
+            }
         }
     }
 
-    /// Steps of about a leash, so that edges are crossed both on it and off it.
+    /// Steps of about the grid's slack, so that edges are crossed both within it and beyond it.
     fn wander(&mut self) {
         for actor in self.rig.world.refs::<Thing>() {
             let step = self.offset(3.0);

@@ -1,4 +1,4 @@
-//! Why a connection ended. Both ends hold the same reason, if the news could still travel.
+//! Why a connection ended. Both ends hold the same reason, if it could still be sent.
 
 use crate::limits::Limit;
 use crate::wire::DecodeError;

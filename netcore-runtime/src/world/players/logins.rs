@@ -25,7 +25,7 @@ pub struct LoginInfo {
 }
 
 #[derive(Debug)]
-pub(crate) struct Login {
+pub(crate) struct LoginRecord {
     pub(crate) controller: NetId,
     pub(crate) info: LoginInfo,
     pub(in crate::world) ping: Option<Duration>,
@@ -33,7 +33,7 @@ pub(crate) struct Login {
     pub(in crate::world) is_travelling: bool,
 }
 
-impl OfPlayer for Login {
+impl OfPlayer for LoginRecord {
     fn controller(&self) -> NetId {
         self.controller
     }
@@ -51,17 +51,17 @@ pub(super) struct SplitScreen {
 }
 
 impl Players {
-    pub(crate) fn logins(&self) -> &[Login] {
+    pub(crate) fn logins(&self) -> &[LoginRecord] {
         &self.logins
     }
 
     /// The login of the player who owns an object.
-    pub(in crate::world) fn login_of(&self, store: &Store, object: NetId) -> Option<&Login> {
+    pub(in crate::world) fn login_of(&self, store: &Store, object: NetId) -> Option<&LoginRecord> {
         self.logins.of(self.controller_of(store, object)?)
     }
 
     pub(in crate::world) fn add_login(&mut self, controller: NetId, info: LoginInfo) {
-        self.logins.push(Login { controller, info, ping: None, is_travelling: false });
+        self.logins.push(LoginRecord { controller, info, ping: None, is_travelling: false });
     }
 
     pub(crate) fn remove_login(&mut self, controller: NetId) {
@@ -91,7 +91,7 @@ impl Players {
             let guest = self.split_screen.players.iter().find(|&&(guest, _)| guest == index);
             let options = guest.map_or(first_options, |(_, options)| options).clone();
             let info = LoginInfo { connection: None, index, address: None, options };
-            Login { controller, info, ping: None, is_travelling: false }
+            LoginRecord { controller, info, ping: None, is_travelling: false }
         });
         let logins = logins.collect();
         self.logins.rearrange(|old| *old = logins);

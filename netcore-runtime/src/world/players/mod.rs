@@ -17,7 +17,7 @@ use glam::Vec3;
 use self::by_controller::{ByController, OfPlayer};
 pub use self::disconnect::DisconnectReason;
 pub use self::logins::LoginInfo;
-use self::logins::{Login, SplitScreen};
+use self::logins::{LoginRecord, SplitScreen};
 pub use self::text::{clean_text, is_command};
 use crate::wire::{NetId, Slot};
 use crate::world::store::{OwningPlayer, Store};
@@ -83,7 +83,7 @@ pub(crate) struct Players {
     last_to_leave: Option<Player>,
     /// The connections that game code wants closed at the next send.
     kicks: BTreeMap<ConnectionId, DisconnectReason>,
-    logins: ByController<Login>,
+    logins: ByController<LoginRecord>,
     split_screen: SplitScreen,
     /// On a client, the round trip to its server.
     server_ping: Option<Duration>,

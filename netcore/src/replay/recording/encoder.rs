@@ -35,7 +35,7 @@ impl FrameEncoder {
         if frame.is_snapshot {
             *state = ReplayState::default();
         }
-        for (id, event) in &frame.news {
+        for (id, event) in &frame.events {
             value.clear();
             let record = match *event {
                 ReplayEvent::Actor { class } => StoredRecord::Actor { class },

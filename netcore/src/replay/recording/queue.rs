@@ -26,7 +26,7 @@ pub(super) struct RecordingStatus {
 
 /// About how much memory a frame takes in the queue.
 pub(super) fn queued_bytes(frame: &ReplayFrame) -> usize {
-    size_of::<WriterMessage>() + size_of_val(&*frame.news) + frame.values.len()
+    size_of::<WriterMessage>() + size_of_val(&*frame.events) + frame.values.len()
 }
 
 /// The server's end of the queue.

@@ -11,7 +11,7 @@ use ureq::http::{Response, Uri};
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, Body};
 
-use super::ping::Reach;
+use super::ping::AddressScope;
 use super::protocol::{Entry, Lease, Refusal, Results, id_of};
 use crate::session::text::clean;
 use crate::session::{Listing, Search, SessionError, SessionId};
@@ -22,7 +22,7 @@ const MAX_MESSAGE_BYTES: usize = 300;
 const JSON: &str = "application/json";
 
 #[derive(Clone, Debug)]
-pub(super) struct Endpoint {
+pub(super) struct DirectoryEndpoint {
     /// Without a slash at its end.
     base: String,
     host: String,
@@ -30,7 +30,7 @@ pub(super) struct Endpoint {
     pub(super) timeout: Duration,
 }
 
-impl Endpoint {
+impl DirectoryEndpoint {
     pub(super) fn new(url: &str) -> Result<Self, SessionError> {
         let base = url.trim().trim_end_matches('/');
         let uri = base.parse::<Uri>().ok().filter(|uri| {
@@ -70,9 +70,12 @@ impl Endpoint {
     }
 
     /// How near to the player this directory is, and so how near the hosts that it names may be.
-    pub(super) fn reach(&self) -> Reach {
+    pub(super) fn reach(&self) -> AddressScope {
         let addresses = (self.host.as_str(), 0).to_socket_addrs().into_iter().flatten();
-        addresses.filter_map(|address| Reach::of(address.ip())).max().unwrap_or(Reach::Internet)
+        addresses
+            .filter_map(|address| AddressScope::of(address.ip()))
+            .max()
+            .unwrap_or(AddressScope::Internet)
     }
 
     /// Lists a session or renews it, and returns how long it stays.

@@ -8,7 +8,7 @@ mod publisher;
 
 use std::time::Duration;
 
-use self::http::Endpoint;
+use self::http::DirectoryEndpoint;
 use self::publisher::Publisher;
 use super::jobs::BlockingJobs;
 use super::{
@@ -31,7 +31,7 @@ use super::{
 /// ```
 #[derive(Debug)]
 pub struct Directory {
-    endpoint: Endpoint,
+    endpoint: DirectoryEndpoint,
     ping_wait: Duration,
     jobs: BlockingJobs,
     /// Started by the first `create`.
@@ -45,7 +45,7 @@ impl Directory {
     /// If the URL is no such thing.
     pub fn new(url: &str) -> Result<Self, SessionError> {
         Ok(Self {
-            endpoint: Endpoint::new(url)?,
+            endpoint: DirectoryEndpoint::new(url)?,
             ping_wait: Duration::from_millis(600),
             jobs: BlockingJobs::default(),
             publisher: None,

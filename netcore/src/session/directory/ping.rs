@@ -24,13 +24,13 @@ const GAP: Duration = Duration::from_millis(1);
 
 /// From the nearest to the farthest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Reach {
+pub(super) enum AddressScope {
     Machine,
     Network,
     Internet,
 }
 
-impl Reach {
+impl AddressScope {
     /// `None` for an address that no single game server has.
     pub(super) fn of(ip: IpAddr) -> Option<Self> {
         let is_shared = |ip: Ipv4Addr| ip.octets()[0] == 100 && ip.octets()[1] & 0xc0 == 64;
@@ -54,7 +54,7 @@ pub(super) fn target(listing: &Listing) -> Option<SocketAddr> {
 /// The round trip to each host, in their order.
 pub(super) fn measure(
     hosts: &[Option<SocketAddr>],
-    nearest: Reach,
+    nearest: AddressScope,
     wait: Duration,
 ) -> Result<Vec<Option<Duration>>, SessionError> {
     let probed = choose(hosts.iter().flatten().copied(), nearest);
@@ -79,9 +79,11 @@ pub(super) fn measure(
     Ok(hosts.iter().map(|host| host.and_then(time_of)).collect())
 }
 
-fn choose(hosts: impl Iterator<Item = SocketAddr>, nearest: Reach) -> Vec<SocketAddr> {
+fn choose(hosts: impl Iterator<Item = SocketAddr>, nearest: AddressScope) -> Vec<SocketAddr> {
     let mut chosen = Vec::<SocketAddr>::new();
-    for host in hosts.filter(|host| Reach::of(host.ip()).is_some_and(|reach| reach >= nearest)) {
+    for host in
+        hosts.filter(|host| AddressScope::of(host.ip()).is_some_and(|reach| reach >= nearest))
+    {
         let ports = chosen.iter().filter(|other| other.ip() == host.ip()).count();
         if ports < PORTS_PER_ADDRESS && !chosen.contains(&host) {
             chosen.push(host);
@@ -174,7 +176,7 @@ fn send_probes(
 mod tests {
     use super::*;
 
-    fn chosen(hosts: &[&str], nearest: Reach) -> Vec<String> {
+    fn chosen(hosts: &[&str], nearest: AddressScope) -> Vec<String> {
         let hosts = hosts.iter().map(|host| host.parse().unwrap());
         choose(hosts, nearest).iter().map(ToString::to_string).collect()
     }
@@ -187,11 +189,11 @@ mod tests {
         let never =
             ["0.0.0.0:1", "255.255.255.255:1", "224.0.0.1:1", "169.254.0.1:1", "[ff02::1]:1"];
         let hosts = [&[machine, network, internet][..], &never].concat();
-        assert_eq!(chosen(&hosts, Reach::Machine), [machine, network, internet]);
-        assert_eq!(chosen(&hosts, Reach::Network), [network, internet]);
-        assert_eq!(chosen(&hosts, Reach::Internet), [internet]);
+        assert_eq!(chosen(&hosts, AddressScope::Machine), [machine, network, internet]);
+        assert_eq!(chosen(&hosts, AddressScope::Network), [network, internet]);
+        assert_eq!(chosen(&hosts, AddressScope::Internet), [internet]);
         let near = ["[::1]:1", "[::ffff:10.0.0.1]:1", "[fd00::1]:1", "100.64.0.1:1"];
-        assert_eq!(chosen(&near, Reach::Internet), [""; 0]);
+        assert_eq!(chosen(&near, AddressScope::Internet), [""; 0]);
     }
 
     #[test]
@@ -217,6 +219,6 @@ mod tests {
     #[test]
     fn one_address_gets_few_probes() {
         let hosts = (0..100).map(|index| SocketAddr::from(([192, 0, 2, 1], 1 + index / 2)));
-        assert_eq!(choose(hosts, Reach::Internet).len(), PORTS_PER_ADDRESS);
+        assert_eq!(choose(hosts, AddressScope::Internet).len(), PORTS_PER_ADDRESS);
     }
 }

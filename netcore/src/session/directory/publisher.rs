@@ -8,7 +8,7 @@ use std::fmt;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::http::Endpoint;
+use super::http::DirectoryEndpoint;
 use super::protocol::id_of;
 use crate::session::id::unguessable;
 use crate::session::jobs::spawn;
@@ -52,7 +52,7 @@ struct Published {
 }
 
 impl Publisher {
-    pub(super) fn start(endpoint: &Endpoint) -> Result<Self, SessionError> {
+    pub(super) fn start(endpoint: &DirectoryEndpoint) -> Result<Self, SessionError> {
         let queue = Arc::<PublisherQueue>::default();
         let endpoint = endpoint.clone();
         let publisher = Self(queue.clone());
@@ -127,7 +127,7 @@ impl fmt::Debug for Publisher {
 }
 
 impl PublisherQueue {
-    fn run(&self, endpoint: &Endpoint) {
+    fn run(&self, endpoint: &DirectoryEndpoint) {
         loop {
             let mut work = lock(&self.work);
             if let Some((secret, reply)) = work.withdrawals.pop_front() {
@@ -151,7 +151,7 @@ impl PublisherQueue {
         }
     }
 
-    fn publish(&self, mut work: MutexGuard<'_, Work>, endpoint: &Endpoint) {
+    fn publish(&self, mut work: MutexGuard<'_, Work>, endpoint: &DirectoryEndpoint) {
         let Some(published) = &mut work.published else { return };
         published.last_sent = Some(Instant::now());
         published.has_changed = false;

@@ -34,7 +34,7 @@ impl SimHost {
     }
 }
 
-struct Port {
+struct SimPort {
     machine: usize,
     address: SocketAddr,
     is_open: bool,
@@ -42,7 +42,7 @@ struct Port {
     pipes: Vec<(ConnectionId, usize)>,
 }
 
-impl Port {
+impl SimPort {
     #[inline]
     fn pipe(&self, connection: ConnectionId) -> usize {
         // The numbers count from 1, so until a pipe is forgotten there is no need to search.
@@ -78,7 +78,7 @@ pub(crate) struct SimNetwork {
     pipes: Vec<SimConnection>,
     /// The pipes that are forgotten, whose places the next ones take.
     spare_pipes: Vec<usize>,
-    ports: Vec<Port>,
+    ports: Vec<SimPort>,
     /// The connections that no server has accepted.
     unaccepted: Vec<usize>,
     /// The machine that a new port or pipe belongs to.
@@ -113,7 +113,7 @@ impl SimNetwork {
     }
 
     /// Adds a port, in the place of a closed one that no connection leads to.
-    fn add_port(&mut self, port: Port) -> usize {
+    fn add_port(&mut self, port: SimPort) -> usize {
         let unused = self.ports.iter().position(|old| !old.is_open && old.pipes.is_empty());
         put(&mut self.ports, unused, port)
     }
@@ -129,7 +129,7 @@ impl SimNetwork {
     /// Hands a server the connections that wait at its port.
     pub(super) fn answer(&mut self, port: usize, server: &mut Server, now: Duration) {
         let Self { sites, pipes, ports, unaccepted, .. } = self;
-        let Port { machine, address, pipes: taken, .. } = &mut ports[port];
+        let SimPort { machine, address, pipes: taken, .. } = &mut ports[port];
         unaccepted.retain(|&index| {
             let pipe = &mut pipes[index];
             let is_host = pipe.url.host().parse() == Ok(address.ip())

@@ -8,7 +8,7 @@ use netcore_runtime::url::{DEFAULT_PORT, Url};
 use netcore_runtime::world::DisconnectReason;
 
 use super::outlet::PortOutlet;
-use super::{Port, SimConnection, SimNetwork};
+use super::{SimConnection, SimNetwork, SimPort};
 use crate::machine::MachineNetwork;
 use crate::sim::Direction;
 use crate::sim::wire::InFlight;
@@ -43,7 +43,7 @@ impl MachineNetwork for SimNetwork {
         if !is_free(&number) {
             return Err(StartError::PortInUse(address));
         }
-        Ok(self.add_port(Port { machine, address, is_open: true, pipes: Vec::new() }))
+        Ok(self.add_port(SimPort { machine, address, is_open: true, pipes: Vec::new() }))
     }
 
     fn locate(&self, &port: &usize) -> (Option<SocketAddr>, Option<Url>) {

@@ -116,7 +116,7 @@ impl<'a> FrameBuilder<'a> {
             let is_static = extras.is_static;
             Some(ReplayEvent::Subobject { class, parent, is_static })
         });
-        self.frame.news.push((shadow.id, as_part.unwrap_or(ReplayEvent::Actor { class })));
+        self.frame.events.push((shadow.id, as_part.unwrap_or(ReplayEvent::Actor { class })));
         true
     }
 
@@ -132,7 +132,9 @@ impl<'a> FrameBuilder<'a> {
             return self.fields(shadow, Portion::of(is_first));
         };
         if extras.links_changed == self.tick || (is_first && extras.links_changed != Tick::NEVER) {
-            self.frame.news.push((shadow.id, ReplayEvent::Ties(Box::new(Ties::of(extras.links)))));
+            self.frame
+                .events
+                .push((shadow.id, ReplayEvent::Ties(Box::new(Ties::of(extras.links)))));
         }
         self.fields(shadow, Portion::of(is_first));
         for &part in &extras.parts {
@@ -190,7 +192,7 @@ impl<'a> FrameBuilder<'a> {
             stored.write_value(&info.fields[index], self.bits);
             let class = shadow.class.index();
             let value = self.keep_bits();
-            self.frame.news.push((shadow.id, ReplayEvent::Field { class, index, value }));
+            self.frame.events.push((shadow.id, ReplayEvent::Field { class, index, value }));
         }
         self.selection = selection;
     }
@@ -227,7 +229,7 @@ impl<'a> FrameBuilder<'a> {
             let class = call.class.index();
             let arguments = self.keep_bits();
             self.frame
-                .news
+                .events
                 .push((call.target, ReplayEvent::Call { class, index: call.rpc, arguments }));
         }
     }
@@ -246,7 +248,7 @@ impl<'a> FrameBuilder<'a> {
                 for part in &known.parts {
                     self.known.remove(part);
                 }
-                self.frame.news.push((id, ReplayEvent::Removal(why)));
+                self.frame.events.push((id, ReplayEvent::Removal(why)));
             }
         }
         self.frame

@@ -16,8 +16,8 @@ pub struct ReplayFrame {
     /// In the first snapshot of a map.
     pub map: Option<MapOutline>,
     /// Each with the object that it is about.
-    pub news: Vec<(NetId, ReplayEvent)>,
-    /// The values that `news` refers to, whole and in wire form.
+    pub events: Vec<(NetId, ReplayEvent)>,
+    /// The values that `events` refers to, whole and in wire form.
     pub values: Vec<u8>,
 }
 
