@@ -79,3 +79,46 @@ fn a_client_takes_up_the_clock_of_a_younger_server() {
     assert!(sim.client(client).server_time().abs_diff(sim.client(young).server_time()) < ms(50));
     assert!((5.0..5.9).contains(&shown(sim.client(client), bot).x));
 }
+
+#[test]
+fn a_carried_pawn_keeps_its_input() {
+    links::on_both_links(|link, seed| {
+        let game = Game::new("carried")
+            .predict::<Runner>()
+            .map("There", Map::new())
+            .carry(|world, actors| actors.extend(world.refs::<Runner>().iter().map(|it| it.id())));
+        let mut sim = Sim::dedicated(game, seed);
+        let client = sim.connect(link);
+        sim.settle();
+        let [pawn, bot] = [(); 2].map(|()| sim.server().spawn(Runner::default()));
+        let controller = sim.controller(client);
+        sim.server().possess(controller, pawn);
+        sim.settle();
+        assert!(sim.client(client).set_input(pawn, head(Vec2::X)));
+        assert!(sim.server().set_input(bot, head(Vec2::X)));
+        sim.run_for(ms(1000));
+
+        sim.server().server_travel(Travel::to("/There").seamless()).unwrap();
+        sim.run_for(ms(4000));
+        assert_eq!(sim.client(client).map_name(), Some("There"));
+        let before = [pawn, bot].map(|it| at(sim.server(), it).x);
+        sim.run_for(ms(1000));
+        for (runner, before) in [pawn, bot].into_iter().zip(before) {
+            assert!(at(sim.server(), runner).x - before > 4.0);
+        }
+    });
+}
+
+#[test]
+fn an_input_does_not_pass_to_a_pawn_with_the_same_id_on_another_server() {
+    let mut sim = Sim::dedicated(two_maps(), 1);
+    let (client, pawn) = join::<Runner>(&mut sim, Link::perfect());
+    sim.client(client).set_input(pawn, head(Vec2::X));
+    sim.run_for(ms(500));
+
+    let other = sim.add_server("other", "/Here");
+    sim.client(client).client_travel("other").unwrap();
+    sim.run_for(ms(3000));
+    let pawn = sim.client(client).local_pawn::<Runner>().unwrap();
+    assert_eq!(at(sim.client(other), pawn), Vec2::ZERO);
+}

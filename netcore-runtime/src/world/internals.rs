@@ -8,7 +8,7 @@ use std::net::SocketAddr;
 use crate::url::Url;
 use crate::wire::{NetId, NetRef};
 use crate::world::World;
-use crate::world::callbacks::SendHook;
+use crate::world::callbacks::{ReceiveHook, SendHook};
 use crate::world::instance::{Departure, Destination, NetMode, ReconnectToken, TravelError};
 use crate::world::players::{ConnectionId, DisconnectReason, LoginInfo};
 use crate::world::store::{OwningPlayer, UpdateListKey, UpdateVisitor, Written};
@@ -64,6 +64,9 @@ pub trait WorldInternals {
 
     /// Adds a hook that runs at each send, unless this very one is there.
     fn add_send_hook(&mut self, hook: &SendHook);
+
+    /// Adds a hook that runs in each frame of a client, unless this very one is there.
+    fn add_receive_hook(&mut self, hook: &ReceiveHook);
 
     /// Visits the `T`s that were spawned, written or configured since the last send, some of them
     /// twice. Each counts as written. `prefetch` is shown each object a little earlier.
@@ -165,6 +168,10 @@ impl WorldInternals for World {
 
     fn add_send_hook(&mut self, hook: &SendHook) {
         self.ticking.add_send_hook(hook);
+    }
+
+    fn add_receive_hook(&mut self, hook: &ReceiveHook) {
+        self.ticking.add_receive_hook(hook);
     }
 
     fn visit_written<T: Replicate>(

@@ -29,7 +29,7 @@ use std::sync::Arc;
 pub(crate) use self::api::Level;
 pub use self::api::LevelBuilder;
 use self::callbacks::{Callbacks, Ticking};
-pub use self::callbacks::{Notice, NotifyFn, SendHook};
+pub use self::callbacks::{Notice, NotifyFn, ReceiveHook, SendHook};
 pub use self::calls::{Call, Dispatch, DropReason, NoRpcs, RpcEntry, Rpcs, Sender};
 pub(crate) use self::calls::{Outbox, Outcome, OutgoingCall, Recipients, RpcId};
 pub use self::instance::{

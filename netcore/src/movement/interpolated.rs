@@ -70,6 +70,8 @@ pub struct Interpolated<T> {
 pub(super) struct Local<T> {
     /// On the client that predicts the value, it stands in for the server's.
     pub(super) predicted: Option<T>,
+    /// Game code has teleported the predicted value. The stamp counts only the server's teleports.
+    pub(super) is_prediction_teleported: bool,
     /// `None` while the newest value is the one to draw.
     pub(super) shown: Option<T>,
     pub(super) playback: InterpolationBuffer<T>,
@@ -80,10 +82,26 @@ impl<T> Default for Local<T> {
     fn default() -> Self {
         Self {
             predicted: None,
+            is_prediction_teleported: false,
             shown: None,
             playback: InterpolationBuffer::default(),
             recording: FieldHistory::default(),
         }
+    }
+}
+
+impl<T> Local<T> {
+    /// Leaves the value to the server and the drawing to playback. Returns whether it was predicted.
+    #[inline]
+    pub(super) fn stop_predicting(&mut self) -> bool {
+        let was_predicted = self.predicted.take().is_some();
+        if was_predicted {
+            if std::mem::take(&mut self.is_prediction_teleported) {
+                self.playback.note_predicted(None);
+            }
+            self.playback.take_over();
+        }
+        was_predicted
     }
 }
 
@@ -109,7 +127,10 @@ impl<T> Interpolated<T> {
     /// Sets a value that clients jump to, where an assignment would have them glide there.
     pub fn teleport(&mut self, value: T) {
         **self = value;
-        self.stamp.teleports = self.stamp.teleports.next();
+        match self.local.as_mut().filter(|local| self.may_differ && local.predicted.is_some()) {
+            Some(local) => local.is_prediction_teleported = true,
+            None => self.stamp.teleports = self.stamp.teleports.next(),
+        }
     }
 
     pub(super) fn local(&self) -> Option<&Local<T>> {

@@ -143,8 +143,8 @@ impl<T, V: Interpolate> UpdateVisitor<T> for FieldPlayback<T, V> {
         let field = (self.field)(object);
         let is_unplayed = std::mem::take(&mut field.is_unplayed);
         let (value, &mut stamp, local) = field.parts();
-        if role == Some(NetRole::SimulatedProxy) && local.predicted.take().is_some() {
-            local.playback.recover();
+        if role == Some(NetRole::SimulatedProxy) {
+            local.stop_predicting();
         }
         // A torn-off actor is this client's own.
         let Some(view) = self.view.as_ref().filter(|_| role != Some(NetRole::Authority)) else {

@@ -28,6 +28,11 @@ pub(super) struct InterpolationBuffer<T> {
     is_resting: bool,
     /// What is left of a glide.
     recovery: f64,
+    /// While the value is predicted: the server's teleports that have been drawn. `None` if one has
+    /// been drawn that the server has not confirmed.
+    predicted_teleports: Option<Teleports>,
+    /// The prediction has ended, and the next frame goes on from what it drew.
+    is_taking_over: bool,
 }
 
 impl<T> Default for InterpolationBuffer<T> {
@@ -39,6 +44,8 @@ impl<T> Default for InterpolationBuffer<T> {
             is_guessing: false,
             is_resting: false,
             recovery: 0.0,
+            predicted_teleports: None,
+            is_taking_over: false,
         }
     }
 }
@@ -69,6 +76,16 @@ impl<T> InterpolationBuffer<T> {
     pub(super) fn is_resting(&self) -> bool {
         self.is_resting
     }
+
+    /// Says which teleports the prediction has drawn: see `predicted_teleports`.
+    pub(super) fn note_predicted(&mut self, teleports: Option<Teleports>) {
+        self.predicted_teleports = teleports;
+    }
+
+    /// Goes on from what a prediction has drawn.
+    pub(super) fn take_over(&mut self) {
+        self.is_taking_over = true;
+    }
 }
 
 impl<T: Interpolate> InterpolationBuffer<T> {
@@ -88,11 +105,6 @@ impl<T: Interpolate> InterpolationBuffer<T> {
         self.position.1 != newest.teleports
     }
 
-    /// Glides from whatever is shown now.
-    pub(super) fn recover(&mut self) {
-        self.recovery = RECOVERY;
-    }
-
     /// Forgets all updates, and shows `value` as if it had always been so.
     pub(super) fn restart(&mut self, value: &T, stamp: Stamp) {
         let time = f64::NEG_INFINITY;
@@ -103,6 +115,7 @@ impl<T: Interpolate> InterpolationBuffer<T> {
         self.is_guessing = false;
         self.is_resting = true;
         self.recovery = 0.0;
+        self.is_taking_over = false;
         self.timeline.push(Sample { time, teleports, value: value.clone() }, 0.0);
     }
 
@@ -144,6 +157,13 @@ impl<T: Interpolate> InterpolationBuffer<T> {
             self.add_update(stamp, value.clone(), view);
         }
         self.timeline.forget_before(time);
+        if std::mem::take(&mut self.is_taking_over) {
+            // The prediction was ahead of the playback, which must not go back through a teleport.
+            self.timeline.forget_before_teleport();
+            self.position.1 = stamp.teleports;
+            let is_on_same_side = self.predicted_teleports == Some(stamp.teleports);
+            self.recovery = if is_on_same_side { RECOVERY } else { 0.0 };
+        }
 
         let last = self.timeline.newest()?;
         let is_final =

@@ -42,7 +42,7 @@ pub(super) struct Stamp {
 impl Stamp {
     #[inline]
     pub(super) fn set(&mut self, time: f64, period: f64) {
-        self.millis = nearest_whole(time * 1e3) as u16;
+        self.millis = whole_millis(time) as u16;
         self.period = nearest_whole(period / PERIOD_UNIT).min(u8::MAX.into()) as u8;
     }
 
@@ -50,6 +50,11 @@ impl Stamp {
     #[inline]
     pub(super) fn time(self, near: f64) -> f64 {
         time_near(self.millis, near)
+    }
+
+    /// As `time`, in milliseconds.
+    pub(super) fn millis_near(self, near: u64) -> u64 {
+        near.saturating_add_signed((self.millis.wrapping_sub(near as u16) as i16).into())
     }
 
     /// How far its time can lie after the send that carries it. A predicted step holds for a moment up
@@ -70,6 +75,12 @@ impl Stamp {
 pub(super) fn time_near(millis: u16, near: f64) -> f64 {
     let near = nearest_whole(near * 1e3);
     (near as f64 + f64::from(millis.wrapping_sub(near as u16) as i16)) / 1e3
+}
+
+/// A time as a stamp has it, before it is cut to its low bits.
+#[inline]
+pub(super) fn whole_millis(time: f64) -> u64 {
+    nearest_whole(time * 1e3).max(0) as u64
 }
 
 /// Rounds a number that is not negative. `f64::round` is a library call on most targets.
@@ -145,6 +156,14 @@ impl<T: Interpolate> Timeline<T> {
     pub(super) fn forget_before(&mut self, time: f64) {
         while self.0.get(1).is_some_and(|second| second.time <= time) {
             self.0.pop_front();
+        }
+    }
+
+    /// Drops the samples from before the newest teleport.
+    pub(super) fn forget_before_teleport(&mut self) {
+        let Some(newest) = self.newest().map(|sample| sample.teleports) else { return };
+        if let Some(last_before) = self.0.iter().rposition(|sample| sample.teleports != newest) {
+            self.0.drain(..=last_before);
         }
     }
 

@@ -21,6 +21,7 @@ impl ClientReplicator {
         control: &mut dyn FnMut(BitReader<'_>) -> Handled,
     ) -> Handled {
         self.decode_patched(world)?;
+        world.run_receive_hooks();
         // An unreliable call on a subobject that goes in the same frame has this one chance.
         self.run_unreliable(world, connection, true)?;
         self.end_unlisted(world);

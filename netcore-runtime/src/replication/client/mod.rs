@@ -1,7 +1,8 @@
 //! The client's half of replication: it applies updates as they arrive, and then tells game code.
 //!
 //! [`apply`] reads packets into the world. No game code runs meanwhile, so it never sees half a
-//! state. Afterwards `ClientReplicator::dispatch` runs, in this order: the ends of subobjects, each
+//! state. Afterwards `ClientReplicator::dispatch` runs, in this order: the receive hooks, by which
+//! prediction takes in the updates, the ends of subobjects, each
 //! actor's notifies and `begin_play`, the notifies of references that now resolve, calls, and the
 //! ends of actors.
 

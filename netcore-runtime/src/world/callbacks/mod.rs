@@ -11,5 +11,5 @@ mod ticking;
 
 pub use self::notify::{Notice, NotifyFn};
 pub(super) use self::queue::Callbacks;
-pub use self::ticking::SendHook;
 pub(super) use self::ticking::Ticking;
+pub use self::ticking::{ReceiveHook, SendHook};

@@ -17,6 +17,9 @@ use crate::world::types::{Event, Hook};
 /// game code has run.
 pub type SendHook = Arc<dyn Fn(&mut World) + Send + Sync>;
 
+/// Runs on a client when a frame's updates have been applied, before any notify or call.
+pub type ReceiveHook = Arc<dyn Fn(&mut World) + Send + Sync>;
+
 pub(in crate::world) struct Ticking {
     /// For each type and [`Hook`], whether the type is known to have the default.
     defaults: Vec<[bool; 2]>,
@@ -28,6 +31,7 @@ pub(in crate::world) struct Ticking {
     /// Space for the sets of actors that `run_pre_replication` keeps.
     actors: FxHashSet<Slot>,
     send_hooks: Vec<SendHook>,
+    receive_hooks: Vec<ReceiveHook>,
 }
 
 impl Ticking {
@@ -35,10 +39,10 @@ impl Ticking {
         Self {
             defaults: vec![[false; 2]; types],
             awake: BTreeSet::new(),
-
             queue: Vec::new(),
             actors: FxHashSet::default(),
             send_hooks: Vec::new(),
+            receive_hooks: Vec::new(),
         }
     }
 
@@ -50,6 +54,13 @@ impl Ticking {
     pub(in crate::world) fn add_send_hook(&mut self, hook: &SendHook) {
         if !self.send_hooks.iter().any(|added| Arc::ptr_eq(added, hook)) {
             self.send_hooks.push(hook.clone());
+        }
+    }
+
+    /// Adds a hook, unless this very one is there.
+    pub(in crate::world) fn add_receive_hook(&mut self, hook: &ReceiveHook) {
+        if !self.receive_hooks.iter().any(|added| Arc::ptr_eq(added, hook)) {
+            self.receive_hooks.push(hook.clone());
         }
     }
 
@@ -134,6 +145,12 @@ impl World {
             }
         }
         self.ticking.queue = queue;
+    }
+
+    pub(crate) fn run_receive_hooks(&mut self) {
+        for at in 0..self.ticking.receive_hooks.len() {
+            self.ticking.receive_hooks[at].clone()(self);
+        }
     }
 
     fn run_send_hooks(&mut self) {

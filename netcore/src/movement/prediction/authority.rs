@@ -6,36 +6,67 @@ use netcore_runtime::world::{ConnectionId, DisconnectReason, NetMode, WorldInter
 
 use super::channel::{InputChannel, PredictionInbox};
 use super::context::PawnContext;
+use super::host_view::{HostView, InputTiming};
 use super::input_state::InputState;
 use super::messages::InputAck;
-use super::queue::InputQueue;
+use super::queue::{InputQueue, QueueReport};
 use super::stepper::Track;
 use super::{Predict, Stepped};
 use crate::clock::local_time;
 use crate::movement::ViewTime;
+use crate::movement::interpolate::blend;
 use crate::movement::recording::StepTime;
+use crate::movement::timeline::{Teleports, whole_millis};
+
+/// What a host drew of a pawn when its remote player let go, while the drawn state leaves it.
+struct HandOver<S> {
+    from: S,
+    /// From 0 to 1.
+    faded: f64,
+}
 
 pub(super) struct Authority<T: Predict> {
     track: Track<T::State>,
+    teleports: Teleports,
     /// The connection whose inputs it runs.
     pub(super) driver: Option<ConnectionId>,
+    /// `Some` while a machine that draws runs a remote player's inputs.
+    host_view: Option<HostView<T::State>>,
+    hand_over: Option<HandOver<T::State>>,
 }
 
 impl<T: Predict> Authority<T> {
-    pub(super) fn new(pawn: &mut PawnContext<'_, T>, driver: Option<ConnectionId>) -> Option<Self> {
+    /// `before` stepped the pawn for its last driver.
+    pub(super) fn new(
+        pawn: &mut PawnContext<'_, T>,
+        driver: Option<ConnectionId>,
+        before: Option<Self>,
+    ) -> Option<Self> {
         let id = pawn.id.id();
         if let Some(connection) = driver {
             let queues = &mut pawn.world.resource_mut::<PredictionInbox>()?.queues;
             queues.insert(id, InputQueue::new(connection, T::STEP, queues.get(&id)));
         }
+        let is_drawn = pawn.world.net_mode() != NetMode::DedicatedServer;
         let mut actor = pawn.world.get_mut(pawn.id)?;
-        let (value, _, local) = actor.state().parts();
+        let (value, stamp, local) = actor.state().parts();
         // A client to which the pawn is torn off goes on from its prediction.
         let state =
             pawn.stepper.pack_state(local.predicted.take().unwrap_or_else(|| value.clone()));
         let state = pawn.stepper.round_off(state);
         *value = state.value.clone();
-        Some(Self { track: Track::new(state), driver })
+
+        let view_before = before.and_then(|before| before.host_view);
+        let can_glide = view_before.is_some_and(|view| !view.has_undrawn_jump());
+        let hand_over = local.shown.clone().filter(|_| can_glide);
+        let has_view = is_drawn && driver.is_some();
+        Some(Self {
+            teleports: stamp.teleports,
+            driver,
+            host_view: has_view.then(|| HostView::new(state.value.clone(), T::STEP)),
+            hand_over: hand_over.map(|from| HandOver { from, faded: 0.0 }),
+            track: Track::new(state),
+        })
     }
 
     /// Runs a frame's steps on this machine's own input.
@@ -50,12 +81,15 @@ impl<T: Predict> Authority<T> {
         let blend_start = due.cuts_in_at.map(|progress| self.track.shown(progress));
         let mut steps = Vec::new();
         for packed in due.inputs {
-            steps.push(pawn.first_step(&mut self.track, packed.value, due.view));
+            steps.push(self.step(pawn, packed.value, due.view));
         }
         if let Some(start) = blend_start {
             self.track.from = start;
         }
-        self.store(pawn, input.ahead.as_secs_f64(), input.progress())?;
+        let is_drawn = pawn.world.net_mode() != NetMode::DedicatedServer;
+        let shown = is_drawn.then(|| self.fade(self.track.shown(input.progress()), dt));
+        let time = local_time(pawn.world) + input.ahead.as_secs_f64();
+        self.store(pawn, time, shown)?;
         Some(steps)
     }
 
@@ -69,29 +103,57 @@ impl<T: Predict> Authority<T> {
         let id = pawn.id.id();
         let queue = pawn.world.resource_mut::<PredictionInbox>()?.queues.get_mut(&id)?;
         let due = queue.advance(dt);
-        let answer = queue.take_answer();
-        let done = queue.done;
-        let credit = queue.credit;
+        let report = queue.take_report();
+        let timing = queue.timing();
 
         let mut steps = Vec::new();
         for queued in due {
             let given =
                 queued.and_then(|queued| Some((self.unpack(pawn, &queued.input)?, queued.view)));
             let (input, view) = given.unwrap_or_default();
-            steps.push(pawn.first_step(&mut self.track, input, view));
+            steps.push(self.step(pawn, input, view));
         }
-        self.store(pawn, -credit.as_secs_f64(), credit.div_duration_f64(T::STEP))?;
+        let shown = self.host_view.as_mut().and_then(|view| view.advance(dt, timing));
+        let shown = shown.map(|shown| self.fade(shown, dt));
+        let time = local_time(pawn.world) - timing.behind.as_secs_f64();
+        self.store(pawn, time, shown)?;
 
-        if let Some((queued, surplus)) = answer
+        if let Some(report) = report
             && let Some(channel) = InputChannel::of(pawn.world, id)
         {
-            let teleports = pawn.world.get_mut(pawn.id)?.state().stamp.teleports;
-            let state = self.track.state.bytes.clone();
-            pawn.world
-                .rpc(channel)
-                .answer(id, InputAck { done, queued, surplus, teleports, state });
+            pawn.world.rpc(channel).answer(id, self.ack(report, time, timing));
         }
         Some(steps)
+    }
+
+    fn ack(&self, report: QueueReport, time: f64, timing: InputTiming) -> InputAck {
+        InputAck {
+            done: report.done,
+            queued: report.queued,
+            surplus: report.surplus,
+            is_paused: report.is_paused,
+            millis: whole_millis(time),
+            age_millis: u16::try_from(timing.behind.as_millis()).unwrap_or(u16::MAX),
+            teleports: self.teleports,
+            state: self.track.state.bytes.clone(),
+        }
+    }
+
+    fn step(
+        &mut self,
+        pawn: &mut PawnContext<'_, T>,
+        input: T::Input,
+        view: ViewTime,
+    ) -> Stepped<T> {
+        let stepped = pawn.first_step(&mut self.track, input, view);
+        if self.track.has_jumped {
+            self.teleports = self.teleports.next();
+            self.hand_over = None;
+        }
+        if let Some(host_view) = &mut self.host_view {
+            host_view.push(stepped.after.clone(), self.track.has_jumped);
+        }
+        stepped
     }
 
     /// Reads a remote player's input. One that no honest client sends disconnects the player.
@@ -104,24 +166,49 @@ impl<T: Predict> Authority<T> {
         input
     }
 
-    /// Starts from the pawn's field, which game code may have written since the last frame.
+    /// Starts from the pawn's field. If game code has written it since the last frame, this machine
+    /// draws that at once.
     fn load(&mut self, pawn: &mut PawnContext<'_, T>) -> Option<()> {
-        let state = pawn.stepper.pack_state(pawn.world.get_mut(pawn.id)?.state().value.clone());
-        if state.bytes != self.track.state.bytes {
+        let mut actor = pawn.world.get_mut(pawn.id)?;
+        let field = actor.state();
+        let state = pawn.stepper.pack_state(field.value.clone());
+        let teleports = field.stamp.teleports;
+        if state.bytes != self.track.state.bytes || teleports != self.teleports {
             self.track.from = state.value.clone();
+            self.hand_over = None;
+            if let Some(host_view) = &mut self.host_view {
+                *host_view = HostView::new(state.value.clone(), T::STEP);
+            }
         }
         self.track.state = state;
+        self.teleports = teleports;
         Some(())
     }
 
-    /// Writes the state to the pawn's field. It holds for the moment that is `ahead` seconds from now.
-    fn store(&self, pawn: &mut PawnContext<'_, T>, ahead: f64, progress: f64) -> Option<()> {
-        let time = local_time(pawn.world) + ahead;
-        let is_drawn = pawn.world.net_mode() != NetMode::DedicatedServer;
+    /// Moves a hand-over on by `dt`, and returns what to draw in place of `shown`.
+    fn fade(&mut self, shown: T::State, dt: Duration) -> T::State {
+        self.hand_over.take_if(|hand_over| {
+            hand_over.faded += dt.div_duration_f64(T::SMOOTHING);
+            T::SMOOTHING.is_zero() || hand_over.faded >= 1.0
+        });
+        match &self.hand_over {
+            Some(HandOver { from, faded }) => blend(from, &shown, *faded),
+            None => shown,
+        }
+    }
+
+    /// Writes the state to the pawn's field. It holds for the moment `time`.
+    fn store(
+        &self,
+        pawn: &mut PawnContext<'_, T>,
+        time: f64,
+        shown: Option<T::State>,
+    ) -> Option<()> {
         let mut actor = pawn.world.get_mut(pawn.id)?;
-        let (value, _, local) = actor.state().parts();
+        let (value, stamp, local) = actor.state().parts();
         *value = self.track.state.value.clone();
-        local.shown = is_drawn.then(|| self.track.shown(progress));
+        stamp.teleports = self.teleports;
+        local.shown = shown;
         local.recording.step_time = Some(StepTime { time, period: T::STEP.as_secs_f64() });
         Some(())
     }

@@ -1,5 +1,7 @@
 //! What a pawn's owner and the server tell each other.
 
+use std::time::Duration;
+
 use netcore_derive::NetValue;
 
 use crate::movement::ViewTime;
@@ -40,6 +42,19 @@ pub(super) struct InputAck {
     pub(super) queued: u8,
     /// How many of those it has lately never needed.
     pub(super) surplus: u8,
+    /// The server's game time stands still.
+    pub(super) is_paused: bool,
+    /// The server's time for which the state holds, as in the field's stamp.
+    pub(super) millis: u64,
+    /// How long before this answer that was.
+    pub(super) age_millis: u16,
     pub(super) teleports: Teleports,
     pub(super) state: Vec<u8>,
+}
+
+impl InputAck {
+    /// The server's time when it answered.
+    pub(super) fn sent_at(&self) -> Duration {
+        Duration::from_millis(self.millis.saturating_add(self.age_millis.into()))
+    }
 }

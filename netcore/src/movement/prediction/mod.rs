@@ -6,27 +6,35 @@
 //! 1. The client steps the pawn, keeps each step's result ([`unconfirmed`]), and sends the inputs.
 //! 2. The server queues the inputs ([`queue`]), steps the pawn ([`authority`]), and answers with
 //!    its state in an `InputAck`.
-//! 3. The client compares that state with its own. If they differ, [`owner`] corrects the
-//!    prediction, and decides how and when the correction is drawn.
+//! 3. The client compares that state, and the pawn's field, with its own ([`reconcile`]). If they
+//!    differ, [`owner`] corrects the prediction, and decides how and when the correction is drawn.
+//!
+//! The client steps as fast as the server's game runs ([`pace`]). A listen server draws a remote
+//! player's steps a little late ([`host_view`]).
 
 mod authority;
 mod channel;
 mod context;
+mod host_view;
 mod input_state;
 mod messages;
 mod owner;
+mod pace;
 mod pawns;
 mod queue;
+mod reconcile;
 mod stepper;
 mod unconfirmed;
 
+use std::cell::Cell;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::Phase;
 use netcore_runtime::schema::lines_of;
 use netcore_runtime::wire::{Format, NetRef, NetValue, Packer};
-use netcore_runtime::world::{Actor, NetRole, World};
+use netcore_runtime::world::{Actor, NetRole, ReceiveHook, World, WorldInternals};
 
 use self::channel::InputChannel;
 use self::pawns::Pawns;
@@ -122,6 +130,15 @@ pub struct Step<'w> {
     pub world: &'w World,
     /// The pawn that moves.
     pub pawn: netcore_runtime::wire::NetId,
+    is_teleport: &'w Cell<bool>,
+}
+
+impl Step<'_> {
+    /// Says that this step moves the pawn in one jump, as through a portal. No machine then draws
+    /// it on its way, and [`rewind`](super::LagCompensation::rewind) does not find it there.
+    pub fn mark_teleport(&self) {
+        self.is_teleport.set(true);
+    }
 }
 
 /// A step that has run, for [`Predict::stepped`].
@@ -218,7 +235,9 @@ impl Game {
             return self;
         }
         self.setup.terms.extend(lines_of(subject, input, inputs.wire_type()));
+        let hook: ReceiveHook = Arc::new(pawns::on_receive::<T>);
         self.actor::<T>()
+            .on_start(move |world| world.add_receive_hook(&hook))
             .interpolate(T::state)
             .with_controller_part(|_| InputChannel::default())
             .system(Phase::PostTick, pawns::run::<T>)

@@ -1,10 +1,10 @@
 //! A client's prediction of its own pawn, and how a correction is drawn.
 //!
-//! **When.** The server acknowledges inputs at most every 30 ms (`queue.rs`), unreliably. The
-//! newest ack is compared after the ticks of the frame in which it arrives
-//! ([`OwnerPrediction::on_ack`]). It is a correction if the server's state differs from ours after
-//! the same input, in wire form. There is no other threshold, so the field's `precision` decides
-//! how small a difference counts.
+//! **When.** It is a correction if the server's state differs from ours after the same input, in
+//! wire form. There is no other threshold, so the field's `precision` decides how small a difference
+//! counts. The pawn's field is compared as it arrives, before notifies and calls
+//! ([`OwnerPrediction::on_receive`]), and the newest ack after the frame's ticks
+//! ([`OwnerPrediction::run_frame`]). `reconcile.rs` has the rules for the two.
 //!
 //! **What is simulated**, the field's own value, changes at once: it is the server's state, with
 //! the unconfirmed inputs run again.
@@ -13,23 +13,24 @@
 //! ([`OwnerPrediction::fade`]). The mistaken prediction is kept, and goes on taking the player's
 //! inputs. The drawn state is a blend that moves from it to the corrected one, so the pawn answers
 //! the player meanwhile. A correction is drawn at once if `SMOOTHING` is no longer than the frame,
-//! or if the server has teleported the pawn.
+//! or if a teleport lies on either path, as the blend would cross the gap.
 
 use std::time::Duration;
 
 use super::channel::InputChannel;
 use super::context::PawnContext;
-use super::input_state::InputState;
+use super::input_state::{DueSteps, InputState};
 use super::messages::InputAck;
+use super::pace::Pace;
+use super::reconcile::{ArrivedField, Correction, Reconciler};
 use super::stepper::{Packed, Track};
-use super::unconfirmed::Unconfirmed;
+use super::unconfirmed::{StepResult, Unconfirmed};
 use super::{Predict, Stepped};
 use crate::movement::ViewTime;
 use crate::movement::interpolate::blend;
-use crate::movement::timeline::Teleports;
 
-/// However many inputs wait on the server, the client keeps this share of its pace.
-const SLOWEST_PACE: f64 = 0.25;
+/// While no steps run, the inputs are sent again this often, so that the server goes on answering.
+const RESEND_EVERY: Duration = Duration::from_millis(50);
 
 /// What was drawn before a correction, while the drawn state moves away from it.
 struct MistakenPath<S> {
@@ -42,9 +43,11 @@ pub(super) struct OwnerPrediction<T: Predict> {
     track: Track<T::State>,
     mistaken_path: Option<MistakenPath<T::State>>,
     pub(super) unconfirmed: Unconfirmed<T::Input>,
-    teleports: Teleports,
-    /// The share of real time at which steps run. It is below 1 while inputs pile up on the server.
-    pace: f64,
+    reconciler: Reconciler,
+    pace: Pace,
+    unsent_for: Duration,
+    /// Whether it was corrected since [`OwnerPrediction::take_is_corrected`].
+    is_corrected: bool,
 }
 
 impl<T: Predict> OwnerPrediction<T> {
@@ -53,36 +56,111 @@ impl<T: Predict> OwnerPrediction<T> {
     pub(super) fn new(pawn: &mut PawnContext<'_, T>, first: u64) -> Option<Self> {
         let PawnContext { world, id, stepper } = pawn;
         let mut actor = world.get_mut(*id)?;
-        let (value, stamp, local) = actor.state().parts();
-        let seen = local.shown.clone().filter(|_| !local.playback.is_before_teleport(*stamp));
+        let (value, &mut stamp, local) = actor.state().parts();
+        let seen = local.shown.clone().filter(|_| !local.playback.is_before_teleport(stamp));
         let mistaken_path = seen
             .map(|seen| MistakenPath { track: Track::new(stepper.pack_state(seen)), faded: 0.0 });
         let state = stepper.pack_state(value.clone());
-        let unconfirmed = Unconfirmed::new(first, state.bytes.clone(), T::STEP);
-        let track = Track::new(state);
-        let teleports = stamp.teleports;
-        Some(Self { track, mistaken_path, unconfirmed, teleports, pace: 1.0 })
+        Some(Self {
+            mistaken_path,
+            unconfirmed: Unconfirmed::new(first, state.bytes.clone(), T::STEP),
+            reconciler: Reconciler::new(ArrivedField { state: state.bytes.clone(), stamp }),
+            track: Track::new(state),
+            pace: Pace::new(T::STEP),
+            unsent_for: Duration::ZERO,
+            is_corrected: false,
+        })
     }
 
-    /// Compares the server's state with our prediction for the same input. If they differ, it
-    /// corrects the prediction and returns true.
-    pub(super) fn on_ack(&mut self, pawn: &mut PawnContext<'_, T>, ack: InputAck) -> bool {
-        let Some(is_right) = self.unconfirmed.confirm(&ack) else { return false };
-        // Each second of surplus is worked off in about a second.
-        let surplus = T::STEP * ack.surplus.saturating_sub(1).into();
-        self.pace = (1.0 - surplus.as_secs_f64()).max(SLOWEST_PACE);
-        let has_teleported = std::mem::replace(&mut self.teleports, ack.teleports) != ack.teleports;
-        if is_right {
-            return false;
+    /// A field and its ack may both correct in one frame, which is one correction to the player.
+    pub(super) fn take_is_corrected(&mut self) -> bool {
+        std::mem::take(&mut self.is_corrected)
+    }
+
+    /// Brings the prediction in line with the pawn's field, if an update has changed that.
+    pub(super) fn on_receive(&mut self, pawn: &mut PawnContext<'_, T>) -> Option<()> {
+        self.note_own_teleport(pawn)?;
+        let mut actor = pawn.world.get_mut(pawn.id)?;
+        let (value, &mut stamp, _) = actor.state().parts();
+        let state = pawn.stepper.pack_state(value.clone()).bytes;
+        drop(actor);
+        if !self.reconciler.receive_field(ArrivedField { state, stamp }) {
+            return Some(());
         }
-        let Some(value) = pawn.stepper.unpack_state(&ack.state, &self.track.state.value) else {
-            return false;
+        if let Some(correction) = self.reconciler.check_ack(pawn.stepper, &mut self.unconfirmed) {
+            self.correct(pawn, correction);
+        }
+        if let Some(correction) = self.reconciler.check_field(pawn.stepper, &self.unconfirmed) {
+            self.correct(pawn, correction);
+        }
+        let mut actor = pawn.world.get_mut(pawn.id)?;
+        let (_, _, local) = actor.state().parts();
+        local.predicted = Some(self.track.state.value.clone());
+        Some(())
+    }
+
+    /// Takes in the frame's ack, runs the frame's steps, and sends their inputs.
+    pub(super) fn run_frame(
+        &mut self,
+        pawn: &mut PawnContext<'_, T>,
+        input: &mut InputState<T>,
+        ack: Option<InputAck>,
+        dt: Duration,
+    ) -> Option<Vec<Stepped<T>>> {
+        self.note_own_teleport(pawn)?;
+        self.pace.start_frame(dt);
+        self.reconciler.pass_time(dt);
+        if let Some(ack) = ack.filter(|ack| self.unconfirmed.is_of_this_possession(ack)) {
+            let is_keeping_up = self.unconfirmed.note_delivery(&ack);
+            self.pace.on_ack(&ack, is_keeping_up);
+            self.reconciler.receive_ack(ack);
+        }
+        if let Some(correction) = self.reconciler.check_ack(pawn.stepper, &mut self.unconfirmed) {
+            self.correct(pawn, correction);
+        }
+
+        let paced = self.pace.time_to_step(dt);
+        let due = input.advance(pawn.stepper, paced, ViewTime::of(pawn.world));
+        let steps = self.run_steps(pawn, due);
+        self.send_inputs(pawn, steps.len(), dt);
+
+        let shown = self.fade(input.progress(), dt);
+        let mut actor = pawn.world.get_mut(pawn.id)?;
+        let (_, stamp, local) = actor.state().parts();
+        local.predicted = Some(self.track.state.value.clone());
+        local.shown = Some(shown);
+        local.playback.note_predicted((!self.unconfirmed.has_jump()).then_some(stamp.teleports));
+        Some(steps)
+    }
+
+    /// Takes a `teleport` by this client's game code, as in [`Predict::stepped`], to mean that the
+    /// newest step was a jump.
+    fn note_own_teleport(&mut self, pawn: &mut PawnContext<'_, T>) -> Option<()> {
+        let mut actor = pawn.world.get_mut(pawn.id)?;
+        let (_, _, local) = actor.state().parts();
+        if std::mem::take(&mut local.is_prediction_teleported) {
+            self.track.has_jumped = true;
+            self.mistaken_path = None;
+            self.unconfirmed.mark_newest_as_jump();
+        }
+        Some(())
+    }
+
+    /// Starts again from the server's state, and runs the later inputs on it.
+    fn correct(&mut self, pawn: &mut PawnContext<'_, T>, correction: Correction) {
+        let Correction { number, state, is_teleport } = correction;
+        let Some(value) = pawn.stepper.unpack_state(&state, &self.track.state.value) else {
+            return;
         };
-        let mut track = Track::new(Packed { value, bytes: ack.state });
-        self.unconfirmed.run_again(|input| {
+        let had_jump = self.unconfirmed.has_jump();
+        let mut track = Track::new(Packed { value, bytes: state.clone() });
+        self.unconfirmed.run_again(number, state, |input| {
             pawn.step(&mut track, input);
-            track.state.bytes.clone()
+            StepResult::of(&track)
         });
+        let is_jump = is_teleport || had_jump || self.unconfirmed.has_jump();
+        // A jump that only `stepped` declares is not seen when its step runs again.
+        track.has_jumped |= had_jump;
 
         let mistaken = std::mem::replace(&mut self.track, track);
         // If an earlier correction is still being drawn, this one starts from what is on screen.
@@ -94,23 +172,20 @@ impl<T: Predict> OwnerPrediction<T> {
                     &mistaken.state.value,
                     faded,
                 )),
+                has_jumped: mistaken.has_jumped,
             },
             None => mistaken,
         };
-        self.mistaken_path = (!has_teleported).then_some(MistakenPath { track: seen, faded: 0.0 });
-        tracing::trace!(pawn = %pawn.id.id(), step = ack.done, has_teleported, "prediction corrected");
-        true
+        self.mistaken_path = (!is_jump).then_some(MistakenPath { track: seen, faded: 0.0 });
+        self.is_corrected = true;
+        tracing::trace!(pawn = %pawn.id.id(), step = number, is_jump, "prediction corrected");
     }
 
-    /// Runs a frame's steps, and sends their inputs.
-    pub(super) fn run_frame(
+    fn run_steps(
         &mut self,
         pawn: &mut PawnContext<'_, T>,
-        input: &mut InputState<T>,
-        dt: Duration,
-    ) -> Option<Vec<Stepped<T>>> {
-        let paced = if self.pace < 1.0 { dt.mul_f64(self.pace) } else { dt };
-        let due = input.advance(pawn.stepper, paced, ViewTime::of(pawn.world));
+        due: DueSteps<T::Input>,
+    ) -> Vec<Stepped<T>> {
         // A step that comes early is drawn from where the last one had got to.
         let blend_start = |track: &Track<_>| due.cuts_in_at.map(|progress| track.shown(progress));
         let mut steps = Vec::new();
@@ -127,19 +202,22 @@ impl<T: Predict> OwnerPrediction<T> {
             if let Some(start) = start {
                 self.track.from = start;
             }
-            self.unconfirmed.push(packed, due.view, self.track.state.bytes.clone());
+            self.mistaken_path.take_if(|path| path.track.has_jumped || self.track.has_jumped);
+            self.unconfirmed.push(packed, due.view, StepResult::of(&self.track));
         }
-        let id = pawn.id.id();
-        if let Some(channel) = InputChannel::of(pawn.world, id).filter(|_| !steps.is_empty()) {
-            pawn.world.rpc(channel).submit(id, self.unconfirmed.batch(steps.len()));
-        }
+        steps
+    }
 
-        let shown = self.fade(input.progress(), dt);
-        let mut actor = pawn.world.get_mut(pawn.id)?;
-        let (_, _, local) = actor.state().parts();
-        local.predicted = Some(self.track.state.value.clone());
-        local.shown = Some(shown);
-        Some(steps)
+    fn send_inputs(&mut self, pawn: &mut PawnContext<'_, T>, new: usize, dt: Duration) {
+        self.unsent_for = self.unsent_for.saturating_add(dt);
+        if new == 0 && self.unsent_for < RESEND_EVERY.max(T::STEP * 2) {
+            return;
+        }
+        self.unsent_for = Duration::ZERO;
+        let id = pawn.id.id();
+        if let Some(channel) = InputChannel::of(pawn.world, id) {
+            pawn.world.rpc(channel).submit(id, self.unconfirmed.batch(new));
+        }
     }
 
     /// Moves the drawing of a correction on by `dt`, and returns the state to draw.

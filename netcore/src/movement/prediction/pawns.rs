@@ -1,6 +1,7 @@
 //! All pawns of one type, and who drives each.
 
 use std::collections::BTreeMap;
+use std::marker::PhantomData;
 use std::time::Duration;
 
 use netcore_runtime::wire::NetRef;
@@ -30,7 +31,10 @@ impl<T: Predict> Default for PawnState<T> {
     }
 }
 
-/// A resource of the map, as ids and step numbers start afresh in the next.
+/// A resource of the map. While it is there, the `Pawns<T>` are those of the present map.
+struct SameMap<T>(PhantomData<fn() -> T>);
+
+/// A resource of the instance, as a pawn can be carried to the next map.
 pub(super) struct Pawns<T: Predict> {
     stepper: Stepper<T>,
     states: BTreeMap<NetRef<T>, PawnState<T>>,
@@ -61,13 +65,52 @@ pub(super) fn run<T: Predict>(world: &mut World, dt: Duration) {
     }
 }
 
+/// The hook that runs on a client when a frame's updates are in, before game code hears of them.
+pub(super) fn on_receive<T: Predict>(world: &mut World) {
+    Pawns::<T>::with(world, |world, pawns| {
+        for (&pawn, state) in &mut pawns.states {
+            let Some(owner) = &mut state.owner else { continue };
+            match world.role(pawn) {
+                NetRole::AutonomousProxy => {
+                    owner.on_receive(&mut PawnContext {
+                        world,
+                        id: pawn,
+                        stepper: &mut pawns.stepper,
+                    });
+                }
+                NetRole::SimulatedProxy => _ = stop_predicting(world, pawn),
+                _ => {}
+            }
+        }
+    });
+}
+
+/// Returns whether this client was predicting the pawn.
+fn stop_predicting<T: Predict>(world: &mut World, pawn: NetRef<T>) -> bool {
+    world.get_mut(pawn).is_some_and(|mut actor| actor.state().parts().2.stop_predicting())
+}
+
 impl<T: Predict> Pawns<T> {
     pub(super) fn with(world: &mut World, work: impl FnOnce(&mut World, &mut Self)) {
         if world.resource::<Self>().is_none() {
             let pawns = Self { stepper: Stepper::new(), states: BTreeMap::new(), unused_number: 0 };
-            world.insert_map_resource(pawns);
+            world.insert_resource(pawns);
+        }
+        if world.resource::<SameMap<T>>().is_none() {
+            world.insert_map_resource(SameMap::<T>(PhantomData));
+            world.with_resource(|world, pawns: &mut Self| pawns.enter_map(world));
         }
         world.with_resource(work);
+    }
+
+    /// A carried pawn keeps its input. The rest starts afresh, as calls from the old map are dropped.
+    fn enter_map(&mut self, world: &mut World) {
+        self.states.retain(|&pawn, state| {
+            let input_state = std::mem::take(&mut state.input_state);
+            *state = PawnState { input_state, ..PawnState::default() };
+            // Another server can give the same id to another pawn, but that has not been predicted.
+            world.role(pawn) == NetRole::Authority || stop_predicting(world, pawn)
+        });
     }
 
     pub(super) fn set_input(&mut self, world: &World, pawn: NetRef<T>, input: T::Input) {
@@ -109,7 +152,7 @@ impl<T: Predict> Pawns<T> {
         state.input_state.follow(world.owner(pawn));
         let pawn = &mut PawnContext { world, id: pawn, stepper: &mut self.stepper };
         if state.authority.as_ref().is_none_or(|authority| authority.driver != driver) {
-            state.authority = Authority::new(pawn, driver);
+            state.authority = Authority::new(pawn, driver, state.authority.take());
             state.owner = None;
         }
         let authority = state.authority.as_mut()?;
@@ -132,11 +175,9 @@ impl<T: Predict> Pawns<T> {
             state.owner = OwnerPrediction::new(pawn, self.unused_number);
         }
         let owner = state.owner.as_mut()?;
-        if let Some(ack) = pawn.world.resource_mut::<PredictionInbox>()?.acks.remove(&pawn.id.id())
-        {
-            state.corrections += u64::from(owner.on_ack(pawn, ack));
-        }
-        let steps = owner.run_frame(pawn, &mut state.input_state, dt);
+        let ack = pawn.world.resource_mut::<PredictionInbox>()?.acks.remove(&pawn.id.id());
+        let steps = owner.run_frame(pawn, &mut state.input_state, ack, dt);
+        state.corrections += u64::from(owner.take_is_corrected());
         let unused = owner.unconfirmed.next_number().saturating_add(1);
         self.unused_number = self.unused_number.max(unused);
         steps

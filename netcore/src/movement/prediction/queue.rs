@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use netcore_runtime::world::ConnectionId;
 
+use super::host_view::InputTiming;
 use super::input_state::LONGEST_FRAME;
 use super::messages::InputBatch;
 use super::steps_in;
@@ -26,7 +27,23 @@ const MAX_QUEUED: Duration = Duration::from_secs(3);
 const SLIP: u32 = 10;
 /// The surplus is the shortest queue over one or two such spans.
 const SURPLUS_SPAN: Duration = Duration::from_secs(1);
+/// An answer is due after this much game time, or inputs of this length, as in slow motion.
 const ANSWER_EVERY: Duration = Duration::from_millis(30);
+/// The game is paused once inputs of this length have come in several frames without any time.
+const PAUSED_AFTER: Duration = Duration::from_millis(50);
+/// The most lateness of inputs that a host's drawing allows for.
+const MAX_LATENESS: Duration = Duration::from_millis(200);
+/// Lateness is forgotten at one part in this many of the time that passes.
+const LATENESS_DECAY: u32 = 500;
+
+/// What a client is told of its inputs. The fields are those of an `InputAck`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct QueueReport {
+    pub(super) done: u64,
+    pub(super) queued: u8,
+    pub(super) surplus: u8,
+    pub(super) is_paused: bool,
+}
 
 #[derive(Debug)]
 pub(super) struct QueuedInput {
@@ -43,14 +60,23 @@ pub(super) struct InputQueue {
     /// The number of the first input that has not arrived.
     received: u64,
     /// The number after that of the last input that ran.
-    pub(super) done: u64,
+    done: u64,
     /// How far the steps' clock is behind the server's.
-    pub(super) credit: Duration,
+    credit: Duration,
     is_started: bool,
     shortest: [usize; 2],
     span: Duration,
     has_changed: bool,
     unanswered_for: Duration,
+    /// The length of the inputs that have come since the last answer, and since the last frame.
+    unanswered_inputs: Duration,
+    new_inputs: Duration,
+    /// The frames in a row that took no time, and the length of the inputs that came in them.
+    timeless_frames: u32,
+    timeless_inputs: Duration,
+    /// The time since an input last came. `None` before the first.
+    silence: Option<Duration>,
+    lateness: Duration,
 }
 
 impl InputQueue {
@@ -70,6 +96,12 @@ impl InputQueue {
             span: Duration::ZERO,
             has_changed: false,
             unanswered_for: ANSWER_EVERY,
+            unanswered_inputs: Duration::ZERO,
+            new_inputs: Duration::ZERO,
+            timeless_frames: 0,
+            timeless_inputs: Duration::ZERO,
+            silence: None,
+            lateness: Duration::ZERO,
         }
     }
 
@@ -94,6 +126,7 @@ impl InputQueue {
             }
             self.inputs.push_back(QueuedInput { number, input: run.input.clone(), view });
             self.received = number + 1;
+            self.new_inputs = self.new_inputs.saturating_add(step);
         }
     }
 
@@ -126,8 +159,36 @@ impl InputQueue {
 
         self.has_changed |= !steps.is_empty();
         self.unanswered_for = self.unanswered_for.saturating_add(dt);
+        let new_inputs = std::mem::take(&mut self.new_inputs);
+        self.unanswered_inputs = self.unanswered_inputs.saturating_add(new_inputs);
         self.watch_surplus(dt);
+        self.watch_pause(dt, new_inputs);
+        self.watch_lateness(dt, new_inputs);
         steps
+    }
+
+    pub(super) fn timing(&self) -> InputTiming {
+        InputTiming { behind: self.credit, lateness: self.lateness }
+    }
+
+    fn watch_pause(&mut self, dt: Duration, new_inputs: Duration) {
+        if dt.is_zero() {
+            self.timeless_frames = self.timeless_frames.saturating_add(1);
+            self.timeless_inputs = self.timeless_inputs.saturating_add(new_inputs);
+        } else {
+            self.timeless_frames = 0;
+            self.timeless_inputs = Duration::ZERO;
+        }
+    }
+
+    fn watch_lateness(&mut self, dt: Duration, new_inputs: Duration) {
+        self.lateness = self.lateness.saturating_sub(dt / LATENESS_DECAY);
+        self.silence = self.silence.map(|silence| silence.saturating_add(dt));
+        if !new_inputs.is_zero() {
+            let gap = self.silence.replace(Duration::ZERO).unwrap_or_default();
+            let lateness = gap.saturating_sub(self.step.max(dt));
+            self.lateness = self.lateness.max(lateness.min(MAX_LATENESS));
+        }
     }
 
     fn watch_surplus(&mut self, dt: Duration) {
@@ -139,14 +200,22 @@ impl InputQueue {
         self.shortest[1] = self.shortest[1].min(self.inputs.len());
     }
 
-    /// The queue's length and its surplus, if the client is due an answer.
-    pub(super) fn take_answer(&mut self) -> Option<(u8, u8)> {
-        if !(self.is_started && self.has_changed && self.unanswered_for >= ANSWER_EVERY) {
+    /// `Some` if the client is due an answer.
+    pub(super) fn take_report(&mut self) -> Option<QueueReport> {
+        let is_paused = self.timeless_frames > 1 && self.timeless_inputs >= PAUSED_AFTER;
+        let is_due = is_paused || self.unanswered_for.max(self.unanswered_inputs) >= ANSWER_EVERY;
+        if !(self.is_started && self.has_changed && is_due) {
             return None;
         }
         self.has_changed = false;
         self.unanswered_for = Duration::ZERO;
+        self.unanswered_inputs = Duration::ZERO;
         let byte = |count: usize| u8::try_from(count).unwrap_or(u8::MAX);
-        Some((byte(self.inputs.len()), byte(self.shortest[0].min(self.shortest[1]))))
+        Some(QueueReport {
+            done: self.done,
+            queued: byte(self.inputs.len()),
+            surplus: byte(self.shortest[0].min(self.shortest[1])),
+            is_paused,
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! Runs the game's step function, the same way on every machine.
 
+use std::cell::Cell;
 use std::sync::Once;
 
 use netcore_runtime::wire::{Format, NetRef, NetValue, Packer};
@@ -26,15 +27,17 @@ pub(super) struct Packed<V> {
 pub(super) struct Track<S> {
     pub(super) from: S,
     pub(super) state: Packed<S>,
+    /// The newest step was a teleport, so nothing between the two is drawn.
+    pub(super) has_jumped: bool,
 }
 
 impl<S: Interpolate> Track<S> {
     pub(super) fn new(state: Packed<S>) -> Self {
-        Self { from: state.value.clone(), state }
+        Self { from: state.value.clone(), state, has_jumped: false }
     }
 
     pub(super) fn shown(&self, progress: f64) -> S {
-        blend(&self.from, &self.state.value, progress)
+        blend(&self.from, &self.state.value, if self.has_jumped { 1.0 } else { progress })
     }
 }
 
@@ -58,6 +61,17 @@ impl<T: Predict> Stepper<T> {
         let mut value = self.states.unpack(bytes)?;
         value.keep_local(&mut local.clone());
         Some(value)
+    }
+
+    /// Whether a client that is sent `state` in the pawn's field has the one that packs to `arrived`.
+    /// The two can differ by a second rounding, and by what is left out without physics.
+    pub(super) fn arrives_as(&mut self, state: &[u8], arrived: &[u8]) -> bool {
+        if state == arrived {
+            return true;
+        }
+        let Some(value) = self.states.unpack(state) else { return false };
+        let mut forms = [value.without_physics(), Some(value)].into_iter().flatten();
+        forms.any(|form| self.states.pack(&form) == Some(arrived))
     }
 
     /// The nearest state that arrives as it is sent.
@@ -102,12 +116,16 @@ impl<T: Predict> Stepper<T> {
     ) {
         let Packed { value, bytes } = &track.state;
         track.from = value.clone();
+        track.has_jumped = false;
         let Some(actor) = world.get(pawn) else { return };
         let mut state = self.unpack_state(bytes, value).unwrap_or_else(|| value.clone());
-        actor.step(&mut state, input, Step { dt: T::STEP.as_secs_f32(), world, pawn: pawn.id() });
+        let is_teleport = &Cell::new(false);
+        let step = Step { dt: T::STEP.as_secs_f32(), world, pawn: pawn.id(), is_teleport };
+        actor.step(&mut state, input, step);
         let state = self.pack_state(state);
         if self.states.is_finite(&state.bytes) || !self.states.is_finite(bytes) {
             track.state = state;
+            track.has_jumped = is_teleport.get();
         } else {
             warn_of_undone_step::<T>();
         }

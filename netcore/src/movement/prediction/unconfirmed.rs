@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::messages::{InputAck, InputBatch, InputRun, LONGEST_RUN, MAX_AGE, MAX_RUNS};
-use super::stepper::Packed;
+use super::stepper::{Packed, Track};
 use super::steps_in;
 use crate::movement::ViewTime;
 
@@ -15,11 +15,23 @@ const RESENT_FOR: Duration = Duration::from_secs(1);
 const BATCH_BYTES: usize = 600;
 const RUN_OVERHEAD: usize = 3;
 
+/// What a step led to.
+pub(super) struct StepResult {
+    state: Vec<u8>,
+    is_jump: bool,
+}
+
+impl StepResult {
+    /// That of the track's newest step.
+    pub(super) fn of<S>(track: &Track<S>) -> Self {
+        Self { state: track.state.bytes.clone(), is_jump: track.has_jumped }
+    }
+}
+
 struct UnconfirmedStep<I> {
     input: Packed<I>,
     view: ViewTime,
-    /// The state that it led to.
-    result: Vec<u8>,
+    result: StepResult,
 }
 
 pub(super) struct Unconfirmed<I> {
@@ -31,47 +43,99 @@ pub(super) struct Unconfirmed<I> {
     entries: VecDeque<UnconfirmedStep<I>>,
     /// The server has the inputs before this one.
     delivered: u64,
+    /// The server has run the inputs before this one.
+    done: u64,
 }
 
 impl<I> Unconfirmed<I> {
     pub(super) fn new(first: u64, state: Vec<u8>, step: Duration) -> Self {
-        Self { step, first, base: (first, state), entries: VecDeque::new(), delivered: first }
+        Self {
+            step,
+            first,
+            base: (first, state),
+            entries: VecDeque::new(),
+            delivered: first,
+            done: first,
+        }
     }
 
     pub(super) fn next_number(&self) -> u64 {
         self.base.0.saturating_add(self.entries.len() as u64)
     }
 
-    pub(super) fn push(&mut self, input: Packed<I>, view: ViewTime, result: Vec<u8>) {
+    pub(super) fn push(&mut self, input: Packed<I>, view: ViewTime, result: StepResult) {
         self.entries.push_back(UnconfirmedStep { input, view, result });
         if self.entries.len() > steps_in(MAX_KEPT, self.step) {
             self.drop_before(self.base.0.saturating_add(1));
         }
     }
 
-    fn drop_before(&mut self, number: u64) {
+    pub(super) fn drop_before(&mut self, number: u64) {
         while self.base.0 < number
             && let Some(entry) = self.entries.pop_front()
         {
-            self.base = (self.base.0 + 1, entry.result);
+            self.base = (self.base.0 + 1, entry.result.state);
         }
         self.base.0 = self.base.0.max(number);
     }
 
-    /// Drops the steps that the ack covers, and says whether they were predicted rightly. `None`
-    /// for an ack from an earlier possession.
-    pub(super) fn confirm(&mut self, ack: &InputAck) -> Option<bool> {
-        (ack.done >= self.first).then(|| {
-            self.drop_before(ack.done);
-            self.delivered = ack.done.saturating_add(ack.queued.into());
-            std::mem::replace(&mut self.base.1, ack.state.clone()) == ack.state
-        })
+    pub(super) fn is_of_this_possession(&self, ack: &InputAck) -> bool {
+        ack.done >= self.first
     }
 
-    /// Gives each input to `step`, which returns its new result.
-    pub(super) fn run_again(&mut self, mut step: impl FnMut(&I) -> Vec<u8>) {
-        for entry in &mut self.entries {
-            entry.result = step(&entry.input.value);
+    /// Notes which inputs the server has, and which it has run. Returns whether it has run any
+    /// since its last ack, or all that there are.
+    pub(super) fn note_delivery(&mut self, ack: &InputAck) -> bool {
+        self.delivered = ack.done.saturating_add(ack.queued.into());
+        std::mem::replace(&mut self.done, ack.done) < ack.done || ack.done >= self.next_number()
+    }
+
+    /// How many entries lie before the step `number`.
+    fn count_before(&self, number: u64) -> usize {
+        number.saturating_sub(self.base.0).min(self.entries.len() as u64) as usize
+    }
+
+    /// The state that was predicted before the step `number`, or the nearest that is kept.
+    pub(super) fn state_before(&self, number: u64) -> &[u8] {
+        match self.count_before(number).checked_sub(1) {
+            Some(previous) => &self.entries[previous].result.state,
+            None => &self.base.1,
+        }
+    }
+
+    /// The states that are kept, from the oldest to the one before the step `number`.
+    pub(super) fn states_up_to(&self, number: u64) -> impl DoubleEndedIterator<Item = &[u8]> {
+        let later = self.entries.range(..self.count_before(number));
+        std::iter::once(&self.base.1[..]).chain(later.map(|entry| &entry.result.state[..]))
+    }
+
+    pub(super) fn has_jump(&self) -> bool {
+        self.entries.iter().any(|entry| entry.result.is_jump)
+    }
+
+    pub(super) fn mark_newest_as_jump(&mut self) {
+        if let Some(entry) = self.entries.back_mut() {
+            entry.result.is_jump = true;
+        }
+    }
+
+    /// Takes `state` as the one before the step `number`, and gives each input from there on to
+    /// `step`. Earlier inputs stay unless the server is known to have run them.
+    pub(super) fn run_again(
+        &mut self,
+        number: u64,
+        state: Vec<u8>,
+        mut step: impl FnMut(&I) -> StepResult,
+    ) {
+        self.drop_before(number.min(self.done));
+        let kept = self.count_before(number);
+        match kept.checked_sub(1) {
+            Some(previous) => self.entries[previous].result.state = state,
+            None => self.base.1 = state,
+        }
+        for entry in self.entries.range_mut(kept..) {
+            let StepResult { state, is_jump } = step(&entry.input.value);
+            entry.result = StepResult { state, is_jump: is_jump || entry.result.is_jump };
         }
     }
 
