@@ -93,7 +93,7 @@ fn its_place_agrees_with_its_other_fields_in_notifies_calls_and_between_frames()
 }
 
 #[test]
-fn a_call_sees_the_unconfirmed_inputs_on_top_of_the_servers_state() {
+fn a_correction_keeps_the_inputs_that_are_still_on_their_way() {
     let (mut sim, client, pawn) = pool(Link::perfect().latency(ms(100)), 1);
     sim.client(client).set_input(pawn, 1.0);
     sim.run_for(ms(2000));
@@ -124,10 +124,42 @@ fn a_pawn_whose_movement_is_not_replicated_is_still_corrected() {
     sim.server().configure(pawn, |settings| settings.replicates_movement(false));
     sim.client(client).set_input(pawn, 1.0);
     sim.run_for(ms(1000));
-    for (lane, within) in [(1, 1200), (2, 200)] {
+    for lane in [1, 2] {
         move_to_lane(sim.server(), pawn, lane, false);
-        sim.run_for(ms(within));
+        sim.run_for(ms(200));
         assert_eq!(sim.client(client).get(pawn).unwrap().at.y, f32::from(lane));
+    }
+}
+
+#[test]
+fn a_pawn_that_a_later_system_holds_in_place_stays_there_for_its_owner() {
+    let hold = |world: &mut World, _| {
+        for pawn in world.refs::<Runner>() {
+            if world.is_server() {
+                world.get_mut(pawn).unwrap().at.x = 0.0;
+            }
+        }
+    };
+    let mut sim = Sim::dedicated(runner::game().system(Phase::PostTick, hold), 1);
+    let (client, pawn) = join::<Runner>(&mut sim, Link::perfect().latency(ms(50)));
+    sim.client(client).set_input(pawn, head(Vec2::X));
+    sim.run_for(ms(3000));
+    assert!(at(sim.client(client), pawn).x < 0.2 * SPEED);
+}
+
+#[test]
+fn a_pawn_that_is_teleported_away_and_straight_back_is_whole_and_never_between() {
+    for seed in seeds(4) {
+        let (mut sim, client, pawn) = pool(Link::perfect().latency(ms(50)).loss(0.2), seed);
+        sim.run_for(ms(1000));
+        for frame in 0..600 {
+            if frame % 20 < 2 {
+                move_to_lane(sim.server(), pawn, [100, 0][frame % 20], true);
+            }
+            sim.step_by(ms(1000) / 60);
+            let copy = sim.client(client).get(pawn).unwrap();
+            assert_eq!([copy.at.y, copy.at.shown().y], [f32::from(copy.lane); 2], "seed {seed}");
+        }
     }
 }
 
@@ -166,6 +198,17 @@ fn it_keeps_to_a_pause_and_to_slow_motion_on_the_server_without_a_correction() {
         println!("at a speed of {speed}, {most} s ahead at most");
         assert!(most < longest_lead);
     }
+}
+
+#[test]
+fn it_keeps_to_a_paused_server_that_is_advanced_frame_by_frame() {
+    let (mut pair, pawn) = running_pair(1);
+    for _ in 0..40 {
+        pair.run(15, 0.0, 1.0);
+        pair.run(1, 1.0, 1.0);
+        assert!(lead(&mut pair, pawn) < 0.35);
+    }
+    assert_eq!(pair.client.world().corrections(pawn), 0);
 }
 
 #[test]

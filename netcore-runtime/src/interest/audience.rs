@@ -28,9 +28,9 @@
 
 use smallvec::SmallVec;
 
-use crate::schema::{Cond, CondSet};
+use crate::schema::{Cond, CondSet, FoundField};
 use crate::wire::{NetId, Slot};
-use crate::world::{ConnectionId, Group, OwningPlayer, World};
+use crate::world::{ConnectionId, Group, OwningPlayer, World, WorldInternals};
 
 /// The conditions that everyone meets in an object's first state.
 pub(crate) const INITIAL: CondSet = CondSet::of(&[Cond::InitialOnly, Cond::InitialOrOwner]);
@@ -60,6 +60,19 @@ pub(crate) struct Observer {
     pub(crate) connection: ConnectionId,
     pub(crate) replay: bool,
     pub(crate) controllers: smallvec::SmallVec<[NetId; 1]>,
+}
+
+/// Whether a change to a field of `actor` is sent to the remote player who owns it.
+pub fn owner_gets_changes(world: &World, actor: NetId, field: &FoundField) -> bool {
+    let store = world.store();
+    let Some(slot) = store.find(actor) else { return false };
+    let details = store.details(slot);
+    let OwningPlayer::Remote(connection) = details.owning_player else { return false };
+    let index = store.type_at(slot).fields.iter().position(|it| it.path == field.path);
+    let controllers = world.player_controller_of(actor).into_iter().collect();
+    let audience = Audience::of(world, slot, &Observer { connection, replay: false, controllers });
+    let is_met = |index| audience.meets(&details.groups).contains(store.field_cond(slot, index));
+    store.replicates_at(slot) && !details.settings.is_dormant() && index.is_some_and(is_met)
 }
 
 impl Audience {

@@ -17,6 +17,7 @@ mod slots;
 #[cfg(test)]
 mod tests;
 
+pub use self::audience::owner_gets_changes;
 pub(crate) use self::audience::{Audience, INITIAL, Observer, OwnerFlags};
 pub(crate) use self::moment::Moment;
 pub(crate) use self::pacing::{UpdateTimer, WriteFlow, sleeps_for};

@@ -23,7 +23,7 @@ pub use field_info::FieldInfo;
 pub(crate) use field_info::{Storage, mark_of};
 pub use generated::{FieldCapture, FieldReader, FieldWriter};
 pub(crate) use generated::{FieldSet, FieldSize, LaneForm, write_whole_lanes};
-pub use lookup::format_of;
+pub use lookup::{FoundField, find_field};
 pub(crate) use registry::TypeIndex;
 pub use registry::{Schema, lines_of, serde_subject};
 pub use rpc_info::RpcInfo;

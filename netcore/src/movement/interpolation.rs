@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore_runtime::schema::format_of;
+use netcore_runtime::schema::{FoundField, find_field};
 use netcore_runtime::wire::{Format, NetValue, Packer};
 use netcore_runtime::world::{
     NetRole, Replicate, SendHook, UpdateListKey, UpdateVisitor, World, WorldInternals, Written,
@@ -33,7 +33,7 @@ impl Game {
         self,
         field: fn(&mut T) -> &mut Interpolated<V>,
     ) -> Self {
-        let format = format_of_field(field);
+        let format = replicated_field(field).format;
         let has_lanes = Packer::<V>::new(format).has_lanes();
         let hook: SendHook = Arc::new(move |world| record(world, field, format, has_lanes));
         let start = move |world: &mut World| {
@@ -72,17 +72,17 @@ impl Game {
 }
 
 #[track_caller]
-pub(super) fn format_of_field<T: Replicate + Default, V: 'static>(
+pub(super) fn replicated_field<T: Replicate + Default, V: 'static>(
     field: FieldAccessor<T, V>,
-) -> Format {
-    let Some(format) = format_of(field) else {
+) -> FoundField {
+    let Some(found) = find_field(field) else {
         panic!(
             "an `Interpolated` of `{}` is not one of its replicated fields: mark it `#[replicated]`, \
              and keep it out of any other value",
             T::NAME
         );
     };
-    format
+    found
 }
 
 fn record<T: Replicate, V: NetValue + Interpolate>(

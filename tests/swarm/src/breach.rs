@@ -34,6 +34,8 @@ pub(crate) enum Guarantee {
     Login,
     /// Each input runs at most once, in order, and no faster than time passes.
     Prediction,
+    /// Nothing is drawn between the ends of a teleport.
+    Drawn,
     /// A session's listing follows its server.
     Sessions,
     /// A recording is complete, and plays.

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use netcore_runtime::interest::owner_gets_changes;
 use netcore_runtime::world::{ConnectionId, DisconnectReason, NetMode, WorldInternals};
 
 use super::channel::{InputChannel, PredictionInbox};
 use super::context::PawnContext;
-use super::host_view::{HostView, InputTiming};
+use super::host_view::HostView;
 use super::input_state::InputState;
 use super::messages::InputAck;
 use super::queue::{InputQueue, QueueReport};
@@ -25,6 +26,14 @@ struct HandOver<S> {
     faded: f64,
 }
 
+/// An answer to a remote player that waits for the frame's send.
+struct DueAnswer {
+    report: QueueReport,
+    /// The time for which the state holds, and how long ago that is.
+    time: f64,
+    age: Duration,
+}
+
 pub(super) struct Authority<T: Predict> {
     track: Track<T::State>,
     teleports: Teleports,
@@ -33,6 +42,7 @@ pub(super) struct Authority<T: Predict> {
     /// `Some` while a machine that draws runs a remote player's inputs.
     host_view: Option<HostView<T::State>>,
     hand_over: Option<HandOver<T::State>>,
+    due_answer: Option<DueAnswer>,
 }
 
 impl<T: Predict> Authority<T> {
@@ -65,6 +75,7 @@ impl<T: Predict> Authority<T> {
             driver,
             host_view: has_view.then(|| HostView::new(state.value.clone(), T::STEP)),
             hand_over: hand_over.map(|from| HandOver { from, faded: 0.0 }),
+            due_answer: None,
             track: Track::new(state),
         })
     }
@@ -93,7 +104,7 @@ impl<T: Predict> Authority<T> {
         Some(steps)
     }
 
-    /// Runs a frame's steps on a remote player's inputs, and tells that player the result.
+    /// Runs a frame's steps on a remote player's inputs.
     pub(super) fn run_remote_frame(
         &mut self,
         pawn: &mut PawnContext<'_, T>,
@@ -118,25 +129,36 @@ impl<T: Predict> Authority<T> {
         let time = local_time(pawn.world) - timing.behind.as_secs_f64();
         self.store(pawn, time, shown)?;
 
-        if let Some(report) = report
-            && let Some(channel) = InputChannel::of(pawn.world, id)
-        {
-            pawn.world.rpc(channel).answer(id, self.ack(report, time, timing));
+        if let Some(report) = report {
+            self.due_answer = Some(DueAnswer { report, time, age: timing.behind });
         }
         Some(steps)
     }
 
-    fn ack(&self, report: QueueReport, time: f64, timing: InputTiming) -> InputAck {
-        InputAck {
+    /// Tells the remote player the result of the frame's steps, if that is due. It runs when all game
+    /// code has, so the state is the one that the field is sent with.
+    pub(super) fn answer(&mut self, pawn: &mut PawnContext<'_, T>) -> Option<()> {
+        let DueAnswer { report, time, age } = self.due_answer.take()?;
+        let id = pawn.id.id();
+        let has_same_driver = pawn.world.owning_connection(id) == self.driver;
+        let channel = InputChannel::of(pawn.world, id).filter(|_| has_same_driver)?;
+        let is_in_field = owner_gets_changes(pawn.world, id, &pawn.stepper.field);
+        let mut actor = pawn.world.get_mut(pawn.id)?;
+        let field = actor.state();
+        let ack = InputAck {
             done: report.done,
             queued: report.queued,
             surplus: report.surplus,
             is_paused: report.is_paused,
             millis: whole_millis(time),
-            age_millis: u16::try_from(timing.behind.as_millis()).unwrap_or(u16::MAX),
-            teleports: self.teleports,
-            state: self.track.state.bytes.clone(),
-        }
+            age_millis: u16::try_from(age.as_millis()).unwrap_or(u16::MAX),
+            is_in_field,
+            teleports: field.stamp.teleports,
+            state: pawn.stepper.pack_state(field.value.clone()).bytes,
+        };
+        drop(actor);
+        pawn.world.rpc(channel).answer(id, ack);
+        Some(())
     }
 
     fn step(

@@ -48,6 +48,8 @@ pub(super) struct InputAck {
     pub(super) millis: u64,
     /// How long before this answer that was.
     pub(super) age_millis: u16,
+    /// The pawn's field brings this state too. A condition can keep it from the owner.
+    pub(super) is_in_field: bool,
     pub(super) teleports: Teleports,
     pub(super) state: Vec<u8>,
 }

@@ -34,7 +34,7 @@ use std::time::Duration;
 use netcore_runtime::endpoints::Phase;
 use netcore_runtime::schema::lines_of;
 use netcore_runtime::wire::{Format, NetRef, NetValue, Packer};
-use netcore_runtime::world::{Actor, NetRole, ReceiveHook, World, WorldInternals};
+use netcore_runtime::world::{Actor, NetRole, ReceiveHook, SendHook, World, WorldInternals};
 
 use self::channel::InputChannel;
 use self::pawns::Pawns;
@@ -235,9 +235,14 @@ impl Game {
             return self;
         }
         self.setup.terms.extend(lines_of(subject, input, inputs.wire_type()));
-        let hook: ReceiveHook = Arc::new(pawns::on_receive::<T>);
+        let on_receive: ReceiveHook = Arc::new(pawns::on_receive::<T>);
+        let on_send: SendHook = Arc::new(pawns::on_send::<T>);
         self.actor::<T>()
-            .on_start(move |world| world.add_receive_hook(&hook))
+            .on_start(move |world| {
+                world.add_receive_hook(&on_receive);
+                world.add_send_hook(&on_send);
+            })
+            .on_frame(pawns::on_frame::<T>)
             .interpolate(T::state)
             .with_controller_part(|_| InputChannel::default())
             .system(Phase::PostTick, pawns::run::<T>)

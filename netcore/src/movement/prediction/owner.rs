@@ -17,6 +17,8 @@
 
 use std::time::Duration;
 
+use netcore_runtime::wire::NetValue;
+
 use super::channel::InputChannel;
 use super::context::PawnContext;
 use super::input_state::{DueSteps, InputState};
@@ -44,6 +46,8 @@ pub(super) struct OwnerPrediction<T: Predict> {
     mistaken_path: Option<MistakenPath<T::State>>,
     pub(super) unconfirmed: Unconfirmed<T::Input>,
     reconciler: Reconciler,
+    /// A correction that waits for the notifies and calls of its frame.
+    deferred: Option<Correction>,
     pace: Pace,
     unsent_for: Duration,
     /// Whether it was corrected since [`OwnerPrediction::take_is_corrected`].
@@ -66,6 +70,7 @@ impl<T: Predict> OwnerPrediction<T> {
             unconfirmed: Unconfirmed::new(first, state.bytes.clone(), T::STEP),
             reconciler: Reconciler::new(ArrivedField { state: state.bytes.clone(), stamp }),
             track: Track::new(state),
+            deferred: None,
             pace: Pace::new(T::STEP),
             unsent_for: Duration::ZERO,
             is_corrected: false,
@@ -77,22 +82,33 @@ impl<T: Predict> OwnerPrediction<T> {
         std::mem::take(&mut self.is_corrected)
     }
 
-    /// Brings the prediction in line with the pawn's field, if an update has changed that.
+    /// Compares the prediction with the pawn's field, if an update has changed that. If they differ,
+    /// the frame's notifies and calls see the server's state. The inputs run again only after those,
+    /// as a step may read what they set up.
     pub(super) fn on_receive(&mut self, pawn: &mut PawnContext<'_, T>) -> Option<()> {
         self.note_own_teleport(pawn)?;
         let mut actor = pawn.world.get_mut(pawn.id)?;
-        let (value, &mut stamp, _) = actor.state().parts();
+        let (value, &mut stamp, local) = actor.state().parts();
         let state = pawn.stepper.pack_state(value.clone()).bytes;
-        drop(actor);
         if !self.reconciler.receive_field(ArrivedField { state, stamp }) {
             return Some(());
         }
-        if let Some(correction) = self.reconciler.check_ack(pawn.stepper, &mut self.unconfirmed) {
-            self.correct(pawn, correction);
+        let by_ack = self.reconciler.check_ack(pawn.stepper, &mut self.unconfirmed);
+        let by_field = self.reconciler.check_field(pawn.stepper, &self.unconfirmed);
+        let corrections = [self.deferred.take(), by_ack, by_field].into_iter().flatten();
+        self.deferred = corrections.reduce(Correction::followed_by);
+        if self.deferred.is_some() {
+            let mut server_state = value.clone();
+            server_state.keep_local(&mut self.track.state.value.clone());
+            local.predicted = Some(server_state);
         }
-        if let Some(correction) = self.reconciler.check_field(pawn.stepper, &self.unconfirmed) {
-            self.correct(pawn, correction);
-        }
+        Some(())
+    }
+
+    /// Makes the correction that [`OwnerPrediction::on_receive`] found, if any.
+    pub(super) fn run_deferred_correction(&mut self, pawn: &mut PawnContext<'_, T>) -> Option<()> {
+        let correction = self.deferred.take()?;
+        self.correct(pawn, correction);
         let mut actor = pawn.world.get_mut(pawn.id)?;
         let (_, _, local) = actor.state().parts();
         local.predicted = Some(self.track.state.value.clone());
@@ -109,7 +125,6 @@ impl<T: Predict> OwnerPrediction<T> {
     ) -> Option<Vec<Stepped<T>>> {
         self.note_own_teleport(pawn)?;
         self.pace.start_frame(dt);
-        self.reconciler.pass_time(dt);
         if let Some(ack) = ack.filter(|ack| self.unconfirmed.is_of_this_possession(ack)) {
             let is_keeping_up = self.unconfirmed.note_delivery(&ack);
             self.pace.on_ack(&ack, is_keeping_up);
@@ -126,10 +141,12 @@ impl<T: Predict> OwnerPrediction<T> {
 
         let shown = self.fade(input.progress(), dt);
         let mut actor = pawn.world.get_mut(pawn.id)?;
-        let (_, stamp, local) = actor.state().parts();
+        let (_, _, local) = actor.state().parts();
         local.predicted = Some(self.track.state.value.clone());
         local.shown = Some(shown);
-        local.playback.note_predicted((!self.unconfirmed.has_jump()).then_some(stamp.teleports));
+        local.playback.note_predicted(
+            self.reconciler.settled_teleports().filter(|_| !self.unconfirmed.has_jump()),
+        );
         Some(steps)
     }
 

@@ -38,7 +38,7 @@ struct SameMap<T>(PhantomData<fn() -> T>);
 pub(super) struct Pawns<T: Predict> {
     stepper: Stepper<T>,
     states: BTreeMap<NetRef<T>, PawnState<T>>,
-    /// Above the number of every step that this client has run.
+    /// Above the number of every step that this client has run in this map.
     unused_number: u64,
 }
 
@@ -85,6 +85,33 @@ pub(super) fn on_receive<T: Predict>(world: &mut World) {
     });
 }
 
+/// The hook that runs at the start of a frame's update, after the notifies and calls.
+pub(super) fn on_frame<T: Predict>(world: &mut World) {
+    if world.is_server() {
+        return;
+    }
+    Pawns::<T>::with(world, |world, Pawns { states, stepper, .. }| {
+        for (&id, state) in states {
+            if let Some(owner) = &mut state.owner
+                && world.role(id) == NetRole::AutonomousProxy
+            {
+                owner.run_deferred_correction(&mut PawnContext { world, id, stepper });
+            }
+        }
+    });
+}
+
+/// The hook that runs on a server at each send.
+pub(super) fn on_send<T: Predict>(world: &mut World) {
+    Pawns::<T>::with(world, |world, Pawns { states, stepper, .. }| {
+        for (&id, state) in states {
+            if let Some(authority) = &mut state.authority {
+                authority.answer(&mut PawnContext { world, id, stepper });
+            }
+        }
+    });
+}
+
 /// Returns whether this client was predicting the pawn.
 fn stop_predicting<T: Predict>(world: &mut World, pawn: NetRef<T>) -> bool {
     world.get_mut(pawn).is_some_and(|mut actor| actor.state().parts().2.stop_predicting())
@@ -105,6 +132,7 @@ impl<T: Predict> Pawns<T> {
 
     /// A carried pawn keeps its input. The rest starts afresh, as calls from the old map are dropped.
     fn enter_map(&mut self, world: &mut World) {
+        self.unused_number = 0;
         self.states.retain(|&pawn, state| {
             let input_state = std::mem::take(&mut state.input_state);
             *state = PawnState { input_state, ..PawnState::default() };

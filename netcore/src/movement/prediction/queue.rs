@@ -74,6 +74,7 @@ pub(super) struct InputQueue {
     /// The frames in a row that took no time, and the length of the inputs that came in them.
     timeless_frames: u32,
     timeless_inputs: Duration,
+    is_paused: bool,
     /// The time since an input last came. `None` before the first.
     silence: Option<Duration>,
     lateness: Duration,
@@ -100,6 +101,7 @@ impl InputQueue {
             new_inputs: Duration::ZERO,
             timeless_frames: 0,
             timeless_inputs: Duration::ZERO,
+            is_paused: false,
             silence: None,
             lateness: Duration::ZERO,
         }
@@ -171,11 +173,15 @@ impl InputQueue {
         InputTiming { behind: self.credit, lateness: self.lateness }
     }
 
+    /// A single frame with time does not end a pause while inputs wait, so that a game can be
+    /// advanced frame by frame without their piling up.
     fn watch_pause(&mut self, dt: Duration, new_inputs: Duration) {
         if dt.is_zero() {
             self.timeless_frames = self.timeless_frames.saturating_add(1);
             self.timeless_inputs = self.timeless_inputs.saturating_add(new_inputs);
+            self.is_paused |= self.timeless_frames > 1 && self.timeless_inputs >= PAUSED_AFTER;
         } else {
+            self.is_paused &= self.timeless_frames > 0 && !self.inputs.is_empty();
             self.timeless_frames = 0;
             self.timeless_inputs = Duration::ZERO;
         }
@@ -202,7 +208,7 @@ impl InputQueue {
 
     /// `Some` if the client is due an answer.
     pub(super) fn take_report(&mut self) -> Option<QueueReport> {
-        let is_paused = self.timeless_frames > 1 && self.timeless_inputs >= PAUSED_AFTER;
+        let is_paused = self.is_paused;
         let is_due = is_paused || self.unanswered_for.max(self.unanswered_inputs) >= ANSWER_EVERY;
         if !(self.is_started && self.has_changed && is_due) {
             return None;

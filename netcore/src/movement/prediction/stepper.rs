@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::sync::Once;
 
+use netcore_runtime::schema::FoundField;
 use netcore_runtime::wire::{Format, NetRef, NetValue, Packer};
 use netcore_runtime::world::World;
 
@@ -10,7 +11,7 @@ use super::messages::MAX_INPUT_BYTES;
 use super::{Predict, Step};
 use crate::movement::Interpolate;
 use crate::movement::interpolate::blend;
-use crate::movement::interpolation::format_of_field;
+use crate::movement::interpolation::replicated_field;
 
 /// Rounding a rotation twice can change it again, but not for long.
 const MAX_ROUNDINGS: usize = 8;
@@ -42,13 +43,16 @@ impl<S: Interpolate> Track<S> {
 }
 
 pub(super) struct Stepper<T: Predict> {
+    /// The field that holds the state.
+    pub(super) field: FoundField,
     states: Packer<T::State>,
     inputs: Packer<T::Input>,
 }
 
 impl<T: Predict> Stepper<T> {
     pub(super) fn new() -> Self {
-        Self { states: Packer::new(format_of_field(T::state)), inputs: Packer::new(Format::PLAIN) }
+        let field = replicated_field(T::state);
+        Self { states: Packer::new(field.format), inputs: Packer::new(Format::PLAIN), field }
     }
 
     /// The bytes of a state that cannot be sent are empty. The runtime reports that.

@@ -76,11 +76,10 @@ impl<I> Unconfirmed<I> {
         {
             self.base = (self.base.0 + 1, entry.result.state);
         }
-        self.base.0 = self.base.0.max(number);
     }
 
     pub(super) fn is_of_this_possession(&self, ack: &InputAck) -> bool {
-        ack.done >= self.first
+        (self.first..=self.next_number()).contains(&ack.done)
     }
 
     /// Notes which inputs the server has, and which it has run. Returns whether it has run any
@@ -129,10 +128,11 @@ impl<I> Unconfirmed<I> {
     ) {
         self.drop_before(number.min(self.done));
         let kept = self.count_before(number);
-        match kept.checked_sub(1) {
-            Some(previous) => self.entries[previous].result.state = state,
-            None => self.base.1 = state,
+        // The earlier predictions are known to be wrong, and must not match a later state by chance.
+        for entry in self.entries.range_mut(..kept) {
+            entry.result.state.clone_from(&state);
         }
+        self.base.1 = state;
         for entry in self.entries.range_mut(kept..) {
             let StepResult { state, is_jump } = step(&entry.input.value);
             entry.result = StepResult { state, is_jump: is_jump || entry.result.is_jump };

@@ -7,7 +7,10 @@ use super::callback_log::{Callback, log_callback};
 #[derive(Replicate, Default)]
 pub(crate) struct Runner {
     #[replicated(location, precision = 0.001)]
-    pub(crate) at: Interpolated<Vec2>,
+    pub(crate) at: Interpolated<Vec3>,
+    /// On the server it is always `at.z`, which only a teleport changes.
+    #[replicated]
+    pub(crate) floor: i8,
 }
 
 /// A runner's input.
@@ -31,14 +34,14 @@ impl Actor for Runner {
 
 impl Predict for Runner {
     type Input = Stick;
-    type State = Vec2;
+    type State = Vec3;
 
-    fn state(&mut self) -> &mut Interpolated<Vec2> {
+    fn state(&mut self) -> &mut Interpolated<Vec3> {
         &mut self.at
     }
 
-    fn step(&self, at: &mut Vec2, stick: &Stick, step: Step) {
-        *at += stick.heading.clamp_length_max(1.0) * 6.0 * step.dt;
+    fn step(&self, at: &mut Vec3, stick: &Stick, step: Step) {
+        *at += stick.heading.clamp_length_max(1.0).extend(0.0) * 6.0 * step.dt;
     }
 
     fn stepped(world: &mut World, runner: NetRef<Self>, stepped: Stepped<Self>) {
@@ -61,6 +64,14 @@ pub(crate) fn add_runners(game: Game) -> Game {
                 world.destroy(runner);
             }
         })
+}
+
+/// Teleports a runner to a floor. Returns `false` if it is gone.
+pub(crate) fn teleport(server: &mut World, runner: NetRef<Runner>, floor: i8) -> bool {
+    let Some(mut runner) = server.get_mut(runner) else { return false };
+    runner.at.teleport(Vec3::splat(floor.into()));
+    runner.floor = floor;
+    true
 }
 
 /// The runners that a client predicts.

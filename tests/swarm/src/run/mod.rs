@@ -135,6 +135,7 @@ impl Run {
             self.check_machine(index)
                 .map_err(|it| it.context(format_args!("{client:?}, at {now:.2?}")))?;
         }
+        self.check_runner_floors().map_err(|it| it.context(format_args!("at {now:.2?}")))?;
         self.calls.clear();
         self.server_model.end_send();
         Ok(())

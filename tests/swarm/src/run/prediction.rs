@@ -1,4 +1,4 @@
-//! Steers the runners, pushes them off course, and sees where they come to rest.
+//! Steers the runners, pushes them off course, and sees where they are drawn and come to rest.
 
 use fastrand::Rng;
 use netcore::prelude::*;
@@ -23,11 +23,27 @@ impl Run {
         let world = self.sim.server();
         let Some(id) = rng.choice(world.refs::<Runner>()) else { return };
         if rng.bool() {
-            world.get_mut(id).unwrap().at.teleport(Vec2::splat(rng.i8(..).into()))
+            runner::teleport(world, id, rng.i8(..));
         } else {
-            world.get_mut(id).unwrap().at.x += 1.0
+            world.get_mut(id).unwrap().at.x += 1.0;
         }
         self.log(format!("{id:?} is pushed"));
+    }
+
+    /// On every machine, each runner is on the floor that it says, and is not drawn between floors.
+    pub(super) fn check_runner_floors(&self) -> Checked {
+        let clients = self.machines.iter().map(|machine| self.sim.client_ref(machine.client));
+        for world in clients.chain([self.sim.server_ref()]) {
+            let mode = world.net_mode();
+            for (id, Runner { at, floor }) in world.iter::<Runner>() {
+                let is_whole = (at.z - f32::from(*floor)).abs() < 0.01;
+                uphold!(Atomic, is_whole, "a {mode:?} has {id:?} at {at:?}, on floor {floor}");
+                let shown = at.shown();
+                let is_on_a_floor = (shown.z - shown.z.round()).abs() < 0.01;
+                uphold!(Drawn, is_on_a_floor, "a {mode:?} draws {id:?} at {shown}");
+            }
+        }
+        Ok(())
     }
 
     /// At rest, each player predicts their runner to be where it is.

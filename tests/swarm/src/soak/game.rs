@@ -15,7 +15,7 @@ use crate::breach::{Checked, Guarantee, uphold};
 use crate::game::callback_log::{self, Callback};
 use crate::game::maps::{self, Landmark, MAPS};
 use crate::game::mode::SlowLoginMode;
-use crate::game::runner::{self, Runner};
+use crate::game::runner;
 use crate::game::types::{self, Chest, Hero, Part, Rpc};
 use crate::random::one_of;
 
@@ -235,8 +235,7 @@ impl SoakGame {
             233..240 => {
                 let runner =
                     runner::predicted(sim.client_ref(*staying_client)).pop().unwrap_or_default();
-                if let Some(mut runner) = sim.server().get_mut::<Runner>(runner) {
-                    runner.at.teleport(Vec2::splat(rng.i8(..).into()));
+                if runner::teleport(sim.server(), runner, rng.i8(..)) {
                     self.teleports += 1;
                 }
             }
