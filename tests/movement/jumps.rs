@@ -139,6 +139,7 @@ fn speeds_on_host(sim: &mut Sim, pawn: NetRef<Runner>, hz: u32, frames: u32) -> 
 #[test]
 fn a_host_sees_a_guest_move_evenly_under_loss_and_stop_without_a_jolt() {
     for (host_hz, guest_hz) in [(60, 60), (144, 60), (144, 30), (60, 144), (30, 60)] {
+        let mut speeds = Vec::new();
         for seed in seeds(2) {
             let mut sim = Sim::listen(runner::game(), seed);
             let link = Link::perfect().latency(ms(40)).jitter(ms(20)).loss(0.05);
@@ -146,10 +147,7 @@ fn a_host_sees_a_guest_move_evenly_under_loss_and_stop_without_a_jolt() {
             sim.set_client_rate(guest, guest_hz);
             sim.client(guest).set_input(pawn, head(Vec2::X));
             speeds_on_host(&mut sim, pawn, host_hz, 5 * host_hz);
-            for speed in speeds_on_host(&mut sim, pawn, host_hz, 10 * host_hz) {
-                let is_even = (0.5 * SPEED..1.3 * SPEED).contains(&speed);
-                assert!(is_even, "{speed} at {host_hz} and {guest_hz} Hz, seed {seed}");
-            }
+            speeds.extend(speeds_on_host(&mut sim, pawn, host_hz, 10 * host_hz));
 
             let controller = sim.controller(guest);
             sim.server().unpossess(controller);
@@ -157,6 +155,11 @@ fn a_host_sees_a_guest_move_evenly_under_loss_and_stop_without_a_jolt() {
                 assert!((-0.1..1.6 * SPEED).contains(&speed), "{speed} after the release");
             }
         }
+        // A longer run of losses than any before it still stops the pawn.
+        let is_uneven = |speed: &&f32| !(0.5 * SPEED..1.3 * SPEED).contains(*speed);
+        let uneven = speeds.iter().filter(is_uneven).count();
+        println!("host {host_hz} Hz, guest {guest_hz} Hz: {uneven} of {} uneven", speeds.len());
+        assert!(uneven <= speeds.len() / 5000);
     }
 }
 
