@@ -47,6 +47,8 @@ mod movement {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide/prediction.md")]
 mod prediction {}
+#[doc = include_str!("../docs/guide/rollback.md")]
+mod rollback {}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide/lag-compensation.md")]

@@ -128,8 +128,9 @@ pub use glam::{self, Quat, Vec2, Vec3};
 pub use instance::GameInstance;
 pub use map::Map;
 pub use movement::{
-    Character, CharacterInput, CharacterMover, Gait, Interpolate, Interpolated, LagCompensation,
-    Movement, Predict, Prediction, ShownClock, Step, Stepped, ViewTime,
+    Character, CharacterInput, CharacterMover, Driven, Effect, Gait, Interpolate, Interpolated,
+    LagCompensation, Movement, MovingPlatform, PlatformPose, Predict, Prediction, Rollback,
+    ShownClock, Step, Stepped, Tick, TickRefs, TickRefsIter, ViewTime,
 };
 pub use netcore_derive::{NetValue, Replicate, rpc, rpcs};
 pub use netcore_runtime::collections::{
@@ -147,8 +148,9 @@ pub use netcore_runtime::url::{Options, ServerKey, Url, UrlError};
 pub use netcore_runtime::wire::{EncodeError, NetId, NetRef, NetValue};
 pub use netcore_runtime::world::{
     Actor, ActorSettings, Change, ConnectionId, Ctx, CustomField, DisconnectReason, Dispatch,
-    Dormancy, DropReason, DynamicField, EndPlay, Group, LevelBuilder, NetMode, NetRole, Replicate,
-    Rpcs, Spawn, StaticSubobject, StaticSubobjects, Subobject, Viewer, World,
+    Dormancy, DropReason, DynamicField, EndPlay, Group, LevelBuilder, NetMode, NetRole,
+    PredictedBy, Replicate, Rpcs, Spawn, StaticSubobject, StaticSubobjects, Subobject, Viewer,
+    World,
 };
 pub use netcore_runtime::world::{ReconnectToken, Travel, TravelError};
 pub use player::{Caller, PlayerController, Players};

@@ -41,7 +41,8 @@ fn time_that_a_client_holds_back_buys_half_a_second_at_most() {
     pair.run(300, 1.0, 0.0);
     pair.client.world().set_input(pawn, head(Vec2::X));
     pair.run(30, 1.0, 7.0);
-    assert!((1.0..1.52).contains(&(at(pair.server.world(), pawn).x / SPEED)));
+    let seconds = at(pair.server.world(), pawn).x / SPEED;
+    assert!((1.0..1.52).contains(&seconds), "{seconds}");
 }
 
 #[test]

@@ -111,17 +111,13 @@ fn take_names(world: &mut World) -> Vec<String> {
     take(world).into_iter().map(|(what, _)| what).collect()
 }
 
-fn without_interpolation() -> Game {
+fn shells() -> Game {
     let game = Game::new("shells").actor::<Shell>().subobject::<Fuse>();
     game.relevancy_grace(Duration::ZERO).system(Phase::PostTick, |world, _| {
         if let Some(InNextFrame(act)) = world.remove_resource() {
             act(world);
         }
     })
-}
-
-fn shells() -> Game {
-    without_interpolation().interpolate(|shell: &mut Shell| &mut shell.at)
 }
 
 /// Events wait for long enough that a test can act meanwhile.
@@ -245,11 +241,31 @@ fn without_the_options_they_happen_on_arrival() {
 
 #[test]
 fn a_game_that_draws_nothing_late_waits_for_nothing() {
-    let (mut sim, client) = joined(without_interpolation(), lag(), 1);
-    let shell = spawn(&mut sim, Shell::settings());
-    sim.server().rpc(shell).burst(1);
+    let (mut sim, client) = joined(Game::new("flares").actor::<Flare>(), lag(), 1);
+    let flare = sim.server().spawn(Flare::default());
+    sim.server().rpc(flare).flash();
     run(&mut sim, 5);
-    assert_eq!(take_names(sim.client(client)), ["begins", "burst 1"]);
+    assert_eq!(sim.client(client).get(flare).unwrap().flashes, 1);
+}
+
+/// It has no interpolated field.
+#[derive(Replicate, Default)]
+struct Flare {
+    flashes: u8,
+}
+
+impl Actor for Flare {
+    fn settings() -> ActorSettings {
+        ActorSettings::new().lives_in_shown_time()
+    }
+}
+
+#[rpcs]
+impl Flare {
+    #[rpc(multicast, reliable, when_shown)]
+    fn flash(&mut self) {
+        self.flashes += 1;
+    }
 }
 
 #[test]
@@ -406,15 +422,13 @@ fn shown_time_is_where_fields_are_drawn() {
 
 #[test]
 fn an_unreliable_call_beside_the_destruction_still_runs() {
-    for game in [shells(), without_interpolation()] {
-        let (mut sim, client) = joined(game, lag(), 1);
-        let shell = spawn(&mut sim, Shell::settings());
-        run(&mut sim, 30);
-        sim.server().rpc(shell).spark();
-        sim.server().destroy(shell);
-        run(&mut sim, 30);
-        assert_eq!(take_names(sim.client(client)), ["begins", "spark", "ends Destroyed"]);
-    }
+    let (mut sim, client) = joined(shells(), lag(), 1);
+    let shell = spawn(&mut sim, Shell::settings());
+    run(&mut sim, 30);
+    sim.server().rpc(shell).spark();
+    sim.server().destroy(shell);
+    run(&mut sim, 30);
+    assert_eq!(take_names(sim.client(client)), ["begins", "spark", "ends Destroyed"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use netcore::glam::{DQuat, DVec3, I8Vec2, I64Vec3, U16Vec4, UVec2, Vec3A, Vec4};
 use netcore::prelude::*;
-use netcore_runtime::wire::{Format, Packer};
+use netcore_runtime::wire::{Format, pack, unpack};
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
@@ -95,13 +95,12 @@ pub(crate) fn run(input: &[u8]) -> Outcome {
 
 /// The value's bytes when it is sent on, and when it is sent on again.
 fn relayed<T: NetValue>(format: Format, bytes: &[u8]) -> Option<[Vec<u8>; 2]> {
-    let mut packer = Packer::<T>::new(format);
-    let value = packer.unpack(bytes)?;
+    let value = unpack::<T>(bytes, &format)?;
     let is_finite = value.floats_are_finite();
-    let first = packer.pack(&value).expect("what arrives can be sent").to_vec();
-    let value = packer.unpack(&first).expect("what is sent arrives");
+    let first = pack(&value, &format).expect("what arrives can be sent").to_vec();
+    let value = unpack::<T>(&first, &format).expect("what is sent arrives");
     assert_eq!(value.floats_are_finite(), is_finite);
-    Some([first, packer.pack(&value).expect("what arrives can be sent").to_vec()])
+    Some([first, pack(&value, &format).expect("what arrives can be sent").to_vec()])
 }
 
 fn exact<T: NetValue>(format: Format, bytes: &[u8]) -> Option<()> {
@@ -117,7 +116,7 @@ fn rounded<T: NetValue>(format: Format, bytes: &[u8]) -> Option<()> {
 
 pub(crate) fn seeds() -> Vec<Vec<u8>> {
     fn seed<T: NetValue>(choice: u8, value: &T) -> Vec<u8> {
-        [&[choice], Packer::new(Format::PLAIN).pack(value).unwrap()].concat()
+        [&[choice], &pack(value, &Format::PLAIN).unwrap()[..]].concat()
     }
     let rng = &mut Rng::with_seed(0);
     let address = SocketAddr::from(([192, 0, 2, 1], 1));

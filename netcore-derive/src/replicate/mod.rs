@@ -40,6 +40,8 @@ enum Kind {
         notify: Option<Notify>,
         /// The key of `location`.
         location: Option<Ident>,
+        /// The key of `predicted`.
+        predicted: Option<Ident>,
     },
     /// With the key of `flatten`.
     Flattened(Ident),

@@ -11,12 +11,13 @@ use crate::options::{AttributeOptions, CRATE, Usage, named};
 use crate::packing::{self, Packing, Route};
 use crate::tokens::{applied, bare, peel};
 
-const USAGES: [Usage; 7] = [
+const USAGES: [Usage; 8] = [
     "cond = OwnerOnly",
     "notify = on_rep_x",
     "notify_always",
     "notify_server",
     "location",
+    "predicted",
     "flatten",
     "no_setters",
 ];
@@ -88,6 +89,7 @@ fn member(field: &syn::Field, owner: &TokenStream, errors: &mut Errors) -> Optio
             cond: options.pair("cond").and_then(|(_, name)| crate::conditions::parse(name, errors)),
             notify: notify(&options, errors),
             location: options.key("location").cloned(),
+            predicted: options.key("predicted").cloned(),
         }
     };
     Some(Member {
@@ -138,6 +140,11 @@ fn add_bounds(member: &Member, generics: &mut Generics) {
     });
     if let Kind::Field { location: Some(_), .. } = member.kind {
         bounds.push(quote!(__netcore::Location));
+    }
+    if let (Kind::Field { predicted: Some(_), .. }, Route::Native) =
+        (&member.kind, member.packing.route)
+    {
+        bounds.push(quote!(__netcore::TakesPredicted));
     }
     require(generics, &member.packing.ty, &quote!(#(#bounds)+*));
 }

@@ -98,7 +98,7 @@ fn row(member: &Member, format: Option<&TokenStream>) -> Option<TokenStream> {
         Route::Serde => quote!(<#ty as __netcore::BySerde>::CODEC),
         Route::Unknown => return None,
     };
-    let Kind::Field { cond, notify, location } = &member.kind else {
+    let Kind::Field { cond, notify, location, predicted } = &member.kind else {
         return Some(quote!(<#ty as __netcore::Flattened>::MEMBER.named(#name)));
     };
     let cond = cond.as_ref().map(|cond| quote!(.cond(__netcore::Cond::#cond)));
@@ -109,7 +109,16 @@ fn row(member: &Member, format: Option<&TokenStream>) -> Option<TokenStream> {
         let ty = respan(ty, key.span());
         quote!(.location::<#ty>())
     });
-    Some(quote!(__netcore::Member::field(#name, &#codec, #format) #cond #notify #location))
+    let predicted = predicted.as_ref().map(|key| match member.packing.route {
+        Route::Native => {
+            let ty = respan(ty, key.span());
+            quote!(.predicted(<#ty as __netcore::TakesPredicted>::PROOF))
+        }
+        _ => quote!(.predicted(())),
+    });
+    Some(
+        quote!(__netcore::Member::field(#name, &#codec, #format) #cond #notify #location #predicted),
+    )
 }
 
 /// The statement that refuses a second `location` which a flattened struct brings in.

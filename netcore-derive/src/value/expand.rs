@@ -20,6 +20,8 @@ struct Variant {
     parts: TokenStream,
     /// The statements of a struct's `groups`.
     groups: TokenStream,
+    /// The statements of a struct's `shift`.
+    shift: TokenStream,
     /// An expression, for the same arm as `encode`.
     finite: TokenStream,
     /// An arm of a match on `(self, replaced)`.
@@ -35,6 +37,7 @@ fn record(
     let [mut new, mut old, mut encode, mut decode, mut parts, mut finite, mut keep] =
         std::array::from_fn(|_| TokenStream::new());
     let mut groups = TokenStream::new();
+    let mut shift = TokenStream::new();
     for (index, Field { member, packing, skip }) in fields.iter().enumerate() {
         let value = format_ident!("__new{index}");
         let replaced = format_ident!("__old{index}");
@@ -70,6 +73,7 @@ fn record(
         parts.extend(quote!(__netcore::Part::new(#name, #format, #route::describe),));
         if packing.route == Route::Native {
             groups.extend(quote!(#route::groups(__coder, &#format);));
+            shift.extend(quote!(#route::shift(&mut self.#member, &__from.#member, &__to.#member);));
         }
         if packing.non_finite.is_none() {
             finite.extend(quote!(&& #route::floats_are_finite(#value)));
@@ -81,22 +85,40 @@ fn record(
         decode: quote!(::core::result::Result::Ok(#path { #decode })),
         parts: quote!(&[#parts]),
         groups,
+        shift,
         finite: quote!(true #finite),
         keep_local: quote!((#path { #new }, #path { #old }) => { #keep }),
     }
 }
 
-/// The bodies of `encode`, `decode`, `describe` and `floats_are_finite`, the arms of `keep_local`, and
-/// the body of a struct's `groups`.
-fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 6] {
+/// The bodies of the methods. One that is empty leaves the trait's default.
+#[derive(Default)]
+struct Methods {
+    encode: TokenStream,
+    decode: TokenStream,
+    describe: TokenStream,
+    finite: TokenStream,
+    /// The arms of its match.
+    keep_local: TokenStream,
+    groups: TokenStream,
+    shift: TokenStream,
+}
+
+fn methods(value: &Value, formats: &mut Formats) -> Methods {
     let name = bare(&value.name);
     match &value.body {
         Body::Struct(fields) => {
-            let Variant { pattern, encode, decode, parts, groups, finite, keep_local } =
+            let Variant { pattern, encode, decode, parts, groups, shift, finite, keep_local } =
                 record(&quote!(Self), fields, &value.generics, formats);
-            let describe = quote!(__describer.structure::<Self>(#name, #parts));
-            let finite = quote!(let #pattern = self; #finite);
-            [quote!(let #pattern = self; #encode), decode, describe, finite, keep_local, groups]
+            Methods {
+                encode: quote!(let #pattern = self; #encode),
+                decode,
+                describe: quote!(__describer.structure::<Self>(#name, #parts)),
+                finite: quote!(let #pattern = self; #finite),
+                keep_local,
+                groups,
+                shift,
+            }
         }
         Body::Enum(variants) => {
             let count = variants.len() as u32;
@@ -114,25 +136,24 @@ fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 6] {
             }
             // A reference to an empty enum does not count as empty.
             let this = if variants.is_empty() { quote!(*self) } else { quote!(self) };
-            [
-                quote!(match #this { #encodes }),
-                quote!(match __input.variant(#count)? { #decodes _ => __netcore::never() }),
-                quote!(__describer.enumeration::<Self>(#name, &[#describes])),
-                quote!(match #this { #finites }),
-                keeps,
-                TokenStream::new(),
-            ]
+            Methods {
+                encode: quote!(match #this { #encodes }),
+                decode: quote!(match __input.variant(#count)? { #decodes _ => __netcore::never() }),
+                describe: quote!(__describer.enumeration::<Self>(#name, &[#describes])),
+                finite: quote!(match #this { #finites }),
+                keep_local: keeps,
+                ..Methods::default()
+            }
         }
         Body::Refused => {
             let never = quote!(__netcore::never());
-            [
-                never.clone(),
-                never.clone(),
-                never.clone(),
-                never,
-                TokenStream::new(),
-                TokenStream::new(),
-            ]
+            Methods {
+                encode: never.clone(),
+                decode: never.clone(),
+                describe: never.clone(),
+                finite: never,
+                ..Methods::default()
+            }
         }
     }
 }
@@ -140,7 +161,16 @@ fn bodies(value: &Value, formats: &mut Formats) -> [TokenStream; 6] {
 /// The items that make `value` a `NetValue`. They need a scope of their own.
 pub(crate) fn expand(value: &Value) -> TokenStream {
     let mut formats = Formats::default();
-    let [encode, decode, describe, finite, keep_local, groups] = bodies(value, &mut formats);
+    let Methods { encode, decode, describe, finite, keep_local, groups, shift } =
+        methods(value, &mut formats);
+    let shift = (value.replaces && !shift.is_empty()).then(|| {
+        quote! {
+            #[inline]
+            fn __shift(&mut self, __from: &Self, __to: &Self) {
+                #shift
+            }
+        }
+    });
     // Only a field is sent as changes, and an enum with lanes has the one of the default.
     let groups = (value.replaces && !groups.is_empty()).then(|| {
         quote! {
@@ -193,6 +223,7 @@ pub(crate) fn expand(value: &Value) -> TokenStream {
 
             #groups
             #keep_local
+            #shift
         }
     }
 }

@@ -19,6 +19,7 @@ mod server;
 mod stats;
 
 pub use self::client::Client;
+pub use self::game::PredictionRules;
 pub use self::game::{
     Applicant, ApplicantId, Framework, GameOutline, Loading, LoginGate, LoginVerdict, MapSetup,
     Phase, RenderClock, Setup, TypeOutline,

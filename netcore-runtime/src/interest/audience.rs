@@ -28,9 +28,9 @@
 
 use smallvec::SmallVec;
 
-use crate::schema::{Cond, CondSet, FoundField};
+use crate::schema::{Cond, CondSet, FieldKey, FieldMask};
 use crate::wire::{NetId, Slot};
-use crate::world::{ConnectionId, Group, OwningPlayer, World, WorldInternals};
+use crate::world::{ConnectionId, Group, ObjectHandle, OwningPlayer, World, WorldInternals};
 
 /// The conditions that everyone meets in an object's first state.
 pub(crate) const INITIAL: CondSet = CondSet::of(&[Cond::InitialOnly, Cond::InitialOrOwner]);
@@ -63,16 +63,34 @@ pub(crate) struct Observer {
 }
 
 /// Whether a change to a field of `actor` is sent to the remote player who owns it.
-pub fn owner_gets_changes(world: &World, actor: NetId, field: &FoundField) -> bool {
+pub fn owner_gets_changes(world: &World, actor: NetId, field: FieldKey) -> bool {
     let store = world.store();
     let Some(slot) = store.find(actor) else { return false };
     let details = store.details(slot);
     let OwningPlayer::Remote(connection) = details.owning_player else { return false };
-    let index = store.type_at(slot).fields.iter().position(|it| it.path == field.path);
+
     let controllers = world.player_controller_of(actor).into_iter().collect();
     let audience = Audience::of(world, slot, &Observer { connection, replay: false, controllers });
-    let is_met = |index| audience.meets(&details.groups).contains(store.field_cond(slot, index));
-    store.replicates_at(slot) && !details.settings.is_dormant() && index.is_some_and(is_met)
+    audience.meets(&details.groups).contains(store.field_cond(slot, field.index))
+}
+
+/// On a client, the predicted fields of a copy whose changes it is sent, by their declared conditions.
+/// It cannot know its groups, and counts itself in.
+pub fn fields_sent_to_client(world: &World, object: ObjectHandle) -> FieldMask {
+    let store = world.store();
+    let slot = object.place.slot;
+    let actor = store.details(store[slot].actor);
+    let owned = actor.owning_player == OwningPlayer::Local;
+    let owner_flags = OwnerFlags { owned, autonomous: actor.autonomous, player: actor.is_player };
+    let met =
+        Audience { owner_flags, ..Audience::default() }.meets(&[]) | CondSet::of(&[Cond::NetGroup]);
+    let mut parts = store.path_to_actor(slot).filter(|&member| member != store[slot].actor);
+    if !parts.all(|part| met.contains(store.part_cond(part))) {
+        return FieldMask::NONE;
+    }
+    let fields = store.type_at(slot).predicted.fields.iter();
+    let sent = fields.filter(|field| met.contains(store.field_cond(slot, field.index)));
+    sent.fold(FieldMask::NONE, |mask, field| mask | field.mask)
 }
 
 impl Audience {

@@ -17,8 +17,8 @@ mod slots;
 #[cfg(test)]
 mod tests;
 
-pub use self::audience::owner_gets_changes;
 pub(crate) use self::audience::{Audience, INITIAL, Observer, OwnerFlags};
+pub use self::audience::{fields_sent_to_client, owner_gets_changes};
 pub(crate) use self::moment::Moment;
 pub(crate) use self::pacing::{UpdateTimer, WriteFlow, sleeps_for};
 pub use self::relevancy::{GraphActor, GraphNode, Placement, Zone};

@@ -9,7 +9,8 @@
 //!            or 1 and a kind (2), then   update:  owner flags, changes
 //!                                        spawn:   owner flags, identity, state
 //!                                        removal: the reason (2)
-//! identity:  generation, type, (1, a static subobject's id)*, [1, no id, when it is shown], 0
+//! identity:  generation, type, (1, a static subobject's id)*, [1, no id, 0, when it is shown],
+//!            [1, no id, 1, its spawn key], 0
 //! changes:   changed fields, if that is all; else no fields, extras, has fields (1), [fields],
 //!            [parts]
 //! state:     extras, whole fields, [parts]

@@ -6,7 +6,7 @@ use super::generated::skip_changes;
 use super::{FieldCapture, FieldReader, FieldWriter};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, Decoder, Describer, EncodeError, Encoder, Format,
-    LaneLayout, Native, NetId, NetValue, ValueLimits, Via, WireType,
+    LaneLayout, Native, NetId, NetValue, TimedCodec, ValueLimits, Via, WireType,
 };
 
 /// A value of a type that only a [`Codec`] knows.
@@ -39,8 +39,11 @@ pub trait Field: Send + 'static {
 
 #[diagnostic::do_not_recommend]
 impl<T: NetValue> Field for T {
-    const CODEC: Codec =
-        Codec { skip_changes: Some(skip_changes::<T>), ..Codec::via::<T, Native>() };
+    const CODEC: Codec = Codec {
+        skip_changes: Some(skip_changes::<T>),
+        timed: T::__TIMED,
+        ..Codec::via::<T, Native>()
+    };
     type Old = T;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -74,6 +77,7 @@ pub struct Codec {
     /// For a type that may have lanes.
     pub(crate) skip_changes: Option<SkipChanges>,
     pub(crate) collection: Option<CollectionCodec>,
+    pub(crate) timed: Option<&'static TimedCodec>,
 }
 
 const WRONG_TYPE: &str = "a descriptor's codec is for its member's type";
@@ -95,6 +99,7 @@ impl Codec {
             describe: V::describe,
             skip_changes: None,
             collection: None,
+            timed: None,
         }
     }
 }

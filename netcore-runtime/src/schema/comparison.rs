@@ -1,4 +1,5 @@
 //! Tells whether two ends agree, and if not, on what.
+use crate::wire::WireType;
 
 /// One thing to agree on: what it is, and its signature.
 pub(crate) type SchemaLine = (String, String);
@@ -68,4 +69,9 @@ fn around_difference(ours: &str, theirs: &str) -> (String, String) {
         format!("{}{kept}{}", dots(skipped > 0), dots(text.chars().count() > skipped + 2 * CONTEXT))
     };
     (cut(ours), cut(theirs))
+}
+
+/// A checksum of all that both ends must agree on for a value of this type.
+pub fn checksum_of(wire_type: &WireType) -> u64 {
+    Checksum::of_lines(&[(wire_type.to_string(), wire_type.serde_layouts().unwrap_or_default())]).0
 }

@@ -100,6 +100,7 @@ pub struct Member {
     pub(super) notify: bool,
     pub(super) notify_always: bool,
     pub(super) notify_server: bool,
+    pub(super) is_predicted: bool,
     pub(super) locate: Option<fn(&dyn Any) -> Option<Vec3>>,
     /// Beside `locate`, which replication calls for each move, and which needs one call less.
     pub(super) as_location: Option<AsLocation>,
@@ -128,6 +129,7 @@ impl Member {
             notify: false,
             notify_always: false,
             notify_server: false,
+            is_predicted: false,
             locate: None,
             as_location: None,
         }
@@ -167,6 +169,12 @@ impl Member {
         self.notify = true;
         self.notify_always = always;
         self.notify_server = on_server;
+        self
+    }
+
+    /// Has clients predict the field. Generated code passes a constant that only a fitting type has.
+    pub const fn predicted(mut self, _proof: ()) -> Self {
+        self.is_predicted = true;
         self
     }
 

@@ -46,6 +46,7 @@ pub struct FieldInfo {
     pub(crate) notify: bool,
     pub(crate) notify_always: bool,
     pub(crate) notify_server: bool,
+    pub(crate) is_predicted: bool,
     pub(super) locate: Option<fn(&dyn Any) -> Option<Vec3>>,
     pub(super) as_location: Option<AsLocation>,
 }
@@ -65,6 +66,11 @@ impl FieldInfo {
     /// The condition that the field is declared with.
     pub fn condition(&self) -> Cond {
         self.cond
+    }
+
+    /// Whether clients predict it, as they do the state of a `Predict` too.
+    pub fn is_predicted(&self) -> bool {
+        self.is_predicted
     }
 
     #[inline]
@@ -117,9 +123,10 @@ impl FieldInfo {
     /// All about the field that both ends must agree on.
     pub(super) fn signature(&self) -> String {
         let edits = if self.codec.collection.is_some() { ", sent as edits" } else { "" };
+        let predicted = if self.is_predicted { ", predicted" } else { "" };
         match self.cond {
-            Cond::None => format!("{}{edits}", self.wire_type),
-            cond => format!("{}{edits}, {cond:?}", self.wire_type),
+            Cond::None => format!("{}{edits}{predicted}", self.wire_type),
+            cond => format!("{}{edits}, {cond:?}{predicted}", self.wire_type),
         }
     }
 }

@@ -1,16 +1,51 @@
-//! Finds out which replicated field a reference leads to.
+//! Finds a type's replicated fields without a schema: the one that a reference leads to, or all.
 
-use super::descriptor::Content;
+use std::any::{Any, TypeId};
+
+use super::descriptor::{Content, Flattened};
 use super::{Member, Members, Shape};
-use crate::wire::Format;
+use crate::wire::{Format, TimedCodec};
 
 /// A replicated field of a type.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy)]
 pub struct FoundField {
+    /// Which field it is.
+    pub key: FieldKey,
     /// How its value is sent.
     pub format: Format,
-    /// As `FieldInfo::path`.
-    pub(crate) path: Vec<usize>,
+    /// Whether it is declared `predicted`.
+    pub is_predicted: bool,
+    /// `Some` for a field that is sent with its time.
+    pub timed: Option<&'static TimedCodec>,
+}
+
+/// Names a field among all of a game's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct FieldKey {
+    pub(crate) owner: TypeId,
+    /// Its place in [`TypeInfo::fields`](super::TypeInfo::fields).
+    pub(crate) index: usize,
+}
+
+/// The replicated fields of `T`, with those of its flattened structs.
+pub fn fields_of<T: Shape>() -> Vec<FoundField> {
+    let mut fields = Vec::new();
+    add_fields(TypeId::of::<T>(), T::MEMBERS, &mut fields);
+    fields
+}
+
+fn add_fields(owner: TypeId, members: &[Member], fields: &mut Vec<FoundField>) {
+    for member in members {
+        match member.content {
+            Content::Field(codec, format) => fields.push(FoundField {
+                key: FieldKey { owner, index: fields.len() },
+                format,
+                is_predicted: member.is_predicted,
+                timed: codec.timed,
+            }),
+            Content::Flattened(inner) => add_fields(owner, inner.members, fields),
+        }
+    }
 }
 
 /// The replicated field that `reach` leads to, if it leads to one.
@@ -19,23 +54,20 @@ pub fn find_field<T: Shape + Default, F: 'static>(
 ) -> Option<FoundField> {
     let mut object = T::default();
     let field: *const F = reach(&mut object);
-    find(&object, T::MEMBERS, field)
+    let mut values = Vec::new();
+    add_values(&object, T::MEMBERS, &mut values);
+    let is_it = |value: &&dyn Any| value.downcast_ref().is_some_and(|it| std::ptr::eq(it, field));
+    Some(fields_of::<T>()[values.iter().position(is_it)?])
 }
 
-fn find<F: 'static>(
-    object: &dyn Members,
-    members: &[Member],
-    field: *const F,
-) -> Option<FoundField> {
-    members.iter().enumerate().find_map(|(index, member)| match member.content {
-        Content::Field(_, format) => {
-            let is_it = std::ptr::eq(object.member(index).downcast_ref()?, field);
-            is_it.then(|| FoundField { format, path: vec![index] })
+fn add_values<'a>(object: &'a dyn Members, members: &[Member], values: &mut Vec<&'a dyn Any>) {
+    for (index, member) in members.iter().enumerate() {
+        let value = object.member(index);
+        match member.content {
+            Content::Field(..) => values.push(value),
+            Content::Flattened(Flattened { open, members, .. }) => {
+                add_values(open(value), members, values);
+            }
         }
-        Content::Flattened(inner) => {
-            let mut found = find((inner.open)(object.member(index)), inner.members, field)?;
-            found.path.insert(0, index);
-            Some(found)
-        }
-    })
+    }
 }

@@ -7,8 +7,8 @@ use glam::Vec3;
 
 use super::descriptor::{Content, Flattened};
 use super::{
-    Codec, FieldInfo, FieldWriter, Location, Member, Members, RpcDescriptor, RpcInfo, Storage,
-    mark_of,
+    Codec, FieldInfo, FieldWriter, Location, Member, Members, RpcDescriptor, RpcInfo, StateLayout,
+    Storage, mark_of,
 };
 use crate::wire::{Describer, Format, LaneLayout, WireType};
 
@@ -31,11 +31,16 @@ pub(crate) struct TypeSource {
     pub(crate) members: &'static [Member],
     pub(crate) write: WriteFields,
     pub(crate) rpcs: Vec<(RpcDescriptor, Describe)>,
+    /// The indices of the fields that are predicted without saying so.
+    pub(crate) also_predicted: Vec<usize>,
+    /// Its objects take part in ticks even if no field is predicted.
+    pub(crate) is_predictable: bool,
 }
 
 /// An actor or subobject type. It prints as a list of its fields and RPCs.
 #[derive(Debug)]
 pub struct TypeInfo {
+    pub(crate) type_id: TypeId,
     pub(crate) name: &'static str,
     pub(crate) kind: TypeKind,
     pub(crate) fields: Vec<FieldInfo>,
@@ -53,6 +58,11 @@ pub struct TypeInfo {
     pub(crate) irregular: Vec<usize>,
     /// The indices of the fields that are a `String`.
     pub(crate) strings: Vec<usize>,
+    pub(crate) predicted: StateLayout,
+    /// The other fields, but for collections.
+    pub(crate) unpredicted: StateLayout,
+    /// Its objects take part in ticks.
+    pub(crate) is_predictable: bool,
 }
 
 impl TypeInfo {
@@ -75,6 +85,10 @@ impl TypeInfo {
             irregular: Vec::new(),
             strings: Vec::new(),
             location: None,
+            type_id: source.type_id,
+            predicted: StateLayout::default(),
+            unpredicted: StateLayout::default(),
+            is_predictable: false,
         };
         info.add_members(source.type_id, source.members, &[], describer);
         info.location = info.fields.iter().position(|field| field.locate.is_some());
@@ -83,7 +97,24 @@ impl TypeInfo {
         info.strings = (0..info.fields.len()).filter(is_string).collect();
         let notifying = info.fields.iter().filter(|field| field.notify_server);
         info.server_notifies = notifying.fold(0, |marks, field| marks | field.mark);
+        info.plan_states(source, describer);
         info
+    }
+
+    fn plan_states(&mut self, source: &TypeSource, describer: &mut Describer<'_>) {
+        for &index in &source.also_predicted {
+            self.fields[index].is_predicted = true;
+        }
+        self.predicted = StateLayout::new(&self.fields, describer, |field| field.is_predicted);
+        self.unpredicted = StateLayout::new(&self.fields, describer, |field| {
+            !field.is_predicted && field.codec.collection.is_none()
+        });
+        self.is_predictable = source.is_predictable || !self.predicted.fields.is_empty();
+        assert!(
+            self.predicted.fields.len() <= 64,
+            "`{}` has over 64 predicted fields: put some of them in a struct that derives `NetValue`",
+            self.name
+        );
     }
 
     /// `outer` lists the flattened members that lead here.
@@ -128,6 +159,7 @@ impl TypeInfo {
                 notify: member.notify,
                 notify_always: member.notify_always,
                 notify_server: member.notify_server,
+                is_predicted: member.is_predicted,
                 locate: member.locate,
                 as_location: member.as_location,
             });

@@ -14,6 +14,7 @@ pub struct Decoder<'a> {
     pub(super) limits: ValueLimits,
     pub(super) nesting: Nesting,
     decoded_bytes: usize,
+    pub(super) takes_local_ids: bool,
 }
 
 impl<'a> Decoder<'a> {
@@ -25,7 +26,13 @@ impl<'a> Decoder<'a> {
             limits: ValueLimits::default(),
             nesting: Nesting::default(),
             decoded_bytes: 0,
+            takes_local_ids: false,
         }
+    }
+
+    /// For bits that this machine wrote, which may hold a client's own ids.
+    pub(crate) fn with_local_ids(bits: BitReader<'a>) -> Self {
+        Self { takes_local_ids: true, ..Self::new(bits) }
     }
 
     /// For a value from the other end.

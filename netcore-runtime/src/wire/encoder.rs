@@ -3,6 +3,7 @@
 use super::bits::BitWriter;
 use super::limits::{LENGTH_ORDER, Nesting, ValueLimits};
 use super::{EncodeError, Format, Lane, MAX_LANES, NetId};
+use rustc_hash::FxHashMap;
 
 /// The sink of [`NetValue::encode`](super::NetValue::encode). Reused from value to value.
 #[derive(Debug, Default)]
@@ -19,6 +20,9 @@ pub struct Encoder {
     /// While a value is taken apart into lanes, how many it has had. They do not go into `bits`.
     lane_count: Option<usize>,
     lanes: [u64; MAX_LANES],
+    /// The server's ids of the actors that this client spawned ahead of it, by their first ids.
+    pub(crate) confirmed_ids: FxHashMap<NetId, NetId>,
+    pub(super) keeps_local_ids: bool,
 }
 
 impl Encoder {
@@ -32,6 +36,17 @@ impl Encoder {
     pub(crate) fn run(&mut self, encode: impl FnOnce(&mut Self)) -> Result<(), EncodeError> {
         self.forget_values();
         self.run_next(encode)
+    }
+
+    /// As `run`, for bits that only [`Decoder::with_local_ids`](super::Decoder::with_local_ids) reads.
+    pub(crate) fn run_with_local_ids(
+        &mut self,
+        encode: impl FnOnce(&mut Self),
+    ) -> Result<(), EncodeError> {
+        self.keeps_local_ids = true;
+        let result = self.run(encode);
+        self.keeps_local_ids = false;
+        result
     }
 
     /// Takes apart a value whose wire type has lanes. That cannot fail.

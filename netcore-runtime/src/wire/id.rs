@@ -92,8 +92,19 @@ impl NetId {
     #[inline]
     pub(crate) fn write(self, out: &mut BitWriter) {
         let id = if self.is_local() { Self::default() } else { self };
-        out.write_small(id.slot.0, SLOT_ORDER);
-        id.write_generation(out);
+        id.write_any(out);
+    }
+
+    /// As `write`, for bits that stay on this machine, where a client's own id keeps its meaning.
+    #[inline]
+    pub(super) fn write_any(self, out: &mut BitWriter) {
+        out.write_small(self.slot.0, SLOT_ORDER);
+        self.write_generation(out);
+    }
+
+    pub(super) fn read_any(input: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        let slot = Slot(input.read_small(SLOT_ORDER)?);
+        Ok(Self::aged(slot, input.read_small(0)?))
     }
 
     #[inline]

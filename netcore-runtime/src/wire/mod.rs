@@ -11,6 +11,7 @@ mod limits;
 mod numbered_queue;
 mod patch;
 mod prefetch;
+mod spawn_key;
 #[cfg(test)]
 mod tests;
 mod tick;
@@ -23,7 +24,9 @@ pub(crate) use self::delta::{
     Changes, FieldVersion, History, LaneLayout, lane_count, read_changes, write_changes,
 };
 pub(crate) use self::describe::render;
-pub use self::describe::{Describer, Part, WireType, join_id, split_id};
+pub use self::describe::{
+    Describer, PackedBytes, Part, Piece, WireType, join_id, recombine, split_id,
+};
 pub use self::encoder::Encoder;
 pub use self::error::{DecodeError, EncodeError};
 pub(crate) use self::id::{MAX_SLOTS, Slot};
@@ -35,8 +38,10 @@ pub(crate) use self::numbered_queue::NumberedQueue;
 pub(crate) use self::patch::{PatchedBits, write_patch};
 pub(crate) use self::prefetch::{AHEAD, look_ahead, prefetch_ends, prefetch_row};
 pub use self::prefetch::{MANY_CONNECTIONS, prefetch, prefetch_at, prefetch_whole};
+pub use self::spawn_key::SpawnKey;
 pub(crate) use self::tick::{SendTime, Tick};
 pub(crate) use self::value::Lane;
 pub use self::value::{
-    Format, HasLength, HasPrecision, HasRange, Native, NetValue, Packer, Serde, Via,
+    Format, HasLength, HasPrecision, HasRange, Native, NetValue, Packer, Serde, TimedCodec, Via,
+    pack, unpack,
 };

@@ -5,13 +5,16 @@
 
 use std::net::SocketAddr;
 
+use crate::schema::FieldKey;
 use crate::url::Url;
 use crate::wire::{NetId, NetRef};
 use crate::world::World;
-use crate::world::callbacks::{ReceiveHook, SendHook};
-use crate::world::instance::{Departure, Destination, NetMode, ReconnectToken, TravelError};
+use crate::world::callbacks::{HookPoint, WorldHook};
+use crate::world::instance::{
+    Departure, Destination, NetMode, PacketCounts, ReconnectToken, TravelError,
+};
 use crate::world::players::{ConnectionId, DisconnectReason, LoginInfo};
-use crate::world::store::{OwningPlayer, UpdateListKey, UpdateVisitor, Written};
+use crate::world::store::{OwningPlayer, UpdateVisitor, Written};
 use crate::world::types::{Actor, Ctx, Replicate, Spawn};
 
 /// For the framework, the movement systems, and the driver that swaps endpoints on travel.
@@ -62,28 +65,29 @@ pub trait WorldInternals {
     /// On a client, the low bits of the server's time in milliseconds when it sent the newest update.
     fn newest_send_millis(&self) -> Option<u16>;
 
-    /// Adds a hook that runs at each send, unless this very one is there.
-    fn add_send_hook(&mut self, hook: &SendHook);
+    /// On a client, how many packets it has sent to its server, and how many of those were lost.
+    fn uplink_counts(&self) -> PacketCounts;
 
-    /// Adds a hook that runs in each frame of a client, unless this very one is there.
-    fn add_receive_hook(&mut self, hook: &ReceiveHook);
+    /// Adds a hook, unless this very one is there.
+    fn add_hook(&mut self, point: HookPoint, hook: &WorldHook);
 
-    /// Visits the `T`s that were spawned, written or configured since the last send, some of them
-    /// twice. Each counts as written. `prefetch` is shown each object a little earlier.
-    fn visit_written<T: Replicate>(
+    /// Visits a field, an `F`, in the objects that were spawned, written or configured since the last
+    /// send, some of them twice. Each counts as written. `prefetch` is shown each a little earlier.
+    fn visit_written<F: 'static>(
         &mut self,
-        prefetch: impl Fn(&mut T),
-        visit: impl FnMut(&mut T, Written),
+        field: FieldKey,
+        prefetch: impl Fn(&mut F),
+        visit: impl FnMut(&mut F, Written),
     );
 
-    /// Visits the `T`s that were updated since the last call with this `key`, and those that
-    /// `visitor` kept listed then. At the first call, and whenever `era` is another than at the
-    /// last, it visits all. Each counts as written.
-    fn visit_updated<T: Replicate>(
+    /// Visits a field, an `F`, in the objects that were updated since the last call for it, and in
+    /// those that `visitor` kept listed then. At the first call, and whenever `era` is another than at
+    /// the last, it visits all. Each counts as written.
+    fn visit_updated<F: 'static>(
         &mut self,
-        key: UpdateListKey,
+        field: FieldKey,
         era: Option<u64>,
-        visitor: &mut impl UpdateVisitor<T>,
+        visitor: &mut impl UpdateVisitor<F>,
     );
 }
 
@@ -166,29 +170,30 @@ impl WorldInternals for World {
         self.instance.newest_send.map(|time| time.0)
     }
 
-    fn add_send_hook(&mut self, hook: &SendHook) {
-        self.ticking.add_send_hook(hook);
+    fn uplink_counts(&self) -> PacketCounts {
+        self.instance.uplink
     }
 
-    fn add_receive_hook(&mut self, hook: &ReceiveHook) {
-        self.ticking.add_receive_hook(hook);
+    fn add_hook(&mut self, point: HookPoint, hook: &WorldHook) {
+        self.hooks.add(point, hook);
     }
 
-    fn visit_written<T: Replicate>(
+    fn visit_written<F: 'static>(
         &mut self,
-        prefetch: impl Fn(&mut T),
-        visit: impl FnMut(&mut T, Written),
+        field: FieldKey,
+        prefetch: impl Fn(&mut F),
+        visit: impl FnMut(&mut F, Written),
     ) {
-        self.store.visit_written(prefetch, visit);
+        self.store.visit_written(field, prefetch, visit);
     }
 
-    fn visit_updated<T: Replicate>(
+    fn visit_updated<F: 'static>(
         &mut self,
-        key: UpdateListKey,
+        field: FieldKey,
         era: Option<u64>,
-        visitor: &mut impl UpdateVisitor<T>,
+        visitor: &mut impl UpdateVisitor<F>,
     ) {
-        self.store.visit_updated(key, era, visitor);
+        self.store.visit_updated(field, era, visitor);
     }
 }
 

@@ -10,7 +10,7 @@
 //!
 //! What is left to the world itself is running game code (`callbacks`, `calls`), by the traits in
 //! `types`. It sends nothing: the layers above take the store's changes and the outbox's calls. The
-//! crate `netcore` gets further methods through [`WorldInternals`].
+//! crate `netcore` gets further methods through [`WorldInternals`] and [`PredictionAccess`].
 
 mod api;
 mod callbacks;
@@ -19,6 +19,7 @@ mod instance;
 mod internals;
 mod map_change;
 mod players;
+mod prediction;
 mod store;
 mod types;
 
@@ -28,27 +29,28 @@ use std::sync::Arc;
 
 pub(crate) use self::api::Level;
 pub use self::api::LevelBuilder;
-use self::callbacks::{Callbacks, Ticking};
-pub use self::callbacks::{Notice, NotifyFn, ReceiveHook, SendHook};
+use self::callbacks::{Callbacks, Hooks, Ticking};
+pub use self::callbacks::{HookPoint, Notice, NotifyFn, WorldHook};
 pub use self::calls::{Call, Dispatch, DropReason, NoRpcs, RpcEntry, Rpcs, Sender};
 pub(crate) use self::calls::{Outbox, Outcome, OutgoingCall, Recipients, RpcId};
 pub use self::instance::{
-    CarriedState, Change, Departure, Destination, Entropy, NetMode, ReconnectToken, Travel,
-    TravelError,
+    CarriedState, Change, Departure, Destination, Entropy, NetMode, PacketCounts, ReconnectToken,
+    Travel, TravelError,
 };
 pub(crate) use self::instance::{Instance, MapRegistry, is_same_map};
 pub use self::internals::{CtxInternals, WorldInternals};
 pub use self::players::{ConnectionId, DisconnectReason, LoginInfo, clean_text, is_command};
 pub(crate) use self::players::{Player, Players};
+pub use self::prediction::{ObjectHandle, PredictionAccess, PredictionView, StateKind};
 pub(crate) use self::store::{
     ALL_MARKS, LevelIndex, Life, Links, Origin, OwningPlayer, Place, Store, Topic, Touch, resolve,
 };
 pub use self::store::{
     CustomField, DynamicField, Group, NetRole, RecordedActor, RecordedIds, Removal, Ties, Tracked,
-    UpdateListKey, UpdateVisitor, Written,
+    UpdateVisitor, Written,
 };
 pub use self::types::{
-    Actor, ActorSettings, Ctx, Dormancy, EndPlay, Replicate, Spawn, StaticSubobject,
+    Actor, ActorSettings, Ctx, Dormancy, EndPlay, PredictedBy, Replicate, Spawn, StaticSubobject,
     StaticSubobjects, Subobject, Viewer,
 };
 pub(crate) use self::types::{Catalog, Class, Event, Reach};
@@ -66,6 +68,7 @@ pub struct World {
     outbox: RefCell<Outbox>,
     callbacks: Callbacks,
     ticking: Ticking,
+    hooks: Hooks,
 }
 
 impl World {
@@ -77,6 +80,7 @@ impl World {
             instance: Instance::new(mode, with_feed),
             outbox: RefCell::default(),
             callbacks: Callbacks::default(),
+            hooks: Hooks::default(),
         }
     }
 

@@ -96,3 +96,19 @@ impl Clock {
 pub(crate) fn local_time(world: &World) -> f64 {
     world.elapsed().as_secs_f64()
 }
+
+/// On a client, the best guess at the server's time, which may jump. `None` before it has joined.
+///
+/// Until a ping is answered, the clock has the time of the join, which had been on its way for half of
+/// `round_trip` and was read before the server's frame of about `dt`.
+pub(crate) fn best_server_time(
+    world: &World,
+    round_trip: Duration,
+    dt: Duration,
+) -> Option<Duration> {
+    let clock = Clock::of(world).filter(|clock| !clock.has_left_server)?;
+    let local = local_time(world);
+    let since_join = || clock.server.at(local) + (round_trip / 2 + dt).as_secs_f64();
+    let seconds = clock.samples.offset().map_or_else(since_join, |offset| local + offset);
+    Duration::try_from_secs_f64(seconds).ok()
+}

@@ -4,6 +4,7 @@ mod browsers;
 mod clock;
 #[cfg(feature = "quic")]
 mod deployment;
+mod fields;
 mod framework;
 mod tuning;
 
@@ -16,6 +17,7 @@ use netcore_runtime::schema::Schema;
 use netcore_runtime::wire::NetRef;
 use netcore_runtime::world::{Actor, DisconnectReason, LevelBuilder, Subobject, World};
 
+pub(crate) use self::fields::FieldInstaller;
 use crate::framework::FrameworkRules;
 use crate::map::Map;
 use crate::player::PlayerController;
@@ -81,7 +83,7 @@ impl Game {
     #[track_caller]
     pub fn actor<T: Actor>(mut self) -> Self {
         self.setup.add_actor::<T>();
-        self
+        self.with_timed_fields::<T>()
     }
 
     /// Lists a subobject type.
@@ -91,7 +93,7 @@ impl Game {
     #[track_caller]
     pub fn subobject<T: Subobject>(mut self) -> Self {
         self.setup.add_subobject::<T>();
-        self
+        self.with_timed_fields::<T>()
     }
 
     /// Adds a level that every machine builds for itself: a server when it starts, and a client

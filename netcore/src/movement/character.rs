@@ -62,6 +62,10 @@ impl Interpolate for Character {
         let location = self.location + self.velocity * seconds;
         (self.velocity != Vec3::ZERO).then_some(Self { location, ..*self })
     }
+
+    fn __as_rider(&mut self) -> Option<&mut Character> {
+        Some(self)
+    }
 }
 
 /// The same angle, from -π to π.

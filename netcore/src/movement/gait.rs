@@ -63,7 +63,8 @@ impl<T: CharacterMover> Predict for T {
     }
 
     fn step(&self, character: &mut Character, input: &CharacterInput, step: Step<'_>) {
-        self.gait().step(character, input, step.dt, |from, to| self.collide(from, to, step));
+        self.gait()
+            .step_on_platforms(character, input, step, |from, to| self.collide(from, to, step));
     }
 
     fn merge(earlier: &CharacterInput, later: &mut CharacterInput) {
@@ -84,7 +85,7 @@ pub struct Gait {
     jump_speed: f32,
     gravity: f32,
     fall_speed: f32,
-    step_down: f32,
+    pub(super) step_down: f32,
 }
 
 impl Default for Gait {

@@ -1,5 +1,6 @@
 //! How to find a value between two others, and beyond the last.
 
+use super::Character;
 use glam::{DVec2, DVec3, Quat, Vec2, Vec3, Vec3A, Vec4};
 
 /// A value that can be drawn between its updates. It is built in for floats, their vectors, `Quat`,
@@ -45,6 +46,12 @@ pub trait Interpolate: Clone {
     /// What is sent for an actor that does not replicate physics, if that differs.
     #[doc(hidden)]
     fn without_physics(&self) -> Option<Self> {
+        None
+    }
+
+    /// The value as one that a moving platform can carry.
+    #[doc(hidden)]
+    fn __as_rider(&mut self) -> Option<&mut Character> {
         None
     }
 }

@@ -7,16 +7,20 @@ use glam::{Quat, Vec3};
 use netcore_runtime::schema::Location;
 use netcore_runtime::wire::{
     DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, HasPrecision, HasRange, NetValue,
-    Part, WireType, prefetch,
+    Part, TimedCodec, WireType, prefetch,
 };
 
 use super::Interpolate;
+use super::interpolation::install;
 use super::playback::InterpolationBuffer;
 use super::recording::FieldHistory;
+use super::ticked::{Drawer, TickDrawing};
 use super::timeline::Stamp;
+use crate::game::FieldInstaller;
 
-/// A replicated field that is drawn smoothly. List it with [`Game::interpolate`], or as the state
-/// of a [`Predict`](super::Predict).
+const WRONG_TYPE: &str = "a field's codec is for its own type";
+
+/// A replicated field that is drawn smoothly.
 ///
 /// It derefs to the newest value, which is what game rules use and what the server writes to.
 /// [`shown`](Self::shown) is the value to draw. The field's `range` and `precision` apply to `T`.
@@ -40,7 +44,7 @@ use super::timeline::Stamp;
 ///     }
 /// }
 ///
-/// let game = Game::new("lifts").actor::<Lift>().interpolate(|lift: &mut Lift| &mut lift.height);
+/// let game = Game::new("lifts").actor::<Lift>();
 /// let mut sim = Sim::dedicated(game, 1);
 /// let client = sim.connect(Link::perfect().loss(0.1));
 /// let lift = sim.server().spawn(Lift::default());
@@ -49,8 +53,6 @@ use super::timeline::Stamp;
 /// let height = &sim.client(client).get(lift).unwrap().height;
 /// assert!(2.7 < *height.shown() && *height.shown() < **height);
 /// ```
-///
-/// [`Game::interpolate`]: crate::Game::interpolate
 #[derive(Default)]
 pub struct Interpolated<T> {
     /// The server's value. On a client, the newest that has arrived.
@@ -58,6 +60,8 @@ pub struct Interpolated<T> {
     pub(super) stamp: Stamp,
     /// On a client, the value has arrived since the last frame's playback.
     pub(super) is_unplayed: bool,
+    /// It belongs to a client's copy, so its stamp and what is drawn of it come from the server.
+    pub(super) is_played_back: bool,
     /// On a server, the actor does not replicate physics.
     pub(super) omits_physics: bool,
     /// Whether `local` may have a predicted or a shown value. On a dedicated server it seldom has,
@@ -70,10 +74,11 @@ pub struct Interpolated<T> {
 pub(super) struct Local<T> {
     /// On the client that predicts the value, it stands in for the server's.
     pub(super) predicted: Option<T>,
-    /// Game code has teleported the predicted value. The stamp counts only the server's teleports.
-    pub(super) is_prediction_teleported: bool,
-    /// `None` while the newest value is the one to draw.
-    pub(super) shown: Option<T>,
+    /// What playback has got to. `None` while that is the server's newest value.
+    pub(super) played: Option<T>,
+    /// What is drawn in place of that, if ticks or a moving platform decide it.
+    pub(super) drawn: Option<T>,
+    pub(super) ticks: Option<Box<TickDrawing<T>>>,
     pub(super) playback: InterpolationBuffer<T>,
     pub(super) recording: FieldHistory<T>,
 }
@@ -82,26 +87,12 @@ impl<T> Default for Local<T> {
     fn default() -> Self {
         Self {
             predicted: None,
-            is_prediction_teleported: false,
-            shown: None,
+            played: None,
+            drawn: None,
+            ticks: None,
             playback: InterpolationBuffer::default(),
             recording: FieldHistory::default(),
         }
-    }
-}
-
-impl<T> Local<T> {
-    /// Leaves the value to the server and the drawing to playback. Returns whether it was predicted.
-    #[inline]
-    pub(super) fn stop_predicting(&mut self) -> bool {
-        let was_predicted = self.predicted.take().is_some();
-        if was_predicted {
-            if std::mem::take(&mut self.is_prediction_teleported) {
-                self.playback.note_predicted(None);
-            }
-            self.playback.take_over();
-        }
-        was_predicted
     }
 }
 
@@ -112,6 +103,7 @@ impl<T> Interpolated<T> {
             value,
             stamp: Stamp::default(),
             is_unplayed: false,
+            is_played_back: false,
             omits_physics: false,
             may_differ: false,
             local: None,
@@ -121,16 +113,25 @@ impl<T> Interpolated<T> {
     /// The value to draw. A client shows the server's as it was a moment ago, or its own prediction
     /// with corrections smoothed.
     pub fn shown(&self) -> &T {
-        self.differing().and_then(|local| local.shown.as_ref()).unwrap_or(self)
+        let Some(local) = self.differing() else { return &self.value };
+        local.drawn.as_ref().or(local.played.as_ref()).unwrap_or(self)
     }
 
-    /// Sets a value that clients jump to, where an assignment would have them glide there.
+    /// Sets a value that clients jump to, where an assignment would have them glide there. In a
+    /// [`Tick`](super::Tick), the clients that predict the field jump too.
     pub fn teleport(&mut self, value: T) {
         **self = value;
         match self.local.as_mut().filter(|local| self.may_differ && local.predicted.is_some()) {
-            Some(local) => local.is_prediction_teleported = true,
+            Some(local) => local.ticks.get_or_insert_default().has_jumped = true,
+            None if self.is_played_back => {}
             None => self.stamp.teleports = self.stamp.teleports.next(),
         }
+    }
+
+    /// As `deref_mut`, but what is drawn stays.
+    pub(super) fn newest_mut(&mut self) -> &mut T {
+        let local = self.local.as_mut().filter(|_| self.may_differ);
+        local.and_then(|local| local.predicted.as_mut()).unwrap_or(&mut self.value)
     }
 
     pub(super) fn local(&self) -> Option<&Local<T>> {
@@ -151,8 +152,7 @@ impl<T> Interpolated<T> {
     #[inline]
     pub(super) fn prefetch_playback(&self) {
         if let Some(local) = self.local() {
-            prefetch(&local.predicted);
-            prefetch(&local.shown);
+            prefetch(&local.played);
             local.playback.prefetch();
         }
     }
@@ -188,11 +188,12 @@ impl<T> Deref for Interpolated<T> {
 
 impl<T> DerefMut for Interpolated<T> {
     fn deref_mut(&mut self) -> &mut T {
-        let Some(local) = self.local.as_mut().filter(|_| self.may_differ) else {
-            return &mut self.value;
-        };
-        local.shown = None;
-        local.predicted.as_mut().unwrap_or(&mut self.value)
+        if let Some(local) = self.local.as_mut().filter(|_| self.may_differ && !self.is_played_back)
+            && local.predicted.is_none()
+        {
+            local.drawn = None;
+        }
+        self.newest_mut()
     }
 }
 
@@ -243,7 +244,25 @@ impl<T: HasRange> HasRange for Interpolated<T> {
 
 impl<T: HasPrecision> HasPrecision for Interpolated<T> {}
 
+impl<T: NetValue + Interpolate> Interpolated<T> {
+    const TIMED: TimedCodec = TimedCodec {
+        encode: |field, out, format| {
+            T::encode(field.downcast_ref::<Self>().expect(WRONG_TYPE), out, format);
+        },
+        decode_into: |field, input, format| {
+            let value = field.downcast_mut::<Self>().expect(WRONG_TYPE).newest_mut();
+            let mut old = std::mem::replace(value, T::decode(input, format)?);
+            value.keep_local(&mut old);
+            Ok(())
+        },
+        describe: T::describe,
+        installer: &FieldInstaller(install::<T>),
+        drawer: &Drawer(|field| field.downcast_mut::<Self>().expect(WRONG_TYPE)),
+    };
+}
+
 impl<T: NetValue + Interpolate> NetValue for Interpolated<T> {
+    const __TIMED: Option<&'static TimedCodec> = Some(&Self::TIMED);
     #[inline]
     fn encode(&self, out: &mut Encoder, format: &Format) {
         self.reduced().as_ref().unwrap_or(&self.value).encode(out, format);
@@ -281,6 +300,7 @@ impl<T: NetValue + Interpolate> NetValue for Interpolated<T> {
     fn keep_local(&mut self, replaced: &mut Self) {
         self.local = replaced.local.take();
         self.may_differ = replaced.may_differ;
+        self.is_played_back = replaced.is_played_back;
         self.is_unplayed = true;
         if replaced.is_unplayed {
             let (.., local) = self.parts();

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore_runtime::schema::{FoundField, find_field};
-use netcore_runtime::wire::{Format, NetValue, Packer};
+use netcore_runtime::schema::{FieldKey, FoundField, find_field};
+use netcore_runtime::wire::{NetValue, Packer};
 use netcore_runtime::world::{
-    NetRole, Replicate, SendHook, UpdateListKey, UpdateVisitor, World, WorldInternals, Written,
+    HookPoint, NetRole, Replicate, UpdateVisitor, World, WorldHook, WorldInternals, Written,
 };
 
 use super::playback::Newest;
@@ -23,8 +23,8 @@ pub(super) type FieldAccessor<T, V> = fn(&mut T) -> &mut Interpolated<V>;
 struct ServerFrameTime(Duration);
 
 impl Game {
-    /// Has clients draw a field of an actor or a subobject smoothly: see [`Interpolated`]. They
-    /// advance it at the start of each update, before any system runs.
+    /// Checks that an [`Interpolated`] is a replicated field, which clients then draw smoothly. Listing
+    /// its type with [`Game::actor`] or [`Game::subobject`] has that effect already.
     ///
     /// # Panics
     /// If the field is not `#[replicated]`.
@@ -33,23 +33,7 @@ impl Game {
         self,
         field: fn(&mut T) -> &mut Interpolated<V>,
     ) -> Self {
-        let format = replicated_field(field).format;
-        let has_lanes = Packer::<V>::new(format).has_lanes();
-        let hook: SendHook = Arc::new(move |world| record(world, field, format, has_lanes));
-        let start = move |world: &mut World| {
-            world.add_send_hook(&hook);
-            clock::ping_often(world);
-        };
-        let mut game = self.server_clock().on_start(start);
-        game.setup.render_clock = Some(Arc::new(InterpolationClock));
-        game.setup.interpolation.push(Arc::new(move |world, dt| {
-            if world.is_server() {
-                world.insert_resource(ServerFrameTime(dt))
-            } else {
-                play(world, field, dt)
-            }
-        }));
-        game
+        install::<V>(self, replicated_field(field))
     }
 
     /// How long a client goes on moving an actor whose updates are late: 250 ms by default.
@@ -71,6 +55,30 @@ impl Game {
     }
 }
 
+/// Has a server stamp a field at each send, and a client advance it before any system runs.
+pub(super) fn install<V: NetValue + Interpolate>(game: Game, field: FoundField) -> Game {
+    if game.setup.interpolation.iter().any(|(installed, _)| *installed == field.key) {
+        return game;
+    }
+    let has_lanes = Packer::<V>::new(field.format).has_lanes();
+    let hook: WorldHook = Arc::new(move |world| record::<V>(world, &field, has_lanes));
+    let start = move |world: &mut World| {
+        world.add_hook(HookPoint::BeforeSend, &hook);
+        clock::ping_often(world);
+    };
+    let advance = move |world: &mut World, dt| {
+        if world.is_server() {
+            world.insert_resource(ServerFrameTime(dt))
+        } else {
+            play::<V>(world, field.key, dt)
+        }
+    };
+    let mut game = game.server_clock().on_start(start);
+    game.setup.render_clock = Some(Arc::new(InterpolationClock));
+    game.setup.interpolation.push((field.key, Arc::new(advance)));
+    game
+}
+
 #[track_caller]
 pub(super) fn replicated_field<T: Replicate + Default, V: 'static>(
     field: FieldAccessor<T, V>,
@@ -85,78 +93,80 @@ pub(super) fn replicated_field<T: Replicate + Default, V: 'static>(
     found
 }
 
-fn record<T: Replicate, V: NetValue + Interpolate>(
-    world: &mut World,
-    field: FieldAccessor<T, V>,
-    format: Format,
-    has_lanes: bool,
-) {
+fn record<V: NetValue + Interpolate>(world: &mut World, found: &FoundField, has_lanes: bool) {
     let now = local_time(world);
     let frame = world.resource().map_or(0.0, |ServerFrameTime(dt)| dt.as_secs_f64());
     let window = MovementSettings::of(world).rewind_window.map(|window| window.as_secs_f64());
-    let mut packer = Packer::new(format);
-    let record = |object: &mut T, written: Written| {
+    let mut packer = Packer::new(found.format);
+    let record = |field: &mut Interpolated<V>, written: Written| {
         let period = written.period.as_secs_f64();
-        let context =
-            StampContext { now, frame, period, window, has_lanes, is_placed: written.is_placed };
-        let field = field(object);
-        field.omits_physics = !written.replicates_physics;
+        let context = StampContext {
+            now,
+            frame,
+            period,
+            window,
+            has_lanes,
+            is_placed: written.is_placed,
+            actor: written.actor,
+        };
+        // A client that predicts the value must have all of it.
+        field.omits_physics = !written.replicates_physics && !found.is_predicted;
         let reduced = field.reduced();
         let (value, stamp, recording) = field.recording();
         recording.record(value, reduced.as_ref().unwrap_or(value), stamp, context, &mut packer);
     };
-    world.visit_written(|object| field(object).prefetch_recording(), record);
+    world.visit_written(
+        found.key,
+        |field: &mut Interpolated<V>| field.prefetch_recording(),
+        record,
+    );
 }
 
 /// Advances the fields that have been updated, or still have something to draw.
-fn play<T: Replicate, V: Interpolate>(world: &mut World, field: FieldAccessor<T, V>, dt: Duration) {
+fn play<V: NetValue + Interpolate>(world: &mut World, field: FieldKey, dt: Duration) {
     let view = RenderTime::of_frame(world);
     // A field at rest has times on its timeline too, which mean nothing by another clock.
     let clock = view.map(|view| view.generation);
-    let mut playback = FieldPlayback { field, view, dt: dt.as_secs_f64() };
-    world.visit_updated(UpdateListKey(field as usize), clock, &mut playback);
+    let mut playback = FieldPlayback { view, dt: dt.as_secs_f64() };
+    world.visit_updated::<Interpolated<V>>(field, clock, &mut playback);
 }
 
 /// One frame's playback of one field of a type.
-struct FieldPlayback<T, V> {
-    field: FieldAccessor<T, V>,
+struct FieldPlayback {
     /// `None` without the server's clock.
     view: Option<RenderTime>,
     dt: f64,
 }
 
-impl<T, V: Interpolate> UpdateVisitor<T> for FieldPlayback<T, V> {
+impl<V: Interpolate> UpdateVisitor<Interpolated<V>> for FieldPlayback {
     #[inline]
-    fn prefetch(&self, object: &mut T) {
-        (self.field)(object).prefetch_playback();
+    fn prefetch(&self, field: &mut Interpolated<V>) {
+        field.prefetch_playback();
     }
 
     #[inline]
-    fn prefetch_further(&self, object: &mut T) {
-        if let Some(local) = (self.field)(object).local() {
+    fn prefetch_further(&self, field: &mut Interpolated<V>) {
+        if let Some(local) = field.local() {
             local.playback.prefetch_samples();
         }
     }
 
     #[inline]
-    fn visit(&mut self, object: &mut T, role: Option<NetRole>) -> bool {
-        let field = (self.field)(object);
+    fn visit(&mut self, field: &mut Interpolated<V>, role: Option<NetRole>) -> bool {
         let is_unplayed = std::mem::take(&mut field.is_unplayed);
-        let (value, &mut stamp, local) = field.parts();
-        if role == Some(NetRole::SimulatedProxy) {
-            local.stop_predicting();
+        if let Some(role) = role {
+            // A torn-off actor is this client's own.
+            field.is_played_back = role != NetRole::Authority;
         }
-        // A torn-off actor is this client's own.
-        let Some(view) = self.view.as_ref().filter(|_| role != Some(NetRole::Authority)) else {
+        let view = self.view.as_ref().filter(|_| field.is_played_back);
+        let (value, &mut stamp, local) = field.parts();
+        let Some(view) = view else {
             local.playback.restart(value, stamp);
-            local.shown = None;
+            local.played = None;
             return false;
         };
         let newest = Newest { value, stamp, is_unplayed };
-        let shown = local.playback.advance(newest, local.shown.as_ref(), view, self.dt);
-        if local.predicted.is_none() {
-            local.shown = shown;
-        }
+        local.played = local.playback.advance(newest, local.played.as_ref(), view, self.dt);
         !local.playback.is_resting()
     }
 }

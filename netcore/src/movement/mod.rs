@@ -8,11 +8,13 @@ mod gait;
 mod interpolate;
 mod interpolated;
 mod interpolation;
+mod platform;
 mod playback;
 mod prediction;
 mod recording;
 mod rewind;
 mod rigid;
+mod ticked;
 mod timeline;
 mod view;
 
@@ -20,7 +22,11 @@ pub use character::{Character, CharacterInput};
 pub use gait::{CharacterMover, Gait};
 pub use interpolate::Interpolate;
 pub use interpolated::Interpolated;
-pub use prediction::{Predict, Prediction, Step, Stepped};
+pub use platform::{MovingPlatform, PlatformPose};
+pub(crate) use prediction::ReplayEveryTick;
+pub use prediction::{
+    Driven, Effect, Predict, Prediction, Rollback, Step, Stepped, Tick, TickRefs, TickRefsIter,
+};
 pub use rewind::LagCompensation;
 pub use rigid::Movement;
 pub use view::{ShownClock, ViewTime};

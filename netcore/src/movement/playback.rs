@@ -28,8 +28,8 @@ pub(super) struct InterpolationBuffer<T> {
     is_resting: bool,
     /// What is left of a glide.
     recovery: f64,
-    /// While the value is predicted: the server's teleports that have been drawn. `None` if one has
-    /// been drawn that the server has not confirmed.
+    /// The server's teleports that a prediction had drawn at its end. `None` if it had drawn one
+    /// that the server had not confirmed.
     predicted_teleports: Option<Teleports>,
     /// The prediction has ended, and the next frame goes on from what it drew.
     is_taking_over: bool,
@@ -77,13 +77,14 @@ impl<T> InterpolationBuffer<T> {
         self.is_resting
     }
 
-    /// Says which teleports the prediction has drawn: see `predicted_teleports`.
-    pub(super) fn note_predicted(&mut self, teleports: Option<Teleports>) {
-        self.predicted_teleports = teleports;
+    /// Whether it has ever been advanced.
+    pub(super) fn has_started(&self) -> bool {
+        !self.timeline.is_empty()
     }
 
-    /// Goes on from what a prediction has drawn.
-    pub(super) fn take_over(&mut self) {
+    /// Goes on from what a prediction has drawn. `teleports` is as `predicted_teleports`.
+    pub(super) fn take_over(&mut self, teleports: Option<Teleports>) {
+        self.predicted_teleports = teleports;
         self.is_taking_over = true;
     }
 }
@@ -94,7 +95,7 @@ impl<T: Interpolate> InterpolationBuffer<T> {
         if self.arrived.len() == MAX_ARRIVED {
             self.arrived.pop_front();
             if self.timeline.newest().is_none() {
-                warn_unlisted::<T>();
+                warn_never_drawn::<T>();
             }
         }
         self.arrived.push_back((stamp, value));
@@ -213,12 +214,12 @@ impl<T: Interpolate> InterpolationBuffer<T> {
 }
 
 #[cold]
-fn warn_unlisted<T>() {
+fn warn_never_drawn<T>() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         tracing::warn!(
-            "an Interpolated<{}> gets updates but is never played back, so it moves in jumps. \
-             List the field with `Game::interpolate`",
+            "an Interpolated<{}> has had {MAX_ARRIVED} updates without being drawn, so the oldest are \
+             dropped. If it lies inside another value, make it a `#[replicated]` field of its own",
             std::any::type_name::<T>()
         );
     });

@@ -1,6 +1,6 @@
 //! The server's side of an interpolated field: it stamps each change, and keeps a past to rewind.
 
-use netcore_runtime::wire::{NetValue, Packer, prefetch};
+use netcore_runtime::wire::{NetId, NetValue, Packer, prefetch};
 use smallvec::SmallVec;
 
 use super::Interpolate;
@@ -18,10 +18,11 @@ pub(super) struct StampContext {
     /// As [`Packer::has_lanes`].
     pub(super) has_lanes: bool,
     pub(super) is_placed: bool,
+    pub(super) actor: NetId,
 }
 
-/// When a predicted value holds, and the length of its steps. Inputs come unevenly, so a value that
-/// was stamped on being sent would move unevenly too.
+/// When a tick's result holds, and the least time between its changes. A frame has a varying number
+/// of ticks, so a value that was stamped on being sent would move unevenly.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct StepTime {
     pub(super) time: f64,
@@ -36,6 +37,8 @@ struct Stamped {
 }
 
 pub(super) struct FieldHistory<T> {
+    /// The actor that the field belongs to, once a past is kept.
+    pub(super) actor: NetId,
     /// The last value that was stamped, in wire form.
     stamped: Option<Stamped>,
     time: f64,
@@ -46,7 +49,7 @@ pub(super) struct FieldHistory<T> {
 impl<T> Default for FieldHistory<T> {
     fn default() -> Self {
         let past = Timeline::default();
-        Self { stamped: None, time: 0.0, step_time: None, past }
+        Self { actor: NetId::default(), stamped: None, time: 0.0, step_time: None, past }
     }
 }
 
@@ -92,6 +95,7 @@ impl<T: NetValue + Interpolate> FieldHistory<T> {
             stamp.set(self.time, period);
         }
         if let Some(window) = context.window {
+            self.actor = context.actor;
             let sample =
                 Sample { time: self.time, teleports: stamp.teleports, value: value.clone() };
             self.past.push(sample, period.max(context.frame));

@@ -148,6 +148,11 @@ impl NetValue for Movement {
         bool::__groups(coder, &Format::PLAIN);
     }
 
+    fn __shift(&mut self, from: &Self, to: &Self) {
+        self.location.__shift(&from.location, &to.location);
+        self.rotation.__shift(&from.rotation, &to.rotation);
+    }
+
     fn floats_are_finite(&self) -> bool {
         (self.location, self.rotation, self.velocity, self.angular_velocity).floats_are_finite()
     }

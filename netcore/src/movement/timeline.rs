@@ -42,7 +42,7 @@ pub(super) struct Stamp {
 impl Stamp {
     #[inline]
     pub(super) fn set(&mut self, time: f64, period: f64) {
-        self.millis = whole_millis(time) as u16;
+        self.millis = nearest_whole(time * 1e3).max(0) as u16;
         self.period = nearest_whole(period / PERIOD_UNIT).min(u8::MAX.into()) as u8;
     }
 
@@ -52,16 +52,12 @@ impl Stamp {
         time_near(self.millis, near)
     }
 
-    /// As `time`, in milliseconds.
-    pub(super) fn millis_near(self, near: u64) -> u64 {
-        near.saturating_add_signed((self.millis.wrapping_sub(near as u16) as i16).into())
-    }
-
-    /// How far its time can lie after the send that carries it. A predicted step holds for a moment up
-    /// to two steps ahead, and the period is a step at least, but for its rounding.
+    /// How far its time can lie after the send that carries it. A tick's result holds for a moment
+    /// up to two ticks ahead. The period is a tick at least, or else that is under two of the
+    /// period's units.
     #[inline]
     pub(super) fn greatest_lead(self) -> f64 {
-        2.0 * (self.period() + PERIOD_UNIT)
+        2.0 * (self.period() + 2.0 * PERIOD_UNIT)
     }
 
     #[inline]
@@ -75,12 +71,6 @@ impl Stamp {
 pub(super) fn time_near(millis: u16, near: f64) -> f64 {
     let near = nearest_whole(near * 1e3);
     (near as f64 + f64::from(millis.wrapping_sub(near as u16) as i16)) / 1e3
-}
-
-/// A time as a stamp has it, before it is cut to its low bits.
-#[inline]
-pub(super) fn whole_millis(time: f64) -> u64 {
-    nearest_whole(time * 1e3).max(0) as u64
 }
 
 /// Rounds a number that is not negative. `f64::round` is a library call on most targets.
@@ -114,6 +104,10 @@ impl<T> Timeline<T> {
             prefetch(&sample.time);
             prefetch(&sample.value);
         }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub(super) fn clear(&mut self) {
@@ -157,6 +151,11 @@ impl<T: Interpolate> Timeline<T> {
         while self.0.get(1).is_some_and(|second| second.time <= time) {
             self.0.pop_front();
         }
+    }
+
+    /// Drops all but the newest sample.
+    pub(super) fn keep_newest(&mut self) {
+        self.0.drain(..self.0.len().saturating_sub(1));
     }
 
     /// Drops the samples from before the newest teleport.

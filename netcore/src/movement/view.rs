@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use netcore_derive::NetValue;
 use netcore_runtime::endpoints::RenderClock;
+use netcore_runtime::wire::NetId;
 use netcore_runtime::world::{World, WorldInternals};
 
 use super::timeline::time_near;
@@ -26,11 +27,32 @@ const LOSS_STEPS: [f64; 2] = [0.05, 0.3];
 #[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub struct ViewTime {
     pub(super) millis: Option<u64>,
+    /// `Some` on a client that predicts.
+    pub(super) predicted: Option<PredictedView>,
 }
+
+/// The later moment at which a client draws what it predicts.
+#[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct PredictedView {
+    /// How much later it is.
+    pub(super) lead_millis: u16,
+    /// The controller of a player at that client, which decides what it predicts.
+    pub(super) player: NetId,
+}
+
+/// The moment at which this client last drew what it predicts, as a resource of the map.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct PredictedPresent(pub(super) Duration);
 
 impl ViewTime {
     pub(super) fn of(world: &World) -> Self {
-        Self { millis: RenderTime::of(world).map(|view| (view.time * 1e3).round() as u64) }
+        let Some(view) = RenderTime::of(world) else { return Self::default() };
+        let predicted = world.resource().zip(world.first_local_player());
+        let predicted = predicted.map(|(PredictedPresent(present), player)| PredictedView {
+            lead_millis: ((present.as_secs_f64() - view.time) * 1e3).round() as u16,
+            player,
+        });
+        Self { millis: Some((view.time * 1e3).round() as u64), predicted }
     }
 }
 

@@ -4,7 +4,7 @@
 //! functions track their caller so that a failure points at the user's option.
 
 use netcore_runtime::schema::Member;
-use netcore_runtime::wire::{HasLength, HasPrecision, HasRange};
+use netcore_runtime::wire::{HasLength, HasPrecision, HasRange, NetValue};
 use netcore_runtime::world::RpcEntry;
 
 /// [`HasRange`], with a message.
@@ -50,6 +50,20 @@ pub trait TakesMaxLen {
 
 #[diagnostic::do_not_recommend]
 impl<T: HasLength> TakesMaxLen for T {}
+
+/// A field that can be saved after each tick and put back.
+#[diagnostic::on_unimplemented(
+    message = "a field of type `{Self}` cannot be `predicted`",
+    label = "is not saved and put back as one value",
+    note = "use a `NetValue`, such as `Vec` in place of `NetVec` or `BTreeMap` in place of `NetMap`, or remove `predicted`"
+)]
+pub trait TakesPredicted {
+    /// Naming it requires the trait.
+    const PROOF: () = ();
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: NetValue> TakesPredicted for T {}
 
 /// The result of calling a setter's name on a struct that has no such method.
 #[derive(Debug)]

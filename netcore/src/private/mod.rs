@@ -18,8 +18,8 @@ pub use netcore_runtime::world::{
 };
 
 pub use self::checks::{
-    NoClash, TakesMaxLen, TakesPrecision, TakesRange, Unclaimed, check_locations, check_rate,
-    check_rpcs,
+    NoClash, TakesMaxLen, TakesPrecision, TakesPredicted, TakesRange, Unclaimed, check_locations,
+    check_rate, check_rpcs,
 };
 pub use self::routes::{ByField, BySerde, ByValue, Flattened, Skipped};
 

@@ -84,6 +84,7 @@ pub trait ByValue: Sized {
     fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
     fn groups<C: GroupCoder>(coder: &mut C, format: &Format);
     fn keep_local(value: &mut Self, replaced: &mut Self);
+    fn shift(value: &mut Self, from: &Self, to: &Self);
     fn floats_are_finite(value: &Self) -> bool;
 }
 
@@ -111,6 +112,11 @@ impl<T: NetValue> ByValue for T {
     #[inline]
     fn keep_local(value: &mut T, replaced: &mut T) {
         value.keep_local(replaced);
+    }
+
+    #[inline]
+    fn shift(value: &mut T, from: &T, to: &T) {
+        value.__shift(from, to);
     }
 
     #[inline]

@@ -50,6 +50,7 @@ impl Sim {
             net,
             session_service: Default::default(),
             schedule: Vec::new(),
+            replays_every_tick: false,
         };
         sim.start_server(mode, "/", Rng::with_seed(!seed));
         sim

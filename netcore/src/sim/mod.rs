@@ -83,6 +83,7 @@ pub struct Sim {
     session_service: InMemory,
     /// The frames of one step: when, and whose.
     schedule: Vec<(Duration, usize)>,
+    replays_every_tick: bool,
 }
 
 impl Sim {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::{ClientId, FIRST, Sim};
+use crate::movement::ReplayEveryTick;
 
 impl Sim {
     /// Runs one frame on the server, and then one on each client.
@@ -33,6 +34,9 @@ impl Sim {
             let (machine, clock) = &mut self.machines[index];
             let net = &mut self.net;
             net.acting = index;
+            if self.replays_every_tick {
+                machine.world_mut().insert_resource(ReplayEveryTick);
+            }
             observe(ClientId::of(index), &mut || {
                 machine.receive(net, now);
                 machine.update(clock.advance(now));
@@ -49,6 +53,16 @@ impl Sim {
         while self.now < end {
             self.step();
         }
+    }
+
+    /// From now on, each client that predicts runs all its unconfirmed ticks again in every frame, as a
+    /// rollback would.
+    ///
+    /// A step then panics, with the tick, the actor, the field and both values, if a tick gives another
+    /// result than before. That finds a [`simulate`](crate::Game::simulate) or a
+    /// [`Predict::step`](crate::Predict::step) which depends on something that is not rolled back.
+    pub fn replay_every_tick(&mut self) {
+        self.replays_every_tick = true;
     }
 
     /// Stops or resumes a client's frames, as a hitch or a debugger would. Its packets wait for it.

@@ -10,7 +10,7 @@ use super::map::{Loading, MapSetup, Phase, System};
 use super::setup::Setup;
 use crate::replication::ClientReplicator;
 use crate::wire::NetId;
-use crate::world::{Change, DisconnectReason, EndPlay, NetMode, World};
+use crate::world::{Change, DisconnectReason, EndPlay, HookPoint, NetMode, World};
 
 #[derive(Default)]
 pub(crate) struct MapState {
@@ -73,6 +73,7 @@ impl MapState {
     /// Tells the framework that the map ends, unless it knows.
     pub(crate) fn close(&mut self, setup: &Setup, world: &mut World, is_seamless: bool) {
         if std::mem::take(&mut self.is_open) {
+            world.run_hooks(HookPoint::MapEnd);
             setup.framework.end_map(world, is_seamless);
         }
     }
@@ -165,8 +166,8 @@ impl MapState {
         if let Some(replicator) = &mut replicator {
             replicator.reveal_due(world, shown_time);
         }
-        for field in &setup.interpolation {
-            field(world, dt);
+        for (_, advance) in &setup.interpolation {
+            advance(world, dt);
         }
         let outcome = replicator.map_or(Ok(()), |replicator| replicator.run_due(world));
         run(world, Phase::PreTick);

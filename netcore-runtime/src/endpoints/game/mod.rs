@@ -12,4 +12,4 @@ pub use self::framework::{Framework, LoginGate, LoginVerdict, RenderClock};
 pub use self::map::{Loading, MapSetup, Phase};
 pub(crate) use self::map_state::MapState;
 pub use self::outline::{GameOutline, TypeOutline};
-pub use self::setup::Setup;
+pub use self::setup::{PredictionRules, Setup};

@@ -1,5 +1,6 @@
 //! All that a game says about itself before it runs. `netcore::Game` is its public face.
 
+use std::any::{Any, TypeId};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use super::map::System;
 
 use crate::interest::{GraphNode, InterestSettings, ViewDistances};
 use crate::limits::Limits;
-use crate::schema::{Checksum, Schema, SchemaLine};
+use crate::schema::{Checksum, FieldKey, Schema, SchemaLine};
 use crate::wire::{NetId, ValueLimits};
 use crate::world::{
     Actor, CarriedState, Catalog, Class, Departure, Destination, DisconnectReason, Level,
@@ -48,7 +49,9 @@ pub struct Setup {
     /// `Some` in a game that interpolates.
     pub render_clock: Option<Arc<dyn RenderClock>>,
     /// One for each interpolated field. They run before the systems, so that those read what is drawn.
-    pub interpolation: Hooks<System>,
+    pub interpolation: Vec<(FieldKey, Arc<System>)>,
+    /// The rules of a game that predicts. Only `netcore` knows their type.
+    pub prediction: Option<Arc<dyn Any + Send + Sync>>,
     pub login_gate: Option<Arc<dyn LoginGate>>,
     pub framework: Arc<dyn Framework>,
     /// The levels, start hooks and systems that every map has.
@@ -60,6 +63,9 @@ pub struct Setup {
     classes: Vec<Class>,
     derived: Option<Arc<Derived>>,
 }
+
+/// [`Setup::prediction`], as a resource of each world.
+pub struct PredictionRules(pub Arc<dyn Any + Send + Sync>);
 
 /// What every connection needs of a finished game. It is worked out once, for all clones.
 struct Derived {
@@ -89,6 +95,7 @@ impl Setup {
             terms: Default::default(),
             render_clock: None,
             interpolation: Vec::new(),
+            prediction: None,
             login_gate: None,
             framework: Arc::new(PlainFramework::<Controller>::default()),
             every_map: MapSetup::default(),
@@ -137,6 +144,15 @@ impl Setup {
                 "two types are named `{name}`: give one another name in the schema, with \
                  `#[replicated(name = \"Other{name}\")]` on its struct"
             ),
+        }
+    }
+
+    /// Has the objects of a listed type take part in ticks, with `field` as one more predicted field.
+    pub fn add_predictable<T: 'static>(&mut self, field: Option<FieldKey>) {
+        let mut sources = self.classes.iter_mut().map(|class| &mut class.source);
+        if let Some(source) = sources.find(|source| source.type_id == TypeId::of::<T>()) {
+            source.is_predictable = true;
+            source.also_predicted.extend(field.map(|field| field.index));
         }
     }
 
@@ -237,6 +253,9 @@ impl Setup {
         world.instance_mut().set_map_registry(self.map_registry());
         world.player_list_mut().set_local_limit(self.limits.local_players);
         world.restore_carried_state(carried_state);
+        if let Some(rules) = &self.prediction {
+            world.insert_resource(PredictionRules(rules.clone()));
+        }
         world
     }
 

@@ -8,7 +8,7 @@ use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call};
 use crate::replication::shown_at::ShownAt;
 use crate::replication::{LastCall, Tick};
 use crate::wire::{BitReader, Decoder, Slot};
-use crate::world::{DisconnectReason, Life, RpcId, World};
+use crate::world::{DisconnectReason, HookPoint, Life, RpcId, World};
 
 pub(super) type Handled = Result<(), DisconnectReason>;
 
@@ -21,7 +21,21 @@ impl ClientReplicator {
         control: &mut dyn FnMut(BitReader<'_>) -> Handled,
     ) -> Handled {
         self.decode_patched(world)?;
-        world.run_receive_hooks();
+        if std::mem::take(&mut self.has_updates) {
+            world.run_hooks(HookPoint::AfterUpdates);
+        }
+        world.store_mut().begin_server_events();
+        let outcome = self.run_arrived(world, connection, control);
+        world.store_mut().end_server_events();
+        outcome
+    }
+
+    fn run_arrived(
+        &mut self,
+        world: &mut World,
+        connection: &mut Connection,
+        control: &mut dyn FnMut(BitReader<'_>) -> Handled,
+    ) -> Handled {
         // An unreliable call on a subobject that goes in the same frame has this one chance.
         self.run_unreliable(world, connection, true)?;
         self.end_unlisted(world);

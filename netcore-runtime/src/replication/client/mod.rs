@@ -1,7 +1,7 @@
 //! The client's half of replication: it applies updates as they arrive, and then tells game code.
 //!
 //! [`apply`] reads packets into the world. No game code runs meanwhile, so it never sees half a
-//! state. Afterwards `ClientReplicator::dispatch` runs, in this order: the receive hooks, by which
+//! state. Afterwards `ClientReplicator::dispatch` runs, in this order: the hooks by which
 //! prediction takes in the updates, the ends of subobjects, each
 //! actor's notifies and `begin_play`, the notifies of references that now resolve, calls, and the
 //! ends of actors.
@@ -38,6 +38,8 @@ pub(crate) struct ClientReplicator {
     last_lanes: LastLanes,
     memory: MemoryAccount,
     replicas: Replicas,
+    /// Whether any payload has been applied in this frame.
+    has_updates: bool,
     /// The actors that got an update in this frame.
     updated: Vec<Slot>,
     /// The actors that got a removal in this frame.

@@ -88,7 +88,7 @@ impl BitWriter {
     }
 
     #[inline]
-    pub(super) fn used_words(&self) -> &[u64] {
+    pub(crate) fn used_words(&self) -> &[u64] {
         &self.words[..self.len.div_ceil(64)]
     }
 
@@ -450,7 +450,7 @@ impl<'a> BitReader<'a> {
     }
 
     /// Reads the first `len` bits.
-    pub(super) fn of_bits(bytes: &'a [u8], len: usize) -> Self {
+    pub(crate) fn of_bits(bytes: &'a [u8], len: usize) -> Self {
         debug_assert!(len <= 8 * bytes.len());
         Self { bytes, at: 0, end: len }
     }

@@ -1,6 +1,7 @@
 //! Describes a value's bits, so that code without its type can read, write and show them.
 
 mod described;
+mod pieces;
 mod render;
 
 mod type_name;
@@ -10,3 +11,5 @@ pub use self::described::{join_id, split_id};
 pub(crate) use self::render::render;
 pub(crate) use self::type_name::short_type_name;
 pub use self::wire_type::{Describer, Part, WireType};
+
+pub use self::pieces::{PackedBytes, Piece, recombine};

@@ -13,7 +13,7 @@ const MAX_CHARS: usize = 400;
 
 /// The value in `bits`, much as `Debug` would print it.
 pub(crate) fn render(wire_type: &WireType, bits: BitReader<'_>) -> String {
-    let mut renderer = Renderer { input: Decoder::new(bits), text: Text::default() };
+    let mut renderer = Renderer { input: Decoder::with_local_ids(bits), text: Text::default() };
     match renderer.show(wire_type, &[]) {
         Ok(()) => renderer.text.string,
         Err(Stop::Full) => renderer.text.string + "…",

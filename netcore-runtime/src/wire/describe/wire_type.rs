@@ -103,17 +103,25 @@ impl WireType {
 
     /// Whether a value of this type can hold an id.
     pub(crate) fn holds_ids(&self) -> bool {
-        let any = |fields: &Fields| fields.iter().any(|(_, field)| field.holds_ids());
+        self.holds(&|inner| matches!(inner, Self::Id(_)))
+    }
+
+    /// Whether it can hold a quaternion, which is normalised after rounding.
+    pub(crate) fn holds_rotations(&self) -> bool {
+        self.holds(&|inner| matches!(inner, Self::Vector { name: "Quat" | "DQuat", .. }))
+    }
+
+    fn holds(&self, is_wanted: &dyn Fn(&Self) -> bool) -> bool {
+        let any = |fields: &Fields| fields.iter().any(|(_, field)| field.holds(is_wanted));
         match self {
-            Self::Id(_) => true,
             Self::Option(inner) | Self::Array(inner, _) | Self::List { element: inner, .. } => {
-                inner.holds_ids()
+                inner.holds(is_wanted)
             }
-            Self::Tuple(fields) => fields.iter().any(Self::holds_ids),
-            Self::Map { key, value, .. } => key.holds_ids() || value.holds_ids(),
+            Self::Tuple(fields) => fields.iter().any(|field| field.holds(is_wanted)),
+            Self::Map { key, value, .. } => key.holds(is_wanted) || value.holds(is_wanted),
             Self::Struct(_, fields) => any(fields),
             Self::Enum(_, variants) => variants.iter().any(|(_, fields)| any(fields)),
-            _ => false,
+            _ => is_wanted(self),
         }
     }
 }

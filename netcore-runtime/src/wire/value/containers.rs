@@ -1,5 +1,6 @@
 //! `NetValue` for the standard containers. Each travels as one whole value.
 
+use smallvec::SmallVec;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
@@ -100,6 +101,44 @@ impl<T: NetValue, const N: usize> NetValue for [T; N] {
         for _ in 0..N {
             T::__groups(coder, format);
         }
+    }
+
+    #[inline]
+    fn floats_are_finite(&self) -> bool {
+        self.iter().all(T::floats_are_finite)
+    }
+
+    fn keep_local(&mut self, replaced: &mut Self) {
+        keep_each(self, replaced);
+    }
+
+    #[inline]
+    fn __shift(&mut self, from: &Self, to: &Self) {
+        for (value, (from, to)) in self.iter_mut().zip(from.iter().zip(to)) {
+            value.__shift(from, to);
+        }
+    }
+}
+
+/// Travels as a `Vec` does.
+impl<T: NetValue, const N: usize> NetValue for SmallVec<[T; N]> {
+    fn encode(&self, out: &mut Encoder, format: &Format) {
+        if out.length(self.len(), size_of::<T>(), format) {
+            T::encode_many(self, out, &format.inner());
+        }
+    }
+
+    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
+        let len = input.length(size_of::<T>(), format)?;
+        let mut items = Self::with_capacity(len);
+        for _ in 0..len {
+            items.push(input.element(|input| T::decode(input, &format.inner()))?);
+        }
+        Ok(items)
+    }
+
+    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
+        Vec::<T>::describe(describer, format)
     }
 
     #[inline]
@@ -300,6 +339,11 @@ macro_rules! tuple {
             fn keep_local(&mut self, replaced: &mut Self) {
                 $(self.$index.keep_local(&mut replaced.$index);)*
             }
+
+            #[inline]
+            fn __shift(&mut self, from: &Self, to: &Self) {
+                $(self.$index.__shift(&from.$index, &to.$index);)*
+            }
         }
     };
 }
@@ -345,6 +389,7 @@ macro_rules! pass_numbers {
 
 pass_numbers!(
     Option<T> [] Box<T> [] [T; N] [const N: usize] Vec<T> [] VecDeque<T> []
+    SmallVec<[T; N]> [const N: usize]
     (T, T) [] (T, T, T) [] (T, T, T, T) [] BTreeMap<K, T> [K] HashMap<K, T, S> [K, S]
 );
 
@@ -352,6 +397,7 @@ impl<T: HasLength> HasLength for Option<T> {}
 impl<T: HasLength> HasLength for Box<T> {}
 impl<T: HasLength, const N: usize> HasLength for [T; N] {}
 impl<T> HasLength for Vec<T> {}
+impl<T, const N: usize> HasLength for SmallVec<[T; N]> {}
 impl<T> HasLength for VecDeque<T> {}
 impl<T> HasLength for BTreeSet<T> {}
 impl<T, S> HasLength for HashSet<T, S> {}

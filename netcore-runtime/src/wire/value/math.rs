@@ -45,6 +45,13 @@ macro_rules! vectors {
                 coder.numbers::<$count>();
             }
 
+            #[inline]
+            fn __shift(&mut self, from: &Self, to: &Self) {
+                let mut components = self.to_array();
+                components.__shift(&from.to_array(), &to.to_array());
+                *self = Self::from_array(components);
+            }
+
             components!($ty: [$scalar; $count]);
         }
 
@@ -97,6 +104,13 @@ macro_rules! quaternion {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn __groups<C: GroupCoder>(coder: &mut C, format: &Format) {
                 coder.rotation(Float::new($exact, format));
+            }
+
+            #[inline]
+            fn __shift(&mut self, from: &Self, to: &Self) {
+                if from != to && [*self, *from, *to].iter().all(|it| it.is_normalized()) {
+                    *self = (*to * from.conjugate() * *self).normalize();
+                }
             }
 
             components!($ty: [$scalar; 4]);

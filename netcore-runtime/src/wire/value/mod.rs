@@ -9,12 +9,14 @@ mod packer;
 mod references;
 mod scalars;
 mod serde_bridge;
+mod timed;
 
 pub use self::format::Format;
 pub(crate) use self::lane::{Lane, unzigzag, zigzag};
 pub(crate) use self::number::{Float, Integer};
-pub use self::packer::Packer;
+pub use self::packer::{Packer, pack, unpack};
 pub use self::serde_bridge::Serde;
+pub use self::timed::TimedCodec;
 use super::{DecodeError, Decoder, Describer, Encoder, GroupCoder, WireType};
 
 /// A type that can be a replicated field or an argument of an RPC.
@@ -30,6 +32,9 @@ use super::{DecodeError, Decoder, Describer, Encoder, GroupCoder, WireType};
     note = "add `#[derive(NetValue)]` to the type, or the option `serde` here if it is a serde type"
 )]
 pub trait NetValue: Sized + Send + 'static {
+    /// `Some` for a value that is sent with its time.
+    #[doc(hidden)]
+    const __TIMED: Option<&'static TimedCodec> = None;
     #[doc(hidden)]
     fn encode(&self, out: &mut Encoder, format: &Format);
 
@@ -50,6 +55,11 @@ pub trait NetValue: Sized + Send + 'static {
     #[doc(hidden)]
     #[inline]
     fn keep_local(&mut self, _replaced: &mut Self) {}
+
+    /// Moves its floats and rotations by as much as those of `to` differ from those of `from`.
+    #[doc(hidden)]
+    #[inline]
+    fn __shift(&mut self, _from: &Self, _to: &Self) {}
 
     /// Whether it holds no NaN or infinity, outside of fields that are marked `non_finite` or `skip`.
     #[doc(hidden)]

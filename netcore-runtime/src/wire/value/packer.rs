@@ -2,9 +2,11 @@
 
 use std::marker::PhantomData;
 
-use crate::wire::{BitReader, Decoder, Describer, Encoder, Format, NetValue, WireType};
+use crate::wire::{
+    BitReader, Decoder, Describer, Encoder, Format, NetValue, PackedBytes, WireType,
+};
 
-/// Turns values into their wire form and back, which rounds them as a receiver would.
+/// Turns values into their wire form, to compare them as a receiver would.
 #[derive(Debug)]
 pub struct Packer<T> {
     format: Format,
@@ -17,12 +19,6 @@ impl<T: NetValue> Packer<T> {
     /// For values in this format.
     pub fn new(format: Format) -> Self {
         Self { format, encoder: Encoder::default(), wire_type: None, value: PhantomData }
-    }
-
-    /// The value's bytes, or `None` if it is over a limit.
-    pub fn pack(&mut self, value: &T) -> Option<&[u8]> {
-        self.encoder.run(|out| value.encode(out, &self.format)).ok()?;
-        Some(self.encoder.bits.as_bytes())
     }
 
     /// Words that are equal for two values exactly if their wire forms are. `has_lanes` is what
@@ -41,19 +37,21 @@ impl<T: NetValue> Packer<T> {
         self.wire_type().lanes().is_some()
     }
 
-    /// The value in bytes that nobody vouches for.
-    pub fn unpack(&self, bytes: &[u8]) -> Option<T> {
-        Decoder::run(&mut BitReader::new(bytes), |input| T::decode(input, &self.format)).ok()
-    }
-
-    /// Whether `bytes` hold a value without NaN or infinity.
-    pub fn is_finite(&self, bytes: &[u8]) -> bool {
-        self.unpack(bytes).is_some_and(|value| value.floats_are_finite())
-    }
-
     /// What the values look like on the wire.
     pub fn wire_type(&mut self) -> &WireType {
         let describe = || T::describe(&mut Describer::new(&|_| None), &self.format);
         self.wire_type.get_or_insert_with(describe)
     }
+}
+
+/// The value in bytes that nobody vouches for.
+pub fn unpack<T: NetValue>(bytes: &[u8], format: &Format) -> Option<T> {
+    Decoder::run(&mut BitReader::new(bytes), |input| T::decode(input, format)).ok()
+}
+
+/// A value's bytes, or `None` if it is over a limit.
+pub fn pack<T: NetValue>(value: &T, format: &Format) -> Option<PackedBytes> {
+    let mut encoder = Encoder::default();
+    encoder.run(|out| value.encode(out, format)).ok()?;
+    Some(PackedBytes::from_slice(encoder.bits.as_bytes()))
 }

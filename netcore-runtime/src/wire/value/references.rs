@@ -9,13 +9,16 @@ use crate::wire::{
 impl NetValue for NetId {
     #[inline]
     fn encode(&self, out: &mut Encoder, _: &Format) {
-        out.refs.push(*self);
-        self.write(&mut out.bits);
+        let confirmed = self.is_local().then(|| out.confirmed_ids.get(self)).flatten();
+        let id = confirmed.copied().unwrap_or(*self);
+        out.refs.push(id);
+        if out.keeps_local_ids { id.write_any(&mut out.bits) } else { id.write(&mut out.bits) }
     }
 
     #[inline]
     fn decode(input: &mut Decoder<'_>, _: &Format) -> Result<Self, DecodeError> {
-        Self::read(&mut input.bits)
+        let read = if input.takes_local_ids { Self::read_any } else { Self::read };
+        read(&mut input.bits)
     }
 
     fn describe(_: &mut Describer<'_>, _: &Format) -> WireType {

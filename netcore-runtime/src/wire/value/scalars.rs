@@ -145,6 +145,11 @@ macro_rules! float {
             fn floats_are_finite(&self) -> bool {
                 self.is_finite()
             }
+
+            #[inline]
+            fn __shift(&mut self, from: &Self, to: &Self) {
+                *self += to - from;
+            }
         }
 
         impl HasRange for $ty {

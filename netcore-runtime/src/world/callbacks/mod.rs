@@ -4,12 +4,14 @@
 //! - `play` begins and ends play, and tells actors of new owners.
 //! - `ticking` has the callbacks of every frame, and `notify` those of changed fields.
 
+mod hooks;
 mod notify;
 mod play;
 mod queue;
 mod ticking;
 
+pub(super) use self::hooks::Hooks;
+pub use self::hooks::{HookPoint, WorldHook};
 pub use self::notify::{Notice, NotifyFn};
 pub(super) use self::queue::Callbacks;
 pub(super) use self::ticking::Ticking;
-pub use self::ticking::{ReceiveHook, SendHook};

@@ -1,6 +1,7 @@
 //! The callbacks at the start and the end of an object's life, and at a change of its owner.
 
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 use crate::wire::{NetId, Slot};
 use crate::world::World;
@@ -48,6 +49,11 @@ impl World {
             self.instance.report(Change::Removed(self.store[member].id, reason));
         }
         let id = self.store[slot].id;
+        if !self.is_server() {
+            for member in self.store.subtree(slot).collect::<SmallVec<[Slot; 4]>>() {
+                self.forget_predicted_id(member);
+            }
+        }
         for orphan in self.store.remove(slot) {
             self.announce_owner(orphan, Some(id));
         }

@@ -3,22 +3,16 @@
 //! A type's default says so the first time that it runs, and the type is skipped from then on.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+
 use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
+use super::HookPoint;
 use crate::schema::TypeIndex;
 use crate::wire::{NetId, Slot};
 use crate::world::World;
 use crate::world::types::{Event, Hook};
-
-/// Runs on a server at each send, after `pre_replication`. It sees the frame's writes when all
-/// game code has run.
-pub type SendHook = Arc<dyn Fn(&mut World) + Send + Sync>;
-
-/// Runs on a client when a frame's updates have been applied, before any notify or call.
-pub type ReceiveHook = Arc<dyn Fn(&mut World) + Send + Sync>;
 
 pub(in crate::world) struct Ticking {
     /// For each type and [`Hook`], whether the type is known to have the default.
@@ -30,8 +24,6 @@ pub(in crate::world) struct Ticking {
     pub(super) queue: Vec<NetId>,
     /// Space for the sets of actors that `run_pre_replication` keeps.
     actors: FxHashSet<Slot>,
-    send_hooks: Vec<SendHook>,
-    receive_hooks: Vec<ReceiveHook>,
 }
 
 impl Ticking {
@@ -41,27 +33,11 @@ impl Ticking {
             awake: BTreeSet::new(),
             queue: Vec::new(),
             actors: FxHashSet::default(),
-            send_hooks: Vec::new(),
-            receive_hooks: Vec::new(),
         }
     }
 
     pub(in crate::world) fn note_default(&mut self, class: TypeIndex, hook: Hook) {
         self.defaults[class.index()][hook as usize] = true;
-    }
-
-    /// Adds a hook, unless this very one is there.
-    pub(in crate::world) fn add_send_hook(&mut self, hook: &SendHook) {
-        if !self.send_hooks.iter().any(|added| Arc::ptr_eq(added, hook)) {
-            self.send_hooks.push(hook.clone());
-        }
-    }
-
-    /// Adds a hook, unless this very one is there.
-    pub(in crate::world) fn add_receive_hook(&mut self, hook: &ReceiveHook) {
-        if !self.receive_hooks.iter().any(|added| Arc::ptr_eq(added, hook)) {
-            self.receive_hooks.push(hook.clone());
-        }
     }
 
     fn is_default(&self, class: TypeIndex, hook: Hook) -> bool {
@@ -89,7 +65,7 @@ impl World {
             !self.ticking.is_default(class, HOOK) && self.store.has_ever_held(class)
         };
         if !self.store.catalog().tick_order.iter().any(may_have_hook) {
-            return self.run_send_hooks();
+            return self.run_hooks(HookPoint::BeforeSend);
         }
         let has_hook =
             |world: &World, slot| !world.ticking.is_default(world.store[slot].class, HOOK);
@@ -128,7 +104,7 @@ impl World {
                 .is_some_and(|slot| has_hook(self, slot) && is_awake(self.store[slot].actor))
         });
         self.ticking.awake = awake;
-        self.run_send_hooks();
+        self.run_hooks(HookPoint::BeforeSend);
     }
 
     fn run_queued(
@@ -145,17 +121,5 @@ impl World {
             }
         }
         self.ticking.queue = queue;
-    }
-
-    pub(crate) fn run_receive_hooks(&mut self) {
-        for at in 0..self.ticking.receive_hooks.len() {
-            self.ticking.receive_hooks[at].clone()(self);
-        }
-    }
-
-    fn run_send_hooks(&mut self) {
-        for at in 0..self.ticking.send_hooks.len() {
-            self.ticking.send_hooks[at].clone()(self);
-        }
     }
 }

@@ -7,7 +7,7 @@ use crate::schema::{RpcDescriptor, RpcKind};
 use crate::wire::{EncodeError, NetId, Slot};
 use crate::world::World;
 use crate::world::players::ConnectionId;
-use crate::world::store::OwningPlayer;
+use crate::world::store::{Origin, OwningPlayer};
 
 /// Where a call went.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,6 +83,15 @@ pub enum DropReason {
          reference, for instance with `World::type_of`"
     )]
     WrongType,
+    /// It was made in a tick that is running again. It was made when that first ran.
+    #[error("its tick is being replayed, and a call is made only when a tick first runs")]
+    Replayed,
+    /// A client called a `server` RPC on an actor that it has spawned ahead of the server.
+    #[error(
+        "this client spawned its target in a tick, and the server has yet to confirm that. Put the \
+         order in the pawn's input, or call an RPC of the pawn"
+    )]
+    Unconfirmed,
 }
 
 impl DropReason {
@@ -96,6 +105,8 @@ impl DropReason {
             Self::ValidationFailed => "invalid",
             Self::ClientOnly => "client only",
             Self::WrongType => "wrong type",
+            Self::Replayed => "replayed",
+            Self::Unconfirmed => "unconfirmed",
         }
     }
 }
@@ -111,6 +122,9 @@ impl World {
                     Dispatch::Dropped(DropReason::ClientOnly)
                 }
                 RpcKind::Server if self.store.is_original(slot) => Dispatch::Local,
+                RpcKind::Server if self.store.details(slot).origin == Origin::Predicted => {
+                    Dispatch::Dropped(DropReason::Unconfirmed)
+                }
                 RpcKind::Server if rpc.any_client || owning_player == OwningPlayer::Local => {
                     Dispatch::ToServer
                 }

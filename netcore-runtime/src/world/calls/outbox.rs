@@ -40,6 +40,8 @@ pub(crate) struct Outbox {
     pub(crate) multicast_cap: u32,
     pub(super) multicasts: FxHashMap<(NetId, usize), u32>,
     pub(crate) scratch: Encoder,
+    /// A tick is running again, and made its calls when it first ran.
+    pub(in crate::world) is_replaying: bool,
 }
 
 impl Outbox {

@@ -110,6 +110,9 @@ impl World {
         group: Option<Group>,
         encode: Result<&dyn Fn(&mut Encoder), EncodeError>,
     ) -> (Dispatch, Option<LocalRun>) {
+        if self.outbox.borrow().is_replaying {
+            return (Dispatch::Dropped(DropReason::Replayed), None);
+        }
         let rpc = self.schema().index_by_id(target_type).and_then(|class| {
             let index =
                 self.store.catalog()[class].calls.iter().position(|&call| call == params_type)?;
@@ -128,6 +131,9 @@ impl World {
         let Some(slot) = slot.filter(|&slot| self.store[slot].class == class) else {
             return (self.drop_call(rpc, target, refusal), None);
         };
+
+        // The server knows a confirmed spawn only by its second id.
+        let target = self.store[slot].id;
 
         // Also for a call that stays here, so that a host's own player meets the same rule.
         let encode = match encode {

@@ -5,6 +5,7 @@ use super::travel::TravelError;
 use crate::wire::NetId;
 use crate::world::players::DisconnectReason;
 use crate::world::types::EndPlay;
+use rustc_hash::FxHashMap;
 
 /// How many changes wait to be read before further ones are lost.
 const MAX_CHANGES: usize = 1 << 20;
@@ -34,39 +35,62 @@ pub enum Change {
     Overflowed,
 }
 
-/// The unread changes. `None` while the feed is off.
 #[derive(Debug)]
-pub(super) struct Feed(Option<Vec<Change>>);
+pub(super) struct Feed {
+    /// `None` while the feed is off.
+    unread: Option<Vec<Change>>,
+    /// The ids under which predicted spawns were first reported, by the server's ids for them.
+    first_ids: FxHashMap<NetId, NetId>,
+}
 
 impl Feed {
     pub(super) fn new(is_on: bool) -> Self {
-        Self(is_on.then(Vec::new))
+        Self { unread: is_on.then(Vec::new), first_ids: FxHashMap::default() }
+    }
+
+    /// A reader knows an object by one id for all of its life.
+    fn under_first_id(&mut self, change: Change) -> Change {
+        match change {
+            Change::Changed(id) => Change::Changed(self.first_ids.get(&id).copied().unwrap_or(id)),
+            Change::Removed(id, why) => {
+                Change::Removed(self.first_ids.remove(&id).unwrap_or(id), why)
+            }
+            other => other,
+        }
     }
 }
 
 impl Instance {
     #[inline]
     pub(crate) fn has_feed(&self) -> bool {
-        self.feed.0.is_some()
+        self.feed.unread.is_some()
     }
 
     /// Adds to the feed, if it is on.
     #[inline]
-    pub(crate) fn report(&mut self, change: Change) {
-        match &mut self.feed.0 {
+    pub(crate) fn report(&mut self, mut change: Change) {
+        if !self.feed.first_ids.is_empty() {
+            change = self.feed.under_first_id(change);
+        }
+        match &mut self.feed.unread {
             Some(changes) if changes.len() < MAX_CHANGES => changes.push(change),
             Some(changes) if changes.len() == MAX_CHANGES => changes.push(Change::Overflowed),
             _ => {}
         }
     }
 
+    /// Goes on reporting the object `id` under the id that it had first.
+    pub(in crate::world) fn report_as(&mut self, id: NetId, first: NetId) {
+        self.feed.first_ids.insert(id, first);
+    }
+
     pub(in crate::world) fn restart_feed(&mut self) {
-        self.feed = Feed::new(true);
+        self.feed.unread = Some(Vec::new());
     }
 
     #[track_caller]
     pub(in crate::world) fn drain_changes(&mut self) -> Vec<Change> {
-        let changes = self.feed.0.as_mut();
+        let changes = self.feed.unread.as_mut();
         std::mem::take(changes.expect("the change feed is off: add `.change_feed()` to the `Game`"))
     }
 }

@@ -41,11 +41,22 @@ pub enum NetMode {
     Client,
 }
 
+/// Totals of the packets that one end has sent on a connection.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub struct PacketCounts {
+    /// All of them.
+    pub sent: u64,
+    /// Those that were not acknowledged in time.
+    pub lost: u64,
+}
+
 pub(crate) struct Instance {
     mode: NetMode,
     elapsed: Duration,
     /// On a client, the time in the header of the newest update.
     pub(crate) newest_send: Option<SendTime>,
+    /// On a client, its packets to the server.
+    pub(crate) uplink: PacketCounts,
     travel: TravelState,
     tokens: Tokens,
     resources: Resources,
@@ -58,6 +69,7 @@ impl Instance {
             mode,
             elapsed: Duration::ZERO,
             newest_send: None,
+            uplink: PacketCounts::default(),
             travel: TravelState::default(),
             tokens: Tokens::default(),
             resources: Resources::default(),

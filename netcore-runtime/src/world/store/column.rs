@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::schema::{BoxedValue, Members};
+use crate::schema::{BoxedValue, FieldInfo, Members};
 use crate::wire::{NetId, Slot, prefetch_at};
 use crate::world::types::Replicate;
 
@@ -20,21 +20,27 @@ impl<T> Default for Column<T> {
     }
 }
 
-impl<T> Column<T> {
-    #[inline]
-    pub(super) fn value_mut(&mut self, row: u32) -> Option<&mut T> {
-        self.values[row as usize].as_mut()
+/// The values of a column, for a system that works on one field of any type of object.
+pub(in crate::world) trait AnyValues {
+    fn field_mut(&mut self, row: u32, field: &FieldInfo) -> Option<&mut dyn Any>;
+    /// Prefetches both ends of a value.
+    fn prefetch(&self, row: u32);
+}
+
+impl<T: Replicate> AnyValues for Vec<Option<T>> {
+    fn field_mut(&mut self, row: u32, field: &FieldInfo) -> Option<&mut dyn Any> {
+        Some(field.get_mut(self[row as usize].as_mut()?))
     }
 
-    /// Prefetches both ends of a value.
     #[inline]
-    pub(super) fn prefetch_row(&self, row: u32) {
-        prefetch_at(&self.values, row as usize);
-        prefetch_at(&self.values, row as usize + 1);
+    fn prefetch(&self, row: u32) {
+        prefetch_at(self, row as usize);
+        prefetch_at(self, row as usize + 1);
     }
 }
 
 pub(in crate::world) trait AnyColumn: Any + Send {
+    fn occupants_and_values(&mut self) -> (&[Option<(NetId, Slot)>], &mut dyn AnyValues);
     /// Stores `value`, or else the type's default, and returns its row.
     fn insert(&mut self, value: Option<BoxedValue>, occupant: (NetId, Slot)) -> u32;
     /// Hides a row from iteration. Its value stays, for the final state to be read from.
@@ -63,6 +69,10 @@ impl<T: Replicate + Default> AnyColumn for Column<T> {
         row
     }
 
+    fn occupants_and_values(&mut self) -> (&[Option<(NetId, Slot)>], &mut dyn AnyValues) {
+        (&self.occupants, &mut self.values)
+    }
+
     fn vacate(&mut self, row: u32) {
         self.occupants[row as usize] = None;
     }
@@ -89,7 +99,7 @@ impl<T: Replicate + Default> AnyColumn for Column<T> {
     }
 
     fn prefetch(&self, row: u32) {
-        self.prefetch_row(row);
+        AnyValues::prefetch(&self.values, row);
     }
 }
 

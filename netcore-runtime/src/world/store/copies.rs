@@ -20,12 +20,33 @@ impl Store {
         }
     }
 
+    /// Checks the ids of a new actor whose type has `static_count` static subobjects.
+    pub(super) fn admit_actor(
+        &self,
+        id: NetId,
+        class: TypeIndex,
+        static_count: usize,
+        static_ids: &[NetId],
+    ) -> Result<(), DecodeError> {
+        self.admit(id, class, TypeKind::Actor)?;
+        let is_taken = |at: usize| {
+            static_ids[at] == id
+                || static_ids[..at].contains(&static_ids[at])
+                || self.is_taken(static_ids[at])
+        };
+        if static_count != static_ids.len() || (0..static_ids.len()).any(is_taken) {
+            return Err(DecodeError::Invalid("a list of static subobjects"));
+        }
+        Ok(())
+    }
+
     /// Whether some object has this id, even one that game code cannot find yet.
     pub(super) fn is_taken(&self, id: NetId) -> bool {
         self.find_with_unshown(id).is_some()
     }
 
-    /// As `find`, but also for a copy that is `Unshown`. Updates go on reaching such a copy.
+    /// As `find`, but also for a copy that is `Unshown` or `Withheld`. Updates go on reaching such
+    /// a copy.
     #[inline]
     pub(crate) fn find_with_unshown(&self, id: NetId) -> Option<Slot> {
         self.objects.find_with_unshown(id)
@@ -50,6 +71,7 @@ impl Store {
             self.columns[object.class.index()].occupy(object.row, (object.id, member));
             self.list_for_role(member);
         }
+        self.predicted.population_changes += 1;
     }
 
     /// About how many bytes an object takes, apart from what its value points to.
@@ -64,16 +86,8 @@ impl Store {
         class: TypeIndex,
         static_ids: &[NetId],
     ) -> Result<Slot, DecodeError> {
-        self.admit(id, class, TypeKind::Actor)?;
         let statics = self.static_subobjects(class);
-        let is_taken = |at: usize| {
-            static_ids[at] == id
-                || static_ids[..at].contains(&static_ids[at])
-                || self.is_taken(static_ids[at])
-        };
-        if statics.declared.len() != static_ids.len() || (0..static_ids.len()).any(is_taken) {
-            return Err(DecodeError::Invalid("a list of static subobjects"));
-        }
+        self.admit_actor(id, class, statics.declared.len(), static_ids)?;
         let slot = self.insert_actor(Some(id), class, None, Origin::Received);
         let mut ids = static_ids.iter().copied();
         self.insert_statics(slot, statics, || ids.next());

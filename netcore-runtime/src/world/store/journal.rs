@@ -125,7 +125,9 @@ impl Store {
     pub(in crate::world) fn written_objects(&self) -> Vec<NetId> {
         let marked = self.marks.marked();
         let slots = marked.iter().chain(self.journal.touched());
-        let living = slots.map(|&slot| &self.objects[slot]).filter(|it| it.life != Life::Dead);
-        living.map(|object| object.id).collect()
+        let living = slots.copied().filter(|&slot| self.objects[slot].life != Life::Dead);
+        // The feed reports a predicted spawn under its first id too.
+        let first_id = |slot| self.objects.details(slot).predicted_id;
+        living.map(|slot| first_id(slot).unwrap_or(self.objects[slot].id)).collect()
     }
 }

@@ -1,7 +1,8 @@
 //! How objects are added to the store and removed from it.
 //!
 //! An object's [`Life`] only moves forward: `Arriving`, `Playing`, `Ending`, `Dead`. It may skip
-//! `Playing`, and a client's copy may be `Unshown` before it all. The callbacks between those steps
+//! `Playing`, and a client's copy may be `Unshown` before it all, or `Withheld`
+//! for a while in place of `Playing`. The callbacks between those steps
 //! are run by the world.
 
 use std::any::TypeId;
@@ -27,6 +28,7 @@ impl Store {
         details.settings = spawn.settings.unwrap_or(details.settings);
         details.links.instigator = spawn.instigator;
         details.level = level;
+        self.note_if_predictable(slot);
         let statics = self.static_subobjects(class);
         self.insert_statics(slot, statics, || None);
         if let Some(owner) = spawn.owner.and_then(|owner| self.objects.find(owner)) {
@@ -45,6 +47,7 @@ impl Store {
         let slot = self.insert_object(id, class, value, origin);
         self.objects.details_mut(slot).settings = (self.catalog[class].settings)();
         self.touch(slot, Touch::SPAWNED);
+        self.note_if_predictable(slot);
         slot
     }
 
@@ -60,7 +63,8 @@ impl Store {
         self.objects[slot].row = self.columns[class.index()].insert(value, occupant);
         self.objects.details_mut(slot).origin = origin;
         self.marks.cover(slot);
-        self.list_for_role(slot);
+        self.list_for_playback(self.objects.place(slot));
+        self.predicted.population_changes += 1;
         self.remember_for_server_notifies(slot);
         slot
     }
@@ -94,7 +98,9 @@ impl Store {
         let subtree: SmallVec<[Slot; 4]> = self.subtree(slot).collect();
         let actor = self.objects[slot].actor;
         let orphans = if actor == slot { self.unlink(actor) } else { Vec::new() };
+        self.predicted.population_changes += 1;
         if actor == slot {
+            self.forget_predicted(actor);
             // Its subobjects stay listed, as they are part of its final state.
             self.touch(actor, Touch::DESTROYED);
         } else {

@@ -12,6 +12,7 @@
 //! | `subobjects`, `links`, `owners` | How they are related |
 //! | `roles`, `settings`, `conditions`, `groups` | Who has authority over them, and who gets them |
 //! | `marks`, `journal`, `server_notify`, `visits` | What has changed |
+//! | `predicted` | What a client has spawned or destroyed ahead of its server |
 //! | `warnings` | Mistakes of game code, each logged once |
 
 mod column;
@@ -25,6 +26,7 @@ mod links;
 mod marks;
 mod objects;
 mod owners;
+mod predicted;
 mod recorded;
 mod roles;
 mod server_notify;
@@ -54,12 +56,13 @@ pub use self::marks::Tracked;
 use self::objects::{Details, Object, Objects};
 pub(crate) use self::objects::{LevelIndex, Life, Origin, Place};
 pub(crate) use self::owners::OwningPlayer;
+use self::predicted::PredictedActors;
 pub use self::recorded::{RecordedActor, RecordedIds, Removal, Ties};
 pub use self::roles::NetRole;
 use self::server_notify::LastNotified;
 use self::subobjects::LateParts;
 use self::visits::UpdateLists;
-pub use self::visits::{UpdateListKey, UpdateVisitor, Written};
+pub use self::visits::{UpdateVisitor, Written};
 pub(crate) use self::warnings::Topic;
 use self::warnings::Warnings;
 use crate::schema::Schema;
@@ -81,6 +84,7 @@ pub(crate) struct Store {
     levels: Levels,
     server_notifies: LastNotified,
     update_lists: UpdateLists,
+    predicted: PredictedActors,
     /// Room for the list of objects that `visit_written` goes through.
     written: Vec<Slot>,
     warnings: Warnings,
@@ -101,6 +105,7 @@ impl Store {
             server_notifies: LastNotified::default(),
             update_lists: UpdateLists::new(catalog.classes.len()),
             written: Vec::new(),
+            predicted: PredictedActors::default(),
             warnings: Warnings::default(),
             catalog,
         }
@@ -143,6 +148,12 @@ impl Store {
     #[inline]
     pub(crate) fn is_living_at(&self, slot: Slot, id: NetId) -> bool {
         self.objects.is_living_at(slot, id)
+    }
+
+    /// As `is_living_at`, but also by the id that a predicted spawn had first.
+    #[inline]
+    pub(crate) fn answers_to(&self, slot: Slot, id: NetId) -> bool {
+        self.objects.answers_to(slot, id)
     }
 
     #[inline]

@@ -14,7 +14,7 @@ use super::owners::OwningPlayer;
 use super::roles::NetRole;
 use crate::schema::{Cond, TypeIndex};
 use crate::wire::prefetch;
-use crate::wire::{MAX_SLOTS, NetId, Slot};
+use crate::wire::{MAX_SLOTS, NetId, Slot, SpawnKey};
 use crate::world::types::ActorSettings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,6 +27,8 @@ pub(crate) enum Life {
     /// A copy that game code cannot find yet, as the client has not drawn its spawn. It goes on to
     /// `Arriving`.
     Unshown,
+    /// A playing copy that game code cannot find, as this client predicts that it does not exist.
+    Withheld,
     /// Gone for game code. A server keeps its value and details until the next send.
     Dead,
 }
@@ -35,7 +37,7 @@ impl Life {
     /// Whether game code can find the object.
     #[inline]
     pub(crate) fn is_present(self) -> bool {
-        !matches!(self, Self::Unshown | Self::Dead)
+        !matches!(self, Self::Unshown | Self::Withheld | Self::Dead)
     }
 }
 
@@ -48,6 +50,8 @@ pub(crate) enum Origin {
     Placed,
     /// Sent by the server.
     Received,
+    /// Spawned by a client's tick, and not yet sent by the server.
+    Predicted,
 }
 
 /// A level's place in the game's list, which is sorted by name.
@@ -90,6 +94,8 @@ pub(crate) struct Details {
     pub(crate) switches: Vec<(usize, Cond)>,
     /// The living subobjects below it at any depth, in the order of their `serial`.
     pub(crate) parts: Vec<Slot>,
+    /// The id that it had as a predicted spawn, before it got the server's.
+    pub(crate) predicted_id: Option<NetId>,
 
     // For an actor.
     pub(crate) settings: ActorSettings,
@@ -106,6 +112,8 @@ pub(crate) struct Details {
     pub(crate) torn_off: bool,
     pub(crate) level: Option<LevelIndex>,
     pub(super) touch: Touch,
+    /// `Some` if a tick has spawned it.
+    pub(crate) spawn_key: Option<SpawnKey>,
 
     // For a subobject.
     pub(crate) parent: Option<Slot>,
@@ -158,7 +166,7 @@ impl Objects {
         self.find_if(id, Life::is_present)
     }
 
-    /// As `find`, but also for a copy that is `Unshown`.
+    /// As `find`, but also for a copy that is `Unshown` or `Withheld`.
     #[inline]
     pub(super) fn find_with_unshown(&self, id: NetId) -> Option<Slot> {
         self.find_if(id, |life| life != Life::Dead)
@@ -171,7 +179,27 @@ impl Objects {
             _ => id.slot(),
         };
         let object = self.objects.get(slot.index())?;
-        (object.id == id && is_wanted(object.life)).then_some(slot)
+        ((object.id == id || self.had_id(slot, id)) && is_wanted(object.life)).then_some(slot)
+    }
+
+    #[inline]
+    fn had_id(&self, slot: Slot, id: NetId) -> bool {
+        id.is_local() && self.details(slot).predicted_id == Some(id)
+    }
+
+    #[inline]
+    pub(super) fn answers_to(&self, slot: Slot, id: NetId) -> bool {
+        (self[slot].id == id || self.had_id(slot, id)) && self[slot].life != Life::Dead
+    }
+
+    /// Gives a predicted spawn the server's id.
+    pub(super) fn rename(&mut self, slot: Slot, id: NetId) {
+        let first = std::mem::replace(&mut self[slot].id, id);
+        self.details_mut(slot).predicted_id = Some(first);
+        self.oldest_copy = self.oldest_copy.max(id.age());
+        if let Some(copies) = &mut self.copies {
+            copies.insert(id, slot);
+        }
     }
 
     /// Whether `find_with_unshown` would give `slot`.

@@ -24,6 +24,7 @@ impl Store {
             return;
         }
         self.objects.details_mut(actor).settings = new;
+        self.note_if_predictable(actor);
         self.touch(actor, Touch::SETTINGS);
         if new.replicates_physics != old.replicates_physics
             || new.replicates_movement != old.replicates_movement

@@ -102,6 +102,7 @@ impl Store {
             self.objects.details_mut(above).parts.push(slot);
         }
         self.touch(actor, Touch::STRUCTURE);
+        self.note_if_predictable(slot);
         slot
     }
 

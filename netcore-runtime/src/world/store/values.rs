@@ -22,7 +22,11 @@ impl Store {
         &mut self,
         object: NetRef<T>,
     ) -> Option<T::Mut<'_>> {
-        let slot = self.objects.find(object.id())?;
+        self.get_mut_at::<T>(self.objects.find(object.id())?)
+    }
+
+    #[inline]
+    pub(in crate::world) fn get_mut_at<T: Replicate>(&mut self, slot: Slot) -> Option<T::Mut<'_>> {
         let object = &self.objects[slot];
         let column = self.columns[object.class.index()].of_mut::<T>()?;
         let value = column.values[object.row as usize].as_mut()?;

@@ -5,17 +5,13 @@
 use std::time::Duration;
 
 use super::Store;
+use super::column::AnyValues;
 use super::journal::Touch;
 use super::marks::ALL_MARKS;
 use super::objects::{Life, Origin, Place};
 use super::roles::NetRole;
-use crate::schema::TypeIndex;
-use crate::wire::{AHEAD, Slot, prefetch_at};
-use crate::world::types::Replicate;
-
-/// Tells one system's list from another's of the same type.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct UpdateListKey(pub usize);
+use crate::schema::{FieldInfo, FieldKey, TypeIndex};
+use crate::wire::{AHEAD, NetId, Slot, prefetch_at};
 
 /// What a system does with the objects on its list.
 pub trait UpdateVisitor<T> {
@@ -38,7 +34,8 @@ enum UpdateListEntry {
 }
 
 struct UpdateList {
-    key: UpdateListKey,
+    /// The index of the field that it is for.
+    field: usize,
     /// What the last visit gave for it.
     era: Option<u64>,
     /// Rows of the type's column. One whose object has ended is dropped at the next visit.
@@ -74,6 +71,12 @@ impl UpdateLists {
         self.add(object, UpdateListEntry::Listed);
     }
 
+    /// The object is new, or its role may have changed.
+    #[inline]
+    pub(super) fn note_role(&mut self, object: Place) {
+        self.add(object, UpdateListEntry::ListedForRole);
+    }
+
     #[inline]
     fn add(&mut self, object: Place, listing: UpdateListEntry) {
         for list in &mut self.0[object.class.index()] {
@@ -85,6 +88,8 @@ impl UpdateLists {
 /// What holds for an object that may have changed since the last send.
 #[derive(Debug, Clone, Copy)]
 pub struct Written {
+    /// The actor that it is, or is part of.
+    pub actor: NetId,
     /// Whether it is part of a level, and so starts out the same on every machine.
     pub is_placed: bool,
     /// Whether its actor replicates physics.
@@ -94,36 +99,44 @@ pub struct Written {
 }
 
 impl Store {
-    /// The object is new, or its role may have changed.
+    /// The object's role may have changed, or game code has got to see it.
     #[inline]
     pub(super) fn list_for_role(&mut self, object: Slot) {
-        self.update_lists.add(self.objects.place(object), UpdateListEntry::ListedForRole);
+        self.list_for_playback(self.objects.place(object));
+        self.note_if_predictable(object);
     }
 
-    pub(in crate::world) fn visit_updated<T: Replicate>(
+    #[inline]
+    pub(in crate::world) fn list_for_playback(&mut self, object: Place) {
+        self.update_lists.note_role(object);
+    }
+
+    pub(in crate::world) fn visit_updated<F: 'static>(
         &mut self,
-        key: UpdateListKey,
+        field: FieldKey,
         era: Option<u64>,
-        visitor: &mut impl UpdateVisitor<T>,
+        visitor: &mut impl UpdateVisitor<F>,
     ) {
-        let Some(class) = self.schema().index_of::<T>() else { return };
-        let at = self.open_update_list(class, key, era);
+        let Some(class) = self.schema().index_by_id(field.owner) else { return };
+        let at = self.open_update_list(class, field.index, era);
         let UpdateList { rows, by_row, .. } = &mut self.update_lists.0[class.index()][at];
-        let Some(column) = self.columns[class.index()].of_mut::<T>() else { return };
+        let field = &self.catalog.schema[class].fields[field.index];
+        let (occupants, values) = self.columns[class.index()].occupants_and_values();
         let mut kept = 0;
         for next in 0..rows.len() {
             if let Some(&row) = rows.get(next + 2 * AHEAD) {
-                column.prefetch_row(row);
-                prefetch_at(&column.occupants, row as usize);
+                values.prefetch(row);
+                prefetch_at(occupants, row as usize);
             }
             if let Some(&row) = rows.get(next + AHEAD)
-                && let Some((_, slot)) = column.occupants[row as usize]
-                && let Some(object) = column.value_mut(row)
+                && let Some((_, slot)) = occupants[row as usize]
+                && let Some(object) = field_at(values, row, field)
             {
                 self.marks.prefetch(slot);
                 visitor.prefetch(object);
             }
-            if let Some(object) = rows.get(next + AHEAD / 2).and_then(|&row| column.value_mut(row))
+            if let Some(&row) = rows.get(next + AHEAD / 2)
+                && let Some(object) = field_at(values, row, field)
             {
                 visitor.prefetch_further(object);
             }
@@ -131,7 +144,7 @@ impl Store {
             let row = rows[next] as usize;
             let mut stays = false;
             if let (Some((_, slot)), Some(object)) =
-                (column.occupants[row], &mut column.values[row])
+                (occupants[row], field_at(values, row as u32, field))
             {
                 let is_for_role = by_row[row] == UpdateListEntry::ListedForRole;
                 stays =
@@ -146,16 +159,11 @@ impl Store {
     }
 
     /// Returns the list's place among those of its type.
-    fn open_update_list(
-        &mut self,
-        class: TypeIndex,
-        key: UpdateListKey,
-        era: Option<u64>,
-    ) -> usize {
+    fn open_update_list(&mut self, class: TypeIndex, field: usize, era: Option<u64>) -> usize {
         let lists = &mut self.update_lists.0[class.index()];
-        let known = lists.iter().position(|list| list.key == key);
+        let known = lists.iter().position(|list| list.field == field);
         let at = known.unwrap_or_else(|| {
-            lists.push(UpdateList { key, era, rows: Vec::new(), by_row: Vec::new() });
+            lists.push(UpdateList { field, era, rows: Vec::new(), by_row: Vec::new() });
             lists.len() - 1
         });
         if std::mem::replace(&mut lists[at].era, era) != era || known.is_none() {
@@ -166,12 +174,13 @@ impl Store {
         at
     }
 
-    pub(in crate::world) fn visit_written<T: Replicate>(
+    pub(in crate::world) fn visit_written<F: 'static>(
         &mut self,
-        prefetch: impl Fn(&mut T),
-        mut visit: impl FnMut(&mut T, Written),
+        field: FieldKey,
+        prefetch: impl Fn(&mut F),
+        mut visit: impl FnMut(&mut F, Written),
     ) {
-        let Some(class) = self.schema().index_of::<T>() else { return };
+        let Some(class) = self.schema().index_by_id(field.owner) else { return };
         let mut slots = std::mem::take(&mut self.written);
         let is_of_class = |&slot: &Slot| self.objects[slot].class == class;
         slots.extend(self.marks.marked().iter().copied().filter(is_of_class));
@@ -179,20 +188,21 @@ impl Store {
         slots.extend(touched.filter(is_of_class));
 
         let objects = &self.objects;
-        let Some(column) = self.columns[class.index()].of_mut::<T>() else { return };
+        let field = &self.catalog.schema[class].fields[field.index];
+        let (_, values) = self.columns[class.index()].occupants_and_values();
         for (at, &slot) in slots.iter().enumerate() {
             if let Some(&early) = slots.get(at + 2 * AHEAD) {
-                column.prefetch_row(objects[early].row);
+                values.prefetch(objects[early].row);
                 objects.prefetch_details(early);
             }
             if let Some(&late) = slots.get(at + AHEAD)
-                && let Some(value) = &mut column.values[objects[late].row as usize]
+                && let Some(value) = field_at(values, objects[late].row, field)
             {
                 prefetch(value);
             }
 
             let object = &objects[slot];
-            let value = column.values[object.row as usize].as_mut();
+            let value = field_at(values, object.row, field);
             // An actor that has just been destroyed may still send its last state.
             let is_sent = |_: &_| {
                 object.life != Life::Dead
@@ -201,6 +211,7 @@ impl Store {
             let Some(value) = value.filter(is_sent) else { continue };
             let settings = &objects.details(object.actor).settings;
             let written = Written {
+                actor: objects[object.actor].id,
                 is_placed: objects.details(slot).origin == Origin::Placed,
                 replicates_physics: settings.replicates_physics,
                 period: settings.periods().0,
@@ -211,4 +222,13 @@ impl Store {
         slots.clear();
         self.written = slots;
     }
+}
+
+#[inline]
+fn field_at<'a, F: 'static>(
+    values: &'a mut dyn AnyValues,
+    row: u32,
+    field: &FieldInfo,
+) -> Option<&'a mut F> {
+    values.field_mut(row, field)?.downcast_mut()
 }

@@ -57,6 +57,8 @@ impl Class {
                 members: T::MEMBERS,
                 write: T::__write,
                 rpcs,
+                also_predicted: Vec::new(),
+                is_predictable: false,
             },
             calls,
             new_column: || Box::new(Column::<T>::default()),
@@ -90,14 +92,16 @@ impl Class {
                 Event::Unpossessed(controller) => actor.unpossessed(ctx, controller),
             });
         };
-        Self {
+        let mut class = Self {
             settings: T::settings,
             subobjects: T::subobjects,
             is_relevant: |actor, viewer, rules| downcast::<T>(actor).is_relevant(viewer, rules),
             score: |actor, viewer, rules| downcast::<T>(actor).score(viewer, rules),
             is_dormant_for: |actor, viewer| downcast::<T>(actor).is_dormant_for(viewer),
             ..Self::new::<T>(TypeKind::Actor, fire)
-        }
+        };
+        class.source.is_predictable = T::settings().predicted_by.is_beyond_owner();
+        class
     }
 
     pub(crate) fn of_subobject<T: Subobject>() -> Self {

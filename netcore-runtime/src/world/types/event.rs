@@ -17,6 +17,8 @@ pub enum EndPlay {
     Travel,
     /// The client lost its server, or the server shut down.
     Disconnected,
+    /// This client spawned it in a predicted tick, and the server did not.
+    Refused,
 }
 
 /// A callback to run.

@@ -21,7 +21,7 @@ pub use self::event::EndPlay;
 pub(crate) use self::event::Event;
 pub(super) use self::event::Hook;
 pub(crate) use self::settings::Reach;
-pub use self::settings::{ActorSettings, Dormancy};
+pub use self::settings::{ActorSettings, Dormancy, PredictedBy};
 pub use self::spawn::Spawn;
 pub(super) use self::static_subobjects::Declared;
 pub use self::static_subobjects::{StaticSubobject, StaticSubobjects};

@@ -19,6 +19,29 @@ pub enum Dormancy {
     Initial,
 }
 
+/// The clients that simulate an actor ahead of the server. The others draw it as it was a moment ago.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[non_exhaustive]
+pub enum PredictedBy {
+    /// The client that owns it.
+    #[default]
+    Owner,
+    /// Every client that has it.
+    Everyone,
+    /// Its owner, and each client that has a pawn within this distance of it.
+    Within(f32),
+    /// No client. Its owner's inputs still drive it on the server.
+    Nobody,
+}
+
+impl PredictedBy {
+    /// Whether a client that does not own the actor may predict it.
+    #[inline]
+    pub(crate) fn is_beyond_owner(self) -> bool {
+        matches!(self, Self::Everyone | Self::Within(_))
+    }
+}
+
 /// Who an actor is relevant to, before distance counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reach {
@@ -45,6 +68,7 @@ pub struct ActorSettings {
     pub(crate) lives_in_shown_time: bool,
     pub(crate) manual_flush: bool,
     pub(crate) dormancy: Dormancy,
+    pub(crate) predicted_by: PredictedBy,
     pub(crate) cull_distance: f32,
     update_hz: f32,
     min_update_hz: Option<f32>,
@@ -72,6 +96,7 @@ impl ActorSettings {
             lives_in_shown_time: false,
             manual_flush: false,
             dormancy: Dormancy::Awake,
+            predicted_by: PredictedBy::Owner,
             cull_distance: 15_000.0,
             update_hz: 100.0,
             min_update_hz: None,
@@ -165,6 +190,16 @@ impl ActorSettings {
         self
     }
 
+    /// Which clients predict the actor and its subobjects. By default, only its owner does.
+    #[track_caller]
+    pub const fn predicted_by(mut self, clients: PredictedBy) -> Self {
+        if let PredictedBy::Within(distance) = clients {
+            assert!(distance >= 0.0, "the distance of `PredictedBy::Within` must be zero or more");
+        }
+        self.predicted_by = clients;
+        self
+    }
+
     /// With `false`, clients leave this actor out when they build its level. If it replicates, it
     /// reaches them as a spawned actor does.
     pub const fn net_load_on_client(mut self, load: bool) -> Self {
@@ -224,6 +259,11 @@ impl ActorSettings {
         );
         self.priority = Some(priority);
         self
+    }
+
+    /// What [`predicted_by`](Self::predicted_by) has set.
+    pub const fn predictors(&self) -> PredictedBy {
+        self.predicted_by
     }
 
     /// The least and the greatest time between sends.

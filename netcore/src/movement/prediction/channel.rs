@@ -1,22 +1,13 @@
-//! The two calls of prediction. They carry inputs and states as bytes, so that one subobject of a
-//! player's controller serves every type of pawn.
-
-use std::collections::BTreeMap;
+//! The calls between a client that predicts and its server. They belong to a subobject of a player's
+//! controller, and carry inputs as bytes, so that they serve every type of pawn.
 
 use netcore_derive::{Replicate, rpcs};
-use netcore_runtime::wire::{NetId, NetRef};
-use netcore_runtime::world::{Ctx, NetRole, Subobject, World, WorldInternals};
+use netcore_runtime::wire::NetRef;
+use netcore_runtime::world::{Ctx, Subobject, World, WorldInternals};
 
-use super::messages::{InputAck, InputBatch};
-use super::queue::InputQueue;
-
-/// What the two calls have delivered, until the pawns' next steps use it. It is a resource, as a
-/// call's body cannot reach `Pawns`, which is generic over the pawn's type.
-#[derive(Default)]
-pub(super) struct PredictionInbox {
-    pub(super) queues: BTreeMap<NetId, InputQueue>,
-    pub(super) acks: BTreeMap<NetId, InputAck>,
-}
+use super::messages::{ClientStatus, InputBatch, ServerStatus};
+use super::simulation::Simulation;
+use super::time::TickNumber;
 
 #[derive(Replicate, Default)]
 #[replicated(name = "NetcoreInput")]
@@ -26,28 +17,46 @@ impl Subobject for InputChannel {}
 
 #[rpcs]
 impl InputChannel {
+    /// A frame makes one call for each pawn, the first of them with the status.
     #[rpc(server, keep_body)]
-    pub(super) fn submit(&mut self, ctx: &mut Ctx<Self>, pawn: NetId, batch: InputBatch) {
-        let sender = ctx.owning_connection(ctx.this());
-        let queue =
-            ctx.resource_mut::<PredictionInbox>().and_then(|inbox| inbox.queues.get_mut(&pawn));
-        if let Some(queue) = queue.filter(|queue| Some(queue.connection) == sender) {
-            queue.receive(batch);
-        }
+    pub(super) fn submit(
+        &mut self,
+        ctx: &mut Ctx<Self>,
+        status: Option<ClientStatus>,
+        batch: Option<InputBatch>,
+    ) {
+        let channel = ctx.this();
+        let Some(connection) = ctx.owning_connection(channel) else { return };
+        ctx.with_resource(|world, simulation: &mut Simulation| {
+            if let Some(status) = status {
+                simulation.receive_status(world, connection, channel, &status);
+            }
+            if let Some(batch) = batch {
+                simulation.receive_inputs(world, connection, &batch);
+            }
+        });
     }
 
     #[rpc(client)]
-    pub(super) fn answer(&mut self, ctx: &mut Ctx<Self>, pawn: NetId, ack: InputAck) {
-        let is_ours = ctx.world().role(pawn) == NetRole::AutonomousProxy;
-        if let Some(inbox) = ctx.resource_mut::<PredictionInbox>().filter(|_| is_ours) {
-            inbox.acks.insert(pawn, ack);
+    pub(super) fn answer(&mut self, ctx: &mut Ctx<Self>, status: ServerStatus) {
+        if let Some(simulation) = ctx.resource_mut::<Simulation>() {
+            simulation.client.unread_status = Some(status);
+        }
+    }
+
+    /// Says that the server has run `tick`. Reliable calls keep their order, so the client has heard of all
+    /// spawns and effects up to it.
+    #[rpc(client, reliable)]
+    pub(super) fn reached(&mut self, ctx: &mut Ctx<Self>, tick: TickNumber) {
+        if let Some(simulation) = ctx.resource_mut::<Simulation>() {
+            simulation.client.settled = simulation.client.settled.max(tick.bounded());
         }
     }
 }
 
 impl InputChannel {
-    /// That of the player who owns `pawn`.
-    pub(super) fn of(world: &World, pawn: NetId) -> Option<NetRef<Self>> {
-        world.subobject(world.player_controller_of(pawn)?)
+    /// On a client, the one that serves all its players. A replay has none.
+    pub(super) fn of_client(world: &World) -> Option<NetRef<Self>> {
+        world.subobject(world.first_local_player()?)
     }
 }

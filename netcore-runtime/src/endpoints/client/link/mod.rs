@@ -12,7 +12,7 @@ use crate::endpoints::protocol::{Closing, Control, Ending, HeldCalls, OUT_OF_TUR
 use crate::limits::{End, Limit, Rates, ReceiveLimiter, ReceiveTime, TokenBucket};
 use crate::replication::ClientReplicator;
 use crate::wire::{MAX_VALUE_BYTES, NetId};
-use crate::world::{DisconnectReason, World};
+use crate::world::{DisconnectReason, PacketCounts, World};
 
 pub(crate) struct ServerLink {
     pub(crate) connection: Connection,
@@ -149,6 +149,9 @@ impl ServerLink {
             ClientStage::Playing => {
                 self.build_levels(world, false);
                 world.player_list_mut().set_server_ping(Some(self.connection.rtt.get()));
+                let sent = self.connection.traffic.packets_sent;
+                world.instance_mut().uplink =
+                    PacketCounts { sent, lost: self.connection.sent.lost };
                 if world.player_list().all().len() > 1 {
                     world.player_list_mut().sort_by_local_index();
                 }

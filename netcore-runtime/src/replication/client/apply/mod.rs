@@ -17,8 +17,8 @@ use crate::replication::record::{
 };
 use crate::replication::shown_at::ShownAt;
 use crate::schema::{LaneForm, Schema, TypeIndex, TypeInfo};
-use crate::wire::{BitReader, DecodeError, NetId, Slot, look_ahead, prefetch};
-use crate::world::{Links, Place, World};
+use crate::wire::{BitReader, DecodeError, NetId, Slot, SpawnKey, look_ahead, prefetch};
+use crate::world::{HookPoint, Links, Place, World};
 
 /// More static subobjects than any type has.
 const MAX_STATIC_IDS: usize = u16::MAX as usize;
@@ -54,6 +54,9 @@ impl ClientReplicator {
         world: &mut World,
         mut input: BitReader<'_>,
     ) -> Result<PayloadOutcome, DecodeError> {
+        if !std::mem::replace(&mut self.has_updates, true) {
+            world.run_hooks(HookPoint::BeforeUpdates);
+        }
         let input = &mut input;
         let catalog = world.store().catalog().clone();
         let header = PayloadHeader::read(&catalog.schema, self.tick, input)?;
@@ -220,13 +223,15 @@ impl ClientReplicator {
         let class = schema.read_index(input)?;
         let mut static_ids = SmallVec::<[NetId; 4]>::new();
         let mut begins_at = None;
+        let mut key = None;
         while input.read_bit()? {
             if static_ids.len() == MAX_STATIC_IDS {
                 return Err(DecodeError::OverLimit("an actor's static subobjects"));
             }
             match NetId::read(input)? {
-                empty if empty == NetId::default() => begins_at = Some(ShownAt::read(input)?),
-                part => static_ids.push(part),
+                part if part != NetId::default() => static_ids.push(part),
+                _ if input.read_bit()? => key = Some(SpawnKey::read(input)?),
+                _ => begins_at = Some(ShownAt::read(input)?),
             }
         }
         if !is_new || self.server_slots.ended(slot).is_some_and(|(ended, _)| ended == id) {
@@ -248,17 +253,29 @@ impl ClientReplicator {
             entry.since = tick;
             return Ok((class, Some(copy)));
         }
-        let copy = world.store_mut().insert_copy(id, class, &static_ids)?;
-        let copy = world.store().place(copy);
+        let predicted =
+            key.map(|key| world.confirm_spawn(key, id, class, &static_ids)).transpose()?.flatten();
+        let is_predicted = predicted.is_some();
+        let members = match predicted {
+            Some(members) => members,
+            None => {
+                let copy = world.store_mut().insert_copy(id, class, &static_ids)?;
+                if let Some(key) = key {
+                    world.store_mut().set_spawn_key(copy, key);
+                }
+                world.store().subtree(copy).collect()
+            }
+        };
+        let copy = world.store().place(members[0]);
         entry.copy = Some(copy);
         entry.since = tick;
-        for member in world.store().subtree(copy.slot) {
+        for member in members {
             self.add_replica(world, member);
             self.count_object(world, member);
         }
-        // A player's own pawn is drawn in the present.
+        // A player's own pawn is drawn in the present, and a predicted spawn has begun already.
         let is_autonomous = matches!(head, RecordHead::Spawn(OwnerFlags { autonomous: true, .. }));
-        if let Some(at) = begins_at.filter(|_| !is_autonomous) {
+        if let Some(at) = begins_at.filter(|_| !is_autonomous && !is_predicted) {
             self.begin_when_shown(world, copy.slot, at);
         }
         self.check_memory(world)?;

@@ -136,7 +136,13 @@ impl ClientReplicator {
     /// Follows `reveal_due`. An error is a malformed call.
     #[inline]
     pub(crate) fn run_due(&mut self, world: &mut World) -> Handled {
-        if self.shown.has_due() { self.run_events(world) } else { Ok(()) }
+        if !self.shown.has_due() {
+            return Ok(());
+        }
+        world.store_mut().begin_server_events();
+        let outcome = self.run_events(world);
+        world.store_mut().end_server_events();
+        outcome
     }
 
     fn run_events(&mut self, world: &mut World) -> Handled {

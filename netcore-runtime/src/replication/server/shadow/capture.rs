@@ -98,6 +98,11 @@ impl Capturing<'_> {
             self.shadows[actor].extras_mut().begins_at =
                 Some(ShownAt::of_present(self.world, actor));
         }
+        if touch.has(Touch::SPAWNED)
+            && let Some(key) = self.world.store().details(actor).spawn_key
+        {
+            self.shadows[actor].extras_mut().spawn_key = Some(key);
+        }
         let own = self.fields(actor);
         if has_marked_parts {
             for at in 0..self.shadows[actor].parts().len() {

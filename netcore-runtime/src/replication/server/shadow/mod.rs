@@ -20,6 +20,7 @@ use self::withdrawals::Withdrawals;
 use crate::interest::{UpdateTimer, WriteFlow};
 use crate::replication::shown_at::ShownAt;
 use crate::schema::{Cond, Schema, TypeIndex, TypeInfo};
+use crate::wire::SpawnKey;
 use crate::wire::{History, NetId, Slot, Tick, prefetch, prefetch_at};
 use crate::world::{ALL_MARKS, Dormancy, Group, Links, Origin, Touch, World};
 
@@ -96,6 +97,8 @@ pub(super) struct ShadowExtras {
     pub(super) links: Links,
     /// For an actor that lives in shown time, when clients draw its spawn.
     pub(crate) begins_at: Option<ShownAt>,
+    /// For an actor that a tick has spawned.
+    pub(crate) spawn_key: Option<SpawnKey>,
 }
 
 impl Shadow {

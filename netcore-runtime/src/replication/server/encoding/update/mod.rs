@@ -103,12 +103,21 @@ impl UpdateWriter<'_> {
                 part.id.write(self.out);
             }
         }
-        // The time is an entry of that list with an empty id, so other actors pay no bit for it.
+        // These two are entries of that list with an empty id, so other actors pay no bit for them.
         if let Some(begins_at) = actor.extras().and_then(|extras| extras.begins_at) {
-            self.out.write_bit(true);
-            NetId::default().write(self.out);
+            self.start_identity_entry(false);
             begins_at.write(self.out);
         }
+        if let Some(key) = actor.extras().and_then(|extras| extras.spawn_key) {
+            self.start_identity_entry(true);
+            key.write(self.out);
+        }
         self.out.write_bit(false);
+    }
+
+    fn start_identity_entry(&mut self, is_spawn_key: bool) {
+        self.out.write_bit(true);
+        NetId::default().write(self.out);
+        self.out.write_bit(is_spawn_key);
     }
 }

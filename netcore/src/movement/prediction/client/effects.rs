@@ -1,0 +1,158 @@
+//! Pairs the effects that a client predicts with those of later runs, and with the server's.
+//!
+//! Two effects are the same if they have the same type and source and lie close in time, as a correction
+//! often moves an event by a tick or two. Their values may differ.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::movement::prediction::effect::{DueEffect, DueEffects, EffectAction};
+use crate::movement::prediction::members::Order;
+use crate::movement::prediction::time::{TickLength, TickNumber};
+
+const SAME_WITHIN: Duration = Duration::from_millis(100);
+/// Beyond this many, the oldest is forgotten, and may then run a second time.
+const MAX_KEPT: usize = 1024;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Open,
+    Confirmed,
+    Cancelled,
+}
+
+/// An effect that has run on this client.
+struct ShownEffect {
+    source: Order,
+    tick: TickNumber,
+    effect: DueEffect,
+    verdict: Verdict,
+    /// The tick that stands for it in the present prediction, if one does.
+    predicted_in: Option<TickNumber>,
+}
+
+#[derive(Default)]
+pub(in crate::movement::prediction) struct EffectLog {
+    shown: VecDeque<ShownEffect>,
+    /// The server has told of all its effects up to this tick.
+    settled: TickNumber,
+}
+
+impl EffectLog {
+    /// Notes an effect of one of this client's ticks. Returns whether it is to run.
+    pub(in crate::movement::prediction) fn predict(
+        &mut self,
+        source: Order,
+        tick: TickNumber,
+        effect: &DueEffect,
+        length: TickLength,
+    ) -> bool {
+        if let Some(same) = self.find(source, tick, effect, length, |it| it.predicted_in.is_none())
+        {
+            same.predicted_in = Some(tick);
+            return false;
+        }
+        let is_open = tick.plus(length.count_in(SAME_WITHIN)) > self.settled;
+        if is_open {
+            let effect = effect.clone();
+            self.push(ShownEffect {
+                source,
+                tick,
+                effect,
+                verdict: Verdict::Open,
+                predicted_in: Some(tick),
+            });
+        }
+        is_open
+    }
+
+    /// Notes an effect of the server's. Returns whether it is to run.
+    pub(in crate::movement::prediction) fn confirm(
+        &mut self,
+        source: Order,
+        tick: TickNumber,
+        effect: &DueEffect,
+        length: TickLength,
+    ) -> bool {
+        if let Some(same) =
+            self.find(source, tick, effect, length, |it| it.verdict == Verdict::Open)
+        {
+            same.verdict = Verdict::Confirmed;
+            return false;
+        }
+        let effect = effect.clone();
+        self.push(ShownEffect {
+            source,
+            tick,
+            effect,
+            verdict: Verdict::Confirmed,
+            predicted_in: None,
+        });
+        true
+    }
+
+    /// The ticks after `tick` are about to run again.
+    pub(super) fn roll_back_to(&mut self, tick: TickNumber) {
+        for shown in &mut self.shown {
+            shown.predicted_in.take_if(|&mut predicted_in| predicted_in > tick);
+        }
+    }
+
+    /// The source's state after `tick` was wrong, so its effects of just before may belong after it.
+    pub(super) fn doubt(&mut self, source: Order, tick: TickNumber, length: TickLength) {
+        let earliest = tick.minus(length.count_in(SAME_WITHIN));
+        for shown in
+            self.shown.iter_mut().filter(|it| it.source == source && it.verdict == Verdict::Open)
+        {
+            shown.predicted_in.take_if(|&mut predicted_in| predicted_in > earliest);
+        }
+    }
+
+    /// The tick up to which the server must have told of its effects, for all to have a verdict.
+    pub(super) fn awaits(&self, length: TickLength) -> Option<TickNumber> {
+        let open = self.shown.iter().filter(|shown| shown.verdict == Verdict::Open);
+        Some(open.map(|shown| shown.tick).max()?.plus(length.count_in(SAME_WITHIN)))
+    }
+
+    /// Cancels what the server has not had by `settled`, and forgets what no tick after `oldest` can be.
+    pub(super) fn settle(
+        &mut self,
+        settled: TickNumber,
+        oldest: TickNumber,
+        length: TickLength,
+        due: &mut DueEffects,
+    ) {
+        let margin = length.count_in(SAME_WITHIN);
+        self.settled = settled;
+        self.shown.retain_mut(|shown| {
+            let latest = shown.tick.plus(margin);
+            if shown.verdict == Verdict::Open && latest <= settled {
+                shown.verdict = Verdict::Cancelled;
+                due.push(DueEffect { action: EffectAction::Cancel, ..shown.effect.clone() });
+            }
+            shown.verdict == Verdict::Open || latest > oldest
+        });
+    }
+
+    fn find(
+        &mut self,
+        source: Order,
+        tick: TickNumber,
+        effect: &DueEffect,
+        length: TickLength,
+        is_free: impl Fn(&ShownEffect) -> bool,
+    ) -> Option<&mut ShownEffect> {
+        let margin = length.count_in(SAME_WITHIN);
+        // Of several, the earliest leaves the later ones for the effects that follow.
+        let near = self.shown.iter_mut().filter(|shown| shown.tick.0.abs_diff(tick.0) <= margin);
+        let same = near.filter(|shown| shown.source == source && shown.effect.kind == effect.kind);
+        same.filter(|shown| is_free(shown)).min_by_key(|shown| shown.tick)
+    }
+
+    fn push(&mut self, shown: ShownEffect) {
+        if self.shown.len() == MAX_KEPT {
+            self.shown.pop_front();
+        }
+        self.shown.push_back(shown);
+    }
+}
