@@ -21,7 +21,7 @@ impl Actor for Ship {
 }
 
 fn main() {
-    let game = Game::new("ships").actor::<Ship>().interpolate(|ship: &mut Ship| &mut ship.movement);
+    let game = Game::new("ships").actor::<Ship>();
     let mut sim = Sim::dedicated(game, 1);
     let client = sim.connect(Link::perfect().jitter(Duration::from_millis(80)).loss(0.2));
     let movement = Movement { velocity: Vec3::X * 30.0, ..Movement::default() };

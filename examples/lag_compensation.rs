@@ -42,7 +42,6 @@ fn main() {
     let game = Game::new("hunt")
         .actor::<Hare>()
         .actor::<Hunter>()
-        .interpolate(|hare: &mut Hare| &mut hare.at)
         .lag_compensation(Duration::from_millis(600))
         .on_join(|world, controller| {
             let hunter = world.spawn(Hunter {});

@@ -49,9 +49,14 @@ struct Weapon {
 impl Subobject for Weapon {}
 
 pub(super) fn game(rung: Rung) -> Game {
-    let game = Game::new("ladder").actor::<Unit>().actor::<Mover>().subobject::<Weapon>();
+    let game = Game::new("ladder").actor::<Unit>().subobject::<Weapon>();
     let game = game.bandwidth(rung.budget);
-    if rung.is_interpolated { game.interpolate(|mover: &mut Mover| &mut mover.body) } else { game }
+    // Listing an interpolated type turns the server's clock on, which the other rungs must not pay for.
+    if rung.is_interpolated {
+        game.actor::<Mover>().interpolate(|mover: &mut Mover| &mut mover.body)
+    } else {
+        game
+    }
 }
 
 #[derive(Clone, Copy)]
