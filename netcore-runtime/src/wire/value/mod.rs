@@ -7,6 +7,7 @@ mod math;
 mod number;
 mod packer;
 mod references;
+mod result;
 mod scalars;
 mod serde_bridge;
 mod timed;
