@@ -2,6 +2,7 @@
 
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Sim};
+use netcore_test_support::logs::Logs;
 
 use crate::pitch::assert_never_rolled_back;
 use crate::{clean_link, join, ms, usual_link};
@@ -15,6 +16,8 @@ struct Machine {
     secret: u32,
     #[replicated(predicted, cond = Custom)]
     switched: u32,
+    #[replicated(predicted, cond = Dynamic)]
+    narrowed: u32,
     #[replicated(predicted, notify = on_rep_log)]
     log: Vec<u8>,
     notified: Vec<Vec<u8>>,
@@ -51,6 +54,7 @@ fn run_machines(tick: &mut Tick<'_>) {
         let mut machine = tick.get_mut(id).unwrap();
         machine.secret += u32::from(machine.is_running);
         machine.switched += u32::from(machine.is_running);
+        machine.narrowed += u32::from(machine.is_running);
         if let Some(line) = line.filter(|line| !machine.log.contains(line)) {
             machine.log.push(line);
         }
@@ -141,4 +145,22 @@ fn a_clients_write_outside_of_a_tick_is_undone() {
     sim.step();
     assert!(sim.client(owner).get(machine).unwrap().log.is_empty());
     stop_and_converge(&mut sim);
+}
+
+#[test]
+fn a_field_that_the_server_narrows_causes_no_rollback_where_it_is_no_longer_sent() {
+    let (mut sim, clients, machine) = factory(1);
+    sim.server().set_field_condition(machine, Machine::NARROWED_FIELD, Cond::OwnerOnly);
+    sim.server().get_mut(machine).unwrap().narrowed = 1_000_000;
+    sim.run_for(ms(2000));
+    assert_eq!(clients.map(|client| sim.client_ref(client).rollbacks()), [1, 0]);
+}
+
+#[test]
+fn a_predicted_actor_that_keeps_its_writes_back_is_warned_of() {
+    let logs = Logs::capture();
+    let (mut sim, _, machine) = factory(0);
+    sim.server().configure(machine, |it| it.manual_flush().dormancy(Dormancy::DormantAll));
+    sim.run_for(ms(500));
+    logs.assert_once(&["no client's prediction of it is corrected"]);
 }

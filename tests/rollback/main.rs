@@ -4,6 +4,7 @@ mod ball;
 mod conditions;
 mod effects;
 mod inputs;
+mod late_news;
 mod limits;
 mod pitch;
 mod platforms;

@@ -82,8 +82,7 @@ pub fn fields_sent_to_client(world: &World, object: ObjectHandle) -> FieldMask {
     let actor = store.details(store[slot].actor);
     let owned = actor.owning_player == OwningPlayer::Local;
     let owner_flags = OwnerFlags { owned, autonomous: actor.autonomous, player: actor.is_player };
-    let met =
-        Audience { owner_flags, ..Audience::default() }.meets(&[]) | CondSet::of(&[Cond::NetGroup]);
+    let met = assumed_conditions(owner_flags);
     let mut parts = store.path_to_actor(slot).filter(|&member| member != store[slot].actor);
     if !parts.all(|part| met.contains(store.part_cond(part))) {
         return FieldMask::NONE;
@@ -91,6 +90,26 @@ pub fn fields_sent_to_client(world: &World, object: ObjectHandle) -> FieldMask {
     let fields = store.type_at(slot).predicted.fields.iter();
     let sent = fields.filter(|field| met.contains(store.field_cond(slot, field.index)));
     sent.fold(FieldMask::NONE, |mask, field| mask | field.mask)
+}
+
+/// On a server, the predicted fields of an actor that its owner, or else any other client, is not sent
+/// at present. The client cannot see that for a `Custom` or a `Dynamic` one.
+pub fn fields_switched_off(world: &World, actor: ObjectHandle, owned: bool) -> FieldMask {
+    let store = world.store();
+    let slot = actor.place.slot;
+    let details = store.details(slot);
+    let (autonomous, player) = (owned && details.autonomous, owned && details.is_player);
+    let met = assumed_conditions(OwnerFlags { owned, autonomous, player });
+    let info = store.type_at(slot);
+    let off = info.predicted.fields.iter().filter(|field| {
+        matches!(info.fields[field.index].cond, Cond::Custom | Cond::Dynamic)
+            && !met.contains(store.field_cond(slot, field.index))
+    });
+    off.fold(FieldMask::NONE, |mask, field| mask | field.mask)
+}
+
+fn assumed_conditions(owner_flags: OwnerFlags) -> CondSet {
+    Audience { owner_flags, ..Audience::default() }.meets(&[]) | CondSet::of(&[Cond::NetGroup])
 }
 
 impl Audience {

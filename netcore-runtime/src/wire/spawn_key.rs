@@ -4,8 +4,8 @@ use super::{BitReader, BitWriter, DecodeError, NetId};
 
 /// Stands for an actor in a way that every machine works out for itself.
 ///
-/// That of a predicted spawn is a hash of its spawner, its tick and its place among the spawner's spawns
-/// of that tick. Keys are ordered by the tick's low bits first, so older spawns mostly come first.
+/// That of a predicted spawn is a hash of its type, its spawner, its tick and its place among the spawner's
+/// spawns of that tick. Keys are ordered by the tick's low bits first, so older spawns mostly come first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SpawnKey(u64);
 
@@ -18,8 +18,10 @@ impl SpawnKey {
     }
 
     /// That of a spawn by this actor.
-    pub fn of_spawn(self, tick: u64, place: u32) -> Self {
-        let hash = [self.0, tick, place.into()].into_iter().fold(0, |hash, part| mix(hash ^ part));
+    pub fn of_spawn(self, tick: u64, place: u32, type_name: &str) -> Self {
+        let parts =
+            [self.0, tick, place.into()].into_iter().chain(type_name.bytes().map(u64::from));
+        let hash = parts.fold(0, |hash, part| mix(hash ^ part));
         Self(tick << Self::HASH_BITS | hash >> (64 - Self::HASH_BITS))
     }
 

@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 
 use smallvec::SmallVec;
 
-use crate::schema::{Cond, FieldDifference, FieldKey, FieldMask, StateLayout, TypeIndex, TypeInfo};
+use crate::schema::{FieldDifference, FieldKey, FieldMask, StateLayout, TypeIndex, TypeInfo};
 use crate::wire::{DecodeError, Format, NetId, NetValue, PackedBytes, Slot, SpawnKey, TimedCodec};
 use crate::world::World;
 use crate::world::store::{Life, NetRole, Origin, Place};
@@ -200,12 +200,14 @@ impl<'w> PredictionView<'w> {
         fields.find(|it| it.index == field.index).map_or(FieldMask::NONE, |it| it.mask)
     }
 
-    /// On a server, the predicted fields that are sent to nobody at present.
-    pub fn switched_off(self, object: ObjectHandle) -> FieldMask {
-        let fields = self.type_of(object).predicted.fields.iter();
-        let off =
-            fields.filter(|it| self.0.store.field_cond(object.place.slot, it.index) == Cond::Never);
-        off.fold(FieldMask::NONE, |mask, field| mask | field.mask)
+    /// Warns, once for each type, if the actor sleeps and keeps its writes back.
+    pub fn warn_if_held_back(self, actor: ObjectHandle) {
+        let settings = self.settings(actor);
+        if settings.manual_flush && settings.is_dormant() {
+            let why = "it sleeps and waits for `flush_dormancy`, so no client's prediction of it is \
+                       corrected. Keep a predicted actor awake, or remove `manual_flush`";
+            self.0.store.warn_misuse("manual_flush", actor.place.slot, why);
+        }
     }
 
     /// The fields in which two of an object's states differ.

@@ -45,14 +45,14 @@ pub(super) struct TickSpawns {
 }
 
 impl TickSpawns {
-    fn next_key(&mut self, spawner: SpawnKey, run: TickRun) -> SpawnKey {
+    fn next_key(&mut self, spawner: SpawnKey, run: TickRun, type_name: &str) -> SpawnKey {
         let at = self.counts.binary_search_by_key(&spawner, |&(key, _)| key).unwrap_or_else(|at| {
             self.counts.insert(at, (spawner, 0));
             at
         });
         let count = &mut self.counts[at].1;
         *count += 1;
-        spawner.of_spawn(run.number.0, *count)
+        spawner.of_spawn(run.number.0, *count, type_name)
     }
 
     pub(super) fn end_tick(&mut self, world: &mut World) {
@@ -82,7 +82,7 @@ impl Simulation {
         let view = PredictionView::of(world);
         let spawner = view.find(spawner_id).map(|object| view.actor_of(object));
         let spawner_key = spawner.map_or(SpawnKey::of_id(spawner_id), |it| Order::of(view, it).key);
-        let key = self.spawns.next_key(spawner_key, run);
+        let key = self.spawns.next_key(spawner_key, run, T::NAME);
         let is_original =
             spawner.map_or(world.is_server(), |it| view.role(it) == NetRole::Authority);
 
@@ -129,7 +129,8 @@ impl Simulation {
     ) -> Option<ObjectHandle> {
         let view = PredictionView::of(world);
         if let Some(actor) = view.find_spawn(source.key) {
-            return view.find(actor.id());
+            // The instances of a generic type share a name, and so can share a key.
+            return view.find(actor.id()).filter(|&it| view.type_id(it) == TypeId::of::<T>());
         }
         if self.client.unconfirmed_spawns == 0 || !self.client.may_spawn(run.number, source.key) {
             return None;
@@ -151,7 +152,8 @@ impl Simulation {
         })?;
         let actor = member.actor;
         PredictionAccess::of(world).set_spawn_key(actor, source.key);
-        member.order = Order::of(PredictionView::of(world), actor);
+        let order = Order::of(PredictionView::of(world), actor);
+        self.client.effects.change_source(std::mem::replace(&mut member.order, order), order);
         member.predicted_mut()?.spawn.as_mut()?.tick = run.number;
         self.members.note_reordering();
         Some(actor)

@@ -48,9 +48,10 @@ pub(super) struct PredictionStamp {
     /// What the pawn's player was holding in that tick.
     #[replicated(cond = Dynamic, max_len = MAX_INPUT_BYTES)]
     pub(super) held_input: PackedBytes,
-    /// The actor's predicted fields that are sent to nobody, as the bits of a `FieldMask`.
+    /// The actor's predicted fields that the server has switched off for other clients, and for its
+    /// owner, as the bits of a `FieldMask`.
     #[replicated(cond = SkipReplay)]
-    pub(super) switched_off: u64,
+    pub(super) switched_off: (u64, u64),
     /// That tick destroyed the actor.
     #[replicated(cond = SkipReplay)]
     pub(super) is_destroyed: bool,

@@ -91,6 +91,13 @@ impl EffectLog {
         true
     }
 
+    /// A replay has moved the spawn of an actor to another tick, and so has given it another key.
+    pub(in crate::movement::prediction) fn change_source(&mut self, old: Order, new: Order) {
+        for shown in self.shown.iter_mut().filter(|shown| shown.source == old) {
+            shown.source = new;
+        }
+    }
+
     /// The ticks after `tick` are about to run again.
     pub(super) fn roll_back_to(&mut self, tick: TickNumber) {
         for shown in &mut self.shown {

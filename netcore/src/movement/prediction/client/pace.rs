@@ -231,8 +231,8 @@ impl Pace {
 
     fn jump_by(&mut self, span: Duration) {
         tracing::debug!(?span, "the predicted present jumps ahead");
-        self.present =
-            self.present.saturating_add(span).min(self.tick.time_of(TickNumber::NEVER.bounded()));
+        let last = self.tick.time_of(TickNumber::NEVER.bounded()).max(self.present);
+        self.present = self.present.saturating_add(span).min(last);
     }
 
     /// How much further ahead the present should be. `None` without recent answers.

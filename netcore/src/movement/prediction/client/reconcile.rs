@@ -165,7 +165,9 @@ fn read_server_state(
     words: &mut Vec<u64>,
 ) -> bool {
     let (Some(stamp), Some(copy)) = (member.stamp(world), member.predicted()) else { return false };
-    let switched_off = FieldMask(stamp.switched_off);
+    let (for_others, for_owner) = stamp.switched_off;
+    let is_owner = PredictionView::of(world).is_locally_owned(member.actor);
+    let switched_off = FieldMask(if is_owner { for_owner } else { for_others });
     let hidden_state = (!stamp.hidden_state.is_empty()).then(|| stamp.hidden_state.clone());
     let own_pawn = member.pawn.as_ref().filter(|pawn| matches!(pawn.driver, Driver::Autonomous(_)));
     let stepping = own_pawn.and_then(|pawn| rules.pawns[pawn.kind].stepping.as_ref());

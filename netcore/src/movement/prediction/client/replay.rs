@@ -41,6 +41,10 @@ impl Simulation {
     ) {
         self.check_if_asked(world);
         self.forgive_ended_subobjects(world);
+        // The server may name any tick, however far ahead.
+        let confirmed = self.members.iter().filter_map(|member| member.predicted()?.confirmed);
+        let furthest = confirmed.map(|it| it.tick).max().unwrap_or_default();
+        self.drop_ticks_before(world, furthest.minus(self.tick.count_in(self.rules.window())));
         let is_snap = self.snap_if_beyond_window();
         let doubted = self
             .members

@@ -47,7 +47,8 @@ impl HeldInput {
                 piece.is_continuous || piece.is_same_in(NEW, DEFAULT) || *time >= HOLD_TIME;
             if is_held { NEW } else { GUESS }
         });
-        self.guess = guess.filter(|guess| *guess != kind.default_input).unwrap_or_default();
+        let fits = guess.filter(|guess| guess.len() <= super::MAX_INPUT_BYTES);
+        self.guess = fits.filter(|guess| *guess != kind.default_input).unwrap_or_default();
         self.last = PackedBytes::from_slice(input);
     }
 }

@@ -3,6 +3,7 @@
 //! A shared tick cannot wait for one player, so a late input is guessed. The steps of a `Predict` concern
 //! only their pawn, so those do wait, and run as soon as their inputs have come.
 
+use netcore_runtime::wire::PackedBytes;
 use std::time::Duration;
 
 use netcore_runtime::world::{
@@ -31,6 +32,8 @@ pub(in crate::movement::prediction) struct RemoteDriver {
     since: TickNumber,
     /// The last tick that had a real input.
     last_input: TickNumber,
+    /// The presses of a `Predict` whose steps ran after `simulate` had passed their ticks.
+    late_presses: Option<PackedBytes>,
     /// New inputs have come since the last frame.
     has_new_inputs: bool,
 }
@@ -92,6 +95,7 @@ impl Simulation {
                     queue,
                     since: self.newest,
                     last_input: self.newest,
+                    late_presses: None,
                     has_new_inputs: false,
                 }))
             });
@@ -122,7 +126,7 @@ impl Simulation {
             let Side::Original(original) = &member.side else { continue };
             let before = original.done;
             if before < self.newest {
-                rules.drive_remote(world, member, self.newest, &mut self.words);
+                rules.run_due_steps(world, member, self.newest, self.newest, &mut self.words);
             }
             if let Side::Original(original) = &member.side
                 && original.done > before
@@ -156,6 +160,26 @@ impl TickRules<'_> {
             return self.take_or_guess_input(member, tick);
         }
 
+        self.run_due_steps(world, member, tick, tick.minus(1), words);
+        if let Some(pawn) = &mut member.pawn
+            && let Driver::Remote(remote) = &mut pawn.driver
+            && let Some(late) = remote.late_presses.take()
+        {
+            pawn.input.bytes =
+                carry_presses(&self.rules.pawns[pawn.kind], &late, &pawn.input.bytes);
+        }
+    }
+
+    /// Runs the steps of a `Predict` up to `tick`, as far as it has inputs. `simulate` has run up to
+    /// the tick `simulated`.
+    fn run_due_steps(
+        self,
+        world: &mut World,
+        member: &mut Member,
+        tick: TickNumber,
+        simulated: TickNumber,
+        words: &mut Vec<u64>,
+    ) {
         let mut unrecorded = None;
         while let Some(number) = self.take_next_step_input(member, tick) {
             // The caller records the last of these ticks.
@@ -164,7 +188,18 @@ impl TickRules<'_> {
                 self.add_samples(world, member, earlier);
             }
             self.step_pawn(world, member, TickRun { number, pass: Pass::First }, words);
+            if number <= simulated && self.rules.is_shared() {
+                self.keep_late_presses(member);
+            }
         }
+    }
+
+    fn keep_late_presses(self, member: &mut Member) {
+        let Some(pawn) = &mut member.pawn else { return };
+        let Driver::Remote(remote) = &mut pawn.driver else { return };
+        let earlier = remote.late_presses.take().unwrap_or_default();
+        let kind = &self.rules.pawns[pawn.kind];
+        remote.late_presses = Some(carry_presses(kind, &earlier, &pawn.input.bytes));
     }
 
     fn take_or_guess_input(self, member: &mut Member, tick: TickNumber) {

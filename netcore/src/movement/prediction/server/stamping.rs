@@ -8,7 +8,7 @@
 
 use std::time::Duration;
 
-use netcore_runtime::interest::owner_gets_changes;
+use netcore_runtime::interest::{fields_switched_off, owner_gets_changes};
 use netcore_runtime::schema::Cond;
 use netcore_runtime::wire::{NetRef, PackedBytes};
 use netcore_runtime::world::{ObjectHandle, PredictionView, World};
@@ -174,13 +174,16 @@ fn write_stamp(world: &mut World, rules: &Rules, member: &mut Member, predictors
 
     let held_input =
         pawn.filter(|_| stamping.relays_input).map_or(&[][..], |pawn| &pawn.held.guess);
-    let switched_off = PredictionView::of(world).switched_off(member.actor).0;
+    let switched_off =
+        [false, true].map(|owned| fields_switched_off(world, member.actor, owned).0).into();
     stamping.has_changed |= stamp.predictors != predictors
         || stamp.switched_off != switched_off
         || *stamp.held_input != *held_input;
     if !stamping.take_is_due(stamp.tick, original.done) {
         return;
     }
+
+    PredictionView::of(world).warn_if_held_back(member.actor);
 
     let stepping =
         pawn.filter(|_| is_remote).and_then(|pawn| rules.pawns[pawn.kind].stepping.as_ref());
