@@ -103,6 +103,10 @@ mod inspector {}
 mod rpcs {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/shared-rpcs.md")]
+mod shared_rpcs {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/client-only-builds.md")]
 mod client_only_builds {}
 

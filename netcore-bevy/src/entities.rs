@@ -1,5 +1,6 @@
 //! Which entity stands for which object, and what was last put on it.
 
+use std::any::TypeId;
 use std::collections::{BTreeSet, HashMap};
 
 use bevy_ecs::prelude::*;
@@ -7,7 +8,7 @@ use netcore::NetId;
 
 pub(crate) struct Entry {
     pub(crate) entity: Entity,
-    pub(crate) type_name: &'static str,
+    pub(crate) rust_type: TypeId,
     pub(crate) is_locally_owned: bool,
     pub(crate) is_hidden: bool,
     /// Its location has never left the plane where `z` is zero.
@@ -51,11 +52,11 @@ impl NetEntities {
         &mut self,
         id: NetId,
         entity: Entity,
-        type_name: &'static str,
+        rust_type: TypeId,
     ) -> &mut Entry {
         let entry = Entry {
             entity,
-            type_name,
+            rust_type,
             is_locally_owned: false,
             is_hidden: false,
             is_flat: true,

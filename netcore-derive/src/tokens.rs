@@ -118,9 +118,20 @@ pub(crate) fn show(tokens: impl ToTokens) -> String {
     tight.iter().fold(text, |text, (loose, tight)| text.replace(loose, tight))
 }
 
+/// The path to netcore, given the option `crate`.
+pub(crate) fn crate_path(krate: Option<&Path>) -> TokenStream {
+    krate.map_or_else(|| quote!(::netcore), ToTokens::into_token_stream)
+}
+
+/// The constant through which the derive finds the table of `#[rpcs]`. A second block defines it
+/// twice, which only the compiler can see, so its name is the message.
+pub(crate) fn rpc_table(span: Span) -> Ident {
+    Ident::new("A_TYPE_HAS_ONE_RPCS_BLOCK_SO_PUT_MORE_RPCS_IN_AN_RPCS_TRAIT", span)
+}
+
 /// Hides `items` from the user's module, and lets them reach the runtime as `__netcore`.
 pub(crate) fn scoped(krate: Option<&Path>, items: &TokenStream) -> TokenStream {
-    let krate = krate.map_or_else(|| quote!(::netcore), ToTokens::into_token_stream);
+    let krate = crate_path(krate);
     quote! {
         const _: () = {
             use #krate::__private as __netcore;

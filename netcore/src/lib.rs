@@ -152,6 +152,9 @@ pub use netcore_runtime::world::{
     PredictedBy, Replicate, Rpcs, Spawn, StaticSubobject, StaticSubobjects, Subobject, Viewer,
     World,
 };
+pub use netcore_runtime::world::{
+    CallError, CallProgress, ImplementedBy, Interface, RefTarget, Response, RpcTarget, TraitMut,
+};
 pub use netcore_runtime::world::{ReconnectToken, Travel, TravelError};
 pub use player::{Caller, PlayerController, Players};
 #[cfg(feature = "signals")]

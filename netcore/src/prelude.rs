@@ -16,6 +16,7 @@ pub use crate::{
     GameMode, GameSession, GameState, Handover, Hud, Interpolate, Interpolated, Login, MatchState,
     Movement, PlayerId, PlayerRequest, PlayerStart, PlayerState, Predict, Step, Stepped, ViewTime,
 };
+pub use crate::{CallError, Response};
 pub use crate::{Driven, PredictedBy, Tick};
 pub use crate::{Loading, Map, Travel, TravelError};
 

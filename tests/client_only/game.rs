@@ -44,13 +44,38 @@ impl Vault {
     }
 }
 
+/// Something with a lock.
+#[rpcs]
+pub trait Locked {
+    /// Tries the lock.
+    #[rpc(server, reliable, any_client, validate)]
+    fn pick(&mut self, word: String) -> String {
+        format!("{word}: secret-of-the-default-body")
+    }
+
+    /// Forces the lock.
+    #[rpc(server, reliable, any_client)]
+    fn force(&mut self, ctx: &mut Ctx<Self>);
+}
+
+impl Locked for Vault {
+    fn pick_validate(&self, word: &String) -> bool {
+        !word.is_empty()
+    }
+
+    fn force_implementation(&mut self, _: &mut Ctx<Self>) {
+        self.loot = "secret-of-the-override".into();
+    }
+}
+
 fn bonus() -> &'static str {
     "secret-of-the-helper"
 }
 
 /// The clock brings in one of netcore's own `server` RPCs.
 pub fn game() -> Game {
-    Game::new("vaults").actor::<Vault>().map("Bank", Map::new()).server_clock().on_start(|world| {
+    let game = Game::new("vaults").actor::<Vault>().implements::<Vault, dyn Locked>();
+    game.map("Bank", Map::new()).server_clock().on_start(|world| {
         if world.is_server() {
             world.spawn(Vault::default());
         }

@@ -33,8 +33,9 @@ fn joined() -> (Sim, ClientId, NetRef<stripped::Vault>) {
 fn server_code_is_in_the_full_binary_and_not_in_the_stripped_one() {
     let [full, stripped] = [FULL_CLIENT, STRIPPED_CLIENT]
         .map(|path| String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned());
-    for secret in ["secret-of-the-body", "secret-of-the-validator", "secret-of-the-helper"] {
-        assert!(full.contains(secret), "the full binary lacks {secret}");
+    for place in ["body", "validator", "helper", "default-body", "override"] {
+        let secret = format!("secret-of-the-{place}");
+        assert!(full.contains(&secret), "the full binary lacks {secret}");
     }
     assert!(!stripped.contains("secret-of-the-"));
     for text in ["text-of-the-kept-body", "text-of-the-multicast"] {
@@ -71,6 +72,14 @@ fn the_server_validates_a_stripped_clients_call() {
     sim.run_for(Duration::from_secs(3));
     let reason = DisconnectReason::ValidationFailed("Vault::open".into());
     assert_eq!(sim.disconnect_reason(client), Some(reason));
+}
+
+#[test]
+fn a_stripped_client_gets_the_reply_of_a_traits_rpc() {
+    let (mut sim, client, vault) = joined();
+    let mut reply = sim.client(client).rpc_as::<dyn stripped::Locked>(vault).pick("pin".into());
+    sim.settle();
+    assert_eq!(reply.try_take(), Some(Ok("pin: secret-of-the-default-body".into())));
 }
 
 /// A transport that nobody is on.

@@ -67,10 +67,11 @@ impl Ship {
         self.cargo = cargo;
     }
 
-    #[rpc(server, reliable, any_client)]
-    pub(crate) fn post(&mut self, #[net(serde)] letter: Letter) {
+    #[rpc(server, reliable, any_client, channel = "mail")]
+    pub(crate) fn post(&mut self, #[net(serde)] letter: Letter) -> Cargo {
         assert!(!matches!(letter, Letter::Words(_, weight) if !weight.is_finite()));
         self.letter = letter;
+        self.cargo.clone()
     }
 
     #[rpc(server)]
@@ -173,7 +174,14 @@ impl Hero {
     pub(crate) fn toss_down(&mut self, _payload: Vec<u8>) {}
 
     #[rpc(client, reliable)]
-    pub(crate) fn tell(&mut self, _words: String) {}
+    pub(crate) fn tell(&mut self, words: String) -> Vec<f32> {
+        vec![0.5; words.len().min(8)]
+    }
+
+    #[rpc(client, reliable, channel = "questions")]
+    pub(crate) fn ask(&mut self) -> Cargo {
+        Cargo::Boxes(vec![Cargo::Fuel(0.5)], BTreeMap::new())
+    }
 }
 
 /// A client's own original, such as a torn-off copy, runs its calls there.

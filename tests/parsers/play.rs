@@ -34,7 +34,7 @@ pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()>
     let gun = pick::<Gun>(world, rng);
     let hero = pick::<Hero>(world, rng);
     let is_rare = rng.u8(..8) == 0;
-    match rng.u8(..31) {
+    match rng.u8(..34) {
         0 if world.refs::<Ship>().len() < 4 => _ = world.spawn(Ship::default()),
         1 if world.refs::<Ship>().len() < 4 => {
             let settings = ActorSettings::new().lives_in_shown_time();
@@ -72,7 +72,10 @@ pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()>
         27 if is_rare => world.destroy(hero),
         28 => world.get_mut(hero)?.state().x += 1.0,
         29 => world.get_mut(ship)?.letter = letter(rng),
-        _ => _ = world.rpc(hero).tell("ahoy".into()),
+        30 | 31 => _ = world.rpc(hero).ask(),
+        _ => world.rpc(hero).tell("ahoy".into()).on_reply(|_, answer| {
+            assert!(answer.unwrap_or_default().iter().all(|number| number.is_finite()));
+        }),
     }
     Some(())
 }

@@ -57,8 +57,8 @@ impl PendingChanges {
     fn compare_all(&mut self, world: &netcore::World, entities: &mut NetEntities) {
         self.changed = entities.ids();
         for id in entities.ids() {
-            let type_name = world.type_of(id).map(|info| info.name());
-            if type_name != entities.get(id).map(|entry| entry.type_name) {
+            let rust_type = world.type_of(id).map(|info| info.rust_type());
+            if rust_type != entities.get(id).map(|entry| entry.rust_type) {
                 self.remove(entities, id, EndPlay::NoLongerRelevant);
             }
         }

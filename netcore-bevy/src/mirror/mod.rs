@@ -81,7 +81,7 @@ fn spawn(
             continue;
         };
         let mut entity = commands.spawn_empty();
-        let entry = entities.insert(id, entity.id(), info.name());
+        let entry = entities.insert(id, entity.id(), info.rust_type());
         let transform = placer.place(id, entry, Transform::IDENTITY);
         entity.try_insert((NetObject(id), Name::new(info.name()), transform));
         spawned.push((id, entity.id()));

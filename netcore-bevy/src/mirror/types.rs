@@ -1,5 +1,6 @@
 //! What the app wants on the entities of each of the game's types.
 
+use std::any::TypeId;
 use std::collections::BTreeMap;
 
 use bevy_app::App;
@@ -19,9 +20,8 @@ struct MirrorOptions {
     placing: Option<Placing>,
 }
 
-/// By the type's name in the schema.
 #[derive(Resource, Default)]
-pub(crate) struct Types(BTreeMap<&'static str, MirrorOptions>);
+pub(crate) struct Types(BTreeMap<TypeId, MirrorOptions>);
 
 impl Types {
     pub(super) fn insert_replica(
@@ -31,7 +31,7 @@ impl Types {
         entry: &Entry,
         commands: &mut Commands,
     ) {
-        if let Some(options) = self.0.get(entry.type_name) {
+        if let Some(options) = self.0.get(&entry.rust_type) {
             (options.replica)(world, id, commands.entity(entry.entity));
         }
     }
@@ -43,20 +43,20 @@ impl Types {
         entry: &Entry,
         commands: &mut Commands,
     ) {
-        for copy in self.0.get(entry.type_name).into_iter().flat_map(|options| &options.components)
+        for copy in self.0.get(&entry.rust_type).into_iter().flat_map(|options| &options.components)
         {
             copy(world, id, commands.entity(entry.entity));
         }
     }
 
     pub(super) fn placing(&self, entry: &Entry) -> Option<&Placing> {
-        self.0.get(entry.type_name)?.placing.as_ref()
+        self.0.get(&entry.rust_type)?.placing.as_ref()
     }
 }
 
 fn wishes_for<T: Replicate>(app: &mut App) -> &mut MirrorOptions {
     let types = app.world_mut().get_resource_or_init::<Types>().into_inner();
-    types.0.entry(T::NAME).or_insert_with(|| MirrorOptions {
+    types.0.entry(TypeId::of::<T>()).or_insert_with(|| MirrorOptions {
         replica: Box::new(|world, id, mut entity| {
             if world.get::<T>(id.cast()).is_some() {
                 entity.try_insert(Replica::<T>(id.cast()));

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::codec::CodecTokens;
 use super::{Kind, Member, Notify, Object};
 use crate::packing::{Formats, Route};
 use crate::stand_in::stand_in;
-use crate::tokens::{bare, blame, derived, respan, start};
+use crate::tokens::{bare, blame, derived, respan, rpc_table, start};
 
 pub(super) fn expand(object: &Object) -> TokenStream {
     let Object { schema_name, members, .. } = object;
@@ -36,6 +36,8 @@ pub(super) fn expand(object: &Object) -> TokenStream {
         members.iter().map(|member| &member.ident).enumerate().unzip();
     let notify_member = notify_member(object);
     let switches = switches(object);
+    let rpc_table = rpc_table(Span::call_site());
+    let flattened_rpcs = flattened_rpcs(object);
     // A generic type has no constants until it is registered, which reads `RPCS`.
     let (check_now, check_later) = match one_location(object) {
         Some(check) if object.generics.params.is_empty() => {
@@ -74,11 +76,13 @@ pub(super) fn expand(object: &Object) -> TokenStream {
         impl #params __netcore::Replicate for #ty #bounds {
             type Mut<'w> = #handle #handle_arguments;
 
-            const RPCS: &'static [__netcore::RpcEntry<Self>] = {
+            const RPCS: &'static [__netcore::RpcEntry] = {
                 use __netcore::NoRpcs as _;
                 #check_later
-                Self::__NETCORE_RPCS
+                Self::#rpc_table
             };
+
+            #flattened_rpcs
 
             #[inline]
             fn handle(__tracked: __netcore::Tracked<'_, Self>) -> Self::Mut<'_> {
@@ -131,6 +135,20 @@ fn one_location(object: &Object) -> Option<TokenStream> {
     Some(quote_spanned! {blame(flatten.span())=>
         __netcore::check_locations(<#ty as __netcore::Shape>::MEMBERS);
     })
+}
+
+fn flattened_rpcs(object: &Object) -> Option<TokenStream> {
+    let flattened = object.members.iter().filter(|member| {
+        matches!(member.kind, Kind::Flattened(_)) && member.packing.route != Route::Unknown
+    });
+    let adds = flattened.map(|Member { ident, packing, .. }| {
+        let ty = &packing.ty;
+        let name = bare(ident);
+        quote!(<#ty as __netcore::Flattened>::add_rpcs(__table, #name);)
+    });
+    let adds: TokenStream = adds.collect();
+    (!adds.is_empty())
+        .then(|| quote!(fn add_flattened_rpcs(__table: &mut __netcore::RpcTable) { #adds }))
 }
 
 fn notify_member(object: &Object) -> Option<TokenStream> {

@@ -48,6 +48,14 @@ pub(super) fn parse(signature: &Signature, owner: &TokenStream, errors: &mut Err
     RpcInputs { ctx, fit: fit && arguments.iter().all(|argument| argument.is_owned), arguments }
 }
 
+/// The types of the arguments that are sent.
+pub(super) fn sent_types(signature: &Signature) -> impl Iterator<Item = &Type> {
+    signature.inputs.iter().filter_map(|input| match input {
+        FnArg::Typed(typed) if !is_ctx(&typed.ty) => Some(&*typed.ty),
+        _ => None,
+    })
+}
+
 /// For an RPC that does not run on the server.
 pub(super) fn refuse_non_finite(arguments: &[Argument], errors: &mut Errors) {
     for key in arguments.iter().filter_map(|argument| argument.packing.non_finite.as_ref()) {

@@ -4,12 +4,21 @@
 //! server that is built beside the client.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::{Attribute, parse_quote};
 
 /// Goes on what only a server needs.
 pub(super) fn gate() -> Attribute {
     parse_quote!(#[cfg(not(netcore_client_only))])
+}
+
+/// Goes on what takes its place in such a build.
+pub(super) fn opposite_gate() -> Attribute {
+    parse_quote!(#[cfg(netcore_client_only)])
+}
+
+pub(super) fn is_gate(attr: &Attribute) -> bool {
+    attr.to_token_stream().to_string() == gate().to_token_stream().to_string()
 }
 
 /// A `bool` that says whether this is such a build.

@@ -1,8 +1,11 @@
 //! Reads and checks an `#[rpcs]` block, and renames the bodies of its RPCs.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
-use syn::{Attribute, FnArg, ImplItem, ImplItemFn, ItemImpl, Type, parse_quote};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::quote;
+use syn::{
+    Attribute, Expr, ExprLit, FnArg, ImplItemFn, Lit, LitStr, Path, Signature, Visibility,
+    parse_quote,
+};
 
 use super::arguments::{self, RpcInputs};
 use super::validator::Validator;
@@ -10,9 +13,9 @@ use super::{Rpc, RpcOwner, client_only, signature};
 use crate::errors::Errors;
 use crate::number::Number;
 use crate::options::{AttributeOptions, Usage, named};
-use crate::tokens::{bare, peel_type, show};
+use crate::tokens::{bare, contains, derived, peel, without_self};
 
-const USAGES: [Usage; 9] = [
+const USAGES: [Usage; 11] = [
     "server",
     "client",
     "multicast",
@@ -22,6 +25,8 @@ const USAGES: [Usage; 9] = [
     "rate = 10",
     "any_client",
     "keep_body",
+    "channel = \"chat\"",
+    "params = JoinParams",
 ];
 
 /// The options of a `server` RPC, and why no other has them.
@@ -32,35 +37,34 @@ const SERVER_ONLY: [(&str, &str); 4] = [
     ("keep_body", "keeps server code in a client-only build"),
 ];
 
-pub(super) fn owner(block: &ItemImpl, errors: &mut Errors) -> Option<RpcOwner> {
-    let ty = &block.self_ty;
-    if let Some((path, _)) = &block.trait_ {
-        let cure = format!("move `#[rpcs]` and its RPCs to a plain `impl {}` block", show(ty));
-        errors.add(path, "`#[rpcs]` does not go on the `impl` of a trait", cure);
-        return None;
-    }
-    let last = match peel_type(ty) {
-        Type::Path(path) if block.generics.params.is_empty() => path.path.segments.last(),
-        _ => None,
-    };
-    let Some(last) = last.filter(|last| last.arguments.is_none()) else {
-        let cure = "put the RPCs on a struct without parameters, which can `flatten` a generic one";
-        errors.add(ty, "only a struct that is not generic can have RPCs", cure);
-        return None;
-    };
-    Some(RpcOwner { ty: ty.to_token_stream(), ident: last.ident.clone() })
+/// A method of an `impl` block or of a trait.
+pub(super) struct Method<'a> {
+    pub(super) attrs: &'a mut Vec<Attribute>,
+    /// In a trait, that of the trait.
+    pub(super) vis: &'a Visibility,
+    pub(super) sig: &'a mut Signature,
 }
 
-fn is_rpc(attr: &Attribute) -> bool {
-    attr.path().segments.last().is_some_and(|last| last.ident == "rpc")
+impl<'a> Method<'a> {
+    pub(super) fn of_impl(ImplItemFn { attrs, vis, sig, .. }: &'a mut ImplItemFn) -> Self {
+        Self { attrs, vis, sig }
+    }
+
+    fn rpc_attrs(&self) -> impl Iterator<Item = &Attribute> {
+        self.attrs.iter().filter(|attr| is_rpc(attr.path()))
+    }
+
+    /// Removes the attributes that only `#[rpcs]` knows.
+    pub(super) fn strip(&mut self) {
+        self.attrs.retain(|attr| !is_rpc(attr.path()));
+        for input in &mut self.sig.inputs {
+            attrs_of(input).retain(|attr| !attr.path().is_ident("net"));
+        }
+    }
 }
 
-/// Removes the attributes that only `#[rpcs]` knows.
-pub(super) fn strip(method: &mut ImplItemFn) {
-    method.attrs.retain(|attr| !is_rpc(attr));
-    for input in &mut method.sig.inputs {
-        attrs_of(input).retain(|attr| !attr.path().is_ident("net"));
-    }
+pub(super) fn is_rpc(path: &Path) -> bool {
+    path.segments.last().is_some_and(|last| last.ident == "rpc")
 }
 
 fn attrs_of(input: &mut FnArg) -> &mut Vec<Attribute> {
@@ -70,13 +74,9 @@ fn attrs_of(input: &mut FnArg) -> &mut Vec<Attribute> {
     }
 }
 
-pub(super) fn rpcs(block: &mut ItemImpl, owner: &RpcOwner, errors: &mut Errors) -> Vec<Rpc> {
-    let methods = block.items.iter_mut().filter_map(|item| match item {
-        ImplItem::Fn(method) => Some(method),
-        _ => None,
-    });
+pub(super) fn rpcs(methods: Vec<Method<'_>>, owner: &RpcOwner, errors: &mut Errors) -> Vec<Rpc> {
     let (marked, mut others): (Vec<_>, Vec<_>) =
-        methods.partition(|method| method.attrs.iter().any(is_rpc));
+        methods.into_iter().partition(|method| method.rpc_attrs().next().is_some());
     for input in others.iter_mut().flat_map(|method| &mut method.sig.inputs) {
         for attr in named(attrs_of(input), "net") {
             let cure = "remove it, or mark the method `#[rpc(..)]`";
@@ -87,17 +87,13 @@ pub(super) fn rpcs(block: &mut ItemImpl, owner: &RpcOwner, errors: &mut Errors) 
 }
 
 fn rpc(
-    method: &mut ImplItemFn,
-    others: &mut [&mut ImplItemFn],
+    method: Method<'_>,
+    others: &mut [Method<'_>],
     owner: &RpcOwner,
     errors: &mut Errors,
 ) -> Rpc {
-    let options = AttributeOptions::of_attributes(
-        method.attrs.iter().filter(|attr| is_rpc(attr)),
-        &USAGES,
-        errors,
-    );
-    let direction = direction(method, &options, errors);
+    let options = AttributeOptions::of_attributes(method.rpc_attrs(), &USAGES, errors);
+    let direction = direction(&method, &options, errors);
     let is_server = direction.is_none_or(|direction| direction == "server");
     for (key, purpose) in SERVER_ONLY.iter().filter(|_| !is_server) {
         if let Some(key) = options.key(key) {
@@ -110,8 +106,13 @@ fn rpc(
         errors.add(key, problem, "remove `when_shown`");
     }
     let rate = rate(&options, &owner.ty, errors);
-    let is_plain = signature::check(&method.sig, errors);
-    let RpcInputs { ctx, arguments, fit } = arguments::parse(&method.sig, &owner.ty, errors);
+    let is_plain = signature::check(method.sig, errors) & check_no_self(method.sig, owner, errors);
+    let reply = signature::reply(method.sig);
+    if let Some(reply) = reply {
+        check_reply(reply, direction, &options, errors);
+    }
+    let reply = reply.filter(|_| is_plain).map(|reply| without_self(reply, &owner.ty));
+    let RpcInputs { ctx, arguments, fit } = arguments::parse(method.sig, &owner.ty, errors);
     let is_callable = is_plain && fit;
     if !is_server {
         arguments::refuse_non_finite(&arguments, errors);
@@ -123,8 +124,15 @@ fn rpc(
     let gate = is_strippable.then(client_only::gate);
     let rpc = Rpc {
         vis: method.vis.clone(),
-        cfgs: named(&method.attrs, "cfg").cloned().collect(),
-        docs: named(&method.attrs, "doc").cloned().collect(),
+        params: params_name(owner, &ident, &options, errors),
+        cfgs: named(method.attrs, "cfg").cloned().collect(),
+        docs: named(method.attrs, "doc").cloned().collect(),
+        deprecated: method
+            .attrs
+            .extract_if(.., |attr| attr.path().is_ident("deprecated"))
+            .collect(),
+        channel: channel(&options, errors),
+        reply,
         kind: match direction {
             Some(direction) if direction == "client" => quote!(Client),
             Some(direction) if direction == "multicast" => quote!(Multicast),
@@ -159,7 +167,7 @@ impl Rpc {
 
 /// The direction, if there is exactly one.
 fn direction<'a>(
-    method: &ImplItemFn,
+    method: &Method<'_>,
     options: &'a AttributeOptions,
     errors: &mut Errors,
 ) -> Option<&'a Ident> {
@@ -168,7 +176,7 @@ fn direction<'a>(
         [only] => return Some(only),
         [] if options.garbled => {}
         [] => errors.add(
-            method.attrs.iter().find(|attr| is_rpc(attr)),
+            method.rpc_attrs().next(),
             format!("the RPC `{}` does not say where it runs", method.sig.ident),
             "add `server`, `client` or `multicast`, as in `#[rpc(server)]`",
         ),
@@ -181,6 +189,77 @@ fn direction<'a>(
         }
     }
     None
+}
+
+/// The caller of a trait's RPC does not know the type of its target.
+fn check_no_self(signature: &Signature, owner: &RpcOwner, errors: &mut Errors) -> bool {
+    let is_self = |tree: &TokenTree| matches!(tree, TokenTree::Ident(ident) if ident == "Self");
+    let sent = arguments::sent_types(signature).chain(signature::reply(signature));
+    let mut mistakes = sent.filter(|ty| owner.is_trait && contains(ty, &is_self)).peekable();
+    let is_fine = mistakes.peek().is_none();
+    for ty in mistakes {
+        let cure = format!("name a type, such as `NetRef<dyn {}>`", owner.ident);
+        errors.add(
+            ty,
+            "an RPC of a trait cannot send `Self`, which its caller does not know",
+            cure,
+        );
+    }
+    is_fine
+}
+
+fn check_reply(
+    reply: &syn::Type,
+    direction: Option<&Ident>,
+    options: &AttributeOptions,
+    errors: &mut Errors,
+) {
+    if direction.is_some_and(|direction| direction == "multicast") {
+        let cure = "remove the return type, or make it a `client` RPC and call it for each player";
+        errors.add(reply, "a multicast cannot return a value, as many machines run it", cure);
+    } else if options.key("reliable").is_none() && !options.garbled {
+        let problem = "only a `reliable` RPC can return a value, as any other may never run";
+        errors.add(reply, problem, "add `reliable`, or remove the return type");
+    }
+}
+
+fn channel(options: &AttributeOptions, errors: &mut Errors) -> Option<LitStr> {
+    let (key, value) = options.pair("channel")?;
+    if options.key("reliable").is_none() && !options.garbled {
+        let problem = "a channel keeps calls in order, so it is only for a `reliable` RPC";
+        errors.add(key, problem, "add `reliable`, or remove `channel`");
+    }
+    match peel(value) {
+        Expr::Lit(ExprLit { lit: Lit::Str(name), .. }) if !name.value().is_empty() => {
+            Some(name.clone())
+        }
+        _ => {
+            let problem = "`channel` takes a string that is not empty";
+            errors.add(value, problem, "write it as `channel = \"chat\"`");
+            None
+        }
+    }
+}
+
+/// `HeroMuzzleFlashParams` for `Hero::muzzle_flash`, unless the option `params` gives a name.
+fn params_name(
+    owner: &RpcOwner,
+    rpc: &Ident,
+    options: &AttributeOptions,
+    errors: &mut Errors,
+) -> Ident {
+    if let Some(path) = options.path("params", errors) {
+        match path.get_ident() {
+            Some(name) => return derived(name, name),
+            None => errors.add(path, "`params` takes a name", "write it as `params = JoinParams`"),
+        }
+    }
+    let mut name = bare(&owner.ident);
+    for word in bare(rpc).split('_') {
+        let mut letters = word.chars();
+        name.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+    }
+    derived(name + "Params", rpc)
 }
 
 fn rate(

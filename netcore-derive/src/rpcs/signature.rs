@@ -1,10 +1,11 @@
 //! Checks that a method has the shape of an RPC, apart from its arguments.
 
-use quote::{ToTokens, quote};
+use proc_macro2::TokenTree;
+use quote::ToTokens;
 use syn::{ReceiverKind, ReturnType, Safety, Signature, Type};
 
 use crate::errors::Errors;
-use crate::tokens::peel_type;
+use crate::tokens::{contains, peel_type};
 
 /// How a method takes `self`.
 #[derive(PartialEq, Eq)]
@@ -54,15 +55,22 @@ pub(super) fn check(signature: &Signature, errors: &mut Errors) -> bool {
             None => refuse(&signature.ident, problem, "add `&mut self` as the first parameter"),
         }
     }
-    if let ReturnType::Type(arrow, ty) = &signature.output
-        && !matches!(peel_type(ty), Type::Tuple(unit) if unit.elems.is_empty())
+    if let Some(ty) = reply(signature)
+        && contains(ty, &|tree| match tree {
+            TokenTree::Punct(punct) => "&'".contains(punct.as_char()),
+            TokenTree::Ident(ident) => ident == "impl",
+            _ => false,
+        })
     {
-        let cure = "remove the return type, and answer with another RPC or a replicated field";
-        refuse(
-            &quote!(#arrow #ty),
-            "an RPC cannot return a value, as its caller does not wait",
-            cure,
-        );
+        let cure = "name a type that owns its data, such as `String` for `&str`";
+        refuse(ty, "an RPC cannot return a reference or an `impl`, as its value is sent", cure);
     }
     is_plain
+}
+
+/// What the method returns, unless that is `()`.
+pub(super) fn reply(signature: &Signature) -> Option<&Type> {
+    let ReturnType::Type(_, ty) = &signature.output else { return None };
+    let is_unit = matches!(peel_type(ty), Type::Tuple(unit) if unit.elems.is_empty());
+    (!is_unit).then_some(ty)
 }

@@ -84,6 +84,13 @@ impl Budget {
         self.balances[account as usize] + credit
     }
 
+    /// What a small reliable call may spend beside another channel's backlog, which may have used up
+    /// the credit and overshot it.
+    pub(super) fn available_on_credit(&self) -> f64 {
+        let Some(rate) = self.rate() else { return f64::INFINITY };
+        self.balances[BudgetAccount::ReliableCalls as usize] + credit(rate) + 2.0 * PACKET
+    }
+
     pub(super) fn spend(&mut self, account: BudgetAccount, bytes: f64) {
         if self.rate().is_some() {
             self.balances[account as usize] -= bytes;
@@ -91,7 +98,7 @@ impl Budget {
     }
 
     /// Works out the allowance for the time since the last frame. `unsent` is what waits in the
-    /// reliable stream.
+    /// reliable streams.
     pub(super) fn start_frame(&mut self, now: Duration, in_flight: u64, unsent: usize) {
         let length = self.advance(now);
         let Some(rate) = self.rate() else {

@@ -30,7 +30,8 @@ impl Connection {
     pub(crate) fn is_quiet(&self, now: Duration) -> bool {
         self.sent.is_settled()
             && !self.received.owes_ack()
-            && self.reliable.outgoing.unacked() + self.bulk.outgoing.unacked() == 0
+            && self.sum_channels(|stream| stream.outgoing.unacked()) + self.bulk.outgoing.unacked()
+                == 0
             && self.unreliable.next_bits().is_none()
             && !self.is_keep_alive_due(now)
     }

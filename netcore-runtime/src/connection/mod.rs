@@ -1,11 +1,12 @@
 //! One end of a link: packets, acks, round-trip time, streams and the byte budget. It knows no actor.
 //!
-//! A packet carries any of four things. The *reliable stream* has messages in order. The *bulk
-//! stream* is a second one, for things larger than a packet, so that those hold up nothing else.
+//! A packet carries any of four things. A *reliable stream* has messages in order, and there is one
+//! for each channel. The *bulk stream* is one more, for other things that are larger than a packet.
 //! *Unreliable messages* are numbered and arrive at most once. The *payload* belongs to the layer
 //! above, which is told whether each one arrived.
 
 mod budget;
+mod channels;
 mod congestion;
 mod counter;
 mod epoch;
@@ -25,14 +26,14 @@ use std::time::Duration;
 pub(crate) use self::counter::{Sequence, expand};
 pub(crate) use self::epoch::Epoch;
 pub use self::packet::MAX_PACKET_BYTES;
-use self::packet::{Channel, PacketFrame};
 pub(crate) use self::packet::{Delivery, MAX_PAYLOAD_BITS, farewell_in, farewell_packet};
+use self::packet::{PacketFrame, StreamId};
 pub(crate) use self::peer_limiter::PeerRateLimiter;
 use self::received::AckRequest;
 pub(crate) use self::sending::PacketWriter;
 #[cfg(feature = "rayon")]
 pub(crate) use self::sending::SendProgress;
-use self::stream::Reassembly;
+use self::stream::{Reassembly, SendStreams};
 pub(crate) use self::stream::{RecvStream, StreamOffset};
 pub(crate) use self::unreliable::MessageNumber;
 use crate::limits::Rates;
@@ -65,6 +66,7 @@ pub(crate) struct Connection {
     pub(crate) budget: budget::Budget,
     pub(crate) peer_limiter: PeerRateLimiter,
     pub(crate) reliable: stream::Stream,
+    named: channels::NamedChannels,
     bulk: stream::Stream,
     last_transfer: Option<StreamOffset>,
     /// The longest transfer, and so the largest state of one actor with its subobjects.
@@ -101,6 +103,7 @@ impl Connection {
             budget: budget::Budget::new(bandwidth, now),
             peer_limiter: PeerRateLimiter::new(Rates::BEFORE_LOGIN),
             reliable: stream::Stream::new(Reassembly::BEFORE_LOGIN),
+            named: Default::default(),
             bulk: stream::Stream::new(Reassembly::NONE),
             max_transfer: 0,
             last_transfer: None,
@@ -154,8 +157,13 @@ impl Connection {
                 PacketFrame::Acks { is_timed } => {
                     self.on_ack_frame(now, sequence, is_timed, &mut input).map(|()| true)?
                 }
-                PacketFrame::Chunk(channel) => {
-                    self.stream(channel).incoming.read_chunk(&mut input)?
+                PacketFrame::Chunk(StreamId::Calls(channel))
+                    if usize::from(channel.0) > self.named.streams.len() =>
+                {
+                    return Err(DecodeError::Invalid("a channel's number"));
+                }
+                PacketFrame::Chunk(stream) => {
+                    self.stream(stream).incoming.read_chunk(&mut input)?
                 }
                 PacketFrame::Unreliable => self.unreliable.read_frame(&mut input).map(|()| true)?,
                 PacketFrame::Payload { is_last } => {
@@ -185,7 +193,11 @@ impl Connection {
         is_timed: bool,
         input: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
-        let streams = [&mut self.reliable.outgoing, &mut self.bulk.outgoing];
+        let streams = SendStreams {
+            reliable: &mut self.reliable.outgoing,
+            bulk: &mut self.bulk.outgoing,
+            named: &mut self.named.streams,
+        };
         let acks = self.sent.read_acks(now, is_timed, input, streams)?;
         if let Some(sample) = acks.rtt {
             self.rtt.add(sample);
@@ -199,10 +211,10 @@ impl Connection {
         Ok(())
     }
 
-    fn stream(&mut self, channel: Channel) -> &mut stream::Stream {
-        match channel {
-            Channel::Reliable => &mut self.reliable,
-            Channel::Bulk => &mut self.bulk,
+    fn stream(&mut self, stream: StreamId) -> &mut stream::Stream {
+        match stream {
+            StreamId::Calls(channel) => self.channel_mut(channel),
+            StreamId::Bulk => &mut self.bulk,
         }
     }
 
@@ -216,7 +228,11 @@ impl Connection {
     /// Declares the packets lost that should have been acknowledged by now. Their stream chunks are
     /// sent again. The loss of a payload goes to `sent.deliveries`, for the layer above to handle.
     pub(crate) fn detect_losses(&mut self, now: Duration) {
-        let streams = [&mut self.reliable.outgoing, &mut self.bulk.outgoing];
+        let streams = SendStreams {
+            reliable: &mut self.reliable.outgoing,
+            bulk: &mut self.bulk.outgoing,
+            named: &mut self.named.streams,
+        };
         self.sent.detect_losses(now, &self.rtt, streams);
         self.sent.forget_old(now, |outcome| self.budget.on_outcome(now, outcome));
     }
@@ -264,9 +280,9 @@ impl Connection {
 
     /// What is still on its way in either direction, other than small unreliable calls.
     pub(crate) fn pending(&self) -> Option<&'static str> {
-        if self.reliable.outgoing.unacked() > 0 {
+        if self.sum_channels(|stream| stream.outgoing.unacked()) > 0 {
             Some("reliable messages are unacknowledged")
-        } else if self.reliable.incoming.buffered() > 0 {
+        } else if self.sum_channels(|stream| stream.incoming.buffered()) > 0 {
             Some("reliable messages wait to run")
         } else if self.bulk.outgoing.unacked() > 0 {
             Some("a large value is being transferred")

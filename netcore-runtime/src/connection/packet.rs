@@ -6,7 +6,7 @@
 //! farewell:  the byte 0xff, then the reason
 //! ```
 
-use crate::wire::{BitReader, DecodeError};
+use crate::wire::{BitReader, BitWriter, ChannelId, DecodeError, MAX_CHANNELS};
 
 /// The longest datagram that an endpoint sends or accepts. It fits a QUIC datagram on any path.
 pub const MAX_PACKET_BYTES: usize = 1150;
@@ -14,6 +14,7 @@ pub(super) const MAX_PACKET_BITS: usize = MAX_PACKET_BYTES * 8;
 pub(super) const HEADER_BITS: usize = 26;
 pub(super) const WANTS_ACK_AT: usize = 25;
 pub(super) const TAG_BITS: u32 = 3;
+const STREAM_BITS: u32 = MAX_CHANNELS.ilog2() + 1;
 pub(super) const PAYLOAD_LENGTH_BITS: u32 = 14;
 /// The payload of a packet that carries nothing else.
 pub(crate) const MAX_PAYLOAD_BITS: usize =
@@ -29,8 +30,8 @@ pub(crate) enum Delivery {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Channel {
-    Reliable,
+pub(super) enum StreamId {
+    Calls(ChannelId),
     Bulk,
 }
 
@@ -40,7 +41,7 @@ pub(super) enum PacketFrame {
     Acks {
         is_timed: bool,
     },
-    Chunk(Channel),
+    Chunk(StreamId),
     Unreliable,
     /// A payload that ends the packet needs no length.
     Payload {
@@ -49,11 +50,35 @@ pub(super) enum PacketFrame {
 }
 
 impl PacketFrame {
-    pub(super) fn tag(self) -> u64 {
+    /// The tag, and behind that of a chunk which is not of the default channel, its stream.
+    #[inline]
+    pub(super) fn write(self, out: &mut BitWriter) {
+        out.write(self.tag(), TAG_BITS);
+        if let Some(number) = self.stream_number() {
+            out.write(number.into(), STREAM_BITS);
+        }
+    }
+
+    /// How many bits `write` takes.
+    #[inline]
+    pub(super) fn bits(self) -> usize {
+        (TAG_BITS + self.stream_number().map_or(0, |_| STREAM_BITS)) as usize
+    }
+
+    #[inline]
+    fn stream_number(self) -> Option<u8> {
+        match self {
+            Self::Chunk(StreamId::Bulk) => Some(0),
+            Self::Chunk(StreamId::Calls(ChannelId(number @ 1..))) => Some(number),
+            _ => None,
+        }
+    }
+
+    fn tag(self) -> u64 {
         match self {
             Self::Acks { is_timed: false } => 1,
-            Self::Chunk(Channel::Reliable) => 2,
-            Self::Chunk(Channel::Bulk) => 3,
+            Self::Chunk(StreamId::Calls(ChannelId::DEFAULT)) => 2,
+            Self::Chunk(_) => 3,
             Self::Unreliable => 4,
             Self::Payload { is_last: false } => 5,
             Self::Acks { is_timed: true } => 6,
@@ -69,8 +94,11 @@ impl PacketFrame {
         Ok(Some(match input.read(TAG_BITS)? {
             0 if input.remaining() < 8 => return Ok(None),
             1 => Self::Acks { is_timed: false },
-            2 => Self::Chunk(Channel::Reliable),
-            3 => Self::Chunk(Channel::Bulk),
+            2 => Self::Chunk(StreamId::Calls(ChannelId::DEFAULT)),
+            3 => match input.read(STREAM_BITS)? as u8 {
+                0 => Self::Chunk(StreamId::Bulk),
+                number => Self::Chunk(StreamId::Calls(ChannelId(number))),
+            },
             4 => Self::Unreliable,
             5 => Self::Payload { is_last: false },
             6 => Self::Acks { is_timed: true },

@@ -5,13 +5,13 @@ use std::time::Duration;
 use super::budget::BudgetAccount;
 use super::congestion::Timestamp;
 use super::packet::{
-    Channel, MAX_PACKET_BITS, MAX_PAYLOAD_BITS, PAYLOAD_LENGTH_BITS, PacketFrame, TAG_BITS,
-    WANTS_ACK_AT,
+    MAX_PACKET_BITS, MAX_PACKET_BYTES, MAX_PAYLOAD_BITS, PAYLOAD_LENGTH_BITS, PacketFrame,
+    StreamId, WANTS_ACK_AT,
 };
 use super::sent::SentContents;
 use super::stream::CHUNK_HEADER_BITS;
 use super::{Connection, Sequence};
-use crate::wire::BitWriter;
+use crate::wire::{BitWriter, ChannelId};
 
 /// The most packets of one frame.
 const MAX_BURST: usize = 1024;
@@ -74,10 +74,11 @@ impl Connection {
         }
         // Shares of a few packets round up by turns, so that no step is always left with none.
         self.sends += 1;
-        let has_backlog = self.reliable.outgoing.unsent() > MAX_PACKET_BITS / 8;
+        let unsent = self.sum_channels(|stream| stream.outgoing.unsent());
+        let has_backlog = unsent > MAX_PACKET_BITS / 8;
         let rounding = if has_backlog { (self.sends % 4) as usize } else { 0 };
         let is_rotating = self.budget.has_shallow_queue(now) && self.rotation.is_due();
-        self.budget.start_frame(now, self.sent.bytes_in_flight(), self.reliable.outgoing.unsent());
+        self.budget.start_frame(now, self.sent.bytes_in_flight(), unsent);
         let mut sending = PacketWriter {
             connection: self,
             emit,
@@ -129,9 +130,13 @@ impl PacketWriter<'_> {
 
     /// About how many more bits this step can carry. Whoever has any may overshoot by one item.
     pub(crate) fn allowance(&self) -> usize {
+        self.allowance_from(self.connection.budget.available(self.progress.account))
+    }
+
+    #[inline]
+    fn allowance_from(&self, available: f64) -> usize {
         let unpaid = self.connection.packet.len() - self.progress.paid_bits;
-        let in_budget =
-            self.connection.budget.available(self.progress.account) * 8.0 - unpaid as f64;
+        let in_budget = available * 8.0 - unpaid as f64;
         self.packet_room().min(in_budget as usize)
     }
 
@@ -186,7 +191,7 @@ impl PacketWriter<'_> {
         if self.connection.bulk.outgoing.has_chunk() {
             self.switch_to(BudgetAccount::Transfers);
             self.connection.budget.pass_to_transfers();
-            self.send_stream(Channel::Bulk);
+            self.send_stream(StreamId::Bulk);
             self.switch_to(BudgetAccount::State);
         }
         let must_speak = self.connection.received.owes_ack()
@@ -216,12 +221,12 @@ impl PacketWriter<'_> {
         }
         let mut reliable = 0;
         if self.connection.is_reliable_turn && !are_few {
-            reliable += self.send_stream(Channel::Reliable);
+            reliable += self.send_reliable();
         }
         let unreliable = self.send_unreliable();
-        reliable += self.send_stream(Channel::Reliable);
-        self.connection.is_reliable_turn =
-            unreliable > reliable && self.connection.reliable.outgoing.has_chunk();
+        reliable += self.send_reliable();
+        self.connection.is_reliable_turn = unreliable > reliable
+            && (self.connection.reliable.outgoing.has_chunk() || self.connection.named.has_chunk());
     }
 
     /// The bits of all packets so far.
@@ -246,25 +251,45 @@ impl PacketWriter<'_> {
         (self.written() - start) as usize
     }
 
-    /// Returns the bits that it took.
-    fn send_stream(&mut self, channel: Channel) -> usize {
+    /// Sends the channels' chunks by turns, and returns the bits that it took.
+    fn send_reliable(&mut self) -> usize {
         let start = self.written();
-        while self.connection.stream(channel).outgoing.has_chunk() {
-            let allowance @ 1.. = self.allowance() else { break };
-            let affordable = (allowance / 8).max(LEAST_CHUNK_BYTES);
-            if self
-                .start_frame(PacketFrame::Chunk(channel), CHUNK_HEADER_BITS + LEAST_CHUNK_BYTES * 8)
-                .is_none()
-            {
-                break;
-            }
-            let max = affordable.min((self.open_room() - CHUNK_HEADER_BITS) / 8);
-            let mut packet = std::mem::take(&mut self.connection.packet);
-            let chunk = self.connection.stream(channel).outgoing.write_chunk(max, &mut packet);
-            self.connection.packet = packet;
-            self.progress.open.get_or_insert_default().chunks.push((channel, chunk));
+        if !self.connection.named.has_chunk() {
+            self.send_stream(StreamId::Calls(ChannelId::DEFAULT));
+            return (self.written() - start) as usize;
+        }
+        while let Some(channel) = self.connection.next_channel() {
+            let is_small = self.connection.channel(channel).outgoing.waiting() <= MAX_PACKET_BYTES;
+            let allowance = match is_small {
+                true => self.allowance_from(self.connection.budget.available_on_credit()),
+                false => self.allowance(),
+            };
+            let Some(bytes) = self.send_chunk(StreamId::Calls(channel), allowance) else { break };
+            self.connection.named.note_served(channel, bytes);
         }
         (self.written() - start) as usize
+    }
+
+    fn send_stream(&mut self, stream: StreamId) {
+        while self.connection.stream(stream).outgoing.has_chunk()
+            && self.send_chunk(stream, self.allowance()).is_some()
+        {}
+    }
+
+    /// Returns the chunk's bytes, unless there is no room or no `allowance` for one.
+    fn send_chunk(&mut self, stream: StreamId, allowance: usize) -> Option<u64> {
+        if allowance == 0 {
+            return None;
+        }
+        let affordable = (allowance / 8).max(LEAST_CHUNK_BYTES);
+        self.start_frame(PacketFrame::Chunk(stream), CHUNK_HEADER_BITS + LEAST_CHUNK_BYTES * 8)?;
+        let max = affordable.min((self.open_room() - CHUNK_HEADER_BITS) / 8);
+        let mut packet = std::mem::take(&mut self.connection.packet);
+        let chunk = self.connection.stream(stream).outgoing.write_chunk(max, &mut packet);
+        self.connection.packet = packet;
+        let bytes = chunk.end - chunk.start;
+        self.progress.open.get_or_insert_default().chunks.push((stream, chunk));
+        Some(bytes)
     }
 
     /// Writes a frame's tag where there is room for `bits` behind it.
@@ -273,11 +298,11 @@ impl PacketWriter<'_> {
             self.open_packet()?;
         }
         // The first packet's acks may leave too little room even in a new packet.
-        while self.open_room() < TAG_BITS as usize + bits {
+        while self.open_room() < frame.bits() + bits {
             self.open_packet()?;
         }
         self.close_payload();
-        self.connection.packet.write(frame.tag(), TAG_BITS);
+        frame.write(&mut self.connection.packet);
         self.progress.open.as_mut()
     }
 
@@ -295,7 +320,7 @@ impl PacketWriter<'_> {
         packet.write_bit(false);
         if !std::mem::replace(&mut self.progress.acks_written, true) && received.has_acks() {
             let is_timed = received.owes_ack();
-            packet.write(PacketFrame::Acks { is_timed }.tag(), TAG_BITS);
+            PacketFrame::Acks { is_timed }.write(packet);
             if is_timed {
                 Timestamp::write(self.progress.now, packet);
             }
@@ -328,7 +353,7 @@ impl PacketWriter<'_> {
         connection.packet.fill_in(WANTS_ACK_AT, wants_ack.into(), 1);
         let bytes = connection.packet.as_bytes().len();
         if self.progress.is_rotating {
-            let has_bulk = contents.chunks.iter().any(|(channel, _)| *channel == Channel::Bulk);
+            let has_bulk = contents.chunks.iter().any(|(stream, _)| *stream == StreamId::Bulk);
             self.progress.has_tail |=
                 connection.rotation.len() > 0 && (contents.payload || has_bulk);
             connection.rotation.hold(connection.packet.as_bytes());

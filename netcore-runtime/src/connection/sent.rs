@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 
 use super::Sequence;
 use super::congestion::{PacketOutcome, Timestamp};
-use super::packet::{Channel, Delivery};
+use super::packet::{Delivery, StreamId};
 use super::received::{DELAY_BITS, DELAY_UNIT, MAX_ACK_RUNS, WINDOW};
 use super::rtt::RttEstimator;
-use super::stream::SendStream;
+use super::stream::SendStreams;
 use crate::wire::{BitReader, DecodeError, prefetch_at, prefetch_ends};
 
 /// A lost packet is remembered this long, as a late ack is how an estimate that is too low rises.
@@ -20,7 +20,7 @@ const REMEMBER: Duration = Duration::from_secs(5);
 /// What a packet carries.
 #[derive(Debug, Default)]
 pub(super) struct SentContents {
-    pub(super) chunks: SmallVec<[(Channel, Range<u64>); 1]>,
+    pub(super) chunks: SmallVec<[(StreamId, Range<u64>); 1]>,
     pub(super) payload: bool,
     pub(super) unreliable: bool,
 }
@@ -187,7 +187,7 @@ impl SentPackets {
         now: Duration,
         is_timed: bool,
         input: &mut BitReader<'_>,
-        mut streams: [&mut SendStream; 2],
+        mut streams: SendStreams<'_>,
     ) -> Result<AckSummary, DecodeError> {
         let timestamp = if is_timed { Some(Timestamp::read(input)?) } else { None };
         let newest = Sequence::read(input, self.next())?.0;
@@ -250,7 +250,7 @@ impl SentPackets {
         &mut self,
         now: Duration,
         rtt: &RttEstimator,
-        mut streams: [&mut SendStream; 2],
+        mut streams: SendStreams<'_>,
     ) {
         while let Some(packet) = self.packets.get((self.first_in_flight - self.oldest) as usize) {
             let overtaken = self.first_in_flight < self.newest_acked;
@@ -288,11 +288,11 @@ impl SentPackets {
         }
     }
 
-    fn settle(&mut self, sequence: u64, delivery: Delivery, streams: &mut [&mut SendStream; 2]) {
+    fn settle(&mut self, sequence: u64, delivery: Delivery, streams: &mut SendStreams<'_>) {
         let packet = &mut self.packets[(sequence - self.oldest) as usize];
         let Some(contents) = packet.in_flight.take() else { return };
-        for (channel, chunk) in contents.chunks {
-            streams[channel as usize].settle(chunk, delivery);
+        for (stream, chunk) in contents.chunks {
+            streams.get(stream).settle(chunk, delivery);
         }
         if contents.payload {
             self.deliveries.push((Sequence(sequence), delivery));

@@ -1,20 +1,23 @@
 //! The layout of calls, and of the other messages on the reliable stream.
 //!
 //! ```text
-//! call:      target's id, its type, the RPC's index, [when it is shown], the arguments
+//! call:      target's id, its type, the RPC's index, [when it is shown], [request's number], the arguments
 //! reliable:  a kind (2), then   call:        waits (1), [actor's slot, tick], call
 //!                               owner flags: actor's slot, tick, the flags
-//!                               shown end:   waits (1), [actor's slot, tick], id, when it is shown
 //!                               control:     whatever the endpoints say
+//!                               a rare kind (2), then
+//!                               shown end:   waits (1), [actor's slot, tick], id, when it is shown
+//!                               await state: waits (1), [actor's slot, tick]
+//!                               reply:       request's number, why it has no value (2), [the value]
 //! ```
 
 use super::Tick;
-use super::record::{CODE_BITS, MessageKind, read_owner_flags, write_owner_flags};
+use super::record::{CODE_BITS, MessageKind, RareKind, read_owner_flags, write_owner_flags};
 use super::shown_at::ShownAt;
 use crate::interest::OwnerFlags;
 use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
 use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, width_of};
-use crate::world::{Outbox, OutgoingCall, RpcId, World};
+use crate::world::{Outbox, OutgoingCall, OutgoingReply, Refusal, RequestId, RpcId, World};
 
 const SLOT_ORDER: u32 = 9;
 
@@ -64,10 +67,45 @@ pub(super) fn write_shown_end(
     waits_for: Option<(Slot, Tick)>,
     out: &mut BitWriter,
 ) {
-    out.write(MessageKind::ShownEnd as u64, CODE_BITS);
+    write_rare_kind(RareKind::ShownEnd, out);
     write_awaited_state(waits_for, out);
     actor.write(out);
     at.write(out);
+}
+
+/// Writes, in place of what `out` holds, a message that only holds up those behind it.
+pub(super) fn write_await_state(waits_for: Option<(Slot, Tick)>, out: &mut BitWriter) {
+    out.clear();
+    write_rare_kind(RareKind::AwaitState, out);
+    write_awaited_state(waits_for, out);
+}
+
+/// Writes a reply in place of what `out` holds.
+pub(super) fn write_reply(outbox: &Outbox, reply: &OutgoingReply, out: &mut BitWriter) {
+    out.clear();
+    write_rare_kind(RareKind::Reply, out);
+    reply.request.write(out);
+    let refusal = reply.value.as_ref().err();
+    out.write(refusal.map_or(0, |&refusal| refusal as u64 + 1), CODE_BITS);
+    if let Ok(value) = &reply.value {
+        out.append_range(&outbox.arguments, value.clone());
+    }
+}
+
+fn read_reply(mut input: BitReader<'_>) -> Result<Message<'_>, DecodeError> {
+    let request = RequestId::read(&mut input)?;
+    let value = match input.read(CODE_BITS)? {
+        0 => Ok(input),
+        1 => Err(Refusal::TargetGone),
+        2 => Err(Refusal::NotOwner),
+        _ => Err(Refusal::Unsendable),
+    };
+    Ok(Message::Reply(request, value))
+}
+
+fn write_rare_kind(kind: RareKind, out: &mut BitWriter) {
+    out.write(MessageKind::Rare as u64, CODE_BITS);
+    out.write(kind as u64, CODE_BITS);
 }
 
 #[inline]
@@ -152,6 +190,11 @@ impl IncomingCall {
         &world.schema()[self.class].rpcs[self.rpc].descriptor
     }
 
+    #[inline]
+    pub(super) fn rpc_id(&self) -> RpcId {
+        RpcId { class: self.class, index: self.rpc }
+    }
+
     pub(super) fn name(&self, world: &World) -> String {
         rpc_name(world.schema(), self.class, self.rpc)
     }
@@ -172,12 +215,7 @@ impl IncomingCall {
     }
 
     pub(super) fn warn_dropped(&self, world: &World, topic: &'static str, why: &str) {
-        world.warn_call_dropped(
-            RpcId { class: self.class, index: self.rpc },
-            self.target,
-            topic,
-            why,
-        );
+        world.warn_call_dropped(self.rpc_id(), self.target, topic, why);
     }
 }
 
@@ -224,6 +262,9 @@ pub(crate) enum Message<'a> {
     OwnerFlags(Slot, Tick, OwnerFlags),
     /// An actor that lives in shown time is destroyed. It waits for a state as a call does.
     ShownEnd(NetId, ShownAt, Option<(Slot, Tick)>),
+    /// The messages behind it wait for a state.
+    AwaitState(Option<(Slot, Tick)>),
+    Reply(RequestId, Result<BitReader<'a>, Refusal>),
     Control(BitReader<'a>),
 }
 
@@ -245,10 +286,14 @@ impl<'a> Message<'a> {
                 Tick::read(&mut input, near)?,
                 read_owner_flags(&mut input)?,
             ),
-            MessageKind::ShownEnd => {
-                let waits_for = read_awaited_state(&mut input, near)?;
-                Self::ShownEnd(NetId::read(&mut input)?, ShownAt::read(&mut input)?, waits_for)
-            }
+            MessageKind::Rare => match RareKind::read(&mut input)? {
+                RareKind::ShownEnd => {
+                    let waits_for = read_awaited_state(&mut input, near)?;
+                    Self::ShownEnd(NetId::read(&mut input)?, ShownAt::read(&mut input)?, waits_for)
+                }
+                RareKind::AwaitState => Self::AwaitState(read_awaited_state(&mut input, near)?),
+                RareKind::Reply => read_reply(input)?,
+            },
             MessageKind::Control => Self::Control(input),
         })
     }

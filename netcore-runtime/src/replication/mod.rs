@@ -10,6 +10,7 @@ mod fingerprint;
 mod lost_calls;
 mod newest_calls;
 mod record;
+mod sent_calls;
 mod server;
 mod shown_at;
 
@@ -19,7 +20,8 @@ pub use client::RecordedMember;
 pub use convergence::Divergence;
 pub(crate) use convergence::compare;
 pub(crate) use fingerprint::level_fingerprint;
-pub(crate) use lost_calls::{LastCall, warn_of_unsent_call, warn_of_waiting_calls};
+pub(crate) use lost_calls::{warn_of_unsent_call, warn_of_waiting_calls};
+pub(crate) use sent_calls::SentCalls;
 pub(crate) use server::ReplayTracker;
 pub(crate) use server::{Costs, Peer, Recipient, SendCounts, ServerReplicator};
 pub use server::{Explanation, FieldExplanation, Outlet};

@@ -86,7 +86,8 @@ code!(
     /// That it is removed or hidden. A complete list says so by leaving it out.
     Withdrawn
 );
-code!(MessageKind, "a message's kind": Call, OwnerFlags, Control, ShownEnd);
+code!(MessageKind, "a message's kind": Call, OwnerFlags, Control, Rare);
+code!(RareKind, "a message's kind": ShownEnd, AwaitState, Reply);
 
 impl Tick {
     pub(super) fn write(self, out: &mut BitWriter) {

@@ -185,6 +185,18 @@ impl Member {
         self
     }
 
+    /// Whether any of them is a flattened struct.
+    pub(crate) const fn any_flattened(members: &[Self]) -> bool {
+        let mut rest = members;
+        while let [first, others @ ..] = rest {
+            if matches!(first.content, Content::Flattened(_)) {
+                return true;
+            }
+            rest = others;
+        }
+        false
+    }
+
     /// How many `location` fields there are, counting those of flattened structs.
     pub const fn count_locations(members: &[Self]) -> usize {
         let mut count = 0;
@@ -215,7 +227,7 @@ pub enum RpcKind {
 /// The options of one `#[rpc]`.
 #[derive(Debug, Clone, Copy)]
 pub struct RpcDescriptor {
-    /// The method's name.
+    /// The method's name. In a trait it is `Trait::method`, and in a flattened struct `member.method`.
     pub name: &'static str,
     /// Its direction.
     pub kind: RpcKind,
@@ -223,6 +235,10 @@ pub struct RpcDescriptor {
     pub reliable: bool,
     /// `when_shown`.
     pub when_shown: bool,
+    /// `channel`.
+    pub channel: Option<&'static str>,
+    /// Whether it returns a value.
+    pub has_reply: bool,
     /// `validate`.
     pub validate: bool,
     /// `any_client`.

@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 
+use super::TypeSource;
 use super::descriptor::{Content, Flattened};
 use super::{Member, Members, Shape};
 use crate::wire::{Format, TimedCodec};
@@ -32,6 +33,15 @@ pub fn fields_of<T: Shape>() -> Vec<FoundField> {
     let mut fields = Vec::new();
     add_fields(TypeId::of::<T>(), T::MEMBERS, &mut fields);
     fields
+}
+
+impl TypeSource {
+    /// As [`fields_of`].
+    pub(crate) fn fields(&self) -> Vec<FoundField> {
+        let mut fields = Vec::new();
+        add_fields(self.type_id, self.members, &mut fields);
+        fields
+    }
 }
 
 fn add_fields(owner: TypeId, members: &[Member], fields: &mut Vec<FoundField>) {
@@ -70,4 +80,28 @@ fn add_values<'a>(object: &'a dyn Members, members: &[Member], values: &mut Vec<
             }
         }
     }
+}
+
+/// The flattened struct of the type `wanted`, at any depth in an object that has these `members`.
+pub(crate) fn find_flattened<'a>(
+    object: &'a mut dyn Members,
+    members: &[Member],
+    wanted: TypeId,
+) -> Option<&'a mut dyn Any> {
+    let (index, inner) = leading_to(members, wanted)?;
+    let member = object.member_mut(index);
+    if (inner.type_id)() == wanted {
+        return Some(member);
+    }
+    find_flattened((inner.open_mut)(member), inner.members, wanted)
+}
+
+/// The member that is a flattened `wanted`, or has one, with its index.
+fn leading_to(members: &[Member], wanted: TypeId) -> Option<(usize, Flattened)> {
+    members.iter().enumerate().find_map(|(index, member)| {
+        let Content::Flattened(inner) = member.content else { return None };
+        let leads_there =
+            (inner.type_id)() == wanted || leading_to(inner.members, wanted).is_some();
+        leads_there.then_some((index, inner))
+    })
 }

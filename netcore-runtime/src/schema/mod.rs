@@ -7,6 +7,7 @@ mod descriptor;
 mod field_info;
 mod generated;
 mod lookup;
+mod names;
 mod registry;
 mod rpc_info;
 mod state;
@@ -33,3 +34,7 @@ pub(crate) use state::StateLayout;
 pub use state::{FieldDifference, FieldMask, MAX_STATE_FIELD_BYTES};
 pub use type_info::TypeInfo;
 pub(crate) use type_info::{Describe, TypeKind, TypeSource};
+
+pub(crate) use self::lookup::find_flattened;
+pub(crate) use self::names::intern;
+pub(crate) use self::rpc_info::RpcSource;

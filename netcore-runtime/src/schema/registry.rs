@@ -1,13 +1,16 @@
 //! All of a game's types. They are numbered by name, so the order of registration does not matter.
 
 use std::any::TypeId;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::ops::Index;
 
 use rustc_hash::FxHashMap;
 
+use super::RpcInfo;
 use super::{SchemaLine, TypeInfo, TypeKind, TypeSource};
 use crate::wire::{BitReader, BitWriter, DecodeError, Describer, WireType, width_of};
+use crate::wire::{ChannelId, MAX_CHANNELS};
 
 /// A type's place in its [`Schema`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +30,8 @@ pub struct Schema {
     by_type_id: FxHashMap<TypeId, TypeIndex>,
     /// Whether any field has a time stamp, so that each payload says when it was sent.
     pub(crate) has_time_stamps: bool,
+    /// The names of the RPCs' channels, sorted.
+    pub(crate) channels: Vec<&'static str>,
 }
 
 impl Schema {
@@ -37,10 +42,11 @@ impl Schema {
             sources.iter().zip(0..).map(|(source, at)| (source.type_id, TypeIndex(at))).collect();
         let name_of = |id| by_type_id.get(&id).map(|at: &TypeIndex| sources[at.index()].name);
         let mut describer = Describer::new(&name_of);
-        let types: Vec<_> =
+        let mut types: Vec<_> =
             sources.iter().map(|source| TypeInfo::new(source, &mut describer)).collect();
         let has_time_stamps = types.iter().any(TypeInfo::has_time_stamps);
-        Self { types, by_type_id, has_time_stamps }
+        let channels = number_channels(&mut types);
+        Self { types, by_type_id, has_time_stamps, channels }
     }
 
     /// The types, sorted by name.
@@ -91,11 +97,30 @@ impl Schema {
             }
             for rpc in &info.rpcs {
                 let subject = format!("RPC `{name}::{}`", rpc.name());
+                let reply_layouts = rpc.reply.as_ref().and_then(WireType::serde_layouts);
+                let of_reply = serde_subject(&format!("the reply of {subject}"));
                 lines.extend(lines_of(subject, rpc.signature(), &rpc.params));
+                lines.extend(reply_layouts.map(|layouts| (of_reply, layouts)));
             }
         }
         lines
     }
+}
+
+/// Gives each RPC the number of its channel, and returns the names.
+fn number_channels(types: &mut [TypeInfo]) -> Vec<&'static str> {
+    let rpcs = types.iter().flat_map(|info| &info.rpcs);
+    let names: BTreeSet<&'static str> = rpcs.filter_map(RpcInfo::channel).collect();
+    assert!(
+        names.len() <= MAX_CHANNELS,
+        "a game can have at most {MAX_CHANNELS} channels, and this one has {names:?}: let RPCs share one"
+    );
+    let names = Vec::from_iter(names);
+    for rpc in types.iter_mut().flat_map(|info| &mut info.rpcs) {
+        let place = rpc.channel().and_then(|name| names.binary_search(&name).ok());
+        rpc.channel = place.map_or(ChannelId::DEFAULT, ChannelId::named);
+    }
+    names
 }
 
 /// The line for something that is sent, and one for the serde values in it, if it has any.

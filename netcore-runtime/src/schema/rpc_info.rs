@@ -2,18 +2,38 @@
 
 use std::fmt;
 
-use super::{RpcDescriptor, RpcKind};
-use crate::wire::WireType;
+use super::{Describe, RpcDescriptor, RpcKind};
+use crate::wire::{ChannelId, Describer, Format, WireType};
+
+/// An RPC as the macros describe it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct RpcSource {
+    pub(crate) descriptor: RpcDescriptor,
+    pub(crate) params: Describe,
+    pub(crate) reply: Describe,
+}
 
 /// An RPC. It prints as its line in the schema.
 #[derive(Debug)]
 pub struct RpcInfo {
     pub(crate) descriptor: RpcDescriptor,
     pub(crate) params: WireType,
+    pub(crate) reply: Option<WireType>,
+    pub(crate) channel: ChannelId,
 }
 
 impl RpcInfo {
-    /// The method's name.
+    pub(super) fn new(source: &RpcSource, describer: &mut Describer<'_>) -> Self {
+        let descriptor = source.descriptor;
+        Self {
+            descriptor,
+            params: (source.params)(describer, &Format::PLAIN),
+            reply: descriptor.has_reply.then(|| (source.reply)(describer, &Format::PLAIN)),
+            channel: ChannelId::DEFAULT,
+        }
+    }
+
+    /// The method's name. In a trait it is `Trait::method`, and in a flattened struct `member.method`.
     pub fn name(&self) -> &'static str {
         self.descriptor.name
     }
@@ -28,6 +48,16 @@ impl RpcInfo {
         self.descriptor.reliable
     }
 
+    /// The name of its channel, if it has one.
+    pub fn channel(&self) -> Option<&'static str> {
+        self.descriptor.channel
+    }
+
+    /// Whether it returns a value.
+    pub fn has_reply(&self) -> bool {
+        self.descriptor.has_reply
+    }
+
     /// All about the RPC that both ends must agree on.
     pub(super) fn signature(&self) -> String {
         let params = match &self.params {
@@ -40,7 +70,11 @@ impl RpcInfo {
         let reliable = if self.is_reliable() { ", reliable" } else { "" };
         let any_client = if self.descriptor.any_client { ", any_client" } else { "" };
         let when_shown = if self.descriptor.when_shown { ", when_shown" } else { "" };
-        format!("({}), {kind}{reliable}{when_shown}{any_client}", params.join(", "))
+        let reply = self.reply.as_ref().map(|reply| format!(" -> {reply}")).unwrap_or_default();
+        let channel =
+            self.channel().map(|name| format!(", channel = {name:?}")).unwrap_or_default();
+        let params = params.join(", ");
+        format!("({params}){reply}, {kind}{reliable}{when_shown}{any_client}{channel}")
     }
 }
 

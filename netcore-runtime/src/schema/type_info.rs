@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::descriptor::{Content, Flattened};
 use super::{
-    Codec, FieldInfo, FieldWriter, Location, Member, Members, RpcDescriptor, RpcInfo, StateLayout,
+    Codec, FieldInfo, FieldWriter, Location, Member, Members, RpcInfo, RpcSource, StateLayout,
     Storage, mark_of,
 };
 use crate::wire::{Describer, Format, LaneLayout, WireType};
@@ -30,7 +30,7 @@ pub(crate) struct TypeSource {
     pub(crate) kind: TypeKind,
     pub(crate) members: &'static [Member],
     pub(crate) write: WriteFields,
-    pub(crate) rpcs: Vec<(RpcDescriptor, Describe)>,
+    pub(crate) rpcs: Vec<RpcSource>,
     /// The indices of the fields that are predicted without saying so.
     pub(crate) also_predicted: Vec<usize>,
     /// Its objects take part in ticks even if no field is predicted.
@@ -67,10 +67,7 @@ pub struct TypeInfo {
 
 impl TypeInfo {
     pub(super) fn new(source: &TypeSource, describer: &mut Describer<'_>) -> Self {
-        let rpcs = source.rpcs.iter().map(|&(descriptor, describe)| RpcInfo {
-            descriptor,
-            params: describe(describer, &Format::PLAIN),
-        });
+        let rpcs = source.rpcs.iter().map(|rpc| RpcInfo::new(rpc, describer));
         let mut info = Self {
             name: source.name,
             kind: source.kind,
@@ -195,6 +192,11 @@ impl TypeInfo {
     /// The type's name in the schema.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The id of the Rust type.
+    pub fn rust_type(&self) -> TypeId {
+        self.type_id
     }
 
     /// The replicated fields, in the order of declaration.

@@ -42,7 +42,7 @@ pub struct NetId {
 impl NetId {
     /// This id as a reference to a `T`. It resolves to nothing if the object is of another type.
     #[inline]
-    pub fn cast<T>(self) -> NetRef<T> {
+    pub fn cast<T: ?Sized>(self) -> NetRef<T> {
         NetRef { id: self, target: PhantomData }
     }
 
@@ -156,16 +156,17 @@ impl fmt::Debug for NetId {
     }
 }
 
-/// A reference to an actor or subobject of type `T`. It can be stored, replicated and sent.
+/// A reference to an actor or subobject of type `T`. It can be stored, replicated and sent. `T` may
+/// also be the `dyn` of an `#[rpcs]` trait.
 ///
 /// It resolves to nothing while its target is absent, and never to a newer object once its target
 /// is destroyed. The default never resolves.
-pub struct NetRef<T> {
+pub struct NetRef<T: ?Sized> {
     id: NetId,
-    target: PhantomData<fn() -> T>,
+    target: PhantomData<fn() -> Box<T>>,
 }
 
-impl<T> NetRef<T> {
+impl<T: ?Sized> NetRef<T> {
     /// The id, without the type.
     #[inline]
     pub fn id(self) -> NetId {
@@ -173,55 +174,55 @@ impl<T> NetRef<T> {
     }
 }
 
-impl<T> From<NetRef<T>> for NetId {
+impl<T: ?Sized> From<NetRef<T>> for NetId {
     #[inline]
     fn from(reference: NetRef<T>) -> Self {
         reference.id
     }
 }
 
-impl<T> Clone for NetRef<T> {
+impl<T: ?Sized> Clone for NetRef<T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for NetRef<T> {}
+impl<T: ?Sized> Copy for NetRef<T> {}
 
-impl<T> Default for NetRef<T> {
+impl<T: ?Sized> Default for NetRef<T> {
     fn default() -> Self {
         NetId::default().cast()
     }
 }
 
-impl<T> PartialEq for NetRef<T> {
+impl<T: ?Sized> PartialEq for NetRef<T> {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
     }
 }
 
-impl<T> Eq for NetRef<T> {}
+impl<T: ?Sized> Eq for NetRef<T> {}
 
-impl<T> PartialOrd for NetRef<T> {
+impl<T: ?Sized> PartialOrd for NetRef<T> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl<T> Ord for NetRef<T> {
+impl<T: ?Sized> Ord for NetRef<T> {
     fn cmp(&self, other: &Self) -> Ordering {
         self.id.cmp(&other.id)
     }
 }
 
-impl<T> Hash for NetRef<T> {
+impl<T: ?Sized> Hash for NetRef<T> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.id.hash(state);
     }
 }
 
 /// `Hero#41`.
-impl<T> fmt::Debug for NetRef<T> {
+impl<T: ?Sized> fmt::Debug for NetRef<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", short_type_name::<T>(), self.id)
     }

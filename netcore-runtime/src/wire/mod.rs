@@ -1,6 +1,7 @@
 //! Values as bits. Every length is bounded, and no input makes a decoder panic.
 
 mod bits;
+mod channel;
 mod decoder;
 mod delta;
 mod describe;
@@ -18,15 +19,16 @@ mod tick;
 mod value;
 
 pub(crate) use self::bits::{Appender, BitReader, BitWriter, Bits, ones, small_len, width_of};
+pub(crate) use self::channel::{ChannelId, MAX_CHANNELS};
 pub use self::decoder::Decoder;
 pub use self::delta::GroupCoder;
 pub(crate) use self::delta::{
     Changes, FieldVersion, History, LaneLayout, lane_count, read_changes, write_changes,
 };
-pub(crate) use self::describe::render;
 pub use self::describe::{
     Describer, PackedBytes, Part, Piece, WireType, join_id, recombine, split_id,
 };
+pub(crate) use self::describe::{render, without_paths};
 pub use self::encoder::Encoder;
 pub use self::error::{DecodeError, EncodeError};
 pub(crate) use self::id::{MAX_SLOTS, Slot};

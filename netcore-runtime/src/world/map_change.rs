@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::wire::{NetId, Slot};
 use crate::world::World;
-use crate::world::calls::Recipients;
+use crate::world::calls::{CallError, Recipients};
 use crate::world::store::Origin;
 
 impl World {
@@ -28,8 +28,12 @@ impl World {
 
     /// Drops what the map that has ended leaves behind: its resources, and its calls.
     pub(crate) fn forget_map(&mut self) {
+        self.fail_requests(CallError::MapEnded);
         self.instance.resources_mut().end_map();
         self.warn_of_calls_behind_travel();
+        for call in &self.outbox().calls {
+            self.fail_request(call, CallError::MapEnded);
+        }
         self.outbox.get_mut().clear();
     }
 

@@ -31,8 +31,14 @@ pub(crate) use self::api::Level;
 pub use self::api::LevelBuilder;
 use self::callbacks::{Callbacks, Hooks, Ticking};
 pub use self::callbacks::{HookPoint, Notice, NotifyFn, WorldHook};
-pub use self::calls::{Call, Dispatch, DropReason, NoRpcs, RpcEntry, Rpcs, Sender};
-pub(crate) use self::calls::{Outbox, Outcome, OutgoingCall, Recipients, RpcId};
+use self::calls::Requests;
+pub use self::calls::{
+    Call, CallError, CallProgress, Dispatch, DropReason, NoRpcs, Params, Response, RpcEntry,
+    RpcTable, RpcTarget, Rpcs, Sender,
+};
+pub(crate) use self::calls::{
+    Outbox, Outcome, OutgoingCall, OutgoingReply, Recipients, Refusal, RequestId, RpcId,
+};
 pub use self::instance::{
     CarriedState, Change, Departure, Destination, Entropy, NetMode, PacketCounts, ReconnectToken,
     Travel, TravelError,
@@ -50,8 +56,8 @@ pub use self::store::{
     UpdateVisitor, Written,
 };
 pub use self::types::{
-    Actor, ActorSettings, Ctx, Dormancy, EndPlay, PredictedBy, Replicate, Spawn, StaticSubobject,
-    StaticSubobjects, Subobject, Viewer,
+    Actor, ActorSettings, Ctx, Dormancy, EndPlay, ImplementedBy, Interface, PredictedBy, RefTarget,
+    Replicate, Spawn, StaticSubobject, StaticSubobjects, Subobject, TraitCtx, TraitMut, Viewer,
 };
 pub(crate) use self::types::{Catalog, Class, Event, Reach};
 use crate::wire::{NetId, Slot};
@@ -66,6 +72,8 @@ pub struct World {
     instance: Instance,
     /// A callback makes calls on its own object through a shared reference.
     outbox: RefCell<Outbox>,
+    requests: RefCell<Requests>,
+    progress: Vec<CallProgress>,
     callbacks: Callbacks,
     ticking: Ticking,
     hooks: Hooks,
@@ -79,6 +87,8 @@ impl World {
             players: Players::default(),
             instance: Instance::new(mode, with_feed),
             outbox: RefCell::default(),
+            requests: RefCell::default(),
+            progress: Vec::new(),
             callbacks: Callbacks::default(),
             hooks: Hooks::default(),
         }
@@ -130,7 +140,7 @@ impl World {
     pub(crate) fn has_unsent_orders(&self) -> bool {
         self.store.has_touches()
             || self.store.has_level_requests()
-            || !self.outbox().calls.is_empty()
+            || !self.outbox().is_empty()
             || self.players.has_orders()
             || self.instance.has_travel_orders()
     }

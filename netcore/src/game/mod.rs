@@ -15,7 +15,9 @@ use std::time::Duration;
 use netcore_runtime::endpoints::{Phase, Setup};
 use netcore_runtime::schema::Schema;
 use netcore_runtime::wire::NetRef;
-use netcore_runtime::world::{Actor, DisconnectReason, LevelBuilder, Subobject, World};
+use netcore_runtime::world::{
+    Actor, DisconnectReason, ImplementedBy, LevelBuilder, Replicate, Subobject, World,
+};
 
 pub(crate) use self::fields::FieldInstaller;
 use crate::framework::FrameworkRules;
@@ -75,25 +77,36 @@ impl Game {
         self
     }
 
-    /// Lists an actor type. Types tick in the order in which they are listed; the order makes no
-    /// difference on the wire.
+    /// Lists an actor type, with the types of its static subobjects. Types tick in the order in which
+    /// they are listed; the order makes no difference on the wire.
     ///
     /// # Panics
     /// If another type has the same name.
     #[track_caller]
     pub fn actor<T: Actor>(mut self) -> Self {
-        self.setup.add_actor::<T>();
-        self.with_timed_fields::<T>()
+        let fields = self.setup.add_actor::<T>();
+        self.with_timed_fields(fields)
     }
 
-    /// Lists a subobject type.
+    /// Lists a subobject type. One that a listed actor declares as static needs no listing.
     ///
     /// # Panics
     /// If another type has the same name.
     #[track_caller]
     pub fn subobject<T: Subobject>(mut self) -> Self {
-        self.setup.add_subobject::<T>();
-        self.with_timed_fields::<T>()
+        let fields = self.setup.add_subobject::<T>();
+        self.with_timed_fields(fields)
+    }
+
+    /// Says that a listed type implements an `#[rpcs]` trait: `.implements::<Barrel, dyn Breakable>()`.
+    /// Its objects then have the trait's RPCs, and a `NetRef<dyn Breakable>` resolves to them.
+    ///
+    /// # Panics
+    /// If the type is not listed yet.
+    #[track_caller]
+    pub fn implements<T: Replicate, U: ImplementedBy<T> + ?Sized>(mut self) -> Self {
+        self.setup.add_implementation::<T, U>();
+        self
     }
 
     /// Adds a level that every machine builds for itself: a server when it starts, and a client

@@ -47,6 +47,15 @@ impl Game {
         self
     }
 
+    /// How long a call waits for its reply, before its [`Response`](crate::Response) ends with
+    /// [`CallError::TimedOut`](crate::CallError::TimedOut): 30 seconds by default.
+    #[track_caller]
+    pub fn reply_timeout(mut self, timeout: Duration) -> Self {
+        assert!(!timeout.is_zero(), "a reply_timeout of 0 would let no reply come: give it longer");
+        self.setup.reply_timeout = timeout;
+        self
+    }
+
     /// How many calls of one unreliable multicast an object may send in a frame: 2 by default.
     #[track_caller]
     pub fn multicast_cap(mut self, calls: u32) -> Self {

@@ -94,10 +94,10 @@ pub const fn check_locations(members: &[Member]) {
 
 /// Makes sure that the derive has picked up the table of `#[rpcs]`.
 #[track_caller]
-pub const fn check_rpcs<T>(seen: &[RpcEntry<T>], written: &[RpcEntry<T>]) {
+pub const fn check_rpcs(seen: &[RpcEntry], written: &[RpcEntry]) {
     assert!(
         seen.len() == written.len(),
-        "`#[derive(Replicate)]` cannot see these RPCs: put them on a struct that is not generic"
+        "`#[derive(Replicate)]` cannot see these RPCs: make the block as generic as the struct, with the struct's own bounds, or put the RPCs in an `#[rpcs]` trait"
     );
 }
 

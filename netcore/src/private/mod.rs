@@ -4,17 +4,19 @@ mod checks;
 #[cfg(feature = "__fuzzing")]
 pub mod parsers;
 mod routes;
+mod validators;
 
 pub use netcore_runtime::schema::{
     Cond, Field, FieldCapture, FieldReader, FieldWriter, Location, Member, Members, RpcDescriptor,
     RpcKind, Shape,
 };
 pub use netcore_runtime::wire::{
-    DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, NetValue, Part, WireType,
+    DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, NetId, NetValue, Part, WireType,
 };
 pub use netcore_runtime::world::{
-    Call, Ctx, CustomField, Dispatch, DynamicField, NoRpcs, Notice, Replicate, RpcEntry, Rpcs,
-    Sender, Tracked,
+    Call, Ctx, CustomField, Dispatch, DynamicField, ImplementedBy, Interface, NoRpcs, Notice,
+    Params, RefTarget, Replicate, Response, RpcEntry, RpcTable, RpcTarget, Rpcs, Sender, Tracked,
+    TraitCtx, TraitMut, World,
 };
 
 pub use self::checks::{
@@ -22,6 +24,7 @@ pub use self::checks::{
     check_rate, check_rpcs,
 };
 pub use self::routes::{ByField, BySerde, ByValue, Flattened, Skipped};
+pub use self::validators::LendsAs;
 
 /// Stands for a value in code that never runs: an arm for an index that does not exist, a check
 /// that is only compiled, or the remains of an item with a mistake.

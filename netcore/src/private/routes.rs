@@ -3,6 +3,7 @@
 //! Each trait has one blanket implementation, which the compiler is told not to mention. So a type
 //! that does not fit gets our message, without a list of the types that would.
 
+use netcore_runtime::world::RpcTable;
 use std::marker::PhantomData;
 
 use netcore_runtime::schema::{Codec, Field, FieldCapture, FieldReader, FieldWriter, Member};
@@ -196,6 +197,9 @@ pub trait Flattened {
     /// Passes a notice on to the struct.
     fn descend(object: &mut Self, notice: Notice<'_>);
 
+    /// Adds the struct's RPCs to those of its holder.
+    fn add_rpcs(table: &mut RpcTable, member: &str);
+
     /// As the struct's own generated `capture`.
     fn capture(object: &Self, capture: &mut FieldCapture<'_>, first: usize) -> usize;
     /// As the struct's own generated `write`.
@@ -210,6 +214,10 @@ impl<T: Replicate> Flattened for T {
 
     fn descend(object: &mut T, notice: Notice<'_>) {
         notice.descend(object);
+    }
+
+    fn add_rpcs(table: &mut RpcTable, member: &str) {
+        table.add_member::<T>(member);
     }
 
     #[inline]

@@ -35,8 +35,9 @@ fn forge(sim: &mut Sim, client: ClientId, frames: impl Fn(Bits) -> Vec<Bits> + '
 
 #[test]
 fn a_stranger_cannot_announce_more_than_a_schema() {
-    let reliable = 2;
-    let bulk = 3;
+    // The tag of a chunk. That of the bulk stream has six more bits.
+    let reliable = (2, 3);
+    let bulk = (3, 9);
     let refused = over(Limit::ReassemblyBytes);
     for (stream, len, reason) in
         [(reliable, 200_000, None), (reliable, 300_000, refused.clone()), (bulk, 20_000, refused)]
@@ -44,7 +45,7 @@ fn a_stranger_cannot_announce_more_than_a_schema() {
         let mut sim = Sim::dedicated(game(), 0);
         let client = sim.connect(Link::perfect());
         let length = [len & 0x7f | 0x80, len >> 7 & 0x7f | 0x80, len >> 14].map(|byte| (byte, 8));
-        let chunk = [(stream, 3), ((1 << 32) - 1000, 32), (3, 11)];
+        let chunk = [stream, ((1 << 32) - 1000, 32), (3, 11)];
         forge(&mut sim, client, move |_| [chunk, length].concat());
         assert_eq!(sim.disconnect_reason(client), reason);
     }
@@ -67,4 +68,15 @@ fn a_packet_has_one_frame_of_acks_with_a_limited_number_of_runs() {
             outcome => assert_eq!(outcome, (None, None)),
         }
     }
+}
+
+#[test]
+fn a_channel_that_the_game_lacks_closes_only_that_connection() {
+    let mut sim = Sim::dedicated(game(), 0);
+    let [client, other] = [(); 2].map(|()| sim.connect(Link::perfect()));
+    sim.settle();
+    forge(&mut sim, client, |_| vec![(3, 3), (9, 6), (0, 43)]);
+    let reason = sim.disconnect_reason(client).unwrap().to_string();
+    assert!(reason.contains("a channel's number"), "{reason}");
+    assert_eq!(sim.disconnect_reason(other), None);
 }

@@ -291,7 +291,7 @@ impl Horn {
 }
 
 #[test]
-fn flattening_leaves_out_the_rpcs() {
+fn flattening_brings_the_rpcs() {
     #[derive(Replicate, Default)]
     struct Car {
         #[replicated(flatten)]
@@ -302,5 +302,5 @@ fn flattening_leaves_out_the_rpcs() {
     let schema = Game::new("fields").actor::<Car>().actor::<Horn>().schema();
     let car = schema.get::<Car>().unwrap();
     let horn = schema.get::<Horn>().unwrap();
-    assert_eq!((car.fields().len(), car.rpcs().len(), horn.rpcs().len()), (1, 0, 1));
+    assert_eq!((car.fields().len(), car.rpcs().len(), horn.rpcs().len()), (1, 1, 1));
 }

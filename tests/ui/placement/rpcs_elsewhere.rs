@@ -9,7 +9,7 @@ struct Stat<T> {
 }
 
 #[rpcs]
-impl<T> Stat<T> {
+impl Stat<u8> {
     #[rpc(server)]
     fn raise(&mut self) {}
 }

@@ -6,9 +6,9 @@ struct Hero;
 #[rpcs]
 impl Hero {
     #[rpc(server, validate)]
-    fn fire(&mut self, _aim: Vec3) {}
+    fn pay(&mut self, _gold: u32, _note: String) {}
 
-    fn fire_validate(&self, _aim: &f32) -> bool {
+    fn pay_validate(&self, _gold: &u16, _note: &[u8]) -> bool {
         true
     }
 }

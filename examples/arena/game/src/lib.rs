@@ -43,7 +43,6 @@ use self::round::Round;
 pub use self::round::Stage;
 pub use self::terrain::{Terrain, Tile};
 pub use self::view::{Figure, Row, Scene, Standings, Who};
-use self::weapon::Weapon;
 pub use self::weapon::WeaponKind;
 
 /// How many people and bots a server takes.
@@ -56,7 +55,6 @@ pub const MAX_PLAYERS: u8 = 32;
 pub fn game() -> Game {
     let game = Game::new("arena")
         .predict::<Fighter>()
-        .subobject::<Weapon>()
         .actor::<Rocket>()
         .actor::<Door>()
         .actor::<Pickup>()

@@ -14,6 +14,7 @@ use std::ops::Range;
 use self::early_chunks::EarlyChunks;
 use self::ranges::Ranges;
 pub(crate) use self::reassembly::Reassembly;
+use super::packet::StreamId;
 use super::{Delivery, expand};
 use crate::limits::Limit;
 use crate::wire::{BitReader, BitWriter, DecodeError, NumberedQueue, prefetch_at};
@@ -62,6 +63,23 @@ impl Stream {
     }
 }
 
+/// The sending halves of a connection's streams.
+pub(super) struct SendStreams<'a> {
+    pub(super) reliable: &'a mut SendStream,
+    pub(super) bulk: &'a mut SendStream,
+    pub(super) named: &'a mut [Stream],
+}
+
+impl SendStreams<'_> {
+    pub(super) fn get(&mut self, stream: StreamId) -> &mut SendStream {
+        let StreamId::Calls(channel) = stream else { return self.bulk };
+        match channel.place() {
+            None => self.reliable,
+            Some(place) => &mut self.named[place].outgoing,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct SendStream {
     buffer: NumberedQueue<u8>,
@@ -105,6 +123,11 @@ impl SendStream {
 
     pub(super) fn unsent(&self) -> usize {
         (self.buffer.end() - self.sent) as usize
+    }
+
+    /// How many bytes are to be sent, for the first time or again.
+    pub(super) fn waiting(&self) -> usize {
+        self.unsent() + self.lost.bytes() as usize
     }
 
     /// Whether what ended at `end` has left at least once.
@@ -193,6 +216,13 @@ impl RecvStream {
         Ok(self.next_message()?.map(reader))
     }
 
+    /// What has come of the next message, and its length, while some of it is missing.
+    pub(crate) fn peek_partial(&self) -> Option<(BitReader<'_>, usize)> {
+        let message = self.announced().ok()?.filter(|message| message.end > self.buffer.end())?;
+        let start = BitReader::new(self.buffer.get_from(message.start));
+        Some((start, (message.end - message.start) as usize))
+    }
+
     /// Drops the message that `peek` gave.
     #[inline]
     pub(crate) fn pop(&mut self) {
@@ -231,6 +261,12 @@ impl RecvStream {
 
     #[inline]
     fn next_message(&self) -> Result<Option<Range<u64>>, DecodeError> {
+        Ok(self.announced()?.filter(|message| message.end <= self.buffer.end()))
+    }
+
+    /// Where the next message is, once its length has come.
+    #[inline]
+    fn announced(&self) -> Result<Option<Range<u64>>, DecodeError> {
         let mut len = 0;
         let bytes = self.buffer.get_from(self.read);
         for (at, &byte) in (0..).zip(bytes) {
@@ -240,9 +276,7 @@ impl RecvStream {
             }
             if byte < 0x80 {
                 let start = self.read + at + 1;
-                return Ok(
-                    Some(start..start + len).filter(|message| message.end <= self.buffer.end())
-                );
+                return Ok(Some(start..start + len));
             }
         }
         Ok(None)

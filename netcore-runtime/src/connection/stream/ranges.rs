@@ -11,6 +11,11 @@ impl Ranges {
         self.0.len()
     }
 
+    /// How many offsets it has.
+    pub(super) fn bytes(&self) -> u64 {
+        self.0.iter().map(|range| range.end - range.start).sum()
+    }
+
     pub(crate) fn insert(&mut self, new: Range<u64>) {
         let first = self.0.partition_point(|range| range.end < new.start);
         let last = self.0.partition_point(|range| range.start <= new.end);

@@ -29,12 +29,13 @@ impl Reassembly {
 }
 
 impl Connection {
-    /// Lifts the limits that hold before a login. Only a server sends more than a call in one
-    /// piece.
-    pub(crate) fn set_reassembly_limits(&mut self, sender: End, limits: &Limits) {
+    /// Lifts the limits that hold before a login, and opens the named channels. Only a server sends
+    /// more than a call in one piece.
+    pub(crate) fn set_reassembly_limits(&mut self, sender: End, limits: &Limits, channels: usize) {
         let call = limits.reassembly_bytes.min(MAX_VALUE_BYTES);
         self.max_transfer = limits.reassembly_bytes;
         self.reliable.incoming.limits = Reassembly::of(call);
+        self.named.open(channels, Reassembly::of(call));
         self.bulk.incoming.limits =
             Reassembly::of(if sender == End::Server { self.max_transfer } else { call });
     }

@@ -13,6 +13,7 @@ use super::stats::{ConnectionStats, Stats};
 use crate::replication::warn_of_unsent_call;
 use crate::url::{TOKEN, Url};
 use crate::wire::Slot;
+use crate::world::CallError;
 use crate::world::{CarriedState, Change, DisconnectReason, EndPlay, NetMode, World};
 
 enum LinkState {
@@ -240,6 +241,12 @@ impl Client {
         }
         let is_travel = self.is_retiring || reason == DisconnectReason::Travelling;
         let why = if is_travel { EndPlay::Travel } else { EndPlay::Disconnected };
+        self.world.fail_requests(if is_travel {
+            CallError::MapEnded
+        } else {
+            CallError::Disconnected
+        });
+        self.world.clear_progress();
         self.map_state.close(&self.setup, &mut self.world, false);
         self.world.end_all(why, |world, actor| !world.store().is_original(actor));
         self.map_state.note_local_players(&self.setup, &mut self.world);

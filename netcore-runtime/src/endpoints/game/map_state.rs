@@ -10,6 +10,7 @@ use super::map::{Loading, MapSetup, Phase, System};
 use super::setup::Setup;
 use crate::replication::ClientReplicator;
 use crate::wire::NetId;
+use crate::world::CallError;
 use crate::world::{Change, DisconnectReason, EndPlay, HookPoint, NetMode, World};
 
 #[derive(Default)]
@@ -73,6 +74,7 @@ impl MapState {
     /// Tells the framework that the map ends, unless it knows.
     pub(crate) fn close(&mut self, setup: &Setup, world: &mut World, is_seamless: bool) {
         if std::mem::take(&mut self.is_open) {
+            world.fail_requests(CallError::MapEnded);
             world.run_hooks(HookPoint::MapEnd);
             setup.framework.end_map(world, is_seamless);
         }
@@ -159,6 +161,7 @@ impl MapState {
             }
         };
         world.instance_mut().advance_clock(dt);
+        world.expire_requests();
         for hook in &setup.on_frame {
             hook(world);
         }

@@ -6,6 +6,7 @@ mod map;
 mod map_state;
 mod outline;
 mod setup;
+mod types;
 
 pub use self::applicant::{Applicant, ApplicantId};
 pub use self::framework::{Framework, LoginGate, LoginVerdict, RenderClock};

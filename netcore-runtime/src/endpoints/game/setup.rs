@@ -16,7 +16,7 @@ use crate::schema::{Checksum, FieldKey, Schema, SchemaLine};
 use crate::wire::{NetId, ValueLimits};
 use crate::world::{
     Actor, CarriedState, Catalog, Class, Departure, Destination, DisconnectReason, Level,
-    MapRegistry, NetMode, Subobject, TravelError, World, is_same_map,
+    MapRegistry, NetMode, TravelError, World, is_same_map,
 };
 
 type Hooks<F> = Vec<Arc<F>>;
@@ -37,6 +37,7 @@ pub struct Setup {
     pub timeout: Duration,
     pub limits: Limits,
     pub multicast_cap: u32,
+    pub reply_timeout: Duration,
     #[cfg(feature = "rayon")]
     pub send_threads: usize,
     pub change_feed: bool,
@@ -60,7 +61,9 @@ pub struct Setup {
     pub transition_map: Option<MapSetup>,
     maps: Vec<(String, MapSetup)>,
     pub(crate) interest: InterestSettings,
-    classes: Vec<Class>,
+    pub(super) classes: Vec<Class>,
+    /// The classes that are listed only because an actor has one as a static subobject.
+    pub(super) implied: Vec<TypeId>,
     derived: Option<Arc<Derived>>,
 }
 
@@ -85,6 +88,7 @@ impl Setup {
             timeout: Duration::from_secs(20),
             limits: Limits::new(),
             multicast_cap: 2,
+            reply_timeout: Duration::from_secs(30),
             #[cfg(feature = "rayon")]
             send_threads: 1,
             change_feed: false,
@@ -104,6 +108,7 @@ impl Setup {
             maps: Vec::new(),
             interest: InterestSettings::default(),
             classes: vec![Class::of_actor::<Controller>()],
+            implied: Vec::new(),
             derived: None,
         }
     }
@@ -116,35 +121,6 @@ impl Setup {
 
     fn derived(&self) -> &Derived {
         self.derived.as_ref().expect("a game is finished before it runs")
-    }
-
-    /// As `Game::actor`.
-    #[track_caller]
-    pub fn add_actor<T: Actor>(&mut self) {
-        self.add_class(Class::of_actor::<T>());
-    }
-
-    /// As `Game::subobject`.
-    #[track_caller]
-    pub fn add_subobject<T: Subobject>(&mut self) {
-        self.add_class(Class::of_subobject::<T>());
-    }
-
-    #[track_caller]
-    fn add_class(&mut self, class: Class) {
-        let new = &class.source;
-        let name = class.source.name;
-        match self.classes.iter().map(|class| &class.source).find(|old| old.name == name) {
-            None => self.classes.push(class),
-            Some(old) if old.type_id == new.type_id => assert!(
-                old.kind == new.kind,
-                "`{name}` is listed as both an actor and a subobject: it can be only one in a game"
-            ),
-            Some(_) => panic!(
-                "two types are named `{name}`: give one another name in the schema, with \
-                 `#[replicated(name = \"Other{name}\")]` on its struct"
-            ),
-        }
     }
 
     /// Has the objects of a listed type take part in ticks, with `field` as one more predicted field.
@@ -187,6 +163,11 @@ impl Setup {
     /// As `Game::graph_node`.
     pub fn add_graph_node(&mut self, node: Arc<dyn GraphNode>) {
         self.interest.nodes.push(node);
+    }
+
+    /// How many named channels the game's RPCs have.
+    pub(crate) fn channel_count(&self) -> usize {
+        self.catalog("").schema.channels.len()
     }
 
     /// As `Game::schema`.
@@ -240,7 +221,7 @@ impl Setup {
     /// The name of an RPC whose body is not in this build.
     fn stripped_rpc(&self) -> Option<String> {
         self.classes.iter().find_map(|Class { source, .. }| {
-            let (rpc, _) = source.rpcs.iter().find(|(rpc, _)| rpc.stripped)?;
+            let rpc = source.rpcs.iter().map(|rpc| rpc.descriptor).find(|rpc| rpc.stripped)?;
             Some(format!("{}::{}", source.name, rpc.name))
         })
     }
@@ -249,6 +230,7 @@ impl Setup {
     pub(crate) fn new_world(&self, mode: NetMode, carried_state: CarriedState) -> World {
         let mut world = World::new(self.catalog(""), mode, self.change_feed);
         world.outbox_mut().multicast_cap = self.multicast_cap;
+        world.set_reply_timeout(self.reply_timeout);
         world.outbox_mut().scratch.limits = ValueLimits::of(&self.limits);
         world.instance_mut().set_map_registry(self.map_registry());
         world.player_list_mut().set_local_limit(self.limits.local_players);

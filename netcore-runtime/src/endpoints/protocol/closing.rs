@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::farewell;
 use crate::connection::{Connection, PayloadOutcome, farewell_in};
-use crate::replication::{LastCall, warn_of_waiting_calls};
+use crate::replication::{SentCalls, warn_of_waiting_calls};
 use crate::world::{DisconnectReason, World};
 
 const DRAIN_FOR: Duration = Duration::from_secs(2);
@@ -50,7 +50,7 @@ impl Ending {
 pub(crate) struct Closing {
     /// Until its reliable stream has drained.
     connection: Option<Box<Connection>>,
-    last_call: Option<LastCall>,
+    sent_calls: SentCalls,
     pub(crate) farewell: Vec<u8>,
     /// When the present stage is given up.
     deadline: Duration,
@@ -64,7 +64,7 @@ impl Closing {
     pub(crate) fn new(
         world: &World,
         mut connection: Connection,
-        last_call: Option<LastCall>,
+        sent_calls: SentCalls,
         ending: &Ending,
         now: Duration,
     ) -> Self {
@@ -74,7 +74,7 @@ impl Closing {
         let drains = ending.is_orderly() && matches!(ending, Ending::Here(_));
         Self {
             connection: drains.then(|| Box::new(connection)),
-            last_call,
+            sent_calls,
             farewell: farewell::write(&ending.reason()),
             deadline: now + if drains { DRAIN_FOR } else { REPEAT_FOR },
             next_repeat: now,
@@ -110,8 +110,8 @@ impl Closing {
 
     /// Call it as the reliable stream is given up.
     pub(crate) fn warn_of_unconfirmed_calls(&self, world: &World) {
-        if let Some((call, connection)) = self.last_call.zip(self.connection.as_ref()) {
-            call.warn_if_unconfirmed(world, connection);
+        if let Some(connection) = &self.connection {
+            self.sent_calls.warn_if_unconfirmed(world, connection);
         }
     }
 
@@ -125,7 +125,9 @@ impl Closing {
     ) -> bool {
         if let Some(connection) = &mut self.connection {
             self.received_count = 0;
-            if connection.reliable.outgoing.unacked() > 0 && now < self.deadline {
+            if connection.sum_channels(|stream| stream.outgoing.unacked()) > 0
+                && now < self.deadline
+            {
                 connection.detect_losses(now);
                 connection.start_sending(now, room, emit).finish();
                 return false;

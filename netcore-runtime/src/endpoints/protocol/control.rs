@@ -19,7 +19,7 @@ use crate::schema::SchemaLine;
 use crate::wire::{BitReader, DecodeError, Decoder, Encoder, Format, NetId, NetValue, ValueLimits};
 
 /// Raised with every change to the wire format. `Hello` keeps its layout, so that this can be read.
-pub(crate) const PROTOCOL: u32 = 7;
+pub(crate) const PROTOCOL: u32 = 8;
 
 /// Declares the messages with their kinds, so that writing and reading cannot disagree.
 macro_rules! messages {

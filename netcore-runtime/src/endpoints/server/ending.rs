@@ -32,13 +32,14 @@ impl Server {
             let never_logged_in = !remote.has_players();
             remote.return_permit(&mut self.host);
             remote.withdraw_applications(&mut self.host);
+            self.host.world.fail_requests_to(id, &reason);
             remote.travel.held.discard(&self.host.world);
-            let last_call = remote.peer().and_then(|peer| peer.last_call);
+            let sent_calls = remote.peer().map(|peer| peer.sent_calls.clone()).unwrap_or_default();
             if let ServerStage::Playing(peer) = remote.stage {
                 self.host.replicator.remove_peer(peer);
             }
             let mut closing =
-                Closing::new(&self.host.world, remote.connection, last_call, &ending, now);
+                Closing::new(&self.host.world, remote.connection, sent_calls, &ending, now);
             if never_logged_in && self.closing.len() >= MAX_CLOSING {
                 closing.give_up();
             }
@@ -100,8 +101,8 @@ impl Server {
         }
         for (&id, remote) in &mut self.remotes {
             remote.travel.held.discard(world);
-            if let Some(call) = remote.peer().and_then(|peer| peer.last_call) {
-                call.warn_if_unconfirmed(world, &remote.connection);
+            if let Some(peer) = remote.peer() {
+                peer.sent_calls.warn_if_unconfirmed(world, &remote.connection);
             }
             outlet.close(id, &farewell);
         }

@@ -143,12 +143,14 @@ impl Server {
         }
         let receive_time = self.receive_time(now);
         self.last_receive = now;
+        self.host.world.clear_progress();
         let mut has_ended = false;
         for (id, remote) in prefetched(&mut self.remotes) {
             let _span = id.span();
             remote.receive(&mut self.host, receive_time);
             has_ended |= remote.ending.is_some();
         }
+        self.host.world.end_answers();
         for replaced in std::mem::take(&mut self.host.tokens.replaced) {
             if let Some(remote) = self.remotes.get_mut(&replaced) {
                 remote.end(DisconnectReason::Replaced);

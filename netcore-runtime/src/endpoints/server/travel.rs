@@ -120,6 +120,7 @@ impl Server {
         if let TravelStage::Leaving { to, .. } = &self.host.travel_stage {
             for remote in self.remotes.values_mut().filter(|remote| remote.peer().is_some()) {
                 if remote.travel.notice.give() {
+                    remote.connection.mark_channels();
                     Control::Leaving { map: to.map.clone() }.send(&mut remote.connection);
                 }
             }

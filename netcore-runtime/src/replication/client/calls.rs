@@ -2,13 +2,13 @@
 //! and calls.
 
 use super::ClientReplicator;
-use crate::connection::Connection;
+use crate::connection::{Connection, StreamOffset};
 use crate::limits::TokenBucket;
-use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call};
+use crate::replication::Tick;
+use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call, write_reply};
 use crate::replication::shown_at::ShownAt;
-use crate::replication::{LastCall, Tick};
-use crate::wire::{BitReader, Decoder, Slot};
-use crate::world::{DisconnectReason, HookPoint, Life, RpcId, World};
+use crate::wire::{BitReader, ChannelId, DecodeError, Decoder, Slot};
+use crate::world::{DisconnectReason, HookPoint, Life, Refusal, RequestId, RpcId, World};
 
 pub(super) type Handled = Result<(), DisconnectReason>;
 
@@ -41,7 +41,9 @@ impl ClientReplicator {
         self.end_unlisted(world);
         self.announce_updates(world);
         self.begin_own_pawns(world)?;
-        self.run_reliable(world, connection, control)?;
+        for channel in connection.channels() {
+            self.run_reliable(world, connection, channel, control)?;
+        }
         self.run_unreliable(world, connection, false)?;
         connection.unreliable.inbox.clear();
         self.apply_shown_ends(world);
@@ -55,9 +57,11 @@ impl ClientReplicator {
         &mut self,
         world: &mut World,
         connection: &mut Connection,
+        channel: ChannelId,
         control: &mut dyn FnMut(BitReader<'_>) -> Handled,
     ) -> Handled {
-        while let Some(message) = connection.reliable.incoming.peek()? {
+        let incoming = &mut connection.channel_mut(channel).incoming;
+        while let Some(message) = incoming.peek()? {
             match Message::read(world, self.tick, message)? {
                 Message::Call(call, arguments, waits_for) => {
                     if !self.has_state(waits_for) {
@@ -67,9 +71,16 @@ impl ClientReplicator {
                         );
                         break;
                     }
-                    if let Some(slot) = call.find_target(world) {
-                        self.run_or_defer(world, slot, call, arguments)?;
+                    match call.find_target(world) {
+                        Some(slot) => self.run_or_defer(world, slot, call, arguments)?,
+                        None => refuse(world, call, arguments)?,
                     }
+                }
+                Message::AwaitState(waits_for) if !self.has_state(waits_for) => break,
+                Message::AwaitState(_) => {}
+                Message::Reply(request, value) => self.take_reply(world, request, value)?,
+                _ if channel != ChannelId::DEFAULT => {
+                    return Err(DecodeError::Invalid("a message in a named channel").into());
                 }
                 Message::ShownEnd(id, at, waits_for) => {
                     if !self.has_state(waits_for) {
@@ -88,9 +99,20 @@ impl ClientReplicator {
                 }
                 Message::Control(message) => control(message)?,
             }
-            connection.reliable.incoming.pop();
+            incoming.pop();
         }
         Ok(())
+    }
+
+    fn take_reply(
+        &mut self,
+        world: &mut World,
+        request: RequestId,
+        value: Result<BitReader<'_>, Refusal>,
+    ) -> Handled {
+        let mut value = value.map(|value| Decoder::within(self.memory.values, value));
+        world.receive_reply(request, None, value.as_mut().map_err(|refusal| (*refusal).into()))?;
+        Ok(self.memory.note_decoded(value.map_or(0, |value| value.decoded_bytes()))?)
     }
 
     /// Whether the state that a message waits for has arrived.
@@ -154,7 +176,7 @@ impl ClientReplicator {
     ) -> Handled {
         let arguments = &mut Decoder::within(self.memory.values, arguments);
         arguments.check_length()?;
-        world.receive_rpc(slot, RpcId { class: call.class, index: call.rpc }, arguments, None)?;
+        world.receive_rpc(slot, call.rpc_id(), arguments, None, None)?;
         Ok(self.memory.note_decoded(arguments.decoded_bytes())?)
     }
 
@@ -175,17 +197,41 @@ impl ClientReplicator {
             } else if !call.reliable {
                 unreliable.spend(1);
                 connection.queue_unreliable(&self.bits);
-            } else if connection.reliable.outgoing.unacked() < reliable_limit {
-                let end = connection.reliable.outgoing.push(self.bits.as_bytes());
-                self.last_call = Some(LastCall::new(call, end));
             } else {
-                return Err(DisconnectReason::ReliableOverflow(rpc_name(
-                    world.schema(),
-                    call.class,
-                    call.rpc,
-                )));
+                let (channel, end) = self.push(world, connection, call.rpc_id(), reliable_limit)?;
+                self.sent_calls.note(call, channel, end, self.bits.as_bytes().len());
             }
+        }
+        for reply in &outbox.replies {
+            write_reply(outbox, reply, &mut self.bits);
+            self.push(world, connection, reply.rpc, reliable_limit)?;
         }
         Ok(())
     }
+
+    /// Queues the message that was last written in the channel of `rpc`, and says where it ends.
+    #[inline]
+    fn push(
+        &self,
+        world: &World,
+        connection: &mut Connection,
+        rpc: RpcId,
+        reliable_limit: usize,
+    ) -> Result<(ChannelId, StreamOffset), DisconnectReason> {
+        let schema = world.schema();
+        let channel = schema[rpc.class].rpcs[rpc.index].channel;
+        let stream = &mut connection.channel_mut(channel).outgoing;
+        if stream.unacked() >= reliable_limit {
+            return Err(DisconnectReason::ReliableOverflow(rpc_name(schema, rpc.class, rpc.index)));
+        }
+        Ok((channel, stream.push(self.bits.as_bytes())))
+    }
+}
+
+/// Tells the server that a call's target is gone, if it waits for a reply.
+fn refuse(world: &mut World, call: IncomingCall, mut arguments: BitReader<'_>) -> Handled {
+    if call.descriptor(world).when_shown {
+        ShownAt::read(&mut arguments)?;
+    }
+    Ok(world.refuse_request(call.rpc_id(), None, arguments, Refusal::TargetGone)?)
 }

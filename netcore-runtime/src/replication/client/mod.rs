@@ -22,7 +22,7 @@ use self::shown::ShownQueue;
 use self::state::{LastLanes, MemoryAccount, Replicas, ServerSlots, Watches};
 use super::newest_calls::NewestCalls;
 use super::shown_at::ShownAt;
-use super::{LastCall, Tick};
+use super::{SentCalls, Tick};
 use crate::limits::Limits;
 use crate::schema::FieldSet;
 use crate::wire::{BitWriter, Encoder, NetId, Slot};
@@ -31,7 +31,7 @@ use crate::wire::{BitWriter, Encoder, NetId, Slot};
 pub(crate) struct ClientReplicator {
     /// The newest tick heard of.
     pub(crate) tick: Tick,
-    pub(crate) last_call: Option<LastCall>,
+    pub(crate) sent_calls: SentCalls,
     /// Copies from the last map, which the server has yet to send or disown.
     carried: BTreeSet<NetId>,
     server_slots: ServerSlots,

@@ -9,7 +9,7 @@ mod wire_type;
 
 pub use self::described::{join_id, split_id};
 pub(crate) use self::render::render;
-pub(crate) use self::type_name::short_type_name;
+pub(crate) use self::type_name::{short_type_name, without_paths};
 pub use self::wire_type::{Describer, Part, WireType};
 
 pub use self::pieces::{PackedBytes, Piece, recombine};

@@ -26,7 +26,7 @@ impl NetValue for NetId {
     }
 }
 
-impl<T: 'static> NetValue for NetRef<T> {
+impl<T: ?Sized + 'static> NetValue for NetRef<T> {
     #[inline]
     fn encode(&self, out: &mut Encoder, format: &Format) {
         self.id().encode(out, format);

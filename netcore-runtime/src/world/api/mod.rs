@@ -4,6 +4,7 @@
 //! RPCs are in `calls`.
 
 mod instance;
+mod interfaces;
 mod levels;
 mod objects;
 mod ownership;

@@ -6,7 +6,7 @@ use crate::schema::{Location, TypeInfo};
 use crate::wire::{NetId, NetRef};
 use crate::world::World;
 use crate::world::store::NetRole;
-use crate::world::types::{Actor, EndPlay, Replicate, Spawn};
+use crate::world::types::{Actor, EndPlay, RefTarget, Replicate, Spawn};
 
 impl World {
     /// Adds an actor, and runs its `begin_play`. From a server, it replicates.
@@ -59,8 +59,8 @@ impl World {
 
     /// The object, unless it is absent, of another type, or in one of its own callbacks.
     #[inline]
-    pub fn get<T: Replicate>(&self, object: NetRef<T>) -> Option<&T> {
-        self.store.get(object)
+    pub fn get<T: RefTarget + ?Sized>(&self, object: NetRef<T>) -> Option<&T> {
+        T::__get(self, object.id())
     }
 
     /// A handle to write to the object through. On a server, what changes is sent.
@@ -68,8 +68,8 @@ impl World {
     /// Assigning to a field marks the whole object, and a comparison finds what changed. The
     /// handle's `set_x` and `x_mut` mark the field `x` alone, which saves that work.
     #[inline]
-    pub fn get_mut<T: Replicate>(&mut self, object: NetRef<T>) -> Option<T::Mut<'_>> {
-        self.store.get_mut(object)
+    pub fn get_mut<T: RefTarget + ?Sized>(&mut self, object: NetRef<T>) -> Option<T::Handle<'_>> {
+        T::__get_mut(self, object.id())
     }
 
     /// Handles to two objects at once. `None` if either is missing, or if they are the same.

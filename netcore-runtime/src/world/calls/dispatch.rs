@@ -92,6 +92,21 @@ pub enum DropReason {
          order in the pawn's input, or call an RPC of the pawn"
     )]
     Unconfirmed,
+    /// It is an RPC of a trait that the game does not list the target's type with.
+    #[error(
+        "it is an RPC of a trait, and the game does not list its target's type with that trait. Add \
+         `.implements::<Type, dyn Trait>()` to the `Game`"
+    )]
+    NotImplemented,
+    /// It is an RPC of a struct that the target flattens more than once.
+    #[error(
+        "its target flattens the RPC's struct more than once, so the call could mean either. Put the \
+         RPC on the actor, or make the structs subobjects"
+    )]
+    Ambiguous,
+    /// It returns a value, and 1,024 such calls on its connection wait for theirs.
+    #[error("1,024 calls on its connection wait for a reply. Call again when some have ended")]
+    TooManyRequests,
 }
 
 impl DropReason {
@@ -107,6 +122,9 @@ impl DropReason {
             Self::WrongType => "wrong type",
             Self::Replayed => "replayed",
             Self::Unconfirmed => "unconfirmed",
+            Self::NotImplemented => "not implemented",
+            Self::Ambiguous => "ambiguous",
+            Self::TooManyRequests => "too many requests",
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Warnings about calls that do not run, or may not. Each is logged once for an RPC and a cause.
 
 use super::outbox::OutgoingCall;
+use super::response::CallError;
 use super::rpc::RpcId;
 use crate::wire::NetId;
 use crate::world::World;
@@ -28,6 +29,18 @@ impl World {
         why: &str,
     ) {
         self.warn_call(rpc, target, topic, format_args!("may be lost: {why}"));
+    }
+
+    pub(super) fn warn_reply_dropped(&self, rpc: RpcId, why: &str) {
+        let RpcId { class, index: rpc } = rpc;
+        if self.store.is_new_warning(Topic::Rpc { what: "reply", class, rpc }) {
+            let info = &self.schema()[class];
+            tracing::warn!(
+                "a reply of {}::{} was dropped: {why}",
+                info.name,
+                info.rpcs[rpc].name()
+            );
+        }
     }
 
     fn warn_call(&self, rpc: RpcId, target: NetId, topic: &'static str, fate: impl Display) {
@@ -58,6 +71,7 @@ impl World {
         let why = "it waited for a client to load a map, and its target, that map or the connection \
                    ended first. Make it once `is_travelling` is false";
         self.warn_call_dropped(call.rpc_id(), call.target, "held in vain", why);
+        self.fail_request(call, CallError::MapEnded);
     }
 
     /// The reliable calls since the last send have no connection to leave by.
@@ -65,6 +79,7 @@ impl World {
         let why = "its connection ended before it left. Make it earlier, and end an instance with `close`";
         for call in self.outbox.borrow().calls.iter().filter(|call| call.reliable) {
             self.warn_call_dropped(call.rpc_id(), call.target, "behind close", why);
+            self.fail_request(call, CallError::Disconnected);
         }
     }
 }

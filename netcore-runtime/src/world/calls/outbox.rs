@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use super::replies::{OutgoingReply, ReplyValue};
+use super::requests::RequestId;
 use super::rpc::RpcId;
 use crate::schema::TypeIndex;
 use crate::wire::{BitWriter, Encoder, NetId};
@@ -26,6 +28,8 @@ pub(crate) struct OutgoingCall {
     pub(crate) rpc: usize,
     pub(crate) reliable: bool,
     pub(crate) recipients: Recipients,
+    /// Set if it waits for a reply. The arguments start with it too.
+    pub(crate) request: Option<RequestId>,
     /// The world's `elapsed` at the call.
     pub(crate) made_at: Duration,
     /// Where in [`Outbox::arguments`].
@@ -35,6 +39,10 @@ pub(crate) struct OutgoingCall {
 #[derive(Debug, Default)]
 pub(crate) struct Outbox {
     pub(crate) calls: Vec<OutgoingCall>,
+    /// On a server, sorted by recipient.
+    pub(crate) replies: Vec<OutgoingReply>,
+    /// What the body of the request that is running has returned.
+    pub(super) reply_value: Option<ReplyValue>,
     pub(crate) arguments: BitWriter,
     /// How many unreliable multicasts of one RPC an object may send in a frame.
     pub(crate) multicast_cap: u32,
@@ -45,7 +53,27 @@ pub(crate) struct Outbox {
 }
 
 impl Outbox {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.calls.is_empty() && self.replies.is_empty()
+    }
+
+    /// The replies for one client, in order.
+    #[inline]
+    pub(crate) fn replies_to(&self, client: ConnectionId) -> impl Iterator<Item = &OutgoingReply> {
+        let first = self.replies.partition_point(|reply| reply.to < Some(client));
+        self.replies[first..].iter().take_while(move |reply| reply.to == Some(client))
+    }
+
+    /// Appends what `scratch` has encoded to the arguments, and says where it is.
+    #[inline]
+    pub(super) fn keep_scratch(&mut self) -> Range<usize> {
+        let start = self.arguments.len();
+        self.arguments.append(&self.scratch.bits);
+        start..self.arguments.len()
+    }
+
     pub(crate) fn clear(&mut self) {
+        self.replies.clear();
         self.calls.clear();
         self.arguments.clear();
         self.multicasts.clear();

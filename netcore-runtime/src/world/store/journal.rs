@@ -106,6 +106,15 @@ impl Store {
         self.marks.get(slot)
     }
 
+    /// Hides the marks until `restore_marks`, so that the writes from now on can be told apart.
+    pub(in crate::world) fn set_marks_aside(&mut self) {
+        self.marks.set_aside();
+    }
+
+    pub(in crate::world) fn restore_marks(&mut self) {
+        self.marks.restore();
+    }
+
     /// Moves every object's marks to `out`.
     pub(crate) fn drain_marks(&mut self, out: &mut Vec<(Slot, u64)>) {
         self.marks.drain_into(out);

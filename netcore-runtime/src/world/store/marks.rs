@@ -14,6 +14,8 @@ pub(super) struct Marks {
     by_slot: Vec<Cell<u64>>,
     /// Has every slot with marks, and perhaps some whose marks were cleared.
     marked: RefCell<Vec<Slot>>,
+    /// The marks from before a request, so that those of its body stand alone.
+    aside: Vec<(Slot, u64)>,
 }
 
 impl Marks {
@@ -38,6 +40,7 @@ impl Marks {
 
     pub(super) fn clear(&mut self, slot: Slot) {
         self.by_slot[slot.index()].set(0);
+        self.aside.retain(|&(marked, _)| marked != slot);
     }
 
     pub(super) fn get(&self, slot: Slot) -> u64 {
@@ -51,6 +54,18 @@ impl Marks {
         out.extend(marks.filter(|&(_, marks)| marks != 0));
     }
 
+    pub(super) fn set_aside(&mut self) {
+        let mut aside = std::mem::take(&mut self.aside);
+        self.drain_into(&mut aside);
+        self.aside = aside;
+    }
+
+    pub(super) fn restore(&mut self) {
+        while let Some((slot, marks)) = self.aside.pop() {
+            self.add(slot, marks);
+        }
+    }
+
     /// Every object that has marks, and perhaps others.
     pub(super) fn marked(&self) -> Ref<'_, Vec<Slot>> {
         self.marked.borrow()
@@ -58,13 +73,13 @@ impl Marks {
 }
 
 /// The inside of a generated handle: a `&mut T` that marks what it lends.
-pub struct Tracked<'w, T> {
+pub struct Tracked<'w, T: ?Sized> {
     value: &'w mut T,
     marks: &'w Marks,
     slot: Slot,
 }
 
-impl<'w, T> Tracked<'w, T> {
+impl<'w, T: ?Sized> Tracked<'w, T> {
     #[inline]
     pub(super) fn new(value: &'w mut T, marks: &'w Marks, slot: Slot) -> Self {
         Self { value, marks, slot }

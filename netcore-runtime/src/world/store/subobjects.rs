@@ -135,7 +135,7 @@ impl Store {
         mut next_id: impl FnMut() -> Option<NetId>,
     ) {
         let origin = self.objects.details(actor).origin;
-        for Declared { type_id, name, value, parent, cond } in statics.declared {
+        for Declared { type_id, name, value, parent, cond, .. } in statics.declared {
             let class = self.catalog.require(type_id, name, TypeKind::Subobject);
             let parent = parent.map_or(actor, |index| self.objects.details(actor).parts[index]);
             let slot = self.insert_part(parent, next_id(), class, Some(value), origin);

@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Store;
 use super::column::Column;
-use super::marks::{ALL_MARKS, Tracked};
+use super::marks::Tracked;
 use super::objects::Place;
 use crate::schema::{Location, Members, TypeIndex, TypeInfo};
 use crate::wire::{NetId, NetRef, Slot};
@@ -130,27 +130,5 @@ impl Store {
     /// False if no object of the type has ever been in this store.
     pub(in crate::world) fn has_ever_held(&self, class: TypeIndex) -> bool {
         !self.columns[class.index()].occupants().is_empty()
-    }
-
-    /// Takes the value out for a callback, and marks the object as busy.
-    #[inline]
-    pub(in crate::world) fn lend<T: Replicate>(&mut self, slot: Slot) -> Option<(T, NetId)> {
-        let object = &mut self.objects[slot];
-        let column = self.columns[object.class.index()].of_mut::<T>()?;
-        let value = column.values[object.row as usize].take()?;
-        object.busy = true;
-        Some((value, object.id))
-    }
-
-    /// Puts back what `lend` took. The callback may have written any field, so all are marked.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(in crate::world) fn take_back<T: Replicate>(&mut self, slot: Slot, value: T) {
-        self.marks.add(slot, ALL_MARKS);
-        let object = &mut self.objects[slot];
-        debug_assert!(object.busy, "only a lent value is taken back");
-        object.busy = false;
-        if let Some(column) = self.columns[object.class.index()].of_mut::<T>() {
-            column.values[object.row as usize] = Some(value);
-        }
     }
 }

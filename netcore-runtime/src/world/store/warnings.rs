@@ -14,6 +14,7 @@ pub(crate) enum Topic {
     Misuse { operation: &'static str, why: &'static str, class: TypeIndex },
     Field { what: &'static str, class: TypeIndex, field: usize },
     Rpc { what: &'static str, class: TypeIndex, rpc: usize },
+    Trait { trait_name: &'static str, class: Option<TypeIndex> },
 }
 
 #[derive(Debug, Default)]

@@ -11,7 +11,7 @@ use super::viewer::Viewer;
 use crate::schema::{Shape, TypeKind};
 use crate::wire::NetId;
 use crate::world::callbacks::Notice;
-use crate::world::calls::RpcEntry;
+use crate::world::calls::{RpcEntry, RpcTable};
 use crate::world::store::{NetRole, Tracked};
 
 /// A struct with replicated fields. Derive it; its items are for generated code.
@@ -25,7 +25,10 @@ pub trait Replicate: Shape {
     type Mut<'w>: DerefMut<Target = Self>;
 
     #[doc(hidden)]
-    const RPCS: &'static [RpcEntry<Self>];
+    const RPCS: &'static [RpcEntry];
+
+    #[doc(hidden)]
+    fn add_flattened_rpcs(_table: &mut RpcTable) {}
 
     #[doc(hidden)]
     fn handle(tracked: Tracked<'_, Self>) -> Self::Mut<'_>;

@@ -3,34 +3,37 @@
 use std::any::TypeId;
 use std::ops::Index;
 
+use rustc_hash::FxHashMap;
+
 use super::actor::{Actor, Replicate, Subobject};
 use super::ctx::Ctx;
 use super::event::Event;
+use super::interface::{ImplementedBy, Interfaces};
 use super::settings::ActorSettings;
 use super::static_subobjects::StaticSubobjects;
 use super::viewer::Viewer;
+use crate::schema::intern;
 use crate::schema::{BoxedValue, Members, Schema, TypeIndex, TypeKind, TypeSource};
-use crate::wire::{DecodeError, Decoder, NetId, Slot};
+use crate::wire::{Slot, without_paths};
 use crate::world::World;
 use crate::world::api::Level;
 use crate::world::callbacks::Notice;
-use crate::world::calls::Outcome;
+use crate::world::calls::RpcTable;
 use crate::world::store::{AnyColumn, Column};
-
-type ReceiveRpc =
-    fn(&mut World, Slot, usize, &mut Decoder<'_>, Option<NetId>) -> Result<Outcome, DecodeError>;
 
 #[derive(Clone)]
 pub(crate) struct Class {
     pub(crate) source: TypeSource,
-    /// The parameter struct of each RPC.
-    pub(in crate::world) calls: Vec<TypeId>,
+    /// The name of the Rust type, with its arguments.
+    full_name: &'static str,
+    pub(in crate::world) rpcs: RpcTable,
+    pub(in crate::world) interfaces: Interfaces,
     pub(in crate::world) new_column: fn() -> Box<dyn AnyColumn>,
     pub(in crate::world) settings: fn() -> ActorSettings,
     pub(in crate::world) subobjects: fn(&mut StaticSubobjects),
     pub(in crate::world) fire: fn(&mut World, Slot, Event),
     pub(in crate::world) notify: fn(&mut World, Slot, &[usize], BoxedValue),
-    pub(in crate::world) receive_rpc: ReceiveRpc,
+
     pub(in crate::world) is_relevant: fn(&dyn Members, &Viewer<'_>, bool) -> bool,
     pub(in crate::world) score: fn(&dyn Members, &Viewer<'_>, f32) -> f32,
     pub(in crate::world) is_dormant_for: fn(&dyn Members, &Viewer<'_>) -> bool,
@@ -42,13 +45,7 @@ fn downcast<T: Replicate>(object: &dyn Members) -> &T {
 
 impl Class {
     fn new<T: Replicate + Default>(kind: TypeKind, fire: fn(&mut World, Slot, Event)) -> Self {
-        // Iterator adaptors would be compiled anew for each of the game's types.
-        let mut rpcs = Vec::new();
-        let mut calls = Vec::new();
-        while let Some(rpc) = T::RPCS.get(rpcs.len()) {
-            rpcs.push((rpc.descriptor, rpc.describe));
-            calls.push((rpc.params)());
-        }
+        let rpcs = RpcTable::of::<T>();
         Self {
             source: TypeSource {
                 type_id: TypeId::of::<T>(),
@@ -56,11 +53,13 @@ impl Class {
                 kind,
                 members: T::MEMBERS,
                 write: T::__write,
-                rpcs,
+                rpcs: rpcs.sources(),
                 also_predicted: Vec::new(),
                 is_predictable: false,
             },
-            calls,
+            full_name: std::any::type_name::<T>(),
+            rpcs,
+            interfaces: Interfaces::default(),
             new_column: || Box::new(Column::<T>::default()),
             settings: ActorSettings::new,
             subobjects: |_| {},
@@ -70,9 +69,7 @@ impl Class {
                     Notice::new(ctx.this().id(), ctx.world(), path, old).descend(object);
                 });
             },
-            receive_rpc: |world, slot, rpc, input, caller| {
-                (T::RPCS[rpc].receive)(world, slot, input, caller)
-            },
+
             is_relevant: |_, _, by_rules| by_rules,
             score: |_, _, by_rules| by_rules,
             is_dormant_for: |_, _| true,
@@ -104,6 +101,33 @@ impl Class {
         class
     }
 
+    /// The name that tells it from the other instances of a generic type: `Pickup<Coin>`.
+    pub(crate) fn instance_name(&self) -> String {
+        let full_name = without_paths(self.full_name);
+        let arguments = full_name.find('<').map_or("", |start| &full_name[start..]);
+        format!("{}{arguments}", self.source.name)
+    }
+
+    /// The types of its static subobjects.
+    pub(crate) fn static_subobjects(&self) -> Vec<Self> {
+        let mut subobjects = StaticSubobjects::default();
+        (self.subobjects)(&mut subobjects);
+        subobjects.declared.iter().map(|declared| (declared.class)()).collect()
+    }
+
+    /// Lists this type, which is `T`, with the trait `U`.
+    #[track_caller]
+    pub(crate) fn implement<T: Replicate, U: ImplementedBy<T> + ?Sized>(&mut self) {
+        if self.interfaces.get::<U>().is_some() {
+            return;
+        }
+        if let Err(rpc) = self.rpcs.add_trait(U::RPCS) {
+            panic!("`{}` has two traits with an RPC `{rpc}`: rename one of the traits", T::NAME);
+        }
+        self.interfaces.add::<T, U>();
+        self.source.rpcs = self.rpcs.sources();
+    }
+
     pub(crate) fn of_subobject<T: Subobject>() -> Self {
         Self::new::<T>(TypeKind::Subobject, |world, slot, event| {
             world.enter(slot, None, |subobject: &mut T, ctx| match event {
@@ -132,6 +156,7 @@ pub(crate) struct Catalog {
 
 impl Catalog {
     pub(crate) fn new(registered: &[Class], levels: &[Level]) -> Self {
+        let registered = &with_instance_names(registered);
         let mut classes = registered.to_vec();
         classes.sort_by_key(|class| class.source.name);
         let place = |class: &Class| {
@@ -165,6 +190,19 @@ impl Catalog {
             ),
         }
     }
+}
+
+/// Adds their arguments to the names of a generic type's instances, if the game lists several.
+fn with_instance_names(registered: &[Class]) -> Vec<Class> {
+    let mut counts = FxHashMap::<&str, usize>::default();
+    for class in registered {
+        *counts.entry(class.source.name).or_default() += 1;
+    }
+    let mut classes = registered.to_vec();
+    for class in classes.iter_mut().filter(|class| counts[class.source.name] > 1) {
+        class.source.name = intern(class.instance_name());
+    }
+    classes
 }
 
 impl Index<TypeIndex> for Catalog {

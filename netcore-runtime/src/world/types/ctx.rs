@@ -6,14 +6,15 @@ use std::ops::{Deref, DerefMut};
 
 use glam::Vec3;
 
-use super::actor::{Actor, Replicate, Subobject};
+use super::actor::{Actor, Subobject};
 use super::event::Hook;
+use super::interface::RefTarget;
 use super::settings::{ActorSettings, Dormancy};
 use super::spawn::Spawn;
 use crate::schema::{Cond, TypeKind};
 use crate::wire::{NetId, NetRef};
 use crate::world::World;
-use crate::world::calls::{Rpcs, Sender};
+use crate::world::calls::{RpcTarget, Sender};
 use crate::world::store::{CustomField, DynamicField, Group, NetRole};
 
 /// The world, as seen from a callback of a `T`.
@@ -52,20 +53,31 @@ impl<'w, T> Ctx<'w, T> {
 
     /// The senders of this object's RPCs. A call that runs here does so when this callback returns.
     #[must_use = "nothing is called until one of its methods is"]
-    pub fn rpc(&self) -> T::Senders<'_>
+    pub fn rpc(&self) -> T::Calls<'_>
     where
-        T: Rpcs,
+        T: RpcTarget,
     {
-        T::senders(Sender::from_callback(self.world, self.this, None))
+        self.rpc_as::<T>()
+    }
+
+    /// As [`Ctx::rpc`], for the RPCs that this object has from a trait or from a flattened struct:
+    /// `ctx.rpc_as::<dyn Breakable>().hit(4)`.
+    #[must_use = "nothing is called until one of its methods is"]
+    pub fn rpc_as<U: RpcTarget + ?Sized>(&self) -> U::Calls<'_> {
+        self.senders::<U>(None)
     }
 
     /// As [`Ctx::rpc`], but a multicast goes only to the clients in `group`.
     #[must_use = "nothing is called until one of its methods is"]
-    pub fn rpc_to_group(&self, group: Group) -> T::Senders<'_>
+    pub fn rpc_to_group(&self, group: Group) -> T::Calls<'_>
     where
-        T: Rpcs,
+        T: RpcTarget,
     {
-        T::senders(Sender::from_callback(self.world, self.this, Some(group)))
+        self.senders::<T>(Some(group))
+    }
+
+    fn senders<U: RpcTarget + ?Sized>(&self, group: Option<Group>) -> U::Calls<'_> {
+        U::calls(Sender::from_callback(self.world, self.this, group))
     }
 
     /// In the body of a `server` RPC, the controller of the player who called it.
@@ -86,26 +98,76 @@ impl<'w, T> Ctx<'w, T> {
     }
 }
 
+/// What `ctx` is in the default body of an RPC of the trait `U`, which runs on a `T`. It derefs to
+/// [`Ctx`], but its `rpc` has the RPCs of the trait.
+pub struct TraitCtx<'c, 'w, T, U: ?Sized> {
+    ctx: &'c mut Ctx<'w, T>,
+    interface: PhantomData<fn(&U)>,
+}
+
+impl<'c, 'w, T, U: RpcTarget + ?Sized> TraitCtx<'c, 'w, T, U> {
+    /// Wraps the context that the body was given.
+    pub fn new(ctx: &'c mut Ctx<'w, T>) -> Self {
+        Self { ctx, interface: PhantomData }
+    }
+
+    /// As [`Ctx::rpc`].
+    #[must_use = "nothing is called until one of its methods is"]
+    pub fn rpc(&self) -> U::Calls<'_> {
+        self.ctx.senders::<U>(None)
+    }
+
+    /// As [`Ctx::rpc_to_group`].
+    #[must_use = "nothing is called until one of its methods is"]
+    pub fn rpc_to_group(&self, group: Group) -> U::Calls<'_> {
+        self.ctx.senders::<U>(Some(group))
+    }
+}
+
+impl<'w, T, U: ?Sized> Deref for TraitCtx<'_, 'w, T, U> {
+    type Target = Ctx<'w, T>;
+
+    fn deref(&self) -> &Ctx<'w, T> {
+        self.ctx
+    }
+}
+
+impl<'w, T, U: ?Sized> DerefMut for TraitCtx<'_, 'w, T, U> {
+    fn deref_mut(&mut self) -> &mut Ctx<'w, T> {
+        self.ctx
+    }
+}
+
 macro_rules! repeat {
-    ($($name:ident $(<$generic:ident: $bound:path>)? ($($arg:ident: $ty:ty),*) $(-> $result:ty)?;)+) => {
-        impl<T> Ctx<'_, T> {$(
-            #[doc = concat!("As [`World::", stringify!($name), "`].")]
-            #[inline]
-            #[track_caller]
-            pub fn $name $(<$generic: $bound>)? (&mut self, $($arg: $ty),*) $(-> $result)? {
-                self.world.$name($($arg),*)
-            }
-        )+}
+    ($($methods:tt)+) => {
+        impl<T> Ctx<'_, T> {
+            repeat_methods!($($methods)+);
+        }
+
+        impl<T, I: ?Sized> TraitCtx<'_, '_, T, I> {
+            repeat_methods!($($methods)+);
+        }
     };
 }
 
+macro_rules! repeat_methods {
+    ($($name:ident $([$($generics:tt)+])? ($($arg:ident: $ty:ty),*) $(-> $result:ty)?;)+) => {$(
+        #[doc = concat!("As [`World::", stringify!($name), "`].")]
+        #[inline]
+        #[track_caller]
+        pub fn $name $(<$($generics)+>)? (&mut self, $($arg: $ty),*) $(-> $result)? {
+            self.world().$name($($arg),*)
+        }
+    )+};
+}
+
 repeat! {
-    get_mut<U: Replicate>(object: NetRef<U>) -> Option<U::Mut<'_>>;
-    spawn<U: Actor>(actor: U) -> NetRef<U>;
-    spawn_with<U: Actor>(actor: U, spawn: Spawn) -> NetRef<U>;
-    spawn_local<U: Actor>(actor: U) -> NetRef<U>;
+    get_mut[U: RefTarget + ?Sized](object: NetRef<U>) -> Option<U::Handle<'_>>;
+    spawn[U: Actor](actor: U) -> NetRef<U>;
+    spawn_with[U: Actor](actor: U, spawn: Spawn) -> NetRef<U>;
+    spawn_local[U: Actor](actor: U) -> NetRef<U>;
     destroy(object: impl Into<NetId>);
-    add_subobject<U: Subobject>(parent: impl Into<NetId>, value: U) -> NetRef<U>;
+    add_subobject[U: Subobject](parent: impl Into<NetId>, value: U) -> NetRef<U>;
     set_subobject_condition(subobject: impl Into<NetId>, cond: Cond);
     set_owner(actor: impl Into<NetId>, owner: impl Into<NetId>);
     clear_owner(actor: impl Into<NetId>);

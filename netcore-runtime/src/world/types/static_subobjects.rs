@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::fmt;
 
 use super::actor::Subobject;
+use super::class::Class;
 use crate::schema::{BoxedValue, Cond};
 
 /// The subobjects that an actor's type declares in `Actor::subobjects`.
@@ -15,6 +16,7 @@ pub struct StaticSubobjects {
 pub(in crate::world) struct Declared {
     pub(in crate::world) type_id: TypeId,
     pub(in crate::world) name: &'static str,
+    pub(super) class: fn() -> Class,
     pub(in crate::world) value: BoxedValue,
     pub(in crate::world) parent: Option<usize>,
     pub(in crate::world) cond: Cond,
@@ -36,7 +38,14 @@ impl StaticSubobjects {
     fn declare<T: Subobject>(&mut self, value: T, parent: Option<usize>) -> StaticSubobject<'_> {
         let type_id = TypeId::of::<T>();
         let value = Box::new(value);
-        self.declared.push(Declared { type_id, name: T::NAME, value, parent, cond: Cond::None });
+        self.declared.push(Declared {
+            type_id,
+            name: T::NAME,
+            class: Class::of_subobject::<T>,
+            value,
+            parent,
+            cond: Cond::None,
+        });
         StaticSubobject { index: self.declared.len() - 1, list: self }
     }
 

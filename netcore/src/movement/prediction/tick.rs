@@ -1,14 +1,13 @@
 //! What a game's `simulate` works on.
 
+use netcore_runtime::world::RefTarget;
 use std::any::TypeId;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
 use netcore_runtime::wire::{NetId, NetRef};
-use netcore_runtime::world::{
-    Actor, ObjectHandle, PredictionAccess, PredictionView, Replicate, World,
-};
+use netcore_runtime::world::{Actor, ObjectHandle, PredictionView, Replicate, World};
 
 use super::input::{TickInput, unpack_input};
 use super::members::Order;
@@ -140,10 +139,9 @@ impl Tick<'_> {
     /// As [`World::get_mut`]. On a client, only the predicted fields of what it simulates keep their new
     /// values. Any other replicated field, but for a `NetVec` or a `NetMap`, is put back afterwards.
     #[inline]
-    pub fn get_mut<T: Replicate>(&mut self, object: NetRef<T>) -> Option<T::Mut<'_>> {
-        let object = PredictionView::of(self.world).find_present(object.id())?;
-        self.protect(object);
-        PredictionAccess::of(self.world).get_mut::<T>(object)
+    pub fn get_mut<T: RefTarget + ?Sized>(&mut self, object: NetRef<T>) -> Option<T::Handle<'_>> {
+        self.protect(PredictionView::of(self.world).find_present(object.id())?);
+        self.world.get_mut(object)
     }
 
     /// As [`World::get_pair_mut`], with the rule of [`get_mut`](Self::get_mut).

@@ -95,6 +95,7 @@ impl ServerLink {
             (Control::Leaving { map }, ClientStage::Playing) if setup.has_map(&map) => {
                 world.instance_mut().set_destination(Some(map));
                 self.owed.notice.give();
+                self.owed.has_marked_channels = false;
             }
             (Control::NextMap { map, carried }, ClientStage::BetweenMaps)
                 if setup.has_map(&map) =>

@@ -12,6 +12,7 @@ use crate::endpoints::protocol::{Closing, Control, Ending, HeldCalls, OUT_OF_TUR
 use crate::limits::{End, Limit, Rates, ReceiveLimiter, ReceiveTime, TokenBucket};
 use crate::replication::ClientReplicator;
 use crate::wire::{MAX_VALUE_BYTES, NetId};
+use crate::world::CallError;
 use crate::world::{DisconnectReason, PacketCounts, World};
 
 pub(crate) struct ServerLink {
@@ -44,6 +45,8 @@ struct Welcome {
 struct Owed {
     /// `Ready` is owed while the notice is given and not answered.
     notice: TravelNotice,
+    /// The calls that `Ready` must come behind have been queued.
+    has_marked_channels: bool,
     /// `Settled` is owed once every carried copy is accounted for.
     settled: bool,
     /// The list of guests has changed.
@@ -54,7 +57,7 @@ type Handled = Result<(), DisconnectReason>;
 
 fn new_connection(setup: &Setup, now: Duration) -> Connection {
     let mut connection = Connection::new(now, setup.bandwidth);
-    connection.set_reassembly_limits(End::Server, &setup.limits);
+    connection.set_reassembly_limits(End::Server, &setup.limits, setup.channel_count());
     connection
 }
 
@@ -139,11 +142,13 @@ impl ServerLink {
             self.stage.advance(ClientEvent::EpochChanged);
             self.run_messages(setup, world, map_state)?;
         }
-        if self.connection.reliable.incoming.buffered()
-            > setup.limits.reliable_queue_bytes + 2 * MAX_VALUE_BYTES
-        {
+        let most_buffered = setup.limits.reliable_queue_bytes + 2 * MAX_VALUE_BYTES;
+        let buffered = |channel| self.connection.channel(channel).incoming.buffered();
+        if self.connection.channels().any(|channel| buffered(channel) > most_buffered) {
             return Err(Limit::ReliableQueueBytes.into());
         }
+        world.clear_progress();
+        self.replicator.sent_calls.report_progress(world, &self.connection, None);
         match self.stage {
             ClientStage::Loading if self.ending.is_none() => self.load(setup, world, map_state)?,
             ClientStage::Playing => {
@@ -165,8 +170,9 @@ impl ServerLink {
     /// calls before an answer to its notice, and those behind the answer have had their warning.
     fn leave_calls_behind(&mut self, world: &World) {
         let has_answered = self.owed.notice == TravelNotice::Answered;
-        if let Some(call) = self.replicator.last_call.take().filter(|_| !has_answered) {
-            call.warn_if_unconfirmed(world, &self.connection);
+        let sent_calls = std::mem::take(&mut self.replicator.sent_calls);
+        if !has_answered {
+            sent_calls.warn_if_unconfirmed(world, &self.connection);
         }
     }
 
@@ -175,15 +181,13 @@ impl ServerLink {
             self.leave_calls_behind(world);
         }
         self.held.discard(world);
-        Closing::new(world, self.connection, self.replicator.last_call, ending, now)
+        Closing::new(world, self.connection, self.replicator.sent_calls, ending, now)
     }
 
     /// The transport is about to go, with no time for what is still on its way.
     pub(crate) fn abandon(&mut self, world: &World) {
         self.held.discard(world);
-        if let Some(call) = self.replicator.last_call {
-            call.warn_if_unconfirmed(world, &self.connection);
-        }
+        self.replicator.sent_calls.warn_if_unconfirmed(world, &self.connection);
     }
 
     /// Queues this frame's calls, and behind them what the server is owed.
@@ -194,6 +198,9 @@ impl ServerLink {
             // These are the old map's calls, which the server has left.
             ClientStage::BetweenMaps => {
                 world.warn_of_calls_behind_travel();
+                for call in &world.outbox().calls {
+                    world.fail_request(call, CallError::MapEnded);
+                }
                 return Ok(());
             }
             ClientStage::Waiting | ClientStage::Loading => {
@@ -230,8 +237,13 @@ impl ServerLink {
             owed.settled = false;
         }
         if owed.notice == TravelNotice::Given {
-            Control::Ready {}.send(connection);
-            owed.notice.answer();
+            if !std::mem::replace(&mut owed.has_marked_channels, true) {
+                connection.mark_channels();
+            }
+            if connection.has_delivered_marked() {
+                Control::Ready {}.send(connection);
+                owed.notice.answer();
+            }
         }
         Ok(())
     }

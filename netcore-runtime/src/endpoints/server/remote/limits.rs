@@ -92,7 +92,7 @@ impl RemoteClient {
         let rates = Rates::of(End::Client, &setup.limits);
         self.limits.receive_limiter =
             ReceiveLimiter::new(End::Client, rates, setup.timeout, MAX_PACKET_BYTES);
-        self.connection.set_reassembly_limits(End::Client, &setup.limits);
+        self.connection.set_reassembly_limits(End::Client, &setup.limits, setup.channel_count());
         rates
     }
 

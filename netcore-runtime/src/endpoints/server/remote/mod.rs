@@ -19,6 +19,7 @@ use crate::limits::{Limit, ReceiveTime};
 use crate::replication::{Message, Peer, Recipient};
 use crate::schema::first_difference;
 use crate::wire::{BitReader, DecodeError};
+use crate::wire::{ChannelId, MAX_VALUE_BYTES};
 use crate::world::{ConnectionId, DisconnectReason, LevelIndex};
 
 /// The most memory that one of a client's control messages may decode to.
@@ -151,6 +152,10 @@ impl RemoteClient {
         host: &mut Host,
         receive_time: ReceiveTime,
     ) -> Result<(), DisconnectReason> {
+        // These come first, as the client answers a notice of travel only when they have arrived.
+        for channel in self.connection.named_channels() {
+            self.run_channel(host, channel, receive_time)?;
+        }
         while self.connection.reliable.incoming.buffered() > 0 {
             if let ServerStage::Playing(peer) = &mut self.stage {
                 let incoming = &mut self.connection.reliable.incoming;
@@ -164,7 +169,7 @@ impl RemoteClient {
             };
             let is_done = match Message::read(&host.world, host.replicator.tick, message)? {
                 // It waits for its `rate`, or for the client's quota.
-                Message::Call(_, _, None) if self.peer().is_some() => false,
+                Message::Call(_, _, None) | Message::Reply(..) if self.peer().is_some() => false,
                 Message::Control(control)
                     if self.limits.admit_control(control.remaining() / 8, receive_time) =>
                 {
@@ -182,6 +187,9 @@ impl RemoteClient {
             }
             self.connection.reliable.incoming.pop();
         }
+        if let ServerStage::Playing(peer) = &mut self.stage {
+            peer.sent_calls.report_progress(&mut host.world, &self.connection, Some(self.id));
+        }
         match &mut self.stage {
             _ if self.connection.unreliable.inbox.is_empty() => {}
             ServerStage::Playing(peer) => host.replicator.run_unreliable(
@@ -193,6 +201,28 @@ impl RemoteClient {
             _ => self.connection.unreliable.inbox.clear(),
         }
         Ok(())
+    }
+
+    /// Runs the calls and replies in a named channel. They can overtake the client's word that it has
+    /// loaded the map, and then wait for that.
+    fn run_channel(
+        &mut self,
+        host: &mut Host,
+        channel: ChannelId,
+        receive_time: ReceiveTime,
+    ) -> Result<(), DisconnectReason> {
+        let incoming = &mut self.connection.channel_mut(channel).incoming;
+        if let ServerStage::Playing(peer) = &mut self.stage {
+            host.replicator.run_reliable(&mut host.world, peer, incoming, receive_time)?;
+        }
+        let Some(message) = incoming.peek()? else { return Ok(()) };
+        match Message::read(&host.world, host.replicator.tick, message)? {
+            _ if incoming.buffered() > host.setup.limits.reliable_queue_bytes + MAX_VALUE_BYTES => {
+                Err(Limit::ReliableQueueBytes.into())
+            }
+            Message::Call(_, _, None) | Message::Reply(..) => Ok(()),
+            _ => Err(OUT_OF_TURN.into()),
+        }
     }
 
     /// How many bytes may wait behind a control message.

@@ -34,7 +34,7 @@ impl RemoteClient {
     /// Whether the server need not wait for this client before it leaves the map.
     pub(crate) fn is_ready(&self) -> bool {
         if self.peer().is_some() {
-            self.travel.notice == TravelNotice::Answered
+            self.travel.notice == TravelNotice::Answered && self.connection.has_delivered_marked()
         } else {
             self.travel.epochs_ahead == 0
         }

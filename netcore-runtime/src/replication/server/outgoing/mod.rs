@@ -9,7 +9,6 @@ mod sections;
 mod tracked;
 mod transfers;
 
-use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -19,7 +18,7 @@ pub(crate) use self::sections::{TrackedRecord, transfer_of};
 use self::tracked::Candidate;
 use super::diagnostics::Costs;
 use super::encoding::{Encodings, InStepWords, RunId, Runs, UpdateSource};
-use super::peer::{Peer, PendingCall};
+use super::peer::{Peer, PendingCalls};
 use super::tracking::{ChangedActors, Rank, TrackedActors};
 use crate::connection::PacketWriter;
 use crate::interest::Moment;
@@ -88,7 +87,7 @@ struct PeerSend<'o, 'a> {
     scratch: &'o mut WriteScratch,
     actors: &'o mut TrackedActors,
     in_step_words: &'o InStepWords,
-    calls: &'o VecDeque<PendingCall>,
+    calls: &'o PendingCalls,
     sections: Sections<'o, 'a>,
     viewer: ConnectionId,
     saturation: &'o mut Saturation,

@@ -3,11 +3,11 @@
 use super::Peer;
 use crate::connection::{Connection, RecvStream};
 use crate::interest::Audience;
-use crate::limits::ReceiveTime;
-use crate::replication::calls::{IncomingCall, RecentCall};
+use crate::limits::{Limit, ReceiveTime};
+use crate::replication::calls::{IncomingCall, Message, RecentCall};
 use crate::replication::server::replicator::ServerReplicator;
-use crate::wire::{DecodeError, Decoder, Slot};
-use crate::world::{DisconnectReason, Outcome, OwningPlayer, RpcId, World};
+use crate::wire::{BitReader, DecodeError, Decoder, Slot};
+use crate::world::{DisconnectReason, Outcome, OwningPlayer, Refusal, World};
 
 impl ServerReplicator {
     /// Runs the reliable calls that are next in the stream, up to one that must wait for its `rate`
@@ -29,7 +29,9 @@ impl ServerReplicator {
             if !recent.as_ref().is_some_and(|recent| recent.repeats_in(&mut input.bits)) {
                 recent = RecentCall::read(world, &mut input.bits)?;
             }
-            let Some(RecentCall { call, rate, .. }) = &recent else { return Ok(false) };
+            let Some(RecentCall { call, rate, .. }) = &recent else {
+                return self.take_reply(world, peer, input.bits.clone(), queued);
+            };
             let most_queued = self.limits.reliable_queue_bytes;
             let wait = |world: &World| match queued > most_queued {
                 true => Err(DisconnectReason::ReliableOverflow(call.name(world))),
@@ -43,10 +45,55 @@ impl ServerReplicator {
                     return wait(world);
                 }
                 self.run(world, peer, slot, call, input)?;
+            } else {
+                self.refuse(world, peer, call, input.bits.clone())?;
             }
             peer.quota.reliable_calls.spend(1);
             Ok(true)
         })
+    }
+
+    /// Takes the client's reply to a request. False for a message of another kind, and for a reply
+    /// that must wait for the client's quota, with `queued` bytes in its channel.
+    #[inline(never)]
+    fn take_reply(
+        &self,
+        world: &mut World,
+        peer: &mut Peer,
+        message: BitReader<'_>,
+        queued: usize,
+    ) -> Result<bool, DisconnectReason> {
+        let Message::Reply(request, value) = Message::read(world, self.tick, message)? else {
+            return Ok(false);
+        };
+        if !peer.quota.allows_reliable_call() {
+            let is_full = queued > self.limits.reliable_queue_bytes;
+            return if is_full { Err(Limit::ReliableQueueBytes.into()) } else { Ok(false) };
+        }
+        let mut value = value.map(|value| Decoder::within(self.value_limits, value));
+        let from = Some(peer.observer.connection);
+        world.receive_reply(request, from, value.as_mut().map_err(|refusal| (*refusal).into()))?;
+        peer.quota.memory.spend(value.map_or(0, |value| value.decoded_bytes()));
+        peer.quota.reliable_calls.spend(1);
+        Ok(true)
+    }
+
+    /// Tells the client why a call did not run, if it waits for a reply. It learns nothing of an
+    /// object that it does not have.
+    #[inline(never)]
+    fn refuse(
+        &self,
+        world: &mut World,
+        peer: &Peer,
+        call: &IncomingCall,
+        arguments: BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        let actor = world.store().find_actor(call.target);
+        let has_target = actor.is_some_and(|actor| {
+            world.store()[actor].id == call.target && self.client_has(world, peer, actor)
+        });
+        let why = if has_target { Refusal::NotOwner } else { Refusal::TargetGone };
+        world.refuse_request(call.rpc_id(), Some(peer.observer.connection), arguments, why)
     }
 
     /// Runs the unreliable calls that have arrived.
@@ -127,12 +174,8 @@ impl ServerReplicator {
             ref alone => alone.first().copied(),
         };
 
-        let outcome = world.receive_rpc(
-            slot,
-            RpcId { class: call.class, index: call.rpc },
-            arguments,
-            caller,
-        );
+        let from = Some(peer.observer.connection);
+        let outcome = world.receive_rpc(slot, call.rpc_id(), arguments, caller, from);
         if let bytes @ 1.. = arguments.decoded_bytes() {
             peer.quota.memory.spend(bytes);
         }

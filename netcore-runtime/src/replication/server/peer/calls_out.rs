@@ -2,17 +2,21 @@
 
 use smallvec::SmallVec;
 
-use super::PendingCall;
 use super::context::PeerContext;
+use super::pending_calls::PendingCall;
 use crate::connection::StreamOffset;
 use crate::interest::{Audience, SlotSet};
-use crate::replication::calls::{rpc_name, write_call, write_shown_end};
+use crate::replication::Tick;
+use crate::replication::calls::{
+    rpc_name, write_await_state, write_call, write_reply, write_shown_end,
+};
 use crate::replication::server::diagnostics::Costs;
 use crate::replication::server::tracking::ActorPhase;
 use crate::replication::shown_at::ShownAt;
-use crate::replication::{LastCall, Tick};
-use crate::wire::{BitWriter, Slot};
-use crate::world::{DisconnectReason, Outbox, OutgoingCall, Recipients};
+use crate::wire::{BitWriter, ChannelId, Slot};
+use crate::world::{
+    CallError, DisconnectReason, Outbox, OutgoingCall, OutgoingReply, Recipients, RpcId,
+};
 
 /// What routing needs beside the client.
 pub(crate) struct Routing<'a> {
@@ -66,24 +70,19 @@ impl PeerContext<'_> {
         if let Some((topic, why)) = refusal {
             if matches!(call.recipients, Recipients::Client(_)) {
                 world.warn_call_dropped(call.rpc_id(), call.target, topic, why);
+                world.fail_request(call, CallError::TargetGone);
             }
             return Ok(());
         }
 
         if call.reliable {
-            if self.is_stream_full() {
-                return Err(DisconnectReason::ReliableOverflow(rpc_name(
-                    world.schema(),
-                    call.class,
-                    call.rpc,
-                )));
-            }
+            let channel = self.channel_with_room(call.rpc_id())?;
             // Ownership has moved on since the call. The target is still needed for this one send.
             if !routing.relevant.contains(actor) {
                 self.enter(actor);
                 self.peer.recheck.push(actor);
             }
-            self.queue_reliable(call, actor, routing);
+            self.queue_reliable(call, channel, actor, routing);
         } else {
             write_call(world, routing.outbox, call, None, routing.message);
             self.connection.queue_unreliable(routing.message);
@@ -95,9 +94,42 @@ impl PeerContext<'_> {
         Ok(())
     }
 
+    /// Queues a reply, behind the state of each actor that its body wrote and that the client has.
+    pub(crate) fn route_reply(
+        &mut self,
+        reply: &OutgoingReply,
+        routing: &mut Routing<'_>,
+    ) -> Result<(), DisconnectReason> {
+        let channel = self.channel_with_room(reply.rpc)?;
+        for &actor in &reply.written {
+            let actor = self.world.store().find(actor);
+            if let Some(actor) = actor.filter(|&actor| routing.relevant.contains(actor))
+                && self.wake_for_message(actor)
+            {
+                let parts = SmallVec::new();
+                self.push_behind_state(channel, actor, parts, routing.message, write_await_state);
+            }
+        }
+        write_reply(routing.outbox, reply, routing.message);
+        self.connection.channel_mut(channel).outgoing.push(routing.message.as_bytes());
+        Ok(())
+    }
+
+    /// Whether the actor is tracked, and updates of it are sent.
+    fn wake_for_message(&mut self, actor: Slot) -> bool {
+        self.wake(actor);
+        self.track(actor).is_some_and(|tracked| tracked.phase() == ActorPhase::Live)
+    }
+
     /// Queues a reliable call. Until it has run, the client keeps its target, and is owed the state
     /// in which the call was made.
-    fn queue_reliable(&mut self, call: &OutgoingCall, actor: Slot, routing: &mut Routing<'_>) {
+    fn queue_reliable(
+        &mut self,
+        call: &OutgoingCall,
+        channel: ChannelId,
+        actor: Slot,
+        routing: &mut Routing<'_>,
+    ) {
         self.wake(actor);
         let world = self.world;
         let tick = self.tick;
@@ -133,10 +165,10 @@ impl PeerContext<'_> {
             }
         }
 
-        let end = self.push_behind_state(actor, parts, routing.message, |state, out| {
+        let end = self.push_behind_state(channel, actor, parts, routing.message, |state, out| {
             write_call(world, routing.outbox, call, state, out);
         });
-        self.peer.last_call = Some(LastCall::new(call, end));
+        self.peer.sent_calls.note(call, channel, end, routing.message.as_bytes().len());
     }
 
     /// Tells the client when to end an actor that lives in shown time, and has been destroyed.
@@ -145,12 +177,11 @@ impl PeerContext<'_> {
     /// last state, and the removal waits for it. If the stream is full, the removal alone ends the
     /// actor, when it arrives.
     pub(super) fn queue_shown_end(&mut self, actor: Slot) {
-        self.wake(actor);
-        let is_live = self.track(actor).is_some_and(|tracked| tracked.phase() == ActorPhase::Live);
-        if is_live && !self.is_stream_full() {
+        if self.wake_for_message(actor) && !self.is_full(ChannelId::DEFAULT) {
             let id = self.shadows[actor].id;
             let at = ShownAt::of_present(self.world, actor);
             self.push_behind_state(
+                ChannelId::DEFAULT,
                 actor,
                 SmallVec::new(),
                 &mut BitWriter::default(),
@@ -159,9 +190,21 @@ impl PeerContext<'_> {
         }
     }
 
-    fn is_stream_full(&self) -> bool {
-        let stream = &self.connection.reliable.outgoing;
-        stream.end().bytes_since(self.peer.run_up_to) + self.peer.surplus
+    /// The channel of an RPC. An error is the reason to close the connection.
+    #[inline]
+    fn channel_with_room(&mut self, rpc: RpcId) -> Result<ChannelId, DisconnectReason> {
+        let schema = self.world.schema();
+        let channel = schema[rpc.class].rpcs[rpc.index].channel;
+        if self.is_full(channel) {
+            return Err(DisconnectReason::ReliableOverflow(rpc_name(schema, rpc.class, rpc.index)));
+        }
+        Ok(channel)
+    }
+
+    #[inline]
+    fn is_full(&mut self, channel: ChannelId) -> bool {
+        let end = self.connection.channel(channel).outgoing.end();
+        end.bytes_since(self.peer.calls.of(channel).run_up_to) + self.peer.surplus
             >= self.peer.reliable_limit
     }
 
@@ -170,6 +213,7 @@ impl PeerContext<'_> {
     #[inline]
     fn push_behind_state(
         &mut self,
+        channel: ChannelId,
         actor: Slot,
         parts: SmallVec<[Slot; 2]>,
         message: &mut BitWriter,
@@ -186,8 +230,8 @@ impl PeerContext<'_> {
             self.peer.actors.mark_behind(actor);
         }
         write(state, message);
-        let end = self.connection.reliable.outgoing.push(message.as_bytes());
-        self.peer.calls.push_back(PendingCall { end, actor, waits_for, parts });
+        let end = self.connection.channel_mut(channel).outgoing.push(message.as_bytes());
+        self.peer.calls.of(channel).calls.push_back(PendingCall { end, actor, waits_for, parts });
         end
     }
 }

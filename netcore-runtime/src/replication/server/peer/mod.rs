@@ -6,15 +6,15 @@ mod calls_in;
 mod calls_out;
 mod context;
 mod dormancy;
+mod pending_calls;
 
 use std::collections::VecDeque;
-
-use smallvec::SmallVec;
 
 pub(crate) use self::call_limits::CallQuota;
 use self::call_limits::RpcRates;
 pub(crate) use self::calls_out::Routing;
 pub(crate) use self::context::PeerContext;
+pub(super) use self::pending_calls::PendingCalls;
 use super::diagnostics::SendCounts;
 use super::encoding::{InStepWords, RunId};
 use super::outgoing::Saturation;
@@ -22,31 +22,13 @@ use super::shadow::{ShadowExtras, Shadows};
 use super::tracking::{PacketContents, PacketsInFlight, RunHistory, TrackedActors};
 use crate::connection::{Connection, Delivery, StreamOffset};
 use crate::interest::Observer;
-use crate::replication::LastCall;
+use crate::replication::SentCalls;
 use crate::replication::newest_calls::NewestCalls;
-use crate::wire::{Slot, Tick, prefetch_ends};
+use crate::wire::{ChannelId, Slot, Tick, prefetch_ends};
 
 /// A saturated connection stops tracking its idle actors once in this many sends. The connections
 /// take turns, so that no tick is slow.
 const TIDY_EVERY: u64 = 32;
-
-/// A reliable call that is not known to have run.
-#[derive(Debug)]
-pub(super) struct PendingCall {
-    pub(super) end: StreamOffset,
-    pub(super) actor: Slot,
-    /// The state that it waits for, or `NEVER`.
-    pub(super) waits_for: Tick,
-    /// Its target and the subobjects above that, if the target is one.
-    pub(super) parts: SmallVec<[Slot; 2]>,
-}
-
-impl PendingCall {
-    /// Whether the client may be waiting for its target's state.
-    pub(super) fn may_wait(&self) -> bool {
-        self.waits_for != Tick::NEVER
-    }
-}
 
 /// An update that is larger than a packet, on its way in the bulk stream.
 #[derive(Debug)]
@@ -68,10 +50,8 @@ pub(crate) struct Peer {
     pub(super) transfers: VecDeque<Transfer>,
     /// The sum over `transfers`. It counts towards the limit of reliable calls.
     pub(super) surplus: usize,
-    pub(super) calls: VecDeque<PendingCall>,
-    pub(crate) last_call: Option<LastCall>,
-    /// The client has run everything on the reliable stream before this.
-    pub(super) run_up_to: StreamOffset,
+    pub(super) calls: PendingCalls,
+    pub(crate) sent_calls: SentCalls,
     /// Actors whose relevancy is looked at again at the next send.
     pub(super) recheck: Vec<Slot>,
     /// The `DormantPartial` actors that are `Asleep`. Their type is asked again at each send.
@@ -94,7 +74,7 @@ pub(crate) struct Peer {
 impl Peer {
     /// Prefetches what `prefetch_called_actor` reads.
     pub(crate) fn prefetch_called_index(&self) {
-        if let Some(call) = self.calls.front() {
+        if let Some(call) = self.calls.default.calls.front() {
             self.actors.tracked.prefetch_index(call.actor);
             self.actors.in_step.prefetch_member(call.actor);
         }
@@ -102,13 +82,13 @@ impl Peer {
 
     /// Prefetches what the ack of the oldest reliable call will touch.
     pub(crate) fn prefetch_called_actor(&self) {
-        if let Some(call) = self.calls.front() {
+        if let Some(call) = self.calls.default.calls.front() {
             self.actors.tracked.prefetch_extras_of(call.actor);
         }
     }
 
     pub(crate) fn prefetch_buffers(&self) {
-        prefetch_ends(&self.calls);
+        prefetch_ends(&self.calls.default.calls);
         self.in_flight.prefetch_buffers();
         self.actors.tracked.prefetch_buffers();
     }
@@ -127,9 +107,8 @@ impl Peer {
             in_flight: PacketsInFlight::default(),
             transfers: VecDeque::new(),
             surplus: 0,
-            calls: VecDeque::new(),
-            last_call: None,
-            run_up_to: connection.reliable.outgoing.acked(),
+            calls: PendingCalls::new(connection),
+            sent_calls: SentCalls::default(),
             recheck: Vec::new(),
             partly_dormant: Vec::new(),
             gone_before: Vec::new(),
@@ -210,7 +189,9 @@ impl Peer {
                 actors.on_ack(actor, sent, tick);
             }
         }
-        self.retire_calls(connection.reliable.outgoing.acked(), shadows, tick);
+        for channel in connection.channels() {
+            self.retire_calls(channel, connection.channel(channel).outgoing.acked(), shadows, tick);
+        }
         self.actors.resolved = self.in_flight.resolved(tick);
         if self.saturation.is_calm(tick) {
             self.actors.settle(shadows, tick);
@@ -221,9 +202,16 @@ impl Peer {
     }
 
     /// Forgets the reliable calls that the client has run. A call has run once it has arrived, with
-    /// all calls before it and the states that they wait for.
-    fn retire_calls(&mut self, acked: StreamOffset, shadows: &Shadows, tick: Tick) {
-        while let Some(call) = self.calls.front().filter(|call| call.end <= acked) {
+    /// all calls before it in its channel and the states that they wait for.
+    fn retire_calls(
+        &mut self,
+        channel: ChannelId,
+        acked: StreamOffset,
+        shadows: &Shadows,
+        tick: Tick,
+    ) {
+        let pending = self.calls.of(channel);
+        while let Some(call) = pending.calls.front().filter(|call| call.end <= acked) {
             let tracked = self
                 .actors
                 .tracked
@@ -253,12 +241,12 @@ impl Peer {
                 tracked.add_resend(tick, |resend| resend.parts = true);
                 self.actors.mark_behind(actor);
             }
-            self.run_up_to = call.end;
-            self.calls.pop_front();
+            pending.run_up_to = call.end;
+            pending.calls.pop_front();
             self.actors.advance(actor, tick);
         }
-        if self.calls.is_empty() {
-            self.run_up_to = acked;
+        if pending.calls.is_empty() {
+            pending.run_up_to = acked;
         }
     }
 

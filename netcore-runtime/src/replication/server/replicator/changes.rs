@@ -51,7 +51,7 @@ impl ServerReplicator {
             && frame.marked.is_empty()
             && frame.dead.is_empty()
             && self.waiting.is_empty()
-            && world.outbox_mut().calls.is_empty();
+            && world.outbox_mut().is_empty();
         self.interest.update(world, now, &frame.touched, &frame.marked);
         self.note_writes(world);
         self.frame.touches.fill(&self.frame.touched, world, &self.shadows);
@@ -94,6 +94,9 @@ impl ServerReplicator {
         frame.calls.fill(&world.outbox().calls);
         for call in world.outbox().calls.iter().filter(|call| call.reliable) {
             frame.needed.push(world.store()[call.target.slot()].actor);
+        }
+        for reply in &world.outbox().replies {
+            frame.needed.extend(reply.written.iter().filter_map(|&it| world.store().find(it)));
         }
         let ordered = |&&(actor, touch): &&(Slot, Touch)| {
             world.store().replicates_at(actor) && touch.has(Touch::URGENT)

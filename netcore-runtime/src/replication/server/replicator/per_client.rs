@@ -101,6 +101,9 @@ impl ServerReplicator {
         for place in frame.calls.places_for(id) {
             context.route(&outbox.calls[place], &mut routing, has_level)?;
         }
+        for reply in outbox.replies_to(id) {
+            context.route_reply(reply, &mut routing)?;
+        }
 
         context.for_known(&touches.destroyed, |it, actor| it.end(actor, Removal::Destroyed, false));
         context.for_known(&touches.torn_off, |it, actor| it.end(actor, Removal::TornOff, false));
