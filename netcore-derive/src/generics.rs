@@ -20,9 +20,9 @@ pub(crate) fn owned(written: &Generics, what: &str, errors: &mut Errors) -> Gene
     generics
 }
 
-/// Adds `ty: bound` if `ty` depends on a parameter. Other types are checked where they are used.
+/// Adds `ty: bound` if either depends on a parameter. Other types are checked where they are used.
 pub(crate) fn require(generics: &mut Generics, ty: impl ToTokens, bound: &TokenStream) {
-    if mentions(&ty, generics) {
+    if mentions(&ty, generics) || mentions(bound, generics) {
         push(generics, quote!(#ty: #bound));
     }
 }

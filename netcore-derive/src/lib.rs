@@ -3,6 +3,7 @@
 //! Each reads its item into a small model, reports every mistake, and expands what is left into
 //! tables and thin shims. The logic is in the runtime, which they reach through `netcore::__private`.
 
+mod carrier;
 mod conditions;
 mod errors;
 mod generics;
@@ -29,6 +30,7 @@ use syn::parse_macro_input;
 /// | `location` | the field is the actor's place in the world |
 /// | `range = 0..=100`, `precision = 0.1` | packs numbers into fewer bits |
 /// | `max_len = 32` | limits a string or a container |
+/// | `via = u16` | sends the field as another type, by `Clone` and `From` both ways |
 /// | `serde` | sends a serde type that is no `NetValue` |
 /// | `flatten` | takes in the fields and notifies of another `Replicate` struct |
 /// | `no_setters` | leaves `set_x` and `x_mut` off the handle that `World::get_mut` gives |
@@ -46,9 +48,12 @@ pub fn derive_replicate(input: TokenStream) -> TokenStream {
 /// |---|---|
 /// | `range = 0..=100`, `precision = 0.1` | packs numbers into fewer bits |
 /// | `max_len = 32` | limits a string or a container |
+/// | `via = u16` | sends the field as another type, by `Clone` and `From` both ways |
 /// | `serde` | sends a serde type that is no `NetValue` |
 /// | `non_finite` | lets a client send NaN and infinity in it |
 /// | `skip` | keeps the field on its own machine; it starts as its `Default` |
+///
+/// It also derives inside `bitflags!`, and for a `repr(packed)` struct whose fields are `Copy`.
 ///
 /// On the type, `#[net(crate = path)]` says where netcore is.
 #[proc_macro_derive(NetValue, attributes(net))]
@@ -74,7 +79,7 @@ pub fn derive_net_value(input: TokenStream) -> TokenStream {
 /// A crate that is compiled with `--cfg netcore_client_only` lacks the bodies of its `server` RPCs,
 /// and the `x_validate` methods in this block.
 ///
-/// An argument takes `#[net(..)]` with `range`, `precision`, `max_len`, `serde` and `non_finite`.
+/// An argument takes `#[net(..)]` with `range`, `precision`, `max_len`, `via`, `serde` and `non_finite`.
 /// `#[rpcs(crate = path)]` says where netcore is.
 #[proc_macro_attribute]
 pub fn rpcs(options: TokenStream, item: TokenStream) -> TokenStream {

@@ -7,7 +7,7 @@ use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Expr, Meta, Path, Token};
+use syn::{Attribute, Expr, Meta, Path, Token, Type};
 
 use crate::conditions;
 use crate::errors::Errors;
@@ -89,7 +89,7 @@ impl AttributeOptions {
             return Ok(false);
         };
         let takes_value = usage != key_of(usage);
-        let value = if takes_value { read_value(input) } else { None };
+        let value = if takes_value { read_value(&key, input) } else { None };
         if takes_value && value.is_none() {
             errors.add(&key, format!("`{key}` needs a value"), format!("write it as `{usage}`"));
             return Ok(false);
@@ -147,6 +147,11 @@ impl AttributeOptions {
         Some((key, value.as_ref()?))
     }
 
+    /// The value of an option that takes a type.
+    pub(crate) fn ty(&self, key: &str) -> Option<Type> {
+        syn::parse2(self.pair(key)?.1.to_token_stream()).ok()
+    }
+
     /// The value of an option that takes a name or a path.
     pub(crate) fn path(&self, key: &str, errors: &mut Errors) -> Option<Path> {
         let (_, value) = self.pair(key)?;
@@ -166,11 +171,15 @@ fn at_end(input: ParseStream<'_>) -> bool {
     input.is_empty() || input.peek(Token![,])
 }
 
-/// Reads `= value`, or nothing at all.
-fn read_value(input: ParseStream<'_>) -> Option<Expr> {
+/// Reads `= value`, or nothing at all. A type is kept as an expression's verbatim tokens.
+fn read_value(key: &Ident, input: ParseStream<'_>) -> Option<Expr> {
     let ahead = input.fork();
     ahead.parse::<Token![=]>().ok()?;
-    let value = ahead.parse().ok()?;
+    let value = if key == "via" {
+        Expr::Verbatim(ahead.parse::<Type>().ok()?.into_token_stream())
+    } else {
+        ahead.parse().ok()?
+    };
     input.advance_to(&ahead);
     Some(value)
 }

@@ -1,16 +1,17 @@
-//! How one field or argument is sent: `range`, `precision`, `max_len`, `serde` and `non_finite`.
+//! How one field or argument is sent: `range`, `precision`, `max_len`, `via`, `serde` and `non_finite`.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Expr, Generics, RangeLimits, Type};
 
+use crate::carrier::Carrier;
 use crate::errors::Errors;
 use crate::number::Number;
 use crate::options::{AttributeOptions, Usage};
 use crate::tokens::{blame, contains, mentions, peel, respan, without_self};
 
-pub(crate) const USAGES: [Usage; 4] =
-    ["range = 0..=100", "precision = 0.1", "max_len = 32", "serde"];
+pub(crate) const USAGES: [Usage; 5] =
+    ["range = 0..=100", "precision = 0.1", "max_len = 32", "via = u16", "serde"];
 
 /// For what a client can send: arguments, and the fields of a `NetValue`.
 pub(crate) const NON_FINITE: Usage = "non_finite";
@@ -25,9 +26,18 @@ const FLOATLESS: [&str; 19] = [
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Route {
     Native,
+    /// As the [`Carrier`].
+    Via,
     Serde,
     /// The options had a mistake, so nothing is asked of the type.
     Unknown,
+}
+
+impl Route {
+    /// Whether a `NetValue` or a collection writes the bits, so that the schema knows their parts.
+    pub(crate) fn is_described(self) -> bool {
+        matches!(self, Self::Native | Self::Via)
+    }
 }
 
 /// A type, and the options that say how it is sent. Each option keeps the span of its key.
@@ -36,6 +46,7 @@ pub(crate) struct Packing {
     /// With no `Self` in it.
     pub(crate) ty: TokenStream,
     pub(crate) route: Route,
+    carrier: Option<Carrier>,
     range: Option<(Span, Number, Number)>,
     precision: Option<(Span, Number)>,
     max_len: Option<(Span, TokenStream)>,
@@ -62,13 +73,18 @@ impl Packing {
         };
         let range = unless_serde("range");
         let precision = unless_serde("precision");
+        let via = unless_serde("via").and_then(|_| options.ty("via"));
+        let carrier = via.map(|written| Carrier::new(ty, &written, owner));
+        let sent_ty = carrier.as_ref().map_or_else(|| ty.to_token_stream(), |it| it.ty.clone());
         Self {
             ty: without_self(ty, owner),
             route: match (options.garbled, is_serde) {
                 (true, _) => Route::Unknown,
                 (false, true) => Route::Serde,
+                (false, false) if carrier.is_some() => Route::Via,
                 (false, false) => Route::Native,
             },
+            carrier,
             range: range.and_then(|(key, value)| parse_range(key, value, owner, errors)),
             precision: precision
                 .and_then(|(key, value)| parse_precision(key, value, owner, errors)),
@@ -77,14 +93,33 @@ impl Packing {
                 .and_then(|(key, value)| parse_max_len(key, value, owner, errors)),
             non_finite: options
                 .key(NON_FINITE)
-                .filter(|key| check_floats(key, ty, errors))
+                .filter(|key| check_floats(key, &sent_ty, errors))
                 .cloned(),
         }
     }
 
-    /// The traits that the options ask of the type.
+    /// The type whose bits are sent, and which the other options apply to.
+    pub(crate) fn sent_ty(&self) -> &TokenStream {
+        self.carrier.as_ref().map_or(&self.ty, |carrier| &carrier.ty)
+    }
+
+    /// The runtime's `Via` that sends the type, if it has a carrier.
+    pub(crate) fn via(&self) -> Option<&TokenStream> {
+        self.carrier.as_ref().map(|carrier| &carrier.via)
+    }
+
+    /// The trait that sends it as a part of a value, or as an argument.
+    pub(crate) fn value_trait(&self) -> TokenStream {
+        match self.via() {
+            Some(via) => quote!(__netcore::ByValueVia<#via>),
+            None if self.route == Route::Serde => quote!(__netcore::BySerde),
+            None => quote!(__netcore::ByValue),
+        }
+    }
+
+    /// The traits that the options ask of [`Packing::sent_ty`].
     pub(crate) fn marks(&self) -> Vec<TokenStream> {
-        let has_length = self.max_len.is_some() && self.route == Route::Native;
+        let has_length = self.max_len.is_some() && self.route.is_described();
         let marks = [
             self.range.as_ref().map(|_| quote!(__netcore::TakesRange)),
             self.precision.as_ref().map(|_| quote!(__netcore::TakesPrecision)),
@@ -96,7 +131,7 @@ impl Packing {
     /// A constant expression for the `Format`, unless that is the plain one.
     fn format(&self) -> Option<TokenStream> {
         // The compiler blames the type for a missing trait, so a copy of it lies at the option.
-        let at = |key: &Span| (blame(*key), respan(&self.ty, *key));
+        let at = |key: &Span| (blame(*key), respan(self.sent_ty(), *key));
         let plain = |span| quote_spanned!(span=> __netcore::Format::PLAIN);
         let mut format = None;
         if let Some((key, low, high)) = &self.range {
@@ -121,7 +156,9 @@ impl Packing {
         if let Some((key, max)) = &self.max_len {
             let (span, ty) = at(key);
             let inner = format.unwrap_or_else(|| plain(span));
-            let proof = (self.route == Route::Native)
+            let proof = self
+                .route
+                .is_described()
                 .then(|| quote_spanned!(span=> .given(<#ty as __netcore::TakesMaxLen>::PROOF)));
             format = Some(quote_spanned!(span=> #inner.max_len(#max) #proof));
         }
@@ -149,12 +186,17 @@ impl Formats {
     }
 }
 
-fn check_floats(key: &Ident, ty: &Type, errors: &mut Errors) -> bool {
+/// Whether the type is spelled with the names in `FLOATLESS` alone.
+pub(crate) fn is_floatless(ty: impl ToTokens) -> bool {
     let may_be_float = |tree: &TokenTree| match tree {
         TokenTree::Ident(name) => FLOATLESS.iter().all(|known| name != known),
         _ => false,
     };
-    let may_have_floats = contains(ty, &may_be_float);
+    !contains(ty, &may_be_float)
+}
+
+fn check_floats(key: &Ident, ty: &TokenStream, errors: &mut Errors) -> bool {
+    let may_have_floats = !is_floatless(ty);
     if !may_have_floats {
         errors.add(key, "`non_finite` has no effect on a type without floats", "remove it");
     }

@@ -8,7 +8,7 @@ use std::fmt::Display;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Expr, GenericParam, Generics, Path, Type};
+use syn::{Expr, GenericArgument, GenericParam, Generics, Path, PathArguments, Type};
 
 /// The span for generated code that the user's token at `span` is to blame for.
 pub(crate) fn blame(span: Span) -> Span {
@@ -99,6 +99,26 @@ pub(crate) fn peel_type(ty: &Type) -> &Type {
         Type::Group(group) => peel_type(&group.elem),
         Type::Paren(paren) => peel_type(&paren.elem),
         other => other,
+    }
+}
+
+/// The last name in a type's path, and the types directly inside it.
+pub(crate) fn split_type(ty: &Type) -> (Option<&Ident>, Vec<&Type>) {
+    match peel_type(ty) {
+        Type::Array(array) => (None, vec![&array.elem]),
+        Type::Tuple(tuple) => (None, tuple.elems.iter().collect()),
+        Type::Path(path) => {
+            let last = path.path.segments.last();
+            let mut inner = Vec::new();
+            if let Some(PathArguments::AngleBracketed(list)) = last.map(|last| &last.arguments) {
+                inner.extend(list.args.iter().filter_map(|argument| match argument {
+                    GenericArgument::Type(ty) => Some(ty),
+                    _ => None,
+                }));
+            }
+            (last.map(|last| &last.ident), inner)
+        }
+        _ => (None, Vec::new()),
     }
 }
 

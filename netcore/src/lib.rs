@@ -54,6 +54,8 @@
 //!
 //! `rayon` adds `Game::send_threads`, which writes a server's packets on several threads.
 //!
+//! `arrayvec`, `smallvec` and `uuid` make the types of those crates [`NetValue`](trait@NetValue)s.
+//!
 //! `inspector` is a web page that shows what a running game sends.
 //!
 //! `browser` lets a server take players in web pages too; see [`Game::allow_browsers`]. The page's
@@ -71,9 +73,10 @@
 //! fields to what is `#[non_exhaustive]`. A replicated type that it adds has a name that starts with
 //! `Netcore`, and a URL option one that starts with `netcore.`, so give none of your own such a name.
 //!
-//! `glam` and `serde` are the only other crates in the API, and [`GameInstance::run`] needs tokio 1.
-//! Only a breaking release moves to an incompatible version of these. A game on another version of
-//! `glam` converts through arrays: `Vec3::from_array(other.to_array())`.
+//! `glam`, `serde` and the three that have a feature of their name are the only other crates in the
+//! API, and [`GameInstance::run`] needs tokio 1. Only a breaking release moves to an incompatible
+//! version of these. A game on another version of `glam` converts through arrays:
+//! `Vec3::from_array(other.to_array())`.
 //!
 //! These may change in any release:
 //!

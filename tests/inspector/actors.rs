@@ -1,7 +1,7 @@
 //! The list of actors, one actor, and the map.
 
 use netcore::prelude::*;
-use netcore_tests::village::{Sword, Tree, Village, get, id, while_running};
+use netcore_tests::village::{Sword, Tree, Village, get, id, inspector, while_running};
 use serde_json::{Value, json};
 
 fn found(village: &mut Village, query: &str) -> Vec<String> {
@@ -27,6 +27,30 @@ fn an_actor_is_listed_with_its_facts_and_live_values() {
     assert_eq!([&row["dormancy"], &row["visibility"]], ["awake", "absent"]);
     assert_eq!((&row["connection"], &row["location"]), (&json!(2), &json!([20_000.0, 0.0, 0.0])));
     assert_eq!([value(row, "health"), value(row, "motto")], ["61", "\"\""]);
+}
+
+#[test]
+fn a_field_with_a_carrier_is_shown_as_that() {
+    #[derive(Replicate, Default)]
+    struct Beacon {
+        #[replicated(via = [f32; 2])]
+        at: Vec2,
+        #[replicated]
+        last_call: Option<Result<std::net::Ipv4Addr, Box<str>>>,
+    }
+
+    impl Actor for Beacon {}
+
+    let mut sim = netcore::sim::Sim::dedicated(Game::new("beacons").actor::<Beacon>(), 1);
+    let inspector = inspector();
+    let address = inspector.local_addr();
+    sim.set_inspector(inspector);
+    sim.server().spawn(Beacon { at: Vec2::new(1.5, 2.0), last_call: Some(Err("busy".into())) });
+
+    let list = while_running(|| sim.step(), || get(address, "/api/v1/actors?search=beacon")).json();
+    let row = &list["actors"][0];
+    assert_eq!(value(row, "at"), "[1.5, 2.0]");
+    assert_eq!(value(row, "last_call"), r#"Some(Err { 0: "busy" })"#);
 }
 
 #[test]

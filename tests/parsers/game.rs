@@ -1,7 +1,8 @@
 //! A game with every kind of field, object and call. Its own code copes with any value.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::Duration;
+use std::num::NonZero;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use netcore::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -30,6 +31,32 @@ pub(crate) enum Letter {
     },
 }
 
+/// It is no `NetValue`, and is sent `via` a byte.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Deck(u8);
+
+impl From<u8> for Deck {
+    fn from(number: u8) -> Self {
+        Self(number)
+    }
+}
+
+impl From<Deck> for u8 {
+    fn from(deck: Deck) -> Self {
+        deck.0
+    }
+}
+
+/// Its numbers are sent as changes, and not every change leads to a value.
+#[derive(NetValue)]
+pub(crate) struct Watch(pub(crate) NonZero<i8>, pub(crate) SystemTime);
+
+impl Default for Watch {
+    fn default() -> Self {
+        Self(NonZero::<i8>::MAX, UNIX_EPOCH)
+    }
+}
+
 #[derive(Replicate, Default)]
 pub(crate) struct Ship {
     #[replicated(location, precision = 0.1)]
@@ -52,6 +79,10 @@ pub(crate) struct Ship {
     pub(crate) letter: Letter,
     #[replicated]
     pub(crate) ballast: Vec<u8>,
+    #[replicated(via = NetMap<u8, _>)]
+    pub(crate) berths: NetMap<Deck, NonZero<u8>>,
+    #[replicated]
+    pub(crate) watch: Watch,
 }
 
 impl Actor for Ship {

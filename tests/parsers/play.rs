@@ -1,11 +1,12 @@
 //! Random moves in the game of [`game`](mod@crate::game).
 
-use std::time::Duration;
+use std::num::NonZero;
+use std::time::{Duration, UNIX_EPOCH};
 
 use fastrand::Rng;
 use netcore::prelude::*;
 
-use crate::game::{Cargo, Gun, Hero, Letter, Order, Ship};
+use crate::game::{Cargo, Gun, Hero, Letter, Order, Ship, Watch};
 
 fn pick<T: Replicate>(world: &World, rng: &mut Rng) -> NetRef<T> {
     rng.choice(world.refs::<T>()).unwrap_or_default()
@@ -34,7 +35,7 @@ pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()>
     let gun = pick::<Gun>(world, rng);
     let hero = pick::<Hero>(world, rng);
     let is_rare = rng.u8(..8) == 0;
-    match rng.u8(..34) {
+    match rng.u8(..36) {
         0 if world.refs::<Ship>().len() < 4 => _ = world.spawn(Ship::default()),
         1 if world.refs::<Ship>().len() < 4 => {
             let settings = ActorSettings::new().lives_in_shown_time();
@@ -72,7 +73,12 @@ pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()>
         27 if is_rare => world.destroy(hero),
         28 => world.get_mut(hero)?.state().x += 1.0,
         29 => world.get_mut(ship)?.letter = letter(rng),
-        30 | 31 => _ = world.rpc(hero).ask(),
+        30 => _ = world.get_mut(ship)?.berths.insert(rng.u8(..4).into(), NonZero::new(rng.u8(..))?),
+        31 => {
+            let time = UNIX_EPOCH + Duration::from_millis(rng.u64(..5000));
+            world.get_mut(ship)?.watch = Watch(NonZero::new(rng.i8(-2..3))?, time);
+        }
+        32 | 33 => _ = world.rpc(hero).ask(),
         _ => world.rpc(hero).tell("ahoy".into()).on_reply(|_, answer| {
             assert!(answer.unwrap_or_default().iter().all(|number| number.is_finite()));
         }),

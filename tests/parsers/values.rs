@@ -2,19 +2,28 @@
 //!
 //! An input is a byte that chooses a type and a format, and then the value's bits.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::marker::PhantomData;
-use std::net::SocketAddr;
-use std::time::Duration;
+use std::net::{IpAddr, SocketAddr};
+use std::num::NonZero;
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
+use arrayvec::{ArrayString, ArrayVec};
 use fastrand::Rng;
-use netcore::glam::{DQuat, DVec3, I8Vec2, I64Vec3, U16Vec4, UVec2, Vec3A, Vec4};
+use netcore::glam::{
+    Affine2, DMat2, DQuat, DVec3, I8Vec2, I64Vec3, Mat3A, U16Vec4, UVec2, Vec3A, Vec4,
+};
 use netcore::prelude::*;
 use netcore_runtime::wire::{Format, pack, unpack};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use uuid::Uuid;
 
 use crate::Outcome;
-use crate::game::{Cargo, Hero, Letter, Order};
+use crate::game::{Cargo, Deck, Hero, Letter, Order};
 use crate::play::{cargo, letter};
 
 #[derive(NetValue)]
@@ -38,6 +47,22 @@ struct Tree<T> {
     leaf: T,
     left: Option<Box<Tree<T>>>,
     named: BTreeMap<u8, Tree<T>>,
+}
+
+bitflags::bitflags! {
+    #[derive(NetValue)]
+    struct Flags: u32 {
+        const FIRST = 1;
+    }
+}
+
+#[derive(NetValue)]
+struct Carried {
+    #[net(via = u8, range = 2..=6)]
+    deck: Deck,
+    #[net(via = BTreeMap<u8, Option<u8>>)]
+    stairs: BTreeMap<Deck, Option<Deck>>,
+    flags: Flags,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,7 +92,7 @@ const FORMATS: [Format; 4] = [
 type Check = fn(Format, &[u8]) -> Option<()>;
 
 /// Those with seeds of their own come first.
-const CHECKS: [Check; 16] = [
+const CHECKS: [Check; 25] = [
     exact::<Cargo>,
     exact::<Foreign>,
     exact::<(u8, u16, u32, u64, usize, u128)>,
@@ -82,6 +107,15 @@ const CHECKS: [Check; 16] = [
     exact::<Packed>,
     exact::<Tree<f32>>,
     exact::<(Order, CharacterInput)>,
+    exact::<(Result<i16, String>, Arc<f32>, Box<str>, Arc<[u8]>, Cow<'static, [i8]>)>,
+    exact::<(NonZero<u8>, NonZero<i32>, NonZero<u64>, NonZero<i128>)>,
+    exact::<(Range<u8>, RangeInclusive<f64>, SystemTime)>,
+    exact::<(IpAddr, SocketAddr, Uuid)>,
+    exact::<(DMat2, Affine2)>,
+    exact::<Mat3A>,
+    exact::<(ArrayVec<u8, 2>, SmallVec<[u16; 2]>)>,
+    exact::<(ArrayString<3>, ArrayVec<(), 0>)>,
+    exact::<Carried>,
     rounded::<(Quat, DQuat)>,
     rounded::<(Character, Movement)>,
 ];

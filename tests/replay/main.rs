@@ -5,6 +5,7 @@ mod changed_game;
 mod clock;
 mod damage;
 mod fixtures;
+mod other_types;
 mod playing;
 mod recording;
 mod schemas;

@@ -22,7 +22,7 @@ impl CodecTokens {
         let route = match (kind, packing.route) {
             (_, Route::Unknown) => return,
             (Kind::Flattened(_), _) => quote!(<#ty as __netcore::Flattened>),
-            (Kind::Field { .. }, Route::Native) => quote!(<#ty as __netcore::ByField<_>>),
+            (Kind::Field { .. }, Route::Native | Route::Via) => member.route.clone(),
             // A serde value has no lanes, so the runtime sends it by its descriptor.
             (Kind::Field { .. }, Route::Serde) => {
                 for body in [&mut self.capture, &mut self.write, &mut self.read] {

@@ -4,6 +4,7 @@ mod clashes;
 mod codec;
 mod handle;
 mod parse;
+mod route;
 mod tables;
 
 use proc_macro2::{Ident, TokenStream};
@@ -30,6 +31,9 @@ struct Member {
     vis: Visibility,
     ident: Ident,
     packing: Packing,
+    /// `<Type as Trait>`, for a field that is not marked `serde`.
+    route: TokenStream,
+    is_interpolated: bool,
     has_setters: bool,
     kind: Kind,
 }

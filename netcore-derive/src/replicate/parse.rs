@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Expr, ExprLit, Fields, Generics, Lit};
 
-use super::{Kind, Member, Notify, Object};
+use super::{Kind, Member, Notify, Object, route};
 use crate::errors::Errors;
 use crate::generics::{owned, require};
 use crate::options::{AttributeOptions, CRATE, Usage, named};
@@ -92,10 +92,13 @@ fn member(field: &syn::Field, owner: &TokenStream, errors: &mut Errors) -> Optio
             predicted: options.key("predicted").cloned(),
         }
     };
+    let packing = Packing::parse(&field.ty, &options, owner, errors);
     Some(Member {
         vis: field.vis.clone(),
         ident: field.ident.clone()?,
-        packing: Packing::parse(&field.ty, &options, owner, errors),
+        route: route::of_field(&field.ty, &packing, owner),
+        is_interpolated: route::is_interpolated(&field.ty),
+        packing,
         has_setters: options.key("no_setters").is_none(),
         kind,
     })
@@ -131,20 +134,26 @@ fn keep_one_location(members: &mut [Member], errors: &mut Errors) {
 }
 
 fn add_bounds(member: &Member, generics: &mut Generics) {
-    let mut bounds = member.packing.marks();
-    bounds.push(match (&member.kind, member.packing.route) {
+    let packing = &member.packing;
+    let via = packing.via();
+    let mut bounds = vec![match (&member.kind, packing.route) {
         (_, Route::Unknown) => quote!('static),
         (Kind::Flattened(_), _) => quote!(__netcore::Replicate),
         (_, Route::Native) => quote!(__netcore::Field),
+        (_, Route::Via) => quote!(__netcore::Field<#via>),
         (_, Route::Serde) => quote!(__netcore::BySerde),
-    });
+    }];
     if let Kind::Field { location: Some(_), .. } = member.kind {
         bounds.push(quote!(__netcore::Location));
     }
-    if let (Kind::Field { predicted: Some(_), .. }, Route::Native) =
-        (&member.kind, member.packing.route)
+    require(generics, &packing.ty, &quote!(#(#bounds)+*));
+
+    let mut marks = packing.marks();
+    if matches!(member.kind, Kind::Field { predicted: Some(_), .. }) && packing.route.is_described()
     {
-        bounds.push(quote!(__netcore::TakesPredicted));
+        marks.push(quote!(__netcore::TakesPredicted));
     }
-    require(generics, &member.packing.ty, &quote!(#(#bounds)+*));
+    for mark in marks {
+        require(generics, packing.sent_ty(), &mark);
+    }
 }

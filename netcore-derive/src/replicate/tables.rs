@@ -8,7 +8,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use super::codec::CodecTokens;
 use super::{Kind, Member, Notify, Object};
 use crate::packing::{Formats, Route};
-use crate::stand_in::stand_in;
+use crate::stand_in::notify_stand_in;
 use crate::tokens::{bare, blame, derived, respan, rpc_table, start};
 
 pub(super) fn expand(object: &Object) -> TokenStream {
@@ -97,8 +97,9 @@ pub(super) fn expand(object: &Object) -> TokenStream {
 fn row(member: &Member, format: Option<&TokenStream>) -> Option<TokenStream> {
     let name = bare(&member.ident);
     let ty = &member.packing.ty;
+    let route = &member.route;
     let codec = match member.packing.route {
-        Route::Native => quote!(<#ty as __netcore::ByField<_>>::CODEC),
+        Route::Native | Route::Via => quote!(#route::CODEC),
         Route::Serde => quote!(<#ty as __netcore::BySerde>::CODEC),
         Route::Unknown => return None,
     };
@@ -113,12 +114,13 @@ fn row(member: &Member, format: Option<&TokenStream>) -> Option<TokenStream> {
         let ty = respan(ty, key.span());
         quote!(.location::<#ty>())
     });
-    let predicted = predicted.as_ref().map(|key| match member.packing.route {
-        Route::Native => {
-            let ty = respan(ty, key.span());
-            quote!(.predicted(<#ty as __netcore::TakesPredicted>::PROOF))
+    let predicted = predicted.as_ref().map(|key| {
+        // An `Interpolated` that can be sent can be predicted, and one that cannot has its own error.
+        if member.is_interpolated || !member.packing.route.is_described() {
+            return quote!(.predicted(()));
         }
-        _ => quote!(.predicted(())),
+        let ty = respan(member.packing.sent_ty(), key.span());
+        quote!(.predicted(<#ty as __netcore::TakesPredicted>::PROOF))
     });
     Some(
         quote!(__netcore::Member::field(#name, &#codec, #format) #cond #notify #location #predicted),
@@ -154,10 +156,10 @@ fn flattened_rpcs(object: &Object) -> Option<TokenStream> {
 fn notify_member(object: &Object) -> Option<TokenStream> {
     let mut stand_ins = BTreeMap::new();
     let mut arms = Vec::new();
-    for (index, Member { ident, packing, kind, .. }) in object.members.iter().enumerate() {
+    for (index, Member { ident, packing, route, kind, .. }) in object.members.iter().enumerate() {
         let ty = &packing.ty;
         let old = match packing.route {
-            Route::Native => quote!(<#ty as __netcore::ByField<_>>::OLD),
+            Route::Native | Route::Via => quote!(#route::OLD),
             Route::Serde => quote!(::core::marker::PhantomData::<#ty>),
             Route::Unknown => continue,
         };
@@ -172,10 +174,7 @@ fn notify_member(object: &Object) -> Option<TokenStream> {
         };
         let method = match method.get_ident() {
             Some(name) => {
-                let cure =
-                    format!("add `fn {name}(&mut self)` to an `impl {}` block", object.ident);
-                let items = stand_in(name, &quote!((&mut self)), "no such notify", &cure);
-                stand_ins.insert(bare(name), items);
+                stand_ins.insert(bare(name), notify_stand_in(name));
                 respan(quote!(Self::#name), blame(name.span()))
             }
             None => method.to_token_stream(),

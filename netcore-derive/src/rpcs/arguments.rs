@@ -92,9 +92,8 @@ fn check_owned(ty: &Type, errors: &mut Errors) -> bool {
         errors.add(ty, "an RPC cannot be generic", "name the argument's type");
         return false;
     }
-    let borrows =
-        |tree: &_| matches!(tree, TokenTree::Punct(punct) if "&'".contains(punct.as_char()));
-    if !contains(ty, &borrows) {
+    // A `Cow<'static, str>` arrives owned.
+    if !show(ty).replace("'static", "").contains(['&', '\'']) {
         return true;
     }
     let cure = match peel_type(ty) {

@@ -6,14 +6,15 @@
 
 use proc_macro2::Ident;
 use quote::quote;
-use syn::{GenericArgument, Generics, PathArguments, Type};
+use syn::{Generics, Type};
 
 use super::Field;
 use crate::generics::require;
 use crate::packing::Route;
-use crate::tokens::peel_type;
+use crate::tokens::split_type;
 
-const HEAP: &[&str] = &["Box", "Vec", "VecDeque", "BTreeMap", "BTreeSet", "HashMap", "HashSet"];
+const HEAP: &[&str] =
+    &["Box", "Arc", "Vec", "VecDeque", "BTreeMap", "BTreeSet", "HashMap", "HashSet"];
 
 /// Adds the bounds of `field`, whose type is `ty`, to those of the type `owner`.
 pub(super) fn add(field: &Field, ty: &Type, owner: &Ident, generics: &mut Generics) {
@@ -22,38 +23,19 @@ pub(super) fn add(field: &Field, ty: &Type, owner: &Ident, generics: &mut Generi
         return require(generics, whole, &quote!(::core::default::Default));
     }
     for mark in field.packing.marks() {
-        require(generics, whole, &mark);
+        require(generics, field.packing.sent_ty(), &mark);
     }
     match field.packing.route {
         Route::Native if may_recurse(ty, owner, false) => require_params(ty, owner, generics),
         Route::Native => require(generics, whole, &quote!(__netcore::NetValue)),
+        Route::Via => require(generics, whole, &field.packing.value_trait()),
         Route::Serde => require(generics, whole, &quote!(__netcore::BySerde)),
         Route::Unknown => {}
     }
 }
 
-/// The last name in a type's path, and the types directly inside it.
-fn split(ty: &Type) -> (Option<&Ident>, Vec<&Type>) {
-    match peel_type(ty) {
-        Type::Array(array) => (None, vec![&array.elem]),
-        Type::Tuple(tuple) => (None, tuple.elems.iter().collect()),
-        Type::Path(path) => {
-            let last = path.path.segments.last();
-            let mut inner = Vec::new();
-            if let Some(PathArguments::AngleBracketed(list)) = last.map(|last| &last.arguments) {
-                inner.extend(list.args.iter().filter_map(|argument| match argument {
-                    GenericArgument::Type(ty) => Some(ty),
-                    _ => None,
-                }));
-            }
-            (last.map(|last| &last.ident), inner)
-        }
-        _ => (None, Vec::new()),
-    }
-}
-
 fn may_recurse(ty: &Type, owner: &Ident, on_heap: bool) -> bool {
-    let (name, inner) = split(ty);
+    let (name, inner) = split_type(ty);
     let is_heap = name.is_some_and(|name| HEAP.iter().any(|heap| name == heap));
     match name {
         Some(name) if name == "NetRef" => false,
@@ -64,7 +46,7 @@ fn may_recurse(ty: &Type, owner: &Ident, on_heap: bool) -> bool {
 }
 
 fn require_params(ty: &Type, owner: &Ident, generics: &mut Generics) {
-    match split(ty) {
+    match split_type(ty) {
         (Some(name), _) if name == "NetRef" || name == "Self" || name == owner => {}
         (Some(name), _) if generics.const_params().any(|param| param.ident == *name) => {}
         (_, inner) if inner.is_empty() => require(generics, ty, &quote!(__netcore::NetValue)),

@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Generics, Member};
 
-use super::{Body, Field, Value};
+use super::{Body, Field, Value, flags, packed};
 use crate::packing::{Formats, Route};
 use crate::tokens::{bare, blame, respan};
 
@@ -15,6 +15,8 @@ use crate::tokens::{bare, blame, respan};
 struct Variant {
     /// An arm of a match on `self`, up to the statements of its body.
     pattern: TokenStream,
+    /// For a packed struct, the statements that bind what `pattern` would.
+    copies: TokenStream,
     encode: TokenStream,
     decode: TokenStream,
     parts: TokenStream,
@@ -31,6 +33,7 @@ struct Variant {
 fn record(
     path: &TokenStream,
     fields: &[Field],
+    is_packed: bool,
     generics: &Generics,
     formats: &mut Formats,
 ) -> Variant {
@@ -38,83 +41,102 @@ fn record(
         std::array::from_fn(|_| TokenStream::new());
     let mut groups = TokenStream::new();
     let mut shift = TokenStream::new();
+    let mut copies = TokenStream::new();
     for (index, Field { member, packing, skip }) in fields.iter().enumerate() {
         let value = format_ident!("__new{index}");
         let replaced = format_ident!("__old{index}");
         new.extend(quote!(#member: #value,));
         old.extend(quote!(#member: #replaced,));
-        let ty = &packing.ty;
-        let route = match (skip, packing.route) {
-            (_, Route::Unknown) => {
-                decode.extend(quote!(#member: __netcore::never(),));
-                continue;
-            }
-            (Some(skip), _) => {
-                let ty = respan(ty, skip.span());
-                let default =
-                    quote_spanned!(blame(skip.span())=> <#ty as __netcore::Skipped>::fresh());
-                decode.extend(quote!(#member: #default,));
-                keep.extend(quote!(::core::mem::swap(#value, #replaced);));
-                continue;
-            }
-            (None, Route::Native) => {
-                keep.extend(quote!(<#ty as __netcore::ByValue>::keep_local(#value, #replaced);));
-                quote!(<#ty as __netcore::ByValue>)
-            }
-            (None, Route::Serde) => quote!(<#ty as __netcore::BySerde>),
+        let keep_by = |function: TokenStream| match is_packed {
+            true => packed::keep_local(member, &function),
+            false => quote!(#function(#value, #replaced);),
         };
+        let ty = &packing.ty;
+        if packing.route == Route::Unknown {
+            decode.extend(quote!(#member: __netcore::never(),));
+            continue;
+        }
+        if let Some(skip) = skip {
+            let ty = respan(ty, skip.span());
+            let default = quote_spanned!(blame(skip.span())=> <#ty as __netcore::Skipped>::fresh());
+            decode.extend(quote!(#member: #default,));
+            keep.extend(keep_by(quote!(::core::mem::swap)));
+            continue;
+        }
+        let route = packing.value_trait();
+        let route = quote!(<#ty as #route>);
         let format = formats.add(packing, generics);
         let name = match member {
             Member::Named(name) => bare(name),
             Member::Unnamed(_) => index.to_string(),
         };
+        copies.extend(is_packed.then(|| packed::lend(member, &value)));
         encode.extend(quote!(#route::encode(#value, __out, &#format);));
         decode.extend(quote!(#member: #route::decode(__input, &#format)?,));
         parts.extend(quote!(__netcore::Part::new(#name, #format, #route::describe),));
-        if packing.route == Route::Native {
+        if packing.route.is_described() {
+            keep.extend(keep_by(quote!(#route::keep_local)));
             groups.extend(quote!(#route::groups(__coder, &#format);));
-            shift.extend(quote!(#route::shift(&mut self.#member, &__from.#member, &__to.#member);));
+            shift.extend(match is_packed {
+                true => packed::shift(member, &quote!(#route::shift)),
+                false => quote!(#route::shift(&mut self.#member, &__from.#member, &__to.#member);),
+            });
         }
         if packing.non_finite.is_none() {
             finite.extend(quote!(&& #route::floats_are_finite(#value)));
         }
     }
+    let both =
+        if is_packed { quote!(__this, __other) } else { quote!(#path { #new }, #path { #old }) };
     Variant {
         pattern: quote!(#path { #new }),
+        copies,
         encode,
         decode: quote!(::core::result::Result::Ok(#path { #decode })),
         parts: quote!(&[#parts]),
         groups,
         shift,
         finite: quote!(true #finite),
-        keep_local: quote!((#path { #new }, #path { #old }) => { #keep }),
+        keep_local: quote!((#both) => { #keep }),
     }
 }
 
 /// The bodies of the methods. One that is empty leaves the trait's default.
 #[derive(Default)]
-struct Methods {
-    encode: TokenStream,
-    decode: TokenStream,
-    describe: TokenStream,
-    finite: TokenStream,
+pub(super) struct Methods {
+    pub(super) encode: TokenStream,
+    pub(super) decode: TokenStream,
+    pub(super) describe: TokenStream,
+    pub(super) finite: TokenStream,
     /// The arms of its match.
-    keep_local: TokenStream,
-    groups: TokenStream,
-    shift: TokenStream,
+    pub(super) keep_local: TokenStream,
+    pub(super) groups: TokenStream,
+    pub(super) shift: TokenStream,
 }
 
 fn methods(value: &Value, formats: &mut Formats) -> Methods {
     let name = bare(&value.name);
     match &value.body {
-        Body::Struct(fields) => {
-            let Variant { pattern, encode, decode, parts, groups, shift, finite, keep_local } =
-                record(&quote!(Self), fields, &value.generics, formats);
+        Body::Flags(flags) => flags::methods(flags),
+        Body::Struct(fields) | Body::Packed(fields) => {
+            let is_packed = matches!(value.body, Body::Packed(_));
+            let Variant {
+                pattern,
+                copies,
+                encode,
+                decode,
+                parts,
+                groups,
+                shift,
+                finite,
+                keep_local,
+            } = record(&quote!(Self), fields, is_packed, &value.generics, formats);
+            let bind = if is_packed { copies } else { quote!(let #pattern = self;) };
             Methods {
-                encode: quote!(let #pattern = self; #encode),
+                encode: quote!(#bind #encode),
                 decode,
                 describe: quote!(__describer.structure::<Self>(#name, #parts)),
-                finite: quote!(let #pattern = self; #finite),
+                finite: quote!(#bind #finite),
                 keep_local,
                 groups,
                 shift,
@@ -126,7 +148,7 @@ fn methods(value: &Value, formats: &mut Formats) -> Methods {
                 std::array::from_fn(|_| TokenStream::new());
             for (index, (variant, fields)) in (0_u32..).zip(variants) {
                 let Variant { pattern, encode, decode, parts, finite, keep_local, .. } =
-                    record(&quote!(Self::#variant), fields, &value.generics, formats);
+                    record(&quote!(Self::#variant), fields, false, &value.generics, formats);
                 let variant = bare(variant);
                 encodes.extend(quote!(#pattern => { __out.variant(#index, #count); #encode }));
                 decodes.extend(quote!(#index => #decode,));

@@ -2,6 +2,8 @@
 
 mod bounds;
 mod expand;
+mod flags;
+mod packed;
 mod parse;
 
 use proc_macro2::{Ident, TokenStream};
@@ -25,6 +27,10 @@ pub(crate) struct Value {
 
 pub(crate) enum Body {
     Struct(Vec<Field>),
+    /// A `repr(packed)` struct.
+    Packed(Vec<Field>),
+    /// A type of `bitflags!`, with the path of that crate's `Flags` trait.
+    Flags(TokenStream),
     Enum(Vec<(Ident, Vec<Field>)>),
     /// A mistake, which has been reported.
     Refused,

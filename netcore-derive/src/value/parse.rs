@@ -1,9 +1,11 @@
 //! Reads and checks a type that derives `NetValue`.
 
+use quote::quote;
 use syn::{Data, DeriveInput, Fields, Generics};
 
-use super::{Body, Field, Value, bounds};
+use super::{Body, Field, Value, bounds, flags, packed};
 use crate::errors::Errors;
+use crate::generics::require;
 use crate::options::{AttributeOptions, named};
 use crate::packing::{self, Packing};
 use crate::tokens::applied;
@@ -12,7 +14,7 @@ pub(super) fn parse(input: &DeriveInput, errors: &mut Errors) -> Value {
     let mut generics = crate::generics::owned(&input.generics, "a `NetValue`", errors);
     let body = match &input.data {
         _ if input.generics.lifetimes().next().is_some() => Body::Refused,
-        Data::Struct(data) => Body::Struct(fields(&data.fields, input, &mut generics, errors)),
+        Data::Struct(data) => structure(&data.fields, input, &mut generics, errors),
         Data::Enum(data) => {
             let variants = data.variants.iter().map(|variant| {
                 for attr in named(&variant.attrs, "net") {
@@ -29,6 +31,25 @@ pub(super) fn parse(input: &DeriveInput, errors: &mut Errors) -> Value {
         }
     };
     Value { name: input.ident.clone(), generics, body, replaces: true }
+}
+
+fn structure(
+    written: &Fields,
+    input: &DeriveInput,
+    generics: &mut Generics,
+    errors: &mut Errors,
+) -> Body {
+    if let Some(flags) = flags::flags_trait(written) {
+        return Body::Flags(flags);
+    }
+    let fields = fields(written, input, generics, errors);
+    if !packed::is_packed(&input.attrs) {
+        return Body::Struct(fields);
+    }
+    for field in &fields {
+        require(generics, &field.packing.ty, &quote!(::core::marker::Copy));
+    }
+    Body::Packed(fields)
 }
 
 /// Reads fields, and adds the bounds that they need to `generics`.

@@ -1,8 +1,10 @@
 //! One element in wire form, with the very bits and limits that it has inside the whole.
 
+use std::marker::PhantomData;
+
 use crate::wire::{
     BitReader, BitWriter, Bits, DecodeError, Decoder, EncodeError, Encoder, Format, NetId,
-    NetValue, ValueLimits,
+    ValueLimits, Via,
 };
 
 #[derive(Debug)]
@@ -46,36 +48,40 @@ impl Element {
 
 /// Compares, copies and searches values by their unrounded bits, as they need be neither
 /// `PartialEq` nor `Clone`.
-#[derive(Default)]
-pub(super) struct ElementEncoder {
+pub(super) struct ElementEncoder<T, W> {
     scratch: Encoder,
+    via: PhantomData<fn(T, W)>,
 }
 
-impl ElementEncoder {
-    fn encode<T: NetValue>(&mut self, value: &T) -> &Encoder {
+impl<T, W: Via<T>> ElementEncoder<T, W> {
+    pub(super) fn new() -> Self {
+        Self { scratch: Encoder::default(), via: PhantomData }
+    }
+
+    fn encode(&mut self, value: &T) -> &Encoder {
         // What was written before a refusal serves a comparison as well.
-        let _ = self.scratch.run(|out| value.encode(out, &Format::PLAIN));
+        let _ = self.scratch.run(|out| W::encode(value, out, &Format::PLAIN));
         &self.scratch
     }
 
-    pub(super) fn bits<T: NetValue>(&mut self, value: &T) -> Bits {
+    pub(super) fn bits(&mut self, value: &T) -> Bits {
         self.encode(value).bits.to_bits()
     }
 
-    pub(super) fn same<T: NetValue>(&mut self, a: &T, b: &T) -> bool {
+    pub(super) fn same(&mut self, a: &T, b: &T) -> bool {
         self.bits(a) == self.bits(b)
     }
 
-    pub(super) fn ids<T: NetValue>(&mut self, value: &T) -> &[NetId] {
+    pub(super) fn ids(&mut self, value: &T) -> &[NetId] {
         &self.encode(value).refs
     }
 
-    pub(super) fn holds_any<T: NetValue>(&mut self, value: &T, sorted: &[NetId]) -> bool {
+    pub(super) fn holds_any(&mut self, value: &T, sorted: &[NetId]) -> bool {
         self.ids(value).iter().any(|id| sorted.binary_search(id).is_ok())
     }
 
     /// `None` for a value that could not be sent.
-    pub(super) fn copy<T: NetValue>(&mut self, value: &T) -> Option<T> {
-        T::decode(&mut Decoder::new(self.encode(value).bits.reader()), &Format::PLAIN).ok()
+    pub(super) fn copy(&mut self, value: &T) -> Option<T> {
+        W::decode(&mut Decoder::new(self.encode(value).bits.reader()), &Format::PLAIN).ok()
     }
 }

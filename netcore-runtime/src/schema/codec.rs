@@ -6,19 +6,19 @@ use super::generated::skip_changes;
 use super::{FieldCapture, FieldReader, FieldWriter};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, Decoder, Describer, EncodeError, Encoder, Format,
-    LaneLayout, Native, NetId, NetValue, TimedCodec, ValueLimits, Via, WireType,
+    LaneLayout, Native, NetId, TimedCodec, ValueLimits, Via, WireType,
 };
 
 /// A value of a type that only a [`Codec`] knows.
 pub(crate) type BoxedValue = Box<dyn Any + Send>;
 
-/// A type that can be a replicated field: a [`NetValue`], or a collection that is sent as edits.
+/// A type that can be a replicated field: a value that `W` sends, or a collection that is sent as edits.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a `NetValue`, so it cannot be replicated",
     label = "not a `NetValue`",
     note = "add `#[derive(NetValue)]` to the type, or the option `serde` here if it is a serde type"
 )]
-pub trait Field: Send + 'static {
+pub trait Field<W = Native>: Send + 'static {
     /// How it is sent.
     const CODEC: Codec;
     /// What its notify is told: the old value, or a collection's changes.
@@ -26,7 +26,7 @@ pub trait Field: Send + 'static {
 
     /// The field's step in a generated `capture`. A collection has none.
     #[inline]
-    fn capture(&self, _capture: &mut FieldCapture<'_>, _index: usize, _format: &Format) {}
+    fn capture(_field: &Self, _capture: &mut FieldCapture<'_>, _index: usize, _format: &Format) {}
 
     /// The field's step in a generated `write`.
     #[inline]
@@ -34,31 +34,32 @@ pub trait Field: Send + 'static {
 
     /// The field's step in a generated `read`.
     #[inline]
-    fn read(&mut self, _reader: &mut FieldReader<'_, '_>, _index: usize, _format: &Format) {}
+    fn read(_field: &mut Self, _reader: &mut FieldReader<'_, '_>, _index: usize, _format: &Format) {
+    }
 }
 
 #[diagnostic::do_not_recommend]
-impl<T: NetValue> Field for T {
+impl<T: Send + 'static, W: Via<T>> Field<W> for T {
     const CODEC: Codec = Codec {
-        skip_changes: Some(skip_changes::<T>),
-        timed: T::__TIMED,
-        ..Codec::via::<T, Native>()
+        skip_changes: Some(skip_changes::<W::Lanes>),
+        timed: W::TIMED,
+        ..Codec::via::<T, W>()
     };
     type Old = T;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn capture(&self, capture: &mut FieldCapture<'_>, index: usize, format: &Format) {
-        capture.field(index, self, format);
+    fn capture(field: &T, capture: &mut FieldCapture<'_>, index: usize, format: &Format) {
+        capture.field::<T, W>(index, field, format);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write(writer: &mut FieldWriter<'_>, index: usize, format: &Format) {
-        writer.field::<T>(index, format);
+        writer.field::<W::Lanes>(index, format);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(&mut self, reader: &mut FieldReader<'_, '_>, index: usize, format: &Format) {
-        reader.field(index, self, format);
+    fn read(field: &mut T, reader: &mut FieldReader<'_, '_>, index: usize, format: &Format) {
+        reader.field::<T, W>(index, field, format);
     }
 }
 

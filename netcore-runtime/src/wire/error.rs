@@ -31,7 +31,8 @@ pub enum EncodeError {
     /// A key of a `NetMap` would arrive as a different key.
     #[error(
         "one of its keys would not arrive exactly; leave `range`, `precision` and `skip` out of \
-         the key's type, and local actors out of the keys"
+         the key's type, and local actors out of the keys, and give `via` a carrier that loses \
+         nothing"
     )]
     InexactKey,
     /// An argument of a `server` RPC holds NaN or infinity.

@@ -42,8 +42,8 @@ pub(crate) use self::prefetch::{AHEAD, look_ahead, prefetch_ends, prefetch_row};
 pub use self::prefetch::{MANY_CONNECTIONS, prefetch, prefetch_at, prefetch_whole};
 pub use self::spawn_key::SpawnKey;
 pub(crate) use self::tick::{SendTime, Tick};
-pub(crate) use self::value::Lane;
 pub use self::value::{
-    Format, HasLength, HasPrecision, HasRange, Native, NetValue, Packer, Serde, TimedCodec, Via,
-    pack, unpack,
+    Converted, Elements, Entries, Format, HasLength, HasPrecision, HasRange, Native, NetValue,
+    Packer, Serde, TimedCodec, Via, pack, unpack,
 };
+pub(crate) use self::value::{Lane, keep_each};

@@ -11,7 +11,7 @@ use netcore_runtime::world::RpcEntry;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no range",
     label = "`range` does not apply to this type",
-    note = "`range` is for integers, floats, vectors and containers of them: remove it, or put it on the type's own fields with `#[net(range = ..)]`"
+    note = "`range` is for integers, floats, vectors, matrices and containers of them: remove it, or put it on the type's own fields with `#[net(range = ..)]`"
 )]
 pub trait TakesRange {
     /// As [`HasRange::INTEGERS`].
@@ -27,7 +27,7 @@ impl<T: HasRange> TakesRange for T {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no precision",
     label = "`precision` does not apply to this type",
-    note = "`precision` is for floats, float vectors, quaternions and containers of them: remove it, or put it on the type's own fields with `#[net(precision = ..)]`"
+    note = "`precision` is for floats, float vectors, quaternions, matrices and containers of them: remove it, or put it on the type's own fields with `#[net(precision = ..)]`"
 )]
 pub trait TakesPrecision {
     /// Naming it requires the trait.
@@ -82,6 +82,18 @@ pub trait NoClash: Sized {
 
 #[diagnostic::do_not_recommend]
 impl NoClash for Unclaimed {}
+
+/// What the stand-in for a notify asks of a struct.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no method of this name that is visible here",
+    label = "no such notify",
+    note = "add a method of this name, which takes `&mut self`, to an `impl {Self}` block"
+)]
+pub trait HasNotify {}
+
+// With no implementation at all, the compiler would advise writing one.
+#[diagnostic::do_not_recommend]
+impl HasNotify for Unclaimed {}
 
 /// Refuses a second `location`.
 #[track_caller]

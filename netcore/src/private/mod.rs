@@ -1,6 +1,7 @@
 //! What the macros' output refers to. It may change in any release.
 
 mod checks;
+mod field_routes;
 #[cfg(feature = "__fuzzing")]
 pub mod parsers;
 mod routes;
@@ -11,7 +12,9 @@ pub use netcore_runtime::schema::{
     RpcKind, Shape,
 };
 pub use netcore_runtime::wire::{
-    DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, NetId, NetValue, Part, WireType,
+    Converted, DecodeError, Decoder, Describer, Elements, Encoder, Entries, Format, GroupCoder,
+    Native, NetValue, Part, WireType,
+ NetId,
 };
 pub use netcore_runtime::world::{
     Call, Ctx, CustomField, Dispatch, DynamicField, ImplementedBy, Interface, NoRpcs, Notice,
@@ -20,10 +23,13 @@ pub use netcore_runtime::world::{
 };
 
 pub use self::checks::{
-    NoClash, TakesMaxLen, TakesPrecision, TakesPredicted, TakesRange, Unclaimed, check_locations,
-    check_rate, check_rpcs,
+    HasNotify, NoClash, TakesMaxLen, TakesPrecision, TakesPredicted, TakesRange, Unclaimed,
+    check_locations, check_rate, check_rpcs,
 };
-pub use self::routes::{ByField, BySerde, ByValue, Flattened, Skipped};
+pub use self::field_routes::{
+    ByField, ByFieldVia, ByInterpolated, ByMapEntry, ByMapKey, ByMapValue,
+};
+pub use self::routes::{BySerde, ByValue, ByValueVia, Flattened, Skipped};
 pub use self::validators::LendsAs;
 
 /// Stands for a value in code that never runs: an arm for an index that does not exist, a check

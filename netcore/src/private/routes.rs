@@ -1,129 +1,92 @@
-//! The ways that generated code sends a field.
+//! The ways that generated code sends a value, and fills in or takes in a field.
 //!
 //! Each trait has one blanket implementation, which the compiler is told not to mention. So a type
 //! that does not fit gets our message, without a list of the types that would.
 
 use netcore_runtime::world::RpcTable;
-use std::marker::PhantomData;
-
-use netcore_runtime::schema::{Codec, Field, FieldCapture, FieldReader, FieldWriter, Member};
+use netcore_runtime::schema::{Codec, FieldCapture, FieldReader, FieldWriter, Member};
 use netcore_runtime::wire::{
-    DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, NetValue, Serde, Via, WireType,
+    DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, Native, NetValue, Serde, Via,
+    WireType,
 };
 use netcore_runtime::world::{Notice, Replicate};
 
-/// Sends a replicated field by its own [`Field`] implementation.
-///
-/// `Old` is a parameter, as an associated type of a trait that does not hold is a second error.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a `NetValue`, so it cannot be replicated",
-    label = "not a `NetValue`",
-    note = "add `#[derive(NetValue)]` to your type, or `#[replicated(serde)]` here if it is a serde type"
-)]
-pub trait ByField<Old> {
-    /// As [`Field::CODEC`].
-    const CODEC: Codec;
-    /// Names [`Field::Old`].
-    const OLD: PhantomData<Old> = PhantomData;
+/// Declares a trait that holds for each type that `$via` sends.
+macro_rules! value_route {
+    ($(#[$attribute:meta])* $name:ident<$($param:ident)?> by $via:ty) => {
+        $(#[$attribute])*
+        #[allow(missing_docs, reason = "the methods are those of `NetValue`")]
+        pub trait $name<$($param)?>: Sized {
+            fn encode(value: &Self, out: &mut Encoder, format: &Format);
+            fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError>;
+            fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
+            fn groups<C: GroupCoder>(coder: &mut C, format: &Format);
+            fn keep_local(value: &mut Self, replaced: &mut Self);
+            fn shift(value: &mut Self, from: &Self, to: &Self);
+            fn floats_are_finite(value: &Self) -> bool;
+        }
 
-    /// As [`Field::capture`]. Returns the next field's index.
-    fn capture(
-        field: &Self,
-        capture: &mut FieldCapture<'_>,
-        index: usize,
-        format: &Format,
-    ) -> usize;
-    /// As [`Field::write`]. Returns the next field's index.
-    fn write(writer: &mut FieldWriter<'_>, index: usize, format: &Format) -> usize;
-    /// As [`Field::read`]. Returns the next field's index.
-    fn read(
-        field: &mut Self,
-        reader: &mut FieldReader<'_, '_>,
-        index: usize,
-        format: &Format,
-    ) -> usize;
+        #[diagnostic::do_not_recommend]
+        impl<T, $($param)?> $name<$($param)?> for T
+        where
+            $via: Via<T>,
+        {
+            #[inline]
+            fn encode(value: &T, out: &mut Encoder, format: &Format) {
+                <$via as Via<T>>::encode(value, out, format);
+            }
+
+            #[inline]
+            fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
+                <$via as Via<T>>::decode(input, format)
+            }
+
+            fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
+                <$via as Via<T>>::describe(describer, format)
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn groups<C: GroupCoder>(coder: &mut C, format: &Format) {
+                <$via as Via<T>>::Lanes::__groups(coder, format);
+            }
+
+            #[inline]
+            fn keep_local(value: &mut T, replaced: &mut T) {
+                <$via as Via<T>>::keep_local(value, replaced);
+            }
+
+            #[inline]
+            fn shift(value: &mut T, from: &T, to: &T) {
+                <$via as Via<T>>::shift(value, from, to);
+            }
+
+            #[inline]
+            fn floats_are_finite(value: &T) -> bool {
+                <$via as Via<T>>::floats_are_finite(value)
+            }
+        }
+    };
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: Field> ByField<T::Old> for T {
-    const CODEC: Codec = <T as Field>::CODEC;
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn capture(field: &T, capture: &mut FieldCapture<'_>, index: usize, format: &Format) -> usize {
-        field.capture(capture, index, format);
-        index + 1
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn write(writer: &mut FieldWriter<'_>, index: usize, format: &Format) -> usize {
-        <T as Field>::write(writer, index, format);
-        index + 1
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn read(
-        field: &mut T,
-        reader: &mut FieldReader<'_, '_>,
-        index: usize,
-        format: &Format,
-    ) -> usize {
-        field.read(reader, index, format);
-        index + 1
-    }
+value_route! {
+    /// Sends a field of a `NetValue`, or an argument, by its own implementation.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` is not a `NetValue`, so it cannot be sent",
+        label = "not a `NetValue`",
+        note = "add `#[derive(NetValue)]` to your type; for another crate's, add `#[net(via = OtherType)]` or `#[net(serde)]` here"
+    )]
+    ByValue<> by Native
 }
 
-/// Sends a field of a `NetValue`, or an argument, by its own implementation.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a `NetValue`, so it cannot be sent",
-    label = "not a `NetValue`",
-    note = "add `#[derive(NetValue)]` to your type, or `#[net(serde)]` here if it is a serde type"
-)]
-#[allow(missing_docs, reason = "the methods are those of `NetValue`")]
-pub trait ByValue: Sized {
-    fn encode(value: &Self, out: &mut Encoder, format: &Format);
-    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError>;
-    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
-    fn groups<C: GroupCoder>(coder: &mut C, format: &Format);
-    fn keep_local(value: &mut Self, replaced: &mut Self);
-    fn shift(value: &mut Self, from: &Self, to: &Self);
-    fn floats_are_finite(value: &Self) -> bool;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: NetValue> ByValue for T {
-    #[inline]
-    fn encode(value: &T, out: &mut Encoder, format: &Format) {
-        value.encode(out, format);
-    }
-
-    #[inline]
-    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
-        <T as NetValue>::decode(input, format)
-    }
-
-    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
-        <T as NetValue>::describe(describer, format)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn groups<C: GroupCoder>(coder: &mut C, format: &Format) {
-        <T as NetValue>::__groups(coder, format);
-    }
-
-    #[inline]
-    fn keep_local(value: &mut T, replaced: &mut T) {
-        value.keep_local(replaced);
-    }
-
-    #[inline]
-    fn shift(value: &mut T, from: &T, to: &T) {
-        value.__shift(from, to);
-    }
-
-    #[inline]
-    fn floats_are_finite(value: &T) -> bool {
-        value.floats_are_finite()
-    }
+value_route! {
+    /// Sends a field of a `NetValue`, or an argument, that is marked `via`.
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be sent as the type that `via` names",
+        label = "needs `Clone`, and `From` both ways",
+        note = "`via` names a `NetValue`: implement `From` from that type and into it, and `Clone`",
+        note = "for the parts of a container, repeat the container, as in `via = Vec<u16>` or `via = BTreeMap<u16, _>`"
+    )]
+    ByValueVia<W> by W
 }
 
 /// Sends a field or an argument that is marked `serde`.

@@ -7,4 +7,5 @@ mod notifies;
 mod properties;
 mod serde_fields;
 mod values;
+mod via;
 mod writes;

@@ -1,16 +1,23 @@
 //! The built-in value types as fields, and what happens to one that cannot be sent.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Debug;
-use std::time::Duration;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV6};
+use std::num::NonZero;
+use std::sync::Arc;
+use std::time::{Duration, UNIX_EPOCH};
 
+use arrayvec::{ArrayString, ArrayVec};
 use fastrand::Rng;
-use netcore::glam::{DVec3, IVec2};
+use netcore::glam::{Affine2, Affine3A, DAffine3, DMat3, DVec3, IVec2, Mat2, Mat4};
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
 use netcore_test_support::links::on_both_links;
 use netcore_test_support::logs::Logs;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use uuid::Uuid;
 
 #[derive(Replicate, Default)]
 struct Holder<T> {
@@ -76,6 +83,130 @@ fn containers() {
     assert_followed(|n| (n.to_string(), n.checked_sub(20), Box::new(n), vec![n; n as usize % 4]));
     assert_followed(|n| (VecDeque::from([n, 1]), BTreeSet::from([n, 2]), HashSet::from([n, 3])));
     assert_followed(|n| (BTreeMap::from([(n, true)]), HashMap::from([(n, 'a'), (!n, 'b')])));
+}
+
+/// Gives a `Default` to a type that has none.
+macro_rules! assert_followed_from_zero {
+    ($ty:ty, $make:expr) => {{
+        #[derive(NetValue, Clone, PartialEq, Debug)]
+        struct Wrapper($ty);
+
+        const MAKE: fn(u64) -> $ty = $make;
+
+        impl Default for Wrapper {
+            fn default() -> Self {
+                Self(MAKE(0))
+            }
+        }
+
+        assert_followed(|n| Wrapper(MAKE(n)));
+    }};
+}
+
+#[test]
+fn pointers_and_results() {
+    assert_followed(|n| (Arc::new(n), Cow::<u16>::Owned(n as u16)));
+    assert_followed(|n| (Box::<str>::from(n.to_string()), Arc::<str>::from(n.to_string())));
+    assert_followed(|n| (Box::<[u64]>::from([n, 1]), Arc::<[u8]>::from([n as u8])));
+    assert_followed(|n| (Cow::from(["a", "bé"][n as usize % 2]), Cow::<[u64]>::from(vec![n])));
+    assert_followed(|n| Some(if n % 2 == 0 { Ok(n) } else { Err(n.to_string()) }));
+}
+
+#[test]
+fn numbers_with_rules() {
+    assert_followed_from_zero!((NonZero<u8>, NonZero<i64>, NonZero<u128>), |n| {
+        let odd = n | 1;
+        let small = NonZero::new(odd as u8).unwrap();
+        (small, NonZero::new(odd as i64).unwrap(), NonZero::new(u128::from(odd) << 9).unwrap())
+    });
+    assert_followed_from_zero!((std::ops::Range<u64>, std::ops::RangeInclusive<f32>), |n| {
+        (n..7, 0.5..=n as f32)
+    });
+    assert_followed_from_zero!(std::time::SystemTime, |n| {
+        UNIX_EPOCH + Duration::from_micros(n % (1 << 57))
+    });
+}
+
+#[test]
+fn addresses() {
+    assert_followed_from_zero!((Ipv4Addr, SocketAddrV6), |n| {
+        let ip = u128::from(n).rotate_right(8).into();
+        ((n as u32).into(), SocketAddrV6::new(ip, n as u16, 3, n as u32))
+    });
+    assert_followed_from_zero!((IpAddr, SocketAddr), |n| {
+        let ips = [IpAddr::from([n as u8; 4]), IpAddr::from([n as u16; 8])];
+        let ip = ips[n as usize % 2];
+        (ip, SocketAddr::new(ip, n as u16))
+    });
+}
+
+#[test]
+fn matrices() {
+    fn numbers<T: From<i16>, const N: usize>(n: u64) -> [T; N] {
+        std::array::from_fn(|at| (n as i16 / (at as i16 + 1)).into())
+    }
+    assert_followed(|n| (Mat2::from_cols_array(&numbers(n)), Mat4::from_cols_array(&numbers(n))));
+    assert_followed(|n| {
+        (DMat3::from_cols_array(&numbers(n)), DAffine3::from_cols_array(&numbers(n)))
+    });
+    assert_followed(|n| {
+        (Affine2::from_cols_array(&numbers(n)), Affine3A::from_cols_array(&numbers(n)))
+    });
+}
+
+#[test]
+fn types_behind_features() {
+    assert_followed(|n| Uuid::from_u64_pair(!n, n));
+    assert_followed(|n| {
+        let items = std::iter::repeat_n(n, n as usize % 4);
+        let text = ArrayString::<20>::from(&n.to_string()).unwrap();
+        (items.clone().collect::<ArrayVec<_, 3>>(), items.collect::<SmallVec<[_; 2]>>(), text)
+    });
+}
+
+#[test]
+fn packing_options_reach_into_the_built_in_types() {
+    #[derive(Replicate, Default)]
+    struct Rounded {
+        #[replicated(precision = 0.5)]
+        turn: Mat2,
+        #[replicated(range = 1..=9)]
+        count: Option<NonZero<u32>>,
+        #[replicated(range = 0..=9)]
+        outcomes: Vec<Result<u8, u8>>,
+        #[replicated(precision = 0.5)]
+        span: Arc<std::ops::Range<f32>>,
+        #[replicated(max_len = 4)]
+        name: Cow<'static, str>,
+    }
+
+    impl Actor for Rounded {}
+
+    #[rpcs]
+    impl Rounded {
+        #[rpc(server, reliable, any_client)]
+        fn rename(&mut self, name: Cow<'static, str>) {
+            self.name = name;
+        }
+    }
+
+    let mut sim = Sim::dedicated(Game::new("values").actor::<Rounded>(), 0);
+    let client = sim.connect(Link::perfect());
+    let rounded = sim.server().spawn(Rounded {
+        turn: Mat2::from_cols_array(&[0.9, 0.1, -0.1, 1.1]),
+        count: NonZero::new(50),
+        outcomes: vec![Ok(50), Err(50)],
+        span: Arc::new(0.4..1.1),
+        name: "Ada".into(),
+    });
+    sim.settle();
+    sim.client(client).rpc(rounded).rename("too long".into());
+    sim.run_for(Duration::from_secs(1));
+    assert_eq!(sim.server().get(rounded).unwrap().name, "too long");
+    let copy = sim.client(client).get(rounded).unwrap();
+    assert_eq!((copy.turn, copy.count), (Mat2::IDENTITY, NonZero::new(9)));
+    assert_eq!((&*copy.outcomes, &*copy.span), (&[Ok(9), Err(50)][..], &(0.5..1.0)));
+    assert_eq!(copy.name, "Ada");
 }
 
 #[derive(Serialize, Deserialize, Default, Debug, PartialEq)]

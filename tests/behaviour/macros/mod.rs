@@ -2,6 +2,7 @@
 
 mod macros_fields;
 mod macros_hygiene;
+mod macros_layouts;
 mod macros_rpc_forms;
 mod macros_rpcs;
 mod macros_values;

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use std::{fmt, slice, vec};
 
 use crate::collections::element::ElementEncoder;
-use crate::wire::NetValue;
+use crate::wire::Via;
 
 /// One difference between a [`NetMap`](super::NetMap) and what it was before.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -51,11 +51,15 @@ pub struct NetMapChanges<K, V> {
     has_resolved: bool,
 }
 
-impl<K: Ord, V: NetValue> NetMapChanges<K, V> {
+impl<K: Ord, V> NetMapChanges<K, V> {
     /// Merges in the `steps`, ascending by key, that led to `entries`.
-    pub(super) fn note(&mut self, steps: Vec<NetMapChange<K, V>>, entries: &mut BTreeMap<K, V>) {
+    pub(super) fn note<W: Via<V>>(
+        &mut self,
+        steps: Vec<NetMapChange<K, V>>,
+        entries: &mut BTreeMap<K, V>,
+    ) {
         let has_resolved = self.has_resolved;
-        let mut element_encoder = ElementEncoder::default();
+        let mut element_encoder = ElementEncoder::<V, W>::new();
         self.merge(steps, |earlier, step| match (earlier, step) {
             (NetMapChange::Added { .. }, NetMapChange::Removed { .. }) => None,
             (added @ NetMapChange::Added { .. }, _) => Some(added),
@@ -64,12 +68,12 @@ impl<K: Ord, V: NetValue> NetMapChanges<K, V> {
                 | NetMapChange::Removed { value: mut old, .. },
                 NetMapChange::Removed { key, mut value },
             ) => {
-                old.keep_local(&mut value);
+                W::keep_local(&mut old, &mut value);
                 Some(NetMapChange::Removed { key, value: old })
             }
             (NetMapChange::Removed { key, value: mut old }, _) => {
                 let value = entries.get_mut(&key)?;
-                value.keep_local(&mut old);
+                W::keep_local(value, &mut old);
                 let stays = has_resolved || !element_encoder.same(value, &old);
                 stays.then_some(NetMapChange::Changed { key, old })
             }

@@ -3,37 +3,41 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 
-use super::pair::Key;
+use super::pair::{Key, PairVia};
 use super::{NetMapChange, NetMapChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::element::ElementEncoder;
-use crate::wire::{NetId, NetValue};
+use crate::wire::{NetId, Via};
 
-pub(super) fn note_ids<K: Key, V: NetValue>(
+pub(super) fn note_ids<K: Key, V, W: PairVia<K, V>>(
     values: &BTreeMap<K, Option<V>>,
     ids: Option<&mut Vec<NetId>>,
 ) {
-    let (Some(ids), mut element_encoder) = (ids, ElementEncoder::default()) else { return };
+    let Some(ids) = ids else { return };
+    let mut key_encoder = ElementEncoder::<K, W::Keys>::new();
+    let mut value_encoder = ElementEncoder::<V, W::Values>::new();
     for (key, value) in values {
-        ids.extend(element_encoder.ids(key));
-        ids.extend(element_encoder.ids(value));
+        ids.extend(key_encoder.ids(key));
+        if let Some(value) = value {
+            ids.extend(value_encoder.ids(value));
+        }
     }
 }
 
 /// Gives each key its value, or for `None` removes it.
-pub(super) fn write<K: Key, V: NetValue>(
+pub(super) fn write<K: Key, V: 'static, W: Via<V>>(
     entries: &mut BTreeMap<K, V>,
     values: BTreeMap<K, Option<V>>,
     changes: Option<&mut dyn Any>,
 ) {
     let mut steps = Vec::new();
-    let mut element_encoder = ElementEncoder::default();
+    let mut element_encoder = ElementEncoder::<V, W>::new();
     let noting = changes.is_some();
     for (key, value) in values {
         // The key is replaced too, as keys that are equal need not be identical.
         let step = match (value, entries.remove_entry(&key)) {
             (Some(mut value), Some((held, mut old))) => {
-                value.keep_local(&mut old);
+                W::keep_local(&mut value, &mut old);
                 let differs = noting && !element_encoder.same(&value, &old);
                 entries.insert(key, value);
                 differs.then_some(NetMapChange::Changed { key: held, old })
@@ -47,6 +51,6 @@ pub(super) fn write<K: Key, V: NetValue>(
         steps.extend(step.filter(|_| noting));
     }
     if let Some(changes) = changes {
-        changes.downcast_mut::<NetMapChanges<K, V>>().expect(WRONG_TYPE).note(steps, entries);
+        changes.downcast_mut::<NetMapChanges<K, V>>().expect(WRONG_TYPE).note::<W>(steps, entries);
     }
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::marker::PhantomData;
 
 use super::journal::MapJournal;
-use super::pair::{self, Key, Slot};
+use super::pair::{self, Key, PairVia, Slot};
 use super::{NetMap, NetMapChanges, receive};
 use crate::collections::WRONG_TYPE;
 use crate::collections::batch::{BatchContent, OpenBatch};
@@ -17,16 +17,15 @@ use crate::collections::stamp::EditStamp;
 use crate::schema::{ApplyTarget, CaptureOutcome, CollectionShadow};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, Decoder, EncodeError, Encoder, Format, LENGTH_ORDER, NetId,
-    NetValue,
 };
 
-pub(super) struct MapShadow<K, V> {
+pub(super) struct MapShadow<K, V, W> {
     elements: BTreeMap<K, Element>,
     footprint: Footprint,
     /// Of the values.
     format: Format,
     stamp: EditStamp,
-    value: PhantomData<fn() -> V>,
+    value: PhantomData<fn() -> (V, W)>,
 }
 
 /// Both lists ascend by key, and no key is in both.
@@ -35,7 +34,7 @@ struct Edits<K> {
     set: Vec<(K, Element)>,
 }
 
-impl<K: Key, V: NetValue> MapShadow<K, V> {
+impl<K: Key, V: 'static, W: PairVia<K, V>> MapShadow<K, V, W> {
     pub(super) fn new(format: &Format) -> Self {
         Self {
             elements: BTreeMap::new(),
@@ -58,7 +57,7 @@ impl<K: Key, V: NetValue> MapShadow<K, V> {
         let mut seen = self.footprint.emptied();
         let mut compare = |(key, value): (&K, &V)| {
             let element =
-                Element::encode(scratch, |out| pair::encode(key, value, out, &self.format))?;
+                Element::encode(scratch, |out| W::encode_pair(key, value, out, &self.format))?;
             seen.add(&element);
             if self.elements.get(key).is_none_or(|old| old.bits != element.bits) {
                 set.push((key.clone(), element));
@@ -102,7 +101,7 @@ impl<K: Key, V: NetValue> MapShadow<K, V> {
     fn read_removed(&self, input: &mut BitReader<'_>) -> Result<Vec<K>, DecodeError> {
         let mut removed = Vec::new();
         for _ in 0..input.read_small(0)? {
-            let key = Decoder::run(input, |input| K::decode(input, &Format::PLAIN))?;
+            let key = Decoder::run(input, W::decode_key)?;
             pair::check_order(removed.last(), &key)?;
             if !self.elements.contains_key(&key) {
                 return Err(DecodeError::Invalid("a map's removed key"));
@@ -125,7 +124,7 @@ impl<K: Key, V: NetValue> MapShadow<K, V> {
         for _ in 0..count {
             let (element, (key, value)) =
                 Element::read(input, &mut scratch, self.footprint.limits, |input| {
-                    pair::decode(input, &self.format)
+                    W::decode_pair(input, &self.format)
                 })?;
             pair::check_order(set.last().map(|(key, _)| key), &key)?;
             footprint.add(&element);
@@ -144,7 +143,7 @@ impl<K: Key, V: NetValue> MapShadow<K, V> {
     ) -> Result<(), DecodeError> {
         for key in keys {
             if !values.contains_key(key) {
-                let decode = |input: &mut Decoder<'_>| pair::decode::<K, V>(input, &self.format);
+                let decode = |input: &mut Decoder<'_>| W::decode_pair(input, &self.format);
                 let entry = self.elements.get(key).map(|element| element.decode(decode));
                 values.insert(key.clone(), entry.transpose()?.map(|(_, value)| value));
             }
@@ -153,7 +152,7 @@ impl<K: Key, V: NetValue> MapShadow<K, V> {
     }
 }
 
-impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
+impl<K: Key, V: 'static, W: PairVia<K, V>> CollectionShadow for MapShadow<K, V, W> {
     fn capture(
         &mut self,
         collection: &mut dyn Any,
@@ -173,9 +172,9 @@ impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
         }
         let open = OpenBatch::begin(batch);
         batch.write_small(edits.removed.len() as u32, 0);
-        let mut element_encoder = ElementEncoder::default();
+        let mut key_encoder = ElementEncoder::<K, W::Keys>::new();
         for key in edits.removed.iter() {
-            batch.append_bits(&element_encoder.bits(key));
+            batch.append_bits(&key_encoder.bits(key));
         }
         batch.write_small(edits.set.len() as u32, 0);
         for (_, element) in edits.set.iter() {
@@ -214,10 +213,10 @@ impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
         self.footprint = footprint;
 
         let map = to.collection.downcast_mut::<NetMap<K, V>>().expect(WRONG_TYPE);
-        receive::note_ids(&values, to.refs);
+        receive::note_ids::<K, V, W>(&values, to.refs);
         map.journal = None;
         self.fill_in(&mut values, map.keys())?;
-        receive::write(&mut map.entries, values, to.changes);
+        receive::write::<K, V, W::Values>(&mut map.entries, values, to.changes);
         MapJournal::restart(&mut map.journal, &mut self.stamp);
         Ok(())
     }
@@ -234,7 +233,7 @@ impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
         let mut edits = Edits { removed: self.read_removed(&mut input)?, set: Vec::new() };
         let count = input.read_small(0)?;
         let (mut values, _) = self.read_entries(&mut input, count, &mut edits.set)?;
-        receive::note_ids(&values, to.refs);
+        receive::note_ids::<K, V, W>(&values, to.refs);
         if edits.removed.iter().any(|key| values.insert(key.clone(), None).is_some()) {
             return Err(DecodeError::Invalid("a map's removed key"));
         }
@@ -247,18 +246,19 @@ impl<K: Key, V: NetValue> CollectionShadow for MapShadow<K, V> {
             Some(keys) => self.fill_in(&mut values, keys.iter())?,
             None => self.fill_in(&mut values, map.keys().chain(self.elements.keys()))?,
         }
-        receive::write(&mut map.entries, values, to.changes);
+        receive::write::<K, V, W::Values>(&mut map.entries, values, to.changes);
         MapJournal::restart(&mut map.journal, &mut self.stamp);
         Ok(())
     }
 
     fn touch(&self, collection: &dyn Any, targets: &[NetId], changes: &mut dyn Any) {
         let map = collection.downcast_ref::<NetMap<K, V>>().expect(WRONG_TYPE);
-        let mut element_encoder = ElementEncoder::default();
+        let mut key_encoder = ElementEncoder::<K, W::Keys>::new();
+        let mut value_encoder = ElementEncoder::<V, W::Values>::new();
         let resolved = map.iter().filter_map(|(key, value)| {
-            let holds = element_encoder.holds_any(key, targets)
-                || element_encoder.holds_any(value, targets);
-            holds.then(|| Some((key.clone(), element_encoder.copy(value)?)))?
+            let holds =
+                key_encoder.holds_any(key, targets) || value_encoder.holds_any(value, targets);
+            holds.then(|| Some((key.clone(), value_encoder.copy(value)?)))?
         });
         changes.downcast_mut::<NetMapChanges<K, V>>().expect(WRONG_TYPE).note_resolved(resolved);
     }

@@ -1,6 +1,7 @@
 //! Finds how a list differs from its shadow, looking only where the journal points.
 
 use std::collections::VecDeque;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -10,7 +11,7 @@ use super::journal::VecJournal;
 use super::script::{Edit, Script};
 use crate::collections::element::Element;
 use crate::collections::footprint::Footprint;
-use crate::wire::{EncodeError, Encoder, Format, NetValue};
+use crate::wire::{EncodeError, Encoder, Format, Via};
 
 /// How many moved elements are compared to see whether edits cancel out. Only a long row of equal
 /// elements needs more, and its edits are then sent though they change nothing.
@@ -39,17 +40,18 @@ pub(super) struct Captured<'a> {
     pub(super) format: Format,
 }
 
-struct EditSearch<'a, T> {
+struct EditSearch<'a, T, W> {
     items: &'a [T],
     shadow: Captured<'a>,
     scratch: &'a mut Encoder,
     /// Of the items encoded so far, to stop early on a list that is far too large.
     seen: Footprint,
     found: Findings,
+    via: PhantomData<W>,
 }
 
 impl Findings {
-    pub(super) fn of<T: NetValue>(
+    pub(super) fn of<T, W: Via<T>>(
         items: &[T],
         journal: Option<&mut VecJournal>,
         shadow: Captured<'_>,
@@ -58,7 +60,9 @@ impl Findings {
         shadow.footprint.check_len(items.len())?;
         let seen = shadow.footprint.emptied();
         let old = 0..shadow.elements.len();
-        let mut search = EditSearch { items, shadow, scratch, seen, found: Self::default() };
+        let found = Self::default();
+        let mut search =
+            EditSearch::<T, W> { items, shadow, scratch, seen, found, via: PhantomData };
         match journal {
             Some(journal) => search.follow(journal)?,
             None => search.compare(old, 0..items.len(), Replacement::Changed)?,
@@ -67,11 +71,11 @@ impl Findings {
     }
 }
 
-impl<T: NetValue> EditSearch<'_, T> {
+impl<T, W: Via<T>> EditSearch<'_, T, W> {
     fn encode(&mut self, index: usize) -> Result<Element, EncodeError> {
         let item = &self.items[index];
         let format = &self.shadow.format;
-        let element = Element::encode(self.scratch, |out| item.encode(out, format))?;
+        let element = Element::encode(self.scratch, |out| W::encode(item, out, format))?;
         self.seen.add(&element);
         self.seen.check()?;
         Ok(element)

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::{fmt, slice, vec};
 
 use crate::collections::element::ElementEncoder;
-use crate::wire::NetValue;
+use crate::wire::Via;
 
 /// One difference between a [`NetVec`](super::NetVec) and what it was before.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -81,9 +81,9 @@ impl<T> NetVecChange<T> {
     }
 }
 
-impl<T: NetValue> NetVecChanges<T> {
+impl<T> NetVecChanges<T> {
     /// Merges `steps` in. Their indices ascend, and are of the list before they made it `items`.
-    pub(super) fn note(&mut self, steps: Vec<(usize, ChangeStep<T>)>, items: &[T]) {
+    pub(super) fn note<W: Via<T>>(&mut self, steps: Vec<(usize, ChangeStep<T>)>, items: &[T]) {
         if steps.is_empty() {
             return;
         }
@@ -94,7 +94,7 @@ impl<T: NetValue> NetVecChanges<T> {
         let gaps: Vec<usize> = removed.iter().rev().map(NetVecChange::index).collect();
 
         let mut present = Vec::new();
-        let mut element_encoder = ElementEncoder::default();
+        let mut element_encoder = ElementEncoder::<T, W>::new();
         // Before the current step: the earlier additions and removals, and what `steps` moved.
         let mut added = 0;
         let mut gaps_passed = 0;
@@ -118,7 +118,7 @@ impl<T: NetValue> NetVecChanges<T> {
                 (ChangeStep::Removed(_), Some(NetVecChange::Added { .. })) => {}
                 (ChangeStep::Removed(mut value), noted) => {
                     if let Some(NetVecChange::Changed { mut old, .. }) = noted {
-                        old.keep_local(&mut value);
+                        W::keep_local(&mut old, &mut value);
                         value = old;
                     }
                     let rank = at.saturating_sub(added);

@@ -8,22 +8,22 @@ use super::{NetVec, NetVecChanges};
 use crate::collections::WRONG_TYPE;
 use crate::collections::element::ElementEncoder;
 use crate::schema::ApplyTarget;
-use crate::wire::{NetId, NetValue};
+use crate::wire::{NetId, Via};
 
-pub(super) struct Receiver<'a, T> {
+pub(super) struct Receiver<'a, T, W> {
     pub(super) list: &'a mut NetVec<T>,
     changes: Option<&'a mut NetVecChanges<T>>,
     ids: Option<&'a mut Vec<NetId>>,
-    element_encoder: ElementEncoder,
+    element_encoder: ElementEncoder<T, W>,
 }
 
-impl<'a, T: NetValue> Receiver<'a, T> {
+impl<'a, T: 'static, W: Via<T>> Receiver<'a, T, W> {
     pub(super) fn new(to: ApplyTarget<'a>) -> Self {
         Self {
             list: to.collection.downcast_mut().expect(WRONG_TYPE),
             changes: to.changes.map(|changes| changes.downcast_mut().expect(WRONG_TYPE)),
             ids: to.refs,
-            element_encoder: ElementEncoder::default(),
+            element_encoder: ElementEncoder::new(),
         }
     }
 
@@ -41,7 +41,7 @@ impl<'a, T: NetValue> Receiver<'a, T> {
         let noting = self.changes.is_some();
         script.apply(&mut self.list.items, values, |index, applied| match applied {
             AppliedEdit::Changed { new, mut old } => {
-                new.keep_local(&mut old);
+                W::keep_local(new, &mut old);
                 if noting && !self.element_encoder.same(new, &old) {
                     steps.push((index, ChangeStep::Changed(old)));
                 }
@@ -57,7 +57,7 @@ impl<'a, T: NetValue> Receiver<'a, T> {
         }
         self.list.restore_contiguity();
         if let Some(changes) = &mut self.changes {
-            changes.note(steps, self.list);
+            changes.note::<W>(steps, self.list);
         }
     }
 

@@ -17,22 +17,22 @@ use crate::collections::footprint::Footprint;
 use crate::collections::stamp::EditStamp;
 use crate::schema::{ApplyTarget, CaptureOutcome, CollectionShadow};
 use crate::wire::{
-    BitReader, BitWriter, DecodeError, EncodeError, Encoder, Format, LENGTH_ORDER, NetId, NetValue,
+    BitReader, BitWriter, DecodeError, EncodeError, Encoder, Format, LENGTH_ORDER, NetId, Via,
 };
 
 /// A list keeps room for this many, however short it gets.
 pub(super) const KEEP_ELEMENTS: usize = 16;
 
-pub(super) struct VecShadow<T> {
+pub(super) struct VecShadow<T, W> {
     elements: VecDeque<Element>,
     footprint: Footprint,
     /// Of the elements.
     format: Format,
     stamp: EditStamp,
-    item: PhantomData<fn() -> T>,
+    item: PhantomData<fn() -> (T, W)>,
 }
 
-impl<T: NetValue> VecShadow<T> {
+impl<T: 'static, W: Via<T>> VecShadow<T, W> {
     pub(super) fn new(format: &Format) -> Self {
         Self {
             elements: VecDeque::new(),
@@ -74,7 +74,7 @@ impl<T: NetValue> VecShadow<T> {
         let mut scratch = BitWriter::default();
         let read = |_| {
             let read = Element::read(input, &mut scratch, self.footprint.limits, |input| {
-                T::decode(input, &self.format)
+                W::decode(input, &self.format)
             })?;
             footprint.add(&read.0);
             footprint.check_received()?;
@@ -84,7 +84,7 @@ impl<T: NetValue> VecShadow<T> {
     }
 
     fn value_of(&self, element: &Element) -> Result<T, DecodeError> {
-        element.decode(|input| T::decode(input, &self.format))
+        element.decode(|input| W::decode(input, &self.format))
     }
 
     /// Takes back what game code wrote to those elements that `script` has just kept.
@@ -109,7 +109,7 @@ impl<T: NetValue> VecShadow<T> {
     }
 }
 
-impl<T: NetValue> CollectionShadow for VecShadow<T> {
+impl<T: 'static, W: Via<T>> CollectionShadow for VecShadow<T, W> {
     fn capture(
         &mut self,
         collection: &mut dyn Any,
@@ -126,7 +126,7 @@ impl<T: NetValue> CollectionShadow for VecShadow<T> {
         let captured =
             Captured { elements: &self.elements, footprint: self.footprint, format: self.format };
         let Findings { script, values } =
-            Findings::of(items.as_slices().0, paired, captured, scratch)?;
+            Findings::of::<T, W>(items.as_slices().0, paired, captured, scratch)?;
         let mut footprint = self.footprint_kept_by(&script);
         for element in values.iter() {
             footprint.add(element);
@@ -176,7 +176,7 @@ impl<T: NetValue> CollectionShadow for VecShadow<T> {
         self.elements = elements.into();
         self.footprint = footprint;
 
-        let mut receiver = Receiver::<T>::new(to);
+        let mut receiver = Receiver::<T, W>::new(to);
         receiver.note_ids(&values);
         receiver.replace_all(values);
         VecJournal::restart(&mut receiver.list.journal, &mut self.stamp, len);
@@ -200,7 +200,7 @@ impl<T: NetValue> CollectionShadow for VecShadow<T> {
         self.give_back_room();
         self.footprint = footprint;
 
-        let mut receiver = Receiver::<T>::new(to);
+        let mut receiver = Receiver::<T, W>::new(to);
         receiver.note_ids(&values);
         // Out of the list until the two are equal again.
         let mut journal = receiver.list.journal.take();
@@ -224,13 +224,13 @@ impl<T: NetValue> CollectionShadow for VecShadow<T> {
 
     fn touch(&self, collection: &dyn Any, targets: &[NetId], changes: &mut dyn Any) {
         let list = collection.downcast_ref::<NetVec<T>>().expect(WRONG_TYPE);
-        let mut element_encoder = ElementEncoder::default();
+        let mut element_encoder = ElementEncoder::<T, W>::new();
         let steps = list.iter().enumerate().filter_map(|(index, item)| {
             let same =
                 element_encoder.holds_any(item, targets).then(|| element_encoder.copy(item))??;
             Some((index, ChangeStep::Resolved(same)))
         });
         let steps = steps.collect();
-        changes.downcast_mut::<NetVecChanges<T>>().expect(WRONG_TYPE).note(steps, list);
+        changes.downcast_mut::<NetVecChanges<T>>().expect(WRONG_TYPE).note::<W>(steps, list);
     }
 }

@@ -1,7 +1,7 @@
 //! Compares an object's fields with their last wire form, and stores those that differ.
 
 use crate::schema::{FieldInfo, Storage};
-use crate::wire::{Encoder, FieldVersion, Format, History, NetValue, Tick, lane_count};
+use crate::wire::{Encoder, FieldVersion, Format, History, Tick, Via, lane_count};
 
 /// What a generated `capture` works on.
 pub struct FieldCapture<'a> {
@@ -21,14 +21,14 @@ pub struct FieldCapture<'a> {
 impl FieldCapture<'_> {
     /// Captures the field at `index`, if it is marked and stored as lanes.
     #[inline]
-    pub fn field<T: NetValue>(&mut self, index: usize, value: &T, format: &Format) {
+    pub fn field<T, W: Via<T>>(&mut self, index: usize, value: &T, format: &Format) {
         let field = &self.fields[index];
         let Storage::Lanes(..) = field.storage else { return };
         if self.marks & field.mark == 0 {
             return;
         }
-        let lanes = self.encoder.run_lanes(|out| value.encode(out, format));
-        let count = lane_count::<T>(format);
+        let lanes = self.encoder.run_lanes(|out| W::encode(value, out, format));
+        let count = lane_count::<W::Lanes>(format);
         let stored = &mut self.words[field.word..];
         // The two calls do the same. In the first, the compiler knows the length.
         self.has_changed |= if lanes.len() == count {

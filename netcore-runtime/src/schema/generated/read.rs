@@ -3,7 +3,7 @@
 use super::FieldSet;
 use crate::schema::{BoxedValue, FieldInfo, Storage};
 use crate::wire::{
-    BitReader, DecodeError, Decoder, Format, LaneLayout, MAX_LANES, NetValue, SendTime,
+    BitReader, DecodeError, Decoder, Format, LaneLayout, MAX_LANES, NetValue, SendTime, Via,
     read_changes,
 };
 
@@ -34,17 +34,22 @@ pub struct FieldReader<'a, 'bits> {
 impl FieldReader<'_, '_> {
     /// Reads the field at `index`, if it is listed and stored as lanes.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn field<T: NetValue>(&mut self, index: usize, value: &mut T, format: &Format) {
+    pub fn field<T: Send + 'static, W: Via<T>>(
+        &mut self,
+        index: usize,
+        value: &mut T,
+        format: &Format,
+    ) {
         if self.listed.contains(index)
             && self.result.is_ok()
-            && let Err(error) = self.listed_field(index, value, format)
+            && let Err(error) = self.listed_field::<T, W>(index, value, format)
         {
             self.result = Err(error);
         }
     }
 
     #[inline]
-    fn listed_field<T: NetValue>(
+    fn listed_field<T: Send + 'static, W: Via<T>>(
         &mut self,
         index: usize,
         value: &mut T,
@@ -58,10 +63,12 @@ impl FieldReader<'_, '_> {
         let held = &mut self.held[lanes.clone()];
         match self.form {
             LaneForm::Whole => read_whole_lanes(layout, held, self.input)?,
-            LaneForm::Changes(time) => read_changes::<T>(layout, format, time, held, self.input)?,
+            LaneForm::Changes(time) => {
+                read_changes::<W::Lanes>(layout, format, time, held, self.input)?
+            }
         }
-        let mut old = std::mem::replace(value, T::decode(&mut Decoder::of_lanes(held), format)?);
-        value.keep_local(&mut old);
+        let mut old = std::mem::replace(value, W::decode(&mut Decoder::of_lanes(held), format)?);
+        W::keep_local(value, &mut old);
         if field.notify && self.notices.iter().all(|(noted, _)| *noted != index) {
             self.notices.push((index, Box::new(old)));
         }

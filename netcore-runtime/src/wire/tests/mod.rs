@@ -5,6 +5,7 @@ mod delta;
 mod lanes;
 mod limits;
 mod numbers;
+mod refusals;
 mod serde_bridge;
 mod values;
 

@@ -1,16 +1,27 @@
 //! The trait of everything that can cross the wire, and the marks that say which options apply.
 
+mod addresses;
 mod containers;
+mod foreign;
 mod format;
 mod lane;
+mod maps;
 mod math;
+mod matrices;
+mod non_zero;
 mod number;
 mod packer;
+mod pointers;
+mod ranges;
+mod records;
 mod references;
 mod result;
 mod scalars;
 mod serde_bridge;
+mod time;
 mod timed;
+mod tuples;
+mod via;
 
 pub use self::format::Format;
 pub(crate) use self::lane::{Lane, unzigzag, zigzag};
@@ -18,13 +29,15 @@ pub(crate) use self::number::{Float, Integer};
 pub use self::packer::{Packer, pack, unpack};
 pub use self::serde_bridge::Serde;
 pub use self::timed::TimedCodec;
+pub(crate) use self::via::keep_each;
+pub use self::via::{Converted, Elements, Entries, Native, Via};
 use super::{DecodeError, Decoder, Describer, Encoder, GroupCoder, WireType};
 
 /// A type that can be a replicated field or an argument of an RPC.
 ///
-/// It is built in for numbers, `bool`, `char`, `String`, `Option`, `Vec`, `Box`, arrays, tuples,
-/// the standard maps and sets, `Duration`, glam's vectors and quaternions, and ids. Derive it for
-/// your own types. For another crate's type, mark the field `serde`.
+/// It is built in for numbers, text, `Option`, `Result`, arrays, tuples, the standard collections
+/// and pointers, ranges, times, addresses, glam's vectors, quaternions and matrices, and ids. Derive
+/// it for your own types. For another crate's type, give the field the option `via` or `serde`.
 ///
 /// The methods are for generated code, and may change in any release.
 #[diagnostic::on_unimplemented(
@@ -73,7 +86,7 @@ pub trait NetValue: Sized + Send + 'static {
     #[doc(hidden)]
     #[inline]
     fn encode_many(items: &[Self], out: &mut Encoder, format: &Format) {
-        encode_each(items, out, format);
+        via::encode_each::<Self, Native>(items, out, format);
     }
 
     #[doc(hidden)]
@@ -83,75 +96,7 @@ pub trait NetValue: Sized + Send + 'static {
         input: &mut Decoder<'_>,
         format: &Format,
     ) -> Result<Vec<Self>, DecodeError> {
-        decode_each(len, input, format)
-    }
-}
-
-pub(super) fn encode_each<'a, T: NetValue>(
-    items: impl IntoIterator<Item = &'a T>,
-    out: &mut Encoder,
-    format: &Format,
-) {
-    for item in items {
-        out.element(|out| item.encode(out, format));
-    }
-}
-
-pub(super) fn decode_each<T: NetValue>(
-    len: usize,
-    input: &mut Decoder<'_>,
-    format: &Format,
-) -> Result<Vec<T>, DecodeError> {
-    let mut items = Vec::with_capacity(len);
-    for _ in 0..len {
-        items.push(input.element(|input| T::decode(input, format))?);
-    }
-    Ok(items)
-}
-
-/// A way to send a `T`: [`Native`] or [`Serde`](super::Serde).
-pub trait Via<T> {
-    /// As [`NetValue::encode`].
-    fn encode(value: &T, out: &mut Encoder, format: &Format);
-    /// As [`NetValue::decode`].
-    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError>;
-    /// As [`NetValue::describe`].
-    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
-    /// As [`NetValue::keep_local`].
-    fn keep_local(_value: &mut T, _replaced: &mut T) {}
-    /// As [`NetValue::floats_are_finite`].
-    fn floats_are_finite(_value: &T) -> bool {
-        true
-    }
-}
-
-/// Sends a value by its own [`NetValue`] implementation.
-#[derive(Debug)]
-pub struct Native;
-
-impl<T: NetValue> Via<T> for Native {
-    #[inline]
-    fn encode(value: &T, out: &mut Encoder, format: &Format) {
-        value.encode(out, format);
-    }
-
-    // A vector that is returned through memory is stored in parts and loaded whole, which stalls.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<T, DecodeError> {
-        T::decode(input, format)
-    }
-
-    fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType {
-        T::describe(describer, format)
-    }
-
-    #[inline]
-    fn keep_local(value: &mut T, replaced: &mut T) {
-        value.keep_local(replaced);
-    }
-
-    fn floats_are_finite(value: &T) -> bool {
-        value.floats_are_finite()
+        via::decode_each::<Self, Native>(len, input, format)
     }
 }
 
@@ -166,3 +111,18 @@ pub trait HasPrecision {}
 
 /// Types that `max_len` applies to.
 pub trait HasLength {}
+
+/// Lets `range` and `precision` through to the `T` inside.
+macro_rules! pass_numbers {
+    ($($ty:ty [$($generics:tt)*] $(if $bound:ident)?),+) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T: $crate::wire::HasRange $(+ $bound)?, $($generics)*> $crate::wire::HasRange for $ty {
+            const INTEGERS: Option<(i128, i128)> = T::INTEGERS;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<T: $crate::wire::HasPrecision $(+ $bound)?, $($generics)*> $crate::wire::HasPrecision for $ty {}
+    )+};
+}
+
+use pass_numbers;

@@ -1,8 +1,8 @@
 //! `NetValue` for `Result`, which travels as a derived enum of its two variants would.
 
+use super::pass_numbers;
 use crate::wire::{
-    DecodeError, Decoder, Describer, Encoder, Format, HasLength, HasPrecision, HasRange, NetValue,
-    Part, WireType,
+    DecodeError, Decoder, Describer, Encoder, Format, HasLength, NetValue, Part, WireType,
 };
 
 const VARIANTS: u32 = 2;
@@ -53,12 +53,6 @@ impl<T: NetValue, E: NetValue> NetValue for Result<T, E> {
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<T: HasRange, E> HasRange for Result<T, E> {
-    const INTEGERS: Option<(i128, i128)> = T::INTEGERS;
-}
-
-#[diagnostic::do_not_recommend]
-impl<T: HasPrecision, E> HasPrecision for Result<T, E> {}
+pass_numbers!(Result < T, E > [E]);
 
 impl<T: HasLength, E> HasLength for Result<T, E> {}

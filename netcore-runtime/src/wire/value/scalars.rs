@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::number::{Float, Integer, decode_float, decode_integer, encode_float, encode_integer};
-use super::{decode_each, encode_each};
+use super::via::{decode_each, encode_each};
 use crate::wire::{
     DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, HasLength, HasPrecision,
-    HasRange, Lane, NetValue, WireType,
+    HasRange, Lane, Native, NetValue, WireType,
 };
 
 /// `$wide` has the same values as `$ty` on a 64-bit machine, so that `usize` is portable.
@@ -42,7 +42,7 @@ integer!(
     fn encode_many(items: &[u8], out: &mut Encoder, format: &Format) {
         match format.range {
             None if !out.is_taking_lanes() => out.bits.write_bytes(items),
-            _ => encode_each(items, out, format),
+            _ => encode_each::<u8, Native>(items, out, format),
         }
     },
     fn decode_many(
@@ -51,7 +51,7 @@ integer!(
         format: &Format,
     ) -> Result<Vec<u8>, DecodeError> {
         if format.range.is_some() || input.is_giving_lanes() {
-            return decode_each(len, input, format);
+            return decode_each::<u8, Native>(len, input, format);
         }
         let mut bytes = Vec::new();
         input.bits.read_bytes(len, &mut bytes)?;
@@ -179,12 +179,17 @@ impl NetValue for bool {
     }
 }
 
+#[inline]
+pub(super) fn encode_text(text: &str, out: &mut Encoder, format: &Format) {
+    if out.length(text.len(), 1, format) {
+        out.bits.write_bytes(text.as_bytes());
+    }
+}
+
 impl NetValue for String {
     #[inline]
     fn encode(&self, out: &mut Encoder, format: &Format) {
-        if out.length(self.len(), 1, format) {
-            out.bits.write_bytes(self.as_bytes());
-        }
+        encode_text(self, out, format);
     }
 
     fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {

@@ -186,6 +186,12 @@ impl<'a> Restorer<'a> {
             }
             WireType::Alias(_, form) => zeros(&mut std::iter::once(&**form))?,
             WireType::Tuple(parts) => zeros(&mut parts.iter())?,
+            WireType::Struct("NonZero", fields) if fields.len() == 1 => match &fields[0].1 {
+                WireType::Alias("u128", _) => write(&1_u128, self.out),
+                WireType::Alias("i128", _) => write(&1_i128, self.out),
+                integer @ WireType::Integer(_) => self.scalar(Scalar::Integer(1), integer)?,
+                other => zeros(&mut std::iter::once(other))?,
+            },
             WireType::Struct(_, fields) => zeros(&mut fields.iter().map(|it| &it.1))?,
             WireType::Enum(_, variants) => {
                 self.out.variant(0, variants.len() as u32);

@@ -54,6 +54,8 @@ fn read_back<T: Serialize + DeserializeOwned>(
 pub struct Serde;
 
 impl<T: Serialize + DeserializeOwned> Via<T> for Serde {
+    type Lanes = ();
+
     fn encode(value: &T, out: &mut Encoder, format: &Format) {
         let sent = writer::write(value).and_then(|bytes| {
             bytes.encode(out, format);

@@ -16,7 +16,7 @@ use super::MAX_EMPTY_ELEMENTS;
 use super::outline::{Expected, Name, Names};
 use crate::wire::EncodeError;
 use crate::wire::limits::{Nesting, ValueLimits};
-use crate::wire::value::containers::SPARE_ELEMENTS;
+use crate::wire::value::maps::SPARE_ELEMENTS;
 
 pub(super) struct Read<T> {
     pub(super) value: T,
