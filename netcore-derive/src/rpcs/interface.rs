@@ -43,21 +43,24 @@ fn adapt_methods(definition: &mut ItemTrait, owner: &RpcOwner, rpc: &Rpc, krate:
     for item in &mut definition.items {
         if let TraitItem::Fn(method) = item
             && method.sig.ident == body
-            && rpc.ctx.is_some()
+            && (rpc.ctx.is_some() || !rpc.is_callable)
         {
-            take_context(method, owner, krate);
+            take_context(method, owner, rpc, krate);
         }
     }
     let declaration = rpc.validator.as_ref().and_then(|validator| validator.declaration(rpc));
     definition.items.extend(declaration.map(TraitItem::Fn));
 }
 
-/// A `Ctx<Self>` keeps the method out of the `dyn`. In a default body, `ctx.rpc()` is given the RPCs
-/// of the trait, as those of `Self` are not known there.
-fn take_context(method: &mut TraitItemFn, owner: &RpcOwner, krate: Option<&Path>) {
+/// A `Ctx<Self>` or a mistake keeps the method out of the `dyn`. In a default body, `ctx.rpc()` is
+/// given the RPCs of the trait, as those of `Self` are not known there.
+fn take_context(method: &mut TraitItemFn, owner: &RpcOwner, rpc: &Rpc, krate: Option<&Path>) {
     let bounds = &mut method.sig.generics.make_where_clause().predicates;
     bounds.push(parse_quote!(Self: ::core::marker::Sized + 'static));
-    let Some(FnArg::Typed(ctx)) = method.sig.inputs.iter().nth(1) else { return };
+    let Some(FnArg::Typed(ctx)) = method.sig.inputs.iter().nth(1).filter(|_| rpc.is_callable)
+    else {
+        return;
+    };
     let is_exclusive = matches!(&*ctx.ty, syn::Type::Reference(lent) if lent.mutability.is_some());
     let (Pat::Ident(ctx), Some(block), true) = (&*ctx.pat, &mut method.default, is_exclusive)
     else {

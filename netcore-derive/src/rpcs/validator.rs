@@ -10,7 +10,7 @@ use super::parse::Method;
 use super::signature::{SelfAccess, access};
 use super::{Argument, Rpc, RpcOwner, client_only};
 use crate::errors::Errors;
-use crate::stand_in::stand_in;
+use crate::stand_in::validator_stand_in;
 use crate::tokens::{bare, blame, contains, peel_type, respan, show, start};
 
 pub(super) struct Validator {
@@ -75,10 +75,8 @@ impl Validator {
         let ty = owner.object();
         let is_plain_struct = !owner.is_trait && !owner.is_generic();
         let stand_in = (!self.is_in_block && is_plain_struct).then(|| {
-            let types = arguments.iter().map(|argument| &argument.packing.ty);
-            let cure =
-                format!("add `{}` to an `impl {}` block", wanted(name, arguments), owner.ident);
-            stand_in(name, &quote!((&self, #(_: &#types),*) -> bool), "needs that method", &cure)
+            let types: Vec<_> = arguments.iter().map(|argument| &argument.packing.ty).collect();
+            validator_stand_in(name, &types)
         });
         let lent = arguments.iter().enumerate().map(|(at, Argument { name, packing, .. })| {
             let mut name = name.clone();

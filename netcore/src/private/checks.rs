@@ -85,15 +85,26 @@ impl NoClash for Unclaimed {}
 
 /// What the stand-in for a notify asks of a struct.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` has no method of this name that is visible here",
+    message = "`{Self}` has no method `{Name}` that is visible here",
     label = "no such notify",
-    note = "add a method of this name, which takes `&mut self`, to an `impl {Self}` block"
+    note = "add `fn {Name}(&mut self)` to an `impl {Self}` block"
 )]
-pub trait HasNotify {}
+pub trait HasNotify<Name> {}
 
 // With no implementation at all, the compiler would advise writing one.
 #[diagnostic::do_not_recommend]
-impl HasNotify for Unclaimed {}
+impl<Name> HasNotify<Name> for Unclaimed {}
+
+/// What the stand-in for a validator asks of a struct.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no method `{Name}` that is visible here",
+    label = "needs that method",
+    note = "add `fn {Name}(&self, ..) -> bool` to an `impl {Self}` block, with a reference to each of `{Arguments}`"
+)]
+pub trait HasValidator<Name, Arguments> {}
+
+#[diagnostic::do_not_recommend]
+impl<Name, Arguments> HasValidator<Name, Arguments> for Unclaimed {}
 
 /// Refuses a second `location`.
 #[track_caller]

@@ -13,8 +13,7 @@ pub use netcore_runtime::schema::{
 };
 pub use netcore_runtime::wire::{
     Converted, DecodeError, Decoder, Describer, Elements, Encoder, Entries, Format, GroupCoder,
-    Native, NetValue, Part, WireType,
- NetId,
+    Native, NetId, NetValue, Part, WireType,
 };
 pub use netcore_runtime::world::{
     Call, Ctx, CustomField, Dispatch, DynamicField, ImplementedBy, Interface, NoRpcs, Notice,
@@ -23,8 +22,8 @@ pub use netcore_runtime::world::{
 };
 
 pub use self::checks::{
-    HasNotify, NoClash, TakesMaxLen, TakesPrecision, TakesPredicted, TakesRange, Unclaimed,
-    check_locations, check_rate, check_rpcs,
+    HasNotify, HasValidator, NoClash, TakesMaxLen, TakesPrecision, TakesPredicted, TakesRange,
+    Unclaimed, check_locations, check_rate, check_rpcs,
 };
 pub use self::field_routes::{
     ByField, ByFieldVia, ByInterpolated, ByMapEntry, ByMapKey, ByMapValue,

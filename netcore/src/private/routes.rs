@@ -3,12 +3,12 @@
 //! Each trait has one blanket implementation, which the compiler is told not to mention. So a type
 //! that does not fit gets our message, without a list of the types that would.
 
-use netcore_runtime::world::RpcTable;
 use netcore_runtime::schema::{Codec, FieldCapture, FieldReader, FieldWriter, Member};
 use netcore_runtime::wire::{
     DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, Native, NetValue, Serde, Via,
     WireType,
 };
+use netcore_runtime::world::RpcTable;
 use netcore_runtime::world::{Notice, Replicate};
 
 /// Declares a trait that holds for each type that `$via` sends.

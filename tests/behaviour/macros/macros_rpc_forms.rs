@@ -81,6 +81,21 @@ mod bare {
         }
     }
 
+    #[derive(::netcore::Replicate)]
+    struct Switch {}
+
+    #[::netcore::rpcs]
+    impl Switch {
+        #[rpc(server, validate)]
+        fn flip(&mut self, _is_on: bool) {}
+    }
+
+    impl Switch {
+        fn flip_validate(&self, is_on: &bool) -> bool {
+            *is_on
+        }
+    }
+
     #[::netcore::rpcs]
     pub(super) trait Dim {
         #[rpc(server, reliable)]

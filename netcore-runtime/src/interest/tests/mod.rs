@@ -71,7 +71,7 @@ macro_rules! actor_type {
 
         impl Replicate for $name {
             type Mut<'w> = Handle<'w, Self>;
-            const RPCS: &'static [RpcEntry<Self>] = &[];
+            const RPCS: &'static [RpcEntry] = &[];
 
             fn handle(tracked: Tracked<'_, Self>) -> Handle<'_, Self> {
                 Handle(tracked)
