@@ -39,11 +39,13 @@ pub(super) struct PawnType {
     pub(super) stepping: Option<Stepping>,
 }
 
+type LoadState = dyn Fn(&mut World, &SavedState) + Send + Sync;
+
 /// The hooks of some state that lies outside of the fields.
 #[derive(Clone)]
 pub(super) struct ExternalState {
     pub(super) save: Arc<dyn Fn(&World) -> SavedState + Send + Sync>,
-    pub(super) load: Arc<dyn Fn(&mut World, &SavedState) + Send + Sync>,
+    pub(super) load: Arc<LoadState>,
 }
 
 #[derive(Clone, Default)]
