@@ -2,6 +2,7 @@
 //! the manual.
 
 pub mod library;
+pub mod parrot;
 pub mod village;
 
 #[cfg(doctest)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 use netcore::prelude::*;
 use netcore::replay::{Recording, Replay};
 use netcore::sim::{Link, Sim};
+use netcore_tests::parrot::Aviary;
 use netcore_tests::village::{self, Hero, MARKUP, Tree, id, inspector, recorded_duel};
 use serde_json::json;
 
@@ -101,6 +102,29 @@ fn a_name_of_markup_shows_as_text() {
     }
     let page = browser.eval("[document.title, document.scripts.length, document.images.length]");
     assert_eq!(page, json!(["village · netcore inspector", 1, 1]));
+    assert_eq!(browser.errors(), [""; 0]);
+}
+
+#[test]
+fn a_client_lists_its_rollbacks_with_their_values_as_text() {
+    let mut aviary = Aviary::new(Link::perfect());
+    let browser = Browser::start();
+    browser.open(&format!("http://{}/#rollbacks", aviary.address));
+    browser.wait_for_text("#rollback-list", "No rollbacks");
+    aviary.teach(MARKUP);
+    aviary.teach("hello");
+    browser.wait_for_text("#rollback-count", "The last 2 of 2");
+    for text in ["Parrot", "phrase", MARKUP, "hello"] {
+        browser.wait_for_text("#rollback-list tbody tr:first-child", text);
+    }
+    let page = browser.eval("[document.title, document.scripts.length, document.images.length]");
+    assert_eq!(page, json!(["aviary · netcore inspector", 1, 1]));
+
+    let open_the_actor = || {
+        browser.click("#rollback-list tbody tr");
+        browser.wait_for_text("#detail .field", "hello");
+    };
+    village::while_running(|| aviary.sim.step(), open_the_actor);
     assert_eq!(browser.errors(), [""; 0]);
 }
 

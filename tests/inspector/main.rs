@@ -5,4 +5,5 @@ mod figures;
 mod lifetime;
 mod replays;
 mod requests;
+mod rollbacks;
 mod searches;

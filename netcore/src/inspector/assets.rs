@@ -21,6 +21,7 @@ const FILES: &[(&str, &str)] = &files![
     "map.js",
     "network.js",
     "plot.js",
+    "rollbacks.js",
     "state.js",
     "style.css",
     "table.js",

@@ -7,6 +7,8 @@ use std::time::{Duration, Instant, SystemTime};
 
 use netcore_runtime::endpoints::{ConnectionStats, TypeStats};
 
+use crate::movement::Rollback;
+
 pub(super) const SAMPLE_EVERY: Duration = Duration::from_millis(500);
 /// This many samples cover two minutes.
 const MAX_SAMPLES: usize = 240;
@@ -104,12 +106,21 @@ pub(super) struct CostSample {
     pub(super) types: Vec<TypeStats>,
 }
 
+/// A client's rollbacks, as of the latest sample.
+#[derive(Default)]
+pub(super) struct RollbackSample {
+    pub(super) count: u64,
+    /// The oldest first.
+    pub(super) recent: Vec<Rollback>,
+}
+
 /// Each request works on a clone, so that it holds the lock only briefly.
 #[derive(Clone, Default)]
 pub(super) struct SampleHistory {
     pub(super) identity: Arc<GameIdentity>,
     pub(super) samples: VecDeque<Arc<GameSample>>,
     pub(super) costs: VecDeque<Arc<CostSample>>,
+    pub(super) rollbacks: Arc<RollbackSample>,
     pub(super) written: Option<Instant>,
 }
 

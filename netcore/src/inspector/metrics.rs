@@ -40,6 +40,13 @@ pub(super) fn expose(history: &SampleHistory) -> Response {
         page.series(&[], history.written.map_or(0.0, |at| at.elapsed().as_secs_f64()));
         page.frames(sample);
         page.connections(&sample.connections);
+        if sample.mode == "client" {
+            page.family(
+                "rollbacks_total",
+                "Times that the server's results differed from the prediction.",
+            );
+            page.series(&[], history.rollbacks.count);
+        }
     }
     if let Some(costs) = history.costs.back() {
         page.costs(&costs.types);

@@ -9,10 +9,11 @@ use netcore_runtime::endpoints::{ConnectionStats, Setup};
 use netcore_runtime::world::{NetMode, World, clean_text};
 
 use super::history::{
-    ConnectionSample, FramePhase, FrameTimes, GameIdentity, GameSample, SAMPLE_EVERY,
-    SampleHistory, growth,
+    ConnectionSample, FramePhase, FrameTimes, GameIdentity, GameSample, RollbackSample,
+    SAMPLE_EVERY, SampleHistory, growth,
 };
 use super::{Inspector, LiveGame};
+use crate::movement::Prediction;
 
 const MAX_NAME_CHARS: usize = 64;
 
@@ -97,6 +98,11 @@ impl Recorder {
             connections: follow_connections(game, stats.connections, last, period),
         };
         history.add(sample, stats.types);
+        let count = game.world().rollbacks();
+        if count != history.rollbacks.count {
+            let recent = game.world().recent_rollbacks();
+            history.rollbacks = Arc::new(RollbackSample { count, recent });
+        }
         self.next_sample = now + SAMPLE_EVERY;
     }
 }

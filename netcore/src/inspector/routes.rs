@@ -68,6 +68,7 @@ impl SiteState {
             "/api/v1/costs" => api::costs(context),
             "/api/v1/actors" => api::actors(context),
             "/api/v1/map" => api::map(context),
+            "/api/v1/rollbacks" => api::rollbacks(context),
             path => match path.strip_prefix("/api/v1/actors/") {
                 Some(id) => api::actor(context, id),
                 None => Err(HttpError::NotFound("the inspector has no such page".into())),

@@ -1,6 +1,6 @@
 //! An inspector on a simulation.
 
-use super::{FIRST, Sim};
+use super::{ClientId, FIRST, Sim};
 use crate::inspector::Inspector;
 
 impl Sim {
@@ -9,6 +9,12 @@ impl Sim {
     /// Needs the feature `inspector`.
     pub fn set_inspector(&mut self, inspector: Inspector) {
         self.machines[FIRST].0.set_inspector(inspector);
+    }
+
+    /// As [`set_inspector`](Self::set_inspector), for another machine: to see a client's rollbacks, say.
+    /// Needs the feature `inspector`.
+    pub fn set_client_inspector(&mut self, client: ClientId, inspector: Inspector) {
+        self.machines[client.machine()].0.set_inspector(inspector);
     }
 
     /// What [`set_inspector`](Self::set_inspector) was given. Needs the feature `inspector`.

@@ -1,8 +1,8 @@
 //! The JSON that the page is drawn from. Times are in seconds, and rates in bytes a second.
 //!
-//! `actor`, `actors`, `costs` and `map` each answer the route of that name, and `figures` answers
-//! `status` and `time_series`. `context` is what every route is given, `row` writes an actor as JSON,
-//! and `search` finds the actors for `actors`.
+//! `actor`, `actors`, `costs`, `map` and `rollbacks` each answer the route of that name, and `figures`
+//! answers `status` and `time_series`. `context` is what every route is given, `row` writes an actor as
+//! JSON, and `search` finds the actors for `actors`.
 
 mod actor;
 mod actors;
@@ -10,6 +10,7 @@ mod context;
 mod costs;
 mod figures;
 mod map;
+mod rollbacks;
 mod row;
 mod search;
 
@@ -19,4 +20,5 @@ pub(super) use self::context::RequestContext;
 pub(super) use self::costs::{CostRow, costs};
 pub(super) use self::figures::{status, time_series};
 pub(super) use self::map::map;
+pub(super) use self::rollbacks::rollbacks;
 pub(super) use self::search::matches::LastSearch;

@@ -7,20 +7,22 @@ import { $, h, patch } from './dom.js';
 import { Feed, askAgain, freeze, frozen, refresh } from './feed.js';
 import { map, mapKey } from './map.js';
 import { network } from './network.js';
+import { rollbacks } from './rollbacks.js';
 import { game, go, isReplay, isServer, link, nameOf, onChange, player, state } from './state.js';
 import { drawTimeline, replayedMap, stopPlaying, timelineKey, togglePlay } from './timeline.js';
 
 const MODES = { dedicated: 'dedicated server', listen: 'listen server' };
-const TITLES = { network: 'Network', costs: 'Costs', actors: 'Actors', map: 'Map' };
+const TITLES = { network: 'Network', costs: 'Costs', actors: 'Actors', map: 'Map', rollbacks: 'Rollbacks' };
 /** Seconds without a sample, after which the game is taken to hang. */
 const STALLED_AFTER = 2.5;
 
-const offered = () => Object.keys(TITLES).filter(name => name !== 'network' || !isReplay());
+const isOffered = name => ({ network: !isReplay(), rollbacks: game.mode === 'client' })[name] ?? true;
+const offered = () => Object.keys(TITLES).filter(isOffered);
 const current = () => (offered().includes(state.view) ? state.view : isReplay() ? 'map' : 'network');
 const shows = name => game.mode != null && current() === name;
 const showsDetail = () => state.actor != null && (shows('actors') || shows('map'));
 
-const views = Object.fromEntries(Object.entries({ network, costs: costsView, actors, map })
+const views = Object.fromEntries(Object.entries({ network, costs: costsView, actors, map, rollbacks })
   .map(([name, start]) => [name, start(() => shows(name))]));
 const drawDetail = detail(showsDetail);
 
