@@ -2,11 +2,10 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use arena_game::MAX_PLAYERS;
 use clap::{Args, Parser, Subcommand, value_parser};
-use netcore::sim::Link;
+use example_terminal::Lag;
 
 /// How many bots play unless told otherwise.
 pub(crate) const BOTS: u8 = 5;
@@ -92,24 +91,4 @@ pub(crate) struct Discovery {
     /// List the game, or look for games, in this directory and not on the LAN
     #[arg(long, global = true, value_name = "URL")]
     pub(crate) directory: Option<String>,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "A worse connection")]
-pub(crate) struct Lag {
-    /// Add this much to the round trip, in milliseconds
-    #[arg(long, global = true, value_name = "MS", value_parser = value_parser!(u16).range(..=2000))]
-    latency: Option<u16>,
-    /// Lose this many packets in a hundred, each way
-    #[arg(long, global = true, value_name = "PERCENT", value_parser = value_parser!(u8).range(..=50))]
-    loss: Option<u8>,
-}
-
-impl Lag {
-    pub(crate) fn link(&self) -> Option<Link> {
-        let one_way = Duration::from_millis(self.latency.unwrap_or(0).into()) / 2;
-        let loss = f64::from(self.loss.unwrap_or(0)) / 100.0;
-        (self.latency.is_some() || self.loss.is_some())
-            .then(|| Link::perfect().latency(one_way).loss(loss))
-    }
 }

@@ -4,12 +4,12 @@ use std::io::{Write, stdout};
 use std::time::Duration;
 
 use arena_game::{Bot, game};
+use example_terminal::Frames;
 use netcore::Url;
 use netcore::prelude::*;
 use netcore::sim::Link;
 
 use crate::Result;
-use crate::frames::Frames;
 
 const NAMES: [&str; 8] = ["Bolt", "Cinder", "Dash", "Echo", "Flint", "Gizmo", "Hex", "Ion"];
 

@@ -4,11 +4,11 @@ use std::io::{Write, stdout};
 use std::time::{Duration, Instant};
 
 use arena_game::{FULL_HEALTH, Scene, Stage, game};
+use example_terminal::Frames;
 use netcore::prelude::*;
 
 use crate::arguments::Arguments;
 use crate::bots::Squad;
-use crate::frames::Frames;
 use crate::tools::Tools;
 use crate::{Result, server};
 

@@ -4,7 +4,6 @@ mod arguments;
 mod bots;
 mod check;
 mod discovery;
-mod frames;
 mod play;
 mod serve;
 mod server;
@@ -16,9 +15,9 @@ use std::io::{Write, stderr};
 use std::process::ExitCode;
 
 use clap::Parser;
+use example_terminal::{Frames, screen};
 
 use crate::arguments::{Arguments, Command};
-use crate::frames::Frames;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -36,7 +35,7 @@ fn run(arguments: &Arguments) -> Result {
     let frames = &mut Frames::start()?;
     match &arguments.command {
         Some(Command::Serve) => serve::run(arguments, frames),
-        None if terminal::is_attached() => play::host(arguments, frames),
+        None if screen::is_attached() => play::host(arguments, frames),
         None => check::run(arguments, frames),
         Some(_) if arguments.hosting.record.is_some() => {
             Err("only a server records: use --record with `serve`, or with no command".into())

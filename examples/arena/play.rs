@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use arena_game::game;
+use example_terminal::Frames;
+use example_terminal::screen::Screen;
 use netcore::Url;
 use netcore::prelude::*;
 use netcore::replay::{Playback, Replay};
 
 use crate::arguments::Arguments;
 use crate::bots::Squad;
-use crate::frames::Frames;
-use crate::terminal::{Browser, Exit, Screen, Seat, Theatre};
+use crate::terminal::{Browser, Exit, Seat, Theatre};
 use crate::ticket::Ticket;
 use crate::tools::Tools;
 use crate::{Result, discovery, server};

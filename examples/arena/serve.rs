@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::io::{Write, stdout};
 
 use arena_game::game;
+use example_terminal::Frames;
 use netcore::prelude::*;
 
 use crate::arguments::Arguments;
-use crate::frames::Frames;
 use crate::tools::Tools;
 use crate::{Result, discovery, server};
 

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
+use example_terminal::Frames;
+use example_terminal::screen::{self, Screen};
 use netcore::Url;
 use netcore::session::{FoundSession, Pending, Search, SessionError, Sessions};
 use ratatui::Frame;
@@ -12,10 +14,8 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Text};
 use ratatui::widgets::{Block, Padding, Paragraph, Row, Table, TableState, Wrap};
 
-use super::screen::{self, Screen};
 use super::style::{BACKGROUND, FAINT, TEXT};
 use crate::Result;
-use crate::frames::Frames;
 
 const SEARCH_EVERY: Duration = Duration::from_secs(2);
 

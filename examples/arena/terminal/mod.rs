@@ -5,7 +5,6 @@ mod controls;
 mod hud;
 mod panels;
 mod scene;
-mod screen;
 mod seat;
 mod style;
 mod theatre;
@@ -13,6 +12,5 @@ mod traffic;
 mod view;
 
 pub(crate) use self::browser::Browser;
-pub(crate) use self::screen::{Screen, is_attached};
 pub(crate) use self::seat::{Exit, Seat};
 pub(crate) use self::theatre::Theatre;

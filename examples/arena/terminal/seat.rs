@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use arena_game::{Scene, Stage, Standings, WeaponKind, pilot};
+use example_terminal::Frames;
+use example_terminal::screen::{self, Screen};
 use netcore::prelude::*;
 use ratatui::crossterm::event::KeyCode;
 
 use super::controls::Controls;
-use super::screen::{self, Screen};
 use super::traffic::Traffic;
 use super::view::View;
 use super::{hud, panels};
 use crate::Result;
-use crate::frames::Frames;
 
 /// Why the player got up.
 pub(crate) enum Exit {

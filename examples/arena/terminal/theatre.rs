@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use arena_game::{Scene, Standings};
+use example_terminal::Frames;
+use example_terminal::screen::{self, Screen};
 use netcore::prelude::*;
 use netcore::replay::{Playback, ReplayError};
 use ratatui::Frame;
@@ -13,11 +15,9 @@ use ratatui::text::Line;
 use ratatui::widgets::LineGauge;
 
 use super::panels;
-use super::screen::{self, Screen};
 use super::style::{BACKGROUND, FAINT, TEXT};
 use super::view::View;
 use crate::Result;
-use crate::frames::Frames;
 
 const JUMP: Duration = Duration::from_secs(5);
 const KEYS: &str = " Space pause  ← → seek  0-9 jump  ↑ ↓ speed  F follow  Tab scores  Q quit";

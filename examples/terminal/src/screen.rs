@@ -14,14 +14,15 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::{DefaultTerminal, Frame};
 
 /// Ctrl-C, as `pressed` gives it.
-pub(crate) const INTERRUPT: KeyCode = KeyCode::Char('\x03');
+pub const INTERRUPT: KeyCode = KeyCode::Char('\x03');
 
-pub(crate) fn is_attached() -> bool {
+/// Whether the program reads from a terminal and writes to one.
+pub fn is_attached() -> bool {
     stdin().is_terminal() && stdout().is_terminal()
 }
 
 /// What the player has done since the last frame.
-pub(crate) fn events() -> io::Result<Vec<Event>> {
+pub fn events() -> io::Result<Vec<Event>> {
     let mut events = Vec::new();
     while event::poll(Duration::ZERO)? {
         events.push(event::read()?);
@@ -30,7 +31,7 @@ pub(crate) fn events() -> io::Result<Vec<Event>> {
 }
 
 /// The key that went down, with a letter in lower case.
-pub(crate) fn pressed(event: &Event) -> Option<KeyCode> {
+pub fn pressed(event: &Event) -> Option<KeyCode> {
     let key = event.as_key_press_event()?;
     Some(match key.code {
         KeyCode::Char('c') if key.modifiers == KeyModifiers::CONTROL => INTERRUPT,
@@ -39,16 +40,20 @@ pub(crate) fn pressed(event: &Event) -> Option<KeyCode> {
     })
 }
 
-pub(crate) struct Screen {
+/// The whole terminal, until this is dropped.
+pub struct Screen {
     terminal: DefaultTerminal,
     /// Where the text for copying was printed, if it is showing.
     copyable_at: Option<Rect>,
 }
 
 impl Screen {
-    pub(crate) fn open() -> io::Result<Self> {
+    /// Takes over the terminal. It fails if there is none.
+    pub fn open() -> io::Result<Self> {
         if !is_attached() {
-            return Err(io::Error::other("this needs a terminal; `bots` plays without one"));
+            return Err(io::Error::other(
+                "this needs a terminal; with no command, bots play without one",
+            ));
         }
         let screen = Self { terminal: ratatui::try_init()?, copyable_at: None };
         let restore_and_report = std::panic::take_hook();
@@ -56,7 +61,7 @@ impl Screen {
             release_input();
             restore_and_report(panic);
         }));
-        // Asks for key releases. Most terminals ignore it, and `Controls` then does without.
+        // Asks for key releases. Most terminals ignore it, and the games then do without.
         let flags = Flags::DISAMBIGUATE_ESCAPE_CODES | Flags::REPORT_EVENT_TYPES;
         _ = execute!(stdout(), PushKeyboardEnhancementFlags(flags));
         execute!(stdout(), EnableMouseCapture)?;
@@ -67,7 +72,7 @@ impl Screen {
     ///
     /// While that shows, the mouse selects as usual. It is printed once and in one piece, so the
     /// terminal does the wrapping and a copy has no line break.
-    pub(crate) fn draw(
+    pub fn draw(
         &mut self,
         copyable: Option<&str>,
         paint: impl FnOnce(&mut Frame, Rect),

@@ -11,13 +11,14 @@ const LONGEST_FRAME: Duration = Duration::from_millis(100);
 
 /// Sleeps until each frame is due, and gives its length. It ends when the process is asked to stop,
 /// so that the loop can say goodbye and put the terminal back.
-pub(crate) struct Frames {
+pub struct Frames {
     last: Instant,
     stop: StopSignal,
 }
 
 impl Frames {
-    pub(crate) fn start() -> io::Result<Self> {
+    /// Starts the clock, and listens for the signals that stop a process.
+    pub fn start() -> io::Result<Self> {
         Ok(Self { last: Instant::now(), stop: StopSignal::install()? })
     }
 }
