@@ -3,10 +3,12 @@
 //! Both send a component whole, and visit each component of each entity for each client. So the
 //! fields are grouped into as few components as there are rates of change.
 
+use std::time::Duration;
+
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
 use bevy::time::TimeUpdateStrategy;
-use netcore_harness::{FRAME, Tally, Unit, Writes};
+use netcore_harness::{Tally, Unit, Writes};
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Serialize, Deserialize)]
@@ -35,11 +37,11 @@ pub struct Report {
 pub struct Reports(pub Tally);
 
 /// Each update is one tick of virtual time. Bevy is built without its `multi_threaded` feature.
-pub fn app() -> App {
+pub fn app(frame: Duration) -> App {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, StatesPlugin))
-        .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
-        .insert_resource(Time::<Fixed>::from_duration(FRAME))
+        .insert_resource(TimeUpdateStrategy::ManualDuration(frame))
+        .insert_resource(Time::<Fixed>::from_duration(frame))
         .init_resource::<Reports>();
     app
 }

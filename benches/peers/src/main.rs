@@ -1,4 +1,6 @@
 //! Runs one job on one peer, and prints its row. `netcore-benches measure peers` calls it.
+//!
+//! `netcore-peers lightyear-rollback` prints what a rollback costs in lightyear, a line for each workload.
 
 mod battle;
 mod bevy_game;
@@ -12,8 +14,16 @@ use std::error::Error;
 
 use netcore_harness::{Job, Library, Row, Workload};
 
+use self::lightyear::rollback;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
+    if arguments == ["lightyear-rollback"] {
+        for workload in rollback::Workload::ALL {
+            println!("{}", serde_json::to_string(&rollback::measure(workload)?)?);
+        }
+        return Ok(());
+    }
     let [peer, job] = &arguments[..] else {
         return Err("give a peer and a job as JSON, or run `netcore-benches measure peers`".into());
     };

@@ -66,25 +66,36 @@ pub struct Wires<T> {
     pub bytes_to_clients: u64,
     /// By client.
     pub bytes_this_tick: Vec<u64>,
-    workload: Workload,
+    /// The length of a tick.
+    pub frame: Duration,
+    /// The conditions of each client's link, by its index.
+    link_of: Box<dyn Fn(usize) -> LinkConditions>,
     rng: Rng,
 }
 
 impl<T> Wires<T> {
     pub fn new(workload: Workload) -> Self {
+        Self::with_frame(FRAME, move |client| workload.link(client))
+    }
+
+    pub fn with_frame(
+        frame: Duration,
+        link_of: impl Fn(usize) -> LinkConditions + 'static,
+    ) -> Self {
         Self {
             now: Duration::ZERO,
             to_client: Vec::new(),
             to_server: Vec::new(),
             bytes_to_clients: 0,
             bytes_this_tick: Vec::new(),
-            workload,
+            frame,
+            link_of: Box::new(link_of),
             rng: Rng::with_seed(SEED),
         }
     }
 
     pub fn add_client(&mut self) {
-        let link = self.workload.link(self.to_client.len());
+        let link = (self.link_of)(self.to_client.len());
         self.bytes_this_tick.push(0);
         for ways in [&mut self.to_client, &mut self.to_server] {
             ways.push(Way {
@@ -106,7 +117,7 @@ impl<T> Wires<T> {
     /// Starts a tick, and returns its time.
     pub fn advance(&mut self) -> Duration {
         self.bytes_this_tick.fill(0);
-        self.now += FRAME;
+        self.now += self.frame;
         self.now
     }
 }

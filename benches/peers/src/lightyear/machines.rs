@@ -1,7 +1,8 @@
 //! A lightyear server and its clients, over raw links: with its own packets and acks, and with no
-//! encryption, prediction or bandwidth cap.
+//! encryption or bandwidth cap.
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
 use bevy::prelude::*;
 use lightyear::link::{SendPayload, recv_payload_from_bytes};
@@ -9,7 +10,7 @@ use lightyear::prelude::client::{ClientPlugins, RawClient};
 use lightyear::prelude::server::{RawServer, ServerPlugins};
 use lightyear::prelude::*;
 use mock_instant::global::MockClock;
-use netcore_harness::{Cost, FRAME, Workload};
+use netcore_harness::{Cost, Workload};
 
 use crate::bevy_game;
 use crate::wire::Wires;
@@ -24,8 +25,8 @@ pub struct Machines {
     pub wires: Wires<SendPayload>,
 }
 
-fn app(plugins: impl PluginGroup, set_up: fn(&mut App)) -> App {
-    let mut app = bevy_game::app();
+fn app(plugins: impl PluginGroup, frame: Duration, set_up: fn(&mut App)) -> App {
+    let mut app = bevy_game::app(frame);
     app.add_plugins(plugins);
     set_up(&mut app);
     app.finish();
@@ -44,23 +45,22 @@ fn copy_out(packet: &[u8]) -> SendPayload {
 
 impl Machines {
     pub fn start(workload: Workload, set_up: fn(&mut App)) -> Self {
-        let mut server = app(ServerPlugins { tick_duration: FRAME }, set_up);
+        Self::start_on(Wires::new(workload), set_up)
+    }
+
+    pub fn start_on(wires: Wires<SendPayload>, set_up: fn(&mut App)) -> Self {
+        let mut server = app(ServerPlugins { tick_duration: wires.frame }, wires.frame, set_up);
         let listener = server.world_mut().spawn(RawServer).insert(Linked).id();
         server.update();
-        Self {
-            server,
-            listener,
-            clients: Vec::new(),
-            connections: Vec::new(),
-            wires: Wires::new(workload),
-        }
+        Self { server, listener, clients: Vec::new(), connections: Vec::new(), wires }
     }
 
     /// Returns the client's link on the server.
     pub fn connect(&mut self, set_up: fn(&mut App)) -> Entity {
         // It only names the client: no socket is opened.
         let address = SocketAddr::from((Ipv4Addr::LOCALHOST, 1 + self.clients.len() as u16));
-        let mut client = app(ClientPlugins { tick_duration: FRAME }, set_up);
+        let frame = self.wires.frame;
+        let mut client = app(ClientPlugins { tick_duration: frame }, frame, set_up);
         // Bevy builds its schedules in the first update, which is no part of a join.
         client.update();
         let uplink = (RawClient, LocalAddr(address), ReplicationReceiver);
@@ -84,7 +84,7 @@ impl Machines {
     /// Runs a frame on the server, which `write` is part of, and then one on each client.
     pub fn tick(&mut self, cost: &mut Cost, write: impl FnOnce(&mut World)) {
         let now = self.wires.advance();
-        MockClock::advance(FRAME);
+        MockClock::advance(self.wires.frame);
 
         for (way, &connection) in self.wires.to_server.iter_mut().zip(&self.connections) {
             let inbox = &mut link(&mut self.server, connection).recv;

@@ -1,6 +1,7 @@
 //! The flat workloads on lightyear, with nothing interpolated.
 
 mod machines;
+pub mod rollback;
 
 use bevy::prelude::*;
 use lightyear::prelude::*;

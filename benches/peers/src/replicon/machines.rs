@@ -11,7 +11,7 @@ use bevy_replicon::server::visibility::filters_mask::FilterBit;
 use bevy_replicon::server::visibility::registry::FilterRegistry;
 use bevy_replicon::shared::replication::registry::ReplicationRegistry;
 use bevy_replicon::shared::replication::visibility::FilterScope;
-use netcore_harness::{Cost, Workload};
+use netcore_harness::{Cost, FRAME, Workload};
 
 use crate::bevy_game;
 use crate::wire::{Way, Wires};
@@ -42,7 +42,7 @@ pub fn register_scope<S: FilterScope>(world: &mut World) -> FilterBit {
 }
 
 fn app(plugins: impl PluginGroup, set_up: fn(&mut App)) -> App {
-    let mut app = bevy_game::app();
+    let mut app = bevy_game::app(FRAME);
     app.add_plugins(plugins);
     set_up(&mut app);
     app.finish();
