@@ -12,6 +12,7 @@ mod reasons;
 mod sides;
 mod spawns;
 mod together;
+mod travel;
 
 use std::time::Duration;
 

@@ -4,7 +4,7 @@ use netcore::prelude::*;
 use netcore::sim::{ClientId, Sim};
 use netcore_test_support::seeds::seeds;
 
-use crate::pitch::{self, Hero, SPEED, joined, walk};
+use crate::pitch::{self, Diary, Hero, SPEED, joined, walk};
 use crate::{clean_link, join, ms, usual_link};
 
 const CART_SPEED: f32 = 5.0;
@@ -78,6 +78,37 @@ fn who_predicts_an_actor_can_change_at_run_time() {
         }
         assert_eq!(sim.client(client).rollbacks(), 0);
     }
+}
+
+#[test]
+fn an_actor_that_was_predicted_from_its_arrival_changes_sides_smoothly() {
+    let (mut sim, client, cart) = with_cart(1, PredictedBy::Everyone);
+    sim.server().configure(cart, |settings| settings.predicted_by(PredictedBy::Nobody));
+    let lead = (0..60).map(|_| step_evenly(&mut sim, client, cart)).last().unwrap();
+    assert!(lead < 0.0);
+}
+
+#[test]
+fn an_actor_whose_prediction_is_already_past_its_distance_starts_it_only_once() {
+    let (mut sim, client, _) = with_cart(1, PredictedBy::Within(0.6));
+    Diary::of(sim.client(client)).replayed_ticks = 0;
+    sim.run_for(ms(6000));
+    let replayed = Diary::of(sim.client(client)).replayed_ticks;
+    assert!((1..25).contains(&replayed), "{replayed} ticks ran again");
+}
+
+#[test]
+fn a_copy_that_gets_no_updates_is_not_predicted_for_ever() {
+    let (mut sim, client, cart) = with_cart(1, PredictedBy::Everyone);
+    let lead = |sim: &Sim, x: f32| sim.client_ref(client).get(cart).unwrap().at.shown().x - x;
+    let last_sent = sim.server().get(cart).unwrap().at.x;
+    sim.server().set_replicates(cart, false);
+    sim.run_for(ms(4000));
+    assert!(lead(&sim, last_sent).abs() < 0.5, "{}", lead(&sim, last_sent));
+
+    sim.server().set_replicates(cart, true);
+    sim.run_for(ms(1500));
+    assert!(lead(&sim, sim.server_ref().get(cart).unwrap().at.x) > 0.0);
 }
 
 #[test]

@@ -68,9 +68,11 @@ impl PingSamples {
 
     /// The offset to the newest server time from which nine packets in ten would be here by now.
     pub(crate) fn arrival_offset(&self) -> Option<f64> {
-        self.quantile(0.1, |sample| {
+        let arrival = self.quantile(0.1, |sample| {
             sample.server - sample.received + (sample.frame - USUAL_FRAME).max(0.0)
-        })
+        })?;
+        // An answer may have come at the very end of a hitch, and is then credited with too much.
+        Some(arrival.min(self.offset()?))
     }
 
     pub(crate) fn server_frame(&self) -> Option<f64> {

@@ -44,8 +44,8 @@ pub(super) struct TickDrawing<T> {
     jumped_at: f64,
     /// The server's teleports that the prediction has taken in.
     server_teleports: Teleports,
-    /// It was drawn before it was predicted, so a blend has something to start from.
-    was_played: bool,
+    /// The prediction had a share in what was last drawn.
+    is_in_sight: bool,
 }
 
 impl<T> Default for TickDrawing<T> {
@@ -60,7 +60,7 @@ impl<T> Default for TickDrawing<T> {
             jumps: Teleports::default(),
             jumped_at: f64::NEG_INFINITY,
             server_teleports: Teleports::default(),
-            was_played: false,
+            is_in_sight: false,
         }
     }
 }
@@ -107,6 +107,9 @@ pub(super) trait TickedField {
 
     /// Updates what `shown()` gives.
     fn draw(&mut self, frame: DrawFrame);
+
+    /// Whether the playback of the server's past has ever drawn it.
+    fn has_been_played(&self) -> bool;
 
     /// Starts from the server's value. With `glides`, the first correction leads away from the playback.
     fn start_predicting(&mut self, glides: bool);
@@ -196,48 +199,50 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
     fn draw(&mut self, frame: DrawFrame) {
         let (value, &mut stamp, local) = self.parts();
         let ticks = local.ticks.get_or_insert_default();
-        let Some(newest) = ticks.samples.newest() else {
-            local.drawn = local.predicted.clone();
-            return;
-        };
-        // Game code may declare the jump of a step after the frame's ticks.
-        if local.predicted.is_none() && newest.teleports != stamp.teleports {
-            self.jump_to_value();
-            return self.draw(frame);
-        }
-        if ticks.note_own_jump(newest.time) {
-            ticks.samples.keep_newest();
+        if let Some(newest) = ticks.samples.newest() {
+            // Game code may declare the jump of a step after the frame's ticks.
+            if local.predicted.is_none() && newest.teleports != stamp.teleports {
+                self.jump_to_value();
+                return self.draw(frame);
+            }
+            if ticks.note_own_jump(newest.time) {
+                ticks.samples.keep_newest();
+            }
+            ticks.drawn_at = frame.time;
+            ticks.samples.forget_before(frame.time);
         }
 
-        ticks.drawn_at = frame.time;
-        ticks.samples.forget_before(frame.time);
-        let Some(sample) = ticks.samples.at(frame.time) else { return };
-        if local.predicted.is_none() {
-            local.drawn = Some(sample.value);
+        let sample = ticks.samples.at(frame.time).map(|sample| sample.value);
+        let Some(newest) = &local.predicted else {
+            local.drawn = sample;
             return;
-        }
-        let predicted = ticks.glide_to(sample.value, frame.glide_step);
+        };
+        let predicted = ticks.glide_to(sample.unwrap_or_else(|| newest.clone()), frame.glide_step);
         ticks.last_drawn = Some(predicted.clone());
-        local.drawn = Some(if frame.weight >= 1.0 || !ticks.was_played {
-            predicted
-        } else {
-            let is_split = local.playback.is_before_teleport(stamp)
+        let is_split = frame.weight < 1.0
+            && (local.playback.is_before_teleport(stamp)
                 || ticks.jumped_at > frame.trusted_until
-                || ticks.server_teleports != stamp.teleports;
-            let weight = if is_split { frame.weight.round() } else { frame.weight };
-            blend(local.played.as_ref().unwrap_or(value), &predicted, weight)
+                || ticks.server_teleports != stamp.teleports);
+        let weight = if is_split { frame.weight.round() } else { frame.weight };
+        ticks.is_in_sight = weight > 0.0;
+        local.drawn = Some(match weight < 1.0 {
+            true => blend(local.played.as_ref().unwrap_or(value), &predicted, weight),
+            false => predicted,
         });
+    }
+
+    fn has_been_played(&self) -> bool {
+        self.local().is_some_and(|local| local.playback.has_started())
     }
 
     fn start_predicting(&mut self, glides: bool) {
         let (value, &mut stamp, local) = self.parts();
-        let was_played = local.playback.has_started();
-        let can_glide = glides && was_played && !local.playback.is_before_teleport(stamp);
+        let can_glide =
+            glides && local.playback.has_started() && !local.playback.is_before_teleport(stamp);
         let seen = local.drawn.as_ref().or(local.played.as_ref()).unwrap_or(value);
         local.ticks = Some(Box::new(TickDrawing {
             last_drawn: can_glide.then(|| seen.clone()),
             server_teleports: stamp.teleports,
-            was_played,
             ..TickDrawing::default()
         }));
         local.predicted = Some(value.clone());
@@ -251,6 +256,8 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
         let drawn = local.drawn.take();
         match handback {
             Handback::ToPlayback => {}
+            // The playback is what is drawn, and may be short of a teleport that the prediction has taken in.
+            Handback::Gliding { .. } if !ticks.is_in_sight => {}
             Handback::Gliding { trusted_until } => {
                 let has_own_jump = ticks.has_jumped || ticks.jumped_at > trusted_until;
                 local.playback.take_over((!has_own_jump).then_some(ticks.server_teleports));

@@ -101,9 +101,12 @@ impl MapState {
         if self.is_open {
             setup.framework.carry(world, &mut listed);
         }
+        // The server carries a copy even if this client has predicted its destruction.
+        world.store_mut().begin_server_events();
         let mut carried = world.carriable([&listed, copies].concat());
         let copies: FxHashSet<&NetId> = copies.iter().collect();
         carried.retain(|id| world.has_authority(*id) || copies.contains(id));
+        world.store_mut().end_server_events();
         self.close(setup, world, true);
         world.end_all_but(&carried, EndPlay::Travel);
         self.carried = Some(carried);

@@ -38,9 +38,12 @@ impl ClientReplicator {
 
     /// Ends a carried copy that the server will not send.
     pub(crate) fn disown(&mut self, world: &mut World, id: NetId) {
+        // This client may have predicted its destruction.
+        world.store_mut().begin_server_events();
         if let Some(copy) = self.carried.take(&id).and_then(|id| world.store().find(id)) {
             self.forget_subtree(world, copy);
             world.end_when_free(copy, EndPlay::Travel);
         }
+        world.store_mut().end_server_events();
     }
 }

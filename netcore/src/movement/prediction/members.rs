@@ -83,6 +83,8 @@ pub(super) struct Member {
     pub(super) stamp: Option<ObjectHandle>,
     pub(super) pawn: Option<Box<Pawn>>,
     pub(super) side: Side,
+    /// On a client, the tick in its stamp when the server was found to send it no updates.
+    pub(super) frozen_at: Option<TickNumber>,
     /// It is simulated in the tick that is running, or in the next.
     pub(super) is_active: bool,
 }
@@ -108,6 +110,7 @@ impl Member {
             stamp: None,
             pawn: pawn.map(Box::new),
             side: if is_original { Side::Original(Original::new(newest)) } else { Side::Watched },
+            frozen_at: None,
             is_active: is_original,
         };
         member.find_objects(view);

@@ -246,7 +246,7 @@ impl ClientReplicator {
             self.replicas[copy.slot].removal = None;
             return Ok((class, Some(copy)));
         }
-        let carried = self.carried.take(&id).and_then(|id| world.store().find(id));
+        let carried = self.carried.take(&id).and_then(|id| world.store().find_with_unshown(id));
         if let Some(copy) = carried.filter(|&copy| world.store()[copy].class == class) {
             let copy = world.store().place(copy);
             entry.copy = Some(copy);

@@ -67,6 +67,10 @@ pub(in crate::movement::prediction) struct PredictedCopy {
     pub(super) confirmed: Option<Confirmed>,
     /// The tick in its stamp, which can be older than the history.
     pub(super) stamped: TickNumber,
+    /// How often the server has answered this client while it was asking for a newer stamp.
+    pub(super) ignored_doubts: u8,
+    /// Where the server has it.
+    pub(super) server_location: Option<Vec3>,
     pub(super) verdict: Verdict,
     /// The history is the server's up to this tick.
     pub(super) trusted: TickNumber,
@@ -86,6 +90,8 @@ impl PredictedCopy {
             spawn: None,
             confirmed: None,
             stamped: TickNumber::default(),
+            ignored_doubts: 0,
+            server_location: None,
             verdict: Verdict::Right,
             trusted: TickNumber::default(),
             is_corrected: false,
@@ -107,8 +113,8 @@ impl PredictedCopy {
 /// What decides whether this client predicts an actor.
 struct Chooser<'a> {
     rules: &'a Rules,
-    /// Where this client's pawns are.
-    pawns: SmallVec<[Vec3; 4]>,
+    /// Where this client's pawns are. `None` while they show the server's state, which is of another moment.
+    pawns: Option<SmallVec<[Vec3; 4]>>,
 }
 
 /// How an actor stands to this client.
@@ -134,7 +140,8 @@ impl<'a> Chooser<'a> {
             possessed.filter_map(|pawn| view.find(pawn)).chain(driven.map(|member| member.actor));
         Self {
             rules: &simulation.rules,
-            pawns: pawns.filter_map(|pawn| view.location(pawn)).collect(),
+            pawns: (!simulation.client.is_showing_server)
+                .then(|| pawns.filter_map(|pawn| view.location(pawn)).collect()),
         }
     }
 
@@ -149,18 +156,31 @@ impl<'a> Chooser<'a> {
             true => view.role(member.actor) == NetRole::AutonomousProxy,
             false => view.is_locally_owned(member.actor),
         };
-        let is_near = |distance: f32| {
-            let reach = if member.predicted().is_some() { distance * HYSTERESIS } else { distance };
-            view.location(member.actor)
-                .is_none_or(|at| self.pawns.iter().any(|pawn| pawn.distance(at) <= reach))
-        };
+        let is_frozen = member.frozen_at == Some(stamp.tick.bounded());
+        let is_driven =
+            member.pawn.is_some() && view.role(member.actor) == NetRole::AutonomousProxy;
         match stamp.predictors {
+            // Nothing would ever correct it. A pawn goes on answering its player all the same.
+            _ if is_frozen && !is_driven => Claim::None,
             Predictors::Everyone => Claim::Shared,
-            Predictors::Within(distance) if is_own || is_near(distance) => Claim::Shared,
+            Predictors::Within(distance) if is_own || self.is_near(view, member, distance) => {
+                Claim::Shared
+            }
             Predictors::Owner if is_own => Claim::Own,
             Predictors::Nobody if is_own => Claim::OwnUnpredicted,
             _ => Claim::None,
         }
+    }
+
+    /// A prediction starts by the server's place, so it must not end while that is near. A fast actor would
+    /// otherwise change sides in every frame.
+    fn is_near(&self, view: PredictionView<'_>, member: &Member, distance: f32) -> bool {
+        let copy = member.predicted();
+        let Some(pawns) = &self.pawns else { return copy.is_some() };
+        let reach = if copy.is_some() { distance * HYSTERESIS } else { distance };
+        let is_in_reach = |at: Vec3| pawns.iter().any(|pawn| pawn.distance(at) <= reach);
+        view.location(member.actor).is_none_or(is_in_reach)
+            || copy.and_then(|copy| copy.server_location).is_some_and(is_in_reach)
     }
 }
 
@@ -206,7 +226,9 @@ impl Simulation {
                 },
                 Side::Watched if is_wanted => {
                     // A pawn must answer its new player at once, so it glides as after a correction.
-                    let weight = if role == NetRole::AutonomousProxy { 1.0 } else { 0.0 };
+                    // An actor that has just arrived has nothing to blend from.
+                    let blends = role != NetRole::AutonomousProxy && has_been_played(world, member);
+                    let weight = if blends { 0.0 } else { 1.0 };
                     let is_shared = claim == Claim::Shared;
                     member.side = Side::Predicted(PredictedCopy {
                         is_shared,
@@ -271,6 +293,14 @@ impl Simulation {
             }
         }
     }
+}
+
+fn has_been_played(world: &mut World, member: &Member) -> bool {
+    let mut has_been_played = false;
+    for object in &member.objects {
+        visit_ticked(world, object.handle, |field, _| has_been_played |= field.has_been_played());
+    }
+    has_been_played
 }
 
 /// Gives a copy that takes inputs the driver that goes with its role.

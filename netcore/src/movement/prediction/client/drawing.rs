@@ -82,6 +82,8 @@ fn redraw(world: &mut World, rules: TickRules<'_>, member: &Member, redraw: Redr
     let trusted_until = rules.tick.time_of(trusted).as_secs_f64();
     let last = rules.state_time(member, newest);
     let first = rules.tick.covering(time.saturating_sub(Duration::from_secs_f64(last.period)));
+    // What lies before the server's newest state is the mistaken path, which a jump may part from it.
+    let first = first.max(copy.since).max(copy.trusted);
     for object in &member.objects {
         let mut is_jump = false;
         let mut has_fields = false;
@@ -93,7 +95,7 @@ fn redraw(world: &mut World, rules: TickRules<'_>, member: &Member, redraw: Redr
             continue;
         }
         // The history does not say between which two ticks a jump lies.
-        let first = if is_jump { newest } else { first.max(copy.since).min(newest) };
+        let first = if is_jump { newest } else { first.min(newest) };
         for tick in first.minus(1).up_to(newest) {
             let state = object.history.at(tick);
             PredictionAccess::of(world).load(

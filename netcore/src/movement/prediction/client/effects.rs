@@ -105,7 +105,7 @@ impl EffectLog {
         }
     }
 
-    /// The source's state after `tick` was wrong, so its effects of just before may belong after it.
+    /// The source's state after `tick` is replaced, so its effects of just before may belong after it.
     pub(super) fn doubt(&mut self, source: Order, tick: TickNumber, length: TickLength) {
         let earliest = tick.minus(length.count_in(SAME_WITHIN));
         for shown in

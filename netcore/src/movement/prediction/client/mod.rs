@@ -85,6 +85,8 @@ pub(super) struct ClientSide {
     unsent_for: Duration,
     /// How many doubted actors have been asked about, so that all get their turn.
     doubts_sent: usize,
+    /// The server has answered since they were last asked about.
+    has_new_answer: bool,
 }
 
 impl ClientSide {
@@ -107,6 +109,7 @@ impl ClientSide {
             ended_spawns: VecDeque::new(),
             unsent_for: Duration::ZERO,
             doubts_sent: 0,
+            has_new_answer: false,
         }
     }
 
@@ -149,6 +152,7 @@ impl Simulation {
             let newest = status.newest.bounded();
             self.client.heard = self.client.heard.max(newest);
             self.client.inputs_done = newest.minus(status.waiting.into());
+            self.client.has_new_answer = true;
         }
         self.choose_predicted(world, dt);
 

@@ -117,6 +117,9 @@ impl ClientSide {
             return;
         }
         copy.stamped = stamped.tick;
+        copy.ignored_doubts = 0;
+        copy.server_location = PredictionView::of(world).location(member.actor);
+        member.frozen_at = None;
         self.heard = self.heard.max(stamped.tick);
 
         // A stamp stays while its actor rests, so the state of an old one holds for later ticks too.

@@ -126,10 +126,9 @@ impl Simulation {
     fn replay(&mut self, world: &mut World, from: TickNumber, pass: Pass) {
         let _span = tracing::trace_span!("replay", from = from.0, to = self.newest.0).entered();
         let rules = TickRules::of(&self.rules, self.tick, world);
-        let is_wrong = |member: &&Member| {
-            member.predicted().is_some_and(|it| matches!(it.verdict, Verdict::Wrong(_)))
-        };
-        for member in self.members.iter().filter(|_| pass == Pass::Replay).filter(is_wrong) {
+        let is_doubted =
+            |member: &&Member| member.predicted().is_some_and(|it| it.verdict != Verdict::Right);
+        for member in self.members.iter().filter(|_| pass == Pass::Replay).filter(is_doubted) {
             self.client.effects.doubt(member.order, from, self.tick);
         }
         self.client.effects.roll_back_to(from);

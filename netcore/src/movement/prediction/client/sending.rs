@@ -7,7 +7,7 @@ use netcore_runtime::world::{PredictionView, StateKind, World};
 use smallvec::SmallVec;
 
 use crate::movement::prediction::channel::InputChannel;
-use crate::movement::prediction::members::{Driver, Member};
+use crate::movement::prediction::members::{Driver, Member, Side};
 use crate::movement::prediction::messages::{ClientStatus, MAX_DOUBTED};
 use crate::movement::prediction::simulation::Simulation;
 use crate::movement::prediction::time::TickNumber;
@@ -17,6 +17,10 @@ const RESEND_EVERY: Duration = Duration::from_millis(50);
 
 /// An actor whose stamp is this close to the newest tick that is heard of is being updated.
 const FRESH_WITHIN: Duration = Duration::from_millis(50);
+
+/// The server sends an actor that it is asked about, unless this client's copy is frozen: kept out of view,
+/// say, or held by dormancy. After this many answers, which take two seconds or more, it is taken to be.
+const MAX_IGNORED_DOUBTS: u8 = 60;
 
 impl Simulation {
     /// The frame's ticks are those after `before`.
@@ -56,19 +60,29 @@ impl Simulation {
     fn take_doubted(&mut self, world: &World) -> SmallVec<[NetId; MAX_DOUBTED]> {
         let view = PredictionView::of(world);
         let fresh = self.client.heard.minus(self.tick.count_in(FRESH_WITHIN));
-        let is_doubted = |member: &&Member| {
+        let newest = self.newest;
+        let is_doubted = |member: &Member| {
             let Some(copy) = member.predicted().filter(|copy| copy.is_from_server()) else {
                 return false;
             };
             let has_changed = || {
                 member.objects.iter().any(|object| {
-                    let states = [object.history.at(self.newest), &object.server_state];
+                    let states = [object.history.at(newest), &object.server_state];
                     view.differences(object.handle, StateKind::Predicted, states).meets(object.sent)
                 })
             };
-            copy.stamped < fresh && (copy.destroyed_at.is_some() || has_changed())
+            copy.stamped < fresh
+                && member.frozen_at.is_none()
+                && (copy.destroyed_at.is_some() || has_changed())
         };
-        let doubted = self.members.iter().filter(is_doubted).map(|member| member.actor.id());
+        if std::mem::take(&mut self.client.has_new_answer) {
+            for member in self.members.iter_mut().filter(|member| is_doubted(member)) {
+                note_ignored_doubt(member);
+            }
+        }
+
+        let doubted =
+            self.members.iter().filter(|member| is_doubted(member)).map(|member| member.actor.id());
         let count = doubted.clone().count();
         let skipped = self.client.doubts_sent.checked_rem(count).unwrap_or(0);
         self.client.doubts_sent = skipped + MAX_DOUBTED;
@@ -81,5 +95,14 @@ impl Simulation {
             self.members.iter().filter_map(Member::predicted).filter(|it| !it.is_from_server());
         let spawns = unconfirmed.filter_map(|copy| Some(copy.spawn.as_ref()?.tick));
         spawns.chain(self.client.effects.awaits(self.tick)).max()
+    }
+}
+
+fn note_ignored_doubt(member: &mut Member) {
+    let Side::Predicted(copy) = &mut member.side else { return };
+    copy.ignored_doubts += 1;
+    if copy.ignored_doubts == MAX_IGNORED_DOUBTS {
+        tracing::debug!(object = %member.actor.id(), "the server sends no updates of a predicted actor");
+        member.frozen_at = Some(copy.stamped);
     }
 }
