@@ -34,7 +34,10 @@ pub(crate) enum Guarantee {
     Login,
     /// Each input runs at most once, in order, and no faster than time passes.
     Prediction,
-    /// Nothing is drawn between the ends of a teleport.
+    /// An effect runs at most once more than it is cancelled, and those that stand are the server's.
+    Effects,
+    /// What is drawn moves evenly, lies in the server's past unless it is predicted, and is never between
+    /// the ends of a teleport.
     Drawn,
     /// A session's listing follows its server.
     Sessions,
@@ -62,6 +65,11 @@ impl Breach {
     /// Puts the machine, actor or time that the breach concerns in front of its message.
     pub(crate) fn context(self, subject: impl fmt::Display) -> Self {
         self.guarantee.breach(format_args!("{subject}: {}", self.detail))
+    }
+
+    /// Adds to the end of its message.
+    pub(crate) fn followed_by(self, more: impl fmt::Display) -> Self {
+        self.guarantee.breach(format_args!("{}{more}", self.detail))
     }
 }
 

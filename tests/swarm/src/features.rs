@@ -32,7 +32,10 @@ features! {
     Bandwidth,
     Framework,
     SplitScreen,
+    /// A `Predict` for each player.
     Prediction,
+    /// The arena, whose actors share a tick.
+    Rollback,
     /// Clients that meet the conditions of a replay. Every game is recorded.
     Replays,
     Sessions,

@@ -11,6 +11,7 @@ use crate::game::callback_log::{self, Callback, Ran};
 use crate::game::fields::Value;
 use crate::game::maps::{self, LoadingFrames, STREAMED};
 use crate::game::memory_file::MemoryFile;
+use crate::game::runner;
 use crate::game::types::{self, Chest, Hero, Part};
 
 /// A client that has a hero with a part.
@@ -422,5 +423,24 @@ fn a_dying_actor_s_last_call_is_recorded_if_its_leader_is_public_by_then() {
         let has_run =
             callback_log::take(playback.world()).iter().any(|it| matches!(it, Callback::Ran(_)));
         assert_eq!(has_run, becomes_public);
+    }
+}
+
+#[test]
+fn a_hitch_right_after_joining_does_not_have_the_servers_future_drawn() {
+    for frames_before_hitch in 0..8 {
+        let mut sim = Sim::dedicated(runner::add_runners(types::game()), 0);
+        let client = sim.connect(Link::perfect().latency(Duration::from_millis(300)));
+        sim.run_until(|sim| sim.client(client).local_controller().is_some());
+        sim.run_for(Sim::FRAME * frames_before_hitch);
+        sim.set_stalled(client, true);
+        sim.run_for(Duration::from_secs(1));
+        sim.set_stalled(client, false);
+        for _ in 0..30 {
+            sim.step();
+            let shown = sim.client(client).shown_time();
+            let present = sim.server().elapsed();
+            assert!(shown <= present, "{shown:?} is drawn at {present:?}");
+        }
     }
 }

@@ -2,11 +2,15 @@
 //!
 //! - `types` has the actors and subobjects that the model follows, and `fields` reads and writes
 //!   their fields without knowing the type.
-//! - `runner` is the predicted actor.
+//! - `runner` is a `Predict`. `arena` has the actors of the shared tick, `arena_rules` their `simulate`, and
+//!   `arena_log` what they have done on one machine.
 //! - `maps` and `mode` make loading and logging in take time.
 //! - `callback_log` records each machine's callbacks for the checks.
 //! - `memory_file` holds a recording.
 
+pub(crate) mod arena;
+pub(crate) mod arena_log;
+mod arena_rules;
 pub(crate) mod callback_log;
 pub(crate) mod fields;
 pub(crate) mod maps;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use fastrand::Rng;
+use netcore::prelude::*;
 use netcore::sim::Sim;
 
 use super::Run;
@@ -31,6 +32,7 @@ impl Run {
         self.converge()?;
         self.check_dormancy(rng)?;
         self.converge()?;
+        self.await_arena()?;
 
         for machine in self.machines.iter().filter(|it| self.open_connection(it).is_some()) {
             let converged = self.sim.check_converged(machine.client);
@@ -57,6 +59,24 @@ impl Run {
             }
         }
         Ok(())
+    }
+
+    /// Steps until every predicted state, spawn and effect has had the server's verdict.
+    fn await_arena(&mut self) -> Checked {
+        if !self.has(Feature::Rollback) {
+            return Ok(());
+        }
+        let deadline = self.sim.now() + LAST_INPUTS;
+        while let Err(breach) = self.check_arena_at_rest() {
+            if self.sim.now() >= deadline {
+                return Err(breach);
+            }
+            self.step()?;
+        }
+        for machine in &self.machines {
+            self.tally.add(Event::Rollback, self.sim.client_ref(machine.client).rollbacks());
+        }
+        self.settle(Self::has_converged)
     }
 
     /// Sends the writes that dormancy holds, and waits until each client has what it should.

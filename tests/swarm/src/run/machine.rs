@@ -15,6 +15,7 @@ use crate::features::Feature;
 use crate::game::callback_log::{self, Callback};
 use crate::game::maps::{self, LoadingFrames, STREAMED};
 use crate::game::mode::SLOW_LOGIN;
+use crate::model::arena::ArenaWatch;
 use crate::model::client::{ClientModel, Streaming};
 use crate::model::rules::Audience;
 use crate::random::{self, one_of};
@@ -36,6 +37,9 @@ pub(super) struct ClientMachine {
     pub(super) has_left: bool,
     pub(super) was_kicked: bool,
     pub(super) has_met_hard_travel: bool,
+    pub(super) arena: ArenaWatch,
+    /// The connection and the visit that the effects in `arena` are of.
+    pub(super) arena_stay: (Option<ConnectionId>, Option<NetId>),
     reason: Option<DisconnectReason>,
 }
 
@@ -70,6 +74,8 @@ impl Run {
             has_left: false,
             was_kicked: false,
             has_met_hard_travel: false,
+            arena: ArenaWatch::default(),
+            arena_stay: (None, None),
             reason: None,
         });
         self.log(format!(

@@ -2,10 +2,13 @@
 //! time. Each file adds methods to [`Run`].
 //!
 //! - `setup` decides the game before its first frame, and `calm` ends it.
-//! - `moves` picks each move. `orders`, `calls`, `effects`, `players` and `faults` carry moves out.
+//! - `moves` picks each move. `orders`, `calls`, `effects`, `players`, `faults` and `arena_moves` carry
+//!   moves out.
 //! - `machine` checks a client after each frame.
-//! - `login`, `prediction`, `replay`, `sessions` and `travel` each cover one feature.
+//! - `arena`, `login`, `prediction`, `replay`, `sessions` and `travel` each cover one feature.
 
+mod arena;
+mod arena_moves;
 mod calls;
 mod calm;
 mod effects;
@@ -30,6 +33,7 @@ use netcore::prelude::*;
 use netcore::session::Sessions;
 use netcore::sim::Sim;
 
+use self::arena::Arena;
 use self::machine::ClientMachine;
 use self::replay::ActiveRecording;
 use self::setup::Setup;
@@ -57,6 +61,7 @@ pub(crate) struct Run {
     calls: Vec<Call>,
     call_count: u32,
     inputs: Inputs,
+    arena: Arena,
     /// The level actors of every map so far, as they were built.
     built: Vec<(NetId, Replica)>,
     travel_order: Option<TravelOrder>,
@@ -81,6 +86,7 @@ impl Run {
             calls: Vec::new(),
             call_count: 0,
             inputs: Inputs::default(),
+            arena: Arena::default(),
             built: Vec::new(),
             travel_order: None,
             travels: 0,
@@ -136,6 +142,9 @@ impl Run {
                 .map_err(|it| it.context(format_args!("{client:?}, at {now:.2?}")))?;
         }
         self.check_runner_floors().map_err(|it| it.context(format_args!("at {now:.2?}")))?;
+        if self.has(Feature::Rollback) {
+            self.check_arena().map_err(|it| it.context(format_args!("at {now:.2?}")))?;
+        }
         self.calls.clear();
         self.server_model.end_send();
         Ok(())

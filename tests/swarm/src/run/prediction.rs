@@ -10,8 +10,11 @@ use crate::game::runner::{self, Runner};
 use crate::tally::Event;
 
 impl Run {
-    /// Gives each client's runners the input for a frame, or stops them.
+    /// Gives each client's runners and fighters the input for a frame, or stops them.
     pub(crate) fn steer(&mut self, frame: Option<u32>) {
+        if self.has(Feature::Rollback) {
+            self.steer_fighters(frame);
+        }
         if self.has(Feature::Prediction) {
             for machine in &self.machines {
                 runner::steer(self.sim.client(machine.client), frame.map_or(0, |frame| frame + 1));

@@ -1,11 +1,13 @@
 //! Records a game, and at its end checks the playback as one more client.
 
+use netcore::prelude::*;
 use netcore::replay::{Playback, Recording};
 
 use super::Run;
 use crate::breach::{Breach, Checked, Guarantee, uphold};
 use crate::game::callback_log;
 use crate::game::memory_file::MemoryFile;
+use crate::model::arena::ArenaWatch;
 use crate::model::client::ClientModel;
 use crate::model::rules::Audience;
 use crate::tally::Event;
@@ -14,6 +16,7 @@ pub(super) struct ActiveRecording {
     recording: Recording,
     file: MemoryFile,
     pub(super) model: ClientModel,
+    pub(super) arena: ArenaWatch,
 }
 
 fn failed(error: impl std::fmt::Display) -> Breach {
@@ -29,13 +32,18 @@ impl Run {
         let mut model = ClientModel::new(Audience::Recording);
         let recording = Recording::start_to(self.sim.server(), file.clone());
         model.expect_built(&self.built);
-        self.recorder =
-            Some(ActiveRecording { recording: recording.expect("it is a server"), file, model });
+        self.recorder = Some(ActiveRecording {
+            recording: recording.expect("it is a server"),
+            file,
+            model,
+            arena: ArenaWatch::default(),
+        });
         self.log("a recording starts".into());
     }
 
     pub(super) fn check_replay(&mut self) -> Checked {
-        let Some(ActiveRecording { recording, file, mut model }) = self.recorder.take() else {
+        let Some(ActiveRecording { recording, file, mut model, mut arena }) = self.recorder.take()
+        else {
             return Ok(());
         };
         let dropped = recording.finish().map_err(failed)?.dropped_frames;
@@ -50,6 +58,10 @@ impl Run {
                 .check_callbacks(&callbacks, &self.server_model, &mut self.tally)
                 .and_then(|()| {
                     model.check_copies(playback.world_ref(), &self.server_model, &mut self.tally)
+                })
+                .and_then(|()| {
+                    let server_time = playback.world_ref().server_time();
+                    arena.check_frame(playback.world(), server_time, &mut self.tally)
                 });
             checked.map_err(|breach| breach.context(format_args!("the replay, {time:.2?} in")))?;
             if !playback.step().map_err(failed)? {
@@ -57,6 +69,8 @@ impl Run {
             }
         }
         uphold!(Replay, playback.skipped().is_empty(), "it skips {:?}", playback.skipped());
+        let effects = arena.sparks.matches(&self.arena.watch.sparks);
+        effects.map_err(|why| Guarantee::Effects.breach(why).context("the replay"))?;
         model.has_converged(&self.server_model).map_err(|why| failed(why).context("at its end"))
     }
 }

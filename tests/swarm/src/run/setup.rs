@@ -7,6 +7,7 @@ use fastrand::Rng;
 use netcore::prelude::*;
 
 use crate::features::{Feature, Features};
+use crate::game::arena;
 use crate::game::maps::{self, Landmark, MAPS, STREAMED};
 use crate::game::mode::SlowLoginMode;
 use crate::game::runner;
@@ -70,6 +71,12 @@ impl Setup {
                         world.resource::<ServerModel>().into_iter().flat_map(|it| &it.carried),
                     );
                 });
+        }
+        if self.features.has(Feature::Rollback) {
+            game = arena::add_arena(game);
+            if self.features.has(Feature::Framework) {
+                game = game.carry(arena::list_luggage);
+            }
         }
         if self.features.has(Feature::Prediction) { runner::add_runners(game) } else { game }
     }

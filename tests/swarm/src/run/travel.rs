@@ -78,6 +78,10 @@ impl Run {
         self.check_carried(is_seamless)?;
         self.calls.clear();
         self.server_model.has_travelled = true;
+        // The effects that wait to be drawn end with their map.
+        if let Some(recorder) = &mut self.recorder {
+            recorder.arena.sparks.expected.clear();
+        }
         for actor_model in self.server_model.actors.values_mut() {
             actor_model.is_streamed = false;
         }
