@@ -17,7 +17,7 @@ pub use crate::{
     Movement, PlayerId, PlayerRequest, PlayerStart, PlayerState, Predict, Step, Stepped, ViewTime,
 };
 pub use crate::{CallError, Response};
-pub use crate::{Driven, PredictedBy, Tick};
+pub use crate::{Driven, Effect, PredictedBy, Tick};
 pub use crate::{Loading, Map, Travel, TravelError};
 
 // Without their names, so that a game's own `Players` or `Scoreboard` does not hide the methods.

@@ -1,4 +1,4 @@
-//! A late input of a `Predict`, and a correction that changes what a tick has spawned.
+//! A late input of a `Predict`, and corrections that change a spawn or follow a teleport.
 
 use netcore::prelude::*;
 use netcore::sim::Sim;
@@ -98,4 +98,48 @@ fn a_replay_that_spawns_another_type_gets_an_actor_of_that_type() {
     assert_eq!(sim.client(client).iter::<Bullet>().count(), 0);
     assert_eq!(sim.client(client).refs::<Rocket>().len(), sim.server().refs::<Rocket>().len());
     sim.assert_converged();
+}
+
+#[derive(Replicate, Default)]
+struct Puck {
+    #[replicated(location, predicted, precision = 0.001)]
+    at: Interpolated<Vec2>,
+}
+
+impl Actor for Puck {
+    fn settings() -> ActorSettings {
+        ActorSettings::new().predicted_by(PredictedBy::Everyone)
+    }
+}
+
+/// The places at which a client draws a puck that teleports, and that only the server then pushes.
+fn drawn_after_teleport(push: f32) -> Vec<Vec2> {
+    let game = Game::new("rink").actor::<Puck>().simulate(move |tick| {
+        for puck in tick.refs::<Puck>() {
+            if tick.number() == 241 {
+                tick.get_mut(puck).unwrap().at.teleport(Vec2::X * 50.0);
+            }
+            if tick.number() == 242 && tick.is_server() {
+                tick.get_mut(puck).unwrap().at.y += push;
+            }
+        }
+    });
+    let mut sim = Sim::dedicated(game, 1);
+    let client = sim.connect(clean_link());
+    let puck = sim.server().spawn(Puck::default());
+    sim.settle();
+    let mut drawn = Vec::new();
+    while sim.now() < ms(6000) {
+        sim.step();
+        drawn.push(*sim.client(client).get(puck).unwrap().at.shown());
+    }
+    drawn.dedup();
+    drawn
+}
+
+#[test]
+fn a_slight_correction_glides_after_a_teleport_that_was_predicted_right() {
+    let drawn = drawn_after_teleport(2.0);
+    assert!(drawn.len() > 4 && drawn[1..].iter().all(|at| at.x == 50.0), "{drawn:?}");
+    assert_eq!(drawn_after_teleport(40.0), [Vec2::ZERO, Vec2::X * 50.0, Vec2::new(50.0, 40.0)]);
 }

@@ -171,7 +171,6 @@ fn move_hero(tick: &mut Tick<'_>, id: NetRef<Hero>) {
         hero.ammo -= 1;
         hero.reloading = 6;
         let at = hero.at.clone();
-        drop(hero);
         let bolt = tick.spawn(id, Bolt { at, life: 45 });
         tick.get_mut(id).unwrap().last_bolt = bolt;
         tick.effect(id, Bang);
@@ -200,7 +199,6 @@ fn fly(tick: &mut Tick<'_>, id: NetRef<Bolt>) {
     bolt.at.y += BOLT_SPEED * dt;
     bolt.life = bolt.life.saturating_sub(1);
     let (at, is_spent) = (*bolt.at, bolt.life == 0);
-    drop(bolt);
     let is_target = |hero: NetRef<Hero>| tick.instigator(id) != Some(hero.id());
     let hit = tick.iter::<Hero>().find(|&(hero, it)| is_target(hero) && it.at.distance(at) < 0.5);
     let hit = hit.map(|(hero, _)| hero);

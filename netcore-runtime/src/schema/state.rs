@@ -65,7 +65,7 @@ impl Not for FieldMask {
 }
 
 /// A field in which two states differ, with both values as text.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FieldDifference {
     /// The field's name.
     pub field: String,

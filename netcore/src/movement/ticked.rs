@@ -3,7 +3,7 @@
 //! What is drawn lies between the results of two ticks. After a correction, the old drawn value is
 //! moved along with the new one, and the drawing blends from the one to the other. So the actor keeps
 //! its speed and answers its player meanwhile. A correction is drawn at once if a teleport lies on the
-//! old path or the new one, as the blend would cross the gap.
+//! old path or the new one, as the blend would cross the gap, unless both have it and end close together.
 
 use std::any::Any;
 
@@ -122,8 +122,9 @@ pub(super) trait TickedField {
     /// Notes that the prediction had the server's newest value.
     fn confirm(&mut self);
 
-    /// Forgets the samples, as a replay has changed them. Returns whether the change is a jump.
-    fn begin_correction(&mut self, trusted_until: f64, newest: f64) -> bool;
+    /// Forgets the samples, as a replay has changed them. Returns whether a jump lies among them.
+    /// `is_slight` says that the correction is far shorter than any such jump.
+    fn begin_correction(&mut self, trusted_until: f64, newest: f64, is_slight: bool) -> bool;
 
     /// Starts the glide, once the samples around `time` have been added again.
     fn end_correction(&mut self, time: f64);
@@ -285,17 +286,21 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
         }
     }
 
-    fn begin_correction(&mut self, trusted_until: f64, newest: f64) -> bool {
+    fn begin_correction(&mut self, trusted_until: f64, newest: f64, is_slight: bool) -> bool {
         let (_, stamp, local) = self.parts();
         let Some(ticks) = &mut local.ticks else { return false };
-        ticks.note_own_jump(newest);
-        ticks.samples.clear();
+        let jumped_at = ticks.jumped_at;
+        let is_on_old_path = jumped_at > trusted_until;
         let known = std::mem::replace(&mut ticks.server_teleports, stamp.teleports);
-        let is_jump = known != stamp.teleports || ticks.jumped_at > trusted_until;
-        if is_jump {
+        let is_on_new_path = ticks.note_own_jump(newest) | (known != stamp.teleports);
+        ticks.samples.clear();
+        if is_on_old_path && is_on_new_path && is_slight {
+            // A replay does not date its jump, and this one is the same as before.
+            ticks.jumped_at = jumped_at;
+        } else if is_on_old_path || is_on_new_path {
             ticks.last_drawn = None;
         }
-        is_jump
+        is_on_old_path || is_on_new_path
     }
 
     fn end_correction(&mut self, time: f64) {

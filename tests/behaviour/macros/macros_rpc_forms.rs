@@ -32,7 +32,7 @@ impl Player {
     }
 
     #[rpc(server, validate)]
-    fn coerced(&mut self, _name: Box<String>, _bytes: [u8; 2], _count: u8) {
+    fn coerced(&mut self, _name: std::sync::Arc<String>, _bytes: [u8; 2], _count: u8) {
         self.ran.push("coerced");
     }
 
@@ -139,8 +139,8 @@ fn a_validator_may_take_what_its_argument_coerces_to() {
     let mut instance = GameInstance::standalone(game());
     let world = instance.world();
     let player = world.spawn(Player::default());
-    assert!(world.rpc(player).coerced(Box::new("a".into()), [0; 2], 9).is_dropped());
-    assert!(!world.rpc(player).coerced(Box::new("a".into()), [0; 2], 3).is_dropped());
+    assert!(world.rpc(player).coerced(String::from("a").into(), [0; 2], 9).is_dropped());
+    assert!(!world.rpc(player).coerced(String::from("a").into(), [0; 2], 3).is_dropped());
 }
 
 #[test]

@@ -37,7 +37,6 @@ fn walk(tick: &mut Tick<'_>, id: NetRef<Fighter>) {
         let opposite = (-fighter.at.truncate()).extend(fighter.at.z + FLOOR_HEIGHT);
         fighter.at.teleport(opposite);
     }
-    drop(fighter);
     run_stopwatches(tick, id.id(), stride != Vec2::ZERO);
 }
 
@@ -55,7 +54,6 @@ fn fire(tick: &mut Tick<'_>, id: NetRef<Fighter>) {
     // A dart that started on its fighter's floor could be corrected to another, without a teleport.
     let at = fighter.at.with_z(0.0).into();
     let old_mine = fighter.mine;
-    drop(fighter);
 
     let heading = controls.heading.normalize_or(Vec2::X);
     let dart = Dart { at, heading, shot, flight: FLIGHT_TICKS, is_mine, serial: None };
@@ -86,7 +84,6 @@ fn slide(tick: &mut Tick<'_>, id: NetRef<Puck>) {
         let middle = Vec3::Z * (puck.at.z + FLOOR_HEIGHT);
         puck.at.teleport(middle);
     }
-    drop(puck);
     run_stopwatches(tick, id.id(), stride != Vec2::ZERO);
 }
 
@@ -102,7 +99,6 @@ fn fly(tick: &mut Tick<'_>, id: NetRef<Dart>) {
     let is_spent = dart.flight == 0 && !dart.is_mine;
     let at = *dart.at;
     let shot = dart.shot;
-    drop(dart);
     run_stopwatches(tick, id.id(), is_flying);
 
     if is_spent {

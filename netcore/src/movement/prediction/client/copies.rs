@@ -16,13 +16,14 @@ use netcore_runtime::world::{
 use smallvec::SmallVec;
 
 use super::History;
+use super::mistakes::Mistake;
+use crate::movement::prediction::Rules;
 use crate::movement::prediction::input::{InputLog, TickInput};
 use crate::movement::prediction::members::{Driver, Member, Side};
 use crate::movement::prediction::server::Original;
 use crate::movement::prediction::simulation::Simulation;
 use crate::movement::prediction::stamp::Predictors;
 use crate::movement::prediction::time::TickNumber;
-use crate::movement::prediction::{Rollback, Rules};
 use crate::movement::ticked::{Handback, visit_ticked};
 
 /// How long that blend takes. The two moments lie about half of this apart on a slow link, so an actor
@@ -46,7 +47,7 @@ pub(super) enum Verdict {
     Right,
     /// The client has nothing to compare it with, and must simulate on from it.
     New,
-    Wrong(Box<Rollback>),
+    Wrong(Mistake),
 }
 
 /// What is kept of a spawn by this client, to make it again in a replay.
@@ -71,6 +72,8 @@ pub(in crate::movement::prediction) struct PredictedCopy {
     pub(super) ignored_doubts: u8,
     /// Where the server has it.
     pub(super) server_location: Option<Vec3>,
+    /// What that was before the last update.
+    pub(super) earlier_server_location: Option<Vec3>,
     pub(super) verdict: Verdict,
     /// The history is the server's up to this tick.
     pub(super) trusted: TickNumber,
@@ -92,6 +95,7 @@ impl PredictedCopy {
             stamped: TickNumber::default(),
             ignored_doubts: 0,
             server_location: None,
+            earlier_server_location: None,
             verdict: Verdict::Right,
             trusted: TickNumber::default(),
             is_corrected: false,

@@ -75,6 +75,18 @@ struct Redraw {
     time: Duration,
 }
 
+/// Whether the actor's correction is short beside its way from the server's last place but one. That is
+/// so after a teleport that was predicted nearly right.
+fn is_slight(world: &World, member: &Member) -> bool {
+    const SHARE: f32 = 0.25;
+    let id = member.actor.id();
+    let start = member.predicted().and_then(|copy| copy.earlier_server_location);
+    let places = start.zip(world.shown_location(id)).zip(world.location(id));
+    places.is_some_and(|((start, drawn), present)| {
+        drawn.distance(present) < SHARE * start.distance(present)
+    })
+}
+
 /// Gives each interpolated field of a member the samples of its corrected ticks.
 fn redraw(world: &mut World, rules: TickRules<'_>, member: &Member, redraw: Redraw) {
     let Redraw { trusted, newest, time } = redraw;
@@ -84,11 +96,12 @@ fn redraw(world: &mut World, rules: TickRules<'_>, member: &Member, redraw: Redr
     let first = rules.tick.covering(time.saturating_sub(Duration::from_secs_f64(last.period)));
     // What lies before the server's newest state is the mistaken path, which a jump may part from it.
     let first = first.max(copy.since).max(copy.trusted);
+    let is_slight = is_slight(world, member);
     for object in &member.objects {
         let mut is_jump = false;
         let mut has_fields = false;
         visit_ticked(world, object.handle, |field, _| {
-            is_jump |= field.begin_correction(trusted_until, last.time);
+            is_jump |= field.begin_correction(trusted_until, last.time, is_slight);
             has_fields = true;
         });
         if !has_fields {

@@ -12,6 +12,7 @@
 //! |---|---|
 //! | `copies` | Which actors are predicted, and the change between predicting and playing back |
 //! | `reconcile`, `replay` | Steps 1 and 2, and step 3 |
+//! | `mistakes` | What differed from the server's state, and the report of it |
 //! | `history`, `effects` | What is kept of recent ticks |
 //! | `pace`, `margin` | The clock |
 //! | `sending`, `drawing` | The end of a frame |
@@ -21,6 +22,7 @@ mod drawing;
 mod effects;
 mod history;
 mod margin;
+mod mistakes;
 mod pace;
 mod reconcile;
 mod replay;

@@ -6,15 +6,16 @@
 use std::time::Duration;
 
 use netcore_runtime::interest::fields_sent_to_client;
-use netcore_runtime::schema::{FieldDifference, FieldMask};
-use netcore_runtime::world::{ObjectHandle, PredictionAccess, PredictionView, StateKind, World};
+use netcore_runtime::schema::FieldMask;
+use netcore_runtime::world::{PredictionAccess, PredictionView, StateKind, World};
 
 use super::ClientSide;
 use super::copies::{Confirmed, Verdict};
+use super::mistakes::find_mistake;
+use crate::movement::prediction::Rules;
 use crate::movement::prediction::members::{Driver, Member, Side};
 use crate::movement::prediction::simulation::Simulation;
 use crate::movement::prediction::time::TickNumber;
-use crate::movement::prediction::{Rollback, Rules};
 use crate::movement::ticked::visit_ticked;
 
 impl Simulation {
@@ -53,6 +54,7 @@ impl Simulation {
             if has_changed {
                 self.members.note_change();
             }
+            self.describe_first_mistake(world);
         }
         self.client.is_showing_server = false;
         self.show_predictions(world);
@@ -118,6 +120,7 @@ impl ClientSide {
         }
         copy.stamped = stamped.tick;
         copy.ignored_doubts = 0;
+        copy.earlier_server_location = copy.server_location;
         copy.server_location = PredictionView::of(world).location(member.actor);
         member.frozen_at = None;
         self.heard = self.heard.max(stamped.tick);
@@ -224,35 +227,4 @@ fn update_references(
             );
         }
     }
-}
-
-/// The first way in which the prediction for `tick` differs from the server's state.
-fn find_mistake(world: &World, member: &Member, tick: TickNumber) -> Option<Box<Rollback>> {
-    let view = PredictionView::of(world);
-    let copy = member.predicted()?;
-    let describe =
-        |object: ObjectHandle, field: Option<String>, [predicted, server]: [String; 2]| {
-            Box::new(Rollback {
-                tick: tick.0,
-                time: Duration::ZERO,
-                object: object.id(),
-                type_name: view.type_of(object).name(),
-                field,
-                predicted,
-                server,
-                replayed_ticks: 0,
-                is_snap: false,
-            })
-        };
-    if copy.since > tick || copy.destroyed_at.is_some_and(|destroyed_at| destroyed_at <= tick) {
-        let was_there = copy.since <= tick;
-        let predicted = if was_there { "destroyed" } else { "not spawned" };
-        return Some(describe(member.actor, None, [predicted.into(), "there".into()]));
-    }
-    member.objects.iter().find_map(|object| {
-        let states = [object.history.at(tick), &object.server_state];
-        let FieldDifference { field, values } =
-            view.first_difference(object.handle, states, object.sent)?;
-        Some(describe(object.handle, Some(field), values))
-    })
 }

@@ -10,9 +10,9 @@ use netcore_runtime::schema::{FieldDifference, FieldMask};
 use netcore_runtime::world::{PredictionAccess, PredictionView, StateKind, World};
 
 use super::copies::{Confirmed, Verdict};
-use crate::movement::prediction::Rollback;
+
 use crate::movement::prediction::members::{Member, Side};
-use crate::movement::prediction::report::RollbackLog;
+
 use crate::movement::prediction::simulation::{Pass, Simulation, TickRules, TickRun};
 use crate::movement::prediction::time::TickNumber;
 
@@ -105,21 +105,6 @@ impl Simulation {
             confirmed.tick = self.newest;
         }
         true
-    }
-
-    fn report_mistakes(&mut self, world: &mut World, from: TickNumber, is_snap: bool) {
-        let mut first: Option<&Rollback> = None;
-        for member in self.members.iter() {
-            if let Some(Verdict::Wrong(mistake)) = member.predicted().map(|copy| &copy.verdict) {
-                RollbackLog::of(world).add_correction(member.actor.id());
-                first = Some(first.filter(|first| first.tick <= mistake.tick).unwrap_or(mistake));
-            }
-        }
-        if let Some(first) = first {
-            let time = self.tick.time_of(TickNumber(first.tick));
-            let replayed_ticks = self.newest.since(from);
-            RollbackLog::of(world).add(Rollback { time, replayed_ticks, is_snap, ..first.clone() });
-        }
     }
 
     /// Puts everything back as it was after the tick `from`, and runs the later ticks again.
