@@ -105,6 +105,10 @@ impl Counters {
                 Some(())
             }
             2 | 3 => {
+                // This tag is followed by the number of a stream. The soak has only the bulk one, which is 0.
+                if tag == 3 && bits.read(6)? != 0 {
+                    return None;
+                }
                 if tag == 2 { &mut self.reliable } else { &mut self.bulk }.read(bits)?;
                 let bytes = bits.read(11)?;
                 bits.skip(bytes * 8)
