@@ -16,6 +16,8 @@ mod memory;
 mod peers;
 mod recorded_match;
 mod replay;
+#[cfg(feature = "rollback")]
+mod rollback;
 mod scaling;
 mod threads;
 pub(crate) mod workloads;
@@ -65,6 +67,8 @@ pub(crate) enum Measure {
     Threads,
     /// Recording an hour, and seeking in it.
     Replay,
+    /// Rolling 200 predicted actors back by 12 ticks, on netcore and lightyear.
+    Rollback,
     /// The build time of the macros, against serde's.
     Macros,
 }
@@ -96,6 +100,10 @@ impl Measure {
             Self::Loopback => loopback::measure(settings),
             Self::Threads => threads::measure(settings),
             Self::Replay => replay::measure(settings),
+            #[cfg(feature = "rollback")]
+            Self::Rollback => rollback::measure(settings),
+            #[cfg(not(feature = "rollback"))]
+            Self::Rollback => Ok(Report::skipped("this revision has no `Tick`; take a later one")),
             Self::Macros => macros::measure(settings),
         }
     }

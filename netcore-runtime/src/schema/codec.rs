@@ -1,6 +1,6 @@
 //! A field's type, erased to a few functions that all fields of that type share.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
 use super::generated::skip_changes;
 use super::{FieldCapture, FieldReader, FieldWriter};
@@ -70,6 +70,8 @@ type Replace =
 /// The functions that send one type. Each panics if it is handed a value of another.
 #[derive(Debug, Clone, Copy)]
 pub struct Codec {
+    /// The id of a pair of the type and the way in which it is sent.
+    pub(crate) route: fn() -> TypeId,
     pub(crate) encode: fn(&dyn Any, &mut Encoder, &Format),
     pub(crate) decode: fn(&mut Decoder<'_>, &Format) -> Result<BoxedValue, DecodeError>,
     /// Decodes into a field, and returns the value that it held if the last argument asks for it.
@@ -87,6 +89,7 @@ impl Codec {
     /// The codec of a `T` that is sent by `V`.
     pub const fn via<T: Send + 'static, V: Via<T>>() -> Self {
         Self {
+            route: TypeId::of::<(T, V)>,
             encode: |value, out, format| {
                 V::encode(value.downcast_ref().expect(WRONG_TYPE), out, format);
             },

@@ -8,6 +8,7 @@ mod field_info;
 mod generated;
 mod lookup;
 mod names;
+mod plain_floats;
 mod registry;
 mod rpc_info;
 mod state;

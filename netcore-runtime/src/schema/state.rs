@@ -6,6 +6,7 @@
 use std::any::Any;
 use std::ops::{BitAnd, BitOr, Not};
 
+use super::plain_floats::PlainFloats;
 use super::{FieldInfo, Members};
 use crate::wire::{
     BitReader, BitWriter, Decoder, Describer, Encoder, Lane, TimedCodec, WireType, render,
@@ -83,6 +84,7 @@ pub(crate) struct StateField {
     wire_type: WireType,
     lanes: Option<Vec<Lane>>,
     has_rotation: bool,
+    plain: Option<PlainFloats>,
 }
 
 /// Which fields a state has.
@@ -109,6 +111,7 @@ impl StateLayout {
                 timed,
                 lanes: wire_type.lanes(),
                 has_rotation: wire_type.holds_rotations(),
+                plain: PlainFloats::of(field),
                 wire_type,
             }
         });
@@ -143,6 +146,9 @@ impl StateLayout {
         for field in &self.fields {
             let info = &all[field.index];
             let value = info.get_mut(object);
+            if field.plain.and_then(|plain| plain.save(value, out)).is_some() {
+                continue;
+            }
             let start = out.len();
             is_whole &= field.save(info, value, encoder, out);
             field.load(info, value, &out[start..]);
@@ -233,6 +239,9 @@ impl StateField {
 
     #[inline]
     fn load(&self, info: &FieldInfo, value: &mut dyn Any, words: &[u64]) {
+        if self.plain.and_then(|plain| plain.load(value, words)).is_some() {
+            return;
+        }
         let mut input = match &self.lanes {
             Some(_) => Decoder::of_lanes(words),
             None if words[0] == LEFT_OUT => return,

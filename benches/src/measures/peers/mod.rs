@@ -5,7 +5,7 @@ mod comparison;
 mod results;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -37,13 +37,18 @@ fn report(all: &[Results]) -> Report {
     Report::new(all, vec![comparison::table(all), comparison::ticks(all)])
 }
 
-fn run_rounds(workloads: &[Workload], settings: &Settings) -> Result<Vec<Results>> {
-    let program = match &settings.peers_program {
-        Some(program) => program.clone(),
+/// The program that runs the peers. It is built, unless the settings name one.
+pub(super) fn peers_program(settings: &Settings) -> Result<PathBuf> {
+    match &settings.peers_program {
+        Some(program) => Ok(program.clone()),
         None => {
-            cargo::build("peers", true)?.remove("netcore-peers").ok_or("no peers were built")?
+            Ok(cargo::build("peers", true)?.remove("netcore-peers").ok_or("no peers were built")?)
         }
-    };
+    }
+}
+
+fn run_rounds(workloads: &[Workload], settings: &Settings) -> Result<Vec<Results>> {
+    let program = peers_program(settings)?;
     let mut all: Vec<_> = workloads.iter().copied().map(Results::new).collect();
     // A machine has slow minutes. In turns, they fall on every library and workload alike.
     for round in 1..=settings.rounds {

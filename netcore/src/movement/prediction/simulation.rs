@@ -76,6 +76,8 @@ pub(super) struct Simulation {
     /// For the predicted fields of what is not simulated, and for all other fields.
     unsimulated: Shield,
     unpredicted: Shield,
+    /// By [`ObjectHandle::index`]: the count of changes at which the object was found to need neither.
+    unshielded_at: Vec<Option<u64>>,
     /// The world's count of changes when `members` were last brought up to date.
     population_changes: u64,
     /// Room for a list of actors, and for one object's state.
@@ -99,6 +101,7 @@ pub(super) fn start_map(world: &mut World) {
         client: ClientSide::new(world.elapsed()),
         unsimulated: Shield::new(StateKind::Predicted),
         unpredicted: Shield::new(StateKind::Unpredicted),
+        unshielded_at: Vec::new(),
         population_changes: 0,
         ids: Vec::new(),
         words: Vec::new(),
@@ -313,6 +316,14 @@ impl Simulation {
     /// Call it before a client's tick writes to an object.
     #[inline]
     pub(super) fn protect(&mut self, world: &World, object: ObjectHandle, pass: Pass) {
+        let changes = self.members.changes() + PredictionView::of(world).population_changes();
+        if self.unshielded_at.get(object.index()) != Some(&Some(changes)) {
+            self.shield(world, object, pass, changes);
+        }
+    }
+
+    #[inline(never)]
+    fn shield(&mut self, world: &World, object: ObjectHandle, pass: Pass, changes: u64) {
         let view = PredictionView::of(world);
         let member = self.members.get(view, view.actor_of(object));
         if !member.is_some_and(|member| member.is_active) {
@@ -321,6 +332,9 @@ impl Simulation {
                 self.unsimulated.protect(world, object);
                 self.unpredicted.protect(world, object);
             }
+        } else if !view.has_state(object, StateKind::Unpredicted) {
+            self.unshielded_at.resize(self.unshielded_at.len().max(object.index() + 1), None);
+            self.unshielded_at[object.index()] = Some(changes);
         } else if member.and_then(Member::predicted).is_some_and(|copy| copy.is_from_server()) {
             self.unpredicted.protect(world, object);
         }
