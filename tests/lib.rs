@@ -34,6 +34,10 @@ mod subobjects {}
 mod levels {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/live-patches.md")]
+mod live_patches {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/bandwidth.md")]
 mod bandwidth {}
 

@@ -169,3 +169,26 @@ fn the_status_of_a_diff_says_whether_the_two_can_connect() {
     let (status, _, errors) = run(&["schema", "diff", &old, &write("other.json", "{}")]);
     assert!(status == 2 && errors.contains("other.json: the file is not a netcore schema"));
 }
+
+#[test]
+fn a_diff_tells_compatible_changes_from_breaking_ones() {
+    let old = write("released.json", game().level("cellar", |_| {}).export_schema().to_json());
+    let patch = Game::new("heroes").version("1.1").actor::<Hero>();
+    let compatible = patch.clone().level("cellar", |_| {}).export_schema().to_json();
+    let compatible = write("compatible.json", compatible);
+    let breaking = write("breaking.json", patch.export_schema().to_json());
+
+    assert_eq!(run(&["schema", "diff", &old, &compatible]).0, 1);
+    let (status, out, _) = run(&["schema", "diff", "--compatible", &old, &compatible]);
+    assert!(
+        status == 0 && out.contains("type `Rock` is gone") && !out.contains("breaking"),
+        "{out}"
+    );
+    let (status, out, _) = run(&["schema", "diff", "--compatible", &old, &breaking]);
+    assert!(status == 1 && out.contains("breaking: level `cellar` is gone: keep it"), "{out}");
+
+    let (status, out, _) = run(&["schema", "diff", "--compatible", "--json", &old, &breaking]);
+    let report: Value = out.parse().unwrap();
+    assert_eq!((status, &report["compatible"]), (1, &json!(false)));
+    assert_eq!(report["breaking"][0]["subject"], "level `cellar`");
+}

@@ -33,6 +33,11 @@ fn a_server_s_damaged_packets_cost_only_that_connection() {
 }
 
 #[test]
+fn the_targets_older_client_is_accepted() {
+    assert_eq!(targets::play_older_client().as_deref(), Some("older"));
+}
+
+#[test]
 fn any_value_that_decodes_can_be_sent_on() {
     fuzz(targets::VALUES, 5000);
 }

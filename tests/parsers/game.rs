@@ -222,7 +222,7 @@ fn assert_called_by_owner<T: Replicate>(ctx: &Ctx<T>) {
     }
 }
 
-struct Rules;
+pub(crate) struct Rules;
 
 impl GameMode for Rules {
     fn spawn_pawn(

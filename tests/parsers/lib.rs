@@ -4,7 +4,7 @@
 //! `tests/behaviour/parsers.rs` runs each for a moment.
 //!
 //! Most files hold one [`Target`]. These are shared: `game` is the game that targets play, `play`
-//! makes random moves in it, `damage` edits its packets, `mutation` makes inputs without a fuzzer,
+//! makes random moves in it, `older` is an earlier build of it, `damage` edits its packets, `mutation` makes inputs without a fuzzer,
 //! and `printable` checks text. Private parsers are reached through `netcore::__private::parsers`.
 
 mod agones;
@@ -14,6 +14,7 @@ mod game;
 mod headers;
 mod keys;
 mod mutation;
+mod older;
 mod packets;
 mod play;
 mod printable;
@@ -27,6 +28,7 @@ mod urls;
 mod values;
 
 pub use self::mutation::mutated;
+pub use self::older::play_older_client;
 
 /// What the parsers made of an input. A run that sees only one of the two has tested little.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

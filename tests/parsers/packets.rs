@@ -13,6 +13,7 @@ use netcore::sim::{ClientId, Direction, Link, Sim};
 use crate::Outcome;
 use crate::damage::Damage;
 use crate::game::game;
+use crate::older;
 use crate::play::{random_client_move, random_server_move};
 use crate::printable::assert_printable;
 
@@ -55,9 +56,17 @@ impl Scenario {
         }
     }
 
-    /// A client of another version is asked for its schema.
+    fn has_older_victims(self) -> bool {
+        self.0 >> 4 & 7 == 2
+    }
+
+    /// A client of a version that is not accepted is asked for its schema.
     fn first_victim_game(self) -> Game {
-        if self.0 >> 4 & 7 == 3 { game().version("other") } else { game() }
+        match self.0 >> 4 & 7 {
+            3 => game().version("other"),
+            _ if self.has_older_victims() => older::game(),
+            _ => game(),
+        }
     }
 }
 
@@ -78,7 +87,7 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
         victim
     };
 
-    let sim = &mut Sim::dedicated(game(), seed.into());
+    let sim = &mut Sim::dedicated(older::accepted_by(game()), seed.into());
     let bystander = sim.connect(Link::perfect());
     let first = sim.connect_with(scenario.first_victim_game(), scenario.victim_link());
     let mut victim = damage_packets_of(sim, first);
@@ -91,7 +100,10 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
         }
         random_client_move(sim.client(bystander), rng);
         for _ in 0..2 {
-            random_client_move(sim.client(victim), rng);
+            match scenario.has_older_victims() {
+                true => older::random_client_move(sim.client(victim), rng),
+                false => random_client_move(sim.client(victim), rng),
+            }
         }
         if let Some(travel) = scenario.travel().filter(|_| frame == travels_at) {
             sim.server().server_travel(travel).unwrap();
@@ -105,7 +117,10 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
                 outcome = Outcome::Refused;
             }
             sim.disconnect(victim);
-            let next = sim.connect_with_options("name=Al?team=red", scenario.victim_link());
+            let next = match scenario.has_older_victims() {
+                true => sim.connect_with(older::game(), scenario.victim_link()),
+                false => sim.connect_with_options("name=Al?team=red", scenario.victim_link()),
+            };
             victim = damage_packets_of(sim, next);
         }
         aftermath += u32::from(damage.borrow().is_done());

@@ -8,6 +8,8 @@ mod scene;
 mod simulated;
 
 pub(crate) use battle::PipedBattle;
+#[cfg(feature = "patches")]
+pub(crate) use battle::TwoBuildBattle;
 pub(crate) use entity::{Entity, Lossless, Quantised};
 #[cfg(feature = "traces")]
 pub(crate) use network::Network;

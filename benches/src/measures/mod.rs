@@ -20,6 +20,8 @@ mod replay;
 mod rollback;
 mod scaling;
 mod threads;
+#[cfg(feature = "patches")]
+mod two_builds;
 pub(crate) mod workloads;
 
 use std::collections::BTreeSet;
@@ -37,6 +39,8 @@ pub(crate) enum Measure {
     Battle,
     /// `battle` on netcore: slow ticks, allocations, memory, and ten times as much.
     BattleScaling,
+    /// `battle` on netcore, with half of the clients on an earlier build.
+    TwoBuilds,
     /// One world, with the features of a real game switched on one at a time.
     Ladder,
     /// The bytes that a recorded match takes. It needs `--match-file`.
@@ -82,6 +86,12 @@ impl Measure {
         match self {
             Self::Battle => peers::measure_battle(settings),
             Self::BattleScaling => battle_scaling::measure(settings),
+            #[cfg(feature = "patches")]
+            Self::TwoBuilds => two_builds::measure(settings),
+            #[cfg(not(feature = "patches"))]
+            Self::TwoBuilds => {
+                Ok(Report::skipped("this revision has no `accepts`; take a later one"))
+            }
             Self::Ladder => ladder::measure(settings),
             Self::Match => recorded_match::simulated::measure(settings),
             Self::MatchQuic => recorded_match::quic::measure(settings),

@@ -8,12 +8,14 @@ mod batch;
 mod element;
 mod footprint;
 mod map;
+mod older;
 mod stamp;
 #[cfg(test)]
 mod tests;
 mod vec;
 
 pub use map::{NetMap, NetMapChange, NetMapChanges};
+pub(crate) use older::convert_batch;
 pub use vec::{NetVec, NetVecChange, NetVecChanges};
 
 const WRONG_TYPE: &str = "a mirror is handed the collection and the changes of its own type";

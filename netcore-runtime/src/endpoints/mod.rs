@@ -19,17 +19,17 @@ mod server;
 mod stats;
 
 pub use self::client::Client;
-pub use self::game::PredictionRules;
+pub use self::game::{AcceptedSchema, PredictionRules};
 pub use self::game::{
     Applicant, ApplicantId, Framework, GameOutline, Loading, LoginGate, LoginVerdict, MapSetup,
     Phase, RenderClock, Setup, TypeOutline,
 };
-pub use self::protocol::refusal;
+pub use self::protocol::{PROTOCOL, refusal};
 pub use self::replay_client::ReplayClient;
 pub use self::server::{ReplaySink, Server, SinkState, attach_sink};
 pub use self::stats::{ConnectionStats, FieldStats, RpcStats, Stats, TypeStats};
 pub use crate::connection::MAX_PACKET_BYTES;
 pub use crate::replication::{
-    Divergence, Explanation, FieldExplanation, LevelOutline, MapOutline, Outlet, ReplayEvent,
-    ReplayFrame,
+    BuildOutline, Divergence, Explanation, FieldExplanation, Incompatibility, LevelOutline,
+    MapOutline, Outlet, ReplayEvent, ReplayFrame,
 };

@@ -12,11 +12,16 @@
 //! ```
 
 use super::Tick;
+use super::builds::{
+    ConvertedArguments, KeptRpc, OlderBuild, OlderRpc, RemovedRpc, convert_outgoing,
+};
 use super::record::{CODE_BITS, MessageKind, RareKind, read_owner_flags, write_owner_flags};
 use super::shown_at::ShownAt;
 use crate::interest::OwnerFlags;
 use crate::schema::{RpcDescriptor, RpcKind, Schema, TypeIndex};
-use crate::wire::{BitReader, BitWriter, DecodeError, MAX_SLOTS, NetId, Slot, width_of};
+use crate::wire::{
+    BitReader, BitWriter, Conversion, DecodeError, MAX_SLOTS, NetId, Slot, width_of,
+};
 use crate::world::{Outbox, OutgoingCall, OutgoingReply, Refusal, RequestId, RpcId, World};
 
 const SLOT_ORDER: u32 = 9;
@@ -36,12 +41,14 @@ pub(super) fn rpc_name(schema: &Schema, class: TypeIndex, rpc: usize) -> String 
 }
 
 /// Writes a call in place of what `out` holds. A reliable one may wait for a state of its actor.
+/// `older` is for a receiver of an older build.
 #[inline]
 pub(super) fn write_call(
     world: &World,
     outbox: &Outbox,
     call: &OutgoingCall,
     waits_for: Option<(Slot, Tick)>,
+    older: Option<(&OlderBuild, &mut ConvertedArguments)>,
     out: &mut BitWriter,
 ) {
     let schema = world.schema();
@@ -51,13 +58,20 @@ pub(super) fn write_call(
         write_awaited_state(waits_for, out);
     }
     call.target.write(out);
-    schema.write_index(call.class, out);
-    out.write(call.rpc as u64, rpc_width(schema, call.class));
+    if let Some((build, _)) = &older {
+        build.rpcs.write_indices(call.rpc_id(), out);
+    } else {
+        schema.write_index(call.class, out);
+        out.write(call.rpc as u64, rpc_width(schema, call.class));
+    }
     if schema[call.class].rpcs[call.rpc].descriptor.when_shown {
         let actor = world.store()[call.target.slot()].actor;
         ShownAt::of_actor(world, actor, call.made_at).write(out);
     }
-    out.append_range(&outbox.arguments, call.arguments.clone());
+    match older {
+        Some((build, converted)) => converted.write(build, outbox, call, out),
+        None => out.append_range(&outbox.arguments, call.arguments.clone()),
+    }
 }
 
 /// Writes that an actor was destroyed at a moment that the client has yet to draw.
@@ -80,16 +94,34 @@ pub(super) fn write_await_state(waits_for: Option<(Slot, Tick)>, out: &mut BitWr
     write_awaited_state(waits_for, out);
 }
 
-/// Writes a reply in place of what `out` holds.
-pub(super) fn write_reply(outbox: &Outbox, reply: &OutgoingReply, out: &mut BitWriter) {
+/// Writes a reply in place of what `out` holds. `older` is for a receiver that has another form of it.
+pub(super) fn write_reply(
+    outbox: &Outbox,
+    reply: &OutgoingReply,
+    older: Option<&Conversion>,
+    out: &mut BitWriter,
+) {
+    let value = match &reply.value {
+        Ok(value) => value.clone(),
+        Err(refusal) => return write_refusal(reply.request, *refusal, out),
+    };
+    write_reply_header(reply.request, 0, out);
+    match older {
+        Some(conversion) => convert_outgoing(conversion, outbox, value, false, out),
+        None => out.append_range(&outbox.arguments, value),
+    }
+}
+
+/// Writes a reply without a value in place of what `out` holds.
+pub(super) fn write_refusal(request: RequestId, refusal: Refusal, out: &mut BitWriter) {
+    write_reply_header(request, refusal as u64 + 1, out);
+}
+
+fn write_reply_header(request: RequestId, code: u64, out: &mut BitWriter) {
     out.clear();
     write_rare_kind(RareKind::Reply, out);
-    reply.request.write(out);
-    let refusal = reply.value.as_ref().err();
-    out.write(refusal.map_or(0, |&refusal| refusal as u64 + 1), CODE_BITS);
-    if let Ok(value) = &reply.value {
-        out.append_range(&outbox.arguments, value.clone());
-    }
+    request.write(out);
+    out.write(code, CODE_BITS);
 }
 
 fn read_reply(mut input: BitReader<'_>) -> Result<Message<'_>, DecodeError> {
@@ -154,15 +186,24 @@ pub(crate) struct IncomingCall {
     pub(super) rpc: usize,
 }
 
+/// A call as it is read. Only a client of an older build can make one of a removed RPC.
+pub(super) enum ReadCall<'b> {
+    Known(IncomingCall),
+    Removed(&'b RemovedRpc),
+}
+
 impl IncomingCall {
     /// Reads a call that came to `world`, and refuses one that cannot have been sent this way.
+    /// `build` is the sender's, if that is an older one.
     #[inline]
-    pub(super) fn read(
+    pub(super) fn read<'b>(
         world: &World,
+        build: Option<&'b OlderBuild>,
         reliable: bool,
         input: &mut BitReader<'_>,
-    ) -> Result<Self, DecodeError> {
-        let call = Self::read_unchecked(world.schema(), input)?;
+    ) -> Result<ReadCall<'b>, DecodeError> {
+        let read = Self::read_unchecked(world.schema(), build, input)?;
+        let ReadCall::Known(call) = &read else { return Ok(read) };
         let info = &world.schema()[call.class].rpcs[call.rpc];
         if (info.kind() == RpcKind::Server) != world.is_server() {
             return Err(DecodeError::Invalid("the direction of a call"));
@@ -170,19 +211,28 @@ impl IncomingCall {
         if info.is_reliable() != reliable {
             return Err(DecodeError::Invalid("the reliability of a call"));
         }
-        Ok(call)
+        Ok(read)
     }
 
     #[inline]
-    pub(super) fn read_unchecked(
+    pub(super) fn read_unchecked<'b>(
         schema: &Schema,
+        build: Option<&'b OlderBuild>,
         input: &mut BitReader<'_>,
-    ) -> Result<Self, DecodeError> {
+    ) -> Result<ReadCall<'b>, DecodeError> {
         let target = NetId::read(input)?;
+        if let Some(build) = build {
+            return Ok(match build.rpcs.read_indices(input)? {
+                OlderRpc::Kept(KeptRpc { id, .. }) => {
+                    ReadCall::Known(Self { target, class: id.class, rpc: id.index })
+                }
+                OlderRpc::Removed(rpc) => ReadCall::Removed(rpc),
+            });
+        }
         let class = schema.read_index(input)?;
         let rpc = input.read(rpc_width(schema, class))? as usize;
         schema[class].rpcs.get(rpc).ok_or(DecodeError::Invalid("an RPC's index"))?;
-        Ok(Self { target, class, rpc })
+        Ok(ReadCall::Known(Self { target, class, rpc }))
     }
 
     #[inline]
@@ -233,16 +283,17 @@ impl RecentCall {
     /// Reads a message up to its arguments. `None` for one that is not a client's call.
     pub(super) fn read(
         world: &World,
+        build: Option<&OlderBuild>,
         input: &mut BitReader<'_>,
     ) -> Result<Option<Self>, DecodeError> {
         let Message::Call(call, arguments, None) =
-            Message::read(world, Tick::FIRST, input.clone())?
+            Message::read(world, build, Tick::FIRST, input.clone())?
         else {
             return Ok(None);
         };
         let width = (input.remaining() - arguments.remaining()) as u32;
-        let start = (width <= 56).then(|| input.read(width)).transpose()?.zip(Some(width));
-        *input = arguments;
+        let mut start = input.take(width as usize)?;
+        let start = (width <= 56).then(|| start.read(width)).transpose()?.zip(Some(width));
         Ok(Some(Self { start, call, rate: call.descriptor(world).rate }))
     }
 
@@ -258,6 +309,8 @@ impl RecentCall {
 pub(crate) enum Message<'a> {
     /// With its arguments, and the slot and the tick of the actor's state that it must not run before.
     Call(IncomingCall, BitReader<'a>, Option<(Slot, Tick)>),
+    /// A call from a client of an older build, which cannot run. With its arguments.
+    RemovedCall(&'a RemovedRpc, BitReader<'a>),
     /// A change of who owns an actor whose copy is frozen.
     OwnerFlags(Slot, Tick, OwnerFlags),
     /// An actor that lives in shown time is destroyed. It waits for a state as a call does.
@@ -273,13 +326,17 @@ impl<'a> Message<'a> {
     #[inline]
     pub(crate) fn read(
         world: &World,
+        build: Option<&'a OlderBuild>,
         near: Tick,
         mut input: BitReader<'a>,
     ) -> Result<Self, DecodeError> {
         Ok(match MessageKind::read(&mut input)? {
             MessageKind::Call => {
                 let waits_for = read_awaited_state(&mut input, near)?;
-                Self::Call(IncomingCall::read(world, true, &mut input)?, input, waits_for)
+                match IncomingCall::read(world, build, true, &mut input)? {
+                    ReadCall::Known(call) => Self::Call(call, input, waits_for),
+                    ReadCall::Removed(rpc) => Self::RemovedCall(rpc, input),
+                }
             }
             MessageKind::OwnerFlags => Self::OwnerFlags(
                 read_slot(&mut input)?,

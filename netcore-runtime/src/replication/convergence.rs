@@ -1,8 +1,9 @@
 //! Checks a client's world against its server's, for tests.
 
+use super::builds::OlderBuild;
 use super::server::{Expectation, Peer, ServerReplicator, explain_condition};
 use crate::interest::Audience;
-use crate::wire::{Decoder, Describer, Encoder, Format, Slot, render};
+use crate::wire::{BitWriter, Conversion, Decoder, Describer, Encoder, Format, Slot, render};
 use crate::world::{Origin, OwningPlayer, World};
 
 /// The first way in which a client's world differs from what it should be.
@@ -48,7 +49,8 @@ pub(crate) fn compare(
                 differs(format!("the client lacks {} ({})", server.store().label(actor), why()))
             }
             (Expectation::Current(audience), Some(copy)) => {
-                Pair { server, client, audience: &audience }.actor(actor, copy)
+                Pair { server, client, audience: &audience, build: peer.build.as_deref() }
+                    .actor(actor, copy)
             }
             _ => Ok(()),
         }?;
@@ -69,11 +71,13 @@ struct Pair<'a> {
     server: &'a World,
     client: &'a World,
     audience: &'a Audience,
+    /// The client's, if that is not the server's.
+    build: Option<&'a OlderBuild>,
 }
 
 impl Pair<'_> {
     fn actor(&self, actor: Slot, copy: Slot) -> Checked {
-        let Self { server, client, audience } = *self;
+        let Self { server, client, audience, build } = *self;
         let ours = server.store().details(actor);
         let theirs = client.store().details(copy);
         let label = server.store().label(actor);
@@ -90,7 +94,9 @@ impl Pair<'_> {
                 "(owned, autonomous) of {label} should be {expected:?} on the client, but is {found:?}"
             ));
         }
-        for slot in server.store().subtree(actor).filter(|&slot| audience.gets(server, slot)) {
+        let is_known = |slot| build.is_none_or(|build| build.knows_object(server, slot));
+        let is_sent = |&slot: &Slot| audience.gets(server, slot) && is_known(slot);
+        for slot in server.store().subtree(actor).filter(is_sent) {
             match client.store().find(server.store()[slot].id) {
                 Some(copy) => self.fields(slot, copy)?,
                 None => {
@@ -116,37 +122,62 @@ impl Pair<'_> {
     }
 
     fn fields(&self, slot: Slot, copy: Slot) -> Checked {
+        let class = self.server.store()[slot].class;
+        let Some(older) = self.build.and_then(|build| build.fields_of(class)) else {
+            let count = self.server.schema()[class].fields.len();
+            return (0..count).try_for_each(|index| self.field((slot, index), (copy, index), None));
+        };
+        older.kept.iter().try_for_each(|kept| {
+            let conversion = kept.conversion.as_ref().map(|it| &it.value);
+            self.field((slot, kept.source), (copy, kept.place), conversion)
+        })
+    }
+
+    /// Each end gives an object and the index of the field in its own build.
+    fn field(
+        &self,
+        (slot, index): (Slot, usize),
+        (copy, place): (Slot, usize),
+        conversion: Option<&Conversion>,
+    ) -> Checked {
         let Some((ours, theirs)) =
             self.server.store().members(slot).zip(self.client.store().members(copy))
         else {
             return Ok(());
         };
+        let source = &self.server.store().type_at(slot).fields[index];
+        let field = &self.client.store().type_at(copy).fields[place];
         let mut expected = Encoder::default();
         let mut found = Encoder::default();
-        for (index, field) in self.server.store().type_at(slot).fields.iter().enumerate() {
-            let is_sent = explain_condition(self.server, self.audience, slot, index).0;
-            if !is_sent || field.encode(field.get(ours), &mut expected).is_err() {
-                continue;
-            }
-            // A trip over the wire rounds the server's value as the client's was rounded.
-            let Ok(sent) =
-                (field.codec.decode)(&mut Decoder::new(expected.bits.reader()), &field.format)
-            else {
-                continue;
-            };
-            field.encode_exact(&*sent, &mut expected);
-            field.encode_exact(field.get(theirs), &mut found);
-            if expected.bits != found.bits {
-                let exact = (field.codec.describe)(&mut Describer::new(&|_| None), &Format::PLAIN);
-                let [expected, found] =
-                    [expected, found].map(|value| render(&exact, value.bits.reader()));
-                let label = self.server.store().label(slot);
-                let name = &field.name;
-                return differs(format!(
-                    "`{name}` of {label} is {expected} on the server, but {found} on the client"
-                ));
-            }
+        let is_sent = explain_condition(self.server, self.audience, slot, index).0;
+        if !is_sent || source.encode(source.get(ours), &mut expected).is_err() {
+            return Ok(());
         }
-        Ok(())
+        let label = || self.server.store().label(slot);
+        let name = &field.name;
+        if let Some(conversion) = conversion {
+            let mut converted = BitWriter::default();
+            if let Err(error) = conversion.run_on(expected.bits.reader(), &mut converted) {
+                return differs(format!("`{name}` of {} cannot be converted: {error}", label()));
+            }
+            expected.bits = converted;
+        }
+        // A trip over the wire rounds the server's value as the client's was rounded.
+        let Ok(sent) =
+            (field.codec.decode)(&mut Decoder::new(expected.bits.reader()), &field.format)
+        else {
+            return Ok(());
+        };
+        field.encode_exact(&*sent, &mut expected);
+        field.encode_exact(field.get(theirs), &mut found);
+        if expected.bits == found.bits {
+            return Ok(());
+        }
+        let exact = (field.codec.describe)(&mut Describer::new(&|_| None), &Format::PLAIN);
+        let [expected, found] = [expected, found].map(|value| render(&exact, value.bits.reader()));
+        differs(format!(
+            "`{name}` of {} is {expected} on the server, but {found} on the client",
+            label()
+        ))
     }
 }

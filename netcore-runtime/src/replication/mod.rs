@@ -3,6 +3,7 @@
 //! One rule gives both recovery from loss and atomic states: an update holds every visible field
 //! that changed since a tick that the client is known to have.
 
+mod builds;
 mod calls;
 mod client;
 mod convergence;
@@ -14,12 +15,14 @@ mod sent_calls;
 mod server;
 mod shown_at;
 
+pub(crate) use builds::{AcceptedBuilds, MapLevels, OlderBuild};
+pub use builds::{BuildOutline, Incompatibility};
 pub(crate) use calls::{Message, control_message};
 pub(crate) use client::ClientReplicator;
 pub use client::RecordedMember;
 pub use convergence::Divergence;
 pub(crate) use convergence::compare;
-pub(crate) use fingerprint::level_fingerprint;
+pub(crate) use fingerprint::{Coverage, level_fingerprint};
 pub(crate) use lost_calls::{warn_of_unsent_call, warn_of_waiting_calls};
 pub(crate) use sent_calls::SentCalls;
 pub(crate) use server::ReplayTracker;

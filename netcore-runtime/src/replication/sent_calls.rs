@@ -4,6 +4,7 @@
 use smallvec::SmallVec;
 
 use super::Tick;
+use super::builds::OlderBuild;
 use super::calls::{IncomingCall, Message};
 use crate::connection::{Connection, MAX_PACKET_BYTES, StreamOffset};
 use crate::wire::ChannelId;
@@ -58,18 +59,20 @@ impl SentCalls {
     }
 
     /// Tells the world of the large calls in both directions. `client` is `None` on a client.
+    /// `build` is the other end's, if that is an older one.
     #[inline]
     pub(crate) fn report_progress(
         &mut self,
         world: &mut World,
         connection: &Connection,
         client: Option<ConnectionId>,
+        build: Option<&OlderBuild>,
     ) {
         if !self.large.is_empty() {
             self.report_outgoing(world, connection, client);
         }
         if connection.sum_channels(|stream| stream.incoming.buffered()) > 0 {
-            report_incoming(world, connection, client);
+            report_incoming(world, connection, client, build);
         }
     }
 
@@ -90,14 +93,19 @@ impl SentCalls {
     }
 }
 
-fn report_incoming(world: &mut World, connection: &Connection, client: Option<ConnectionId>) {
+fn report_incoming(
+    world: &mut World,
+    connection: &Connection,
+    client: Option<ConnectionId>,
+    build: Option<&OlderBuild>,
+) {
     for channel in connection.channels() {
         let partial = connection.channel(channel).incoming.peek_partial();
         let Some((start, total)) = partial.filter(|&(_, total)| total > MAX_PACKET_BYTES) else {
             continue;
         };
         let done = start.remaining() / 8;
-        if let Ok(Message::Call(call, ..)) = Message::read(world, Tick::FIRST, start) {
+        if let Ok(Message::Call(call, ..)) = Message::read(world, build, Tick::FIRST, start) {
             world.add_progress(call.progress(world, client, false, done, total));
         }
     }

@@ -26,7 +26,7 @@ pub use descriptor::{Location, Member, Members, RpcDescriptor, RpcKind, Shape};
 pub use field_info::FieldInfo;
 pub(crate) use field_info::{Storage, mark_of};
 pub use generated::{FieldCapture, FieldReader, FieldWriter};
-pub(crate) use generated::{FieldSet, FieldSize, LaneForm, write_whole_lanes};
+pub(crate) use generated::{FieldSet, FieldSize, LaneForm, store_lanes, write_whole_lanes};
 pub use lookup::{FieldKey, FoundField, fields_of, find_field};
 pub(crate) use registry::TypeIndex;
 pub use registry::{Schema, lines_of, serde_subject};

@@ -66,15 +66,19 @@ impl RpcInfo {
             }
             other => vec![other.to_string()],
         };
+        let any_client = if self.descriptor.any_client { ", any_client" } else { "" };
+        let reply = self.reply.as_ref().map(|reply| format!(" -> {reply}")).unwrap_or_default();
+        format!("({}){reply}, {}{any_client}", params.join(", "), self.delivery())
+    }
+
+    /// The options that say how it travels.
+    pub(crate) fn delivery(&self) -> String {
         let kind = format!("{:?}", self.kind()).to_lowercase();
         let reliable = if self.is_reliable() { ", reliable" } else { "" };
-        let any_client = if self.descriptor.any_client { ", any_client" } else { "" };
         let when_shown = if self.descriptor.when_shown { ", when_shown" } else { "" };
-        let reply = self.reply.as_ref().map(|reply| format!(" -> {reply}")).unwrap_or_default();
         let channel =
             self.channel().map(|name| format!(", channel = {name:?}")).unwrap_or_default();
-        let params = params.join(", ");
-        format!("({params}){reply}, {kind}{reliable}{when_shown}{any_client}{channel}")
+        format!("{kind}{reliable}{when_shown}{channel}")
     }
 }
 

@@ -23,12 +23,15 @@ pub(crate) use self::channel::{ChannelId, MAX_CHANNELS};
 pub use self::decoder::Decoder;
 pub use self::delta::GroupCoder;
 pub(crate) use self::delta::{
-    Changes, FieldVersion, History, LaneLayout, lane_count, read_changes, write_changes,
+    Changes, FieldVersion, History, LaneGroup, LaneLayout, lane_count, lane_sources, read_changes,
+    write_changes, write_described_changes,
+};
+pub(crate) use self::describe::{
+    Conversion, Direction, Misfit, MisfitKind, ValueLayout, render, skip, without_paths,
 };
 pub use self::describe::{
     Describer, PackedBytes, Part, Piece, WireType, join_id, recombine, split_id,
 };
-pub(crate) use self::describe::{render, without_paths};
 pub use self::encoder::Encoder;
 pub use self::error::{DecodeError, EncodeError};
 pub(crate) use self::id::{MAX_SLOTS, Slot};

@@ -48,6 +48,7 @@ mod schema;
 mod value;
 
 pub use error::{RecordError, ReplayError};
+pub use netcore_runtime::endpoints::Incompatibility;
 pub use netcore_runtime::world::{Removal, Ties};
 pub use playback::{Playback, Skipped};
 pub use reader::{Event, EventKind, Frame, MapVisit, Object, Replay};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::invite::Code;
-use super::listing::{ListingFields, with_key_of};
+use super::listing::{ListingFields, accepts_property, with_key_of};
 use super::status::{ServerStatus, SlotClaim, SlotRequest};
 use super::text::clean_name;
 use super::{
@@ -21,6 +21,8 @@ const MAX_NAMED_PLAYERS: usize = 4096;
 pub(super) struct GameBuild {
     pub(super) game: String,
     pub(super) build_id: String,
+    /// The versions of the earlier builds that the game accepts.
+    pub(super) accepted: Vec<String>,
 }
 
 /// What a backend is to be told.
@@ -236,6 +238,10 @@ impl ListingInputs {
             }
             (given, own) => given.as_ref().or(own.as_ref()).cloned(),
         };
+        let mut properties = settings.properties.clone();
+        if settings.build_id.is_none() {
+            properties.extend(accepts_property(&self.title.accepted));
+        }
         Listing::try_from(ListingFields {
             game: self.title.game.clone(),
             build_id: settings.build_id.as_ref().unwrap_or(&self.title.build_id).clone(),
@@ -252,7 +258,7 @@ impl ListingInputs {
             private_slots,
             free_public_slots,
             free_private_slots: (private_slots - in_private).min(room - free_public_slots),
-            properties: settings.properties.clone(),
+            properties,
         })
     }
 }

@@ -18,6 +18,9 @@ const MAX_KEY_BYTES: usize = 32;
 /// Of all keys and values together.
 const MAX_PROPERTY_BYTES: usize = 512;
 const MAX_HOST_BYTES: usize = 128;
+/// The property that lists the earlier builds which a server accepts. As a property it reaches
+/// players through every backend.
+const ACCEPTS_KEY: &str = "netcore-accepts";
 
 /// How far a session's match has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -82,6 +85,12 @@ impl Listing {
     /// The game's version, unless the settings give another id.
     pub fn build_id(&self) -> &str {
         &self.0.build_id
+    }
+
+    /// Whether players of a build can join: it is the session's own, or one that its game accepts.
+    pub fn accepts(&self, build_id: &str) -> bool {
+        let mut accepted = self.property(ACCEPTS_KEY).into_iter().flat_map(|list| list.split(' '));
+        build_id == self.build_id() || accepted.any(|id| id == without_spaces(build_id))
     }
 
     /// The name that its host gave it.
@@ -232,6 +241,16 @@ impl From<Listing> for ListingFields {
     fn from(listing: Listing) -> Self {
         *listing.0
     }
+}
+
+/// The property that says which earlier builds are accepted, if any is.
+pub(super) fn accepts_property(build_ids: &[String]) -> Option<(String, String)> {
+    let list: Vec<String> = build_ids.iter().map(|id| without_spaces(id)).collect();
+    (!list.is_empty()).then(|| (ACCEPTS_KEY.into(), list.join(" ")))
+}
+
+fn without_spaces(build_id: &str) -> String {
+    build_id.replace(' ', "_")
 }
 
 fn check_properties(properties: &mut BTreeMap<String, String>) -> Result<(), String> {

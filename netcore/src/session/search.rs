@@ -72,7 +72,8 @@ struct Filter {
     value: String,
 }
 
-/// Which sessions to find. By default, up to 50 advertised ones of the same game and version.
+/// Which sessions to find. By default, up to 50 advertised ones of the same game that this
+/// version can join.
 ///
 /// ```
 /// use netcore::session::{Compare, Search};
@@ -136,7 +137,7 @@ impl Search {
         self
     }
 
-    /// Only sessions of this build, in place of the game's version.
+    /// Only sessions that this build can join, in place of the game's version.
     pub fn build_id(mut self, build_id: &str) -> Self {
         self.build_id = Some(clean_name(build_id));
         self
@@ -163,7 +164,7 @@ impl Search {
     pub fn matches(&self, listing: &Listing) -> bool {
         listing.is_advertised()
             && self.game.as_ref().is_none_or(|game| game == listing.game())
-            && self.build_id.as_ref().is_none_or(|build| build == listing.build_id())
+            && self.build_id.as_ref().is_none_or(|build| listing.accepts(build))
             && self.map.as_ref().is_none_or(|map| lower_case(map).eq(lower_case(listing.map())))
             && self.dedicated.is_none_or(|dedicated| dedicated == listing.is_dedicated())
             && listing.free_slots() >= self.free_slots

@@ -28,9 +28,12 @@ impl Actor for Combatant {
 }
 
 pub(super) fn game() -> Game {
+    rules().actor::<Combatant>().interpolate(|combatant: &mut Combatant| &mut combatant.movement)
+}
+
+/// The game without its type.
+pub(super) fn rules() -> Game {
     Game::new("battle")
-        .actor::<Combatant>()
-        .interpolate(|combatant: &mut Combatant| &mut combatant.movement)
         .bandwidth(Some(BUDGET))
         // The peers drop an entity as it leaves the view, and all must show the same ones.
         .relevancy_grace(Duration::ZERO)

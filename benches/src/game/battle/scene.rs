@@ -68,7 +68,7 @@ fn movement(pose: Pose) -> Movement {
     Movement { rotation: Quat::from_rotation_z(pose.yaw), ..Movement::at(pose.position.into()) }
 }
 
-fn pose(movement: &Movement) -> Pose {
+pub(super) fn pose(movement: &Movement) -> Pose {
     let forward = movement.rotation * Vec3::X;
     Pose { position: movement.location.into(), yaw: forward.y.atan2(forward.x) }
 }

@@ -1,7 +1,7 @@
 //! `battle` on the simulator, where time is measured.
 
-use netcore::Players;
 use netcore::sim::{ClientId, Sim};
+use netcore::{Game, Players};
 use netcore_harness::battle::{Crossing, Entity, Library, Replica, Writes};
 use netcore_harness::{Cost, FRAME, Job, SEED, Workload};
 
@@ -10,14 +10,20 @@ use super::scene::{Scene, view};
 use crate::game::simulated::link;
 
 pub(crate) struct SimulatedBattle {
-    sim: Sim,
-    clients: Vec<ClientId>,
+    pub(super) sim: Sim,
+    pub(super) clients: Vec<ClientId>,
     scene: Scene,
+}
+
+impl SimulatedBattle {
+    pub(super) fn of(game: Game) -> Self {
+        Self { sim: Sim::dedicated(game, SEED), clients: Vec::new(), scene: Scene::default() }
+    }
 }
 
 impl Library for SimulatedBattle {
     fn start(_: &Job) -> Self {
-        Self { sim: Sim::dedicated(game(), SEED), clients: Vec::new(), scene: Scene::default() }
+        Self::of(game())
     }
 
     fn connect(&mut self) {

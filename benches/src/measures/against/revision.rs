@@ -7,6 +7,10 @@ use std::process::Command;
 use super::output_of;
 use crate::{Result, cargo};
 
+/// This package's features, each with a path that a revision has if it can build that feature.
+const FEATURES: [(&str, &str); 2] =
+    [("patches", "netcore-runtime/src/replication/builds"), ("traces", "netcore/src/sim/trace")];
+
 const BENCHES: &str = env!("CARGO_MANIFEST_DIR");
 
 pub(crate) struct Revision {
@@ -36,8 +40,11 @@ impl Revision {
         // Not `--locked`, as today's benchmarks may need crates that the revision's did not.
         let mut build = cargo::build_command(!cfg!(debug_assertions));
         build.current_dir(&root).args(["--package=netcore-benches", "--target-dir=target"]);
-        if !root.join("netcore/src/sim/trace").exists() {
-            build.arg("--no-default-features");
+        build.arg("--no-default-features");
+        for (feature, source) in FEATURES {
+            if root.join(source).exists() {
+                build.args(["--features", feature]);
+            }
         }
         let program = cargo::artifacts(build, name)?.remove("netcore-benches");
         Ok(Self { name: name.into(), program: program.ok_or("cargo built no benchmarks")? })

@@ -14,6 +14,7 @@ use std::collections::VecDeque;
 use std::ops::{Range, RangeBounds};
 use std::slice::{self, SliceIndex};
 
+pub(super) use self::script::Script;
 pub use changes::{NetVecChange, NetVecChanges};
 use journal::VecJournal;
 

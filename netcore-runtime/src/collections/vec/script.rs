@@ -56,7 +56,7 @@ pub(super) enum AppliedEdit<'a, T> {
 
 /// Elements past the last edit are kept.
 #[derive(Debug, Default)]
-pub(super) struct Script {
+pub(in crate::collections) struct Script {
     edits: SmallVec<[(Edit, usize); 4]>,
 }
 
@@ -85,7 +85,7 @@ impl Script {
         self.spans().filter(|span| span.edit != Edit::Keep).map(|span| span.count).sum()
     }
 
-    pub(super) fn value_count(&self) -> usize {
+    pub(in crate::collections) fn value_count(&self) -> usize {
         self.spans().filter(|span| span.edit.has_value()).map(|span| span.count).sum()
     }
 
@@ -102,7 +102,10 @@ impl Script {
 
     /// Reads a script that passes exactly `old_len` elements, and adds no more than there are
     /// bits left for.
-    pub(super) fn read(input: &mut BitReader<'_>, old_len: usize) -> Result<Self, DecodeError> {
+    pub(in crate::collections) fn read(
+        input: &mut BitReader<'_>,
+        old_len: usize,
+    ) -> Result<Self, DecodeError> {
         let mut script = Self::default();
         let mut old_left = old_len;
         let mut room = input.remaining();

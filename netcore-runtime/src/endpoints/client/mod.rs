@@ -160,7 +160,7 @@ impl Client {
             LinkState::Open(open) => {
                 open.connection.detect_losses(now);
                 open.connection.start_sending(now, room, emit).finish();
-                warn_of_unsent_call(&self.world, &mut open.connection);
+                warn_of_unsent_call(&self.world, None, &mut open.connection);
             }
             LinkState::Closing(closing) => {
                 if closing.send(&self.world, now, room, emit) {

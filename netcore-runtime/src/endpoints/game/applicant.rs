@@ -37,6 +37,9 @@ pub struct Applicant {
     pub local_index: u8,
     /// How many players the machine brings in all.
     pub local_players: u8,
+    /// The version of the client's build, if that is one which the game `accepts`. `None` for the
+    /// server's own build.
+    pub older_build: Option<String>,
 }
 
 impl Applicant {
@@ -50,6 +53,7 @@ impl Applicant {
     #[doc(hidden)]
     pub fn login_info(&self) -> LoginInfo {
         let Self { connection, address, local_index: index, .. } = *self;
-        LoginInfo { connection, index, address, options: self.options.clone() }
+        let older_build = self.older_build.clone();
+        LoginInfo { connection, index, address, options: self.options.clone(), older_build }
     }
 }

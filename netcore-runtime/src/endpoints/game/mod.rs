@@ -1,6 +1,7 @@
 //! What a game hands to a server or a client: its setup, its maps and its framework.
 
 mod applicant;
+mod builds;
 mod framework;
 mod map;
 mod map_state;
@@ -9,6 +10,7 @@ mod setup;
 mod types;
 
 pub use self::applicant::{Applicant, ApplicantId};
+pub use self::builds::AcceptedSchema;
 pub use self::framework::{Framework, LoginGate, LoginVerdict, RenderClock};
 pub use self::map::{Loading, MapSetup, Phase};
 pub(crate) use self::map_state::MapState;

@@ -2,6 +2,7 @@
 
 use crate::endpoints::Setup;
 use crate::endpoints::protocol::PROTOCOL;
+use crate::replication::BuildOutline;
 use crate::schema::{RpcKind, TypeInfo, TypeKind};
 use crate::wire::WireType;
 use crate::world::{NetMode, World};
@@ -17,6 +18,8 @@ pub struct GameOutline {
     pub types: Vec<TypeOutline>,
     /// What a client and a server compare: each subject with its signature.
     pub terms: Vec<(String, String)>,
+    /// What a later build needs to accept this one.
+    pub build: BuildOutline,
 }
 
 /// An actor or subobject type.
@@ -42,6 +45,7 @@ impl Setup {
             protocol: PROTOCOL,
             types: world.schema().types().iter().map(outline_type).collect(),
             terms: self.agreement(&world),
+            build: self.build_outline(&world),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use super::builds::AcceptedSchema;
 use super::framework::LoginGate;
 use super::framework::RenderClock;
 use super::framework::{Framework, PlainFramework};
@@ -12,6 +13,7 @@ use super::map::System;
 
 use crate::interest::{GraphNode, InterestSettings, ViewDistances};
 use crate::limits::Limits;
+use crate::replication::AcceptedBuilds;
 use crate::schema::{Checksum, FieldKey, Schema, SchemaLine};
 use crate::wire::{NetId, ValueLimits};
 use crate::world::{
@@ -47,6 +49,8 @@ pub struct Setup {
     pub on_leave: Hooks<OnLeave>,
     /// More that both ends must agree on: each subject with its description.
     pub terms: std::collections::BTreeMap<String, String>,
+    /// The earlier builds whose clients may join.
+    pub accepted: Vec<AcceptedSchema>,
     /// `Some` in a game that interpolates.
     pub render_clock: Option<Arc<dyn RenderClock>>,
     /// One for each interpolated field. They run before the systems, so that those read what is drawn.
@@ -75,6 +79,7 @@ struct Derived {
     /// That of no map, and then one for each of `Setup::maps`.
     catalogs: Vec<OnceLock<Arc<Catalog>>>,
     checksum: OnceLock<Checksum>,
+    builds: OnceLock<Result<Arc<AcceptedBuilds>, TravelError>>,
 }
 
 impl Setup {
@@ -97,6 +102,7 @@ impl Setup {
             on_join: Vec::new(),
             on_leave: Vec::new(),
             terms: Default::default(),
+            accepted: Vec::new(),
             render_clock: None,
             interpolation: Vec::new(),
             prediction: None,
@@ -116,7 +122,11 @@ impl Setup {
     /// Says that the game will not change any more, so that its tables can be kept.
     pub fn finish(&mut self) {
         let catalogs = vec![OnceLock::new(); 1 + self.maps.len()];
-        self.derived = Some(Arc::new(Derived { catalogs, checksum: OnceLock::new() }));
+        self.derived = Some(Arc::new(Derived {
+            catalogs,
+            checksum: OnceLock::new(),
+            builds: OnceLock::new(),
+        }));
     }
 
     fn derived(&self) -> &Derived {
@@ -180,6 +190,19 @@ impl Setup {
         self.maps.iter().find(|(known, _)| known == name).map(|(_, map)| map)
     }
 
+    /// Sorted. A game that lists no map has one without a name.
+    pub(super) fn map_names(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.maps.iter().map(|(name, _)| name.as_str()).collect();
+        names.extend(self.maps.is_empty().then_some(""));
+        names.sort_unstable();
+        names
+    }
+
+    /// The earlier builds that are accepted. A game for which this is an error cannot host.
+    pub(crate) fn builds(&self) -> Result<Arc<AcceptedBuilds>, TravelError> {
+        self.derived().builds.get_or_init(|| self.match_builds()).clone()
+    }
+
     pub(crate) fn has_map(&self, name: &str) -> bool {
         self.map(name).is_some() || (self.maps.is_empty() && name.is_empty())
     }
@@ -214,7 +237,8 @@ impl Setup {
         };
         let framework = self.framework.clone();
         let check = Arc::new(move |map: &str, options: &_| framework.check_map(map, options));
-        let cannot_host = self.stripped_rpc().map(TravelError::ClientOnly);
+        let cannot_host =
+            self.stripped_rpc().map(TravelError::ClientOnly).or_else(|| self.builds().err());
         MapRegistry { maps, default_map, check: Some(check), cannot_host }
     }
 
@@ -292,19 +316,23 @@ impl Setup {
                 .map(move |(level, loading)| (format!("{level} of map `{name}`"), loading));
             [(format!("map `{name}`"), "a map".to_owned())].into_iter().chain(levels)
         });
-        // A value is encoded once for all clients, so none can have limits of its own on it.
-        let limits = [
-            ("value_bytes", self.limits.value_bytes),
-            ("value_memory", self.limits.value_memory),
-            ("value_depth", self.limits.value_depth as usize),
-            ("reassembly_bytes", self.limits.reassembly_bytes),
-        ];
-        game.chain(limits.map(|(name, value)| (format!("`Limits::{name}`"), value.to_string())))
+        game.chain(self.limit_lines())
             .chain(world.schema().lines())
             .chain(world.store().static_subobject_lines())
             .chain(self.terms.clone())
             .chain(self.every_map.lines())
             .chain(maps)
             .collect()
+    }
+
+    /// A value is encoded once for all clients, so none can have limits of its own on it.
+    pub(super) fn limit_lines(&self) -> [SchemaLine; 4] {
+        let limits = [
+            ("value_bytes", self.limits.value_bytes),
+            ("value_memory", self.limits.value_memory),
+            ("value_depth", self.limits.value_depth as usize),
+            ("reassembly_bytes", self.limits.reassembly_bytes),
+        ];
+        limits.map(|(name, value)| (format!("`Limits::{name}`"), value.to_string()))
     }
 }

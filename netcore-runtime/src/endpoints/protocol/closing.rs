@@ -1,11 +1,12 @@
 //! The end of a connection: what is on the reliable stream gets a moment to arrive, and then the
 //! farewell is repeated until the other side echoes it.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::farewell;
 use crate::connection::{Connection, PayloadOutcome, farewell_in};
-use crate::replication::{SentCalls, warn_of_waiting_calls};
+use crate::replication::{OlderBuild, SentCalls, warn_of_waiting_calls};
 use crate::world::{DisconnectReason, World};
 
 const DRAIN_FOR: Duration = Duration::from_secs(2);
@@ -50,6 +51,8 @@ impl Ending {
 pub(crate) struct Closing {
     /// Until its reliable stream has drained.
     connection: Option<Box<Connection>>,
+    /// The other end's, if that is an older one.
+    build: Option<Arc<OlderBuild>>,
     sent_calls: SentCalls,
     pub(crate) farewell: Vec<u8>,
     /// When the present stage is given up.
@@ -63,17 +66,19 @@ pub(crate) struct Closing {
 impl Closing {
     pub(crate) fn new(
         world: &World,
+        build: Option<Arc<OlderBuild>>,
         mut connection: Connection,
         sent_calls: SentCalls,
         ending: &Ending,
         now: Duration,
     ) -> Self {
         if ending.is_orderly() {
-            warn_of_waiting_calls(world, &mut connection);
+            warn_of_waiting_calls(world, build.as_deref(), &mut connection);
         }
         let drains = ending.is_orderly() && matches!(ending, Ending::Here(_));
         Self {
             connection: drains.then(|| Box::new(connection)),
+            build,
             sent_calls,
             farewell: farewell::write(&ending.reason()),
             deadline: now + if drains { DRAIN_FOR } else { REPEAT_FOR },
@@ -94,7 +99,7 @@ impl Closing {
             .filter(|_| !self.is_answered && self.received_count <= READ_IN_A_FRAME);
         let is_broken = read.is_some_and(|connection| {
             let received = connection.receive(now, datagram, &mut |_| Ok(PayloadOutcome::TooLate));
-            warn_of_waiting_calls(world, connection);
+            warn_of_waiting_calls(world, self.build.as_deref(), connection);
             connection.discard_incoming();
             received.is_err()
         });

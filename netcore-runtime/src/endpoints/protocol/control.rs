@@ -1,7 +1,7 @@
 //! The endpoints' own messages, on the reliable stream.
 //!
 //! ```text
-//! joining    client: Hello, Apply    server: WantSchema, if the checksums differ
+//! joining    client: Hello, Apply    server: WantSchema, if it accepts no build of that checksum
 //!            client: Schema          server: closes, naming the first difference
 //!                                    server: Welcome, once `pre_login` agrees
 //!            client: Loaded          server: makes the controller, Controllers, and starts to replicate
@@ -19,7 +19,7 @@ use crate::schema::SchemaLine;
 use crate::wire::{BitReader, DecodeError, Decoder, Encoder, Format, NetId, NetValue, ValueLimits};
 
 /// Raised with every change to the wire format. `Hello` keeps its layout, so that this can be read.
-pub(crate) const PROTOCOL: u32 = 8;
+pub const PROTOCOL: u32 = 8;
 
 /// Declares the messages with their kinds, so that writing and reading cannot disagree.
 macro_rules! messages {
@@ -60,8 +60,9 @@ messages! {
     1 WantSchema {}
     /// Only the client tells its schema, so a stranger learns no more than one line of the server's.
     2 Schema { lines: Vec<SchemaLine> }
-    /// `levels` has the first id of each level. `rates` are what the server takes.
-    3 Welcome { map: String, tick: u64, rates: WireRates, levels: Vec<NetId> }
+    /// `levels` has the first id of each level. `rates` are what the server takes. `removed_fields`
+    /// are the client's that the server's build lacks, which the levels' checksums leave out.
+    3 Welcome { map: String, tick: u64, rates: WireRates, levels: Vec<NetId>, removed_fields: Vec<(u32, u32)> }
     /// The levels that the client has built since its last such message, with their checksums.
     4 Loaded { levels: Vec<(u16, u64)> }
     /// `rates` and `reliable_queue` are what the client takes.

@@ -9,7 +9,8 @@ mod login_stage;
 mod travel_stage;
 
 pub(crate) use self::closing::{Closing, Ending};
-pub(crate) use self::control::{Control, OUT_OF_TURN, PROTOCOL};
+pub use self::control::PROTOCOL;
+pub(crate) use self::control::{Control, OUT_OF_TURN};
 pub use self::farewell::refusal;
 pub(crate) use self::held_calls::HeldCalls;
 pub(crate) use self::login_stage::{ClientEvent, ClientStage, ServerEvent, ServerStage};

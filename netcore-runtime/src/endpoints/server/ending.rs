@@ -38,8 +38,14 @@ impl Server {
             if let ServerStage::Playing(peer) = remote.stage {
                 self.host.replicator.remove_peer(peer);
             }
-            let mut closing =
-                Closing::new(&self.host.world, remote.connection, sent_calls, &ending, now);
+            let mut closing = Closing::new(
+                &self.host.world,
+                remote.build,
+                remote.connection,
+                sent_calls,
+                &ending,
+                now,
+            );
             if never_logged_in && self.closing.len() >= MAX_CLOSING {
                 closing.give_up();
             }

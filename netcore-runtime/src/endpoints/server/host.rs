@@ -4,7 +4,7 @@ use super::tokens::KnownTokens;
 use crate::endpoints::game::{Loading, MapState, Setup};
 use crate::endpoints::protocol::{TravelEvent, TravelStage};
 use crate::limits::{ConnectionCount, LogThrottle};
-use crate::replication::{ServerReplicator, level_fingerprint};
+use crate::replication::{Coverage, ServerReplicator, level_fingerprint};
 use crate::schema::Checksum;
 use crate::wire::NetId;
 use crate::world::{CarriedState, Destination, EndPlay, LevelIndex, NetMode, TravelError, World};
@@ -23,8 +23,14 @@ pub(crate) struct Host {
     pub(super) has_travellers: bool,
     /// Whether any client may have copies from the last map that it has not heard of in this one.
     pub(super) has_carried_copies: bool,
-    /// Each level's first id and checksum.
-    pub(crate) levels: Vec<(NetId, Checksum)>,
+    pub(crate) levels: Vec<BuiltLevel>,
+}
+
+/// One of the present map's levels.
+pub(crate) struct BuiltLevel {
+    pub(crate) first: NetId,
+    /// What a client must find after building it, at the number of the client's build.
+    pub(crate) fingerprints: Vec<Checksum>,
 }
 
 impl Host {
@@ -114,7 +120,11 @@ impl Host {
         for level in 0..world.store().catalog().levels.len() {
             let first = world.store().next_new_id();
             let actors = world.build_level(LevelIndex(level as u16), first, None);
-            levels.push((first, level_fingerprint(world, &actors)));
+            let fingerprints = replicator.builds.with_own().map(|build| {
+                let coverage = build.map_or(Coverage::Without(&[]), Coverage::KnownTo);
+                level_fingerprint(world, &actors, coverage)
+            });
+            levels.push(BuiltLevel { first, fingerprints: fingerprints.collect() });
             replicator.capture_level(world, &actors);
             placed.extend(actors.iter().map(|&actor| world.store()[actor].id));
         }
@@ -139,5 +149,5 @@ impl Host {
 }
 
 fn new_replicator(world: &World, setup: &Setup) -> ServerReplicator {
-    ServerReplicator::new(world, &setup.interest, &setup.limits)
+    ServerReplicator::new(world, &setup.interest, &setup.limits, setup.builds().unwrap_or_default())
 }

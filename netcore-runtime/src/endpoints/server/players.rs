@@ -175,7 +175,7 @@ impl Host {
             players: self.world.player_list().split_screen().len() as u8 + 1,
             ..ApplicantOrigin::default()
         };
-        let applicant = self.tokens.applicant(origin, index, options);
+        let applicant = self.tokens.applicant(&origin, index, options);
         if let Err(reason) = self.log_in(&applicant) {
             self.world.player_list_mut().remove_from_split_screen(index);
             self.world.instance_mut().fail_travel(TravelError::PlayerRefused(reason));

@@ -85,7 +85,7 @@ impl Server {
             }
             let mut frame = replicator.replay_frame(world, &mut recording.tracker);
             if !std::mem::replace(&mut recording.knows_map, true) {
-                let firsts: Vec<_> = levels.iter().map(|&(first, _)| first).collect();
+                let firsts: Vec<_> = levels.iter().map(|level| level.first).collect();
                 frame.map = Some(replicator.outline_map(world, &firsts));
             }
             recording.sink.accept(frame);

@@ -79,7 +79,7 @@ impl Server {
         let recipients = prefetched(&mut self.remotes).filter_map(|(_, remote)| remote.recipient());
         replicator.write(world, recipients, outlet);
         for remote in self.remotes.values_mut() {
-            warn_of_unsent_call(world, &mut remote.connection);
+            warn_of_unsent_call(world, remote.build.as_deref(), &mut remote.connection);
         }
         if is_recording {
             self.feed_recordings();

@@ -28,23 +28,24 @@ pub(crate) struct KnownTokens {
 }
 
 /// The machine that applicants come from.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct ApplicantOrigin {
     pub(crate) connection: Option<ConnectionId>,
     pub(crate) address: Option<SocketAddr>,
     pub(crate) token: Option<ReconnectToken>,
     pub(crate) players: u8,
+    pub(crate) older_build: Option<String>,
 }
 
 impl KnownTokens {
     pub(crate) fn applicant(
         &mut self,
-        origin: ApplicantOrigin,
+        origin: &ApplicantOrigin,
         local_index: u8,
         options: Options,
     ) -> Applicant {
         self.last_applicant += 1;
-        let ApplicantOrigin { connection, address, token, players: local_players } = origin;
+        let ApplicantOrigin { connection, address, token, players: local_players, .. } = *origin;
 
         let mut applicant = Applicant {
             id: ApplicantId(self.last_applicant),
@@ -57,6 +58,7 @@ impl KnownTokens {
             is_spectator: false,
             local_index,
             local_players,
+            older_build: origin.older_build.clone(),
         };
         self.look_up(&mut applicant);
         applicant

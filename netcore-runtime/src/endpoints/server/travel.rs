@@ -61,6 +61,11 @@ impl Server {
     fn change_map(&mut self, now: Duration, to: Destination, is_seamless: bool) {
         self.host.world.warn_of_calls_behind_travel();
         self.end_kicked();
+        for remote in self.remotes.values_mut() {
+            if let Err(reason) = remote.check_map(&to.map) {
+                remote.end(reason);
+            }
+        }
         self.close_ended(now);
         for remote in self.remotes.values_mut() {
             remote.withdraw_applications(&mut self.host);
@@ -119,7 +124,9 @@ impl Server {
         }
         if let TravelStage::Leaving { to, .. } = &self.host.travel_stage {
             for remote in self.remotes.values_mut().filter(|remote| remote.peer().is_some()) {
-                if remote.travel.notice.give() {
+                if let Err(reason) = remote.check_map(&to.map) {
+                    remote.end(reason);
+                } else if remote.travel.notice.give() {
                     remote.connection.mark_channels();
                     Control::Leaving { map: to.map.clone() }.send(&mut remote.connection);
                 }

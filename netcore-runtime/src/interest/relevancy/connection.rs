@@ -1,5 +1,6 @@
 //! What is relevant to one connection: what any of its viewers sees, or saw within the grace time.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::facts::{RelevancyFacts, RelevancyRule};
@@ -9,6 +10,7 @@ use super::rules::{RelevancyReason, lacks_level};
 use super::timers::Timers;
 use super::viewer::{RelevancyScratch, ViewerState};
 use crate::interest::{InterestSettings, SlotList, SlotSet};
+use crate::schema::TypeIndex;
 use crate::wire::Slot;
 use crate::world::{ConnectionId, LevelIndex, Player, World};
 
@@ -35,6 +37,8 @@ pub(crate) struct ConnectionInterest {
     levels_known: Option<usize>,
     /// When each actor's grace time ends, counted from when a viewer last lost sight of it.
     pub(super) grace_timers: Timers,
+    /// For a client of an older build, whether it has each of the types.
+    pub(super) known_types: Option<Arc<[bool]>>,
 }
 
 impl ConnectionInterest {
@@ -48,14 +52,26 @@ impl ConnectionInterest {
             levels: Vec::new(),
             levels_known: None,
             grace_timers: Timers::default(),
+            known_types: None,
         }
+    }
+
+    #[inline]
+    fn has_type(&self, class: TypeIndex) -> bool {
+        self.known_types.as_ref().is_none_or(|known| known[class.index()])
     }
 
     /// What keeps the actor from this connection, in spite of grace time and `force_relevant`.
     #[inline]
-    pub(super) fn exclusion(&self, facts: &RelevancyFacts) -> Option<RelevancyReason> {
+    pub(super) fn exclusion(
+        &self,
+        facts: &RelevancyFacts,
+        class: TypeIndex,
+    ) -> Option<RelevancyReason> {
         if !facts.replicates {
             Some(RelevancyReason::NotReplicated)
+        } else if !self.has_type(class) {
+            Some(RelevancyReason::TypeMissing)
         } else if lacks_level(facts, &self.levels) {
             Some(RelevancyReason::LevelMissing)
         } else if matches!(facts.rule, RelevancyRule::Controller)
@@ -132,7 +148,10 @@ impl ConnectionInterest {
     /// Decides whether the actor is relevant now, and says whether that is a change.
     #[inline]
     fn settle(&mut self, actor: Slot, graph: &Graph, forced: &Timers) -> bool {
-        if graph.record(actor).is_none_or(|record| self.exclusion(&record.facts).is_some()) {
+        if graph
+            .record(actor)
+            .is_none_or(|record| self.exclusion(&record.facts, record.class).is_some())
+        {
             self.grace_timers.cancel(actor);
             return self.relevant.remove(actor);
         }

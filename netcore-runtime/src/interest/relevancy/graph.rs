@@ -23,7 +23,7 @@ enum OwnTest {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct GraphEntry {
     pub(super) facts: RelevancyFacts,
-    class: TypeIndex,
+    pub(super) class: TypeIndex,
     /// The top of its chain of `use_owner_relevancy`.
     pub(crate) scored_as: Slot,
 }

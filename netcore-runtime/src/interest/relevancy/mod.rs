@@ -20,6 +20,7 @@ mod timers;
 mod verdict;
 mod viewer;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::connection::{ConnectionInterest, UpdateContext};
@@ -73,12 +74,18 @@ impl Interest {
         }
     }
 
-    /// The connection starts without any level.
-    pub(crate) fn add_connection(&mut self, connection: ConnectionId) {
+    /// The connection starts without any level. With `known_types`, it gets only actors of the types
+    /// for which that says so.
+    pub(crate) fn add_connection(
+        &mut self,
+        connection: ConnectionId,
+        known_types: Option<Arc<[bool]>>,
+    ) {
         if let Err(at) = self.connections.binary_search(&connection) {
             self.last_players = None;
             self.connections.insert(at, connection);
             self.by_connection.insert(at, ConnectionInterest::new(connection));
+            self.by_connection[at].known_types = known_types;
         }
     }
 

@@ -61,6 +61,8 @@ impl Viewpoint {
 pub(crate) enum RelevancyReason {
     NotReplicated,
     LevelMissing,
+    /// The client's build lacks the actor's type.
+    TypeMissing,
     Controller(bool),
     ByType(bool),
     Always,
@@ -75,14 +77,22 @@ pub(crate) enum RelevancyReason {
     Zone(bool, Zone),
     Unlocated,
     Unlimited,
-    Distance { near: bool, squared: f64, cull_distance: f32 },
+    Distance {
+        near: bool,
+        squared: f64,
+        cull_distance: f32,
+    },
 }
 
 impl RelevancyReason {
     #[inline]
     pub(crate) fn is_relevant(self) -> bool {
         match self {
-            Self::NotReplicated | Self::LevelMissing | Self::OnlyOwner | Self::Hidden => false,
+            Self::NotReplicated
+            | Self::LevelMissing
+            | Self::TypeMissing
+            | Self::OnlyOwner
+            | Self::Hidden => false,
             Self::Always
             | Self::Owned
             | Self::ViewTarget

@@ -45,7 +45,7 @@ impl RelevancyVerdict {
         actor: Slot,
     ) -> Self {
         let chain = chain_of_leaders(context, actor);
-        if let Some(reason) = interest.exclusion(&chain[0].1) {
+        if let Some(reason) = interest.exclusion(&chain[0].1, context.world.store()[actor].class) {
             return Self { reason, decider: None, extension: None };
         }
         let players = context
@@ -166,6 +166,7 @@ impl fmt::Display for RelevancyReason {
         f.write_str(match *self {
             Self::NotReplicated => "it does not replicate",
             Self::LevelMissing => "the client has not loaded its level",
+            Self::TypeMissing => "its type is not in the client's build",
             Self::Controller(true) => "this player's controller",
             Self::Controller(false) => "another player's controller",
             Self::ByType(true) => "its type's `is_relevant` says yes",

@@ -119,8 +119,9 @@ impl Rig {
 
     /// Adds a player, and the connection if it is new. Returns the controller.
     fn join(&mut self, connection: ConnectionId) -> NetId {
-        self.interest.add_connection(connection);
+        self.interest.add_connection(connection, None);
         let login = LoginInfo {
+            older_build: None,
             connection: Some(connection),
             index: 0,
             address: None,

@@ -5,7 +5,9 @@ use super::ClientReplicator;
 use crate::connection::{Connection, StreamOffset};
 use crate::limits::TokenBucket;
 use crate::replication::Tick;
-use crate::replication::calls::{IncomingCall, Message, rpc_name, write_call, write_reply};
+use crate::replication::calls::{
+    IncomingCall, Message, ReadCall, rpc_name, write_call, write_reply,
+};
 use crate::replication::shown_at::ShownAt;
 use crate::wire::{BitReader, ChannelId, DecodeError, Decoder, Slot};
 use crate::world::{DisconnectReason, HookPoint, Life, Refusal, RequestId, RpcId, World};
@@ -62,7 +64,7 @@ impl ClientReplicator {
     ) -> Handled {
         let incoming = &mut connection.channel_mut(channel).incoming;
         while let Some(message) = incoming.peek()? {
-            match Message::read(world, self.tick, message)? {
+            match Message::read(world, None, self.tick, message)? {
                 Message::Call(call, arguments, waits_for) => {
                     if !self.has_state(waits_for) {
                         tracing::trace!(
@@ -97,6 +99,7 @@ impl ClientReplicator {
                     }
                     self.check_memory(world)?;
                 }
+                Message::RemovedCall(rpc, _) => rpc.warn_dropped(),
                 Message::Control(message) => control(message)?,
             }
             incoming.pop();
@@ -130,7 +133,10 @@ impl ClientReplicator {
         only_unlisted: bool,
     ) -> Handled {
         for (number, mut message) in connection.unreliable.inbox.sorted() {
-            let call = IncomingCall::read(world, false, &mut message)?;
+            let ReadCall::Known(call) = IncomingCall::read(world, None, false, &mut message)?
+            else {
+                continue;
+            };
             let is_ending = |&slot: &Slot| {
                 !world.store().is_original(slot)
                     && self.replicas[slot].is_unlisted
@@ -190,7 +196,7 @@ impl ClientReplicator {
     ) -> Handled {
         let outbox = &world.outbox();
         for call in &outbox.calls {
-            write_call(world, outbox, call, None, &mut self.bits);
+            write_call(world, outbox, call, None, None, &mut self.bits);
             tracing::trace!(object = %call.target, rpc = rpc_name(world.schema(), call.class, call.rpc), reliable = call.reliable, "call queued");
             if !call.reliable && !unreliable.has_any() {
                 connection.unreliable.count_dropped(&self.bits);
@@ -203,7 +209,7 @@ impl ClientReplicator {
             }
         }
         for reply in &outbox.replies {
-            write_reply(outbox, reply, &mut self.bits);
+            write_reply(outbox, reply, None, &mut self.bits);
             self.push(world, connection, reply.rpc, reliable_limit)?;
         }
         Ok(())

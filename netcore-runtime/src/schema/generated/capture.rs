@@ -32,9 +32,9 @@ impl FieldCapture<'_> {
         let stored = &mut self.words[field.word..];
         // The two calls do the same. In the first, the compiler knows the length.
         self.has_changed |= if lanes.len() == count {
-            store(&lanes[..count], stored, self.history, self.tick)
+            store_lanes(&lanes[..count], stored, self.history, self.tick)
         } else {
-            store(lanes, stored, self.history, self.tick)
+            store_lanes(lanes, stored, self.history, self.tick)
         };
         if self.encoder.clamped {
             self.clamped.push(index);
@@ -44,7 +44,12 @@ impl FieldCapture<'_> {
 
 /// `stored` starts with the field's words. Returns whether they changed.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn store(lanes: &[u64], stored: &mut [u64], history: &mut History, tick: Tick) -> bool {
+pub(crate) fn store_lanes(
+    lanes: &[u64],
+    stored: &mut [u64],
+    history: &mut History,
+    tick: Tick,
+) -> bool {
     let stored = &mut stored[..lanes.len() + 1];
     let difference = lanes.iter().zip(&stored[1..]).fold(0, |all, (new, old)| all | (new ^ old));
     let version = if FieldVersion(stored[0]).tick() == Tick::NEVER {

@@ -71,7 +71,7 @@ impl FieldSet {
 
     /// In ascending order.
     #[inline]
-    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> + Clone {
         let more = self.more.iter().zip(1..);
         ones(self.first)
             .chain(more.flat_map(|(&word, at)| ones(word).map(move |bit| at * 64 + bit)))

@@ -14,6 +14,7 @@ mod read;
 mod write;
 
 pub use capture::FieldCapture;
+pub(crate) use capture::store_lanes;
 pub(crate) use field_set::FieldSet;
 pub use read::FieldReader;
 pub(crate) use read::{LaneForm, skip_changes};

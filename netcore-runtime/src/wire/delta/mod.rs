@@ -13,6 +13,7 @@
 //! rotation:  four numbers, or three and a correction               (see `rotation`)
 //! ```
 
+mod described;
 mod history;
 mod numbers;
 mod reader;
@@ -20,10 +21,11 @@ mod rotation;
 mod timing;
 mod writer;
 
+pub(crate) use self::described::{LaneGroup, lane_sources};
 pub(crate) use self::history::{FieldVersion, History};
 pub(crate) use self::reader::read_changes;
 use self::timing::Timing;
-pub(crate) use self::writer::{Changes, write_changes};
+pub(crate) use self::writer::{Changes, write_changes, write_described_changes};
 use super::value::Float;
 use super::{Format, Lane, NetValue, WireType};
 

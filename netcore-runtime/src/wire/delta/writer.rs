@@ -3,7 +3,7 @@
 use super::numbers::write_numbers;
 use super::rotation::{Sphere, write_rotation};
 use super::timing::{Motion, Timing, predict};
-use super::{GroupCoder, LaneLayout, group, lane_count};
+use super::{GroupCoder, LaneGroup, LaneLayout, group, lane_count};
 use crate::wire::value::Float;
 use crate::wire::{
     Appender, BitWriter, Format, History, Lane, MAX_LANES, NetValue, SendTime, Tick,
@@ -42,6 +42,16 @@ pub(crate) fn write_changes<T: NetValue>(
         #[cfg_attr(not(debug_assertions), inline(always))]
         |writer| T::__groups(writer, format),
     );
+}
+
+/// As [`write_changes`], for a type that is known only by its description.
+pub(crate) fn write_described_changes(
+    changes: Changes<'_>,
+    groups: &[LaneGroup],
+    out: &mut BitWriter,
+) {
+    let count = changes.layout.lanes.len();
+    write_with(changes, count, out, |writer| groups.iter().for_each(|group| group.tell(writer)));
 }
 
 /// For a hand-written `NetValue` that does not name its groups.

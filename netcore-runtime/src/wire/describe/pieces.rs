@@ -121,7 +121,8 @@ fn is_continuous(wire_type: &WireType) -> bool {
     }
 }
 
-fn skip(wire_type: &WireType, input: &mut Decoder<'_>) -> Result<(), DecodeError> {
+/// Reads past a value whose type is not recursive.
+pub(crate) fn skip(wire_type: &WireType, input: &mut Decoder<'_>) -> Result<(), DecodeError> {
     let skip_elements = |element: &[&WireType], count: usize, input: &mut Decoder<'_>| {
         (0..count).try_for_each(|_| {
             input.element(|input| element.iter().try_for_each(|part| skip(part, input)))

@@ -111,6 +111,14 @@ impl WireType {
         self.holds(&|inner| matches!(inner, Self::Vector { name: "Quat" | "DQuat", .. }))
     }
 
+    /// Whether it stands for an enclosing type anywhere.
+    pub(super) fn is_recursive(&self) -> bool {
+        self.holds(&|inner| match inner {
+            Self::Alias(_, form) => form.is_recursive(),
+            _ => matches!(inner, Self::Recursive(..)),
+        })
+    }
+
     fn holds(&self, is_wanted: &dyn Fn(&Self) -> bool) -> bool {
         let any = |fields: &Fields| fields.iter().any(|(_, field)| field.holds(is_wanted));
         match self {

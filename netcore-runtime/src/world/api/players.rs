@@ -81,6 +81,12 @@ impl World {
         self.players.login_of(&self.store, object.into())?.info.address
     }
 
+    /// On a server, the version of the build that the player who owns an object runs, if that is one
+    /// which the game `accepts`. `None` for a player with the server's own build.
+    pub fn older_build_of(&self, object: impl Into<NetId>) -> Option<&str> {
+        self.players.login_of(&self.store, object.into())?.info.older_build.as_deref()
+    }
+
     /// The round trip between the server and the remote player who owns an object. A server looks
     /// four times a second. A client knows only its own.
     pub fn ping_of(&self, object: impl Into<NetId>) -> Option<Duration> {

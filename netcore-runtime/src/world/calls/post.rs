@@ -32,8 +32,8 @@ pub(super) struct LocalRun {
 pub(super) struct Posted {
     pub(super) dispatch: Dispatch,
     pub(super) local: Option<LocalRun>,
-    /// Set if a reply will come from the network, with the client that it will come from.
-    pub(super) request: Option<(RequestId, Option<ConnectionId>)>,
+    /// Set if a reply will come from the network, with the client that it will come from and its RPC.
+    pub(super) request: Option<(RequestId, Option<ConnectionId>, RpcId)>,
 }
 
 impl Posted {
@@ -156,6 +156,6 @@ impl World {
             arguments,
         });
         let local = if is_multicast { run_here() } else { None };
-        Ok(Posted { dispatch, local, request: request.map(|id| (id, client)) })
+        Ok(Posted { dispatch, local, request: request.map(|id| (id, client, rpc)) })
     }
 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::outbox::OutgoingCall;
 use super::response::{CallError, DueCallbacks, Resolver, lock};
+use super::rpc::RpcId;
 use crate::wire::{BitReader, BitWriter, DecodeError, Decoder, Format, NetValue};
 use crate::world::World;
 use crate::world::players::{ConnectionId, DisconnectReason};
@@ -62,6 +63,7 @@ impl<T: NetValue> AnyResolver for Resolver<T> {
 struct OpenRequest {
     /// `None` is the server.
     to: Option<ConnectionId>,
+    rpc: RpcId,
     deadline: Duration,
     resolver: Box<dyn AnyResolver>,
 }
@@ -92,12 +94,13 @@ impl Requests {
         &mut self,
         id: RequestId,
         to: Option<ConnectionId>,
+        rpc: RpcId,
         now: Duration,
         resolver: Box<dyn AnyResolver>,
     ) {
         let deadline = now.saturating_add(self.timeout);
         *self.counts.entry(to).or_default() += 1;
-        self.open.insert(id, OpenRequest { to, deadline, resolver });
+        self.open.insert(id, OpenRequest { to, rpc, deadline, resolver });
     }
 
     fn close(&mut self, id: RequestId) -> Option<Box<dyn AnyResolver>> {
@@ -140,6 +143,11 @@ impl World {
         }
         self.run_reply_callbacks();
         Ok(())
+    }
+
+    /// The RPC that an open request is of.
+    pub(crate) fn rpc_of_request(&self, id: RequestId) -> Option<RpcId> {
+        self.requests.borrow().open.get(&id).map(|open| open.rpc)
     }
 
     /// Ends the request of a call that will not leave, if it is one.

@@ -121,8 +121,8 @@ impl<'w, T: ?Sized> Sender<'w, T> {
         let Posted { dispatch, local, request } = self.post(&params);
         let world = self.world.get();
         let (mut response, mut resolver) = Response::new(dispatch, &world.requests.borrow().due);
-        if let Some((id, to)) = request {
-            world.requests.borrow_mut().open(id, to, world.elapsed(), Box::new(resolver));
+        if let Some((id, to, rpc)) = request {
+            world.requests.borrow_mut().open(id, to, rpc, world.elapsed(), Box::new(resolver));
         } else if let Some(local) = local {
             response.dispatch = self.world.run(local, dispatch, params, run_local, Some(resolver));
         } else if let Dispatch::Dropped(reason) = dispatch {

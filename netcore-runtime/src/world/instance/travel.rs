@@ -113,6 +113,15 @@ pub enum TravelError {
          `{0}`; to host or to play standalone, build without that cfg"
     )]
     ClientOnly(String),
+    /// The game `accepts` a build whose clients it cannot serve, so it cannot host.
+    #[error("this build cannot accept the build {version:?}:\n- {}", changes.join("\n- "))]
+    #[non_exhaustive]
+    CannotAccept {
+        /// That build's `Game::version`.
+        version: String,
+        /// Each change that is in the way, with its cure.
+        changes: Vec<String>,
+    },
     /// `send_player` was given an object that no remote player owns.
     #[error("no remote player owns that object; the server's own player leaves with `browse`")]
     NotRemote,

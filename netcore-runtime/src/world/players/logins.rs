@@ -22,6 +22,8 @@ pub struct LoginInfo {
     pub(crate) index: u8,
     pub(crate) address: Option<SocketAddr>,
     pub(crate) options: Options,
+    /// The version of the player's build, if that is an accepted one.
+    pub(crate) older_build: Option<String>,
 }
 
 #[derive(Debug)]
@@ -90,7 +92,8 @@ impl Players {
         let logins = controllers.iter().map(|&(index, controller)| {
             let guest = self.split_screen.players.iter().find(|&&(guest, _)| guest == index);
             let options = guest.map_or(first_options, |(_, options)| options).clone();
-            let info = LoginInfo { connection: None, index, address: None, options };
+            let info =
+                LoginInfo { connection: None, index, address: None, options, older_build: None };
             LoginRecord { controller, info, ping: None, is_travelling: false }
         });
         let logins = logins.collect();

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::Store;
 use super::journal::Touch;
 use super::objects::{Life, Origin};
-use crate::schema::{BoxedValue, TypeIndex, TypeKind};
+use crate::schema::{BoxedValue, Cond, TypeIndex, TypeKind};
 use crate::wire::{NetId, Slot};
 use crate::world::types::{Declared, StaticSubobjects, Subobject};
 
@@ -34,6 +34,19 @@ impl Store {
             let subject = format!("the list of static subobjects of `{}`", class.source.name);
             (!statics.declared.is_empty()).then(|| (subject, statics.signature()))
         })
+    }
+
+    /// Each static subobject of a type: the types from below the actor down to it, and its condition.
+    pub(crate) fn static_subobject_paths(&self, class: TypeIndex) -> Vec<(Vec<String>, Cond)> {
+        let mut paths: Vec<(Vec<String>, Cond)> = Vec::new();
+        for Declared { type_id, name, parent, cond, .. } in self.static_subobjects(class).declared {
+            let mut path = parent.map(|parent| paths[parent].0.clone()).unwrap_or_default();
+            // An instance of a generic type may have a longer name in the schema.
+            let listed = self.schema().index_by_id(type_id).map(|class| self.schema()[class].name);
+            path.push(listed.unwrap_or(name).into());
+            paths.push((path, cond));
+        }
+        paths
     }
 
     /// Adds a dynamic subobject, short of beginning play. `None` if there is no room for it, or

@@ -27,17 +27,28 @@ struct Document {
     protocol: u32,
     types: Vec<TypeLayout>,
     terms: Vec<(SafeName, SafeName)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    wire: Option<serde_json::Value>,
 }
 
 impl Document {
     fn of(schema: &ExportedSchema) -> Self {
-        let ExportedSchema { game, game_version, protocol, types, terms } = schema.clone();
-        Self { format: FORMAT.into(), version: VERSION, game, game_version, protocol, types, terms }
+        let ExportedSchema { game, game_version, protocol, types, terms, wire } = schema.clone();
+        Self {
+            format: FORMAT.into(),
+            version: VERSION,
+            game,
+            game_version,
+            protocol,
+            types,
+            terms,
+            wire,
+        }
     }
 
     fn into_schema(self) -> ExportedSchema {
-        let Self { game, game_version, protocol, types, terms, .. } = self;
-        ExportedSchema { game, game_version, protocol, types, terms }
+        let Self { game, game_version, protocol, types, terms, wire, .. } = self;
+        ExportedSchema { game, game_version, protocol, types, terms, wire }
     }
 }
 

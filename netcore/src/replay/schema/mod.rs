@@ -1,8 +1,9 @@
 //! A game's schema as a file of its own, and as the start of every replay.
 //!
 //! `file` has the JSON, `value_type` the types of stored values, and `difference` the comparison of
-//! two schemas. `name` makes a file's text safe to print.
+//! two schemas. `compatibility` lets a server accept an earlier one. `name` makes a file's text safe to print.
 
+mod compatibility;
 mod difference;
 mod file;
 mod name;
@@ -43,6 +44,8 @@ pub struct ExportedSchema {
     pub(super) types: Vec<TypeLayout>,
     /// What a client and a server compare: each subject with its signature.
     terms: Vec<(SafeName, SafeName)>,
+    /// A `BuildOutline` in the form that it has in `protocol`. An early release wrote none.
+    wire: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -100,6 +103,7 @@ impl ExportedSchema {
             protocol: game.protocol,
             types: game.types.iter().map(TypeLayout::of).collect(),
             terms: game.terms.iter().map(term).collect(),
+            wire: serde_json::to_value(&game.build).ok(),
         }
     }
 

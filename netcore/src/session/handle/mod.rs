@@ -51,7 +51,11 @@ impl Sessions {
         backend: Box<dyn SessionBackend>,
         seed: Option<u64>,
     ) -> Self {
-        let title = GameBuild { game: clean_name(&game.name), build_id: clean_name(&game.version) };
+        let title = GameBuild {
+            game: clean_name(&game.name),
+            build_id: clean_name(&game.version),
+            accepted: game.accepted.iter().map(|older| clean_name(&older.version)).collect(),
+        };
         let backend = Mutex::new(backend);
         let seeded = seed.map(Rng::with_seed).map(Mutex::new);
         Self(Arc::new(Shared { title, backend, holder: Arc::default(), seeded }))

@@ -59,9 +59,10 @@ impl ServerLink {
                 self.has_told_schema = true;
                 Control::Schema { lines: setup.agreement(world) }.send(&mut self.connection);
             }
-            (Control::Welcome { map, tick, rates, levels }, ClientStage::Waiting)
-                if setup.has_map(&map) =>
-            {
+            (
+                Control::Welcome { map, tick, rates, levels, removed_fields },
+                ClientStage::Waiting,
+            ) if setup.has_map(&map) => {
                 if !map_state.is_open() {
                     map_state.prepare_map(setup, world, &map);
                 }
@@ -73,7 +74,7 @@ impl ServerLink {
                 self.unreliable_calls = TokenBucket::of_sender(rates.calls, 1);
                 self.replicator.tick = Tick(tick);
                 self.stage.advance(ClientEvent::Welcomed);
-                self.welcome = Welcome { map, levels };
+                self.welcome = Welcome { map, levels, removed_fields };
             }
             (Control::Controllers { token, controllers }, ClientStage::Playing)
                 if controllers.len() <= u8::MAX.into() =>

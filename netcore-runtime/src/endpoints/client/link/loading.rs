@@ -3,7 +3,7 @@
 use super::{Handled, ServerLink};
 use crate::endpoints::game::{Loading, MapState, Setup};
 use crate::endpoints::protocol::{ClientEvent, Control};
-use crate::replication::level_fingerprint;
+use crate::replication::{Coverage, level_fingerprint};
 use crate::world::{DisconnectReason, LevelIndex, World};
 
 impl ServerLink {
@@ -39,7 +39,8 @@ impl ServerLink {
                 || (is_joining && !world.store().catalog().levels[index].streamed)
             {
                 let actors = world.build_level(level, first, None);
-                levels.push((level.0, level_fingerprint(world, &actors).0));
+                let coverage = Coverage::Without(&self.welcome.removed_fields);
+                levels.push((level.0, level_fingerprint(world, &actors, coverage).0));
                 self.replicator.adopt_level(world, &actors);
             }
         }

@@ -38,6 +38,8 @@ struct Welcome {
     map: String,
     /// The first id of each level.
     levels: Vec<NetId>,
+    /// The fields that a server of a later build lacks, by the indices of the type and the field.
+    removed_fields: Vec<(u32, u32)>,
 }
 
 /// What the server is yet to be told in this map.
@@ -148,7 +150,7 @@ impl ServerLink {
             return Err(Limit::ReliableQueueBytes.into());
         }
         world.clear_progress();
-        self.replicator.sent_calls.report_progress(world, &self.connection, None);
+        self.replicator.sent_calls.report_progress(world, &self.connection, None, None);
         match self.stage {
             ClientStage::Loading if self.ending.is_none() => self.load(setup, world, map_state)?,
             ClientStage::Playing => {
@@ -181,7 +183,7 @@ impl ServerLink {
             self.leave_calls_behind(world);
         }
         self.held.discard(world);
-        Closing::new(world, self.connection, self.replicator.sent_calls, ending, now)
+        Closing::new(world, None, self.connection, self.replicator.sent_calls, ending, now)
     }
 
     /// The transport is about to go, with no time for what is still on its way.

@@ -92,7 +92,9 @@ impl RemoteClient {
         let rates = Rates::of(End::Client, &setup.limits);
         self.limits.receive_limiter =
             ReceiveLimiter::new(End::Client, rates, setup.timeout, MAX_PACKET_BYTES);
-        self.connection.set_reassembly_limits(End::Client, &setup.limits, setup.channel_count());
+        let channels =
+            self.build.as_ref().map_or(setup.channel_count(), |it| it.rpcs.channel_count);
+        self.connection.set_reassembly_limits(End::Client, &setup.limits, channels);
         rates
     }
 

@@ -78,6 +78,10 @@ impl Logins {
         Self { origin, ..Self::default() }
     }
 
+    pub(super) fn set_older_build(&mut self, version: &str) {
+        self.origin.older_build = Some(version.into());
+    }
+
     pub(super) fn set_application(
         &mut self,
         options: &str,
@@ -147,12 +151,14 @@ impl RemoteClient {
         host: &mut Host,
         now: Duration,
     ) -> Result<(), DisconnectReason> {
+        self.check_map(host.world.map_name().unwrap_or_default())?;
         let logins = &mut self.logins;
         if !self.is_replay && !logins.is_logged_in {
             match logins.applications.first_mut() {
                 Some(application) => application.poll(host, now),
                 None => {
-                    let applicant = host.tokens.applicant(logins.origin, 0, logins.options.clone());
+                    let applicant =
+                        host.tokens.applicant(&logins.origin, 0, logins.options.clone());
                     logins.applications.push(PendingLogin::open(host, applicant, now)?);
                 }
             }
@@ -166,7 +172,8 @@ impl RemoteClient {
             map: host.world.map_name().unwrap_or_default().to_owned(),
             tick: host.replicator.tick.0,
             rates: self.raise_limits(&host.setup).to_wire(),
-            levels: host.levels.iter().map(|&(first, _)| first).collect(),
+            levels: self.first_ids(host),
+            removed_fields: self.build.iter().flat_map(|it| it.removed_fields.clone()).collect(),
         }
         .send(&mut self.connection);
         self.stage.advance(ServerEvent::Welcomed);
@@ -209,7 +216,9 @@ impl RemoteClient {
             replay: self.is_replay,
             controllers: Default::default(),
         };
-        let peer = host.replicator.add_peer(observer, &self.connection, self.limits.reliable_limit);
+        let build = self.build.clone();
+        let peer =
+            host.replicator.add_peer(observer, build, &self.connection, self.limits.reliable_limit);
         self.stage.advance(ServerEvent::Admitted(peer));
         self.limits.finish_joining(host);
         host.has_carried_copies |= !self.travel.carried.is_empty();
@@ -278,10 +287,11 @@ impl RemoteClient {
             }
         }
         let max = host.setup.limits.local_players;
-        let origin = ApplicantOrigin { token: host.tokens.token_of(self.id), ..self.logins.origin };
+        let origin =
+            ApplicantOrigin { token: host.tokens.token_of(self.id), ..self.logins.origin.clone() };
         for (index, options) in new_guests {
             let opened = if index < max {
-                let mut applicant = host.tokens.applicant(origin, index, options);
+                let mut applicant = host.tokens.applicant(&origin, index, options);
                 applicant.is_returning = host.tokens.awaits(self.id, index);
                 PendingLogin::open(host, applicant, now)
             } else {

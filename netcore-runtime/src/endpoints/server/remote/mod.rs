@@ -1,9 +1,11 @@
 //! One client at a server, from its first packet to its last, and the messages that it sends.
 
+mod levels;
 mod limits;
 mod login;
 mod travel;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::limits::RemoteLimits;
@@ -16,11 +18,11 @@ use crate::endpoints::protocol::{
     Control, Ending, OUT_OF_TURN, PROTOCOL, ServerEvent, ServerStage, TravelNotice, farewell,
 };
 use crate::limits::{Limit, ReceiveTime};
-use crate::replication::{Message, Peer, Recipient};
-use crate::schema::first_difference;
+use crate::replication::{Message, OlderBuild, Peer, Recipient};
+use crate::schema::{Checksum, first_difference};
 use crate::wire::{BitReader, DecodeError};
 use crate::wire::{ChannelId, MAX_VALUE_BYTES};
-use crate::world::{ConnectionId, DisconnectReason, LevelIndex};
+use crate::world::{ConnectionId, DisconnectReason};
 
 /// The most memory that one of a client's control messages may decode to.
 const CONTROL_MEMORY: usize = 1 << 20;
@@ -29,6 +31,8 @@ const CONTROL_MEMORY: usize = 1 << 20;
 pub(crate) struct RemoteClient {
     id: ConnectionId,
     is_replay: bool,
+    /// `None` if it has the server's own build, and until it has said which it has.
+    pub(crate) build: Option<Arc<OlderBuild>>,
     /// When it connected, or was last welcomed.
     started: Duration,
     pub(crate) connection: Connection,
@@ -46,6 +50,7 @@ impl RemoteClient {
         Self {
             id,
             is_replay,
+            build: None,
             started: now,
             connection: Connection::new(now, setup.bandwidth).with_timeout(setup.timeout),
             stage: ServerStage::Greeting,
@@ -167,9 +172,14 @@ impl RemoteClient {
             else {
                 break;
             };
-            let is_done = match Message::read(&host.world, host.replicator.tick, message)? {
+            let build = self.build.as_deref();
+            let is_done = match Message::read(&host.world, build, host.replicator.tick, message)? {
                 // It waits for its `rate`, or for the client's quota.
-                Message::Call(_, _, None) | Message::Reply(..) if self.peer().is_some() => false,
+                Message::Call(_, _, None) | Message::Reply(..) | Message::RemovedCall(..)
+                    if self.peer().is_some() =>
+                {
+                    false
+                }
                 Message::Control(control)
                     if self.limits.admit_control(control.remaining() / 8, receive_time) =>
                 {
@@ -188,7 +198,13 @@ impl RemoteClient {
             self.connection.reliable.incoming.pop();
         }
         if let ServerStage::Playing(peer) = &mut self.stage {
-            peer.sent_calls.report_progress(&mut host.world, &self.connection, Some(self.id));
+            let build = self.build.as_deref();
+            peer.sent_calls.report_progress(
+                &mut host.world,
+                &self.connection,
+                Some(self.id),
+                build,
+            );
         }
         match &mut self.stage {
             _ if self.connection.unreliable.inbox.is_empty() => {}
@@ -216,11 +232,11 @@ impl RemoteClient {
             host.replicator.run_reliable(&mut host.world, peer, incoming, receive_time)?;
         }
         let Some(message) = incoming.peek()? else { return Ok(()) };
-        match Message::read(&host.world, host.replicator.tick, message)? {
+        match Message::read(&host.world, self.build.as_deref(), host.replicator.tick, message)? {
             _ if incoming.buffered() > host.setup.limits.reliable_queue_bytes + MAX_VALUE_BYTES => {
                 Err(Limit::ReliableQueueBytes.into())
             }
-            Message::Call(_, _, None) | Message::Reply(..) => Ok(()),
+            Message::Call(_, _, None) | Message::Reply(..) | Message::RemovedCall(..) => Ok(()),
             _ => Err(OUT_OF_TURN.into()),
         }
     }
@@ -246,14 +262,8 @@ impl RemoteClient {
                     "netcore's protocol is version {PROTOCOL} on the server, but {protocol} on the client"
                 ));
             }
-            (Control::Hello { checksum, .. }, ServerStage::Greeting)
-                if checksum != host.setup.checksum(&host.world).0 =>
-            {
-                Control::WantSchema {}.send(&mut self.connection);
-                self.stage.advance(ServerEvent::SchemaDiffered);
-            }
-            (Control::Hello { .. }, ServerStage::Greeting) => {
-                self.stage.advance(ServerEvent::SchemaMatched)
+            (Control::Hello { checksum, .. }, ServerStage::Greeting) => {
+                self.greet(host, Checksum(checksum));
             }
             (Control::Apply { .. }, ServerStage::Comparing) => {}
             (
@@ -271,15 +281,14 @@ impl RemoteClient {
             (Control::Loaded { levels }, ServerStage::Loading | ServerStage::Playing(_))
                 if levels.len() <= host.levels.len() =>
             {
-                for &(level, checksum) in &levels {
-                    check_level(host, level, checksum)?;
-                }
+                let check = |&(place, checksum)| self.check_level(host, place, checksum);
+                let levels = levels.iter().map(check).collect::<Result<Vec<_>, _>>()?;
                 if self.peer().is_none() && !self.admit(host, now)? {
                     return Ok(false);
                 }
                 if let ServerStage::Playing(peer) = &mut self.stage {
-                    for &(level, _) in &levels {
-                        host.replicator.load_level(peer, LevelIndex(level));
+                    for level in levels {
+                        host.replicator.load_level(peer, level);
                     }
                 }
             }
@@ -298,6 +307,19 @@ impl RemoteClient {
         Ok(true)
     }
 
+    /// Finds the build that the client names. Of any other it asks the schema, to say what differs.
+    fn greet(&mut self, host: &Host, checksum: Checksum) {
+        self.build = host.replicator.builds.find(checksum).cloned();
+        if let Some(build) = &self.build {
+            tracing::trace!(version = %build.version, "the client has an older build");
+            self.logins.set_older_build(&build.version);
+        } else if checksum != host.setup.checksum(&host.world) {
+            Control::WantSchema {}.send(&mut self.connection);
+            return self.stage.advance(ServerEvent::SchemaDiffered);
+        }
+        self.stage.advance(ServerEvent::SchemaMatched);
+    }
+
     /// Something that is not yet delivered or decided, if there is anything.
     pub(crate) fn pending(&self) -> Option<&'static str> {
         let Some(peer) = self.peer() else { return Some("it is joining") };
@@ -306,17 +328,4 @@ impl RemoteClient {
             (!self.travel.carried.is_empty()).then_some("carried actors are arriving");
         peer.pending().or(is_applying).or(is_settling)
     }
-}
-
-fn check_level(host: &Host, level: u16, checksum: u64) -> Result<(), DisconnectReason> {
-    let (_, ours) =
-        host.levels.get(usize::from(level)).ok_or(DecodeError::Invalid("a level's index"))?;
-    if ours.0 == checksum {
-        return Ok(());
-    }
-    let name = &host.world.store().catalog().levels[usize::from(level)].name;
-    Err(DisconnectReason::Mismatch(format!(
-        "level `{name}` is not built of the same actors with the same values on both, \
-         so its builder must not read a clock, a random number or a file that differs"
-    )))
 }

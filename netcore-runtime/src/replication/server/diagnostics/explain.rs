@@ -158,6 +158,9 @@ impl ServerReplicator {
                 let uncaptured = self.is_uncaptured(world, slot, index);
                 let (is_sent, mut reason) =
                     match (explain_condition(world, &audience, slot, index), uncaptured) {
+                        _ if !knows_field(world, peer, slot, index) => {
+                            (false, "is not sent, as it is not in the client's build".into())
+                        }
                         ((true, _), Err(error)) => (false, format!("is withheld, as {error}")),
                         ((true, _), _) if !verdict.is_relevant() => {
                             (false, "is not sent, as the actor is not relevant".into())
@@ -245,6 +248,12 @@ impl ServerReplicator {
             format!("changes to {unsent} are on their way")
         }
     }
+}
+
+fn knows_field(world: &World, peer: &Peer, slot: Slot, index: usize) -> bool {
+    peer.build.as_ref().is_none_or(|build| {
+        build.knows_object(world, slot) && build.knows_field(world.store()[slot].class, index)
+    })
 }
 
 fn has_acked(peer: &Peer, actor: Slot, tick: Tick) -> bool {

@@ -80,6 +80,13 @@ pub(crate) struct Encodings {
 }
 
 impl Encodings {
+    /// Empty ones, which count costs if these do.
+    pub(crate) fn empty_like(&self) -> Self {
+        let mut empty = Self::default();
+        empty.record_costs.switch(self.is_counting());
+        empty
+    }
+
     /// Forgets the last send, after adding what it cost to `costs`.
     pub(crate) fn reset(&mut self, costs: Option<&mut Costs>) {
         self.record_costs.settle(costs);

@@ -1,5 +1,5 @@
 //! The records of one send's changed actors, laid out once for all connections with about the same
-//! baseline.
+//! baseline and the same build.
 
 use std::ops::Range;
 
@@ -41,6 +41,8 @@ struct Start {
 #[derive(Default)]
 pub(crate) struct Run {
     band: RunBand,
+    /// The number of its connections' build.
+    build: usize,
     /// The oldest of its connections' baselines.
     baseline: Tick,
     pub(crate) gap_code: GapCode,
@@ -84,6 +86,7 @@ impl Runs {
     pub(crate) fn request(
         &mut self,
         actors: &TrackedActors,
+        build: usize,
         tick: Tick,
         in_step_words: &mut InStepWords,
     ) -> Option<RunId> {
@@ -95,13 +98,15 @@ impl Runs {
         in_step_words.0.extend(self.changed.chunks(64).map(of_chunk));
         in_step_words.iter().next()?;
         let band = RunBand::of(actors.resolved, tick);
-        let known = self.runs[..self.in_use].iter().position(|run| run.band == band);
+        let known =
+            self.runs[..self.in_use].iter().position(|run| run.band == band && run.build == build);
         let index = known.unwrap_or_else(|| {
             self.in_use += 1;
             self.runs.resize_with(self.runs.len().max(self.in_use), Run::default);
             let run = &mut self.runs[self.in_use - 1];
             run.restart(self.changed.len());
             run.band = band;
+            run.build = build;
             run.baseline = actors.resolved;
             run.gap_code = self.gap_code;
             run.record_costs.switch(self.is_counting);
@@ -115,18 +120,18 @@ impl Runs {
         Some(RunId(index))
     }
 
-    /// Writes the runs that were requested.
-    pub(crate) fn encode(&mut self, source: &UpdateSource<'_>, run_history: &mut RunHistory) {
+    /// Writes the runs that were requested. `sources` has one for each build.
+    pub(crate) fn encode(&mut self, sources: &[UpdateSource<'_>], run_history: &mut RunHistory) {
         let runs = &mut self.runs[..self.in_use];
         if runs.is_empty() {
             return;
         }
         let audience = Audience::default();
         let view = ClientView::of(&audience);
-        let shadows = source.shadows;
+        let UpdateSource { shadows, tick, .. } = sources[0];
         // A bit for each of the last words that were looked ahead to: whether subobjects changed in it.
         let mut recent_parts = 0_u8;
-        let oldest = runs.iter().map(|run| run.baseline).min().unwrap_or(source.tick);
+        let oldest = runs.iter().map(|run| run.baseline).min().unwrap_or(tick);
         for (at, &(mut word)) in self.changed.iter().enumerate() {
             let ahead = |by: usize| self.changed.get(at + by).into_iter().flat_map(|it| it.slots());
             ahead(4).for_each(|actor| shadows.prefetch_version(actor));
@@ -143,6 +148,7 @@ impl Runs {
                 ahead(1).for_each(|actor| shadows.prefetch_parts(actor, oldest, PartsStep::Fields));
             }
             for run in &mut *runs {
+                let source = &sources[run.build];
                 word.bits = run.wanted[at];
                 let first = run.slots.len();
                 word.slots().for_each(|actor| run.add(actor, source, &view, &mut self.scratch));
@@ -150,7 +156,7 @@ impl Runs {
             }
         }
         for run in runs {
-            run.position = run_history.add(source.tick, &run.slots);
+            run.position = run_history.add(tick, &run.slots);
         }
     }
 

@@ -31,7 +31,12 @@ const LEAD_BITS: usize = 8;
 /// What one thread needs to write packets. Every client that it serves reuses the space.
 #[derive(Default)]
 pub(super) struct WriteScratch {
+    /// Those of the build whose client is being served.
     encodings: Encodings,
+    /// That build's number.
+    build: usize,
+    /// The encodings of the other builds, each at its number.
+    other_encodings: Vec<Encodings>,
     /// The stretches of the run that the client is in step with.
     spans: Vec<Range<usize>>,
     pieces: Vec<Range<usize>>,
@@ -52,17 +57,33 @@ pub(super) struct WriteScratch {
 
 impl WriteScratch {
     /// Forgets the last send, after adding what it cost to `runs` and `costs`.
-    pub(super) fn reset(&mut self, runs: &mut Runs, costs: Option<&mut Costs>) {
+    pub(super) fn reset(&mut self, runs: &mut Runs, mut costs: Option<&mut Costs>) {
         for (run, records) in self.used.drain(..) {
             runs.note_use(run, records);
         }
-        self.encodings.reset(costs);
+        self.encodings.reset(costs.as_deref_mut());
+        for encodings in &mut self.other_encodings {
+            encodings.reset(costs.as_deref_mut());
+        }
+    }
+
+    /// Brings up the encodings of another build, as only clients of one build can share them.
+    #[cold]
+    fn switch_to(&mut self, build: usize) {
+        let count = self.other_encodings.len().max(build + 1).max(self.build + 1);
+        self.other_encodings.resize_with(count, || self.encodings.empty_like());
+        std::mem::swap(&mut self.encodings, &mut self.other_encodings[self.build]);
+        std::mem::swap(&mut self.encodings, &mut self.other_encodings[build]);
+        self.build = build;
     }
 }
 
 /// What all clients' sends read.
 #[derive(Clone, Copy)]
 pub(super) struct SendContext<'a> {
+    /// One for each build, at its number.
+    pub(super) sources: &'a [UpdateSource<'a>],
+    /// Within a client's send, that of its build.
     pub(super) source: &'a UpdateSource<'a>,
     pub(super) runs: &'a Runs,
     pub(super) changed: ChangedActors<'a>,
@@ -101,6 +122,11 @@ impl Peer {
         scratch: &'o mut WriteScratch,
         sending: &'o mut PacketWriter<'a>,
     ) -> PeerSend<'o, 'a> {
+        let build = self.build_number();
+        if scratch.build != build {
+            scratch.switch_to(build);
+        }
+        let shared = SendContext { source: &shared.sources[build], ..shared };
         scratch.large.clear();
         PeerSend {
             shared,

@@ -60,8 +60,9 @@ impl PeerContext<'_> {
         };
         let tick = self.tick.previous();
         let time = SendTime::at(self.world.elapsed());
+        let build = self.peer.build.as_deref();
         let source =
-            UpdateSource { schema: self.world.schema(), shadows: self.shadows, tick, time };
+            UpdateSource { schema: self.world.schema(), shadows: self.shadows, tick, time, build };
         let mut body = BitWriter::default();
         let mut writer = UpdateWriter {
             source: &source,

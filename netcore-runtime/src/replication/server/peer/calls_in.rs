@@ -1,13 +1,13 @@
 //! Runs a client's calls, after checking its right to make them and how often it does.
 
-use super::Peer;
+use super::{CallQuota, Peer};
 use crate::connection::{Connection, RecvStream};
 use crate::interest::Audience;
 use crate::limits::{Limit, ReceiveTime};
-use crate::replication::calls::{IncomingCall, Message, RecentCall};
+use crate::replication::calls::{IncomingCall, Message, ReadCall, RecentCall};
 use crate::replication::server::replicator::ServerReplicator;
-use crate::wire::{BitReader, DecodeError, Decoder, Slot};
-use crate::world::{DisconnectReason, Outcome, OwningPlayer, Refusal, World};
+use crate::wire::{BitReader, BitWriter, Conversion, DecodeError, Decoder, Slot};
+use crate::world::{DisconnectReason, Outcome, OwningPlayer, Refusal, RequestId, World};
 
 impl ServerReplicator {
     /// Runs the reliable calls that are next in the stream, up to one that must wait for its `rate`
@@ -27,10 +27,10 @@ impl ServerReplicator {
             }
             let input = &mut Decoder::within(self.value_limits, message);
             if !recent.as_ref().is_some_and(|recent| recent.repeats_in(&mut input.bits)) {
-                recent = RecentCall::read(world, &mut input.bits)?;
+                recent = RecentCall::read(world, peer.build.as_deref(), &mut input.bits)?;
             }
             let Some(RecentCall { call, rate, .. }) = &recent else {
-                return self.take_reply(world, peer, input.bits.clone(), queued);
+                return self.take_other(world, peer, input.bits.clone(), queued);
             };
             let most_queued = self.limits.reliable_queue_bytes;
             let wait = |world: &World| match queued > most_queued {
@@ -53,29 +53,81 @@ impl ServerReplicator {
         })
     }
 
-    /// Takes the client's reply to a request. False for a message of another kind, and for a reply
-    /// that must wait for the client's quota, with `queued` bytes in its channel.
+    /// Takes the client's reply to a request, or drops its call of a removed RPC. False for a message
+    /// of another kind, and for one that must wait for the client's quota, with `queued` bytes in its
+    /// channel.
     #[inline(never)]
-    fn take_reply(
+    fn take_other(
         &self,
         world: &mut World,
         peer: &mut Peer,
         message: BitReader<'_>,
         queued: usize,
     ) -> Result<bool, DisconnectReason> {
-        let Message::Reply(request, value) = Message::read(world, self.tick, message)? else {
-            return Ok(false);
-        };
-        if !peer.quota.allows_reliable_call() {
-            let is_full = queued > self.limits.reliable_queue_bytes;
-            return if is_full { Err(Limit::ReliableQueueBytes.into()) } else { Ok(false) };
+        let build = peer.build.clone();
+        match Message::read(world, build.as_deref(), self.tick, message)? {
+            Message::Reply(..) | Message::RemovedCall(..) if !peer.quota.allows_reliable_call() => {
+                let is_full = queued > self.limits.reliable_queue_bytes;
+                return if is_full { Err(Limit::ReliableQueueBytes.into()) } else { Ok(false) };
+            }
+            Message::Reply(request, value) => self.take_reply(world, peer, request, value)?,
+            Message::RemovedCall(rpc, mut arguments) => {
+                rpc.warn_dropped();
+                if let Some(channel) = rpc.reply_channel {
+                    peer.removed_requests.push((channel, RequestId::read(&mut arguments)?));
+                }
+            }
+            _ => return Ok(false),
         }
-        let mut value = value.map(|value| Decoder::within(self.value_limits, value));
-        let from = Some(peer.observer.connection);
-        world.receive_reply(request, from, value.as_mut().map_err(|refusal| (*refusal).into()))?;
-        peer.quota.memory.spend(value.map_or(0, |value| value.decoded_bytes()));
         peer.quota.reliable_calls.spend(1);
         Ok(true)
+    }
+
+    fn take_reply(
+        &self,
+        world: &mut World,
+        peer: &mut Peer,
+        request: RequestId,
+        value: Result<BitReader<'_>, Refusal>,
+    ) -> Result<(), DecodeError> {
+        let from = Some(peer.observer.connection);
+        let value = &mut match value {
+            Ok(value) => Decoder::within(self.value_limits, value),
+            Err(refusal) => return world.receive_reply(request, from, Err(refusal.into())),
+        };
+        let older = peer.build.as_ref().zip(world.rpc_of_request(request));
+        let mut resolve = |value: &mut Decoder<'_>| world.receive_reply(request, from, Ok(value));
+        match older.and_then(|(build, rpc)| build.rpcs.reply_of(rpc)) {
+            None => resolve(value)?,
+            Some(conversion) => {
+                self.read_converted(conversion, false, value, &mut peer.quota, resolve)?;
+            }
+        }
+        peer.quota.memory.spend(value.decoded_bytes());
+        Ok(())
+    }
+
+    /// Has `read` read a value from a client of an older build, in this build's form. With
+    /// `has_request`, a request's number comes first.
+    #[inline(never)]
+    fn read_converted<T>(
+        &self,
+        conversion: &Conversion,
+        has_request: bool,
+        input: &mut Decoder<'_>,
+        quota: &mut CallQuota,
+        read: impl FnOnce(&mut Decoder<'_>) -> Result<T, DecodeError>,
+    ) -> Result<T, DecodeError> {
+        let mut bits = BitWriter::default();
+        if has_request {
+            RequestId::read(&mut input.bits)?.write(&mut bits);
+        }
+        conversion.run(input, &mut bits)?;
+        let converted = &mut Decoder::within(self.value_limits, bits.reader());
+        let outcome = read(converted);
+        // A short value can grow long, so the conversion counts as memory too.
+        quota.memory.spend(bits.len() / 8 + converted.decoded_bytes());
+        outcome
     }
 
     /// Tells the client why a call did not run, if it waits for a reply. It learns nothing of an
@@ -109,7 +161,14 @@ impl ServerReplicator {
             if world.player_list().is_kicked(peer.observer.connection) {
                 break;
             }
-            let call = IncomingCall::read(world, false, &mut message)?;
+            let call = match IncomingCall::read(world, peer.build.as_deref(), false, &mut message)?
+            {
+                ReadCall::Known(call) => call,
+                ReadCall::Removed(rpc) => {
+                    rpc.warn_dropped();
+                    continue;
+                }
+            };
             let Some(slot) = self.authorise(world, peer, &call) else { continue };
             if !peer.newest_calls.admit(world, &call, number) {
                 continue;
@@ -175,7 +234,16 @@ impl ServerReplicator {
         };
 
         let from = Some(peer.observer.connection);
-        let outcome = world.receive_rpc(slot, call.rpc_id(), arguments, caller, from);
+        let rpc = call.rpc_id();
+        let has_request = call.descriptor(world).has_reply;
+        let mut run =
+            |arguments: &mut Decoder<'_>| world.receive_rpc(slot, rpc, arguments, caller, from);
+        let outcome = match peer.build.as_ref().and_then(|build| build.rpcs.arguments_of(rpc)) {
+            None => run(arguments),
+            Some(conversion) => {
+                self.read_converted(conversion, has_request, arguments, &mut peer.quota, run)
+            }
+        };
         if let bytes @ 1.. = arguments.decoded_bytes() {
             peer.quota.memory.spend(bytes);
         }

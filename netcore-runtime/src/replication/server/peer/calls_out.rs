@@ -6,16 +6,18 @@ use super::context::PeerContext;
 use super::pending_calls::PendingCall;
 use crate::connection::StreamOffset;
 use crate::interest::{Audience, SlotSet};
+use crate::limits::Limit;
 use crate::replication::Tick;
+use crate::replication::builds::{ConvertedArguments, OlderBuild};
 use crate::replication::calls::{
-    rpc_name, write_await_state, write_call, write_reply, write_shown_end,
+    rpc_name, write_await_state, write_call, write_refusal, write_reply, write_shown_end,
 };
 use crate::replication::server::diagnostics::Costs;
 use crate::replication::server::tracking::ActorPhase;
 use crate::replication::shown_at::ShownAt;
 use crate::wire::{BitWriter, ChannelId, Slot};
 use crate::world::{
-    CallError, DisconnectReason, Outbox, OutgoingCall, OutgoingReply, Recipients, RpcId,
+    CallError, DisconnectReason, Outbox, OutgoingCall, OutgoingReply, Recipients, Refusal, RpcId,
 };
 
 /// What routing needs beside the client.
@@ -23,6 +25,7 @@ pub(crate) struct Routing<'a> {
     pub(crate) outbox: &'a Outbox,
     pub(crate) relevant: &'a SlotSet,
     pub(crate) message: &'a mut BitWriter,
+    pub(crate) converted: &'a mut ConvertedArguments,
     pub(crate) costs: Option<&'a mut Costs>,
 }
 
@@ -58,7 +61,14 @@ impl PeerContext<'_> {
         if !is_recipient {
             return Ok(());
         }
-        let refusal = if !has_level(actor) {
+        let build = self.peer.build.as_deref();
+        let is_known = |build: &OlderBuild| {
+            build.rpcs.knows(call.rpc_id()) && build.knows_object(world, target)
+        };
+        let refusal = if !build.is_none_or(is_known) {
+            let why = "its owner has an older build, which lacks the RPC or its target. Ask `older_build_of` first";
+            Some(("older build", why))
+        } else if !has_level(actor) {
             Some((
                 "level missing",
                 "its owner has not loaded the target's level. Wait until the client has called `load_level`",
@@ -84,7 +94,8 @@ impl PeerContext<'_> {
             }
             self.queue_reliable(call, channel, actor, routing);
         } else {
-            write_call(world, routing.outbox, call, None, routing.message);
+            let older = build.map(|build| (build, &mut *routing.converted));
+            write_call(world, routing.outbox, call, None, older, routing.message);
             self.connection.queue_unreliable(routing.message);
         }
         tracing::trace!(object = %world.store().label(target), rpc = rpc_name(world.schema(), call.class, call.rpc), reliable = call.reliable, "call queued");
@@ -110,8 +121,24 @@ impl PeerContext<'_> {
                 self.push_behind_state(channel, actor, parts, routing.message, write_await_state);
             }
         }
-        write_reply(routing.outbox, reply, routing.message);
+        let older = self.peer.build.as_deref().and_then(|build| build.rpcs.reply_of(reply.rpc));
+        write_reply(routing.outbox, reply, older, routing.message);
         self.connection.channel_mut(channel).outgoing.push(routing.message.as_bytes());
+        Ok(())
+    }
+
+    /// Answers the client's requests of RPCs that this build lacks.
+    pub(crate) fn refuse_removed_requests(
+        &mut self,
+        message: &mut BitWriter,
+    ) -> Result<(), DisconnectReason> {
+        for (channel, request) in std::mem::take(&mut self.peer.removed_requests) {
+            if self.is_full(channel) {
+                return Err(Limit::ReliableQueueBytes.into());
+            }
+            write_refusal(request, Refusal::TargetGone, message);
+            self.connection.channel_mut(channel).outgoing.push(message.as_bytes());
+        }
         Ok(())
     }
 
@@ -165,8 +192,10 @@ impl PeerContext<'_> {
             }
         }
 
+        let build = self.peer.build.clone();
+        let older = build.as_deref().map(|build| (build, &mut *routing.converted));
         let end = self.push_behind_state(channel, actor, parts, routing.message, |state, out| {
-            write_call(world, routing.outbox, call, state, out);
+            write_call(world, routing.outbox, call, state, older, out);
         });
         self.peer.sent_calls.note(call, channel, end, routing.message.as_bytes().len());
     }
@@ -190,11 +219,14 @@ impl PeerContext<'_> {
         }
     }
 
-    /// The channel of an RPC. An error is the reason to close the connection.
+    /// The channel of an RPC, as the client numbers it. An error is the reason to close the connection.
     #[inline]
     fn channel_with_room(&mut self, rpc: RpcId) -> Result<ChannelId, DisconnectReason> {
         let schema = self.world.schema();
-        let channel = schema[rpc.class].rpcs[rpc.index].channel;
+        let channel = match &self.peer.build {
+            Some(build) => build.rpcs.channel_of(rpc),
+            None => schema[rpc.class].rpcs[rpc.index].channel,
+        };
         if self.is_full(channel) {
             return Err(DisconnectReason::ReliableOverflow(rpc_name(schema, rpc.class, rpc.index)));
         }

@@ -260,7 +260,8 @@ impl PeerContext<'_> {
     pub(crate) fn end(&mut self, actor: Slot, why: Removal, has_level: bool) {
         let tick = self.tick;
         let shadow = &self.shadows[actor];
-        if shadow.placed && has_level && !self.peer.actors.contains(actor) {
+        let has_built_it = shadow.placed && has_level && self.peer.knows(shadow.class);
+        if has_built_it && !self.peer.actors.contains(actor) {
             let tracked = TrackedActor::placed(tick, shadow.created, self.now.into());
             self.peer.actors.insert(actor, tracked, self.shadows);
         }

@@ -9,6 +9,7 @@ mod dormancy;
 mod pending_calls;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 pub(crate) use self::call_limits::CallQuota;
 use self::call_limits::RpcRates;
@@ -23,8 +24,11 @@ use super::tracking::{PacketContents, PacketsInFlight, RunHistory, TrackedActors
 use crate::connection::{Connection, Delivery, StreamOffset};
 use crate::interest::Observer;
 use crate::replication::SentCalls;
+use crate::replication::builds::OlderBuild;
 use crate::replication::newest_calls::NewestCalls;
+use crate::schema::TypeIndex;
 use crate::wire::{ChannelId, Slot, Tick, prefetch_ends};
+use crate::world::RequestId;
 
 /// A saturated connection stops tracking its idle actors once in this many sends. The connections
 /// take turns, so that no tick is slow.
@@ -44,6 +48,8 @@ pub(super) struct Transfer {
 #[derive(Debug)]
 pub(crate) struct Peer {
     pub(crate) observer: Observer,
+    /// `None` if it has the server's own build.
+    pub(crate) build: Option<Arc<OlderBuild>>,
     pub(crate) counts: SendCounts,
     pub(super) actors: TrackedActors,
     pub(super) in_flight: PacketsInFlight,
@@ -64,6 +70,8 @@ pub(crate) struct Peer {
     /// The run that has this send's changes for the actors in step.
     pub(super) run: Option<RunId>,
     pub(super) in_step_words: InStepWords,
+    /// Its requests of RPCs that this build lacks, each with the channel to refuse it in.
+    removed_requests: Vec<(ChannelId, RequestId)>,
     pub(super) rates: RpcRates,
     pub(super) quota: CallQuota,
     /// How many bytes of reliable calls may wait for it.
@@ -95,6 +103,7 @@ impl Peer {
 
     pub(super) fn new(
         observer: Observer,
+        build: Option<Arc<OlderBuild>>,
         connection: &Connection,
         last_tick: Tick,
         quota: CallQuota,
@@ -102,6 +111,7 @@ impl Peer {
     ) -> Self {
         Self {
             observer,
+            build,
             counts: SendCounts::default(),
             actors: TrackedActors::new(last_tick),
             in_flight: PacketsInFlight::default(),
@@ -116,11 +126,24 @@ impl Peer {
             is_idle: false,
             run: None,
             in_step_words: InStepWords::default(),
+            removed_requests: Vec::new(),
             rates: RpcRates::default(),
             quota,
             reliable_limit,
             newest_calls: NewestCalls::default(),
         }
+    }
+
+    /// Its build's place among the server's.
+    #[inline]
+    pub(super) fn build_number(&self) -> usize {
+        self.build.as_ref().map_or(0, |build| build.number)
+    }
+
+    /// Whether its build has a type.
+    #[inline]
+    pub(super) fn knows(&self, class: TypeIndex) -> bool {
+        self.build.as_ref().is_none_or(|build| build.knows(class))
     }
 
     /// Skips the send of `tick` if nothing waits to be sent or acknowledged, and says whether it
@@ -129,6 +152,7 @@ impl Peer {
     pub(super) fn skip_if_idle(&mut self, tick: Tick) -> bool {
         let is_done = self.actors.is_settled()
             && self.in_flight.is_empty()
+            && self.removed_requests.is_empty()
             && (self.transfers.is_empty() && self.calls.is_empty())
             && (self.recheck.is_empty()
                 && self.partly_dormant.is_empty()

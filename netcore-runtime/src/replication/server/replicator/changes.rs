@@ -15,8 +15,9 @@ impl ServerReplicator {
         let catalog = world.store().catalog().clone();
         let shadows = &mut self.shadows;
         let scratch = &mut self.capture_scratch;
+        let builds = &self.builds;
         let mut capturing =
-            Capturing { world, schema: &catalog.schema, shadows, scratch, tick: self.tick };
+            Capturing { world, schema: &catalog.schema, builds, shadows, scratch, tick: self.tick };
         for &actor in actors {
             let shadow = capturing.shadows.ensure(capturing.world, actor);
             shadow.touch = Touch::SPAWNED;
@@ -120,8 +121,9 @@ impl ServerReplicator {
         let catalog = world.store().catalog().clone();
         let shadows = &mut self.shadows;
         let scratch = &mut self.capture_scratch;
+        let builds = &self.builds;
         let mut capturing =
-            Capturing { world, schema: &catalog.schema, shadows, scratch, tick: self.tick };
+            Capturing { world, schema: &catalog.schema, builds, shadows, scratch, tick: self.tick };
         for (at, &actor) in frame.needed.iter().enumerate() {
             look_ahead(
                 &frame.needed,

@@ -18,6 +18,7 @@ mod threads;
 mod touch_index;
 mod writing;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::call_index::CallIndex;
@@ -36,6 +37,7 @@ use crate::connection::Connection;
 use crate::interest::{Interest, InterestSettings, Observer, SlotList, SlotSet};
 use crate::limits::Limits;
 use crate::replication::Tick;
+use crate::replication::builds::{AcceptedBuilds, ConvertedArguments, OlderBuild};
 use crate::wire::{BitWriter, Slot, ValueLimits};
 use crate::world::{LevelIndex, Touch, World};
 
@@ -66,6 +68,7 @@ pub(crate) struct ServerReplicator {
     pub(crate) costs: Option<Costs>,
     pub(super) limits: Limits,
     pub(super) value_limits: ValueLimits,
+    pub(crate) builds: Arc<AcceptedBuilds>,
     pub(super) shadows: Shadows,
     /// The present send, or between sends the last one.
     pub(crate) tick: Tick,
@@ -84,17 +87,24 @@ pub(crate) struct ServerReplicator {
     writers: Writers,
     capture_scratch: CaptureScratch,
     message: BitWriter,
+    converted: ConvertedArguments,
 }
 
 impl ServerReplicator {
-    pub(crate) fn new(world: &World, interest: &InterestSettings, limits: &Limits) -> Self {
+    pub(crate) fn new(
+        world: &World,
+        interest: &InterestSettings,
+        limits: &Limits,
+        builds: Arc<AcceptedBuilds>,
+    ) -> Self {
         let value_limits = ValueLimits::of(limits);
         Self {
             interest: Interest::new(interest, world),
             costs: None,
             limits: limits.clone(),
             value_limits,
-            shadows: Shadows::new(world.schema()),
+            shadows: Shadows::new(world.schema(), &builds),
+            builds,
             tick: Tick::FIRST,
             now: Duration::ZERO,
             previous_send: Duration::ZERO,
@@ -108,6 +118,7 @@ impl ServerReplicator {
             writers: Writers::default(),
             capture_scratch: CaptureScratch::within(value_limits),
             message: BitWriter::default(),
+            converted: ConvertedArguments::default(),
         }
     }
 
@@ -128,11 +139,20 @@ impl ServerReplicator {
     pub(crate) fn add_peer(
         &mut self,
         observer: Observer,
+        build: Option<Arc<OlderBuild>>,
         connection: &Connection,
         reliable_limit: usize,
     ) -> Peer {
-        self.interest.add_connection(observer.connection);
-        Peer::new(observer, connection, self.tick, CallQuota::new(&self.limits), reliable_limit)
+        let known_types = build.as_ref().map(|build| build.known_types.clone());
+        self.interest.add_connection(observer.connection, known_types);
+        Peer::new(
+            observer,
+            build,
+            connection,
+            self.tick,
+            CallQuota::new(&self.limits),
+            reliable_limit,
+        )
     }
 
     pub(crate) fn remove_peer(&mut self, mut peer: Peer) {
@@ -150,8 +170,9 @@ impl ServerReplicator {
 
     /// Whether the client has a copy of the actor, or is being sent one.
     pub(crate) fn client_has(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
-        let is_placed = self.shadows.get(actor).is_some_and(|shadow| shadow.placed)
-            && !world.store().details(actor).torn_off;
+        let is_placed =
+            self.shadows.get(actor).is_some_and(|shadow| shadow.placed && peer.knows(shadow.class))
+                && !world.store().details(actor).torn_off;
         peer.actors.contains(actor)
             || (is_placed && self.interest.has_level_of(world, peer.observer.connection, actor))
     }
@@ -184,6 +205,7 @@ impl ServerReplicator {
         self.shadows.release_unpinned(world);
         self.writers.reset(&mut self.runs, self.costs.as_mut());
         world.outbox_mut().clear();
+        self.converted.clear();
         frame.marked.clear();
         frame.needed.clear();
         for actor in frame.changed.drain(..) {

@@ -97,13 +97,15 @@ impl ServerReplicator {
         let outbox = &world.outbox();
         let message = &mut self.message;
         let costs = self.costs.as_mut();
-        let mut routing = Routing { outbox, relevant, message, costs };
+        let converted = &mut self.converted;
+        let mut routing = Routing { outbox, relevant, message, converted, costs };
         for place in frame.calls.places_for(id) {
             context.route(&outbox.calls[place], &mut routing, has_level)?;
         }
         for reply in outbox.replies_to(id) {
             context.route_reply(reply, &mut routing)?;
         }
+        context.refuse_removed_requests(routing.message)?;
 
         context.for_known(&touches.destroyed, |it, actor| it.end(actor, Removal::Destroyed, false));
         context.for_known(&touches.torn_off, |it, actor| it.end(actor, Removal::TornOff, false));
@@ -114,7 +116,12 @@ impl ServerReplicator {
             context.end(actor, Removal::Destroyed, true);
         }
         peer.actors.unpin_released(&mut self.shadows);
-        peer.run = self.runs.request(&peer.actors, self.tick, &mut peer.in_step_words);
+        peer.run = self.runs.request(
+            &peer.actors,
+            peer.build_number(),
+            self.tick,
+            &mut peer.in_step_words,
+        );
         Ok(())
     }
 }

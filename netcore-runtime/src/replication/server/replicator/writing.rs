@@ -1,5 +1,7 @@
 //! Writes every client's packets.
 
+use smallvec::SmallVec;
+
 use super::ServerReplicator;
 use super::recipient::{Outlet, Recipient};
 #[cfg(feature = "rayon")]
@@ -43,15 +45,18 @@ impl ServerReplicator {
         recipients: impl Iterator<Item = Recipient<'r>> + Send,
         outlet: &mut dyn Outlet,
     ) {
-        let source = &UpdateSource {
+        let source_for = |build| UpdateSource {
             schema: world.schema(),
             shadows: &self.shadows,
             tick: self.tick,
             time: SendTime::at(world.elapsed()),
+            build,
         };
-        self.runs.encode(source, &mut self.run_history);
+        let sources: SmallVec<[_; 4]> = self.builds.with_own().map(source_for).collect();
+        self.runs.encode(&sources, &mut self.run_history);
         let shared = SendContext {
-            source,
+            sources: &sources,
+            source: &sources[0],
             runs: &self.runs,
             changed: ChangedActors { words: &self.runs.changed, set: &self.frame.is_changed },
             now: self.now.into(),

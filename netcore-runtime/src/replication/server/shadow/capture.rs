@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 
 use super::Shadows;
 use super::field_table::ShadowFieldsMut;
+use super::older_forms::ConversionScratch;
 use super::withdrawals::Withdrawal;
+use crate::replication::builds::AcceptedBuilds;
 use crate::replication::shown_at::ShownAt;
 use crate::schema::{CaptureOutcome, Cond, FieldCapture, FieldInfo, Schema, Storage};
 use crate::wire::{
@@ -23,6 +25,7 @@ pub(crate) struct CaptureScratch {
     clamped: Vec<usize>,
     /// What was found in the object that is being captured, by field.
     findings: Vec<(usize, Finding)>,
+    conversion: ConversionScratch,
 }
 
 impl CaptureScratch {
@@ -56,6 +59,7 @@ impl ChangeExtent {
 pub(crate) struct Capturing<'a> {
     pub(crate) world: &'a mut World,
     pub(crate) schema: &'a Schema,
+    pub(crate) builds: &'a AcceptedBuilds,
     pub(crate) shadows: &'a mut Shadows,
     pub(crate) scratch: &'a mut CaptureScratch,
     pub(crate) tick: Tick,
@@ -298,6 +302,10 @@ impl Capturing<'_> {
             && self.world.instance().has_feed()
         {
             self.world.instance_mut().report(Change::Changed(shadow.id));
+        }
+        let conversions = self.builds.conversions_of(shadow.class);
+        if !conversions.is_empty() && changed != ChangeExtent::Nothing {
+            self.shadows.convert(slot, info, conversions, self.tick, &mut self.scratch.conversion);
         }
         changed
     }

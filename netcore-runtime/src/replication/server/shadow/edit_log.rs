@@ -75,7 +75,17 @@ impl CollectionLog {
     }
 
     pub(crate) fn push(&mut self, tick: Tick, batch: &BitWriter) {
-        self.edits.push(tick, batch, self.shadow.whole_len() + LEAST_BITS);
+        self.edits.push(tick, batch, self.most_bits());
+    }
+
+    /// How many bits of edits it keeps. A batch is never longer.
+    pub(super) fn most_bits(&self) -> usize {
+        self.shadow.whole_len() + LEAST_BITS
+    }
+
+    /// The newest batch, if that is of `tick`.
+    pub(super) fn batch_of(&self, tick: Tick) -> Option<&Bits> {
+        self.edits.batches.back().filter(|(at, _)| *at == tick).map(|(_, batch)| batch)
     }
 
     /// Writes what brings a client from `baseline` to `tick`: the batches, or else the whole.

@@ -83,9 +83,9 @@ fn empty_collections(info: &TypeInfo) -> impl Iterator<Item = CollectionLog> {
 }
 
 impl FieldTable {
-    pub(crate) fn new(info: &TypeInfo) -> Self {
-        let widths =
-            Widths { words: info.words(), blobs: info.blobs, collections: info.collections };
+    /// A row has `words` in all: those of the fields, and those of their older forms.
+    pub(crate) fn new(info: &TypeInfo, words: usize) -> Self {
+        let widths = Widths { words, blobs: info.blobs, collections: info.collections };
         Self { widths, ..Self::default() }
     }
 

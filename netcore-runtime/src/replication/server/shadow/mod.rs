@@ -7,6 +7,7 @@ mod blob;
 mod capture;
 mod edit_log;
 mod field_table;
+mod older_forms;
 mod withdrawals;
 
 use std::ops::{Index, IndexMut};
@@ -16,8 +17,10 @@ use smallvec::SmallVec;
 pub(crate) use self::capture::{CaptureScratch, Capturing};
 pub(crate) use self::field_table::ShadowFields;
 use self::field_table::{FieldTable, ShadowFieldsMut};
+use self::older_forms::OlderForm;
 use self::withdrawals::Withdrawals;
 use crate::interest::{UpdateTimer, WriteFlow};
+use crate::replication::builds::AcceptedBuilds;
 use crate::replication::shown_at::ShownAt;
 use crate::schema::{Cond, Schema, TypeIndex, TypeInfo};
 use crate::wire::SpawnKey;
@@ -99,6 +102,8 @@ pub(super) struct ShadowExtras {
     pub(crate) begins_at: Option<ShownAt>,
     /// For an actor that a tick has spawned.
     pub(crate) spawn_key: Option<SpawnKey>,
+    /// Beside each of its type's conversions for accepted builds.
+    older_forms: Vec<OlderForm>,
 }
 
 impl Shadow {
@@ -201,8 +206,11 @@ pub(super) struct Shadows {
 }
 
 impl Shadows {
-    pub(super) fn new(schema: &Schema) -> Self {
-        let tables = schema.types().iter().map(FieldTable::new).collect();
+    pub(super) fn new(schema: &Schema, builds: &AcceptedBuilds) -> Self {
+        let classes = (0..).map(TypeIndex).zip(schema.types());
+        let tables =
+            classes.map(|(class, info)| FieldTable::new(info, builds.row_words(class, info)));
+        let tables = tables.collect();
         Self { by_slot: Vec::new(), tables, history: History::default(), unpinned: Vec::new() }
     }
 

@@ -1,6 +1,7 @@
 //! Writes what one audience needs to get from a baseline to an actor's present state.
 
 mod fields;
+mod older;
 mod parts;
 mod view;
 
@@ -8,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use self::view::{CalledParts, ClientView, Resend};
 use super::selection::Selection;
+use crate::replication::builds::OlderBuild;
 use crate::replication::record::{PartForm, PayloadHeader, write_extras_header, write_field_set};
 use crate::replication::server::diagnostics::FieldCost;
 use crate::replication::server::shadow::{Shadow, Shadows};
@@ -15,20 +17,43 @@ use crate::schema::{FieldSet, FieldSize, Schema, TypeIndex};
 use crate::wire::{BitWriter, NetId, SendTime, Slot, Tick};
 use crate::world::Links;
 
-/// What the updates of one send are written from.
+/// What the updates of one send are written from, for the clients of one build.
 #[derive(Clone, Copy)]
 pub(crate) struct UpdateSource<'a> {
     pub(crate) schema: &'a Schema,
     pub(crate) shadows: &'a Shadows,
     pub(crate) tick: Tick,
     pub(crate) time: SendTime,
+    /// `None` for the server's own.
+    pub(crate) build: Option<&'a OlderBuild>,
 }
 
 impl UpdateSource<'_> {
     #[inline]
     pub(crate) fn header(&self) -> PayloadHeader {
-        let time = self.schema.has_time_stamps.then_some(self.time);
-        PayloadHeader { tick: self.tick, is_short: false, time }
+        let has_time = self.build.map_or(self.schema.has_time_stamps, |it| it.has_time_stamps);
+        PayloadHeader { tick: self.tick, is_short: false, time: has_time.then_some(self.time) }
+    }
+
+    /// Whether the clients have a type.
+    #[inline]
+    fn knows(&self, class: TypeIndex) -> bool {
+        self.build.is_none_or(|build| build.knows(class))
+    }
+
+    /// Whether the clients have the type of a subobject, and of each one above it.
+    #[inline]
+    fn knows_part(&self, part: Slot) -> bool {
+        let above = self.shadows.path_to_actor(part).filter_map(|extras| extras.parent);
+        self.build.is_none() || above.chain([part]).all(|slot| self.knows(self.shadows[slot].class))
+    }
+
+    #[inline]
+    fn write_index(&self, class: TypeIndex, out: &mut BitWriter) {
+        match self.build {
+            Some(build) => build.write_index(class, out),
+            None => self.schema.write_index(class, out),
+        }
     }
 }
 
@@ -36,6 +61,8 @@ impl UpdateSource<'_> {
 #[derive(Default)]
 pub(crate) struct UpdateScratch {
     selection: Selection,
+    /// What is left of the selection for an older build, by that build's indices.
+    older_chosen: FieldSet,
     sizes: Vec<FieldSize>,
     /// Each subobject's form. `None` for one that is left out.
     forms: Vec<(Slot, Option<PartForm>)>,
@@ -78,13 +105,12 @@ impl UpdateWriter<'_> {
         }
 
         let chosen = self.choose_fields(shadow, baseline, false);
-        let has_fields = baseline.is_none() || self.has_chosen_any();
+        let has_fields = baseline.is_none() || self.has_chosen_any(chosen);
         if baseline.is_none() {
             self.identity(shadow);
             write_extras_header(links, has_parts, self.out);
         } else if !has_fields || links.is_some() || has_parts {
-            let count = self.source.schema[shadow.class].fields.len();
-            write_field_set(count, &FieldSet::default(), self.out);
+            write_field_set(chosen.field_count(), &FieldSet::default(), self.out);
             write_extras_header(links, has_parts, self.out);
             self.out.write_bit(has_fields);
         }
@@ -96,9 +122,11 @@ impl UpdateWriter<'_> {
 
     fn identity(&mut self, actor: &Shadow) {
         actor.id.write_generation(self.out);
-        self.source.schema.write_index(actor.class, self.out);
-        for part in actor.parts().iter().map(|&part| &self.source.shadows[part]) {
-            if part.extras().is_some_and(|extras| extras.is_static) {
+        self.source.write_index(actor.class, self.out);
+        for &slot in actor.parts() {
+            let part = &self.source.shadows[slot];
+            if part.extras().is_some_and(|extras| extras.is_static) && self.source.knows_part(slot)
+            {
                 self.out.write_bit(true);
                 part.id.write(self.out);
             }

@@ -62,6 +62,7 @@ impl UpdateWriter<'_> {
             };
             let form = match above {
                 None | Some(PartForm::Kept) => None,
+                _ if !self.source.knows(shadow.class) => None,
                 _ if !audience.gets_part(part.cond, &part.groups) => None,
                 _ if at >= extras.parts.len() && part.removed < *entitled_since => None,
                 Some(PartForm::Changes) if baseline.is_some_and(is_known) => {
@@ -77,7 +78,7 @@ impl UpdateWriter<'_> {
             {
                 let slot = withdrawal.id.slot();
                 let is_back = scratch.form_of(slot).is_some() && shadows[slot].id == withdrawal.id;
-                if !is_back {
+                if !is_back && self.source.knows(withdrawal.class) {
                     scratch.withdrawn.push((withdrawal.id, withdrawal.class));
                 }
             }
@@ -96,7 +97,7 @@ impl UpdateWriter<'_> {
         for &(id, class) in &self.scratch.withdrawn {
             self.out.write_bit(true);
             id.write(self.out);
-            self.source.schema.write_index(class, self.out);
+            self.source.write_index(class, self.out);
             self.out.write(PartForm::Withdrawn as u64, CODE_BITS);
         }
         for at in 0..self.scratch.forms.len() {
@@ -105,7 +106,7 @@ impl UpdateWriter<'_> {
             let start = self.out.len();
             self.out.write_bit(true);
             shadow.id.write(self.out);
-            self.source.schema.write_index(shadow.class, self.out);
+            self.source.write_index(shadow.class, self.out);
             self.out.write(form as u64, CODE_BITS);
             let is_initial = self.is_under_initial(slot);
             let is_changed = match form {
@@ -113,7 +114,7 @@ impl UpdateWriter<'_> {
                 PartForm::Changes => {
                     let chosen = self.choose_fields(shadow, self.baseline, is_initial);
                     self.write_fields(chosen);
-                    self.has_chosen_any()
+                    self.has_chosen_any(chosen)
                 }
                 PartForm::Whole => {
                     let parent = shadow.extras().and_then(|extras| extras.parent).unwrap_or(slot);
