@@ -185,18 +185,6 @@ impl Member {
         self
     }
 
-    /// Whether any of them is a flattened struct.
-    pub(crate) const fn any_flattened(members: &[Self]) -> bool {
-        let mut rest = members;
-        while let [first, others @ ..] = rest {
-            if matches!(first.content, Content::Flattened(_)) {
-                return true;
-            }
-            rest = others;
-        }
-        false
-    }
-
     /// How many `location` fields there are, counting those of flattened structs.
     pub const fn count_locations(members: &[Self]) -> usize {
         let mut count = 0;

@@ -14,6 +14,8 @@ pub(crate) enum Guarantee {
     CallOrder,
     /// A reliable call finds its target, with a state at least as new as itself.
     StateBeforeCall,
+    /// Every response ends, with its own value or with an error.
+    Reply,
     /// Only an owner's calls run on the server.
     Ownership,
     /// An id names one object for good, and a notify runs when its target arrives.

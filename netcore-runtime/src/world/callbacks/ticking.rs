@@ -2,6 +2,7 @@
 //!
 //! A type's default says so the first time that it runs, and the type is skipped from then on.
 
+use std::any::TypeId;
 use std::collections::BTreeSet;
 
 use std::time::Duration;
@@ -9,7 +10,7 @@ use std::time::Duration;
 use rustc_hash::FxHashSet;
 
 use super::HookPoint;
-use crate::schema::TypeIndex;
+use crate::schema::{TypeIndex, TypeKind};
 use crate::wire::{NetId, Slot};
 use crate::world::World;
 use crate::world::types::{Event, Hook};
@@ -36,7 +37,7 @@ impl Ticking {
         }
     }
 
-    pub(in crate::world) fn note_default(&mut self, class: TypeIndex, hook: Hook) {
+    fn note_default(&mut self, class: TypeIndex, hook: Hook) {
         self.defaults[class.index()][hook as usize] = true;
     }
 
@@ -46,6 +47,14 @@ impl Ticking {
 }
 
 impl World {
+    /// Notes that a type has the default of `hook`, if the game lists it as this `kind`.
+    pub(in crate::world) fn note_default_hook(&mut self, of: TypeId, kind: TypeKind, hook: Hook) {
+        let schema = self.schema();
+        if let Some(class) = schema.index_by_id(of).filter(|&class| schema[class].kind == kind) {
+            self.ticking.note_default(class, hook);
+        }
+    }
+
     /// Ticks the objects that are in the world now: by type, in the order of registration.
     pub(crate) fn tick_objects(&mut self, dt: Duration) {
         for &class in &self.store.catalog().tick_order {

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 
 use super::sender::Sender;
-use crate::schema::{Describe, RpcDescriptor, RpcKind, TypeIndex};
+use crate::schema::{Describe, RpcDescriptor, RpcKind, TypeIndex, find_flattened};
 use crate::wire::{DecodeError, Decoder, Format, NetId, NetValue, Slot};
 use crate::world::World;
 use crate::world::players::ConnectionId;
@@ -96,11 +96,28 @@ pub(super) struct LocalCall<C: Params> {
     pub(super) reply: Option<C::Reply>,
 }
 
-type Receive =
-    fn(&mut World, Slot, &mut Decoder<'_>, Option<NetId>) -> Result<Outcome, DecodeError>;
+/// What the body of a call runs on. The code of each RPC is kept short, as a game compiles it for
+/// every one: all that is the same for them happens before this is handed over.
+pub(super) struct CallSite<'a> {
+    /// The object, or the flattened struct in it that has the RPC.
+    target: &'a mut dyn Any,
+    world: &'a mut World,
+    this: NetId,
+    caller: Option<NetId>,
+}
+
+impl<'a> CallSite<'a> {
+    #[inline]
+    fn open<T: Replicate>(self) -> (&'a mut T, Ctx<'a, T>) {
+        let target = self.target.downcast_mut().expect("an RPC runs on its own type");
+        (target, Ctx::new(self.world, self.this, self.caller))
+    }
+}
+
+type Receive = fn(CallSite<'_>, &mut Decoder<'_>) -> Result<Outcome, DecodeError>;
 
 /// Runs a [`LocalCall`].
-pub(super) type RunLocal = fn(&mut World, Slot, &mut dyn Any, Option<NetId>);
+pub(super) type RunLocal = fn(CallSite<'_>, &mut dyn Any);
 
 /// One row of a table of RPCs.
 #[derive(Clone, Copy)]
@@ -109,6 +126,8 @@ pub struct RpcEntry {
     pub(in crate::world) params: fn() -> TypeId,
     pub(in crate::world) describe: Describe,
     pub(in crate::world) describe_reply: Describe,
+    /// The flattened struct that has it, if one does.
+    pub(super) part: Option<TypeId>,
     receive: Receive,
     /// Only an RPC of a trait has it. The caller of any other knows the type of its target.
     pub(super) run_local: Option<RunLocal>,
@@ -122,6 +141,7 @@ impl RpcEntry {
             params: TypeId::of::<C>,
             describe: C::describe,
             describe_reply: <C::Reply>::describe,
+            part: None,
             receive: receive::<T, C>,
             run_local: None,
         }
@@ -134,60 +154,57 @@ impl RpcEntry {
 }
 
 fn receive<T: Replicate, C: Call<T>>(
-    world: &mut World,
-    slot: Slot,
+    site: CallSite<'_>,
     input: &mut Decoder<'_>,
-    caller: Option<NetId>,
 ) -> Result<Outcome, DecodeError> {
     let call = C::decode(input, &Format::PLAIN)?;
-    if !has_allowed_floats(&call) {
+    if const { matches!(C::DESCRIPTOR.kind, RpcKind::Server) } && !call.floats_are_finite() {
         return Err(DecodeError::NonFinite);
     }
-    let Some(reply) = world.execute::<T, C>(slot, call, caller) else {
+    let (target, mut ctx) = site.open::<T>();
+    if const { C::DESCRIPTOR.validate } && !call.validate(target) {
         return Ok(Outcome::Invalid);
-    };
+    }
+    let reply = call.run(target, &mut ctx);
     if const { C::DESCRIPTOR.has_reply } {
-        world.keep_reply(&reply);
+        ctx.world().keep_reply(&reply);
     }
     Ok(Outcome::Ran)
 }
 
-pub(super) fn run_local<T: Replicate, C: Call<T>>(
-    world: &mut World,
-    slot: Slot,
-    call: &mut dyn Any,
-    caller: Option<NetId>,
-) {
+pub(super) fn run_local<T: Replicate, C: Call<T>>(site: CallSite<'_>, call: &mut dyn Any) {
+    let (target, mut ctx) = site.open::<T>();
     if let Some(call) = call.downcast_mut::<LocalCall<C>>()
         && let Some(params) = call.params.take()
+        && params.validate(target)
     {
-        call.reply = world.execute::<T, C>(slot, params, caller);
+        call.reply = Some(params.run(target, &mut ctx));
     }
 }
 
 impl World {
-    /// Runs a call on an object that is free, and that is a `T` or flattens one. `None` if the
-    /// validator refuses. Follow it with `run_waiting`.
-    #[inline]
-    fn execute<T: Replicate, C: Call<T>>(
+    /// Lends `body` the target of a call, which is not busy. Follow it with `run_waiting`.
+    #[inline(always)]
+    pub(super) fn enter_call(
         &mut self,
         slot: Slot,
-        call: C,
+        rpc: RpcId,
         caller: Option<NetId>,
-    ) -> Option<C::Reply> {
-        self.trace_run(slot, C::DESCRIPTOR.name);
-        let (mut lent, id) = self.store.lend_target::<T>(slot);
-        let target = lent.target();
-        let reply = match call.validate(target) {
-            true => Some(call.run(target, &mut Ctx::new(self, id, caller))),
-            false => None,
-        };
-        self.store.take_back_target(slot, lent);
-        reply
-    }
-
-    fn trace_run(&self, slot: Slot, rpc: &str) {
-        tracing::trace!(object = %self.store.label(slot), rpc, "call runs");
+        mut body: impl FnMut(CallSite<'_>),
+    ) {
+        let class = &self.store.catalog()[rpc.class];
+        let RpcEntry { part, descriptor, .. } = &class.rpcs.entries[rpc.index];
+        tracing::trace!(object = %self.store.label(slot), rpc = descriptor.name, "call runs");
+        let part = part.map(|part| (part, class.source.members));
+        (class.lend)(self, slot, &mut |object, world, this| {
+            let target = match part {
+                None => object,
+                Some((part, members)) => {
+                    find_flattened(object, members, part).expect("a type has only its own RPCs")
+                }
+            };
+            body(CallSite { target, world, this, caller });
+        });
     }
 
     /// Runs a call from the network. `rpc` is one of the object's, and no callback is running.
@@ -205,7 +222,8 @@ impl World {
         let receive = entry.receive;
         let has_reply = entry.descriptor.has_reply;
         let mut run = |world: &mut World, arguments: &mut Decoder<'_>| {
-            let outcome = receive(world, slot, arguments, caller);
+            let mut outcome = Ok(Outcome::Ran);
+            world.enter_call(slot, rpc, caller, |site| outcome = receive(site, arguments));
             world.run_waiting();
             outcome
         };

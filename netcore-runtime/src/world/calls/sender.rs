@@ -50,7 +50,7 @@ impl Access<'_> {
             let mut call = LocalCall { params: Some(params), reply: None };
             let listed = world.store.catalog()[rpc.class].rpcs.entries[rpc.index].run_local;
             let run_local = run_local.or(listed).expect("the row of a trait's RPC can run it");
-            run_local(world, slot, &mut call, caller);
+            world.enter_call(slot, rpc, caller, |site| run_local(site, &mut call));
             let refusal = DropReason::ValidationFailed;
             let is_refused = call.reply.is_none();
             if let Some(mut resolver) = resolver {

@@ -34,13 +34,14 @@ impl RpcTable {
 
     /// Adds the RPCs of the flattened struct `T`, each named `member.method`.
     pub fn add_member<T: Replicate>(&mut self, member: &str) {
-        self.merge(member, Self::of::<T>());
+        self.merge(member, TypeId::of::<T>(), Self::of::<T>());
     }
 
-    fn merge(&mut self, member: &str, mut inner: Self) {
+    fn merge(&mut self, member: &str, part: TypeId, mut inner: Self) {
         let repeated = inner.params.iter().filter(|params| self.params.contains(params));
         self.ambiguous.extend(repeated.chain(&inner.ambiguous));
         for entry in &mut inner.entries {
+            entry.part.get_or_insert(part);
             entry.descriptor.name = intern(format!("{member}.{}", entry.descriptor.name));
         }
         self.entries.extend(inner.entries);

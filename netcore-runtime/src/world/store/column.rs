@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::schema::{BoxedValue, FieldInfo, Member, Members};
+use crate::schema::{BoxedValue, FieldInfo, Members};
 use crate::wire::{NetId, Slot, prefetch_at};
 use crate::world::types::Replicate;
 
@@ -51,10 +51,7 @@ pub(in crate::world) trait AnyColumn: Any + Send {
     fn occupants(&self) -> &[Option<(NetId, Slot)>];
     fn get(&self, row: u32) -> Option<&dyn Members>;
     fn get_mut(&mut self, row: u32) -> Option<&mut dyn Members>;
-    /// Takes a value out, until it is `put` back. Only a type that flattens a struct needs the two, and
-    /// no other pays for compiling them.
-    fn take(&mut self, row: u32) -> Option<Box<dyn Members>>;
-    fn put(&mut self, row: u32, value: Box<dyn Members>);
+
     fn prefetch(&self, row: u32);
 }
 
@@ -100,21 +97,6 @@ impl<T: Replicate + Default> AnyColumn for Column<T> {
 
     fn get_mut(&mut self, row: u32) -> Option<&mut dyn Members> {
         self.values[row as usize].as_mut().map(|value| value as _)
-    }
-
-    fn take(&mut self, row: u32) -> Option<Box<dyn Members>> {
-        if const { Member::any_flattened(T::MEMBERS) } {
-            Some(Box::new(self.values[row as usize].take()?))
-        } else {
-            None
-        }
-    }
-
-    fn put(&mut self, row: u32, value: Box<dyn Members>) {
-        if const { Member::any_flattened(T::MEMBERS) } {
-            let value = (value as Box<dyn Any>).downcast();
-            self.values[row as usize] = Some(*value.expect("a value goes back where it was taken"));
-        }
     }
 
     fn prefetch(&self, row: u32) {

@@ -1,5 +1,6 @@
 //! The traits that a game's types implement.
 
+use std::any::TypeId;
 use std::ops::DerefMut;
 use std::time::Duration;
 
@@ -86,7 +87,7 @@ pub trait Actor: Replicate + Default {
     /// Replaces the rules of relevancy, whose answer is `by_rules`. The server asks it for each
     /// actor of the type and each viewer at every send, so keep it for types with few actors.
     fn is_relevant(&self, viewer: &Viewer<'_>, by_rules: bool) -> bool {
-        viewer.note_default::<Self>();
+        viewer.note_default(TypeId::of::<Self>());
         by_rules
     }
 

@@ -1,5 +1,6 @@
 //! What a callback gets beside `self`.
 
+use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -91,10 +92,7 @@ impl<'w, T> Ctx<'w, T> {
     where
         T: 'static,
     {
-        let schema = self.world.schema();
-        if let Some(class) = schema.index_of::<T>().filter(|&class| schema[class].kind == kind) {
-            self.world.ticking.note_default(class, hook);
-        }
+        self.world.note_default_hook(TypeId::of::<T>(), kind, hook);
     }
 }
 

@@ -1,5 +1,6 @@
 //! What an actor's type is told of a player who may see the actor, and the questions that it is asked.
 
+use std::any::TypeId;
 use std::cell::Cell;
 use std::fmt;
 
@@ -59,10 +60,10 @@ impl<'w> Viewer<'w> {
         self.player.view_direction
     }
 
-    /// Notes that the default `is_relevant` of `T` has run. That tells of the actor's own type only
-    /// if it is `T`, as an override may ask a flattened base or another actor.
-    pub(super) fn note_default<T: 'static>(&self) {
-        if self.world.schema().index_of::<T>() == Some(self.world.store[self.actor].class) {
+    /// Notes that the default `is_relevant` of a type has run. That tells of the actor's own type
+    /// only if it is that one, as an override may ask a flattened base or another actor.
+    pub(super) fn note_default(&self, of: TypeId) {
+        if self.world.schema().index_by_id(of) == Some(self.world.store[self.actor].class) {
             self.answered_by_default.set(true);
         }
     }

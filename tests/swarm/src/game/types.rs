@@ -5,6 +5,7 @@ use netcore::prelude::*;
 use super::callback_log::{Callback, Ran, log_callback};
 use super::fields::{Field, FieldMut, FieldType, Fields};
 use super::maps::{self, Landmark};
+use super::side_calls::{self, SideCalls};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Rpc {
@@ -65,6 +66,12 @@ macro_rules! replicated_types {
                 }
             }
 
+            impl SideCalls for $type {
+                fn note_call(&self, ctx: &mut Ctx<Self>, rpc: Rpc, number: u32) {
+                    self.ran(ctx, rpc, number);
+                }
+            }
+
             replicated_types!(@rpcs $type:
                 ask Server (server), order ServerReliable (server, reliable),
                 hint Client (client), tell ClientReliable (client, reliable),
@@ -113,6 +120,9 @@ macro_rules! replicated_types {
             number: u32,
             padding: String,
         ) -> Dispatch {
+            if let Some(target) = world.cast(id).filter(|_| side_calls::is_side_call(rpc, number)) {
+                return side_calls::call(world, target, group, rpc, number, padding);
+            }
             $(if world.get(id.cast::<$type>()).is_some() {
                 let senders = match group {
                     Some(group) => world.rpc_to_group(id.cast::<$type>(), group),
@@ -232,4 +242,7 @@ pub(crate) fn game() -> Game {
         .actor::<Chest>()
         .subobject::<Part>()
         .subobject::<Effect>()
+        .implements::<Hero, dyn SideCalls>()
+        .implements::<Chest, dyn SideCalls>()
+        .implements::<Part, dyn SideCalls>()
 }

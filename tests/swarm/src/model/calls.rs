@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use netcore::prelude::*;
 
-use crate::breach::{Checked, Compared, uphold};
+use crate::breach::{Checked, Compared, Guarantee, uphold};
 use crate::game::callback_log::Ran;
+use crate::game::side_calls::is_side_call;
 use crate::game::types::Rpc;
 
 #[derive(Debug, Clone, Copy)]
@@ -68,11 +69,20 @@ impl CallsInFlight {
             uphold!(CallOrder, newest < Some(number), "call {number} ran after {newest:?}");
             expected
         } else {
-            while self.reliable[0].call.number != number {
-                let Expected { call, is_excused, .. } = self.reliable.pop_front().unwrap();
+            let is_in_channel = |it: &Expected| {
+                is_side_call(it.call.rpc, it.call.number) == is_side_call(rpc, number)
+            };
+            loop {
+                let first = self.reliable.iter().position(is_in_channel);
+                let first = first.and_then(|at| self.reliable.remove(at));
+                let first = first
+                    .ok_or_else(|| Guarantee::CallOrder.breach("a call changed its channel"))?;
+                let Expected { call, is_excused, .. } = first;
+                if call.number == number {
+                    break first;
+                }
                 uphold!(CallOrder, is_excused, "call {number} ran, but not the earlier {call:?}");
             }
-            self.reliable.pop_front().unwrap()
         };
         let call = expected.call;
         uphold!(

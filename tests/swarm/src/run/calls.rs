@@ -7,6 +7,7 @@ use super::Run;
 use crate::breach::{Checked, Guarantee, uphold};
 use crate::game::callback_log::Ran;
 use crate::game::maps;
+use crate::game::side_calls::{Responses, is_side_call};
 use crate::game::types::{self, Rpc};
 use crate::model::calls::{Call, Expected};
 use crate::model::client::Streaming;
@@ -78,6 +79,25 @@ impl Run {
         }
     }
 
+    /// At rest, every response has ended. One that has a value has its own.
+    pub(super) fn check_responses_at_rest(&mut self) -> Checked {
+        let mut all = vec![self.sim.server().remove_resource::<Responses>()];
+        for machine in &self.machines {
+            all.push(self.sim.client(machine.client).remove_resource());
+        }
+        for (number, mut response) in all.into_iter().flatten().flat_map(|responses| responses.0) {
+            let result = response.try_take();
+            let is_right = result.is_some_and(|it| it == Ok(number) || it.is_err());
+            uphold!(Reply, is_right, "the response to call {number} has {result:?}");
+            self.tally.count(if result == Some(Ok(number)) {
+                Event::Reply
+            } else {
+                Event::NoReply
+            });
+        }
+        Ok(())
+    }
+
     pub(super) fn check_server_call(&mut self, ran: &Ran) -> Checked {
         let number = ran.number;
         let server_model = &self.server_model;
@@ -92,7 +112,8 @@ impl Run {
         let had_right =
             caller.may_call(server_model, &call) || server_model.changes.have_players_changed;
         uphold!(Ownership, had_right, "{call:?} had no right to run");
-        if ran.rpc.is_reliable() && matches!(caller.streaming, Streaming::Told(it) if it <= number)
+        let is_behind_level_report = ran.rpc.is_reliable() && !is_side_call(ran.rpc, number);
+        if is_behind_level_report && matches!(caller.streaming, Streaming::Told(it) if it <= number)
         {
             caller.streaming = Streaming::Known;
         }

@@ -56,6 +56,10 @@ impl Run {
         let client = match (is_bystander, searches) {
             (true, _) => self.sim.connect_replay(link),
             (_, true) => self.sim.open("/", link),
+            _ if options.is_empty() && self.machines.len() % 2 == 1 => {
+                self.tally.count(Event::EarlierBuild);
+                self.sim.connect_with(self.setup.earlier_game(), link)
+            }
             _ => self.sim.connect_with_options(options, link),
         };
         let loading_frames = one_of(rng, [0, 0, 3, 25]);

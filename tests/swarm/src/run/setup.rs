@@ -10,6 +10,7 @@ use crate::features::{Feature, Features};
 use crate::game::arena;
 use crate::game::maps::{self, Landmark, MAPS, STREAMED};
 use crate::game::mode::SlowLoginMode;
+use crate::game::patch;
 use crate::game::runner;
 use crate::game::types::{self, Chest, Hero};
 use crate::model::server::ServerModel;
@@ -58,6 +59,11 @@ impl Setup {
     }
 
     pub(super) fn game(&self) -> Game {
+        patch::patch(self.earlier_game())
+    }
+
+    /// The build before the server's.
+    pub(super) fn earlier_game(&self) -> Game {
         let game = types::game().relevancy_grace(self.grace).bandwidth(self.bandwidth);
         let mut game = self.with_maps(game.timeout(TIMEOUT)).on_leave(refresh_model_at_kick);
         if self.features.has(Feature::Framework) {
