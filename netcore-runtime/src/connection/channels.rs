@@ -88,6 +88,11 @@ impl Connection {
         self.named.marks = self.named.streams.iter().map(|stream| stream.outgoing.end()).collect();
     }
 
+    /// Where each named channel ended at `mark_channels`.
+    pub(crate) fn channel_marks(&self) -> &[StreamOffset] {
+        &self.named.marks
+    }
+
     /// Whether all has arrived that was queued at `mark_channels`.
     pub(crate) fn has_delivered_marked(&self) -> bool {
         let mut marked = self.named.streams.iter().zip(&self.named.marks);

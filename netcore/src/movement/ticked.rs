@@ -42,6 +42,8 @@ pub(super) struct TickDrawing<T> {
     jumps: Teleports,
     /// The time of the newest jump.
     jumped_at: f64,
+    /// That of the jump before it.
+    jumped_earlier_at: f64,
     /// The server's teleports that the prediction has taken in.
     server_teleports: Teleports,
     /// The prediction had a share in what was last drawn.
@@ -59,6 +61,7 @@ impl<T> Default for TickDrawing<T> {
             has_jumped: false,
             jumps: Teleports::default(),
             jumped_at: f64::NEG_INFINITY,
+            jumped_earlier_at: f64::NEG_INFINITY,
             server_teleports: Teleports::default(),
             is_in_sight: false,
         }
@@ -289,14 +292,21 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
     fn begin_correction(&mut self, trusted_until: f64, newest: f64, is_slight: bool) -> bool {
         let (_, stamp, local) = self.parts();
         let Some(ticks) = &mut local.ticks else { return false };
-        let jumped_at = ticks.jumped_at;
-        let is_on_old_path = jumped_at > trusted_until;
+        let old_jumps = (ticks.jumped_earlier_at, ticks.jumped_at);
+        let is_on_old_path = old_jumps.1 > trusted_until;
         let known = std::mem::replace(&mut ticks.server_teleports, stamp.teleports);
-        let is_on_new_path = ticks.note_own_jump(newest) | (known != stamp.teleports);
+        let is_replayed = ticks.note_own_jump(newest);
+        let is_on_new_path = is_replayed || known != stamp.teleports;
+        let is_one_on_each = is_on_old_path
+            && old_jumps.0 <= trusted_until
+            && stamp.teleports == if is_replayed { known } else { known.next() };
         ticks.samples.clear();
-        if is_on_old_path && is_on_new_path && is_slight {
-            // A replay does not date its jump, and this one is the same as before.
-            ticks.jumped_at = jumped_at;
+        if is_one_on_each && is_slight {
+            // It is the same jump as before. Once the server has had it, it is in doubt no longer.
+            ticks.jumped_earlier_at = old_jumps.0;
+            if !is_replayed {
+                ticks.jumped_at = old_jumps.0;
+            }
         } else if is_on_old_path || is_on_new_path {
             ticks.last_drawn = None;
         }
@@ -321,7 +331,7 @@ impl<T: NetValue + Interpolate> TickDrawing<T> {
         let has_jumped = std::mem::take(&mut self.has_jumped);
         if has_jumped {
             self.jumps = self.jumps.next();
-            self.jumped_at = time;
+            self.jumped_earlier_at = std::mem::replace(&mut self.jumped_at, time);
             self.glide = None;
         }
         has_jumped

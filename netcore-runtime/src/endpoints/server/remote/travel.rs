@@ -33,8 +33,8 @@ impl RemoteTravel {
 impl RemoteClient {
     /// Whether the server need not wait for this client before it leaves the map.
     pub(crate) fn is_ready(&self) -> bool {
-        if self.peer().is_some() {
-            self.travel.notice == TravelNotice::Answered && self.connection.has_delivered_marked()
+        if let Some(peer) = self.peer() {
+            self.travel.notice == TravelNotice::Answered && peer.has_run_marked(&self.connection)
         } else {
             self.travel.epochs_ahead == 0
         }

@@ -274,6 +274,11 @@ impl Peer {
         }
     }
 
+    /// Whether the client has run what was in the named channels at `mark_channels`.
+    pub(crate) fn has_run_marked(&self, connection: &Connection) -> bool {
+        connection.has_delivered_marked() && !self.calls.has_any_before(connection.channel_marks())
+    }
+
     /// What is still to be sent or confirmed, if anything.
     pub(crate) fn pending(&self) -> Option<&'static str> {
         if self.actors.is_any_due() {

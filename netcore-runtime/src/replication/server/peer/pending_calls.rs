@@ -61,6 +61,12 @@ impl PendingCalls {
         self.default.calls.is_empty() && self.named.iter().all(|named| named.calls.is_empty())
     }
 
+    /// Whether a call that was queued in a named channel before its mark may have yet to run.
+    pub(super) fn has_any_before(&self, marks: &[StreamOffset]) -> bool {
+        let mut marked = self.named.iter().zip(marks);
+        marked.any(|(named, &mark)| named.calls.front().is_some_and(|call| call.end <= mark))
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &PendingCall> {
         self.default.calls.iter().chain(self.named.iter().flat_map(|named| &named.calls))
     }

@@ -78,7 +78,7 @@ struct Redraw {
 /// Whether the actor's correction is short beside its way from the server's last place but one. That is
 /// so after a teleport that was predicted nearly right.
 fn is_slight(world: &World, member: &Member) -> bool {
-    const SHARE: f32 = 0.25;
+    const SHARE: f32 = 0.1;
     let id = member.actor.id();
     let start = member.predicted().and_then(|copy| copy.earlier_server_location);
     let places = start.zip(world.shown_location(id)).zip(world.location(id));
