@@ -48,12 +48,7 @@ impl NetEntities {
         ids
     }
 
-    pub(crate) fn insert(
-        &mut self,
-        id: NetId,
-        entity: Entity,
-        rust_type: TypeId,
-    ) -> &mut Entry {
+    pub(crate) fn insert(&mut self, id: NetId, entity: Entity, rust_type: TypeId) -> &mut Entry {
         let entry = Entry {
             entity,
             rust_type,

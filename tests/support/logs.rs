@@ -1,10 +1,14 @@
 //! Captures the warnings and errors that one test logs.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io;
 use std::sync::Once;
 
+use tracing::Level;
+use tracing_subscriber::fmt::writer::MakeWriterExt;
+
 thread_local! {
+    static LEVEL: Cell<Level> = const { Cell::new(Level::WARN) };
     static LINES: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -14,20 +18,22 @@ pub struct Logs(());
 impl Logs {
     /// Starts capturing, and forgets what this thread has logged so far.
     pub fn capture() -> Self {
-        Self::capture_at(tracing::Level::WARN)
+        Self::capture_at(Level::WARN)
     }
 
-    /// As [`Logs::capture`], down to `level`. The first call in a process decides the level.
-    pub fn capture_at(level: tracing::Level) -> Self {
+    /// As [`Logs::capture`], down to `level`. `TRACE` works only if the first call in a process asks
+    /// for it.
+    pub fn capture_at(level: Level) -> Self {
         // One subscriber for the process: scoped ones race over tracing's cache of call sites.
         static INSTALL: Once = Once::new();
         INSTALL.call_once(|| {
             tracing_subscriber::fmt()
-                .with_max_level(level)
+                .with_max_level(level.max(Level::DEBUG))
                 .without_time()
-                .with_writer(|| ThisThread)
+                .with_writer((|| ThisThread).with_filter(|event| *event.level() <= LEVEL.get()))
                 .init();
         });
+        LEVEL.set(level);
         LINES.take();
         Self(())
     }

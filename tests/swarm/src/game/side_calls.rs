@@ -3,7 +3,7 @@
 
 use netcore::prelude::*;
 
-use super::types::Rpc;
+use super::types::{self, Rpc};
 
 /// Whether the call goes that way.
 pub(crate) fn is_side_call(rpc: Rpc, number: u32) -> bool {
@@ -39,14 +39,18 @@ pub(crate) trait SideCalls {
 #[derive(Default)]
 pub(crate) struct Responses(pub(crate) Vec<(u32, Response<u32>)>);
 
+/// As [`types::call`], by the way that the call's number decides.
 pub(crate) fn call(
     world: &mut World,
-    target: NetRef<dyn SideCalls>,
+    id: NetId,
     group: Option<Group>,
     rpc: Rpc,
     number: u32,
     padding: String,
 ) -> Dispatch {
+    let Some(target) = world.cast::<dyn SideCalls>(id).filter(|_| is_side_call(rpc, number)) else {
+        return types::call(world, id, group, rpc, number, padding);
+    };
     let senders = match group {
         Some(group) => world.rpc_to_group(target, group),
         None => world.rpc(target),

@@ -5,7 +5,7 @@ use netcore::prelude::*;
 use super::callback_log::{Callback, Ran, log_callback};
 use super::fields::{Field, FieldMut, FieldType, Fields};
 use super::maps::{self, Landmark};
-use super::side_calls::{self, SideCalls};
+use super::side_calls::SideCalls;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Rpc {
@@ -120,9 +120,6 @@ macro_rules! replicated_types {
             number: u32,
             padding: String,
         ) -> Dispatch {
-            if let Some(target) = world.cast(id).filter(|_| side_calls::is_side_call(rpc, number)) {
-                return side_calls::call(world, target, group, rpc, number, padding);
-            }
             $(if world.get(id.cast::<$type>()).is_some() {
                 let senders = match group {
                     Some(group) => world.rpc_to_group(id.cast::<$type>(), group),

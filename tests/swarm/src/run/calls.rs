@@ -7,8 +7,8 @@ use super::Run;
 use crate::breach::{Checked, Guarantee, uphold};
 use crate::game::callback_log::Ran;
 use crate::game::maps;
-use crate::game::side_calls::{Responses, is_side_call};
-use crate::game::types::{self, Rpc};
+use crate::game::side_calls::{self, Responses, is_side_call};
+use crate::game::types::Rpc;
 use crate::model::calls::{Call, Expected};
 use crate::model::client::Streaming;
 use crate::random::{self, one_of, pick};
@@ -31,7 +31,7 @@ impl Run {
         call.group = (rng.u8(..6) == 0).then(|| random::group(rng));
         let padding = random::text(rng);
         let dispatch =
-            types::call(self.sim.server(), target, call.group, rpc, call.number, padding);
+            side_calls::call(self.sim.server(), target, call.group, rpc, call.number, padding);
         let is_torn_off =
             self.server_model.tear_offs.get(&actor).is_some_and(|&at| at < self.next_send());
         if !actor_model.settings.is_local && !is_torn_off {
@@ -61,7 +61,7 @@ impl Run {
         for _ in 0..rng.u8(1..4) {
             let call = self.new_call(rpc, target, actor, map);
             let padding = random::text(rng);
-            types::call(self.sim.client(client), call.target, None, rpc, call.number, padding);
+            side_calls::call(self.sim.client(client), call.target, None, rpc, call.number, padding);
             let model = self.client_models.get_mut(&connection).unwrap();
             model.to_server.expect(Expected { call, is_excused, view: 0 });
             self.log(format!("{client:?} makes {call:?}"));
