@@ -26,6 +26,7 @@ pub(crate) use self::replies::{OutgoingReply, Refusal};
 pub(crate) use self::requests::RequestId;
 pub(super) use self::requests::Requests;
 pub use self::response::{CallError, Response};
+pub(super) use self::rpc::Invocation;
 pub use self::rpc::{Call, NoRpcs, Params, RpcEntry, RpcTarget, Rpcs};
 pub(crate) use self::rpc::{Outcome, RpcId};
 pub use self::sender::Sender;

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId};
 
 use super::sender::Sender;
-use crate::schema::{Describe, RpcDescriptor, RpcKind, TypeIndex, find_flattened};
+use crate::schema::{Describe, Member, Members, RpcDescriptor, RpcKind, TypeIndex, find_flattened};
 use crate::wire::{DecodeError, Decoder, Format, NetId, NetValue, Slot};
 use crate::world::World;
 use crate::world::players::ConnectionId;
@@ -182,29 +182,61 @@ pub(super) fn run_local<T: Replicate, C: Call<T>>(site: CallSite<'_>, call: &mut
     }
 }
 
+/// The code of one RPC, with its arguments.
+pub(super) enum Body<'a, 'd> {
+    Received(Receive, &'a mut Decoder<'d>),
+    Local(RunLocal, &'a mut dyn Any),
+}
+
+/// A call that lacks only its target's value.
+pub(in crate::world) struct Invocation<'a, 'd> {
+    body: Body<'a, 'd>,
+    part: Option<TypeId>,
+    caller: Option<NetId>,
+}
+
+impl Invocation<'_, '_> {
+    /// `members` are those of the object's type.
+    #[inline]
+    pub(in crate::world) fn run(
+        &mut self,
+        object: &mut dyn Members,
+        members: &[Member],
+        world: &mut World,
+        this: NetId,
+    ) -> Result<Outcome, DecodeError> {
+        let target = match self.part {
+            None => object,
+            Some(part) => {
+                find_flattened(object, members, part).expect("a type has only its own RPCs")
+            }
+        };
+        let site = CallSite { target, world, this, caller: self.caller };
+        match &mut self.body {
+            Body::Received(receive, arguments) => receive(site, arguments),
+            Body::Local(run_local, call) => {
+                run_local(site, *call);
+                Ok(Outcome::Ran)
+            }
+        }
+    }
+}
+
 impl World {
-    /// Lends `body` the target of a call, which is not busy. Follow it with `run_waiting`.
+    /// Runs a call on a target that is not busy. Follow it with `run_waiting`.
     #[inline(always)]
     pub(super) fn enter_call(
         &mut self,
         slot: Slot,
         rpc: RpcId,
         caller: Option<NetId>,
-        mut body: impl FnMut(CallSite<'_>),
-    ) {
+        body: Body<'_, '_>,
+    ) -> Result<Outcome, DecodeError> {
         let class = &self.store.catalog()[rpc.class];
         let RpcEntry { part, descriptor, .. } = &class.rpcs.entries[rpc.index];
         tracing::trace!(object = %self.store.label(slot), rpc = descriptor.name, "call runs");
-        let part = part.map(|part| (part, class.source.members));
-        (class.lend)(self, slot, &mut |object, world, this| {
-            let target = match part {
-                None => object,
-                Some((part, members)) => {
-                    find_flattened(object, members, part).expect("a type has only its own RPCs")
-                }
-            };
-            body(CallSite { target, world, this, caller });
-        });
+        let invocation = &mut Invocation { body, part: *part, caller };
+        (class.run_call)(self, slot, invocation)
     }
 
     /// Runs a call from the network. `rpc` is one of the object's, and no callback is running.
@@ -220,14 +252,17 @@ impl World {
     ) -> Result<Outcome, DecodeError> {
         let entry = &self.store.catalog()[rpc.class].rpcs.entries[rpc.index];
         let receive = entry.receive;
-        let has_reply = entry.descriptor.has_reply;
-        let mut run = |world: &mut World, arguments: &mut Decoder<'_>| {
-            let mut outcome = Ok(Outcome::Ran);
-            world.enter_call(slot, rpc, caller, |site| outcome = receive(site, arguments));
-            world.run_waiting();
-            outcome
-        };
-        if has_reply { self.answer(rpc, from, arguments, &mut run) } else { run(self, arguments) }
+        if entry.descriptor.has_reply {
+            return self.answer(rpc, from, arguments, &mut |world, arguments| {
+                let outcome =
+                    world.enter_call(slot, rpc, caller, Body::Received(receive, arguments));
+                world.run_waiting();
+                outcome
+            });
+        }
+        let outcome = self.enter_call(slot, rpc, caller, Body::Received(receive, arguments));
+        self.run_waiting();
+        outcome
     }
 }
 

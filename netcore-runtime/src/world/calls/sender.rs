@@ -6,7 +6,9 @@ use std::marker::PhantomData;
 use super::dispatch::{Dispatch, DropReason};
 use super::post::{LocalRun, NewCall, Posted};
 use super::response::{Resolver, Response};
-use super::rpc::{Call, LocalCall, Params, RpcTarget, RunLocal, has_allowed_floats, run_local};
+use super::rpc::{
+    Body, Call, LocalCall, Params, RpcTarget, RunLocal, has_allowed_floats, run_local,
+};
 use crate::wire::{EncodeError, Encoder, Format, NetId, NetRef};
 use crate::world::World;
 use crate::world::store::Group;
@@ -50,7 +52,8 @@ impl Access<'_> {
             let mut call = LocalCall { params: Some(params), reply: None };
             let listed = world.store.catalog()[rpc.class].rpcs.entries[rpc.index].run_local;
             let run_local = run_local.or(listed).expect("the row of a trait's RPC can run it");
-            world.enter_call(slot, rpc, caller, |site| run_local(site, &mut call));
+            // Nothing is decoded, so nothing fails.
+            _ = world.enter_call(slot, rpc, caller, Body::Local(run_local, &mut call));
             let refusal = DropReason::ValidationFailed;
             let is_refused = call.reply.is_none();
             if let Some(mut resolver) = resolver {

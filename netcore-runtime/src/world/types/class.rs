@@ -14,15 +14,14 @@ use super::static_subobjects::StaticSubobjects;
 use super::viewer::Viewer;
 use crate::schema::intern;
 use crate::schema::{BoxedValue, Members, Schema, TypeIndex, TypeKind, TypeSource};
-use crate::wire::{NetId, Slot, without_paths};
+use crate::wire::{DecodeError, Slot, without_paths};
 use crate::world::World;
 use crate::world::api::Level;
 use crate::world::callbacks::Notice;
-use crate::world::calls::RpcTable;
+use crate::world::calls::{Invocation, Outcome, RpcTable};
 use crate::world::store::{AnyColumn, Column};
 
-/// Game code that is given an object's value, the world without it, and its id.
-type Borrower<'a> = dyn FnMut(&mut dyn Members, &mut World, NetId) + 'a;
+type RunCall = fn(&mut World, Slot, &mut Invocation<'_, '_>) -> Result<Outcome, DecodeError>;
 
 #[derive(Clone)]
 pub(crate) struct Class {
@@ -34,7 +33,7 @@ pub(crate) struct Class {
     pub(in crate::world) new_column: fn() -> Box<dyn AnyColumn>,
     pub(in crate::world) settings: fn() -> ActorSettings,
     pub(in crate::world) subobjects: fn(&mut StaticSubobjects),
-    pub(in crate::world) lend: fn(&mut World, Slot, &mut Borrower<'_>),
+    pub(in crate::world) run_call: RunCall,
     pub(in crate::world) fire: fn(&mut World, Slot, Event),
     pub(in crate::world) notify: fn(&mut World, Slot, &[usize], BoxedValue),
 
@@ -67,11 +66,13 @@ impl Class {
             new_column: || Box::new(Column::<T>::default()),
             settings: ActorSettings::new,
             subobjects: |_| {},
-            lend: |world, slot, borrower| {
-                if let Some((mut object, id)) = world.store.lend::<T>(slot) {
-                    borrower(&mut object, world, id);
-                    world.store.take_back(slot, object);
-                }
+            run_call: |world, slot, call| {
+                let Some((mut object, id)) = world.store.lend::<T>(slot) else {
+                    return Ok(Outcome::Ran);
+                };
+                let outcome = call.run(&mut object, T::MEMBERS, world, id);
+                world.store.take_back(slot, object);
+                outcome
             },
             fire,
             notify: |world, slot, path, old| {

@@ -235,12 +235,13 @@ impl ServerReplicator {
 
         let from = Some(peer.observer.connection);
         let rpc = call.rpc_id();
-        let has_request = call.descriptor(world).has_reply;
-        let mut run =
-            |arguments: &mut Decoder<'_>| world.receive_rpc(slot, rpc, arguments, caller, from);
         let outcome = match peer.build.as_ref().and_then(|build| build.rpcs.arguments_of(rpc)) {
-            None => run(arguments),
+            None => world.receive_rpc(slot, rpc, arguments, caller, from),
             Some(conversion) => {
+                let has_request = call.descriptor(world).has_reply;
+                let run = |arguments: &mut Decoder<'_>| {
+                    world.receive_rpc(slot, rpc, arguments, caller, from)
+                };
                 self.read_converted(conversion, has_request, arguments, &mut peer.quota, run)
             }
         };
