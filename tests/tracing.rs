@@ -53,7 +53,7 @@ fn joined() -> (Sim, ClientId, NetRef<Hero>) {
 #[test]
 fn a_write_leads_to_its_notify() {
     let (mut sim, _, hero) = joined();
-    let logs = Logs::capture();
+    let logs = Logs::capture_at(Level::TRACE);
     sim.server().get_mut(hero).unwrap().health = 25;
     sim.settle();
     let name = format!("{hero:?}");
@@ -69,7 +69,7 @@ fn a_write_leads_to_its_notify() {
 #[test]
 fn a_call_leads_to_its_body_in_both_directions() {
     let (mut sim, client, hero) = joined();
-    let logs = Logs::capture();
+    let logs = Logs::capture_at(Level::TRACE);
     sim.client(client).rpc(hero).heal();
     sim.settle();
     sim.server().rpc(hero).cheer();
@@ -106,7 +106,7 @@ fn a_join_leads_to_its_end() {
 #[test]
 fn a_lost_spawn_is_sent_again() {
     let (mut sim, client, _) = joined();
-    let logs = Logs::capture();
+    let logs = Logs::capture_at(Level::TRACE);
     let mut is_first = true;
     sim.intercept(client, move |direction, packet| {
         if direction == Direction::ToClient && std::mem::take(&mut is_first) {
