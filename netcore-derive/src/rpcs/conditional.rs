@@ -6,24 +6,24 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, ImplItem, Item, Meta, Path, Token, TraitItem, parse_quote};
+use syn::{Attribute, Item, Meta, Path, Token, parse_quote};
 
 use super::parse::is_rpc;
 use crate::tokens::crate_path;
 
 /// The two forms of `item`, if a method has such an attribute. `options` are those of `#[rpcs]`.
 pub(super) fn split(
-    item: &Item,
+    item: &mut Item,
     options: &TokenStream,
     krate: Option<&Path>,
 ) -> Option<TokenStream> {
-    let condition = attributes_of(item).into_iter().flatten().find_map(|attr| {
+    let condition = attributes_of(item).into_iter().flat_map(|attrs| &*attrs).find_map(|attr| {
         let (condition, inner) = parts(&attr.meta)?;
         inner.iter().any(leads_to_rpc).then_some(condition)
     })?;
     let [with, without] = [true, false].map(|holds| {
         let mut item = item.clone();
-        for attrs in attributes_of_mut(&mut item) {
+        for attrs in attributes_of(&mut item) {
             *attrs = attrs.drain(..).flat_map(|attr| resolve(attr, &condition, holds)).collect();
         }
         item
@@ -40,21 +40,7 @@ pub(super) fn split(
     })
 }
 
-fn attributes_of(item: &Item) -> Vec<&Vec<Attribute>> {
-    match item {
-        Item::Impl(block) => Vec::from_iter(block.items.iter().filter_map(|item| match item {
-            ImplItem::Fn(method) => Some(&method.attrs),
-            _ => None,
-        })),
-        Item::Trait(block) => Vec::from_iter(block.items.iter().filter_map(|item| match item {
-            TraitItem::Fn(method) => Some(&method.attrs),
-            _ => None,
-        })),
-        _ => Vec::new(),
-    }
-}
-
-fn attributes_of_mut(item: &mut Item) -> Vec<&mut Vec<Attribute>> {
+fn attributes_of(item: &mut Item) -> Vec<&mut Vec<Attribute>> {
     let methods = match item {
         Item::Impl(block) => super::methods_of(block),
         Item::Trait(definition) => super::interface::methods_of(definition),

@@ -65,13 +65,13 @@ pub(crate) fn attribute(options: TokenStream, tokens: TokenStream) -> TokenStrea
     let krate = AttributeOptions::of_tokens(options.clone(), &[CRATE], &mut errors)
         .path("crate", &mut errors);
     let krate = krate.as_ref();
-    let item: Item = match syn::parse2(tokens.clone()) {
+    let mut item: Item = match syn::parse2(tokens.clone()) {
         Ok(item) => item,
         Err(error) => {
             return errors.before([error.into_compile_error(), tokens].into_iter().collect());
         }
     };
-    if let Some(variants) = conditional::split(&item, &options, krate) {
+    if let Some(variants) = conditional::split(&mut item, &options, krate) {
         return variants;
     }
     let output = match item {

@@ -53,7 +53,10 @@ impl Simulation {
     pub(super) fn describe_first_mistake(&mut self, world: &World) -> Option<&Mistake> {
         let wrong = self.members.iter_mut().filter(|member| mistake_of(member).is_some());
         let member = wrong.min_by_key(|member| mistake_of(member).map(|mistake| mistake.tick))?;
-        let Mistake { tick, object, .. } = *mistake_of(member)?;
+        let Mistake { tick, object, absence, ref difference } = *mistake_of(member)?;
+        if absence.is_some() || difference.is_some() {
+            return mistake_of(member);
+        }
         let view = PredictionView::of(world);
         let object = member.objects.iter().find(|it| it.handle.id() == object);
         let difference = object.and_then(|object| {
@@ -61,9 +64,7 @@ impl Simulation {
             view.first_difference(object.handle, states, object.sent)
         });
         let Verdict::Wrong(mistake) = &mut member.predicted_mut()?.verdict else { return None };
-        if mistake.difference.is_none() && mistake.absence.is_none() {
-            mistake.difference = difference.map(Box::new);
-        }
+        mistake.difference = difference.map(Box::new);
         Some(mistake)
     }
 
