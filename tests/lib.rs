@@ -120,6 +120,10 @@ mod client_only_builds {}
 mod sessions {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/transports.md")]
+mod transports {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/running.md")]
 mod running {}
 

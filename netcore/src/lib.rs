@@ -128,7 +128,7 @@ pub use framework::{
 };
 pub use game::Game;
 pub use glam::{self, Quat, Vec2, Vec3};
-pub use instance::GameInstance;
+pub use instance::{GameInstance, TransportId, TransportInfo};
 pub use map::Map;
 pub use movement::{
     Character, CharacterInput, CharacterMover, Driven, Effect, Gait, Interpolate, Interpolated,

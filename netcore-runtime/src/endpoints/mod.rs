@@ -13,6 +13,7 @@ pub use crate::replication::RecordedMember;
 mod client;
 mod game;
 pub mod inspection;
+mod path;
 mod protocol;
 mod replay_client;
 mod server;
@@ -24,7 +25,8 @@ pub use self::game::{
     Applicant, ApplicantId, Framework, GameOutline, Loading, LoginGate, LoginVerdict, MapSetup,
     Phase, RenderClock, Setup, TypeOutline,
 };
-pub use self::protocol::{PROTOCOL, refusal};
+pub use self::path::NetworkPath;
+pub use self::protocol::{PROTOCOL, dismissal, refusal};
 pub use self::replay_client::ReplayClient;
 pub use self::server::{ReplaySink, Server, SinkState, attach_sink};
 pub use self::stats::{ConnectionStats, FieldStats, RpcStats, Stats, TypeStats};

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::time::Duration;
 
+use super::NetworkPath;
 use crate::connection::Connection;
 use crate::replication::{Costs, SendCounts};
 use crate::schema::Schema;
@@ -25,6 +26,9 @@ pub struct Stats {
 pub struct ConnectionStats {
     /// `None` on a client.
     pub connection: Option<ConnectionId>,
+    /// How its datagrams travel, as of the last quarter of a second. `None` if its transport does
+    /// not say.
+    pub path: Option<NetworkPath>,
     /// Bytes sent.
     pub bytes_sent: u64,
     /// Bytes received.
@@ -180,12 +184,12 @@ impl fmt::Display for Stats {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             f,
-            "connection    bytes out   bytes in  packets out   loss     ping  saturated  actors  dormant"
+            "connection    bytes out   bytes in  packets out   loss     ping  saturated  actors  dormant  path"
         )?;
         for stats in &self.connections {
             writeln!(
                 f,
-                "{:<12} {:>10} {:>10} {:>12} {:>5.1}% {:>5} ms {:>9.0}% {:>7} {:>8}",
+                "{:<12} {:>10} {:>10} {:>12} {:>5.1}% {:>5} ms {:>9.0}% {:>7} {:>8}  {}",
                 stats.connection.map_or("server".into(), |id| id.to_string()),
                 stats.bytes_sent,
                 stats.bytes_received,
@@ -195,6 +199,7 @@ impl fmt::Display for Stats {
                 stats.saturation * 100.0,
                 stats.actors,
                 stats.actors_dormant,
+                stats.path.map_or("-".into(), |path| path.to_string()),
             )?;
         }
         let mut tables: Vec<_> = self.types.iter().map(rows_of).collect();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 
-use super::Limit;
+use super::{Limit, PeerIdentity};
 
 const CONNECTIONS_PER_ADDRESS: usize = 256;
 const JOINING_PER_ADDRESS: usize = 128;
@@ -45,6 +45,22 @@ impl ConnectionLimits {
     pub fn joining_from(&self, group: AddressGroup) -> usize {
         self.joining_per_address.unwrap_or(unless_loopback(group, JOINING_PER_ADDRESS))
     }
+
+    fn of_source(&self, source: &Source) -> Count {
+        match *source {
+            Source::Address(group) => Count {
+                connections: self.connections_from(group),
+                joining: self.joining_from(group),
+            },
+            Source::Identity(_) => Count {
+                connections: self.connections_per_address.unwrap_or(CONNECTIONS_PER_ADDRESS),
+                joining: self.joining_per_address.unwrap_or(JOINING_PER_ADDRESS),
+            },
+            Source::NoAddress => {
+                Count { connections: usize::MAX, joining: self.joining.div_ceil(2) }
+            }
+        }
+    }
 }
 
 /// Bots, tests and a proxy on the server's own machine all come from loopback.
@@ -58,10 +74,20 @@ struct Count {
     joining: usize,
 }
 
+/// What a connection is counted under, beside the total.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Source {
+    Address(AddressGroup),
+    Identity(PeerIdentity),
+    /// All that have an identity alone. A key may cost nothing to make, so these share half of the
+    /// places for joining, and cannot keep the others out.
+    NoAddress,
+}
+
 /// One connection's place in a [`ConnectionCount`].
 #[derive(Debug)]
 pub(crate) struct ConnectionPermit {
-    group: Option<AddressGroup>,
+    sources: Vec<Source>,
     is_joining: bool,
 }
 
@@ -69,49 +95,60 @@ pub(crate) struct ConnectionPermit {
 #[derive(Debug, Default)]
 pub(crate) struct ConnectionCount {
     all: Count,
-    by_group: HashMap<AddressGroup, Count>,
+    by_source: HashMap<Source, Count>,
 }
 
 impl ConnectionCount {
-    /// Counts a new connection as joining, if there is room. Its transport may know no address.
+    /// Counts a new connection as joining, if there is room. Its transport may know neither an
+    /// address nor an identity.
     pub(crate) fn enter(
         &mut self,
         address: Option<IpAddr>,
+        identity: Option<PeerIdentity>,
         limits: &ConnectionLimits,
     ) -> Result<ConnectionPermit, Limit> {
-        let group = address.map(AddressGroup::of);
+        let place = match address {
+            Some(address) => Some(Source::Address(AddressGroup::of(address))),
+            None => identity.is_some().then_some(Source::NoAddress),
+        };
+        let sources: Vec<_> = identity.map(Source::Identity).into_iter().chain(place).collect();
         let check = |count, most, limit| if count < most { Ok(()) } else { Err(limit) };
-        if let Some((&group, near)) = group.and_then(|group| self.by_group.get_key_value(&group)) {
-            check(near.connections, limits.connections_from(group), Limit::ConnectionsPerAddress)?;
-            check(near.joining, limits.joining_from(group), Limit::JoiningPerAddress)?;
+        for source in &sources {
+            let Some(count) = self.by_source.get(source) else { continue };
+            let most = limits.of_source(source);
+            let is_shared = *source == Source::NoAddress;
+            let joining_limit = if is_shared { Limit::Joining } else { Limit::JoiningPerAddress };
+            check(count.connections, most.connections, Limit::ConnectionsPerAddress)?;
+            check(count.joining, most.joining, joining_limit)?;
         }
         check(self.all.connections, limits.connections, Limit::Connections)?;
         check(self.all.joining, limits.joining, Limit::Joining)?;
-        self.recount(group, |count| {
+        self.recount(&sources, |count| {
             count.connections += 1;
             count.joining += 1;
         });
-        Ok(ConnectionPermit { group, is_joining: true })
+        Ok(ConnectionPermit { sources, is_joining: true })
     }
 
     pub(crate) fn finish_joining(&mut self, pass: &mut ConnectionPermit) {
         if std::mem::take(&mut pass.is_joining) {
-            self.recount(pass.group, |count| count.joining -= 1);
+            self.recount(&pass.sources, |count| count.joining -= 1);
         }
     }
 
     pub(crate) fn leave(&mut self, mut pass: ConnectionPermit) {
         self.finish_joining(&mut pass);
-        self.recount(pass.group, |count| count.connections -= 1);
+        self.recount(&pass.sources, |count| count.connections -= 1);
     }
 
-    fn recount(&mut self, group: Option<AddressGroup>, change: impl Fn(&mut Count)) {
+    fn recount(&mut self, sources: &[Source], change: impl Fn(&mut Count)) {
         change(&mut self.all);
-        let Some(group) = group else { return };
-        let count = self.by_group.entry(group).or_default();
-        change(count);
-        if count.connections == 0 {
-            self.by_group.remove(&group);
+        for source in sources {
+            let count = self.by_source.entry(source.clone()).or_default();
+            change(count);
+            if count.connections == 0 {
+                self.by_source.remove(source);
+            }
         }
     }
 }

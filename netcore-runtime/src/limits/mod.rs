@@ -1,6 +1,7 @@
 //! What one end lets the other cost it: the settings, the refusals, and the means of counting.
 
 mod connection_count;
+mod identity;
 mod limit;
 mod log_throttle;
 mod rates;
@@ -10,6 +11,7 @@ mod token_bucket;
 
 pub use connection_count::{AddressGroup, ConnectionLimits};
 pub(crate) use connection_count::{ConnectionCount, ConnectionPermit};
+pub use identity::PeerIdentity;
 pub use limit::Limit;
 pub use log_throttle::{HeldBack, LogThrottle};
 pub(crate) use rates::{End, Rates, WireRates};

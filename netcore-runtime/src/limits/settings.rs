@@ -88,8 +88,9 @@ impl Limits {
         self
     }
 
-    /// How many connections may come from one IPv4 address or one IPv6 /64. By default 256, and any
-    /// number from loopback. A number that is set holds for loopback too.
+    /// How many connections may come from one IPv4 address or one IPv6 /64, and how many may have
+    /// one `PeerIdentity`. By default 256, and any number from loopback. A number that is set holds
+    /// for loopback too.
     #[track_caller]
     pub fn connections_per_address(mut self, count: usize) -> Self {
         self.connection_limits.connections_per_address =

@@ -12,7 +12,7 @@ pub enum UrlError {
     /// The text, or its escaped form, has this many bytes.
     #[error("the URL takes {0} bytes, and the limit is {MAX_LEN}; shorten its options")]
     TooLong(usize),
-    /// The scheme is not `netcore`.
+    /// The scheme is neither `netcore` nor `netcore+NAME`.
     #[error("the scheme {0:?} is not a game server's; leave it out, or write netcore://")]
     Scheme(String),
     /// The host is neither a name nor an IP address.

@@ -7,6 +7,7 @@ mod as_text;
 mod error;
 mod key;
 mod options;
+mod scheme;
 mod secrets;
 
 use std::fmt;
@@ -19,7 +20,8 @@ pub(crate) use as_text::serde_as_text;
 pub use error::UrlError;
 pub use key::ServerKey;
 pub use options::Options;
-pub(crate) use options::{KEY, TOKEN};
+pub(crate) use options::{KEY, TOKEN, VIA};
+pub use scheme::{WEBSOCKET, is_network_name, split_scheme};
 pub(crate) use secrets::hide_secrets;
 
 /// The port of a URL that names none.
@@ -36,6 +38,10 @@ const ESCAPED_IN_MAP: &AsciiSet = &ESCAPED.remove(b'/');
 /// of two with one name the later wins. The map and the values may be percent-escaped. A URL is at
 /// most 2,048 bytes long. `Debug` hides [secret options](Options), and `Display` does not.
 ///
+/// `netcore+NAME://` in front says that the server is reached over the game's
+/// [network of that name](Self::network). The host is then whatever that network calls a server, in
+/// up to 253 ASCII letters, digits, `_`, `-` and `.`.
+///
 /// ```
 /// # mod netcore { pub use netcore_runtime::url::*; }
 /// use netcore::Url;
@@ -50,6 +56,7 @@ const ESCAPED_IN_MAP: &AsciiSet = &ESCAPED.remove(b'/');
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Url {
+    network: Option<String>,
     host: String,
     port: u16,
     map: Option<String>,
@@ -57,12 +64,23 @@ pub struct Url {
 }
 
 impl Url {
+    /// The `NAME` of `netcore+NAME://`, in lower case. `None` for the usual network.
+    pub fn network(&self) -> Option<&str> {
+        self.network.as_deref()
+    }
+
+    /// The option `netcore.via`, in which a network of the game's own says what else it needs to
+    /// reach the host, such as a relay. It stays with the host in listings and in travel.
+    pub fn via(&self) -> Option<&str> {
+        self.option(VIA)
+    }
+
     /// The host's name in lower case, or its IP address without brackets.
     pub fn host(&self) -> &str {
         &self.host
     }
 
-    /// The UDP port, which is never 0.
+    /// The port, which is never 0.
     pub fn port(&self) -> u16 {
         self.port
     }
@@ -104,6 +122,22 @@ impl Url {
         let Self { host, port, .. } = self;
         if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") }
     }
+
+    /// The network, the host and the port, which together tell one server from another. After
+    /// `netcore+NAME://`, the default port is left out.
+    pub fn origin(&self) -> String {
+        let authority = self.authority();
+        let Some(network) = &self.network else { return authority };
+        let short = authority.strip_suffix(&format!(":{DEFAULT_PORT}")).unwrap_or(&authority);
+        format!("netcore+{network}://{short}")
+    }
+
+    /// The URL of the server alone: its [`origin`](Self::origin), [`key`](Self::key) and
+    /// [`via`](Self::via), with no map and no other option.
+    #[must_use]
+    pub fn bare(&self) -> Self {
+        Self { map: None, options: self.options.for_transport(), ..self.clone() }
+    }
 }
 
 serde_as_text!(Url);
@@ -113,10 +147,11 @@ impl FromStr for Url {
 
     fn from_str(text: &str) -> Result<Self, UrlError> {
         let (place, options) = split(text)?;
-        let place = strip_scheme(place)?;
+        let (network, place) = split_scheme(place)?;
         let (authority, map) = place.split_once('/').unwrap_or((place, ""));
-        let (host, port) = parse_authority(authority.trim())?;
-        let url = Url { host, port, map: parse_map(map)?, options: Options::read(options)? };
+        let (host, port) = parse_authority(authority.trim(), network.as_deref())?;
+        let map = parse_map(map)?;
+        let url = Url { network, host, port, map, options: Options::read(options)? };
         check_len(url.to_string().len())?;
         Ok(url)
     }
@@ -124,7 +159,7 @@ impl FromStr for Url {
 
 impl fmt::Display for Url {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.authority())?;
+        f.write_str(&self.origin())?;
         if let Some(map) = &self.map {
             write!(f, "/{}", utf8_percent_encode(map, ESCAPED_IN_MAP))?;
         }
@@ -157,15 +192,7 @@ fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)
 }
 
-fn strip_scheme(place: &str) -> Result<&str, UrlError> {
-    match place.split_once("://") {
-        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("netcore") => Ok(rest),
-        Some((scheme, _)) if !scheme.contains('/') => Err(UrlError::Scheme(hide_secrets(scheme))),
-        _ => Ok(place),
-    }
-}
-
-fn parse_authority(authority: &str) -> Result<(String, u16), UrlError> {
+fn parse_authority(authority: &str, network: Option<&str>) -> Result<(String, u16), UrlError> {
     if let Some(bracketed) = authority.strip_prefix('[') {
         let bad_host = || UrlError::Host(hide_secrets(authority));
         let (address, rest) = bracketed.split_once(']').ok_or_else(bad_host)?;
@@ -179,6 +206,7 @@ fn parse_authority(authority: &str) -> Result<(String, u16), UrlError> {
     if authority.contains("::") || authority.matches(':').count() >= 6 {
         return Err(UrlError::BareIpv6(hide_secrets(authority)));
     }
+    let parse_host = if network.is_none_or(|it| it == WEBSOCKET) { parse_host } else { parse_id };
     match authority.split_once(':') {
         Some((host, port)) => Ok((parse_host(host.trim())?, parse_port(port.trim())?)),
         None => Ok((parse_host(authority)?, DEFAULT_PORT)),
@@ -199,6 +227,15 @@ fn parse_host(host: &str) -> Result<String, UrlError> {
             && name.split('.').all(|label| (1..=63).contains(&label.len()))
     };
     if valid { Ok(host.to_ascii_lowercase()) } else { Err(UrlError::Host(hide_secrets(host))) }
+}
+
+/// The host on a network of the game's own, which may be a key or an account's number.
+fn parse_id(id: &str) -> Result<String, UrlError> {
+    match id.len() {
+        0 => Err(UrlError::NoHost),
+        ..=253 if id.bytes().all(is_name_byte) => Ok(id.to_ascii_lowercase()),
+        _ => Err(UrlError::Host(hide_secrets(id))),
+    }
 }
 
 fn parse_port(port: &str) -> Result<u16, UrlError> {

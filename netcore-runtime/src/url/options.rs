@@ -13,6 +13,8 @@ use super::{ESCAPED, ServerKey, UrlError, check_len, is_name_byte, unescape};
 pub(crate) const KEY: &str = "key";
 /// A reconnect token to present.
 pub(crate) const TOKEN: &str = "token";
+/// What a network of the game's own needs to reach the host.
+pub(crate) const VIA: &str = "netcore.via";
 
 /// The options of a URL, such as `?team=red?spectate`. Names ignore case, and all together take
 /// at most 2,048 bytes.
@@ -66,8 +68,13 @@ impl Options {
 
     /// These options as hooks may see them.
     pub(crate) fn without_credentials(mut self) -> Self {
-        self.0.retain(|(name, _)| name != KEY && name != TOKEN);
+        self.0.retain(|(name, _)| name != KEY && name != TOKEN && name != VIA);
         self
+    }
+
+    /// Those of these options that say how to reach a server.
+    pub(crate) fn for_transport(&self) -> Self {
+        Self(self.0.iter().filter(|(name, _)| name == KEY || name == VIA).cloned().collect())
     }
 
     /// Reads options whose printed length is for the caller to check.

@@ -3,15 +3,12 @@
 //! These are the methods of traits that `netcore` does not export, so a game can neither see nor call
 //! them.
 
-use std::net::SocketAddr;
-
 use crate::schema::FieldKey;
-use crate::url::Url;
 use crate::wire::{NetId, NetRef};
 use crate::world::World;
 use crate::world::callbacks::{HookPoint, WorldHook};
 use crate::world::instance::{
-    Departure, Destination, NetMode, PacketCounts, ReconnectToken, TravelError,
+    Departure, Destination, Listening, NetMode, PacketCounts, ReconnectToken, TravelError,
 };
 use crate::world::players::{ConnectionId, DisconnectReason, LoginInfo};
 use crate::world::store::{OwningPlayer, UpdateVisitor, Written};
@@ -25,8 +22,12 @@ pub trait WorldInternals {
     /// The order that it is to carry out now.
     fn take_departure(&mut self) -> Option<Departure>;
 
-    /// Makes a standalone game a listen server, and has it travel seamlessly.
-    fn listen_and_travel(&mut self, address: Option<SocketAddr>, url: Option<Url>, to: Destination);
+    /// Says where a server listens now, which makes a standalone game a listen server, or the
+    /// other way round.
+    fn set_listening(&mut self, listening: Option<Listening>);
+
+    /// Orders a server's seamless travel.
+    fn travel_seamlessly(&mut self, to: Destination);
 
     /// Where a client goes that has lost its server. `None` in a game without maps,
     /// and in a build that cannot host.
@@ -100,13 +101,12 @@ impl WorldInternals for World {
         self.instance.take_departure()
     }
 
-    fn listen_and_travel(
-        &mut self,
-        address: Option<SocketAddr>,
-        url: Option<Url>,
-        to: Destination,
-    ) {
-        self.instance.listen_and_travel(address, url, to);
+    fn set_listening(&mut self, listening: Option<Listening>) {
+        self.instance.set_listening(listening);
+    }
+
+    fn travel_seamlessly(&mut self, to: Destination) {
+        self.instance.travel_seamlessly(to);
     }
 
     fn fallback_map(&self) -> Option<Destination> {

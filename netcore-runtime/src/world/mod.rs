@@ -40,8 +40,8 @@ pub(crate) use self::calls::{
     Outbox, Outcome, OutgoingCall, OutgoingReply, Recipients, Refusal, RequestId, RpcId,
 };
 pub use self::instance::{
-    CarriedState, Change, Departure, Destination, Entropy, NetMode, PacketCounts, ReconnectToken,
-    Travel, TravelError,
+    CarriedState, Change, Departure, Destination, Entropy, Listening, NetMode, PacketCounts,
+    ReconnectToken, Travel, TravelError,
 };
 pub(crate) use self::instance::{Instance, MapRegistry, is_same_map};
 pub use self::internals::{CtxInternals, WorldInternals};

@@ -1,11 +1,24 @@
 //! The settings of a game that belong to where its server runs.
 
 use super::Game;
-use crate::transport::quic::ServerIdentity;
+use crate::transport::quic::{Quic, ServerIdentity};
 
 #[derive(Clone, Default)]
 pub(crate) struct Deployment {
     pub(crate) identity: Option<ServerIdentity>,
+}
+
+impl Quic {
+    /// With the game's time-out, limits, key, public address and allowed browsers.
+    pub fn new(game: &Game) -> Self {
+        Self {
+            timeout: game.setup.timeout,
+            browsers: game.browsers.clone(),
+            limits: game.setup.limits.clone(),
+            identity: game.deployment.identity.clone(),
+            public_address: game.setup.public_address.clone(),
+        }
+    }
 }
 
 impl Game {

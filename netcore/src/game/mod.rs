@@ -6,6 +6,7 @@ mod clock;
 mod deployment;
 mod fields;
 mod framework;
+mod networks;
 mod tuning;
 
 use std::fmt;
@@ -20,6 +21,7 @@ use netcore_runtime::world::{
 };
 
 pub(crate) use self::fields::FieldInstaller;
+pub(crate) use self::networks::NamedNetworks;
 use crate::framework::FrameworkRules;
 use crate::map::Map;
 use crate::player::PlayerController;
@@ -55,6 +57,7 @@ pub struct Game {
     /// `None` unless the game uses the framework.
     pub(crate) rules: Option<FrameworkRules>,
     pub(crate) browsers: Option<Origins>,
+    pub(crate) networks: NamedNetworks,
     #[cfg(feature = "quic")]
     pub(crate) deployment: deployment::Deployment,
 }
@@ -66,6 +69,7 @@ impl Game {
             setup: Setup::new::<PlayerController>(name.into()),
             rules: None,
             browsers: None,
+            networks: NamedNetworks::new(),
             #[cfg(feature = "quic")]
             deployment: Default::default(),
         }

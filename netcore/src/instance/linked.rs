@@ -9,6 +9,8 @@ use crate::sim::wire::{InFlight, Wire};
 use crate::sim::{Direction, Link};
 use crate::transport::{PeerId, Transport, TransportEvent};
 
+/// How often a transport is asked for what may change without an event: its paths, and its URL.
+pub(super) const ASK_EVERY: Duration = Duration::from_millis(250);
 /// On the simulated link, this end counts as the client.
 const OUT: Direction = Direction::ToServer;
 const IN: Direction = Direction::ToClient;

@@ -1,10 +1,14 @@
 //! A game that runs on a real network, by the real clock.
 
 mod clock;
+mod disposal;
 mod hosting;
 #[cfg(feature = "inspector")]
 mod inspection;
 mod linked;
+mod listener;
+mod listening;
+mod networks;
 #[cfg(feature = "quic")]
 mod quic;
 #[cfg(feature = "quic")]
@@ -25,6 +29,7 @@ use netcore_runtime::world::{ConnectionId, DisconnectReason, World};
 use web_time::Instant;
 
 use self::clock::RealClock;
+pub use self::listening::{TransportId, TransportInfo};
 use self::sockets::Sockets;
 use crate::machine::Machine;
 use crate::player::Players;

@@ -6,10 +6,10 @@ use std::net::ToSocketAddrs;
 use netcore_runtime::world::NetMode;
 
 use super::GameInstance;
-use super::start::quic;
+use super::networks::Networks;
 use crate::game::Game;
 use crate::transport::StartError;
-use crate::transport::quic::QuicTransport;
+use crate::transport::quic::{Quic, QuicTransport};
 
 impl GameInstance {
     /// A server without a local player, listening on `address`, such as `"0.0.0.0:7777"`. Port 0
@@ -51,10 +51,11 @@ impl GameInstance {
         address: impl ToSocketAddrs + Display,
         url: &str,
     ) -> Result<Self, StartError> {
-        let network = quic(&game);
+        let quic = Quic::new(&game);
+        let networks = Networks::built_in(&game);
         let setup = game.into_setup();
         let to = setup.resolve_map(url)?;
-        let transport = QuicTransport::listen(address, &network)?;
-        Ok(Self::host(setup, mode, to, Some(Box::new(network)), Some(Box::new(transport))))
+        let transport = QuicTransport::listen(address, &quic)?;
+        Ok(Self::host(setup, mode, to, networks, vec![Box::new(transport)]))
     }
 }

@@ -1,37 +1,55 @@
 //! What a machine needs of a network, on real transports.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::{Client, Outlet, Server};
 use netcore_runtime::url::Url;
+use netcore_runtime::world::{ConnectionId, Listening};
 
+use super::disposal::Disposal;
 use super::hosting::Port;
-use super::linked::LinkedTransport;
+use super::linked::{ASK_EVERY, LinkedTransport};
+use super::listener::Listener;
+use super::listening::TransportId;
+use super::networks::Networks;
 use crate::machine::MachineNetwork;
 use crate::sim::Link;
-use crate::transport::{Network, PeerId, StartError, Transport, TransportEvent, reason_for};
+use crate::transport::{PeerId, StartError, Transport, TransportEvent, reason_for};
 
 pub(crate) struct Sockets {
-    network: Option<Box<dyn Network>>,
+    networks: Networks,
     pub(super) link: Option<Link>,
+    last_transport: u64,
+    pub(super) disposal: Disposal,
 }
 
 pub(crate) struct ClientLink {
     linked: LinkedTransport,
     /// While the transport is connected to it.
     server: Option<PeerId>,
+    /// When the transport is next asked for its path.
+    next_question: Duration,
 }
 
 impl Sockets {
-    pub(super) fn new(network: Option<Box<dyn Network>>) -> Self {
-        Self { network, link: None }
+    pub(super) fn new(networks: Networks) -> Self {
+        Self { networks, link: None, last_transport: 0, disposal: Disposal::default() }
+    }
+
+    pub(super) fn new_listener(&mut self, transport: Box<dyn Transport>) -> Listener {
+        self.last_transport += 1;
+        Listener::new(TransportId(self.last_transport), transport)
+    }
+
+    pub(super) fn new_port(&mut self, transports: Vec<Box<dyn Transport>>) -> Port {
+        Port::new(transports.into_iter().map(|transport| self.new_listener(transport)).collect())
     }
 }
 
 impl ClientLink {
     pub(super) fn new(transport: Box<dyn Transport>) -> Self {
-        Self { linked: LinkedTransport::new(transport), server: None }
+        let linked = LinkedTransport::new(transport);
+        Self { linked, server: None, next_question: Duration::ZERO }
     }
 }
 
@@ -40,15 +58,30 @@ impl MachineNetwork for Sockets {
     type ClientLink = ClientLink;
 
     fn listen(&mut self, address: &str) -> Result<Port, StartError> {
-        self.network.as_mut().ok_or(StartError::NoNetwork)?.listen(address).map(Port::new)
+        self.disposal.wait();
+        let transports = self.networks.listen(address)?;
+        Ok(self.new_port(transports))
     }
 
-    fn locate(&self, port: &Port) -> (Option<SocketAddr>, Option<Url>) {
-        (port.linked.transport.local_addr(), port.linked.transport.join_url())
+    fn merge(&mut self, port: &mut Port, opened: Port) {
+        port.merge(opened);
+    }
+
+    fn locate(&self, port: &Port) -> Option<Listening> {
+        port.locate()
+    }
+
+    fn stop_listening(&mut self, port: &mut Port, message: &str) -> Vec<ConnectionId> {
+        port.stop(|_| true, message)
+    }
+
+    fn free_stopped(&mut self, port: &mut Port, server: &mut Server) {
+        port.cut_off_stopped(server);
+        drop(port.take_finished());
     }
 
     fn feed_server(&mut self, port: &mut Port, server: &mut Server, now: Duration) {
-        port.linked.prepare(self.link, now);
+        port.prepare(self.link, now);
         port.feed(server, now);
     }
 
@@ -59,11 +92,12 @@ impl MachineNetwork for Sockets {
         now: Duration,
         work: impl FnOnce(&mut Server, &mut dyn Outlet) -> R,
     ) -> R {
-        port.linked.prepare(self.link, now);
+        port.prepare(self.link, now);
         let result = work(server, port);
         // Game code hears of these through its hooks and the feed.
         server.drain_departures().for_each(drop);
-        port.linked.flush();
+        port.flush();
+        self.disposal.dispose_of(port.take_finished());
         result
     }
 
@@ -72,7 +106,7 @@ impl MachineNetwork for Sockets {
     }
 
     fn connect(&mut self, url: &Url, _: Duration) -> Result<ClientLink, StartError> {
-        self.network.as_mut().ok_or(StartError::NoNetwork)?.connect(url).map(ClientLink::new)
+        self.networks.connect(url).map(ClientLink::new)
     }
 
     fn feed_client(&mut self, line: &mut ClientLink, client: &mut Client, now: Duration) {
@@ -86,6 +120,10 @@ impl MachineNetwork for Sockets {
             TransportEvent::Closed(_, farewell) => client.handle_close(farewell),
             TransportEvent::Failed(_, error) => client.handle_failure(reason_for(error)),
         });
+        if let Some(server) = line.server.filter(|_| now >= line.next_question) {
+            line.next_question = now + ASK_EVERY;
+            client.set_path(line.linked.transport.peer_path(server));
+        }
     }
 
     fn send_client(&mut self, line: &mut ClientLink, client: &mut Client, now: Duration) {

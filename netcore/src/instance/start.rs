@@ -7,34 +7,11 @@ use netcore_runtime::world::{CarriedState, Departure, Destination, NetMode};
 
 use super::GameInstance;
 use super::clock::RealClock;
-use super::hosting::Port;
+use super::networks::Networks;
 use super::sockets::{ClientLink, Sockets};
 use crate::game::Game;
 use crate::machine::{Endpoint, Machine};
 use crate::transport::{Network, StartError, Transport};
-
-type AnyNetwork = Option<Box<dyn Network>>;
-
-#[cfg(feature = "quic")]
-pub(super) fn quic(game: &Game) -> crate::transport::quic::Quic {
-    crate::transport::quic::Quic {
-        timeout: game.setup.timeout,
-        browsers: game.browsers.clone(),
-        limits: game.setup.limits.clone(),
-        identity: game.deployment.identity.clone(),
-        public_address: game.setup.public_address.clone(),
-    }
-}
-
-/// QUIC if that feature is on, and WebTransport in a page.
-#[allow(unreachable_code, unused_variables)]
-fn built_in(game: &Game) -> AnyNetwork {
-    #[cfg(feature = "quic")]
-    return Some(Box::new(quic(game)));
-    #[cfg(all(target_family = "wasm", target_os = "unknown"))]
-    return Some(Box::new(crate::transport::page::Page { timeout: game.setup.timeout }));
-    None
-}
 
 fn new_instance_state() -> CarriedState {
     CarriedState::new(Box::new(|| {
@@ -53,10 +30,10 @@ impl GameInstance {
     /// [`TravelError::ClientOnly`](crate::TravelError::ClientOnly).
     #[track_caller]
     pub fn standalone(game: Game) -> Self {
-        let network = built_in(&game);
+        let networks = Networks::built_in(&game);
         let setup = game.into_setup();
         let home = setup.home();
-        Self::host(setup, NetMode::Standalone, home, network, None)
+        Self::host(setup, NetMode::Standalone, home, networks, Vec::new())
     }
 
     /// A client of the server at `url`. It returns at once, and joins as it is ticked. An absent
@@ -70,8 +47,8 @@ impl GameInstance {
     /// not that of a server that [allows browsers](Game::allow_browsers).
     #[cfg(any(feature = "quic", all(target_family = "wasm", target_os = "unknown")))]
     pub fn connect(game: Game, url: &str) -> Result<Self, StartError> {
-        let network = built_in(&game);
-        Self::depart(game.into_setup(), network, Departure::Join(url.parse()?))
+        let networks = Networks::built_in(&game);
+        Self::depart(game.into_setup(), networks, Departure::Join(url.parse()?))
     }
 
     /// Starts wherever a URL leads, as [`browse`](Self::browse) would: `"/Menu"`, `"/Lobby?listen"`
@@ -80,10 +57,10 @@ impl GameInstance {
     /// # Errors
     /// If the URL cannot be read or names no map or mode of the game, or the port is in use.
     pub fn open(game: Game, url: &str) -> Result<Self, StartError> {
-        let network = built_in(&game);
+        let networks = Networks::built_in(&game);
         let setup = game.into_setup();
         let departure = setup.resolve(url)?;
-        Self::depart(setup, network, departure)
+        Self::depart(setup, networks, departure)
     }
 
     /// As [`open`](Self::open), with all travel on a network of your own.
@@ -95,9 +72,10 @@ impl GameInstance {
         network: impl Network + 'static,
         url: &str,
     ) -> Result<Self, StartError> {
+        let networks = Networks::with_usual(&game, Some(Box::new(network)));
         let setup = game.into_setup();
         let departure = setup.resolve(url)?;
-        Self::depart(setup, Some(Box::new(network)), departure)
+        Self::depart(setup, networks, departure)
     }
 
     /// A server without a local player, on a transport of your own.
@@ -125,6 +103,7 @@ impl GameInstance {
     /// A client, on a transport of your own whose one peer is the server. It can follow seamless
     /// travel. To connect again, as hard travel needs, it takes [`open_over`](Self::open_over).
     pub fn connect_over(game: Game, transport: impl Transport + 'static) -> Self {
+        let networks = Networks::with_usual(&game, None);
         let setup = game.into_setup();
         let endpoint = Endpoint::join(
             setup.clone(),
@@ -132,7 +111,7 @@ impl GameInstance {
             ClientLink::new(Box::new(transport)),
             new_instance_state(),
         );
-        Self::new(Machine::new(setup, endpoint), Sockets::new(None))
+        Self::new(Machine::new(setup, endpoint), Sockets::new(networks))
     }
 
     fn host_over(
@@ -140,36 +119,32 @@ impl GameInstance {
         mode: NetMode,
         transport: Box<dyn Transport>,
     ) -> Result<Self, StartError> {
+        let networks = Networks::with_usual(&game, None);
         let setup = game.into_setup();
         let home = setup.try_home()?;
-        Ok(Self::host(setup, mode, home, None, Some(transport)))
+        Ok(Self::host(setup, mode, home, networks, vec![transport]))
     }
 
     pub(super) fn host(
         setup: Setup,
         mode: NetMode,
         to: Destination,
-        network: AnyNetwork,
-        transport: Option<Box<dyn Transport>>,
+        networks: Networks,
+        transports: Vec<Box<dyn Transport>>,
     ) -> Self {
-        let sockets = Sockets::new(network);
-        let endpoint = Endpoint::host(
-            setup.clone(),
-            mode,
-            to,
-            &sockets,
-            transport.map(Port::new),
-            new_instance_state(),
-        );
+        let mut sockets = Sockets::new(networks);
+        let port = (!transports.is_empty()).then(|| sockets.new_port(transports));
+        let endpoint =
+            Endpoint::host(setup.clone(), mode, to, &sockets, port, new_instance_state());
         Self::new(Machine::new(setup, endpoint), sockets)
     }
 
     pub(super) fn depart(
         setup: Setup,
-        network: AnyNetwork,
+        networks: Networks,
         departure: Departure,
     ) -> Result<Self, StartError> {
-        let mut sockets = Sockets::new(network);
+        let mut sockets = Sockets::new(networks);
         let machine =
             Machine::open(setup, departure, new_instance_state(), &mut sockets, Duration::ZERO)?;
         Ok(Self::new(machine, sockets))

@@ -3,33 +3,21 @@
 //!
 //! The new port or connection is opened first, so that a failure leaves all as it was.
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::Setup;
-use netcore_runtime::url::{DEFAULT_PORT, Url};
+use netcore_runtime::url::Url;
 use netcore_runtime::world::{
     CarriedState, Departure, Destination, DisconnectReason, NetMode, TravelError, WorldInternals,
 };
 
 use super::endpoint::serve;
+use super::listening::listen_address;
 use super::{Endpoint, Machine, MachineNetwork};
 use crate::transport::StartError;
 
 /// How many earlier endpoints may be closing at once. Beyond that, the oldest is cut off.
 const MAX_RETIRED: usize = 4;
-
-/// The address in a `?listen`, which may leave out the host, the port, or both.
-fn listen_address(given: &str, last: Option<&str>) -> String {
-    let ip = given.trim_start_matches('[').trim_end_matches(']').parse::<IpAddr>();
-    match (given, ip) {
-        ("", _) => last.map_or(format!("0.0.0.0:{DEFAULT_PORT}"), str::to_owned),
-        (_, Ok(ip)) => std::net::SocketAddr::new(ip, DEFAULT_PORT).to_string(),
-        _ if given.bytes().all(|byte| byte.is_ascii_digit()) => format!("0.0.0.0:{given}"),
-        _ if given.contains(':') => given.to_owned(),
-        _ => format!("{given}:{DEFAULT_PORT}"),
-    }
-}
 
 fn mode_of<Port>(port: &Option<Port>) -> NetMode {
     if port.is_some() { NetMode::ListenServer } else { NetMode::Standalone }
@@ -111,21 +99,20 @@ impl<W: MachineNetwork> Machine<W> {
         let is_dedicated = self.world().net_mode() == NetMode::DedicatedServer;
         let given = if is_dedicated { Some("") } else { to.listen() };
         let address = given.map(|given| listen_address(given, self.last_address.as_deref()));
+        let is_standalone = self.world().net_mode() == NetMode::Standalone;
         if let Endpoint::Server(server, port @ Some(_)) = &mut self.endpoint
             && !server.is_shut_down()
+            && !is_standalone
             && (given == Some("") || (address.is_some() && address == self.last_address))
         {
             serve(network, server, port, now, |server, outlet| server.browse(now, to, outlet));
             return Ok(());
         }
-        let port = address.map(|address| self.listen(network, &address, now)).transpose()?;
-        if let Some(opened) = port.as_ref().filter(|_| to.is_seamless())
-            && let Endpoint::Server(server, closed @ None) = &mut self.endpoint
-        {
-            let (address, url) = network.locate(opened);
-            *closed = port;
-            server.world_mut().listen_and_travel(address, url, to);
-            self.note_address();
+        let port = address.map(|address| self.listen(network, &address, now)).transpose();
+        let mut port = port.map_err(|error| TravelError::CannotListen(error.to_string()))?;
+        if let Some(opened) = port.take_if(|_| is_standalone && to.is_seamless()) {
+            self.add_port(network, opened);
+            self.world_mut().travel_seamlessly(to);
             return Ok(());
         }
         let mode = if is_dedicated { NetMode::DedicatedServer } else { mode_of(&port) };
@@ -133,21 +120,6 @@ impl<W: MachineNetwork> Machine<W> {
         let endpoint = Endpoint::host(self.setup.clone(), mode, to, network, port, carried_state);
         self.replace_endpoint(network, endpoint, now);
         Ok(())
-    }
-
-    /// A server of this machine's that has shut down may still have the port.
-    fn listen(
-        &mut self,
-        network: &mut W,
-        address: &str,
-        now: Duration,
-    ) -> Result<W::Port, TravelError> {
-        for endpoint in self.retired.iter_mut().chain([&mut self.endpoint]) {
-            if matches!(endpoint, Endpoint::Server(server, _) if server.is_shut_down()) {
-                endpoint.abort(network, now);
-            }
-        }
-        network.listen(address).map_err(|error| TravelError::CannotListen(error.to_string()))
     }
 
     fn join(&mut self, network: &mut W, url: Url, now: Duration) -> Result<(), TravelError> {

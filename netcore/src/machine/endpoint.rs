@@ -37,9 +37,9 @@ impl<W: MachineNetwork> Endpoint<W> {
         port: Option<W::Port>,
         carried_state: CarriedState,
     ) -> Self {
-        let (address, url) = port.as_ref().map(|port| network.locate(port)).unwrap_or_default();
+        let listening = port.as_ref().and_then(|port| network.locate(port)).unwrap_or_default();
         Self::Server(
-            Box::new(Server::new(setup, mode, to, carried_state.listening(address, url))),
+            Box::new(Server::new(setup, mode, to, carried_state.listening(listening))),
             port,
         )
     }

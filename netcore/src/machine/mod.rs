@@ -3,6 +3,7 @@
 
 mod browsing;
 mod endpoint;
+mod listening;
 mod network;
 #[cfg_attr(not(feature = "inspector"), path = "unobserved.rs")]
 mod observer;
@@ -41,11 +42,6 @@ impl<W: MachineNetwork> Machine<W> {
         };
         machine.note_address();
         machine
-    }
-
-    fn note_address(&mut self) {
-        let address = self.world().local_addr().map(|address| address.to_string());
-        self.last_address = address.or(self.last_address.take());
     }
 
     pub(crate) fn world(&self) -> &World {

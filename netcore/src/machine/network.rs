@@ -1,23 +1,29 @@
 //! What a machine needs of a network, real or simulated.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::{Client, Outlet, Server};
 use netcore_runtime::url::Url;
-use netcore_runtime::world::ConnectionId;
+use netcore_runtime::world::{ConnectionId, Listening};
 
 use crate::transport::StartError;
 
 pub(crate) trait MachineNetwork {
-    /// Where a server listens, with its connections.
+    /// The places where a server listens, with its connections. It may have stopped listening in
+    /// all of them.
     type Port;
     /// A client's connection.
     type ClientLink;
 
     fn listen(&mut self, address: &str) -> Result<Self::Port, StartError>;
-    /// The port's address, and the URL that leads to it.
-    fn locate(&self, port: &Self::Port) -> (Option<SocketAddr>, Option<Url>);
+    /// Makes `port` listen where the new port `opened` does, too.
+    fn merge(&mut self, port: &mut Self::Port, opened: Self::Port);
+    /// The port's address, and the URL that leads to it. `None` if it no longer listens.
+    fn locate(&self, port: &Self::Port) -> Option<Listening>;
+    /// Takes no more connections, and returns those that it has, for the server to close.
+    fn stop_listening(&mut self, port: &mut Self::Port, message: &str) -> Vec<ConnectionId>;
+    /// Frees the addresses that the port keeps only for its goodbyes, and cuts those short.
+    fn free_stopped(&mut self, port: &mut Self::Port, server: &mut Server);
     /// Hands the server its new connections and their datagrams.
     fn feed_server(&mut self, port: &mut Self::Port, server: &mut Server, now: Duration);
     /// Lets the server send.

@@ -64,7 +64,7 @@ pub(crate) fn follow(world: &mut World, is_closed: bool, has_public_address: boo
     let status = match world.net_mode() {
         _ if is_closed => InstanceStatus::Offline,
         NetMode::Client => {
-            InstanceStatus::Client { server: world.server_url().map(|url| url.authority()) }
+            InstanceStatus::Client { server: world.server_url().map(|url| url.origin()) }
         }
         NetMode::Standalone => InstanceStatus::Offline,
         _ => InstanceStatus::Serving(attachment.served(world, &playing)),

@@ -99,6 +99,6 @@ impl SessionHolder {
 impl Joined {
     fn is_at(&self, server: &Option<String>) -> bool {
         let both = server.as_ref().zip(self.listing.url());
-        both.is_none_or(|(server, url)| *server == url.authority())
+        both.is_none_or(|(server, url)| *server == url.origin())
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::invite::Code;
-use super::listing::{ListingFields, accepts_property, with_key_of};
+use super::listing::{ListingFields, accepts_property, can_share_key, with_key_of};
 use super::status::{ServerStatus, SlotClaim, SlotRequest};
 use super::text::clean_name;
 use super::{
@@ -233,8 +233,8 @@ impl ListingInputs {
         let free_public_slots = public_slots.saturating_sub(players - in_private).min(room);
 
         let url = match (&settings.url, &served.url) {
-            (Some(given), Some(own)) if given.key().is_none() => {
-                with_key_of(own, &given.authority())
+            (Some(given), Some(own)) if given.key().is_none() && can_share_key(given, own) => {
+                with_key_of(own, given)
             }
             (given, own) => given.as_ref().or(own.as_ref()).cloned(),
         };

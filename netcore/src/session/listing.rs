@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::net::{IpAddr, SocketAddr};
 
-use netcore_runtime::url::Url;
+use netcore_runtime::url::{Url, WEBSOCKET};
 use serde::{Deserialize, Serialize};
 
 use super::SessionError;
@@ -18,6 +18,8 @@ const MAX_KEY_BYTES: usize = 32;
 /// Of all keys and values together.
 const MAX_PROPERTY_BYTES: usize = 512;
 const MAX_HOST_BYTES: usize = 128;
+/// What the longest host takes with a port and a whole public key.
+const MAX_URL_BYTES: usize = MAX_HOST_BYTES + ":65535?key=".len() + 128;
 /// The property that lists the earlier builds which a server accepts. As a property it reaches
 /// players through every backend.
 const ACCEPTS_KEY: &str = "netcore-accepts";
@@ -179,7 +181,8 @@ impl Listing {
         self.0.properties.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
-    /// For a backend: the same listing, with `ip` as the host of its URL.
+    /// For a backend: the same listing, with `ip` as the host of its URL. On a network of the
+    /// game's own, a host that is no IP address stays.
     #[must_use]
     pub fn at(mut self, ip: IpAddr) -> Self {
         self.0.url = self.0.url.and_then(|url| with_host(&url, ip.to_canonical()));
@@ -225,11 +228,14 @@ impl TryFrom<ListingFields> for Listing {
         check_properties(&mut fields.properties).map_err(SessionError::Invalid)?;
         if let Some(url) = &fields.url {
             // Any other option would be the host's word in the mouth of a joining player.
-            let bare = with_key_of(url, &url.authority());
-            let bare = bare.filter(|url| (1..=MAX_HOST_BYTES).contains(&url.host().len()));
+            let fits = |url: &Url| {
+                url.host().len() <= MAX_HOST_BYTES && url.to_string().len() <= MAX_URL_BYTES
+            };
+            let bare = Some(url.bare()).filter(fits);
             fields.url = Some(bare.ok_or_else(|| {
                 SessionError::Invalid(format!(
-                    "a session's URL needs a host of at most {MAX_HOST_BYTES} bytes"
+                    "a session's URL needs a host of at most {MAX_HOST_BYTES} bytes, and at most \
+                     {MAX_URL_BYTES} in all"
                 ))
             })?);
         }
@@ -275,15 +281,29 @@ fn check_properties(properties: &mut BTreeMap<String, String>) -> Result<(), Str
     Ok(())
 }
 
-/// The URL of `authority`, with the key of `url` if that has one.
-pub(super) fn with_key_of(url: &Url, authority: &str) -> Option<Url> {
-    let bare: Url = authority.parse().ok()?;
-    match url.option("key") {
-        Some(key) => bare.with_option("key", key).ok(),
-        None => Some(bare),
+/// Whether the URL's host is a name or an address on the internet, and not an id of a network's own.
+fn has_internet_host(url: &Url) -> bool {
+    url.network().is_none_or(|network| network == WEBSOCKET) || url.host().parse::<IpAddr>().is_ok()
+}
+
+/// Whether a key in one URL would mean the same in the other.
+pub(super) fn can_share_key(a: &Url, b: &Url) -> bool {
+    has_internet_host(a) == has_internet_host(b)
+}
+
+/// `url`, with the key of `keyed` if that has one.
+pub(super) fn with_key_of(keyed: &Url, url: &Url) -> Option<Url> {
+    match keyed.option("key") {
+        Some(key) => url.bare().with_option("key", key).ok(),
+        None => Some(url.bare()),
     }
 }
 
 pub(super) fn with_host(url: &Url, ip: IpAddr) -> Option<Url> {
-    with_key_of(url, &SocketAddr::new(ip, url.port()).to_string())
+    if !has_internet_host(url) {
+        return Some(url.bare());
+    }
+    let scheme = url.network().map(|name| format!("netcore+{name}://")).unwrap_or_default();
+    let address = SocketAddr::new(ip, url.port());
+    format!("{scheme}{address}{}", url.bare().options()).parse().ok()
 }

@@ -37,6 +37,12 @@ impl Sim {
         Self::new(game, NetMode::ListenServer, seed)
     }
 
+    /// A game with a local player, in the default map. Nobody can join it until
+    /// [`start_listening`](Self::start_listening).
+    pub fn standalone(game: Game, seed: u64) -> Self {
+        Self::new(game, NetMode::Standalone, seed)
+    }
+
     fn new(game: Game, mode: NetMode, seed: u64) -> Self {
         let rng = Rng::with_seed(seed);
         let now = Duration::ZERO;
@@ -75,9 +81,8 @@ impl Sim {
         let setup = self.setup.clone();
         let to = expect(setup.resolve_map(url), url);
         let carried_state = self.add_site(Link::perfect(), rng);
-        let port = expect(self.net.listen(PORT), url);
-        let endpoint =
-            Endpoint::host(setup.clone(), mode, to, &self.net, Some(port), carried_state);
+        let port = (mode != NetMode::Standalone).then(|| expect(self.net.listen(PORT), url));
+        let endpoint = Endpoint::host(setup.clone(), mode, to, &self.net, port, carried_state);
         self.machines.push((Machine::new(setup, endpoint), MachineClock::new(self.now)));
     }
 

@@ -31,6 +31,7 @@ mod connections;
 #[cfg(feature = "inspector")]
 mod inspection;
 mod link;
+mod listening;
 mod machines;
 mod net;
 mod sessions;

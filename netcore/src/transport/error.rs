@@ -104,6 +104,15 @@ pub enum StartError {
          start it with `GameInstance::open_over`"
     )]
     NoNetwork,
+    /// The URL or the address has `netcore+NAME://`, with this name, and the game has no such network.
+    #[error(
+        "this game has no network named {0:?}; add it with `Game::network`, or use another of the \
+         server's join URLs"
+    )]
+    UnknownNetwork(String),
+    /// A network of the game's own could not start, for its own reason.
+    #[error(transparent)]
+    Network(Box<dyn std::error::Error + Send + Sync>),
     /// The game allows browsers, but netcore was built without the means.
     #[error("`Game::allow_browsers` needs netcore's `browser` feature on a server; turn it on")]
     NoBrowserFeature,

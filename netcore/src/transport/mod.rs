@@ -4,10 +4,15 @@
 //! duplicated or reordered. Acknowledgements, resending and rate control happen above it. QUIC is
 //! built in, behind the `quic` feature, and so is WebTransport in a web page. Implement the trait
 //! to use another network, such as Steam's.
+//!
+//! A [`Network`] makes transports: one for each place that a server listens, and one for each
+//! connection of a client. [`Game::network`](crate::Game::network) gives it URLs of its own. One server
+//! can have players on several transports at once.
 
 // `quic` is the native transport, and `page` is the client in a web page. `webtransport` has what a
 // page and a server must agree on, and `origins` the pages that a server allows.
 mod error;
+mod network;
 mod origins;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub(crate) mod page;
@@ -22,7 +27,12 @@ use netcore_runtime::url::Url;
 
 pub(crate) use error::reason_for;
 pub use error::{StartError, TransportError};
+pub use netcore_runtime::endpoints::NetworkPath;
+pub use netcore_runtime::limits::PeerIdentity;
+pub use network::{Network, NetworkSettings};
 pub(crate) use origins::Origins;
+#[cfg(feature = "quic")]
+pub use quic::Quic;
 
 /// The most bytes in a datagram. Every transport must carry this many.
 pub const MAX_DATAGRAM_LEN: usize = netcore_runtime::endpoints::MAX_PACKET_BYTES;
@@ -107,8 +117,23 @@ pub trait Transport: Send {
     /// [`TransportEvent::Closed`], unless the network loses them.
     fn close(&mut self, peer: PeerId, farewell: &[u8]);
 
-    /// Where a peer connected from, for the login hooks and for bans.
+    /// Where a peer connected from, for the login hooks, the limits and the bans. A server asks once,
+    /// after `Connected`. Never give a relay's address, as all behind it would count as one.
     fn peer_addr(&self, peer: PeerId) -> Option<SocketAddr> {
+        _ = peer;
+        None
+    }
+
+    /// Who a peer has proved to be, for the login hooks, the limits and the bans. A server asks
+    /// once, after `Connected`.
+    fn peer_identity(&self, peer: PeerId) -> Option<PeerIdentity> {
+        _ = peer;
+        None
+    }
+
+    /// How a peer's datagrams travel now, for the statistics and the inspector. Both ends ask after
+    /// `Connected`, and then four times a second.
+    fn peer_path(&self, peer: PeerId) -> Option<NetworkPath> {
         _ = peer;
         None
     }
@@ -118,24 +143,51 @@ pub trait Transport: Send {
         None
     }
 
-    /// On a server, the URL that clients join by.
+    /// On a server, the URL that clients join by. It is asked for again four times a second, so it
+    /// may come late, or change.
     fn join_url(&self) -> Option<Url> {
         None
     }
 }
 
-/// Makes transports, so that an instance can travel on a network of your own. See
-/// [`GameInstance::open_over`](crate::GameInstance::open_over).
-pub trait Network: Send {
-    /// Starts a server's transport. `address` is that of `?listen`, as `host:port`.
-    ///
-    /// # Errors
-    /// If it cannot listen there.
-    fn listen(&mut self, address: &str) -> Result<Box<dyn Transport>, StartError>;
+impl Transport for Box<dyn Transport> {
+    fn receive(&mut self, handle: &mut dyn FnMut(TransportEvent<'_>)) {
+        (**self).receive(handle);
+    }
 
-    /// Starts to connect to a server, without blocking.
-    ///
-    /// # Errors
-    /// If the URL can never be reached. A server that does not answer is an event of the transport.
-    fn connect(&mut self, url: &Url) -> Result<Box<dyn Transport>, StartError>;
+    fn room(&self, peer: PeerId) -> usize {
+        (**self).room(peer)
+    }
+
+    fn send(&mut self, peer: PeerId, datagram: &[u8]) {
+        (**self).send(peer, datagram);
+    }
+
+    fn flush(&mut self) {
+        (**self).flush();
+    }
+
+    fn close(&mut self, peer: PeerId, farewell: &[u8]) {
+        (**self).close(peer, farewell);
+    }
+
+    fn peer_addr(&self, peer: PeerId) -> Option<SocketAddr> {
+        (**self).peer_addr(peer)
+    }
+
+    fn peer_identity(&self, peer: PeerId) -> Option<PeerIdentity> {
+        (**self).peer_identity(peer)
+    }
+
+    fn peer_path(&self, peer: PeerId) -> Option<NetworkPath> {
+        (**self).peer_path(peer)
+    }
+
+    fn local_addr(&self) -> Option<SocketAddr> {
+        (**self).local_addr()
+    }
+
+    fn join_url(&self) -> Option<Url> {
+        (**self).join_url()
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 #[cfg_attr(not(feature = "browser"), allow(dead_code))]
 pub(crate) enum Origins {
     Any,

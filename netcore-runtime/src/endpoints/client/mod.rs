@@ -7,6 +7,7 @@ use std::time::Duration;
 use tracing::span::EnteredSpan;
 
 use self::link::ServerLink;
+use super::NetworkPath;
 use super::game::{MapState, Setup};
 use super::protocol::{Closing, Ending, farewell};
 use super::stats::{ConnectionStats, Stats};
@@ -31,6 +32,7 @@ pub struct Client {
     map_state: MapState,
     link: LinkState,
     reason: Option<DisconnectReason>,
+    path: Option<NetworkPath>,
     is_retiring: bool,
     marks: Vec<(Slot, u64)>,
 }
@@ -57,6 +59,7 @@ impl Client {
             map_state,
             link: LinkState::Waiting,
             reason: None,
+            path: None,
             is_retiring: false,
             marks: Vec::new(),
         }
@@ -90,6 +93,11 @@ impl Client {
         if matches!(self.link, LinkState::Waiting) {
             self.link = LinkState::Open(Box::new(ServerLink::new(&self.setup, now)));
         }
+    }
+
+    /// Says how the datagrams travel now, for the statistics.
+    pub fn set_path(&mut self, path: Option<NetworkPath>) {
+        self.path = path;
     }
 
     /// Takes in a datagram. No callback runs until [`Client::receive`], which must come next.
@@ -298,8 +306,10 @@ impl Client {
     fn stats_with(&self, actors: usize) -> Stats {
         let connection =
             if let LinkState::Open(open) = &self.link { Some(&open.connection) } else { None };
-        let connections =
-            connection.map(|connection| ConnectionStats::of_client(connection, actors));
+        let connections = connection.map(|connection| ConnectionStats {
+            path: self.path,
+            ..ConnectionStats::of_client(connection, actors)
+        });
         Stats { connections: connections.into_iter().collect(), types: Vec::new() }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 
+use crate::limits::PeerIdentity;
 use crate::url::Options;
 use crate::world::{ConnectionId, LoginInfo, ReconnectToken, clean_text};
 
@@ -22,6 +23,8 @@ pub struct Applicant {
     pub connection: Option<ConnectionId>,
     /// Where the connection comes from, if the transport knows.
     pub address: Option<SocketAddr>,
+    /// Who the transport has proved the machine to be, if it proves that.
+    pub identity: Option<PeerIdentity>,
     /// The options of the client's URL, without `key` and `token`; in split screen, this player's own.
     pub options: Options,
     /// The reconnect token that the client presents.

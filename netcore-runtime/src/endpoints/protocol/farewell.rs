@@ -49,6 +49,11 @@ pub fn refusal(limit: Limit) -> Vec<u8> {
     write(&DisconnectReason::OverLimit(limit))
 }
 
+/// The farewell to a peer of a transport that has stopped listening.
+pub fn dismissal(message: &str) -> Vec<u8> {
+    write(&DisconnectReason::ServerShutdown(message.into()))
+}
+
 /// The reason in a farewell's content.
 pub(crate) fn read(farewell: &[u8]) -> DisconnectReason {
     let text = clean(&String::from_utf8_lossy(farewell.get(1..).unwrap_or_default()));

@@ -64,7 +64,9 @@ impl Server {
         let connections = self.remotes.iter().filter_map(|(&id, remote)| {
             let peer = remote.peer()?;
             let (dormant, actors) = replicator.count_dormant(world, peer);
-            Some(ConnectionStats::of_server(id, &remote.connection, peer.counts, dormant, actors))
+            let stats =
+                ConnectionStats::of_server(id, &remote.connection, peer.counts, dormant, actors);
+            Some(ConnectionStats { path: remote.path, ..stats })
         });
         let types = replicator.costs.as_ref().map(|costs| type_stats(world.schema(), costs));
         Stats { connections: connections.collect(), types: types.unwrap_or_default() }
@@ -82,7 +84,8 @@ impl Server {
                 _ => return None,
             };
             let relevant = replicator.interest.relevant(id).count();
-            Some(ConnectionStats::of_server(id, &remote.connection, counts, 0, relevant))
+            let stats = ConnectionStats::of_server(id, &remote.connection, counts, 0, relevant);
+            Some(ConnectionStats { path: remote.path, ..stats })
         });
         let types = replicator.costs.as_ref().map(|costs| type_stats(world.schema(), costs));
         Stats { connections: connections.collect(), types: types.unwrap_or_default() }

@@ -79,6 +79,27 @@ impl Server {
         self.send(now, outlet);
     }
 
+    /// Sends what is waiting, and then closes the chosen connections as if the server shut down.
+    /// The world goes on.
+    pub fn dismiss(
+        &mut self,
+        now: Duration,
+        outlet: &mut dyn Outlet,
+        connections: &[ConnectionId],
+        message: &str,
+    ) {
+        if connections.is_empty() {
+            return;
+        }
+        self.send(now, outlet);
+        for connection in connections {
+            if let Some(remote) = self.remotes.get_mut(connection) {
+                remote.end(DisconnectReason::ServerShutdown(message.into()));
+            }
+        }
+        self.close_ended(now);
+    }
+
     /// What clients are told when this server stops.
     pub fn set_shutdown_message(&mut self, message: String) {
         self.shutdown_message = message;

@@ -20,9 +20,10 @@ use self::host::Host;
 use self::prefetch::{prefetch_after, prefetched};
 pub use self::recording::{ReplaySink, SinkState, attach_sink};
 use self::remote::RemoteClient;
+use super::NetworkPath;
 use super::game::Setup;
 use super::protocol::{Closing, Ending, farewell};
-use crate::limits::{LogThrottle, ReceiveTime};
+use crate::limits::{LogThrottle, PeerIdentity, ReceiveTime};
 use crate::replication::Peer;
 use crate::wire::NetId;
 use crate::world::{CarriedState, ConnectionId, Destination, DisconnectReason, NetMode, World};
@@ -94,6 +95,20 @@ impl Server {
     pub fn set_address(&mut self, connection: ConnectionId, address: SocketAddr) {
         if let Some(remote) = self.remotes.get_mut(&connection) {
             remote.set_address(address);
+        }
+    }
+
+    /// Says who a connection is, for the logins that have yet to start.
+    pub fn set_identity(&mut self, connection: ConnectionId, identity: PeerIdentity) {
+        if let Some(remote) = self.remotes.get_mut(&connection) {
+            remote.set_identity(identity);
+        }
+    }
+
+    /// Says how a connection's datagrams travel now, for the statistics.
+    pub fn set_path(&mut self, connection: ConnectionId, path: Option<NetworkPath>) {
+        if let Some(remote) = self.remotes.get_mut(&connection) {
+            remote.path = path;
         }
     }
 

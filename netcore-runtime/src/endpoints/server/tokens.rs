@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use rustc_hash::FxHashMap;
 
 use crate::endpoints::{Applicant, ApplicantId};
+use crate::limits::PeerIdentity;
 use crate::url::Options;
 use crate::world::{ConnectionId, ReconnectToken};
 
@@ -32,6 +33,7 @@ pub(crate) struct KnownTokens {
 pub(crate) struct ApplicantOrigin {
     pub(crate) connection: Option<ConnectionId>,
     pub(crate) address: Option<SocketAddr>,
+    pub(crate) identity: Option<PeerIdentity>,
     pub(crate) token: Option<ReconnectToken>,
     pub(crate) players: u8,
     pub(crate) older_build: Option<String>,
@@ -51,6 +53,7 @@ impl KnownTokens {
             id: ApplicantId(self.last_applicant),
             connection,
             address,
+            identity: origin.identity.clone(),
             options,
             token,
             replaces: None,

@@ -1,6 +1,5 @@
 //! What an instance keeps when it goes from one endpoint to another, as from a menu to a server.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use super::feed::Feed;
@@ -38,8 +37,8 @@ impl CarriedState {
     }
 
     /// Says where the next endpoint listens, and by which URL it is joined.
-    pub fn listening(self, address: Option<SocketAddr>, url: Option<Url>) -> Self {
-        Self { listening: Listening { address, join_url: url }, ..self }
+    pub fn listening(self, listening: Listening) -> Self {
+        Self { listening, ..self }
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::travel::{Travel, TravelError};
 use crate::url;
-use crate::url::{KEY, Options, TOKEN, Url, UrlError};
+use crate::url::{KEY, Options, TOKEN, Url, UrlError, VIA};
 
 /// A map of this game, with the options to start it with.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -103,10 +103,7 @@ impl MapRegistry {
         let names_map = url::parse_map(place).ok().flatten().and_then(|name| self.find(&name));
         let mut url: Url = match (place.trim(), here.server) {
             ("", _) if travel.url.trim().is_empty() => return Err(UrlError::NoHost.into()),
-            ("", Some(server)) => {
-                let key = server.option(KEY).map(|key| format!("?{KEY}={key}")).unwrap_or_default();
-                format!("{}{key}?{options}", server.authority()).parse()?
-            }
+            ("", Some(server)) => format!("{}?{options}", server.bare()).parse()?,
             (place, _) if place.is_empty() || place.starts_with('/') || names_map.is_some() => {
                 return self.destination(travel, here).map(Departure::Host);
             }
@@ -149,7 +146,7 @@ fn merge(travel: &Travel, here: Here<'_>, new: Options) -> Result<Options, UrlEr
         return Ok(new);
     }
     let mut kept = here.options.clone();
-    for name in [KEY, TOKEN, "listen", "closed"] {
+    for name in [KEY, TOKEN, VIA, "listen", "closed"] {
         kept.remove(name);
     }
     new.iter().try_fold(kept, |kept, (name, value)| kept.with(name, value))

@@ -25,6 +25,7 @@ use self::resources::Resources;
 use self::token::Tokens;
 pub use self::token::{Entropy, ReconnectToken};
 pub use self::travel::{Travel, TravelError};
+pub use self::travel_orders::Listening;
 use self::travel_orders::TravelState;
 use crate::wire::SendTime;
 

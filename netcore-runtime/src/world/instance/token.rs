@@ -72,12 +72,12 @@ pub(super) struct Tokens {
 
 impl Instance {
     pub(in crate::world) fn reconnect_token(&self) -> Option<ReconnectToken> {
-        let server = self.travel.server.as_ref().map(Url::authority);
+        let server = self.travel.server.as_ref().map(Url::origin);
         self.tokens.held.iter().find(|(giver, _)| *giver == server).map(|&(_, token)| token)
     }
 
     pub(crate) fn hold_token(&mut self, token: ReconnectToken) {
-        let server = self.travel.server.as_ref().map(Url::authority);
+        let server = self.travel.server.as_ref().map(Url::origin);
         let held = &mut self.tokens.held;
         held.retain(|(giver, _)| *giver != server);
         held.truncate(MAX_SERVERS - 1);

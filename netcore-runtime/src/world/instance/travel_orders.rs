@@ -9,7 +9,7 @@ use super::map_registry::{Departure, Destination, Here, MapRegistry};
 use super::travel::{Travel, TravelError};
 use super::{Instance, NetMode};
 use crate::limits::{HeldBack, LogThrottle};
-use crate::url::{KEY, Options, TOKEN, Url};
+use crate::url::{KEY, Options, TOKEN, Url, VIA};
 use crate::world::players::ConnectionId;
 
 enum TravelOrder {
@@ -18,10 +18,12 @@ enum TravelOrder {
 }
 
 /// Where a server listens. A transport may have neither an address nor a URL.
-#[derive(Default)]
-pub(super) struct Listening {
-    pub(super) address: Option<SocketAddr>,
-    pub(super) join_url: Option<Url>,
+#[derive(Debug, Default)]
+pub struct Listening {
+    /// The address that it is bound to.
+    pub address: Option<SocketAddr>,
+    /// The URL that clients join by.
+    pub join_url: Option<Url>,
 }
 
 #[derive(Default)]
@@ -128,15 +130,7 @@ impl Instance {
         self.travel.error = None;
     }
 
-    pub(in crate::world) fn listen_and_travel(
-        &mut self,
-        address: Option<SocketAddr>,
-        url: Option<Url>,
-        to: Destination,
-    ) {
-        debug_assert_eq!(self.mode, NetMode::Standalone);
-        self.mode = NetMode::ListenServer;
-        self.travel.listening = Listening { address, join_url: url };
+    pub(in crate::world) fn travel_seamlessly(&mut self, to: Destination) {
         self.give_order(TravelOrder::ServerTravel { to, is_seamless: true });
     }
 }
@@ -235,6 +229,16 @@ impl Instance {
         &self.travel.map_registry
     }
 
+    /// A server with a player of its own is a listen server for as long as it listens.
+    pub(in crate::world) fn set_listening(&mut self, listening: Option<Listening>) {
+        debug_assert!(self.mode != NetMode::Client, "only a server listens");
+        if self.mode != NetMode::DedicatedServer {
+            self.mode =
+                if listening.is_some() { NetMode::ListenServer } else { NetMode::Standalone };
+        }
+        self.travel.listening = listening.unwrap_or_default();
+    }
+
     pub(crate) fn set_map_registry(&mut self, maps: MapRegistry) {
         self.travel.map_registry = maps;
     }
@@ -251,10 +255,12 @@ impl Instance {
         self.travel.options = options;
     }
 
-    /// Makes this the client of the server at `url`, whose options become its own, but for the key.
+    /// Makes this the client of the server at `url`, whose options become its own, but for those
+    /// of the transport.
     pub(crate) fn set_server(&mut self, url: Option<Url>) {
         self.travel.options = url.as_ref().map(|url| url.options.clone()).unwrap_or_default();
         self.travel.options.remove(KEY);
+        self.travel.options.remove(VIA);
         self.travel.server = url;
     }
 }

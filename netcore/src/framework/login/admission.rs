@@ -5,6 +5,7 @@ use std::net::SocketAddr;
 use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 
 use netcore_runtime::endpoints::LoginVerdict;
+use netcore_runtime::limits::PeerIdentity;
 use netcore_runtime::url::Options;
 use netcore_runtime::world::DisconnectReason;
 
@@ -129,6 +130,7 @@ impl Answer {
 pub struct Login {
     pub(crate) options: Options,
     pub(crate) address: Option<SocketAddr>,
+    pub(super) peer: Option<PeerIdentity>,
     pub(super) is_returning: bool,
     pub(crate) values: Handover,
 }
@@ -142,6 +144,11 @@ impl Login {
     /// Where a remote player connects from, if the transport has addresses.
     pub fn address(&self) -> Option<SocketAddr> {
         self.address
+    }
+
+    /// Who the transport has proved a remote player's machine to be, if it proves that.
+    pub fn identity(&self) -> Option<&PeerIdentity> {
+        self.peer.as_ref()
     }
 
     /// Whether the player has reconnected, and got their earlier

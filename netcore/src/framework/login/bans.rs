@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv6Addr};
 use std::time::Duration;
 
+use netcore_runtime::limits::PeerIdentity;
 use netcore_runtime::world::ReconnectToken;
 
 use crate::framework::players::PlayerId;
@@ -13,13 +14,16 @@ const MAX_BANS: usize = 10_000;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BanTarget {
-    /// A player who is here, or whose state is still kept. They are known again by their token and
-    /// their account. Without an account, newcomers from their address are kept out too.
+    /// A player who is here, or whose state is still kept. They are known again by their token, their
+    /// account and their [`PeerIdentity`]. Without an account, newcomers from their address are kept
+    /// out too.
     Player(PlayerId),
     /// Whoever logs in with this [`Admission::account`](crate::Admission::account).
     Account(String),
     /// Everyone at this address. For IPv6 that is its whole /64 network, as one household has.
     Address(IpAddr),
+    /// Whoever a transport proves to have this identity.
+    Identity(PeerIdentity),
 }
 
 impl From<PlayerId> for BanTarget {
@@ -31,6 +35,12 @@ impl From<PlayerId> for BanTarget {
 impl From<IpAddr> for BanTarget {
     fn from(address: IpAddr) -> Self {
         Self::Address(address)
+    }
+}
+
+impl From<PeerIdentity> for BanTarget {
+    fn from(identity: PeerIdentity) -> Self {
+        Self::Identity(identity)
     }
 }
 
@@ -55,6 +65,7 @@ pub(crate) struct BanMarks {
     pub(crate) token: Option<ReconnectToken>,
     pub(crate) account: Option<String>,
     pub(crate) address: Option<IpAddr>,
+    pub(crate) peer: Option<PeerIdentity>,
 }
 
 /// One entry of a server's list of bans.
@@ -92,6 +103,11 @@ impl Ban {
         self.marks.address
     }
 
+    /// The identity that it keeps out, if any.
+    pub fn identity(&self) -> Option<&PeerIdentity> {
+        self.marks.peer.as_ref()
+    }
+
     /// One who `is_known` has shown to be another player, and only shares a banned one's address.
     pub(super) fn covers(&self, marks: &BanMarks, is_known: bool) -> bool {
         fn same<T: PartialEq>(a: Option<T>, b: Option<T>) -> bool {
@@ -100,6 +116,7 @@ impl Ban {
         let is_neighbour = is_known && matches!(self.target, BanTarget::Player(_));
         same(self.marks.token, marks.token)
             || same(self.account(), marks.account.as_deref())
+            || same(self.identity(), marks.peer.as_ref())
             || (!is_neighbour && same(self.address().map(network), marks.address.map(network)))
     }
 

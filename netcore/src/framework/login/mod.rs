@@ -64,6 +64,7 @@ fn check_bans(
         token: applicant.token,
         account: account.map(str::to_owned),
         address: applicant.address.map(|address| address.ip()),
+        peer: applicant.identity.clone(),
     };
     let joins_a_member = applicant.connection.and_then(|on| members::token_of(world, on)).is_some();
     let is_known = joins_a_member || members::claimed_by(world, applicant).is_some();
@@ -210,6 +211,7 @@ pub(super) fn login(
         controller: player,
         account,
         address: applicant.address.map(|address| address.ip()),
+        peer: applicant.identity.clone(),
         asked_name,
         name: name.unwrap_or_else(|| default_name(id)),
         is_spectator,
@@ -220,7 +222,8 @@ pub(super) fn login(
     roster::add_member(world, member, player);
     let options = applicant.options.clone();
     let address = applicant.address;
-    let mut login = Login { options, address, is_returning: state.is_some(), values };
+    let peer = applicant.identity.clone();
+    let mut login = Login { options, address, peer, is_returning: state.is_some(), values };
     running_mode::run(world, |mode, world| mode.login(world, player, &mut login));
     Ok(player)
 }

@@ -73,7 +73,12 @@ pub trait Moderation: WorldAccess {
 impl<T: WorldAccess> Moderation for T {}
 
 fn marks_of(member: &Member) -> BanMarks {
-    BanMarks { token: member.token(), account: member.account.clone(), address: member.address }
+    BanMarks {
+        token: member.token(),
+        account: member.account.clone(),
+        address: member.address,
+        peer: member.peer.clone(),
+    }
 }
 
 fn marks_of_target(world: &World, target: &BanTarget) -> Result<BanMarks, BanError> {
@@ -82,6 +87,7 @@ fn marks_of_target(world: &World, target: &BanTarget) -> Result<BanMarks, BanErr
             BanMarks { account: Some(account.clone()), ..BanMarks::default() }
         }
         BanTarget::Address(address) => BanMarks { address: Some(*address), ..BanMarks::default() },
+        BanTarget::Identity(peer) => BanMarks { peer: Some(peer.clone()), ..BanMarks::default() },
         BanTarget::Player(id) => {
             let is_target = |member: &&Member| member.id == *id && member.token().is_some();
             let earlier = || Some(world.bans().find(|ban| ban.target == *target)?.marks.clone());

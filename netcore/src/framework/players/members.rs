@@ -7,7 +7,7 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use netcore_runtime::endpoints::Applicant;
-use netcore_runtime::limits::AddressGroup;
+use netcore_runtime::limits::{AddressGroup, PeerIdentity};
 use netcore_runtime::wire::NetRef;
 use netcore_runtime::world::{ConnectionId, ReconnectToken, World};
 
@@ -68,6 +68,7 @@ pub(crate) struct Member {
     pub(crate) controller: NetRef<PlayerController>,
     pub(crate) account: Option<String>,
     pub(crate) address: Option<IpAddr>,
+    pub(crate) peer: Option<PeerIdentity>,
     /// The `?name=` of their latest login.
     pub(crate) asked_name: Option<String>,
     /// These two outlast a hard travel, which ends the state.
@@ -222,7 +223,8 @@ pub(crate) fn forget_overdue(world: &mut World) {
     let mut away: Vec<_> = away
         .filter_map(|member| match member.status {
             MemberStatus::Away { since, .. } => {
-                let group = member.address.map(AddressGroup::of);
+                let peer = member.peer.clone().filter(|_| member.address.is_none());
+                let group = (member.address.map(AddressGroup::of), peer);
                 Some((!member.is_held, now.saturating_sub(since), member.id, group))
             }
             MemberStatus::Here(_) => None,

@@ -70,6 +70,7 @@ pub trait Roster: WorldAccess {
             controller: bot,
             account: None,
             address: None,
+            peer: None,
             asked_name: None,
             name: clean_name(name).unwrap_or_else(|| default_name(id)),
             is_spectator: false,

@@ -32,6 +32,8 @@ pub(in crate::inspector) fn status(context: &RequestContext<'_>) -> Result<Respo
         json!({
             "number": it.number(),
             "name": it.name,
+            "transport": it.stats.path.map(|path| path.transport()),
+            "relayed": it.stats.path.map(|path| path.is_relayed()),
             "sent": it.sent,
             "received": it.received,
             "limit": it.stats.bandwidth,

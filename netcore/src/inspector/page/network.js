@@ -65,6 +65,7 @@ function connections() {
     h('span', { class: it[key] >= bad ? 'bad' : it[key] >= warn && 'warn' }, format(it[key]));
   const number = (key, title, cell, hint) => ({ key, title, cell, hint, kind: 'number' });
   const who = it => [isServer() && h('span', { class: 'dim ordinal' }, it.number), h('bdi', {}, nameOf(it.number))];
+  const path = it => (it.transport ? `${it.transport}, ${it.relayed ? 'relayed' : 'direct'}` : '');
   return sortedTable({
     rows: game.connections,
     parameter: 'players',
@@ -75,6 +76,7 @@ function connections() {
     },
     columns: [
       { key: 'number', title: isServer() ? 'Player' : 'Connection', cell: who },
+      game.connections.some(it => it.transport) && { key: 'transport', title: 'Path', cell: path },
       { title: 'Sent, last 20 s', cell: it => spark(it.recently_sent) },
       number('sent', 'Sent', it => rate(it.sent)),
       number('limit', 'Limit', it => rate(it.limit), 'The budget, or less on a congested path'),

@@ -36,7 +36,9 @@ impl SimHost {
 
 struct SimPort {
     machine: usize,
-    address: SocketAddr,
+    /// Where it takes new connections. Empty once it has stopped listening.
+    addresses: Vec<SocketAddr>,
+    /// A server still has it.
     is_open: bool,
     /// In the order of the numbers that the server gives them.
     pipes: Vec<(ConnectionId, usize)>,
@@ -129,12 +131,15 @@ impl SimNetwork {
     /// Hands a server the connections that wait at its port.
     pub(super) fn answer(&mut self, port: usize, server: &mut Server, now: Duration) {
         let Self { sites, pipes, ports, unaccepted, .. } = self;
-        let SimPort { machine, address, pipes: taken, .. } = &mut ports[port];
+        let SimPort { machine, addresses, pipes: taken, .. } = &mut ports[port];
         unaccepted.retain(|&index| {
             let pipe = &mut pipes[index];
-            let is_host = pipe.url.host().parse() == Ok(address.ip())
-                || sites[*machine].name.as_deref() == Some(pipe.url.host());
-            if is_host && pipe.url.port() == address.port() && !pipe.is_client_closed {
+            let has_name = sites[*machine].name.as_deref() == Some(pipe.url.host());
+            let leads_to = |address: &SocketAddr| {
+                let is_host = has_name || pipe.url.host().parse() == Ok(address.ip());
+                is_host && pipe.url.port() == address.port()
+            };
+            if addresses.iter().any(leads_to) && !pipe.is_client_closed {
                 let site = &sites[pipe.machine];
                 let connection = server.accept(now, site.is_replay);
                 server.set_address(connection, site.address);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use netcore_runtime::endpoints::{Client, Outlet, Server};
 use netcore_runtime::url::{DEFAULT_PORT, Url};
-use netcore_runtime::world::DisconnectReason;
+use netcore_runtime::world::{ConnectionId, DisconnectReason, Listening};
 
 use super::outlet::PortOutlet;
 use super::{SimConnection, SimNetwork, SimPort};
@@ -26,10 +26,7 @@ impl MachineNetwork for SimNetwork {
         let machine = self.acting;
         let ip = self.sites[self.acting].address.ip();
         let is_free = |number: &u16| {
-            !self
-                .ports
-                .iter()
-                .any(|port| port.is_open && port.address == SocketAddr::new(ip, *number))
+            !self.ports.iter().any(|port| port.addresses.contains(&SocketAddr::new(ip, *number)))
         };
         let number = match address.rsplit(':').next().and_then(|number| number.parse().ok()) {
             Some(0) => (DEFAULT_PORT..=u16::MAX).find(is_free).unwrap_or(DEFAULT_PORT),
@@ -43,13 +40,33 @@ impl MachineNetwork for SimNetwork {
         if !is_free(&number) {
             return Err(StartError::PortInUse(address));
         }
-        Ok(self.add_port(SimPort { machine, address, is_open: true, pipes: Vec::new() }))
+        Ok(self.add_port(SimPort {
+            machine,
+            addresses: vec![address],
+            is_open: true,
+            pipes: Vec::new(),
+        }))
     }
 
-    fn locate(&self, &port: &usize) -> (Option<SocketAddr>, Option<Url>) {
-        let address = self.ports[port].address;
-        (Some(address), address.to_string().parse().ok())
+    fn merge(&mut self, &mut port: &mut usize, opened: usize) {
+        let addresses = std::mem::take(&mut self.ports[opened].addresses);
+        self.ports[opened].is_open = false;
+        self.ports[port].addresses.extend(addresses);
     }
+
+    fn locate(&self, &port: &usize) -> Option<Listening> {
+        let &address = self.ports[port].addresses.first()?;
+        Some(Listening { address: Some(address), join_url: address.to_string().parse().ok() })
+    }
+
+    fn stop_listening(&mut self, &mut port: &mut usize, _: &str) -> Vec<ConnectionId> {
+        self.ports[port].addresses.clear();
+        let served = self.ports[port].pipes.iter().filter(|&&(_, pipe)| self.pipes[pipe].is_served);
+        served.map(|&(connection, _)| connection).collect()
+    }
+
+    /// A simulated connection needs no address to say goodbye.
+    fn free_stopped(&mut self, _: &mut usize, _: &mut Server) {}
 
     fn feed_server(&mut self, &mut port: &mut usize, server: &mut Server, now: Duration) {
         self.answer(port, server, now);
@@ -94,6 +111,7 @@ impl MachineNetwork for SimNetwork {
     fn close_port(&mut self, port: usize, server: &mut Server, now: Duration) {
         server.abandon(&mut PortOutlet { net: self, port, now, is_closing: true });
         self.ports[port].is_open = false;
+        self.ports[port].addresses.clear();
         for &(_, pipe) in &self.ports[port].pipes {
             self.pipes[pipe]
                 .server_reason

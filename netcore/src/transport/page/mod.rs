@@ -23,7 +23,9 @@ pub use self::frames::Frames;
 use self::session::{Inbox, OUTBOX_LIMIT};
 use super::webtransport::halves::Splitter;
 use super::webtransport::{code, farewell};
-use super::{MAX_DATAGRAM_LEN, Network, PeerId, StartError, Transport, TransportEvent};
+use super::{
+    MAX_DATAGRAM_LEN, Network, NetworkPath, PeerId, StartError, Transport, TransportEvent,
+};
 
 const SERVER: PeerId = PeerId::new(0);
 /// Longer than a native client's, as a browser holds back a page whose last tries have failed.
@@ -44,6 +46,9 @@ impl Network for Page {
     }
 
     fn connect(&mut self, url: &Url) -> Result<Box<dyn Transport>, StartError> {
+        if let Some(name) = url.network() {
+            return Err(StartError::UnknownNetwork(name.into()));
+        }
         if url.host().parse().is_ok_and(|ip: IpAddr| ip.is_unspecified()) {
             return Err(StartError::WildcardHost(url.authority()));
         }
@@ -125,6 +130,10 @@ impl Transport for PageTransport {
     }
 
     fn flush(&mut self) {}
+
+    fn peer_path(&self, _: PeerId) -> Option<NetworkPath> {
+        Some(NetworkPath::direct("webtransport"))
+    }
 
     fn close(&mut self, _: PeerId, farewell: &[u8]) {
         let Some(session) = self.session.take() else { return };

@@ -28,7 +28,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use netcore_runtime::limits::{Limits, LogThrottle};
-use netcore_runtime::url::Url;
+use netcore_runtime::url::{Url, split_scheme};
 use rustls::server::ResolvesServerCert;
 use rustls::sign::SingleCertAndKey;
 use tokio::sync::mpsc;
@@ -40,7 +40,9 @@ use self::server::QuicServer;
 #[cfg(feature = "__fuzzing")]
 pub(crate) use self::socket::filter::PacketFilter;
 pub use self::tls::identity::{IdentityError, ServerIdentity};
-use super::{MAX_DATAGRAM_LEN, Network, Origins, PeerId, StartError, Transport, TransportEvent};
+use super::{
+    MAX_DATAGRAM_LEN, Network, NetworkPath, Origins, PeerId, StartError, Transport, TransportEvent,
+};
 
 /// Connections that may wait for the game to take them in. Later ones are closed.
 const MAX_ARRIVALS: usize = 8192;
@@ -231,6 +233,10 @@ impl Transport for QuicTransport {
         self.peers.get(&peer).map(|peer| peer.address)
     }
 
+    fn peer_path(&self, peer: PeerId) -> Option<NetworkPath> {
+        self.peers.get(&peer).map(|peer| peer.path)
+    }
+
     fn local_addr(&self) -> Option<SocketAddr> {
         self.listening.as_ref().map(|listening| listening.local)
     }
@@ -240,8 +246,23 @@ impl Transport for QuicTransport {
     }
 }
 
-/// Makes transports whose peers fail after `timeout` of silence.
-pub(crate) struct Quic {
+/// The built-in network over UDP: QUIC, and on the same port WebTransport for the browsers that the
+/// game allows. Every instance has it, so this is only for a transport that you add or wrap yourself.
+/// Needs the feature `quic`.
+///
+/// ```
+/// use netcore::prelude::*;
+/// use netcore::transport::{Network, Quic};
+///
+/// let game = Game::new("duel");
+/// let transport = Quic::new(&game).listen("127.0.0.1:0")?;
+/// let mut host = GameInstance::standalone(game);
+/// host.add_transport(transport)?;
+/// assert_eq!(host.world().net_mode(), NetMode::ListenServer);
+/// # Ok::<(), netcore::transport::StartError>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Quic {
     pub(crate) timeout: Duration,
     /// The pages that a server takes players from, if any.
     pub(crate) browsers: Option<Origins>,
@@ -253,10 +274,16 @@ pub(crate) struct Quic {
 
 impl Network for Quic {
     fn listen(&mut self, address: &str) -> Result<Box<dyn Transport>, StartError> {
+        if let (Some(name), _) = split_scheme(address)? {
+            return Err(StartError::UnknownNetwork(name));
+        }
         Ok(Box::new(QuicTransport::listen(address, self)?))
     }
 
     fn connect(&mut self, url: &Url) -> Result<Box<dyn Transport>, StartError> {
+        if let Some(name) = url.network() {
+            return Err(StartError::UnknownNetwork(name.into()));
+        }
         Ok(Box::new(QuicTransport::connect(url, self.timeout)?))
     }
 }

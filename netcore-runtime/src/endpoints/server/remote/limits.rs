@@ -67,8 +67,8 @@ impl RemoteClient {
     #[inline]
     pub(super) fn take_permit(&mut self, host: &mut Host) {
         if matches!(self.stage, ServerStage::Greeting) && self.limits.permit.is_none() {
-            match host.connection_count.enter(self.address(), &host.setup.limits.connection_limits)
-            {
+            let limits = &host.setup.limits.connection_limits;
+            match host.connection_count.enter(self.address(), self.identity(), limits) {
                 Ok(permit) => self.limits.permit = Some(permit),
                 Err(limit) => self.end(limit.into()),
             }

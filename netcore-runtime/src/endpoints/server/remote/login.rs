@@ -10,7 +10,7 @@ use crate::endpoints::server::host::Host;
 use crate::endpoints::server::tokens::ApplicantOrigin;
 use crate::endpoints::{Applicant, LoginVerdict};
 use crate::interest::Observer;
-use crate::limits::Limit;
+use crate::limits::{Limit, PeerIdentity};
 use crate::url::Options;
 use crate::wire::{DecodeError, MAX_VALUE_BYTES};
 use crate::world::{ConnectionId, DisconnectReason, ReconnectToken};
@@ -125,6 +125,14 @@ impl RemoteClient {
 
     pub(crate) fn set_address(&mut self, address: SocketAddr) {
         self.logins.origin.address = Some(address);
+    }
+
+    pub(crate) fn set_identity(&mut self, identity: PeerIdentity) {
+        self.logins.origin.identity = Some(identity);
+    }
+
+    pub(super) fn identity(&self) -> Option<PeerIdentity> {
+        self.logins.origin.identity.clone()
     }
 
     pub(super) fn address(&self) -> Option<IpAddr> {

@@ -13,6 +13,7 @@ use self::login::Logins;
 use self::travel::RemoteTravel;
 use super::host::Host;
 use crate::connection::Connection;
+use crate::endpoints::NetworkPath;
 use crate::endpoints::game::Setup;
 use crate::endpoints::protocol::{
     Control, Ending, OUT_OF_TURN, PROTOCOL, ServerEvent, ServerStage, TravelNotice, farewell,
@@ -43,6 +44,7 @@ pub(crate) struct RemoteClient {
     pub(super) travel: RemoteTravel,
     /// How many packets the present send may write, if the client is ready for it.
     pub(crate) room: Option<usize>,
+    pub(super) path: Option<NetworkPath>,
 }
 
 impl RemoteClient {
@@ -56,6 +58,7 @@ impl RemoteClient {
             stage: ServerStage::Greeting,
             ending: None,
             room: None,
+            path: None,
             limits: RemoteLimits::new(setup),
             logins: Logins::new(id),
             travel: RemoteTravel::default(),

@@ -19,7 +19,7 @@ use super::peer::{LinkEnding, Mailbox};
 use super::{Dialect, hang_up, to_transport_error};
 use crate::transport::webtransport::halves::{Joiner, Splitter};
 use crate::transport::webtransport::{PATH, code, farewell};
-use crate::transport::{Origins, TransportError};
+use crate::transport::{NetworkPath, Origins, TransportError};
 
 pub(crate) const HTTP_ALPN: &[u8] = b"h3";
 const HTTP_NO_ERROR: u32 = 0x100;
@@ -134,6 +134,8 @@ impl BrowserSession {
 }
 
 impl Dialect for BrowserSession {
+    const PATH: NetworkPath = NetworkPath::direct("webtransport");
+
     async fn read(&self, connection: &Connection, mailbox: &Mailbox) -> LinkEnding {
         let deliver = async {
             let mut joiner = Joiner::default();

@@ -26,7 +26,7 @@ use tokio::time::{Instant, sleep};
 
 use self::peer::{InboxOverflow, LinkEnding, Mailbox, QuicPeer};
 use super::tls::verifier;
-use crate::transport::{MAX_FAREWELL_LEN, TransportError};
+use crate::transport::{MAX_FAREWELL_LEN, NetworkPath, TransportError};
 
 /// How long queued datagrams may hold up a close.
 const DRAIN_LIMIT: Duration = Duration::from_secs(1);
@@ -35,6 +35,8 @@ const CLOSE_LIMIT: Duration = Duration::from_millis(100);
 
 /// How datagrams and farewells are put on a QUIC connection.
 pub(super) trait Dialect: Send + Sync + 'static {
+    const PATH: NetworkPath;
+
     /// Delivers datagrams until the peer is gone.
     fn read(
         &self,
@@ -57,6 +59,8 @@ pub(super) trait Dialect: Send + Sync + 'static {
 pub(super) struct NativeDialect;
 
 impl Dialect for NativeDialect {
+    const PATH: NetworkPath = NetworkPath::direct("quic");
+
     async fn read(&self, connection: &Connection, mailbox: &Mailbox) -> LinkEnding {
         loop {
             // quinn hands over every buffered datagram before it reports an error.
@@ -104,12 +108,7 @@ impl<D: Dialect> QuicLink<D> {
     ) -> OpenedLink {
         let mailbox = Arc::new(Mailbox::new(overflow));
         let (sender, farewell) = oneshot::channel();
-        // A socket that takes both families gives an IPv4 peer's address in the form of IPv6.
-        let peer = QuicPeer::new(
-            (address.ip().to_canonical(), address.port()).into(),
-            mailbox.clone(),
-            sender,
-        );
+        let peer = QuicPeer::new(address, D::PATH, mailbox.clone(), sender);
         let idle_space = connection.datagram_send_buffer_space();
         (peer, Box::pin(QuicLink { connection, dialect, mailbox, idle_space }.run(farewell)))
     }

@@ -13,7 +13,7 @@ use bytes::{Bytes, BytesMut};
 use tokio::sync::{Notify, oneshot};
 
 use super::batch::DatagramBatch;
-use crate::transport::{MAX_DATAGRAM_LEN, MAX_FAREWELL_LEN, TransportError};
+use crate::transport::{MAX_DATAGRAM_LEN, MAX_FAREWELL_LEN, NetworkPath, TransportError};
 
 /// Datagrams that may wait for the game. Later ones are dropped.
 pub(crate) const INBOX_LIMIT: usize = 2048;
@@ -127,6 +127,7 @@ impl Mailbox {
 /// The game's end of a link. Dropping it closes the link, after what is queued has been sent.
 pub(crate) struct QuicPeer {
     pub(crate) address: SocketAddr,
+    pub(crate) path: NetworkPath,
     mailbox: Arc<Mailbox>,
     staged: Vec<Bytes>,
     block: BytesMut,
@@ -136,11 +137,14 @@ pub(crate) struct QuicPeer {
 impl QuicPeer {
     pub(crate) fn new(
         address: SocketAddr,
+        path: NetworkPath,
         mailbox: Arc<Mailbox>,
         farewell: oneshot::Sender<Vec<u8>>,
     ) -> Self {
         Self {
-            address,
+            // A socket that takes both families gives an IPv4 peer's address in the form of IPv6.
+            address: (address.ip().to_canonical(), address.port()).into(),
+            path,
             mailbox,
             staged: Vec::new(),
             block: BytesMut::new(),

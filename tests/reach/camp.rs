@@ -1,0 +1,124 @@
+//! A small game with the framework and prediction, and a loop for its real instances.
+
+use std::time::{Duration, Instant};
+
+use netcore::prelude::*;
+
+pub(crate) const FRAME: Duration = Duration::from_millis(4);
+
+#[derive(Replicate, Default)]
+pub(crate) struct Fire {
+    #[replicated]
+    pub(crate) logs: u32,
+    pub(crate) songs_heard: u32,
+}
+
+impl Actor for Fire {}
+
+#[rpcs]
+impl Fire {
+    #[rpc(multicast, reliable)]
+    pub(crate) fn sing(&mut self) {
+        self.songs_heard += 1;
+    }
+}
+
+#[derive(Replicate, Default)]
+pub(crate) struct Hiker {
+    #[replicated(location, predicted, precision = 0.001)]
+    pub(crate) at: Interpolated<Vec2>,
+}
+
+impl Actor for Hiker {}
+
+impl Driven for Hiker {
+    type Input = Vec2;
+}
+
+fn walk(tick: &mut Tick<'_>) {
+    for hiker in tick.refs::<Hiker>() {
+        let stride = tick.input(hiker) * tick.dt();
+        *tick.get_mut(hiker).unwrap().at += stride;
+    }
+}
+
+struct Camping;
+
+impl GameMode for Camping {}
+
+pub(crate) fn game() -> Game {
+    Game::new("camp").actor::<Fire>().driven::<Hiker>().simulate(walk).mode(|| Camping).on_join(
+        |world, controller| {
+            let hiker = world.spawn(Hiker::default());
+            world.possess(controller, hiker);
+        },
+    )
+}
+
+pub(crate) fn id_of(world: &World, player: NetRef<PlayerController>) -> PlayerId {
+    world.get(world.player_state(player).unwrap()).unwrap().id()
+}
+
+pub(crate) fn shutdown(message: &str) -> Option<DisconnectReason> {
+    Some(DisconnectReason::ServerShutdown(message.into()))
+}
+
+/// A host and its guests.
+pub(crate) struct Party {
+    pub(crate) host: GameInstance,
+    pub(crate) guests: Vec<GameInstance>,
+}
+
+impl Party {
+    pub(crate) fn around(host: GameInstance) -> Self {
+        Self { host, guests: Vec::new() }
+    }
+
+    pub(crate) fn frame(&mut self) {
+        self.host.tick(FRAME);
+        for guest in &mut self.guests {
+            guest.tick(FRAME);
+        }
+        std::thread::sleep(FRAME);
+    }
+
+    #[track_caller]
+    pub(crate) fn until(&mut self, what: &str, mut is_so: impl FnMut(&mut Self) -> bool) {
+        let deadline = Instant::now() + Duration::from_secs(30);
+        while !is_so(self) {
+            assert!(Instant::now() < deadline, "gave up waiting for {what}");
+            self.frame();
+        }
+    }
+
+    /// Adds a guest, and runs until it is in. If it is turned away, it is dropped.
+    #[track_caller]
+    pub(crate) fn join(&mut self, game: Game, url: impl ToString) -> Result<(), DisconnectReason> {
+        let index = self.guests.len();
+        self.guests.push(GameInstance::connect(game, &url.to_string()).unwrap());
+        self.until("a login's end", |party| {
+            let guest = &party.guests[index];
+            guest.is_connected() || guest.disconnect_reason().is_some()
+        });
+        let Some(reason) = self.guests[index].disconnect_reason() else { return Ok(()) };
+        self.guests.pop();
+        Err(reason)
+    }
+
+    /// Changes the fire, and runs until every guest that is still connected has seen that.
+    #[track_caller]
+    pub(crate) fn assert_all_see_a_change(&mut self, fire: NetRef<Fire>) {
+        self.host.world().get_mut(fire).unwrap().logs += 1;
+        let logs = self.host.world().get(fire).unwrap().logs;
+        self.until("the fire", |party| {
+            let mut connected = party.guests.iter().filter(|guest| guest.is_connected());
+            connected.all(|guest| guest.world_ref().get(fire).is_some_and(|it| it.logs == logs))
+        });
+    }
+}
+
+/// The path of each of an instance's connections, as it prints.
+pub(crate) fn paths(instance: &GameInstance) -> Vec<String> {
+    let connections = instance.stats().connections;
+    connections.iter().filter_map(|stats| Some(stats.path?.to_string())).collect()
+}

@@ -1,0 +1,8 @@
+//! How players reach a server: over several transports at once, and in a game that opens and closes
+//! while it runs.
+
+mod camp;
+mod listening;
+mod relay;
+mod transports;
+mod urls;
