@@ -92,6 +92,14 @@ mod limits {}
 mod login {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/accounts.md")]
+mod accounts {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide/transfers.md")]
+mod transfers {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/properties.md")]
 mod properties {}
 

@@ -121,10 +121,10 @@ pub mod transport;
 
 pub use clock::ServerClock;
 pub use framework::{
-    Admission, Answer, Ban, BanError, BanTarget, FrameworkActor, GameMode, GameSession, GameState,
-    Handover, Headcount, Hud, Huds, Login, MatchFlow, MatchState, Moderation, Modes, NoRoom,
-    PlayerId, PlayerRequest, PlayerStart, PlayerState, Requests, Restarts, Roster, Scoreboard,
-    Spectating,
+    AccountHold, Accounts, Admission, Answer, Ban, BanError, BanTarget, FrameworkActor, GameMode,
+    GameSession, GameState, Handover, Headcount, Hud, Huds, Login, MatchFlow, MatchState,
+    Moderation, Modes, NoRoom, PlayerId, PlayerRequest, PlayerStart, PlayerState, Requests,
+    Restarts, Roster, Scoreboard, Spectating,
 };
 pub use game::Game;
 pub use glam::{self, Quat, Vec2, Vec3};
@@ -139,7 +139,7 @@ pub use netcore_derive::{NetValue, Replicate, rpc, rpcs};
 pub use netcore_runtime::collections::{
     NetMap, NetMapChange, NetMapChanges, NetVec, NetVecChange, NetVecChanges,
 };
-pub use netcore_runtime::endpoints::{Applicant, Loading};
+pub use netcore_runtime::endpoints::{Applicant, Credential, CredentialRequest, Loading};
 pub use netcore_runtime::endpoints::{
     ConnectionStats, Divergence, Explanation, FieldExplanation, FieldStats, Phase, RpcStats, Stats,
     TypeStats,

@@ -17,12 +17,13 @@ pub use crate::{
     Movement, PlayerId, PlayerRequest, PlayerStart, PlayerState, Predict, Step, Stepped, ViewTime,
 };
 pub use crate::{CallError, Response};
+pub use crate::{Credential, CredentialRequest};
 pub use crate::{Driven, Effect, PredictedBy, Tick};
 pub use crate::{Loading, Map, Travel, TravelError};
 
 // Without their names, so that a game's own `Players` or `Scoreboard` does not hide the methods.
 pub use crate::{
-    Caller as _, Huds as _, LagCompensation as _, MatchFlow as _, Moderation as _, Modes as _,
-    Players as _, Prediction as _, Requests as _, Restarts as _, Roster as _, Scoreboard as _,
-    ServerClock as _, ShownClock as _, Spectating as _,
+    Accounts as _, Caller as _, Huds as _, LagCompensation as _, MatchFlow as _, Moderation as _,
+    Modes as _, Players as _, Prediction as _, Requests as _, Restarts as _, Roster as _,
+    Scoreboard as _, ServerClock as _, ShownClock as _, Spectating as _,
 };

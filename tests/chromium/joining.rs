@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Duration;
 
 use netcore::prelude::*;
-use netcore_test_page::{game, notes, write};
+use netcore_test_page::{game, game_with_accounts, notes, write};
 use serde_json::json;
 use wasm_site::{Profile, Site};
 
@@ -106,6 +106,38 @@ fn a_page_follows_travel_and_reconnects() {
     assert_eq!(page.eval(&format!("game.browse({})", json!(other.url()))), json!(null));
     assert_heard(&page, &other, "elsewhere");
     server.wait_until(|server| server.world().controllers().is_empty());
+    assert_eq!(page.errors(), [""; 0]);
+}
+
+#[test]
+fn a_page_fetches_a_long_credential_for_each_connection() {
+    let page = open_page();
+    let (server, _) = serve(game_with_accounts().allow_browsers());
+    let address = server.with(|server| server.local_addr().unwrap());
+    let wait_for_ticket = |number: u32| {
+        let ticket = format!("{address} {number} {}", "x".repeat(12_000));
+        server.wait_until(move |server| server.world().player_with_account(&ticket).is_some());
+    };
+    page.eval(
+        "void (window.tickets = 0, window.fetch_ticket = server => new Promise(done =>
+            setTimeout(() => done(`${server} ${++tickets} ${'x'.repeat(12000)}`), 50)))",
+    );
+    assert_eq!(page.eval(&format!("game.sign_in({})", json!(server.url()))), json!(null));
+    wait_for_ticket(1);
+    server.with(|server| server.server_travel("/Yard")).unwrap();
+    wait_for_ticket(2);
+
+    // A page refuses a URL without a key before it connects, and so comes back at once.
+    server.with(move |server| {
+        let world = server.world();
+        let travel = Travel::to(address.to_string()).or_come_back();
+        world.send_player(world.controllers()[0], travel).unwrap();
+    });
+    wait_for_ticket(3);
+
+    page.eval("void (window.fetch_ticket = () => Promise.reject('signed out'))");
+    assert_eq!(page.eval("game.reconnect()"), true);
+    assert_eq!(reason(&page), DisconnectReason::NoCredential("signed out".into()).to_string());
     assert_eq!(page.errors(), [""; 0]);
 }
 

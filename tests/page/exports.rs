@@ -5,7 +5,8 @@
 
 use std::cell::RefCell;
 
-use js_sys::futures::spawn_local;
+use js_sys::Promise;
+use js_sys::futures::{JsFuture, spawn_local};
 use netcore::Frames;
 use netcore::prelude::*;
 use wasm_bindgen::prelude::*;
@@ -33,7 +34,32 @@ fn start() {
 /// Closes the last instance. Returns why the new one cannot start, if so.
 #[wasm_bindgen]
 pub fn connect(url: &str) -> Option<String> {
-    let joined = GameInstance::connect(crate::game(), url);
+    join(crate::game(), url)
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// The test defines it.
+    fn fetch_ticket(server: &str) -> Promise;
+}
+
+/// As `connect`, with credentials from `fetch_ticket`.
+#[wasm_bindgen]
+pub fn sign_in(url: &str) -> Option<String> {
+    let game = crate::game_with_accounts().credentials(|_, request| {
+        spawn_local(async move {
+            let server = request.server().map(netcore::Url::authority).unwrap_or_default();
+            match JsFuture::from(fetch_ticket(&server)).await {
+                Ok(ticket) => request.send(ticket.as_string().unwrap_or_default()),
+                Err(error) => request.fail(error.as_string().unwrap_or_default()),
+            }
+        });
+    });
+    join(game, url)
+}
+
+fn join(game: Game, url: &str) -> Option<String> {
+    let joined = GameInstance::connect(game, url);
     joined.map(|instance| INSTANCE.replace(instance).close()).err().map(|error| error.to_string())
 }
 

@@ -34,6 +34,23 @@ pub fn game() -> Game {
     })
 }
 
+/// Takes a credential for the name of an account.
+struct Trusting;
+
+impl GameMode for Trusting {
+    fn pre_login(&mut self, _: &mut World, applicant: &Applicant) -> Admission {
+        match applicant.credential.as_ref().and_then(Credential::as_str) {
+            Some(account) => Admission::accept().exclusive_account(account),
+            None => Admission::refuse("no credential"),
+        }
+    }
+}
+
+/// The game, for players who bring a credential.
+pub fn game_with_accounts() -> Game {
+    game().mode(|| Trusting)
+}
+
 /// Writes the local player's note, if there is one yet.
 pub fn write(world: &mut World, text: &str) -> bool {
     let note = world.local_pawn::<Note>();

@@ -224,7 +224,18 @@ fn assert_called_by_owner<T: Replicate>(ctx: &Ctx<T>) {
 
 pub(crate) struct Rules;
 
+/// The longest credential, which is also the one that an undamaged client sends.
+const CREDENTIAL: &str = "a player's ticket";
+
 impl GameMode for Rules {
+    fn pre_login(&mut self, _: &mut World, applicant: &Applicant) -> Admission {
+        let Some(credential) = &applicant.credential else { return Admission::accept() };
+        assert!(credential.as_bytes().len() <= CREDENTIAL.len());
+        // With the address in it, no damage gives a client another's account.
+        let account = (applicant.address, applicant.local_index, credential.as_str());
+        Admission::accept().exclusive_account(format!("{account:?}"))
+    }
+
     fn spawn_pawn(
         &mut self,
         world: &mut World,
@@ -249,6 +260,11 @@ pub(crate) fn game() -> Game {
         .interpolate(|ship: &mut Ship| &mut ship.position)
         .lag_compensation(Duration::from_millis(500))
         .mode(|| Rules)
+        .limits(Limits::new().credential_bytes(CREDENTIAL.len()))
+        .credentials(|_, request| match request.local_index() {
+            2 => request.skip(),
+            _ => request.send(CREDENTIAL),
+        })
         .map("Port", Map::new().level("quay", moor).streamed_level("dock", moor))
         .map("Sea", Map::new().streamed_level("dock", moor))
         .timeout(Duration::from_secs(2))

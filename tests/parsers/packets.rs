@@ -56,6 +56,10 @@ impl Scenario {
         }
     }
 
+    fn sends_victim_on(self) -> bool {
+        self.0 >> 2 & 3 == 1
+    }
+
     fn has_older_victims(self) -> bool {
         self.0 >> 4 & 7 == 2
     }
@@ -101,12 +105,17 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
         random_client_move(sim.client(bystander), rng);
         for _ in 0..2 {
             match scenario.has_older_victims() {
+                // A damaged URL can send it to a map of its own.
+                _ if sim.client(victim).is_server() => {}
                 true => older::random_client_move(sim.client(victim), rng),
                 false => random_client_move(sim.client(victim), rng),
             }
         }
         if let Some(travel) = scenario.travel().filter(|_| frame == travels_at) {
             sim.server().server_travel(travel).unwrap();
+        }
+        if scenario.sends_victim_on() && frame == travels_at {
+            send_on(sim, bystander);
         }
         sim.step();
 
@@ -132,6 +141,18 @@ fn run(direction: Direction, input: &[u8]) -> Outcome {
     sim.disconnect(victim);
     assert_recovers(sim, bystander);
     outcome
+}
+
+/// Sends the victim to the same server, from which it comes back if that login is damaged.
+fn send_on(sim: &mut Sim, bystander: ClientId) {
+    let travel = Travel::to(sim.join_url()).or_come_back();
+    let honest = sim.connection(bystander);
+    let world = sim.server();
+    for player in world.controllers() {
+        if world.owning_connection(player) != Some(honest) {
+            world.send_player(player, travel.clone()).unwrap();
+        }
+    }
 }
 
 /// The server is left with the honest client's players alone, and that client converges.

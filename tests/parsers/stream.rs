@@ -22,6 +22,7 @@ use crate::printable::assert_printable;
 const INPUTS_PER_MATCH: u32 = 200;
 /// An end that has sent nothing for so many frames has nothing to damage.
 const MAX_FRAMES: u32 = 4;
+const HANDSHAKE_FRAMES: u32 = 6;
 
 thread_local! {
     static MATCH: RefCell<Option<Match>> = const { RefCell::new(None) };
@@ -53,7 +54,7 @@ impl Match {
 
     /// Lets the client join undamaged. The targets in `packets` cover the handshake.
     fn shake_hands(&mut self) {
-        for _ in 0..MAX_FRAMES {
+        for _ in 0..HANDSHAKE_FRAMES {
             self.sim.step();
         }
     }

@@ -25,6 +25,7 @@ pub use self::game::{
     Applicant, ApplicantId, Framework, GameOutline, Loading, LoginGate, LoginVerdict, MapSetup,
     Phase, RenderClock, Setup, TypeOutline,
 };
+pub use self::game::{Credential, CredentialProvider, CredentialRequest};
 pub use self::path::NetworkPath;
 pub use self::protocol::{PROTOCOL, dismissal, refusal};
 pub use self::replay_client::ReplayClient;

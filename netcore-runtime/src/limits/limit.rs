@@ -68,6 +68,7 @@ limits! {
         "the server sent too many actors and subobjects. Make fewer of them relevant"
     19 ReplicatedMemory "replicated_memory"
         "what the server sent takes too much memory. Make less of it relevant"
+    20 CredentialBytes "credential_bytes" "the player's credential is too long. Send a shorter one"
 }
 
 impl Limit {
@@ -85,6 +86,7 @@ impl Limit {
                 | ReliableQueueBytes
                 | ReplicatedObjects
                 | ReplicatedMemory
+                | CredentialBytes
         )
     }
 }

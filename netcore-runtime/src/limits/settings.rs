@@ -26,6 +26,7 @@ const MIB: usize = 1 << 20;
 pub struct Limits {
     pub(crate) connection_limits: ConnectionLimits,
     pub(crate) hello_timeout: Option<Duration>,
+    pub(crate) credential_bytes: usize,
     pub(crate) login_timeout: Duration,
     pub(crate) load_timeout: Option<Duration>,
     pub(crate) local_players: u8,
@@ -61,6 +62,7 @@ impl Limits {
                 joining_per_address: None,
             },
             hello_timeout: None,
+            credential_bytes: 16 * KIB,
             login_timeout: Duration::from_secs(15),
             load_timeout: None,
             local_players: 4,
@@ -114,15 +116,23 @@ impl Limits {
         self
     }
 
-    /// How long a new connection may take to pass the schema check and say who it is. By default,
-    /// three times `Game::timeout`.
+    /// How long a new connection may take to pass the schema check and say who it is, and then to
+    /// bring each credential. By default, three times `Game::timeout`.
     #[track_caller]
     pub fn hello_timeout(mut self, timeout: Duration) -> Self {
         self.hello_timeout = Some(at_least("hello_timeout", timeout, Duration::from_millis(1)));
         self
     }
 
-    /// How long `pre_login` may take to answer: 15 s by default.
+    /// How long a credential a server takes: 16 KiB by default, and at most 128 KiB.
+    #[track_caller]
+    pub fn credential_bytes(mut self, bytes: usize) -> Self {
+        self.credential_bytes = within("credential_bytes", bytes, 0..=128 * KIB);
+        self
+    }
+
+    /// How long `pre_login` may take to answer: 15 s by default. For an exclusive account, that
+    /// includes the wait for its saves, and `load_profile`.
     pub fn login_timeout(mut self, timeout: Duration) -> Self {
         self.login_timeout = timeout;
         self

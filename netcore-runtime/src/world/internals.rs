@@ -4,6 +4,7 @@
 //! them.
 
 use crate::schema::FieldKey;
+use crate::url::Url;
 use crate::wire::{NetId, NetRef};
 use crate::world::World;
 use crate::world::callbacks::{HookPoint, WorldHook};
@@ -33,6 +34,9 @@ pub trait WorldInternals {
     /// and in a build that cannot host.
     fn fallback_map(&self) -> Option<Destination>;
 
+    /// The server that a client is to go back to, now that it cannot join the one that it was sent to.
+    fn take_way_back(&mut self) -> Option<Url>;
+
     /// Tells game code that a travel has failed.
     fn fail_travel(&mut self, error: TravelError);
 
@@ -47,6 +51,9 @@ pub trait WorldInternals {
 
     /// As [`World::kick`], for any reason.
     fn disconnect(&mut self, connection: ConnectionId, reason: DisconnectReason);
+
+    /// Has a remote player logged out. Unless that is a guest, the connection closes.
+    fn disconnect_player(&mut self, controller: NetId, reason: DisconnectReason);
 
     /// Each player's controller, and whether the player is at this machine.
     fn player_controllers(&self) -> impl Iterator<Item = (NetId, bool)>;
@@ -113,6 +120,10 @@ impl WorldInternals for World {
         self.instance.fallback_map()
     }
 
+    fn take_way_back(&mut self) -> Option<Url> {
+        self.instance.way_back_mut().take()
+    }
+
     fn fail_travel(&mut self, error: TravelError) {
         self.instance.fail_travel(error);
     }
@@ -137,6 +148,10 @@ impl WorldInternals for World {
 
     fn disconnect(&mut self, connection: ConnectionId, reason: DisconnectReason) {
         self.players.kick(connection, reason);
+    }
+
+    fn disconnect_player(&mut self, controller: NetId, reason: DisconnectReason) {
+        self.players.kick_player(controller, reason);
     }
 
     fn player_controllers(&self) -> impl Iterator<Item = (NetId, bool)> {

@@ -88,7 +88,7 @@ impl Framework for Driver {
     }
 
     fn poll_pre_login(&self, world: &mut World, applicant: &Applicant) -> LoginVerdict {
-        login::poll(world, applicant)
+        in_turn(world, |world| login::poll(world, applicant))
     }
 
     fn abandon(&self, world: &mut World, applicant: &Applicant) {

@@ -6,7 +6,7 @@
 //! | Folder | Job |
 //! |---|---|
 //! | [`mode`] | The game's rules: the `GameMode` trait, and how its hooks are run. |
-//! | [`login`] | Who may join: bans, limits, and players who come back. |
+//! | [`login`] | Who may join: bans, limits, accounts, and players who come back. |
 //! | [`players`] | Those who have joined: their states, pawns, requests and views. |
 //! | [`matches`] | The match's state, and the server's way from map to map. |
 
@@ -23,9 +23,12 @@ pub(crate) use self::driver::install;
 pub use self::extensions::FrameworkActor;
 pub use self::hud::{Hud, Huds};
 pub use self::login::{
-    Admission, Answer, Ban, BanError, BanTarget, GameSession, Login, Moderation, NoRoom,
+    AccountHold, Accounts, Admission, Answer, Ban, BanError, BanTarget, GameSession, Login,
+    Moderation, NoRoom,
 };
-pub(crate) use self::login::{OnlineSlots, comes_to_spectate, keeps_place_for, remembers};
+pub(crate) use self::login::{
+    OnlineSlots, comes_to_spectate, is_checked_after_proof, keeps_place_for, remembers,
+};
 pub use self::matches::{GameState, MatchFlow, MatchState};
 pub(crate) use self::mode::{FrameworkRules, ModeFactory, is_same_name};
 pub use self::mode::{GameMode, Handover, Modes};

@@ -2,6 +2,7 @@
 
 mod browsers;
 mod clock;
+mod credentials;
 #[cfg(feature = "quic")]
 mod deployment;
 mod fields;

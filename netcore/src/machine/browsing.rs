@@ -57,7 +57,14 @@ impl<W: MachineNetwork> Machine<W> {
         match self.world_mut().take_departure() {
             None => return Ok(()),
             Some(Departure::Host(to)) => self.host(network, to, now)?,
-            Some(Departure::Join(url)) => self.join(network, url, now)?,
+            Some(Departure::Join(url)) => {
+                if let Err(error) = self.join(network, url, now) {
+                    let reason = DisconnectReason::Unreachable(error.to_string());
+                    if !self.come_back(network, &reason, now) {
+                        return Err(error);
+                    }
+                }
+            }
         }
         self.lost = None;
         Ok(())
@@ -84,6 +91,9 @@ impl<W: MachineNetwork> Machine<W> {
         if server.cloned().is_some_and(|url| self.join(network, url, now).is_ok()) {
             return;
         }
+        if reason != DisconnectReason::Left && self.come_back(network, &reason, now) {
+            return;
+        }
         self.lost = Some(reason.clone());
         if reason != DisconnectReason::Left {
             self.world_mut().fail_travel(TravelError::Disconnected(reason));
@@ -93,6 +103,16 @@ impl<W: MachineNetwork> Machine<W> {
                 self.world_mut().fail_travel(error);
             }
         }
+    }
+
+    /// Sets out for the server that sent this client on, if that one said so. Returns whether it did.
+    fn come_back(&mut self, network: &mut W, reason: &DisconnectReason, now: Duration) -> bool {
+        let way_back = self.world_mut().take_way_back();
+        let has_set_out = way_back.is_some_and(|url| self.join(network, url, now).is_ok());
+        if has_set_out {
+            self.world_mut().fail_travel(TravelError::CameBack(reason.clone()));
+        }
+        has_set_out
     }
 
     fn host(&mut self, network: &mut W, to: Destination, now: Duration) -> Result<(), TravelError> {

@@ -14,7 +14,7 @@ use super::status::{InstanceStatus, ServerStatus, SlotClaim, SlotHolders, SlotRe
 use super::{SessionError, SessionPlayer, SessionState, Sessions};
 use crate::framework::{
     GameSession, MatchState, Moderation, OnlineSlots, PlayerState, Scoreboard, comes_to_spectate,
-    held_places, keeps_place_for, remembers,
+    held_places, is_checked_after_proof, keeps_place_for, remembers,
 };
 use crate::player::{PlayerController, Players};
 
@@ -84,6 +84,15 @@ pub(crate) struct SessionGate;
 
 impl LoginGate for SessionGate {
     fn check(&self, world: &World, applicant: &Applicant) -> Result<(), DisconnectReason> {
+        if is_checked_after_proof(world, applicant) {
+            return Ok(());
+        }
+        self.admit(world, applicant)
+    }
+}
+
+impl OnlineSlots for SessionGate {
+    fn admit(&self, world: &World, applicant: &Applicant) -> Result<(), DisconnectReason> {
         let Some(attachment) = world.resource::<Attachment>() else { return Ok(()) };
         let invite = code_in(&applicant.options)
             .or_else(|| invites_by_connection(world).get(&applicant.connection?).copied());
@@ -103,9 +112,7 @@ impl LoginGate for SessionGate {
             },
         )
     }
-}
 
-impl OnlineSlots for SessionGate {
     /// A spectator is in already, so only the slots count.
     fn has_slot_for(&self, world: &World, spectator: NetRef<PlayerController>) -> bool {
         let Some(attachment) = world.resource::<Attachment>() else { return true };

@@ -247,7 +247,9 @@ impl Client {
         if let Some(held_back) = self.world.instance_mut().admit_log_line() {
             tracing::info!("disconnected: {reason}{held_back}");
         }
-        let is_travel = self.is_retiring || reason == DisconnectReason::Travelling;
+        let goes_back =
+            self.world.instance().way_back().is_open() && reason != DisconnectReason::Left;
+        let is_travel = self.is_retiring || goes_back || reason == DisconnectReason::Travelling;
         let why = if is_travel { EndPlay::Travel } else { EndPlay::Disconnected };
         self.world.fail_requests(if is_travel {
             CallError::MapEnded

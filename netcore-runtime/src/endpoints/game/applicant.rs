@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 
+use super::credential::Credential;
 use crate::limits::PeerIdentity;
 use crate::url::Options;
 use crate::world::{ConnectionId, LoginInfo, ReconnectToken, clean_text};
@@ -9,7 +10,8 @@ use crate::world::{ConnectionId, LoginInfo, ReconnectToken, clean_text};
 /// The longest name, in characters.
 const MAX_NAME: usize = 32;
 
-/// Names one attempt to log in. A server never uses a number again.
+/// Names one attempt to log in. A later attempt has a higher number. That of a machine's first player
+/// begins as the machine connects, and lasts through a change of map.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ApplicantId(pub(crate) u64);
 
@@ -27,6 +29,8 @@ pub struct Applicant {
     pub identity: Option<PeerIdentity>,
     /// The options of the client's URL, without `key` and `token`; in split screen, this player's own.
     pub options: Options,
+    /// What the client's `Game::credentials` gave for this login. Only `pre_login` sees it.
+    pub credential: Option<Credential>,
     /// The reconnect token that the client presents.
     pub token: Option<ReconnectToken>,
     /// The live connection that was given that token. It is closed just before this player logs in.
@@ -34,6 +38,8 @@ pub struct Applicant {
     /// Whether the token is that of a player who is here, whom a hard travel dropped, or whose
     /// state is kept. If the mode then names another account, the player starts anew all the same.
     pub is_returning: bool,
+    /// Whether the client says that `send_player` sent it away, and that it could not join there.
+    pub came_back: bool,
     /// Whether they come to watch: by `?spectate`, or as they did before they left.
     pub is_spectator: bool,
     /// 0 for a machine's first player, and from 1 in split screen.

@@ -44,7 +44,7 @@ pub trait Framework: Send + Sync + 'static {
         LoginVerdict::Pending
     }
 
-    /// An applicant that `pre_login` saw will not log in.
+    /// An applicant will not log in. `pre_login` need not have seen them.
     fn abandon(&self, world: &mut World, applicant: &Applicant) {}
 
     /// Makes the player's controller with `World::spawn_controller`.

@@ -2,6 +2,7 @@
 
 mod applicant;
 mod builds;
+mod credential;
 mod framework;
 mod map;
 mod map_state;
@@ -11,6 +12,8 @@ mod types;
 
 pub use self::applicant::{Applicant, ApplicantId};
 pub use self::builds::AcceptedSchema;
+pub(crate) use self::credential::CredentialAnswer;
+pub use self::credential::{Credential, CredentialProvider, CredentialRequest};
 pub use self::framework::{Framework, LoginGate, LoginVerdict, RenderClock};
 pub use self::map::{Loading, MapSetup, Phase};
 pub(crate) use self::map_state::MapState;

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::builds::AcceptedSchema;
+use super::credential::CredentialProvider;
 use super::framework::LoginGate;
 use super::framework::RenderClock;
 use super::framework::{Framework, PlainFramework};
@@ -57,6 +58,7 @@ pub struct Setup {
     pub interpolation: Vec<(FieldKey, Arc<System>)>,
     /// The rules of a game that predicts. Only `netcore` knows their type.
     pub prediction: Option<Arc<dyn Any + Send + Sync>>,
+    pub credentials: Option<Arc<CredentialProvider>>,
     pub login_gate: Option<Arc<dyn LoginGate>>,
     pub framework: Arc<dyn Framework>,
     /// The levels, start hooks and systems that every map has.
@@ -106,6 +108,7 @@ impl Setup {
             render_clock: None,
             interpolation: Vec::new(),
             prediction: None,
+            credentials: None,
             login_gate: None,
             framework: Arc::new(PlainFramework::<Controller>::default()),
             every_map: MapSetup::default(),

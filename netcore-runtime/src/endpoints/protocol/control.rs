@@ -3,9 +3,12 @@
 //! ```text
 //! joining    client: Hello, Apply    server: WantSchema, if it accepts no build of that checksum
 //!            client: Schema          server: closes, naming the first difference
+//!                                    server: WantCredential, if the client has said that it has any
+//!            client: Credential
 //!                                    server: Welcome, once `pre_login` agrees
 //!            client: Loaded          server: makes the controller, Controllers, and starts to replicate
-//! playing    client: Guests          server: Controllers, or GuestRemoved
+//! playing    client: Guests          server: WantCredential for each new guest, likewise
+//!            client: Credential      server: Controllers, or GuestRemoved
 //!                                    server: ClientTravel
 //! travel     server: Leaving         client: Ready
 //!            then a farewell, or in the next epoch NextMap, and on from Welcome
@@ -66,14 +69,14 @@ messages! {
     /// The levels that the client has built since its last such message, with their checksums.
     4 Loaded { levels: Vec<(u16, u64)> }
     /// `rates` and `reliable_queue` are what the client takes.
-    5 Apply { options: String, token: Option<[u8; 16]>, players: u8, rates: WireRates, reliable_queue: u32 }
+    5 Apply { options: String, token: Option<[u8; 16]>, players: u8, has_credentials: bool, came_back: bool, rates: WireRates, reliable_queue: u32 }
     /// All the split-screen players that the client wants, by local index, with their options.
     6 Guests { guests: Vec<(u8, String)> }
     /// All the controllers of the client's players, by local index.
     7 Controllers { token: [u8; 16], controllers: Vec<(u8, NetId)> }
     /// A split-screen player is refused or thrown out. The reason is as in a farewell.
     8 GuestRemoved { index: u8, reason: Vec<u8> }
-    9 ClientTravel { url: String, is_relative: bool }
+    9 ClientTravel { url: String, is_relative: bool, comes_back: bool }
     10 Leaving { map: String }
     /// Both sides have run all reliable calls from before `Leaving`.
     11 Ready {}
@@ -83,6 +86,10 @@ messages! {
     13 Gone { actors: Vec<NetId> }
     /// The client has heard of all its carried copies.
     14 Settled {}
+    /// The server is about to judge the player with this local index. It numbers its requests from 1.
+    30 WantCredential { request: u64, index: u8, max_bytes: u32 }
+    /// The answer to that request. It is ignored if the server has dropped that login meanwhile.
+    31 Credential { request: u64, bytes: Option<Vec<u8>> }
 }
 
 const KINDS: u32 = 256;

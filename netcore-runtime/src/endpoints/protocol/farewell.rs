@@ -39,6 +39,7 @@ pub(crate) fn write(reason: &DisconnectReason) -> Vec<u8> {
         DisconnectReason::Replaced => (12, ""),
         DisconnectReason::Travelling => (13, ""),
         DisconnectReason::LoadFailed(text) => (14, text),
+        DisconnectReason::NoCredential(text) => (16, text),
         DisconnectReason::OverLimit(limit) => return farewell_packet(&[15, limit.code()]),
     };
     farewell_packet(&[&[kind], clean(text).as_bytes()].concat())
@@ -78,6 +79,7 @@ pub(crate) fn read(farewell: &[u8]) -> DisconnectReason {
         Some(12) => DisconnectReason::Replaced,
         Some(13) => DisconnectReason::Travelling,
         Some(14) => DisconnectReason::LoadFailed(text),
+        Some(16) => DisconnectReason::NoCredential(text),
         _ => DisconnectReason::Protocol(
             "the other side closed for a reason that is unknown here".into(),
         ),

@@ -14,7 +14,7 @@ pub(crate) enum ServerStage {
     Comparing,
     /// Its schema is right, and it has yet to say who it is.
     Greeted,
-    /// It waits for the server to have a map, or for the verdict of `pre_login`.
+    /// It waits for the server to have a map, or for the verdict on its first player's login.
     Waiting,
     /// It has been welcomed, and loads the map.
     Loading,

@@ -19,6 +19,14 @@ impl Server {
         }
     }
 
+    pub(super) fn log_out_kicked_guests(&mut self) {
+        for (controller, (id, reason)) in self.host.world.player_list_mut().take_guest_kicks() {
+            if let Some(remote) = self.remotes.get_mut(&id) {
+                remote.kick_guest(&mut self.host, controller, &reason);
+            }
+        }
+    }
+
     pub(super) fn close_ended(&mut self, now: Duration) {
         let ended =
             self.remotes.iter().filter_map(|(&id, remote)| Some((id, remote.ending.clone()?)));

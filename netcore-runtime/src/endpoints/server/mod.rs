@@ -83,7 +83,8 @@ impl Server {
         let id = ConnectionId(self.last_id);
         let _span = id.span();
         tracing::trace!(is_replay, "connection accepted");
-        let mut remote = RemoteClient::new(id, is_replay, &self.host.setup, now);
+        let first_applicant = self.host.tokens.new_applicant_id();
+        let mut remote = RemoteClient::new(id, is_replay, first_applicant, &self.host.setup, now);
         if self.is_shut_down {
             remote.end(self.shutdown_reason());
         }

@@ -175,7 +175,8 @@ impl Host {
             players: self.world.player_list().split_screen().len() as u8 + 1,
             ..ApplicantOrigin::default()
         };
-        let applicant = self.tokens.applicant(&origin, index, options);
+        let id = self.tokens.new_applicant_id();
+        let applicant = self.tokens.applicant(id, &origin, index, options);
         if let Err(reason) = self.log_in(&applicant) {
             self.world.player_list_mut().remove_from_split_screen(index);
             self.world.instance_mut().fail_travel(TravelError::PlayerRefused(reason));
@@ -207,7 +208,7 @@ impl Host {
 
     /// Logs out a player. The pawn is destroyed with the controller, unless a hook has unpossessed
     /// it.
-    fn log_out(&mut self, controller: NetId, reason: &DisconnectReason) {
+    pub(super) fn log_out(&mut self, controller: NetId, reason: &DisconnectReason) {
         let world = &mut self.world;
         tracing::trace!(%controller, %reason, "player logs out");
         world.remove_player(controller);

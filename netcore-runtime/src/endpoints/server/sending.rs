@@ -29,6 +29,7 @@ impl Server {
             }
         };
         if self.host.tokens.has_remote_guests {
+            self.log_out_kicked_guests();
             for remote in self.remotes.values_mut() {
                 remote.log_out_destroyed_guests(&mut self.host);
             }

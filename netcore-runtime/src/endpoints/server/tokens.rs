@@ -36,28 +36,36 @@ pub(crate) struct ApplicantOrigin {
     pub(crate) identity: Option<PeerIdentity>,
     pub(crate) token: Option<ReconnectToken>,
     pub(crate) players: u8,
+    pub(crate) came_back: bool,
     pub(crate) older_build: Option<String>,
 }
 
 impl KnownTokens {
+    pub(crate) fn new_applicant_id(&mut self) -> ApplicantId {
+        self.last_applicant += 1;
+        ApplicantId(self.last_applicant)
+    }
+
     pub(crate) fn applicant(
-        &mut self,
+        &self,
+        id: ApplicantId,
         origin: &ApplicantOrigin,
         local_index: u8,
         options: Options,
     ) -> Applicant {
-        self.last_applicant += 1;
         let ApplicantOrigin { connection, address, token, players: local_players, .. } = *origin;
 
         let mut applicant = Applicant {
-            id: ApplicantId(self.last_applicant),
+            id,
             connection,
             address,
             identity: origin.identity.clone(),
             options,
+            credential: None,
             token,
             replaces: None,
             is_returning: false,
+            came_back: origin.came_back,
             is_spectator: false,
             local_index,
             local_players,

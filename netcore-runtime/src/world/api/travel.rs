@@ -46,7 +46,8 @@ impl World {
     }
 
     /// Tells the client that owns `object`, such as a controller, to `client_travel`. It gets the
-    /// reliable calls made so far first. It is free to stay: [`World::kick`] makes sure.
+    /// reliable calls made so far first. It is free to stay: [`World::kick`] makes sure. With
+    /// [`Travel::or_come_back`], it returns if it cannot join the other server.
     ///
     /// # Errors
     /// On a client, if no remote player owns the object, and as [`World::browse`]. A server cannot

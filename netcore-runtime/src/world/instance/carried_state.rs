@@ -7,6 +7,7 @@ use super::resources::Resources;
 use super::token::{Entropy, Tokens};
 use super::travel::TravelError;
 use super::travel_orders::Listening;
+use super::way_back::WayBack;
 use crate::limits::LogThrottle;
 use crate::url::{Options, Url};
 use crate::world::World;
@@ -23,6 +24,7 @@ pub struct CarriedState {
     tokens: Tokens,
     split_screen: Vec<(u8, Options)>,
     server: Option<Url>,
+    way_back: WayBack,
     error: Option<TravelError>,
     log: LogThrottle,
     listening: Listening,
@@ -54,6 +56,7 @@ impl World {
             tokens: std::mem::take(&mut self.instance.tokens),
             split_screen: self.players.replace_split_screen(Vec::new()),
             server: self.instance.travel.server.take(),
+            way_back: std::mem::take(&mut self.instance.travel.way_back),
             error: self.instance.travel.error.take(),
             log: self.instance.travel.log.clone(),
             listening: Listening::default(),
@@ -73,6 +76,7 @@ impl World {
         let travel = &mut self.instance.travel;
         travel.log = from.log;
         travel.server = from.server;
+        travel.way_back = from.way_back;
         travel.error = from.error;
         travel.listening = from.listening;
     }

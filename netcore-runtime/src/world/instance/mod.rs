@@ -2,6 +2,7 @@
 //! where it is going.
 //!
 //! - `travel`, `map_registry` and `travel_orders`: what a URL means, and the order that waits.
+//! - `way_back`: the server that a client returns to if it cannot join the next.
 //! - `token`: reconnect tokens.
 //! - `resources` and `feed`: the game's own state, and the changes that it has not read.
 //! - `carried_state`: what of all this outlasts an endpoint.
@@ -13,6 +14,7 @@ mod resources;
 mod token;
 mod travel;
 mod travel_orders;
+mod way_back;
 
 use std::time::Duration;
 

@@ -18,12 +18,13 @@ pub struct Travel {
     pub(crate) url: String,
     pub(crate) is_seamless: bool,
     pub(crate) is_relative: bool,
+    pub(crate) comes_back: bool,
 }
 
 impl Travel {
     /// Hard and absolute travel to a URL.
     pub fn to(url: impl Into<String>) -> Self {
-        Self { url: url.into(), is_seamless: false, is_relative: false }
+        Self { url: url.into(), is_seamless: false, is_relative: false, comes_back: false }
     }
 
     /// Keeps the connections, the controllers and the carried actors. Only a server's travel can.
@@ -38,6 +39,13 @@ impl Travel {
         self.is_relative = true;
         self
     }
+
+    /// For `send_player`: if the other server does not answer, refuses the player, or is lost before
+    /// the login, the client joins this one again. Other ways to travel ignore it.
+    pub fn or_come_back(mut self) -> Self {
+        self.comes_back = true;
+        self
+    }
 }
 
 impl fmt::Debug for Travel {
@@ -46,6 +54,7 @@ impl fmt::Debug for Travel {
             .field("url", &hide_secrets(&self.url))
             .field("is_seamless", &self.is_seamless)
             .field("is_relative", &self.is_relative)
+            .field("comes_back", &self.comes_back)
             .finish()
     }
 }
@@ -151,4 +160,8 @@ pub enum TravelError {
     /// One of this machine's players was refused. Any others play on.
     #[error("a local player could not join: {0}")]
     PlayerRefused(DisconnectReason),
+    /// The server that `send_player` named could not be joined, so the client has set out for the
+    /// one that sent it. See [`Travel::or_come_back`].
+    #[error("going back, as the other server could not be joined: {0}")]
+    CameBack(DisconnectReason),
 }

@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 use super::feed::Change;
 use super::map_registry::{Departure, Destination, Here, MapRegistry};
 use super::travel::{Travel, TravelError};
+use super::way_back::WayBack;
 use super::{Instance, NetMode};
 use crate::limits::{HeldBack, LogThrottle};
 use crate::url::{KEY, Options, TOKEN, Url, VIA};
@@ -36,6 +37,7 @@ pub(super) struct TravelState {
     destination: Option<String>,
     /// The server that this instance is a client of, or last was.
     pub(super) server: Option<Url>,
+    pub(super) way_back: WayBack,
     pub(super) listening: Listening,
     pub(super) error: Option<TravelError>,
     /// A later order replaces one that has not been carried out.
@@ -90,7 +92,11 @@ impl Instance {
     pub(crate) fn obey_client_travel_order(&mut self, travel: &Travel) {
         if let Err(error) = self.resolve_client_travel_order(travel).and_then(|to| self.depart(to))
         {
-            self.fail_travel(error);
+            return self.fail_travel(error);
+        }
+        let joins = matches!(self.travel.order, Some(TravelOrder::Depart(Departure::Join(_))));
+        if let Some(here) = self.server_url().filter(|_| travel.comes_back && joins) {
+            self.travel.way_back.on_order(Some(here.clone()));
         }
     }
 
@@ -128,6 +134,7 @@ impl Instance {
     fn give_order(&mut self, order: TravelOrder) {
         self.travel.order = Some(order);
         self.travel.error = None;
+        self.travel.way_back.on_order(None);
     }
 
     pub(in crate::world) fn travel_seamlessly(&mut self, to: Destination) {
@@ -225,6 +232,14 @@ impl Instance {
             .then(|| map_registry.home(true))
     }
 
+    pub(crate) fn way_back(&self) -> &WayBack {
+        &self.travel.way_back
+    }
+
+    pub(crate) fn way_back_mut(&mut self) -> &mut WayBack {
+        &mut self.travel.way_back
+    }
+
     pub(crate) fn map_registry(&self) -> &MapRegistry {
         &self.travel.map_registry
     }
@@ -262,5 +277,6 @@ impl Instance {
         self.travel.options.remove(KEY);
         self.travel.options.remove(VIA);
         self.travel.server = url;
+        self.travel.way_back.on_connect();
     }
 }

@@ -25,7 +25,7 @@ pub enum DisconnectReason {
     /// The player is banned, with this message.
     #[error("banned from the server: {0}")]
     Banned(String),
-    /// Another connection logged in with this one's reconnect token.
+    /// Another connection logged in with this one's reconnect token, or with its exclusive account.
     #[error("the same player logged in on another connection")]
     Replaced,
     /// The client left for another server, or the server dropped it for a hard travel.
@@ -67,6 +67,9 @@ pub enum DisconnectReason {
     /// The transport failed in another way.
     #[error("the transport failed: {0}")]
     Transport(String),
+    /// The client's `Game::credentials` gave up the login, with this message.
+    #[error("the client has no credential for the server: {0}")]
+    NoCredential(String),
 }
 
 #[doc(hidden)]

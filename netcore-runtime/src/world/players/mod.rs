@@ -83,6 +83,8 @@ pub(crate) struct Players {
     last_to_leave: Option<Player>,
     /// The connections that game code wants closed at the next send.
     kicks: BTreeMap<ConnectionId, DisconnectReason>,
+    /// The remote guests who are to be logged out at the next send, by their controllers.
+    guest_kicks: BTreeMap<NetId, (ConnectionId, DisconnectReason)>,
     logins: ByController<LoginRecord>,
     split_screen: SplitScreen,
     /// On a client, the round trip to its server.
@@ -210,6 +212,23 @@ impl Players {
         self.kicks.entry(connection).or_insert(reason);
     }
 
+    /// Has a remote player logged out at the next send. A machine's first player goes with its
+    /// connection, and a guest alone.
+    pub(super) fn kick_player(&mut self, controller: NetId, reason: DisconnectReason) {
+        let Some(LoginRecord { info, .. }) = self.logins.of(controller) else { return };
+        match (info.connection, info.index) {
+            (None, _) => {}
+            (Some(connection), 0) => self.kick(connection, reason),
+            (Some(connection), _) => {
+                self.guest_kicks.entry(controller).or_insert((connection, reason));
+            }
+        }
+    }
+
+    pub(crate) fn take_guest_kicks(&mut self) -> BTreeMap<NetId, (ConnectionId, DisconnectReason)> {
+        std::mem::take(&mut self.guest_kicks)
+    }
+
     #[inline]
     pub(crate) fn is_kicked(&self, connection: ConnectionId) -> bool {
         self.kicks.contains_key(&connection)
@@ -221,6 +240,6 @@ impl Players {
 
     /// Whether game code has kicked a player or changed the split screen since the last send.
     pub(super) fn has_orders(&self) -> bool {
-        !self.kicks.is_empty() || self.is_split_screen_changed()
+        !self.kicks.is_empty() || !self.guest_kicks.is_empty() || self.is_split_screen_changed()
     }
 }

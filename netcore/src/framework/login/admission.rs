@@ -20,7 +20,7 @@ use crate::framework::mode::Handover;
 ///
 /// impl GameMode for Ticketed {
 ///     fn pre_login(&mut self, _: &mut World, applicant: &Applicant) -> Admission {
-///         let Some(ticket) = applicant.options.get("ticket").map(str::to_owned) else {
+///         let Some(ticket) = applicant.credential.clone() else {
 ///             return Admission::refuse("bring a ticket");
 ///         };
 ///         let (admission, answer) = Admission::later();
@@ -29,9 +29,9 @@ use crate::framework::mode::Handover;
 ///     }
 /// }
 ///
-/// fn ask_the_box_office(ticket: &str) -> Admission {
-///     match ticket {
-///         "golden" => Admission::accept().account("charlie").named("Charlie"),
+/// fn ask_the_box_office(ticket: &Credential) -> Admission {
+///     match ticket.as_bytes() {
+///         b"golden" => Admission::accept().account("charlie").named("Charlie"),
 ///         _ => Admission::refuse("that ticket is forged"),
 ///     }
 /// }
@@ -42,6 +42,7 @@ pub struct Admission {
     decision: Decision,
     pub(crate) name: Option<String>,
     pub(crate) account: Option<String>,
+    pub(crate) is_exclusive: bool,
     pub(crate) values: Handover,
 }
 
@@ -60,7 +61,13 @@ pub struct Answer(SyncSender<Admission>);
 
 impl Admission {
     fn new(decision: Decision) -> Self {
-        Self { decision, name: None, account: None, values: Handover::default() }
+        Self {
+            decision,
+            name: None,
+            account: None,
+            is_exclusive: false,
+            values: Handover::default(),
+        }
     }
 
     /// Lets the player in.
@@ -92,10 +99,31 @@ impl Admission {
         self
     }
 
+    /// As [`account`](Self::account), and allows the account only one login on this server. An
+    /// earlier one ends with [`DisconnectReason::Replaced`], and leaves this one its place and its
+    /// state. Then [`GameMode::load_profile`](crate::GameMode::load_profile) runs.
+    ///
+    /// Name only an account that the player has proved to own.
+    pub fn exclusive_account(mut self, account: impl Into<String>) -> Self {
+        self.is_exclusive = true;
+        self.account(account)
+    }
+
     /// Adds a value for [`Login::take`], such as the player's profile.
     pub fn with(mut self, value: impl Any + Send) -> Self {
         self.values.put(value);
         self
+    }
+
+    /// Adds the name and the values of `load_profile`'s answer.
+    pub(super) fn add_profile(&mut self, profile: Self) {
+        self.name = profile.name.or(self.name.take());
+        self.values.append(profile.values);
+    }
+
+    /// The account, if it is an exclusive one.
+    pub(super) fn exclusive(&self) -> Option<&str> {
+        self.account.as_deref().filter(|_| self.is_exclusive)
     }
 
     /// The answer so far. One that has come takes this one's place.

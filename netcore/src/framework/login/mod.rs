@@ -1,24 +1,29 @@
 //! Login and logout: bans, room, the mode's verdict, and recognising a player who returns.
 
+mod accounts;
 mod admission;
 mod bans;
+mod exclusive;
 mod game_session;
 mod moderation;
+mod pending;
 pub(super) mod places;
 
-use netcore_runtime::endpoints::{Applicant, LoginVerdict};
+use netcore_runtime::endpoints::Applicant;
 use netcore_runtime::wire::NetRef;
 use netcore_runtime::world::{DisconnectReason, World, WorldInternals};
 
+pub use self::accounts::{AccountHold, Accounts};
 pub use self::admission::{Admission, Answer, Login};
 use self::bans::BanMarks;
 pub(crate) use self::bans::Bans;
 pub use self::bans::{Ban, BanError, BanTarget};
 pub use self::game_session::GameSession;
 pub use self::moderation::Moderation;
+pub(crate) use self::pending::{PendingAdmissions, is_checked_after_proof};
+pub(super) use self::pending::{poll, pre_login, withdraw};
 pub use self::places::NoRoom;
-use self::places::PendingAdmission;
-pub(crate) use self::places::{OnlineSlots, PendingAdmissions};
+pub(crate) use self::places::OnlineSlots;
 use super::mode::running_mode;
 use super::players::{
     Identity, Member, MemberStatus, Members, Presence, RequestChannel, clean_name, default_name,
@@ -34,15 +39,19 @@ pub(crate) fn comes_to_spectate(world: &World, applicant: &Applicant) -> bool {
             .get("spectate")
             .is_some_and(|on| on != "0" && !on.eq_ignore_ascii_case("false"))
     };
-    members::claimed_by(world, applicant).map_or_else(asks, |member| member.is_spectator)
+    let earlier =
+        exclusive::owner(world, applicant).or_else(|| members::claimed_by(world, applicant));
+    earlier.map_or_else(asks, |member| member.is_spectator)
 }
 
 /// The player whose token the applicant has, unless the mode has found that the accounts differ.
+/// Or else the one whose exclusive account the applicant has proved.
 fn proven<'w>(world: &'w World, applicant: &Applicant) -> Option<&'w Member> {
-    let application = world.resource::<PendingAdmissions>()?.0.get(&applicant.id);
-    members::claimed_by(world, applicant).filter(|member| {
+    let application = pending::get(world, applicant);
+    let by_token = members::claimed_by(world, applicant).filter(|member| {
         application.is_none_or(|application| application.admission.account == member.account)
-    })
+    });
+    by_token.or_else(|| exclusive::owner(world, applicant))
 }
 
 /// Whether the applicant is a player who is here, or who may come back.
@@ -72,66 +81,6 @@ fn check_bans(
         Some(ban) => Err(DisconnectReason::Banned(ban.message().into())),
         None => Ok(()),
     }
-}
-
-/// How many more places the applicant needs. A machine's first player needs those of its guests
-/// too.
-fn places_needed(world: &World, applicant: &Applicant) -> usize {
-    let party = if applicant.local_index == 0 { applicant.local_players.max(1) } else { 1 };
-    let lacks_place = |offset: &u8| {
-        let mut guest = applicant.clone();
-        guest.local_index = guest.local_index.saturating_add(*offset);
-        !members::claimed_by(world, &guest).is_some_and(|member| member.has_place(world.elapsed()))
-    };
-    (0..party).filter(lacks_place).count()
-}
-
-pub(super) fn pre_login(world: &mut World, applicant: &Applicant) -> LoginVerdict {
-    members::forget_overdue(world);
-    if let Err(reason) = check_bans(world, applicant, None) {
-        return LoginVerdict::Refuse(reason);
-    }
-    let is_spectator = comes_to_spectate(world, applicant);
-    let needed = places_needed(world, applicant);
-    if needed > 0 && places::check_room(world, is_spectator, needed).is_err() {
-        let takes_none = world.game_session().is_some_and(|session| session.max_spectators() == 0);
-        return LoginVerdict::Refuse(if is_spectator && takes_none {
-            DisconnectReason::Refused(
-                "this server takes no spectators; join without ?spectate".into(),
-            )
-        } else {
-            DisconnectReason::Full
-        });
-    }
-    let claims = members::claimed_by(world, applicant).map(|member| member.id);
-    // The runtime knows of neither kept states nor spectators.
-    let mut known = applicant.clone();
-    known.is_returning = claims.is_some();
-    known.is_spectator = is_spectator;
-    let admission = running_mode::run(world, |mode, world| mode.pre_login(world, &known));
-    if let Some((admission, PendingAdmissions(all))) = admission.zip(world.resource_mut()) {
-        all.insert(applicant.id, PendingAdmission { admission, is_spectator, claims });
-    }
-    poll(world, applicant)
-}
-
-pub(super) fn poll(world: &mut World, applicant: &Applicant) -> LoginVerdict {
-    let application =
-        world.resource_mut().and_then(|PendingAdmissions(all)| all.get_mut(&applicant.id));
-    let Some(PendingAdmission { admission, .. }) = application else {
-        return LoginVerdict::Refuse(DisconnectReason::Refused(
-            "the server is between maps".into(),
-        ));
-    };
-    match (admission.poll(), admission.account.clone()) {
-        (LoginVerdict::Accept, account) => check_bans(world, applicant, account.as_deref())
-            .map_or_else(LoginVerdict::Refuse, |()| LoginVerdict::Accept),
-        (verdict, _) => verdict,
-    }
-}
-
-pub(super) fn withdraw(world: &mut World, applicant: &Applicant) -> Option<PendingAdmission> {
-    world.resource_mut::<PendingAdmissions>()?.0.remove(&applicant.id)
 }
 
 /// The player who has left that this is: by token, unless the accounts differ, or by account.
@@ -169,7 +118,7 @@ pub(super) fn login(
         Some(application) => (application.admission, application.is_spectator),
         None => (Admission::accept(), comes_to_spectate(world, applicant)),
     };
-    let Admission { name, account, values, .. } = admission;
+    let Admission { name, account, is_exclusive, values, .. } = admission;
     let earlier = recognise(world, applicant, account.as_deref());
     let is_spectator = earlier.map_or(asked_to_spectate, |member| member.is_spectator);
     // Bans and limits may have changed while the client was loading.
@@ -210,6 +159,8 @@ pub(super) fn login(
         identity,
         controller: player,
         account,
+        is_exclusive,
+        applicant: Some(applicant.id),
         address: applicant.address.map(|address| address.ip()),
         peer: applicant.identity.clone(),
         asked_name,
@@ -242,6 +193,8 @@ pub(super) fn logout(
     };
     let may_return = match identity {
         _ if matches!(reason, Kicked(_) | Banned(_) | ValidationFailed(_)) => false,
+        // The login that replaces this one takes the state over.
+        _ if *reason == Replaced => true,
         // The next guest on that screen may be someone else. If the whole machine leaves, its first
         // player has gone by now.
         Identity::Remote { token, local_index: 1.. } => {

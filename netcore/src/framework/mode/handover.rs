@@ -16,6 +16,13 @@ impl Handover {
         self.0.push(Box::new(value));
     }
 
+    /// Leaves all of `newer`'s values, each in place of any other of its type.
+    pub(crate) fn append(&mut self, newer: Self) {
+        let type_of = |value: &(dyn Any + Send)| value.type_id();
+        self.0.retain(|old| newer.0.iter().all(|new| type_of(&**new) != type_of(&**old)));
+        self.0.extend(newer.0);
+    }
+
     /// Takes the value of a type.
     pub fn take<T: Any + Send>(&mut self) -> Option<T> {
         let at = self.0.iter().position(|value| value.is::<T>())?;

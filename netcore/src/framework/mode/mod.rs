@@ -78,7 +78,25 @@ pub trait GameMode: Any + Send {
 
     /// Decides about a remote player who is not banned and for whom there is room, before they load
     /// the map. The answer can come later, from another thread.
+    ///
+    /// A server with [exclusive accounts](Admission::exclusive_account) asks even when it is full, as
+    /// the player may prove to have a place.
     fn pre_login(&mut self, world: &mut World, applicant: &Applicant) -> Admission {
+        Admission::accept()
+    }
+
+    /// Runs after `pre_login` has named an [exclusive account](Admission::exclusive_account), once
+    /// the account's earlier login has been logged out and no
+    /// [hold](crate::Accounts::hold_account) is on it. So what it reads is the newest.
+    ///
+    /// The answer can come later, and can still refuse. Its name and values are added to those of
+    /// `pre_login`. It cannot change the account.
+    fn load_profile(
+        &mut self,
+        world: &mut World,
+        applicant: &Applicant,
+        account: &str,
+    ) -> Admission {
         Admission::accept()
     }
 

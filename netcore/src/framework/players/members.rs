@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::net::IpAddr;
 use std::time::Duration;
 
-use netcore_runtime::endpoints::Applicant;
+use netcore_runtime::endpoints::{Applicant, ApplicantId};
 use netcore_runtime::limits::{AddressGroup, PeerIdentity};
 use netcore_runtime::wire::NetRef;
 use netcore_runtime::world::{ConnectionId, ReconnectToken, World};
@@ -67,6 +67,10 @@ pub(crate) struct Member {
     /// Their latest, which lasts a moment longer than their presence.
     pub(crate) controller: NetRef<PlayerController>,
     pub(crate) account: Option<String>,
+    /// Whether their latest login named the account as exclusive.
+    pub(crate) is_exclusive: bool,
+    /// Their latest login, which orders it among those of the account. `None` for a bot.
+    pub(crate) applicant: Option<ApplicantId>,
     pub(crate) address: Option<IpAddr>,
     pub(crate) peer: Option<PeerIdentity>,
     /// The `?name=` of their latest login.
@@ -133,7 +137,7 @@ pub(crate) fn all(world: &World) -> &[Member] {
 }
 
 /// The member whose controller this is or last was.
-pub(super) fn last_of(world: &World, player: NetRef<PlayerController>) -> Option<&Member> {
+pub(crate) fn last_of(world: &World, player: NetRef<PlayerController>) -> Option<&Member> {
     let members = world.resource::<Members>()?;
     members.list.get(*members.places.get(&player)?)
 }

@@ -69,6 +69,8 @@ pub trait Roster: WorldAccess {
             identity: Identity::Bot,
             controller: bot,
             account: None,
+            is_exclusive: false,
+            applicant: None,
             address: None,
             peer: None,
             asked_name: None,

@@ -1,5 +1,6 @@
 //! A client's half of the handshake, and what its server tells it to do.
 
+use super::credentials::Wanted;
 use super::{Handled, Owed, ServerLink, Welcome};
 use crate::connection::PeerRateLimiter;
 use crate::endpoints::game::{MapState, Setup};
@@ -22,6 +23,8 @@ impl ServerLink {
             options: world.options().to_string(),
             token: world.reconnect_token().map(|token| token.0),
             players: world.player_list().split_screen().len() as u8 + 1,
+            has_credentials: setup.credentials.is_some(),
+            came_back: world.instance().way_back().is_returning(),
             rates: Rates::of(End::Server, &setup.limits).to_wire(),
             reliable_queue: setup.limits.reliable_queue_bytes as u32,
         }
@@ -60,6 +63,16 @@ impl ServerLink {
                 Control::Schema { lines: setup.agreement(world) }.send(&mut self.connection);
             }
             (
+                Control::WantCredential { request, index: index @ 0, max_bytes },
+                ClientStage::Waiting,
+            )
+            | (
+                Control::WantCredential { request, index: index @ 1.., max_bytes },
+                ClientStage::Playing,
+            ) if setup.credentials.is_some() => {
+                self.credentials.want(index, Wanted { request, max_bytes });
+            }
+            (
                 Control::Welcome { map, tick, rates, levels, removed_fields },
                 ClientStage::Waiting,
             ) if setup.has_map(&map) => {
@@ -80,18 +93,25 @@ impl ServerLink {
                 if controllers.len() <= u8::MAX.into() =>
             {
                 world.instance_mut().hold_token(ReconnectToken(token));
+                world.instance_mut().way_back_mut().on_login();
                 world.set_local_logins(&controllers);
             }
-            (Control::GuestRemoved { index, reason }, ClientStage::Playing) => {
+            // A guest whom seamless travel carries can be logged out before the map has loaded.
+            (
+                Control::GuestRemoved { index, reason },
+                ClientStage::Waiting | ClientStage::Loading | ClientStage::Playing,
+            ) => {
                 world.player_list_mut().remove_from_split_screen(index);
                 world
                     .instance_mut()
                     .fail_travel(TravelError::PlayerRefused(farewell::read_close(&reason)));
             }
-            (Control::ClientTravel { url, is_relative }, _) => {
-                world
-                    .instance_mut()
-                    .obey_client_travel_order(&Travel { is_relative, ..Travel::to(url) });
+            (Control::ClientTravel { url, is_relative, comes_back }, _) => {
+                world.instance_mut().obey_client_travel_order(&Travel {
+                    is_relative,
+                    comes_back,
+                    ..Travel::to(url)
+                });
             }
             (Control::Leaving { map }, ClientStage::Playing) if setup.has_map(&map) => {
                 world.instance_mut().set_destination(Some(map));

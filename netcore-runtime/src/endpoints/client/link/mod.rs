@@ -1,10 +1,12 @@
 //! A client's open connection: what comes in, what runs, and what is queued to go out.
 
 mod controls;
+mod credentials;
 mod loading;
 
 use std::time::Duration;
 
+use self::credentials::Credentials;
 use crate::connection::{Connection, Epoch, MAX_PACKET_BYTES};
 use crate::endpoints::game::{MapState, Setup};
 use crate::endpoints::protocol::{ClientEvent, ClientStage, TravelNotice};
@@ -27,6 +29,7 @@ pub(crate) struct ServerLink {
     pub(super) replicator: ClientReplicator,
     stage: ClientStage,
     has_told_schema: bool,
+    credentials: Credentials,
     welcome: Welcome,
     held: HeldCalls,
     owed: Owed,
@@ -80,6 +83,7 @@ impl ServerLink {
             replicator: ClientReplicator::within(&setup.limits),
             stage: ClientStage::New,
             has_told_schema: false,
+            credentials: Credentials::default(),
             welcome: Welcome::default(),
             held: HeldCalls::default(),
             owed: Owed::default(),
@@ -148,6 +152,9 @@ impl ServerLink {
         let buffered = |channel| self.connection.channel(channel).incoming.buffered();
         if self.connection.channels().any(|channel| buffered(channel) > most_buffered) {
             return Err(Limit::ReliableQueueBytes.into());
+        }
+        if let Some(provider) = setup.credentials.as_deref().filter(|_| self.ending.is_none()) {
+            self.credentials.poll(provider, world, &mut self.connection, self.last_receive)?;
         }
         world.clear_progress();
         self.replicator.sent_calls.report_progress(world, &self.connection, None, None);

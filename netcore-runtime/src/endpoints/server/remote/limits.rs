@@ -20,6 +20,11 @@ const JOINING_TIMEOUTS: u32 = 3;
 const CONTROL_BYTES_PER_SECOND: u32 = 64 << 10;
 const LEAST_CONTROL_BYTES: usize = 256;
 
+/// How long a client may take to say who it is, and to bring a credential.
+pub(super) fn hello_timeout(setup: &Setup) -> Duration {
+    setup.limits.hello_timeout.unwrap_or(setup.timeout.saturating_mul(JOINING_TIMEOUTS))
+}
+
 pub(super) struct RemoteLimits {
     pub(super) receive_limiter: ReceiveLimiter,
     controls: TokenBucket,
@@ -113,7 +118,7 @@ impl RemoteClient {
             _ if self.connection.is_timed_out(now, timeout) => Some(DisconnectReason::TimedOut),
             ServerStage::Waiting | ServerStage::Playing(_) => None,
             ServerStage::Greeting | ServerStage::Comparing | ServerStage::Greeted => {
-                is_past(limits.hello_timeout).then(|| Limit::HelloTimeout.into())
+                is_past(Some(hello_timeout(setup))).then(|| Limit::HelloTimeout.into())
             }
         }
     }

@@ -5,57 +5,27 @@ use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 
 use super::RemoteClient;
-use crate::endpoints::protocol::{Control, ServerEvent, ServerStage, farewell};
+use super::application::PendingLogin;
+use crate::endpoints::protocol::{Control, OUT_OF_TURN, ServerEvent, ServerStage, farewell};
 use crate::endpoints::server::host::Host;
 use crate::endpoints::server::tokens::ApplicantOrigin;
-use crate::endpoints::{Applicant, LoginVerdict};
+use crate::endpoints::{Applicant, ApplicantId};
 use crate::interest::Observer;
 use crate::limits::{Limit, PeerIdentity};
 use crate::url::Options;
-use crate::wire::{DecodeError, MAX_VALUE_BYTES};
+use crate::wire::{DecodeError, MAX_VALUE_BYTES, NetId};
 use crate::world::{ConnectionId, DisconnectReason, ReconnectToken};
 
 /// The least time between two changes to a client's guests. Each may cost the game a ticket check.
 const GUEST_CHANGE_INTERVAL: Duration = Duration::from_millis(250);
 
-/// An applicant that `pre_login` has seen.
-struct PendingLogin {
-    applicant: Applicant,
-    since: Duration,
-    verdict: LoginVerdict,
-}
-
-impl PendingLogin {
-    fn open(
-        host: &mut Host,
-        applicant: Applicant,
-        now: Duration,
-    ) -> Result<Self, DisconnectReason> {
-        host.check_gate(&applicant)?;
-        let verdict = host.setup.framework.pre_login(&mut host.world, &applicant);
-        tracing::trace!(local_index = applicant.local_index, ?verdict, "pre_login has answered");
-        Ok(Self { applicant, since: now, verdict })
-    }
-
-    fn poll(&mut self, host: &mut Host, now: Duration) {
-        if self.verdict == LoginVerdict::Pending {
-            self.verdict = host.setup.framework.poll_pre_login(&mut host.world, &self.applicant);
-        }
-        if self.verdict == LoginVerdict::Pending
-            && now.saturating_sub(self.since) >= host.setup.limits.login_timeout
-        {
-            self.verdict = LoginVerdict::Refuse(Limit::LoginTimeout.into());
-        }
-    }
-
-    fn withdraw(self, host: &mut Host) {
-        host.setup.framework.abandon(&mut host.world, &self.applicant);
-    }
-}
-
-#[derive(Default)]
 pub(super) struct Logins {
     origin: ApplicantOrigin,
+    first_applicant: ApplicantId,
+    /// Whether the client's game has credentials to be asked for.
+    has_credentials: bool,
+    /// The number of the last request for one.
+    last_request: u64,
     options: Options,
     is_logged_in: bool,
     /// The first player's, and after its login those of the others.
@@ -73,9 +43,19 @@ fn read_options(text: &str) -> Result<Options, DecodeError> {
 }
 
 impl Logins {
-    pub(super) fn new(connection: ConnectionId) -> Self {
+    pub(super) fn new(connection: ConnectionId, first_applicant: ApplicantId) -> Self {
         let origin = ApplicantOrigin { connection: Some(connection), ..ApplicantOrigin::default() };
-        Self { origin, ..Self::default() }
+        Self {
+            origin,
+            first_applicant,
+            has_credentials: false,
+            last_request: 0,
+            options: Options::default(),
+            is_logged_in: false,
+            applications: Vec::new(),
+            wanted_guests: None,
+            next_guest_change: Duration::ZERO,
+        }
     }
 
     pub(super) fn set_older_build(&mut self, version: &str) {
@@ -87,10 +67,29 @@ impl Logins {
         options: &str,
         token: Option<[u8; 16]>,
         players: u8,
+        has_credentials: bool,
+        came_back: bool,
     ) -> Result<(), DecodeError> {
         self.options = read_options(options)?;
         self.origin.token = token.map(ReconnectToken);
         self.origin.players = players.max(1);
+        self.origin.came_back = came_back;
+        self.has_credentials = has_credentials;
+        Ok(())
+    }
+
+    pub(super) fn on_credential(
+        &mut self,
+        request: u64,
+        bytes: Option<Vec<u8>>,
+        max_bytes: usize,
+    ) -> Result<(), DecodeError> {
+        if !(1..=self.last_request).contains(&request) {
+            return Err(OUT_OF_TURN);
+        }
+        if let Some(application) = self.applications.iter_mut().find(|it| it.awaits(request)) {
+            application.on_credential(bytes, max_bytes);
+        }
         Ok(())
     }
 
@@ -153,6 +152,21 @@ impl RemoteClient {
         }
     }
 
+    /// Starts a login. Each gets a credential of its own, even the same player's after a change of
+    /// map, as the last one may have been good for one use only.
+    fn open_application(&mut self, host: &mut Host, applicant: Applicant, now: Duration) {
+        let request = self.logins.has_credentials.then(|| self.logins.last_request + 1);
+        if let Some(request) = request {
+            self.logins.last_request = request;
+            let index = applicant.local_index;
+            let max_bytes = host.setup.limits.credential_bytes as u32;
+            Control::WantCredential { request, index, max_bytes }.send(&mut self.connection);
+        }
+        let mut application = PendingLogin::new(applicant, request, now);
+        application.poll(host, now);
+        self.logins.applications.push(application);
+    }
+
     /// Asks `pre_login` about the first player, and welcomes the client once it agrees.
     fn check_first_player(
         &mut self,
@@ -165,16 +179,14 @@ impl RemoteClient {
             match logins.applications.first_mut() {
                 Some(application) => application.poll(host, now),
                 None => {
-                    let applicant =
-                        host.tokens.applicant(&logins.origin, 0, logins.options.clone());
-                    logins.applications.push(PendingLogin::open(host, applicant, now)?);
+                    let options = logins.options.clone();
+                    let id = logins.first_applicant;
+                    let applicant = host.tokens.applicant(id, &logins.origin, 0, options);
+                    self.open_application(host, applicant, now);
                 }
             }
-            match &logins.applications[0].verdict {
-                LoginVerdict::Accept => {}
-                LoginVerdict::Refuse(reason) => return Err(reason.clone()),
-                LoginVerdict::Pending => return Ok(()),
-            }
+            let Some(outcome) = self.logins.applications[0].outcome() else { return Ok(()) };
+            outcome?;
         }
         Control::Welcome {
             map: host.world.map_name().unwrap_or_default().to_owned(),
@@ -250,14 +262,13 @@ impl RemoteClient {
             self.apply_wanted_guests(host, wanted_guests, now);
         }
 
-        let is_decided =
-            |application: &mut PendingLogin| application.verdict != LoginVerdict::Pending;
+        let is_decided = |application: &mut PendingLogin| application.outcome().is_some();
         let decided: Vec<_> = self.logins.applications.extract_if(.., is_decided).collect();
         let has_changed = wanted_guests.is_some() || !decided.is_empty();
         for application in decided {
             let index = application.applicant.local_index;
-            let outcome = match application.verdict.clone() {
-                LoginVerdict::Refuse(reason) => {
+            let outcome = match application.outcome() {
+                Some(Err(reason)) => {
                     application.withdraw(host);
                     Err(reason)
                 }
@@ -298,22 +309,40 @@ impl RemoteClient {
         let origin =
             ApplicantOrigin { token: host.tokens.token_of(self.id), ..self.logins.origin.clone() };
         for (index, options) in new_guests {
-            let opened = if index < max {
-                let mut applicant = host.tokens.applicant(&origin, index, options);
-                applicant.is_returning = host.tokens.awaits(self.id, index);
-                PendingLogin::open(host, applicant, now)
-            } else {
-                Err(Limit::LocalPlayers.into())
-            };
-            match opened {
-                Ok(application) => self.logins.applications.push(application),
-                Err(reason) => self.refuse_guest(index, &reason),
+            if index >= max {
+                self.refuse_guest(index, &Limit::LocalPlayers.into());
+                continue;
             }
+            let id = host.tokens.new_applicant_id();
+            let mut applicant = host.tokens.applicant(id, &origin, index, options);
+            applicant.is_returning = host.tokens.awaits(self.id, index);
+            self.open_application(host, applicant, now);
         }
     }
 
     fn refuse_guest(&mut self, index: u8, reason: &DisconnectReason) {
         Control::GuestRemoved { index, reason: farewell::write(reason) }.send(&mut self.connection);
+    }
+
+    /// Logs out one guest, and leaves the others at that machine playing.
+    pub(crate) fn kick_guest(
+        &mut self,
+        host: &mut Host,
+        controller: NetId,
+        reason: &DisconnectReason,
+    ) {
+        let controllers = host.controllers_of(Some(self.id));
+        let Some(&(index, _)) = controllers.iter().find(|&&(_, it)| it == controller) else {
+            return;
+        };
+        debug_assert!(index > 0, "the first player goes only with the connection");
+        // A list from before the kick would log the guest in again.
+        if let Some(wanted_guests) = &mut self.logins.wanted_guests {
+            wanted_guests.retain(|&(wanted, _)| wanted != index);
+        }
+        host.log_out(controller, reason);
+        self.refuse_guest(index, reason);
+        self.send_controllers(host);
     }
 
     pub(crate) fn log_out_destroyed_guests(&mut self, host: &mut Host) {

@@ -1,5 +1,6 @@
 //! One client at a server, from its first packet to its last, and the messages that it sends.
 
+mod application;
 mod levels;
 mod limits;
 mod login;
@@ -14,7 +15,7 @@ use self::travel::RemoteTravel;
 use super::host::Host;
 use crate::connection::Connection;
 use crate::endpoints::NetworkPath;
-use crate::endpoints::game::Setup;
+use crate::endpoints::game::{ApplicantId, Setup};
 use crate::endpoints::protocol::{
     Control, Ending, OUT_OF_TURN, PROTOCOL, ServerEvent, ServerStage, TravelNotice, farewell,
 };
@@ -48,7 +49,13 @@ pub(crate) struct RemoteClient {
 }
 
 impl RemoteClient {
-    pub(crate) fn new(id: ConnectionId, is_replay: bool, setup: &Setup, now: Duration) -> Self {
+    pub(crate) fn new(
+        id: ConnectionId,
+        is_replay: bool,
+        first_applicant: ApplicantId,
+        setup: &Setup,
+        now: Duration,
+    ) -> Self {
         Self {
             id,
             is_replay,
@@ -60,7 +67,7 @@ impl RemoteClient {
             room: None,
             path: None,
             limits: RemoteLimits::new(setup),
-            logins: Logins::new(id),
+            logins: Logins::new(id, first_applicant),
             travel: RemoteTravel::default(),
         }
     }
@@ -270,12 +277,29 @@ impl RemoteClient {
             }
             (Control::Apply { .. }, ServerStage::Comparing) => {}
             (
-                Control::Apply { options, token, players, rates, reliable_queue },
+                Control::Apply {
+                    options,
+                    token,
+                    players,
+                    has_credentials,
+                    came_back,
+                    rates,
+                    reliable_queue,
+                },
                 ServerStage::Greeted,
             ) => {
-                self.logins.set_application(&options, token, players)?;
+                self.logins.set_application(
+                    &options,
+                    token,
+                    players,
+                    has_credentials,
+                    came_back,
+                )?;
                 self.set_peer_limits(rates, reliable_queue);
                 self.stage.advance(ServerEvent::Applied);
+            }
+            (Control::Credential { request, bytes }, _) => {
+                self.logins.on_credential(request, bytes, host.setup.limits.credential_bytes)?;
             }
             (Control::Schema { lines }, ServerStage::Comparing) => {
                 let ours = host.setup.agreement(&host.world);

@@ -41,9 +41,12 @@ impl RemoteClient {
     }
 
     pub(crate) fn client_travel_order(&mut self, travel: Travel) {
-        Control::ClientTravel { url: travel.url.clone(), is_relative: travel.is_relative }
-            .send(&mut self.connection);
+        self.send_client_travel(travel.clone());
         self.travel.client_travel_order = Some(travel);
+    }
+
+    fn send_client_travel(&mut self, Travel { url, is_relative, comes_back, .. }: Travel) {
+        Control::ClientTravel { url, is_relative, comes_back }.send(&mut self.connection);
     }
 
     /// Moves the connection to the next epoch, and names the next map to the client. Call it when
@@ -88,8 +91,8 @@ impl RemoteClient {
         travel.notice = TravelNotice::NotGiven;
         travel.epochs_ahead += 1;
         Control::NextMap { map: to.to_owned(), carried }.send(&mut self.connection);
-        if let Some(Travel { url, is_relative, .. }) = travel.client_travel_order.take() {
-            Control::ClientTravel { url, is_relative }.send(&mut self.connection);
+        if let Some(order) = travel.client_travel_order.take() {
+            self.send_client_travel(order);
         }
     }
 
