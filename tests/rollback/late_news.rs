@@ -3,7 +3,9 @@
 use netcore::prelude::*;
 use netcore::sim::Sim;
 
-use crate::{clean_link, join, ms};
+use netcore_test_support::seeds::seeds;
+
+use crate::{clean_link, join, ms, usual_link};
 
 #[derive(Replicate, Default)]
 struct Soldier {
@@ -142,4 +144,34 @@ fn a_slight_correction_glides_after_a_teleport_that_was_predicted_right() {
     let drawn = drawn_after_teleport(2.0);
     assert!(drawn.len() > 4 && drawn[1..].iter().all(|at| at.x == 50.0), "{drawn:?}");
     assert_eq!(drawn_after_teleport(40.0), [Vec2::ZERO, Vec2::X * 50.0, Vec2::new(50.0, 40.0)]);
+}
+
+#[test]
+fn a_correction_glides_if_the_paths_part_only_after_a_short_teleport() {
+    let game = Game::new("rink").actor::<Puck>().simulate(|tick| {
+        let number = tick.number();
+        let drift = if tick.is_server() { 0.1 } else { 0.0 };
+        for (_, mut puck) in tick.iter_mut::<Puck>() {
+            match number {
+                241 => puck.at.teleport(Vec2::X),
+                243..260 => puck.at.y += drift,
+                _ => {}
+            }
+        }
+    });
+    for seed in seeds(6) {
+        let mut sim = Sim::dedicated(game.clone(), seed);
+        let client = sim.connect(usual_link());
+        let puck = sim.server().spawn(Puck::default());
+        sim.settle();
+        let mut drawn = Vec2::ZERO;
+        while sim.now() < ms(6000) {
+            sim.step();
+            let next = *sim.client(client).get(puck).unwrap().at.shown();
+            assert!([0.0, 1.0].contains(&next.x), "seed {seed}: {next} is on the way");
+            assert!(next.y - drawn.y < 0.19, "seed {seed}: from {drawn} to {next}");
+            drawn = next;
+        }
+        assert!(drawn.y > 1.6);
+    }
 }

@@ -139,6 +139,11 @@ impl<'w> PredictionView<'w> {
         self.type_of(object).predicted.holds_ids
     }
 
+    /// Whether one of its predicted fields is sent with its time.
+    pub fn predicts_timed(self, object: ObjectHandle) -> bool {
+        self.type_of(object).predicted.fields.iter().any(|field| field.timed.is_some())
+    }
+
     /// The value of an object of the type `T`.
     #[inline]
     pub fn get<T: Replicate>(self, object: ObjectHandle) -> Option<&'w T> {

@@ -10,6 +10,7 @@ mod interpolated;
 mod interpolation;
 mod platform;
 mod playback;
+mod predicted_jumps;
 mod prediction;
 mod recording;
 mod rewind;

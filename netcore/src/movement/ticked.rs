@@ -3,7 +3,7 @@
 //! What is drawn lies between the results of two ticks. After a correction, the old drawn value is
 //! moved along with the new one, and the drawing blends from the one to the other. So the actor keeps
 //! its speed and answers its player meanwhile. A correction is drawn at once if a teleport lies on the
-//! old path or the new one, as the blend would cross the gap, unless both have it and end close together.
+//! old path or the new one, as the blend would cross the gap, unless both have it and land close together.
 
 use std::any::Any;
 
@@ -13,6 +13,7 @@ use netcore_runtime::world::{ObjectHandle, PredictionAccess, World};
 
 use super::interpolate::blend;
 use super::platform::Ride;
+use super::predicted_jumps::{JumpsOnPaths, PredictedJumps};
 use super::recording::StepTime;
 use super::timeline::{Sample, Teleports, Timeline};
 use super::{Interpolate, Interpolated};
@@ -39,13 +40,9 @@ pub(super) struct TickDrawing<T> {
     glide: Option<Glide<T>>,
     /// Game code has teleported it since the last sample. The stamp counts only the server's teleports.
     pub(super) has_jumped: bool,
-    jumps: Teleports,
-    /// The time of the newest jump.
-    jumped_at: f64,
-    /// That of the jump before it.
-    jumped_earlier_at: f64,
-    /// The server's teleports that the prediction has taken in.
-    server_teleports: Teleports,
+    /// The count of jumps that its samples carry.
+    sample_jumps: Teleports,
+    jumps: PredictedJumps,
     /// The prediction had a share in what was last drawn.
     is_in_sight: bool,
 }
@@ -59,10 +56,8 @@ impl<T> Default for TickDrawing<T> {
             last_drawn: None,
             glide: None,
             has_jumped: false,
-            jumps: Teleports::default(),
-            jumped_at: f64::NEG_INFINITY,
-            jumped_earlier_at: f64::NEG_INFINITY,
-            server_teleports: Teleports::default(),
+            sample_jumps: Teleports::default(),
+            jumps: PredictedJumps::default(),
             is_in_sight: false,
         }
     }
@@ -105,8 +100,14 @@ pub(super) trait TickedField {
     /// Forgets the results of earlier ticks, as the next are counted by another clock.
     fn forget_samples(&mut self);
 
-    /// Forgets a teleport that no sample has taken up, as a replay has only repeated it.
-    fn forget_undated_jump(&mut self);
+    /// Takes note of a teleport in a tick that has run again. `time` gives `None` if that was only a check.
+    fn date_replayed_jump(&mut self, time: &dyn Fn() -> Option<f64>);
+
+    /// The time of the newest teleport that was predicted after `trusted_until`.
+    fn newest_jump(&self, trusted_until: f64) -> Option<f64>;
+
+    /// Call it before the ticks after `replayed_from` run again.
+    fn prepare_correction(&mut self, trusted_until: f64, replayed_from: f64);
 
     /// Updates what `shown()` gives.
     fn draw(&mut self, frame: DrawFrame);
@@ -126,8 +127,8 @@ pub(super) trait TickedField {
     fn confirm(&mut self);
 
     /// Forgets the samples, as a replay has changed them. Returns whether a jump lies among them.
-    /// `is_slight` says that the correction is far shorter than any such jump.
-    fn begin_correction(&mut self, trusted_until: f64, newest: f64, is_slight: bool) -> bool;
+    /// `lands_alike` says that a jump of the old path and one of the new lead to nearly the same place.
+    fn begin_correction(&mut self, trusted_until: f64, lands_alike: bool) -> bool;
 
     /// Starts the glide, once the samples around `time` have been added again.
     fn end_correction(&mut self, time: f64);
@@ -164,7 +165,7 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
         let ticks = local.ticks.get_or_insert_default();
         ticks.note_own_jump(at.time);
         let (value, teleports) = match &local.predicted {
-            Some(predicted) => (predicted.clone(), ticks.jumps),
+            Some(predicted) => (predicted.clone(), ticks.sample_jumps),
             None => (value.clone(), stamp.teleports),
         };
         ticks.samples.push(Sample { time: at.time, teleports, value }, at.period);
@@ -194,10 +195,26 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
         local.drawn = None;
     }
 
-    fn forget_undated_jump(&mut self) {
-        if let Some(ticks) = &mut self.parts().2.ticks {
-            ticks.has_jumped = false;
+    fn date_replayed_jump(&mut self, time: &dyn Fn() -> Option<f64>) {
+        if let Some(ticks) = &mut self.parts().2.ticks
+            && std::mem::take(&mut ticks.has_jumped)
+            && let Some(time) = time()
+        {
+            ticks.jumps.add(time);
         }
+    }
+
+    fn newest_jump(&self, trusted_until: f64) -> Option<f64> {
+        self.local()?.ticks.as_ref()?.jumps.newest_after(trusted_until)
+    }
+
+    fn prepare_correction(&mut self, trusted_until: f64, replayed_from: f64) {
+        let Some(ticks) = &mut self.parts().2.ticks else { return };
+        // A notify or a call may have declared a jump since the last frame was drawn.
+        if ticks.note_own_jump(replayed_from.next_up()) {
+            ticks.jumps.note_late();
+        }
+        ticks.jumps.roll_back(trusted_until, replayed_from, ticks.drawn_at);
     }
 
     fn draw(&mut self, frame: DrawFrame) {
@@ -210,6 +227,7 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
                 return self.draw(frame);
             }
             if ticks.note_own_jump(newest.time) {
+                ticks.jumps.note_late();
                 ticks.samples.keep_newest();
             }
             ticks.drawn_at = frame.time;
@@ -225,8 +243,8 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
         ticks.last_drawn = Some(predicted.clone());
         let is_split = frame.weight < 1.0
             && (local.playback.is_before_teleport(stamp)
-                || ticks.jumped_at > frame.trusted_until
-                || ticks.server_teleports != stamp.teleports);
+                || ticks.jumps.newest_after(frame.trusted_until).is_some()
+                || ticks.jumps.of_server != stamp.teleports);
         let weight = if is_split { frame.weight.round() } else { frame.weight };
         ticks.is_in_sight = weight > 0.0;
         local.drawn = Some(match weight < 1.0 {
@@ -246,7 +264,7 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
         let seen = local.drawn.as_ref().or(local.played.as_ref()).unwrap_or(value);
         local.ticks = Some(Box::new(TickDrawing {
             last_drawn: can_glide.then(|| seen.clone()),
-            server_teleports: stamp.teleports,
+            jumps: PredictedJumps::starting_from(stamp.teleports),
             ..TickDrawing::default()
         }));
         local.predicted = Some(value.clone());
@@ -263,8 +281,9 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
             // The playback is what is drawn, and may be short of a teleport that the prediction has taken in.
             Handback::Gliding { .. } if !ticks.is_in_sight => {}
             Handback::Gliding { trusted_until } => {
-                let has_own_jump = ticks.has_jumped || ticks.jumped_at > trusted_until;
-                local.playback.take_over((!has_own_jump).then_some(ticks.server_teleports));
+                let has_own_jump =
+                    ticks.has_jumped || ticks.jumps.newest_after(trusted_until).is_some();
+                local.playback.take_over((!has_own_jump).then_some(ticks.jumps.of_server));
                 local.played = drawn;
             }
             Handback::KeepingValue => {
@@ -285,32 +304,24 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
     fn confirm(&mut self) {
         let (_, stamp, local) = self.parts();
         if let Some(ticks) = &mut local.ticks {
-            ticks.server_teleports = stamp.teleports;
+            ticks.jumps.of_server = stamp.teleports;
         }
     }
 
-    fn begin_correction(&mut self, trusted_until: f64, newest: f64, is_slight: bool) -> bool {
+    fn begin_correction(&mut self, trusted_until: f64, lands_alike: bool) -> bool {
         let (_, stamp, local) = self.parts();
         let Some(ticks) = &mut local.ticks else { return false };
-        let old_jumps = (ticks.jumped_earlier_at, ticks.jumped_at);
-        let is_on_old_path = old_jumps.1 > trusted_until;
-        let known = std::mem::replace(&mut ticks.server_teleports, stamp.teleports);
-        let is_replayed = ticks.note_own_jump(newest);
-        let is_on_new_path = is_replayed || known != stamp.teleports;
-        let is_one_on_each = is_on_old_path
-            && old_jumps.0 <= trusted_until
-            && stamp.teleports == if is_replayed { known } else { known.next() };
         ticks.samples.clear();
-        if is_one_on_each && is_slight {
-            // It is the same jump as before. Once the server has had it, it is in doubt no longer.
-            ticks.jumped_earlier_at = old_jumps.0;
-            if !is_replayed {
-                ticks.jumped_at = old_jumps.0;
-            }
-        } else if is_on_old_path || is_on_new_path {
+        let jumps = ticks.jumps.compare(trusted_until, stamp.teleports);
+        let glides = match jumps {
+            JumpsOnPaths::None => true,
+            JumpsOnPaths::OneOnEach => lands_alike,
+            JumpsOnPaths::Different => false,
+        };
+        if !glides {
             ticks.last_drawn = None;
         }
-        is_on_old_path || is_on_new_path
+        jumps != JumpsOnPaths::None
     }
 
     fn end_correction(&mut self, time: f64) {
@@ -330,8 +341,8 @@ impl<T: NetValue + Interpolate> TickDrawing<T> {
     fn note_own_jump(&mut self, time: f64) -> bool {
         let has_jumped = std::mem::take(&mut self.has_jumped);
         if has_jumped {
-            self.jumps = self.jumps.next();
-            self.jumped_earlier_at = std::mem::replace(&mut self.jumped_at, time);
+            self.sample_jumps = self.sample_jumps.next();
+            self.jumps.add(time);
             self.glide = None;
         }
         has_jumped

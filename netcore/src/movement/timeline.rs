@@ -27,6 +27,10 @@ impl Teleports {
     pub(super) fn next(self) -> Self {
         Self(self.0.wrapping_add(1))
     }
+
+    pub(super) fn since(self, earlier: Self) -> usize {
+        self.0.wrapping_sub(earlier.0).into()
+    }
 }
 
 /// What is sent beside a value.

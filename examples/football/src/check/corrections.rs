@@ -13,8 +13,6 @@ const GLIDE_FRAMES: usize = 14;
 const JUMP_SHARE: f32 = 0.25;
 /// The furthest that anything moves by itself in a frame, with some room for the client's clock to speed up.
 const LONGEST_STRIDE: f32 = 1.2 * KICK_SPEED / 60.0;
-/// The server has confirmed a kick-off after this many frames, at the round trips that are measured.
-const KICK_OFF_FRAMES: u32 = 24;
 
 /// What has happened to the ball or a player on one client.
 #[derive(Default)]
@@ -24,8 +22,6 @@ pub(super) struct Track {
     /// The longest move on screen in one frame, kick-offs aside.
     pub(super) longest_move: f32,
     pub(super) jumps: u32,
-    /// These are counted apart, as a correction does not glide until the server has confirmed a teleport.
-    pub(super) jumps_after_kick_off: u32,
     predicted: Vec2,
     drawn: Option<Vec2>,
     corrected_in_frame: f32,
@@ -75,10 +71,7 @@ impl Tracks {
             // Only a move that ends at the place is excused, so a kick-off that is drawn on its way is not.
             let is_kick_off =
                 (1..=2).contains(&self.frames_in_play) && at.shown().distance(kick_off_place) < 0.1;
-            let is_jump = track.note_drawn(*at.shown(), is_kick_off);
-            if is_jump && (3..=KICK_OFF_FRAMES).contains(&self.frames_in_play) {
-                track.jumps_after_kick_off += 1;
-            } else if is_jump {
+            if track.note_drawn(*at.shown(), is_kick_off) {
                 track.jumps += 1;
             }
         }

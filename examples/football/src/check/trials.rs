@@ -123,7 +123,6 @@ pub(super) struct Fight {
     corrections: [Vec<f32>; 3],
     longest_move: f32,
     jumps: u32,
-    jumps_after_kick_off: u32,
 }
 
 impl Fight {
@@ -160,7 +159,6 @@ impl Fight {
             self.corrections[kind].extend(track.corrections);
             self.longest_move = self.longest_move.max(track.longest_move);
             self.jumps += track.jumps;
-            self.jumps_after_kick_off += track.jumps_after_kick_off;
         }
     }
 
@@ -178,8 +176,7 @@ impl Fight {
 
 impl fmt::Display for Fight {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { goals, rollbacks_a_second, longest_move, jumps, jumps_after_kick_off, .. } =
-            self;
+        let Self { goals, rollbacks_a_second, longest_move, jumps, .. } = self;
         writeln!(f, "{goals} goals. A client rolls back {rollbacks_a_second:.0} times a second.")?;
         writeln!(f, "  corrections of  number  median    95th    most")?;
         for (name, sizes) in ["the ball", "oneself", "the others"].iter().zip(&self.corrections) {
@@ -191,9 +188,6 @@ impl fmt::Display for Fight {
             writeln!(f)?;
         }
         writeln!(f, "The longest move on screen in a frame is {longest_move:.2} m.")?;
-        writeln!(
-            f,
-            "Drawn as a jump: {jumps} in open play, {jumps_after_kick_off} just after a kick-off."
-        )
+        writeln!(f, "Drawn as a jump: {jumps}.")
     }
 }

@@ -37,6 +37,8 @@ impl Order {
 /// An actor or one of its subobjects.
 pub(super) struct MemberObject {
     pub(super) handle: ObjectHandle,
+    /// One of its predicted fields is interpolated.
+    pub(super) is_drawn: bool,
     /// The server's newest state of its predicted fields. It is empty until there is one.
     pub(super) server_state: Vec<u64>,
     /// On a client, the fields that the server keeps current.
@@ -128,6 +130,7 @@ impl Member {
             let at = known.iter().position(|object| object.handle.index() == handle.index());
             self.objects.push(at.map(|at| known.remove(at)).unwrap_or(MemberObject {
                 handle,
+                is_drawn: view.predicts_timed(handle),
                 server_state: Vec::new(),
                 sent: FieldMask::NONE,
                 history: History::default(),
@@ -146,6 +149,10 @@ impl Member {
 
     pub(super) fn stamp<'w>(&self, world: &'w World) -> Option<&'w PredictionStamp> {
         PredictionView::of(world).get(self.stamp?)
+    }
+
+    pub(super) fn is_drawn(&self) -> bool {
+        self.objects.iter().any(|object| object.is_drawn)
     }
 
     pub(super) fn predicted(&self) -> Option<&PredictedCopy> {

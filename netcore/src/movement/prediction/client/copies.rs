@@ -74,6 +74,8 @@ pub(in crate::movement::prediction) struct PredictedCopy {
     pub(super) server_location: Option<Vec3>,
     /// What that was before the last update.
     pub(super) earlier_server_location: Option<Vec3>,
+    /// While a correction is made: where the old path was after a teleport that was not yet confirmed.
+    pub(super) old_landing: Option<Vec3>,
     pub(super) verdict: Verdict,
     /// The history is the server's up to this tick.
     pub(super) trusted: TickNumber,
@@ -96,6 +98,7 @@ impl PredictedCopy {
             ignored_doubts: 0,
             server_location: None,
             earlier_server_location: None,
+            old_landing: None,
             verdict: Verdict::Right,
             trusted: TickNumber::default(),
             is_corrected: false,

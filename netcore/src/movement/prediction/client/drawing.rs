@@ -5,8 +5,9 @@ use std::time::Duration;
 use netcore_runtime::schema::FieldMask;
 use netcore_runtime::world::{PredictionAccess, StateKind, World};
 
+use super::landing::{landing, lands_alike};
 use crate::movement::prediction::members::{Member, Side};
-use crate::movement::prediction::simulation::{Simulation, TickRules};
+use crate::movement::prediction::simulation::{Pass, Simulation, TickRules, TickRun};
 use crate::movement::prediction::time::TickNumber;
 use crate::movement::ticked::{DrawFrame, visit_ticked};
 
@@ -30,83 +31,76 @@ impl Simulation {
         }
     }
 
+    /// Notes the paths that are drawn, before the ticks after `from` run again.
+    pub(super) fn prepare_corrections(&mut self, world: &mut World, from: TickNumber) {
+        let rules = TickRules::of(&self.rules, self.tick, world);
+        for member in self.members.iter_mut().filter(|member| member.is_drawn()) {
+            let Some(copy) = member.predicted() else { continue };
+            let trusted_until = self.tick.time_of(copy.trusted).as_secs_f64();
+            let replayed_from = self.tick.time_of(from).as_secs_f64();
+            let old_landing = landing(world, rules, member, self.newest);
+            for object in &member.objects {
+                visit_ticked(world, object.handle, |field, _| {
+                    field.prepare_correction(trusted_until, replayed_from)
+                });
+            }
+            if let Some(copy) = member.predicted_mut() {
+                copy.old_landing = old_landing;
+            }
+        }
+    }
+
     /// Starts a glide for each actor whose present a replay has changed, or for all.
     pub(super) fn redraw_corrected(&mut self, world: &mut World, is_for_all: bool) {
         let rules = TickRules::of(&self.rules, self.tick, world);
         for member in self.members.iter_mut() {
             let Side::Predicted(copy) = &mut member.side else { continue };
             let is_corrected = std::mem::take(&mut copy.is_corrected) || is_for_all;
-            let trusted = copy.trusted;
-            copy.trusted =
-                copy.confirmed.map_or(trusted, |confirmed| confirmed.tick.min(self.newest));
-            if is_corrected && member.is_active {
-                redraw(
-                    world,
-                    rules,
-                    member,
-                    Redraw { trusted, newest: self.newest, time: self.client.span.start },
-                );
-            } else {
-                forget_replayed_jumps(world, member);
+            if let Some(confirmed) = copy.confirmed {
+                copy.trusted = confirmed.tick.min(self.newest);
+            }
+            if is_corrected && member.is_active && member.is_drawn() {
+                redraw(world, rules, member, self.newest, self.client.span.start);
             }
         }
     }
+}
 
-    /// A replay has declared again the jumps that were drawn when their ticks first ran.
-    pub(super) fn forget_replayed_jumps(&mut self, world: &mut World) {
-        for member in self.members.iter() {
-            forget_replayed_jumps(world, member);
-        }
+/// Dates the teleports of a tick that has run again.
+#[inline]
+pub(super) fn date_replayed_jumps(
+    world: &mut World,
+    rules: TickRules<'_>,
+    member: &Member,
+    run: TickRun,
+) {
+    let time = || (run.pass == Pass::Replay).then(|| rules.state_time(member, run.number).time);
+    for object in member.objects.iter().filter(|object| object.is_drawn) {
+        visit_ticked(world, object.handle, |field, _| field.date_replayed_jump(&time));
     }
 }
 
-fn forget_replayed_jumps(world: &mut World, member: &Member) {
-    for object in &member.objects {
-        visit_ticked(world, object.handle, |field, _| field.forget_undated_jump());
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Redraw {
-    /// The prediction that was drawn had been confirmed up to this tick.
-    trusted: TickNumber,
+/// Gives each interpolated field of a member the samples of its corrected ticks. `time` is the moment
+/// that stands for what was last drawn.
+fn redraw(
+    world: &mut World,
+    rules: TickRules<'_>,
+    member: &Member,
     newest: TickNumber,
-    /// The moment that stands for what was last drawn.
     time: Duration,
-}
-
-/// Whether the actor's correction is short beside its way from the server's last place but one. That is
-/// so after a teleport that was predicted nearly right.
-fn is_slight(world: &World, member: &Member) -> bool {
-    const SHARE: f32 = 0.1;
-    let id = member.actor.id();
-    let start = member.predicted().and_then(|copy| copy.earlier_server_location);
-    let places = start.zip(world.shown_location(id)).zip(world.location(id));
-    places.is_some_and(|((start, drawn), present)| {
-        drawn.distance(present) < SHARE * start.distance(present)
-    })
-}
-
-/// Gives each interpolated field of a member the samples of its corrected ticks.
-fn redraw(world: &mut World, rules: TickRules<'_>, member: &Member, redraw: Redraw) {
-    let Redraw { trusted, newest, time } = redraw;
+) {
     let Some(copy) = member.predicted() else { return };
-    let trusted_until = rules.tick.time_of(trusted).as_secs_f64();
+    let trusted_until = rules.tick.time_of(copy.trusted).as_secs_f64();
     let last = rules.state_time(member, newest);
     let first = rules.tick.covering(time.saturating_sub(Duration::from_secs_f64(last.period)));
     // What lies before the server's newest state is the mistaken path, which a jump may part from it.
     let first = first.max(copy.since).max(copy.trusted);
-    let is_slight = is_slight(world, member);
-    for object in &member.objects {
+    let lands_alike = lands_alike(world, rules, member, newest);
+    for object in member.objects.iter().filter(|object| object.is_drawn) {
         let mut is_jump = false;
-        let mut has_fields = false;
         visit_ticked(world, object.handle, |field, _| {
-            is_jump |= field.begin_correction(trusted_until, last.time, is_slight);
-            has_fields = true;
+            is_jump |= field.begin_correction(trusted_until, lands_alike);
         });
-        if !has_fields {
-            continue;
-        }
         // The history does not say between which two ticks a jump lies.
         let first = if is_jump { newest } else { first.min(newest) };
         for tick in first.minus(1).up_to(newest) {

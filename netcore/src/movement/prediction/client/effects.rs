@@ -17,7 +17,8 @@ const MAX_KEPT: usize = 1024;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Verdict {
     Open,
-    Confirmed,
+    /// The server has had it in this tick.
+    Confirmed(TickNumber),
     Cancelled,
 }
 
@@ -77,7 +78,7 @@ impl EffectLog {
         if let Some(same) =
             self.find(source, tick, effect, length, |it| it.verdict == Verdict::Open)
         {
-            same.verdict = Verdict::Confirmed;
+            same.verdict = Verdict::Confirmed(tick);
             return false;
         }
         let effect = effect.clone();
@@ -85,7 +86,7 @@ impl EffectLog {
             source,
             tick,
             effect,
-            verdict: Verdict::Confirmed,
+            verdict: Verdict::Confirmed(tick),
             predicted_in: None,
         });
         true
@@ -105,13 +106,23 @@ impl EffectLog {
         }
     }
 
-    /// The source's state after `tick` is replaced, so its effects of just before may belong after it.
-    pub(super) fn doubt(&mut self, source: Order, tick: TickNumber, length: TickLength) {
-        let earliest = tick.minus(length.count_in(SAME_WITHIN));
-        for shown in
-            self.shown.iter_mut().filter(|it| it.source == source && it.verdict == Verdict::Open)
-        {
-            shown.predicted_in.take_if(|&mut predicted_in| predicted_in > earliest);
+    /// The source gets the server's state after `tick`, so its effects of just before may belong after
+    /// it. `was_wrong` says that the first prediction had another state.
+    pub(super) fn doubt(
+        &mut self,
+        source: Order,
+        tick: TickNumber,
+        was_wrong: bool,
+        length: TickLength,
+    ) {
+        for shown in self.shown.iter_mut().filter(|shown| shown.source == source) {
+            let may_be_later = match shown.verdict {
+                Verdict::Open => was_wrong || shown.tick > tick,
+                Verdict::Confirmed(on_server) => on_server > tick,
+                Verdict::Cancelled => false,
+            };
+            let earliest = tick.minus(length.count_in(SAME_WITHIN));
+            shown.predicted_in.take_if(|&mut predicted_in| may_be_later && predicted_in > earliest);
         }
     }
 

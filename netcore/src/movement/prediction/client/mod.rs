@@ -16,11 +16,13 @@
 //! | `history`, `effects` | What is kept of recent ticks |
 //! | `pace`, `margin` | The clock |
 //! | `sending`, `drawing` | The end of a frame |
+//! | `landing` | Whether a corrected teleport is the one that was drawn |
 
 mod copies;
 mod drawing;
 mod effects;
 mod history;
+mod landing;
 mod margin;
 mod mistakes;
 mod pace;

@@ -10,11 +10,11 @@ use netcore_runtime::schema::{FieldDifference, FieldMask};
 use netcore_runtime::world::{PredictionAccess, PredictionView, StateKind, World};
 
 use super::copies::{Confirmed, Verdict};
-
+use super::drawing::date_replayed_jumps;
+use super::effects::EffectLog;
 use crate::movement::prediction::members::{Member, Side};
-
 use crate::movement::prediction::simulation::{Pass, Simulation, TickRules, TickRun};
-use crate::movement::prediction::time::TickNumber;
+use crate::movement::prediction::time::{TickLength, TickNumber};
 
 /// A resource that has a client run its ticks a second time in each frame, and panic if a result differs.
 pub(crate) struct ReplayEveryTick;
@@ -55,18 +55,22 @@ impl Simulation {
         let from = ticks.clone().min().map(|from| from.min(self.newest));
         let skipped_to = ticks.max().unwrap_or_default().max(skipped_to);
 
+        let has_jumped = has_clock_jumped || skipped_to > self.newest;
+        let is_redrawn = from.is_some() || has_jumped;
+        if is_redrawn {
+            self.prepare_corrections(world, from.unwrap_or(self.newest));
+        }
         if let Some(from) = from {
             self.report_mistakes(world, from, is_snap);
             self.replay(world, from, Pass::Replay);
             let confirmed = self.members.iter().filter_map(|member| member.predicted()?.confirmed);
             self.client.undisturbed_since = confirmed.map(|it| it.tick).max().unwrap_or(from);
         }
-        let has_jumped = has_clock_jumped || skipped_to > self.newest;
         for number in self.newest.up_to(skipped_to) {
             self.run_tick(world, TickRun { number, pass: Pass::Skipped });
         }
         self.undo_unpredicted_writes(world);
-        if from.is_some() || has_jumped {
+        if is_redrawn {
             self.redraw_corrected(world, has_jumped);
         }
     }
@@ -77,7 +81,6 @@ impl Simulation {
         if checked_from < self.newest && world.resource::<ReplayEveryTick>().is_some() {
             self.replay(world, checked_from, Pass::Check);
             self.undo_unpredicted_writes(world);
-            self.forget_replayed_jumps(world);
         }
     }
 
@@ -111,18 +114,15 @@ impl Simulation {
     fn replay(&mut self, world: &mut World, from: TickNumber, pass: Pass) {
         let _span = tracing::trace_span!("replay", from = from.0, to = self.newest.0).entered();
         let rules = TickRules::of(&self.rules, self.tick, world);
-        let is_doubted =
-            |member: &&Member| member.predicted().is_some_and(|it| it.verdict != Verdict::Right);
-        for member in self.members.iter().filter(|_| pass == Pass::Replay).filter(is_doubted) {
-            self.client.effects.doubt(member.order, from, self.tick);
-        }
         self.client.effects.roll_back_to(from);
         self.client.external.load(world, &self.rules.external, from);
         let mut has_changed = false;
         for member in self.members.iter_mut() {
             let was_active = member.is_active;
             rewind(world, member, from);
-            if pass == Pass::Replay && confirm(world, member, from) {
+            if pass == Pass::Replay
+                && confirm(world, member, from, &mut self.client.effects, self.tick)
+            {
                 keep_state(
                     world,
                     rules,
@@ -170,9 +170,12 @@ impl Simulation {
             }
             let was_active = member.is_active;
             if run.pass != Pass::Check {
-                confirm(world, member, run.number);
+                confirm(world, member, run.number, &mut self.client.effects, self.tick);
             }
             has_changed |= member.is_active != was_active;
+            if run.pass.is_replay() {
+                date_replayed_jumps(world, rules, member, run);
+            }
             if member.is_active {
                 keep_state(world, rules, member, run, self.newest, &mut self.words);
                 if !run.pass.is_replay() {
@@ -243,12 +246,20 @@ fn rewind(world: &mut World, member: &mut Member, from: TickNumber) {
 
 /// Puts in the server's state of a member, if that is for `tick`. Returns whether it has a new state.
 #[inline]
-fn confirm(world: &mut World, member: &mut Member, tick: TickNumber) -> bool {
+fn confirm(
+    world: &mut World,
+    member: &mut Member,
+    tick: TickNumber,
+    effects: &mut EffectLog,
+    length: TickLength,
+) -> bool {
     let Side::Predicted(copy) = &mut member.side else { return false };
     let Some(Confirmed { is_destroyed, .. }) = copy.confirmed.filter(|it| it.tick == tick) else {
         return false;
     };
-    copy.is_corrected |= std::mem::replace(&mut copy.verdict, Verdict::Right) != Verdict::Right;
+    let was_doubted = std::mem::replace(&mut copy.verdict, Verdict::Right) != Verdict::Right;
+    effects.doubt(member.order, tick, was_doubted, length);
+    copy.is_corrected |= was_doubted;
     copy.since = copy.since.min(tick);
     copy.destroyed_at = is_destroyed.then_some(tick);
     member.is_active = !is_destroyed;
