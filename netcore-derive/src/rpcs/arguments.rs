@@ -1,13 +1,14 @@
 //! Reads and checks what an RPC takes after `self`: perhaps `ctx`, then the arguments that are sent.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::{FnArg, Pat, PatType, Signature, Type};
 
 use super::Argument;
+use super::signature::{borrows, has_impl};
 use crate::errors::Errors;
 use crate::options::{AttributeOptions, named};
 use crate::packing::{self, Packing};
-use crate::tokens::{bare, blame, contains, mentions, peel_type, show, start};
+use crate::tokens::{bare, blame, mentions, peel_type, show, start};
 
 /// What a method takes after `self`.
 pub(super) struct RpcInputs {
@@ -88,12 +89,11 @@ fn check_ctx(input: &PatType, position: usize, errors: &mut Errors) -> bool {
 }
 
 fn check_owned(ty: &Type, errors: &mut Errors) -> bool {
-    if contains(ty, &|tree| matches!(tree, TokenTree::Ident(ident) if ident == "impl")) {
+    if has_impl(ty) {
         errors.add(ty, "an RPC cannot be generic", "name the argument's type");
         return false;
     }
-    // A `Cow<'static, str>` arrives owned.
-    if !show(ty).replace("'static", "").contains(['&', '\'']) {
+    if !borrows(ty) {
         return true;
     }
     let cure = match peel_type(ty) {

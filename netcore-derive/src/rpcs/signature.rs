@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::{ReceiverKind, ReturnType, Safety, Signature, Type};
 
 use crate::errors::Errors;
-use crate::tokens::{contains, peel_type};
+use crate::tokens::{contains, peel_type, show};
 
 /// How a method takes `self`.
 #[derive(PartialEq, Eq)]
@@ -56,16 +56,21 @@ pub(super) fn check(signature: &Signature, errors: &mut Errors) -> bool {
         }
     }
     if let Some(ty) = reply(signature)
-        && contains(ty, &|tree| match tree {
-            TokenTree::Punct(punct) => "&'".contains(punct.as_char()),
-            TokenTree::Ident(ident) => ident == "impl",
-            _ => false,
-        })
+        && (has_impl(ty) || borrows(ty))
     {
         let cure = "name a type that owns its data, such as `String` for `&str`";
         refuse(ty, "an RPC cannot return a reference or an `impl`, as its value is sent", cure);
     }
     is_plain
+}
+
+pub(super) fn has_impl(ty: &Type) -> bool {
+    contains(ty, &|tree| matches!(tree, TokenTree::Ident(ident) if ident == "impl"))
+}
+
+/// A `Cow<'static, str>` does not count, as it arrives owned.
+pub(super) fn borrows(ty: &Type) -> bool {
+    show(ty).replace("'static", "").contains(['&', '\''])
 }
 
 /// What the method returns, unless that is `()`.

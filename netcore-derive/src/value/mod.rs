@@ -27,7 +27,7 @@ pub(crate) struct Value {
 
 pub(crate) enum Body {
     Struct(Vec<Field>),
-    /// A `repr(packed)` struct.
+    /// A `repr(packed)` struct whose fields cannot be borrowed.
     Packed(Vec<Field>),
     /// A type of `bitflags!`, with the path of that crate's `Flags` trait.
     Flags(TokenStream),

@@ -43,7 +43,7 @@ fn structure(
         return Body::Flags(flags);
     }
     let fields = fields(written, input, generics, errors);
-    if !packed::is_packed(&input.attrs) {
+    if !packed::needs_copies(&input.attrs, written.iter().zip(&fields)) {
         return Body::Struct(fields);
     }
     for field in &fields {

@@ -14,6 +14,21 @@ struct Header<T: Copy> {
     handle: u32,
 }
 
+#[derive(NetValue, Debug, Default, PartialEq)]
+struct Rank(u8);
+
+/// Packing leaves its fields aligned, so they need not be `Copy`.
+#[derive(NetValue, Default)]
+#[repr(C, packed)]
+struct Badge(u8, Rank);
+
+#[derive(NetValue, Debug, Clone, Copy, Default, PartialEq)]
+struct Metres(f32);
+
+#[derive(NetValue, Default)]
+#[repr(C, packed(2))]
+struct Reach(u16, #[net(via = Metres)] Metres);
+
 bitflags::bitflags! {
     #[derive(NetValue, Debug, Clone, Copy, Default, PartialEq)]
     struct Powers: u16 {
@@ -84,6 +99,8 @@ impl From<bare::Level> for u8 {
 #[derive(Replicate, Default)]
 struct Parcel {
     #[replicated]
+    extras: (Badge, Reach),
+    #[replicated]
     header: Header<f32>,
     #[replicated]
     powers: Powers,
@@ -101,9 +118,12 @@ fn a_packed_struct_arrives_and_keeps_its_skipped_field() {
     sim.client(client).get_mut(parcel).unwrap().header.handle = 77;
     let header = Header { kind: 1, size: 5000, body: 0.5, handle: 3 };
     sim.server().get_mut(parcel).unwrap().header = header;
+    sim.server().get_mut(parcel).unwrap().extras = (Badge(1, Rank(2)), Reach(3, Metres(4.5)));
     sim.settle();
     let copy = sim.client(client).get(parcel).unwrap();
     assert_eq!(copy.header, Header { size: 1000, handle: 77, ..header });
+    let (badge, reach) = &copy.extras;
+    assert_eq!((&badge.1, reach.1), (&Rank(2), Metres(4.5)));
 }
 
 #[test]
