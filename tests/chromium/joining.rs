@@ -18,7 +18,7 @@ static ORIGIN: LazyLock<String> = LazyLock::new(|| {
     site.unwrap_or_else(|error| panic!("{error}")).serve(0).unwrap()
 });
 
-fn open_page() -> Browser {
+pub(crate) fn open_page() -> Browser {
     let origin = &*ORIGIN;
     let page = Browser::start();
     page.open(origin);

@@ -8,3 +8,4 @@ mod joining;
 mod live_village;
 mod old_data;
 mod running;
+mod yard;

@@ -82,6 +82,24 @@ fn a_stripped_client_gets_the_reply_of_a_traits_rpc() {
     assert_eq!(reply.try_take(), Some(Ok("pin: secret-of-the-default-body".into())));
 }
 
+#[derive(Replicate, Default)]
+struct Alarm {}
+
+impl Actor for Alarm {}
+
+#[test]
+fn a_stripped_client_plays_on_a_server_of_a_later_build() {
+    let patched = full::game().actor::<Alarm>().accepts(stripped::game().export_schema());
+    let mut sim = Sim::dedicated(patched, 1);
+    sim.server().spawn(Alarm {});
+    let client = sim.connect_with(stripped::game(), Link::perfect().loss(0.2));
+    sim.run_for(Duration::from_secs(3));
+    let vault = sim.client(client).single::<stripped::Vault>().unwrap();
+    sim.client(client).rpc_as::<dyn stripped::Locked>(vault).force();
+    sim.settle();
+    assert_eq!(sim.client(client).get(vault).unwrap().loot, "secret-of-the-override");
+}
+
 /// A transport that nobody is on.
 struct Deserted;
 

@@ -3,6 +3,7 @@
 // They are reached from JavaScript.
 #![allow(unreachable_pub)]
 
+use crate::yard::{self, Counter, Mower};
 use std::cell::RefCell;
 
 use js_sys::Promise;
@@ -13,6 +14,7 @@ use wasm_bindgen::prelude::*;
 
 thread_local! {
     static INSTANCE: RefCell<GameInstance> = RefCell::new(GameInstance::standalone(crate::game()));
+    static COUNTED: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
 fn with<R>(work: impl FnOnce(&mut GameInstance) -> R) -> R {
@@ -106,4 +108,46 @@ pub fn write(text: &str) -> bool {
 #[wasm_bindgen]
 pub fn notes() -> Vec<String> {
     with(|instance| crate::notes(instance.world()))
+}
+
+#[wasm_bindgen]
+pub fn join_yard(url: &str) {
+    INSTANCE.replace(GameInstance::connect(yard::game(), url).unwrap()).close();
+}
+
+fn with_mower<R>(work: impl FnOnce(&mut World, NetRef<Mower>) -> R) -> Option<R> {
+    with(|instance| {
+        let mower = instance.world().local_pawn()?;
+        Some(work(instance.world(), mower))
+    })
+}
+
+#[wasm_bindgen]
+pub fn drive(is_moving: bool) -> bool {
+    with_mower(|world, mower| world.set_input(mower, is_moving)).is_some()
+}
+
+#[wasm_bindgen]
+pub fn distance() -> Option<f32> {
+    with_mower(|world, mower| *world.get(mower).unwrap().distance)
+}
+
+#[wasm_bindgen]
+pub fn rollbacks() -> u32 {
+    with(|instance| instance.world().rollbacks() as u32)
+}
+
+/// The reply is awaited, as a page's own code would.
+#[wasm_bindgen]
+pub fn ask_to_count(bytes: usize) -> bool {
+    let response =
+        with_mower(|world, mower| world.rpc_as::<dyn Counter>(mower).count(vec![7; bytes]));
+    let Some(response) = response else { return false };
+    spawn_local(async { COUNTED.set(Some(format!("{:?}", response.await))) });
+    true
+}
+
+#[wasm_bindgen]
+pub fn counted() -> Option<String> {
+    COUNTED.with_borrow(Clone::clone)
 }

@@ -2,6 +2,7 @@
 
 #[cfg(target_family = "wasm")]
 mod exports;
+pub mod yard;
 
 use netcore::prelude::*;
 

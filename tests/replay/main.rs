@@ -10,6 +10,7 @@ mod playing;
 mod recording;
 mod schemas;
 mod seeking;
+mod shared_rpcs;
 mod shoot;
 mod tape;
 mod travel;

@@ -20,4 +20,5 @@ pub(crate) mod mode;
 pub(crate) mod patch;
 pub(crate) mod runner;
 pub(crate) mod side_calls;
+pub(crate) mod sign;
 pub(crate) mod types;

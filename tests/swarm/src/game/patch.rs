@@ -1,8 +1,9 @@
-//! What the server's build has over the earlier one that some clients run. No move uses any of it. Its
-//! names sort first, so the two builds give other numbers to every type, trait RPC and channel.
+//! What the server's build has over the earlier one that some clients run. The names sort first, so the
+//! two builds give other numbers to every type, trait RPC and channel. `sign` has the fields that differ.
 
 use netcore::prelude::*;
 
+use super::sign::{self, Sign};
 use super::types::{Chest, Hero, Part};
 
 #[derive(Replicate, Default)]
@@ -25,9 +26,12 @@ impl Added for Chest {}
 
 impl Added for Part {}
 
-/// The later build of a game.
-pub(crate) fn patch(earlier: Game) -> Game {
-    let schema = earlier.export_schema();
-    let game = earlier.actor::<Addition>().implements::<Hero, dyn Added>();
+pub(crate) fn earlier_build(common: Game) -> Game {
+    common.actor::<sign::earlier::Sign>()
+}
+
+pub(crate) fn later_build(common: Game) -> Game {
+    let schema = earlier_build(common.clone()).export_schema();
+    let game = common.actor::<Sign>().actor::<Addition>().implements::<Hero, dyn Added>();
     game.implements::<Chest, dyn Added>().implements::<Part, dyn Added>().accepts(schema)
 }

@@ -24,6 +24,8 @@ use crate::tally::Event;
 const MAX_MACHINES: usize = 5;
 
 pub(super) struct ClientMachine {
+    /// The id and the number of the sign that it had in the last frame.
+    pub(super) sign: Option<(NetId, u32)>,
     pub(super) client: ClientId,
     pub(super) address: SocketAddr,
     /// Whether it connects with the conditions of a replay, and so has no player.
@@ -67,6 +69,7 @@ impl Run {
         let address = ([192, 0, 2, self.machines.len() as u8], 50_000).into();
         self.sim.set_address(client, address);
         self.machines.push(ClientMachine {
+            sign: None,
             client,
             address,
             is_bystander,

@@ -5,7 +5,7 @@
 //! - `moves` picks each move. `orders`, `calls`, `effects`, `players`, `faults` and `arena_moves` carry
 //!   moves out.
 //! - `machine` checks a client after each frame.
-//! - `arena`, `login`, `prediction`, `replay`, `sessions` and `travel` each cover one feature.
+//! - `arena`, `login`, `prediction`, `replay`, `sessions`, `sign` and `travel` each cover one feature.
 
 mod arena;
 mod arena_moves;
@@ -22,6 +22,7 @@ mod prediction;
 mod replay;
 mod sessions;
 mod setup;
+mod sign;
 mod travel;
 
 use std::collections::BTreeMap;
@@ -139,6 +140,7 @@ impl Run {
         for index in 0..self.machines.len() {
             let client = self.machines[index].client;
             self.check_machine(index)
+                .and_then(|()| self.check_sign(index))
                 .map_err(|it| it.context(format_args!("{client:?}, at {now:.2?}")))?;
         }
         self.check_runner_floors().map_err(|it| it.context(format_args!("at {now:.2?}")))?;

@@ -59,11 +59,15 @@ impl Setup {
     }
 
     pub(super) fn game(&self) -> Game {
-        patch::patch(self.earlier_game())
+        patch::later_build(self.common_game())
     }
 
     /// The build before the server's.
     pub(super) fn earlier_game(&self) -> Game {
+        patch::earlier_build(self.common_game())
+    }
+
+    fn common_game(&self) -> Game {
         let game = types::game().relevancy_grace(self.grace).bandwidth(self.bandwidth);
         let mut game = self.with_maps(game.timeout(TIMEOUT)).on_leave(refresh_model_at_kick);
         if self.features.has(Feature::Framework) {
