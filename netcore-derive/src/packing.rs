@@ -174,14 +174,15 @@ pub(crate) struct Formats {
 }
 
 impl Formats {
-    /// A constant expression for the `Format` of `packing`.
+    /// A constant that refers to the `Format` of `packing`. Borrowing one where it is used would have
+    /// the compiler check and evaluate another constant for each use.
     pub(crate) fn add(&mut self, packing: &Packing, generics: &Generics) -> TokenStream {
-        let Some(format) = packing.format() else { return quote!(__netcore::Format::PLAIN) };
+        let Some(format) = packing.format() else { return quote!(__netcore::PLAIN) };
         if mentions(&format, generics) {
-            return quote!(const { #format });
+            return quote!(const { &#format });
         }
         let name = format_ident!("__FORMAT_{}", self.constants.len());
-        self.constants.push(quote!(const #name: __netcore::Format = #format;));
+        self.constants.push(quote!(const #name: &__netcore::Format = &#format;));
         quote!(#name)
     }
 }

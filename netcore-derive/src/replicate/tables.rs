@@ -29,7 +29,7 @@ pub(super) fn expand(object: &Object) -> TokenStream {
         rows.extend(row(member, format.as_ref()));
         codec.add(member, format.as_ref());
     }
-    let capture_and_read = codec.capture_and_read();
+    let methods = codec.methods();
     let write = codec.write();
     let formats = formats.constants;
     let (indices, idents): (Vec<_>, Vec<_>) =
@@ -61,7 +61,7 @@ pub(super) fn expand(object: &Object) -> TokenStream {
                 match __index { #(#indices => &mut self.#idents,)* _ => __netcore::never() }
             }
 
-            #capture_and_read
+            #methods
         }
 
         #[automatically_derived]
@@ -123,7 +123,7 @@ fn row(member: &Member, format: Option<&TokenStream>) -> Option<TokenStream> {
         quote!(.predicted(<#ty as __netcore::TakesPredicted>::PROOF))
     });
     Some(
-        quote!(__netcore::Member::field(#name, &#codec, #format) #cond #notify #location #predicted),
+        quote!(__netcore::Member::field(#name, #codec, *#format) #cond #notify #location #predicted),
     )
 }
 
@@ -186,6 +186,8 @@ fn notify_member(object: &Object) -> Option<TokenStream> {
     let stand_ins = stand_ins.values();
     (!arms.is_empty()).then(|| {
         quote! {
+            const HAS_NOTIFIES: bool = true;
+
             fn notify_member(&mut self, __index: usize, __notice: __netcore::Notice<'_>) {
                 #(#stand_ins)*
                 match __index { #(#arms)* _ => {} }

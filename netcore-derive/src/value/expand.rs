@@ -71,12 +71,16 @@ fn record(
             Member::Unnamed(_) => index.to_string(),
         };
         copies.extend(is_packed.then(|| packed::lend(member, &value)));
-        encode.extend(quote!(#route::encode(#value, __out, &#format);));
-        decode.extend(quote!(#member: #route::decode(__input, &#format)?,));
-        parts.extend(quote!(__netcore::Part::new(#name, #format, #route::describe),));
+        encode.extend(quote!(#route::encode(#value, __out, #format);));
+        // With `?`, the compiler would generate a conversion of the error for each type.
+        decode.extend(quote!(#member: match #route::decode(__input, #format) {
+            ::core::result::Result::Ok(__value) => __value,
+            ::core::result::Result::Err(__error) => return ::core::result::Result::Err(__error),
+        },));
+        parts.extend(quote!(__netcore::Part::new(#name, *#format, #route::describe),));
         if packing.route.is_described() {
             keep.extend(keep_by(quote!(#route::keep_local)));
-            groups.extend(quote!(#route::groups(__coder, &#format);));
+            groups.extend(quote!(#route::groups(__coder, #format);));
             shift.extend(match is_packed {
                 true => packed::shift(member, &quote!(#route::shift)),
                 false => quote!(#route::shift(&mut self.#member, &__from.#member, &__to.#member);),

@@ -1,9 +1,9 @@
 //! A field's type, erased to a few functions that all fields of that type share.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 
 use super::generated::skip_changes;
-use super::{FieldCapture, FieldReader, FieldWriter};
+use super::{FieldCapture, FieldReader, FieldWriter, StateKeeper};
 use crate::wire::{
     BitReader, BitWriter, DecodeError, Decoder, Describer, EncodeError, Encoder, Format,
     LaneLayout, Native, NetId, TimedCodec, ValueLimits, Via, WireType,
@@ -36,6 +36,10 @@ pub trait Field<W = Native>: Send + 'static {
     #[inline]
     fn read(_field: &mut Self, _reader: &mut FieldReader<'_, '_>, _index: usize, _format: &Format) {
     }
+
+    /// The field's step in a generated `keep_state`.
+    #[inline]
+    fn keep_state(_field: &mut Self, _keeper: &mut StateKeeper<'_>, _format: &Format) {}
 }
 
 #[diagnostic::do_not_recommend]
@@ -61,6 +65,11 @@ impl<T: Send + 'static, W: Via<T>> Field<W> for T {
     fn read(field: &mut T, reader: &mut FieldReader<'_, '_>, index: usize, format: &Format) {
         reader.field::<T, W>(index, field, format);
     }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn keep_state(field: &mut T, keeper: &mut StateKeeper<'_>, format: &Format) {
+        keeper.field::<T, W>(field, format);
+    }
 }
 
 type SkipChanges = fn(&LaneLayout, &Format, &mut BitReader<'_>) -> Result<(), DecodeError>;
@@ -70,8 +79,6 @@ type Replace =
 /// The functions that send one type. Each panics if it is handed a value of another.
 #[derive(Debug, Clone, Copy)]
 pub struct Codec {
-    /// The id of a pair of the type and the way in which it is sent.
-    pub(crate) route: fn() -> TypeId,
     pub(crate) encode: fn(&dyn Any, &mut Encoder, &Format),
     pub(crate) decode: fn(&mut Decoder<'_>, &Format) -> Result<BoxedValue, DecodeError>,
     /// Decodes into a field, and returns the value that it held if the last argument asks for it.
@@ -89,7 +96,6 @@ impl Codec {
     /// The codec of a `T` that is sent by `V`.
     pub const fn via<T: Send + 'static, V: Via<T>>() -> Self {
         Self {
-            route: TypeId::of::<(T, V)>,
             encode: |value, out, format| {
                 V::encode(value.downcast_ref().expect(WRONG_TYPE), out, format);
             },

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 
 use glam::{Quat, Vec3};
 
-use super::{Codec, Cond, FieldCapture, FieldReader, FieldWriter};
+use super::{Codec, Cond, FieldCapture, FieldReader, FieldWriter, StateKeeper};
 use crate::wire::Format;
 
 /// A type that can be an actor's `location` field.
@@ -74,6 +74,10 @@ pub trait Members: Any + Send {
 
     /// Reads the fields, which are numbered as for [`Members::__capture`].
     fn __read(&mut self, reader: &mut FieldReader<'_, '_>, first: usize) -> usize;
+
+    /// Hands the keeper all the members that are marked `predicted`, in order, or none of them.
+    #[doc(hidden)]
+    fn __keep_state(&mut self, _keeper: &mut StateKeeper<'_>) {}
 }
 
 /// Describes a struct's `#[replicated]` members.

@@ -6,10 +6,10 @@
 use std::any::Any;
 use std::ops::{BitAnd, BitOr, Not};
 
-use super::plain_floats::PlainFloats;
 use super::{FieldInfo, Members};
 use crate::wire::{
-    BitReader, BitWriter, Decoder, Describer, Encoder, Lane, TimedCodec, WireType, render,
+    BitReader, BitWriter, Decoder, Describer, Encoder, Format, Lane, TimedCodec, Via, WireType,
+    render,
 };
 
 /// A larger value is left out of a state.
@@ -84,7 +84,6 @@ pub(crate) struct StateField {
     wire_type: WireType,
     lanes: Option<Vec<Lane>>,
     has_rotation: bool,
-    plain: Option<PlainFloats>,
 }
 
 /// Which fields a state has.
@@ -92,6 +91,8 @@ pub(crate) struct StateField {
 pub(crate) struct StateLayout {
     pub(crate) fields: Vec<StateField>,
     pub(crate) holds_ids: bool,
+    /// These are just the fields that the type's generated `keep_state` knows.
+    pub(super) is_generated: bool,
 }
 
 impl StateLayout {
@@ -111,12 +112,15 @@ impl StateLayout {
                 timed,
                 lanes: wire_type.lanes(),
                 has_rotation: wire_type.holds_rotations(),
-                plain: PlainFloats::of(field),
                 wire_type,
             }
         });
         let fields: Vec<_> = fields.collect();
-        Self { holds_ids: fields.iter().any(|field| field.wire_type.holds_ids()), fields }
+        Self {
+            holds_ids: fields.iter().any(|field| field.wire_type.holds_ids()),
+            fields,
+            is_generated: false,
+        }
     }
 
     /// Appends the object's state to `out`. Returns false if a value was left out.
@@ -142,21 +146,15 @@ impl StateLayout {
         encoder: &mut Encoder,
         out: &mut Vec<u64>,
     ) -> bool {
-        let mut is_whole = true;
-        for field in &self.fields {
-            let info = &all[field.index];
-            let value = info.get_mut(object);
-            if field.plain.and_then(|plain| plain.save(value, out)).is_some() {
-                continue;
-            }
-            let start = out.len();
-            is_whole &= field.save(info, value, encoder, out);
-            field.load(info, value, &out[start..]);
-            if field.has_rotation {
-                field.round_again(info, value, encoder, out, start);
-            }
+        let mut keeper =
+            StateKeeper { left: self.fields.iter(), all, encoder, out, is_whole: true };
+        if self.is_generated {
+            object.__keep_state(&mut keeper);
         }
-        is_whole
+        while let Some(field) = keeper.left.next() {
+            keeper.by_descriptor(field, all[field.index].get_mut(object));
+        }
+        keeper.is_whole
     }
 
     /// Gives the `chosen` fields their values in `state`.
@@ -211,6 +209,55 @@ impl StateLayout {
     }
 }
 
+/// Rounds one object's predicted fields, and appends their state.
+pub struct StateKeeper<'a> {
+    /// The fields that have yet to be kept.
+    left: std::slice::Iter<'a, StateField>,
+    all: &'a [FieldInfo],
+    encoder: &'a mut Encoder,
+    out: &'a mut Vec<u64>,
+    /// No value was left out.
+    is_whole: bool,
+}
+
+impl StateKeeper<'_> {
+    /// Takes the next field. With its type and format known, the compiler makes straight code of this.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn field<T: 'static, W: Via<T>>(&mut self, value: &mut T, format: &Format) {
+        let Some(field) = self.left.next() else { return };
+        if field.lanes.is_none() || field.has_rotation {
+            return self.by_descriptor(field, value);
+        }
+        let lanes = self.encoder.run_lanes(|out| match W::TIMED {
+            Some(timed) => (timed.encode)(value, out, format),
+            None => W::encode(value, out, format),
+        });
+        let input = &mut Decoder::of_lanes(lanes);
+        if let Some(timed) = W::TIMED {
+            // A value that has just been encoded can be decoded.
+            let _ = (timed.decode_into)(value, input, format);
+        } else if let Ok(rounded) = W::decode(input, format) {
+            let mut old = std::mem::replace(value, rounded);
+            W::keep_local(value, &mut old);
+        }
+        // Copying them first would have the decoder wait for them to come back from memory.
+        for &lane in lanes {
+            self.out.push(lane);
+        }
+    }
+
+    #[inline(never)]
+    fn by_descriptor(&mut self, field: &StateField, value: &mut dyn Any) {
+        let info = &self.all[field.index];
+        let start = self.out.len();
+        self.is_whole &= field.save(info, value, self.encoder, self.out);
+        field.load(info, value, &self.out[start..]);
+        if field.has_rotation {
+            field.round_again(info, value, self.encoder, self.out, start);
+        }
+    }
+}
+
 impl StateField {
     #[inline]
     fn save(
@@ -239,9 +286,6 @@ impl StateField {
 
     #[inline]
     fn load(&self, info: &FieldInfo, value: &mut dyn Any, words: &[u64]) {
-        if self.plain.and_then(|plain| plain.load(value, words)).is_some() {
-            return;
-        }
         let mut input = match &self.lanes {
             Some(_) => Decoder::of_lanes(words),
             None if words[0] == LEFT_OUT => return,

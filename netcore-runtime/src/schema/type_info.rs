@@ -30,6 +30,7 @@ pub(crate) struct TypeSource {
     pub(crate) kind: TypeKind,
     pub(crate) members: &'static [Member],
     pub(crate) write: WriteFields,
+
     pub(crate) rpcs: Vec<RpcSource>,
     /// The indices of the fields that are predicted without saying so.
     pub(crate) also_predicted: Vec<usize>,
@@ -103,6 +104,9 @@ impl TypeInfo {
             self.fields[index].is_predicted = true;
         }
         self.predicted = StateLayout::new(&self.fields, describer, |field| field.is_predicted);
+        // The generated function knows nothing of a flattened struct's fields, or of a `Predict`'s.
+        let marked = source.members.iter().filter(|member| member.is_predicted).count();
+        self.predicted.is_generated = marked == self.predicted.fields.len();
         self.unpredicted = StateLayout::new(&self.fields, describer, |field| {
             !field.is_predicted && field.codec.collection.is_none()
         });

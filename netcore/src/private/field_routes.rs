@@ -3,7 +3,7 @@
 
 use std::marker::PhantomData;
 
-use netcore_runtime::schema::{Codec, Field, FieldCapture, FieldReader, FieldWriter};
+use netcore_runtime::schema::{Codec, Field, FieldCapture, FieldReader, FieldWriter, StateKeeper};
 use netcore_runtime::wire::{Format, Native};
 
 /// Declares a trait that holds for each `Field<$via>`. The parameters are there for the message.
@@ -14,7 +14,7 @@ macro_rules! field_route {
         $(#[$attribute])*
         pub trait $name<$($param,)* Old> {
             /// As [`Field::CODEC`].
-            const CODEC: Codec;
+            const CODEC: &'static Codec;
             /// Names [`Field::Old`].
             const OLD: PhantomData<Old> = PhantomData;
 
@@ -34,11 +34,13 @@ macro_rules! field_route {
                 index: usize,
                 format: &Format,
             ) -> usize;
+            /// As [`Field::keep_state`].
+            fn keep_state(field: &mut Self, keeper: &mut StateKeeper<'_>, format: &Format);
         }
 
         #[diagnostic::do_not_recommend]
         impl<T: Field<$via>, $($param),*> $name<$($param,)* T::Old> for T {
-            const CODEC: Codec = <T as Field<$via>>::CODEC;
+            const CODEC: &'static Codec = &<T as Field<$via>>::CODEC;
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn capture(
@@ -66,6 +68,11 @@ macro_rules! field_route {
             ) -> usize {
                 <T as Field<$via>>::read(field, reader, index, format);
                 index + 1
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn keep_state(field: &mut T, keeper: &mut StateKeeper<'_>, format: &Format) {
+                <T as Field<$via>>::keep_state(field, keeper, format);
             }
         }
     };

@@ -9,7 +9,7 @@ mod validators;
 
 pub use netcore_runtime::schema::{
     Cond, Field, FieldCapture, FieldReader, FieldWriter, Location, Member, Members, RpcDescriptor,
-    RpcKind, Shape,
+    RpcKind, Shape, StateKeeper,
 };
 pub use netcore_runtime::wire::{
     Converted, DecodeError, Decoder, Describer, Elements, Encoder, Entries, Format, GroupCoder,
@@ -30,6 +30,9 @@ pub use self::field_routes::{
 };
 pub use self::routes::{BySerde, ByValue, ByValueVia, Flattened, Skipped};
 pub use self::validators::LendsAs;
+
+/// The format of a value without options.
+pub const PLAIN: &Format = &Format::PLAIN;
 
 /// Stands for a value in code that never runs: an arm for an index that does not exist, a check
 /// that is only compiled, or the remains of an item with a mistake.

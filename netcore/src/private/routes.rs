@@ -97,7 +97,7 @@ value_route! {
 )]
 #[allow(missing_docs, reason = "the items are those of `Field` and `NetValue`")]
 pub trait BySerde: Sized {
-    const CODEC: Codec;
+    const CODEC: &'static Codec;
     fn encode(value: &Self, out: &mut Encoder, format: &Format);
     fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError>;
     fn describe(describer: &mut Describer<'_>, format: &Format) -> WireType;
@@ -109,7 +109,7 @@ impl<T: Send + 'static> BySerde for T
 where
     Serde: Via<T>,
 {
-    const CODEC: Codec = Codec::via::<T, Serde>();
+    const CODEC: &'static Codec = &Codec::via::<T, Serde>();
 
     fn encode(value: &T, out: &mut Encoder, format: &Format) {
         <Serde as Via<T>>::encode(value, out, format);

@@ -153,11 +153,16 @@ impl RpcEntry {
     }
 }
 
+#[allow(clippy::question_mark, reason = "`?` would generate another function for each RPC")]
 fn receive<T: Replicate, C: Call<T>>(
     site: CallSite<'_>,
     input: &mut Decoder<'_>,
 ) -> Result<Outcome, DecodeError> {
-    let call = C::decode(input, &Format::PLAIN)?;
+    const PLAIN: &Format = &Format::PLAIN;
+    let call = match C::decode(input, PLAIN) {
+        Ok(call) => call,
+        Err(error) => return Err(error),
+    };
     if const { matches!(C::DESCRIPTOR.kind, RpcKind::Server) } && !call.floats_are_finite() {
         return Err(DecodeError::NonFinite);
     }

@@ -16,6 +16,8 @@ pub(super) struct Marks {
     marked: RefCell<Vec<Slot>>,
     /// The marks from before a request, so that those of its body stand alone.
     aside: Vec<(Slot, u64)>,
+    /// The slots whose objects were freed meanwhile.
+    cleared: Vec<Slot>,
 }
 
 impl Marks {
@@ -40,7 +42,9 @@ impl Marks {
 
     pub(super) fn clear(&mut self, slot: Slot) {
         self.by_slot[slot.index()].set(0);
-        self.aside.retain(|&(marked, _)| marked != slot);
+        if !self.aside.is_empty() {
+            self.cleared.push(slot);
+        }
     }
 
     pub(super) fn get(&self, slot: Slot) -> u64 {
@@ -61,9 +65,13 @@ impl Marks {
     }
 
     pub(super) fn restore(&mut self) {
+        self.cleared.sort_unstable();
         while let Some((slot, marks)) = self.aside.pop() {
-            self.add(slot, marks);
+            if self.cleared.binary_search(&slot).is_err() {
+                self.add(slot, marks);
+            }
         }
+        self.cleared.clear();
     }
 
     /// Every object that has marks, and perhaps others.

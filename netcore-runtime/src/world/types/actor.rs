@@ -34,6 +34,10 @@ pub trait Replicate: Shape {
     #[doc(hidden)]
     fn handle(tracked: Tracked<'_, Self>) -> Self::Mut<'_>;
 
+    /// Whether it has a `notify_member` of its own. If not, no code is generated to reach that.
+    #[doc(hidden)]
+    const HAS_NOTIFIES: bool = false;
+
     /// Hands `notice` to the notify of the member at `member`, or to a flattened struct there.
     #[doc(hidden)]
     fn notify_member(&mut self, _member: usize, _notice: Notice<'_>) {}

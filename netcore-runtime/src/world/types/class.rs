@@ -46,6 +46,12 @@ fn downcast<T: Replicate>(object: &dyn Members) -> &T {
     (object as &dyn std::any::Any).downcast_ref().expect("a class is asked about its own objects")
 }
 
+fn notify<T: Replicate>(world: &mut World, slot: Slot, path: &[usize], old: BoxedValue) {
+    world.enter(slot, None, |object: &mut T, ctx: &mut Ctx<'_, T>| {
+        Notice::new(ctx.this().id(), ctx.world(), path, old).descend(object);
+    });
+}
+
 impl Class {
     fn new<T: Replicate + Default>(kind: TypeKind, fire: fn(&mut World, Slot, Event)) -> Self {
         let rpcs = RpcTable::of::<T>();
@@ -75,11 +81,7 @@ impl Class {
                 outcome
             },
             fire,
-            notify: |world, slot, path, old| {
-                world.enter(slot, None, |object: &mut T, ctx: &mut Ctx<'_, T>| {
-                    Notice::new(ctx.this().id(), ctx.world(), path, old).descend(object);
-                });
-            },
+            notify: const { if T::HAS_NOTIFIES { notify::<T> } else { |_, _, _, _| {} } },
 
             is_relevant: |_, _, by_rules| by_rules,
             score: |_, _, by_rules| by_rules,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::actor::Replicate;
 use crate::wire::{NetId, NetRef};
+use crate::world::ObjectHandle;
 use crate::world::World;
 use crate::world::calls::RpcEntry;
 use crate::world::store::Tracked;
@@ -25,6 +26,12 @@ pub trait RefTarget: 'static {
 
     #[doc(hidden)]
     fn __get_mut(world: &mut World, object: NetId) -> Option<Self::Handle<'_>>;
+
+    /// As `__get_mut`, for an object that has just been looked up.
+    #[doc(hidden)]
+    fn __get_mut_found(world: &mut World, object: ObjectHandle) -> Option<Self::Handle<'_>> {
+        Self::__get_mut(world, object.id())
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -39,6 +46,11 @@ impl<T: Replicate> RefTarget for T {
     #[inline]
     fn __get_mut(world: &mut World, object: NetId) -> Option<T::Mut<'_>> {
         world.store.get_mut::<T>(object.cast())
+    }
+
+    #[inline]
+    fn __get_mut_found(world: &mut World, object: ObjectHandle) -> Option<T::Mut<'_>> {
+        world.store.get_mut_at::<T>(object.place.slot)
     }
 }
 

@@ -140,8 +140,9 @@ impl Tick<'_> {
     /// values. Any other replicated field, but for a `NetVec` or a `NetMap`, is put back afterwards.
     #[inline]
     pub fn get_mut<T: RefTarget + ?Sized>(&mut self, object: NetRef<T>) -> Option<T::Handle<'_>> {
-        self.protect(PredictionView::of(self.world).find_present(object.id())?);
-        self.world.get_mut(object)
+        let object = PredictionView::of(self.world).find_present(object.id())?;
+        self.protect(object);
+        T::__get_mut_found(self.world, object)
     }
 
     /// As [`World::get_pair_mut`], with the rule of [`get_mut`](Self::get_mut).
