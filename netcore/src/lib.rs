@@ -151,9 +151,9 @@ pub use netcore_runtime::url::{Options, ServerKey, Url, UrlError};
 pub use netcore_runtime::wire::{EncodeError, NetId, NetRef, NetValue};
 pub use netcore_runtime::world::{
     Actor, ActorSettings, Change, ConnectionId, Ctx, CustomField, DisconnectReason, Dispatch,
-    Dormancy, DropReason, DynamicField, EndPlay, Group, LevelBuilder, NetMode, NetRole,
-    PredictedBy, Replicate, Rpcs, Spawn, StaticSubobject, StaticSubobjects, Subobject, Viewer,
-    World,
+    Dormancy, DropReason, DynamicField, EndPlay, Group, LevelBuilder, MoveSubobjectError, NetMode,
+    NetRole, PredictedBy, Replicate, Rpcs, Spawn, StaticSubobject, StaticSubobjects, Subobject,
+    Viewer, World,
 };
 pub use netcore_runtime::world::{
     CallError, CallProgress, ImplementedBy, Interface, RefTarget, Response, RpcTarget, TraitMut,

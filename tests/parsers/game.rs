@@ -222,6 +222,11 @@ fn assert_called_by_owner<T: Replicate>(ctx: &Ctx<T>) {
     }
 }
 
+#[derive(Replicate, Default)]
+struct Piling;
+
+impl Actor for Piling {}
+
 pub(crate) struct Rules;
 
 /// The longest credential, which is also the one that an undamaged client sends.
@@ -252,7 +257,16 @@ impl GameMode for Rules {
 
 pub(crate) fn game() -> Game {
     let moor = |level: &mut LevelBuilder<'_>| _ = level.place(Ship::default());
+    // When so many actors end, the server tells its client to drop its records of them.
+    let dock = move |level: &mut LevelBuilder<'_>| {
+        moor(level);
+        let on_server = ActorSettings::new().replicates(false).net_load_on_client(false);
+        for _ in 0..256 {
+            level.place_with(Piling, on_server);
+        }
+    };
     Game::new("ships")
+        .actor::<Piling>()
         .actor::<Ship>()
         .actor::<Spark>()
         .subobject::<Gun>()
@@ -265,7 +279,7 @@ pub(crate) fn game() -> Game {
             2 => request.skip(),
             _ => request.send(CREDENTIAL),
         })
-        .map("Port", Map::new().level("quay", moor).streamed_level("dock", moor))
+        .map("Port", Map::new().level("quay", moor).streamed_level("dock", dock))
         .map("Sea", Map::new().streamed_level("dock", moor))
         .timeout(Duration::from_secs(2))
         .relevancy_grace(Duration::ZERO)

@@ -12,6 +12,10 @@ fn pick<T: Replicate>(world: &World, rng: &mut Rng) -> NetRef<T> {
     rng.choice(world.refs::<T>()).unwrap_or_default()
 }
 
+fn has_dock(world: &World) -> bool {
+    matches!(world.map_name(), Some("Port" | "Sea"))
+}
+
 pub(crate) fn cargo(rng: &mut Rng) -> Cargo {
     match rng.u8(..5) {
         0 => Cargo::Boxes(vec![cargo(rng), cargo(rng)], [(rng.char(..), Duration::MAX)].into()),
@@ -35,7 +39,7 @@ pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()>
     let gun = pick::<Gun>(world, rng);
     let hero = pick::<Hero>(world, rng);
     let is_rare = rng.u8(..8) == 0;
-    match rng.u8(..36) {
+    match rng.u8(..42) {
         0 if world.refs::<Ship>().len() < 4 => _ = world.spawn(Ship::default()),
         1 if world.refs::<Ship>().len() < 4 => {
             let settings = ActorSettings::new().lives_in_shown_time();
@@ -79,6 +83,13 @@ pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()>
             world.get_mut(ship)?.watch = Watch(NonZero::new(rng.i8(-2..3))?, time);
         }
         32 | 33 => _ = world.rpc(hero).ask(),
+        34..37 => {
+            let parents = [ship.id(), pick::<Gun>(world, rng).id()];
+            _ = world.move_subobject(gun, rng.choice(parents)?);
+        }
+        37 if has_dock(world) && is_rare => world.unload_level("dock"),
+        38 if has_dock(world) => world.load_level("dock"),
+        39 => world.configure(ship, |settings| settings.forget_distance(16_000.0)),
         _ => world.rpc(hero).tell("ahoy".into()).on_reply(|_, answer| {
             assert!(answer.unwrap_or_default().iter().all(|number| number.is_finite()));
         }),
@@ -96,7 +107,8 @@ pub(crate) fn random_client_move(world: &mut World, rng: &mut Rng) {
         0 => _ = world.rpc(hero).toss_up(vec![7; 1500]),
         1 => _ = world.add_local_player("name=Guest"),
         2 if world.local_index(player) > Some(0) => world.remove_local_player(player),
-        3 if matches!(world.map_name(), Some("Port" | "Sea")) => world.load_level("dock"),
+        3 | 26 if has_dock(world) => world.load_level("dock"),
+        27 if has_dock(world) => world.unload_level("dock"),
         4 => _ = world.request(player, rename),
         5 => _ = world.request(player, PlayerRequest::Restart),
         6..10 => _ = world.rpc(ship).load(cargo(rng)),

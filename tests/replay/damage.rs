@@ -96,7 +96,7 @@ fn playback_stops_at_damage_and_can_seek_away_from_it() {
 #[test]
 fn each_kind_of_bad_file_is_named() {
     let parts = split(&shoot(0, 200).0);
-    let newer = [sealed(&[&parts[0][..8], &2_u32.to_le_bytes()].concat()), vec![7; 99]].concat();
+    let newer = [sealed(&[&parts[0][..8], &3_u32.to_le_bytes()].concat()), vec![7; 99]].concat();
     let reordered = [&parts[..4], &[parts[5].clone(), parts[4].clone()]].concat().concat();
     let mut huge = parts[1][..29].to_vec();
     huge[17..21].copy_from_slice(&u32::MAX.to_le_bytes());
@@ -105,7 +105,7 @@ fn each_kind_of_bad_file_is_named() {
     for (file, cause) in [
         (Vec::new(), "the file is empty"),
         (b"PK\x03\x04 and so on and on".to_vec(), "the file is not a netcore replay"),
-        (newer, "version 2 of its format, and this release of netcore reads up to version 1"),
+        (newer, "version 3 of its format, and this release of netcore reads up to version 2"),
         (reordered, "a block is out of order"),
         ([parts[0].clone(), sealed(&huge)].concat(), "a block is over 256 MiB"),
         ([&parts[0], &sealed(&bomb[..29]), &bomb[33..]].concat(), "does not inflate to its length"),

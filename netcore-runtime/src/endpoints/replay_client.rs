@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::game::{Loading, MapState, Setup};
 use crate::replication::{ClientReplicator, RecordedMember};
-use crate::wire::{Encoder, NetId, Slot};
+use crate::wire::{Encoder, NetId, Slot, Tick};
 use crate::world::{
     CarriedState, LevelIndex, NetMode, RecordedActor, RecordedIds, Removal, Ties, World,
 };
@@ -73,7 +73,12 @@ impl ReplayClient {
     /// Builds some of the actors of one of [`ReplayClient::levels`].
     pub fn build_level(&mut self, level: usize, first: NetId, ids: &mut RecordedIds) {
         let actors = self.world.build_level(LevelIndex(level as u16), first, Some(ids));
-        self.replicator.adopt_level(&mut self.world, &actors);
+        self.replicator.adopt_level(&mut self.world, &actors, Tick::NEVER);
+    }
+
+    /// Sets what `is_level_loaded` says of one of [`ReplayClient::levels`].
+    pub fn set_level_loaded(&mut self, level: usize, is_loaded: bool) {
+        self.world.store_mut().set_level_built(LevelIndex(level as u16), is_loaded);
     }
 
     /// Runs the map's `on_start`.
@@ -107,7 +112,7 @@ impl ReplayClient {
         self.replicator.play_actor(&mut self.world, actor).is_some()
     }
 
-    /// Adds a dynamic subobject. False if it cannot be added.
+    /// Adds a dynamic subobject, or moves it to `parent`. False if that cannot be done.
     pub fn add_subobject(&mut self, id: NetId, class: usize, parent: NetId) -> bool {
         self.replicator.play_subobject(&mut self.world, id, class, parent).is_some()
     }

@@ -98,7 +98,10 @@ impl Pair<'_> {
         let is_sent = |&slot: &Slot| audience.gets(server, slot) && is_known(slot);
         for slot in server.store().subtree(actor).filter(is_sent) {
             match client.store().find(server.store()[slot].id) {
-                Some(copy) => self.fields(slot, copy)?,
+                Some(copy) => {
+                    self.parents(slot)?;
+                    self.fields(slot, copy)?;
+                }
                 None => {
                     return differs(format!(
                         "the client lacks {} of {label}",
@@ -110,6 +113,7 @@ impl Pair<'_> {
         for &part in &theirs.parts {
             let details = client.store().details(part);
             let original = server.store().find(client.store()[part].id);
+            let original = original.filter(|&original| server.store()[original].actor == actor);
             let may_stay = details.is_static || details.origin == Origin::Spawned;
             if !may_stay && !original.is_some_and(|original| audience.gets(server, original)) {
                 return differs(format!(
@@ -119,6 +123,17 @@ impl Pair<'_> {
             }
         }
         Ok(())
+    }
+
+    fn parents(&self, slot: Slot) -> Checked {
+        let id = self.server.store()[slot].id;
+        match (self.server.parent(id), self.client.parent(id)) {
+            (Some(ours), Some(theirs)) if ours != theirs => differs(format!(
+                "{} is below {ours} on the server, but below {theirs} on the client",
+                self.server.store().label(slot)
+            )),
+            _ => Ok(()),
+        }
     }
 
     fn fields(&self, slot: Slot, copy: Slot) -> Checked {

@@ -37,7 +37,7 @@ use crate::world::Links;
 const COUNT_ORDER: u32 = 1;
 const GAP_CODE_BITS: u32 = 3;
 /// More records than a packet can hold.
-const MAX_RECORDS: u32 = 4096;
+pub(super) const MAX_RECORDS: u32 = 4096;
 pub(super) const MAX_SECTION_HEADER_BITS: usize =
     1 + small_len(MAX_RECORDS, COUNT_ORDER) + GAP_CODE_BITS as usize;
 /// The Exp-Golomb order of the length of a collection's bits.
@@ -73,7 +73,7 @@ macro_rules! code {
 code!(RecordKind, "a record's kind": Update, Spawn, Removal);
 code!(
     /// Why an actor is removed from a client.
-    Removal, "a removal's reason": Destroyed, NoLongerRelevant, TornOff
+    Removal, "a removal's reason": Destroyed, NoLongerRelevant, TornOff, Unloaded
 );
 code!(
     /// What is said of one subobject.

@@ -52,8 +52,8 @@ pub(crate) use self::store::{
     ALL_MARKS, LevelIndex, Life, Links, Origin, OwningPlayer, Place, Store, Topic, Touch, resolve,
 };
 pub use self::store::{
-    CustomField, DynamicField, Group, NetRole, RecordedActor, RecordedIds, Removal, Ties, Tracked,
-    UpdateVisitor, Written,
+    CustomField, DynamicField, Group, MoveSubobjectError, NetRole, RecordedActor, RecordedIds,
+    Removal, Ties, Tracked, UpdateVisitor, Written,
 };
 pub use self::types::{
     Actor, ActorSettings, Ctx, Dormancy, EndPlay, ImplementedBy, Interface, PredictedBy, RefTarget,
@@ -139,7 +139,7 @@ impl World {
     /// Whether game code has done anything that the next send will look at.
     pub(crate) fn has_unsent_orders(&self) -> bool {
         self.store.has_touches()
-            || self.store.has_level_requests()
+            || self.store.has_level_orders()
             || !self.outbox().is_empty()
             || self.players.has_orders()
             || self.instance.has_travel_orders()

@@ -147,23 +147,41 @@ fn watched_references_are_counted() {
     }
 }
 
-#[test]
-fn the_slots_that_a_server_has_named_are_counted_after_their_actors_have_gone() {
-    let (mut sim, client) = guarded(Limits::new().replicated_memory(64 << 10), Link::perfect());
-    // The server keeps each slot taken, so that the next actor gets a new one.
-    for _ in 0..30 {
-        let heaps: Vec<_> = (0..25).map(|_| sim.server().spawn(Heap::default())).collect();
+/// Has `count` actors come and go, each in a slot of its own, with `gap` others between.
+fn name_new_slots(sim: &mut Sim, count: usize, gap: usize) {
+    for _ in 0..count / 5 {
+        let heaps = [(); 5].map(|()| {
+            for _ in 0..gap {
+                sim.server().spawn_local(Heap::default());
+            }
+            sim.server().spawn(Heap::default())
+        });
         sim.run_for(Sim::FRAME * 2);
         for heap in heaps {
             sim.server().destroy(heap);
         }
         sim.run_for(Sim::FRAME * 4);
-        for _ in 0..25 {
+        // The server keeps each slot taken, so that the next actor gets a new one.
+        for _ in 0..5 {
             sim.server().spawn_local(Heap::default());
         }
-        assert!(sim.server().refs::<Heap>().len() > 100 || sim.disconnect_reason(client).is_none());
     }
+}
+
+#[test]
+fn the_slots_that_a_server_has_named_are_counted_after_their_actors_have_gone() {
+    let (mut sim, client) = guarded(Limits::new().replicated_memory(64 << 10), Link::perfect());
+    name_new_slots(&mut sim, 50, 63);
+    assert_eq!(sim.disconnect_reason(client), None);
+    name_new_slots(&mut sim, 150, 63);
     assert_eq!(sim.disconnect_reason(client), over(Limit::ReplicatedMemory));
+}
+
+#[test]
+fn those_slots_do_not_add_up_over_a_long_game() {
+    let (mut sim, client) = guarded(Limits::new().replicated_memory(64 << 10), Link::perfect());
+    name_new_slots(&mut sim, 2_000, 0);
+    assert_eq!(sim.disconnect_reason(client), None);
 }
 
 #[test]

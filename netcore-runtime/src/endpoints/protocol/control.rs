@@ -9,7 +9,10 @@
 //!            client: Loaded          server: makes the controller, Controllers, and starts to replicate
 //! playing    client: Guests          server: WantCredential for each new guest, likewise
 //!            client: Credential      server: Controllers, or GuestRemoved
-//!                                    server: ClientTravel
+//!                                    server: ClientTravel, Resolved
+//! levels     client: Loaded          server: starts to send the level's actors
+//!            client: Unload          server: Level, when the calls on the level's actors have run
+//!                                    server: Level, likewise, when it loads or unloads one itself
 //! travel     server: Leaving         client: Ready
 //!            then a farewell, or in the next epoch NextMap, and on from Welcome
 //!            server: Gone            client: Settled
@@ -23,6 +26,10 @@ use crate::wire::{BitReader, DecodeError, Decoder, Encoder, Format, NetId, NetVa
 
 /// Raised with every change to the wire format. `Hello` keeps its layout, so that this can be read.
 pub const PROTOCOL: u32 = 8;
+
+/// How often the server has built a level, and the first id that it has now. `None` while the server
+/// does not have it.
+pub(crate) type LevelLoad = Option<(u32, NetId)>;
 
 /// Declares the messages with their kinds, so that writing and reading cannot disagree.
 macro_rules! messages {
@@ -63,11 +70,12 @@ messages! {
     1 WantSchema {}
     /// Only the client tells its schema, so a stranger learns no more than one line of the server's.
     2 Schema { lines: Vec<SchemaLine> }
-    /// `levels` has the first id of each level. `rates` are what the server takes. `removed_fields`
-    /// are the client's that the server's build lacks, which the levels' checksums leave out.
-    3 Welcome { map: String, tick: u64, rates: WireRates, levels: Vec<NetId>, removed_fields: Vec<(u32, u32)> }
-    /// The levels that the client has built since its last such message, with their checksums.
-    4 Loaded { levels: Vec<(u16, u64)> }
+    /// `rates` are what the server takes. `removed_fields` are the client's that the server's build
+    /// lacks, which the levels' checksums leave out.
+    3 Welcome { map: String, tick: u64, rates: WireRates, levels: Vec<LevelLoad>, removed_fields: Vec<(u32, u32)> }
+    /// The levels that the client has built since its last such message, each with the number of the
+    /// load and its checksum.
+    4 Loaded { levels: Vec<(u16, u32, u64)> }
     /// `rates` and `reliable_queue` are what the client takes.
     5 Apply { options: String, token: Option<[u8; 16]>, players: u8, has_credentials: bool, came_back: bool, rates: WireRates, reliable_queue: u32 }
     /// All the split-screen players that the client wants, by local index, with their options.
@@ -86,6 +94,13 @@ messages! {
     13 Gone { actors: Vec<NetId> }
     /// The client has heard of all its carried copies.
     14 Settled {}
+    /// The client no longer wants this load of a level.
+    20 Unload { level: u16, number: u32 }
+    /// The client is to end what it has of a level, of which no record is later than `tick`. It may
+    /// then build `load`.
+    21 Level { level: u16, tick: u64, load: LevelLoad }
+    /// No payload up to `tick` is on its way, other than those that the server has given up on.
+    22 Resolved { tick: u64 }
     /// The server is about to judge the player with this local index. It numbers its requests from 1.
     30 WantCredential { request: u64, index: u8, max_bytes: u32 }
     /// The answer to that request. It is ignored if the server has dropped that login meanwhile.

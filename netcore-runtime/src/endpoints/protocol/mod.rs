@@ -10,7 +10,7 @@ mod travel_stage;
 
 pub(crate) use self::closing::{Closing, Ending};
 pub use self::control::PROTOCOL;
-pub(crate) use self::control::{Control, OUT_OF_TURN};
+pub(crate) use self::control::{Control, LevelLoad, OUT_OF_TURN};
 pub use self::farewell::{dismissal, refusal};
 pub(crate) use self::held_calls::HeldCalls;
 pub(crate) use self::login_stage::{ClientEvent, ClientStage, ServerEvent, ServerStage};

@@ -36,7 +36,10 @@ impl Server {
     pub fn pending(&self) -> Option<String> {
         let Host { world, replicator, .. } = &self.host;
         let on_connection = self.remotes.iter().find_map(|(id, remote)| {
-            let what = remote.pending();
+            let has_far_copies =
+                remote.peer().is_some_and(|it| replicator.has_far_copies(world, it));
+            let what =
+                remote.pending().or(has_far_copies.then_some("far actors are about to leave"));
             Some(format!("{id}: {}", what.or(remote.connection.pending())?))
         });
         on_connection

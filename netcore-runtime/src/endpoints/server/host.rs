@@ -23,14 +23,9 @@ pub(crate) struct Host {
     pub(super) has_travellers: bool,
     /// Whether any client may have copies from the last map that it has not heard of in this one.
     pub(super) has_carried_copies: bool,
-    pub(crate) levels: Vec<BuiltLevel>,
-}
-
-/// One of the present map's levels.
-pub(crate) struct BuiltLevel {
-    pub(crate) first: NetId,
-    /// What a client must find after building it, at the number of the client's build.
-    pub(crate) fingerprints: Vec<Checksum>,
+    /// For each of the present map's levels, what a client must find after building it, at the number
+    /// of the client's build.
+    pub(crate) fingerprints: Vec<Vec<Checksum>>,
 }
 
 impl Host {
@@ -56,7 +51,7 @@ impl Host {
             join_log: LogThrottle::new(),
             has_travellers: false,
             has_carried_copies: false,
-            levels: Vec::new(),
+            fingerprints: Vec::new(),
         };
         host.prepare_map(to);
         host.load();
@@ -114,29 +109,51 @@ impl Host {
         self.replicate_afresh();
         self.travel_stage.advance(TravelEvent::Loaded);
 
-        let Self { setup, world, replicator, levels, .. } = self;
-        let mut placed = Vec::new();
-        levels.clear();
-        for level in 0..world.store().catalog().levels.len() {
-            let first = world.store().next_new_id();
-            let actors = world.build_level(LevelIndex(level as u16), first, None);
-            let fingerprints = replicator.builds.with_own().map(|build| {
-                let coverage = build.map_or(Coverage::Without(&[]), Coverage::KnownTo);
-                level_fingerprint(world, &actors, coverage)
-            });
-            levels.push(BuiltLevel { first, fingerprints: fingerprints.collect() });
-            replicator.capture_level(world, &actors);
-            placed.extend(actors.iter().map(|&actor| world.store()[actor].id));
+        let levels = self.world.store().levels();
+        self.fingerprints = self.world.store().levels().map(|_| Vec::new()).collect();
+        let placed: Vec<NetId> = levels.flat_map(|level| self.build_level(level)).collect();
+        self.world.store_mut().reuse_dead_slots();
+        self.begin_placed(placed);
+        self.setup.framework.start_map(&mut self.world);
+        self.map_state.run_start_hooks(&self.setup, &mut self.world);
+        self.log_in_local_players();
+    }
+
+    /// Builds the levels that game code has asked for again.
+    #[inline]
+    pub(super) fn load_wanted_levels(&mut self) {
+        if !self.world.store_mut().take_level_orders() || !self.map_state.is_open() {
+            return;
         }
-        world.store_mut().reuse_dead_slots();
-        for id in placed {
-            if let Some(actor) = world.store().find(id) {
-                world.begin(actor);
+        let mut placed = Vec::new();
+        for level in self.world.store().levels() {
+            let store = self.world.store();
+            if store.is_level_wanted(level) && !store.is_level_built(level) {
+                placed.extend(self.build_level(level));
             }
         }
-        setup.framework.start_map(world);
-        self.map_state.run_start_hooks(setup, world);
-        self.log_in_local_players();
+        self.begin_placed(placed);
+    }
+
+    /// Returns the level's actors, which have yet to begin.
+    fn build_level(&mut self, level: LevelIndex) -> Vec<NetId> {
+        let Self { world, replicator, fingerprints, .. } = self;
+        let actors = world.build_original_level(level);
+        let by_build = replicator.builds.with_own().map(|build| {
+            let coverage = build.map_or(Coverage::Without(&[]), Coverage::KnownTo);
+            level_fingerprint(world, &actors, coverage)
+        });
+        fingerprints[level.index()] = by_build.collect();
+        replicator.capture_level(world, &actors);
+        actors.iter().map(|&actor| world.store()[actor].id).collect()
+    }
+
+    fn begin_placed(&mut self, placed: Vec<NetId>) {
+        for id in placed {
+            if let Some(actor) = self.world.store().find(id) {
+                self.world.begin(actor);
+            }
+        }
     }
 
     /// Ends the map for good.

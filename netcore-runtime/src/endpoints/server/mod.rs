@@ -157,6 +157,7 @@ impl Server {
             // The guests wait for the next map that the instance starts.
             self.host.world.player_list_mut().set_split_screen_changed(false);
         }
+        self.host.load_wanted_levels();
         let receive_time = self.receive_time(now);
         self.last_receive = now;
         self.host.world.clear_progress();

@@ -77,7 +77,7 @@ impl Server {
     /// Hands each recording its frame. Call it after the capture, and before the replicator's
     /// `finish`.
     pub(super) fn feed_recordings(&mut self) {
-        let Host { world, replicator, setup, levels, .. } = &mut self.host;
+        let Host { world, replicator, setup, .. } = &mut self.host;
         let Some(Recordings(mut recordings)) = world.remove_resource() else { return };
         for recording in recordings.iter_mut().filter(|recording| recording.wants_frame) {
             if !std::mem::replace(&mut recording.has_begun, true) {
@@ -85,8 +85,7 @@ impl Server {
             }
             let mut frame = replicator.replay_frame(world, &mut recording.tracker);
             if !std::mem::replace(&mut recording.knows_map, true) {
-                let firsts: Vec<_> = levels.iter().map(|level| level.first).collect();
-                frame.map = Some(replicator.outline_map(world, &firsts));
+                frame.map = Some(replicator.outline_map(world));
             }
             recording.sink.accept(frame);
         }

@@ -6,7 +6,7 @@ use super::Server;
 use super::host::Host;
 use super::prefetch::prefetched;
 use crate::endpoints::inspection::{SendStep, Stopwatch};
-use crate::endpoints::protocol::{ServerStage, TravelStage};
+use crate::endpoints::protocol::{Control, ServerStage, TravelStage};
 use crate::replication::{Outlet, warn_of_unsent_call};
 use crate::world::DisconnectReason;
 
@@ -61,6 +61,7 @@ impl Server {
         for (&id, remote) in prefetched(&mut self.remotes) {
             remote.room = None;
             let ServerStage::Playing(peer) = &mut remote.stage else {
+                remote.tell_of_levels(world, replicator.tick, now);
                 let room = outlet.room(id);
                 let emit = &mut |packet: &[u8]| outlet.send(id, packet);
                 remote.connection.start_sending(now, room, emit).finish();
@@ -69,7 +70,13 @@ impl Server {
             let has_controller =
                 peer.observer.controllers.iter().all(|&controller| world.contains(controller));
             match replicator.prepare(world, peer, &mut remote.connection) {
-                Ok(()) => remote.room = Some(outlet.room(id)),
+                Ok(()) => {
+                    if let Some(tick) = peer.take_resolved_notice() {
+                        Control::Resolved { tick: tick.0 }.send(&mut remote.connection);
+                    }
+                    remote.tell_of_levels(world, replicator.tick, now);
+                    remote.room = Some(outlet.room(id));
+                }
                 Err(reason) => remote.end(reason),
             }
             if !has_controller && !world.player_list().is_kicked(id) {

@@ -33,8 +33,8 @@ pub(crate) struct ConnectionInterest {
     /// Its players, as gathered for the coming update.
     pub(super) players: Vec<Player>,
     pub(super) levels: Vec<LevelIndex>,
-    /// How many of the levels the last update knew of. `None` before the first.
-    levels_known: Option<usize>,
+    /// The levels that it has loaded or unloaded since the last update. `None` before the first.
+    pub(super) changed_levels: Option<Vec<LevelIndex>>,
     /// When each actor's grace time ends, counted from when a viewer last lost sight of it.
     pub(super) grace_timers: Timers,
     /// For a client of an older build, whether it has each of the types.
@@ -50,7 +50,7 @@ impl ConnectionInterest {
             viewers: Vec::new(),
             players: Vec::new(),
             levels: Vec::new(),
-            levels_known: None,
+            changed_levels: None,
             grace_timers: Timers::default(),
             known_types: None,
         }
@@ -100,12 +100,13 @@ impl ConnectionInterest {
             }
         }
         self.grace_timers.expire(context.now, &mut self.transitions);
-        let levels_known = self.levels_known.replace(self.levels.len());
-        if levels_known != self.levels_known {
+        let changed_levels = self.changed_levels.replace(Vec::new());
+        if changed_levels.is_none() {
             self.transitions.extend(context.forced.slots());
         }
-        let new_levels = &self.levels[levels_known.unwrap_or(self.levels.len())..];
-
+        let changed_levels = changed_levels.unwrap_or_default();
+        // Grace time and `force_relevant` keep actors relevant that no viewer sees.
+        self.transitions.extend(changed_levels.iter().flat_map(|&level| graph.in_level(level)));
         let grace = context.settings.grace;
         let mut report = |actor, is_seen: bool| {
             self.transitions.push(actor);
@@ -120,7 +121,9 @@ impl ConnectionInterest {
         }
         for viewer in &mut self.viewers {
             viewer.gather(context.world, context.settings, graph, scratch);
-            scratch.candidates.extend(new_levels.iter().flat_map(|&level| graph.in_level(level)));
+            scratch
+                .candidates
+                .extend(changed_levels.iter().flat_map(|&level| graph.in_level(level)));
             viewer.evaluate(context.world, graph, &self.levels, scratch, &mut report);
         }
 

@@ -55,6 +55,7 @@ pub(crate) struct Graph {
     pub(super) owners: Forest,
     pub(super) instigators: Forest,
     zones: BTreeSet<(ZoneKey, Slot)>,
+    levels: BTreeSet<(LevelIndex, Slot)>,
     /// The actors that the grid alone would not bring to a new viewer.
     listed: SlotSet,
     /// The actors whose `location` field has a say.
@@ -76,6 +77,7 @@ impl Graph {
             owners: Forest::default(),
             instigators: Forest::default(),
             zones: BTreeSet::new(),
+            levels: BTreeSet::new(),
             listed: SlotSet::default(),
             located: SlotSet::default(),
             own_tests: vec![OwnTest::Unknown; world.schema().types().len()],
@@ -125,8 +127,7 @@ impl Graph {
     }
 
     pub(super) fn in_level(&self, level: LevelIndex) -> impl Iterator<Item = Slot> {
-        let slots = (0..self.records.len() as u32).map(Slot);
-        slots.filter(move |&slot| self.record(slot).is_some_and(|it| it.facts.level == Some(level)))
+        self.levels.range((level, Slot(0))..=(level, Slot(u32::MAX))).map(|&(_, actor)| actor)
     }
 
     /// Applies what happened since the last send, and lists in `changes` whose relevancy may have
@@ -233,6 +234,10 @@ impl Graph {
             self.zones.remove(&(zone, actor));
         }
         self.zones.extend(facts.zone().map(|zone| (zone, actor)));
+        // An actor keeps its level until the map ends, and the graph ends with that.
+        if let (None, Some(level)) = (old, facts.level) {
+            self.levels.insert((level, actor));
+        }
         if old.is_some_and(|old| old.replicates != facts.replicates) {
             self.changes.toggled.push(actor);
         }
@@ -307,6 +312,9 @@ impl Graph {
         };
         if let Some(zone) = record.facts.zone() {
             self.zones.remove(&(zone, actor));
+        }
+        if let Some(level) = record.facts.level {
+            self.levels.remove(&(level, actor));
         }
         self.grid.remove(actor);
         self.leaders.forget(actor);

@@ -29,6 +29,7 @@ use self::graph::GraphChanges;
 pub use self::node::{GraphActor, GraphNode, Placement, Zone};
 pub(crate) use self::replay::is_public;
 pub(crate) use self::rules::Viewpoint;
+use self::rules::is_within;
 use self::timers::Timers;
 pub(crate) use self::verdict::RelevancyVerdict;
 use self::viewer::RelevancyScratch;
@@ -109,14 +110,49 @@ impl Interest {
         self.connections.binary_search(&connection).ok().map(|at| &mut self.by_connection[at])
     }
 
-    /// The level's actors become relevant at the next update.
-    pub(crate) fn load_level(&mut self, connection: ConnectionId, level: LevelIndex) {
-        if let Some(interest) =
-            self.interest_mut(connection).filter(|it| !it.levels.contains(&level))
-        {
-            interest.levels.push(level);
-            self.last_players = None;
+    /// The level's actors become relevant at the next update, or stop being so.
+    pub(crate) fn set_level(
+        &mut self,
+        connection: ConnectionId,
+        level: LevelIndex,
+        is_loaded: bool,
+    ) {
+        let Some(interest) = self.interest_mut(connection) else { return };
+        if interest.levels.contains(&level) == is_loaded {
+            return;
         }
+        if is_loaded {
+            interest.levels.push(level);
+        } else {
+            interest.levels.retain(|&other| other != level);
+        }
+        if let Some(changed) = &mut interest.changed_levels {
+            changed.push(level);
+        }
+        self.last_players = None;
+    }
+
+    /// The actors that are in a level, as of the last update.
+    pub(crate) fn in_level(&self, level: LevelIndex) -> impl Iterator<Item = Slot> {
+        self.graph.in_level(level)
+    }
+
+    /// Whether the actor is beyond its `forget_distance` from each of the connection's viewers. One
+    /// without a location goes by its leader's.
+    pub(crate) fn is_beyond_forget_distance(
+        &self,
+        world: &World,
+        connection: ConnectionId,
+        actor: Slot,
+    ) -> bool {
+        let distance = world.store().details(actor).settings.forget_distance;
+        let mut chain = std::iter::successors(Some(actor), |&it| self.graph.leaders.leader_of(it));
+        let Some(location) = chain.find_map(|it| world.store().location_at(it)) else {
+            return false;
+        };
+        let is_near =
+            |viewer: &ViewerState| is_within(location, viewer.viewpoint.location, distance);
+        distance.is_finite() && !self.interest(connection).viewers.iter().any(is_near)
     }
 
     pub(crate) fn has_level(&self, connection: ConnectionId, level: LevelIndex) -> bool {

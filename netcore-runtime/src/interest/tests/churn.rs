@@ -117,7 +117,7 @@ impl Churn {
             39 => world.clear_view_target(controller),
             40 => world.force_relevant(a),
             41 => world.set_owner(a, world.view_target(controller).unwrap_or(b)),
-            42 => self.rig.interest.load_level(connection, LevelIndex(0)),
+            42 => self.rig.interest.set_level(connection, LevelIndex(0), self.rng.u8(..3) > 0),
             43 => self.join(Some(connection).filter(|it| it.get() % 2 == 0)),
             44 if self.rng.bool() => {
                 self.rig.interest.remove_connection(connection);

@@ -7,58 +7,17 @@ use smallvec::SmallVec;
 use super::ClientReplicator;
 use super::calls::Handled;
 use super::shown::ShownEvent;
-use super::state::{Replica, ServerSlot, Watcher};
+use super::state::{Replica, Watcher};
 use crate::replication::record::Removal;
 use crate::replication::shown_at::ShownAt;
 use crate::schema::{BoxedValue, Storage};
-use crate::wire::{Decoder, Encoder, Format, NetId, Slot};
+use crate::wire::{Decoder, Format, NetId, Slot};
 use crate::world::{Change, EndPlay, Event, Life, World};
 
 /// The fields whose references resolve since this frame, each with the targets that came.
 type Resolved = BTreeMap<Watcher, Vec<NetId>>;
 
 impl ClientReplicator {
-    /// Makes copies of a level's actors, as this client built them. `announce_updates` begins them.
-    pub(crate) fn adopt_level(&mut self, world: &mut World, actors: &[Slot]) {
-        let catalog = world.store().catalog().clone();
-        let mut limited = Encoder::within(self.memory.values);
-        for &actor in actors {
-            *self.server_slots.open(world.store()[actor].id.slot()) =
-                ServerSlot::of(world.store().place(actor));
-            for slot in world.store().subtree(actor).collect::<SmallVec<[Slot; 4]>>() {
-                self.add_replica(world, slot);
-                self.watch_references(world, slot);
-                let info = &catalog.schema[world.store()[slot].class];
-                for field in &info.fields {
-                    let replica = &mut self.replicas[slot];
-                    let scratch = &mut self.encoders[0];
-                    let held = self.last_lanes.of(world.store().place(slot), info);
-                    let Some(value) =
-                        world.store_mut().members_mut(slot).map(|object| field.get_mut(object))
-                    else {
-                        break;
-                    };
-                    // What cannot be encoded here is withheld on the server too.
-                    match &field.storage {
-                        Storage::Lanes(at, _) => {
-                            held[at.clone()].copy_from_slice(field.lanes_of(value, scratch))
-                        }
-                        Storage::Collection(at, _) => {
-                            _ = replica.collection_shadows[*at].capture(
-                                value,
-                                &mut limited,
-                                &mut Default::default(),
-                            )
-                        }
-                        _ => {}
-                    }
-                }
-            }
-            self.note_update(actor);
-            self.replicas[actor].has_part_updates = true;
-        }
-    }
-
     /// Ends the subobjects that were dropped from their actors' lists.
     pub(super) fn end_unlisted(&mut self, world: &mut World) {
         for at in 0..self.updated.len() {
@@ -90,7 +49,7 @@ impl ClientReplicator {
             if world.store()[actor].life == Life::Unshown {
                 self.replicas[actor].is_updated = false;
                 if world.store().details(actor).autonomous {
-                    self.unshown_pawns.push(actor);
+                    self.shown_early.push(actor);
                 }
                 continue;
             }
@@ -128,6 +87,7 @@ impl ClientReplicator {
             }
         }
         self.updated.clear();
+        self.announce_moves(world);
         for ((watcher, index), targets) in resolved {
             if let Some(slot) = world.store().find(watcher) {
                 self.notify_field(world, slot, index, None, &targets);
@@ -225,6 +185,7 @@ impl ClientReplicator {
             match why {
                 Removal::Destroyed => world.end_when_free(actor, EndPlay::Destroyed),
                 Removal::NoLongerRelevant => world.end_when_free(actor, EndPlay::NoLongerRelevant),
+                Removal::Unloaded => world.end_when_free(actor, EndPlay::Unloaded),
                 Removal::TornOff => {
                     let role = world.store().role_at(actor);
                     world.store_mut().adopt(actor);

@@ -42,7 +42,7 @@ impl ClientReplicator {
         self.run_unreliable(world, connection, true)?;
         self.end_unlisted(world);
         self.announce_updates(world);
-        self.begin_own_pawns(world)?;
+        self.show_early(world)?;
         for channel in connection.channels() {
             self.run_reliable(world, connection, channel, control)?;
         }
@@ -52,6 +52,9 @@ impl ClientReplicator {
         self.announce_removals(world)?;
         self.limit_unshown(world)?;
         self.memory.end_frame();
+        if std::mem::take(&mut self.is_newly_resolved) {
+            self.server_slots.drop_vacant(self.resolved);
+        }
         Ok(())
     }
 

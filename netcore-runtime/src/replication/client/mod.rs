@@ -10,11 +10,13 @@ mod announce;
 mod apply;
 mod calls;
 mod carried;
+mod levels;
+mod moves;
 mod playback;
 mod shown;
 mod state;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 pub use self::playback::RecordedMember;
@@ -31,6 +33,10 @@ use crate::wire::{BitWriter, Encoder, NetId, Slot};
 pub(crate) struct ClientReplicator {
     /// The newest tick heard of.
     pub(crate) tick: Tick,
+    /// The server has given up on every payload up to this tick that has not arrived.
+    resolved: Tick,
+    /// `resolved` has risen in this frame.
+    is_newly_resolved: bool,
     pub(crate) sent_calls: SentCalls,
     /// Copies from the last map, which the server has yet to send or disown.
     carried: BTreeSet<NetId>,
@@ -46,6 +52,8 @@ pub(crate) struct ClientReplicator {
     leaving: Vec<Slot>,
     /// The objects that came in this frame.
     arrived: Vec<NetId>,
+    /// The subobjects that moved in this frame, each with the parent that it had before.
+    moved: BTreeMap<NetId, NetId>,
     /// The fields whose wire form was patched in this frame.
     patched: Vec<(NetId, usize)>,
     watches: Watches,
@@ -53,8 +61,9 @@ pub(crate) struct ClientReplicator {
     shown: ShownQueue,
     /// The destructions in shown time that came in this frame.
     shown_ends: Vec<(NetId, ShownAt)>,
-    /// The unshown actors that became autonomous proxies in this frame.
-    unshown_pawns: Vec<Slot>,
+    /// The actors whose events no longer wait to be shown: unshown ones that became autonomous proxies
+    /// in this frame, and those that a subobject's move concerns.
+    shown_early: Vec<Slot>,
     /// In a replay, the server's time of the frame that is being played. `None` during a jump.
     pub(crate) recorded_at: Option<Duration>,
     /// The slots of the section that is being read.

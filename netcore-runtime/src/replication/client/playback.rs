@@ -67,9 +67,15 @@ impl ClientReplicator {
         world.schema().types().get(class)?;
         let parent = find_copy(world, parent)?;
         let class = TypeIndex(class as u16);
-        if let Some(part) = find_of_class(world, id, class.index()) {
-            // It was hidden for a moment, and its removal has not been shown yet.
+        let known = world.store().find_with_unshown(id);
+        if let Some(part) = known.filter(|&part| world.store()[part].class == class) {
+            // It has moved. Or it was hidden for a moment, and its removal has not been shown yet.
             self.replicas[part].waiting_removal = None;
+            let details = world.store().details(part);
+            if details.parent != Some(parent) && !details.is_static {
+                self.move_part(world, part, parent).ok()?;
+                self.note_member(world, part);
+            }
             return Some(());
         }
         let part = world.store_mut().insert_part_copy(parent, id, class).ok()?;
@@ -162,6 +168,7 @@ impl ClientReplicator {
                 Removal::Destroyed => record::Removal::Destroyed,
                 Removal::NoLongerRelevant => record::Removal::NoLongerRelevant,
                 Removal::TornOff => record::Removal::TornOff,
+                Removal::Unloaded => record::Removal::Unloaded,
             };
             match self
                 .recorded_life_event(world, actor)

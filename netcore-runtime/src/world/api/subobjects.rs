@@ -1,8 +1,10 @@
-//! Adding and finding subobjects.
+//! Adding, moving and finding subobjects.
 
-use crate::wire::{NetId, NetRef};
+use crate::wire::{NetId, NetRef, Slot};
 use crate::world::World;
-use crate::world::types::{Replicate, Subobject};
+use crate::world::instance::Change;
+use crate::world::store::{Life, MoveSubobjectError};
+use crate::world::types::{Event, Replicate, Subobject};
 
 impl World {
     /// Adds a subobject to an actor, or below another subobject. [`World::destroy`] removes it.
@@ -17,6 +19,38 @@ impl World {
         match self.store.prepare_subobject(parent.into(), value) {
             Some(slot) => self.begin(slot).cast(),
             None => NetRef::default(),
+        }
+    }
+
+    /// Gives a dynamic subobject another parent, in its own actor or in any other. It keeps its id,
+    /// its values, its condition and the subobjects below it, and its `parent_changed` runs.
+    ///
+    /// A client that is sent both actors keeps its copy. For any other, the subobject comes or goes.
+    /// A move between two actors flushes both, if they are dormant.
+    ///
+    /// # Errors
+    /// If the move cannot be made. Nothing has changed then.
+    pub fn move_subobject(
+        &mut self,
+        subobject: impl Into<NetId>,
+        parent: impl Into<NetId>,
+    ) -> Result<(), MoveSubobjectError> {
+        let (part, parent) = self.store.check_move(subobject.into(), parent.into())?;
+        let Some(old) = self.store.details(part).parent.filter(|&old| old != parent) else {
+            return Ok(());
+        };
+        self.store.move_part(part, parent);
+        self.announce_parent(part, self.store[old].id);
+        // Its old actor may have been waiting for it, in order to end.
+        self.run_waiting();
+        Ok(())
+    }
+
+    /// Tells game code that a subobject has moved away from the parent `old`.
+    pub(crate) fn announce_parent(&mut self, part: Slot, old: NetId) {
+        if self.store[part].life == Life::Playing {
+            self.instance.report(Change::Changed(self.store[part].id));
+            self.fire(part, Event::ParentChanged(old));
         }
     }
 

@@ -54,6 +54,9 @@ impl World {
                 self.forget_predicted_id(member);
             }
         }
+        if reason == EndPlay::Unloaded {
+            self.store.note_unloaded(slot);
+        }
         for orphan in self.store.remove(slot) {
             self.announce_owner(orphan, Some(id));
         }

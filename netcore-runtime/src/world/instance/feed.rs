@@ -16,8 +16,8 @@ const MAX_CHANGES: usize = 1 << 20;
 pub enum Change {
     /// An actor or subobject began play.
     Spawned(NetId),
-    /// A replicated field, the owner or the role of an object changed. A server reports it when it
-    /// sends the change. An object that does not replicate is reported whenever it was written to.
+    /// A replicated field, the owner, the role or the parent of an object changed. A server reports
+    /// a field when it sends the change. An object that does not replicate is reported whenever it was written to.
     Changed(NetId),
     /// An object ended play.
     Removed(NetId, EndPlay),

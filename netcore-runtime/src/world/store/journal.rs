@@ -29,6 +29,10 @@ impl Touch {
     pub(crate) const FORCE_UPDATE: Self = Self(1 << 7);
     pub(crate) const FORCE_RELEVANT: Self = Self(1 << 8);
     pub(crate) const TORN_OFF: Self = Self(1 << 9);
+    /// With `DESTROYED`: it ended because its level was unloaded.
+    pub(crate) const UNLOADED: Self = Self(1 << 10);
+    /// With `STRUCTURE`: a subobject moved to it, from it or within it.
+    pub(crate) const PART_MOVED: Self = Self(1 << 11);
     /// What is sent at once, whatever the actor's update rate.
     pub(crate) const URGENT: Self = Self(!(Self::SETTINGS.0 | Self::FORCE_RELEVANT.0));
 
@@ -54,6 +58,8 @@ pub(super) struct Journal {
     touched: Vec<Slot>,
     /// The actors and subobjects that died, whose values are still there.
     pub(super) dead: Vec<Slot>,
+    /// The subobjects that moved, with those below them. It can have repeats.
+    pub(super) moved: Vec<Slot>,
 }
 
 impl Journal {

@@ -153,6 +153,7 @@ impl Store {
         for slot in std::mem::take(&mut self.journal.dead) {
             self.free_dead(slot);
         }
+        self.journal.moved.clear();
         self.objects.make_room_for_levels();
         self.marks = Default::default();
         for slot in self.objects.living().collect::<Vec<_>>() {
@@ -162,11 +163,6 @@ impl Store {
                 self.touch(slot, Touch::SPAWNED);
             }
         }
-    }
-
-    /// The id that the next new slot gets.
-    pub(crate) fn next_new_id(&self) -> NetId {
-        self.objects.next_new_id()
     }
 
     /// Frees the dead slots that `restart_replication` kept back while levels were built.

@@ -8,8 +8,8 @@
 //! | Files | Subject |
 //! |---|---|
 //! | `objects`, `column`, `values` | Where objects and their values are kept, and access to them |
-//! | `lifecycle`, `levels`, `recorded` | How they are added and removed |
-//! | `subobjects`, `links`, `owners` | How they are related |
+//! | `lifecycle`, `levels`, `level_slots`, `recorded` | How they are added and removed |
+//! | `subobjects`, `moves`, `links`, `owners` | How they are related |
 //! | `roles`, `settings`, `conditions`, `groups` | Who has authority over them, and who gets them |
 //! | `marks`, `journal`, `server_notify`, `visits` | What has changed |
 //! | `predicted` | What a client has spawned or destroyed ahead of its server |
@@ -22,10 +22,12 @@ mod groups;
 mod interfaces;
 mod journal;
 mod lending;
+mod level_slots;
 mod levels;
 mod lifecycle;
 mod links;
 mod marks;
+mod moves;
 mod objects;
 mod owners;
 mod predicted;
@@ -55,6 +57,7 @@ pub(crate) use self::links::Links;
 pub(crate) use self::marks::ALL_MARKS;
 use self::marks::Marks;
 pub use self::marks::Tracked;
+pub use self::moves::MoveSubobjectError;
 use self::objects::{Details, Object, Objects};
 pub(crate) use self::objects::{LevelIndex, Life, Origin, Place};
 pub(crate) use self::owners::OwningPlayer;

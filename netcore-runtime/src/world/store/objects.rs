@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::groups::Group;
 use super::journal::Touch;
+use super::level_slots::LevelSlots;
 use super::links::Links;
 use super::owners::OwningPlayer;
 use super::roles::NetRole;
@@ -55,7 +56,7 @@ pub(crate) enum Origin {
 }
 
 /// A level's place in the game's list, which is sorted by name.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct LevelIndex(pub(crate) u16);
 
 impl LevelIndex {
@@ -128,8 +129,10 @@ pub(super) struct Objects {
     objects: Vec<Object>,
     details: Vec<Details>,
     /// The id that each slot will next hand out.
-    next_ids: Vec<Option<NetId>>,
-    free: Vec<Slot>,
+    pub(super) next_ids: Vec<Option<NetId>>,
+    pub(super) free: Vec<Slot>,
+    /// On a server, the slots that only levels use.
+    pub(super) level_slots: LevelSlots,
     /// The age at which a new slot starts: beyond every id that an earlier map had there.
     first_age: u32,
     /// On a client, the greatest age among the server's ids so far.
@@ -145,6 +148,7 @@ impl Objects {
             details: Vec::new(),
             next_ids: Vec::new(),
             free: Vec::new(),
+            level_slots: LevelSlots::default(),
             first_age: 0,
             oldest_copy: 0,
             copies: is_client.then(FxHashMap::default),
@@ -245,7 +249,7 @@ impl Objects {
         if let Some(copies) = &mut self.copies {
             copies.remove(&self.objects[slot.index()].id);
         }
-        if self.next_ids[slot.index()].is_some() {
+        if !self.level_slots.take_back(slot) && self.next_ids[slot.index()].is_some() {
             self.free.push(slot);
         }
     }
@@ -309,7 +313,7 @@ impl IndexMut<Slot> for Objects {
 }
 
 /// A slot this near the end of its generations does not pass its age on to others.
-const WORN: u32 = (1 << 31) - (1 << 24);
+pub(super) const WORN: u32 = (1 << 31) - (1 << 24);
 /// The most age that is taken over from a server, whose ids could be anything.
 const MAX_FOREIGN_AGE: u32 = 1 << 24;
 
@@ -328,6 +332,7 @@ impl Objects {
         self.objects.truncate(len);
         self.details.truncate(len);
         self.free.clear();
+        self.level_slots = LevelSlots::default();
     }
 
     /// The id that the next new slot gets.

@@ -137,4 +137,6 @@ pub enum Removal {
     NoLongerRelevant,
     /// The server left it to each machine.
     TornOff,
+    /// The server unloaded its level.
+    Unloaded,
 }

@@ -14,8 +14,8 @@ use crate::wire::{NetId, Slot};
 use crate::world::types::{Declared, StaticSubobjects, Subobject};
 
 /// An actor's lists hold the product of these two, so neither is left to a peer.
-const MAX_SUBOBJECTS: usize = 4096;
-const MAX_DEPTH: usize = 32;
+pub(super) const MAX_SUBOBJECTS: usize = 4096;
+pub(super) const MAX_DEPTH: usize = 32;
 
 /// So many are searched one by one, which spares most objects the index.
 const EARLY_PARTS: usize = 16;
@@ -100,8 +100,14 @@ impl Store {
         value: Option<BoxedValue>,
         origin: Origin,
     ) -> Slot {
-        let actor = self.objects[parent].actor;
         let slot = self.insert_object(id, class, value, origin);
+        self.list_part(parent, slot);
+        slot
+    }
+
+    /// Puts a subobject that is on no list, and has none below it, behind its new actor's others.
+    pub(super) fn list_part(&mut self, parent: Slot, slot: Slot) {
+        let actor = self.objects[parent].actor;
         self.objects[slot].actor = actor;
         let last = self.objects.details(actor).parts.last();
         let serial = last.map_or(0, |&last| self.objects.details(last).serial + 1);
@@ -116,7 +122,6 @@ impl Store {
         }
         self.touch(actor, Touch::STRUCTURE);
         self.note_if_predictable(slot);
-        slot
     }
 
     /// Takes a subobject's `subtree` off the lists of the objects above it.

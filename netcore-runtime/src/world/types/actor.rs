@@ -122,6 +122,10 @@ pub trait Subobject: Replicate + Default {
     /// Runs when the subobject leaves this machine's world, after its actor's if they go together.
     fn end_play(&mut self, ctx: &mut Ctx<'_, Self>, reason: EndPlay) {}
 
+    /// Runs on every machine that keeps the subobject while `World::move_subobject` gives it another
+    /// parent. It does not run for those below it, whose parents stay.
+    fn parent_changed(&mut self, ctx: &mut Ctx<'_, Self>, old: NetId) {}
+
     /// As `Actor::pre_replication`.
     fn pre_replication(&mut self, ctx: &mut Ctx<'_, Self>) {
         ctx.note_default(TypeKind::Subobject, Hook::PreReplication);

@@ -100,6 +100,7 @@ impl Class {
                 Event::RoleChanged(old) => actor.role_changed(ctx, old),
                 Event::Possessed(controller) => actor.possessed(ctx, controller),
                 Event::Unpossessed(controller) => actor.unpossessed(ctx, controller),
+                Event::ParentChanged(_) => {}
             });
         };
         let mut class = Self {
@@ -148,6 +149,7 @@ impl Class {
                 Event::Tick(dt) => subobject.tick(ctx, dt),
                 Event::EndPlay(reason) => subobject.end_play(ctx, reason),
                 Event::PreReplication => subobject.pre_replication(ctx),
+                Event::ParentChanged(old) => subobject.parent_changed(ctx, old),
                 Event::OwnerChanged(_)
                 | Event::RoleChanged(_)
                 | Event::Possessed(_)

@@ -16,7 +16,7 @@ use crate::schema::{Cond, TypeKind};
 use crate::wire::{NetId, NetRef};
 use crate::world::World;
 use crate::world::calls::{RpcTarget, Sender};
-use crate::world::store::{CustomField, DynamicField, Group, NetRole};
+use crate::world::store::{CustomField, DynamicField, Group, MoveSubobjectError, NetRole};
 
 /// The world, as seen from a callback of a `T`.
 ///
@@ -166,6 +166,7 @@ repeat! {
     spawn_local[U: Actor](actor: U) -> NetRef<U>;
     destroy(object: impl Into<NetId>);
     add_subobject[U: Subobject](parent: impl Into<NetId>, value: U) -> NetRef<U>;
+    move_subobject(subobject: impl Into<NetId>, parent: impl Into<NetId>) -> Result<(), MoveSubobjectError>;
     set_subobject_condition(subobject: impl Into<NetId>, cond: Cond);
     set_owner(actor: impl Into<NetId>, owner: impl Into<NetId>);
     clear_owner(actor: impl Into<NetId>);

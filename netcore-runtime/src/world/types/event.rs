@@ -19,6 +19,8 @@ pub enum EndPlay {
     Disconnected,
     /// This client spawned it in a predicted tick, and the server did not.
     Refused,
+    /// Its level was unloaded.
+    Unloaded,
 }
 
 /// A callback to run.
@@ -32,6 +34,7 @@ pub(crate) enum Event {
     RoleChanged(NetRole),
     Possessed(NetId),
     Unpossessed(NetId),
+    ParentChanged(NetId),
 }
 
 /// A callback that would cost time every frame, were its default not noticed and skipped.

@@ -70,6 +70,7 @@ pub struct ActorSettings {
     pub(crate) dormancy: Dormancy,
     pub(crate) predicted_by: PredictedBy,
     pub(crate) cull_distance: f32,
+    pub(crate) forget_distance: f32,
     update_hz: f32,
     min_update_hz: Option<f32>,
     pub(crate) priority: Option<f32>,
@@ -98,6 +99,7 @@ impl ActorSettings {
             dormancy: Dormancy::Awake,
             predicted_by: PredictedBy::Owner,
             cull_distance: 15_000.0,
+            forget_distance: f32::INFINITY,
             update_hz: 100.0,
             min_update_hz: None,
             priority: None,
@@ -230,6 +232,18 @@ impl ActorSettings {
     pub fn cull_distance(mut self, distance: f32) -> Self {
         assert!(distance >= 0.0, "cull_distance must be zero or more, not {distance}");
         self.cull_distance = distance;
+        self
+    }
+
+    /// How far from a client's viewers that client keeps its copy of an actor that is not relevant, as
+    /// it does if the actor is dormant or has `keep_out_of_view`. Beyond that the copy ends, and it is
+    /// spawned anew when the actor is relevant again. The default is infinite.
+    ///
+    /// An actor that a client has built with its level stays until that level is unloaded.
+    #[track_caller]
+    pub fn forget_distance(mut self, distance: f32) -> Self {
+        assert!(distance >= 0.0, "forget_distance must be zero or more, not {distance}");
+        self.forget_distance = distance;
         self
     }
 

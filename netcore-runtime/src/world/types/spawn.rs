@@ -37,7 +37,8 @@ impl Spawn {
         self
     }
 
-    /// Keeps the actor from clients that have not loaded this level.
+    /// Keeps the actor from clients that have not loaded this level. It ends when the server unloads
+    /// the level.
     pub fn level(mut self, name: impl Into<String>) -> Self {
         self.level = Some(name.into());
         self

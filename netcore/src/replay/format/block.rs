@@ -7,7 +7,7 @@ use miniz_oxide::{deflate, inflate};
 use super::bytes::{Input, Parsed, nanos};
 use crate::replay::error::{Malformed, ReplayError};
 
-pub(in crate::replay) const VERSION: u32 = 1;
+pub(in crate::replay) const VERSION: u32 = 2;
 pub(in crate::replay) const MAGIC: [u8; 8] = *b"\x89NCRPLY\n";
 pub(in crate::replay) const SIGNATURE_LEN: usize = 16;
 pub(in crate::replay) const HEAD_LEN: usize = 33;

@@ -26,11 +26,11 @@ pub(in crate::replay) fn nanos(time: Duration) -> u64 {
 }
 
 /// An id as it is stored. Slots count from 1, as 0 stands for the id that names nothing.
-pub(super) fn slot_and_age(id: NetId) -> (u32, u32) {
+pub(in crate::replay) fn slot_and_age(id: NetId) -> (u32, u32) {
     split_id(id).map_or((0, 0), |(slot, age)| (slot + 1, age))
 }
 
-pub(super) fn id_of(slot: u64, age: u64) -> Parsed<NetId> {
+pub(in crate::replay) fn id_of(slot: u64, age: u64) -> Parsed<NetId> {
     let Some(slot) = slot.checked_sub(1) else { return Ok(NetId::default()) };
     let parts = u32::try_from(slot).ok().zip(u32::try_from(age).ok());
     parts.and_then(|(slot, age)| join_id(slot, age)).ok_or(BAD_ID)

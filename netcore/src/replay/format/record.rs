@@ -10,15 +10,36 @@ use crate::replay::{Removal, Ties};
 /// One change to an object. `class` and `index` are indices into the file's schema.
 #[derive(Debug, Clone, Copy)]
 pub(in crate::replay) enum StoredRecord<'a> {
-    Actor { class: usize },
-    Subobject { class: usize, parent: NetId, is_static: bool },
+    Actor {
+        class: usize,
+    },
+    Subobject {
+        class: usize,
+        parent: NetId,
+        is_static: bool,
+    },
+    /// Since version 2.
+    Move {
+        parent: NetId,
+    },
+    /// Since version 2. The record's id is the first of the level's new load, or names nothing.
+    Level {
+        index: usize,
+    },
     Ties(Ties),
-    Field { index: usize, patch: Patch<'a> },
-    Call { index: usize, arguments: &'a [u8] },
+    Field {
+        index: usize,
+        patch: Patch<'a>,
+    },
+    Call {
+        index: usize,
+        arguments: &'a [u8],
+    },
     Removal(Removal),
 }
 
-const REMOVALS: [Removal; 3] = [Removal::Destroyed, Removal::NoLongerRelevant, Removal::TornOff];
+const REMOVALS: [Removal; 4] =
+    [Removal::Destroyed, Removal::NoLongerRelevant, Removal::TornOff, Removal::Unloaded];
 const HIDDEN: u8 = 1 << 5;
 
 fn links(ties: &mut Ties) -> [&mut Option<NetId>; 5] {
@@ -75,6 +96,14 @@ impl RecordCodec {
                 out.push(6);
                 out.index(REMOVALS.iter().position(|&known| known == why).unwrap_or(0));
             }
+            StoredRecord::Move { parent } => {
+                out.push(7);
+                out.id(parent);
+            }
+            StoredRecord::Level { index } => {
+                out.push(8);
+                out.index(index);
+            }
         }
     }
 
@@ -105,6 +134,8 @@ impl RecordCodec {
             6 => StoredRecord::Removal(
                 *REMOVALS.get(input.index()?).ok_or(Malformed("a removal has no known reason"))?,
             ),
+            7 => StoredRecord::Move { parent: input.id()? },
+            8 => StoredRecord::Level { index: input.index()? },
             _ => return Err(Malformed("a record is of an unknown kind")),
         };
         Ok((id, record))

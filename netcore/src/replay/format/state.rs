@@ -16,6 +16,8 @@ use crate::replay::schema::ExportedSchema;
 pub(in crate::replay) const MAX_MEMORY: usize = 1 << 30;
 /// A little more than the allocator and the map spend on each object and value.
 const OVERHEAD: usize = 64;
+/// Subobjects nest less deep than this, even in the middle of a frame.
+const MAX_DEPTH: usize = 128;
 const ABSENT: Malformed = Malformed("a record is about an object that is not there");
 
 #[derive(Debug)]
@@ -41,18 +43,28 @@ impl StoredObject {
 #[derive(Debug, Default)]
 pub(in crate::replay) struct ReplayState {
     pub(in crate::replay) entries: BTreeMap<NetId, StoredObject>,
+    /// The levels that are not as in the map, by their place in it: the first id of the present load,
+    /// or the default id for one that is unloaded.
+    pub(in crate::replay) levels: BTreeMap<u16, NetId>,
     memory: usize,
 }
 
 impl ReplayState {
-    /// Checks a record and applies it. Returns the index of the object's type.
+    /// Checks a record and applies it. Returns the index of the object's type, unless the record is
+    /// about a level.
     pub(in crate::replay) fn apply(
         &mut self,
         schema: &ExportedSchema,
         id: NetId,
         record: &StoredRecord<'_>,
-    ) -> Parsed<usize> {
+    ) -> Parsed<Option<usize>> {
         let class = match *record {
+            StoredRecord::Level { index } => {
+                let index = u16::try_from(index).map_err(|_| Malformed("a level is unknown"))?;
+                self.levels.insert(index, id);
+                return Ok(None);
+            }
+            StoredRecord::Move { parent } => self.move_part(id, parent)?,
             StoredRecord::Actor { class } => self.add(schema, id, class, None, false)?,
             StoredRecord::Subobject { class, parent, is_static } => {
                 self.add(schema, id, class, Some(parent), is_static)?
@@ -84,7 +96,7 @@ impl ReplayState {
         if self.memory > MAX_MEMORY {
             return Err(Malformed("the state takes over 1 GiB of memory"));
         }
-        Ok(class)
+        Ok(Some(class))
     }
 
     fn add(
@@ -122,6 +134,24 @@ impl ReplayState {
         Ok(class)
     }
 
+    fn move_part(&mut self, id: NetId, parent: NetId) -> Parsed<usize> {
+        let path = std::iter::successors(Some(parent), |above| self.entries.get(above)?.parent);
+        if path.enumerate().any(|(depth, above)| above == id || depth > MAX_DEPTH) {
+            return Err(Malformed("a subobject moves below itself"));
+        }
+        let to = self.entries.get(&parent).ok_or(ABSENT)?.actor;
+        let entry = self.entries.get_mut(&id).ok_or(ABSENT)?;
+        if entry.parent.is_none() || entry.is_static {
+            return Err(Malformed("an object moves that is no dynamic subobject"));
+        }
+        let class = entry.class;
+        entry.parent = Some(parent);
+        let from = std::mem::replace(&mut entry.actor, to);
+        self.entries.get_mut(&from).ok_or(ABSENT)?.parts.retain(|&part| part != id);
+        self.entries.get_mut(&to).ok_or(ABSENT)?.parts.push(id);
+        Ok(class)
+    }
+
     fn remove(&mut self, id: NetId) -> Option<usize> {
         let entry = self.entries.remove(&id)?;
         let parts = entry.parts.iter().filter_map(|part| self.entries.remove(part));
@@ -154,6 +184,9 @@ impl ReplayState {
     pub(in crate::replay) fn records(&self) -> Vec<u8> {
         let mut records = RecordCodec::default();
         let mut out = Vec::new();
+        for (&index, &first) in &self.levels {
+            records.write(first, &StoredRecord::Level { index: index.into() }, &mut out);
+        }
         for (actor_id, actor) in self.actors() {
             for (id, &StoredObject { class, parent, is_static, .. }) in
                 self.with_subobjects(actor_id, actor)

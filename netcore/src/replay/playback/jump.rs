@@ -1,5 +1,6 @@
 //! Brings the world from whatever it shows to any state, as one update would after a long outage.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use netcore_runtime::endpoints::MapOutline;
@@ -9,8 +10,34 @@ use netcore_runtime::world::RecordedIds;
 use super::skipped::Cause;
 use super::world::{MemberKind, PlaybackWorld};
 use crate::replay::Removal;
+use crate::replay::format::bytes::{id_of, slot_and_age};
 use crate::replay::format::state::{ReplayState, StoredObject};
 use crate::replay::schema::SafeName;
+
+/// The map with the ids that its levels' actors have in `state`. An unloaded level has no actors, and
+/// its first id names nothing.
+fn as_loaded<'m>(map: &'m MapOutline, state: &ReplayState) -> Cow<'m, MapOutline> {
+    let mut map = Cow::Borrowed(map);
+    for (&index, &first) in &state.levels {
+        let Some(level) = map.to_mut().levels.get_mut(usize::from(index)) else { break };
+        let (old_start, _) = slot_and_age(std::mem::replace(&mut level.first, first));
+        if first == NetId::default() {
+            level.actors.clear();
+        }
+        let (start, age) = slot_and_age(first);
+        let in_new_range = |id: NetId| {
+            let slot = u64::from(start) + u64::from(slot_and_age(id).0.wrapping_sub(old_start));
+            id_of(slot, age.into()).unwrap_or_default()
+        };
+        for actor in &mut level.actors {
+            actor.id = in_new_range(actor.id);
+            for (_, part) in &mut actor.statics {
+                *part = in_new_range(*part);
+            }
+        }
+    }
+    map
+}
 
 impl PlaybackWorld {
     /// Ends the map, but for the actors that `state` has too.
@@ -26,10 +53,16 @@ impl PlaybackWorld {
     /// Builds the levels' actors that `state` has and the world lacks. They are built by the game's
     /// level code, not spawned, so that they get the values that do not replicate.
     pub(super) fn build_levels(&mut self, map: &MapOutline, state: &ReplayState, is_first: bool) {
+        let map = as_loaded(map, state);
         let names: Vec<SafeName> =
             self.replay_client.levels().into_iter().map(SafeName::from).collect();
         for (index, name) in names.iter().enumerate() {
             let recorded = map.levels.iter().find(|level| *level.name == **name);
+            let is_loaded = recorded.is_none_or(|level| level.first != NetId::default());
+            self.replay_client.set_level_loaded(index, is_loaded);
+            if !is_loaded {
+                continue;
+            }
             let actors = recorded.map_or(&[][..], |level| &level.actors);
             let actors = actors.iter().filter_map(|actor| {
                 let is_there =
@@ -62,6 +95,7 @@ impl PlaybackWorld {
     pub(super) fn jump(&mut self, map: &MapOutline, state: &ReplayState) {
         self.clear_for(state);
         self.build_levels(map, state, false);
+        let map = as_loaded(map, state);
         let placed = map.levels.iter().flat_map(|level| &level.actors);
         let placed: HashSet<NetId> = placed.map(|actor| actor.id).collect();
         for (id, entry) in state.actors() {

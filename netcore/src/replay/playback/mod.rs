@@ -219,6 +219,11 @@ impl Playback {
             if !self.replay.changes().is_snapshot {
                 self.set_clock(Duration::ZERO);
                 self.played.replay_client.start_frame(self.replay.server_time(self.replay.time()));
+                if let Some(map) =
+                    self.map.as_ref().filter(|_| self.replay.changes().has_level_change)
+                {
+                    self.played.build_levels(&map.outline, self.replay.state(), false);
+                }
                 self.played.play(self.replay.changes());
                 continue;
             }

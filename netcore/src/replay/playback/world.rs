@@ -133,6 +133,13 @@ impl PlaybackWorld {
                     self.add_actor(id, class, statics);
                 }
                 ChangeKind::Subobject { parent, .. } => self.add_subobject(id, class, parent),
+                ChangeKind::Move { parent } => {
+                    self.add_subobject(id, class, parent);
+                    // The game may lack the type of the new parent.
+                    if !self.replay_client.contains(parent) {
+                        self.remove(id, Removal::Destroyed);
+                    }
+                }
                 ChangeKind::Ties(ties) => self.replay_client.tie(id, ties),
                 ChangeKind::Field(index, ref value) => {
                     self.deliver(id, class, index, &frame.values[value.clone()], MemberKind::Field);

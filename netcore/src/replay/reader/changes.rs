@@ -24,6 +24,9 @@ pub(in crate::replay) enum ChangeKind {
         parent: NetId,
         is_static: bool,
     },
+    Move {
+        parent: NetId,
+    },
     Ties(Ties),
     /// The field's index, and where its value is in [`FrameChanges::values`].
     Field(usize, Range<usize>),
@@ -35,6 +38,8 @@ pub(in crate::replay) enum ChangeKind {
 #[derive(Default)]
 pub(in crate::replay) struct FrameChanges {
     pub(in crate::replay) is_snapshot: bool,
+    /// A level was loaded or unloaded.
+    pub(in crate::replay) has_level_change: bool,
     pub(in crate::replay) list: Vec<FrameChange>,
     pub(in crate::replay) values: Vec<u8>,
     pub(super) bytes: usize,
@@ -43,6 +48,7 @@ pub(in crate::replay) struct FrameChanges {
 impl FrameChanges {
     pub(super) fn restart(&mut self, is_snapshot: bool, bytes: usize) {
         self.is_snapshot = is_snapshot;
+        self.has_level_change = false;
         self.bytes = bytes;
         self.list.clear();
         self.values.clear();
@@ -53,7 +59,7 @@ impl FrameChanges {
         &mut self,
         state: &ReplayState,
         id: NetId,
-        class: usize,
+        class: Option<usize>,
         record: StoredRecord<'_>,
         bytes: usize,
     ) -> Parsed<()> {
@@ -66,6 +72,11 @@ impl FrameChanges {
             StoredRecord::Subobject { parent, is_static, .. } => {
                 ChangeKind::Subobject { parent, is_static }
             }
+            StoredRecord::Move { parent } => ChangeKind::Move { parent },
+            StoredRecord::Level { .. } => {
+                self.has_level_change = true;
+                return Ok(());
+            }
             StoredRecord::Ties(ties) => ChangeKind::Ties(ties),
             StoredRecord::Field { index, .. } => {
                 ChangeKind::Field(index, keep(state.value(id, index).unwrap_or_default()))
@@ -73,7 +84,7 @@ impl FrameChanges {
             StoredRecord::Call { index, arguments } => ChangeKind::Call(index, keep(arguments)),
             StoredRecord::Removal(why) => ChangeKind::Removal(why),
         };
-        self.list.push(FrameChange { id, class, what, bytes });
+        self.list.extend(class.map(|class| FrameChange { id, class, what, bytes }));
         if size_of_val(&*self.list) + self.values.len() > MAX_MEMORY {
             return Err(Malformed("a frame takes over 1 GiB of memory"));
         }

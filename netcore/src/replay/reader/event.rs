@@ -57,6 +57,12 @@ pub enum EventKind<'a> {
     },
     /// The object went. An actor's subobjects go with it.
     Removed(Removal),
+    /// A subobject has another place. Each of those below it has such an event too.
+    #[non_exhaustive]
+    Moved {
+        /// What it is directly below now.
+        parent: NetId,
+    },
 }
 
 impl Serialize for Event<'_> {
@@ -68,6 +74,7 @@ impl Serialize for Event<'_> {
             EventKind::Changed { .. } => "change",
             EventKind::Called { .. } => "call",
             EventKind::Removed(_) => "remove",
+            EventKind::Moved { .. } => "move",
         };
         let mut map = out.serialize_map(None)?;
         map.serialize_entry("time", &(self.time.as_nanos() as f64 / 1e9))?;
@@ -92,6 +99,8 @@ impl Serialize for Event<'_> {
                 map.serialize_entry("rpc", rpc)?;
                 map.serialize_entry("arguments", &arguments)?;
             }
+            EventKind::Moved { parent } => map.serialize_entry("parent", &parent.to_string())?,
+            EventKind::Removed(Removal::Unloaded) => map.serialize_entry("why", "unloaded")?,
             EventKind::Removed(Removal::TornOff) => map.serialize_entry("why", "torn_off")?,
             EventKind::Removed(Removal::Destroyed) => map.serialize_entry("why", "destroyed")?,
             EventKind::Removed(_) => map.serialize_entry("why", "no_longer_relevant")?,

@@ -49,6 +49,7 @@ impl<'a> Frame<'a> {
             let kind = match *what {
                 ChangeKind::Actor => EventKind::Spawned { parent: None },
                 ChangeKind::Subobject { parent, .. } => EventKind::Spawned { parent: Some(parent) },
+                ChangeKind::Move { parent } => EventKind::Moved { parent },
                 ChangeKind::Ties(ties) => EventKind::Tied(ties),
                 ChangeKind::Field(index, ref at) => {
                     let field = &layout.fields[index];

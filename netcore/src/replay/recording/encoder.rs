@@ -42,6 +42,8 @@ impl FrameEncoder {
                 ReplayEvent::Subobject { class, parent, is_static } => {
                     StoredRecord::Subobject { class, parent, is_static }
                 }
+                ReplayEvent::Move { parent } => StoredRecord::Move { parent },
+                ReplayEvent::Level { index } => StoredRecord::Level { index },
                 ReplayEvent::Ties(ref ties) => StoredRecord::Ties(**ties),
                 ReplayEvent::Field { class, index, value: ref wire } => {
                     store(&game.types[class].fields[index].1, &frame.values[wire.clone()], value)?;

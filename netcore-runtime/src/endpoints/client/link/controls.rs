@@ -1,6 +1,7 @@
 //! A client's half of the handshake, and what its server tells it to do.
 
 use super::credentials::Wanted;
+use super::levels::ServerLevel;
 use super::{Handled, Owed, ServerLink, Welcome};
 use crate::connection::PeerRateLimiter;
 use crate::endpoints::game::{MapState, Setup};
@@ -10,7 +11,7 @@ use crate::endpoints::protocol::{
 use crate::limits::{End, Rates, TokenBucket};
 use crate::replication::Tick;
 use crate::wire::DecodeError;
-use crate::world::{ReconnectToken, Travel, TravelError, World};
+use crate::world::{LevelIndex, ReconnectToken, Travel, TravelError, World};
 
 /// The most memory that the control messages of one frame may decode to.
 const CONTROL_MEMORY: usize = 64 << 20;
@@ -87,7 +88,15 @@ impl ServerLink {
                 self.unreliable_calls = TokenBucket::of_sender(rates.calls, 1);
                 self.replicator.tick = Tick(tick);
                 self.stage.advance(ClientEvent::Welcomed);
-                self.welcome = Welcome { map, levels, removed_fields };
+                let levels = levels.into_iter().map(|load| ServerLevel::new(load, Tick::NEVER));
+                let levels = levels.collect();
+                self.welcome = Welcome { map, levels, has_level_news: false, removed_fields };
+            }
+            (Control::Level { level, tick, load }, ClientStage::Loading | ClientStage::Playing) => {
+                self.replace_level(world, LevelIndex(level), ServerLevel::new(load, Tick(tick)))?;
+            }
+            (Control::Resolved { tick }, ClientStage::Playing) => {
+                self.replicator.note_resolved(Tick(tick));
             }
             (Control::Controllers { token, controllers }, ClientStage::Playing)
                 if controllers.len() <= u8::MAX.into() =>

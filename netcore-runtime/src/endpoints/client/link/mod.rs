@@ -2,18 +2,20 @@
 
 mod controls;
 mod credentials;
+mod levels;
 mod loading;
 
 use std::time::Duration;
 
 use self::credentials::Credentials;
+use self::levels::ServerLevel;
 use crate::connection::{Connection, Epoch, MAX_PACKET_BYTES};
 use crate::endpoints::game::{MapState, Setup};
 use crate::endpoints::protocol::{ClientEvent, ClientStage, TravelNotice};
 use crate::endpoints::protocol::{Closing, Control, Ending, HeldCalls, OUT_OF_TURN, farewell};
 use crate::limits::{End, Limit, Rates, ReceiveLimiter, ReceiveTime, TokenBucket};
 use crate::replication::ClientReplicator;
-use crate::wire::{MAX_VALUE_BYTES, NetId};
+use crate::wire::MAX_VALUE_BYTES;
 use crate::world::CallError;
 use crate::world::{DisconnectReason, PacketCounts, World};
 
@@ -39,8 +41,9 @@ pub(crate) struct ServerLink {
 #[derive(Default)]
 struct Welcome {
     map: String,
-    /// The first id of each level.
-    levels: Vec<NetId>,
+    levels: Vec<ServerLevel>,
+    /// The server has loaded or unloaded a level since this client last looked for some to build.
+    has_level_news: bool,
     /// The fields that a server of a later build lacks, by the indices of the type and the field.
     removed_fields: Vec<(u32, u32)>,
 }
@@ -56,6 +59,8 @@ struct Owed {
     settled: bool,
     /// The list of guests has changed.
     guests: bool,
+    /// Game code may have unloaded a level.
+    unloads: bool,
 }
 
 type Handled = Result<(), DisconnectReason>;
@@ -201,7 +206,7 @@ impl ServerLink {
 
     /// Queues this frame's calls, and behind them what the server is owed.
     pub(super) fn queue(&mut self, setup: &Setup, world: &World, now: Duration) -> Handled {
-        let Self { connection, owed, .. } = self;
+        let Self { connection, owed, welcome, .. } = self;
         match self.stage {
             ClientStage::New => return Ok(()),
             // These are the old map's calls, which the server has left.
@@ -228,6 +233,9 @@ impl ServerLink {
                 unreliable.refill_at(now);
                 self.replicator.queue_calls(world, connection, reliable, unreliable)?
             }
+        }
+        if std::mem::take(&mut owed.unloads) {
+            welcome.ask_to_unload(world, connection);
         }
         owed.guests |= world.player_list().is_split_screen_changed();
         // Only the newest list matters, so none is queued behind a backlog.

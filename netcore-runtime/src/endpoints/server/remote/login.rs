@@ -192,7 +192,7 @@ impl RemoteClient {
             map: host.world.map_name().unwrap_or_default().to_owned(),
             tick: host.replicator.tick.0,
             rates: self.raise_limits(&host.setup).to_wire(),
-            levels: self.first_ids(host),
+            levels: self.list_levels(&host.world),
             removed_fields: self.build.iter().flat_map(|it| it.removed_fields.clone()).collect(),
         }
         .send(&mut self.connection);

@@ -9,6 +9,7 @@ mod travel;
 use std::sync::Arc;
 use std::time::Duration;
 
+use self::levels::RemoteLevels;
 use self::limits::RemoteLimits;
 use self::login::Logins;
 use self::travel::RemoteTravel;
@@ -42,6 +43,7 @@ pub(crate) struct RemoteClient {
     pub(crate) ending: Option<Ending>,
     limits: RemoteLimits,
     logins: Logins,
+    levels: RemoteLevels,
     pub(super) travel: RemoteTravel,
     /// How many packets the present send may write, if the client is ready for it.
     pub(crate) room: Option<usize>,
@@ -68,6 +70,7 @@ impl RemoteClient {
             path: None,
             limits: RemoteLimits::new(setup),
             logins: Logins::new(id, first_applicant),
+            levels: RemoteLevels::default(),
             travel: RemoteTravel::default(),
         }
     }
@@ -306,18 +309,22 @@ impl RemoteClient {
                 return mismatch(first_difference(&ours, &lines).ok_or(OUT_OF_TURN)?);
             }
             (Control::Loaded { levels }, ServerStage::Loading | ServerStage::Playing(_))
-                if levels.len() <= host.levels.len() =>
+                if levels.len() <= host.fingerprints.len() =>
             {
-                let check = |&(place, checksum)| self.check_level(host, place, checksum);
+                let check =
+                    |&(place, number, checksum)| self.check_level(host, place, number, checksum);
                 let levels = levels.iter().map(check).collect::<Result<Vec<_>, _>>()?;
                 if self.peer().is_none() && !self.admit(host, now)? {
                     return Ok(false);
                 }
                 if let ServerStage::Playing(peer) = &mut self.stage {
-                    for level in levels {
+                    for level in levels.into_iter().flatten() {
                         host.replicator.load_level(peer, level);
                     }
                 }
+            }
+            (Control::Unload { level, number }, ServerStage::Playing(_)) => {
+                self.unload_level(host, level, number)?;
             }
             (Control::Guests { .. }, ServerStage::Playing(_)) if self.is_replay => {}
             (Control::Guests { guests }, ServerStage::Playing(_)) => {
@@ -353,6 +360,6 @@ impl RemoteClient {
         let is_applying = self.logins.is_applying().then_some("a local player is joining");
         let is_settling =
             (!self.travel.carried.is_empty()).then_some("carried actors are arriving");
-        peer.pending().or(is_applying).or(is_settling)
+        peer.pending().or(is_applying).or(is_settling).or(self.levels.pending())
     }
 }

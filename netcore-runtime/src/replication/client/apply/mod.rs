@@ -3,6 +3,7 @@
 
 mod blobs;
 mod fields;
+mod parts;
 
 use smallvec::SmallVec;
 
@@ -13,11 +14,11 @@ use super::state::{OwnerAndRole, ServerSlot};
 use crate::connection::PayloadOutcome;
 use crate::interest::OwnerFlags;
 use crate::replication::record::{
-    PartForm, PayloadHeader, RecordHead, read_field_set, read_links, read_section,
+    PayloadHeader, RecordHead, read_field_set, read_links, read_section,
 };
 use crate::replication::shown_at::ShownAt;
 use crate::schema::{LaneForm, Schema, TypeIndex, TypeInfo};
-use crate::wire::{BitReader, DecodeError, NetId, Slot, SpawnKey, look_ahead, prefetch};
+use crate::wire::{BitReader, DecodeError, NetId, Slot, SpawnKey, Tick, look_ahead, prefetch};
 use crate::world::{HookPoint, Links, Place, World};
 
 /// More static subobjects than any type has.
@@ -48,6 +49,12 @@ struct RecordTarget {
 }
 
 impl ClientReplicator {
+    /// Notes that the server has given up on every payload up to `tick` that has not arrived.
+    pub(crate) fn note_resolved(&mut self, tick: Tick) {
+        self.resolved = self.resolved.max(tick);
+        self.is_newly_resolved = true;
+    }
+
     /// Applies the records of one packet or transfer.
     pub(crate) fn apply(
         &mut self,
@@ -60,6 +67,9 @@ impl ClientReplicator {
         let input = &mut input;
         let catalog = world.store().catalog().clone();
         let header = PayloadHeader::read(&catalog.schema, self.tick, input)?;
+        if header.tick <= self.resolved {
+            return Ok(PayloadOutcome::TooLate);
+        }
         if header.tick > self.tick {
             self.tick = header.tick;
             world.instance_mut().newest_send = header.time;
@@ -280,76 +290,6 @@ impl ClientReplicator {
         }
         self.check_memory(world)?;
         Ok((class, Some(copy)))
-    }
-
-    /// `is_listing` says that the record has every subobject that the actor is to keep.
-    fn part(
-        &mut self,
-        world: &mut World,
-        schema: &Schema,
-        target: RecordTarget,
-        is_listing: bool,
-        context: RecordContext,
-        input: &mut BitReader<'_>,
-    ) -> Result<(), DecodeError> {
-        const MISPLACED: DecodeError = DecodeError::Invalid("a subobject's place");
-        let id = NetId::read(input)?;
-        let class = schema.read_index(input)?;
-        let form = PartForm::read(input)?;
-        let parent = (form == PartForm::Whole).then(|| NetId::read(input)).transpose()?;
-        let actor = target.copy.map(|place| place.slot);
-        let last_part = &mut self.server_slots.open(target.slot).last_part;
-        if !last_part.is_some_and(|part| world.store().is_living_at(part, id)) {
-            *last_part = world.store().find_with_unshown(id);
-        }
-        let copy = match (actor, *last_part, parent) {
-            (None, ..) => None,
-            (Some(actor), Some(copy), _) => {
-                let object = &world.store()[copy];
-                // A client's own subobject has an id that no record can name.
-                if object.actor != actor || copy == actor || object.class != class {
-                    return Err(MISPLACED);
-                }
-                Some(copy)
-            }
-            (Some(actor), None, Some(parent)) => {
-                let parent = world
-                    .store()
-                    .find_with_unshown(parent)
-                    .filter(|&parent| world.store()[parent].actor == actor);
-                let copy =
-                    world.store_mut().insert_part_copy(parent.ok_or(MISPLACED)?, id, class)?;
-                self.add_replica(world, copy);
-                self.count_object(world, copy);
-                self.check_memory(world)?;
-                Some(copy)
-            }
-            (Some(_), None, None) if matches!(form, PartForm::Kept | PartForm::Withdrawn) => None,
-            (Some(_), None, None) => return Err(MISPLACED),
-        };
-        if let Some((actor, copy)) = actor.zip(copy) {
-            let is_withdrawn =
-                form == PartForm::Withdrawn && !world.store().details(copy).is_static;
-            let is_quiet = form == PartForm::Changes && !is_announced(world, &schema[class]);
-            if is_listing || !is_quiet {
-                self.replicas[copy].is_unlisted = is_withdrawn;
-                if !is_withdrawn {
-                    self.replicas[copy].waiting_removal = None;
-                }
-                self.note_part_update(actor);
-            }
-        }
-        if matches!(form, PartForm::Kept | PartForm::Withdrawn) {
-            return Ok(());
-        }
-        let context = match form {
-            PartForm::Whole => RecordContext { form: LaneForm::Whole, ..context },
-            // A client that may not have the actor has none of its subobjects either.
-            _ if context.is_whole() => return Err(MISPLACED),
-            _ => context,
-        };
-        let place = copy.map(|copy| world.store().place(copy));
-        self.read_fields(world, &schema[class], place, context, input)
     }
 
     #[inline]

@@ -81,10 +81,11 @@ impl ClientReplicator {
         }
     }
 
-    /// Begins the unshown actors that have become a player's own pawn, which is drawn in the present.
-    pub(super) fn begin_own_pawns(&mut self, world: &mut World) -> Handled {
-        while let Some(pawn) = self.unshown_pawns.pop() {
-            self.run_unshown_of(world, pawn)?;
+    /// Runs the events that can no longer wait, as those of a player's own pawn, which is drawn in the
+    /// present.
+    pub(super) fn show_early(&mut self, world: &mut World) -> Handled {
+        while let Some(actor) = self.shown_early.pop() {
+            self.run_unshown_of(world, actor)?;
         }
         Ok(())
     }
@@ -126,11 +127,20 @@ impl ClientReplicator {
             return;
         }
         for actor in self.shown.due_spawns() {
-            world.store_mut().reveal(actor);
-            self.arrived.extend(world.store().subtree(actor).map(|it| world.store()[it].id));
-            self.note_update(actor);
-            self.replicas[actor].has_part_updates = true;
+            self.reveal_actor(world, actor);
         }
+    }
+
+    /// Lets game code find an actor, and says whether it was unshown.
+    pub(super) fn reveal_actor(&mut self, world: &mut World, actor: Slot) -> bool {
+        if world.store()[actor].life != Life::Unshown {
+            return false;
+        }
+        world.store_mut().reveal(actor);
+        self.arrived.extend(world.store().subtree(actor).map(|it| world.store()[it].id));
+        self.note_update(actor);
+        self.replicas[actor].has_part_updates = true;
+        true
     }
 
     /// Follows `reveal_due`. An error is a malformed call.

@@ -67,6 +67,15 @@ impl ShownQueue {
         !self.waiting.is_empty() && self.by_actor.contains_key(&actor)
     }
 
+    /// The targets of the calls that wait among an actor's events.
+    pub(crate) fn called(&self, actor: Slot) -> impl Iterator<Item = NetId> {
+        let turns = self.by_actor.get(&actor).into_iter().flatten();
+        turns.filter_map(|turn| match &self.waiting[turn].1 {
+            ShownEvent::Call(call, _) => Some(call.target),
+            _ => None,
+        })
+    }
+
     /// Adds an event behind those that the actor has, and no earlier than `at`.
     pub(crate) fn push(&mut self, actor: Slot, at: ShownAt, event: ShownEvent) {
         self.insert_before_end(actor, event, |turns| {

@@ -9,7 +9,7 @@ use crate::replication::client::apply::WireCopy;
 use crate::replication::client::shown::PartRemoval;
 use crate::replication::record::Removal;
 use crate::schema::{BoxedValue, CollectionShadow, Storage, TypeInfo};
-use crate::wire::{NetId, Slot};
+use crate::wire::{NetId, Slot, Tick};
 use crate::world::{NetRole, World};
 
 /// An actor's owner and role before this frame's updates.
@@ -28,6 +28,8 @@ pub(crate) struct Replica {
     pub(crate) is_changed: bool,
     /// The fields with a notify that arrived in this frame, each with what the notify is told.
     pub(crate) notices: Vec<(usize, BoxedValue)>,
+    /// For a subobject: the tick of the last record that gave its parent.
+    pub(crate) placed_at: Tick,
     /// For a subobject: the last complete list did not have it.
     pub(crate) is_unlisted: bool,
     /// For a subobject: it is removed, and ends when its actor's waiting calls have run.

@@ -8,8 +8,8 @@ use crate::schema::TypeIndex;
 use crate::wire::{NetId, Slot, prefetch_at};
 use crate::world::Place;
 
-/// One of the server's slots. It outlives the actor, so that a late packet cannot spawn that again.
-/// It fills one cache line, with all that a plain update needs.
+/// One of the server's slots. It outlives the actor, so that a late packet cannot spawn that again,
+/// until the server says that no such packet counts. It fills one cache line, with all that a plain update needs.
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(64))]
 pub(crate) struct ServerSlot {
@@ -29,8 +29,9 @@ pub(crate) struct ServerSlot {
 }
 
 impl ServerSlot {
-    pub(crate) fn of(copy: Place) -> Self {
-        Self { copy: Some(copy), ..Self::default() }
+    /// The entry of a copy that came with no spawn, and that no record up to `tick` is about.
+    pub(crate) fn of(copy: Place, tick: Tick) -> Self {
+        Self { copy: Some(copy), latest: tick, since: tick, ..Self::default() }
     }
 
     /// Notes the owner flags of some tick, and returns the newest.
@@ -47,6 +48,8 @@ impl ServerSlot {
 pub(crate) struct ServerSlots {
     pub(crate) index: SlotIndex,
     server_slots: Vec<ServerSlot>,
+    /// The slot of each entry.
+    slots: Vec<Slot>,
     /// The actors that have ended in shown time, and whose removal has yet to come. Until then the
     /// server may repeat their last state, and reading past that takes their type.
     ended: FxHashMap<Slot, (NetId, TypeIndex)>,
@@ -68,7 +71,9 @@ impl ServerSlots {
     /// About how much memory it takes.
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        self.server_slots.capacity() * size_of::<ServerSlot>() + self.index.bytes()
+        self.server_slots.capacity() * size_of::<ServerSlot>()
+            + self.slots.capacity() * size_of::<Slot>()
+            + self.index.bytes()
     }
 
     /// The slot's entry, which is made if there is none.
@@ -95,7 +100,26 @@ impl ServerSlots {
         self.ended.remove(&slot);
     }
 
+    /// Drops the entries that have no copy and no news after `resolved`. No payload up to that tick
+    /// may be applied afterwards.
+    pub(crate) fn drop_vacant(&mut self, resolved: Tick) {
+        for at in (0..self.slots.len()).rev() {
+            let ServerSlot { copy, latest, received, .. } = self.server_slots[at];
+            let slot = self.slots[at];
+            if copy.is_some() || latest.max(received.0) > resolved || self.ended(slot).is_some() {
+                continue;
+            }
+            self.index.remove(slot);
+            self.server_slots.swap_remove(at);
+            self.slots.swap_remove(at);
+            if let Some(&moved) = self.slots.get(at) {
+                self.index.set(moved, at);
+            }
+        }
+    }
+
     fn add(&mut self, slot: Slot) -> usize {
+        self.slots.push(slot);
         self.index.set(slot, self.server_slots.len());
         self.server_slots.push(ServerSlot::default());
         self.server_slots.len() - 1

@@ -33,11 +33,6 @@ pub(crate) struct Encoding {
 impl Encoding {
     const UNCHANGED: u32 = 1 << 31;
 
-    /// For bits that are kept apart from any [`Encodings`].
-    pub(crate) fn of_all(bits: &BitWriter) -> Self {
-        Self { start: 0, len: bits.len() as u32, number: 0 }
-    }
-
     #[inline(always)]
     pub(crate) fn has_changes(self) -> bool {
         self.number & Self::UNCHANGED == 0

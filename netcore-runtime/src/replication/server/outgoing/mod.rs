@@ -14,7 +14,7 @@ use std::time::Duration;
 
 pub(super) use self::ranking::{Saturation, ScoreSource};
 use self::sections::Sections;
-pub(crate) use self::sections::{TrackedRecord, transfer_of};
+pub(crate) use self::sections::{TrackedRecord, write_together};
 use self::tracked::Candidate;
 use super::diagnostics::Costs;
 use super::encoding::{Encodings, InStepWords, RunId, Runs, UpdateSource};
@@ -156,7 +156,11 @@ impl Peer {
         self.actors.unpark(tick);
         self.actors.mark_changed(shared.changed);
         let run = self.run.take();
+        let bundles = std::mem::take(&mut self.bundles.encoded);
         let mut outgoing = self.outgoing(shared, scratch, sending);
+        for bundle in bundles {
+            outgoing.send_bundle(&bundle.actors, &bundle.records);
+        }
         if !outgoing.calls.is_empty() {
             outgoing.send_awaited();
         }

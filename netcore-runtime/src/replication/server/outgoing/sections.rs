@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use crate::connection::{MAX_PAYLOAD_BITS, PacketWriter, Sequence};
 use crate::replication::record::{
-    GapCode, Gaps, MAX_SECTION_HEADER_BITS, PayloadHeader, RecordHead, write_section_header,
+    GapCode, Gaps, MAX_RECORDS, MAX_SECTION_HEADER_BITS, PayloadHeader, RecordHead,
+    write_section_header,
 };
-use crate::replication::server::encoding::{Encoding, Run};
+use crate::replication::server::encoding::{
+    Encoding, Run, UpdateScratch, UpdateSource, UpdateWriter,
+};
 use crate::replication::server::tracking::{
     ActorPhase, PacketsInFlight, TrackedActor, TrackedIndex,
 };
@@ -58,7 +61,7 @@ impl TrackedRecord {
 }
 
 /// A payload of one record, whose body is in `bits`.
-pub(crate) fn transfer_of(
+pub(super) fn transfer_of(
     actor: Slot,
     tracked: &TrackedActor,
     body: Encoding,
@@ -75,6 +78,34 @@ pub(crate) fn transfer_of(
     });
     payload.append_range(bits, body.bits());
     payload
+}
+
+/// Sections with a record of each of these actors, which ascend. No encoding is shared.
+pub(crate) fn write_together(
+    source: &UpdateSource<'_>,
+    actors: &[(Slot, &TrackedActor)],
+) -> BitWriter {
+    let mut out = BitWriter::default();
+    let scratch = &mut UpdateScratch::default();
+    for section in actors.chunks(MAX_RECORDS as usize) {
+        let code = GapCode::for_slots(section.len(), section[0].0, section[section.len() - 1].0);
+        write_section_header(false, section.len(), code, &mut out);
+        let mut gaps = Gaps::new(code);
+        for &(actor, _) in section {
+            gaps.write(actor, &mut out);
+        }
+        for &(actor, tracked) in section {
+            let head = record_head(tracked);
+            out.append_with(head.len(), |out| head.write(out));
+            if !matches!(head, RecordHead::Removal(_)) {
+                let baseline = tracked.acked();
+                let view = &tracked.view();
+                let out = &mut out;
+                UpdateWriter { source, baseline, view, out, scratch, costs: None }.actor(actor);
+            }
+        }
+    }
+    out
 }
 
 /// The records fit one packet.
@@ -141,6 +172,23 @@ impl Sections<'_, '_> {
             self.in_flight.add_tracked(sequence, self.header.tick, actors, awaiting_ack);
         }
         records.len() - rest.len()
+    }
+
+    /// Writes what [`write_together`] has returned into one packet. False if there is none left.
+    pub(super) fn add_together(&mut self, actors: &[Slot], records: &BitWriter) -> bool {
+        let Some((sequence, is_new)) =
+            self.sending.reserve_payload(self.header.len(), records.len())
+        else {
+            return false;
+        };
+        if is_new {
+            self.header.write(self.sending.packet());
+        }
+        self.sending.packet().append(records);
+        tracing::trace!(packet = sequence.0, slots = ?actors.iter().map(|actor| actor.0).collect::<Vec<_>>(), "records written");
+        let actors = actors.iter().copied();
+        self.in_flight.add_tracked(sequence, self.header.tick, actors.clone(), actors);
+        true
     }
 
     /// Copies ascending stretches of a run, and leaves in `spans` what found no packet. `pieces` is

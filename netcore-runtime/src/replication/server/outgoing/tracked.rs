@@ -4,7 +4,7 @@ use super::sections::TrackedRecord;
 use super::{LEAD_BITS, PeerSend, WriteScratch};
 use crate::replication::server::encoding::{Encoding, EntryIndex, MAX_RECORD_BITS};
 use crate::replication::server::tracking::{ActorPhase, SendMethod, TrackedIndex};
-use crate::wire::Slot;
+use crate::wire::{BitWriter, Slot};
 
 /// A due actor, and its place in the table of tracked actors.
 #[derive(Debug, Clone, Copy)]
@@ -46,6 +46,20 @@ impl PeerSend<'_, '_> {
         let fits = self.pick(&batch, allowance).actors == batch.len();
         self.scratch.batch = batch;
         fits
+    }
+
+    /// Sends the records of a bundle. As calls may wait for it, it goes outside the budget for state.
+    pub(super) fn send_bundle(&mut self, actors: &[Slot], records: &BitWriter) {
+        if !self.sections.add_together(actors, records) {
+            return;
+        }
+        for &actor in actors {
+            if let Some(tracked) = self.actors.get_mut(actor) {
+                tracked.note_sent(self.shared.source.tick, self.shared.now);
+            }
+            self.actors.clear_due(actor);
+        }
+        *self.sent += actors.len() as u64;
     }
 
     /// Sends the states that reliable calls wait for. They go with the calls, outside the budget
@@ -115,7 +129,7 @@ impl PeerSend<'_, '_> {
         let tracked = &mut self.actors.tracked[at];
         match tracked.send_method() {
             SendMethod::Packet => {}
-            SendMethod::InTransfer => return 0,
+            SendMethod::Elsewhere => return 0,
             SendMethod::Transfer => {
                 large.push(actor);
                 return 0;

@@ -5,14 +5,11 @@
 //! gets no newer update. So the state of the last send goes into a transfer, which is reliable.
 //! That happens before the capture, which may take in values that the client must not see.
 
-use super::Transfer;
 use super::context::PeerContext;
 use crate::interest::Audience;
-use crate::replication::server::encoding::{Encoding, UpdateScratch, UpdateSource, UpdateWriter};
-use crate::replication::server::outgoing::transfer_of;
 use crate::replication::server::tracking::ActorPhase;
 use crate::schema::Cond;
-use crate::wire::{BitWriter, SendTime, Slot};
+use crate::wire::Slot;
 use crate::world::Group;
 
 /// Whether an audience gets a subobject, and whether it gets its changes too. A pair that compares
@@ -50,37 +47,28 @@ impl PeerContext<'_> {
         }
     }
 
-    /// Transfers the actor's state of the last send, if a reliable call waits for it.
+    /// Transfers the awaited state, if a called subobject is among `moved`, which ascend.
+    pub(crate) fn transfer_moved_parts(&mut self, actor: Slot, moved: &[Slot]) {
+        let Some(tracked) = self.peer.actors.get(actor) else { return };
+        if tracked.extras().held.keys().any(|part| moved.binary_search(part).is_ok()) {
+            self.transfer_awaited_state(actor);
+        }
+    }
+
+    /// Transfers the actor's state of the last send, if a reliable call waits for it. The rest of its
+    /// bundle goes with it.
     pub(crate) fn transfer_awaited_state(&mut self, actor: Slot) {
-        let tracked = self.peer.actors.get_mut(actor);
-        let Some(tracked) =
-            tracked.filter(|tracked| tracked.phase() == ActorPhase::Live && tracked.is_awaited())
-        else {
+        let tracked = self.peer.actors.get(actor);
+        if !tracked.is_some_and(|it| it.phase() == ActorPhase::Live && it.is_awaited()) {
             return;
-        };
+        }
         let tick = self.tick.previous();
-        let time = SendTime::at(self.world.elapsed());
-        let build = self.peer.build.as_deref();
-        let source =
-            UpdateSource { schema: self.world.schema(), shadows: self.shadows, tick, time, build };
-        let mut body = BitWriter::default();
-        let mut writer = UpdateWriter {
-            source: &source,
-            baseline: tracked.acked(),
-            view: &tracked.view(),
-            out: &mut body,
-            scratch: &mut UpdateScratch::default(),
-            costs: None,
-        };
-        writer.actor(actor);
-        let payload = transfer_of(actor, tracked, Encoding::of_all(&body), source.header(), &body);
-        let end = self.connection.queue_transfer(&payload);
-        let surplus = if tracked.extras().transfers > 0 { body.len() / 8 } else { 0 };
-        tracked.extras_mut().transfers += 1;
-        tracked.note_sent(tick, self.now.into());
+        let actors = self.peer.bundle_of(actor, tick);
+        let records = self.encode_together(&actors, tick);
+        self.transfer_together(&actors, &records, tick);
         tracing::trace!(slot = actor.0, "state that a call waits for is transferred");
-        self.peer.surplus += surplus;
-        self.peer.transfers.push_back(Transfer { end, actor, tick, surplus });
-        self.peer.actors.mark_behind(actor);
+        for actor in actors {
+            self.peer.actors.mark_behind(actor);
+        }
     }
 }

@@ -73,6 +73,9 @@ impl PeerContext<'_> {
                 "level missing",
                 "its owner has not loaded the target's level. Wait until the client has called `load_level`",
             ))
+        } else if !routing.relevant.contains(actor) && self.has_just_moved(target) {
+            let why = "its target has moved to an actor that is not relevant to that client. Move it in a later frame, or call an actor";
+            Some(("moved", why))
         } else {
             let why = "its owner does not meet the condition of the subobject. Use `set_subobject_condition`, or call the actor";
             (target != actor && !gets_target()).then_some(("condition", why))
@@ -103,6 +106,11 @@ impl PeerContext<'_> {
             costs.of(call.class).calls_sent[call.rpc].add(1, routing.message.len());
         }
         Ok(())
+    }
+
+    fn has_just_moved(&self, object: Slot) -> bool {
+        let extras = self.shadows.get(object).and_then(|shadow| shadow.extras());
+        extras.is_some_and(|extras| extras.moved == self.tick)
     }
 
     /// Queues a reply, behind the state of each actor that its body wrote and that the client has.

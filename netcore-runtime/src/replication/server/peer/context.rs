@@ -151,9 +151,14 @@ impl PeerContext<'_> {
         if shadow.is_pristine() && self.peer.actors.in_step.contains(actor) {
             return self.peer.actors.remove(actor);
         }
-        let must_keep = shadow.placed || !self.world.store().replicates_at(actor);
-        let may_keep = self.world.store().details(actor).settings.keep_out_of_view
-            || self.peer.sleeps(self.world, actor);
+        let details = self.world.store().details(actor);
+        let has_level = details.level.is_none_or(|level| !self.peer.is_leaving(level));
+        let must_keep = shadow.placed || (has_level && !self.world.store().replicates_at(actor));
+        let may_keep =
+            has_level && (details.settings.keep_out_of_view || self.peer.sleeps(self.world, actor));
+        if may_keep && !must_keep && details.settings.forget_distance.is_finite() {
+            self.peer.kept.insert(actor);
+        }
         let Some(tracked) = self.track(actor) else { return };
         if tracked.phase().is_leaving() {
             return;
@@ -255,8 +260,9 @@ impl PeerContext<'_> {
             .push(owner_flags_message(actor, tick, owner_flags).as_bytes());
     }
 
-    /// Starts the removal of an actor that was destroyed or torn off. `has_level` says whether the
-    /// client has built the actor's level, and so has a copy that was never sent.
+    /// Starts the removal of an actor that was destroyed, unloaded or torn off. `has_level` says
+    /// whether the client has built the actor's level, and so has a copy that was never
+    /// sent.
     pub(crate) fn end(&mut self, actor: Slot, why: Removal, has_level: bool) {
         let tick = self.tick;
         let shadow = &self.shadows[actor];

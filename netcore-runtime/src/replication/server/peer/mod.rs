@@ -1,20 +1,27 @@
 //! One client as replication sees it, and how its connection's acks and losses reach its actors.
 
 mod awaited_state;
+mod bundles;
 mod call_limits;
 mod calls_in;
 mod calls_out;
 mod context;
 mod dormancy;
+mod forgetting;
+mod levels;
+mod moved_calls;
 mod pending_calls;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+pub(super) use self::bundles::Bundles;
 pub(crate) use self::call_limits::CallQuota;
 use self::call_limits::RpcRates;
 pub(crate) use self::calls_out::Routing;
 pub(crate) use self::context::PeerContext;
+use self::forgetting::KeptCopies;
+use self::levels::LeavingLevel;
 pub(super) use self::pending_calls::PendingCalls;
 use super::diagnostics::SendCounts;
 use super::encoding::{InStepWords, RunId};
@@ -64,6 +71,11 @@ pub(crate) struct Peer {
     pub(super) partly_dormant: Vec<Slot>,
     /// Level actors that were gone before the client built their level.
     pub(super) gone_before: Vec<Slot>,
+    leaving_levels: Vec<LeavingLevel>,
+    pub(super) kept: KeptCopies,
+    pub(super) bundles: Bundles,
+    /// A subobject may have moved while a reliable call on it has yet to run.
+    pub(super) has_moved_calls: bool,
     pub(super) saturation: Saturation,
     /// There is nothing to do for it in the present send.
     pub(super) is_idle: bool,
@@ -122,6 +134,10 @@ impl Peer {
             recheck: Vec::new(),
             partly_dormant: Vec::new(),
             gone_before: Vec::new(),
+            leaving_levels: Vec::new(),
+            kept: KeptCopies::default(),
+            bundles: Bundles::default(),
+            has_moved_calls: false,
             saturation: Saturation::default(),
             is_idle: false,
             run: None,
@@ -153,6 +169,7 @@ impl Peer {
         let is_done = self.actors.is_settled()
             && self.in_flight.is_empty()
             && self.removed_requests.is_empty()
+            && (self.leaving_levels.is_empty() && self.bundles.is_empty() && !self.kept.has_far())
             && (self.transfers.is_empty() && self.calls.is_empty())
             && (self.recheck.is_empty()
                 && self.partly_dormant.is_empty()
@@ -258,6 +275,7 @@ impl Peer {
                 let is_hidden =
                     |part: &ShadowExtras| !extras.audience.gets_part(part.cond, &part.groups);
                 is_relisted |= !shadow.alive || shadow.extras().is_some_and(is_hidden);
+                is_relisted |= shadow.extras().is_some_and(|part| part.moved != Tick::NEVER);
                 self.actors.released.push(part);
             }
             let actor = call.actor;
@@ -285,6 +303,8 @@ impl Peer {
             Some("actors wait for bandwidth")
         } else if !self.calls.is_empty() {
             Some("reliable calls have not run")
+        } else if !self.leaving_levels.is_empty() {
+            Some("a level is being unloaded")
         } else {
             (!self.recheck.is_empty() || !self.gone_before.is_empty())
                 .then_some("actors are about to leave")

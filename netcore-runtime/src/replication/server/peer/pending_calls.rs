@@ -67,6 +67,10 @@ impl PendingCalls {
         marked.any(|(named, &mark)| named.calls.front().is_some_and(|call| call.end <= mark))
     }
 
+    pub(super) fn channels_mut(&mut self) -> impl Iterator<Item = &mut ChannelCalls> {
+        std::iter::once(&mut self.default).chain(&mut self.named)
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &PendingCall> {
         self.default.calls.iter().chain(self.named.iter().flat_map(|named| &named.calls))
     }

@@ -44,6 +44,8 @@ impl ServerReplicator {
         });
 
         let frame = &mut self.frame;
+        world.store_mut().drain_moves(&mut frame.moved);
+        world.store_mut().drain_unloaded_levels(&mut frame.unloaded_levels);
         world.store_mut().drain_touches(&mut frame.touched);
         world.store_mut().drain_marks(&mut frame.marked);
         world.store_mut().carry_server_notifies(&frame.marked);
@@ -51,6 +53,7 @@ impl ServerReplicator {
         frame.is_empty = frame.touched.is_empty()
             && frame.marked.is_empty()
             && frame.dead.is_empty()
+            && frame.unloaded_levels.is_empty()
             && self.waiting.is_empty()
             && world.outbox_mut().is_empty();
         self.interest.update(world, now, &frame.touched, &frame.marked);
@@ -124,6 +127,7 @@ impl ServerReplicator {
         let builds = &self.builds;
         let mut capturing =
             Capturing { world, schema: &catalog.schema, builds, shadows, scratch, tick: self.tick };
+        capturing.moves(&frame.moved, &mut frame.moves);
         for (at, &actor) in frame.needed.iter().enumerate() {
             look_ahead(
                 &frame.needed,

@@ -10,6 +10,7 @@
 
 mod call_index;
 mod changes;
+mod levels;
 mod per_client;
 mod recipient;
 mod replay;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use self::call_index::CallIndex;
+use self::levels::LevelHistory;
 pub use self::recipient::Outlet;
 pub(crate) use self::recipient::Recipient;
 pub(crate) use self::replay::ReplayTracker;
@@ -31,7 +33,7 @@ use self::writing::Writers;
 use super::diagnostics::Costs;
 use super::encoding::Runs;
 use super::peer::{CallQuota, Peer};
-use super::shadow::{CaptureScratch, Shadows};
+use super::shadow::{CaptureScratch, PartMove, Shadows};
 use super::tracking::RunHistory;
 use crate::connection::Connection;
 use crate::interest::{Interest, InterestSettings, Observer, SlotList, SlotSet};
@@ -49,6 +51,10 @@ struct ChangesSinceSend {
     touched: Vec<(Slot, Touch)>,
     marked: Vec<(Slot, u64)>,
     dead: Vec<Slot>,
+    /// The subobjects that moved, ascending, and those of them that left an actor's list.
+    moved: Vec<Slot>,
+    moves: Vec<PartMove>,
+    unloaded_levels: Vec<LevelIndex>,
     /// Actors to capture whatever their rate: for a call, or for a client that is about to get them.
     needed: Vec<Slot>,
     changed: Vec<Slot>,
@@ -79,8 +85,7 @@ pub(crate) struct ServerReplicator {
     /// Those of them that wait only for their update rate, and perhaps others.
     pub(super) waiting: Vec<Slot>,
     is_waiting: SlotSet,
-    /// The placed actors that are gone, by level.
-    gone: Vec<Vec<Slot>>,
+    levels: Vec<LevelHistory>,
     frame: ChangesSinceSend,
     runs: Runs,
     run_history: RunHistory,
@@ -111,7 +116,7 @@ impl ServerReplicator {
             dirty: SlotSet::default(),
             waiting: Vec::new(),
             is_waiting: SlotSet::default(),
-            gone: vec![Vec::new(); world.store().catalog().levels.len()],
+            levels: world.store().levels().map(|_| LevelHistory::default()).collect(),
             frame: ChangesSinceSend::default(),
             runs: Runs::default(),
             run_history: RunHistory::default(),
@@ -160,21 +165,21 @@ impl ServerReplicator {
         peer.actors.clear(&mut self.shadows);
     }
 
-    /// Notes that a client has built a level.
-    pub(crate) fn load_level(&mut self, peer: &mut Peer, level: LevelIndex) {
-        if !self.interest.has_level(peer.observer.connection, level) {
-            self.interest.load_level(peer.observer.connection, level);
-            peer.gone_before.extend(&self.gone[level.index()]);
-        }
-    }
-
     /// Whether the client has a copy of the actor, or is being sent one.
     pub(crate) fn client_has(&self, world: &World, peer: &Peer, actor: Slot) -> bool {
         let is_placed =
             self.shadows.get(actor).is_some_and(|shadow| shadow.placed && peer.knows(shadow.class))
                 && !world.store().details(actor).torn_off;
-        peer.actors.contains(actor)
-            || (is_placed && self.interest.has_level_of(world, peer.observer.connection, actor))
+        let has_level = || {
+            self.interest.has_level_of(world, peer.observer.connection, actor)
+                || world.store().details(actor).level.is_some_and(|level| peer.is_leaving(level))
+        };
+        peer.actors.contains(actor) || (is_placed && has_level())
+    }
+
+    /// Whether the client has a frozen copy that it is about to be told to forget.
+    pub(crate) fn has_far_copies(&self, world: &World, peer: &Peer) -> bool {
+        peer.has_far_copies(world, &self.interest)
     }
 
     /// Ends a send: frees the objects that were destroyed, and the shadows that no client needs.
@@ -190,7 +195,7 @@ impl ServerReplicator {
             if let Some(level) =
                 details.level.filter(|_| self.shadows[actor].placed && !details.torn_off)
             {
-                self.gone[level.index()].push(actor);
+                self.levels[level.index()].gone.push(actor);
             }
             if touch.has(Touch::DESTROYED) {
                 self.dirty.remove(actor);
@@ -202,6 +207,12 @@ impl ServerReplicator {
             world.store_mut().free_dead(slot);
             self.shadows.unpin(slot);
         }
+        while let Some(level) = self.frame.unloaded_levels.pop() {
+            self.release_level(world, level);
+        }
+        let frame = &mut self.frame;
+        frame.moved.clear();
+        frame.moves.clear();
         self.shadows.release_unpinned(world);
         self.writers.reset(&mut self.runs, self.costs.as_mut());
         world.outbox_mut().clear();

@@ -19,6 +19,7 @@ impl ServerReplicator {
         let tick = self.tick;
         let now = self.now;
         let id = peer.observer.connection;
+        peer.find_far_copies(world, &self.interest);
         // A write that was held may be captured for someone else, and then concerns this client too.
         peer.is_idle = self.frame.is_empty
             && self.frame.needed.is_empty()
@@ -47,7 +48,13 @@ impl ServerReplicator {
                 context.leave(actor);
             }
         }
+        context.forget_far_copies();
         if !context.peer.calls.is_empty() {
+            let moved = &self.frame.moved;
+            context.peer.has_moved_calls |= !moved.is_empty();
+            context.for_known(&self.frame.touches.with_moved_parts, |it, actor| {
+                it.transfer_moved_parts(actor, moved);
+            });
             context.for_known(
                 &self.frame.touches.audience_changed,
                 PeerContext::transfer_hidden_parts,
@@ -93,6 +100,9 @@ impl ServerReplicator {
         // state.
         context.refresh_audiences(&touches.audience_changed);
         context.for_known(&touches.rescored, PeerContext::forget_score);
+        if context.peer.has_moved_calls {
+            context.follow_moved_calls();
+        }
 
         let outbox = &world.outbox();
         let message = &mut self.message;
@@ -109,12 +119,19 @@ impl ServerReplicator {
 
         context.for_known(&touches.destroyed, |it, actor| it.end(actor, Removal::Destroyed, false));
         context.for_known(&touches.torn_off, |it, actor| it.end(actor, Removal::TornOff, false));
+        context.for_known(&touches.unloaded, |it, actor| it.end(actor, Removal::Unloaded, false));
         for &(actor, why) in &touches.ended_in_levels {
             context.end(actor, why, has_level(actor));
         }
         for actor in gone_before {
             context.end(actor, Removal::Destroyed, true);
         }
+        context.prepare_bundles(&frame.moves);
+        // The client has had the level up to here, for the sake of this frame's calls.
+        for at in 0..self.frame.unloaded_levels.len() {
+            self.unload_level(world, peer, self.frame.unloaded_levels[at]);
+        }
+        peer.drain_levels(&self.shadows);
         peer.actors.unpin_released(&mut self.shadows);
         peer.run = self.runs.request(
             &peer.actors,

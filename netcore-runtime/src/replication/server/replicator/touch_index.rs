@@ -20,6 +20,10 @@ pub(crate) struct TouchIndex {
     pub(super) flushed: SlotList,
     pub(crate) destroyed: SlotList,
     pub(crate) torn_off: SlotList,
+    /// They ended with their level. A client that has no record of a placed one ends it with that.
+    pub(super) unloaded: SlotList,
+    /// A subobject moved to them, from them or within them.
+    pub(super) with_moved_parts: SlotList,
     /// The level actors that ended. Every client that has their level is told, wherever it is.
     pub(super) ended_in_levels: Vec<(Slot, Removal)>,
 }
@@ -37,11 +41,13 @@ impl TouchIndex {
             .filter(|(_, touch)| !touch.has(Touch::SPAWNED | Touch::DESTROYED));
         self.rescored.fill(rescored.map(actor));
         self.flushed.fill(with(Touch::FLUSHED).map(actor));
+        self.with_moved_parts.fill(with(Touch::PART_MOVED).map(actor));
 
         let ended = with(Touch::DESTROYED | Touch::TORN_OFF)
             .filter(|&&(actor, _)| !world.store().details(actor).torn_off)
             .map(|&(actor, touch)| match touch.has(Touch::TORN_OFF) {
                 true => (actor, Removal::TornOff),
+                false if touch.has(Touch::UNLOADED) => (actor, Removal::Unloaded),
                 false => (actor, Removal::Destroyed),
             });
         let spawned = |wanted: Removal| {
@@ -51,7 +57,11 @@ impl TouchIndex {
         };
         self.destroyed.fill(spawned(Removal::Destroyed));
         self.torn_off.fill(spawned(Removal::TornOff));
+        let unloaded = ended.clone().filter(|&(_, why)| why == Removal::Unloaded);
+        self.unloaded.fill(unloaded.map(|(actor, _)| actor));
+        let is_placed =
+            |&(actor, why): &(Slot, Removal)| why != Removal::Unloaded && shadows[actor].placed;
         self.ended_in_levels.clear();
-        self.ended_in_levels.extend(ended.filter(|&(actor, _)| shadows[actor].placed));
+        self.ended_in_levels.extend(ended.filter(is_placed));
     }
 }

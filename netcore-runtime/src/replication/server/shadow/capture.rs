@@ -93,6 +93,10 @@ impl Capturing<'_> {
                 extras = extras.max(ChangeExtent::irregular_if(self.conditions(actor, member)));
             }
         }
+        if touch.has(Touch::PART_MOVED) {
+            self.shadows[actor].extras_mut().parts_changed = self.tick;
+            extras = ChangeExtent::Irregular;
+        }
         if touch.has(Touch::LINKS | Touch::SPAWNED) {
             extras = extras.max(ChangeExtent::irregular_if(self.links(actor)));
         }
@@ -174,7 +178,7 @@ impl Capturing<'_> {
         true
     }
 
-    fn withdraw(&mut self, actor: Slot, part: Slot) {
+    pub(super) fn withdraw(&mut self, actor: Slot, part: Slot) {
         let withdrawal = Withdrawal::of(self.shadows, part, self.tick);
         let extras = self.shadows[actor].extras_mut();
         extras.withdrawals.push(withdrawal, extras.parts.len());

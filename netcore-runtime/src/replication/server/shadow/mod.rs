@@ -7,6 +7,7 @@ mod blob;
 mod capture;
 mod edit_log;
 mod field_table;
+mod moves;
 mod older_forms;
 mod withdrawals;
 
@@ -17,6 +18,7 @@ use smallvec::SmallVec;
 pub(crate) use self::capture::{CaptureScratch, Capturing};
 pub(crate) use self::field_table::ShadowFields;
 use self::field_table::{FieldTable, ShadowFieldsMut};
+pub(crate) use self::moves::PartMove;
 use self::older_forms::OlderForm;
 use self::withdrawals::Withdrawals;
 use crate::interest::{UpdateTimer, WriteFlow};
@@ -89,7 +91,11 @@ pub(super) struct ShadowExtras {
     /// Whether it is among its actor's `parts`.
     pub(super) is_listed: bool,
     pub(super) cond: Cond,
+    /// When its condition or its place last changed, after which it is sent whole.
     pub(super) cond_changed: Tick,
+    pub(super) actor: Option<Slot>,
+    /// When it or a subobject above it last moved.
+    pub(super) moved: Tick,
     /// The send at which it was found to be gone.
     pub(super) removed: Tick,
 
@@ -223,9 +229,16 @@ impl Shadows {
         self.get(part).and_then(Shadow::extras).is_some_and(|extras| extras.is_listed)
     }
 
-    /// The extras of a subobject, and then of the subobjects above it.
+    /// Whether a subobject is on the list of this actor, and not on that of another.
+    pub(super) fn is_listed_in(&self, actor: Slot, part: Slot) -> bool {
+        let extras = self.get(part).and_then(Shadow::extras);
+        extras.is_some_and(|extras| extras.is_listed && extras.actor == Some(actor))
+    }
+
+    /// The extras of a subobject, and then of the subobjects above it. A removed one that has moved
+    /// may outlast those.
     pub(super) fn path_to_actor(&self, part: Slot) -> impl Iterator<Item = &ShadowExtras> {
-        let above = std::iter::successors(self[part].extras(), |it| self[it.parent?].extras());
+        let above = std::iter::successors(self[part].extras(), |it| self.get(it.parent?)?.extras());
         above.take_while(|extras| extras.parent.is_some())
     }
 
@@ -244,6 +257,7 @@ impl Shadows {
         let placed = details.origin == Origin::Placed;
         let as_part = |parent| ShadowExtras {
             parent: Some(parent),
+            actor: Some(object.actor),
             is_static: details.is_static,
             ..ShadowExtras::default()
         };
@@ -255,7 +269,7 @@ impl Shadows {
             class: object.class,
             row: self.tables[object.class.index()].allocate(world.store().type_at(slot)),
             placed,
-            // A late joiner must be told that a placed object is gone, so its slot is never reused.
+            // A late joiner must be told that a placed object is gone, so its level pins it too.
             pins: 1 + u32::from(placed),
             extras: details.parent.map(as_part).map(Box::new),
             is_present: true,

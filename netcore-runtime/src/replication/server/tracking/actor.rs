@@ -14,8 +14,8 @@ use crate::wire::{Slot, Tick};
 pub(crate) enum SendMethod {
     Packet,
     Transfer,
-    /// Not at all, until the transfer that is under way has ended.
-    InTransfer,
+    /// Not by itself: a transfer is under way, or it is in a bundle.
+    Elsewhere,
 }
 
 /// Whether a tracked actor with nothing to send can go back to being in step.
@@ -77,6 +77,8 @@ pub(crate) struct TrackedExtras {
     pub(crate) held: CalledParts,
     /// How many transfers of its state are under way.
     pub(crate) transfers: u32,
+    /// Its records go in one payload with those of other actors, as a subobject has moved.
+    pub(crate) is_bundled: bool,
 }
 
 /// The extras of an actor that has none, for each combination of [`OwnerFlags`].
@@ -203,8 +205,9 @@ impl TrackedActor {
     #[inline(always)]
     pub(crate) fn send_method(&self) -> SendMethod {
         match self.phase() {
+            _ if self.extras.as_ref().is_some_and(|it| it.is_bundled) => SendMethod::Elsewhere,
             ActorPhase::Removing(_) => SendMethod::Packet,
-            _ if self.extras.as_ref().is_some_and(|it| it.transfers > 0) => SendMethod::InTransfer,
+            _ if self.extras.as_ref().is_some_and(|it| it.transfers > 0) => SendMethod::Elsewhere,
             _ if self.is_large => SendMethod::Transfer,
             _ => SendMethod::Packet,
         }
@@ -342,6 +345,7 @@ impl TrackedActor {
         let oldest_baseline = self.oldest_baseline();
         let is_spent = extras.calls == 0
             && extras.transfers == 0
+            && !extras.is_bundled
             && !extras.audience.has_groups()
             && !extras.audience.replay
             && extras.resend == Resend::default()

@@ -34,6 +34,8 @@ pub(crate) struct TrackedActors {
     unsettled: Vec<Slot>,
     /// Shadows that are yet to be unpinned. Waiting lets clients be served on several threads.
     pub(crate) released: Vec<Slot>,
+    /// About how many copies the client has lost since it was last told to drop its records of them.
+    pub(crate) ended: usize,
 }
 
 /// The actors that changed in one send, in two forms.
@@ -56,6 +58,7 @@ impl TrackedActors {
             settling: SparseSlotSet::default(),
             unsettled: Vec::new(),
             released: Vec::new(),
+            ended: 0,
         }
     }
 
@@ -279,7 +282,10 @@ impl TrackedActors {
                     self.settling.insert(actor);
                 }
             }
-            ActorPhase::Removing(_) => self.remove(actor),
+            ActorPhase::Removing(_) => {
+                self.ended += 1;
+                self.remove(actor);
+            }
             _ => self.advance(actor, tick),
         }
     }

@@ -10,7 +10,7 @@
 //! | `Frozen` | it is placed in a level, so that the client has built a copy already |
 //!
 //! The connection forgets it when its removal is acknowledged, or without a removal if nothing of
-//! it was ever sent.
+//! it was ever sent. A placed actor also goes without a removal when its level does.
 
 use super::actor::TrackedActor;
 use super::actors::TrackedActors;
@@ -51,7 +51,7 @@ pub(crate) enum PhaseEvent {
     Woken,
     /// The packet with the last state that was sent is lost.
     LastStateLost,
-    /// The actor was destroyed or torn off.
+    /// The actor was destroyed, unloaded or torn off.
     Ended(Removal),
     /// The client has all that must reach it before the removal.
     Drained,
@@ -62,7 +62,7 @@ impl ActorPhase {
     pub(crate) fn after(self, event: PhaseEvent) -> Option<Self> {
         use ActorPhase::{Asleep, Closing, Finishing, Frozen, Live, Removing};
         use PhaseEvent::*;
-        use Removal::{Destroyed, NoLongerRelevant};
+        use Removal::{Destroyed, NoLongerRelevant, Unloaded};
 
         Some(match (self, event) {
             (Frozen | Closing(NoLongerRelevant) | Removing(NoLongerRelevant), BecameRelevant) => {
@@ -77,7 +77,7 @@ impl ActorPhase {
             (Asleep, Woken | LastStateLost) => Live,
             (Live | Asleep, Ended(why)) => Finishing(why),
             (Frozen, Ended(why)) => Closing(why),
-            (Closing(NoLongerRelevant), Ended(Destroyed)) => Closing(Destroyed),
+            (Closing(NoLongerRelevant), Ended(why @ (Destroyed | Unloaded))) => Closing(why),
             (Finishing(why) | Closing(why), Drained) => Removing(why),
             _ => return None,
         })
@@ -85,7 +85,7 @@ impl ActorPhase {
 
     /// Whether records are sent in this phase.
     #[inline]
-    pub(super) fn is_sending(self) -> bool {
+    pub(crate) fn is_sending(self) -> bool {
         matches!(self, Self::Live | Self::Finishing(_) | Self::Removing(_))
     }
 

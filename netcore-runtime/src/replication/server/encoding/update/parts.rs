@@ -39,7 +39,7 @@ impl UpdateWriter<'_> {
         scratch.form_index.clear();
         scratch.withdrawn.clear();
         let mut removed: Vec<Slot> =
-            held.keys().copied().filter(|&part| !shadows.is_listed(part)).collect();
+            held.keys().copied().filter(|&part| !shadows.is_listed_in(actor, part)).collect();
         removed.sort_by_key(|&part| shadows.path_to_actor(part).count());
         for (at, &slot) in extras.parts.iter().chain(&removed).enumerate() {
             let shadow = &shadows[slot];
@@ -62,6 +62,8 @@ impl UpdateWriter<'_> {
             };
             let form = match above {
                 None | Some(PartForm::Kept) => None,
+                // It has moved on, and its state is no longer for this actor's audience.
+                _ if part.actor != Some(actor) => None,
                 _ if !self.source.knows(shadow.class) => None,
                 _ if !audience.gets_part(part.cond, &part.groups) => None,
                 _ if at >= extras.parts.len() && part.removed < *entitled_since => None,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ReplayEvent, ReplayFrame};
 use crate::interest::{Audience, INITIAL, is_public};
@@ -20,7 +20,12 @@ pub(super) struct RecordedObject {
     pub(super) is_live: bool,
     /// It is a subobject under an initial condition, and so has missed its changes.
     is_behind: bool,
+    /// For an actor, its subobjects, each after its parent.
     parts: Vec<NetId>,
+    /// For a subobject, its place in the replay, and the tick of the move that led there.
+    actor: NetId,
+    parent: NetId,
+    moved: Tick,
 }
 
 /// Which of an object's fields are taken.
@@ -50,6 +55,10 @@ pub(super) struct FrameBuilder<'a> {
     frame: ReplayFrame,
     /// The removals. They go last in the frame, so that calls still find their targets.
     leaving: Vec<(NetId, Removal)>,
+    /// The subobjects that have got another place in this frame, and so do not leave with the old one.
+    moved: FxHashSet<NetId>,
+    /// The actors that have lost a subobject, and may still list some that were below it.
+    reduced: Vec<NetId>,
 }
 
 impl<'a> FrameBuilder<'a> {
@@ -64,7 +73,19 @@ impl<'a> FrameBuilder<'a> {
         let mut audience = Audience::default();
         audience.replay = true;
         let selection = Selection::default();
-        Self { world, shadows, tick, audience, known, bits, selection, frame, leaving: Vec::new() }
+        Self {
+            world,
+            shadows,
+            tick,
+            audience,
+            known,
+            bits,
+            selection,
+            frame,
+            leaving: Vec::new(),
+            moved: FxHashSet::default(),
+            reduced: Vec::new(),
+        }
     }
 
     /// Decides anew whether the replay has the actor, and gets its changes.
@@ -109,20 +130,51 @@ impl<'a> FrameBuilder<'a> {
         if self.known.contains_key(&shadow.id) {
             return false;
         }
-        self.known.insert(shadow.id, RecordedObject::default());
         let class = shadow.class.index();
+        let mut known = RecordedObject::default();
         let as_part = shadow.extras().and_then(|extras| {
-            let parent = self.shadows.get(extras.parent?)?.id;
-            let is_static = extras.is_static;
-            Some(ReplayEvent::Subobject { class, parent, is_static })
+            known.actor = self.shadows.get(extras.actor?)?.id;
+            known.parent = self.shadows.get(extras.parent?)?.id;
+            known.moved = extras.moved;
+            Some(ReplayEvent::Subobject {
+                class,
+                parent: known.parent,
+                is_static: extras.is_static,
+            })
         });
+        self.known.insert(shadow.id, known);
         self.frame.events.push((shadow.id, as_part.unwrap_or(ReplayEvent::Actor { class })));
         true
     }
 
+    /// Gives the replay a subobject of `actor`, or moves it there.
     fn introduce_part(&mut self, actor: &Shadow, part: &Shadow) {
-        if self.introduce(part) {
+        if self.introduce(part) || self.follow_move(actor, part) {
             self.known.entry(actor.id).or_default().parts.push(part.id);
+        }
+    }
+
+    /// Takes a subobject off its actor's list if it has moved, and says whether it has.
+    fn follow_move(&mut self, actor: &Shadow, part: &Shadow) -> bool {
+        let Some((extras, known)) = part.extras().zip(self.known.get_mut(&part.id)) else {
+            return false;
+        };
+        let Some(parent) = extras.parent.filter(|_| extras.moved != known.moved) else {
+            return false;
+        };
+        known.moved = extras.moved;
+        known.parent = self.shadows[parent].id;
+        self.frame.events.push((part.id, ReplayEvent::Move { parent: known.parent }));
+        let from = std::mem::replace(&mut known.actor, actor.id);
+        self.moved.insert(part.id);
+        self.unlist(from, part.id);
+        true
+    }
+
+    fn unlist(&mut self, actor: NetId, part: NetId) {
+        if let Some(known) = self.known.get_mut(&actor) {
+            known.parts.retain(|&listed| listed != part);
+            self.reduced.push(actor);
         }
     }
 
@@ -144,7 +196,7 @@ impl<'a> FrameBuilder<'a> {
             let shadows = self.shadows;
             let known = &self.known[&shadow.id];
             let is_listed =
-                |id: &NetId| shadows.is_listed(id.slot()) && shadows[id.slot()].id == *id;
+                |id: &NetId| shadows.is_listed_in(actor, id.slot()) && shadows[id.slot()].id == *id;
             let gone = known.parts.iter().filter(|id| !is_listed(id));
             self.leaving.extend(gone.map(|&id| (id, Removal::Destroyed)));
             let parts = &mut self.known.entry(shadow.id).or_default().parts;
@@ -171,7 +223,8 @@ impl<'a> FrameBuilder<'a> {
             self.fields(shadow, if catches_up { Portion::Current } else { Portion::of(is_first) });
         } else if !is_visible && !shadow.extras().is_some_and(|extras| extras.is_static) {
             self.leaving.push((shadow.id, Removal::Destroyed));
-            self.known.entry(shadows[actor].id).or_default().parts.retain(|&id| id != shadow.id);
+            let listed_in = known.actor;
+            self.unlist(listed_in, shadow.id);
         }
     }
 
@@ -236,21 +289,46 @@ impl<'a> FrameBuilder<'a> {
 
     pub(super) fn end(&mut self, actor: Slot, touch: Touch) {
         if touch.has(Touch::TORN_OFF | Touch::DESTROYED) {
-            let why =
-                if touch.has(Touch::TORN_OFF) { Removal::TornOff } else { Removal::Destroyed };
+            let why = match touch.has(Touch::TORN_OFF) {
+                true => Removal::TornOff,
+                false if touch.has(Touch::UNLOADED) => Removal::Unloaded,
+                false => Removal::Destroyed,
+            };
             self.leaving.push((self.shadows[actor].id, why));
         }
     }
 
     pub(super) fn finish(mut self) -> ReplayFrame {
-        for (id, why) in self.leaving {
-            if let Some(known) = self.known.remove(&id) {
-                for part in &known.parts {
-                    self.known.remove(part);
-                }
-                self.frame.events.push((id, ReplayEvent::Removal(why)));
+        for (id, why) in std::mem::take(&mut self.leaving) {
+            if !self.moved.contains(&id) {
+                self.remove(id, why);
             }
         }
+        self.reduced.sort_unstable();
+        self.reduced.dedup();
+        for actor in std::mem::take(&mut self.reduced) {
+            self.remove_orphans(actor);
+        }
         self.frame
+    }
+
+    fn remove(&mut self, id: NetId, why: Removal) {
+        let Some(known) = self.known.remove(&id) else { return };
+        for part in &known.parts {
+            self.known.remove(part);
+        }
+        self.unlist(known.actor, id);
+        self.frame.events.push((id, ReplayEvent::Removal(why)));
+    }
+
+    /// Removes the subobjects whose parent has left an actor that gets no changes, which would say so.
+    fn remove_orphans(&mut self, actor: NetId) {
+        let Some(known) = self.known.get(&actor).filter(|known| !known.is_live) else { return };
+        for part in known.parts.clone() {
+            let Some(parent) = self.known.get(&part).map(|known| known.parent) else { continue };
+            if parent != actor && self.known.get(&parent).is_none_or(|it| it.actor != actor) {
+                self.remove(part, Removal::Destroyed);
+            }
+        }
     }
 }

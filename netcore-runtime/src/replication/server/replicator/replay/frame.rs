@@ -34,6 +34,15 @@ pub enum ReplayEvent {
         parent: NetId,
         is_static: bool,
     },
+    /// A subobject has another place. Each of those below it has such an event too, after its parent's.
+    Move {
+        parent: NetId,
+    },
+    /// A level is loaded again, and the event's id is the first of its range. With the default id, it
+    /// is unloaded.
+    Level {
+        index: usize,
+    },
     Ties(Box<Ties>),
     Field {
         class: usize,
@@ -50,7 +59,7 @@ pub enum ReplayEvent {
 }
 
 /// A map, as it was built.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct MapOutline {
     /// Empty in a game that lists no maps.
     pub name: String,
@@ -58,8 +67,8 @@ pub struct MapOutline {
     pub levels: Vec<LevelOutline>,
 }
 
-/// A level, as it was built.
-#[derive(Debug)]
+/// A level, as it was first built.
+#[derive(Debug, Clone)]
 pub struct LevelOutline {
     /// Its name.
     pub name: String,

@@ -14,7 +14,7 @@ use super::ServerReplicator;
 use crate::interest::{SlotSet, is_public};
 use crate::replication::Tick;
 use crate::wire::{BitWriter, NetId, Slot};
-use crate::world::{RecordedActor, Touch, World};
+use crate::world::{LevelIndex, RecordedActor, Touch, World};
 
 /// What one recording has so far.
 #[derive(Default)]
@@ -25,6 +25,9 @@ pub(crate) struct ReplayTracker {
     /// The actors that may come or go in this send.
     candidates: Vec<Slot>,
     is_candidate: SlotSet,
+    /// The first id of each level as the recording has it, and the world's count of changes then.
+    levels: Vec<NetId>,
+    level_changes: u64,
     bits: BitWriter,
 }
 
@@ -93,8 +96,10 @@ impl ServerReplicator {
     pub(crate) fn replay_frame(&self, world: &World, tracker: &mut ReplayTracker) -> ReplayFrame {
         let is_snapshot =
             std::mem::replace(&mut tracker.last_recorded, self.tick).next() != self.tick;
+        let mut frame =
+            ReplayFrame { time: world.elapsed(), is_snapshot, ..ReplayFrame::default() };
+        self.record_levels(world, tracker, &mut frame);
         let ReplayTracker { known, candidates, is_candidate, bits, .. } = tracker;
-        let frame = ReplayFrame { time: world.elapsed(), is_snapshot, ..ReplayFrame::default() };
         let mut builder = FrameBuilder::new(world, &self.shadows, self.tick, known, bits, frame);
 
         candidates.sort_unstable();
@@ -117,17 +122,41 @@ impl ServerReplicator {
         builder.finish()
     }
 
-    /// The present map, whose levels start at the ids `firsts`.
-    pub(crate) fn outline_map(&self, world: &World, firsts: &[NetId]) -> MapOutline {
-        let ends = firsts.iter().skip(1).map(|first| first.slot().0);
-        let ends = ends.chain([world.store().capacity() as u32]);
-        let levels = world.store().catalog().levels.iter().zip(firsts).zip(ends);
-        let levels = levels.map(|((level, &first), end)| LevelOutline {
-            name: level.name.clone(),
-            first,
-            actors: (first.slot().0..end).filter_map(|slot| self.placed(Slot(slot))).collect(),
-        });
+    /// Tells of the levels that differ from what the recording has. A snapshot starts from the map.
+    fn record_levels(&self, world: &World, tracker: &mut ReplayTracker, frame: &mut ReplayFrame) {
+        let store = world.store();
+        let changes = std::mem::replace(&mut tracker.level_changes, store.level_changes());
+        if frame.is_snapshot {
+            let first_id = |level: LevelIndex| match &self.levels[level.index()].first_load {
+                Some(outline) => outline.first,
+                None => store.first_id_of_level(level),
+            };
+            tracker.levels = store.levels().map(first_id).collect();
+        } else if changes == tracker.level_changes {
+            return;
+        }
+        for (level, recorded) in store.levels().zip(&mut tracker.levels) {
+            let first = store.level_load(level).map(|(_, first)| first).unwrap_or_default();
+            if std::mem::replace(recorded, first) != first {
+                frame.events.push((first, ReplayEvent::Level { index: level.index() }));
+            }
+        }
+    }
+
+    /// The present map.
+    pub(crate) fn outline_map(&self, world: &World) -> MapOutline {
+        let levels = world.store().levels().map(|level| self.outline_level(world, level));
         MapOutline { name: world.map_name().unwrap_or_default().into(), levels: levels.collect() }
+    }
+
+    /// A level with the ids of its first load.
+    pub(super) fn outline_level(&self, world: &World, level: LevelIndex) -> LevelOutline {
+        let store = world.store();
+        self.levels[level.index()].first_load.clone().unwrap_or_else(|| LevelOutline {
+            name: store.catalog().levels[level.index()].name.clone(),
+            first: store.first_id_of_level(level),
+            actors: store.slots_of_level(level).filter_map(|slot| self.placed(slot)).collect(),
+        })
     }
 
     /// A placed actor's shadow stays when it is destroyed.
