@@ -11,7 +11,7 @@ pub(crate) use battle::PipedBattle;
 #[cfg(feature = "patches")]
 pub(crate) use battle::TwoBuildBattle;
 pub(crate) use entity::{Entity, Lossless, Quantised};
-#[cfg(feature = "traces")]
+#[cfg(any(feature = "streaming", feature = "traces"))]
 pub(crate) use network::Network;
 pub(crate) use piped::Piped;
 pub(crate) use scene::{Scene, game, view};

@@ -22,6 +22,8 @@ mod scaling;
 mod threads;
 #[cfg(feature = "patches")]
 mod two_builds;
+#[cfg(feature = "streaming")]
+mod walk;
 pub(crate) mod workloads;
 
 use std::collections::BTreeSet;
@@ -63,6 +65,8 @@ pub(crate) enum Measure {
     Growth,
     /// The server's memory in `royale`.
     Memory,
+    /// A client's memory, and the server's for it, after a walk through a forest.
+    Walk,
     /// How many `royale` players one core serves.
     Capacity,
     /// The server's whole CPU time over QUIC, with 100 bots in a second process.
@@ -106,6 +110,12 @@ impl Measure {
             Self::Scaling => scaling::measure(settings),
             Self::Growth => growth::measure(settings),
             Self::Memory => memory::measure(settings),
+            #[cfg(feature = "streaming")]
+            Self::Walk => walk::measure(settings),
+            #[cfg(not(feature = "streaming"))]
+            Self::Walk => {
+                Ok(Report::skipped("this revision has no `forget_distance`; take a later one"))
+            }
             Self::Capacity => capacity::measure(settings),
             Self::Loopback => loopback::measure(settings),
             Self::Threads => threads::measure(settings),
