@@ -132,8 +132,8 @@ pub use instance::{GameInstance, TransportId, TransportInfo};
 pub use map::Map;
 pub use movement::{
     Character, CharacterInput, CharacterMover, Driven, Effect, Gait, Interpolate, Interpolated,
-    LagCompensation, Movement, MovingPlatform, PlatformPose, Predict, Prediction, Rollback,
-    ShownClock, Step, Stepped, Tick, TickRefs, TickRefsIter, ViewTime,
+    LagCompensation, Movement, MovingPlatform, OwnerFields, PlatformPose, Predict, Prediction,
+    Rollback, ShownClock, Step, Stepped, Tick, TickRefs, TickRefsIter, ViewTime,
 };
 pub use netcore_derive::{NetValue, Replicate, rpc, rpcs};
 pub use netcore_runtime::collections::{

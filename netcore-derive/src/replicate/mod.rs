@@ -1,5 +1,6 @@
 //! `#[derive(Replicate)]`.
 
+mod authority;
 mod clashes;
 mod codec;
 mod handle;
@@ -11,6 +12,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::{DeriveInput, Generics, Path, Visibility};
 
+use self::authority::OwnerAuthority;
 use crate::errors::Errors;
 use crate::packing::Packing;
 use crate::tokens::{applied, bare, derived, scoped};
@@ -35,6 +37,8 @@ struct Member {
     route: TokenStream,
     is_interpolated: bool,
     has_setters: bool,
+    /// `Some` for a field that its owner decides.
+    owner_authority: Option<OwnerAuthority>,
     kind: Kind,
 }
 

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Expr, ExprLit, Fields, Generics, Lit};
 
+use super::authority::{self, OwnerAuthority};
 use super::{Kind, Member, Notify, Object, route};
 use crate::errors::Errors;
 use crate::generics::{owned, require};
@@ -75,7 +76,7 @@ fn fields<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Option<&'a Fields>
 
 fn member(field: &syn::Field, owner: &TokenStream, errors: &mut Errors) -> Option<Member> {
     named(&field.attrs, "replicated").next()?;
-    let usages = [&USAGES[..], &packing::USAGES].concat();
+    let usages = [&USAGES[..], &authority::USAGES, &packing::USAGES].concat();
     let options =
         AttributeOptions::of_attributes(named(&field.attrs, "replicated"), &usages, errors);
     let kind = if let Some(flatten) = options.key("flatten") {
@@ -93,7 +94,12 @@ fn member(field: &syn::Field, owner: &TokenStream, errors: &mut Errors) -> Optio
         }
     };
     let packing = Packing::parse(&field.ty, &options, owner, errors);
+    let owner_authority = match kind {
+        Kind::Field { .. } => OwnerAuthority::parse(&field.ty, &options, errors),
+        Kind::Flattened(_) => None,
+    };
     Some(Member {
+        owner_authority,
         vis: field.vis.clone(),
         ident: field.ident.clone()?,
         route: route::of_field(&field.ty, &packing, owner),
@@ -145,6 +151,11 @@ fn add_bounds(member: &Member, generics: &mut Generics) {
     }];
     if let Kind::Field { location: Some(_), .. } = member.kind {
         bounds.push(quote!(__netcore::Location));
+    }
+    if let Some(authority) =
+        member.owner_authority.as_ref().filter(|_| packing.route != Route::Unknown)
+    {
+        bounds.push(authority.route(packing));
     }
     require(generics, &packing.ty, &quote!(#(#bounds)+*));
 

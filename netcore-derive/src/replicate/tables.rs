@@ -122,9 +122,11 @@ fn row(member: &Member, format: Option<&TokenStream>) -> Option<TokenStream> {
         let ty = respan(member.packing.sent_ty(), key.span());
         quote!(.predicted(<#ty as __netcore::TakesPredicted>::PROOF))
     });
-    Some(
-        quote!(__netcore::Member::field(#name, #codec, *#format) #cond #notify #location #predicted),
-    )
+    let authority = member.owner_authority.as_ref().map(|it| it.expand(&member.packing));
+    Some(quote! {
+        __netcore::Member::field(#name, #codec, *#format)
+            #cond #notify #location #predicted #authority
+    })
 }
 
 /// The statement that refuses a second `location` which a flattened struct brings in.

@@ -66,12 +66,23 @@ pub(crate) struct Observer {
 pub fn owner_gets_changes(world: &World, actor: NetId, field: FieldKey) -> bool {
     let store = world.store();
     let Some(slot) = store.find(actor) else { return false };
-    let details = store.details(slot);
-    let OwningPlayer::Remote(connection) = details.owning_player else { return false };
+    audience_of_owner(world, slot).is_some_and(|audience| {
+        audience.meets(&store.details(slot).groups).contains(store.field_cond(slot, field.index))
+    })
+}
 
-    let controllers = world.player_controller_of(actor).into_iter().collect();
-    let audience = Audience::of(world, slot, &Observer { connection, replay: false, controllers });
-    audience.meets(&details.groups).contains(store.field_cond(slot, field.index))
+/// Whether an object has a remote owner who meets its condition, and that of each subobject above it.
+pub fn owner_gets_object(world: &World, object: NetId) -> bool {
+    let Some(slot) = world.store().find(object) else { return false };
+    let audience = audience_of_owner(world, world.store()[slot].actor);
+    audience.is_some_and(|audience| audience.gets(world, slot))
+}
+
+/// That of the connection which owns an actor, if one does.
+fn audience_of_owner(world: &World, actor: Slot) -> Option<Audience> {
+    let connection = world.store().details(actor).owning_player.connection()?;
+    let controllers = world.player_controller_of(world.store()[actor].id).into_iter().collect();
+    Some(Audience::of(world, actor, &Observer { connection, replay: false, controllers }))
 }
 
 /// On a client, the predicted fields of a copy whose changes it is sent, by their declared conditions.

@@ -18,7 +18,9 @@ mod slots;
 mod tests;
 
 pub(crate) use self::audience::{Audience, INITIAL, Observer, OwnerFlags};
-pub use self::audience::{fields_sent_to_client, fields_switched_off, owner_gets_changes};
+pub use self::audience::{
+    fields_sent_to_client, fields_switched_off, owner_gets_changes, owner_gets_object,
+};
 pub(crate) use self::moment::Moment;
 pub(crate) use self::pacing::{UpdateTimer, WriteFlow, sleeps_for};
 pub use self::relevancy::{GraphActor, GraphNode, Placement, Zone};

@@ -1,8 +1,11 @@
 //! Checks a client's world against its server's, for tests.
 
+use std::any::Any;
+
 use super::builds::OlderBuild;
 use super::server::{Expectation, Peer, ServerReplicator, explain_condition};
 use crate::interest::Audience;
+use crate::schema::FieldInfo;
 use crate::wire::{BitWriter, Conversion, Decoder, Describer, Encoder, Format, Slot, render};
 use crate::world::{Origin, OwningPlayer, World};
 
@@ -162,6 +165,9 @@ impl Pair<'_> {
         };
         let source = &self.server.store().type_at(slot).fields[index];
         let field = &self.client.store().type_at(copy).fields[place];
+        if source.is_decided_by_owner && self.audience.owner_flags.owned {
+            return self.owner_field(slot, source, [source.get(ours), field.get(theirs)]);
+        }
         let mut expected = Encoder::default();
         let mut found = Encoder::default();
         let is_sent = explain_condition(self.server, self.audience, slot, index).0;
@@ -193,6 +199,37 @@ impl Pair<'_> {
         differs(format!(
             "`{name}` of {} is {expected} on the server, but {found} on the client",
             label()
+        ))
+    }
+
+    /// Compares the server's value of a field with that of the client which decides it. The client's is
+    /// not rounded and has no stamp, so both are taken as they would be sent.
+    fn owner_field(&self, slot: Slot, field: &FieldInfo, values: [&dyn Any; 2]) -> Checked {
+        let (encode, describe) = match field.codec.timed {
+            Some(timed) => (timed.encode, timed.describe),
+            None => (field.codec.encode, field.codec.describe),
+        };
+        let wire_type = describe(&mut Describer::new(&|_| None), &field.format);
+        let as_sent = |value: &dyn Any| {
+            let mut out = Encoder::default();
+            out.run(|out| encode(value, out, &field.format)).ok().map(|()| out.bits)
+        };
+        let [Some(ours), Some(theirs)] = values.map(as_sent) else { return Ok(()) };
+        // The server's value has been rounded once more, which can change a rotation.
+        let rounded_twice = || {
+            let mut sent = Encoder::default();
+            field.encode(values[1], &mut sent).ok()?;
+            let input = &mut Decoder::new(sent.bits.reader());
+            as_sent(&*(field.codec.decode)(input, &field.format).ok()?)
+        };
+        if ours == theirs || rounded_twice().as_ref() == Some(&ours) {
+            return Ok(());
+        }
+        let [ours, theirs] = [ours, theirs].map(|bits| render(&wire_type, bits.reader()));
+        differs(format!(
+            "`{}` of {} is {ours} on the server, but {theirs} on the client that decides it",
+            field.name,
+            self.server.store().label(slot)
         ))
     }
 }

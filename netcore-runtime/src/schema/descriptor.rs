@@ -95,6 +95,15 @@ pub trait Shape: Members + Sized {
     fn __write(writer: &mut FieldWriter<'_>, first: usize) -> usize;
 }
 
+/// What a field with `authority = Owner` needs. Only `netcore` knows the types of both parts.
+#[derive(Debug, Clone, Copy)]
+pub struct OwnerAuthority {
+    /// What adds such fields to a game.
+    pub installer: &'static (dyn Any + Send + Sync),
+    /// How the owner's values are sent and checked.
+    pub rules: &'static (dyn Any + Send + Sync),
+}
+
 /// A `#[replicated]` member: a field, or a flattened struct of fields.
 #[derive(Debug, Clone, Copy)]
 pub struct Member {
@@ -105,6 +114,7 @@ pub struct Member {
     pub(super) notify_always: bool,
     pub(super) notify_server: bool,
     pub(super) is_predicted: bool,
+    pub(super) owner_authority: Option<OwnerAuthority>,
     pub(super) locate: Option<fn(&dyn Any) -> Option<Vec3>>,
     /// Beside `locate`, which replication calls for each move, and which needs one call less.
     pub(super) as_location: Option<AsLocation>,
@@ -134,6 +144,7 @@ impl Member {
             notify_always: false,
             notify_server: false,
             is_predicted: false,
+            owner_authority: None,
             locate: None,
             as_location: None,
         }
@@ -179,6 +190,12 @@ impl Member {
     /// Has clients predict the field. Generated code passes a constant that only a fitting type has.
     pub const fn predicted(mut self, _proof: ()) -> Self {
         self.is_predicted = true;
+        self
+    }
+
+    /// Has the field's owner decide its value.
+    pub const fn decided_by_owner(mut self, authority: OwnerAuthority) -> Self {
+        self.owner_authority = Some(authority);
         self
     }
 

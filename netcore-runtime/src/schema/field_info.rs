@@ -47,6 +47,7 @@ pub struct FieldInfo {
     pub(crate) notify_always: bool,
     pub(crate) notify_server: bool,
     pub(crate) is_predicted: bool,
+    pub(crate) is_decided_by_owner: bool,
     pub(super) locate: Option<fn(&dyn Any) -> Option<Vec3>>,
     pub(super) as_location: Option<AsLocation>,
 }
@@ -71,6 +72,20 @@ impl FieldInfo {
     /// Whether clients predict it, as they do the state of a `Predict` too.
     pub fn is_predicted(&self) -> bool {
         self.is_predicted
+    }
+
+    /// Whether it has `authority = Owner`.
+    pub fn is_decided_by_owner(&self) -> bool {
+        self.is_decided_by_owner
+    }
+
+    /// The struct whose member it is: `object`, or one that is flattened into that.
+    pub(crate) fn holder<'a>(&self, object: &'a dyn Members) -> &'a dyn Any {
+        let mut holder = object;
+        for (inner, &member) in self.flattened.iter().zip(&self.path) {
+            holder = (inner.open)(holder.member(member));
+        }
+        holder
     }
 
     #[inline]
@@ -124,9 +139,10 @@ impl FieldInfo {
     pub(super) fn signature(&self) -> String {
         let edits = if self.codec.collection.is_some() { ", sent as edits" } else { "" };
         let predicted = if self.is_predicted { ", predicted" } else { "" };
+        let authority = if self.is_decided_by_owner { ", authority = Owner" } else { "" };
         match self.cond {
-            Cond::None => format!("{}{edits}{predicted}", self.wire_type),
-            cond => format!("{}{edits}, {cond:?}{predicted}", self.wire_type),
+            Cond::None => format!("{}{edits}{predicted}{authority}", self.wire_type),
+            cond => format!("{}{edits}, {cond:?}{predicted}{authority}", self.wire_type),
         }
     }
 }

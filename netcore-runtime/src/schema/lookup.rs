@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 
 use super::TypeSource;
 use super::descriptor::{Content, Flattened};
-use super::{Member, Members, Shape};
+use super::{Member, Members, OwnerAuthority, Shape};
 use crate::wire::{Format, TimedCodec};
 
 /// A replicated field of a type.
@@ -18,6 +18,8 @@ pub struct FoundField {
     pub is_predicted: bool,
     /// `Some` for a field that is sent with its time.
     pub timed: Option<&'static TimedCodec>,
+    /// `Some` for a field that its owner decides.
+    pub owner_authority: Option<OwnerAuthority>,
 }
 
 /// Names a field among all of a game's.
@@ -52,6 +54,7 @@ fn add_fields(owner: TypeId, members: &[Member], fields: &mut Vec<FoundField>) {
                 format,
                 is_predicted: member.is_predicted,
                 timed: codec.timed,
+                owner_authority: member.owner_authority,
             }),
             Content::Flattened(inner) => add_fields(owner, inner.members, fields),
         }

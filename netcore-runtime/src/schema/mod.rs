@@ -21,7 +21,7 @@ pub use comparison::checksum_of;
 pub(crate) use comparison::{Checksum, SchemaLine, first_difference};
 pub use cond::Cond;
 pub(crate) use cond::CondSet;
-pub use descriptor::{Location, Member, Members, RpcDescriptor, RpcKind, Shape};
+pub use descriptor::{Location, Member, Members, OwnerAuthority, RpcDescriptor, RpcKind, Shape};
 pub use field_info::FieldInfo;
 pub(crate) use field_info::{Storage, mark_of};
 pub use generated::{FieldCapture, FieldReader, FieldWriter};

@@ -7,8 +7,8 @@ use glam::Vec3;
 
 use super::descriptor::{Content, Flattened};
 use super::{
-    Codec, FieldInfo, FieldWriter, Location, Member, Members, RpcInfo, RpcSource, StateLayout,
-    Storage, mark_of,
+    Codec, FieldInfo, FieldWriter, Location, Member, Members, OwnerAuthority, RpcInfo, RpcSource,
+    StateLayout, Storage, mark_of,
 };
 use crate::wire::{Describer, Format, LaneLayout, WireType};
 
@@ -59,6 +59,8 @@ pub struct TypeInfo {
     pub(crate) irregular: Vec<usize>,
     /// The indices of the fields that are a `String`.
     pub(crate) strings: Vec<usize>,
+    /// The fields that have `authority = Owner`, by their indices.
+    pub(crate) owner_fields: Vec<(usize, OwnerAuthority)>,
     pub(crate) predicted: StateLayout,
     /// The other fields, but for collections.
     pub(crate) unpredicted: StateLayout,
@@ -82,6 +84,7 @@ impl TypeInfo {
             has_notifies: false,
             irregular: Vec::new(),
             strings: Vec::new(),
+            owner_fields: Vec::new(),
             location: None,
             type_id: source.type_id,
             predicted: StateLayout::default(),
@@ -101,6 +104,12 @@ impl TypeInfo {
 
     fn plan_states(&mut self, source: &TypeSource, describer: &mut Describer<'_>) {
         for &index in &source.also_predicted {
+            assert!(
+                !self.fields[index].is_decided_by_owner,
+                "`{}::{}` is the state of a `Predict`, which the server decides: remove its \
+                 `authority = Owner`",
+                self.name, self.fields[index].name
+            );
             self.fields[index].is_predicted = true;
         }
         self.predicted = StateLayout::new(&self.fields, describer, |field| field.is_predicted);
@@ -141,6 +150,9 @@ impl TypeInfo {
             if !matches!(storage, Storage::Lanes(..)) {
                 self.irregular.push(self.fields.len());
             }
+            if let Some(authority) = member.owner_authority {
+                self.owner_fields.push((self.fields.len(), authority));
+            }
             let path: Vec<_> = outer.iter().map(|level| level.0).chain([index]).collect();
             let names: Vec<_> = outer.iter().map(|level| level.1).chain([member.name]).collect();
             self.fields.push(FieldInfo {
@@ -161,6 +173,7 @@ impl TypeInfo {
                 notify_always: member.notify_always,
                 notify_server: member.notify_server,
                 is_predicted: member.is_predicted,
+                is_decided_by_owner: member.owner_authority.is_some(),
                 locate: member.locate,
                 as_location: member.as_location,
             });

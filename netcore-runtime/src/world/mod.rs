@@ -18,6 +18,7 @@ mod calls;
 mod instance;
 mod internals;
 mod map_change;
+mod owner_fields;
 mod players;
 mod prediction;
 mod store;
@@ -45,6 +46,7 @@ pub use self::instance::{
 };
 pub(crate) use self::instance::{Instance, MapRegistry, is_same_map};
 pub use self::internals::{CtxInternals, WorldInternals};
+pub use self::owner_fields::{CallSize, OwnerField, PackedValue, Unpacker, unreplicated_state};
 pub use self::players::{ConnectionId, DisconnectReason, LoginInfo, clean_text, is_command};
 pub(crate) use self::players::{Player, Players};
 pub use self::prediction::{ObjectHandle, PredictionAccess, PredictionView, StateKind};

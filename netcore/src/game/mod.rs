@@ -90,7 +90,7 @@ impl Game {
     #[track_caller]
     pub fn actor<T: Actor>(mut self) -> Self {
         let fields = self.setup.add_actor::<T>();
-        self.with_timed_fields(fields)
+        self.with_fields(fields)
     }
 
     /// Lists a subobject type. One that a listed actor declares as static needs no listing.
@@ -100,7 +100,7 @@ impl Game {
     #[track_caller]
     pub fn subobject<T: Subobject>(mut self) -> Self {
         let fields = self.setup.add_subobject::<T>();
-        self.with_timed_fields(fields)
+        self.with_fields(fields)
     }
 
     /// Says that a listed type implements an `#[rpcs]` trait: `.implements::<Barrel, dyn Breakable>()`.

@@ -16,6 +16,7 @@ use netcore_runtime::world::{DisconnectReason, World, WorldInternals};
 pub(crate) use self::endpoint::Endpoint;
 pub(crate) use self::network::MachineNetwork;
 use self::observer::FrameObserver;
+use crate::movement::owner_values_pending;
 use crate::session;
 
 pub(crate) struct Machine<W: MachineNetwork> {
@@ -171,6 +172,7 @@ impl<W: MachineNetwork> Machine<W> {
             Endpoint::Server(server, _) => server.pending(),
             Endpoint::Client(client, _) => client.pending().map(str::to_owned),
         };
+        let pending = pending.or_else(|| owner_values_pending(self.world()).map(str::to_owned));
         pending.or_else(|| self.is_closing().then(|| "it is closing".into()))
     }
 

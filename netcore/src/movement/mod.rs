@@ -5,9 +5,11 @@
 
 mod character;
 mod gait;
+mod glide;
 mod interpolate;
 mod interpolated;
 mod interpolation;
+mod owner;
 mod platform;
 mod playback;
 mod predicted_jumps;
@@ -23,6 +25,8 @@ pub use character::{Character, CharacterInput};
 pub use gait::{CharacterMover, Gait};
 pub use interpolate::Interpolate;
 pub use interpolated::Interpolated;
+pub(crate) use owner::owner_values_pending;
+pub use owner::{OwnerFields, OwnerRules, Proposal, ValidatorFn};
 pub use platform::{MovingPlatform, PlatformPose};
 pub(crate) use prediction::ReplayEveryTick;
 pub use prediction::{

@@ -157,9 +157,14 @@ impl<T: Interpolate> Timeline<T> {
         }
     }
 
+    /// Drops all but the newest `count` samples.
+    pub(super) fn keep_last(&mut self, count: usize) {
+        self.0.drain(..self.0.len().saturating_sub(count));
+    }
+
     /// Drops all but the newest sample.
     pub(super) fn keep_newest(&mut self) {
-        self.0.drain(..self.0.len().saturating_sub(1));
+        self.keep_last(1);
     }
 
     /// Drops the samples from before the newest teleport.

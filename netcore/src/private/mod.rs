@@ -2,6 +2,7 @@
 
 mod checks;
 mod field_routes;
+mod owner_routes;
 #[cfg(feature = "__fuzzing")]
 pub mod parsers;
 mod routes;
@@ -13,7 +14,7 @@ pub use netcore_runtime::schema::{
 };
 pub use netcore_runtime::wire::{
     Converted, DecodeError, Decoder, Describer, Elements, Encoder, Entries, Format, GroupCoder,
-    Native, NetId, NetValue, Part, WireType,
+    Native, NetId, NetValue, Part, Serde, WireType,
 };
 pub use netcore_runtime::world::{
     Call, Ctx, CustomField, Dispatch, DynamicField, ImplementedBy, Interface, NoRpcs, Notice,
@@ -28,8 +29,10 @@ pub use self::checks::{
 pub use self::field_routes::{
     ByField, ByFieldVia, ByInterpolated, ByMapEntry, ByMapKey, ByMapValue,
 };
+pub use self::owner_routes::{ByOwner, ByOwnerInterpolated};
 pub use self::routes::{BySerde, ByValue, ByValueVia, Flattened, Skipped};
 pub use self::validators::LendsAs;
+pub use crate::movement::{OwnerRules, Proposal, ValidatorFn};
 
 /// The format of a value without options.
 pub const PLAIN: &Format = &Format::PLAIN;

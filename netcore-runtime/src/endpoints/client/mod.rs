@@ -15,7 +15,7 @@ use crate::replication::warn_of_unsent_call;
 use crate::url::{TOKEN, Url};
 use crate::wire::Slot;
 use crate::world::CallError;
-use crate::world::{CarriedState, Change, DisconnectReason, EndPlay, NetMode, World};
+use crate::world::{CarriedState, Change, DisconnectReason, EndPlay, HookPoint, NetMode, World};
 
 enum LinkState {
     /// The transport is still connecting.
@@ -160,6 +160,7 @@ impl Client {
     /// Sends the calls and the acks, in up to `room` datagrams.
     pub fn send(&mut self, now: Duration, room: usize, emit: &mut dyn FnMut(&[u8])) {
         let _span = self.span();
+        self.world.run_hooks(HookPoint::BeforeClientSend);
         self.world.report_local_writes(&mut self.marks);
         if let Err(reason) = self.queue_calls(now) {
             self.close(&Ending::Here(reason), now);

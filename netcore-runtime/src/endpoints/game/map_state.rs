@@ -175,6 +175,9 @@ impl MapState {
         for (_, advance) in &setup.interpolation {
             advance(world, dt);
         }
+        if let Some(advance) = &setup.owner_fields {
+            advance(world, dt);
+        }
         let outcome = replicator.map_or(Ok(()), |replicator| replicator.run_due(world));
         run(world, Phase::PreTick);
         world.tick_objects(dt);

@@ -56,6 +56,8 @@ pub struct Setup {
     pub render_clock: Option<Arc<dyn RenderClock>>,
     /// One for each interpolated field. They run before the systems, so that those read what is drawn.
     pub interpolation: Vec<(FieldKey, Arc<System>)>,
+    /// `Some` in a game with fields that their owner decides. It runs after `interpolation`.
+    pub owner_fields: Option<Arc<System>>,
     /// The rules of a game that predicts. Only `netcore` knows their type.
     pub prediction: Option<Arc<dyn Any + Send + Sync>>,
     pub credentials: Option<Arc<CredentialProvider>>,
@@ -107,6 +109,7 @@ impl Setup {
             accepted: Vec::new(),
             render_clock: None,
             interpolation: Vec::new(),
+            owner_fields: None,
             prediction: None,
             credentials: None,
             login_gate: None,

@@ -140,6 +140,10 @@ impl Comparison<'_> {
         let is = &new.condition.name;
         if old.is_collection != new.is_collection {
             self.refuse(subject, "is a `NetVec` or a `NetMap` in only one of the builds", RENAME);
+        } else if old.is_decided_by_owner != new.is_decided_by_owner {
+            self.refuse(subject, "has `authority = Owner` in only one of the builds", RENAME);
+        } else if old.is_decided_by_owner && old.layout != new.layout {
+            self.refuse(subject, "is decided by its owner, and its type has changed", RENAME);
         } else if let Err(misfit) = old.layout.check_growth(&new.layout, Direction::ToClient) {
             self.misfit(subject, &misfit);
         } else if old.is_predicted && (old.layout != new.layout || was != is) {

@@ -49,6 +49,8 @@ pub(super) struct FieldEntry {
     pub(super) condition: ConditionEntry,
     pub(super) is_collection: bool,
     pub(super) is_predicted: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_decided_by_owner: bool,
 }
 
 /// A condition, with the cases in which a player meets it, at a bit each.
@@ -131,6 +133,7 @@ impl FieldEntry {
             condition: ConditionEntry::of(field.cond),
             is_collection: field.codec.collection.is_some(),
             is_predicted: field.is_predicted,
+            is_decided_by_owner: field.is_decided_by_owner,
         }
     }
 }

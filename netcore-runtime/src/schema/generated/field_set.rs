@@ -49,6 +49,18 @@ impl FieldSet {
         self.more[index / 64 - 1] |= 1 << (index % 64);
     }
 
+    pub(crate) fn remove(&mut self, index: usize) {
+        if index < 64 {
+            self.first &= !(1 << index);
+        } else if let Some(word) = self.more.get_mut(index / 64 - 1) {
+            *word &= !(1 << (index % 64));
+        }
+        // `is_empty` counts on the last word having a member.
+        while self.more.last() == Some(&0) {
+            self.more.pop();
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn contains(&self, index: usize) -> bool {
         let word = match index / 64 {

@@ -16,6 +16,8 @@ pub enum HookPoint {
     AfterUpdates,
     /// On a server, at each send, after `pre_replication`. All game code of the frame has run.
     BeforeSend,
+    /// On a client, at each send, while the frame's writes still have their marks.
+    BeforeClientSend,
     /// On any machine, before the actors of a map end.
     MapEnd,
 }

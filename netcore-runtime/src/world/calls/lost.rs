@@ -8,6 +8,9 @@ use crate::world::World;
 use crate::world::store::Topic;
 use std::fmt::Display;
 
+/// The type whose calls carry the values of fields with `authority = Owner`.
+const OWNER_CHANNEL: &str = "NetcoreOwnerChannel";
+
 impl World {
     /// Logs, once for each RPC and topic, that a call did not run.
     pub(crate) fn warn_call_dropped(
@@ -28,7 +31,10 @@ impl World {
         topic: &'static str,
         why: &str,
     ) {
-        self.warn_call(rpc, target, topic, format_args!("may be lost: {why}"));
+        // These calls are not the game's, and are made again for as long as the connection lasts.
+        if self.schema()[rpc.class].name != OWNER_CHANNEL {
+            self.warn_call(rpc, target, topic, format_args!("may be lost: {why}"));
+        }
     }
 
     pub(super) fn warn_reply_dropped(&self, rpc: RpcId, why: &str) {

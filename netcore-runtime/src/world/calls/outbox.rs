@@ -48,6 +48,8 @@ pub(crate) struct Outbox {
     pub(crate) multicast_cap: u32,
     pub(super) multicasts: FxHashMap<(NetId, usize), u32>,
     pub(crate) scratch: Encoder,
+    /// The memory of the values that the running call has decoded out of its arguments' bytes.
+    pub(crate) unpacked_bytes: usize,
     /// A tick is running again, and made its calls when it first ran.
     pub(in crate::world) is_replaying: bool,
 }

@@ -282,7 +282,14 @@ pub(crate) fn explain_condition(
     {
         return (false, within(member));
     }
-    let declared = world.store().type_at(slot).fields[index].cond;
+    let field = &world.store().type_at(slot).fields[index];
+    if field.is_decided_by_owner && audience.owner_flags.owned {
+        return (
+            false,
+            "is decided by this client, which gets only the server's own writes".into(),
+        );
+    }
+    let declared = field.cond;
     let cond = world.store().field_cond(slot, index);
     let reason = match (declared, cond) {
         _ if world.store().withholds_movement(slot, index) => {

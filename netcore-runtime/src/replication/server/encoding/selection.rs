@@ -56,4 +56,30 @@ impl Selection {
             self.chosen.insert_if(index, is_changed & receiver.visible.contains(cond));
         }
     }
+
+    /// Amends the choice for the fields that their owner decides. The owner is ahead of the server, and
+    /// is not sent them. A former owner has values of its own in them, and gets them whole.
+    #[inline(never)]
+    pub(crate) fn amend_owner_fields(
+        &mut self,
+        info: &TypeInfo,
+        shadow: &Shadow,
+        stored: ShadowFields<'_>,
+        receiver: FieldReceiver,
+        is_owner: bool,
+    ) {
+        let may_have_owned = receiver.revealed.contains(Cond::SkipOwner);
+        for &(index, _) in &info.owner_fields {
+            if is_owner {
+                self.chosen.remove(index);
+                self.revealed.remove(index);
+            } else if may_have_owned
+                && stored.changed(&info.fields[index]) != Tick::NEVER
+                && receiver.visible.contains(shadow.condition(info, index))
+            {
+                self.chosen.insert(index);
+                self.revealed.insert(index);
+            }
+        }
+    }
 }

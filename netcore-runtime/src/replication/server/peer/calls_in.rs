@@ -245,7 +245,8 @@ impl ServerReplicator {
                 self.read_converted(conversion, has_request, arguments, &mut peer.quota, run)
             }
         };
-        if let bytes @ 1.. = arguments.decoded_bytes() {
+        let unpacked = std::mem::take(&mut world.outbox_mut().unpacked_bytes);
+        if let bytes @ 1.. = arguments.decoded_bytes() + unpacked {
             peer.quota.memory.spend(bytes);
         }
         match outcome {

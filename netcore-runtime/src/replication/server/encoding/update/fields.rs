@@ -54,6 +54,10 @@ impl<'a> UpdateWriter<'a> {
             has_built_it: shadow.placed,
         };
         self.scratch.selection.choose(info, shadow, stored, receiver);
+        if !info.owner_fields.is_empty() {
+            let is_owner = self.view.audience.owner_flags.owned;
+            self.scratch.selection.amend_owner_fields(info, shadow, stored, receiver, is_owner);
+        }
         let older = self.source.build.and_then(|build| build.fields_of(shadow.class));
         if let Some(fields) = older {
             self.narrow_to(fields, stored, receiver.baseline);
