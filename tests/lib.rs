@@ -56,6 +56,10 @@ mod prediction {}
 mod rollback {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/owner-fields.md")]
+mod owner_fields {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/lag-compensation.md")]
 mod lag_compensation {}
 

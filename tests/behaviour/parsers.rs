@@ -38,6 +38,11 @@ fn the_targets_older_client_is_accepted() {
 }
 
 #[test]
+fn the_targets_client_sends_fields_that_it_decides() {
+    assert!(targets::count_owner_values() > 5);
+}
+
+#[test]
 fn any_value_that_decodes_can_be_sent_on() {
     fuzz(targets::VALUES, 5000);
 }

@@ -133,6 +133,8 @@ pub(crate) struct Gun {
     pub(crate) heat: u16,
     #[replicated(cond = OwnerOnly)]
     pub(crate) shells: NetVec<u8>,
+    #[replicated(authority = Owner, serde, notify = on_label)]
+    pub(crate) label: Letter,
 }
 
 impl Subobject for Gun {}
@@ -151,6 +153,8 @@ impl Gun {
 
     #[rpc(multicast, when_shown)]
     pub(crate) fn smoke(&mut self, _at: Vec3) {}
+
+    fn on_label(&mut self) {}
 }
 
 #[derive(NetValue, Clone, Default)]
@@ -166,6 +170,10 @@ pub(crate) struct Hero {
     at: Interpolated<Vec2>,
     #[replicated(cond = OwnerOnly)]
     pub(crate) gold: u32,
+    #[replicated(authority = Owner, validate = check_parrot)]
+    pub(crate) parrot: Interpolated<Movement>,
+    #[replicated(authority = Owner)]
+    pub(crate) pocket: Cargo,
 }
 
 impl Actor for Hero {}
@@ -190,6 +198,11 @@ impl Hero {
     pub(crate) fn pay(&mut self, ctx: &mut Ctx<Self>, gold: u32) {
         assert_called_by_owner(ctx);
         self.gold = gold;
+    }
+
+    fn check_parrot(&self, new: &Movement) -> bool {
+        assert!(new.location.is_finite() && new.rotation.is_finite());
+        new.location.x < 0.9
     }
 
     fn pay_validate(&self, gold: &u32) -> bool {

@@ -5,6 +5,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use fastrand::Rng;
 use netcore::prelude::*;
+use netcore::sim::{Link, Sim};
 
 use crate::game::{Cargo, Gun, Hero, Letter, Order, Ship, Watch};
 
@@ -39,7 +40,7 @@ pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()>
     let gun = pick::<Gun>(world, rng);
     let hero = pick::<Hero>(world, rng);
     let is_rare = rng.u8(..8) == 0;
-    match rng.u8(..42) {
+    match rng.u8(..43) {
         0 if world.refs::<Ship>().len() < 4 => _ = world.spawn(Ship::default()),
         1 if world.refs::<Ship>().len() < 4 => {
             let settings = ActorSettings::new().lives_in_shown_time();
@@ -90,6 +91,7 @@ pub(crate) fn random_server_move(world: &mut World, rng: &mut Rng) -> Option<()>
         37 if has_dock(world) && is_rare => world.unload_level("dock"),
         38 if has_dock(world) => world.load_level("dock"),
         39 => world.configure(ship, |settings| settings.forget_distance(16_000.0)),
+        40 => world.get_mut(hero)?.parrot.location.y += 1.0,
         _ => world.rpc(hero).tell("ahoy".into()).on_reply(|_, answer| {
             assert!(answer.unwrap_or_default().iter().all(|number| number.is_finite()));
         }),
@@ -121,8 +123,40 @@ pub(crate) fn random_client_move(world: &mut World, rng: &mut Rng) {
             world.set_input(hero, Order { heading, shot: rng.bool().then_some(heading) });
         }
     }
+    write_owner_field(world, hero, gun, rng);
     // Game code may follow whatever links have arrived.
     for actor in world.actors() {
         _ = world.owning_controller(actor);
     }
+}
+
+fn write_owner_field(
+    world: &mut World,
+    hero: NetRef<Hero>,
+    gun: NetRef<Gun>,
+    rng: &mut Rng,
+) -> Option<()> {
+    match rng.u8(..6) {
+        0 => world.get_mut(hero)?.pocket = cargo(rng),
+        // Any other client's write would keep its copy from converging.
+        1 if world.is_locally_owned(gun) => world.get_mut(gun)?.label = letter(rng),
+        2 | 3 => world.get_mut(hero)?.parrot.location.x = rng.f32(),
+        _ => {}
+    }
+    Some(())
+}
+
+/// Plays a short match with an undamaged client, and returns in how many frames the server took a value
+/// that the client decides. Without any, the targets would not reach those messages.
+pub fn count_owner_values() -> usize {
+    let rng = &mut Rng::with_seed(0);
+    let mut sim = Sim::dedicated(crate::game::game(), 0);
+    let client = sim.connect(Link::perfect());
+    let mut places = Vec::new();
+    for _ in 0..40 {
+        random_client_move(sim.client(client), rng);
+        sim.step();
+        places.extend(sim.server_ref().iter::<Hero>().map(|(_, hero)| hero.parrot.location.x));
+    }
+    places.windows(2).filter(|pair| pair[0] != pair[1]).count()
 }

@@ -10,7 +10,8 @@ use crate::wire::{
     Slot, ValueLimits,
 };
 use crate::world::World;
-use crate::world::store::Topic;
+use crate::world::instance::Change;
+use crate::world::store::{Life, Topic};
 use crate::world::types::Replicate;
 
 /// What a call takes beside one of its values, at most.
@@ -115,6 +116,18 @@ impl OwnerField {
         self.slot(world).is_some_and(|slot| {
             world.store.marks_of(slot) & world.store.type_at(slot).fields[self.index].mark != 0
         })
+    }
+
+    /// Whether its object has begun play.
+    pub fn has_begun(self, world: &World) -> bool {
+        self.slot(world).is_some_and(|slot| world.store[slot].life == Life::Playing)
+    }
+
+    /// On a client, tells the feed that the field has changed, as no update does that on its owner.
+    pub fn report_change(self, world: &mut World) {
+        if self.has_begun(world) {
+            world.instance.report(Change::Changed(self.object));
+        }
     }
 
     /// Runs the field's notify if it is due: now, or as soon as the object is free.

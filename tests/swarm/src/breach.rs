@@ -41,6 +41,9 @@ pub(crate) enum Guarantee {
     /// What is drawn moves evenly, lies in the server's past unless it is predicted, and is never between
     /// the ends of a teleport.
     Drawn,
+    /// The server takes only the owner's values, in order, and none that it refuses or has overruled.
+    /// The last reaches everyone.
+    OwnerFields,
     /// A session's listing follows its server.
     Sessions,
     /// A recording is complete, and plays.

@@ -48,6 +48,8 @@ features! {
     /// Players who leave, or are kicked.
     Departures,
     Reconnects,
+    /// A kite for each player, with fields that its owner decides.
+    OwnerFields,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -57,6 +57,8 @@ events! {
     EvenStep "drawn moves that no correction or outage excused",
     JumpDrawn "jumps drawn",
     DrawnInThePast "frames of an interpolated actor checked against the server's time",
+    OwnerValue "values of an owner that the server took",
+    OwnerOverruled "writes of the server to an owner's field",
     ReplayFrame "frames of replays played and checked",
     SessionJoin "joins through a session",
     HardTravel "hard travels",

@@ -87,7 +87,8 @@ impl Grant {
             }
         };
         let cause = match client.outgoing {
-            None => Cause::Handover,
+            None if client.field.has_begun(world) => Cause::Handover,
+            None => Cause::Arrival,
             Some(_) if client.server_teleports == self.server_teleports => Cause::Correction,
             Some(_) => Cause::Teleport,
         };
@@ -116,7 +117,8 @@ impl ClientSide {
     fn take(&mut self, world: &mut World, value: Option<&WireValue>, cause: Cause) {
         let field = self.field;
         let rules = OwnerRules::of(field);
-        if cause == Cause::Handover {
+        let is_new_owner = self.outgoing.is_none();
+        if is_new_owner {
             self.smoothing = rules.smoothing.map(|new| new());
             if let Some(Released(released)) = world.resource_mut() {
                 released.retain(|(it, _)| (it.object, it.index) != (field.object, field.index));
@@ -127,7 +129,7 @@ impl ClientSide {
         }
         let taken = pack_field(world, field).and_then(Result::ok);
         let mut outgoing = Outgoing::new(taken, rules.smoothing.is_some());
-        if cause == Cause::Handover {
+        if is_new_owner {
             // An earlier copy of the object may have had values under way, which this one outdates.
             outgoing.resend();
         }
@@ -145,6 +147,9 @@ impl ClientSide {
         }
         let old = (OwnerRules::of(field).store)(target, value, wire.teleports);
         let is_changed = before.is_none_or(|before| before.wire.bytes != wire.bytes);
+        if is_changed {
+            field.report_change(world);
+        }
         self.notice.get_or_insert(Notice { field, old, is_changed }).is_changed |= is_changed;
     }
 

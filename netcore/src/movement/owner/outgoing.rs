@@ -43,10 +43,13 @@ impl Outgoing {
         }
     }
 
-    pub(super) fn note_value(&mut self, value: Packed) {
-        if self.unsampled.is_some() || self.last.as_ref() != Some(&value) {
+    /// Returns whether the value differs from the one before.
+    pub(super) fn note_value(&mut self, value: Packed) -> bool {
+        let is_changed = self.unsampled.as_ref().or(self.last.as_ref()) != Some(&value);
+        if is_changed {
             self.unsampled = Some(value);
         }
+        is_changed
     }
 
     /// Dates the value, if there is a new one. Returns whether there is. The last call was at `before`.

@@ -4,6 +4,7 @@
 //! there. It needs no agreement between the clocks, as it goes by when batches arrive. Times are seconds.
 
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::channel::{Batch, Delivery, seconds};
@@ -19,8 +20,9 @@ const INTERVALS: f64 = 2.0;
 const LONGEST_WAIT: f64 = 1.0;
 /// Steering for no larger error than this keeps the speed within a tenth of the owner's.
 const MOST_STEERED: f64 = 0.05;
-/// A larger error is a clock that has stood still or jumped, and is made up at once.
-const JUMP: f64 = 0.5;
+/// The errors that are steered away. A playhead that is further ahead has run out of values, and one
+/// that is further behind would take too long, so either is set at once.
+const STEERED: RangeInclusive<f64> = -0.1..=0.5;
 
 /// How far an owner's time can get ahead of the server's. It allows for the steering.
 const SLACK: f64 = 0.25;
@@ -64,7 +66,7 @@ impl PlayoutClock {
         let playhead = self.playhead.get_or_insert(SteeredClock::new(now, target));
         let reading = playhead.at(now);
         let error = target - reading;
-        if error.abs() > JUMP {
+        if !STEERED.contains(&error) {
             *playhead = SteeredClock::new(now, target);
         } else {
             playhead.steer(now, reading + error.clamp(-MOST_STEERED, MOST_STEERED));

@@ -87,7 +87,11 @@ fn note_write(world: &mut World, client: &mut ClientSide) {
         return;
     };
     match pack_field(world, field) {
-        Some(Ok(value)) => outgoing.note_value(value),
+        Some(Ok(value)) => {
+            if outgoing.note_value(value) {
+                field.report_change(world);
+            }
+        }
         Some(Err(error)) => {
             field.warn(world, "unsendable", format_args!("is not sent to the server, as {error}"));
         }

@@ -16,6 +16,8 @@ const MAX_WAITING: usize = 128;
 /// Why a client's field gets a value from the server.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Cause {
+    /// The object has arrived with this client as its owner, so nothing has been drawn of it.
+    Arrival,
     /// The client has come to own it.
     Handover,
     Correction,
@@ -101,7 +103,7 @@ impl<T: NetValue + Interpolate> Smoothing for Smoother<T> {
                 local.playback.has_started() && !local.playback.is_before_teleport(stamp)
             }),
             Cause::Correction => field.stamp.teleports == teleports,
-            Cause::Teleport => false,
+            Cause::Arrival | Cause::Teleport => false,
         };
         let value = value.downcast_ref::<T>().filter(|_| glides);
         let glide = value.map(|value| Glide::new(field.shown().clone(), value.clone()));

@@ -4,6 +4,7 @@
 //!   their fields without knowing the type.
 //! - `runner` is a `Predict`. `arena` has the actors of the shared tick, `arena_rules` their `simulate`, and
 //!   `arena_log` what they have done on one machine.
+//! - `kite` has the fields that their owner decides.
 //! - `side_calls` has the RPCs of a trait, and `patch` makes a later build of the game.
 //! - `maps` and `mode` make loading and logging in take time.
 //! - `callback_log` records each machine's callbacks for the checks.
@@ -14,6 +15,7 @@ pub(crate) mod arena_log;
 mod arena_rules;
 pub(crate) mod callback_log;
 pub(crate) mod fields;
+pub(crate) mod kite;
 pub(crate) mod maps;
 pub(crate) mod memory_file;
 pub(crate) mod mode;

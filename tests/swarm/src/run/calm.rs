@@ -42,6 +42,7 @@ impl Run {
         }
         let lost = self.sim.stats().connections.iter().map(|it| it.packets_lost).sum::<u64>();
         self.tally.add(Event::LostPacket, lost);
+        self.check_kites_at_rest()?;
         self.check_responses_at_rest()?;
         self.check_players_at_rest()?;
         self.check_session_at_rest()?;

@@ -5,7 +5,8 @@
 //! - `moves` picks each move. `orders`, `calls`, `effects`, `players`, `faults` and `arena_moves` carry
 //!   moves out.
 //! - `machine` checks a client after each frame.
-//! - `arena`, `login`, `prediction`, `replay`, `sessions`, `sign` and `travel` each cover one feature.
+//! - `arena`, `kites`, `login`, `prediction`, `replay`, `sessions`, `sign` and `travel` each cover one
+//!   feature.
 
 mod arena;
 mod arena_moves;
@@ -13,6 +14,7 @@ mod calls;
 mod calm;
 mod effects;
 mod faults;
+mod kites;
 mod login;
 mod machine;
 mod moves;
@@ -35,6 +37,7 @@ use netcore::session::Sessions;
 use netcore::sim::Sim;
 
 use self::arena::Arena;
+use self::kites::Kites;
 use self::machine::ClientMachine;
 use self::replay::ActiveRecording;
 use self::setup::Setup;
@@ -63,6 +66,7 @@ pub(crate) struct Run {
     call_count: u32,
     inputs: Inputs,
     arena: Arena,
+    kites: Kites,
     /// The level actors of every map so far, as they were built.
     built: Vec<(NetId, Replica)>,
     travel_order: Option<TravelOrder>,
@@ -88,6 +92,7 @@ impl Run {
             call_count: 0,
             inputs: Inputs::default(),
             arena: Arena::default(),
+            kites: Kites::default(),
             built: Vec::new(),
             travel_order: None,
             travels: 0,
@@ -132,6 +137,7 @@ impl Run {
         self.server_model.refresh(self.sim.server_ref());
         // The game's hooks read the model, so it is lent to the server for the frame.
         self.sim.server().insert_resource(std::mem::take(&mut self.server_model));
+        self.note_kite_owners();
         self.sim.step();
         self.server_model = self.sim.server().remove_resource().expect("resources outlive maps");
 
@@ -144,6 +150,7 @@ impl Run {
                 .map_err(|it| it.context(format_args!("{client:?}, at {now:.2?}")))?;
         }
         self.check_runner_floors().map_err(|it| it.context(format_args!("at {now:.2?}")))?;
+        self.check_kites().map_err(|it| it.context(format_args!("at {now:.2?}")))?;
         if self.has(Feature::Rollback) {
             self.check_arena().map_err(|it| it.context(format_args!("at {now:.2?}")))?;
         }

@@ -10,10 +10,13 @@ use crate::game::runner::{self, Runner};
 use crate::tally::Event;
 
 impl Run {
-    /// Gives each client's runners and fighters the input for a frame, or stops them.
+    /// Gives each client's runners and fighters the input for a frame and flies its kites, or stops them.
     pub(crate) fn steer(&mut self, frame: Option<u32>) {
         if self.has(Feature::Rollback) {
             self.steer_fighters(frame);
+        }
+        if let Some(frame) = frame.filter(|_| self.has(Feature::OwnerFields)) {
+            self.fly_kites(frame);
         }
         if self.has(Feature::Prediction) {
             for machine in &self.machines {

@@ -8,6 +8,7 @@ use netcore::prelude::*;
 
 use crate::features::{Feature, Features};
 use crate::game::arena;
+use crate::game::kite;
 use crate::game::maps::{self, Landmark, MAPS, STREAMED};
 use crate::game::mode::SlowLoginMode;
 use crate::game::patch;
@@ -86,6 +87,12 @@ impl Setup {
             game = arena::add_arena(game);
             if self.features.has(Feature::Framework) {
                 game = game.carry(arena::list_luggage);
+            }
+        }
+        if self.features.has(Feature::OwnerFields) {
+            game = kite::add_kites(game);
+            if self.features.has(Feature::Framework) {
+                game = game.carry(kite::list_luggage);
             }
         }
         if self.features.has(Feature::Prediction) { runner::add_runners(game) } else { game }
