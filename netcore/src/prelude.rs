@@ -24,6 +24,6 @@ pub use crate::{Loading, Map, Travel, TravelError};
 // Without their names, so that a game's own `Players` or `Scoreboard` does not hide the methods.
 pub use crate::{
     Accounts as _, Caller as _, Huds as _, LagCompensation as _, MatchFlow as _, Moderation as _,
-    Modes as _, OwnerFields as _, Players as _, Prediction as _, Requests as _, Restarts as _, Roster as _,
-    Scoreboard as _, ServerClock as _, ShownClock as _, Spectating as _,
+    Modes as _, OwnerFields as _, Players as _, Prediction as _, Requests as _, Restarts as _,
+    Roster as _, Scoreboard as _, ServerClock as _, ShownClock as _, Spectating as _,
 };

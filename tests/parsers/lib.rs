@@ -29,7 +29,7 @@ mod values;
 
 pub use self::mutation::mutated;
 pub use self::older::play_older_client;
-pub use crate::play::count_owner_values;
+pub use self::play::count_owner_values;
 
 /// What the parsers made of an input. A run that sees only one of the two has tested little.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -11,21 +11,13 @@ use netcore_runtime::schema::FieldMask;
 use netcore_runtime::wire::NetValue;
 use netcore_runtime::world::{ObjectHandle, PredictionAccess, World};
 
+use super::glide::Glide;
 use super::interpolate::blend;
 use super::platform::Ride;
 use super::predicted_jumps::{JumpsOnPaths, PredictedJumps};
 use super::recording::StepTime;
 use super::timeline::{Sample, Teleports, Timeline};
 use super::{Interpolate, Interpolated};
-
-/// A correction that is being drawn.
-struct Glide<T> {
-    /// What was drawn when it was made, and what would have been without the mistake.
-    mistaken: T,
-    corrected: T,
-    /// From 0 to 1.
-    progress: f64,
-}
 
 pub(super) struct TickDrawing<T> {
     /// The results of the last few ticks.
@@ -328,11 +320,7 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
         let Some(ticks) = &mut self.parts().2.ticks else { return };
         ticks.drawn_at = time;
         let ends = ticks.last_drawn.clone().zip(ticks.samples.at(time));
-        ticks.glide = ends.map(|(mistaken, sample)| Glide {
-            mistaken,
-            corrected: sample.value,
-            progress: 0.0,
-        });
+        ticks.glide = ends.map(|(mistaken, sample)| Glide::new(mistaken, sample.value));
     }
 }
 
@@ -350,13 +338,10 @@ impl<T: NetValue + Interpolate> TickDrawing<T> {
 
     /// Moves the glide on, and returns what to draw in place of `target`.
     fn glide_to(&mut self, target: T, step: f64) -> T {
-        self.glide.take_if(|glide| {
-            glide.progress += step;
-            glide.progress >= 1.0
-        });
-        let Some(Glide { mistaken, corrected, progress }) = &self.glide else { return target };
-        let mut on_old_path = target.clone();
-        on_old_path.__shift(corrected, mistaken);
-        blend(&on_old_path, &target, *progress)
+        self.glide.take_if(|glide| !glide.advance(step));
+        match &self.glide {
+            Some(glide) => glide.drawn_for(&target),
+            None => target,
+        }
     }
 }
