@@ -219,6 +219,7 @@ fn the_buffer_fills_again_after_the_owners_clock_has_stood_still() {
             forger.submit(grant, (FRAME * frame).as_micros() as u64, &at(frame as f32));
             behind = frame as f32 - forger.sim.server().get(camper).unwrap().at.x;
         }
-        assert!((1.5..2.5).contains(&behind), "{behind} frames after a pause of {pause}");
+        // One frame is the trip, and two are the buffer.
+        assert!((2.5..3.5).contains(&behind), "{behind} frames after a pause of {pause}");
     }
 }

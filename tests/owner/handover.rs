@@ -101,3 +101,18 @@ fn a_torn_off_copy_goes_on_from_its_owners_value() {
     assert_eq!((own, server.y), (walked + Vec2::Y, 0.0));
     logs.assert_silent();
 }
+
+#[test]
+fn nobody_glides_between_the_owners_teleport_and_the_servers() {
+    for loses_it in [false, true] {
+        let mut camp = Camp::new(jittery(), 1);
+        camp.write(|it| it.at.teleport(Vec2::Y * 10.0));
+        camp.overwrite(|it| it.at.teleport(Vec2::Y * 20.0));
+        if loses_it {
+            camp.sim.server().clear_owner(camp.camper);
+        }
+        let [own, ..] = camp.watch(60);
+        assert!(own.iter().all(|moved| [0.0, 10.0].contains(&moved.y)), "{own:?}");
+        assert_eq!(camp.read(|it| it.at.shown().y), [20.0; 3]);
+    }
+}

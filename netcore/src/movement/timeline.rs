@@ -24,6 +24,11 @@ const PERIOD_UNIT: f64 = 0.01;
 pub(super) struct Teleports(u8);
 
 impl Teleports {
+    /// A count that none near this one equals, so the way to any of those is a jump.
+    pub(super) fn unrelated(self) -> Self {
+        Self(self.0.wrapping_add(128))
+    }
+
     pub(super) fn next(self) -> Self {
         Self(self.0.wrapping_add(1))
     }

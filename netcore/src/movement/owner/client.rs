@@ -15,9 +15,10 @@ use crate::movement::timeline::Teleports;
 /// What a client keeps in its copy of a [`Grant`].
 pub(super) struct ClientSide {
     pub(super) field: OwnerField,
-    /// The revision that was last taken, and the server's teleports up to it.
+    /// The revision that was last taken.
     pub(super) revision: Revision,
-    server_teleports: Teleports,
+    /// The teleports that the server was last known to have in that revision.
+    confirmed: Teleports,
     /// `None` once the field has been handed back.
     pub(super) outgoing: Option<Outgoing>,
     smoothing: Option<Box<dyn Smoothing>>,
@@ -79,7 +80,10 @@ impl Grant {
         }
         let revision = self.revision;
         let client = match &mut self.client {
-            Some(client) if client.revision == revision && client.outgoing.is_some() => return,
+            Some(client) if client.revision == revision && client.outgoing.is_some() => {
+                client.confirmed = self.teleports;
+                return;
+            }
             Some(client) => client,
             None => {
                 let Some(field) = self.find_field(world, this) else { return };
@@ -89,15 +93,14 @@ impl Grant {
         let cause = match client.outgoing {
             None if client.field.has_begun(world) => Cause::Handover,
             None => Cause::Arrival,
-            Some(_) if client.server_teleports == self.server_teleports => Cause::Correction,
-            Some(_) => Cause::Teleport,
+            Some(_) => Cause::Correction { confirmed: client.confirmed },
         };
         let newest = self.newest.as_ref().filter(|(of, _)| *of == revision);
         let value = newest.map(|(_, value)| value).or(self.value.as_ref());
         // The value of a revision that has been taken before is out of date.
         client.take(world, value.filter(|_| client.revision != revision), cause);
         client.revision = revision;
-        client.server_teleports = self.server_teleports;
+        client.confirmed = self.teleports;
     }
 }
 
@@ -106,7 +109,7 @@ impl ClientSide {
         Self {
             field,
             revision: Revision::default(),
-            server_teleports: Teleports::default(),
+            confirmed: Teleports::default(),
             outgoing: None,
             smoothing: None,
             notice: None,
@@ -165,7 +168,7 @@ impl ClientSide {
         let Some(mut smoothing) = self.smoothing.take() else { return };
         let is_played_back = !world.has_authority(self.field.object);
         let Some(field) = self.field.get_mut(world) else { return };
-        smoothing.release(field, is_played_back);
+        smoothing.release(field, self.confirmed, is_played_back);
         match world.resource_mut() {
             Some(Released(released)) => released.push((self.field, smoothing)),
             None => world.insert_resource(Released(vec![(self.field, smoothing)])),

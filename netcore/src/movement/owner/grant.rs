@@ -40,9 +40,9 @@ pub(super) struct Grant {
     /// The server's value at the start of the revision. `None` if it cannot be sent.
     #[replicated]
     pub(super) value: Option<WireValue>,
-    /// Counts the server's own teleports, which the owner jumps to.
+    /// The field's count of teleports on the server, which confirms the owner's.
     #[replicated]
-    pub(super) server_teleports: Teleports,
+    pub(super) teleports: Teleports,
     /// Where the owner's values of a revision have led, for an owner who gets the object anew.
     #[replicated(cond = InitialOnly)]
     pub(super) newest: Option<(Revision, WireValue)>,

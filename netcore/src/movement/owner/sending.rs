@@ -86,16 +86,12 @@ fn note_write(world: &mut World, client: &mut ClientSide) {
     let Some(outgoing) = client.outgoing.as_mut().filter(|_| field.is_marked(world)) else {
         return;
     };
-    match pack_field(world, field) {
-        Some(Ok(value)) => {
-            if outgoing.note_value(value) {
-                field.report_change(world);
-            }
-        }
+    match pack_field(world, field).map(|packed| packed.map(|value| outgoing.note_value(value))) {
+        Some(Ok(true)) => field.report_change(world),
+        Some(Ok(false)) | None => {}
         Some(Err(error)) => {
             field.warn(world, "unsendable", format_args!("is not sent to the server, as {error}"));
         }
-        None => {}
     }
     client.draw(world, 0.0);
 }

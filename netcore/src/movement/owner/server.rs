@@ -139,10 +139,6 @@ impl Grant {
                 if server.known == value && !server.is_overruled {
                     return false;
                 }
-                let teleports = |value: &Option<WireValue>| value.as_ref().map(|it| it.teleports);
-                if teleports(&server.known) != teleports(&value) {
-                    self.server_teleports = self.server_teleports.next();
-                }
                 server
             }
             other => other.insert(Box::new(ServerSide::new(field, owner, local_time(world)))),
@@ -162,6 +158,7 @@ impl Grant {
         self.revision = self.revision.next();
         self.value.clone_from(&server.known);
         self.newest = None;
+        self.teleports = server.known.as_ref().map_or(self.teleports, |value| value.teleports);
     }
 
     /// Returns whether the grant's replicated fields have changed.
@@ -176,12 +173,14 @@ impl Grant {
         let Some(sample) = server.incoming.take_due(playhead.unwrap_or(f64::INFINITY)) else {
             return false;
         };
+        let teleports = sample.teleports;
         if !server.apply(world, sample, now) {
             self.revise();
             return true;
         }
+        let has_jumped = std::mem::replace(&mut self.teleports, teleports) != teleports;
         if !server.incoming.is_empty() {
-            return false;
+            return has_jumped;
         }
         self.newest = server.known.clone().map(|value| (self.revision, value));
         true

@@ -20,8 +20,9 @@ pub(super) enum Cause {
     Arrival,
     /// The client has come to own it.
     Handover,
-    Correction,
-    Teleport,
+    /// With the teleports that the server had before it. The owner and the server count alike, so equal
+    /// counts stand for the same teleports only if the owner's are confirmed.
+    Correction { confirmed: Teleports },
 }
 
 impl Cause {
@@ -47,7 +48,7 @@ pub(super) trait Smoothing: Send {
     fn draw_owned(&mut self, field: &mut dyn Any, dt: f64);
 
     /// Hands the field back to the playback, unless the object is this client's own now.
-    fn release(&mut self, field: &mut dyn Any, is_played_back: bool);
+    fn release(&mut self, field: &mut dyn Any, confirmed: Teleports, is_played_back: bool);
 
     /// As `draw_owned`, after `release`. Returns whether the glide goes on.
     fn draw_released(&mut self, field: &mut dyn Any, dt: f64) -> bool;
@@ -102,8 +103,8 @@ impl<T: NetValue + Interpolate> Smoothing for Smoother<T> {
             Cause::Handover => field.local().is_some_and(|local| {
                 local.playback.has_started() && !local.playback.is_before_teleport(stamp)
             }),
-            Cause::Correction => field.stamp.teleports == teleports,
-            Cause::Arrival | Cause::Teleport => false,
+            Cause::Correction { confirmed } => [confirmed, teleports] == [field.stamp.teleports; 2],
+            Cause::Arrival => false,
         };
         let value = value.downcast_ref::<T>().filter(|_| glides);
         let glide = value.map(|value| Glide::new(field.shown().clone(), value.clone()));
@@ -122,15 +123,20 @@ impl<T: NetValue + Interpolate> Smoothing for Smoother<T> {
         self.last_drawn = Some(field.shown().clone());
     }
 
-    fn release(&mut self, field: &mut dyn Any, is_played_back: bool) {
+    fn release(&mut self, field: &mut dyn Any, confirmed: Teleports, is_played_back: bool) {
         let Some(field) = field.downcast_mut::<Interpolated<T>>() else { return };
         field.is_played_back = is_played_back;
-        field.is_unplayed = false;
-        let (value, &mut stamp, local) = field.parts();
+        let has_servers_value = std::mem::take(&mut field.is_unplayed);
+        let mut stamp = field.stamp;
+        let (value, _, local) = field.parts();
+        let is_confirmed = confirmed == self.teleports;
+        let glides = is_played_back && is_confirmed && stamp.teleports == self.teleports;
+        if !is_confirmed && !has_servers_value {
+            stamp.teleports = stamp.teleports.unrelated();
+        }
         local.playback.restart(value, stamp);
         local.played = None;
-        local.drawn =
-            self.last_drawn.take().filter(|_| is_played_back && stamp.teleports == self.teleports);
+        local.drawn = self.last_drawn.take().filter(|_| glides);
         let glide = local.drawn.clone().map(|drawn| Glide::new(drawn, value.clone()));
         self.glide = glide.map(|glide| (glide, Cause::Handover.glide_time()));
     }
