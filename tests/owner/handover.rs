@@ -5,7 +5,7 @@ use netcore::sim::Sim;
 use netcore_test_support::links::on_both_links;
 use netcore_test_support::logs::Logs;
 
-use crate::camp::{Camp, FRAME, SPEED, game, jittery, ms};
+use crate::camp::{Camp, Camper, FRAME, SPEED, game, jittery, ms, spawn_for};
 
 #[test]
 fn a_moving_crate_changes_hands_without_a_jump_for_anyone() {
@@ -115,4 +115,31 @@ fn nobody_glides_between_the_owners_teleport_and_the_servers() {
         assert!(own.iter().all(|moved| [0.0, 10.0].contains(&moved.y)), "{own:?}");
         assert_eq!(camp.read(|it| it.at.shown().y), [20.0; 3]);
     }
+}
+
+#[derive(Replicate, Default)]
+struct Torch {
+    #[replicated(authority = Owner)]
+    aim: Interpolated<f32>,
+}
+
+impl Subobject for Torch {}
+
+#[test]
+fn a_subobject_that_moves_is_decided_by_the_owner_of_its_new_actor() {
+    on_both_links(|link, seed| {
+        let Camp { mut sim, owner, other, camper } =
+            Camp::on(Sim::dedicated(game().subobject::<Torch>(), seed), link);
+        let torch = sim.server().add_subobject(camper, Torch::default());
+        let stops = [(owner, 1.0), (other, 2.0), (other, 3.0), (owner, 4.0)];
+        for (holder, aim) in stops {
+            let next = spawn_for(&mut sim, holder, Camper::default());
+            sim.server().move_subobject(torch, next).unwrap();
+            sim.settle();
+            *sim.client(holder).get_mut(torch).unwrap().aim += 1.0;
+            sim.settle();
+            sim.assert_converged();
+            assert_eq!(*sim.server().get(torch).unwrap().aim, aim);
+        }
+    });
 }
