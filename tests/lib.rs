@@ -112,6 +112,10 @@ mod properties {}
 mod replays {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/snapshots.md")]
+mod snapshots {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/inspector.md")]
 mod inspector {}
 

@@ -1,13 +1,14 @@
 //! The `netcore` command. `docs/reference/command.md` is its manual.
 //!
-//! `directory`, `find`, `replay` and `schema` are the subcommands. `progress` and `table` help them
-//! print.
+//! `directory`, `find`, `replay`, `schema` and `snapshot` are the subcommands. `progress` and `table`
+//! help them print.
 
 mod directory;
 mod find;
 mod progress;
 mod replay;
 mod schema;
+mod snapshot;
 mod table;
 
 use std::io::{self, ErrorKind};
@@ -40,6 +41,8 @@ enum Command {
     /// Work with exported schemas
     #[command(subcommand)]
     Schema(schema::Command),
+    /// Print a snapshot file as JSON
+    Snapshot(snapshot::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -66,6 +69,7 @@ fn run(command: Command, json: bool) -> Result<ExitCode> {
         Command::Find(arguments) => runtime.block_on(find::run(arguments, json))?,
         Command::Replay(command) => replay::run(command, json)?,
         Command::Schema(command) => return schema::run(command, json),
+        Command::Snapshot(arguments) => snapshot::run(arguments)?,
     }
     Ok(ExitCode::SUCCESS)
 }

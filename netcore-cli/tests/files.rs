@@ -1,4 +1,4 @@
-//! The subcommands that read replays and schemas, run as a user runs them.
+//! The subcommands that read replays, snapshots and schemas, run as a user runs them.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -191,4 +191,26 @@ fn a_diff_tells_compatible_changes_from_breaking_ones() {
     let report: Value = out.parse().unwrap();
     assert_eq!((status, &report["compatible"]), (1, &json!(false)));
     assert_eq!(report["breaking"][0]["subject"], "level `cellar`");
+}
+
+#[test]
+fn snapshot_prints_one_as_json_or_says_what_is_wrong() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let hero = sim.server().spawn(Hero { name: NASTY.into(), health: 40 });
+    sim.server().set_dormancy(hero, Dormancy::DormantAll);
+    let bytes = sim.server().snapshot([hero.id()]).unwrap().to_bytes();
+    let (status, out, _) = run(&["snapshot", &write("hero.snapshot", &bytes)]);
+    assert!(status == 0 && !out.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{out}");
+    let printed: Value = serde_json::from_str(&out).unwrap();
+    let expected = json!([{
+        "id": hero.id().to_string(),
+        "type": "Hero",
+        "fields": {"name": NASTY, "health": 40},
+        "settings": {"dormancy": "DormantAll"},
+    }]);
+    assert_eq!((&printed["game"], &printed["actors"]), (&json!("heroes"), &expected));
+
+    let (status, out, errors) = run(&["snapshot", &write("cut.snapshot", &bytes[..40])]);
+    assert!(status == 1 && out.is_empty(), "{out}");
+    assert!(errors.contains("cut.snapshot: the snapshot is corrupt: it is cut short"), "{errors}");
 }

@@ -33,10 +33,12 @@ use syn::parse_macro_input;
 /// | `via = u16` | sends the field as another type, by `Clone` and `From` both ways |
 /// | `serde` | sends a serde type that is no `NetValue` |
 /// | `flatten` | takes in the fields and notifies of another `Replicate` struct |
+/// | `transient` | keeps the field out of snapshots |
 /// | `no_setters` | leaves `set_x` and `x_mut` off the handle that `World::get_mut` gives |
 ///
-/// On the struct, `#[replicated(name = "Hero")]` sets its name in the schema, and
-/// `#[replicated(crate = path)]` says where netcore is.
+/// On the struct, `#[replicated(name = "Hero")]` sets its name in the schema,
+/// `#[replicated(transient)]` keeps its objects out of snapshots, and `#[replicated(crate = path)]`
+/// says where netcore is.
 #[proc_macro_derive(Replicate, attributes(replicated))]
 pub fn derive_replicate(input: TokenStream) -> TokenStream {
     replicate::derive(&parse_macro_input!(input)).into()

@@ -47,6 +47,8 @@
 //!
 //! `replay`, on by default, is the module of that name: replays and exported schemas.
 //!
+//! `snapshot`, on by default, is the module of that name: saving and restoring actors.
+//!
 //! `lan`, on by default, and `directory` are the backends of [`session`] for a local network and for
 //! the internet.
 //!
@@ -66,8 +68,8 @@
 //! A compatible release keeps every name that these pages show, with its signature and its traits,
 //! and all that the macros are documented to accept and to generate. It keeps the Cargo features,
 //! `netcore_client_only`, the URL options, the HTTP routes, the names of metrics, and the `netcore`
-//! command's flags, JSON keys and exit statuses. It reads the replays and schema files of earlier
-//! releases.
+//! command's flags, JSON keys and exit statuses. It reads the replays, snapshots and schema files of
+//! earlier releases.
 //!
 //! It may add items, names to the [`prelude`], methods with defaults to traits, and variants or
 //! fields to what is `#[non_exhaustive]`. A replicated type that it adds has a name that starts with
@@ -115,8 +117,12 @@ pub mod replay;
 mod sealed;
 pub mod session;
 pub mod sim;
+#[cfg(feature = "snapshot")]
+pub mod snapshot;
 #[cfg(feature = "signals")]
 mod stop_signal;
+#[cfg(any(feature = "replay", feature = "snapshot"))]
+mod stored;
 pub mod transport;
 
 pub use clock::ServerClock;
@@ -148,7 +154,7 @@ pub use netcore_runtime::interest::{GraphActor, GraphNode, Placement, ViewDistan
 pub use netcore_runtime::limits::{Limit, Limits};
 pub use netcore_runtime::schema::{Cond, FieldInfo, Location, RpcInfo, RpcKind, Schema, TypeInfo};
 pub use netcore_runtime::url::{Options, ServerKey, Url, UrlError};
-pub use netcore_runtime::wire::{EncodeError, NetId, NetRef, NetValue};
+pub use netcore_runtime::wire::{EncodeError, LastingRef, NetId, NetRef, NetValue};
 pub use netcore_runtime::world::{
     Actor, ActorSettings, Change, ConnectionId, Ctx, CustomField, DisconnectReason, Dispatch,
     Dormancy, DropReason, DynamicField, EndPlay, Group, LevelBuilder, MoveSubobjectError, NetMode,

@@ -13,6 +13,7 @@ use crate::sealed::WorldAccess;
 /// [`Game::on_join`](crate::Game::on_join). A [bot](crate::Roster::add_bot) has one too, which
 /// stays on the server.
 #[derive(Replicate, Default, Debug)]
+#[replicated(transient)]
 #[non_exhaustive]
 pub struct PlayerController {}
 

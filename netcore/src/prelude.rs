@@ -4,6 +4,7 @@
 //! as Bevy's with its own `World`, `Spawn`, `Vec2`, `Vec3` and `Quat`, say which one is meant:
 //! `use netcore::World;`.
 
+pub use crate::LastingRef;
 pub use crate::{
     Actor, ActorSettings, Change, Cond, ConnectionId, Ctx, DisconnectReason, Dispatch, Dormancy,
     DropReason, EndPlay, Game, GameInstance, Group, LevelBuilder, Limit, Limits, NetId, NetMap,
@@ -27,3 +28,6 @@ pub use crate::{
     Modes as _, OwnerFields as _, Players as _, Prediction as _, Requests as _, Restarts as _,
     Roster as _, Scoreboard as _, ServerClock as _, ShownClock as _, Spectating as _,
 };
+
+#[cfg(feature = "snapshot")]
+pub use crate::snapshot::{CallbackSnapshots as _, Snapshots as _};

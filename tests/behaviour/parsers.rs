@@ -68,6 +68,11 @@ fn any_schema_is_an_error_or_can_be_compared_and_used() {
 }
 
 #[test]
+fn any_snapshot_is_an_error_that_changes_nothing_or_restores() {
+    fuzz(targets::SNAPSHOTS, 300);
+}
+
+#[test]
 fn any_trace_is_an_error_or_repeats() {
     fuzz(targets::TRACES, 2000);
 }

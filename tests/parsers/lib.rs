@@ -22,6 +22,7 @@ mod replays;
 mod requests;
 mod routes;
 mod schemas;
+mod snapshots;
 mod stream;
 mod traces;
 mod urls;
@@ -81,5 +82,7 @@ pub const DISCOVERY: Target = Target { run: discovery::run, seeds: discovery::se
 pub const REPLAYS: Target = Target { run: replays::run, seeds: replays::seeds };
 /// Schema files.
 pub const SCHEMAS: Target = Target { run: schemas::run, seeds: schemas::seeds };
+/// Snapshot files.
+pub const SNAPSHOTS: Target = Target { run: snapshots::run, seeds: snapshots::seeds };
 /// Capacity traces.
 pub const TRACES: Target = Target { run: traces::run, seeds: traces::seeds };

@@ -25,6 +25,7 @@ struct Object {
     /// With the bounds that the members need.
     generics: Generics,
     krate: Option<Path>,
+    is_transient: bool,
     members: Vec<Member>,
 }
 
@@ -39,6 +40,7 @@ struct Member {
     has_setters: bool,
     /// `Some` for a field that its owner decides.
     owner_authority: Option<OwnerAuthority>,
+    is_transient: bool,
     kind: Kind,
 }
 

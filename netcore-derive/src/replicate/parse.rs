@@ -12,7 +12,7 @@ use crate::options::{AttributeOptions, CRATE, Usage, named};
 use crate::packing::{self, Packing, Route};
 use crate::tokens::{applied, bare, peel};
 
-const USAGES: [Usage; 8] = [
+const USAGES: [Usage; 9] = [
     "cond = OwnerOnly",
     "notify = on_rep_x",
     "notify_always",
@@ -20,12 +20,14 @@ const USAGES: [Usage; 8] = [
     "location",
     "predicted",
     "flatten",
+    "transient",
     "no_setters",
 ];
 
 pub(super) fn parse(input: &DeriveInput, errors: &mut Errors) -> Object {
     let attrs = named(&input.attrs, "replicated");
-    let options = AttributeOptions::of_attributes(attrs, &["name = \"Hero\"", CRATE], errors);
+    let usages = ["name = \"Hero\"", "transient", CRATE];
+    let options = AttributeOptions::of_attributes(attrs, &usages, errors);
     let schema_name = schema_name(&options, errors).unwrap_or_else(|| bare(&input.ident));
     let krate = options.path("crate", errors);
     let mut generics = owned(&input.generics, "a struct that derives `Replicate`", errors);
@@ -39,7 +41,8 @@ pub(super) fn parse(input: &DeriveInput, errors: &mut Errors) -> Object {
     }
     let vis = input.vis.clone();
     let ident = input.ident.clone();
-    Object { vis, ident, schema_name, generics, krate, members }
+    let is_transient = options.key("transient").is_some();
+    Object { vis, ident, schema_name, generics, krate, is_transient, members }
 }
 
 fn schema_name(options: &AttributeOptions, errors: &mut Errors) -> Option<String> {
@@ -106,6 +109,7 @@ fn member(field: &syn::Field, owner: &TokenStream, errors: &mut Errors) -> Optio
         is_interpolated: route::is_interpolated(&field.ty),
         packing,
         has_setters: options.key("no_setters").is_none(),
+        is_transient: options.key("transient").is_some(),
         kind,
     })
 }

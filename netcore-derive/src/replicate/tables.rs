@@ -36,6 +36,7 @@ pub(super) fn expand(object: &Object) -> TokenStream {
         members.iter().map(|member| &member.ident).enumerate().unzip();
     let notify_member = notify_member(object);
     let switches = switches(object);
+    let transient = object.is_transient.then(|| quote! { const __IS_TRANSIENT: bool = true; });
     let rpc_table = rpc_table(Span::call_site());
     let flattened_rpcs = flattened_rpcs(object);
     // A generic type has no constants until it is registered, which reads `RPCS`.
@@ -68,6 +69,7 @@ pub(super) fn expand(object: &Object) -> TokenStream {
         impl #params __netcore::Shape for #ty #bounds {
             const NAME: &'static str = #schema_name;
             const MEMBERS: &'static [__netcore::Member] = &[#(#rows),*];
+            #transient
 
             #write
         }
@@ -107,6 +109,7 @@ fn row(member: &Member, format: Option<&TokenStream>) -> Option<TokenStream> {
         return Some(quote!(<#ty as __netcore::Flattened>::MEMBER.named(#name)));
     };
     let cond = cond.as_ref().map(|cond| quote!(.cond(__netcore::Cond::#cond)));
+    let transient = member.is_transient.then(|| quote!(.transient()));
     let notify = notify
         .as_ref()
         .map(|Notify { always, on_server, .. }| quote!(.notify(#always, #on_server)));
@@ -125,7 +128,7 @@ fn row(member: &Member, format: Option<&TokenStream>) -> Option<TokenStream> {
     let authority = member.owner_authority.as_ref().map(|it| it.expand(&member.packing));
     Some(quote! {
         __netcore::Member::field(#name, #codec, *#format)
-            #cond #notify #location #predicted #authority
+            #cond #transient #notify #location #predicted #authority
     })
 }
 

@@ -90,6 +90,8 @@ pub trait Shape: Members + Sized {
     const NAME: &'static str;
     /// In the order of declaration.
     const MEMBERS: &'static [Member];
+    /// Its objects are never saved.
+    const __IS_TRANSIENT: bool = false;
 
     /// Writes the fields' changes. They are numbered as for [`Members::__capture`].
     fn __write(writer: &mut FieldWriter<'_>, first: usize) -> usize;
@@ -115,6 +117,7 @@ pub struct Member {
     pub(super) notify_server: bool,
     pub(super) is_predicted: bool,
     pub(super) owner_authority: Option<OwnerAuthority>,
+    pub(super) is_transient: bool,
     pub(super) locate: Option<fn(&dyn Any) -> Option<Vec3>>,
     /// Beside `locate`, which replication calls for each move, and which needs one call less.
     pub(super) as_location: Option<AsLocation>,
@@ -130,6 +133,7 @@ pub(super) enum Content {
 pub(super) struct Flattened {
     pub(super) type_id: fn() -> TypeId,
     pub(super) members: &'static [Member],
+    pub(super) is_transient: bool,
     pub(super) open: fn(&dyn Any) -> &dyn Members,
     pub(super) open_mut: fn(&mut dyn Any) -> &mut dyn Members,
 }
@@ -145,6 +149,7 @@ impl Member {
             notify_server: false,
             is_predicted: false,
             owner_authority: None,
+            is_transient: false,
             locate: None,
             as_location: None,
         }
@@ -161,6 +166,7 @@ impl Member {
         let flattened = Flattened {
             type_id: TypeId::of::<T>,
             members: T::MEMBERS,
+            is_transient: T::__IS_TRANSIENT,
             open: |member| member.downcast_ref::<T>().expect(WRONG_TYPE),
             open_mut: |member| member.downcast_mut::<T>().expect(WRONG_TYPE),
         };
@@ -196,6 +202,12 @@ impl Member {
     /// Has the field's owner decide its value.
     pub const fn decided_by_owner(mut self, authority: OwnerAuthority) -> Self {
         self.owner_authority = Some(authority);
+        self
+    }
+
+    /// Keeps the field out of snapshots.
+    pub const fn transient(mut self) -> Self {
+        self.is_transient = true;
         self
     }
 

@@ -8,7 +8,9 @@ use glam::Vec3;
 
 use super::descriptor::{AsLocation, Flattened};
 use super::{Codec, CollectionCodec, Cond, Members};
-use crate::wire::{EncodeError, Encoder, Format, LaneLayout, WireType};
+use crate::wire::{
+    DecodeError, Decoder, Describer, EncodeError, Encoder, Format, LaneLayout, WireType,
+};
 
 /// Where a field's wire form is kept among those of its object.
 #[derive(Debug, Clone)]
@@ -48,6 +50,7 @@ pub struct FieldInfo {
     pub(crate) notify_server: bool,
     pub(crate) is_predicted: bool,
     pub(crate) is_decided_by_owner: bool,
+    pub(crate) is_transient: bool,
     pub(super) locate: Option<fn(&dyn Any) -> Option<Vec3>>,
     pub(super) as_location: Option<AsLocation>,
 }
@@ -124,6 +127,36 @@ impl FieldInfo {
         let _ = out.run(|out| (self.codec.encode)(value, out, &Format::PLAIN));
     }
 
+    /// As `encode`, but without the stamp of a timed field, which means nothing in another run.
+    #[inline]
+    pub(crate) fn encode_untimed(
+        &self,
+        value: &dyn Any,
+        out: &mut Encoder,
+    ) -> Result<(), EncodeError> {
+        let encode = self.codec.timed.map_or(self.codec.encode, |timed| timed.encode);
+        out.run(|out| encode(value, out, &self.format))
+    }
+
+    /// Puts what `encode_untimed` wrote into the field. On an error the field is as it was.
+    #[inline]
+    pub(crate) fn replace_untimed(
+        &self,
+        value: &mut dyn Any,
+        input: &mut Decoder<'_>,
+    ) -> Result<(), DecodeError> {
+        match self.codec.timed {
+            Some(timed) => (timed.decode_into)(value, input, &self.format),
+            None => (self.codec.replace)(value, input, &self.format, false).map(drop),
+        }
+    }
+
+    /// What `encode_untimed` writes to an exact encoder.
+    pub(crate) fn exact_type(&self) -> WireType {
+        let describe = self.codec.timed.map_or(self.codec.describe, |timed| timed.describe);
+        describe(&mut Describer::exact(), &Format::PLAIN)
+    }
+
     /// Whether a value of so many bits is followed by patches. A shorter one always goes whole, so
     /// that clients need not keep its wire form. A `serde` value may be a collection, which is
     /// expected to send only its edits.
@@ -152,6 +185,7 @@ impl fmt::Display for FieldInfo {
         write!(f, "{}: {}", self.name, self.signature())?;
         let options = [
             (self.locate.is_some(), "location"),
+            (self.is_transient, "transient"),
             (self.notify, "notify"),
             (self.notify_always, "notify_always"),
             (self.notify_server, "notify_server"),

@@ -174,6 +174,7 @@ impl TypeInfo {
                 notify_server: member.notify_server,
                 is_predicted: member.is_predicted,
                 is_decided_by_owner: member.owner_authority.is_some(),
+                is_transient: member.is_transient || outer.iter().any(|level| level.2.is_transient),
                 locate: member.locate,
                 as_location: member.as_location,
             });

@@ -2,7 +2,7 @@
 
 use super::bits::BitReader;
 use super::limits::{LENGTH_ORDER, Nesting, ValueLimits};
-use super::{DecodeError, Format, Lane};
+use super::{DecodeError, Format, IdRenames, Lane};
 use crate::limits::Limit;
 
 /// The source of [`NetValue::decode`](super::NetValue::decode), good for one value.
@@ -15,6 +15,8 @@ pub struct Decoder<'a> {
     pub(super) nesting: Nesting,
     decoded_bytes: usize,
     pub(super) takes_local_ids: bool,
+    /// `Some` for a saved value, which an exact encoder wrote.
+    pub(super) renames: Option<&'a IdRenames>,
 }
 
 impl<'a> Decoder<'a> {
@@ -27,12 +29,26 @@ impl<'a> Decoder<'a> {
             nesting: Nesting::default(),
             decoded_bytes: 0,
             takes_local_ids: false,
+            renames: None,
         }
     }
 
     /// For bits that this machine wrote, which may hold a client's own ids.
     pub(crate) fn with_local_ids(bits: BitReader<'a>) -> Self {
         Self { takes_local_ids: true, ..Self::new(bits) }
+    }
+
+    /// For what [`Encoder::exact`](super::Encoder::exact) wrote. It may ask for `memory` bytes.
+    #[inline]
+    pub(crate) fn exact(bits: BitReader<'a>, renames: &'a IdRenames, memory: usize) -> Self {
+        let limits = ValueLimits::SAVED.with_memory(memory);
+        Self { renames: Some(renames), limits, ..Self::new(bits) }
+    }
+
+    /// Whether it was made by `exact`.
+    #[inline(always)]
+    pub fn is_exact(&self) -> bool {
+        self.renames.is_some()
     }
 
     /// For a value from the other end.
@@ -127,7 +143,7 @@ impl<'a> Decoder<'a> {
         format: &Format,
     ) -> Result<usize, DecodeError> {
         let len = self.bits.read_small(LENGTH_ORDER)? as usize;
-        if format.max_len.is_some_and(|max| len > max) {
+        if format.max_len.is_some_and(|max| len > max) && !self.is_exact() {
             return Err(DecodeError::OverLimit("a value's length"));
         }
         if len > self.bits.remaining() {

@@ -23,12 +23,25 @@ pub struct Encoder {
     /// The server's ids of the actors that this client spawned ahead of it, by their first ids.
     pub(crate) confirmed_ids: FxHashMap<NetId, NetId>,
     pub(super) keeps_local_ids: bool,
+    is_exact: bool,
 }
 
 impl Encoder {
     /// For values that go to the other end.
     pub(crate) fn within(limits: ValueLimits) -> Self {
         Self { limits, ..Self::default() }
+    }
+
+    /// For values that are saved: every `range`, `precision` and `max_len` is ignored.
+    pub(crate) fn exact() -> Self {
+        Self { limits: ValueLimits::SAVED, is_exact: true, ..Self::default() }
+    }
+
+    /// Whether it was made by `exact`.
+    #[inline(always)]
+    pub fn is_exact(&self) -> bool {
+        // Such an encoder takes no lanes. Asking that first lets a capture compile without the test.
+        self.lane_count.is_none() && self.is_exact
     }
 
     /// Encodes one value in place of the last.
@@ -125,7 +138,7 @@ impl Encoder {
     /// Writes a container's length. False if its elements need not follow, as it is refused.
     #[inline]
     pub(crate) fn length(&mut self, len: usize, element_bytes: usize, format: &Format) -> bool {
-        if let Some(max) = format.max_len.filter(|&max| len > max) {
+        if let Some(max) = format.max_len.filter(|&max| len > max && !self.is_exact) {
             self.refuse(EncodeError::TooLong { len, max });
         }
         self.bits.write_small(len as u32, LENGTH_ORDER);

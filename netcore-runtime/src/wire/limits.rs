@@ -33,6 +33,13 @@ impl Default for ValueLimits {
 }
 
 impl ValueLimits {
+    /// A saved value is not sent, so only its memory bounds it.
+    pub(crate) const SAVED: Self = Self {
+        bytes: MAX_DECODED_BYTES as u32,
+        memory: MAX_DECODED_BYTES as u32,
+        depth: MAX_DEPTH,
+    };
+
     pub(crate) fn of(limits: &Limits) -> Self {
         let bytes = limits.value_bytes.min(limits.reassembly_bytes) as u32;
         Self { bytes, memory: limits.value_memory as u32, depth: limits.value_depth }

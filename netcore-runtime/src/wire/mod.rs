@@ -8,10 +8,12 @@ mod describe;
 mod encoder;
 mod error;
 mod id;
+mod lasting;
 mod limits;
 mod numbered_queue;
 mod patch;
 mod prefetch;
+mod renames;
 mod spawn_key;
 #[cfg(test)]
 mod tests;
@@ -36,6 +38,7 @@ pub use self::encoder::Encoder;
 pub use self::error::{DecodeError, EncodeError};
 pub(crate) use self::id::{MAX_SLOTS, Slot};
 pub use self::id::{NetId, NetRef};
+pub use self::lasting::{LastingId, LastingRef};
 pub(crate) use self::limits::{
     LENGTH_ORDER, MAX_DECODED_BYTES, MAX_LANES, MAX_VALUE_BYTES, ValueLimits,
 };
@@ -43,10 +46,11 @@ pub(crate) use self::numbered_queue::NumberedQueue;
 pub(crate) use self::patch::{PatchedBits, write_patch};
 pub(crate) use self::prefetch::{AHEAD, look_ahead, prefetch_ends, prefetch_row};
 pub use self::prefetch::{MANY_CONNECTIONS, prefetch, prefetch_at, prefetch_whole};
+pub(crate) use self::renames::IdRenames;
 pub use self::spawn_key::SpawnKey;
 pub(crate) use self::tick::{SendTime, Tick};
 pub use self::value::{
-    Converted, Elements, Entries, Format, HasLength, HasPrecision, HasRange, Native, NetValue,
-    Packer, Serde, TimedCodec, Via, pack, unpack,
+    Converted, Elements, Entries, Format, HasLength, HasPrecision, HasRange, Integer, Native,
+    NetValue, Packer, Serde, TimedCodec, Via, pack, unpack,
 };
 pub(crate) use self::value::{Lane, keep_each};

@@ -76,6 +76,10 @@ pub trait WorldInternals {
     /// On a client, how many packets it has sent to its server, and how many of those were lost.
     fn uplink_counts(&self) -> PacketCounts;
 
+    /// Makes an actor that each map has from its start count as one of a level: a snapshot puts its
+    /// state into it, and makes no second one.
+    fn count_as_placed(&mut self, actor: NetId);
+
     /// Adds a hook, unless this very one is there.
     fn add_hook(&mut self, point: HookPoint, hook: &WorldHook);
 
@@ -187,6 +191,12 @@ impl WorldInternals for World {
 
     fn uplink_counts(&self) -> PacketCounts {
         self.instance.uplink
+    }
+
+    fn count_as_placed(&mut self, actor: NetId) {
+        if let Some(actor) = self.store.find(actor) {
+            self.store.note_placed(actor);
+        }
     }
 
     fn add_hook(&mut self, point: HookPoint, hook: &WorldHook) {

@@ -9,7 +9,7 @@
 //! | `instance` | The mode, the clock, travel, resources and the change feed |
 //!
 //! What is left to the world itself is running game code (`callbacks`, `calls`), by the traits in
-//! `types`. It sends nothing: the layers above take the store's changes and the outbox's calls. The
+//! `types`, and copying objects out and in for snapshots (`saving`). It sends nothing: the layers above take the store's changes and the outbox's calls. The
 //! crate `netcore` gets further methods through [`WorldInternals`] and [`PredictionAccess`].
 
 mod api;
@@ -21,6 +21,7 @@ mod map_change;
 mod owner_fields;
 mod players;
 mod prediction;
+pub mod saving;
 mod store;
 mod types;
 

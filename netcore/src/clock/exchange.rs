@@ -32,7 +32,7 @@ struct Pong {
 }
 
 #[derive(Replicate, Default)]
-#[replicated(name = "NetcoreClock")]
+#[replicated(name = "NetcoreClock", transient)]
 pub(crate) struct ClockExchange {
     /// The server's time at the join, which serves until the first answer.
     #[replicated(cond = InitialOnly)]

@@ -108,8 +108,9 @@ impl NetValue for Movement {
         let linear = linear(format);
         self.location.encode(out, linear);
         // Rounding may take a component of a unit quaternion just past one.
-        let rotation = glam::Vec4::from(self.rotation).clamp(glam::Vec4::NEG_ONE, glam::Vec4::ONE);
-        Quat::from_vec4(rotation).encode(out, &ROTATION);
+        let clamped = glam::Vec4::from(self.rotation).clamp(glam::Vec4::NEG_ONE, glam::Vec4::ONE);
+        let rotation = if out.is_exact() { self.rotation } else { Quat::from_vec4(clamped) };
+        rotation.encode(out, &ROTATION);
         self.velocity.encode(out, linear);
         self.angular_velocity.encode(out, &ANGULAR);
         self.asleep.encode(out, &Format::PLAIN);
@@ -118,7 +119,9 @@ impl NetValue for Movement {
     #[inline]
     fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
         let linear = linear(format);
-        let or_unturned = |quat: Quat| if quat.is_normalized() { quat } else { Quat::IDENTITY };
+        let is_exact = input.is_exact();
+        let or_unturned =
+            |quat: Quat| if is_exact || quat.is_normalized() { quat } else { Quat::IDENTITY };
         Ok(Self {
             location: Vec3::decode(input, linear)?,
             rotation: or_unturned(Quat::decode(input, &ROTATION)?),

@@ -3,6 +3,8 @@
 use std::io;
 use std::sync::Arc;
 
+use crate::stored::Malformed;
+
 /// Why a recording did not start, or stopped by itself. The game goes on.
 /// Needs the feature `replay`.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -83,11 +85,6 @@ pub enum ReplayError {
         cause: String,
     },
 }
-
-/// What is wrong with some stored bytes, as a clause.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub(super) struct Malformed(pub(super) &'static str);
 
 impl Malformed {
     pub(super) fn at(self, offset: u64) -> ReplayError {

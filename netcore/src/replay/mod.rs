@@ -37,8 +37,8 @@
 
 // `recording` writes a file, `reader` reads one, and `playback` shows what it reads in a world.
 //
-// The stored formats are defined in `format`, `schema` and `value`, and share no byte with the live
-// protocol. Only `value/{store,restore}.rs` and `schema/value_type.rs` know both.
+// The stored formats are defined in `format`, `schema` and the module `stored`, and share no byte with
+// the live protocol.
 mod error;
 mod format;
 mod playback;

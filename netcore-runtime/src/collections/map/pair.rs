@@ -19,6 +19,9 @@ pub(super) trait PairVia<K: Key, V>: 'static {
     fn encode_pair(key: &K, value: &V, out: &mut Encoder, format: &Format) {
         let start = out.bits.len();
         Self::Keys::encode(key, out, &Format::PLAIN);
+        if out.is_exact() {
+            return Self::Values::encode(value, out, format);
+        }
         let mut written = out.bits.reader();
         let arrives =
             written.take(start).and_then(|_| Decoder::run(&mut written, Self::decode_key));

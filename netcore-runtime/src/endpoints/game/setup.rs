@@ -218,7 +218,7 @@ impl Setup {
         let build = || {
             let own = self.map(map).into_iter().flat_map(|map| &map.levels);
             let levels: Vec<Level> = self.every_map.levels.iter().chain(own).cloned().collect();
-            Arc::new(Catalog::new(&self.classes, &levels))
+            Arc::new(Catalog::new(&self.classes, &levels).of_game(&self.name, &self.version))
         };
         self.derived().catalogs[place].get_or_init(build).clone()
     }

@@ -193,11 +193,17 @@ impl Part {
 pub struct Describer<'a> {
     enclosing: Vec<TypeId>,
     registered_name: &'a dyn Fn(TypeId) -> Option<&'static str>,
+    is_exact: bool,
 }
 
 impl<'a> Describer<'a> {
     pub(crate) fn new(registered_name: &'a dyn Fn(TypeId) -> Option<&'static str>) -> Self {
-        Self { enclosing: Vec::new(), registered_name }
+        Self { enclosing: Vec::new(), registered_name, is_exact: false }
+    }
+
+    /// For what [`Encoder::exact`](crate::wire::Encoder::exact) writes. Give it a plain format.
+    pub(crate) fn exact() -> Self {
+        Self { is_exact: true, ..Self::new(&|_| None) }
     }
 
     pub(crate) fn registered_name(&self, target: TypeId) -> Option<&'static str> {
@@ -226,7 +232,11 @@ impl<'a> Describer<'a> {
     }
 
     fn fields(&mut self, fields: &[Part]) -> Fields {
-        fields.iter().map(|part| (part.name, (part.describe)(self, &part.format))).collect()
+        let describe = |part: &Part| {
+            let format = if self.is_exact { &Format::PLAIN } else { &part.format };
+            (part.name, (part.describe)(self, format))
+        };
+        fields.iter().map(describe).collect()
     }
 
     fn enclose(

@@ -19,6 +19,11 @@ macro_rules! list {
             fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
                 let with_capacity: fn(usize) -> Self = $with_capacity;
                 let len = input.length(size_of::<T>(), &capped(format, $capacity))?;
+                // An exact decoder ignores `max_len`, but the list still has only so much room.
+                let capacity: Option<usize> = $capacity;
+                if capacity.is_some_and(|capacity| len > capacity) {
+                    return Err(DecodeError::OverLimit("a value's length"));
+                }
                 let mut items = with_capacity(len);
                 for _ in 0..len {
                     items.push(input.element(|input| T::decode(input, &format.inner()))?);

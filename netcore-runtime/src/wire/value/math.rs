@@ -77,7 +77,7 @@ macro_rules! quaternion {
         impl NetValue for glam::$ty {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, out: &mut Encoder, format: &Format) {
-                if format.step.is_none() {
+                if format.step.is_none() || out.is_exact() {
                     return glam::$vector::from(*self).encode(out, format);
                 }
                 let float = Float::new($exact, format);
@@ -88,7 +88,7 @@ macro_rules! quaternion {
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
-                if format.step.is_none() {
+                if format.step.is_none() || input.is_exact() {
                     return glam::$vector::decode(input, format).map(Self::from_vec4);
                 }
                 let float = Float::new($exact, format);

@@ -25,7 +25,8 @@ mod via;
 
 pub use self::format::Format;
 pub(crate) use self::lane::{Lane, unzigzag, zigzag};
-pub(crate) use self::number::{Float, Integer};
+pub(crate) use self::number::Float;
+pub use self::number::Integer;
 pub use self::packer::{Packer, pack, unpack};
 pub use self::serde_bridge::Serde;
 pub use self::timed::TimedCodec;

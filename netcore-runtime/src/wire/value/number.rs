@@ -18,8 +18,21 @@ pub struct Integer {
 
 impl Integer {
     /// Whether it can be below zero.
+    #[inline]
     pub fn is_signed(&self) -> bool {
         self.min < 0
+    }
+
+    /// How many bits its values need.
+    pub fn bits(&self) -> u8 {
+        width_of((self.max - self.min) as u64) as u8
+    }
+
+    /// That of the type with so many bits, if there is one.
+    pub fn of_type(bits: u8, is_signed: bool) -> Option<Self> {
+        let values = [8, 16, 32, 64].contains(&bits).then(|| 1_i128 << bits)?;
+        let min = if is_signed { -values / 2 } else { 0 };
+        Some(Self::new(min, min + values - 1, &Format::PLAIN))
     }
 
     /// For a type whose values span `min..=max`.
@@ -68,9 +81,10 @@ pub(super) fn encode_integer(
     fn in_range(value: i128, min: i128, max: i128, format: &Format, out: &mut Encoder) {
         Integer::new(min, max, format).encode(value, out);
     }
-    match format.range {
-        None => Integer::new(min, max, &Format::PLAIN).encode(value, out),
-        Some(_) => in_range(value, min, max, format, out),
+    if format.range.is_none() || out.is_exact() {
+        Integer::new(min, max, &Format::PLAIN).encode(value, out);
+    } else {
+        in_range(value, min, max, format, out);
     }
 }
 
@@ -90,9 +104,10 @@ pub(super) fn decode_integer(
     ) -> Result<i128, DecodeError> {
         Integer::new(min, max, format).decode(input)
     }
-    match format.range {
-        None => Integer::new(min, max, &Format::PLAIN).decode(input),
-        Some(_) => in_range(min, max, format, input),
+    if format.range.is_none() || input.is_exact() {
+        Integer::new(min, max, &Format::PLAIN).decode(input)
+    } else {
+        in_range(min, max, format, input)
     }
 }
 
@@ -182,6 +197,11 @@ impl Float {
     /// Whether it is an `f32`.
     pub fn is_single(&self) -> bool {
         self.exact == Lane::Single
+    }
+
+    /// Whether it has neither a range nor a precision.
+    pub fn is_plain(&self) -> bool {
+        self.range.is_none() && self.step.is_none()
     }
 
     /// How many steps of its precision make one.

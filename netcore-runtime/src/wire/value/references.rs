@@ -18,7 +18,8 @@ impl NetValue for NetId {
     #[inline]
     fn decode(input: &mut Decoder<'_>, _: &Format) -> Result<Self, DecodeError> {
         let read = if input.takes_local_ids { Self::read_any } else { Self::read };
-        read(&mut input.bits)
+        let id = read(&mut input.bits)?;
+        Ok(input.renames.map_or(id, |renames| renames.get(id).unwrap_or_default()))
     }
 
     fn describe(_: &mut Describer<'_>, _: &Format) -> WireType {

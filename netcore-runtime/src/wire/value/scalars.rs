@@ -122,7 +122,7 @@ macro_rules! float {
         impl NetValue for $ty {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn encode(&self, out: &mut Encoder, format: &Format) {
-                if format.range.is_none() && format.step.is_none() {
+                if (format.range.is_none() && format.step.is_none()) || out.is_exact() {
                     // Widening would change the bits of a signalling NaN.
                     return out.lane($lane, self.to_bits().into());
                 }
@@ -131,7 +131,7 @@ macro_rules! float {
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn decode(input: &mut Decoder<'_>, format: &Format) -> Result<Self, DecodeError> {
-                if format.range.is_none() && format.step.is_none() {
+                if (format.range.is_none() && format.step.is_none()) || input.is_exact() {
                     return Ok(Self::from_bits(input.lane($lane)? as _));
                 }
                 Ok(decode_float($lane, format, input)? as Self)

@@ -5,6 +5,7 @@
 
 mod instance;
 mod interfaces;
+mod lasting;
 mod levels;
 mod objects;
 mod ownership;

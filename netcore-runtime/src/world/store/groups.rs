@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Store;
 use super::journal::Touch;
 use super::objects::Life;
-use crate::wire::{NetId, Slot};
+use crate::wire::{NetId, Slot, join_id};
 
 /// An object with more groups than this is looked up in the index.
 const SEARCHED_GROUPS: usize = 32;
@@ -35,6 +35,12 @@ impl Group {
     /// The group's number.
     pub const fn get(self) -> u64 {
         self.0
+    }
+
+    /// The object that [`Group::of`] was given, if that is a server's.
+    pub(in crate::world) fn object(self) -> Option<NetId> {
+        let id = join_id((self.0 & 0xff_ffff) as u32, (self.0 >> 24) as u32)?;
+        (Self::of(id) == self).then_some(id)
     }
 }
 

@@ -83,6 +83,7 @@ impl Store {
     /// Moves the journal's entries to `out`, one for each actor.
     pub(crate) fn drain_touches(&mut self, out: &mut Vec<(Slot, Touch)>) {
         self.touch_regrouped();
+        self.watchers.note(&self.objects, || self.journal.touched.iter().copied());
         for actor in self.journal.touched.drain(..) {
             out.push((actor, std::mem::take(&mut self.objects.details_mut(actor).touch)));
         }
@@ -123,7 +124,9 @@ impl Store {
 
     /// Moves every object's marks to `out`.
     pub(crate) fn drain_marks(&mut self, out: &mut Vec<(Slot, u64)>) {
+        let start = out.len();
         self.marks.drain_into(out);
+        self.watchers.note(&self.objects, || out[start..].iter().map(|&(slot, _)| slot));
     }
 
     /// The objects that have died since the last send.

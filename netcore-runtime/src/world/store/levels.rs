@@ -79,6 +79,7 @@ impl Store {
     pub(crate) fn set_level_built(&mut self, level: LevelIndex, is_built: bool) {
         self.levels.states[level.index()].is_built = is_built;
         self.levels.changes += 1;
+        self.clear_rosters(level);
         if self.is_server && !is_built {
             self.levels.unloaded.push(level);
         }
@@ -154,6 +155,7 @@ impl Store {
     pub(crate) fn change_catalog(&mut self, catalog: Arc<Catalog>) {
         self.levels = Levels::new(catalog.levels.len());
         self.catalog = catalog;
+        self.lasting.forget_levels();
         for actor in self.objects.living_actors().collect::<Vec<_>>() {
             self.objects.details_mut(actor).level = None;
         }
@@ -172,6 +174,7 @@ impl Store {
         let details = self.objects.details_mut(slot);
         details.settings = settings;
         details.level = Some(level);
+        self.note_placed(slot);
         slot
     }
 }

@@ -133,6 +133,7 @@ impl Store {
         *self.objects.details_mut(slot) = Details::default();
         self.marks.clear(slot);
         self.server_notifies.forget(slot);
+        self.lasting.forget(slot, self.objects[slot].id);
     }
 
     /// Lets a dead object's slot be used again. A server waits until no client knows the object.

@@ -74,6 +74,10 @@ impl Marks {
         self.cleared.clear();
     }
 
+    pub(super) fn set_aside_slots(&self) -> impl Iterator<Item = Slot> {
+        self.aside.iter().map(|&(slot, _)| slot)
+    }
+
     /// Every object that has marks, and perhaps others.
     pub(super) fn marked(&self) -> Ref<'_, Vec<Slot>> {
         self.marked.borrow()

@@ -13,6 +13,7 @@
 //! | `roles`, `settings`, `conditions`, `groups` | Who has authority over them, and who gets them |
 //! | `marks`, `journal`, `server_notify`, `visits` | What has changed |
 //! | `predicted` | What a client has spawned or destroyed ahead of its server |
+//! | `lasting`, `restoring`, `watchers` | What snapshots need: ids that outlast a run, and the actors that change meanwhile |
 //! | `warnings` | Mistakes of game code, each logged once |
 
 mod column;
@@ -21,6 +22,7 @@ mod copies;
 mod groups;
 mod interfaces;
 mod journal;
+mod lasting;
 mod lending;
 mod level_slots;
 mod levels;
@@ -32,6 +34,7 @@ mod objects;
 mod owners;
 mod predicted;
 mod recorded;
+mod restoring;
 mod roles;
 mod server_notify;
 mod settings;
@@ -39,6 +42,7 @@ mod subobjects;
 mod values;
 mod visits;
 mod warnings;
+mod watchers;
 
 use std::ops::Index;
 use std::sync::Arc;
@@ -50,6 +54,7 @@ pub use self::groups::Group;
 use self::groups::Groups;
 use self::journal::Journal;
 pub(crate) use self::journal::Touch;
+use self::lasting::LastingIds;
 use self::levels::Levels;
 pub(super) use self::levels::PlacedActor;
 use self::links::Dependents;
@@ -70,6 +75,8 @@ use self::visits::UpdateLists;
 pub use self::visits::{UpdateVisitor, Written};
 pub(crate) use self::warnings::Topic;
 use self::warnings::Warnings;
+use self::watchers::Watchers;
+pub(super) use self::watchers::{ChangedActors, Watcher};
 use crate::schema::Schema;
 use crate::wire::{NetId, Slot};
 use crate::world::types::Catalog;
@@ -93,6 +100,8 @@ pub(crate) struct Store {
     /// Room for the list of objects that `visit_written` goes through.
     written: Vec<Slot>,
     warnings: Warnings,
+    lasting: LastingIds,
+    watchers: Watchers,
 }
 
 impl Store {
@@ -112,6 +121,8 @@ impl Store {
             written: Vec::new(),
             predicted: PredictedActors::default(),
             warnings: Warnings::default(),
+            lasting: LastingIds::default(),
+            watchers: Watchers::default(),
             catalog,
         }
     }

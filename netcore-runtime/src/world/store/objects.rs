@@ -97,6 +97,8 @@ pub(crate) struct Details {
     pub(crate) parts: Vec<Slot>,
     /// The id that it had as a predicted spawn, before it got the server's.
     pub(crate) predicted_id: Option<NetId>,
+    /// It came from a snapshot.
+    pub(in crate::world) is_restored: bool,
 
     // For an actor.
     pub(crate) settings: ActorSettings,
@@ -162,6 +164,18 @@ impl Objects {
 
     pub(super) fn is_full(&self) -> bool {
         self.free.is_empty() && self.objects.len() >= MAX_SLOTS as usize
+    }
+
+    pub(super) fn reserve(&mut self, objects: usize) {
+        let new_slots = objects.saturating_sub(self.free.len());
+        self.objects.reserve(new_slots);
+        self.details.reserve(new_slots);
+        self.next_ids.reserve(new_slots);
+    }
+
+    /// How many more objects fit.
+    pub(super) fn room(&self) -> usize {
+        self.free.len() + (MAX_SLOTS as usize - self.objects.len())
     }
 
     /// The slot of a living object.

@@ -160,7 +160,7 @@ impl Store {
         }
     }
 
-    fn slots_owned_by(&self, owner: Slot) -> impl Iterator<Item = Slot> {
+    pub(in crate::world) fn slots_owned_by(&self, owner: Slot) -> impl Iterator<Item = Slot> {
         let id = Some(self.objects[owner].id);
         self.dependents_of(owner).filter(move |&slot| self.objects.details(slot).links.owner == id)
     }

@@ -82,7 +82,7 @@ impl Store {
         std::iter::successors(Some(slot), |&slot| self.objects.details(slot).parent)
     }
 
-    fn has_room_below(&self, parent: Slot, most: usize) -> bool {
+    pub(super) fn has_room_below(&self, parent: Slot, most: usize) -> bool {
         self.objects.details(self.objects[parent].actor).parts.len() < most
             && self.path_to_actor(parent).nth(MAX_DEPTH).is_none()
     }

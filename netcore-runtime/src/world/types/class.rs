@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::ops::Index;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
@@ -19,6 +20,7 @@ use crate::world::World;
 use crate::world::api::Level;
 use crate::world::callbacks::Notice;
 use crate::world::calls::{Invocation, Outcome, RpcTable};
+use crate::world::saving::SavedLayout;
 use crate::world::store::{AnyColumn, Column};
 
 type RunCall = fn(&mut World, Slot, &mut Invocation<'_, '_>) -> Result<Outcome, DecodeError>;
@@ -28,6 +30,8 @@ pub(crate) struct Class {
     pub(crate) source: TypeSource,
     /// The name of the Rust type, with its arguments.
     full_name: &'static str,
+    /// Its objects are never saved.
+    pub(in crate::world) is_transient: bool,
     pub(in crate::world) rpcs: RpcTable,
     pub(in crate::world) interfaces: Interfaces,
     pub(in crate::world) new_column: fn() -> Box<dyn AnyColumn>,
@@ -67,6 +71,7 @@ impl Class {
                 is_predictable: false,
             },
             full_name: std::any::type_name::<T>(),
+            is_transient: T::__IS_TRANSIENT,
             rpcs,
             interfaces: Interfaces::default(),
             new_column: || Box::new(Column::<T>::default()),
@@ -167,6 +172,10 @@ pub(crate) struct Catalog {
     pub(in crate::world) tick_order: Vec<TypeIndex>,
     /// Sorted by name.
     pub(crate) levels: Vec<Level>,
+    pub(in crate::world) game: String,
+    pub(in crate::world) game_version: String,
+    /// Worked out for the first snapshot.
+    pub(in crate::world) saved_layout: OnceLock<Arc<SavedLayout>>,
 }
 
 impl Catalog {
@@ -184,7 +193,15 @@ impl Catalog {
             tick_order: registered.iter().map(place).collect(),
             classes,
             levels,
+            game: String::new(),
+            game_version: String::new(),
+            saved_layout: OnceLock::new(),
         }
+    }
+
+    /// Says which game it is of.
+    pub(crate) fn of_game(self, name: &str, version: &str) -> Self {
+        Self { game: name.into(), game_version: version.into(), ..self }
     }
 
     /// The type's index. A type that the game does not list is the programmer's mistake.

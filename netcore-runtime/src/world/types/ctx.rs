@@ -13,7 +13,7 @@ use super::interface::RefTarget;
 use super::settings::{ActorSettings, Dormancy};
 use super::spawn::Spawn;
 use crate::schema::{Cond, TypeKind};
-use crate::wire::{NetId, NetRef};
+use crate::wire::{LastingRef, NetId, NetRef};
 use crate::world::World;
 use crate::world::calls::{RpcTarget, Sender};
 use crate::world::store::{CustomField, DynamicField, Group, MoveSubobjectError, NetRole};
@@ -193,6 +193,7 @@ repeat! {
     set_field_condition(object: impl Into<NetId>, field: DynamicField, cond: Cond);
     join_group(object: impl Into<NetId>, group: Group);
     leave_group(object: impl Into<NetId>, group: Group);
+    lasting_ref[U: ?Sized](object: NetRef<U>) -> LastingRef<U>;
 }
 
 impl<T> Deref for Ctx<'_, T> {

@@ -21,6 +21,8 @@ pub enum EndPlay {
     Refused,
     /// Its level was unloaded.
     Unloaded,
+    /// A snapshot is restored in which it does not exist. Clients are told `Destroyed`.
+    Reverted,
 }
 
 /// A callback to run.

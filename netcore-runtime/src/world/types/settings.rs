@@ -71,8 +71,8 @@ pub struct ActorSettings {
     pub(crate) predicted_by: PredictedBy,
     pub(crate) cull_distance: f32,
     pub(crate) forget_distance: f32,
-    update_hz: f32,
-    min_update_hz: Option<f32>,
+    pub(in crate::world) update_hz: f32,
+    pub(in crate::world) min_update_hz: Option<f32>,
     pub(crate) priority: Option<f32>,
 }
 

@@ -18,16 +18,16 @@ const RECENT_STATES: usize = 8;
 /// Give it fields of your own with [`Game::extend`](crate::Game::extend).
 #[derive(Replicate, Default, Debug)]
 pub struct GameState {
-    #[replicated(no_setters)]
+    #[replicated(no_setters, transient)]
     mode_name: Option<String>,
     /// The latest states, with the present one last.
-    #[replicated(no_setters, max_len = RECENT_STATES)]
+    #[replicated(no_setters, transient, max_len = RECENT_STATES)]
     recent: Vec<MatchState>,
-    #[replicated(no_setters)]
+    #[replicated(no_setters, transient)]
     changes: u64,
-    #[replicated(no_setters)]
+    #[replicated(no_setters, transient)]
     since: Duration,
-    #[replicated(no_setters)]
+    #[replicated(no_setters, transient)]
     pub(crate) players: NetVec<NetRef<PlayerState>>,
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use netcore_runtime::wire::NetId;
-use netcore_runtime::world::World;
+use netcore_runtime::world::{World, WorldInternals};
 
 use super::game_state::GameState;
 use super::match_flow;
@@ -48,6 +48,7 @@ pub(crate) fn start(
     let (name, mode) = rules.make_mode(world.map_name().unwrap_or_default(), world.options());
     running_mode::install(world, mode);
     let game_state = world.spawn(GameState::new(name, world.elapsed()));
+    world.count_as_placed(game_state.id());
     roster::list_players(world);
     installed::extend(world, game_state);
     let mut handover = travel.map(|travel| travel.handover).unwrap_or_default();

@@ -8,6 +8,7 @@ use netcore_runtime::world::{Actor, ActorSettings, World};
 ///
 /// [`GameMode::choose_start`](crate::GameMode::choose_start) may also make one up.
 #[derive(Replicate, Default, Debug, Clone)]
+#[replicated(transient)]
 pub struct PlayerStart {
     /// Where the pawn appears.
     #[replicated(location)]

@@ -38,6 +38,7 @@ impl fmt::Display for PlayerId {
 /// Changes are sent once a second, but joins, leaves and new names at once. Give it fields of your
 /// own with [`Game::extend`](crate::Game::extend).
 #[derive(Replicate, Default, Debug)]
+#[replicated(transient)]
 pub struct PlayerState {
     #[replicated(no_setters)]
     pub(crate) id: PlayerId,

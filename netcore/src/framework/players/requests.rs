@@ -15,7 +15,7 @@ use crate::sealed::WorldAccess;
 
 /// The part of a controller that takes its player's requests.
 #[derive(Replicate, Default)]
-#[replicated(name = "NetcoreRequests")]
+#[replicated(name = "NetcoreRequests", transient)]
 pub(crate) struct RequestChannel {}
 
 impl Subobject for RequestChannel {}

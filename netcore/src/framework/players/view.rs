@@ -7,7 +7,7 @@ use netcore_runtime::world::{Ctx, Subobject, World};
 use crate::player::PlayerController;
 
 #[derive(Replicate, Default)]
-#[replicated(name = "NetcoreView")]
+#[replicated(name = "NetcoreView", transient)]
 pub(crate) struct ViewChannel {
     /// The view target, unless that is the player's own pawn.
     #[replicated(notify = follow_server)]

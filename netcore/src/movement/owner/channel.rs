@@ -50,7 +50,7 @@ pub(super) enum Delivery {
 }
 
 #[derive(Replicate, Default)]
-#[replicated(name = "NetcoreOwnerChannel")]
+#[replicated(name = "NetcoreOwnerChannel", transient)]
 pub(super) struct OwnerChannel {
     /// On the server.
     pub(super) clock: PlayoutClock,

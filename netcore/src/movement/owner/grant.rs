@@ -30,7 +30,7 @@ impl Revision {
 
 /// It lies directly below the object that has the field, under `OwnerOnly`.
 #[derive(Replicate, Default)]
-#[replicated(name = "NetcoreOwnerGrant")]
+#[replicated(name = "NetcoreOwnerGrant", transient)]
 pub(super) struct Grant {
     /// By name, as a client of an older build numbers its fields differently.
     #[replicated]

@@ -10,7 +10,7 @@ use super::simulation::Simulation;
 use super::time::TickNumber;
 
 #[derive(Replicate, Default)]
-#[replicated(name = "NetcoreInput")]
+#[replicated(name = "NetcoreInput", transient)]
 pub(super) struct InputChannel {}
 
 impl Subobject for InputChannel {}

@@ -38,7 +38,7 @@ impl Predictors {
 }
 
 #[derive(Replicate, Default)]
-#[replicated(name = "NetcorePrediction")]
+#[replicated(name = "NetcorePrediction", transient)]
 pub(super) struct PredictionStamp {
     #[replicated(cond = SkipReplay)]
     pub(super) predictors: Predictors,

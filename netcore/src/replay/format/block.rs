@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use miniz_oxide::{deflate, inflate};
 
-use super::bytes::{Input, Parsed, nanos};
-use crate::replay::error::{Malformed, ReplayError};
+use crate::replay::error::ReplayError;
+use crate::stored::Malformed;
+use crate::stored::bytes::{Input, Parsed};
 
 pub(in crate::replay) const VERSION: u32 = 2;
 pub(in crate::replay) const MAGIC: [u8; 8] = *b"\x89NCRPLY\n";
@@ -15,6 +16,11 @@ pub(in crate::replay) const HEAD_LEN: usize = 33;
 const MAX_BLOCK_BYTES: usize = 256 << 20;
 /// Higher levels take much longer, and gain a few percent.
 const COMPRESSION: u8 = 2;
+
+/// Times are stored in nanoseconds, which last for 584 years.
+pub(in crate::replay) fn nanos(time: Duration) -> u64 {
+    time.as_nanos().try_into().unwrap_or(u64::MAX)
+}
 
 pub(in crate::replay) fn signature() -> Vec<u8> {
     sealed([&MAGIC[..], &VERSION.to_le_bytes()].concat())

@@ -3,9 +3,9 @@
 use netcore_runtime::endpoints::{LevelOutline, MapOutline};
 use netcore_runtime::world::RecordedActor;
 
-use super::bytes::{Input, Output, Parsed};
-use crate::replay::error::Malformed;
-use crate::replay::schema::SafeName;
+use crate::stored::Malformed;
+use crate::stored::SafeName;
+use crate::stored::bytes::{Input, Output, Parsed};
 
 /// It bounds the memory of a map, which is about ten times its bytes.
 const MAX_MAP_BYTES: usize = 64 << 20;

@@ -6,10 +6,9 @@
 //!
 //! From the outside in: a file is a list of blocks (`block`). A block holds a `map`, or frames. A
 //! frame is a list of records (`record`), and a field's record holds a `patch`. Applying the records
-//! gives a `state`. `bytes` has the numbers and ids that all of these are made of.
+//! gives a `state`. `stored::bytes` has the numbers and ids that all of these are made of.
 
 pub(super) mod block;
-pub(super) mod bytes;
 pub(super) mod map;
 pub(super) mod patch;
 pub(super) mod record;

@@ -1,7 +1,7 @@
 //! A field's new bytes, as an edit of its old ones.
 
-use super::bytes::{Input, Output, Parsed};
-use crate::replay::error::Malformed;
+use crate::stored::Malformed;
+use crate::stored::bytes::{Input, Output, Parsed};
 
 /// Up to this length a value is patched as a whole, which keeps its patches alike from frame to frame.
 const SHORT: usize = 48;

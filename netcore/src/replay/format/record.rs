@@ -2,10 +2,10 @@
 
 use netcore_runtime::wire::NetId;
 
-use super::bytes::{Input, Output, Parsed, id_of, slot_and_age, unzigzag, zigzag};
 use super::patch::Patch;
-use crate::replay::error::Malformed;
 use crate::replay::{Removal, Ties};
+use crate::stored::Malformed;
+use crate::stored::bytes::{Input, Output, Parsed, id_of, slot_and_age, unzigzag, zigzag};
 
 /// One change to an object. `class` and `index` are indices into the file's schema.
 #[derive(Debug, Clone, Copy)]

@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 
 use netcore_runtime::wire::NetId;
 
-use super::bytes::Parsed;
 use super::patch::Patch;
 use super::record::{RecordCodec, StoredRecord};
 use crate::replay::Ties;
-use crate::replay::error::Malformed;
 use crate::replay::schema::ExportedSchema;
+use crate::stored::Malformed;
+use crate::stored::bytes::Parsed;
 
 /// The most memory that a state, or the events of one frame, may take.
 pub(in crate::replay) const MAX_MEMORY: usize = 1 << 30;

@@ -10,9 +10,9 @@ use netcore_runtime::world::RecordedIds;
 use super::skipped::Cause;
 use super::world::{MemberKind, PlaybackWorld};
 use crate::replay::Removal;
-use crate::replay::format::bytes::{id_of, slot_and_age};
 use crate::replay::format::state::{ReplayState, StoredObject};
-use crate::replay::schema::SafeName;
+use crate::stored::SafeName;
+use crate::stored::bytes::{id_of, slot_and_age};
 
 /// The map with the ids that its levels' actors have in `state`. An unloaded level has no actors, and
 /// its first id names nothing.

@@ -7,13 +7,13 @@ use netcore_runtime::schema::RpcKind;
 use netcore_runtime::wire::WireType;
 
 use super::skipped::{Cause, SkipReport};
-use crate::replay::schema::{ExportedSchema, StoredMember, TypeLayout, ValueType};
-use crate::replay::value::{LiveType, StoredType, fits, losses};
+use crate::replay::schema::{ExportedSchema, TypeLayout};
+use crate::stored::{Conversion, LiveType, StoredMember, StoredType, fits, has_new_layout, losses};
 
 /// One of the game's fields or RPCs.
 pub(super) struct MemberMatch {
     pub(super) index: usize,
-    pub(super) of: WireType,
+    pub(super) conversion: Conversion,
 }
 
 /// The game's type for one of the replay's. The lists are indexed as the replay's fields and RPCs
@@ -45,17 +45,6 @@ pub(super) fn match_types(
     recorded.types.iter().map(match_type).collect()
 }
 
-/// Whether a serde type that is in both values has changed its layout. A layout of `old` is in
-/// `old_layouts`, in the order of its serde values.
-fn has_new_layout(old: &ValueType, old_layouts: &str, new: &WireType) -> bool {
-    let Some(new_layouts) = new.serde_layouts() else { return false };
-    let new = ValueType::of(new);
-    let now: Vec<_> = new.serde_names().into_iter().zip(new_layouts.split("; ")).collect();
-    old.serde_names().into_iter().zip(old_layouts.split("; ")).any(|(name, layout)| {
-        now.iter().any(|&(other, _)| other == name) && !now.contains(&(name, layout))
-    })
-}
-
 fn match_members(
     old: &TypeLayout,
     class: usize,
@@ -79,7 +68,7 @@ fn match_members(
             return None;
         }
         losses(&from, &to, &path, &mut |path, loss| report.note(path, loss.into()));
-        Some(MemberMatch { index, of: of.clone() })
+        Some(MemberMatch { index, conversion: Conversion::new(&member.of, of) })
     };
     let fields = old.fields.iter().map(|field| {
         let index = new.fields.iter().position(|(name, _)| **name == *field.name);

@@ -20,10 +20,10 @@ use netcore_runtime::world::World;
 use self::skipped::SkipReport;
 pub use self::skipped::Skipped;
 use self::world::PlaybackWorld;
-use super::schema::SafeName;
 use super::{Replay, ReplayError};
 use crate::clock::{self, Clock};
 use crate::game::Game;
+use crate::stored::SafeName;
 
 const MAX_SPEED: f64 = 1000.0;
 

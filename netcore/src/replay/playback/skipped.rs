@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::replay::value::Loss;
+use crate::stored::Loss;
 
 /// Something in a replay that is not played as it was recorded, as the game has changed since. It
 /// prints as a sentence. Needs the feature `replay`.

@@ -10,7 +10,6 @@ use netcore_runtime::world::RecordedActor;
 use super::matching::TypeMatch;
 use super::skipped::{Cause, SkipReport};
 use crate::replay::reader::changes::{ChangeKind, FrameChange, FrameChanges};
-use crate::replay::value::Restorer;
 use crate::replay::{ExportedSchema, Removal};
 
 /// A client's world, and what playback knows of it. In these methods, `class` and `index` are
@@ -93,7 +92,9 @@ impl PlaybackWorld {
         let place = RecordedMember { id, class: matched.class, index: target.index };
         let mut is_clamped = false;
         let encode = |out: &mut Encoder| {
-            Restorer::run(&member.of, &target.of, bytes, out, &mut is_clamped).is_ok()
+            let outcome = target.conversion.run(bytes, out);
+            is_clamped = outcome == Ok(true);
+            outcome.is_ok()
         };
         let is_taken = match kind {
             MemberKind::Field => {

@@ -7,10 +7,10 @@ use netcore_runtime::endpoints::MapOutline;
 
 use super::MapVisit;
 use crate::replay::ReplayError;
-use crate::replay::error::Malformed;
 use crate::replay::format::block::{BlockHead, BlockKind, HEAD_LEN, SIGNATURE_LEN, read_signature};
 use crate::replay::format::map;
 use crate::replay::schema::Header;
+use crate::stored::Malformed;
 
 const MAX_MAPS: usize = 65_536;
 

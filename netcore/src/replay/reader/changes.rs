@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use netcore_runtime::wire::NetId;
 
-use crate::replay::error::Malformed;
-use crate::replay::format::bytes::Parsed;
 use crate::replay::format::record::StoredRecord;
 use crate::replay::format::state::{MAX_MEMORY, ReplayState};
 use crate::replay::{Removal, Ties};
+use crate::stored::Malformed;
+use crate::stored::bytes::Parsed;
 
 /// A record, with the whole value that it led to.
 pub(in crate::replay) struct FrameChange {

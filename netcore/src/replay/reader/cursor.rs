@@ -5,12 +5,12 @@ use std::time::Duration;
 use super::archive::Archive;
 use super::changes::FrameChanges;
 use crate::replay::ReplayError;
-use crate::replay::error::Malformed;
 use crate::replay::format::block::BlockKind;
-use crate::replay::format::bytes::{Input, Parsed};
 use crate::replay::format::record::RecordCodec;
 use crate::replay::format::state::ReplayState;
 use crate::replay::schema::ExportedSchema;
+use crate::stored::Malformed;
+use crate::stored::bytes::{Input, Parsed};
 
 /// The default is before the first frame.
 #[derive(Default)]

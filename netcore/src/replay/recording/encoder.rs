@@ -3,12 +3,12 @@
 use netcore_runtime::endpoints::{GameOutline, ReplayEvent, ReplayFrame};
 use netcore_runtime::schema::RpcKind;
 
-use crate::replay::format::bytes::Parsed;
 use crate::replay::format::patch::Patch;
 use crate::replay::format::record::{RecordCodec, StoredRecord};
 use crate::replay::format::state::ReplayState;
 use crate::replay::schema::ExportedSchema;
-use crate::replay::value::store;
+use crate::stored::bytes::Parsed;
+use crate::stored::store;
 
 pub(super) struct FrameEncoder {
     game: GameOutline,

@@ -12,10 +12,11 @@ use super::Recorded;
 use super::encoder::FrameEncoder;
 use super::queue::{RecordingStatus, WriterMessage, queued_bytes};
 use crate::replay::RecordError;
+use crate::replay::format::block::nanos;
 use crate::replay::format::block::{self, BlockKind};
-use crate::replay::format::bytes::{Output, nanos};
 use crate::replay::format::map;
 use crate::replay::schema::Header;
+use crate::stored::bytes::Output;
 
 /// A block is written once it spans this long, in the game or by the clock. A crash loses no more.
 const BLOCK_SPAN: Duration = Duration::from_secs(1);

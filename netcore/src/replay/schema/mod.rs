@@ -1,13 +1,11 @@
 //! A game's schema as a file of its own, and as the start of every replay.
 //!
-//! `file` has the JSON, `value_type` the types of stored values, and `difference` the comparison of
-//! two schemas. `compatibility` lets a server accept an earlier one. `name` makes a file's text safe to print.
+//! `file` has the JSON, and `difference` the comparison of two schemas. `compatibility` lets a server
+//! accept an earlier one.
 
 mod compatibility;
 mod difference;
 mod file;
-mod name;
-mod value_type;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -17,11 +15,10 @@ use netcore_runtime::schema::{RpcKind, serde_subject};
 use serde::{Deserialize, Serialize};
 
 use crate::game::Game;
+use crate::stored::{SafeName, StoredMember, ValueType};
 
 pub use self::difference::Difference;
 pub(super) use self::file::{Header, MAX_SCHEMA_BYTES};
-pub(super) use self::name::SafeName;
-pub(super) use self::value_type::{StoredMember, ValueType};
 
 /// A game's types, fields and RPCs without its code: to keep with a release, and to compare with
 /// another's. Every replay has one. Needs the feature `replay`.

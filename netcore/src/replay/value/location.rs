@@ -3,10 +3,9 @@
 
 use glam::Vec3;
 
-use super::nested::StoredType;
-use super::scalar::{Scalar, skip};
-use crate::replay::format::bytes::Input;
-use crate::replay::schema::ValueType;
+use crate::stored::bytes::Input;
+use crate::stored::scalar::{Scalar, skip};
+use crate::stored::{StoredType, ValueType};
 
 /// The first two or three numbers in a row: a vector, an array, a tuple or a struct of them. Within
 /// another struct, a field named `location` or `position` is looked at before the first.

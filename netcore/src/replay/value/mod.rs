@@ -1,31 +1,23 @@
-//! Values as they are stored, and the ways to and from the wire form of the running game.
-//!
-//! - `store`: from wire form to stored form, when recording.
-//! - `fit`: whether a stored type can become the game's type.
-//! - `restore`: from stored form to wire form, when playing.
-//! - `json` and `location`: read a stored value without the game.
-//! - `scalar` and `nested`: read single values and follow recursive types, for the others.
+//! A stored value as the readers of a replay get it.
 
-mod fit;
-mod json;
 mod location;
-mod nested;
-mod restore;
-mod scalar;
-mod store;
 
 use std::fmt;
 
 use glam::Vec3;
 use serde::{Serialize, Serializer};
 
-pub(super) use self::fit::{Loss, fits, losses};
-pub(super) use self::json::show;
-pub(super) use self::nested::{LiveType, StoredType};
-pub(super) use self::restore::Restorer;
-pub(super) use self::store::store;
-use super::format::bytes::Input;
-use super::schema::ValueType;
+use crate::stored::bytes::Input;
+use crate::stored::{StoredType, StoredValue, ValueType, write_json};
+
+/// Writes compact JSON, in which no character commands a terminal.
+pub(super) fn show(value: &impl Serialize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let mut json = Vec::new();
+    match write_json(value, &mut json) {
+        Ok(()) => f.write_str(&String::from_utf8_lossy(&json)),
+        Err(_) => f.write_str("null"),
+    }
+}
 
 /// A field's value or a call's arguments, read without the game's code. Needs the feature `replay`.
 ///
@@ -50,11 +42,7 @@ impl<'a> Value<'a> {
 /// Bytes that are not of their type serialise as nothing.
 impl Serialize for Value<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        let at = StoredType::root(self.of);
-        match scalar::skip(&at, &Input::new(self.bytes)) {
-            Ok(()) => json::ValueSerializer { at, input: &Input::new(self.bytes) }.serialize(out),
-            Err(_) => out.serialize_none(),
-        }
+        StoredValue { of: self.of, bytes: self.bytes }.serialize(out)
     }
 }
 

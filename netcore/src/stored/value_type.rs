@@ -7,7 +7,7 @@ use super::SafeName;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(in crate::replay) enum ValueType {
+pub(crate) enum ValueType {
     Bool,
     Unsigned,
     Signed,
@@ -51,16 +51,16 @@ pub(in crate::replay) enum ValueType {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(in crate::replay) struct StoredMember {
-    pub(in crate::replay) name: SafeName,
+pub(crate) struct StoredMember {
+    pub(crate) name: SafeName,
     #[serde(rename = "type")]
-    pub(in crate::replay) of: ValueType,
+    pub(crate) of: ValueType,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(in crate::replay) struct Variant {
-    pub(in crate::replay) name: SafeName,
-    pub(in crate::replay) fields: Vec<StoredMember>,
+pub(crate) struct Variant {
+    pub(crate) name: SafeName,
+    pub(crate) fields: Vec<StoredMember>,
 }
 
 fn members(fields: &[(&str, WireType)]) -> Vec<StoredMember> {
@@ -71,7 +71,7 @@ fn members(fields: &[(&str, WireType)]) -> Vec<StoredMember> {
 }
 
 impl ValueType {
-    pub(in crate::replay) fn of(wire: &WireType) -> Self {
+    pub(crate) fn of(wire: &WireType) -> Self {
         let boxed = |inner: &WireType| Box::new(Self::of(inner));
         match wire {
             WireType::Bool => Self::Bool,
@@ -119,7 +119,7 @@ impl ValueType {
     }
 
     /// The type of each serde value in it, in order.
-    pub(in crate::replay) fn serde_names(&self) -> Vec<&str> {
+    pub(crate) fn serde_names(&self) -> Vec<&str> {
         let inner: Vec<&Self> = match self {
             Self::Postcard(name) => return vec![name],
             Self::Option(inner) | Self::List(inner) => vec![inner],
@@ -134,11 +134,11 @@ impl ValueType {
         inner.into_iter().flat_map(Self::serde_names).collect()
     }
 
-    pub(in crate::replay) fn is_integer(&self) -> bool {
+    pub(crate) fn is_integer(&self) -> bool {
         matches!(self, Self::Unsigned | Self::Signed)
     }
 
-    pub(in crate::replay) fn is_number(&self) -> bool {
+    pub(crate) fn is_number(&self) -> bool {
         self.is_integer() || matches!(self, Self::F32 | Self::F64 | Self::Stepped { .. })
     }
 }

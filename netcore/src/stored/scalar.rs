@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use netcore_runtime::wire::NetId;
 
+use super::Malformed;
+use super::bytes::{Input, Parsed, unzigzag};
 use super::nested::StoredType;
-use crate::replay::error::Malformed;
-use crate::replay::format::bytes::{Input, Parsed, unzigzag};
-use crate::replay::schema::{StoredMember, ValueType};
+use super::value_type::{StoredMember, ValueType};
 
 /// A value without parts.
 #[derive(Clone, Copy)]
-pub(super) enum Scalar<'a> {
+pub(crate) enum Scalar<'a> {
     Bool(bool),
     Integer(i128),
     U128(u128),
@@ -25,7 +25,7 @@ pub(super) enum Scalar<'a> {
 }
 
 impl<'a> Scalar<'a> {
-    pub(super) fn read(of: &ValueType, input: &Input<'a>) -> Parsed<Self> {
+    pub(crate) fn read(of: &ValueType, input: &Input<'a>) -> Parsed<Self> {
         const INVALID: Malformed = Malformed("a value is not of its type");
         Ok(match *of {
             ValueType::Bool => Self::Bool(input.flag()?),
@@ -58,7 +58,7 @@ impl<'a> Scalar<'a> {
         })
     }
 
-    pub(super) fn number(self) -> Option<f64> {
+    pub(crate) fn number(self) -> Option<f64> {
         match self {
             Self::Integer(integer) => Some(integer as f64),
             Self::F32(float) | Self::F64(float) => Some(float),
@@ -77,7 +77,7 @@ pub(super) fn read_variant<'t, T>(variants: &'t [T], input: &Input<'_>) -> Parse
 }
 
 /// Reads past a value.
-pub(super) fn skip(at: &StoredType<'_>, input: &Input<'_>) -> Parsed<()> {
+pub(crate) fn skip(at: &StoredType<'_>, input: &Input<'_>) -> Parsed<()> {
     let part = |of: &ValueType| skip(&at.enter(of)?, input);
     let members = |members: &[StoredMember]| members.iter().try_for_each(|member| part(&member.of));
     match at.of {

@@ -2,14 +2,14 @@
 
 use netcore_runtime::wire::WireType;
 
-use crate::replay::error::Malformed;
-use crate::replay::format::bytes::Parsed;
-use crate::replay::schema::ValueType;
+use super::Malformed;
+use super::bytes::Parsed;
+use super::value_type::ValueType;
 
 /// Room for the 128 boxes and containers that a value may have on the wire.
 const MAX_DEPTH: u32 = 400;
 
-pub(in crate::replay) trait RecursiveType {
+pub(crate) trait RecursiveType {
     /// If this stands for an enclosing struct or enum, how many further out that one is.
     fn recursion(&self) -> Option<usize>;
     fn is_struct_or_enum(&self) -> bool;
@@ -35,22 +35,22 @@ impl RecursiveType for WireType {
     }
 }
 
-pub(in crate::replay) struct Nested<'a, T> {
-    pub(in crate::replay) of: &'a T,
+pub(crate) struct Nested<'a, T> {
+    pub(crate) of: &'a T,
     outer: Option<&'a Nested<'a, T>>,
     depth: u32,
 }
 
-pub(in crate::replay) type StoredType<'a> = Nested<'a, ValueType>;
-pub(in crate::replay) type LiveType<'a> = Nested<'a, WireType>;
+pub(crate) type StoredType<'a> = Nested<'a, ValueType>;
+pub(crate) type LiveType<'a> = Nested<'a, WireType>;
 
 impl<'a, T: RecursiveType> Nested<'a, T> {
-    pub(in crate::replay) fn root(of: &'a T) -> Self {
+    pub(crate) fn root(of: &'a T) -> Self {
         Self { of, outer: None, depth: 0 }
     }
 
     /// Steps into a part of this type. The result is never a recursion.
-    pub(in crate::replay) fn enter(&'a self, part: &'a T) -> Parsed<Self> {
+    pub(crate) fn enter(&'a self, part: &'a T) -> Parsed<Self> {
         let depth = self.depth + 1;
         if depth > MAX_DEPTH {
             return Err(Malformed("a value nests too deep"));

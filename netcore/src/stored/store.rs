@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use netcore_runtime::wire::{DecodeError, Decoder, Format, NetId, NetValue, WireType};
 
+use super::Malformed;
+use super::bytes::{Output, Parsed, zigzag};
 use super::nested::LiveType;
-use crate::replay::error::Malformed;
-use crate::replay::format::bytes::{Output, Parsed, zigzag};
-use crate::replay::schema::ValueType;
+use super::value_type::ValueType;
 
 impl From<DecodeError> for Malformed {
     fn from(_: DecodeError) -> Self {
@@ -16,7 +16,7 @@ impl From<DecodeError> for Malformed {
 }
 
 /// Appends the stored form of the value in `wire`.
-pub(in crate::replay) fn store(of: &WireType, wire: &[u8], out: &mut Vec<u8>) -> Parsed<()> {
+pub(crate) fn store(of: &WireType, wire: &[u8], out: &mut Vec<u8>) -> Parsed<()> {
     convert(&LiveType::root(of), &mut Decoder::of_bytes(wire), out)
 }
 

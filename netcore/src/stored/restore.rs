@@ -2,41 +2,68 @@
 
 use netcore_runtime::wire::{Encoder, Format, NetId, NetValue, WireType};
 
+use super::Malformed;
+use super::bytes::{Input, Parsed};
+use super::direct::Steps;
 use super::fit::source_of;
 use super::nested::{LiveType, StoredType};
 use super::scalar::{Scalar, read_padding, read_variant, skip};
-use crate::replay::error::Malformed;
-use crate::replay::format::bytes::{Input, Parsed};
-use crate::replay::schema::{StoredMember, ValueType};
+use super::value_type::{StoredMember, ValueType};
 
 const UNFIT: Malformed = Malformed("a value does not fit its type of today");
 
+/// The way from one stored type to one of the game's.
+pub(crate) struct Conversion {
+    from: ValueType,
+    to: WireType,
+    is_same_type: bool,
+    short_cut: Option<Steps>,
+}
+
 /// Writes one value.
-pub(in crate::replay) struct Restorer<'a> {
+struct Restorer<'a> {
     out: &'a mut Encoder,
     /// A number was outside its range of today.
     is_clamped: &'a mut bool,
+    /// The stored type is that of the game, so no names need matching.
+    is_same_type: bool,
 }
 
 fn write(value: &impl NetValue, out: &mut Encoder) {
     value.encode(out, &Format::PLAIN);
 }
 
-impl<'a> Restorer<'a> {
-    pub(in crate::replay) fn run(
-        from: &ValueType,
-        to: &WireType,
-        bytes: &[u8],
-        out: &'a mut Encoder,
-        is_clamped: &'a mut bool,
-    ) -> Parsed<()> {
-        Self { out, is_clamped }.value(
-            &StoredType::root(from),
-            &LiveType::root(to),
-            &Input::new(bytes),
-        )
+impl Conversion {
+    /// `from` fits `to`.
+    pub(crate) fn new(from: &ValueType, to: &WireType) -> Self {
+        let is_same_type = *from == ValueType::of(to);
+        let short_cut = Steps::of([to]).filter(|_| is_same_type);
+        Self { from: from.clone(), to: to.clone(), is_same_type, short_cut }
     }
 
+    /// Whether running `steps` does the same.
+    #[cfg(feature = "snapshot")]
+    pub(crate) fn equals(&self, steps: &Steps) -> bool {
+        self.short_cut.as_ref() == Some(steps)
+    }
+
+    /// Writes the value in `bytes`, and returns whether a number had to be clamped.
+    pub(crate) fn run(&self, bytes: &[u8], out: &mut Encoder) -> Parsed<bool> {
+        let mut is_clamped = false;
+        if let Some(steps) = &self.short_cut {
+            return steps.run(&Input::new(bytes), out, &mut is_clamped).map(|()| is_clamped);
+        }
+        let is_same_type = self.is_same_type;
+        Restorer { out, is_clamped: &mut is_clamped, is_same_type }.value(
+            &StoredType::root(&self.from),
+            &LiveType::root(&self.to),
+            &Input::new(bytes),
+        )?;
+        Ok(is_clamped)
+    }
+}
+
+impl Restorer<'_> {
     fn value(&mut self, from: &StoredType<'_>, to: &LiveType<'_>, input: &Input<'_>) -> Parsed<()> {
         use {ValueType as V, WireType as W};
         match (from.of, to.of) {
@@ -111,7 +138,8 @@ impl<'a> Restorer<'a> {
 
     fn item(&mut self, write: impl FnOnce(&mut Restorer<'_>) -> Parsed<()>) -> Parsed<()> {
         let is_clamped = &mut *self.is_clamped;
-        self.out.item(|out| write(&mut Restorer { out, is_clamped })).ok_or(UNFIT)?
+        let is_same_type = self.is_same_type;
+        self.out.item(|out| write(&mut Restorer { out, is_clamped, is_same_type })).ok_or(UNFIT)?
     }
 
     fn items(
@@ -149,11 +177,14 @@ impl<'a> Restorer<'a> {
         live: &[(&str, WireType)],
         input: &Input<'_>,
     ) -> Parsed<()> {
+        let in_order = stored.iter().zip(live).map(|(old, new)| (&old.of, &new.1));
+        if self.is_same_type {
+            return self.parts(from, to, in_order, input);
+        }
         let sources: Vec<_> =
             live.iter().map(|(name, new)| source_of(from, stored, to, name, new)).collect();
         if sources.iter().copied().eq((0..stored.len()).map(Some)) {
-            let parts = stored.iter().zip(live).map(|(old, new)| (&old.of, &new.1));
-            return self.parts(from, to, parts, input);
+            return self.parts(from, to, in_order, input);
         }
         // The fields have changed. So find where each stored one starts, and read them in the
         // game's order.
@@ -168,7 +199,7 @@ impl<'a> Restorer<'a> {
         })
     }
 
-    /// Writes the plainest value of a type, for a part that the replay does not have.
+    /// Writes the plainest value of a type, for a part that the file does not have.
     fn zero(&mut self, to: &LiveType<'_>) -> Parsed<()> {
         let mut zeros = |parts: &mut dyn Iterator<Item = &WireType>| {
             for part in parts {

@@ -3,7 +3,7 @@
 use netcore_runtime::wire::WireType;
 
 use super::nested::{LiveType, RecursiveType, StoredType};
-use crate::replay::schema::{StoredMember, ValueType};
+use super::value_type::{StoredMember, ValueType};
 
 /// The pairs of parts that must fit for the whole to. `None` if the two are of different kinds.
 fn parts<'a>(from: &'a ValueType, to: &'a WireType) -> Option<Vec<(&'a ValueType, &'a WireType)>> {
@@ -29,7 +29,7 @@ fn parts<'a>(from: &'a ValueType, to: &'a WireType) -> Option<Vec<(&'a ValueType
     })
 }
 
-pub(in crate::replay) fn fits(from: &StoredType<'_>, to: &LiveType<'_>) -> bool {
+pub(crate) fn fits(from: &StoredType<'_>, to: &LiveType<'_>) -> bool {
     let all_fit = |parts: Vec<_>| parts.into_iter().all(|(old, new)| part_fits(from, to, old, new));
     parts(from.of, to.of).is_some_and(all_fit)
 }
@@ -50,9 +50,20 @@ pub(super) fn source_of(
     part_fits(from, to, &stored[at].of, new).then_some(at)
 }
 
+/// Whether a serde type that is in both values has changed its layout. A layout of `old` is in
+/// `old_layouts`, in the order of its serde values.
+pub(crate) fn has_new_layout(old: &ValueType, old_layouts: &str, new: &WireType) -> bool {
+    let Some(new_layouts) = new.serde_layouts() else { return false };
+    let new = ValueType::of(new);
+    let now: Vec<_> = new.serde_names().into_iter().zip(new_layouts.split("; ")).collect();
+    old.serde_names().into_iter().zip(old_layouts.split("; ")).any(|(name, layout)| {
+        now.iter().any(|&(other, _)| other == name) && !now.contains(&(name, layout))
+    })
+}
+
 /// What happens to a part of a value that fits as a whole.
 #[derive(Debug, Clone, Copy)]
-pub(in crate::replay) enum Loss {
+pub(crate) enum Loss {
     Gone,
     Retyped,
     Added,
@@ -60,7 +71,7 @@ pub(in crate::replay) enum Loss {
 }
 
 /// Tells `note` of each part that does not carry over, by its path from `path`.
-pub(in crate::replay) fn losses(
+pub(crate) fn losses(
     from: &StoredType<'_>,
     to: &LiveType<'_>,
     path: &str,

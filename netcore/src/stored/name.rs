@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 /// Text in which every character that commands a terminal is spelled out, as `\u{1b}`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
-pub(in crate::replay) struct SafeName(String);
+pub(crate) struct SafeName(String);
 
 impl SafeName {
-    pub(in crate::replay) fn new(text: &str) -> Self {
+    pub(crate) fn new(text: &str) -> Self {
         let mut safe = String::with_capacity(text.len());
         for char in text.chars() {
             if is_command(char) { safe.extend(char.escape_unicode()) } else { safe.push(char) }

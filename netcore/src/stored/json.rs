@@ -1,33 +1,59 @@
 //! Stored values for serde, and JSON that is safe to print.
 
-use std::fmt;
+use std::io;
 
 use netcore_runtime::wire::NetId;
 use netcore_runtime::world::is_command;
 use serde::ser::{Error, SerializeMap, SerializeSeq};
 use serde::{Serialize, Serializer};
 
+use super::bytes::{Input, Parsed};
 use super::nested::StoredType;
-use super::scalar::{Scalar, read_padding, read_variant};
-use crate::replay::format::bytes::{Input, Parsed};
-use crate::replay::schema::{StoredMember, ValueType};
+use super::scalar::{Scalar, read_padding, read_variant, skip};
+use super::value_type::{StoredMember, ValueType};
 
-/// Writes compact JSON, in which no character commands a terminal.
-pub(in crate::replay) fn show(value: &impl Serialize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let json = serde_json::to_string(value).unwrap_or_else(|_| "null".into());
-    for piece in json.split_inclusive(is_command) {
-        match piece.strip_suffix(is_command).zip(piece.chars().next_back()) {
-            Some((safe, command)) => write!(f, "{safe}\\u{:04x}", u32::from(command))?,
-            None => f.write_str(piece)?,
+/// A stored value, for serde. Bytes that are not of their type serialise as nothing.
+pub(crate) struct StoredValue<'a> {
+    pub(crate) of: &'a ValueType,
+    pub(crate) bytes: &'a [u8],
+}
+
+impl Serialize for StoredValue<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let at = StoredType::root(self.of);
+        match skip(&at, &Input::new(self.bytes)) {
+            Ok(()) => ValueSerializer { at, input: &Input::new(self.bytes) }.serialize(out),
+            Err(_) => out.serialize_none(),
         }
     }
-    Ok(())
+}
+
+/// Writes compact JSON, in which no character commands a terminal.
+pub(crate) fn write_json(value: &impl Serialize, out: impl io::Write) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, SafeFormatter))?)
+}
+
+struct SafeFormatter;
+
+impl serde_json::ser::Formatter for SafeFormatter {
+    fn write_string_fragment<W>(&mut self, out: &mut W, fragment: &str) -> io::Result<()>
+    where
+        W: ?Sized + io::Write,
+    {
+        for piece in fragment.split_inclusive(is_command) {
+            match piece.strip_suffix(is_command).zip(piece.chars().next_back()) {
+                Some((safe, command)) => write!(out, "{safe}\\u{:04x}", u32::from(command))?,
+                None => out.write_all(piece.as_bytes())?,
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The next value of `input`. It can be serialised once.
-pub(super) struct ValueSerializer<'a, 'b> {
-    pub(super) at: StoredType<'a>,
-    pub(super) input: &'a Input<'b>,
+struct ValueSerializer<'a, 'b> {
+    at: StoredType<'a>,
+    input: &'a Input<'b>,
 }
 
 /// The fields of a struct or of a variant.

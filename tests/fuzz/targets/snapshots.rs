@@ -1,0 +1,3 @@
+#![no_main]
+
+netcore_fuzz::fuzz!(SNAPSHOTS);
