@@ -48,6 +48,8 @@ pub(crate) enum Guarantee {
     Sessions,
     /// A recording is complete, and plays.
     Replay,
+    /// What is restored is what was saved.
+    Snapshots,
     /// Memory does not grow with time.
     FlatMemory,
     NoPanic,

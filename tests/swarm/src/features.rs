@@ -38,6 +38,8 @@ features! {
     Rollback,
     /// Clients that meet the conditions of a replay. Every game is recorded.
     Replays,
+    /// Actors and whole worlds that are saved and restored.
+    Snapshots,
     Sessions,
     HardTravel,
     SeamlessTravel,

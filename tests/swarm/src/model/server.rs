@@ -157,6 +157,20 @@ impl ServerModel {
         }))
     }
 
+    /// Gives a restored object the birth and the switches of the one that was saved.
+    pub(crate) fn pass_on(&mut self, saved: NetId, restored: NetId) {
+        let ObjectModel { birth, is_static, cond, is_custom_on, dynamic_cond, .. } =
+            self.objects[&saved];
+        let groups = self.objects[&saved].groups.clone();
+        let object = self.object(restored);
+        object.birth = birth;
+        object.is_static = is_static;
+        object.cond = cond;
+        object.is_custom_on = is_custom_on;
+        object.dynamic_cond = dynamic_cond;
+        object.groups = groups;
+    }
+
     pub(crate) fn object(&mut self, id: NetId) -> &mut ObjectModel {
         let object = self.objects.get_mut(&id).unwrap();
         self.changes.actors.insert(object.actor);

@@ -5,7 +5,7 @@
 //! - `moves` picks each move. `orders`, `calls`, `effects`, `players`, `faults` and `arena_moves` carry
 //!   moves out.
 //! - `machine` checks a client after each frame.
-//! - `arena`, `kites`, `login`, `prediction`, `replay`, `sessions`, `sign` and `travel` each cover one
+//! - `arena`, `kites`, `login`, `prediction`, `replay`, `saves`, `sessions`, `sign` and `travel` each cover one
 //!   feature.
 
 mod arena;
@@ -22,6 +22,7 @@ mod orders;
 mod players;
 mod prediction;
 mod replay;
+mod saves;
 mod sessions;
 mod setup;
 mod sign;
@@ -35,6 +36,7 @@ use netcore::ConnectionStats;
 use netcore::prelude::*;
 use netcore::session::Sessions;
 use netcore::sim::Sim;
+use netcore::snapshot::SpreadSnapshot;
 
 use self::arena::Arena;
 use self::kites::Kites;
@@ -72,6 +74,7 @@ pub(crate) struct Run {
     travel_order: Option<TravelOrder>,
     travels: u32,
     recorder: Option<ActiveRecording>,
+    spread: Option<SpreadSnapshot>,
     /// The server's sessions, if it is listed.
     hosting: Option<Sessions>,
     /// What has been done, for the report of a failure.
@@ -97,6 +100,7 @@ impl Run {
             travel_order: None,
             travels: 0,
             recorder: None,
+            spread: None,
             hosting: None,
             transcript: vec![setup.to_string()],
             tally: Tally::default(),
@@ -135,6 +139,7 @@ impl Run {
     pub(crate) fn step(&mut self) -> Checked {
         self.tally.count(Event::Frame);
         self.server_model.refresh(self.sim.server_ref());
+        self.step_spread_snapshot()?;
         // The game's hooks read the model, so it is lent to the server for the frame.
         self.sim.server().insert_resource(std::mem::take(&mut self.server_model));
         self.note_kite_owners();

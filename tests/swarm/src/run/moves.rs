@@ -27,6 +27,7 @@ impl Run {
             (60..66, Some(actor)) if self.has(Feature::Subobjects) => self.add_effect(actor, rng),
             (66..90, _) if self.has(Feature::Rollback) => self.disturb_the_arena(rng),
             (170..180, _) if self.has(Feature::OwnerFields) => self.disturb_a_kite(rng),
+            (188..194, _) if self.has(Feature::Snapshots) => self.save_and_restore(rng)?,
             (194..200, _) => self.repaint_the_sign(),
             (6..20, _) => self.disturb_a_client(rng),
             (20..40, _) if self.has(Feature::Calls) => self.call_from_a_client(rng),
