@@ -19,6 +19,8 @@ mod replay;
 #[cfg(feature = "rollback")]
 mod rollback;
 mod scaling;
+#[cfg(feature = "snapshots")]
+mod snapshots;
 mod threads;
 #[cfg(feature = "patches")]
 mod two_builds;
@@ -75,6 +77,8 @@ pub(crate) enum Measure {
     Threads,
     /// Recording an hour, and seeking in it.
     Replay,
+    /// Taking and restoring the snapshot of 100,000 actors, and of a million.
+    Snapshots,
     /// Rolling 200 predicted actors back by 12 ticks, on netcore and lightyear.
     Rollback,
     /// The build time of the macros, against serde's.
@@ -120,6 +124,12 @@ impl Measure {
             Self::Loopback => loopback::measure(settings),
             Self::Threads => threads::measure(settings),
             Self::Replay => replay::measure(settings),
+            #[cfg(feature = "snapshots")]
+            Self::Snapshots => snapshots::measure(settings),
+            #[cfg(not(feature = "snapshots"))]
+            Self::Snapshots => {
+                Ok(Report::skipped("this revision has no `Snapshot`; take a later one"))
+            }
             #[cfg(feature = "rollback")]
             Self::Rollback => rollback::measure(settings),
             #[cfg(not(feature = "rollback"))]

@@ -8,8 +8,11 @@ use super::output_of;
 use crate::{Result, cargo};
 
 /// This package's features, each with a path that a revision has if it can build that feature.
-const FEATURES: [(&str, &str); 2] =
-    [("patches", "netcore-runtime/src/replication/builds"), ("traces", "netcore/src/sim/trace")];
+const FEATURES: [(&str, &str); 3] = [
+    ("patches", "netcore-runtime/src/replication/builds"),
+    ("snapshots", "netcore/src/snapshot"),
+    ("traces", "netcore/src/sim/trace"),
+];
 
 const BENCHES: &str = env!("CARGO_MANIFEST_DIR");
 
