@@ -15,7 +15,8 @@ const SEATS: usize = 4;
 pub(crate) struct Cart {
     #[replicated(location, precision = 0.001)]
     pub(crate) at: Interpolated<Vec2>,
-    #[replicated]
+    /// Players are not saved with the world.
+    #[replicated(transient)]
     pub(crate) riders: Vec<NetRef<Builder>>,
 }
 

@@ -1,10 +1,12 @@
 //! A co-op building world with 100,000 blocks, chests, and carts that change drivers. This plays a
-//! visit on a bad simulated network, and prints what it costs.
+//! visit on a bad simulated network, and prints what it costs. Then it saves the world, starts the server
+//! again, and takes a player far enough for the chunks to be unloaded.
 
 mod builder;
 mod cart;
 mod chest;
 mod site;
+mod storage;
 mod terrain;
 #[cfg(test)]
 mod tests;
@@ -12,6 +14,7 @@ mod tests;
 use netcore::glam::IVec3;
 use netcore::prelude::*;
 use netcore::sim::{ClientId, Sim};
+use netcore::snapshot::SnapshotError;
 
 use crate::cart::Cart;
 use crate::terrain::Block;
@@ -25,7 +28,7 @@ fn arrive(sim: &mut Sim, name: &str) -> ClientId {
     client
 }
 
-fn main() {
+fn main() -> Result<(), SnapshotError> {
     let mut sim = site::with_blocks(site::BLOCKS, 1);
     let ann = arrive(&mut sim, "Ann");
     let roof = IVec3::new(1, 1, 9);
@@ -57,4 +60,26 @@ fn main() {
         sim.settle();
     }
     println!("\n{}", sim.stats());
+    come_back_another_day(sim)
+}
+
+fn come_back_another_day(mut sim: Sim) -> Result<(), SnapshotError> {
+    let folder = tempfile::tempdir()?;
+    storage::open(sim.server(), folder.path())?;
+    site::save(&sim)?;
+    println!("the world is saved in {} files", std::fs::read_dir(&folder)?.count());
+
+    let mut sim = site::restart(folder.path(), 2)?;
+    let ann = site::join(&mut sim);
+    for (place, at) in [("at home", Vec2::ZERO), ("far away", Vec2::X * 1e3), ("back", Vec2::ZERO)]
+    {
+        site::teleport(&mut sim, ann, at);
+        let world = sim.server_ref();
+        let chests: Vec<_> = world.iter().filter_map(|(it, _)| chest::items(world, it)).collect();
+        println!(
+            "with Ann {place}, the server has {} blocks and {chests:?}",
+            terrain::count(world)
+        );
+    }
+    Ok(())
 }

@@ -6,8 +6,9 @@ use netcore::sim::{ClientId, Sim};
 
 use crate::builder::Builder;
 use crate::cart::{self, Cart};
-use crate::chest;
+use crate::chest::{self, Chest};
 use crate::site::{self, BLOCKS, build, builder, join, steer};
+use crate::storage;
 use crate::terrain::{self, Block};
 
 fn players<const N: usize>(seed: u64) -> (Sim, [ClientId; N]) {
@@ -146,4 +147,82 @@ fn a_passenger_takes_over_from_a_driver_who_drops_and_sees_what_is_near_the_cart
     assert_eq!(sim.server().refs::<Builder>().len(), 1);
     steer(&mut sim, bob, Vec2::Y, 1);
     assert!(sim.server().get(cart).unwrap().at.y > 14.0);
+}
+
+const FAR: Vec2 = Vec2::new(1_000.0, 0.0);
+
+/// A world in `folder`, with one player, a block and a chest at home, and a block far away.
+fn homestead(folder: &std::path::Path) -> (Sim, ClientId) {
+    let (mut sim, [ann]) = players(1);
+    storage::open(sim.server(), folder).unwrap();
+    terrain::set(sim.server(), IVec3::ZERO, Some(Block::Wood));
+    terrain::set(sim.server(), FAR.as_ivec2().extend(0), Some(Block::Stone));
+    chest::spawn(sim.server(), Vec2::X, &["axe", "rope"]);
+    site::await_disk(&mut sim);
+    (sim, ann)
+}
+
+/// Opens the one chest, and returns what the player sees in it.
+fn look_in_the_chest(sim: &mut Sim, client: ClientId) -> String {
+    let chest = sim.client(client).single::<Chest>().unwrap();
+    assert_eq!(chest::items(sim.client(client), chest), None);
+    sim.client(client).rpc(chest).set_open(true);
+    sim.settle();
+    chest::items(sim.client(client), chest).unwrap().join(" ")
+}
+
+#[test]
+fn a_restarted_server_has_the_blocks_chests_and_carts_of_the_last_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut sim, ann) = homestead(folder.path());
+    let cart = board(&mut sim, &[ann]);
+    steer(&mut sim, ann, Vec2::Y, 1);
+    let parked = *sim.server().get(cart).unwrap().at;
+    site::save(&sim).unwrap();
+    terrain::set(sim.server(), IVec3::Z, Some(Block::Glass));
+    drop(sim);
+
+    let mut sim = site::restart(folder.path(), 2).unwrap();
+    let bob = join(&mut sim);
+    site::await_disk(&mut sim);
+    let blocks = [IVec3::ZERO, IVec3::Z].map(|at| terrain::get(sim.client(bob), at));
+    assert_eq!(blocks, [Some(Block::Wood), None]);
+    assert_eq!(look_in_the_chest(&mut sim, bob), "axe rope");
+    let (_, cart) = sim.server_ref().iter::<Cart>().next().unwrap();
+    assert_eq!((*cart.at, cart.riders.len()), (parked, 0));
+    site::teleport(&mut sim, bob, FAR);
+    assert_eq!(terrain::get(sim.client(bob), FAR.as_ivec2().extend(0)), Some(Block::Stone));
+}
+
+#[test]
+fn each_machine_holds_only_the_chunks_near_its_players() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut sim, ann) = homestead(folder.path());
+    let blocks = |sim: &Sim, client| [sim.server_ref(), sim.client_ref(client)].map(terrain::count);
+    assert_eq!(blocks(&sim, ann), [1, 1]);
+    build(&mut sim, ann, IVec3::Z, Some(Block::Glass));
+
+    site::teleport(&mut sim, ann, FAR);
+    assert_eq!(blocks(&sim, ann), [1, 1]);
+    assert_eq!(sim.server().refs::<Chest>(), []);
+    site::teleport(&mut sim, ann, Vec2::ZERO);
+    assert_eq!(blocks(&sim, ann), [2, 2]);
+    assert_eq!(look_in_the_chest(&mut sim, ann), "axe rope");
+
+    // The server keeps the chunk at home for Bob, and Ann forgets it.
+    let bob = join(&mut sim);
+    site::teleport(&mut sim, ann, FAR);
+    sim.run_for(Duration::from_secs(10));
+    assert_eq!([blocks(&sim, ann), blocks(&sim, bob)], [[3, 1], [3, 2]]);
+    sim.assert_converged();
+}
+
+#[test]
+fn a_chunk_that_cannot_be_saved_stays_in_the_world() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut sim, ann) = homestead(folder.path());
+    folder.close().unwrap();
+    site::teleport(&mut sim, ann, -FAR);
+    assert_eq!(terrain::get(sim.server(), IVec3::ZERO), Some(Block::Wood));
+    assert_eq!(sim.server().refs::<Chest>().len(), 1);
 }
