@@ -140,6 +140,10 @@ mod sessions {}
 mod transports {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/guide/websocket.md")]
+mod websocket {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/guide/running.md")]
 mod running {}
 

@@ -60,6 +60,8 @@
 //!
 //! `inspector` is a web page that shows what a running game sends.
 //!
+//! `websocket` lets in players whose network blocks UDP; see [`Game::allow_websocket`].
+//!
 //! `browser` lets a server take players in web pages too; see [`Game::allow_browsers`]. The page's
 //! own build, for `wasm32-unknown-unknown`, takes no features.
 //!

@@ -45,6 +45,10 @@ pub(crate) struct Browser {
 
 impl Browser {
     pub(crate) fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    pub(crate) fn start_with(flags: &[&str]) -> Self {
         let (driver, port) = start_driver();
         let agent = ureq::Agent::config_builder()
             .proxy(None)
@@ -54,7 +58,8 @@ impl Browser {
         let mut browser = Self { agent: agent.build().into(), session, _driver: driver };
 
         let sandbox = is_root().then_some("--no-sandbox");
-        let mut options = json!({ "args": FLAGS.iter().chain(&sandbox).collect::<Vec<_>>() });
+        let mut options =
+            json!({ "args": FLAGS.iter().chain(flags).chain(&sandbox).collect::<Vec<_>>() });
         if let Ok(binary) = env::var("CHROMIUM") {
             options["binary"] = binary.into();
         }

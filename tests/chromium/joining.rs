@@ -13,7 +13,7 @@ use wasm_site::{Profile, Site};
 use crate::browser::Browser;
 use crate::running::Running;
 
-static ORIGIN: LazyLock<String> = LazyLock::new(|| {
+pub(crate) static ORIGIN: LazyLock<String> = LazyLock::new(|| {
     let site = Site::build("netcore-test-page", Profile::Debug, include_str!("../page/index.html"));
     site.unwrap_or_else(|error| panic!("{error}")).serve(0).unwrap()
 });
@@ -27,19 +27,19 @@ pub(crate) fn open_page() -> Browser {
 }
 
 /// A server, and the reasons for which its players leave.
-fn serve(game: Game) -> (Running, Receiver<DisconnectReason>) {
+pub(crate) fn serve(game: Game) -> (Running, Receiver<DisconnectReason>) {
     let (left, reasons) = channel();
     let game = game.on_leave(move |_, _, reason| _ = left.send(reason.clone()));
     (Running::new(GameInstance::dedicated(game, "127.0.0.1:0").unwrap()), reasons)
 }
 
 #[track_caller]
-fn next(reasons: &Receiver<DisconnectReason>) -> DisconnectReason {
+pub(crate) fn next(reasons: &Receiver<DisconnectReason>) -> DisconnectReason {
     reasons.recv_timeout(Duration::from_secs(10)).unwrap()
 }
 
 /// Why the page cannot start to connect, if so.
-fn connect(page: &Browser, url: &str) -> Option<String> {
+pub(crate) fn connect(page: &Browser, url: &str) -> Option<String> {
     page.eval(&format!("game.connect({})", json!(url))).as_str().map(Into::into)
 }
 
@@ -51,20 +51,20 @@ fn join(page: &Browser, server: &Running) {
 }
 
 #[track_caller]
-fn reason(page: &Browser) -> String {
+pub(crate) fn reason(page: &Browser) -> String {
     page.wait_for("game.reason()").as_str().unwrap().into()
 }
 
 /// The page's call reaches `other`, and the changed state comes back.
 #[track_caller]
-fn assert_heard(page: &Browser, other: &Running, text: &str) {
+pub(crate) fn assert_heard(page: &Browser, other: &Running, text: &str) {
     page.wait_for(&format!("game.write({})", json!(text)));
     other.wait_until(|other| notes(other.world()).iter().any(|note| note == text));
     page.wait_for(&format!("game.notes().includes({})", json!(text)));
 }
 
 /// Text that fills many datagrams, and shows any that is out of place.
-fn long_text() -> String {
+pub(crate) fn long_text() -> String {
     (0..20_000).map(|number| format!("{number} ")).collect()
 }
 

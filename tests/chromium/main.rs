@@ -8,4 +8,5 @@ mod joining;
 mod live_village;
 mod old_data;
 mod running;
+mod websocket;
 mod yard;

@@ -39,6 +39,12 @@ pub fn connect(url: &str) -> Option<String> {
     join(crate::game(), url)
 }
 
+/// As `connect`, in a game that allows WebSocket.
+#[wasm_bindgen]
+pub fn connect_with_fallback(url: &str) -> Option<String> {
+    join(crate::game().allow_websocket(), url)
+}
+
 #[wasm_bindgen]
 extern "C" {
     /// The test defines it.

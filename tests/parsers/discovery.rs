@@ -20,8 +20,8 @@ static HOSTED: LazyLock<(SessionId, Listing)> =
 type Parser = fn(&[u8]) -> Option<()>;
 
 /// In the order of [`seeds`].
-const PARSERS: [Parser; 7] =
-    [lan_query, lan_answer, listing, search, ping_answer, close_reason, pieces];
+const PARSERS: [Parser; 8] =
+    [lan_query, lan_answer, listing, search, ping_answer, close_reason, pieces, websocket_message];
 
 pub(crate) fn run(input: &[u8]) -> Outcome {
     let Some((&choice, bytes)) = input.split_first() else { return Outcome::Refused };
@@ -40,6 +40,7 @@ pub(crate) fn seeds() -> Vec<Vec<u8>> {
         [&[0x80, 0, 0, 0, 0], &parsers::ping_probe(9)[5..23]].concat(),
         parsers::farewell_to_reason(b"\xff\x02gone").into_bytes(),
         halves,
+        b"\x00\x03\x00abc\x01\x00d".to_vec(),
     ];
     (0..).zip(bodies).map(|(choice, body)| [vec![choice], body].concat()).collect()
 }
@@ -109,6 +110,11 @@ fn close_reason(bytes: &[u8]) -> Option<()> {
     );
     let farewell = parsers::farewell_from_reason(&String::from_utf8_lossy(bytes))?;
     assert!(farewell.len() <= MAX_FAREWELL_LEN);
+    Some(())
+}
+
+fn websocket_message(bytes: &[u8]) -> Option<()> {
+    assert_eq!(parsers::rewrite_websocket_message(bytes)?, bytes);
     Some(())
 }
 

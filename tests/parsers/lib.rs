@@ -76,7 +76,7 @@ pub const ROUTES: Target = Target { run: routes::run, seeds: routes::seeds };
 pub const VALUES: Target = Target { run: values::run, seeds: values::seeds };
 /// URLs, options, tokens, invites and the inspector's requests.
 pub const URLS: Target = Target { run: urls::run, seeds: urls::seeds };
-/// LAN packets, listings, searches, pings and WebTransport's framing.
+/// LAN packets, listings, searches, pings, and the framing of WebTransport and WebSocket.
 pub const DISCOVERY: Target = Target { run: discovery::run, seeds: discovery::seeds };
 /// Replay files.
 pub const REPLAYS: Target = Target { run: replays::run, seeds: replays::seeds };

@@ -10,6 +10,8 @@ pub(crate) const FRAME: Duration = Duration::from_millis(4);
 pub(crate) struct Fire {
     #[replicated]
     pub(crate) logs: u32,
+    #[replicated]
+    pub(crate) tale: String,
     pub(crate) songs_heard: u32,
 }
 

@@ -4,5 +4,7 @@
 mod camp;
 mod listening;
 mod relay;
+mod strangers;
 mod transports;
 mod urls;
+mod websocket;

@@ -2,8 +2,10 @@
 //!
 //! - [`links`] has the simulated links that a test runs on.
 //! - [`logs`] captures the warnings and errors of one test.
+//! - [`proxy`] stands for a network that blocks UDP, and may stall.
 //! - [`seeds`] chooses the seeds of a random test.
 
 pub mod links;
 pub mod logs;
+pub mod proxy;
 pub mod seeds;

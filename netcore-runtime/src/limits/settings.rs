@@ -166,6 +166,12 @@ impl Limits {
         self.client_packets_per_second
     }
 
+    /// What `client_bytes_per_second` was given, for the built-in transport.
+    #[doc(hidden)]
+    pub fn bytes_from_client(&self) -> u32 {
+        self.client_bytes_per_second
+    }
+
     /// How many bytes a server takes from a client in a second: 1 MiB by default, and at least 4 KiB.
     #[track_caller]
     pub fn client_bytes_per_second(mut self, bytes: u32) -> Self {

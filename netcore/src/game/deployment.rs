@@ -21,6 +21,14 @@ impl Quic {
     }
 }
 
+#[cfg(feature = "websocket")]
+impl crate::transport::WebSocket {
+    /// With the game's time-out, limits, key, public address and allowed browsers.
+    pub fn new(game: &Game) -> Self {
+        Self { settings: Quic::new(game) }
+    }
+}
+
 impl Game {
     /// The key of this game's servers. Without it, a server makes a new one each time it listens.
     /// Needs the feature `quic`.

@@ -59,6 +59,7 @@ pub struct Game {
     pub(crate) rules: Option<FrameworkRules>,
     pub(crate) browsers: Option<Origins>,
     pub(crate) networks: NamedNetworks,
+    pub(crate) allows_websocket: bool,
     #[cfg(feature = "quic")]
     pub(crate) deployment: deployment::Deployment,
 }
@@ -71,6 +72,7 @@ impl Game {
             rules: None,
             browsers: None,
             networks: NamedNetworks::new(),
+            allows_websocket: false,
             #[cfg(feature = "quic")]
             deployment: Default::default(),
         }

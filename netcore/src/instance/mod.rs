@@ -1,5 +1,6 @@
 //! A game that runs on a real network, by the real clock.
 
+mod built_in;
 mod clock;
 mod disposal;
 mod hosting;

@@ -5,11 +5,11 @@ use std::net::ToSocketAddrs;
 
 use netcore_runtime::world::NetMode;
 
-use super::GameInstance;
 use super::networks::Networks;
+use super::{GameInstance, built_in};
 use crate::game::Game;
+use crate::transport::Quic;
 use crate::transport::StartError;
-use crate::transport::quic::{Quic, QuicTransport};
 
 impl GameInstance {
     /// A server without a local player, listening on `address`, such as `"0.0.0.0:7777"`. Port 0
@@ -52,10 +52,11 @@ impl GameInstance {
         url: &str,
     ) -> Result<Self, StartError> {
         let quic = Quic::new(&game);
+        let allows_websocket = game.allows_websocket;
         let networks = Networks::built_in(&game);
         let setup = game.into_setup();
         let to = setup.resolve_map(url)?;
-        let transport = QuicTransport::listen(address, &quic)?;
-        Ok(Self::host(setup, mode, to, networks, vec![Box::new(transport)]))
+        let transports = built_in::listen(address, &quic, allows_websocket)?;
+        Ok(Self::host(setup, mode, to, networks, transports))
     }
 }

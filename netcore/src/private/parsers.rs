@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use crate::agones::GameServerStatus;
 use crate::session::{Listing, SessionId, lan_packet, probe};
+use crate::transport::framing::Frame;
 use crate::transport::quic::PacketFilter;
 use crate::transport::webtransport::farewell;
 use crate::transport::webtransport::halves::{Joiner, Splitter};
@@ -65,6 +66,11 @@ pub fn split_datagram(prefix: &[u8], datagram: &[u8], limit: usize) -> Vec<Vec<u
 pub fn join_datagrams(pieces: &[&[u8]]) -> Vec<Vec<u8>> {
     let mut joiner = Joiner::default();
     pieces.iter().filter_map(|piece| joiner.join(piece).map(<[u8]>::to_vec)).collect()
+}
+
+/// Reads a WebSocket message, and writes it again.
+pub fn rewrite_websocket_message(message: &[u8]) -> Option<Vec<u8>> {
+    Frame::read(message).map(|frame| frame.write())
 }
 
 /// The filter that a QUIC server puts before its socket.

@@ -4,6 +4,8 @@ use std::io;
 use std::net::SocketAddr;
 
 use netcore_runtime::limits::Limit;
+#[cfg(any(feature = "quic", all(target_family = "wasm", target_os = "unknown")))]
+use netcore_runtime::url::Url;
 use netcore_runtime::url::UrlError;
 use netcore_runtime::world::{DisconnectReason, TravelError};
 
@@ -20,7 +22,7 @@ pub enum TransportError {
     /// No server answered, or its name did not resolve.
     #[error(
         "cannot reach a server at {address}: {cause}; check the address, that the server runs, \
-         and that no firewall blocks its UDP port"
+         and that no firewall blocks its port: UDP, or TCP for WebSocket"
     )]
     Unreachable {
         /// The address that was tried.
@@ -116,6 +118,15 @@ pub enum StartError {
     /// The game allows browsers, but netcore was built without the means.
     #[error("`Game::allow_browsers` needs netcore's `browser` feature on a server; turn it on")]
     NoBrowserFeature,
+    /// The game allows WebSocket, or a URL asks for it, but netcore was built without the means.
+    #[error("WebSocket needs netcore's `websocket` feature outside a web page; turn it on")]
+    NoWebSocketFeature,
+    /// A page was to join over WebSocket by a URL with a whole public key, which it cannot check there.
+    #[error(
+        "a browser cannot join {0} over WebSocket, as it cannot check a key there; give the server \
+         a certificate from an authority, with `ServerIdentity::load_certificate`"
+    )]
+    NoAuthority(String),
     /// The browser has no WebTransport, or keeps it from this page.
     #[error(
         "this page has no WebTransport; use a recent browser, and serve the page over https or \
@@ -145,6 +156,20 @@ impl From<TravelError> for StartError {
             TravelError::Url(error) => Self::Url(error),
             error => Self::Travel(error),
         }
+    }
+}
+
+#[cfg(any(feature = "quic", all(target_family = "wasm", target_os = "unknown")))]
+pub(crate) fn unreachable(url: &Url, cause: String) -> TransportError {
+    TransportError::Unreachable { address: url.authority(), cause }
+}
+
+/// Refuses the address that a server listens on, where the one that leads to it is meant.
+#[cfg(any(feature = "quic", all(target_family = "wasm", target_os = "unknown")))]
+pub(crate) fn check_is_connectable(url: &Url) -> Result<(), StartError> {
+    match url.host().parse::<std::net::IpAddr>() {
+        Ok(ip) if ip.is_unspecified() => Err(StartError::WildcardHost(url.authority())),
+        _ => Ok(()),
     }
 }
 

@@ -2,22 +2,32 @@
 //!
 //! A [`Transport`] finds peers, secures the link and carries datagrams, which may be lost,
 //! duplicated or reordered. Acknowledgements, resending and rate control happen above it. QUIC is
-//! built in, behind the `quic` feature, and so is WebTransport in a web page. Implement the trait
+//! built in, behind the `quic` feature, and WebSocket behind `websocket`. A web page has
+//! WebTransport and WebSocket. Implement the trait
 //! to use another network, such as Steam's.
 //!
 //! A [`Network`] makes transports: one for each place that a server listens, and one for each
 //! connection of a client. [`Game::network`](crate::Game::network) gives it URLs of its own. One server
 //! can have players on several transports at once.
 
-// `quic` is the native transport, and `page` is the client in a web page. `webtransport` has what a
-// page and a server must agree on, and `origins` the pages that a server allows.
+// `quic` and `websocket` are the native transports, with their common parts in `threaded`. `page` is
+// the client in a web page. `webtransport` and `framing` have what a page and a server must agree on,
+// and `origins` the pages that a server allows. `fallback` tries WebSocket when UDP gets no answer.
 mod error;
+#[cfg(any(feature = "websocket", all(target_family = "wasm", target_os = "unknown")))]
+pub(crate) mod fallback;
+#[cfg(any(feature = "websocket", all(target_family = "wasm", target_os = "unknown")))]
+pub(crate) mod framing;
 mod network;
 mod origins;
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 pub(crate) mod page;
 #[cfg(feature = "quic")]
 pub(crate) mod quic;
+#[cfg(feature = "quic")]
+mod threaded;
+#[cfg(feature = "websocket")]
+pub(crate) mod websocket;
 #[cfg(any(feature = "browser", all(target_family = "wasm", target_os = "unknown")))]
 pub(crate) mod webtransport;
 
@@ -27,12 +37,16 @@ use netcore_runtime::url::Url;
 
 pub(crate) use error::reason_for;
 pub use error::{StartError, TransportError};
+#[cfg(any(feature = "quic", all(target_family = "wasm", target_os = "unknown")))]
+use error::{check_is_connectable, unreachable};
 pub use netcore_runtime::endpoints::NetworkPath;
 pub use netcore_runtime::limits::PeerIdentity;
 pub use network::{Network, NetworkSettings};
 pub(crate) use origins::Origins;
 #[cfg(feature = "quic")]
 pub use quic::Quic;
+#[cfg(feature = "websocket")]
+pub use websocket::WebSocket;
 
 /// The most bytes in a datagram. Every transport must carry this many.
 pub const MAX_DATAGRAM_LEN: usize = netcore_runtime::endpoints::MAX_PACKET_BYTES;

@@ -27,7 +27,7 @@ impl Origins {
         Self::Only(known.into())
     }
 
-    #[cfg(feature = "browser")]
+    #[cfg(any(feature = "browser", feature = "websocket"))]
     pub(super) fn allow(&self, origin: &[u8]) -> bool {
         match self {
             Self::Any => true,

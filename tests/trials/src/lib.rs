@@ -1,12 +1,14 @@
 //! The trials of `netcore-trials`, and its command line.
 #![cfg(target_os = "linux")]
 
+mod blocked;
 mod child;
 mod crash;
 mod crowd;
 mod frames;
 mod gathering;
 mod memory;
+mod network;
 mod outage;
 mod player;
 mod siege;
@@ -25,6 +27,8 @@ enum Trial {
     Crowd(crowd::Options),
     /// A match between two network namespaces, with loss, delay and a partition. It needs root.
     Outage(outage::Options),
+    /// A player whose UDP is blocked joins over WebSocket, and the link is cut. It needs root.
+    Blocked(blocked::Options),
     /// Honest clients play while others flood, send garbage, never acknowledge and hang.
     Siege(siege::Options),
     /// A server is killed outright.
@@ -42,6 +46,7 @@ pub fn run() -> ExitCode {
     let result = match Trial::parse() {
         Trial::Crowd(options) => options.run(),
         Trial::Outage(options) => options.run(),
+        Trial::Blocked(options) => options.run(),
         Trial::Siege(options) => options.run(),
         Trial::Crash(options) => options.run(),
         Trial::Doomed(role) => role.run(),

@@ -43,6 +43,14 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub(super) fn write(this: &Writer, datagram: &Uint8Array) -> Promise;
 
+    pub(super) type WebSocket;
+    #[wasm_bindgen(constructor, catch)]
+    pub(super) fn new(url: &str) -> Result<WebSocket, JsValue>;
+    #[wasm_bindgen(method, catch)]
+    pub(super) fn send(this: &WebSocket, message: &Uint8Array) -> Result<(), JsValue>;
+    #[wasm_bindgen(method, catch)]
+    pub(super) fn close(this: &WebSocket, code: u16) -> Result<(), JsValue>;
+
     #[wasm_bindgen(js_name = setTimeout)]
     pub(super) fn set_timeout(callback: &Function, milliseconds: u32) -> JsValue;
     #[wasm_bindgen(js_name = clearTimeout)]

@@ -1,6 +1,7 @@
 //! The built-in transport of a web page: a client over the browser's WebTransport.
 //!
 //! - `session`: opens the session, and collects what it brings between frames.
+//! - `websocket` and `socket`: the other transport, for where UDP is blocked.
 //! - `permission`: the browser's permission to reach the local network.
 //! - `frames`: paces the game's loop, also in a hidden tab.
 //! - `bindings`: the browser's API.
@@ -9,8 +10,9 @@ mod bindings;
 mod frames;
 mod permission;
 mod session;
+mod socket;
+mod websocket;
 
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,6 +23,8 @@ use netcore_runtime::url::Url;
 use self::bindings::{WebTransport, Writer, object, within};
 pub use self::frames::Frames;
 use self::session::{Inbox, OUTBOX_LIMIT};
+pub(crate) use self::websocket::PageWebSocket;
+use super::check_is_connectable;
 use super::webtransport::halves::Splitter;
 use super::webtransport::{code, farewell};
 use super::{
@@ -49,9 +53,7 @@ impl Network for Page {
         if let Some(name) = url.network() {
             return Err(StartError::UnknownNetwork(name.into()));
         }
-        if url.host().parse().is_ok_and(|ip: IpAddr| ip.is_unspecified()) {
-            return Err(StartError::WildcardHost(url.authority()));
-        }
+        check_is_connectable(url)?;
         let session = session::dial(url)?;
         let inbox = Inbox::default();
         let timeout = self.timeout.min(HANDSHAKE_LIMIT);

@@ -19,11 +19,11 @@ use crate::transport::webtransport::{PATH, code, farewell};
 use crate::transport::{StartError, TransportError};
 
 /// Datagrams that may wait for the game. Later ones are dropped.
-const INBOX_LIMIT: usize = 2048;
+pub(super) const INBOX_LIMIT: usize = 2048;
 /// Datagrams that may wait for the browser to send them.
 pub(super) const OUTBOX_LIMIT: usize = 256;
 /// How long a player has to answer the browser's question about the local network.
-const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
+pub(super) const TIME_TO_ANSWER: Duration = Duration::from_secs(60);
 
 /// The peer's farewell, or why the link failed.
 pub(super) type SessionEnding = Result<Vec<u8>, TransportError>;

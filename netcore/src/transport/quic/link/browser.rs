@@ -15,8 +15,8 @@ use web_transport_proto::{
     Capsule, ConnectRequest, ConnectResponse, Frame, Http3CapsuleReader, Settings, VarInt,
 };
 
-use super::peer::{LinkEnding, Mailbox};
 use super::{Dialect, hang_up, to_transport_error};
+use crate::transport::threaded::peer::{LinkEnding, Mailbox};
 use crate::transport::webtransport::halves::{Joiner, Splitter};
 use crate::transport::webtransport::{PATH, code, farewell};
 use crate::transport::{NetworkPath, Origins, TransportError};

@@ -3,18 +3,13 @@
 //!
 //! A close, from either side, takes effect only after the datagrams that came before it.
 //!
-//! - `peer`: the game's end, and the mailbox between the two ends.
-//! - `batch`: the buffer that holds received datagrams.
-//! - `browser`: the [`Dialect`] of browsers, which is WebTransport.
+//! `browser` has the [`Dialect`] of browsers, which is WebTransport.
 
-pub(super) mod batch;
 #[cfg(feature = "browser")]
 pub(super) mod browser;
-pub(super) mod peer;
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,8 +19,10 @@ use quinn::{Connection, ConnectionError, SendDatagramError, TransportErrorCode, 
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep};
 
-use self::peer::{InboxOverflow, LinkEnding, Mailbox, QuicPeer};
 use super::tls::verifier;
+use crate::transport::threaded::peer::{
+    InboxOverflow, LinkEnding, Mailbox, OpenedLink, ThreadedPeer,
+};
 use crate::transport::{MAX_FAREWELL_LEN, NetworkPath, TransportError};
 
 /// How long queued datagrams may hold up a close.
@@ -88,9 +85,6 @@ impl Dialect for NativeDialect {
     }
 }
 
-/// The game's end of a link, and the task that serves it until either side closes.
-pub(super) type OpenedLink = (QuicPeer, Pin<Box<dyn Future<Output = ()> + Send>>);
-
 pub(super) struct QuicLink<D> {
     connection: Connection,
     dialect: D,
@@ -108,7 +102,7 @@ impl<D: Dialect> QuicLink<D> {
     ) -> OpenedLink {
         let mailbox = Arc::new(Mailbox::new(overflow));
         let (sender, farewell) = oneshot::channel();
-        let peer = QuicPeer::new(address, D::PATH, mailbox.clone(), sender);
+        let peer = ThreadedPeer::new(address, D::PATH, mailbox.clone(), sender);
         let idle_space = connection.datagram_send_buffer_space();
         (peer, Box::pin(QuicLink { connection, dialect, mailbox, idle_space }.run(farewell)))
     }

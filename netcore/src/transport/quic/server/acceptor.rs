@@ -7,11 +7,11 @@ use netcore_runtime::endpoints::refusal;
 use netcore_runtime::limits::AddressGroup;
 use quinn::{Connecting, Connection};
 
-use super::slots::ConnectionSlots;
 use crate::transport::Origins;
-use crate::transport::quic::link::peer::InboxOverflow;
-use crate::transport::quic::link::{NativeDialect, OpenedLink, QuicLink};
+use crate::transport::quic::link::{NativeDialect, QuicLink};
 use crate::transport::quic::socket::filter::PeerRegistration;
+use crate::transport::threaded::peer::{InboxOverflow, OpenedLink};
+use crate::transport::threaded::slots::ConnectionSlots;
 
 pub(super) struct Acceptor {
     pub(super) slots: ConnectionSlots,

@@ -2,15 +2,11 @@
 //!
 //! A stranger gets a Retry packet, and nothing is kept for it until it has answered that.
 //!
-//! - `handshakes`: the handshakes under way, and which gives way to a newcomer.
 //! - `acceptor`: takes one client from its handshake to an open link.
-//! - `slots`: the limits on open connections.
 //! - `runtime`: runs quinn's own tasks, so that they can be ended and silenced.
 
 mod acceptor;
-mod handshakes;
 mod runtime;
-mod slots;
 
 use std::net::UdpSocket;
 use std::sync::Arc;
@@ -24,21 +20,21 @@ use tokio::task::{JoinSet, yield_now};
 use tokio::time::{MissedTickBehavior, interval, timeout};
 
 use self::acceptor::Acceptor;
-use self::handshakes::{HandshakeRoom, Handshakes};
 use self::runtime::{ScopedRuntime, silently};
-use self::slots::ConnectionSlots;
 use super::Quic;
-use super::link::peer::{Arrival, InboxOverflow};
-use super::network_thread::{NetworkThread, StopRequest};
 use super::settings;
 use super::socket::filter::PacketFilter;
 use super::socket::filtered::FilteredSocket;
-use super::socket::rate_limit::{FairRateLimiter, Rate};
+use crate::transport::threaded::handshakes::{
+    HANDSHAKES_PER_TURN, HandshakeRoom, Handshakes, signature_limiter,
+};
+use crate::transport::threaded::network_thread::{NetworkThread, StopRequest};
+use crate::transport::threaded::peer::{Arrival, InboxOverflow};
+use crate::transport::threaded::rate_limit::FairRateLimiter;
+use crate::transport::threaded::slots::ConnectionSlots;
 
 /// How long a stopping server stays to repeat its close to clients that missed it.
 const LINGER: Duration = Duration::from_millis(100);
-/// After this many new handshakes, the task yields to the open links. Each costs a signature.
-const HANDSHAKES_PER_TURN: u64 = 4;
 /// Bounds the closed connections that quinn still keeps. It keeps each for three round trips,
 /// which the peer can stretch. At this many, no handshake is started. From a quarter of it on, an
 /// address gets only its own share of handshakes.
@@ -50,7 +46,6 @@ pub(super) struct QuicServer {
     runtime: Arc<ScopedRuntime>,
     filter: Arc<PacketFilter>,
     acceptor: Arc<Acceptor>,
-    /// Limits how fast handshakes start, as each costs a signature.
     signatures: FairRateLimiter,
     handshakes: Handshakes,
     links: JoinSet<()>,
@@ -85,7 +80,7 @@ impl QuicServer {
             runtime,
             filter,
             acceptor: Arc::new(Acceptor { slots, browsers, overflow }),
-            signatures: FairRateLimiter::new(Rate::new(1000, 1024), Rate::new(2, 8)),
+            signatures: signature_limiter(),
             handshakes: Handshakes::new(limits),
             links: JoinSet::new(),
             started_handshakes: 0,

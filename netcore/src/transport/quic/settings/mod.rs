@@ -16,15 +16,10 @@ use quinn::{
 };
 use quinn_proto::HashedConnectionIdGenerator;
 use rustls::server::ResolvesServerCert;
-use rustls::version::TLS13;
 
 use self::in_flight_limit::InFlightLimit;
-use super::tls::verifier::{KeyVerifier, provider};
+use super::tls::{ALPN, client_config, server_config};
 
-/// The longest that either side waits for a handshake.
-pub(super) const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
-
-const ALPN: &[u8] = b"netcore/1";
 /// A link empties quinn's buffer in each turn, in which quinn takes in at most 128 packets.
 const RECEIVE_BYTES: usize = 256 << 10;
 
@@ -41,14 +36,8 @@ pub(super) fn server(
     timeout: Duration,
     takes_browsers: bool,
 ) -> io::Result<ServerConfig> {
-    let mut tls = rustls::ServerConfig::builder_with_provider(provider())
-        .with_protocol_versions(&[&TLS13])
-        .map_err(io::Error::other)?
-        .with_no_client_auth()
-        .with_cert_resolver(certificates);
+    let mut tls = server_config(certificates)?;
     tls.alpn_protocols = vec![ALPN.to_vec()];
-    // Clients never resume a session.
-    tls.send_tls13_tickets = 0;
     let mut transport = transport(timeout);
     if takes_browsers {
         #[cfg(feature = "browser")]
@@ -73,17 +62,7 @@ pub(super) fn server(
 }
 
 pub(super) fn client(pinned: Option<ServerKey>, timeout: Duration) -> io::Result<ClientConfig> {
-    let provider = provider();
-    let verifier = KeyVerifier { pinned, algorithms: provider.signature_verification_algorithms };
-    let mut tls = rustls::ClientConfig::builder_with_provider(provider)
-        .with_protocol_versions(&[&TLS13])
-        .map_err(io::Error::other)?
-        .dangerous()
-        .with_custom_certificate_verifier(Arc::new(verifier))
-        .with_no_client_auth();
-    tls.alpn_protocols = vec![ALPN.to_vec()];
-    tls.resumption = rustls::client::Resumption::disabled();
-
+    let tls = client_config(pinned)?;
     let crypto = QuicClientConfig::try_from(tls).map_err(io::Error::other)?;
     let mut config = ClientConfig::new(Arc::new(crypto));
     config.token_store(Arc::new(NoneTokenStore)).transport_config(Arc::new(transport(timeout)));

@@ -14,7 +14,7 @@ use netcore_runtime::limits::AddressGroup;
 use quinn::{Connection, ConnectionId, ConnectionIdGenerator};
 use quinn_proto::HashedConnectionIdGenerator;
 
-use super::rate_limit::{Bucket, FairRateLimiter, Rate};
+use crate::transport::threaded::rate_limit::{Bucket, FairRateLimiter, Rate};
 
 /// The least that QUIC lets a datagram with an Initial packet have.
 const INITIAL_BYTES: usize = 1200;

@@ -2,11 +2,9 @@
 //!
 //! - `filtered`: the wrapper through which quinn reads a socket.
 //! - `filter`: decides which datagrams a server looks at.
-//! - `rate_limit`: the token buckets that the filter and the server use.
 
 pub(super) mod filter;
 pub(super) mod filtered;
-pub(super) mod rate_limit;
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind};
@@ -22,8 +20,17 @@ const BUFFER_BYTES: usize = 4 << 20;
 const FAR_V4: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 1);
 const FAR_V6: Ipv6Addr = Ipv6Addr::new(0x2001, 0xdb8, 0xffff, 0, 0, 0, 0, 1);
 
-/// Opens a server's socket. Of a name's addresses, it takes the first IPv4 one if there is any.
+/// Opens a server's socket.
 pub(super) fn listen(address: impl ToSocketAddrs + Display) -> Result<UdpSocket, StartError> {
+    listen_by(address, bind)
+}
+
+/// Opens a server's socket of any kind. Of a name's addresses, it takes the first IPv4 one if there
+/// is any.
+pub(crate) fn listen_by<S>(
+    address: impl ToSocketAddrs + Display,
+    bind: fn(SocketAddr) -> io::Result<S>,
+) -> Result<S, StartError> {
     let address = address
         .to_socket_addrs()
         .and_then(|found| found.min_by_key(SocketAddr::is_ipv6).ok_or(ErrorKind::NotFound.into()))

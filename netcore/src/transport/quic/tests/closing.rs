@@ -51,14 +51,14 @@ fn a_dropped_server_closes_its_peers_and_frees_its_port() {
             connected(&mut server);
         }
         drop(server);
-        server = QuicTransport::listen(address, &native(TIMEOUT)).unwrap();
+        server = bind(address, &native(TIMEOUT)).unwrap();
         assert_eq!(events(&mut client.transport, 1), [OwnedEvent::Closed(client.peer, vec![])]);
     }
 }
 
 #[test]
 fn a_cut_link_times_out_on_both_sides() {
-    let mut server = QuicTransport::listen("127.0.0.1:0", &native(Duration::from_secs(1))).unwrap();
+    let mut server = bind("127.0.0.1:0", &native(Duration::from_secs(1))).unwrap();
     let server_address = server.local_addr().unwrap();
     let relay = UdpSocket::bind("127.0.0.1:0").unwrap();
     relay.set_nonblocking(true).unwrap();

@@ -30,7 +30,7 @@ fn a_url_without_a_key_connects() {
 
 #[test]
 fn a_host_name_connects() {
-    let server = QuicTransport::listen("localhost:0", &native(TIMEOUT)).unwrap();
+    let server = bind("localhost:0", &native(TIMEOUT)).unwrap();
     let port = server.local_addr().unwrap().port();
     // Where `localhost` is also ::1, that address stays silent.
     let _silent = UdpSocket::bind(("::1", port));
@@ -55,8 +55,7 @@ fn a_silent_port_is_unreachable() {
     let silent = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = silent.local_addr().unwrap().to_string();
     for timeout in [Duration::ZERO, Duration::from_millis(300), Duration::MAX] {
-        let error =
-            failure(&mut QuicTransport::connect(&address.parse().unwrap(), timeout).unwrap());
+        let error = failure(&mut dial(&address.parse().unwrap(), timeout).unwrap());
         assert!(matches!(error, TransportError::Unreachable { .. }), "{error}");
         assert!(error.to_string().contains(&address), "{error}");
     }
@@ -66,17 +65,17 @@ fn a_silent_port_is_unreachable() {
 fn bad_addresses_are_named() {
     let server = listen();
     let taken = server.local_addr().unwrap();
-    let error = QuicTransport::listen(taken, &native(TIMEOUT)).err().unwrap();
+    let error = bind(taken, &native(TIMEOUT)).err().unwrap();
     assert!(matches!(error, StartError::PortInUse(address) if address == taken), "{error}");
 
     for address in ["", "7777", "127.0.0.1", "127.0.0.1:99999"] {
-        let error = QuicTransport::listen(address, &native(TIMEOUT)).err().unwrap();
+        let error = bind(address, &native(TIMEOUT)).err().unwrap();
         assert!(matches!(error, StartError::BindAddress { .. }), "{error}");
         assert!(error.to_string().contains(&format!("{address:?}")), "{error}");
     }
 
     let wildcard = format!("0.0.0.0:{}", taken.port()).parse().unwrap();
-    let error = QuicTransport::connect(&wildcard, TIMEOUT).err().unwrap();
+    let error = dial(&wildcard, TIMEOUT).err().unwrap();
     assert!(matches!(error, StartError::WildcardHost(_)), "{error}");
 }
 
@@ -104,7 +103,7 @@ fn a_full_server_refuses_by_name_until_someone_leaves() {
         (Limits::new().connections_per_address(1), Limit::ConnectionsPerAddress),
     ] {
         let quic = Quic { limits, ..native(TIMEOUT) };
-        let mut server = QuicTransport::listen("127.0.0.1:0", &quic).unwrap();
+        let mut server = bind("127.0.0.1:0", &quic).unwrap();
         let url = server.join_url().unwrap();
         let first = TestEnd::new(connect(&url));
         let first_id = connected(&mut server);
@@ -150,7 +149,7 @@ fn two_hundred_clients_share_a_process() {
 #[test]
 fn a_server_for_browsers_is_pinned_by_its_whole_key() {
     let quic = Quic { browsers: Some(crate::transport::Origins::Any), ..native(TIMEOUT) };
-    let [server, other] = [(); 2].map(|()| QuicTransport::listen("127.0.0.1:0", &quic).unwrap());
+    let [server, other] = [(); 2].map(|()| bind("127.0.0.1:0", &quic).unwrap());
     let url = server.join_url().unwrap();
     let other_key = other.join_url().unwrap().key().unwrap();
     assert!(matches!(other_key, netcore_runtime::url::ServerKey::Public(_)));

@@ -1,7 +1,7 @@
 //! What a connected pair carries, and the limits of its queues.
 
-use super::super::link::peer::{INBOX_LIMIT, OUTBOX_LIMIT};
 use super::*;
+use crate::transport::threaded::peer::{INBOX_LIMIT, OUTBOX_LIMIT};
 
 #[test]
 fn datagrams_of_every_length_travel_both_ways_from_the_start() {
@@ -80,7 +80,7 @@ fn a_flooding_peer_fills_only_its_own_inbox() {
 #[test]
 fn a_peer_past_its_rate_is_shed_at_the_socket() {
     let quic = Quic { limits: Limits::new().client_packets_per_second(30), ..native(TIMEOUT) };
-    let mut server = QuicTransport::listen("127.0.0.1:0", &quic).unwrap();
+    let mut server = bind("127.0.0.1:0", &quic).unwrap();
     let url = server.join_url().unwrap();
     let started = Instant::now();
     let mut flooder = TestEnd::new(connect(&url));
@@ -111,7 +111,7 @@ fn a_peer_past_its_rate_is_shed_at_the_socket() {
 
 #[test]
 fn a_link_outlives_a_stalled_game_loop() {
-    let server = QuicTransport::listen("127.0.0.1:0", &native(Duration::from_secs(1))).unwrap();
+    let server = bind("127.0.0.1:0", &native(Duration::from_secs(1))).unwrap();
     let mut client = TestEnd::new(connect(&server.join_url().unwrap()));
     let mut server = TestEnd::new(server);
     thread::sleep(Duration::from_millis(2500));

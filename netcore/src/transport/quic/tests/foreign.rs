@@ -9,7 +9,7 @@ use super::super::{settings, socket};
 use super::*;
 
 async fn dial(
-    server: &QuicTransport,
+    server: &ThreadedTransport,
     endpoint: EndpointConfig,
     config: ClientConfig,
 ) -> Connection {

@@ -16,7 +16,8 @@ use std::time::{Duration, Instant};
 use netcore_runtime::limits::Limits;
 use netcore_runtime::url::Url;
 
-use super::{Quic, QuicTransport};
+use super::{Quic, bind, dial};
+use crate::transport::threaded::ThreadedTransport;
 use crate::transport::{PeerId, Transport, TransportError, TransportEvent};
 
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -29,7 +30,7 @@ enum OwnedEvent {
     Failed(PeerId, TransportError),
 }
 
-fn poll(transport: &mut QuicTransport) -> Vec<OwnedEvent> {
+fn poll(transport: &mut ThreadedTransport) -> Vec<OwnedEvent> {
     let mut events = Vec::new();
     transport.receive(&mut |event| {
         events.push(match event {
@@ -53,7 +54,7 @@ fn wait_until(mut done: impl FnMut() -> bool) {
 
 /// Polls until there have been at least `count` events.
 #[track_caller]
-fn events(transport: &mut QuicTransport, count: usize) -> Vec<OwnedEvent> {
+fn events(transport: &mut ThreadedTransport, count: usize) -> Vec<OwnedEvent> {
     let mut events = Vec::new();
     wait_until(|| {
         events.extend(poll(transport));
@@ -63,7 +64,7 @@ fn events(transport: &mut QuicTransport, count: usize) -> Vec<OwnedEvent> {
 }
 
 #[track_caller]
-fn connected(transport: &mut QuicTransport) -> PeerId {
+fn connected(transport: &mut ThreadedTransport) -> PeerId {
     match events(transport, 1)[..] {
         [OwnedEvent::Connected(peer)] => peer,
         ref other => panic!("expected a connection, got {other:?}"),
@@ -71,7 +72,7 @@ fn connected(transport: &mut QuicTransport) -> PeerId {
 }
 
 #[track_caller]
-fn failure(transport: &mut QuicTransport) -> TransportError {
+fn failure(transport: &mut ThreadedTransport) -> TransportError {
     match &events(transport, 1)[..] {
         [OwnedEvent::Failed(_, error)] => error.clone(),
         other => panic!("expected a failure, got {other:?}"),
@@ -82,22 +83,22 @@ fn native(timeout: Duration) -> Quic {
     Quic { timeout, browsers: None, limits: Limits::new(), identity: None, public_address: None }
 }
 
-fn listen() -> QuicTransport {
-    QuicTransport::listen("127.0.0.1:0", &native(TIMEOUT)).unwrap()
+fn listen() -> ThreadedTransport {
+    bind("127.0.0.1:0", &native(TIMEOUT)).unwrap()
 }
 
-fn connect(url: &Url) -> QuicTransport {
-    QuicTransport::connect(url, TIMEOUT).unwrap()
+fn connect(url: &Url) -> ThreadedTransport {
+    dial(url, TIMEOUT).unwrap()
 }
 
 /// A transport, and its id for the other side.
 struct TestEnd {
-    transport: QuicTransport,
+    transport: ThreadedTransport,
     peer: PeerId,
 }
 
 impl TestEnd {
-    fn new(mut transport: QuicTransport) -> Self {
+    fn new(mut transport: ThreadedTransport) -> Self {
         Self { peer: connected(&mut transport), transport }
     }
 

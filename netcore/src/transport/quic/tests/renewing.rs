@@ -3,9 +3,9 @@
 use std::fs;
 
 use super::super::ServerIdentity;
-use super::super::network_thread::NetworkThread;
 use super::super::tls::renewal::RenewingCertificates;
 use super::*;
+use crate::transport::threaded::network_thread::NetworkThread;
 
 #[test]
 fn browsers_get_a_renewed_certificate_once_both_files_are_in_place() {

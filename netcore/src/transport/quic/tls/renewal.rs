@@ -9,9 +9,9 @@ use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use tokio::task::spawn_blocking;
 
+use super::ALPN;
 use super::identity::{Issuer, ServerIdentity};
-use crate::transport::quic::link::browser::HTTP_ALPN;
-use crate::transport::quic::network_thread::NetworkThread;
+use crate::transport::threaded::network_thread::NetworkThread;
 use crate::transport::webtransport::certificate::Week;
 
 const REREAD_EVERY: Duration = Duration::from_secs(60);
@@ -71,8 +71,8 @@ impl RenewingCertificates {
 
 impl ResolvesServerCert for RenewingCertificates {
     fn resolve(&self, hello: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        let is_browser = hello.alpn()?.any(|protocol| protocol == HTTP_ALPN);
-        if is_browser { self.for_browser() } else { Some(self.lasting.clone()) }
+        let is_native = hello.alpn().is_some_and(|mut offered| offered.any(|it| it == ALPN));
+        if is_native { Some(self.lasting.clone()) } else { self.for_browser() }
     }
 }
 

@@ -19,7 +19,7 @@ use rustls::{AlertDescription, CertificateError, DigitallySignedStruct, Error, S
 /// TLS needs a name for the server.
 pub(crate) const SERVER_NAME: &str = "netcore";
 
-const WRONG_KEY: CertificateError = CertificateError::ApplicationVerificationFailure;
+pub(crate) const WRONG_KEY: CertificateError = CertificateError::ApplicationVerificationFailure;
 
 /// The code with which a client's handshake fails when the key is not the pinned one.
 pub(crate) fn wrong_key_code() -> TransportErrorCode {

@@ -13,11 +13,11 @@ use tempfile::TempDir;
 use crate::Result;
 use crate::frames::{self, expect};
 
-pub(super) const SERVER_ADDRESS: &str = "192.0.2.1";
+pub(crate) const SERVER_ADDRESS: &str = "192.0.2.1";
 const NEEDS: &str = "it needs root, and Debian's iproute2, nftables, vde-switch and vde-wirefilter";
 
 #[derive(Clone, Copy)]
-pub(super) enum Side {
+pub(crate) enum Side {
     Server,
     Clients,
 }
@@ -55,13 +55,13 @@ impl Side {
 }
 
 /// Dropping it takes it all down.
-pub(super) struct Network {
+pub(crate) struct Network {
     programs: Vec<Child>,
     switch: TempDir,
 }
 
 impl Network {
-    pub(super) fn build(delay_ms: u32) -> Result<Self> {
+    pub(crate) fn build(delay_ms: u32) -> Result<Self> {
         let mut network = Self { programs: Vec::new(), switch: tempfile::tempdir()? };
         for side in Side::BOTH {
             run(Command::new("ip").args(["netns", "add", &side.namespace()]))?;
@@ -102,7 +102,7 @@ impl Network {
     }
 
     /// Packets are dropped as they arrive, so that the sender does not learn of it.
-    pub(super) fn set_loss(&self, percent: u8) -> Result {
+    pub(crate) fn set_loss(&self, percent: u8) -> Result {
         Side::BOTH.into_iter().try_for_each(|side| {
             let chance = match percent {
                 100.. => String::new(),
@@ -118,8 +118,16 @@ impl Network {
         })
     }
 
+    /// From now on no UDP arrives at the server.
+    pub(crate) fn block_udp(&self) -> Result {
+        let rules = "add table inet firewall; \
+                     add chain inet firewall arriving { type filter hook input priority 0; }; \
+                     add rule inet firewall arriving meta l4proto udp drop";
+        run(Side::Server.command("nft").arg(rules))
+    }
+
     /// Moves the calling thread there.
-    pub(super) fn enter(&self, side: Side) -> Result {
+    pub(crate) fn enter(&self, side: Side) -> Result {
         let namespace = File::open(format!("/run/netns/{}", side.namespace()))?;
         Ok(move_into_link_name_space(namespace.as_fd(), Some(LinkNameSpaceType::Network))?)
     }

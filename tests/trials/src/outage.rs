@@ -1,16 +1,14 @@
 //! A match over a bad link of the kernel's, which is cut for a while.
 
-mod network;
-
 use std::time::Duration;
 
 use netcore::Stats;
 use netcore::prelude::*;
 
-use self::network::{Network, SERVER_ADDRESS, Side};
 use crate::Result;
 use crate::frames::expect;
 use crate::gathering::Gathering;
+use crate::network::{Network, SERVER_ADDRESS, Side};
 use crate::player::Player;
 use crate::squad::{Squad, game};
 

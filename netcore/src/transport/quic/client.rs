@@ -1,9 +1,6 @@
 //! Reaches a server: resolves its name, and races a handshake to each of its addresses.
 //!
 //! quinn keeps a client's socket for a few round trips after the close, to repeat it if need be.
-//! `resolve` has the look-up of names.
-
-mod resolve;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -11,23 +8,18 @@ use std::time::Duration;
 
 use netcore_runtime::url::Url;
 use quinn::{ClientConfig, Connection, Endpoint, EndpointConfig, TokioRuntime};
-use tokio::net::lookup_host;
-use tokio::sync::mpsc;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, timeout as within, timeout_at};
+use tokio::time::{Instant, sleep, timeout_at};
 
-use self::resolve::resolve;
-use super::link::peer::{Arrival, InboxOverflow};
 use super::link::{NativeDialect, QuicLink, to_transport_error};
-use super::network_thread::StopRequest;
-use super::settings::HANDSHAKE_LIMIT;
 use super::socket;
 use super::socket::filtered::FilteredSocket;
 use super::tls::verifier;
-use crate::transport::TransportError;
+use crate::transport::threaded::TaskContext;
+use crate::transport::threaded::handshakes::HANDSHAKE_LIMIT;
+use crate::transport::threaded::resolve::addresses_of;
+use crate::transport::{TransportError, unreachable};
 
-/// Long enough for a system's resolver to try a second name server.
-const RESOLVE_LIMIT: Duration = Duration::from_secs(10);
 /// How many of a name's addresses are tried.
 const MAX_ADDRESSES: u32 = 16;
 /// The delay between the attempts on a name's addresses. With it, a server that has several
@@ -35,14 +27,8 @@ const MAX_ADDRESSES: u32 = 16;
 const HEAD_START: Duration = Duration::from_millis(50);
 
 /// A client's task: connects, reports the outcome through `arrive`, and then serves the link.
-pub(super) async fn run(
-    url: Url,
-    config: ClientConfig,
-    timeout: Duration,
-    arrive: mpsc::Sender<Arrival>,
-    overflow: Arc<InboxOverflow>,
-    stop: StopRequest,
-) {
+pub(super) async fn run(url: Url, config: ClientConfig, timeout: Duration, context: TaskContext) {
+    let TaskContext { arrive, overflow, stop, .. } = context;
     let outcome = tokio::select! {
         outcome = reach(&url, config, timeout) => outcome,
         _ = stop => return,
@@ -64,15 +50,7 @@ async fn reach(
     config: ClientConfig,
     timeout: Duration,
 ) -> Result<Connection, TransportError> {
-    let look_up = || {
-        let name = (url.host().to_owned(), url.port());
-        async move { Ok(lookup_host(name).await?.collect()) }
-    };
-    let addresses = match within(timeout.min(RESOLVE_LIMIT), resolve(look_up)).await {
-        Ok(Ok(addresses)) => addresses,
-        Ok(Err(error)) => Err(unreachable(url, format!("the name did not resolve ({error})")))?,
-        Err(_) => Err(unreachable(url, "the name did not resolve in time".into()))?,
-    };
+    let addresses = addresses_of(url, timeout).await?;
     race(url, addresses, config, Instant::now() + timeout.min(HANDSHAKE_LIMIT)).await
 }
 
@@ -108,10 +86,6 @@ pub(super) async fn race(
         }
     }
     Err(failure)
-}
-
-fn unreachable(url: &Url, cause: String) -> TransportError {
-    TransportError::Unreachable { address: url.authority(), cause }
 }
 
 /// Why one address gave no connection.

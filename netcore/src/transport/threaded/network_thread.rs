@@ -18,10 +18,10 @@ const STOP_LIMIT: Duration = Duration::from_secs(3);
 const EVENT_INTERVAL: u32 = 4;
 
 #[derive(Clone)]
-pub(super) struct NetworkThread(Handle);
+pub(crate) struct NetworkThread(Handle);
 
 impl NetworkThread {
-    pub(super) fn shared() -> io::Result<Self> {
+    pub(crate) fn shared() -> io::Result<Self> {
         static SHARED: Mutex<Option<NetworkThread>> = Mutex::new(None);
         let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
         match &*shared {
@@ -47,35 +47,38 @@ impl NetworkThread {
         launched.recv().map_err(io::Error::other)?
     }
 
-    pub(super) fn handle(&self) -> &Handle {
+    pub(crate) fn handle(&self) -> &Handle {
         &self.0
     }
 
-    pub(super) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
+    pub(crate) fn spawn(&self, task: impl Future<Output = ()> + Send + 'static) {
         self.0.spawn(task);
     }
 
     /// Runs a task that is to finish soon after its [`StopRequest`] resolves.
-    pub(super) fn start<F>(&self, task: impl FnOnce(StopRequest) -> F) -> TaskGuard
+    pub(crate) fn start<F>(
+        &self,
+        task: impl FnOnce(StopRequest) -> io::Result<F>,
+    ) -> io::Result<TaskGuard>
     where
         F: Future<Output = ()> + Send + 'static,
     {
         let (stop, stopped) = oneshot::channel();
         let (running, finished) = mpsc::channel();
-        let task = task(stopped);
+        let task = task(stopped)?;
         self.spawn(async move {
             task.await;
             drop(running);
         });
-        TaskGuard { stop: Some(stop), finished: Mutex::new(finished) }
+        Ok(TaskGuard { stop: Some(stop), finished: Mutex::new(finished) })
     }
 }
 
 /// Resolves when the task's [`TaskGuard`] is dropped.
-pub(super) type StopRequest = oneshot::Receiver<Infallible>;
+pub(crate) type StopRequest = oneshot::Receiver<Infallible>;
 
 /// Owns a task. Dropping it tells the task to stop, and waits for that.
-pub(super) struct TaskGuard {
+pub(crate) struct TaskGuard {
     stop: Option<oneshot::Sender<Infallible>>,
     /// In a mutex only so that a transport is `Sync`.
     finished: Mutex<mpsc::Receiver<Infallible>>,

@@ -7,22 +7,22 @@ use netcore_runtime::limits::{AddressGroup, ConnectionLimits, Limit};
 
 /// A count of connections or handshakes, in all and by address.
 #[derive(Default)]
-pub(super) struct AddressCounts {
+pub(crate) struct AddressCounts {
     total: usize,
     by_group: HashMap<AddressGroup, usize>,
 }
 
 impl AddressCounts {
-    pub(super) fn of(&self, group: AddressGroup) -> usize {
+    pub(crate) fn of(&self, group: AddressGroup) -> usize {
         self.by_group.get(&group).copied().unwrap_or(0)
     }
 
-    pub(super) fn add(&mut self, group: AddressGroup) {
+    pub(crate) fn add(&mut self, group: AddressGroup) {
         self.total += 1;
         *self.by_group.entry(group).or_default() += 1;
     }
 
-    pub(super) fn remove(&mut self, group: AddressGroup) {
+    pub(crate) fn remove(&mut self, group: AddressGroup) {
         debug_assert!(self.of(group) > 0, "only what was added is removed");
         self.total -= 1;
         match self.by_group.get_mut(&group) {
@@ -33,13 +33,13 @@ impl AddressCounts {
 }
 
 #[derive(Clone)]
-pub(super) struct ConnectionSlots {
+pub(crate) struct ConnectionSlots {
     limits: ConnectionLimits,
     taken: Arc<Mutex<AddressCounts>>,
 }
 
 impl ConnectionSlots {
-    pub(super) fn new(limits: ConnectionLimits) -> Self {
+    pub(crate) fn new(limits: ConnectionLimits) -> Self {
         Self { limits, taken: Arc::default() }
     }
 
@@ -47,7 +47,7 @@ impl ConnectionSlots {
         self.taken.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn take(&self, group: AddressGroup) -> Result<ConnectionSlot, Limit> {
+    pub(crate) fn take(&self, group: AddressGroup) -> Result<ConnectionSlot, Limit> {
         let mut taken = self.taken();
         if taken.of(group) >= self.limits.connections_from(group) {
             return Err(Limit::ConnectionsPerAddress);
@@ -61,7 +61,7 @@ impl ConnectionSlots {
 }
 
 /// One connection's place within the limits. Dropping it frees the place.
-pub(super) struct ConnectionSlot {
+pub(crate) struct ConnectionSlot {
     slots: ConnectionSlots,
     group: AddressGroup,
 }

@@ -2,10 +2,11 @@
 //!
 //! Both queues are bounded for each peer, so a slow or flooding peer harms only itself, and for
 //! all peers together, so that many such peers do little harm. No lock is held while game
-//! code or quinn runs.
+//! code or a socket's code runs.
 
 use std::mem;
 use std::net::SocketAddr;
+use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -29,7 +30,10 @@ const OVERFLOW_BYTES: usize = 32 << 20;
 const BLOCK_BYTES: usize = 8 * 1024;
 
 /// The outcome of a handshake.
-pub(crate) type Arrival = Result<QuicPeer, TransportError>;
+pub(crate) type Arrival = Result<ThreadedPeer, TransportError>;
+
+/// The game's end of a link, and the task that serves it until either side closes.
+pub(crate) type OpenedLink = (ThreadedPeer, Pin<Box<dyn Future<Output = ()> + Send>>);
 
 /// How a link ended, when this side did not close it.
 pub(crate) enum LinkEnding {
@@ -66,12 +70,14 @@ struct Queues {
     inbox: DatagramBatch,
     outbox: Vec<Bytes>,
     ending: Option<LinkEnding>,
+    /// How many more datagrams the link wants, if it has a limit of its own.
+    window: Option<usize>,
 }
 
 #[derive(Default)]
 pub(crate) struct Mailbox {
     queues: Mutex<Queues>,
-    /// Datagrams that were posted, and that quinn has not yet accepted.
+    /// Datagrams that were posted, and that the link has not yet passed on.
     unsent: AtomicUsize,
     writer_wakeup: Notify,
     overflow: Arc<InboxOverflow>,
@@ -91,11 +97,20 @@ impl Mailbox {
         self.writer_wakeup.notify_one();
     }
 
-    /// Waits for [`wake_writer`](Self::ring), then swaps `empty` with the posted datagrams.
+    /// Waits for [`wake_writer`](Self::wake_writer), then swaps `empty` with the posted datagrams.
     pub(crate) async fn take_outbox(&self, empty: &mut Vec<Bytes>) {
         debug_assert!(empty.is_empty(), "the writer has sent all that it took before");
         self.writer_wakeup.notified().await;
+        self.swap_outbox(empty);
+    }
+
+    pub(crate) fn swap_outbox(&self, empty: &mut Vec<Bytes>) {
         mem::swap(&mut self.queues().outbox, empty);
+    }
+
+    #[cfg(feature = "websocket")]
+    pub(crate) fn set_window(&self, datagrams: usize) {
+        self.queues().window = Some(datagrams);
     }
 
     pub(crate) fn unsent(&self) -> usize {
@@ -125,16 +140,18 @@ impl Mailbox {
 }
 
 /// The game's end of a link. Dropping it closes the link, after what is queued has been sent.
-pub(crate) struct QuicPeer {
+pub(crate) struct ThreadedPeer {
     pub(crate) address: SocketAddr,
     pub(crate) path: NetworkPath,
     mailbox: Arc<Mailbox>,
+    /// The link's own limit, as of the last `collect`.
+    window: usize,
     staged: Vec<Bytes>,
     block: BytesMut,
     farewell: Option<oneshot::Sender<Vec<u8>>>,
 }
 
-impl QuicPeer {
+impl ThreadedPeer {
     pub(crate) fn new(
         address: SocketAddr,
         path: NetworkPath,
@@ -146,6 +163,7 @@ impl QuicPeer {
             address: (address.ip().to_canonical(), address.port()).into(),
             path,
             mailbox,
+            window: usize::MAX,
             staged: Vec::new(),
             block: BytesMut::new(),
             farewell: Some(farewell),
@@ -153,11 +171,17 @@ impl QuicPeer {
     }
 
     /// Replaces `batch` with what has arrived. After an ending, nothing more will.
-    pub(crate) fn collect(&self, batch: &mut DatagramBatch) -> Option<LinkEnding> {
+    pub(crate) fn collect(&mut self, batch: &mut DatagramBatch) -> Option<LinkEnding> {
         batch.clear();
         let mut queues = self.mailbox.queues();
         mem::swap(&mut queues.inbox, batch);
+        self.window = queues.window.unwrap_or(usize::MAX);
         queues.ending.take()
+    }
+
+    /// How many more datagrams may be staged, if `limit` may wait.
+    pub(crate) fn room(&self, limit: usize) -> usize {
+        limit.min(self.window).saturating_sub(self.unsent())
     }
 
     pub(crate) fn unsent(&self) -> usize {
@@ -202,7 +226,7 @@ impl QuicPeer {
     }
 }
 
-impl Drop for QuicPeer {
+impl Drop for ThreadedPeer {
     fn drop(&mut self) {
         self.finish(&[]);
     }

@@ -10,16 +10,25 @@ use netcore_runtime::limits::{AddressGroup, ConnectionLimits};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::timeout;
 
+use super::peer::OpenedLink;
+use super::rate_limit::{FairRateLimiter, Rate};
 use super::slots::AddressCounts;
-use crate::transport::quic::link::OpenedLink;
-use crate::transport::quic::settings::HANDSHAKE_LIMIT;
 
+/// The longest that either side waits for a handshake.
+pub(crate) const HANDSHAKE_LIMIT: Duration = Duration::from_secs(5);
+/// After this many new handshakes, a server's task yields to the open links. Each costs a signature.
+pub(crate) const HANDSHAKES_PER_TURN: u64 = 4;
 /// How long a handshake cannot be replaced, unless its address has at least two more than the
 /// newcomer's.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// Limits how fast handshakes start, as each costs a signature.
+pub(crate) fn signature_limiter() -> FairRateLimiter {
+    FairRateLimiter::new(Rate::new(1000, 1024), Rate::new(2, 8))
+}
+
 /// Whether an address may start a handshake.
-pub(super) enum HandshakeRoom {
+pub(crate) enum HandshakeRoom {
     Free,
     /// It may, once the handshake at this index has been ended.
     InPlaceOf(usize),
@@ -33,7 +42,7 @@ struct PendingHandshake {
     task: AbortHandle,
 }
 
-pub(super) struct Handshakes {
+pub(crate) struct Handshakes {
     limits: ConnectionLimits,
     tasks: JoinSet<Option<OpenedLink>>,
     /// Oldest first.
@@ -42,7 +51,7 @@ pub(super) struct Handshakes {
 }
 
 impl Handshakes {
-    pub(super) fn new(limits: ConnectionLimits) -> Self {
+    pub(crate) fn new(limits: ConnectionLimits) -> Self {
         Self {
             limits,
             tasks: JoinSet::new(),
@@ -51,11 +60,11 @@ impl Handshakes {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.pending.len()
     }
 
-    pub(super) fn room_for(&self, group: AddressGroup, now: Duration) -> HandshakeRoom {
+    pub(crate) fn room_for(&self, group: AddressGroup, now: Duration) -> HandshakeRoom {
         let own = self.counts.of(group);
         if own >= self.limits.joining_from(group) {
             return HandshakeRoom::AddressHasTooMany;
@@ -80,7 +89,7 @@ impl Handshakes {
         }
     }
 
-    pub(super) fn start(
+    pub(crate) fn start(
         &mut self,
         group: AddressGroup,
         now: Duration,
@@ -91,7 +100,7 @@ impl Handshakes {
         self.counts.add(group);
     }
 
-    pub(super) fn end(&mut self, index: usize) {
+    pub(crate) fn end(&mut self, index: usize) {
         let handshake = self.pending.remove(index);
         self.counts.remove(handshake.group);
         handshake.task.abort();
@@ -99,7 +108,7 @@ impl Handshakes {
 
     /// Waits for the next handshake to succeed. Returns `None` once none is under way. It is safe
     /// to cancel.
-    pub(super) async fn next(&mut self) -> Option<OpenedLink> {
+    pub(crate) async fn next(&mut self) -> Option<OpenedLink> {
         loop {
             let outcome = self.tasks.join_next_with_id().await?;
             let (id, opened) = outcome.unwrap_or_else(|error| (error.id(), None));
@@ -113,7 +122,7 @@ impl Handshakes {
         }
     }
 
-    pub(super) async fn shutdown(&mut self) {
+    pub(crate) async fn shutdown(&mut self) {
         self.tasks.shutdown().await;
     }
 }

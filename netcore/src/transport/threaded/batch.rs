@@ -1,6 +1,6 @@
 //! A run of received datagrams in one buffer.
 //!
-//! They are copied out of quinn's buffers, where one small datagram can keep a large one alive.
+//! They are copied out of the socket's buffers, where one small datagram can keep a large one alive.
 
 /// A batch never shrinks its buffer below this.
 const KEPT_BYTES: usize = 16 * 1024;
