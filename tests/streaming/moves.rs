@@ -268,3 +268,22 @@ fn a_client_moves_its_own_subobjects() {
     stage.server().destroy(gem);
     assert_eq!(stage.settle(), ["shine begins", "shine moves", "gem ends"]);
 }
+
+#[test]
+fn a_move_after_a_tear_off_is_no_part_of_the_last_state() {
+    let Room { mut stage, oak, elm, bag, gem } = Room::new(Link::perfect(), 0);
+    let key = stage.server().add_subobject(elm, item("key"));
+    stage.server().set_subobject_condition(bag, Cond::OwnerOnly);
+    stage.settle();
+    stage.sim.set_link(stage.client, Link::perfect().loss(1.0));
+    stage.server().tear_off(oak);
+    stage.sim.step();
+    stage.server().move_subobject(gem, oak).unwrap();
+    stage.sim.step();
+    stage.server().rpc(key).glow(0);
+    stage.server().move_subobject(key, oak).unwrap();
+    stage.sim.step();
+    stage.sim.set_link(stage.client, Link::perfect());
+    assert_eq!(stage.settle(), ["key ends"]);
+    assert!(stage.copy().has_authority(oak));
+}

@@ -97,7 +97,9 @@ impl ServerReplicator {
         let before = Moment::from(self.previous_send);
         frame.calls.fill(&world.outbox().calls);
         for call in world.outbox().calls.iter().filter(|call| call.reliable) {
-            frame.needed.push(world.store()[call.target.slot()].actor);
+            // The target may have moved into a torn-off actor, whose last state must stay as it is.
+            let actor = world.store()[call.target.slot()].actor;
+            frame.needed.extend((!world.store().details(actor).torn_off).then_some(actor));
         }
         for reply in &world.outbox().replies {
             frame.needed.extend(reply.written.iter().filter_map(|&it| world.store().find(it)));

@@ -39,9 +39,15 @@ impl Capturing<'_> {
         }
         for &part in parts {
             let extras = self.shadows[part].extras_mut();
+            extras.moved = self.tick;
+            // A torn-off actor's last state may still be on its way, and no later move is part of it.
+            if extras.is_listed
+                && self.world.store().details(self.world.store()[part].actor).torn_off
+            {
+                continue;
+            }
             extras.parent = self.world.store().details(part).parent;
             extras.actor = Some(self.world.store()[part].actor);
-            extras.moved = self.tick;
             extras.cond_changed = self.tick;
         }
     }
