@@ -153,3 +153,38 @@ fn a_move_out_of_a_paused_actor_leaves_nothing_below_a_missing_parent() {
     playback.seek(Duration::MAX).unwrap();
     assert_eq!(playback.world().refs::<Item>(), [bag]);
 }
+
+#[test]
+fn a_subobject_can_move_out_of_sight_while_its_old_actor_turns_private() {
+    let mut sim = Sim::dedicated(game(), 0);
+    let taping = Taping::start(sim.server());
+    let [old, new] = ["old", "new"].map(|name| sim.server().spawn(chest(name)));
+    let gem = sim.server().add_subobject(old, item("gem"));
+    let bag = sim.server().add_subobject(new, item("bag"));
+    sim.server().set_subobject_condition(bag, Cond::OwnerOnly);
+    sim.step();
+    sim.server().move_subobject(gem, bag).unwrap();
+    sim.server().configure(old, |_| private());
+    sim.step();
+    let mut playback = play(game(), &taping.finish());
+    assert!(playback.world().contains(gem));
+    playback.step().unwrap();
+    assert!(!playback.world().contains(gem));
+}
+
+#[test]
+fn a_subobject_catches_up_when_it_leaves_a_private_actor_of_a_level() {
+    let mut sim = Sim::dedicated(game(), 0);
+    let taping = Taping::start(sim.server());
+    let [oak, elm] = ["oak", "elm"].map(|name| find(sim.server(), name).unwrap());
+    let gem = sim.server().add_subobject(oak, item("gem"));
+    sim.step();
+    sim.server().configure(oak, |_| private());
+    sim.server().get_mut(gem).unwrap().wear = 6;
+    sim.step();
+    sim.server().move_subobject(gem, elm).unwrap();
+    sim.step();
+    let mut playback = play(game(), &taping.finish());
+    playback.seek(Duration::MAX).unwrap();
+    assert_eq!(playback.world().get(gem).unwrap().wear, 6);
+}

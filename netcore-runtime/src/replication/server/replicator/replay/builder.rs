@@ -18,7 +18,7 @@ use crate::world::{Outbox, OutgoingCall, Recipients, Removal, Ties, Touch, World
 pub(super) struct RecordedObject {
     /// It gets changes. Otherwise it is frozen, or was only built with its level or its actor.
     pub(super) is_live: bool,
-    /// It is a subobject under an initial condition, and so has missed its changes.
+    /// It is a subobject that may have missed changes, as under an initial condition.
     is_behind: bool,
     /// For an actor, its subobjects, each after its parent.
     parts: Vec<NetId>,
@@ -164,6 +164,8 @@ impl<'a> FrameBuilder<'a> {
         };
         known.moved = extras.moved;
         known.parent = self.shadows[parent].id;
+        // The replay may not have got the changes of its old actor.
+        known.is_behind = true;
         self.frame.events.push((part.id, ReplayEvent::Move { parent: known.parent }));
         let from = std::mem::replace(&mut known.actor, actor.id);
         self.moved.insert(part.id);
@@ -223,8 +225,6 @@ impl<'a> FrameBuilder<'a> {
             self.fields(shadow, if catches_up { Portion::Current } else { Portion::of(is_first) });
         } else if !is_visible && !shadow.extras().is_some_and(|extras| extras.is_static) {
             self.leaving.push((shadow.id, Removal::Destroyed));
-            let listed_in = known.actor;
-            self.unlist(listed_in, shadow.id);
         }
     }
 
@@ -272,7 +272,9 @@ impl<'a> FrameBuilder<'a> {
         let is_removed = |part: &Slot| *part != actor && !shadows.is_listed(*part);
         let removed: Vec<Slot> = world.store().path_to_actor(target).filter(is_removed).collect();
         for shadow in removed.into_iter().rev().filter_map(|part| shadows.get(part)) {
-            let is_first = self.introduce(shadow);
+            let is_first = !self.known.contains_key(&shadow.id);
+            self.introduce_part(&shadows[actor], shadow);
+            self.moved.remove(&shadow.id);
             self.fields(shadow, Portion::of(is_first));
             self.leaving.push((shadow.id, Removal::Destroyed));
         }
