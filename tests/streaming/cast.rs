@@ -55,6 +55,9 @@ impl Chest {
         note(ctx, format!("{} creaks {number} with {}", self.name, self.gold));
     }
 
+    #[rpc(multicast, reliable)]
+    pub(crate) fn ring(&mut self, _tune: Vec<u8>) {}
+
     #[rpc(server, reliable, any_client)]
     pub(crate) fn loot(&mut self, ctx: &mut Ctx<Self>) -> u32 {
         note(ctx, format!("{} is looted", self.name));

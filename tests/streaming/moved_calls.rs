@@ -11,11 +11,14 @@ use netcore_test_support::seeds::seeds;
 use crate::cast::{NOTHING, Stage, chest, item, without_levels};
 use crate::moves::{Room, private};
 
-/// Makes a call whose packets are lost for as long as `meanwhile` runs.
+/// Makes a call whose packets are lost for as long as `meanwhile` runs. It waits behind a long call, so
+/// that later updates come before it.
 fn with_a_late_call(room: &mut Room, meanwhile: impl FnOnce(&mut Room)) -> Vec<String> {
     let gem = room.gem;
     room.stage.sim.set_link(room.stage.client, Link::perfect().loss(1.0));
     room.stage.server().get_mut(gem).unwrap().wear = 1;
+    let bell = room.stage.server().spawn(chest("bell"));
+    room.stage.server().rpc(bell).ring(vec![7; 200_000]);
     room.stage.server().rpc(gem).glow(1);
     room.stage.sim.step();
     meanwhile(room);
@@ -120,5 +123,19 @@ fn every_call_runs_in_order_while_its_target_goes_from_chest_to_chest() {
         let mut log = stage.settle();
         log.retain(|line| line.contains("glows"));
         assert_eq!(log, expected, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_call_runs_although_its_target_goes_out_of_sight_and_its_old_parent_elsewhere() {
+    for seed in seeds(6) {
+        let mut room = Room::new(Link::perfect(), seed);
+        let safe = room.stage.spawn_with(chest("safe"), private());
+        let log = with_a_late_call(&mut room, |room| {
+            room.stage.server().move_subobject(room.gem, safe).unwrap();
+            room.stage.sim.step();
+            room.stage.server().move_subobject(room.bag, room.elm).unwrap();
+        });
+        assert_eq!(log, ["gem glows 1", "gem ends"], "seed {seed}");
     }
 }

@@ -14,7 +14,7 @@ pub(crate) struct PendingCall {
     pub(crate) actor: Slot,
     /// The state that it waits for, or `NEVER`.
     pub(super) waits_for: Tick,
-    /// Its target and the subobjects above that, if the target is one.
+    /// Its target and the subobjects above that, if the target is one. A move adds more.
     pub(super) parts: SmallVec<[Slot; 2]>,
 }
 
@@ -65,10 +65,6 @@ impl PendingCalls {
     pub(super) fn has_any_before(&self, marks: &[StreamOffset]) -> bool {
         let mut marked = self.named.iter().zip(marks);
         marked.any(|(named, &mark)| named.calls.front().is_some_and(|call| call.end <= mark))
-    }
-
-    pub(super) fn channels_mut(&mut self) -> impl Iterator<Item = &mut ChannelCalls> {
-        std::iter::once(&mut self.default).chain(&mut self.named)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &PendingCall> {
