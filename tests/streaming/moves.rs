@@ -287,3 +287,24 @@ fn a_move_after_a_tear_off_is_no_part_of_the_last_state() {
     assert_eq!(stage.settle(), ["key ends"]);
     assert!(stage.copy().has_authority(oak));
 }
+
+/// The client could not read the transfer past the record of an actor that it no longer has.
+#[test]
+fn a_removal_does_not_overtake_a_transfer_that_has_both_actors() {
+    for seed in seeds(4) {
+        let dormant = ActorSettings::new().dormancy(Dormancy::DormantAll);
+        let Room { mut stage, oak, elm, bag, gem } = Room::with([dormant; 2], bad(), seed);
+        stage.server().move_subobject(bag, elm).unwrap();
+        stage.settle();
+        stage.server().get_mut(gem).unwrap().runes = (0..5_000).map(|it| it * 100_003).collect();
+        stage.server().get_mut(elm).unwrap().gold = 7;
+        stage.server().move_subobject(bag, oak).unwrap();
+        stage.sim.step();
+        stage.server().destroy(oak);
+        stage.server().get_mut(elm).unwrap().at = FAR;
+        stage.sim.step();
+        stage.settle();
+        stage.server().get_mut(elm).unwrap().at = Vec2::ZERO;
+        stage.settle();
+    }
+}

@@ -210,6 +210,7 @@ impl PeerContext<'_> {
             let is_further = tracked.extras().transfers > 0;
             let surplus = if is_further { std::mem::take(&mut uncounted) } else { 0 };
             tracked.extras_mut().transfers += 1;
+            tracked.extras_mut().shares_transfer |= actors.len() > 1;
             tracked.note_sent(tick, self.now.into());
             self.peer.surplus += surplus;
             self.peer.transfers.push_back(Transfer { end, actor, tick, surplus });

@@ -225,7 +225,9 @@ impl Peer {
             self.surplus -= surplus;
             // The slot may belong to another actor by now, whose tracking began later.
             if let Some(tracked) = actors.get_mut(actor).filter(|tracked| sent >= tracked.since) {
-                tracked.extras_mut().transfers = tracked.extras().transfers.saturating_sub(1);
+                let extras = tracked.extras_mut();
+                extras.transfers = extras.transfers.saturating_sub(1);
+                extras.shares_transfer &= extras.transfers > 0;
                 tracked.is_large = false;
                 actors.on_ack(actor, sent, tick);
             }

@@ -77,6 +77,9 @@ pub(crate) struct TrackedExtras {
     pub(crate) held: CalledParts,
     /// How many transfers of its state are under way.
     pub(crate) transfers: u32,
+    /// One of those has other actors' records too. The client can read past an update only while it
+    /// has the actor, so the removal must wait.
+    pub(crate) shares_transfer: bool,
     /// Its records go in one payload with those of other actors, as a subobject has moved.
     pub(crate) is_bundled: bool,
 }

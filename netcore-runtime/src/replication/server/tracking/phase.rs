@@ -144,6 +144,8 @@ impl TrackedActors {
             }
             // The client keeps a torn-off copy, so the last state must arrive first.
             ActorPhase::Finishing(Removal::TornOff) if !tracked.has_what_is_owed() => {}
+            ActorPhase::Finishing(_) | ActorPhase::Closing(_)
+                if tracked.extras().shares_transfer => {}
             ActorPhase::Finishing(_) | ActorPhase::Closing(_) if tracked.sent == Tick::NEVER => {
                 self.remove(actor)
             }
