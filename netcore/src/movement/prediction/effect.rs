@@ -73,7 +73,7 @@ pub trait Effect: NetValue {
 /// Names a type of effect by a checksum of its wire type. So a replay of another build passes over an
 /// effect that has changed, in place of misreading it.
 #[derive(NetValue, Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct EffectKind(u64);
+pub(super) struct EffectKind(pub(super) u64);
 
 /// What is to be done with an effect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

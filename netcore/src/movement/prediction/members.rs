@@ -16,7 +16,7 @@ use super::time::TickNumber;
 /// server's id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Order {
-    is_tick_spawn: bool,
+    pub(super) is_tick_spawn: bool,
     pub(super) key: SpawnKey,
 }
 

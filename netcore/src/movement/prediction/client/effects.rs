@@ -174,3 +174,56 @@ impl EffectLog {
         self.shown.push_back(shown);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use netcore_runtime::wire::{NetId, PackedBytes, SpawnKey};
+
+    use super::*;
+    use crate::movement::prediction::effect::EffectKind;
+    use crate::movement::prediction::time::SHARED_TICK;
+
+    const LENGTH: TickLength = TickLength(SHARED_TICK);
+
+    fn spawned_in(tick: u64) -> Order {
+        Order {
+            is_tick_spawn: true,
+            key: SpawnKey::of_id(NetId::default()).of_spawn(tick, 1, "Gun"),
+        }
+    }
+
+    fn bang() -> DueEffect {
+        DueEffect {
+            kind: EffectKind(0),
+            value: PackedBytes::default(),
+            source: NetId::default(),
+            action: EffectAction::Run,
+        }
+    }
+
+    #[test]
+    fn an_effect_runs_once_if_a_replay_has_it_both_before_and_after_the_servers_state() {
+        for is_confirmed in [false, true] {
+            let gun = spawned_in(1);
+            let mut log = EffectLog::default();
+            assert!(log.predict(gun, TickNumber(91), &bang(), LENGTH));
+            if is_confirmed {
+                assert!(!log.confirm(gun, TickNumber(91), &bang(), LENGTH));
+            }
+            log.roll_back_to(TickNumber(80));
+            assert!(!log.predict(gun, TickNumber(86), &bang(), LENGTH));
+            log.doubt(gun, TickNumber(88), false, LENGTH);
+            assert!(!log.predict(gun, TickNumber(91), &bang(), LENGTH));
+            assert!(log.predict(gun, TickNumber(93), &bang(), LENGTH), "a second one is new");
+        }
+    }
+
+    #[test]
+    fn an_effect_follows_its_source_to_another_spawn_key() {
+        let mut log = EffectLog::default();
+        assert!(log.predict(spawned_in(90), TickNumber(91), &bang(), LENGTH));
+        log.roll_back_to(TickNumber(80));
+        log.change_source(spawned_in(90), spawned_in(92));
+        assert!(!log.predict(spawned_in(92), TickNumber(93), &bang(), LENGTH));
+    }
+}
