@@ -228,3 +228,23 @@ fn carried_actors_converge_whatever_happens_to_them_on_the_way() {
         }
     }
 }
+
+#[test]
+fn a_copy_ends_if_its_actor_stops_replicating_while_its_spawn_is_lost() {
+    let link = Link::perfect().latency(ms(100));
+    // The outage starts around the frame in which the server first sends the chest.
+    for frames in 58..72 {
+        let (mut sim, client, chest) = under_way(link, 1);
+        for _ in 0..frames {
+            sim.step();
+        }
+        sim.set_link(client, link.loss(1.0));
+        sim.run_for(ms(300));
+        sim.server().set_replicates(chest, false);
+        sim.set_link(client, link);
+        sim.settle();
+        let is_kept = sim.client(client).contains(chest);
+        let expected: &[&str] = if is_kept { &[] } else { &["ends: Travel"] };
+        assert_eq!(take_log(sim.client(client)), expected);
+    }
+}

@@ -97,12 +97,15 @@ impl RemoteClient {
     }
 
     /// Tells the client to drop the carried copies that the new map has not sent, as no removal
-    /// would ever name them. Call it after a send.
+    /// would ever name them. The client keeps any of them that has arrived all the same. Call it after a send.
     pub(crate) fn disown_absent_copies(&mut self, host: &mut Host) {
         let ServerStage::Playing(peer) = &self.stage else { return };
         let is_absent = |id: &mut NetId| {
             let actor = host.world.store().find(*id);
-            !actor.is_some_and(|actor| host.replicator.client_has(&host.world, peer, actor))
+            actor.is_none_or(|actor| {
+                !host.replicator.client_has(&host.world, peer, actor)
+                    || host.replicator.is_frozen_unheard(peer, actor)
+            })
         };
         let actors: Vec<NetId> = self.travel.carried.extract_if(.., is_absent).collect();
         if !actors.is_empty() {

@@ -34,6 +34,7 @@ use super::diagnostics::Costs;
 use super::encoding::Runs;
 use super::peer::{CallQuota, Peer};
 use super::shadow::{CaptureScratch, PartMove, Shadows};
+use super::tracking::ActorPhase;
 use super::tracking::RunHistory;
 use crate::connection::Connection;
 use crate::interest::{Interest, InterestSettings, Observer, SlotList, SlotSet};
@@ -175,6 +176,12 @@ impl ServerReplicator {
                 || world.store().details(actor).level.is_some_and(|level| peer.is_leaving(level))
         };
         peer.actors.contains(actor) || (is_placed && has_level())
+    }
+
+    /// Whether the actor was frozen before any of its state was acknowledged. No more of it is sent.
+    pub(crate) fn is_frozen_unheard(&self, peer: &Peer, actor: Slot) -> bool {
+        let tracked = peer.actors.get(actor);
+        tracked.is_some_and(|it| it.phase() == ActorPhase::Frozen && it.acked().is_none())
     }
 
     /// Whether the client has a frozen copy that it is about to be told to forget.
