@@ -138,3 +138,19 @@ fn a_tight_limit_on_speed_passes_an_honest_owner_and_stops_a_fast_one() {
     }
     assert!(race(1.5 * SPEED, 1, Duration::ZERO) < SPEED);
 }
+
+#[test]
+fn time_at_rest_before_the_servers_write_does_not_pay_for_a_way_back() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let owner = sim.connect(slow());
+    sim.settle();
+    let racer = spawn_for(&mut sim, owner, Racer::default());
+    sim.run_for(Duration::from_secs(10));
+    let jail = Vec2::X * 40.0;
+    sim.server().get_mut(racer).unwrap().at.teleport(jail);
+    for _ in 0..30 {
+        sim.step();
+        *sim.client(owner).get_mut(racer).unwrap().at = Vec2::ZERO;
+        assert!(sim.server().get(racer).unwrap().at.distance(jail) < 2.0 * SPEED);
+    }
+}

@@ -112,6 +112,11 @@ impl TimeAllowance {
         Self { value_time: None, claimed_until: now - SLACK }
     }
 
+    /// The server has written the field, so the time before now leads nowhere.
+    pub(super) fn restart(&mut self, now: f64) {
+        self.claimed_until = self.claimed_until.max(now - SLACK);
+    }
+
     /// The time from the field's value to one that the owner had at `time`.
     pub(super) fn claim(&mut self, time: f64, now: f64) -> Duration {
         let available = ((now - self.claimed_until) * DRIFT).max(0.0);

@@ -144,6 +144,7 @@ impl Grant {
             other => other.insert(Box::new(ServerSide::new(field, owner, local_time(world)))),
         };
         server.known = value;
+        server.allowance.restart(local_time(world));
         self.revise();
         true
     }
