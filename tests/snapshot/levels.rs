@@ -4,6 +4,7 @@ use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
 use netcore::snapshot::SnapshotError;
 use netcore_test_support::links::on_both_links;
+use netcore_test_support::logs::Logs;
 
 use crate::island::{
     self, Chest, Ended, Item, both_forms, golds, item, items, skipped, through_bytes, with_gold,
@@ -200,3 +201,67 @@ fn the_game_state_keeps_its_extensions_and_those_of_a_later_build() {
 struct Season;
 
 impl Subobject for Season {}
+
+#[test]
+fn what_a_level_spawns_as_it_begins_is_not_doubled_by_a_restore() {
+    let mut instance = GameInstance::standalone(game(1));
+    let world = instance.world();
+    let outside = world.spawn(Chest::with(9));
+    world.spawn_with(Chest::with(50), Spawn::new().level("cave"));
+    let snapshot = through_bytes(&world.snapshot_level("cave").unwrap());
+    for _ in 0..2 {
+        world.restore(&snapshot).unwrap();
+        assert_eq!(golds(world), [1, 9, 50]);
+    }
+    assert!(world.contains(outside));
+}
+
+#[test]
+fn a_revert_leaves_a_level_alone_that_was_unloaded_when_it_was_saved() {
+    let mut sim = Sim::dedicated(game(4), 1);
+    sim.server().unload_level("cave");
+    let snapshot = sim.server().snapshot_world().unwrap();
+    sim.server().load_level("cave");
+    sim.run_until(|sim| sim.server().is_level_loaded("cave"));
+    let world = sim.server();
+    play(world);
+    world.spawn(Chest::with(9));
+    world.revert_to(&snapshot).unwrap();
+    assert_eq!(golds(world), [1, 4, 20, 50]);
+}
+
+/// Gives a bot a pawn with 7, which owns the level's chest with 1.
+fn carry_a_placed_chest(world: &mut World) -> NetRef<PlayerController> {
+    let bot = world.spawn(PlayerController::default());
+    let pawn = world.spawn(Chest::with(7));
+    world.possess(bot, pawn);
+    world.set_owner(with_gold(world, 1), pawn);
+    bot
+}
+
+#[test]
+fn a_players_snapshot_does_not_depend_on_the_level_that_an_item_came_from() {
+    let mut first = GameInstance::standalone(game(2));
+    let bot = carry_a_placed_chest(first.world());
+    for profile in both_forms(first.world().snapshot_player(bot).unwrap()) {
+        let mut second = GameInstance::standalone(game(2));
+        let world = second.world();
+        let placed = with_gold(world, 1);
+        world.restore(&profile).unwrap();
+        assert_eq!((golds(world), world.owner(placed)), (vec![1, 1, 2, 7], None));
+
+        let mut third = GameInstance::standalone(game(2));
+        third.world().unload_level("cave");
+        third.world().restore(&profile).unwrap();
+        assert_eq!(golds(third.world()), [1, 7]);
+    }
+}
+
+#[test]
+fn unloading_a_level_warns_of_what_a_player_has_of_it() {
+    let logs = Logs::capture();
+    let mut instance = GameInstance::standalone(game(2));
+    carry_a_placed_chest(instance.world());
+    instance.world().unload_level("cave");
+    logs.assert_once(&["destroy it and spawn one that is in no level"]);
+}

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::schema::TypeKind;
 use crate::wire::{NetId, NetRef, Slot};
 use crate::world::World;
+use crate::world::saving::all_belongings;
 use crate::world::store::{LevelIndex, PlacedActor, RecordedIds};
 use crate::world::types::{Actor, ActorSettings, EndPlay, Spawn};
 
@@ -116,6 +117,13 @@ impl World {
             return;
         }
         self.store.set_level_built(level, false);
+        for actor in all_belongings(&self.store) {
+            if self.store.details(actor).level == Some(level) {
+                let why = "it is a player's pawn or belongs to one, and ends with its level. When a player \
+                           takes a level's actor along, destroy it and spawn one that is in no level";
+                self.store.warn_misuse("unload_level", actor, why);
+            }
+        }
         for actor in self.store.actors_in_level(level) {
             if let Some(actor) = self.store.find(actor) {
                 self.end_when_free(actor, EndPlay::Unloaded);

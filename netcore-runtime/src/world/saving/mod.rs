@@ -27,6 +27,7 @@ pub use self::restore::{FieldFiller, RestoreMode, Restored, SavedValues, restore
 pub use self::saved::{
     Extras, MAX_SNAPSHOT_BYTES, Position, SavedGroup, SavedLevel, SavedObject, SavedWorld, Taken,
 };
+pub(in crate::world) use self::scopes::all_belongings;
 pub use self::scopes::{Lent, save_actors, save_level, save_player, save_world};
 pub use self::settings::SavedSetting;
 pub use self::skipped::{SkipCause, SkipList, Skipped};

@@ -214,6 +214,16 @@ impl Saver {
         })
     }
 
+    /// Makes the saved actors plain spawned ones.
+    pub(super) fn forget_levels(&mut self) {
+        for extras in self.saved.objects.iter_mut().filter_map(|object| object.extras.as_mut()) {
+            extras.level = None;
+            extras.lasting_id.take_if(|id| id.place().is_some());
+        }
+        self.saved.levels.clear();
+        self.level_places.clear();
+    }
+
     /// Says that every actor of a level is saved, so that those which are not had been destroyed.
     pub(super) fn cover_level(&mut self, store: &Store, level: LevelIndex) {
         let types = self.layout.types.iter().zip(0..).filter(|(of, _)| !of.is_transient);

@@ -52,7 +52,8 @@ pub fn save_actors(
     Ok(Taken { left_out, ..finish_set(saver, world, |actor| chosen.contains(&actor)) })
 }
 
-/// Saves the belongings of the player with this controller, the pawn first.
+/// Saves the belongings of the player with this controller, the pawn first. They are saved as if they had
+/// never been a level's, so that they can be restored whatever has become of that level.
 pub fn save_player(world: &World, controller: NetId) -> Result<Taken, SnapshotError> {
     let store = world.store();
     let controller = store.find_actor(controller).ok_or(SnapshotError::Missing(controller))?;
@@ -62,6 +63,7 @@ pub fn save_player(world: &World, controller: NetId) -> Result<Taken, SnapshotEr
     for &actor in &actors {
         saver.add_actor(store, actor, None)?;
     }
+    saver.forget_levels();
     let actors = FxHashSet::from_iter(actors);
     Ok(finish_set(saver, world, |actor| actors.contains(&actor)))
 }
@@ -129,7 +131,7 @@ fn transient_objects(store: &Store) -> impl Iterator<Item = Slot> {
 }
 
 /// The belongings of every controller that is not saved itself, as those of players and bots are not.
-pub(super) fn all_belongings(store: &Store) -> FxHashSet<Slot> {
+pub(in crate::world) fn all_belongings(store: &Store) -> FxHashSet<Slot> {
     transient_objects(store).flat_map(|controller| belongings_of(store, controller)).collect()
 }
 

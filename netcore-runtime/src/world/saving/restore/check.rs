@@ -46,11 +46,7 @@ impl Restorer<'_> {
         let is_surplus =
             |actor: &Slot| !kept.contains(actor) && is_of_world(store, &belongings, *actor);
         surplus.extend(self.covered_actors(store).into_iter().filter(is_surplus));
-        if mode == RestoreMode::Replace {
-            let is_spawned =
-                |&actor: &Slot| store.own_lasting_id(actor).is_none_or(|id| id.place().is_none());
-            surplus.extend(store.living_actors().filter(is_spawned).filter(is_surplus));
-        }
+        surplus.extend(self.replaced_spawns(store, mode).into_iter().filter(is_surplus));
         for &actor in &surplus {
             require_free(world, actor)?;
         }
@@ -82,7 +78,26 @@ impl Restorer<'_> {
         if needed > store.room() { Err(SnapshotError::NoRoom(needed)) } else { Ok(()) }
     }
 
-    /// The living actors of the levels that are saved whole, without any that a level has gained since.
+    /// The spawned actors whose place the snapshot's take: those in the levels that are saved whole, and
+    /// for a revert those in no level.
+    fn replaced_spawns(&self, store: &Store, mode: RestoreMode) -> Vec<Slot> {
+        let levels = self.saved.levels.iter().zip(&self.levels);
+        let covered: FxHashSet<usize> = levels
+            .filter_map(|(saved, level)| saved.placed.as_ref().and(level.map(LevelIndex::index)))
+            .collect();
+        if covered.is_empty() && mode == RestoreMode::Add {
+            return Vec::new();
+        }
+        let is_replaced = |&actor: &Slot| match store.details(actor).level {
+            Some(level) => covered.contains(&level.index()),
+            None => mode == RestoreMode::Replace,
+        };
+        let is_spawned =
+            |&actor: &Slot| store.own_lasting_id(actor).is_none_or(|id| id.place().is_none());
+        store.living_actors().filter(is_replaced).filter(is_spawned).collect()
+    }
+
+    /// The placed actors of the levels that are saved whole, without any that a level has gained since.
     fn covered_actors(&mut self, store: &Store) -> Vec<Slot> {
         let mut actors = Vec::new();
         for (saved, &level) in self.saved.levels.iter().zip(&self.levels) {

@@ -60,7 +60,7 @@ impl SavedValues for Taken {
     }
 }
 
-/// What becomes of the spawned actors that are in the world already.
+/// What becomes of the spawned actors that are in the world already, and in no level.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RestoreMode {
     /// They stay.
