@@ -52,6 +52,10 @@ features! {
     Reconnects,
     /// A kite for each player, with fields that its owner decides.
     OwnerFields,
+    /// Levels that are unloaded, and copies that are forgotten.
+    Unloading,
+    /// Subobjects that move to other parents.
+    Moves,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

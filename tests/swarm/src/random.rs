@@ -64,12 +64,13 @@ pub(crate) fn settings(rng: &mut Rng, features: Features, is_placed: bool) -> Se
 pub(crate) fn alter(rng: &mut Rng, features: Features, settings: &mut Settings) {
     use Dormancy::{Awake, DormantAll, DormantPartial, Never};
     use Reach::{ByRules, Everyone, Group, Owner};
-    let way = rng.u8(..12);
+    let way = rng.u8(..14);
     let feature = match way {
         0 => Feature::Freezing,
         1..=4 | 7 => Feature::Relevancy,
         5 => Feature::Conditions,
         8 => Feature::Bandwidth,
+        12 | 13 => Feature::Unloading,
         _ => Feature::Dormancy,
     };
     match way {
@@ -83,6 +84,7 @@ pub(crate) fn alter(rng: &mut Rng, features: Features, settings: &mut Settings) 
         6 => settings.manual_flush ^= true,
         7 => settings.cull_distance = one_of(rng, [None, Some(1_000.0), Some(f32::INFINITY)]),
         8 => settings.rates = one_of(rng, [None, Some((10.0, 2.0)), Some((2.0, 2.0))]),
+        12 | 13 => settings.forget_distance = one_of(rng, [None, Some(0.0), Some(17_000.0)]),
         _ if settings.dormancy == Never => settings.dormancy = Awake,
         _ => {
             settings.dormancy = one_of(rng, [Awake, Never, DormantAll, DormantAll, DormantPartial])

@@ -24,6 +24,8 @@ pub(crate) enum Streaming {
     Told(u32),
     /// The server is certain to have got that report.
     Known,
+    /// One end has unloaded the level, and the other may or may not have heard.
+    Unsure,
 }
 
 /// The model of one client, for the life of one connection or recording.
@@ -45,6 +47,16 @@ pub(crate) struct ClientModel {
     pub(crate) held: Vec<Call>,
     /// When the rules last made each actor relevant: perhaps, and for certain.
     pub(super) last_seen: BTreeMap<NetId, [Option<Duration>; 2]>,
+    /// Each level actor as it is built, and whether the client has built it.
+    pub(super) built: BTreeMap<NetId, (Replica, bool)>,
+    /// It has asked to unload the streamed level.
+    pub(super) has_unloaded: bool,
+    /// The subobjects that some send may have kept from the client.
+    pub(super) withheld: BTreeSet<NetId>,
+    /// The time of the last send.
+    pub(super) now: Duration,
+    /// The actor that each subobject was last seen in.
+    actor_of: BTreeMap<NetId, NetId>,
     in_play: BTreeSet<NetId>,
     /// The target that each hero's last notify found, while that is there.
     resolved: BTreeMap<NetId, NetId>,
@@ -65,6 +77,11 @@ impl ClientModel {
             to_client: CallsInFlight::default(),
             held: Vec::new(),
             last_seen: BTreeMap::new(),
+            built: BTreeMap::new(),
+            has_unloaded: false,
+            withheld: BTreeSet::new(),
+            now: Duration::ZERO,
+            actor_of: BTreeMap::new(),
             in_play: BTreeSet::new(),
             resolved: BTreeMap::new(),
         }
@@ -84,7 +101,8 @@ impl ClientModel {
         for entry in callbacks {
             match *entry {
                 Callback::Began(id) => {
-                    uphold!(Lifecycle, self.in_play.insert(id), "{id} began twice")
+                    uphold!(Lifecycle, self.in_play.insert(id), "{id} began twice");
+                    self.note_built(id, tally);
                 }
                 Callback::Ended(id, reason) => self.check_end(id, reason, server_model, tally)?,
                 Callback::Ran(ref ran) => self.check_call(ran, tally)?,
@@ -108,7 +126,16 @@ impl ClientModel {
     ) -> Checked {
         uphold!(Lifecycle, self.in_play.remove(&id), "{id} ended without having begun");
         self.resolved.retain(|&hero, &mut target| hero != id && target != id);
-        let Some(history) = self.histories.get_mut(&id) else { return Ok(()) };
+        self.actor_of.remove(&id);
+        let Some(history) = self.histories.get_mut(&id) else {
+            let has_cause = !server_model.is_alive(id)
+                || self.withheld.contains(&id)
+                || self.is_over
+                || self.has_unloaded
+                || server_model.has_travelled;
+            uphold!(Lifecycle, has_cause, "{id} ended, although every send had it");
+            return Ok(());
+        };
         let is_gone = !server_model.is_alive(id) || server_model.tear_offs.contains_key(&id);
         let absences = || history.since(history.floor).filter(|it| it.relevancy != Relevancy::Yes);
         let has_cause = match reason {
@@ -116,10 +143,14 @@ impl ClientModel {
             EndPlay::NoLongerRelevant => absences().next().is_some(),
             EndPlay::Travel if is_gone => self.is_over || server_model.has_travelled,
             EndPlay::Travel => self.is_over || absences().any(|view| !view.is_gap),
+            EndPlay::Unloaded => {
+                server_model.streamed.contains(&id) && (is_gone || self.has_unloaded)
+            }
             _ => self.is_over,
         };
         uphold!(Lifecycle, has_cause, "{id} ended as {reason:?} without cause");
         tally.add(Event::LeftRelevancy, reason == EndPlay::NoLongerRelevant);
+        history.was_unloaded |= reason == EndPlay::Unloaded;
         history.copy = None;
         Ok(())
     }
@@ -133,10 +164,18 @@ impl ClientModel {
             return Ok(());
         }
         tally.count(Event::ReliableToClient);
+        let called_at = self.histories[&call.actor].views[view].0;
+        let has_moved_on =
+            self.histories.values().filter(|it| it.moved.contains(target)).any(|it| {
+                let mut later = it.views.iter().filter(|(at, _)| *at >= called_at);
+                later.any(|(_, view)| view.agrees(*target, fields).is_ok())
+            });
         let history = self.histories.get_mut(&call.actor).unwrap();
         let mismatches: Option<Vec<_>> =
             history.since(view).map(|it| it.agrees(*target, fields).err()).collect();
-        if let Some(mismatches) = mismatches.map(|mismatches| mismatches.join("\n    ")) {
+        if let Some(mismatches) =
+            mismatches.filter(|_| !has_moved_on).map(|mismatches| mismatches.join("\n    "))
+        {
             let why = format!("{call:?} ran on a state from before it\n    {mismatches}");
             return Err(Guarantee::StateBeforeCall.breach(why));
         }
@@ -158,8 +197,14 @@ impl ClientModel {
             if !known.and_then(|it| it.copy.as_ref()).is_some_and(|it| it.is_current(world, actor))
             {
                 let Some(copy) = Replica::read(world, actor) else { continue };
-                let history = self.histories.entry(actor).or_default();
-                history.advance(world, copy).map_err(|breach| breach.context(actor))?;
+                for &part in copy.parents.keys() {
+                    let before = self.actor_of.insert(part, actor);
+                    tally.add(Event::MoveFollowed, before.is_some_and(|before| before != actor));
+                }
+                let mut history = self.histories.remove(&actor).unwrap_or_default();
+                let advanced = history.advance(world, copy, &self.histories);
+                self.histories.insert(actor, history);
+                advanced.map_err(|breach| breach.context(actor))?;
                 tally.count(Event::StateChecked);
             }
             present.extend(

@@ -35,7 +35,7 @@ impl ClientModel {
     pub(crate) fn may_call(&self, server_model: &ServerModel, call: &Call) -> bool {
         let rules = self.rules(server_model);
         server_model.is_alive(call.target)
-            && rules.owns(&server_model.actors[&call.actor])
+            && rules.owns(&server_model.actors[&server_model.objects[&call.target].actor])
             && rules.object_visibility(call.target) != Visibility::Hidden
     }
 
@@ -43,6 +43,7 @@ impl ClientModel {
     pub(crate) fn expect_built(&mut self, built: &[(NetId, Replica)]) {
         for (actor, copy) in built {
             self.histories.entry(*actor).or_default().push(Duration::ZERO, View::built(copy));
+            self.built.insert(*actor, (copy.clone(), false));
         }
     }
 
@@ -79,6 +80,7 @@ impl ClientModel {
     /// Notes what a send entitles the client to.
     pub(crate) fn record(&mut self, send: ServerSend<'_>) {
         let ServerSend { server_model, now, .. } = send;
+        self.now = now;
         let is_arriving = !std::mem::replace(&mut self.is_playing, true);
         if is_arriving {
             self.arrived_at = Some(now);
@@ -118,9 +120,14 @@ impl ClientModel {
             }
             let history = self.histories.entry(actor).or_default();
             let last = history.views.last().map(|(_, view)| view.relevancy);
-            if is_arriving || server_model.changes.concerns(actor) || last != Some(relevancy) {
-                history.push(now, View::new(rules, actor, relevancy));
+            let is_new = std::mem::take(&mut history.is_rebuilt) || is_arriving;
+            if is_new || server_model.changes.concerns(actor) || last != Some(relevancy) {
+                let view = View::new(rules, actor, relevancy);
                 let objects = server_model.objects.iter().filter(|(_, it)| it.actor == actor);
+                let is_sent =
+                    |id: &NetId| by_rules == Relevancy::Yes && view.objects.contains_key(id);
+                self.withheld.extend(objects.clone().map(|(&id, _)| id).filter(|id| !is_sent(id)));
+                history.push(now, view);
                 history.statics.extend(objects.filter(|(_, it)| it.is_static).map(|(&id, _)| id));
             }
             for Expected { call, view, .. } in &mut expected[first..] {
@@ -142,6 +149,11 @@ impl ClientModel {
         match call.rpc {
             _ if rules.object_visibility(call.target) == Visibility::Hidden => Relevancy::No,
             Rpc::Client | Rpc::ClientReliable if !is_owner => Relevancy::No,
+            Rpc::Client | Rpc::ClientReliable
+                if server_model.changes.moved.contains(&call.target) =>
+            {
+                by_rules
+            }
             Rpc::Client | Rpc::ClientReliable => self.has_level(server_model, call.actor),
             _ if call.group.is_some_and(|group| !rules.is_in(group)) => Relevancy::No,
             _ => by_rules,
@@ -151,7 +163,9 @@ impl ClientModel {
     fn has_level(&self, server_model: &ServerModel, actor: NetId) -> Relevancy {
         match self.streaming {
             Streaming::No if server_model.actors[&actor].is_streamed => Relevancy::No,
-            Streaming::Told(_) if server_model.actors[&actor].is_streamed => Relevancy::Perhaps,
+            Streaming::Told(_) | Streaming::Unsure if server_model.actors[&actor].is_streamed => {
+                Relevancy::Perhaps
+            }
             _ => Relevancy::Yes,
         }
     }
@@ -173,7 +187,7 @@ impl ClientModel {
         }
         let sees = |has_level| viewers.iter().any(|&from| rules.sees(from, actor, has_level));
         let surely = sees(self.streaming == Streaming::Known);
-        let perhaps = surely || (matches!(self.streaming, Streaming::Told(_)) && sees(true));
+        let perhaps = surely || (self.streaming != Streaming::No && sees(true));
         let last_seen = self.last_seen.entry(actor).or_default();
         for (last, is_seen) in last_seen.iter_mut().zip([perhaps, surely]) {
             if is_seen {

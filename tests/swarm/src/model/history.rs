@@ -1,7 +1,7 @@
 //! The views of one actor that one client has been entitled to, and whether its copy is any of
 //! them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use netcore::prelude::*;
@@ -29,7 +29,16 @@ pub(crate) struct History {
     pub(crate) statics: BTreeSet<NetId>,
     /// The subobjects that reliable calls may keep on the client for a while.
     pub(crate) called: BTreeSet<NetId>,
+    /// The subobjects that have moved to, from or within the actor.
+    pub(crate) moved: BTreeSet<NetId>,
+    /// The client has ended a copy with its level.
+    pub(crate) was_unloaded: bool,
+    /// The last view is that of a level that was built again, and says nothing of the server.
+    pub(crate) is_rebuilt: bool,
 }
+
+/// The histories of a client's other actors, from which a subobject may bring values.
+pub(crate) type Others<'a> = &'a BTreeMap<NetId, History>;
 
 impl History {
     pub(crate) fn push(&mut self, now: Duration, view: View) {
@@ -44,9 +53,10 @@ impl History {
 
     /// Accepts the client's present copy, and raises `floor` to the view that it matches. Fails
     /// unless that is the view at `floor` or a later one.
-    pub(crate) fn advance(&mut self, world: &World, copy: Replica) -> Checked {
+    pub(crate) fn advance(&mut self, world: &World, copy: Replica, others: Others<'_>) -> Checked {
         let due = self.floor.max(self.called_at)..self.views.len();
-        let check = |at| self.fits(at, &copy).and_then(|()| self.keeps_secrets(at, world, &copy));
+        let check =
+            |at| self.fits(at, &copy).and_then(|()| self.keeps_secrets(at, world, &copy, others));
         let Some(index) = due.clone().find(|&index| check(index).is_ok()) else {
             let mismatch = |at: usize| {
                 check(at).err().map(|why| format!("\n    at {:.2?}: {why}", self.views[at].0))
@@ -95,7 +105,8 @@ impl History {
     pub(crate) fn has_first_state(&self, copy: &Replica) -> Compared {
         let absence = self.views.iter().rposition(|(_, view)| view.relevancy == Relevancy::No);
         let since_arrival = || self.since(absence.unwrap_or(0) + 1);
-        for (&id, fields) in &copy.objects {
+        // A subobject that has moved here keeps the first state that it had elsewhere.
+        for (&id, fields) in copy.objects.iter().filter(|(id, _)| !self.moved.contains(id)) {
             for (at, field) in fields.iter().enumerate() {
                 let is_initial =
                     since_arrival().all(|view| view.visibility(id, at) == Visibility::Initial);
@@ -118,8 +129,16 @@ impl History {
         };
         let stands_right = copy.is_torn_off || view.standing == copy.standing || was_told();
         ensure!(stands_right, "it has {:?}, not {:?}", copy.standing, view.standing);
-        for (&id, _) in view.objects.iter().filter(|(_, shown)| !shown.is_removed) {
-            view.agrees(id, copy.objects.get(&id).ok_or_else(|| format!("it lacks {id}"))?)?;
+        // A copy that gets no more updates loses a subobject to the actor that has it now.
+        let may_be_frozen = || self.since(index).any(|view| view.relevancy != Relevancy::Yes);
+        for (&id, shown) in view.objects.iter().filter(|(_, shown)| !shown.is_removed) {
+            let Some(fields) = copy.objects.get(&id) else {
+                ensure!(self.moved.contains(&id) && may_be_frozen(), "it lacks {id}");
+                continue;
+            };
+            view.agrees(id, fields)?;
+            let parent = copy.parents.get(&id).copied();
+            ensure!(parent == shown.parent, "{id} is below {parent:?}, not {:?}", shown.parent);
         }
         for id in copy.objects.keys() {
             let may_stay = self.statics.contains(id) || self.called.contains(id);
@@ -130,7 +149,13 @@ impl History {
 
     /// Checks the fields that the view does not keep current: each is as it was, or has a value
     /// that the client was entitled to on the way.
-    fn keeps_secrets(&self, index: usize, world: &World, copy: &Replica) -> Compared {
+    fn keeps_secrets(
+        &self,
+        index: usize,
+        world: &World,
+        copy: &Replica,
+        others: Others<'_>,
+    ) -> Compared {
         let passed = || self.since(self.floor).take(index + 1 - self.floor);
         let has_returned = self.since(0).any(|view| view.relevancy != Relevancy::Yes);
         for (&id, fields) in &copy.objects {
@@ -151,10 +176,16 @@ impl History {
                 if is_unsent {
                     continue;
                 }
-                let shows = |view: &View| {
-                    view.visibility(id, at) != Visibility::Hidden
-                        && view.objects[&id].fields[at] == *field
+                let shows = |view: &View| view.shows(id, at, field);
+                let is_from_elsewhere = || {
+                    let histories =
+                        others.values().chain([self]).filter(|it| it.moved.contains(&id));
+                    types::blank(world, id).is_some_and(|blank| blank[at] == *field)
+                        || histories.flat_map(|history| history.since(0)).any(shows)
                 };
+                if self.moved.contains(&id) && is_from_elsewhere() {
+                    continue;
+                }
                 let Field { name, value, .. } = field;
                 ensure!(passed().any(shows), "`{name}` of {id} was never due to be {value:?}");
                 let is_settled = before.is_some()

@@ -24,4 +24,5 @@ mod screen;
 pub(crate) mod server;
 pub(crate) mod settings;
 pub(crate) mod sparks;
+mod streaming;
 pub(crate) mod views;

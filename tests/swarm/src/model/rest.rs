@@ -35,10 +35,13 @@ impl ClientModel {
     /// Whether a copy stays when its actor is not relevant.
     pub(crate) fn keeps(&self, server_model: &ServerModel, actor: NetId) -> bool {
         let actor_model = &server_model.actors[&actor];
-        actor_model.is_placed
-            || actor_model.settings.is_kept
-            || actor_model.settings.is_local
-            || self.rules(server_model).is_dormant(actor_model)
+        let rules = self.rules(server_model);
+        let has_level = !actor_model.is_streamed || self.streaming != Streaming::No;
+        let may_keep = actor_model.settings.is_kept || rules.is_dormant(actor_model);
+        has_level
+            && (actor_model.is_placed
+                || actor_model.settings.is_local
+                || (may_keep && !rules.forgets(actor)))
     }
 
     fn is_done_with(
@@ -48,8 +51,14 @@ impl ClientModel {
         history: &History,
     ) -> Compared {
         let copy = history.copy.as_ref();
+        if history.views.is_empty() {
+            return Ok(());
+        }
         if let Some(&at) = server_model.tear_offs.get(&actor) {
             ensure!(copy.is_none_or(|copy| copy.is_torn_off), "it is not torn off");
+            if history.was_unloaded && copy.is_none() {
+                return Ok(());
+            }
             return match history.views.iter().rposition(|&(since, _)| since <= at) {
                 Some(last)
                     if history.views[last].1.relevancy == Relevancy::Yes && self.has_seen(at) =>

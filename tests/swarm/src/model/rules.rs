@@ -136,6 +136,27 @@ impl AudienceRules<'_> {
         }
     }
 
+    /// Whether a copy that is not relevant is too far away to be kept.
+    pub(crate) fn forgets(&self, actor: NetId) -> bool {
+        let actors = &self.server_model.actors;
+        let ActorModel { settings, is_placed, .. } = &actors[&actor];
+        let leader = |below: &&ActorModel| {
+            let owner = below.links.owner.filter(|_| below.settings.follows_owner);
+            match below.settings.reach {
+                Reach::Everyone => None,
+                Reach::Owner | Reach::Group => actors.get(&owner?),
+                Reach::ByRules => actors.get(&owner.or(below.links.parent)?),
+            }
+        };
+        let location = std::iter::successors(actors.get(&actor), leader).find_map(|it| it.location);
+        let Some((at, range)) = location.zip(settings.forget_distance) else { return false };
+        let is_near = |from: Viewpoint| {
+            let eye = from.target.and_then(|target| actors[&target].location).unwrap_or(Vec3::ZERO);
+            at.as_dvec3().distance(eye.as_dvec3()) <= f64::from(range)
+        };
+        !is_placed && !settings.is_local && !self.viewers().into_iter().any(is_near)
+    }
+
     pub(crate) fn is_dormant(&self, actor_model: &ActorModel) -> bool {
         match actor_model.settings.dormancy {
             Dormancy::Awake | Dormancy::Never => false,

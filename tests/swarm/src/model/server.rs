@@ -88,6 +88,14 @@ pub(crate) struct ServerModel {
     pub(crate) visits: BTreeSet<(NetId, NetId)>,
     /// The actors that seamless travel is asked to carry.
     pub(crate) carried: BTreeSet<NetId>,
+    /// Every subobject that has moved, or was below one that did.
+    pub(crate) moved: BTreeSet<NetId>,
+    /// Every actor that has been in the streamed level.
+    pub(crate) streamed: BTreeSet<NetId>,
+    /// The server does not have the streamed level at present.
+    pub(crate) is_unloaded: bool,
+    /// It has unloaded that level in this map, so a client may have built an earlier load.
+    pub(crate) has_unloaded: bool,
     pub(crate) changes: ChangesSinceSend,
     /// Every object that there has been.
     named: BTreeSet<NetId>,
@@ -100,6 +108,9 @@ pub(crate) struct ChangesSinceSend {
     pub(crate) actors: BTreeSet<NetId>,
     /// A player has joined or left a group, which may change the look of any actor.
     pub(crate) have_groups_changed: bool,
+    /// The subobjects that have moved, with those below them.
+    pub(crate) moved: BTreeSet<NetId>,
+    pub(crate) was_level_unloaded: bool,
     /// A player has come or gone.
     pub(crate) have_players_changed: bool,
     /// The model was refreshed at the send itself, because a kick changes the world right after it.
@@ -120,6 +131,7 @@ impl ServerModel {
         birth: u64,
         actor_model: ActorModel,
     ) -> Checked {
+        self.streamed.extend(actor_model.is_streamed.then_some(actor));
         self.actors.insert(actor, actor_model);
         if let Some(map) = self.map {
             self.visits.insert((map, actor));
@@ -169,6 +181,20 @@ impl ServerModel {
         object.is_custom_on = is_custom_on;
         object.dynamic_cond = dynamic_cond;
         object.groups = groups;
+    }
+
+    /// Gives a subobject another parent, and returns it with all that are below it.
+    pub(crate) fn move_object(&mut self, id: NetId, parent: NetId) -> Vec<NetId> {
+        let is_below = |member: &NetId| self.lineage(*member).any(|(above, _)| above == id);
+        let members: Vec<NetId> = self.objects.keys().copied().filter(is_below).collect();
+        let actor = self.object(parent).actor;
+        self.object(id).parent = Some(parent);
+        for &member in &members {
+            self.object(member).actor = actor;
+        }
+        self.moved.extend(&members);
+        self.changes.moved.extend(&members);
+        members
     }
 
     pub(crate) fn object(&mut self, id: NetId) -> &mut ObjectModel {

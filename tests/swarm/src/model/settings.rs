@@ -22,6 +22,7 @@ pub(crate) struct Settings {
     pub(crate) dormancy: Dormancy,
     pub(crate) manual_flush: bool,
     pub(crate) cull_distance: Option<f32>,
+    pub(crate) forget_distance: Option<f32>,
     /// The greatest and the least update rate.
     pub(crate) rates: Option<(f32, f32)>,
 }
@@ -35,6 +36,7 @@ impl Settings {
             .replicates_physics(self.has_physics)
             .dormancy(self.dormancy)
             .cull_distance(self.cull_distance.unwrap_or(15_000.0))
+            .forget_distance(self.forget_distance.unwrap_or(f32::INFINITY))
             .update_hz(hz)
             .min_update_hz(min_hz);
         let settings = match self.reach {

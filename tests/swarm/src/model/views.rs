@@ -31,6 +31,7 @@ pub(crate) struct Standing {
 #[derive(Debug, PartialEq)]
 pub(crate) struct ObjectView {
     pub(super) fields: Fields,
+    pub(super) parent: Option<NetId>,
     visibilities: Vec<Visibility>,
     /// A subobject that was removed just before the send, which reaches a client only with a call.
     pub(super) is_removed: bool,
@@ -63,7 +64,12 @@ impl View {
                 let is_removed = object.is_removed;
                 objects.insert(
                     id,
-                    ObjectView { fields, visibilities: visibilities.collect(), is_removed },
+                    ObjectView {
+                        fields,
+                        parent: object.parent,
+                        visibilities: visibilities.collect(),
+                        is_removed,
+                    },
                 );
             }
         }
@@ -81,12 +87,13 @@ impl View {
 
     /// A level actor as every machine builds it.
     pub(crate) fn built(copy: &Replica) -> Self {
-        let shown = |fields: &Fields| ObjectView {
+        let shown = |id, fields: &Fields| ObjectView {
             fields: fields.clone(),
+            parent: copy.parents.get(&id).copied(),
             visibilities: vec![Visibility::Current; fields.len()],
             is_removed: false,
         };
-        let objects = copy.objects.iter().map(|(&id, fields)| (id, shown(fields))).collect();
+        let objects = copy.objects.iter().map(|(&id, fields)| (id, shown(id, fields))).collect();
         Self {
             relevancy: Relevancy::Perhaps,
             is_gap: false,
@@ -98,6 +105,12 @@ impl View {
 
     pub(super) fn visibility(&self, id: NetId, index: usize) -> Visibility {
         self.objects.get(&id).map_or(Visibility::Hidden, |shown| shown.visibilities[index])
+    }
+
+    /// Whether the client is sent this value of the field at `index`.
+    pub(super) fn shows(&self, id: NetId, index: usize, field: &Field) -> bool {
+        self.visibility(id, index) != Visibility::Hidden
+            && self.objects[&id].fields[index] == *field
     }
 
     /// Whether every field that is kept current has the value of this view.
@@ -121,6 +134,7 @@ pub(crate) struct Replica {
     pub(crate) is_torn_off: bool,
     pub(super) links: Links,
     pub(crate) objects: BTreeMap<NetId, Fields>,
+    pub(super) parents: BTreeMap<NetId, NetId>,
 }
 
 impl Replica {
@@ -130,7 +144,8 @@ impl Replica {
             objects.insert(part.id(), types::read(world, part.id())?);
         }
         let (standing, is_torn_off) = Self::read_role(world, actor);
-        Some(Self { standing, is_torn_off, links: Links::read(world, actor), objects })
+        let parents = objects.keys().filter_map(|&id| Some((id, world.parent(id)?))).collect();
+        Some(Self { standing, is_torn_off, links: Links::read(world, actor), objects, parents })
     }
 
     fn read_role(world: &World, actor: NetId) -> (Standing, bool) {
@@ -145,6 +160,7 @@ impl Replica {
         Self::read_role(world, actor) == (self.standing, self.is_torn_off)
             && Links::read(world, actor) == self.links
             && world.subobjects::<types::Part>(actor).count() + 1 == self.objects.len()
+            && self.parents.iter().all(|(&id, &parent)| world.parent(id) == Some(parent))
             && self.objects.iter().all(|(&id, fields)| types::holds(world, id, fields))
     }
 }

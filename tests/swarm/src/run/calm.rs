@@ -173,6 +173,9 @@ impl Run {
             let history = &model.histories[&actor];
             let is_lost = model.keeps(&self.server_model, actor) && history.copy.is_none();
             uphold!(Dormancy, !is_lost, "{connection} has not kept {actor}");
+            let rules = model.rules(&self.server_model);
+            let is_far = rules.is_dormant(actor_model) && rules.forgets(actor);
+            self.tally.add(Event::FarCopy, is_far && history.copy.is_none());
             let is_held = actor_model.settings.manual_flush
                 && model.rules(&self.server_model).is_dormant(actor_model)
                 && history.since(floor).all(|view| view.relevancy == Relevancy::Yes);

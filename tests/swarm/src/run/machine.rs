@@ -134,8 +134,13 @@ impl Run {
             }
             let is_here =
                 self.server_model.map.is_some() && maps::visit(world) == self.server_model.map;
-            if is_here && model.streaming == Streaming::No && world.is_level_loaded(STREAMED) {
-                model.streaming = Streaming::Told(self.call_count);
+            if is_here && !world.is_level_loaded(STREAMED) {
+                model.streaming = Streaming::No;
+            } else if is_here && model.streaming == Streaming::No {
+                model.streaming = match self.server_model.has_unloaded {
+                    true => Streaming::Unsure,
+                    false => Streaming::Told(self.call_count),
+                };
                 self.tally.count(Event::LevelStreamed);
             }
             model.check_copies(world, &self.server_model, &mut self.tally)?;

@@ -5,8 +5,8 @@
 //! - `moves` picks each move. `orders`, `calls`, `effects`, `players`, `faults` and `arena_moves` carry
 //!   moves out.
 //! - `machine` checks a client after each frame.
-//! - `arena`, `kites`, `login`, `prediction`, `replay`, `saves`, `sessions`, `sign` and `travel` each cover one
-//!   feature.
+//! - `arena`, `kites`, `login`, `prediction`, `replay`, `saves`, `sessions`, `sign`, `streaming` and
+//!   `travel` each cover one feature.
 
 mod arena;
 mod arena_moves;
@@ -26,6 +26,7 @@ mod saves;
 mod sessions;
 mod setup;
 mod sign;
+mod streaming;
 mod travel;
 
 use std::collections::BTreeMap;
@@ -175,6 +176,7 @@ impl Run {
         if map != self.server_model.map {
             self.change_map()?;
         }
+        self.note_level_loaded_again()?;
         self.excuse_calls_without_right();
         for entry in callback_log::take(self.sim.server()) {
             match entry {
@@ -190,6 +192,11 @@ impl Run {
             }
         }
         self.record_send();
+        if self.server_model.changes.was_level_unloaded {
+            for model in self.client_models.values_mut() {
+                model.doubt_level(&self.server_model);
+            }
+        }
         self.check_roster()
     }
 

@@ -29,6 +29,12 @@ impl Run {
             (170..180, _) if self.has(Feature::OwnerFields) => self.disturb_a_kite(rng),
             (188..194, _) if self.has(Feature::Snapshots) => self.save_and_restore(rng)?,
             (194..200, _) => self.repaint_the_sign(),
+            (90..93, _) if self.has(Feature::Levels) && self.has(Feature::Unloading) => {
+                self.load_or_unload_on_the_server(rng)
+            }
+            (93..110, _) if self.has(Feature::Subobjects) && self.has(Feature::Moves) => {
+                self.move_a_subobject(rng, birth)?
+            }
             (6..20, _) => self.disturb_a_client(rng),
             (20..40, _) if self.has(Feature::Calls) => self.call_from_a_client(rng),
             (40..60, _) if self.server_model.actors.len() < MAX_ACTORS => {
@@ -42,7 +48,7 @@ impl Run {
     }
 
     /// Does a few random things to one actor and its subobjects.
-    fn act_on(&mut self, actor: NetId, rng: &mut Rng, birth: u64) -> Checked {
+    pub(super) fn act_on(&mut self, actor: NetId, rng: &mut Rng, birth: u64) -> Checked {
         self.server_model.changes.actors.insert(actor);
         for turn in 0..one_of(rng, [1, 1, 1, 2, 3, 5]) {
             let rng = &mut rng.fork();
@@ -128,7 +134,7 @@ impl Run {
         Ok(actor)
     }
 
-    fn add_part(&mut self, parent: NetId, rng: &mut Rng, birth: u64) -> Checked {
+    pub(super) fn add_part(&mut self, parent: NetId, rng: &mut Rng, birth: u64) -> Checked {
         let world = self.sim.server();
         let born = rng.u32(..);
         let part = Part { born, score: born, plan: born, ..Part::default() };

@@ -41,6 +41,11 @@ impl Run {
                 self.tally.count(Event::Partition);
                 machine.faults.partition(sim, client, rng)
             }
+            13..16
+                if is_in && features.has(Feature::Levels) && features.has(Feature::Unloading) =>
+            {
+                return self.unload_on_a_client(index);
+            }
             13..21 if is_in && features.has(Feature::Levels) => {
                 sim.client(client).load_level(STREAMED);
                 "loads the streamed level".into()

@@ -119,7 +119,16 @@ impl Run {
             actor_model.forced_at = None;
             server_model.visits.insert((map, actor));
         }
-        // Levels are built in the order of their names.
+        server_model.is_unloaded = false;
+        server_model.has_unloaded = false;
+        self.add_level_actors()
+    }
+
+    /// Adds the actors of the levels that the server has just built to the model.
+    pub(super) fn add_level_actors(&mut self) -> Checked {
+        let world = self.sim.server_ref();
+        let server_model = &mut self.server_model;
+        // Levels are built in the order of their names, and the streamed one is the first.
         let new = world.actors().filter(|actor| !server_model.actors.contains_key(actor));
         let placed: Vec<_> = new.filter_map(|id| Some((id, Replica::read(world, id)?))).collect();
         let plans = self.setup.plans_of(world).as_flattened();
@@ -136,7 +145,7 @@ impl Run {
                 self.built.push((id, copy));
             }
         }
-        if !is_read_at_send {
+        if !server_model.changes.is_read_at_send {
             server_model.refresh(world);
         }
         let recording = self.recorder.as_mut().map(|recorder| &mut recorder.model);
