@@ -46,13 +46,14 @@ impl ClientModel {
         let old = self.histories.entry(from).or_default();
         old.moved.extend(members);
         // A call that keeps one of them on the client keeps it in its new place too.
-        let mut called = Vec::new();
+        let mut called: Vec<NetId> = Vec::new();
         if members.iter().any(|member| old.called.contains(member)) {
             called.extend(old.called.iter().chain(above));
         }
+        old.called.extend(called.iter().copied());
         let new = self.histories.entry(to).or_default();
         new.moved.extend(members);
-        new.called.extend::<Vec<NetId>>(called);
+        new.called.extend(called);
         for call in self.held.iter_mut().filter(|call| members.contains(&call.target)) {
             call.actor = to;
         }

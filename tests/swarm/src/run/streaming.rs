@@ -29,6 +29,7 @@ impl Run {
             return;
         }
         if rng.u8(..3) == 0 && !self.server_model.is_unloaded {
+            self.unlink_streamed_actors();
             self.sim.server().unload_level(STREAMED);
             self.server_model.is_unloaded = true;
             self.server_model.has_unloaded = true;
@@ -40,6 +41,26 @@ impl Run {
             self.sim.server().load_level(STREAMED);
             self.log("the server asks for the streamed level".into());
         }
+    }
+
+    /// The level's actors end one by one, and each end changes the links of those that are left. The
+    /// model reads the world only between moves, so those links go first.
+    fn unlink_streamed_actors(&mut self) {
+        let world = self.sim.server();
+        let actors = &self.server_model.actors;
+        let is_streamed = |id: NetId| actors.get(&id).is_some_and(|it| it.is_streamed);
+        for &actor in actors.keys().filter(|&&actor| is_streamed(actor)) {
+            if std::iter::successors(world.owner(actor), |&it| world.owner(it)).any(is_streamed) {
+                world.clear_owner(actor);
+            }
+            if let Some(controller) = world.controller_of(actor).filter(|&it| is_streamed(it)) {
+                world.unpossess(controller);
+            }
+            if world.attached_to(actor).is_some_and(is_streamed) {
+                world.detach(actor);
+            }
+        }
+        self.server_model.refresh(world);
     }
 
     pub(super) fn note_level_loaded_again(&mut self) -> Checked {
