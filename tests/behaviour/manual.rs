@@ -70,7 +70,7 @@ fn every_guide_page_ends_with_its_limits() {
 
 #[test]
 fn no_link_is_dead() {
-    let other_pages = ["README.md", "CONTRIBUTING.md", INDEX].map(String::from);
+    let other_pages = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", INDEX].map(String::from);
     for page in pages().into_iter().chain(other_pages) {
         let path = root().join(&page);
         for link in between(&prose(&path), "](", ")").filter(|link| !link.contains("://")) {
