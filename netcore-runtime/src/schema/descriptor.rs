@@ -58,6 +58,17 @@ locations! {
     [f32; 2] => |at| Vec3::new(at[0], at[1], 0.0),
 }
 
+#[cfg(feature = "glam032")]
+locations! {
+    glam032::Vec3 => |at| at.to_array().into(),
+    glam032::Vec3A => |at| at.to_array().into(),
+    glam032::DVec3 => |at| at.as_vec3().to_array().into(),
+    glam032::IVec3 => |at| at.as_vec3().to_array().into(),
+    glam032::Vec2 => |at| Vec3::new(at.x, at.y, 0.0),
+    glam032::DVec2 => |at| Vec3::new(at.x as f32, at.y as f32, 0.0),
+    glam032::IVec2 => |at| Vec3::new(at.x as f32, at.y as f32, 0.0),
+}
+
 /// Reaches a struct's `#[replicated]` members by their place in [`Shape::MEMBERS`].
 ///
 /// A game's generic code sees these methods through `T: Replicate`. The underscores keep the codec's

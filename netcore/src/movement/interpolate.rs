@@ -87,6 +87,24 @@ impl Interpolate for Quat {
     }
 }
 
+#[cfg(feature = "glam032")]
+mod older_glam {
+    use glam032::{DVec2, DVec3, Quat, Vec2, Vec3, Vec3A, Vec4};
+
+    use super::Interpolate;
+
+    linear!(f32: Vec2, Vec3, Vec3A, Vec4);
+    linear!(f64: DVec2, DVec3);
+
+    /// The short way round.
+    impl Interpolate for Quat {
+        #[inline]
+        fn interpolate(&self, to: &Self, t: f32) -> Self {
+            self.slerp(*to, t)
+        }
+    }
+}
+
 impl Interpolate for bool {
     fn interpolate(&self, to: &Self, _: f32) -> Self {
         *to

@@ -10,6 +10,8 @@ mod math;
 mod matrices;
 mod non_zero;
 mod number;
+#[cfg(feature = "glam032")]
+mod older_glam;
 mod packer;
 mod pointers;
 mod ranges;
