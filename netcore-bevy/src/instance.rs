@@ -2,22 +2,29 @@
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
+use bevy_state::state::NextState;
 use netcore::{Change, EndPlay, GameInstance, Players};
 
 use crate::entities::NetEntities;
 use crate::messages::{Removed, see_off};
 use crate::outbox::Outbox;
-use crate::status::NetStatus;
+use crate::replicated::{Access, Columns, Lender, Pass, Replication};
+use crate::status::{NetState, NetStatus};
+use crate::window::ChangeWindow;
 
 /// The app's instance. It is non-send data, as a resource would have to be `Sync`.
 pub(crate) struct Running {
     pub(crate) instance: GameInstance,
     /// Stands for what happened before the app had it.
-    backlog: Vec<Change>,
+    pub(crate) backlog: Vec<Change>,
+    pub(crate) replication: Replication,
+    pub(crate) lender: Lender,
+    /// What the app was last told.
+    pub(crate) state: Option<NetState>,
 }
 
 impl Running {
-    fn new(mut instance: GameInstance) -> Self {
+    fn new(app: &mut World, mut instance: GameInstance) -> Self {
         let lost = instance.disconnect_reason().map(Change::Disconnected);
         let world = instance.world();
         netcore::__private::restart_feed(world);
@@ -26,11 +33,37 @@ impl Running {
         let joined = world.controllers().into_iter().map(|player| Change::Joined(player.id()));
         // To have missed everything is to have overflowed.
         let backlog = [Change::Overflowed].into_iter().chain(lost).chain(map).chain(joined);
-        Self { backlog: backlog.collect(), instance }
+        let replication = Replication::new(app, world);
+        Self {
+            backlog: backlog.collect(),
+            replication,
+            lender: Lender::default(),
+            state: None,
+            instance,
+        }
     }
 
-    pub(crate) fn drain_changes(&mut self) -> impl Iterator<Item = Change> + use<> {
-        std::mem::take(&mut self.backlog).into_iter().chain(self.instance.world().drain_changes())
+    /// Runs a pass over both worlds, and then the commands that it has queued. Returns whether the app
+    /// has an instance.
+    pub(crate) fn run_pass(
+        world: &mut World,
+        work: impl FnOnce(&mut Columns, &mut Pass<'_, '_>),
+    ) -> bool {
+        let Some(mut running) = world.remove_non_send::<Self>() else { return false };
+        let net = Access::World(running.instance.world());
+        let mut queue = running.replication.run(world, net, work);
+        // On a server, an observer's write must be stored. On a client, an insertion must not be undone.
+        let is_own = !queue.is_empty() && !running.instance.world_ref().is_server();
+        world.insert_non_send(running);
+        let first = is_own.then(|| ChangeWindow::begin_own(world));
+        queue.apply(world);
+        if let Some(first) = first
+            && let Some(mut running) = world.remove_non_send::<Self>()
+        {
+            running.replication.ledger.window.end_own(world, first);
+            world.insert_non_send(running);
+        }
+        true
     }
 }
 
@@ -59,20 +92,25 @@ impl Instances for World {
             self.remove_instance();
         }
         self.insert_resource(NetStatus::of(&instance));
-        self.insert_non_send(Running::new(instance));
+        let running = Running::new(self, instance);
+        self.insert_non_send(running);
         self
     }
 
     fn remove_instance(&mut self) -> &mut Self {
         let Some(Running { mut instance, .. }) = self.remove_non_send() else { return self };
         self.insert_resource(NetStatus::default());
-        let entities = std::mem::take(&mut *self.get_resource_or_init::<NetEntities>());
+        if let Some(mut state) = self.get_resource_mut::<NextState<NetState>>() {
+            state.set(NetState::Offline);
+        }
+        let mut entities = std::mem::take(&mut *self.get_resource_or_init::<NetEntities>());
+        let departing = entities.take_departing();
         let all = entities.ids().into_iter().filter_map(|id| entities.entity(id));
         let removed = all.map(|entity| Removed { entity, reason: EndPlay::Disconnected });
 
         instance.disconnect();
-        see_off(&mut self.commands(), removed.collect());
-        Outbox::drain(instance.world(), &mut self.commands());
+        see_off(&mut self.commands(), removed.chain(departing).collect());
+        self.commands().append(&mut Outbox::take(instance.world()).commands);
         instance.close();
         self.flush();
         self

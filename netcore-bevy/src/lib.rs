@@ -1,7 +1,11 @@
-//! Runs a [netcore] game in a Bevy app, with an entity for each actor.
+//! Runs a [netcore] game in a Bevy app.
 //!
-//! Add [`NetPlugin`], name the types that your systems query with [`Mirroring::mirror`], and start
-//! with [`Instances::insert_instance`]. Systems reach the game through [`Net`].
+//! Add [`NetPlugin`], and start with [`Instances::insert_instance`]. A game's state is of two kinds, which mix:
+//!
+//! - **Components.** Derive [`NetComponent`](macro@NetComponent) and [`NetEvent`](macro@NetEvent), mark
+//!   entities [`Replicated`], and give the `Game` [`components`](GameComponents::components).
+//! - **Actors.** Each gets an entity. Name the types that your systems query with [`Mirroring::mirror`], and
+//!   reach the game through [`Net`], as here:
 //!
 //! ```
 //! use bevy_app::prelude::*;
@@ -38,6 +42,9 @@
 //! The manual's page is `docs/guide/bevy.md` in the repository.
 //! It is for Bevy 0.19, and only a breaking release of this crate moves to another.
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
 mod components;
 mod entities;
 mod frame;
@@ -49,8 +56,12 @@ mod net;
 mod outbox;
 mod plugin;
 pub mod prelude;
+mod replicated;
+mod rpc;
 pub mod sim;
 mod status;
+mod window;
+mod write_back;
 
 pub use components::{AttachedTo, Attachments, LocallyOwned, NetHidden, NetObject, Replica};
 pub use instance::Instances;
@@ -58,10 +69,24 @@ pub use math::{ToBevy, ToNet};
 pub use messages::{Disconnected, Joined, Left, MapStarted, Removed, TravelFailed};
 pub use mirror::Mirroring;
 pub use net::Net;
+pub use netcore_bevy_derive::{NetComponent, NetEvent};
 pub use outbox::ToApp;
 pub use plugin::{NetPlugin, NetSystems};
-pub use status::{NetStatus, is_client, is_connected, is_server};
+pub use replicated::copying::NetComponent;
+pub use replicated::game::GameComponents;
+pub use replicated::{
+    MissingParent, NetGroups, NetInput, NetPlayer, NetSettings, OwnedBy, PawnOf, Possesses,
+    Predicted, PriorityByDistance, Replicated, Simulate, Simulated, SimulatedTick,
+    TranslationDecimals,
+};
+pub use rpc::{NetEvent, Rpc, SendRpc, Teleport};
+pub use status::{NetState, NetStatus, is_client, is_connected, is_server};
+pub use write_back::WriteBack;
 
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 mod manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guide/bevy-actors.md")]
+mod manual_of_actors {}

@@ -2,7 +2,10 @@
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use netcore::{Change, DisconnectReason, EndPlay, NetRef, PlayerController, TravelError};
+use netcore::{Change, DisconnectReason, EndPlay, NetMode, NetRef, PlayerController, TravelError};
+
+use crate::entities::NetEntities;
+use crate::status::NetStatus;
 
 /// A player joined. A client hears only of its own.
 #[derive(Message, Debug, Clone, PartialEq, Eq)]
@@ -84,6 +87,27 @@ pub(crate) fn see_off(commands: &mut Commands, removed: Vec<Removed>) {
         commands.trigger(removed.clone());
     }
     for Removed { entity, .. } in removed {
-        commands.queue(move |world: &mut World| _ = world.try_despawn(entity));
+        commands.queue(move |world: &mut World| despawn(world, entity));
     }
+}
+
+pub(crate) fn see_off_departing(world: &mut World) {
+    let departing = world.resource_mut::<NetEntities>().take_departing();
+    if !departing.is_empty() {
+        see_off(&mut world.commands(), departing);
+        world.flush();
+    }
+}
+
+/// On a client, replicated children stay until the server says that they go.
+fn despawn(world: &mut World, entity: Entity) {
+    if world.resource::<NetStatus>().net_mode == Some(NetMode::Client)
+        && let Some(children) = world.get::<Children>(entity)
+    {
+        let entities = world.resource::<NetEntities>();
+        let staying: Vec<_> =
+            children.iter().filter(|&it| entities.replicated(it).is_some()).collect();
+        world.entity_mut(entity).detach_children(&staying);
+    }
+    _ = world.try_despawn(entity);
 }

@@ -5,10 +5,12 @@ use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
+use bevy_transform::components::Transform;
 use netcore::{GameInstance, NetId, NetRef, Replicate, Rpcs};
 
 use crate::entities::NetEntities;
 use crate::instance::Running;
+use crate::replicated::OutsideTicks;
 
 /// The running game. It derefs to netcore's [`World`](netcore::World).
 ///
@@ -36,8 +38,12 @@ use crate::instance::Running;
 /// ```
 #[derive(SystemParam)]
 pub struct Net<'w> {
+    entities: If<Res<'w, NetEntities>>,
+    #[system_param(
+        validation_message = "`Net` is not at hand in `Simulate`: use components there, or take `Option<Net>`"
+    )]
+    _outside_ticks: Res<'w, OutsideTicks>,
     running: If<NonSendMut<'w, Running>>,
-    entities: Res<'w, NetEntities>,
 }
 
 impl Net<'_> {
@@ -52,6 +58,13 @@ impl Net<'_> {
     /// the other way.
     pub fn entity(&self, object: impl Into<NetId>) -> Option<Entity> {
         self.entities.entity(object.into())
+    }
+
+    /// A [`Replicated`](crate::Replicated) entity's newest `Transform`. On a client, the component has the
+    /// one to draw, which is a little older.
+    pub fn newest_transform(&self, entity: Entity) -> Option<Transform> {
+        let (id, kind) = self.entities.replicated(entity)?;
+        kind.newest_transform(self, id)
     }
 
     /// As [`World::get`](netcore::World::get), also for a [`Replica`](crate::Replica).

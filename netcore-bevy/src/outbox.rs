@@ -2,16 +2,31 @@
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::CommandQueue;
+use netcore::NetId;
+use rustc_hash::FxHashSet;
 
 /// A resource of netcore's world, which has it only while the plugin runs it.
 #[derive(Default)]
-pub(crate) struct Outbox(CommandQueue);
+pub(crate) struct Outbox {
+    /// Brings back the last states of entities that are called and gone.
+    pub(crate) first: CommandQueue,
+    pub(crate) commands: CommandQueue,
+    /// The targets and the senders of the events among the commands.
+    pub(crate) called: FxHashSet<NetId>,
+}
 
 impl Outbox {
-    pub(crate) fn drain(world: &mut netcore::World, commands: &mut Commands) {
-        if let Some(Self(queue)) = world.resource_mut() {
-            commands.append(queue);
-        }
+    pub(crate) fn take(world: &mut netcore::World) -> Self {
+        world.resource_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    pub(crate) fn into_commands(mut self) -> CommandQueue {
+        self.first.append(&mut self.commands);
+        self.first
+    }
+
+    pub(crate) fn is_called(world: &netcore::World, id: NetId) -> bool {
+        world.resource::<Self>().is_some_and(|outbox| outbox.called.contains(&id))
     }
 }
 
@@ -36,8 +51,8 @@ pub trait ToApp: sealed::Sealed {
 
 impl ToApp for netcore::World {
     fn queue_command(&mut self, command: impl FnOnce(&mut World) + Send + 'static) {
-        if let Some(Outbox(queue)) = self.resource_mut() {
-            queue.push(command);
+        if let Some(outbox) = self.resource_mut::<Outbox>() {
+            outbox.commands.push(command);
         }
     }
 }

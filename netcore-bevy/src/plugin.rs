@@ -7,11 +7,12 @@ use bevy_transform::TransformSystems;
 
 use crate::entities::NetEntities;
 use crate::mirror::{Axes, Types, mirror, note_displacement};
-use crate::status::NetStatus;
+use crate::replicated::{AfterTicks, OutsideTicks, Simulate, SimulatedTick, mark_locally_owned};
+use crate::status::{NetState, NetStatus};
 use crate::{frame, messages};
 
-/// Runs the app's [instance](crate::Instances), and keeps an entity for each actor and subobject.
-/// It needs Bevy's `TimePlugin`, which `DefaultPlugins` and `MinimalPlugins` have.
+/// Runs the app's [instance](crate::Instances), replicates components, and keeps an entity for each
+/// actor and subobject. It needs Bevy's `TimePlugin`, which `DefaultPlugins` and `MinimalPlugins` have.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct NetPlugin {
@@ -25,8 +26,8 @@ pub struct NetPlugin {
 pub enum NetSystems {
     /// In `PreUpdate`: applies what has arrived, and runs its notifies and RPCs.
     Receive,
-    /// In `PostUpdate`, or where [`NetPlugin::tick_in`] says: ticks the actors by `Time`'s delta,
-    /// and runs interpolation and prediction.
+    /// In `PostUpdate`, or where [`NetPlugin::tick_in`] says: takes the changes to components,
+    /// ticks the actors by `Time`'s delta, and runs interpolation and prediction.
     Tick,
     /// After `Receive`, after `Tick`, and in any case in `PostUpdate` before transforms propagate:
     /// brings the entities up to date, and writes the messages.
@@ -72,10 +73,15 @@ impl Plugin for NetPlugin {
         app.init_resource::<NetEntities>()
             .init_resource::<NetStatus>()
             .init_resource::<Types>()
+            .init_resource::<OutsideTicks>()
+            .init_resource::<AfterTicks>()
+            .init_resource::<SimulatedTick>()
+            .init_schedule(Simulate)
             .insert_resource(self.axes)
             .add_observer(note_displacement)
+            .add_observer(mark_locally_owned)
             .add_systems(PreUpdate, frame::receive.in_set(Receive))
-            .add_systems(self.tick_schedule, frame::tick.in_set(Tick))
+            .add_systems(self.tick_schedule, (frame::store, frame::tick).chain().in_set(Tick))
             .add_systems(PostUpdate, frame::send.in_set(Send))
             .add_systems(Closing, frame::close_on_exit)
             .configure_sets(PostUpdate, Mirror.before(TransformSystems::Propagate));
@@ -86,6 +92,16 @@ impl Plugin for NetPlugin {
             app.configure_sets(schedule, (Receive, Tick, Mirror, Send).chain())
                 .add_systems(schedule, mirror.in_set(Mirror));
         }
+        if self.tick_schedule != PostUpdate.intern() {
+            app.add_systems(PostUpdate, frame::store.in_set(Tick));
+        }
         app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, Closing);
+        NetState::add_to(app);
+    }
+
+    fn finish(&self, app: &mut App) {
+        if !NetState::add_to(app) {
+            NetState::warn_if_used(app);
+        }
     }
 }

@@ -7,3 +7,9 @@ pub use crate::{
     Mirroring as _, Net, NetHidden, NetObject, NetPlugin, NetSystems, Removed, Replica, ToApp as _,
     ToBevy as _, ToNet as _, TravelFailed, is_client, is_connected, is_server,
 };
+pub use crate::{
+    GameComponents as _, MissingParent, NetComponent, NetEvent, NetGroups, NetInput, NetPlayer,
+    NetSettings, NetState, OwnedBy, PawnOf, Possesses, Predicted, PriorityByDistance, Replicated,
+    Rpc, SendRpc as _, Simulate, Simulated, SimulatedTick, Teleport as _, TranslationDecimals,
+    WriteBack as _,
+};

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// The page that lists all the others.
 const INDEX: &str = "docs/README.md";
+const THREE_GAMES: &str = "docs/reference/replicon-lightyear.md";
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -40,11 +41,31 @@ fn the_tutorial_is_the_example_of_that_name() {
 }
 
 #[test]
+fn the_three_bevy_games_are_those_that_are_compiled() {
+    let files = ["src/game.rs", "peers/replicon_game.rs", "peers/lightyear_game.rs"];
+    let page = read(THREE_GAMES);
+    let listings: Vec<_> = between(&page, "```rust\n", "```").collect();
+    assert_eq!(listings.len(), files.len());
+    for (listing, file) in listings.iter().zip(files) {
+        let source = read(format!("netcore-bevy/example/{file}"));
+        assert_eq!(
+            source.split_once("\n\n").unwrap().1,
+            *listing,
+            "{THREE_GAMES} differs from {file}"
+        );
+        let lines = listing.lines().filter(|line| !line.is_empty()).count();
+        assert!(page.contains(&format!("{file}) | {lines} |")), "{file} has {lines} lines");
+    }
+}
+
+#[test]
 fn every_other_page_with_code_runs_as_a_doctest() {
-    // netcore-bevy runs the page that is its readme.
-    let doctests = read("tests/lib.rs") + &read("netcore-bevy/Cargo.toml");
+    // netcore-bevy runs its own pages.
+    let doctests =
+        ["tests/lib.rs", "netcore-bevy/Cargo.toml", "netcore-bevy/src/lib.rs"].map(read).concat();
     for page in pages().into_iter().chain(["README.md".into(), INDEX.into()]) {
-        let has_code = page != "docs/guide/tutorial.md" && read(&page).contains("```rust");
+        let has_code = !["docs/guide/tutorial.md", THREE_GAMES].contains(&&*page)
+            && read(&page).contains("```rust");
         assert!(!has_code || doctests.contains(&page), "tests/lib.rs lacks {page}");
     }
 }

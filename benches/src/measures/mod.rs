@@ -55,6 +55,8 @@ pub(crate) enum Measure {
     Cellular,
     /// The flat workloads on netcore, bevy_replicon, lightyear and naia.
     Peers,
+    /// `swarm` and `battle` as Bevy components, on netcore and its peers.
+    Bevy,
     /// The flat workloads on netcore, with their slowest ticks and their allocations.
     Workloads,
     /// `swarm` against only copying its bytes.
@@ -108,6 +110,7 @@ impl Measure {
             #[cfg(not(feature = "traces"))]
             Self::Cellular => Ok(Report::skipped("this revision has no `Trace`; take a later one")),
             Self::Peers => peers::measure_flat(settings),
+            Self::Bevy => peers::measure_bevy(settings),
             Self::Workloads => workloads::measure(settings),
             Self::Floor => floor::measure(settings),
             Self::Idle => idle::measure(settings),

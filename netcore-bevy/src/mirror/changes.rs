@@ -2,9 +2,9 @@
 
 use netcore::{Change, EndPlay, NetId};
 
-use crate::entities::NetEntities;
-use crate::instance::Running;
 use crate::messages::Removed;
+use crate::outbox::Outbox;
+use crate::replicated::{Columns, Pass};
 
 #[derive(Default)]
 pub(super) struct PendingChanges {
@@ -21,48 +21,99 @@ pub(super) struct PendingChanges {
 }
 
 impl PendingChanges {
-    pub(super) fn gather(running: &mut Running, entities: &mut NetEntities) -> Self {
-        let mut changes = Self { spawned: std::mem::take(&mut entities.lost), ..Self::default() };
-        destroy_own(running.instance.world(), &changes.spawned);
+    /// `backlog` stands for what happened before the feed was on.
+    pub(super) fn gather(
+        backlog: Vec<Change>,
+        columns: &mut Columns,
+        pass: &mut Pass<'_, '_>,
+    ) -> Self {
+        let mut changes = Self::default();
+        destroy_own(&mut pass.net, &pass.entities.lost);
 
+        let is_server = pass.net.is_server();
         let mut has_overflowed = false;
-        for change in running.drain_changes() {
+        let mut ended = Vec::new();
+        for change in backlog.into_iter().chain(pass.net.drain_changes()) {
             match change {
                 Change::Spawned(id) => changes.spawned.push(id),
+                Change::Changed(id) if columns.note_change(pass, id, is_server) => {}
                 Change::Changed(id) => changes.changed.push(id),
-                Change::Removed(id, reason) => changes.remove(entities, id, reason),
+                Change::Removed(id, reason) => {
+                    changes.remove(pass, id, reason);
+                    ended.push(id);
+                }
                 Change::Overflowed => has_overflowed = true,
                 other => changes.others.push(other),
             }
         }
-        let world = running.instance.world_ref();
         if has_overflowed {
-            changes.compare_all(world, entities);
+            changes.compare_all(pass);
+            for id in Columns::bound(pass) {
+                if pass.net.contains(id) {
+                    columns.note_change(pass, id, is_server);
+                } else {
+                    ended.push(id);
+                }
+            }
         }
-        changes.changed.sort_unstable();
-        changes.changed.dedup();
-        changes.changed.retain(|&id| entities.get(id).is_some());
-        changes.stale = world.written_objects();
-        changes.stale.extend(entities.displaced.drain(..).chain(changes.changed.iter().copied()));
+        // After the actors, as an entity that goes keeps its components.
+        for id in ended {
+            columns.unbind(pass, id);
+        }
+        changes.sort_out(columns, pass);
         changes
     }
 
-    fn remove(&mut self, entities: &mut NetEntities, id: NetId, reason: EndPlay) {
-        if let Some(entity) = entities.remove(id) {
-            self.removed.push(Removed { entity, reason });
+    /// Decides what each changed or written object needs.
+    fn sort_out(&mut self, columns: &mut Columns, pass: &mut Pass<'_, '_>) {
+        let is_server = pass.net.is_server();
+        self.changed.retain(|&id| {
+            let Some(entry) = pass.entities.get(id) else { return false };
+            self.stale.push(id);
+            if entry.kind.is_some() && !is_server {
+                columns.note_pose(id, entry.entity);
+            }
+            entry.kind.is_none()
+        });
+        self.changed.sort_unstable();
+        self.changed.dedup();
+        // On a client, the feed reports all that happens to a replicated entity.
+        let is_followed =
+            |&id: &NetId| pass.entities.get(id).is_some_and(|it| is_server || it.kind.is_none());
+        self.stale.extend(pass.net.written_objects().into_iter().filter(is_followed));
+        for id in std::mem::take(&mut pass.entities.displaced) {
+            match pass.entities.get(id).filter(|entry| entry.kind.is_some()) {
+                Some(entry) if !is_server => columns.note_pose(id, entry.entity),
+                Some(_) => {}
+                None => self.stale.push(id),
+            }
         }
     }
 
+    fn remove(&mut self, pass: &mut Pass<'_, '_>, id: NetId, reason: EndPlay) {
+        let Some(entry) = pass.entities.get(id) else { return };
+        let entity = entry.entity;
+        // Calls are observed before a replicated entity goes, and before their sender does.
+        let is_called = Outbox::is_called(&pass.net, id);
+        if entry.kind.is_some() || is_called {
+            pass.entities.depart(id, entity, reason);
+        } else {
+            self.removed.push(Removed { entity, reason });
+        }
+        pass.entities.remove(id);
+        self.stale.extend(pass.entities.attached_to(id));
+    }
+
     /// Takes everything for changed. Why an object went is not known, so none is said to be destroyed.
-    fn compare_all(&mut self, world: &netcore::World, entities: &mut NetEntities) {
-        self.changed = entities.ids();
-        for id in entities.ids() {
-            let rust_type = world.type_of(id).map(|info| info.rust_type());
-            if rust_type != entities.get(id).map(|entry| entry.rust_type) {
-                self.remove(entities, id, EndPlay::NoLongerRelevant);
+    fn compare_all(&mut self, pass: &mut Pass<'_, '_>) {
+        self.changed = pass.entities.ids();
+        for id in pass.entities.ids() {
+            let rust_type = pass.net.type_of(id).map(|info| info.rust_type());
+            if rust_type != pass.entities.get(id).map(|entry| entry.rust_type) {
+                self.remove(pass, id, EndPlay::NoLongerRelevant);
             }
         }
-        self.spawned.extend(world.objects());
+        self.spawned.extend(pass.net.objects());
     }
 }
 

@@ -5,93 +5,112 @@
 
 mod changes;
 mod placing;
+mod spawning;
 mod ties;
 mod types;
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_ecs::world::CommandQueue;
 use bevy_transform::components::Transform;
-use netcore::NetId;
+use netcore::{Change, NetId};
 
 use self::changes::PendingChanges;
 use self::placing::Placer;
 pub(crate) use self::placing::{Axes, note_displacement};
 pub use self::types::Mirroring;
 pub(crate) use self::types::Types;
-use crate::components::NetObject;
 use crate::entities::NetEntities;
 use crate::instance::Running;
-use crate::messages::{announce, see_off};
+use crate::messages::{announce, see_off, see_off_departing};
 use crate::outbox::Outbox;
-use crate::status::NetStatus;
+use crate::replicated::{Columns, NetPlayer, Pass, queue_insert};
+use crate::status;
 
-pub(crate) fn mirror(
-    mut running: If<NonSendMut<Running>>,
-    mut entities: ResMut<NetEntities>,
-    mut status: ResMut<NetStatus>,
-    types: Res<Types>,
-    axes: Res<Axes>,
-    mut transforms: Query<&mut Transform, Allow<Disabled>>,
-    mut commands: Commands,
+type Transforms = QueryState<&'static mut Transform, Allow<Disabled>>;
+
+pub(crate) fn mirror(world: &mut World, transforms: &mut Transforms) {
+    let Some(mut running) = world.get_non_send_mut::<Running>() else { return };
+    let backlog = std::mem::take(&mut running.backlog);
+    status::update(world);
+
+    // What follows the entities, and may write to them as any system does.
+    let mut afterwards = CommandQueue::default();
+    Running::run_pass(world, |columns, pass| {
+        let types = std::mem::take(&mut *pass.world.resource_mut::<Types>());
+        let mut changes = PendingChanges::gather(backlog, columns, pass);
+        let others = std::mem::take(&mut changes.others);
+        pass.as_own(|pass| follow(changes, &types, transforms, columns, pass));
+        *pass.world.resource_mut() = types;
+
+        for change in others {
+            if let Change::Joined(id) = change
+                && let Some(player) = pass.entities.entity(id).filter(|_| pass.net.is_server())
+            {
+                queue_insert(&mut afterwards, player, NetPlayer);
+            }
+            announce(&mut Commands::new(&mut afterwards, pass.world), change);
+        }
+        let mut outbox = Outbox::take(&mut pass.net);
+        pass.queue.append(&mut outbox.first);
+        afterwards.append(&mut outbox.commands);
+    });
+    afterwards.apply(world);
+    see_off_departing(world);
+}
+
+fn follow(
+    changes: PendingChanges,
+    types: &Types,
+    transforms: &mut Transforms,
+    columns: &mut Columns,
+    pass: &mut Pass<'_, '_>,
 ) {
-    let PendingChanges { removed, spawned, changed, mut stale, others } =
-        PendingChanges::gather(&mut running, &mut entities);
-    status.set_if_neq(NetStatus::of(&running.instance));
-    let world = running.instance.world();
-    let placer = Placer { world, types: &types, axes: *axes };
-
-    see_off(&mut commands, removed);
-    let spawned = spawn(&spawned, &placer, &mut entities, &mut commands);
+    let PendingChanges { removed, spawned, changed, mut stale, .. } = changes;
+    see_off(&mut pass.commands(), removed);
+    let spawned = spawning::spawn(&spawned, types, columns, pass);
     for &(id, _) in &spawned {
         stale.push(id);
-        stale.extend(entities.attached_to(id));
+        stale.extend(pass.entities.attached_to(id));
     }
     stale.sort_unstable();
     stale.dedup();
+    place(&stale, types, transforms, pass);
+
+    let mut commands = Commands::new(pass.queue, pass.world);
     for id in stale {
-        ties::follow(world, id, &mut entities, &mut commands);
-        let Some(entry) = entities.get_mut(id) else { continue };
-        if let Ok(mut transform) = transforms.get_mut(entry.entity) {
-            transform.set_if_neq(placer.place(id, entry, *transform));
+        ties::follow(&pass.net, id, pass.entities, &mut commands);
+        if let Some(entry) = pass.entities.get(id).filter(|entry| entry.kind.is_none()) {
+            types.copy_components(&pass.net, id, entry, &mut commands);
         }
-        types.copy_components(world, id, entry, &mut commands);
     }
+    columns.note_turnover(pass);
+    columns.load(pass);
+
+    let mut commands = Commands::new(pass.queue, pass.world);
     for id in spawned.iter().map(|&(id, _)| id).chain(changed) {
-        if let Some(entry) = entities.get(id) {
-            types.insert_replica(world, id, entry, &mut commands);
+        if let Some(entry) = pass.entities.get(id) {
+            types.insert_replica(&pass.net, id, entry, &mut commands);
         }
     }
-    commands.queue(move |world: &mut World| despawn_strays(world, spawned));
-    for change in others {
-        announce(&mut commands, change);
+    if !spawned.is_empty() {
+        for &(_, entity) in &spawned {
+            Columns::complete(pass, entity);
+        }
+        pass.queue.push(move |world: &mut World| despawn_strays(world, spawned));
     }
-    Outbox::drain(world, &mut commands);
 }
 
-/// Gives an entity to each of these objects that is still there and has none.
-fn spawn(
-    ids: &[NetId],
-    placer: &Placer,
-    entities: &mut NetEntities,
-    commands: &mut Commands,
-) -> Vec<(NetId, Entity)> {
-    let mut spawned = Vec::new();
+fn place(ids: &[NetId], types: &Types, transforms: &mut Transforms, pass: &mut Pass<'_, '_>) {
+    let placer = Placer { world: &pass.net, types, axes: *pass.world.resource() };
+    let mut transforms = transforms.query_mut(pass.world);
     for &id in ids {
-        let Some(info) = placer.world.type_of(id).filter(|_| entities.get(id).is_none()) else {
-            continue;
-        };
-        let mut entity = commands.spawn_empty();
-        let entry = entities.insert(id, entity.id(), info.rust_type());
-        let transform = placer.place(id, entry, Transform::IDENTITY);
-        entity.try_insert((NetObject(id), Name::new(info.name()), transform));
-        spawned.push((id, entity.id()));
-    }
-    for &(id, entity) in &spawned {
-        if let Some(parent) = placer.world.parent(id).and_then(|parent| entities.entity(parent)) {
-            commands.entity(entity).try_insert(ChildOf(parent));
+        if let Some(entry) = pass.entities.get_mut(id).filter(|entry| entry.kind.is_none())
+            && let Ok(mut transform) = transforms.get_mut(entry.entity)
+        {
+            transform.set_if_neq(placer.place(id, entry, *transform));
         }
     }
-    spawned
 }
 
 /// An observer may have removed the instance while these were still to be spawned.

@@ -3,17 +3,32 @@
 use bevy_ecs::prelude::*;
 use bevy_math::{Quat, Vec3};
 use bevy_transform::components::Transform;
-use netcore::NetId;
+use netcore::{Movement, NetId};
 
 use super::types::Types;
 use crate::components::NetObject;
 use crate::entities::{Entry, NetEntities};
-use crate::math::ToBevy;
+use crate::math::{ToBevy, ToNet};
 
 #[derive(Resource, Debug, Clone, Copy)]
 pub(crate) enum Axes {
     AsBevy,
     ZUp,
+}
+
+impl Axes {
+    /// The reverse of [`Placer::place`].
+    pub(crate) fn unplace(self, transform: &Transform, movement: &mut Movement) {
+        let Transform { translation: at, rotation: turn, .. } = *transform;
+        let (location, rotation) = match self {
+            Self::AsBevy => (at, turn),
+            Self::ZUp => {
+                (Vec3::new(at.x, -at.z, at.y), Quat::from_xyzw(turn.x, -turn.z, turn.y, turn.w))
+            }
+        };
+        movement.location = location.to_net();
+        movement.rotation = rotation.to_net();
+    }
 }
 
 pub(super) struct Placer<'a> {

@@ -19,6 +19,7 @@ use std::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::entity::Entity;
+use bevy_state::app::StatesPlugin;
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use netcore::sim::{Link, Sim};
 use netcore::transport::{Network, StartError};
@@ -39,7 +40,7 @@ pub struct AppId(usize);
 /// Apps that each run a real instance, on a network in memory and on virtual time. The seed decides
 /// which packets a link loses.
 ///
-/// An app that lacks `TimePlugin` or [`NetPlugin`] is given it.
+/// An app that lacks `TimePlugin`, `StatesPlugin` or [`NetPlugin`] is given it.
 pub struct AppSim {
     game: Game,
     seed: u64,
@@ -98,6 +99,9 @@ impl AppSim {
     pub fn add(&mut self, mut app: App) -> AppId {
         if !app.is_plugin_added::<TimePlugin>() {
             app.add_plugins(TimePlugin);
+        }
+        if !app.is_plugin_added::<StatesPlugin>() {
+            app.add_plugins(StatesPlugin);
         }
         if !app.is_plugin_added::<NetPlugin>() {
             app.add_plugins(NetPlugin::new());
@@ -168,6 +172,18 @@ impl AppSim {
         }
     }
 
+    /// As [`instance`](Self::instance), to read.
+    ///
+    /// # Panics
+    /// If the app has none.
+    #[track_caller]
+    pub fn instance_ref(&self, app: AppId) -> &GameInstance {
+        match self.apps[app.0].world().get_non_send::<Running>() {
+            Some(running) => &running.instance,
+            None => panic!("{app:?} has no instance: give it one with `insert_instance`"),
+        }
+    }
+
     /// The world of an app's instance.
     ///
     /// # Panics
@@ -180,6 +196,11 @@ impl AppSim {
     /// The entity that an app has for an actor or a subobject.
     pub fn entity(&self, app: AppId, object: impl Into<NetId>) -> Option<Entity> {
         self.apps[app.0].world().resource::<NetEntities>().entity(object.into())
+    }
+
+    /// The entity that stands for the same thing in `app` as `entity` does in `from`.
+    pub fn counterpart(&self, app: AppId, from: AppId, entity: Entity) -> Option<Entity> {
+        self.entity(app, self.apps[from.0].world().resource::<NetEntities>().id(entity)?)
     }
 }
 

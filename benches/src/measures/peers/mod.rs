@@ -23,14 +23,24 @@ const PATIENCE: Duration = Duration::from_secs(6);
 const BATTLE_PATIENCE: Duration = Duration::from_secs(12);
 
 pub(super) fn measure_battle(settings: &Settings) -> Result<Report> {
-    Ok(report(&run_rounds(&[Workload::Battle], settings)?))
+    Ok(report(&run_rounds(&[Workload::Battle], settings, |job| Ok(simulate(job)?))?))
 }
 
 pub(super) fn measure_flat(settings: &Settings) -> Result<Report> {
-    let all = run_rounds(&settings.chosen(Workload::FLAT, |workload| workload.name())?, settings)?;
+    let workloads = settings.chosen(Workload::FLAT, |workload| workload.name())?;
+    let all = run_rounds(&workloads, settings, |job| Ok(simulate(job)?))?;
     let mut report = report(&all);
     report.chart = Some(chart::draw(&all));
     Ok(report)
+}
+
+/// netcore runs in Bevy apps here, in a program of the plugin's workspace.
+pub(super) fn measure_bevy(settings: &Settings) -> Result<Report> {
+    let workloads = settings.chosen([Workload::Swarm, Workload::Battle], |it| it.name())?;
+    let mut built = cargo::build("../netcore-bevy/bench", true)?;
+    let program = built.remove("netcore-bevy-bench").ok_or("no Bevy benchmark was built")?;
+    let run = |job: &Job| Ok(run_peer(&program, "netcore", job)?.ok_or("netcore failed in Bevy")?);
+    Ok(report(&run_rounds(&workloads, settings, run)?))
 }
 
 fn report(all: &[Results]) -> Report {
@@ -47,7 +57,11 @@ pub(super) fn peers_program(settings: &Settings) -> Result<PathBuf> {
     }
 }
 
-fn run_rounds(workloads: &[Workload], settings: &Settings) -> Result<Vec<Results>> {
+fn run_rounds(
+    workloads: &[Workload],
+    settings: &Settings,
+    run_netcore: impl Fn(&Job) -> Result<Row>,
+) -> Result<Vec<Results>> {
     let program = peers_program(settings)?;
     let mut all: Vec<_> = workloads.iter().copied().map(Results::new).collect();
     // A machine has slow minutes. In turns, they fall on every library and workload alike.
@@ -58,7 +72,7 @@ fn run_rounds(workloads: &[Workload], settings: &Settings) -> Result<Vec<Results
             let workload = results.workload;
             let job = settings.job(results.workload);
             eprintln!("{workload} on netcore");
-            let netcore = simulate(&job)?;
+            let netcore = run_netcore(&job)?;
             let peers = match workload {
                 // No peer is quantised here, so their one run of `swarm` stands for both.
                 Workload::Swarm | Workload::SwarmQuantised => match &lossless {
