@@ -129,6 +129,24 @@ fn a_running_world_goes_back_to_a_save_and_that_survives_a_restart() {
 }
 
 #[test]
+fn an_actor_that_waits_for_an_unloaded_level_goes_on_waiting_after_a_revert() {
+    let mut sim = Sim::dedicated(game(2), 1);
+    let client = sim.connect(Link::perfect());
+    let world = sim.server();
+    world.unload_level("cave");
+    world.spawn_with(Chest::with(50), Spawn::new().level("cave"));
+    let snapshot = through_bytes(&world.snapshot_world().unwrap());
+    world.revert_to(&snapshot).unwrap();
+    sim.settle();
+    assert!(golds(sim.client(client)).is_empty());
+
+    sim.server().load_level("cave");
+    sim.run_until(|sim| sim.server().is_level_loaded("cave"));
+    sim.settle();
+    assert_eq!(golds(sim.client(client)), [1, 2, 50]);
+}
+
+#[test]
 fn a_level_is_saved_unloaded_loaded_and_restored() {
     on_both_links(|link, seed| {
         let mut sim = Sim::dedicated(game(4), seed);

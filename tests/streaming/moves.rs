@@ -174,6 +174,22 @@ fn it_is_taken_from_a_frozen_or_torn_off_copy() {
     }
 }
 
+#[test]
+fn it_stays_when_its_old_parent_leaves_a_frozen_copy_after_it() {
+    let kept = ActorSettings::new().keep_out_of_view();
+    let Room { mut stage, oak, elm, bag, gem } = Room::with([kept; 2], Link::perfect(), 1);
+    let ash = stage.server().spawn(chest("ash"));
+    stage.server().get_mut(oak).unwrap().at = FAR;
+    stage.settle();
+
+    stage.server().move_subobject(gem, elm).unwrap();
+    stage.sim.set_link(stage.client, Link::perfect().loss(1.0));
+    stage.sim.step();
+    stage.sim.set_link(stage.client, Link::perfect());
+    stage.server().move_subobject(bag, ash).unwrap();
+    assert_eq!(stage.settle_sorted(), ["bag moves", "gem moves"]);
+}
+
 /// Each chest's `gold` is the number of its items, so half of a move would show.
 #[test]
 fn every_chest_is_always_a_state_of_the_servers_and_no_item_ever_ends() {

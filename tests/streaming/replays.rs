@@ -173,6 +173,24 @@ fn a_subobject_can_move_out_of_sight_while_its_old_actor_turns_private() {
 }
 
 #[test]
+fn a_removed_subobject_does_not_follow_its_parent_out_of_an_actor_that_turns_private() {
+    let mut sim = Sim::dedicated(game(), 0);
+    let taping = Taping::start(sim.server());
+    let [old, new] = ["old", "new"].map(|name| sim.server().spawn(chest(name)));
+    let bag = sim.server().add_subobject(old, item("bag"));
+    let gem = sim.server().add_subobject(bag, item("gem"));
+    sim.step();
+    sim.server().destroy(gem);
+    sim.server().move_subobject(bag, new).unwrap();
+    sim.server().configure(old, |_| private());
+    sim.step();
+    let mut playback = play(game(), &taping.finish());
+    assert!(playback.world().contains(gem));
+    playback.step().unwrap();
+    assert_eq!(playback.world().refs::<Item>(), [bag]);
+}
+
+#[test]
 fn a_subobject_catches_up_when_it_leaves_a_private_actor_of_a_level() {
     let mut sim = Sim::dedicated(game(), 0);
     let taping = Taping::start(sim.server());

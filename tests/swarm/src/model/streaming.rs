@@ -44,15 +44,18 @@ impl ClientModel {
     /// `members` have gone from the actor `from` to `to`, where they are below `above`.
     pub(crate) fn note_move(&mut self, members: &[NetId], above: &[NetId], from: NetId, to: NetId) {
         let old = self.histories.entry(from).or_default();
-        old.moved.extend(members);
+        let mut moved = members.to_vec();
         // A call that keeps one of them on the client keeps it in its new place too.
         let mut called: Vec<NetId> = Vec::new();
         if members.iter().any(|member| old.called.contains(member)) {
             called.extend(old.called.iter().chain(above));
+            // The client may still have a called subobject below them that the server has taken away.
+            moved.extend(&old.called);
         }
+        old.moved.extend(&moved);
         old.called.extend(called.iter().copied());
         let new = self.histories.entry(to).or_default();
-        new.moved.extend(members);
+        new.moved.extend(moved);
         new.called.extend(called);
         for call in self.held.iter_mut().filter(|call| members.contains(&call.target)) {
             call.actor = to;

@@ -126,6 +126,10 @@ impl Run {
         fresh.run_until(|sim| {
             sim.server().map_name() == Some(&map) && maps::visit(sim.server()).is_some()
         });
+        // A snapshot would leave a level that was unloaded as the fresh server has built it.
+        if self.server_model.is_unloaded {
+            fresh.server().unload_level(maps::STREAMED);
+        }
         let restored = restore(fresh.server(), snapshot, is_stored)?;
 
         let world = self.sim.server_ref();

@@ -48,20 +48,28 @@ impl Bundles {
 
     /// Drops the departures that the client has confirmed, and joins the actors of the others.
     fn regroup(&mut self, actors: &TrackedActors, shadows: &Shadows) -> Vec<Vec<Slot>> {
-        self.departures.retain(|&(from, _), departure| match actors.get(from) {
-            Some(tracked) if tracked.phase() == ActorPhase::Frozen => false,
-            Some(tracked) => tracked.acked_by(actors.resolved) < departure.tick,
-            None => actors.in_step.contains(from) && actors.resolved < departure.tick,
+        self.departures.retain(|&(from, _), &mut Departure { to, tick }| {
+            // A frozen copy gets no record, so only the new actor's can confirm the move.
+            let is_frozen = actors.get(from).is_some_and(|it| it.phase() == ActorPhase::Frozen);
+            match is_frozen {
+                true => gets_records(actors, to) && is_unconfirmed(actors, to, tick),
+                false => is_unconfirmed(actors, from, tick),
+            }
         });
+        // All that have left one actor go together, also if that is frozen: the client may still
+        // have one of them below another.
+        let mut hubs = BTreeMap::<Slot, Slot>::new();
         let mut neighbours = BTreeMap::<Slot, Vec<Slot>>::new();
         for (&(from, part), departure) in &self.departures {
             // The subobject may have gone on, by way of actors that the client does not have.
             let shadow = shadows.get(part.slot()).filter(|shadow| shadow.id == part);
             let present = shadow.and_then(|shadow| shadow.extras()?.actor);
-            for to in present.into_iter().chain([departure.to]) {
-                if to != from && gets_records(actors, from) && gets_records(actors, to) {
-                    neighbours.entry(from).or_default().push(to);
-                    neighbours.entry(to).or_default().push(from);
+            let places = [from, departure.to].into_iter().chain(present);
+            for actor in places.filter(|&actor| gets_records(actors, actor)) {
+                let hub = *hubs.entry(from).or_insert(actor);
+                if actor != hub {
+                    neighbours.entry(hub).or_default().push(actor);
+                    neighbours.entry(actor).or_default().push(hub);
                 }
             }
         }
@@ -78,6 +86,14 @@ impl Bundles {
             bundles.push(bundle);
         }
         bundles
+    }
+}
+
+/// Whether the client has the actor, and may lack its record of `tick`.
+fn is_unconfirmed(actors: &TrackedActors, actor: Slot, tick: Tick) -> bool {
+    match actors.get(actor) {
+        Some(tracked) => tracked.acked_by(actors.resolved) < tick,
+        None => actors.in_step.contains(actor) && actors.resolved < tick,
     }
 }
 

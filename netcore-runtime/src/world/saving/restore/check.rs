@@ -24,8 +24,8 @@ impl Restorer<'_> {
             return Err(SnapshotError::NoMap);
         }
         let store = world.store();
-        for level in &self.saved.levels {
-            let index = self.find_level(store, level)?;
+        for (level, place) in self.saved.levels.iter().zip(0..) {
+            let index = self.find_level(store, level, place)?;
             self.levels.push(index);
         }
         self.check_room(store)?;
@@ -57,6 +57,7 @@ impl Restorer<'_> {
         &mut self,
         store: &Store,
         level: &SavedLevel,
+        place: u16,
     ) -> Result<Option<LevelIndex>, SnapshotError> {
         let levels = &store.catalog().levels;
         let Ok(index) = levels.binary_search_by(|known| known.name.cmp(&level.name)) else {
@@ -64,7 +65,13 @@ impl Restorer<'_> {
             return Ok(None);
         };
         let index = LevelIndex(index as u16);
-        if !store.is_level_built(index) {
+        // Actors that were spawned into a level can wait for it.
+        let has_placed_actor = || {
+            let extras = self.saved.objects.iter().filter_map(|object| object.extras.as_ref());
+            let mut of_level = extras.filter(|extras| extras.level == Some(place));
+            of_level.any(|extras| extras.lasting_id.is_some_and(|id| id.place().is_some()))
+        };
+        if !store.is_level_built(index) && (level.placed.is_some() || has_placed_actor()) {
             return Err(SnapshotError::LevelNotLoaded(level.name.clone()));
         }
         Ok(Some(index))
@@ -79,11 +86,12 @@ impl Restorer<'_> {
     }
 
     /// The spawned actors whose place the snapshot's take: those in the levels that are saved whole, and
-    /// for a revert those in no level.
+    /// for a revert those in no level or in one that the snapshot has any actor of.
     fn replaced_spawns(&self, store: &Store, mode: RestoreMode) -> Vec<Slot> {
         let levels = self.saved.levels.iter().zip(&self.levels);
         let covered: FxHashSet<usize> = levels
-            .filter_map(|(saved, level)| saved.placed.as_ref().and(level.map(LevelIndex::index)))
+            .filter(|(saved, _)| saved.placed.is_some() || mode == RestoreMode::Replace)
+            .filter_map(|(_, level)| level.map(LevelIndex::index))
             .collect();
         if covered.is_empty() && mode == RestoreMode::Add {
             return Vec::new();

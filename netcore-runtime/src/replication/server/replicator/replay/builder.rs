@@ -309,12 +309,18 @@ impl<'a> FrameBuilder<'a> {
         self.reduced.sort_unstable();
         self.reduced.dedup();
         for actor in std::mem::take(&mut self.reduced) {
-            self.remove_orphans(actor);
+            if !self.is_live(actor) {
+                self.remove_orphans(actor);
+            }
         }
         self.frame
     }
 
     fn remove(&mut self, id: NetId, why: Removal) {
+        // A subobject whose parent has moved away in this frame would not leave with the actor.
+        if !self.moved.is_empty() {
+            self.remove_orphans(id);
+        }
         let Some(known) = self.known.remove(&id) else { return };
         for part in &known.parts {
             self.known.remove(part);
@@ -323,9 +329,9 @@ impl<'a> FrameBuilder<'a> {
         self.frame.events.push((id, ReplayEvent::Removal(why)));
     }
 
-    /// Removes the subobjects whose parent has left an actor that gets no changes, which would say so.
+    /// Removes the subobjects whose parent has left the actor, where no changes of the actor say so.
     fn remove_orphans(&mut self, actor: NetId) {
-        let Some(known) = self.known.get(&actor).filter(|known| !known.is_live) else { return };
+        let Some(known) = self.known.get(&actor) else { return };
         for part in known.parts.clone() {
             let Some(parent) = self.known.get(&part).map(|known| known.parent) else { continue };
             if parent != actor && self.known.get(&parent).is_none_or(|it| it.actor != actor) {
