@@ -191,6 +191,33 @@ fn a_removed_subobject_does_not_follow_its_parent_out_of_an_actor_that_turns_pri
 }
 
 #[test]
+fn a_subobject_leaves_a_torn_off_actor_with_only_what_is_still_below_it() {
+    let mut sim = Sim::dedicated(game(), 0);
+    let taping = Taping::start(sim.server());
+    let [old, new] = ["old", "new"].map(|name| sim.server().spawn(chest(name)));
+    let bag = sim.server().add_subobject(old, item("bag"));
+    let [gem, key] = ["gem", "key"].map(|name| sim.server().add_subobject(bag, item(name)));
+    sim.step();
+    sim.server().tear_off(old);
+    sim.step();
+    sim.server().destroy(gem);
+    sim.server().move_subobject(bag, new).unwrap();
+    sim.run_for(Duration::from_secs(40));
+    let file = taping.finish();
+    let items =
+        |playback: &mut Playback| playback.world().subobjects::<Item>(new).collect::<Vec<_>>();
+
+    let mut playback = play(game(), &file);
+    for _ in 0..3 {
+        playback.step().unwrap();
+    }
+    assert_eq!(items(&mut playback), [bag, key]);
+    let mut playback = play(game(), &file);
+    playback.seek(Duration::MAX).unwrap();
+    assert_eq!(items(&mut playback), [bag, key]);
+}
+
+#[test]
 fn a_subobject_catches_up_when_it_leaves_a_private_actor_of_a_level() {
     let mut sim = Sim::dedicated(game(), 0);
     let taping = Taping::start(sim.server());

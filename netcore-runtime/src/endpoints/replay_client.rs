@@ -133,6 +133,7 @@ impl ReplayClient {
 
     /// Runs the notifies, `begin_play` and the callbacks for owners.
     pub fn announce(&mut self) {
+        self.replicator.end_unlisted(&mut self.world);
         self.replicator.announce_updates(&mut self.world);
     }
 

@@ -19,7 +19,7 @@ type Resolved = BTreeMap<Watcher, Vec<NetId>>;
 
 impl ClientReplicator {
     /// Ends the subobjects that were dropped from their actors' lists.
-    pub(super) fn end_unlisted(&mut self, world: &mut World) {
+    pub(crate) fn end_unlisted(&mut self, world: &mut World) {
         for at in 0..self.updated.len() {
             if !self.replicas[self.updated[at]].has_part_updates {
                 continue;

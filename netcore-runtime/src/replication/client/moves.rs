@@ -48,6 +48,15 @@ impl ClientReplicator {
         Ok(early)
     }
 
+    /// Has the copies from `part` down end in this frame, unless they are listed again.
+    pub(super) fn unlist_subtree(&mut self, world: &World, part: Slot) {
+        for member in world.store().subtree(part) {
+            if !world.store().is_original(member) {
+                self.replicas[member].is_unlisted = true;
+            }
+        }
+    }
+
     /// Runs `parent_changed` for this frame's moves.
     #[inline]
     pub(super) fn announce_moves(&mut self, world: &mut World) {

@@ -110,10 +110,8 @@ impl ClientReplicator {
                 let early = self.move_part(world, copy, parent)?;
                 self.shown_early.extend(early);
                 // The record goes on to list those below it that are to stay.
-                for member in world.store().subtree(copy).filter(|_| is_from_outside) {
-                    if !world.store().is_original(member) {
-                        self.replicas[member].is_unlisted = true;
-                    }
+                if is_from_outside {
+                    self.unlist_subtree(world, copy);
                 }
                 copy
             }
