@@ -128,3 +128,26 @@ fn an_input_for_a_type_that_is_not_driven_names_the_cure() {
     let hero = instance.world().spawn(Hero::default());
     instance.world().set_input(hero, FIRE);
 }
+
+#[test]
+fn a_teleport_is_drawn_at_once_although_the_input_changes_in_every_frame() {
+    const PORTAL: f32 = 3.0;
+    let game = pitch::game().simulate(|tick| {
+        for (_, mut hero) in tick.iter_mut::<Hero>().filter(|(_, hero)| hero.at.x > PORTAL) {
+            hero.at.teleport(Vec2::X * -15.0);
+        }
+    });
+    let game = game.on_frame(|world| {
+        let sway = (world.elapsed().as_secs_f32() * 40.0).sin();
+        if let Some(hero) = world.local_pawn::<Hero>() {
+            world.set_input(hero, walk(Vec2::new(1.0, sway)));
+        }
+    });
+    let mut sim = Sim::dedicated(game, 1);
+    let (client, hero) = join::<Hero>(&mut sim, clean_link());
+    sim.set_client_rate(client, 144);
+    sim.run_until(|sim| sim.client(client).get(hero).unwrap().at.x > 0.0);
+    sim.run_until(|sim| sim.client(client).get(hero).unwrap().at.x < -10.0);
+    sim.step();
+    assert!(sim.client(client).get(hero).unwrap().at.shown().x < -10.0);
+}

@@ -92,6 +92,9 @@ pub(super) trait TickedField {
     /// Forgets the results of earlier ticks, as the next are counted by another clock.
     fn forget_samples(&mut self);
 
+    /// Has the next correction drawn at once.
+    fn forget_drawn(&mut self);
+
     /// Takes note of a teleport in a tick that has run again. `time` gives `None` if that was only a check.
     fn date_replayed_jump(&mut self, time: &dyn Fn() -> Option<f64>);
 
@@ -165,7 +168,12 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
 
     fn cut_at_drawn(&mut self) {
         let Some(ticks) = &mut self.parts().2.ticks else { return };
-        if let Some(drawn) = ticks.samples.at(ticks.drawn_at) {
+        let Some((drawn, newest)) = ticks.samples.at(ticks.drawn_at).zip(ticks.samples.newest())
+        else {
+            return;
+        };
+        // A cut would put off a jump that is yet to be drawn, and so would each later one.
+        if drawn.teleports == newest.teleports {
             ticks.samples.clear();
             ticks.samples.push(drawn, 0.0);
         }
@@ -185,6 +193,12 @@ impl<T: NetValue + Interpolate> TickedField for Interpolated<T> {
         let local = self.parts().2;
         local.ticks = None;
         local.drawn = None;
+    }
+
+    fn forget_drawn(&mut self) {
+        if let Some(ticks) = &mut self.parts().2.ticks {
+            ticks.last_drawn = None;
+        }
     }
 
     fn date_replayed_jump(&mut self, time: &dyn Fn() -> Option<f64>) {

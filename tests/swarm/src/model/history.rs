@@ -133,7 +133,10 @@ impl History {
         let may_be_frozen = || self.since(index).any(|view| view.relevancy != Relevancy::Yes);
         for (&id, shown) in view.objects.iter().filter(|(_, shown)| !shown.is_removed) {
             let Some(fields) = copy.objects.get(&id) else {
-                ensure!(self.moved.contains(&id) && may_be_frozen(), "it lacks {id}");
+                let parent_of = |id: &NetId| view.objects.get(id)?.parent;
+                let mut lineage = std::iter::successors(Some(id), parent_of);
+                let has_moved = lineage.any(|id| self.moved.contains(&id));
+                ensure!(has_moved && may_be_frozen(), "it lacks {id}");
                 continue;
             };
             view.agrees(id, fields)?;

@@ -59,8 +59,16 @@ impl Simulation {
             if let Some(confirmed) = copy.confirmed {
                 copy.trusted = confirmed.tick.min(self.newest);
             }
-            if is_corrected && member.is_active && member.is_drawn() {
+            if !is_corrected || !member.is_drawn() {
+                continue;
+            }
+            if member.is_active {
                 redraw(world, rules, member, self.newest, self.client.span.start);
+                continue;
+            }
+            // It is hidden as destroyed, so nothing follows its jumps until it comes back.
+            for object in &member.objects {
+                visit_ticked(world, object.handle, |field, _| field.forget_drawn());
             }
         }
     }
