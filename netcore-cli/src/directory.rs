@@ -36,6 +36,13 @@ pub(crate) struct Arguments {
     /// The most requests of one address in a second
     #[arg(long, value_name = "COUNT", default_value_t = Config::default().max_requests_per_second)]
     max_requests_per_second: u32,
+    /// The most wrong join codes that one address may try in a minute
+    #[arg(long, value_name = "COUNT")]
+    #[arg(default_value_t = Config::default().max_wrong_codes_per_minute)]
+    max_wrong_codes_per_minute: u32,
+    /// The most join codes that one address may get in a minute
+    #[arg(long, value_name = "COUNT", default_value_t = Config::default().max_new_codes_per_minute)]
+    max_new_codes_per_minute: u32,
     /// A reverse proxy whose X-Forwarded-For is believed, or a range such as 10.0.0.0/8; may be repeated
     #[arg(long, value_name = "IP")]
     trust_proxy: Vec<AddressRange>,
@@ -58,6 +65,8 @@ pub(crate) async fn run(arguments: Arguments, json: bool) -> Result {
     config.max_connections = arguments.max_connections;
     config.max_connections_per_address = arguments.max_connections_per_address;
     config.max_requests_per_second = arguments.max_requests_per_second;
+    config.max_wrong_codes_per_minute = arguments.max_wrong_codes_per_minute;
+    config.max_new_codes_per_minute = arguments.max_new_codes_per_minute;
     config.trusted_proxy_ranges = arguments.trust_proxy;
     config.trusted_host_ranges = arguments.trust_host;
     let server = Server::bind(arguments.bind, config).await.map_err(|cause| {

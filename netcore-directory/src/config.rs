@@ -21,6 +21,11 @@ pub struct Config {
     pub max_connections_per_address: usize,
     /// The most requests that one address may make in a second.
     pub max_requests_per_second: u32,
+    /// The most wrong or expired join codes that one address may try in a minute. After that, no
+    /// code works for it until the minute is over. For this limit an IPv6 /48 is one address.
+    pub max_wrong_codes_per_minute: u32,
+    /// The most join codes that one address may get in a minute, as each tells it of a free code.
+    pub max_new_codes_per_minute: u32,
     /// How long a connection may take to send its one request and read the answer.
     pub request_timeout: Duration,
     /// Reverse proxies. A request from one counts as coming from the last address in its
@@ -44,6 +49,8 @@ impl Default for Config {
             max_connections: 512,
             max_connections_per_address: 32,
             max_requests_per_second: 100,
+            max_wrong_codes_per_minute: 10,
+            max_new_codes_per_minute: 40,
             request_timeout: Duration::from_secs(5),
             trusted_proxies: Vec::new(),
             trusted_hosts: Vec::new(),

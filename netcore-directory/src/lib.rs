@@ -23,8 +23,9 @@
 #![warn(missing_debug_implementations)]
 
 // `server` accepts connections, and `routes` answers their requests from the table in `listings`.
-// `origin` finds who sent a request, `rate_limit` counts requests, and `refusal` has the errors.
-// `config` and `range` are the settings.
+// `codes` has the join codes. `origin` finds who sent a request, `rate_limit` counts requests, and
+// `refusal` has the errors. `config` and `range` are the settings.
+mod codes;
 mod config;
 mod listings;
 mod origin;
@@ -37,3 +38,10 @@ mod server;
 pub use config::Config;
 pub use range::{AddressRange, BadRange};
 pub use server::Server;
+
+/// Not for games, and not promised: the parts with which `netcore-service` serves the directory and
+/// a relay on one port.
+#[doc(hidden)]
+pub mod __parts {
+    pub use crate::server::{ConnectionSlot, MAX_HEAD_BYTES, OpenConnections, Routes, accept};
+}

@@ -19,6 +19,14 @@ impl Subnet {
             IpAddr::V6(ip) => Self(Ipv6Addr::from_bits(ip.to_bits() >> 64 << 64).into()),
         }
     }
+
+    /// For IPv6 the /48, which some customers are given. Guesses at join codes are counted by it.
+    pub(crate) fn wide(ip: IpAddr) -> Self {
+        match ip {
+            IpAddr::V4(_) => Self(ip),
+            IpAddr::V6(ip) => Self(Ipv6Addr::from_bits(ip.to_bits() >> 80 << 80).into()),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,4 +1,4 @@
-//! Counts each address's requests, a second at a time.
+//! Counts what each address does, one period at a time.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -6,33 +6,72 @@ use std::time::{Duration, Instant};
 use crate::origin::Subnet;
 use crate::refusal::Refused;
 
-/// Further addresses in one second are refused, which bounds the table.
+/// Further addresses in one period are refused, which bounds the table.
 const MAX_ADDRESSES: usize = 1 << 16;
 
-pub(crate) struct RequestCounts {
-    since: Instant,
-    requests: HashMap<Subnet, u32>,
+#[derive(Clone, Copy)]
+pub(crate) enum Period {
+    Second,
+    Minute,
 }
 
-impl RequestCounts {
-    pub(crate) fn new(now: Instant) -> Self {
-        Self { since: now, requests: HashMap::new() }
+impl Period {
+    fn length(self) -> Duration {
+        match self {
+            Self::Second => Duration::from_secs(1),
+            Self::Minute => Duration::from_secs(60),
+        }
     }
 
-    pub(crate) fn count(&mut self, from: Subnet, limit: u32, now: Instant) -> Result<(), Refused> {
-        if now.duration_since(self.since) >= Duration::from_secs(1) {
-            *self = Self::new(now);
+    fn name(self) -> &'static str {
+        match self {
+            Self::Second => "a second",
+            Self::Minute => "a minute",
         }
-        if self.requests.len() >= MAX_ADDRESSES {
-            return Err(Refused::limit("the directory is overloaded; try again in a second"));
+    }
+}
+
+pub(crate) struct RateLimit {
+    limit: u32,
+    /// What is counted, in the plural.
+    what: &'static str,
+    period: Period,
+    since: Instant,
+    counts: HashMap<Subnet, u32>,
+}
+
+impl RateLimit {
+    pub(crate) fn new(limit: u32, what: &'static str, period: Period) -> Self {
+        Self { limit, what, period, since: Instant::now(), counts: HashMap::new() }
+    }
+
+    /// Counts one more, if the limit allows it.
+    pub(crate) fn count(&mut self, from: Subnet, now: Instant) -> Result<(), Refused> {
+        if now.duration_since(self.since) >= self.period.length() {
+            self.since = now;
+            self.counts = HashMap::new();
         }
-        let requests = self.requests.entry(from).or_default();
-        if *requests >= limit {
+        let period = self.period.name();
+        if self.counts.len() >= MAX_ADDRESSES {
             return Err(Refused::limit(format!(
-                "this address makes over {limit} requests a second; try again in a second"
+                "the directory is overloaded; try again in {period}"
             )));
         }
-        *requests += 1;
+        let count = self.counts.entry(from).or_default();
+        if *count >= self.limit {
+            return Err(Refused::limit(format!(
+                "this address makes over {} {} {period}; try again in {period}",
+                self.limit, self.what
+            )));
+        }
+        *count += 1;
         Ok(())
+    }
+
+    /// Takes back the last [`count`](Self::count).
+    pub(crate) fn refund(&mut self, from: Subnet) {
+        if let Some(count @ 2..) = self.counts.remove(&from) {
+            self.counts.insert(from, count - 1);
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use axum::body::{Body, to_bytes};
+use axum::body::{Body, Bytes, to_bytes};
 use axum::extract::{Path, Request, State};
 use axum::http::header::AUTHORIZATION;
 use axum::http::{HeaderMap, StatusCode};
@@ -12,15 +12,17 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
-use netcore::session::__protocol::{Entry, Lease, MAX_REQUEST_BYTES, Results, id_of};
-use netcore::session::{Search, SessionId};
+use netcore::session::__protocol::{
+    CodeEntry, CodeRequest, Entry, Lease, MAX_REQUEST_BYTES, Results, id_of,
+};
+use netcore::session::{Invite, Search, SessionError, SessionId};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::Config;
-use crate::listings::Listings;
+use crate::listings::{CodeSource, Listings};
 use crate::origin::{Origin, Subnet};
-use crate::rate_limit::RequestCounts;
+use crate::rate_limit::{Period, RateLimit};
 use crate::refusal::Refused;
 
 /// The address at the other end of a request's connection.
@@ -30,19 +32,17 @@ pub(crate) struct Peer(pub(crate) IpAddr);
 struct DirectoryState {
     config: Config,
     listings: Mutex<Listings>,
-    request_counts: Mutex<RequestCounts>,
+    requests: Mutex<RateLimit>,
 }
 
 type Shared = State<Arc<DirectoryState>>;
 
 pub(crate) fn router(config: Config) -> Router {
-    let listings = Mutex::new(Listings::new(config.expiry));
-    let state = Arc::new(DirectoryState {
-        config,
-        listings,
-        request_counts: Mutex::new(RequestCounts::new(Instant::now())),
-    });
+    let listings = Mutex::new(Listings::new(&config));
+    let requests = RateLimit::new(config.max_requests_per_second, "requests", Period::Second);
+    let state = Arc::new(DirectoryState { config, listings, requests: Mutex::new(requests) });
     Router::new()
+        .route("/v1/codes/{code}", get(look_up))
         .route("/v1/health", get(health))
         .route("/v1/search", post(search))
         .route("/v1/sessions/{id}", get(show).put(list).delete(withdraw))
@@ -70,8 +70,7 @@ async fn identify(
 ) -> Result<Response, Refused> {
     let origin = Origin::of(peer, request.headers(), &state.config)?;
     if !origin.is_trusted {
-        let limit = state.config.max_requests_per_second;
-        lock(&state.request_counts).count(Subnet::of(origin.ip), limit, Instant::now())?;
+        lock(&state.requests).count(Subnet::of(origin.ip), Instant::now())?;
     }
     request.extensions_mut().insert(origin);
     Ok(next.run(request).await)
@@ -82,7 +81,7 @@ async fn health(State(state): Shared) -> Json<Value> {
 }
 
 async fn search(State(state): Shared, body: Body) -> Result<Json<Results>, Refused> {
-    let search: Search = read(body).await?;
+    let search: Search = parse(&read(body).await?)?;
     search.check().map_err(|error| Refused::invalid(error.to_string()))?;
     Ok(Json(Results { sessions: lock(&state.listings).search(&search, Instant::now()) }))
 }
@@ -93,6 +92,15 @@ async fn show(State(state): Shared, Path(id): Path<String>) -> Result<Json<Entry
     entry.map(Json).ok_or_else(gone)
 }
 
+async fn look_up(
+    State(state): Shared,
+    Extension(origin): Extension<Origin>,
+    Path(code): Path<String>,
+) -> Result<Json<CodeEntry>, Refused> {
+    let code = code.parse().map_err(|error: SessionError| Refused::invalid(error.to_string()))?;
+    lock(&state.listings).look_up(code, origin, Instant::now()).map(Json)
+}
+
 async fn list(
     State(state): Shared,
     Extension(origin): Extension<Origin>,
@@ -100,12 +108,23 @@ async fn list(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Lease>, Refused> {
-    let listing = read(body).await?;
-    let entry = Entry { id: owned_id(&id, &headers)?, listing: origin.locate(listing)? };
-    lock(&state.listings).put(entry, origin, &state.config, Instant::now())?;
-    Ok(Json(Lease {
-        expires_in_ms: state.config.expiry.as_millis().try_into().unwrap_or(u64::MAX),
-    }))
+    let body = read(body).await?;
+    let listing = parse(&body)?;
+    let (id, secret) = owned_id(&id, &headers)?;
+    let source = invite_to(&id, parse(&body)?)?.map(|invite| CodeSource { secret, invite });
+    let entry = Entry { id, listing: origin.locate(listing)? };
+    let code = lock(&state.listings).put(entry, source, origin, &state.config, Instant::now())?;
+    let expires_in_ms = state.config.expiry.as_millis().try_into().unwrap_or(u64::MAX);
+    Ok(Json(Lease { expires_in_ms, code }))
+}
+
+/// An invite names its session, so no two sessions keep the same one.
+fn invite_to(id: &SessionId, request: CodeRequest) -> Result<Option<String>, Refused> {
+    let Some(text) = request.invite else { return Ok(None) };
+    match text.parse::<Invite>() {
+        Ok(invite) if invite.session() == id => Ok(Some(invite.to_string())),
+        _ => Err(Refused::invalid("`invite` must be an invite to this session")),
+    }
 }
 
 async fn withdraw(
@@ -113,26 +132,29 @@ async fn withdraw(
     Path(id): Path<String>,
     headers: HeaderMap,
 ) -> Result<StatusCode, Refused> {
-    let id = owned_id(&id, &headers)?;
+    let (id, _) = owned_id(&id, &headers)?;
     lock(&state.listings).remove(&id);
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Returns the id if the request has the secret that the id was made from. Ids are public, so the
+/// Returns the id and the request's secret, if the id was made from that. Ids are public, so the
 /// comparison need not take constant time.
-fn owned_id(id: &str, headers: &HeaderMap) -> Result<SessionId, Refused> {
+fn owned_id<'a>(id: &str, headers: &'a HeaderMap) -> Result<(SessionId, &'a str), Refused> {
     let header = headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok());
     let secret = header.and_then(|header| header.strip_prefix("Bearer "));
-    secret.map(id_of).filter(|owned| owned.as_str() == id).ok_or_else(|| {
+    secret.map(id_of).filter(|owned| owned.as_str() == id).zip(secret).ok_or_else(|| {
         let message = "only its host can change a listing; send `Authorization: Bearer SECRET`";
         Refused::new(StatusCode::FORBIDDEN, "forbidden", message)
     })
 }
 
-async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Refused> {
-    let bytes = to_bytes(body, MAX_REQUEST_BYTES).await.map_err(|_| {
+async fn read(body: Body) -> Result<Bytes, Refused> {
+    to_bytes(body, MAX_REQUEST_BYTES).await.map_err(|_| {
         let message = format!("the body is cut short, or has over {MAX_REQUEST_BYTES} bytes");
         Refused::new(StatusCode::PAYLOAD_TOO_LARGE, "invalid", message)
-    })?;
-    serde_json::from_slice(&bytes).map_err(|cause| Refused::invalid(cause.to_string()))
+    })
+}
+
+fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Refused> {
+    serde_json::from_slice(body).map_err(|cause| Refused::invalid(cause.to_string()))
 }

@@ -265,3 +265,32 @@ fn a_proxy_in_a_trusted_range_may_write_an_address_with_a_port() {
     }
     assert!("10.0.0.0/33".parse::<netcore_directory::AddressRange>().is_err());
 }
+
+#[test]
+fn a_join_code_has_its_documented_shapes_and_expires_with_its_listing() {
+    let directory = behind_a_proxy(|config| {
+        config.expiry = Duration::from_millis(500);
+        config.max_wrong_codes_per_minute = 1;
+    });
+    let put = |secret: &str, invite: &str| {
+        let mut body = listing("127.0.0.1:7777");
+        body["invite"] = invite.into();
+        let line = format!("PUT /v1/sessions/{}", id_of(secret));
+        call(&directory, &line, &format!("authorization: Bearer {secret}\r\n"), &body.to_string())
+    };
+    let invite = format!("{}.{:032x}", id_of("abc"), 7);
+    assert_eq!(put("another", &invite).1["error"], "invalid");
+    let code = put("abc", &invite).1["code"].as_str().unwrap().to_lowercase();
+    let get = |from: &str| {
+        let headers = format!("x-forwarded-for: {from}\r\n");
+        call(&directory, &format!("GET /v1/codes/{code}"), &headers, "")
+    };
+    let entry = json!({ "invite": invite, "listing": listing("127.0.0.1:7777") });
+    assert_eq!(get("2001:db8::1"), (200, entry));
+
+    std::thread::sleep(Duration::from_millis(500));
+    let (status, refusal) = get("2001:db8::1");
+    assert_eq!((status, &refusal["error"]), (410, &json!("expired_code")));
+    // Tries are counted for a whole /48.
+    assert_eq!([get("2001:db8:0:ffff::1").0, get("2001:db8:1::1").0], [429, 410]);
+}

@@ -1,5 +1,6 @@
 //! Online sessions, through the public API. All traffic stays on loopback.
 
+mod codes;
 mod directory_client;
 mod directory_service;
 mod evening;

@@ -2,7 +2,7 @@
 
 use netcore_runtime::world::ConnectionId;
 
-use super::{FoundSession, Invite, Listing, Reply, Search, SessionError, SessionId};
+use super::{FoundSession, Invite, JoinCode, Listing, Reply, Search, SessionError, SessionId};
 
 /// A service that lists sessions: the LAN, a directory, or a platform's lobbies.
 ///
@@ -54,6 +54,18 @@ pub trait SessionBackend: Send + 'static {
     /// passes the invite on by itself.
     fn invite(&mut self, _to: &str, _invite: &Invite, reply: Reply<()>) {
         reply.send(Ok(()));
+    }
+
+    /// Keeps an invite to the hosted session under a new join code, until the session ends or gets
+    /// another. By default it fails with [`SessionError::NoJoinCodes`].
+    fn create_join_code(&mut self, _invite: &Invite, reply: Reply<JoinCode>) {
+        reply.send(Err(SessionError::NoJoinCodes));
+    }
+
+    /// Joins the session that has this code. The reply is the invite that is kept under it, and the
+    /// current listing. Codes are short, so the service must limit wrong tries.
+    fn join_by_code(&mut self, _code: JoinCode, reply: Reply<(Invite, Listing)>) {
+        reply.send(Err(SessionError::NoJoinCodes));
     }
 
     /// Runs once in each frame of the instance that has these sessions: for a platform's callbacks.

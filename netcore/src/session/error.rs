@@ -44,7 +44,16 @@ pub enum SessionError {
     /// A later `create`, `join` or `destroy`, or leaving the server, overtook the call.
     #[error("the session was dropped before the call finished")]
     Superseded,
-    /// A setting, search, address, id or invite is malformed. The text says how.
+    /// No session has this join code, and none had it lately.
+    #[error("no session has this join code; check it with its host, and type it again")]
+    WrongCode,
+    /// The join code's session has ended, or its host has made a new code.
+    #[error("this join code has expired; ask its host for a new one")]
+    ExpiredCode,
+    /// The backend cannot make or look up join codes.
+    #[error("this backend has no join codes; use an up-to-date directory, or send an invite")]
+    NoJoinCodes,
+    /// A setting, search, address, id, code or invite is malformed. The text says how.
     #[error("{0}")]
     Invalid(String),
     /// A limit was reached, here or at the backend's service. The text says which.

@@ -55,6 +55,8 @@ pub(super) struct Hosted {
     /// `None` until the backend has answered `create`.
     pub(super) id: Option<SessionId>,
     pub(super) listing: Listing,
+    /// The invite that its join code stands for.
+    pub(super) coded_invite: Option<Code>,
     inputs: ListingInputs,
 }
 
@@ -84,7 +86,7 @@ impl Hosted {
             named: BTreeSet::new(),
             invites: HashSet::new(),
         };
-        Ok(Self { id: None, listing: inputs.listing(&inputs.served)?, inputs })
+        Ok(Self { id: None, listing: inputs.listing(&inputs.served)?, coded_invite: None, inputs })
     }
 
     pub(super) fn settings(&self) -> &SessionSettings {

@@ -6,12 +6,14 @@ use std::str::FromStr;
 use hex::FromHex;
 use netcore_runtime::url::Url;
 
+use super::listing::has_internet_host;
 use super::{SessionError, SessionId};
 
 /// The URL option that carries an invite's code to the server.
 pub(super) const INVITE_OPTION: &str = "invite";
 
-/// The secret part of an invite. It goes to the game server alone, never to a backend's service.
+/// The secret part of an invite. It goes to the game server alone. Only the invite behind a join
+/// code is kept by a backend's service.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Code(pub(super) u128);
 
@@ -33,8 +35,10 @@ impl fmt::Display for Code {
 pub(super) struct KeyStart(Code);
 
 impl KeyStart {
+    /// On a network that calls a server by its key, as iroh does, the host is that key.
     pub(super) fn of(url: &Url) -> Option<Self> {
-        Code::parse(url.option("key")?.get(..32)?).map(Self)
+        let key = url.option("key").or((!has_internet_host(url)).then(|| url.host()))?;
+        Code::parse(key.get(..32)?).map(Self)
     }
 }
 

@@ -282,7 +282,7 @@ fn check_properties(properties: &mut BTreeMap<String, String>) -> Result<(), Str
 }
 
 /// Whether the URL's host is a name or an address on the internet, and not an id of a network's own.
-fn has_internet_host(url: &Url) -> bool {
+pub(super) fn has_internet_host(url: &Url) -> bool {
     url.network().is_none_or(|network| network == WEBSOCKET) || url.host().parse::<IpAddr>().is_ok()
 }
 

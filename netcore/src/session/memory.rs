@@ -8,7 +8,8 @@ use std::time::Duration;
 
 use super::pending::lock;
 use super::{
-    FoundSession, JoinRequest, Listing, Reply, Search, SessionBackend, SessionError, SessionId,
+    FoundSession, Invite, JoinCode, JoinRequest, Listing, Reply, Search, SessionBackend,
+    SessionError, SessionId,
 };
 
 /// A session service in memory, whose time passes only in [`advance`](Self::advance). A
@@ -26,6 +27,8 @@ struct Service {
     created: u128,
     /// Each with the time at which it was last heard of.
     listings: BTreeMap<SessionId, (Listing, Duration)>,
+    /// Every join code that was made, with its invite until another code replaces it.
+    codes: BTreeMap<JoinCode, Option<Invite>>,
     /// In the order in which they are due.
     answers: VecDeque<(Duration, Box<dyn FnOnce() + Send>)>,
 }
@@ -144,6 +147,27 @@ impl SessionBackend for MemoryHost {
             let (listing, _) =
                 service.listings.get(request.session()).ok_or(SessionError::NotFound)?;
             request.check(listing).map(|()| listing.clone())
+        });
+    }
+
+    fn create_join_code(&mut self, invite: &Invite, reply: Reply<JoinCode>) {
+        self.service.call(reply, |service| {
+            for earlier in service.codes.values_mut() {
+                earlier.take_if(|earlier| earlier.session() == invite.session());
+            }
+            let code = JoinCode::from_bits(service.codes.len() as u64 + 1);
+            service.codes.insert(code, Some(invite.clone()));
+            Ok(code)
+        });
+    }
+
+    fn join_by_code(&mut self, code: JoinCode, reply: Reply<(Invite, Listing)>) {
+        self.service.call(reply, |service| {
+            let invite = service.codes.get(&code).ok_or(SessionError::WrongCode)?;
+            let invite = invite.clone().ok_or(SessionError::ExpiredCode)?;
+            let (listing, _) =
+                service.listings.get(invite.session()).ok_or(SessionError::ExpiredCode)?;
+            Ok((invite, listing.clone()))
         });
     }
 

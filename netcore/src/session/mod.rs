@@ -41,6 +41,7 @@ mod id;
 mod invite;
 #[cfg(any(feature = "lan", feature = "directory"))]
 mod jobs;
+mod join_code;
 #[cfg(feature = "lan")]
 mod lan;
 mod listing;
@@ -62,6 +63,7 @@ pub use self::error::SessionError;
 pub use self::handle::Sessions;
 pub use self::id::SessionId;
 pub use self::invite::Invite;
+pub use self::join_code::JoinCode;
 #[cfg(feature = "lan")]
 pub use self::lan::Lan;
 pub use self::listing::{Listing, SessionState};

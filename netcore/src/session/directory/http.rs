@@ -12,14 +12,23 @@ use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, Body};
 
 use super::ping::AddressScope;
-use super::protocol::{Entry, Lease, Refusal, Results, id_of};
+use super::protocol::{CodeEntry, CodeRequest, Entry, Lease, Refusal, Results, id_of};
 use crate::session::text::clean;
-use crate::session::{Listing, Search, SessionError, SessionId};
+use crate::session::{Invite, JoinCode, Listing, Search, SessionError, SessionId};
 
 /// A hundred of the largest listings take less than half of this.
 const MAX_RESPONSE_BYTES: u64 = 1 << 20;
 const MAX_MESSAGE_BYTES: usize = 300;
 const JSON: &str = "application/json";
+
+/// The body that lists a session or renews it.
+#[derive(Serialize)]
+struct Heartbeat<'a> {
+    #[serde(flatten)]
+    listing: &'a Listing,
+    #[serde(flatten)]
+    code: CodeRequest,
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct DirectoryEndpoint {
@@ -78,30 +87,37 @@ impl DirectoryEndpoint {
             .unwrap_or(AddressScope::Internet)
     }
 
-    /// Lists a session or renews it, and returns how long it stays.
-    pub(super) fn put(&self, secret: &str, listing: &Listing) -> Result<Duration, SessionError> {
+    /// Lists a session or renews it. With an invite, it has a join code.
+    pub(super) fn put(
+        &self,
+        secret: &str,
+        listing: &Listing,
+        invite: Option<&Invite>,
+    ) -> Result<Lease, SessionError> {
+        let code = CodeRequest { invite: invite.map(Invite::to_string) };
+        let body = json(&Heartbeat { listing, code })?;
         // The directory lists the address that it hears from, so that must be one the server is on.
         match listing.ip() {
-            Some(IpAddr::V4(_)) => self.put_over(IpFamily::Ipv4Only, secret, listing),
-            Some(ip) if !ip.is_unspecified() => self.put_over(IpFamily::Ipv6Only, secret, listing),
+            Some(IpAddr::V4(_)) => self.put_over(IpFamily::Ipv4Only, secret, &body),
+            Some(ip) if !ip.is_unspecified() => self.put_over(IpFamily::Ipv6Only, secret, &body),
             // It takes both kinds, and far more players can reach an IPv4 address.
-            _ => match self.put_over(IpFamily::Ipv4Only, secret, listing) {
-                Err(SessionError::Unreachable(_)) => self.put_over(IpFamily::Any, secret, listing),
+            _ => match self.put_over(IpFamily::Ipv4Only, secret, &body) {
+                Err(SessionError::Unreachable(_)) => self.put_over(IpFamily::Any, secret, &body),
                 answered => answered,
             },
         }
     }
 
-    fn put_over(
-        &self,
-        family: IpFamily,
-        secret: &str,
-        listing: &Listing,
-    ) -> Result<Duration, SessionError> {
+    fn put_over(&self, family: IpFamily, secret: &str, body: &[u8]) -> Result<Lease, SessionError> {
         let request = self.agent(family).put(self.session_url(&id_of(secret)));
         let request = request.header("authorization", format!("Bearer {secret}"));
-        let lease: Lease = self.read(request.content_type(JSON).send(json(listing)?))?;
-        Ok(Duration::from_millis(lease.expires_in_ms))
+        self.read(request.content_type(JSON).send(body))
+    }
+
+    pub(super) fn look_up(&self, code: JoinCode) -> Result<(Invite, Listing), SessionError> {
+        let request = self.agent(IpFamily::Any).get(format!("{}/v1/codes/{code}", self.base));
+        let entry: CodeEntry = self.read(request.call())?;
+        Ok((entry.invite.parse().map_err(|cause| self.foreign(&cause))?, entry.listing))
     }
 
     pub(super) fn delete(&self, secret: &str) -> Result<(), SessionError> {
@@ -175,6 +191,8 @@ impl DirectoryEndpoint {
         let message = format!("the directory refused: {}", clean(&message, MAX_MESSAGE_BYTES));
         Err(match error.as_str() {
             "not_found" => SessionError::NotFound,
+            "wrong_code" => SessionError::WrongCode,
+            "expired_code" => SessionError::ExpiredCode,
             "invalid" => SessionError::Invalid(message),
             "limit" => SessionError::Limit(message),
             _ => SessionError::Backend(message),

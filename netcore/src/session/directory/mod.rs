@@ -12,7 +12,8 @@ use self::http::DirectoryEndpoint;
 use self::publisher::Publisher;
 use super::jobs::BlockingJobs;
 use super::{
-    FoundSession, JoinRequest, Listing, Reply, Search, SessionBackend, SessionError, SessionId,
+    FoundSession, Invite, JoinCode, JoinRequest, Listing, Reply, Search, SessionBackend,
+    SessionError, SessionId,
 };
 
 /// The backend for play across the internet: a client of the service that `netcore directory` runs.
@@ -123,5 +124,17 @@ impl SessionBackend for Directory {
             let listing = endpoint.get(request.session())?;
             request.check(&listing).map(|()| listing)
         });
+    }
+
+    fn create_join_code(&mut self, invite: &Invite, reply: Reply<JoinCode>) {
+        match &self.publisher {
+            Some(publisher) => publisher.create_join_code(invite, reply),
+            None => reply.send(Err(SessionError::NoSession)),
+        }
+    }
+
+    fn join_by_code(&mut self, code: JoinCode, reply: Reply<(Invite, Listing)>) {
+        let endpoint = self.endpoint.clone();
+        self.jobs.run(reply, move || endpoint.look_up(code));
     }
 }

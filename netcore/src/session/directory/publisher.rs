@@ -9,11 +9,11 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::http::DirectoryEndpoint;
-use super::protocol::id_of;
+use super::protocol::{Lease, id_of};
 use crate::session::id::unguessable;
 use crate::session::jobs::spawn;
 use crate::session::pending::lock;
-use crate::session::{Listing, Reply, SessionError, SessionId};
+use crate::session::{Invite, JoinCode, Listing, Reply, SessionError, SessionId};
 
 /// The least time between two requests for one listing.
 const SHORTEST_GAP: Duration = Duration::from_millis(100);
@@ -45,6 +45,10 @@ struct Published {
     listing: Listing,
     creation: Option<Reply<SessionId>>,
     updates: Vec<Reply<()>>,
+    /// What its join code stands for. Each heartbeat has it, so the code outlasts a restart.
+    invite: Option<Invite>,
+    /// It replaces `invite` once the directory has given a code for it.
+    new_code: Option<(Invite, Reply<JoinCode>)>,
     last_sent: Option<Instant>,
     heartbeat: Duration,
     has_changed: bool,
@@ -71,6 +75,8 @@ impl Publisher {
             listing: listing.clone(),
             creation: Some(reply),
             updates: Vec::new(),
+            invite: None,
+            new_code: None,
             last_sent: None,
             heartbeat: SHORTEST_GAP,
             has_changed: false,
@@ -92,6 +98,18 @@ impl Publisher {
             ))));
         } else if reply.is_awaited() {
             published.updates.push(reply);
+        }
+        self.0.changed.notify_all();
+    }
+
+    pub(super) fn create_join_code(&self, invite: &Invite, reply: Reply<JoinCode>) {
+        let mut work = lock(&self.0.work);
+        let Some(published) = &mut work.published else {
+            return reply.send(Err(SessionError::NoSession));
+        };
+        published.has_changed = true;
+        if let Some((_, overtaken)) = published.new_code.replace((invite.clone(), reply)) {
+            overtaken.send(Err(SessionError::Superseded));
         }
         self.0.changed.notify_all();
     }
@@ -158,16 +176,20 @@ impl PublisherQueue {
         let secret = published.secret.clone();
         let listing = published.listing.clone();
         let callers = Callers::of(published);
+        let new_invite = callers.new_code.as_ref().map(|(invite, _)| invite);
+        let invite = new_invite.or(published.invite.as_ref()).cloned();
         drop(work);
 
-        let lease = endpoint.put(&secret, &listing);
+        let lease = endpoint.put(&secret, &listing, invite.as_ref());
 
         let mut work = lock(&self.work);
         if let Some(published) = work.published.as_mut().filter(|now| now.secret == secret) {
             match &lease {
                 Ok(lease) => {
+                    let lasts = Duration::from_millis(lease.expires_in_ms);
                     published.heartbeat =
-                        (*lease / BEATS_PER_LEASE).clamp(SHORTEST_GAP, LONGEST_GAP);
+                        (lasts / BEATS_PER_LEASE).clamp(SHORTEST_GAP, LONGEST_GAP);
+                    published.invite = invite.filter(|_| lease.code.is_some());
                 }
                 Err(_) if callers.creation.is_some() => {
                     Callers::of(published).answer(&secret, &lease);
@@ -196,6 +218,7 @@ impl Published {
 struct Callers {
     creation: Option<Reply<SessionId>>,
     updates: Vec<Reply<()>>,
+    new_code: Option<(Invite, Reply<JoinCode>)>,
 }
 
 impl Callers {
@@ -203,15 +226,19 @@ impl Callers {
         Self {
             creation: published.creation.take(),
             updates: std::mem::take(&mut published.updates),
+            new_code: published.new_code.take(),
         }
     }
 
-    fn answer(self, secret: &str, lease: &Result<Duration, SessionError>) {
+    fn answer(self, secret: &str, lease: &Result<Lease, SessionError>) {
         if let Some(creation) = self.creation {
             creation.send(lease.clone().map(|_| id_of(secret)));
         }
         for update in self.updates {
             update.send(lease.clone().map(drop));
+        }
+        if let Some((_, reply)) = self.new_code {
+            reply.send(lease.clone().and_then(|lease| lease.code.ok_or(SessionError::NoJoinCodes)));
         }
     }
 }

@@ -1,10 +1,10 @@
-//! A host's calls that make and revoke invites.
+//! A host's calls that make and revoke invites and join codes.
 
 use super::Sessions;
 use crate::session::id::unguessable;
 use crate::session::invite::{Code, KeyStart};
 use crate::session::pending::lock;
-use crate::session::{Invite, Pending, Reply, SessionError};
+use crate::session::{Invite, JoinCode, Pending, Reply, SessionError};
 
 impl Sessions {
     /// Makes an invite to the hosted session. A platform's backend delivers it to its user `to`;
@@ -25,6 +25,36 @@ impl Sessions {
             done.send(sent.map(|()| made));
         });
         backend.invite(to, &invite, reply);
+        pending
+    }
+
+    /// Makes a short code for the hosted session, which friends give to
+    /// [`join_by_code`](Self::join_by_code). It is as good as an invite. It lasts until the session
+    /// ends, or until this makes another.
+    pub fn create_join_code(&self) -> Pending<JoinCode> {
+        let mut backend = lock(&self.0.backend);
+        let invite = match self.new_invite() {
+            Ok(invite) => invite,
+            Err(error) => return Pending::ready(Err(error)),
+        };
+        let (pending, done) = Pending::new();
+        let made = invite.clone();
+        let holder = self.0.holder.clone();
+        let reply = Reply::new(move |code: Result<JoinCode, _>| {
+            if let Ok(hosted) = lock(&holder).hosted()
+                && hosted.id.as_ref() == Some(&made.session)
+            {
+                let needless = match code {
+                    Ok(_) => hosted.coded_invite.replace(made.code),
+                    Err(_) => Some(made.code),
+                };
+                if let Some(needless) = needless {
+                    _ = hosted.revoke(needless);
+                }
+            }
+            done.send(code);
+        });
+        backend.create_join_code(&invite, reply);
         pending
     }
 

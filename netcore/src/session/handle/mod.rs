@@ -19,7 +19,7 @@ use super::pending::lock;
 use super::status::InstanceStatus;
 use super::text::clean_name;
 use super::{
-    FoundSession, Invite, JoinRequest, Listing, Pending, Reply, Search, SessionBackend,
+    FoundSession, Invite, JoinCode, JoinRequest, Listing, Pending, Reply, Search, SessionBackend,
     SessionError, SessionId, SessionSettings, SessionState,
 };
 use crate::game::Game;
@@ -142,19 +142,36 @@ impl Sessions {
         self.enter(invite.session.clone(), Some(invite.clone()))
     }
 
+    /// As [`accept`](Self::accept), by the code that the host has from
+    /// [`create_join_code`](Self::create_join_code).
+    ///
+    /// A bad code gives [`SessionError::WrongCode`] or [`SessionError::ExpiredCode`], and too many of
+    /// those [`SessionError::Limit`]. A service that is down gives [`SessionError::Unreachable`].
+    pub fn join_by_code(&self, code: JoinCode) -> Pending<Url> {
+        let mut backend = lock(&self.0.backend);
+        let turn = self.0.hold(&mut **backend, HeldSession::Joining);
+        let (pending, done) = Pending::new();
+        let game = self.0.title.game.clone();
+        let reply = self.settling(turn, done, move |held, (invite, listing): (Invite, Listing)| {
+            // Games may share a service, and a slip of the finger may hit another's code.
+            if listing.game() != game {
+                return Err(SessionError::WrongCode);
+            }
+            let request = JoinRequest { session: invite.session.clone(), has_invite: true };
+            request.check(&listing)?;
+            hold_joined(held, request.session, listing, Some(&invite))
+        });
+        backend.join_by_code(code, reply);
+        pending
+    }
+
     fn enter(&self, id: SessionId, invite: Option<Invite>) -> Pending<Url> {
         let request = JoinRequest { session: id.clone(), has_invite: invite.is_some() };
         let mut backend = lock(&self.0.backend);
         let turn = self.0.hold(&mut **backend, HeldSession::Joining);
         let (pending, done) = Pending::new();
         let reply = self.settling(turn, done, move |held, listing: Listing| {
-            let url = listing.url().cloned().ok_or(SessionError::NoUrl)?;
-            let url = match invite {
-                Some(invite) => invite.carried_by(url)?,
-                None => url,
-            };
-            *held = HeldSession::Joined(Joined { id, listing, has_travelled: false });
-            Ok(url)
+            hold_joined(held, id, listing, invite.as_ref())
         });
         backend.join(&request, reply);
         pending
@@ -254,6 +271,22 @@ impl Sessions {
             done.send(result);
         })
     }
+}
+
+/// Holds a session as its member, and returns the URL to travel to.
+fn hold_joined(
+    held: &mut HeldSession,
+    id: SessionId,
+    listing: Listing,
+    invite: Option<&Invite>,
+) -> Result<Url, SessionError> {
+    let url = listing.url().cloned().ok_or(SessionError::NoUrl)?;
+    let url = match invite {
+        Some(invite) => invite.carried_by(url)?,
+        None => url,
+    };
+    *held = HeldSession::Joined(Joined { id, listing, has_travelled: false });
+    Ok(url)
 }
 
 impl Shared {
