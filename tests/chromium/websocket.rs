@@ -1,6 +1,7 @@
 //! A page joins servers over WebSocket, through a proxy that blocks UDP.
 
 use std::fs;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use netcore::prelude::*;
@@ -88,6 +89,35 @@ fn a_page_whose_udp_is_blocked_plays_through_stalls_and_travel() {
     page.wait_for("game.is_connected() && game.map() == 'Yard'");
     page.eval("game.disconnect()");
     assert_eq!(next(&left), DisconnectReason::Left);
+}
+
+#[test]
+fn a_page_gathers_no_backlog_on_a_stalled_link() {
+    let certificate = Certificate::new();
+    let page = certificate.open_trusting_page();
+    let (server, _left) = serve(certificate.game().allow_browsers());
+    let proxy = Proxy::to(server.with(|server| server.local_addr().unwrap()));
+    join(&page, &proxy.in_front_of(&websocket_url(&server)));
+    assert_heard(&page, &server, "before");
+
+    // This counts all that the page gives to its sockets, which bounds their `bufferedAmount`.
+    page.eval(
+        "(send => WebSocket.prototype.send = function (bytes) { \
+             window.given = (window.given ?? 0) + bytes.byteLength; \
+             send.call(this, bytes); \
+         })(WebSocket.prototype.send) && true",
+    );
+    proxy.set_stalled(true);
+    let text = long_text();
+    page.wait_for(&format!("game.write({})", json!(text)));
+    std::thread::sleep(Duration::from_secs(1));
+    let given = page.eval("window.given");
+    std::thread::sleep(Duration::from_secs(1));
+    assert_eq!(page.eval("window.given"), given);
+    assert!((1..text.len() as u64).contains(&given.as_u64().unwrap()), "{given}");
+
+    proxy.set_stalled(false);
+    page.wait_for(&format!("game.notes().includes({})", json!(text)));
 }
 
 #[test]

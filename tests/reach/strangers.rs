@@ -2,7 +2,7 @@
 
 use std::io::{ErrorKind, Read, Write};
 use std::net::TcpStream;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use netcore::Url;
 use netcore::prelude::*;
@@ -78,4 +78,40 @@ fn a_stranger_who_finishes_the_handshake_and_never_says_hello_is_closed() {
         mute.receive(&mut |event| is_closed |= matches!(event, TransportEvent::Closed(..)));
         is_closed
     });
+}
+
+/// How many datagrams of this length a listener reads in a second from a peer that never pauses.
+fn read_in_a_second(len: usize) -> f64 {
+    let least = Limits::new().client_packets_per_second(100).client_bytes_per_second(16 << 10);
+    let mut network = WebSocket::new(&game().limits(least));
+    let mut server = network.listen("127.0.0.1:0").unwrap();
+    let mut client = network.connect(&server.join_url().unwrap()).unwrap();
+    let mut peer = None;
+    let mut read = 0;
+    let start = Instant::now();
+    while start.elapsed() < Duration::from_secs(1) || read == 0 {
+        assert!(start.elapsed() < Duration::from_secs(30), "nothing is read");
+        client.receive(&mut |event| {
+            if let TransportEvent::Connected(server) = event {
+                peer = Some(server);
+            }
+        });
+        while let Some(peer) = peer.filter(|&peer| client.room(peer) > 0) {
+            client.send(peer, &vec![0; len]);
+        }
+        client.flush();
+        server.receive(&mut |event| {
+            read += u32::from(matches!(event, TransportEvent::Datagram(..)));
+        });
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    f64::from(read) / start.elapsed().as_secs_f64()
+}
+
+#[test]
+fn a_listener_reads_no_more_bytes_from_a_socket_than_its_limit() {
+    // The limit is twice 16 KiB and 128 KiB, and a short burst. A busy machine only reads less.
+    let long = read_in_a_second(1024);
+    assert!(long < 200.0, "{long}");
+    assert!(read_in_a_second(16) > 2.0 * long);
 }
