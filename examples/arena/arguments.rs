@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     #[arg(long, global = true)]
     pub(crate) name: Option<String>,
     /// How many bots join the game that you host
-    #[arg(long, value_name = "N", default_value_t = BOTS)]
+    #[arg(long, global = true, value_name = "N", default_value_t = BOTS)]
     #[arg(value_parser = value_parser!(u8).range(..i64::from(MAX_PLAYERS)))]
     pub(crate) bots: u8,
     /// Serve a web page on 127.0.0.1 that shows what the network does
@@ -39,19 +39,23 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
+    /// Host a game for friends, and print the code that they join by
+    Host,
     /// Run a dedicated server
     Serve,
     /// Pick a server from a list, and play on it
     Browse,
     /// Play on a server
     Join {
-        /// The join URL that the server shows
-        url: String,
+        /// The join code or the join URL that the server shows
+        #[arg(value_name = "CODE_OR_URL")]
+        server: String,
     },
     /// Send bots to a server, each as a client of its own
     Bots {
-        /// The join URL that the server shows
-        url: String,
+        /// The join code or the join URL that the server shows
+        #[arg(value_name = "CODE_OR_URL")]
+        server: String,
         /// How many bots
         #[arg(long, value_name = "N", default_value_t = BOTS)]
         #[arg(value_parser = value_parser!(u8).range(1..=i64::from(MAX_PLAYERS)))]
@@ -88,7 +92,21 @@ pub(crate) struct Discovery {
     /// List the game, or look for games, at this address alone, such as 127.0.0.1:14001
     #[arg(long, global = true, value_name = "ADDRESS", conflicts_with = "directory")]
     pub(crate) lan: Option<SocketAddr>,
-    /// List the game, or look for games, in this directory and not on the LAN
+    /// List the game, or look for games, in this directory and not on the LAN [for join codes, by
+    /// default: http://127.0.0.1:7780]
     #[arg(long, global = true, value_name = "URL")]
     pub(crate) directory: Option<String>,
+}
+
+impl Arguments {
+    pub(crate) fn is_for_friends(&self) -> bool {
+        matches!(self.command, Some(Command::Host))
+    }
+}
+
+impl Discovery {
+    /// Where join codes come from.
+    pub(crate) fn service(&self) -> &str {
+        self.directory.as_deref().unwrap_or("http://127.0.0.1:7780")
+    }
 }

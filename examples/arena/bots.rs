@@ -3,7 +3,7 @@
 use std::io::{Write, stdout};
 use std::time::Duration;
 
-use arena_game::{Bot, game};
+use arena_game::Bot;
 use example_terminal::Frames;
 use netcore::Url;
 use netcore::prelude::*;
@@ -17,7 +17,7 @@ const NAMES: [&str; 8] = ["Bolt", "Cinder", "Dash", "Echo", "Flint", "Gizmo", "H
 pub(crate) struct Squad(Vec<(GameInstance, Bot)>);
 
 impl Squad {
-    pub(crate) fn connect(url: &str, count: u8, link: Option<Link>) -> Result<Self> {
+    pub(crate) fn connect(game: &Game, url: &str, count: u8, link: Option<Link>) -> Result<Self> {
         let url = url.parse::<Url>()?.with_option("bot", "")?;
         let bots = (0..usize::from(count)).map(|number| {
             let name = match (NAMES[number % NAMES.len()], number / NAMES.len()) {
@@ -25,7 +25,7 @@ impl Squad {
                 (name, namesakes) => format!("{name} {}", namesakes + 1),
             };
             let url = url.clone().with_option("name", &name)?;
-            let mut client = GameInstance::connect(game(), &url.to_string())?;
+            let mut client = GameInstance::connect(game.clone(), &url.to_string())?;
             if let Some(link) = link {
                 client.set_link(link);
             }
@@ -55,8 +55,14 @@ impl Squad {
     }
 }
 
-pub(crate) fn run(url: &str, count: u8, link: Option<Link>, frames: &mut Frames) -> Result {
-    let mut squad = Squad::connect(url, count, link)?;
+pub(crate) fn run(
+    game: &Game,
+    url: &str,
+    count: u8,
+    link: Option<Link>,
+    frames: &mut Frames,
+) -> Result {
+    let mut squad = Squad::connect(game, url, count, link)?;
     let mut is_announced = false;
     for dt in frames {
         squad.tick(dt);

@@ -25,10 +25,11 @@ pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
         stdout(),
         "No terminal, so {count} bots play for about {PLAY_FOR:?} over loopback.\n"
     )?;
-    let game = game().detailed_stats();
-    let mut server = GameInstance::dedicated_at(game, server::LOOPBACK, "/Lobby?countdown=1")?;
+    let detailed = game().detailed_stats();
+    let mut server = GameInstance::dedicated_at(detailed, server::LOOPBACK, "/Lobby?countdown=1")?;
     let tools = Tools::attach(&mut server, arguments)?;
-    let mut squad = Squad::connect(&server::join_url(&server), count, arguments.lag.link())?;
+    let mut squad =
+        Squad::connect(&game(), &server::join_url(&server), count, arguments.lag.link())?;
 
     let mut last_stage = None;
     repeat_until_ok(frames, |dt| {

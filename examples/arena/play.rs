@@ -1,5 +1,6 @@
 //! The ways for a person to get into a game, or to watch one.
 
+use std::io::{Write, stdout};
 use std::path::Path;
 
 use arena_game::game;
@@ -8,41 +9,46 @@ use example_terminal::screen::Screen;
 use netcore::Url;
 use netcore::prelude::*;
 use netcore::replay::{Playback, Replay};
+use netcore::session::Pending;
 
 use crate::arguments::Arguments;
 use crate::bots::Squad;
 use crate::terminal::{Browser, Exit, Seat, Theatre};
 use crate::ticket::Ticket;
 use crate::tools::Tools;
-use crate::{Result, discovery, server};
+use crate::{Result, discovery, friends, reach, server};
 
 /// Hosts a game, and fills it with bots.
 pub(crate) fn host(arguments: &Arguments, frames: &mut Frames) -> Result {
+    let game = reach::game(arguments)?;
     // A listen server's own player has no connection to make worse, so with lag they are a client.
     let (mut player, mut dedicated) = if arguments.lag.link().is_some() {
-        let server = server::dedicated(game(), server::LOOPBACK, arguments)?;
+        let server = server::dedicated(game.clone(), server::LOOPBACK, arguments)?;
         (connect(server::join_url(&server).parse()?, arguments)?, Some(server))
     } else {
-        (server::listen(game().detailed_stats(), arguments)?, None)
+        (server::listen(game.clone().detailed_stats(), arguments)?, None)
     };
     let server = dedicated.as_mut().unwrap_or(&mut player);
-    let mut listing = discovery::list(server, arguments)?;
+    let code =
+        arguments.is_for_friends().then(|| friends::invite(server, arguments)).transpose()?;
+    let mut listing = code.is_none().then(|| discovery::list(server, arguments)).transpose()?;
     let tools = Tools::attach(server, arguments)?;
     let url = server::join_url(server);
-    let mut squad = Squad::connect(&url, arguments.bots, None)?;
+    let mut squad = Squad::connect(&game, &url, arguments.bots, None)?;
 
-    Seat::new(&mut player, url, tools.inspector.clone()).play(
-        &mut Screen::open()?,
-        frames,
-        |_, dt| {
-            listing.try_take().transpose()?;
-            if let Some(server) = &mut dedicated {
-                server.tick(dt);
-            }
-            squad.tick(dt);
-            Ok(())
-        },
-    )?;
+    let mut seat = Seat::new(&mut player, url, tools.inspector.clone());
+    if let Some(code) = code {
+        writeln!(stdout(), "The join code is {code}")?;
+        seat.show_code(code);
+    }
+    seat.play(&mut Screen::open()?, frames, |_, dt| {
+        listing.as_mut().and_then(Pending::try_take).transpose()?;
+        if let Some(server) = &mut dedicated {
+            server.tick(dt);
+        }
+        squad.tick(dt);
+        Ok(())
+    })?;
     tools.finish()
 }
 
@@ -90,7 +96,7 @@ fn connect(mut url: Url, arguments: &Arguments) -> Result<GameInstance> {
     if let Some(name) = &arguments.name {
         url = url.with_option("name", name)?;
     }
-    let mut client = GameInstance::connect(game(), &url.to_string())?;
+    let mut client = GameInstance::connect(reach::game(arguments)?, &url.to_string())?;
     if let Some(link) = arguments.lag.link() {
         client.set_link(link);
     }

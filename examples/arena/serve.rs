@@ -3,20 +3,26 @@
 use std::collections::HashMap;
 use std::io::{Write, stdout};
 
-use arena_game::game;
 use example_terminal::Frames;
 use netcore::prelude::*;
+use netcore::session::Pending;
 
 use crate::arguments::Arguments;
 use crate::tools::Tools;
-use crate::{Result, discovery, server};
+use crate::{Result, discovery, friends, reach, server};
 
 pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
-    let mut server = server::dedicated(game().change_feed(), "127.0.0.1:7777", arguments)?;
+    let address = if arguments.is_for_friends() { server::LOOPBACK } else { "127.0.0.1:7777" };
+    let mut server = server::dedicated(reach::game(arguments)?.change_feed(), address, arguments)?;
     if let Some(link) = arguments.lag.link() {
         server.set_link(link);
     }
-    let mut listing = discovery::list(&mut server, arguments)?;
+    let mut listing = None;
+    if arguments.is_for_friends() {
+        writeln!(stdout(), "The join code is {}", friends::invite(&mut server, arguments)?)?;
+    } else {
+        listing = Some(discovery::list(&mut server, arguments)?);
+    }
     let tools = Tools::attach(&mut server, arguments)?;
     if let Some(url) = &tools.inspector {
         writeln!(stdout(), "The inspector is at {url}")?;
@@ -27,7 +33,7 @@ pub(crate) fn run(arguments: &Arguments, frames: &mut Frames) -> Result {
     let mut names = HashMap::new();
     for dt in frames {
         server.tick(dt);
-        listing.try_take().transpose()?;
+        listing.as_mut().and_then(Pending::try_take).transpose()?;
         let world = server.world();
         for change in world.drain_changes() {
             if let Some(line) = describe(change, world, &mut names) {

@@ -60,9 +60,15 @@ fn the_three_bevy_games_are_those_that_are_compiled() {
 
 #[test]
 fn every_other_page_with_code_runs_as_a_doctest() {
-    // netcore-bevy runs its own pages.
-    let doctests =
-        ["tests/lib.rs", "netcore-bevy/Cargo.toml", "netcore-bevy/src/lib.rs"].map(read).concat();
+    // netcore-bevy and netcore-iroh run their own pages.
+    let doctests = [
+        "tests/lib.rs",
+        "netcore-bevy/Cargo.toml",
+        "netcore-bevy/src/lib.rs",
+        "netcore-iroh/trials/src/lib.rs",
+    ]
+    .map(read)
+    .concat();
     for page in pages().into_iter().chain(["README.md".into(), INDEX.into()]) {
         let has_code = !["docs/guide/tutorial.md", THREE_GAMES].contains(&&*page)
             && read(&page).contains("```rust");

@@ -22,8 +22,8 @@ const KEYS: [(&str, &str); 8] = [
     ("Q", "leave; come back soon to keep your score"),
 ];
 
-/// Its last row introduces the URL, which the screen prints below `area`.
-pub(crate) fn help(frame: &mut Frame, area: Rect, inspector: Option<&str>) {
+/// Its last row introduces the join code or URL, which the screen prints below `area`.
+pub(crate) fn help(frame: &mut Frame, area: Rect, inspector: Option<&str>, has_code: bool) {
     let mut text = Text::from("The most kills wins the match.\n\n");
     text.extend(
         KEYS.map(|(keys, effect)| Line::from(vec![format!("{keys:<17}").bold(), effect.into()])),
@@ -40,10 +40,11 @@ pub(crate) fn help(frame: &mut Frame, area: Rect, inspector: Option<&str>) {
 
     if let Some(row) = area.rows().next_back() {
         frame.render_widget(Clear, row);
-        frame.render_widget(
-            "Others join with `arena browse`, or `arena join 'URL'` with".bold(),
-            row,
-        );
+        let introduction = match has_code {
+            true => "Friends join with `arena join CODE`, and the code is",
+            false => "Others join with `arena browse`, or `arena join 'URL'` with",
+        };
+        frame.render_widget(introduction.bold(), row);
     }
 }
 

@@ -6,6 +6,7 @@ use arena_game::{Scene, Stage, Standings, WeaponKind, pilot};
 use example_terminal::Frames;
 use example_terminal::screen::{self, Screen};
 use netcore::prelude::*;
+use netcore::session::JoinCode;
 use ratatui::crossterm::event::KeyCode;
 
 use super::controls::Controls;
@@ -32,6 +33,8 @@ enum Panel {
 pub(crate) struct Seat<'a> {
     instance: &'a mut GameInstance,
     url: String,
+    /// It is shown in the place of the URL.
+    code: Option<String>,
     /// The address of its page.
     inspector: Option<String>,
     controls: Controls,
@@ -51,12 +54,18 @@ impl<'a> Seat<'a> {
         Self {
             instance,
             url,
+            code: None,
             inspector,
             controls: Controls::default(),
             view,
             traffic: Traffic::default(),
             panel,
         }
+    }
+
+    pub(crate) fn show_code(&mut self, code: JoinCode) {
+        self.code = Some(code.to_string());
+        self.panel = Some(Panel::Help);
     }
 
     /// Runs the game until the player has had enough. Losing the server is an error.
@@ -116,8 +125,8 @@ impl<'a> Seat<'a> {
 
     fn draw(&mut self, screen: &mut Screen) -> Result {
         let world = self.instance.world_ref();
-        let url = (self.panel == Some(Panel::Help)).then_some(self.url.as_str());
-        screen.draw(url, |frame, area| {
+        let way_in = self.code.as_deref().unwrap_or(&self.url);
+        screen.draw((self.panel == Some(Panel::Help)).then_some(way_in), |frame, area| {
             let Some((scene, standings)) = Scene::of(world).zip(Standings::of(world)) else {
                 let news = world.destination().map_or("Connecting", |_| "Travelling");
                 return panels::show(frame, area, " arena ", format!("{news}...").into());
@@ -125,7 +134,9 @@ impl<'a> Seat<'a> {
             let hints = hud::hints(world.ping());
             let middle = self.view.draw(frame, area, &scene, &standings, &hints);
             match self.panel {
-                Some(Panel::Help) => panels::help(frame, area, self.inspector.as_deref()),
+                Some(Panel::Help) => {
+                    panels::help(frame, area, self.inspector.as_deref(), self.code.is_some())
+                }
                 Some(Panel::Traffic) => self.traffic.draw(frame, middle, scene.corrections),
                 Some(Panel::Scores) => panels::scores(frame, middle, &standings),
                 None => {}

@@ -27,8 +27,7 @@ impl Networks {
         let websocket = built_in::over_tcp(game).map(|network| (WEBSOCKET.to_owned(), network));
         let own = game.networks.iter().map(|(name, make)| (name.clone(), make()));
         let mut named: BTreeMap<_, _> = websocket.into_iter().chain(own).collect();
-        let settings =
-            NetworkSettings { timeout: game.setup.timeout, limits: game.setup.limits.clone() };
+        let settings = NetworkSettings::from(game);
         for network in named.values_mut().chain(&mut usual) {
             network.configure(&settings);
         }
@@ -54,6 +53,13 @@ impl Networks {
 
     fn usual(&mut self) -> Result<&mut Box<dyn Network>, StartError> {
         self.usual.as_mut().ok_or(StartError::NoNetwork)
+    }
+}
+
+/// For a network that is used without an instance, as for `add_transport`.
+impl From<&Game> for NetworkSettings {
+    fn from(game: &Game) -> Self {
+        Self { timeout: game.setup.timeout, limits: game.setup.limits.clone() }
     }
 }
 

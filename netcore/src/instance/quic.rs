@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::net::ToSocketAddrs;
 
+use netcore_runtime::url::split_scheme;
 use netcore_runtime::world::NetMode;
 
 use super::networks::Networks;
@@ -13,7 +14,8 @@ use crate::transport::StartError;
 
 impl GameInstance {
     /// A server without a local player, listening on `address`, such as `"0.0.0.0:7777"`. Port 0
-    /// picks a free one. Needs the feature `quic`.
+    /// picks a free one. `"netcore+NAME://"` listens on the game's [network](Game::network) of that
+    /// name. Needs the feature `quic`.
     ///
     /// # Errors
     /// If the address is not one of this machine's, or the port is in use.
@@ -53,10 +55,14 @@ impl GameInstance {
     ) -> Result<Self, StartError> {
         let quic = Quic::new(&game);
         let allows_websocket = game.allows_websocket;
-        let networks = Networks::built_in(&game);
+        let mut networks = Networks::built_in(&game);
         let setup = game.into_setup();
         let to = setup.resolve_map(url)?;
-        let transports = built_in::listen(address, &quic, allows_websocket)?;
+        let text = address.to_string();
+        let transports = match split_scheme(&text) {
+            Ok((Some(_), _)) => networks.listen(&text)?,
+            _ => built_in::listen(address, &quic, allows_websocket)?,
+        };
         Ok(Self::host(setup, mode, to, networks, transports))
     }
 }

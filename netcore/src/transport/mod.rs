@@ -48,6 +48,29 @@ pub use quic::Quic;
 #[cfg(feature = "websocket")]
 pub use websocket::WebSocket;
 
+/// Not for games, and not promised: the thread, the queues and the limits that `netcore-iroh` shares
+/// with the built-in transports.
+#[cfg(feature = "quic")]
+#[doc(hidden)]
+pub mod __threaded {
+    pub use netcore_runtime::limits::{AddressGroup, ConnectionLimits};
+
+    pub use crate::transport::threaded::handshakes::{
+        HandshakeRoom, Handshakes, signature_limiter,
+    };
+    pub use crate::transport::threaded::network_thread::StopRequest;
+    pub use crate::transport::threaded::peer::{
+        Arrival, InboxOverflow, LinkEnding, Mailbox, OpenedLink, ThreadedPeer,
+    };
+    pub use crate::transport::threaded::rate_limit::FairRateLimiter;
+    pub use crate::transport::threaded::{ListenAddress, TaskContext, ThreadedTransport};
+
+    /// The limits on connections that a game has set.
+    pub fn connection_limits(settings: &crate::transport::NetworkSettings) -> ConnectionLimits {
+        ConnectionLimits::from(&settings.limits)
+    }
+}
+
 /// The most bytes in a datagram. Every transport must carry this many.
 pub const MAX_DATAGRAM_LEN: usize = netcore_runtime::endpoints::MAX_PACKET_BYTES;
 

@@ -28,6 +28,7 @@ use netcore_runtime::limits::Limits;
 use netcore_runtime::url::{Url, split_scheme};
 use rustls::server::ResolvesServerCert;
 use rustls::sign::SingleCertAndKey;
+use tokio::sync::watch;
 
 use self::server::QuicServer;
 #[cfg(feature = "__fuzzing")]
@@ -114,7 +115,10 @@ impl Quic {
             }
             _ => Arc::new(SingleCertAndKey::from(identity.certified)),
         };
-        Ok((ListenAddress { local, join_url }, certificates))
+        Ok((
+            ListenAddress { local: Some(local), join_url: watch::channel(join_url).1 },
+            certificates,
+        ))
     }
 }
 

@@ -23,12 +23,12 @@ pub(crate) const HANDSHAKES_PER_TURN: u64 = 4;
 const GRACE: Duration = Duration::from_secs(1);
 
 /// Limits how fast handshakes start, as each costs a signature.
-pub(crate) fn signature_limiter() -> FairRateLimiter {
+pub fn signature_limiter() -> FairRateLimiter {
     FairRateLimiter::new(Rate::new(1000, 1024), Rate::new(2, 8))
 }
 
 /// Whether an address may start a handshake.
-pub(crate) enum HandshakeRoom {
+pub enum HandshakeRoom {
     Free,
     /// It may, once the handshake at this index has been ended.
     InPlaceOf(usize),
@@ -42,7 +42,7 @@ struct PendingHandshake {
     task: AbortHandle,
 }
 
-pub(crate) struct Handshakes {
+pub struct Handshakes {
     limits: ConnectionLimits,
     tasks: JoinSet<Option<OpenedLink>>,
     /// Oldest first.
@@ -51,7 +51,7 @@ pub(crate) struct Handshakes {
 }
 
 impl Handshakes {
-    pub(crate) fn new(limits: ConnectionLimits) -> Self {
+    pub fn new(limits: ConnectionLimits) -> Self {
         Self {
             limits,
             tasks: JoinSet::new(),
@@ -64,7 +64,7 @@ impl Handshakes {
         self.pending.len()
     }
 
-    pub(crate) fn room_for(&self, group: AddressGroup, now: Duration) -> HandshakeRoom {
+    pub fn room_for(&self, group: AddressGroup, now: Duration) -> HandshakeRoom {
         let own = self.counts.of(group);
         if own >= self.limits.joining_from(group) {
             return HandshakeRoom::AddressHasTooMany;
@@ -89,7 +89,7 @@ impl Handshakes {
         }
     }
 
-    pub(crate) fn start(
+    pub fn start(
         &mut self,
         group: AddressGroup,
         now: Duration,
@@ -100,7 +100,7 @@ impl Handshakes {
         self.counts.add(group);
     }
 
-    pub(crate) fn end(&mut self, index: usize) {
+    pub fn end(&mut self, index: usize) {
         let handshake = self.pending.remove(index);
         self.counts.remove(handshake.group);
         handshake.task.abort();
@@ -108,7 +108,7 @@ impl Handshakes {
 
     /// Waits for the next handshake to succeed. Returns `None` once none is under way. It is safe
     /// to cancel.
-    pub(crate) async fn next(&mut self) -> Option<OpenedLink> {
+    pub async fn next(&mut self) -> Option<OpenedLink> {
         loop {
             let outcome = self.tasks.join_next_with_id().await?;
             let (id, opened) = outcome.unwrap_or_else(|error| (error.id(), None));
@@ -122,7 +122,7 @@ impl Handshakes {
         }
     }
 
-    pub(crate) async fn shutdown(&mut self) {
+    pub async fn shutdown(&mut self) {
         self.tasks.shutdown().await;
     }
 }

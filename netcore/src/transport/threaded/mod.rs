@@ -9,6 +9,9 @@
 //! - `handshakes`, `slots` and `rate_limit`: what bounds a server's strangers and connections.
 //! - `resolve`: looks up a server's name.
 
+// What is `pub` here is only for `transport::__threaded`, and never shown to a game.
+#![allow(missing_debug_implementations, missing_docs)]
+
 mod batch;
 pub(crate) mod handshakes;
 pub(crate) mod network_thread;
@@ -25,12 +28,14 @@ use std::time::Instant;
 
 use netcore_runtime::limits::LogThrottle;
 use netcore_runtime::url::Url;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 
 use self::batch::DatagramBatch;
 use self::network_thread::{NetworkThread, StopRequest, TaskGuard};
 use self::peer::{Arrival, InboxOverflow, LinkEnding, OUTBOX_LIMIT, ThreadedPeer, outbox_limit};
-use super::{MAX_DATAGRAM_LEN, NetworkPath, PeerId, StartError, Transport, TransportEvent};
+use super::{
+    MAX_DATAGRAM_LEN, NetworkPath, PeerId, PeerIdentity, StartError, Transport, TransportEvent,
+};
 
 /// Connections that may wait for the game to take them in. Later ones are closed.
 const MAX_ARRIVALS: usize = 8192;
@@ -40,7 +45,7 @@ const MAX_ARRIVALS: usize = 8192;
 /// Dropping it closes every peer, and blocks until the close packets have left and a server's port
 /// is free: a few milliseconds for a client, a tenth of a second for a server with peers, and never
 /// more than three seconds.
-pub(crate) struct ThreadedTransport {
+pub struct ThreadedTransport {
     peers: BTreeMap<PeerId, ThreadedPeer>,
     arrivals: mpsc::Receiver<Arrival>,
     /// Dropping a peer starts its close, and dropping this waits for those closes. So it must be
@@ -61,22 +66,23 @@ pub(crate) struct ThreadedTransport {
     started: Instant,
 }
 
-pub(crate) struct ListenAddress {
-    pub(crate) local: SocketAddr,
-    pub(crate) join_url: Url,
+pub struct ListenAddress {
+    /// `None` if players do not join at the address that it is bound to.
+    pub local: Option<SocketAddr>,
+    pub join_url: watch::Receiver<Url>,
 }
 
 /// What a transport's task works with.
-pub(crate) struct TaskContext {
+pub struct TaskContext {
     pub(crate) thread: NetworkThread,
-    pub(crate) arrive: mpsc::Sender<Arrival>,
-    pub(crate) overflow: Arc<InboxOverflow>,
-    pub(crate) stop: StopRequest,
+    pub arrive: mpsc::Sender<Arrival>,
+    pub overflow: Arc<InboxOverflow>,
+    pub stop: StopRequest,
 }
 
 impl ThreadedTransport {
     /// Runs the task that `make_task` gives on the network thread, until this is dropped.
-    pub(crate) fn start<F: Future<Output = ()> + Send + 'static>(
+    pub fn start<F: Future<Output = ()> + Send + 'static>(
         listening: Option<ListenAddress>,
         make_task: impl FnOnce(TaskContext) -> io::Result<F>,
     ) -> Result<Self, StartError> {
@@ -116,7 +122,7 @@ impl Transport for ThreadedTransport {
             self.next_id += 1;
             match arrival {
                 Ok(peer) => {
-                    tracing::trace!(peer = id.get(), address = %peer.address, "link up");
+                    tracing::trace!(peer = id.get(), address = ?peer.address, "link up");
                     self.peers.insert(id, peer);
                     handle(TransportEvent::Connected(id));
                 }
@@ -183,7 +189,11 @@ impl Transport for ThreadedTransport {
     }
 
     fn peer_addr(&self, peer: PeerId) -> Option<SocketAddr> {
-        self.peers.get(&peer).map(|peer| peer.address)
+        self.peers.get(&peer)?.address
+    }
+
+    fn peer_identity(&self, peer: PeerId) -> Option<PeerIdentity> {
+        self.peers.get(&peer)?.identity.clone()
     }
 
     fn peer_path(&self, peer: PeerId) -> Option<NetworkPath> {
@@ -191,10 +201,10 @@ impl Transport for ThreadedTransport {
     }
 
     fn local_addr(&self) -> Option<SocketAddr> {
-        self.listening.as_ref().map(|listening| listening.local)
+        self.listening.as_ref()?.local
     }
 
     fn join_url(&self) -> Option<Url> {
-        self.listening.as_ref().map(|listening| listening.join_url.clone())
+        self.listening.as_ref().map(|listening| listening.join_url.borrow().clone())
     }
 }

@@ -75,7 +75,7 @@ impl NetworkThread {
 }
 
 /// Resolves when the task's [`TaskGuard`] is dropped.
-pub(crate) type StopRequest = oneshot::Receiver<Infallible>;
+pub type StopRequest = oneshot::Receiver<Infallible>;
 
 /// Owns a task. Dropping it tells the task to stop, and waits for that.
 pub(crate) struct TaskGuard {

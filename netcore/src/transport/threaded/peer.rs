@@ -14,7 +14,9 @@ use bytes::{Bytes, BytesMut};
 use tokio::sync::{Notify, oneshot};
 
 use super::batch::DatagramBatch;
-use crate::transport::{MAX_DATAGRAM_LEN, MAX_FAREWELL_LEN, NetworkPath, TransportError};
+use crate::transport::{
+    MAX_DATAGRAM_LEN, MAX_FAREWELL_LEN, NetworkPath, PeerIdentity, TransportError,
+};
 
 /// Datagrams that may wait for the game. Later ones are dropped.
 pub(crate) const INBOX_LIMIT: usize = 2048;
@@ -30,20 +32,20 @@ const OVERFLOW_BYTES: usize = 32 << 20;
 const BLOCK_BYTES: usize = 8 * 1024;
 
 /// The outcome of a handshake.
-pub(crate) type Arrival = Result<ThreadedPeer, TransportError>;
+pub type Arrival = Result<ThreadedPeer, TransportError>;
 
 /// The game's end of a link, and the task that serves it until either side closes.
-pub(crate) type OpenedLink = (ThreadedPeer, Pin<Box<dyn Future<Output = ()> + Send>>);
+pub type OpenedLink = (ThreadedPeer, Pin<Box<dyn Future<Output = ()> + Send>>);
 
 /// How a link ended, when this side did not close it.
-pub(crate) enum LinkEnding {
+pub enum LinkEnding {
     Closed(Bytes),
     Failed(TransportError),
 }
 
 /// How much of [`OVERFLOW_BYTES`] a transport's inboxes have used since they were last emptied.
 #[derive(Default)]
-pub(crate) struct InboxOverflow(AtomicUsize);
+pub struct InboxOverflow(AtomicUsize);
 
 impl InboxOverflow {
     fn take(&self, bytes: usize) -> bool {
@@ -72,10 +74,12 @@ struct Queues {
     ending: Option<LinkEnding>,
     /// How many more datagrams the link wants, if it has a limit of its own.
     window: Option<usize>,
+    /// The link's path, if that has changed.
+    new_path: Option<NetworkPath>,
 }
 
 #[derive(Default)]
-pub(crate) struct Mailbox {
+pub struct Mailbox {
     queues: Mutex<Queues>,
     /// Datagrams that were posted, and that the link has not yet passed on.
     unsent: AtomicUsize,
@@ -84,7 +88,7 @@ pub(crate) struct Mailbox {
 }
 
 impl Mailbox {
-    pub(crate) fn new(overflow: Arc<InboxOverflow>) -> Self {
+    pub fn new(overflow: Arc<InboxOverflow>) -> Self {
         Self { overflow, ..Self::default() }
     }
 
@@ -98,7 +102,7 @@ impl Mailbox {
     }
 
     /// Waits for [`wake_writer`](Self::wake_writer), then swaps `empty` with the posted datagrams.
-    pub(crate) async fn take_outbox(&self, empty: &mut Vec<Bytes>) {
+    pub async fn take_outbox(&self, empty: &mut Vec<Bytes>) {
         debug_assert!(empty.is_empty(), "the writer has sent all that it took before");
         self.writer_wakeup.notified().await;
         self.swap_outbox(empty);
@@ -113,17 +117,21 @@ impl Mailbox {
         self.queues().window = Some(datagrams);
     }
 
-    pub(crate) fn unsent(&self) -> usize {
+    pub fn set_path(&self, path: NetworkPath) {
+        self.queues().new_path = Some(path);
+    }
+
+    pub fn unsent(&self) -> usize {
         self.unsent.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn count_sent(&self) {
+    pub fn count_sent(&self) {
         let before = self.unsent.fetch_sub(1, Ordering::Relaxed);
         debug_assert!(before > 0, "every sent datagram was counted when it was posted");
     }
 
     /// Adds a received datagram to the inbox, or drops it if it is too long or finds no room.
-    pub(crate) fn deliver(&self, datagram: &[u8]) {
+    pub fn deliver(&self, datagram: &[u8]) {
         let inbox = &mut self.queues().inbox;
         let len = datagram.len();
         if inbox.len() < INBOX_LIMIT
@@ -134,14 +142,15 @@ impl Mailbox {
         }
     }
 
-    pub(crate) fn end(&self, ending: LinkEnding) {
+    pub fn end(&self, ending: LinkEnding) {
         self.queues().ending = Some(ending);
     }
 }
 
 /// The game's end of a link. Dropping it closes the link, after what is queued has been sent.
-pub(crate) struct ThreadedPeer {
-    pub(crate) address: SocketAddr,
+pub struct ThreadedPeer {
+    pub(crate) address: Option<SocketAddr>,
+    pub identity: Option<PeerIdentity>,
     pub(crate) path: NetworkPath,
     mailbox: Arc<Mailbox>,
     /// The link's own limit, as of the last `collect`.
@@ -152,15 +161,16 @@ pub(crate) struct ThreadedPeer {
 }
 
 impl ThreadedPeer {
-    pub(crate) fn new(
-        address: SocketAddr,
+    pub fn new(
+        address: Option<SocketAddr>,
         path: NetworkPath,
         mailbox: Arc<Mailbox>,
         farewell: oneshot::Sender<Vec<u8>>,
     ) -> Self {
         Self {
             // A socket that takes both families gives an IPv4 peer's address in the form of IPv6.
-            address: (address.ip().to_canonical(), address.port()).into(),
+            address: address.map(|address| (address.ip().to_canonical(), address.port()).into()),
+            identity: None,
             path,
             mailbox,
             window: usize::MAX,
@@ -176,6 +186,7 @@ impl ThreadedPeer {
         let mut queues = self.mailbox.queues();
         mem::swap(&mut queues.inbox, batch);
         self.window = queues.window.unwrap_or(usize::MAX);
+        self.path = queues.new_path.take().unwrap_or(self.path);
         queues.ending.take()
     }
 

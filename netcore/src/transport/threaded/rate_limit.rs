@@ -52,7 +52,7 @@ impl Bucket {
 /// A source that has used up its share may go on while the total has room, but only within the
 /// first half of the total's burst. So a few greedy sources cannot keep the others out.
 #[derive(Debug)]
-pub(crate) struct FairRateLimiter {
+pub struct FairRateLimiter {
     all: Rate,
     each: Rate,
     total: Bucket,
@@ -67,7 +67,7 @@ impl FairRateLimiter {
     }
 
     /// Whether one more event of this source is allowed. If so, it is charged.
-    pub(crate) fn take(&mut self, source: AddressGroup, now: Duration) -> bool {
+    pub fn take(&mut self, source: AddressGroup, now: Duration) -> bool {
         let spare = Rate { credit: self.all.credit / 2, ..self.all };
         self.take_share(source, now) || self.total.take(spare, now)
     }

@@ -41,7 +41,7 @@ pub(super) fn open(
 ) -> OpenedLink {
     let mailbox = Arc::new(Mailbox::new(overflow));
     let (sender, farewell) = oneshot::channel();
-    let peer = ThreadedPeer::new(address, NETWORK_PATH, mailbox.clone(), sender);
+    let peer = ThreadedPeer::new(Some(address), NETWORK_PATH, mailbox.clone(), sender);
     (peer, Box::pin(run(socket, end, timeout, mailbox, farewell)))
 }
 

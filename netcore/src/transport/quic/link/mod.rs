@@ -102,7 +102,7 @@ impl<D: Dialect> QuicLink<D> {
     ) -> OpenedLink {
         let mailbox = Arc::new(Mailbox::new(overflow));
         let (sender, farewell) = oneshot::channel();
-        let peer = ThreadedPeer::new(address, D::PATH, mailbox.clone(), sender);
+        let peer = ThreadedPeer::new(Some(address), D::PATH, mailbox.clone(), sender);
         let idle_space = connection.datagram_send_buffer_space();
         (peer, Box::pin(QuicLink { connection, dialect, mailbox, idle_space }.run(farewell)))
     }

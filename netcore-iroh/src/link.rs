@@ -1,0 +1,151 @@
+//! An open connection. It moves datagrams between iroh and the mailbox that the game's thread has.
+//!
+//! A datagram is a QUIC datagram, and a farewell is the reason of the QUIC close. An empty datagram
+//! only keeps the path alive.
+
+use std::convert::Infallible;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use iroh::endpoint::{Connection, ConnectionError, SendDatagramError, TransportErrorCode, VarInt};
+use netcore::prelude::Limit;
+use netcore::transport::__threaded::{
+    InboxOverflow, LinkEnding, Mailbox, OpenedLink, ThreadedPeer,
+};
+use netcore::transport::{MAX_FAREWELL_LEN, NetworkPath, PeerIdentity, TransportError};
+use tokio::sync::oneshot;
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep};
+
+use crate::Iroh;
+
+/// How often the path is looked at, and a link that has sent nothing sends an empty datagram. QUIC's
+/// own keep-alive would go over every path, and so cost the relay for players who do not use it.
+const CHECK_EVERY: Duration = Duration::from_millis(250);
+/// How long queued datagrams may hold up a close.
+const DRAIN_LIMIT: Duration = Duration::from_secs(1);
+
+struct Link {
+    connection: Connection,
+    mailbox: Arc<Mailbox>,
+    /// The free space of the connection's send buffer when it holds nothing.
+    idle_space: usize,
+}
+
+/// `address` is the peer's own, if that is known.
+pub(crate) fn open(
+    connection: Connection,
+    address: Option<IpAddr>,
+    overflow: Arc<InboxOverflow>,
+) -> OpenedLink {
+    let mailbox = Arc::new(Mailbox::new(overflow));
+    let (sender, farewell) = oneshot::channel();
+    let address = address.map(|ip| (ip, 0).into());
+    let mut peer = ThreadedPeer::new(address, path_of(&connection), mailbox.clone(), sender);
+    peer.identity = Some(PeerIdentity::new(format!("{}:{}", Iroh::NAME, connection.remote_id())));
+    let idle_space = connection.datagram_send_buffer_space();
+    (peer, Box::pin(Link { connection, mailbox, idle_space }.run(farewell)))
+}
+
+impl Link {
+    async fn run(self, farewell: oneshot::Receiver<Vec<u8>>) {
+        let closing = async {
+            let farewell = farewell.await.unwrap_or_default();
+            let deadline = Instant::now() + DRAIN_LIMIT;
+            // QUIC gives no way to await this.
+            while !self.is_drained() && Instant::now() < deadline {
+                sleep(Duration::from_millis(1)).await;
+            }
+            farewell
+        };
+        tokio::select! {
+            ending = self.read() => self.mailbox.end(ending),
+            Err(error) = self.write() => self.mailbox.end(LinkEnding::Failed(error)),
+            farewell = closing => self.connection.close(VarInt::from_u32(0), &farewell),
+            never = self.watch_path() => match never {},
+        }
+    }
+
+    async fn read(&self) -> LinkEnding {
+        loop {
+            // Every buffered datagram comes before the error.
+            match self.connection.read_datagram().await {
+                Ok(datagram) if datagram.is_empty() => {}
+                Ok(datagram) => self.mailbox.deliver(&datagram),
+                Err(ConnectionError::ApplicationClosed(mut close)) => {
+                    close.reason.truncate(MAX_FAREWELL_LEN);
+                    return LinkEnding::Closed(close.reason);
+                }
+                Err(error) => return LinkEnding::Failed(to_transport_error(error)),
+            }
+        }
+    }
+
+    async fn write(&self) -> Result<Infallible, TransportError> {
+        let mut datagrams = Vec::new();
+        loop {
+            self.mailbox.take_outbox(&mut datagrams).await;
+            for datagram in datagrams.drain(..) {
+                match self.connection.send_datagram_wait(datagram).await {
+                    // `read` reports a lost connection, once it has delivered the rest.
+                    Ok(()) | Err(SendDatagramError::ConnectionLost(_)) => self.mailbox.count_sent(),
+                    Err(error) => return Err(TransportError::Other(error.to_string())),
+                }
+            }
+        }
+    }
+
+    async fn watch_path(&self) -> Infallible {
+        let mut checks = interval(CHECK_EVERY);
+        checks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut sent_before = 0;
+        loop {
+            checks.tick().await;
+            self.mailbox.set_path(path_of(&self.connection));
+            let sent = self.connection.stats().frame_tx.datagram;
+            if sent == sent_before && self.is_drained() {
+                _ = self.connection.send_datagram(Bytes::new());
+                sent_before = sent + 1;
+            } else {
+                sent_before = sent;
+            }
+        }
+    }
+
+    fn is_drained(&self) -> bool {
+        // Until the host confirms the handshake, QUIC strips the farewell from a guest's close.
+        let is_confirmed = self.connection.side().is_server()
+            || self.connection.stats().frame_rx.handshake_done > 0;
+        is_confirmed
+            && self.mailbox.unsent() == 0
+            && self.connection.datagram_send_buffer_space() == self.idle_space
+    }
+}
+
+fn path_of(connection: &Connection) -> NetworkPath {
+    match connection.paths().iter().any(|path| path.is_selected() && path.is_ip()) {
+        true => NetworkPath::direct(Iroh::NAME),
+        false => NetworkPath::relayed(Iroh::NAME),
+    }
+}
+
+pub(crate) fn to_transport_error(error: ConnectionError) -> TransportError {
+    match error {
+        ConnectionError::TimedOut => TransportError::TimedOut,
+        // A refusal cannot carry a reason, so a host refuses for this one limit only.
+        ConnectionError::ConnectionClosed(close)
+            if close.error_code == TransportErrorCode::CONNECTION_REFUSED =>
+        {
+            TransportError::OverLimit(Limit::JoiningPerAddress)
+        }
+        // The host gave up on the handshake.
+        ConnectionError::ConnectionClosed(close)
+            if close.error_code == TransportErrorCode::APPLICATION_ERROR =>
+        {
+            TransportError::Refused
+        }
+        // The text may quote the peer.
+        other => TransportError::Other(other.to_string().escape_debug().take(200).collect()),
+    }
+}

@@ -1,0 +1,6 @@
+//! netcore-iroh and its service, through their public API. All traffic stays on loopback.
+
+mod party;
+mod playing;
+mod service;
+mod strangers;
