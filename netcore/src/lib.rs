@@ -57,6 +57,7 @@
 //! `rayon` adds `Game::send_threads`, which writes a server's packets on several threads.
 //!
 //! `arrayvec`, `smallvec` and `uuid` make the types of those crates [`NetValue`](trait@NetValue)s.
+//! `glam032` does so for the vectors of glam 0.32, which are Bevy 0.19's.
 //!
 //! `inspector` is a web page that shows what a running game sends.
 //!
@@ -77,7 +78,7 @@
 //! fields to what is `#[non_exhaustive]`. A replicated type that it adds has a name that starts with
 //! `Netcore`, and a URL option one that starts with `netcore.`, so give none of your own such a name.
 //!
-//! `glam`, `serde` and the three that have a feature of their name are the only other crates in the
+//! `glam`, `serde` and those that have a feature of their name are the only other crates in the
 //! API, and [`GameInstance::run`] needs tokio 1. Only a breaking release moves to an incompatible
 //! version of these. A game on another version of `glam` converts through arrays:
 //! `Vec3::from_array(other.to_array())`.

@@ -48,7 +48,8 @@ impl Game {
     }
 
     /// How long a call waits for its reply, before its [`Response`](crate::Response) ends with
-    /// [`CallError::TimedOut`](crate::CallError::TimedOut): 30 seconds by default.
+    /// [`CallError::TimedOut`](crate::CallError::TimedOut): 30 seconds by default. That is game time: the
+    /// sum of each `dt` that the world is ticked by.
     #[track_caller]
     pub fn reply_timeout(mut self, timeout: Duration) -> Self {
         assert!(!timeout.is_zero(), "a reply_timeout of 0 would let no reply come: give it longer");
