@@ -74,7 +74,7 @@ impl NetworkThread {
     }
 }
 
-/// Resolves when the task's [`TaskGuard`] is dropped.
+/// Resolves when the task's `TaskGuard` is dropped.
 pub type StopRequest = oneshot::Receiver<Infallible>;
 
 /// Owns a task. Dropping it tells the task to stop, and waits for that.

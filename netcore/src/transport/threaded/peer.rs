@@ -43,7 +43,7 @@ pub enum LinkEnding {
     Failed(TransportError),
 }
 
-/// How much of [`OVERFLOW_BYTES`] a transport's inboxes have used since they were last emptied.
+/// How much of `OVERFLOW_BYTES` a transport's inboxes have used since they were last emptied.
 #[derive(Default)]
 pub struct InboxOverflow(AtomicUsize);
 
@@ -101,7 +101,7 @@ impl Mailbox {
         self.writer_wakeup.notify_one();
     }
 
-    /// Waits for [`wake_writer`](Self::wake_writer), then swaps `empty` with the posted datagrams.
+    /// Waits for `wake_writer`, then swaps `empty` with the posted datagrams.
     pub async fn take_outbox(&self, empty: &mut Vec<Bytes>) {
         debug_assert!(empty.is_empty(), "the writer has sent all that it took before");
         self.writer_wakeup.notified().await;
