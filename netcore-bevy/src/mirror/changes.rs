@@ -69,15 +69,17 @@ impl PendingChanges {
         let is_server = pass.net.is_server();
         self.changed.retain(|&id| {
             let Some(entry) = pass.entities.get(id) else { return false };
-            self.stale.push(id);
             if entry.kind.is_some() && !is_server {
                 columns.note_pose(id, entry.entity);
+            } else {
+                self.stale.push(id);
             }
             entry.kind.is_none()
         });
         self.changed.sort_unstable();
         self.changed.dedup();
-        // On a client, the feed reports all that happens to a replicated entity.
+        // On a client, that is all that a replicated entity needs besides its components.
+        self.stale.extend(netcore::__private::drain_relinked(&mut pass.net));
         let is_followed =
             |&id: &NetId| pass.entities.get(id).is_some_and(|it| is_server || it.kind.is_none());
         self.stale.extend(pass.net.written_objects().into_iter().filter(is_followed));
@@ -107,6 +109,7 @@ impl PendingChanges {
     /// Takes everything for changed. Why an object went is not known, so none is said to be destroyed.
     fn compare_all(&mut self, pass: &mut Pass<'_, '_>) {
         self.changed = pass.entities.ids();
+        self.stale.extend(&self.changed);
         for id in pass.entities.ids() {
             let rust_type = pass.net.type_of(id).map(|info| info.rust_type());
             if rust_type != pass.entities.get(id).map(|entry| entry.rust_type) {

@@ -121,8 +121,10 @@ impl<C: NetComponent<Mutability: Lending<C>>> Column for ComponentColumn<C> {
         let moment = net.moment();
         let net: &netcore::World = net;
         let is_server = net.is_server();
-        C::Mutability::lend(&mut self.query, world, rows, |(id, entity), component| {
-            let Some(state) = net.get(id.cast::<C::State>()) else { return };
+        // Each step waits for memory. In a short loop of its own, the processor waits for several rows at once.
+        let find = |&(id, entity): &Row| Some((entity, net.get(id.cast::<C::State>())?));
+        let states: Vec<_> = rows.iter().filter_map(find).collect();
+        C::Mutability::lend(&mut self.query, world, &states, |entity, state, component| {
             let mut copying = Copying::new(entities, moment);
             copying.is_server = is_server;
             if let Some(component) = component.filter(|_| !self.removing.contains(&entity)) {

@@ -4,8 +4,6 @@ use bevy_ecs::component::{Immutable, Mutable};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 
-use super::column::Row;
-
 /// Lends components of a type that is mutable. One that is not must be inserted again.
 pub trait Lending<C> {
     /// What it keeps between calls.
@@ -14,12 +12,12 @@ pub trait Lending<C> {
     /// A new one.
     fn query(world: &mut World) -> Self::Query;
 
-    /// Visits each row, with its component if that can be lent.
-    fn lend(
+    /// Visits each entity with its state, and with its component if that can be lent.
+    fn lend<S>(
         query: &mut Self::Query,
         world: &mut World,
-        rows: &[Row],
-        visit: impl FnMut(Row, Option<&mut C>),
+        rows: &[(Entity, &S)],
+        visit: impl FnMut(Entity, &S, Option<&mut C>),
     );
 }
 
@@ -31,15 +29,15 @@ impl<C: Component<Mutability = Mutable>> Lending<C> for Mutable {
     }
 
     #[inline]
-    fn lend(
+    fn lend<S>(
         query: &mut Self::Query,
         world: &mut World,
-        rows: &[Row],
-        mut visit: impl FnMut(Row, Option<&mut C>),
+        rows: &[(Entity, &S)],
+        mut visit: impl FnMut(Entity, &S, Option<&mut C>),
     ) {
         let mut query = query.query_mut(world);
-        for &row in rows {
-            visit(row, query.get_mut(row.1).ok().map(Mut::into_inner));
+        for &(entity, state) in rows {
+            visit(entity, state, query.get_mut(entity).ok().map(Mut::into_inner));
         }
     }
 }
@@ -49,9 +47,14 @@ impl<C> Lending<C> for Immutable {
 
     fn query(_: &mut World) {}
 
-    fn lend(_: &mut (), _: &mut World, rows: &[Row], mut visit: impl FnMut(Row, Option<&mut C>)) {
-        for &row in rows {
-            visit(row, None);
+    fn lend<S>(
+        _: &mut (),
+        _: &mut World,
+        rows: &[(Entity, &S)],
+        mut visit: impl FnMut(Entity, &S, Option<&mut C>),
+    ) {
+        for &(entity, state) in rows {
+            visit(entity, state, None);
         }
     }
 }

@@ -73,15 +73,19 @@ impl Column for TransformColumn {
         let moment = pass.net.moment();
         let net: &netcore::World = &pass.net;
         let is_server = net.is_server();
-        let mut transforms = self.query.query_mut(pass.world);
-        for &(id, entity) in rows {
-            let Some(entry) = pass.entities.get_mut(id) else { continue };
-            let Some(field) = entry.kind.and_then(|kind| (kind.pose)(net, id)) else { continue };
+        // Each step waits for memory. In a short loop of its own, the processor waits for several rows at once.
+        let find = |&(id, entity): &Row| {
+            let entry = pass.entities.get_mut(id)?;
+            let field = (entry.kind?.pose)(net, id)?;
             // The parent and the other components are the newest, so what is shown must fit those.
             let pose = Some(moment.of(field))
                 .filter(|pose| (pose.space, pose.is_present) == (field.space, field.is_present))
                 .unwrap_or(field);
-            let had_pose = std::mem::replace(&mut entry.has_pose, pose.is_present);
+            Some((entity, pose, std::mem::replace(&mut entry.has_pose, pose.is_present)))
+        };
+        let poses: Vec<_> = rows.iter().filter_map(find).collect();
+        let mut transforms = self.query.query_mut(pass.world);
+        for (entity, pose, had_pose) in poses {
             match (pose.transform(), transforms.get_mut(entity)) {
                 (Some(_), Ok(old)) if is_server && pose.matches(Some(&old)) => {}
                 (Some(new), Ok(mut old)) => _ = old.set_if_neq(new),

@@ -20,6 +20,10 @@ pub trait WorldInternals {
     /// Turns the change feed on, and empties it.
     fn restart_feed(&mut self);
 
+    /// On a client, the copies whose owner, role or attachment may have changed since the last call.
+    /// They are listed only after `restart_feed`.
+    fn drain_relinked(&mut self) -> Vec<NetId>;
+
     /// The order that it is to carry out now.
     fn take_departure(&mut self) -> Option<Departure>;
 
@@ -106,6 +110,10 @@ pub trait WorldInternals {
 impl WorldInternals for World {
     fn restart_feed(&mut self) {
         self.instance.restart_feed();
+    }
+
+    fn drain_relinked(&mut self) -> Vec<NetId> {
+        self.instance.drain_relinked()
     }
 
     fn take_departure(&mut self) -> Option<Departure> {

@@ -48,3 +48,9 @@ pub fn never<T>() -> T {
 pub fn restart_feed(world: &mut netcore_runtime::world::World) {
     netcore_runtime::world::WorldInternals::restart_feed(world);
 }
+
+/// The copies whose owner, role or attachment may have changed. It spares the Bevy plugin asking that
+/// of each one that moves.
+pub fn drain_relinked(world: &mut netcore_runtime::world::World) -> Vec<NetId> {
+    netcore_runtime::world::WorldInternals::drain_relinked(world)
+}

@@ -17,6 +17,14 @@ use crate::world::{Change, EndPlay, Event, Life, World};
 /// The fields whose references resolve since this frame, each with the targets that came.
 type Resolved = BTreeMap<Watcher, Vec<NetId>>;
 
+#[inline]
+fn report_change(world: &mut World, replica: &mut Replica, slot: Slot) {
+    let object = world.store()[slot];
+    if std::mem::take(&mut replica.is_changed) && object.life == Life::Playing {
+        world.instance_mut().report(Change::Changed(object.id));
+    }
+}
+
 impl ClientReplicator {
     /// Ends the subobjects that were dropped from their actors' lists.
     pub(crate) fn end_unlisted(&mut self, world: &mut World) {
@@ -44,6 +52,9 @@ impl ClientReplicator {
         }
         let mut resolved = self.watches.waiting_for(&mut self.arrived);
         self.arrived.clear();
+        for part in self.fed_parts.drain(..) {
+            report_change(world, &mut self.replicas[part], part);
+        }
         for at in 0..self.updated.len() {
             let actor = self.updated[at];
             if world.store()[actor].life == Life::Unshown {
@@ -72,8 +83,10 @@ impl ClientReplicator {
                 world.begin(actor);
             }
             let Some(before) = self.replicas[actor].before.take() else { continue };
-            if !was_playing && world.store().details(actor).is_player {
-                let id = world.store()[actor].id;
+            let id = world.store()[actor].id;
+            if was_playing {
+                world.instance_mut().report_relink(id);
+            } else if world.store().details(actor).is_player {
                 world.instance_mut().report(Change::Joined(id));
             }
             if was_playing && world.store().details(actor).links.owner != before.owner {
@@ -99,9 +112,7 @@ impl ClientReplicator {
     fn notify_object(&mut self, world: &mut World, slot: Slot, resolved: &mut Resolved) {
         let replica = &mut self.replicas[slot];
         let object = world.store()[slot];
-        if std::mem::take(&mut replica.is_changed) && object.life == Life::Playing {
-            world.instance_mut().report(Change::Changed(object.id));
-        }
+        report_change(world, replica, slot);
         if object.life == Life::Arriving && !resolved.is_empty() {
             // References that resolve from the start need no second notify.
             let fields = (object.id, 0)..=(object.id, usize::MAX);
@@ -191,6 +202,7 @@ impl ClientReplicator {
                     world.store_mut().adopt(actor);
                     let id = world.store()[actor].id;
                     world.instance_mut().report(Change::Changed(id));
+                    world.instance_mut().report_relink(id);
                     world.fire(actor, Event::RoleChanged(role));
                 }
             }

@@ -48,6 +48,10 @@ pub(crate) struct ClientReplicator {
     has_updates: bool,
     /// The actors that got an update in this frame.
     updated: Vec<Slot>,
+    /// The subobjects that got an update in this frame, of which only the feed is to hear.
+    fed_parts: Vec<Slot>,
+    /// Whether the last record had a subobject, which makes it likely that the next ones have.
+    has_read_part: bool,
     /// The actors that got a removal in this frame.
     leaving: Vec<Slot>,
     /// The objects that came in this frame.

@@ -39,13 +39,16 @@ pub enum Change {
 pub(super) struct Feed {
     /// `None` while the feed is off.
     unread: Option<Vec<Change>>,
+    /// The copies whose owner, role or attachment may have changed, which `Changed` does not tell from
+    /// a field. `None` unless the Bevy plugin reads the feed.
+    relinked: Option<Vec<NetId>>,
     /// The ids under which predicted spawns were first reported, by the server's ids for them.
     first_ids: FxHashMap<NetId, NetId>,
 }
 
 impl Feed {
     pub(super) fn new(is_on: bool) -> Self {
-        Self { unread: is_on.then(Vec::new), first_ids: FxHashMap::default() }
+        Self { unread: is_on.then(Vec::new), relinked: None, first_ids: FxHashMap::default() }
     }
 
     /// A reader knows an object by one id for all of its life.
@@ -86,6 +89,17 @@ impl Instance {
 
     pub(in crate::world) fn restart_feed(&mut self) {
         self.feed.unread = Some(Vec::new());
+        self.feed.relinked = Some(Vec::new());
+    }
+
+    pub(crate) fn report_relink(&mut self, id: NetId) {
+        if let Some(relinked) = self.feed.relinked.as_mut().filter(|it| it.len() < MAX_CHANGES) {
+            relinked.push(id);
+        }
+    }
+
+    pub(in crate::world) fn drain_relinked(&mut self) -> Vec<NetId> {
+        self.feed.relinked.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     #[track_caller]

@@ -145,7 +145,7 @@ impl Store {
         let slots = marked.iter().chain(self.journal.touched());
         let living = slots.copied().filter(|&slot| self.objects[slot].life != Life::Dead);
         // The feed reports a predicted spawn under its first id too.
-        let first_id = |slot| self.objects.details(slot).predicted_id;
+        let first_id = |slot| self.objects.predicted_id(slot);
         living.map(|slot| first_id(slot).unwrap_or(self.objects[slot].id)).collect()
     }
 }

@@ -139,11 +139,18 @@ pub(super) struct Objects {
     first_age: u32,
     /// On a client, the greatest age among the server's ids so far.
     oldest_copy: u32,
+    /// Whether any object has ever had a `predicted_id`.
+    has_predicted_ids: bool,
     /// On a client, the slots of the server's ids.
     copies: Option<FxHashMap<NetId, Slot>>,
 }
 
 impl Objects {
+    /// As in the object's details, which a game without predicted spawns need not fetch.
+    pub(super) fn predicted_id(&self, slot: Slot) -> Option<NetId> {
+        self.has_predicted_ids.then(|| self.details(slot).predicted_id)?
+    }
+
     pub(super) fn new(is_client: bool) -> Self {
         Self {
             objects: Vec::new(),
@@ -153,6 +160,7 @@ impl Objects {
             level_slots: LevelSlots::default(),
             first_age: 0,
             oldest_copy: 0,
+            has_predicted_ids: false,
             copies: is_client.then(FxHashMap::default),
         }
     }
@@ -214,6 +222,7 @@ impl Objects {
     pub(super) fn rename(&mut self, slot: Slot, id: NetId) {
         let first = std::mem::replace(&mut self[slot].id, id);
         self.details_mut(slot).predicted_id = Some(first);
+        self.has_predicted_ids = true;
         self.oldest_copy = self.oldest_copy.max(id.age());
         if let Some(copies) = &mut self.copies {
             copies.insert(id, slot);

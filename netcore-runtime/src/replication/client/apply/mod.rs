@@ -18,7 +18,9 @@ use crate::replication::record::{
 };
 use crate::replication::shown_at::ShownAt;
 use crate::schema::{LaneForm, Schema, TypeIndex, TypeInfo};
-use crate::wire::{BitReader, DecodeError, NetId, Slot, SpawnKey, Tick, look_ahead, prefetch};
+use crate::wire::{
+    AHEAD, BitReader, DecodeError, NetId, Slot, SpawnKey, Tick, look_ahead, prefetch,
+};
 use crate::world::{HookPoint, Links, Place, World};
 
 /// More static subobjects than any type has.
@@ -82,6 +84,9 @@ impl ClientReplicator {
             for at in 0..self.section.len() {
                 let late = |slot| self.prefetch_copy(world, &catalog.schema, slot);
                 look_ahead(&self.section, at, |slot| self.server_slots.prefetch(slot), late);
+                if std::mem::take(&mut self.has_read_part) {
+                    self.prefetch_part(world, &catalog.schema, at + AHEAD / 2);
+                }
                 let head = if is_shared { RecordHead::PLAIN } else { RecordHead::read(input)? };
                 let record = RecordStart { slot: self.section[at], header, head };
                 if self.record(world, &catalog.schema, record, input)? == PayloadOutcome::TooLate {
@@ -109,6 +114,17 @@ impl ClientReplicator {
             prefetch(&self.replicas[copy.slot].is_updated);
             prefetch(&world.store()[copy.slot]);
         }
+    }
+
+    /// Asks for what `prefetch_copy` has made known: the subobject that was last updated in the actor
+    /// at this place in the section.
+    fn prefetch_part(&self, world: &World, schema: &Schema, at: usize) {
+        let entry = self.section.get(at).and_then(|&slot| self.server_slots.get(slot));
+        let Some(part) = entry.and_then(|entry| entry.last_part) else { return };
+        let part = world.store().place(part);
+        self.last_lanes.prefetch(part, &schema[part.class]);
+        world.store().prefetch_value(part);
+        prefetch(&self.replicas[part.slot].is_changed);
     }
 
     #[inline(always)]
@@ -191,12 +207,12 @@ impl ClientReplicator {
         let links = input.read_bit()?.then(|| read_links(input)).transpose()?;
         let has_parts = input.read_bit()?;
         if let Some(copy) = copy {
-            if is_announced(world, info) {
-                self.note_update(copy);
-            }
             self.apply_links(world, copy, links.or(is_spawn.then(Links::default)));
         }
         if is_spawn || input.read_bit()? {
+            if let Some(copy) = copy.filter(|_| is_announced(world, info)) {
+                self.note_update(copy);
+            }
             self.read_fields(world, info, target.copy, context, input)?;
         }
         let is_listing = if has_parts { input.read_bit()? } else { is_spawn };

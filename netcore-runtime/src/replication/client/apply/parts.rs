@@ -3,7 +3,7 @@
 //! A subobject can move, so records of two actors can speak of it. It is where the newest of them
 //! has put it, and what any other says of it is read past.
 
-use super::{RecordContext, RecordTarget, is_announced};
+use super::{RecordContext, RecordTarget};
 use crate::replication::client::ClientReplicator;
 use crate::replication::record::PartForm;
 use crate::schema::{LaneForm, Schema, TypeIndex};
@@ -33,6 +33,7 @@ impl ClientReplicator {
         context: RecordContext,
         input: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
+        self.has_read_part = true;
         let id = NetId::read(input)?;
         let class = schema.read_index(input)?;
         let form = PartForm::read(input)?;
@@ -60,13 +61,15 @@ impl ClientReplicator {
         if let Some((actor, copy)) = actor.zip(copy) {
             let is_withdrawn =
                 form == PartForm::Withdrawn && !world.store().details(copy).is_static;
-            let is_quiet = form == PartForm::Changes && !is_announced(world, &schema[class]);
+            let is_quiet = form == PartForm::Changes && !schema[class].has_notifies;
             if is_listing || !is_quiet {
                 self.replicas[copy].is_unlisted = is_withdrawn;
                 if !is_withdrawn {
                     self.replicas[copy].waiting_removal = None;
                 }
                 self.note_part_update(actor);
+            } else if world.instance().has_feed() {
+                self.fed_parts.push(copy);
             }
         }
         if matches!(form, PartForm::Kept | PartForm::Withdrawn) {

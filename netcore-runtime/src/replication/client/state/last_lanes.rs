@@ -23,7 +23,10 @@ impl LastLanes {
 
     #[inline]
     pub(crate) fn prefetch(&self, place: Place, info: &TypeInfo) {
-        prefetch_row(&self.0[place.class.index()], place.row, info.lanes);
+        // A subobject's slot may have gone to a local object since.
+        if let Some(table) = self.0.get(place.class.index()) {
+            prefetch_row(table, place.row, info.lanes);
+        }
     }
 
     #[inline]
