@@ -28,6 +28,8 @@ pub struct Machines {
 fn app(plugins: impl PluginGroup, frame: Duration, set_up: fn(&mut App)) -> App {
     let mut app = bevy_game::app(frame);
     app.add_plugins(plugins);
+    // With the feature `prediction`, a client that predicts nothing would panic for the lack of it.
+    app.init_resource::<LastConfirmedInput>();
     set_up(&mut app);
     app.finish();
     app.cleanup();
