@@ -11,6 +11,8 @@ pub(crate) struct Outbox {
     /// Brings back the last states of entities that are called and gone.
     pub(crate) first: CommandQueue,
     pub(crate) commands: CommandQueue,
+    /// The controllers that `on_join` has run for. The feed reports no player who arrives by seamless travel.
+    pub(crate) joined: Vec<NetId>,
     /// The targets and the senders of the events among the commands.
     pub(crate) called: FxHashSet<NetId>,
 }

@@ -36,3 +36,33 @@ pub fn derive_net_component(input: TokenStream) -> TokenStream {
 pub fn derive_net_event(input: TokenStream) -> TokenStream {
     event::derive(&parse_macro_input!(input)).unwrap_or_else(syn::Error::into_compile_error).into()
 }
+
+#[cfg(test)]
+mod tests {
+    use syn::{DeriveInput, parse_str};
+
+    #[test]
+    fn what_a_component_or_an_event_lacks_is_refused_with_a_cure() {
+        let components = [
+            ("struct A { #[replicated(notify = on_x)] x: u8 }", "query it with `Changed`"),
+            ("struct A(#[replicated(location)] Vec3);", "its `Transform`"),
+            ("struct A(Interpolated<f32>);", "write `#[replicated(interpolate)]`"),
+            ("struct A(#[replicated(serde)] Vec<Entity>);", "remove `serde`"),
+            ("struct A(#[replicated(skip, predicted)] u8);", "takes no other option"),
+            ("#[replicated(cond = Custom)] struct A;", "has no switches"),
+            ("struct A<T>(T);", "wrap each instance"),
+        ];
+        let events = [
+            ("struct A;", "say where the event goes"),
+            ("#[rpc(server, validate)] struct A;", "check it in its observer"),
+        ];
+        let check = |derive: fn(&DeriveInput) -> syn::Result<_>, cases: &[(&str, &str)]| {
+            for (source, cure) in cases {
+                let error = derive(&parse_str(source).unwrap()).err().unwrap().to_string();
+                assert!(error.contains(cure), "{source}: {error}");
+            }
+        };
+        check(crate::component::derive, &components);
+        check(crate::event::derive, &events);
+    }
+}

@@ -43,15 +43,20 @@ pub(crate) fn mirror(world: &mut World, transforms: &mut Transforms) {
         pass.as_own(|pass| follow(changes, &types, transforms, columns, pass));
         *pass.world.resource_mut() = types;
 
+        let mut outbox = Outbox::take(&mut pass.net);
         for change in others {
             if let Change::Joined(id) = change
-                && let Some(player) = pass.entities.entity(id).filter(|_| pass.net.is_server())
+                && !outbox.joined.contains(&id)
             {
-                queue_insert(&mut afterwards, player, NetPlayer);
+                outbox.joined.push(id);
             }
             announce(&mut Commands::new(&mut afterwards, pass.world), change);
         }
-        let mut outbox = Outbox::take(&mut pass.net);
+        if pass.net.is_server() {
+            for player in outbox.joined.iter().filter_map(|&id| pass.entities.entity(id)) {
+                queue_insert(&mut afterwards, player, NetPlayer);
+            }
+        }
         pass.queue.append(&mut outbox.first);
         afterwards.append(&mut outbox.commands);
     });

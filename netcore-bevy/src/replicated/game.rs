@@ -13,6 +13,7 @@ use super::inputs::InputKind;
 use super::last_state::{self, Insertion};
 use super::lending::Lending;
 use super::simulation;
+use crate::outbox::Outbox;
 use crate::rpc::NetEvent;
 
 /// A type that derives `NetComponent`. The linker gathers them.
@@ -153,6 +154,11 @@ impl GameComponents for Game {
         for event in events {
             game = (event.list)(game);
         }
+        let game = game.on_join(|world, controller| {
+            if let Some(outbox) = world.resource_mut::<Outbox>() {
+                outbox.joined.push(controller.id());
+            }
+        });
         game.on_start(|world| {
             Listing::edit(world, |_| {});
             if world.is_server() && world.single::<Broadcaster>().is_none() {

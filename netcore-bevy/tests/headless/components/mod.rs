@@ -9,3 +9,4 @@ mod mixing;
 mod motion;
 mod rollback;
 mod state;
+mod travel;
