@@ -1,6 +1,7 @@
 //! Runs a Bevy schedule in netcore's ticks. Those run deep inside the instance's update, so Bevy's whole
 //! world moves to where they can reach it, and back.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -91,11 +92,15 @@ impl Lender {
         *self.slot.lock() = Some(Loan { world: lent, replication, has_ticked: false });
         instance.world().insert_resource(self.slot.clone());
 
-        instance.update(dt);
+        // Bevy runs further systems after one has panicked, and those need the real world.
+        let outcome = catch_unwind(AssertUnwindSafe(|| instance.update(dt)));
 
         let loan = self.slot.lock().take().expect("a tick leaves the loan in its slot");
         self.spare = Some(std::mem::replace(world, loan.world));
         world.insert_resource(OutsideTicks);
+        if let Err(panic) = outcome {
+            resume_unwind(panic);
+        }
         (loan.replication, loan.has_ticked)
     }
 }
