@@ -12,6 +12,7 @@ use crate::Iroh;
 use crate::endpoint::{self, ALPN, EndpointSettings};
 use crate::guest_address::protocol::consent_to;
 use crate::link::{self, to_transport_error};
+use crate::thread::THREAD;
 
 /// The longest wait for the relay and then the host.
 const CONNECT_LIMIT: Duration = Duration::from_secs(8);
@@ -34,7 +35,7 @@ pub(crate) fn connect(
     let settings =
         EndpointSettings { key, relays: vec![relay], bind: None, timeout, is_host: false };
     let iroh = iroh.clone();
-    ThreadedTransport::start(None, |context| Ok(run(iroh, settings, target, context)))
+    ThreadedTransport::start_on(&THREAD, None, |context| Ok(run(iroh, settings, target, context)))
 }
 
 /// Connects, reports the outcome to the game, and then serves the link.

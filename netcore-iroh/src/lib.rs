@@ -18,8 +18,8 @@
 //! It calls only the relays that the game names. The manual's page is `docs/guide/friends.md` in the
 //! repository.
 
-// `network` has the settings, and starts the task of a `host` or a `guest` on netcore's network
-// thread. Each has an `endpoint` of its own, with `in_flight_limit` for congestion control, and serves
+// `network` has the settings, and starts the task of a `host` or a `guest` on the `thread`.
+// Each has an `endpoint` of its own, with `in_flight_limit` for congestion control, and serves
 // a `link` for each connection. `guest_address` asks a relay where a guest comes from.
 mod endpoint;
 mod error;
@@ -29,6 +29,7 @@ mod host;
 mod in_flight_limit;
 mod link;
 mod network;
+mod thread;
 
 pub use error::IrohError;
 #[doc(hidden)]

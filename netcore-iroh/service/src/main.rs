@@ -11,6 +11,8 @@ use clap::Parser;
 use netcore_directory::AddressRange;
 use netcore_service::{CertificateFiles, Config, Service};
 use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// Runs the session directory and the relay that a netcore game's players need, at one URL.
 #[derive(Parser)]
@@ -60,8 +62,14 @@ async fn main() -> ExitCode {
 }
 
 async fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
-    let level = if arguments.verbose { Level::DEBUG } else { Level::WARN };
-    tracing_subscriber::fmt().with_writer(stderr).with_max_level(level).init();
+    // The relay warns of each client that vanishes and each packet that it drops, so anyone could
+    // fill the log with those.
+    let filter = match arguments.verbose {
+        true => Targets::new().with_default(Level::DEBUG),
+        false => Targets::new().with_default(Level::ERROR).with_target("netcore", Level::WARN),
+    };
+    let lines = tracing_subscriber::fmt::layer().with_writer(stderr);
+    tracing_subscriber::registry().with(lines).with(filter).init();
 
     let mut config = Config::default();
     let files = arguments.certificate.zip(arguments.key);

@@ -20,6 +20,7 @@ use self::admission::Admission;
 use crate::endpoint::{self, EndpointSettings};
 use crate::guest_address::AddressClient;
 use crate::network::join_url;
+use crate::thread::{THREAD, count_guest};
 use crate::{Iroh, IrohError};
 
 /// How long a stopping host stays to repeat its close to guests that missed it, and to free its port.
@@ -56,7 +57,8 @@ pub(crate) fn listen(
         }
     };
     let listening = ListenAddress { local: None, join_url };
-    let transport = ThreadedTransport::start(Some(listening), |context| Ok(task(context)))?;
+    let transport =
+        ThreadedTransport::start_on(&THREAD, Some(listening), |context| Ok(task(context)))?;
     outcome.recv().map_err(|cause| IrohError::Socket(cause.to_string()))??;
     Ok(transport)
 }
@@ -76,7 +78,7 @@ async fn serve(
             _ = &mut context.stop => break,
             Some(_) = links.join_next() => {}
             (peer, link) = admission.next() => {
-                links.spawn(link);
+                links.spawn(count_guest(link));
                 // If the game is gone or far behind, this drops the peer, which closes it.
                 _ = context.arrive.try_send(Ok(peer));
             }

@@ -58,7 +58,7 @@ pub mod __threaded {
     pub use crate::transport::threaded::handshakes::{
         HandshakeRoom, Handshakes, signature_limiter,
     };
-    pub use crate::transport::threaded::network_thread::StopRequest;
+    pub use crate::transport::threaded::network_thread::{LazyThread, StopRequest};
     pub use crate::transport::threaded::peer::{
         Arrival, InboxOverflow, LinkEnding, Mailbox, OpenedLink, ThreadedPeer,
     };

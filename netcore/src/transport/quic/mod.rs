@@ -109,7 +109,7 @@ impl Quic {
         let certificates: Arc<dyn ResolvesServerCert> = match takes_browsers {
             #[cfg(feature = "browser")]
             true => {
-                let thread = super::threaded::network_thread::NetworkThread::shared();
+                let thread = super::threaded::network_thread::SHARED.get();
                 let thread = thread.map_err(StartError::System)?;
                 Arc::new(tls::renewal::RenewingCertificates::start(&identity, &thread))
             }

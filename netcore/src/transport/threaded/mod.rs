@@ -31,7 +31,7 @@ use netcore_runtime::url::Url;
 use tokio::sync::{mpsc, watch};
 
 use self::batch::DatagramBatch;
-use self::network_thread::{NetworkThread, StopRequest, TaskGuard};
+use self::network_thread::{LazyThread, NetworkThread, SHARED, StopRequest, TaskGuard};
 use self::peer::{Arrival, InboxOverflow, LinkEnding, OUTBOX_LIMIT, ThreadedPeer, outbox_limit};
 use super::{
     MAX_DATAGRAM_LEN, NetworkPath, PeerId, PeerIdentity, StartError, Transport, TransportEvent,
@@ -82,11 +82,20 @@ pub struct TaskContext {
 
 impl ThreadedTransport {
     /// Runs the task that `make_task` gives on the network thread, until this is dropped.
-    pub fn start<F: Future<Output = ()> + Send + 'static>(
+    pub(crate) fn start<F: Future<Output = ()> + Send + 'static>(
         listening: Option<ListenAddress>,
         make_task: impl FnOnce(TaskContext) -> io::Result<F>,
     ) -> Result<Self, StartError> {
-        let thread = NetworkThread::shared().map_err(StartError::System)?;
+        Self::start_on(&SHARED, listening, make_task)
+    }
+
+    /// As `start`, on another thread.
+    pub fn start_on<F: Future<Output = ()> + Send + 'static>(
+        thread: &LazyThread,
+        listening: Option<ListenAddress>,
+        make_task: impl FnOnce(TaskContext) -> io::Result<F>,
+    ) -> Result<Self, StartError> {
+        let thread = thread.get().map_err(StartError::System)?;
         let (arrive, arrivals) = mpsc::channel(MAX_ARRIVALS);
         let overflow = Arc::new(InboxOverflow::default());
         let task = thread.start(|stop| {

@@ -1,4 +1,4 @@
-//! The one thread on which every transport of the process does its I/O.
+//! The one thread on which every built-in transport of the process does its I/O.
 //!
 //! It has a tokio runtime of its own, so links live on whether the game has no runtime, has one, or
 //! blocks it. It starts with the first transport, and sleeps when there is none.
@@ -17,26 +17,40 @@ const STOP_LIMIT: Duration = Duration::from_secs(3);
 /// socket's buffer while this thread is busy sending.
 const EVENT_INTERVAL: u32 = 4;
 
+/// A thread that starts when it is first needed.
+pub struct LazyThread {
+    name: &'static str,
+    tune: fn(&mut Builder) -> &mut Builder,
+    started: Mutex<Option<NetworkThread>>,
+}
+
+impl LazyThread {
+    pub const fn new(name: &'static str, tune: fn(&mut Builder) -> &mut Builder) -> Self {
+        Self { name, tune, started: Mutex::new(None) }
+    }
+
+    pub(crate) fn get(&self) -> io::Result<NetworkThread> {
+        let mut started = self.started.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*started {
+            Some(thread) => Ok(thread.clone()),
+            None => Ok(started.insert(NetworkThread::launch(self.name, self.tune)?).clone()),
+        }
+    }
+}
+
+pub(crate) static SHARED: LazyThread =
+    LazyThread::new("netcore-network", |runtime| runtime.event_interval(EVENT_INTERVAL));
+
 #[derive(Clone)]
 pub(crate) struct NetworkThread(Handle);
 
 impl NetworkThread {
-    pub(crate) fn shared() -> io::Result<Self> {
-        static SHARED: Mutex<Option<NetworkThread>> = Mutex::new(None);
-        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        match &*shared {
-            Some(thread) => Ok(thread.clone()),
-            None => Ok(shared.insert(Self::launch()?).clone()),
-        }
-    }
-
-    fn launch() -> io::Result<Self> {
+    fn launch(name: &str, tune: fn(&mut Builder) -> &mut Builder) -> io::Result<Self> {
         let (sender, launched) = mpsc::channel();
         // The runtime is built on the new thread. If it were built here and the spawn failed, it
         // would be dropped here, which panics if the caller is async code.
-        thread::Builder::new().name("netcore-network".into()).spawn(move || {
-            match Builder::new_current_thread().enable_all().event_interval(EVENT_INTERVAL).build()
-            {
+        thread::Builder::new().name(name.into()).spawn(move || {
+            match tune(Builder::new_current_thread().enable_all()).build() {
                 Ok(runtime) => {
                     let _ = sender.send(Ok(Self(runtime.handle().clone())));
                     runtime.block_on(future::pending::<()>());

@@ -5,7 +5,7 @@ use std::fs;
 use super::super::ServerIdentity;
 use super::super::tls::renewal::RenewingCertificates;
 use super::*;
-use crate::transport::threaded::network_thread::NetworkThread;
+use crate::transport::threaded::network_thread::SHARED;
 
 #[test]
 fn browsers_get_a_renewed_certificate_once_both_files_are_in_place() {
@@ -17,8 +17,7 @@ fn browsers_get_a_renewed_certificate_once_both_files_are_in_place() {
     fs::write(&key, old.signing_key.serialize_pem()).unwrap();
     let identity = ServerIdentity::load_certificate(&chain, &key).unwrap();
     let period = Duration::from_millis(2);
-    let renewal =
-        RenewingCertificates::start_every(period, &identity, &NetworkThread::shared().unwrap());
+    let renewal = RenewingCertificates::start_every(period, &identity, &SHARED.get().unwrap());
     let shown = || renewal.for_browser().unwrap().cert[0].clone();
 
     fs::write(&chain, new.cert.pem()).unwrap();
