@@ -24,7 +24,7 @@ impl Restorer<'_> {
             return Err(SnapshotError::NoMap);
         }
         let store = world.store();
-        for (level, place) in self.saved.levels.iter().zip(0..) {
+        for (level, place) in self.saved.levels.iter().zip(0..=u16::MAX) {
             let index = self.find_level(store, level, place)?;
             self.levels.push(index);
         }
