@@ -63,6 +63,22 @@ fn a_code_in_memory_opens_a_private_session_while_both_last() {
 }
 
 #[test]
+fn searches_show_the_slots_that_are_free_after_a_new_code() {
+    let mut rig = Rig::<InMemory>::new();
+    let host = rig.host(SessionSettings::new("Friends").public_slots(1).private_slots(1));
+    let code = rig.wait(host.sessions.create_join_code()).unwrap();
+    let url = try_code(&mut rig, code).unwrap();
+    let _friend = rig.travel(rig.browser(), &url);
+    let free_slots = |rig: &mut Rig<InMemory>| rig.find(Search::new())[0].listing().free_slots();
+    assert_eq!(free_slots(&mut rig), 1);
+
+    // The friend's invite ends with the code, so they now take the public slot.
+    rig.wait(host.sessions.create_join_code()).unwrap();
+    assert_eq!(host.sessions.listing().unwrap().free_slots(), 0);
+    rig.until("the new listing", |rig| free_slots(rig) == 0);
+}
+
+#[test]
 fn a_code_outlasts_a_restart_of_the_directory() {
     let mut rig = Rig::<RunningDirectory>::new();
     let (_host, code) = host(&mut rig);

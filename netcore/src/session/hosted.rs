@@ -56,7 +56,9 @@ pub(super) struct Hosted {
     pub(super) id: Option<SessionId>,
     pub(super) listing: Listing,
     /// The invite that its join code stands for.
-    pub(super) coded_invite: Option<Code>,
+    coded_invite: Option<Code>,
+    /// The listing changed in a backend's reply, where the backend cannot be called. `follow` tells it.
+    is_update_due: bool,
     inputs: ListingInputs,
 }
 
@@ -86,7 +88,8 @@ impl Hosted {
             named: BTreeSet::new(),
             invites: HashSet::new(),
         };
-        Ok(Self { id: None, listing: inputs.listing(&inputs.served)?, coded_invite: None, inputs })
+        let listing = inputs.listing(&inputs.served)?;
+        Ok(Self { id: None, listing, coded_invite: None, is_update_due: false, inputs })
     }
 
     pub(super) fn settings(&self) -> &SessionSettings {
@@ -160,10 +163,19 @@ impl Hosted {
         Ok(SessionChange::Updated)
     }
 
+    /// Notes the invite behind a new join code, and revokes the one before. Players who came in by
+    /// that one lose their claim to a private slot, which can change the listing.
+    pub(super) fn set_coded_invite(&mut self, code: Code) {
+        if let Some(earlier) = self.coded_invite.replace(code) {
+            self.is_update_due |= self.revoke(earlier).is_ok();
+        }
+    }
+
     /// Updates the listing from the server's present state. Only a change of the match moves the
     /// session's state, so a `start` or `end` by hand holds until the next one.
     pub(super) fn follow(&mut self, now: &ServerStatus) -> Vec<SessionChange> {
-        if *now == self.inputs.served {
+        let is_update_due = std::mem::take(&mut self.is_update_due);
+        if *now == self.inputs.served && !is_update_due {
             return Vec::new();
         }
         let before = std::mem::replace(&mut self.inputs.served, now.clone());

@@ -44,12 +44,9 @@ impl Sessions {
             if let Ok(hosted) = lock(&holder).hosted()
                 && hosted.id.as_ref() == Some(&made.session)
             {
-                let needless = match code {
-                    Ok(_) => hosted.coded_invite.replace(made.code),
-                    Err(_) => Some(made.code),
-                };
-                if let Some(needless) = needless {
-                    _ = hosted.revoke(needless);
+                match code {
+                    Ok(_) => hosted.set_coded_invite(made.code),
+                    Err(_) => _ = hosted.revoke(made.code),
                 }
             }
             done.send(code);
