@@ -10,7 +10,8 @@ use netcore::sim::{Link, Sim};
 use netcore::transport::StartError;
 use netcore_test_support::links::on_both_links;
 
-use crate::camp::{Fire, Hiker, Party, game, id_of, shutdown};
+use crate::camp::{Fire, Hiker, game, id_of, shutdown};
+use crate::party::Party;
 
 const SECOND: Duration = Duration::from_secs(1);
 

@@ -3,6 +3,7 @@
 
 mod camp;
 mod listening;
+mod party;
 mod relay;
 mod strangers;
 mod transports;

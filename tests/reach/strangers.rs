@@ -8,7 +8,8 @@ use netcore::Url;
 use netcore::prelude::*;
 use netcore::transport::{Network, Transport, TransportEvent, WebSocket};
 
-use crate::camp::{Party, game};
+use crate::camp::game;
+use crate::party::Party;
 
 fn host(game: Game) -> (Party, Url) {
     let mut host = GameInstance::standalone(game);

@@ -9,7 +9,8 @@ use netcore::prelude::*;
 use netcore::session::{InMemory, Pending, Search, SessionSettings, Sessions};
 use netcore::transport::{Network, PeerIdentity, Quic, StartError};
 
-use crate::camp::{FRAME, Fire, Party, game, id_of, paths, shutdown};
+use crate::camp::{Fire, game, id_of, paths, shutdown};
+use crate::party::{FRAME, Party};
 use crate::relay::Relay;
 
 /// A host on QUIC and on a relay.

@@ -8,7 +8,8 @@ use netcore::prelude::*;
 use netcore::transport::StartError;
 use netcore_test_support::proxy::Proxy;
 
-use crate::camp::{Fire, Party, game, paths, shutdown};
+use crate::camp::{Fire, game, paths, shutdown};
+use crate::party::Party;
 
 fn host(game: Game) -> Party {
     Party::around(GameInstance::dedicated(game.allow_websocket(), "127.0.0.1:0").unwrap())
