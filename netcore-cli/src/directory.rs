@@ -1,10 +1,11 @@
 //! `netcore directory`: runs the service that lists sessions.
 
-use std::io::{self, Write, stderr, stdout};
+use std::io::{Write, stderr, stdout};
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use clap::value_parser;
+use netcore_directory::__parts::stop_signal;
 use netcore_directory::{AddressRange, Config, Server};
 use serde_json::json;
 use tracing::Level;
@@ -86,24 +87,4 @@ pub(crate) async fn run(arguments: Arguments, json: bool) -> Result {
         never = server.run() => match never {},
         () = stop => Ok(()),
     }
-}
-
-/// Resolves on Ctrl-C or SIGTERM. We must handle them ourselves, as a container's first process is
-/// not ended by a signal that it does not handle.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(std::future::pending())
 }

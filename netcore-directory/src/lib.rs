@@ -24,7 +24,7 @@
 
 // `server` accepts connections, and `routes` answers their requests from the table in `listings`.
 // `codes` has the join codes. `origin` finds who sent a request, `rate_limit` counts requests, and
-// `refusal` has the errors. `config` and `range` are the settings.
+// `refusal` has the errors. `config` and `range` are the settings. `stop_signal` is for commands.
 mod codes;
 mod config;
 mod listings;
@@ -34,14 +34,16 @@ mod rate_limit;
 mod refusal;
 mod routes;
 mod server;
+mod stop_signal;
 
 pub use config::Config;
-pub use range::{AddressRange, BadRange};
+pub use range::{AddressRange, AddressRangeError};
 pub use server::Server;
 
 /// Not for games, and not promised: the parts with which `netcore-service` serves the directory and
-/// a relay on one port.
+/// a relay on one port, and those that it shares with `netcore directory`.
 #[doc(hidden)]
 pub mod __parts {
     pub use crate::server::{ConnectionSlot, MAX_HEAD_BYTES, OpenConnections, Routes, accept};
+    pub use crate::stop_signal::stop_signal;
 }

@@ -17,24 +17,24 @@ impl AddressRange {
 }
 
 impl FromStr for AddressRange {
-    type Err = BadRange;
+    type Err = AddressRangeError;
 
-    fn from_str(text: &str) -> Result<Self, BadRange> {
+    fn from_str(text: &str) -> Result<Self, AddressRangeError> {
         let text = text.trim();
         let one = text.parse::<IpAddr>().map(|ip| ip.to_canonical().into());
-        one.or_else(|_| text.parse()).map(Self).map_err(|_| BadRange)
+        one.or_else(|_| text.parse()).map(Self).map_err(|_| AddressRangeError)
     }
 }
 
 /// Why a text is no [`AddressRange`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct BadRange;
+pub struct AddressRangeError;
 
-impl fmt::Display for BadRange {
+impl fmt::Display for AddressRangeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("write an IP address, or a range such as 10.0.0.0/8")
     }
 }
 
-impl error::Error for BadRange {}
+impl error::Error for AddressRangeError {}

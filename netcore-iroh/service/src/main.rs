@@ -1,13 +1,14 @@
 //! `netcore-service`: runs the session directory and the relay.
 
 use std::error::Error;
-use std::io::{self, Write, stderr, stdout};
+use std::io::{Write, stderr, stdout};
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use netcore_directory::__parts::stop_signal;
 use netcore_directory::AddressRange;
 use netcore_service::{CertificateFiles, Config, Service};
 use tracing::Level;
@@ -93,24 +94,4 @@ async fn run(arguments: Arguments) -> Result<(), Box<dyn Error>> {
         never = service.run() => match never {},
         () = stop => Ok(()),
     }
-}
-
-/// Resolves on Ctrl-C or SIGTERM. A container's first process is not ended by a signal that it does
-/// not handle.
-#[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future<Output = ()>> {
-    Ok(std::future::pending())
 }
