@@ -143,7 +143,8 @@ impl Sessions {
     }
 
     /// As [`accept`](Self::accept), by the code that the host has from
-    /// [`create_join_code`](Self::create_join_code).
+    /// [`create_join_code`](Self::create_join_code). It drops the session that was held at once, even
+    /// if the code is wrong.
     ///
     /// A bad code gives [`SessionError::WrongCode`] or [`SessionError::ExpiredCode`], and too many of
     /// those [`SessionError::Limit`]. A service that is down gives [`SessionError::Unreachable`].
