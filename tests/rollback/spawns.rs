@@ -250,3 +250,21 @@ fn a_bolt_that_a_rollback_moves_by_a_tick_stays_the_same_object() {
     assert_eq!(Diary::of(sim.server()).began.len(), 1);
     assert_eq!(Diary::of(sim.client(client)).ended, [EndPlay::Destroyed]);
 }
+
+#[test]
+fn replaying_every_tick_accepts_a_predicted_reference_to_a_spawn() {
+    let (mut sim, client, hero) = joined(clean_link(), 1);
+    // The watcher simulates the hero too, but not its bolts.
+    let (watcher, _) = join::<Hero>(&mut sim, clean_link());
+    sim.server().configure(hero, |settings| settings.predicted_by(PredictedBy::Everyone));
+    sim.replay_every_tick();
+    sim.run_for(ms(1000));
+
+    sim.client(client).set_input(hero, FIRE);
+    sim.run_for(ms(1000));
+    sim.client(client).set_input(hero, Controls::default());
+    sim.settle();
+    assert!(Diary::of(sim.client(client)).began.len() > 5);
+    assert!(Diary::of(sim.client(watcher)).replayed_ticks > 0);
+    assert_never_rolled_back(sim.client(client));
+}

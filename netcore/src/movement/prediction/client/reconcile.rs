@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use netcore_runtime::interest::fields_sent_to_client;
 use netcore_runtime::schema::FieldMask;
-use netcore_runtime::world::{PredictionAccess, PredictionView, StateKind, World};
+use netcore_runtime::world::{ObjectHandle, PredictionAccess, PredictionView, StateKind, World};
 
 use super::ClientSide;
 use super::copies::{Confirmed, Verdict};
+use super::history::History;
 use super::mistakes::find_mistake;
 use crate::movement::prediction::Rules;
 use crate::movement::prediction::members::{Driver, Member, Side};
@@ -142,7 +143,10 @@ impl ClientSide {
             return PredictionAccess::of(world).set_withheld(member.actor, true);
         }
 
-        update_references(world, member, tick, words);
+        for object in &mut member.objects {
+            let present = &object.server_state;
+            update_references(world, object.handle, &mut object.history, tick, present, words);
+        }
         let mistake = if is_starting { None } else { find_mistake(world, member, tick) };
         let is_new =
             is_starting || tick > newest || member.objects.iter().any(|it| it.history.is_empty());
@@ -203,28 +207,23 @@ fn read_server_state(
 }
 
 /// Writes a kept state anew, so that it has the server's id for each spawn that has been confirmed since.
-fn update_references(
+/// The object's fields have the state `present` before and after.
+pub(super) fn update_references(
     world: &mut World,
-    member: &mut Member,
+    handle: ObjectHandle,
+    history: &mut History,
     tick: TickNumber,
+    present: &[u64],
     words: &mut Vec<u64>,
 ) {
-    for object in &mut member.objects {
-        let handle = object.handle;
-        let kept = object.history.at(tick);
-        let may_be_outdated =
-            PredictionView::of(world).predicts_references(handle) && object.history.covers(tick);
-        if may_be_outdated && !kept.starts_with(&object.server_state) {
-            PredictionAccess::of(world).load(handle, StateKind::Predicted, kept, FieldMask::ALL);
-            words.clear();
-            PredictionView::of(world).save(handle, StateKind::Predicted, words);
-            object.history.set(tick, words);
-            PredictionAccess::of(world).load(
-                handle,
-                StateKind::Predicted,
-                &object.server_state,
-                FieldMask::ALL,
-            );
-        }
+    let kept = history.at(tick);
+    let may_be_outdated =
+        PredictionView::of(world).predicts_references(handle) && history.covers(tick);
+    if may_be_outdated && !kept.starts_with(present) {
+        PredictionAccess::of(world).load(handle, StateKind::Predicted, kept, FieldMask::ALL);
+        words.clear();
+        PredictionView::of(world).save(handle, StateKind::Predicted, words);
+        history.set(tick, words);
+        PredictionAccess::of(world).load(handle, StateKind::Predicted, present, FieldMask::ALL);
     }
 }

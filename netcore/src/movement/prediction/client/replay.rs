@@ -12,6 +12,7 @@ use netcore_runtime::world::{PredictionAccess, PredictionView, StateKind, World}
 use super::copies::{Confirmed, Verdict};
 use super::drawing::date_replayed_jumps;
 use super::effects::EffectLog;
+use super::reconcile::update_references;
 use crate::movement::prediction::members::{Member, Side};
 use crate::movement::prediction::simulation::{Pass, Simulation, TickRules, TickRun};
 use crate::movement::prediction::time::{TickLength, TickNumber};
@@ -291,6 +292,10 @@ fn keep_state(
     for object in &mut member.objects {
         words.clear();
         rules.round_and_save(world, member.pawn.as_deref(), object.handle, words);
+        if run.pass == Pass::Check {
+            let history = &mut object.history;
+            update_references(world, object.handle, history, run.number, words, &mut Vec::new());
+        }
         let is_compared =
             run.pass == Pass::Check || (run.pass == Pass::Replay && run.number == newest);
         if is_compared
