@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use netcore::prelude::*;
 use netcore::sim::{Link, Sim};
+use netcore::snapshot::Snapshot;
 use netcore_tests::village::{get, inspector, while_running};
 
 use crate::tape::{Taping, dump, play};
@@ -102,6 +103,48 @@ fn their_multicasts_are_recorded_and_played() {
     for name in ["Ringing::ring", "rope.creak", "Tower<u32>"] {
         assert!(json.contains(name), "{name} is not in {json}");
     }
+}
+
+#[test]
+fn restored_actors_answer_them_and_a_replay_has_that_also_after_a_seek() {
+    let mut yesterday = Sim::dedicated(game(), 1);
+    let saved = ring_the_bells(&mut yesterday);
+    let save = yesterday.server().snapshot_world().unwrap().to_bytes();
+
+    let mut sim = Sim::dedicated(game(), 2);
+    let taping = Taping::start(sim.server());
+    let client = sim.connect(Link::perfect().loss(0.1));
+    let restored = sim.server().restore(&Snapshot::from_bytes(&save).unwrap()).unwrap();
+    let large = restored.get(saved).unwrap();
+    sim.settle();
+    let before_the_call = sim.now();
+    sim.run_for(Duration::from_secs(1));
+    let small = sim.client(client).get(large).unwrap().neighbour;
+    let mut reply = sim.client(client).rpc(small).pull(5);
+    sim.settle();
+    assert_eq!(reply.try_take(), Some(Ok(6)));
+
+    let mut playback = play(game(), &taping.finish());
+    while playback.step().unwrap() {}
+    playback.seek(before_the_call).unwrap();
+    assert_eq!(playback.world().get(large).unwrap().neighbour, small);
+    assert_eq!(playback.world().implementors::<dyn Ringing>().len(), 2);
+    while playback.step().unwrap() {}
+    assert_eq!(playback.world().resource::<Heard>().unwrap().0, ["ring 5", "ring 5"]);
+}
+
+#[test]
+fn a_request_in_a_paused_playback_ends() {
+    let mut sim = Sim::dedicated(game(), 1);
+    let taping = Taping::start(sim.server());
+    let large = ring_the_bells(&mut sim);
+    let mut playback = play(game(), &taping.finish());
+    playback.seek(Duration::MAX).unwrap();
+    playback.set_paused(true);
+
+    let mut reply = playback.world().rpc_as::<dyn Ringing>(large).pull(1);
+    playback.tick(Sim::FRAME).unwrap();
+    assert_eq!(reply.try_take(), Some(Err(CallError::Disconnected)));
 }
 
 #[test]

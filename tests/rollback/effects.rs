@@ -140,3 +140,16 @@ fn a_jump_in_a_tick_is_never_drawn_on_its_way() {
         }
     }
 }
+
+#[test]
+#[should_panic = "has the name and the fields of another"]
+fn two_effects_that_look_alike_are_refused() {
+    #[derive(NetValue)]
+    struct Bang;
+
+    impl netcore::Effect for Bang {
+        fn run(&self, _: &mut World, _: NetId) {}
+    }
+
+    _ = crate::pitch::game().effect::<Bang>();
+}

@@ -9,6 +9,7 @@ mod limits;
 mod pitch;
 mod platforms;
 mod reasons;
+mod replays;
 mod sides;
 mod spawns;
 mod together;

@@ -162,7 +162,7 @@ impl ReplayClient {
         let Self { setup, world, map_state, replicator, marks } = self;
         // A call that the game's types refuse is left out of a replay.
         _ = map_state.update(setup, world, Some(replicator), dt);
-        world.outbox_mut().clear();
+        world.discard_calls();
         world.report_local_writes(marks);
     }
 }

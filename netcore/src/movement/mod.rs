@@ -32,6 +32,8 @@ pub(crate) use prediction::ReplayEveryTick;
 pub use prediction::{
     Driven, Effect, Predict, Prediction, Rollback, Step, Stepped, Tick, TickRefs, TickRefsIter,
 };
+#[cfg(feature = "replay")]
+pub(crate) use prediction::{effect_named_in, finish_unshown_effects};
 pub use rewind::LagCompensation;
 pub use rigid::Movement;
 pub use view::{ShownClock, ViewTime};

@@ -80,6 +80,14 @@ impl World {
         self.fail_request(call, CallError::MapEnded);
     }
 
+    /// Empties the outbox of a world that has no server, such as a replay's.
+    pub(crate) fn discard_calls(&mut self) {
+        for call in &self.outbox.borrow().calls {
+            self.fail_request(call, CallError::Disconnected);
+        }
+        self.outbox_mut().clear();
+    }
+
     /// The reliable calls since the last send have no connection to leave by.
     pub(crate) fn warn_of_calls_behind_close(&self) {
         let why = "its connection ended before it left. Make it earlier, and end an instance with `close`";

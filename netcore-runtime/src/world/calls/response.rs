@@ -21,7 +21,7 @@ pub enum CallError {
     /// The machine that was to run the call does not have its target.
     #[error("the call did not run, as its target is destroyed, or is not on the machine to run it")]
     TargetGone,
-    /// The connection or the instance ended first.
+    /// The connection or the instance ended first, or the call was made in a replay.
     #[error("the connection ended before the reply came")]
     Disconnected,
     /// The map ended first.

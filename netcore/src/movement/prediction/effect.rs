@@ -19,6 +19,8 @@ use crate::movement::view::RenderTime;
 pub(super) const MAX_EFFECT_BYTES: usize = 256;
 /// The most effects that wait to be drawn. Beyond it, the oldest run early.
 const MAX_WAITING: usize = 1024;
+/// How an effect's line in a schema starts. Stored replays have it.
+const SUBJECT: &str = "the effect `";
 
 /// Something that a [`Tick`](super::Tick) causes, and that each machine shows once. List the type with
 /// [`Game::effect`](crate::Game::effect). A value is at most 256 bytes.
@@ -85,7 +87,7 @@ pub(super) enum EffectAction {
 #[derive(Clone)]
 pub(super) struct EffectType {
     pub(super) type_id: TypeId,
-    kind: EffectKind,
+    pub(super) kind: EffectKind,
     wire_type: WireType,
     apply: fn(&mut World, &DueEffect),
 }
@@ -107,8 +109,25 @@ impl EffectType {
 
     /// What both ends must agree on.
     pub(super) fn terms(&self) -> impl Iterator<Item = (String, String)> + use<> {
-        lines_of(format!("the effect `{}`", self.wire_type), "an effect".into(), &self.wire_type)
+        lines_of(format!("{SUBJECT}{}`", self.wire_type), "an effect".into(), &self.wire_type)
     }
+}
+
+/// The name of the effect that a line of a schema is about, if it is about one.
+#[cfg(feature = "replay")]
+pub(crate) fn effect_named_in(subject: &str) -> Option<&str> {
+    let (_, described) = subject.split_once(SUBJECT)?;
+    described.trim_end_matches('`').split(" {").next()
+}
+
+/// Ends the wait of the effects that are yet to be drawn, as a replay's time stops or jumps. They run
+/// only with `runs_them`.
+#[cfg(feature = "replay")]
+pub(crate) fn finish_unshown_effects(world: &mut World, runs_them: bool) {
+    world.with_resource(|world, simulation: &mut Simulation| match runs_them {
+        true => simulation.due_effects.run_until(world, &simulation.rules, f64::INFINITY),
+        false => simulation.due_effects = DueEffects::default(),
+    });
 }
 
 #[derive(Clone)]
@@ -142,6 +161,10 @@ impl DueEffects {
 
     pub(super) fn run(&mut self, world: &mut World, rules: &Rules) {
         let shown = RenderTime::of_frame(world).map_or(f64::INFINITY, |view| view.time);
+        self.run_until(world, rules, shown);
+    }
+
+    fn run_until(&mut self, world: &mut World, rules: &Rules, shown: f64) {
         let count =
             self.when_shown.iter().take_while(|(time, _)| time.as_secs_f64() <= shown).count();
         let shown = self.when_shown.drain(..count).map(|(_, effect)| effect);

@@ -42,6 +42,8 @@ mod time;
 pub use self::api::{Driven, Prediction};
 pub(crate) use self::client::ReplayEveryTick;
 pub use self::effect::Effect;
+#[cfg(feature = "replay")]
+pub(crate) use self::effect::{effect_named_in, finish_unshown_effects};
 pub use self::predict::{Predict, Step, Stepped};
 pub use self::refs::{TickRefs, TickRefsIter};
 pub use self::report::Rollback;

@@ -134,12 +134,21 @@ impl Game {
     }
 
     /// Lists a type that [`Tick::effect`] takes.
+    ///
+    /// # Panics
+    /// If another effect has the same name and the same fields.
     pub fn effect<E: Effect>(mut self) -> Self {
         let effect = EffectType::of::<E>();
         self.setup.terms.extend(effect.terms());
         self.with_prediction(|rules| {
-            if rules.effects.iter().all(|listed| listed.type_id != effect.type_id) {
-                rules.effects.push(effect);
+            match rules.effects.iter().find(|listed| listed.kind == effect.kind) {
+                None => rules.effects.push(effect),
+                Some(listed) => assert!(
+                    listed.type_id == effect.type_id,
+                    "the effect `{}` has the name and the fields of another, so no machine could tell \
+                     them apart. Rename one",
+                    std::any::type_name::<E>()
+                ),
             }
         })
     }

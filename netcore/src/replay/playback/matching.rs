@@ -7,6 +7,7 @@ use netcore_runtime::schema::RpcKind;
 use netcore_runtime::wire::WireType;
 
 use super::skipped::{Cause, SkipReport};
+use crate::movement::effect_named_in;
 use crate::replay::schema::{ExportedSchema, TypeLayout};
 use crate::stored::{Conversion, LiveType, StoredMember, StoredType, fits, has_new_layout, losses};
 
@@ -43,6 +44,20 @@ pub(super) fn match_types(
         None
     };
     recorded.types.iter().map(match_type).collect()
+}
+
+/// An effect is recorded as bytes, so it plays only in a game that has exactly its type.
+pub(super) fn report_changed_effects(
+    recorded: &ExportedSchema,
+    game: &GameOutline,
+    report: &mut SkipReport,
+) {
+    for (subject, signature) in &recorded.terms {
+        let Some(name) = effect_named_in(subject) else { continue };
+        if !game.terms.iter().any(|term| *term.0 == **subject && *term.1 == **signature) {
+            report.note(name.into(), Cause::EffectChanged);
+        }
+    }
 }
 
 fn match_members(

@@ -23,6 +23,7 @@ use self::world::PlaybackWorld;
 use super::{Replay, ReplayError};
 use crate::clock::{self, Clock};
 use crate::game::Game;
+use crate::movement::finish_unshown_effects;
 use crate::stored::SafeName;
 
 const MAX_SPEED: f64 = 1000.0;
@@ -65,7 +66,9 @@ impl Playback {
             return Err(ReplayError::OtherGame { recorded: recorded.game().into(), playing });
         }
         let mut report = SkipReport::default();
-        let matches = matching::match_types(&recorded, &setup.outline(), &mut report);
+        let outline = setup.outline();
+        let matches = matching::match_types(&recorded, &outline, &mut report);
+        matching::report_changed_effects(&recorded, &outline, &mut report);
         let replay_client = ReplayClient::new(setup);
         let played = PlaybackWorld {
             replay_client,
@@ -180,7 +183,7 @@ impl Playback {
         self.is_stuck = true;
         self.replay.seek(time)?;
         self.time = time.min(self.duration());
-        self.played.replay_client.finish_unshown(false);
+        self.finish_unshown(false);
         self.jump()?;
         self.is_stuck = false;
         Ok(())
@@ -194,7 +197,7 @@ impl Playback {
         self.update(self.time.saturating_sub(ticked));
         if self.is_at_end() {
             // Time stops here, so the last moments are never drawn.
-            self.played.replay_client.finish_unshown(true);
+            self.finish_unshown(true);
         }
         played
     }
@@ -227,7 +230,7 @@ impl Playback {
                 self.played.play(self.replay.changes());
                 continue;
             }
-            self.played.replay_client.finish_unshown(true);
+            self.finish_unshown(true);
             self.jump()?;
             *ticked = self.time;
             if self.is_loading {
@@ -271,6 +274,12 @@ impl Playback {
         self.update(Duration::ZERO);
         clock::end_jump(self.world());
         Ok(())
+    }
+
+    /// Ends the wait of all that is yet to be drawn. Calls and effects run only with `runs_calls`.
+    fn finish_unshown(&mut self, runs_calls: bool) {
+        self.played.replay_client.finish_unshown(runs_calls);
+        finish_unshown_effects(self.world(), runs_calls);
     }
 
     fn update(&mut self, dt: Duration) {

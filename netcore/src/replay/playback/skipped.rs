@@ -19,6 +19,7 @@ pub(super) enum Cause {
     Added,
     VariantGone,
     NoMulticast,
+    EffectChanged,
     Clamped,
     Refused,
     MapGone,
@@ -37,7 +38,7 @@ impl From<Loss> for Cause {
 }
 
 impl Skipped {
-    /// The name of the type, map or level, or a path such as `Hero::health` or `Hero::gear.armour`.
+    /// The name of the type, effect, map or level, or a path such as `Hero::health` or `Hero::gear.armour`.
     pub fn subject(&self) -> &str {
         &self.subject
     }
@@ -53,6 +54,7 @@ impl fmt::Display for Skipped {
             Cause::Added => "is not in the replay, and is played as zero or empty",
             Cause::VariantGone => "is no longer a variant, and values that hold it are left out",
             Cause::NoMulticast => "is no longer a multicast of the game, and is not called",
+            Cause::EffectChanged => "is an effect that has changed or is gone, and does not run",
             Cause::Clamped => "had values outside its range of today, which are clamped",
             Cause::Refused => "had values that its type of today cannot hold, which are left out",
             Cause::MapGone => {

@@ -40,7 +40,7 @@ pub struct ExportedSchema {
     protocol: u32,
     pub(super) types: Vec<TypeLayout>,
     /// What a client and a server compare: each subject with its signature.
-    terms: Vec<(SafeName, SafeName)>,
+    pub(super) terms: Vec<(SafeName, SafeName)>,
     /// A `BuildOutline` in the form that it has in `protocol`. An early release wrote none.
     wire: Option<serde_json::Value>,
 }
