@@ -20,7 +20,7 @@
 
 // `network` has the settings, and starts the task of a `host` or a `guest` on the `thread`.
 // Each has an `endpoint` of its own, with `in_flight_limit` for congestion control, and serves
-// a `link` for each connection. `guest_address` asks a relay where a guest comes from.
+// a `link` for each guest. `guest_address` asks a relay where a guest comes from.
 mod endpoint;
 mod error;
 mod guest;

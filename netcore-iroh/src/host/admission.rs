@@ -16,8 +16,9 @@ use netcore::transport::__threaded::{
 };
 use tokio::task::JoinSet;
 
+use super::standbys::Standbys;
 use crate::guest_address::{AddressClient, GuestAddress};
-use crate::link;
+use crate::link::{self, Connections};
 
 /// Strangers that wait for the relay's answer. Each has a key of its own, and `netcore-service`
 /// allows one address far fewer keys than this.
@@ -36,6 +37,7 @@ pub(super) struct Admission {
     asked_about: HashSet<EndpointId>,
     handshakes: Handshakes,
     signatures: FairRateLimiter,
+    standbys: Standbys,
     overflow: Arc<InboxOverflow>,
     /// The origin of the clock that the limits go by.
     started: Instant,
@@ -53,6 +55,7 @@ impl Admission {
             asked_about: HashSet::new(),
             handshakes: Handshakes::new(limits),
             signatures: signature_limiter(),
+            standbys: Standbys::default(),
             overflow,
             started: Instant::now(),
         }
@@ -63,6 +66,12 @@ impl Admission {
         let IncomingAddr::Relay { url, endpoint_id: key } = incoming.remote_addr() else {
             return incoming.ignore();
         };
+        if let Some(link) = self.standbys.link_that_expects(key) {
+            if let Err(unsent) = link.try_send(incoming) {
+                unsent.into_inner().ignore();
+            }
+            return;
+        }
         if self.asked_about.len() >= MAX_QUESTIONS || !self.asked_about.insert(key) {
             return incoming.ignore();
         }
@@ -112,7 +121,19 @@ impl Admission {
         }
         let Ok(handshake) = incoming.accept() else { return };
         let overflow = self.overflow.clone();
-        let accepting = async move { Some(link::open(handshake.await.ok()?, address, overflow)) };
+        let standbys = self.standbys.clone();
+        let accepting = async move {
+            let connections = Arc::new(Connections::new(handshake.await.ok()?).ok()?);
+            let (peer, link) = link::open(connections.clone(), address, overflow);
+            let with_standbys = async move {
+                tokio::select! {
+                    () = link => {}
+                    never = standbys.serve(&connections) => match never {},
+                }
+            };
+            let opened: OpenedLink = (peer, Box::pin(with_standbys));
+            Some(opened)
+        };
         self.handshakes.start(group, now, accepting);
     }
 }

@@ -1,6 +1,7 @@
 //! A host's task: it keeps the join URL at the present relay, admits guests, and serves their links.
 
 mod admission;
+mod standbys;
 
 use std::net::SocketAddr;
 use std::sync::mpsc;
@@ -17,7 +18,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 
 use self::admission::Admission;
-use crate::endpoint::{self, EndpointSettings};
+use crate::endpoint::{self, EndpointSettings, Purpose};
 use crate::guest_address::AddressClient;
 use crate::network::join_url;
 use crate::thread::{THREAD, count_guest};
@@ -38,11 +39,14 @@ pub(crate) fn listen(
     // The first relay stands in until the endpoint has chosen one.
     let (url, join_url) = watch::channel(join_url(key.public(), &iroh.relays[0])?);
     let relays = iroh.relays.iter().map(|url| endpoint::relay_config(iroh, url)).collect();
-    let settings = EndpointSettings { key, relays, bind, timeout: game.timeout(), is_host: true };
+    let timeout = game.timeout();
     let limits = connection_limits(game);
     let iroh = iroh.clone();
     let (report, outcome) = mpsc::channel();
     let task = async move |context: TaskContext| {
+        let resolver = endpoint::system_resolver();
+        let purpose = Purpose::Host;
+        let settings = EndpointSettings { key, relays, bind, timeout, purpose, resolver };
         let opened = endpoint::open(&iroh, settings).await.and_then(|endpoint| {
             let addresses = AddressClient::new(&endpoint);
             Ok((endpoint, addresses.map_err(|cause| IrohError::Socket(cause.to_string()))?))

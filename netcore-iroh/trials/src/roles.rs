@@ -134,6 +134,7 @@ fn guests(game: &Game, url: &str, count: usize) -> Result {
         }
         Ok(question.map(|question| match question {
             "pause" => std::mem::take(&mut pause).as_millis().to_string(),
+            "frames" => shown.unwrap_or(0).to_string(),
             "silence" => changed.elapsed().as_millis().to_string(),
             _ => state_of(&guests),
         }))

@@ -130,6 +130,15 @@ impl Evening<'_> {
         self.guest_at(&self.home, &self.code.to_lowercase())
     }
 
+    /// Waits until a guest has the state that the host has now.
+    fn catches_up(&mut self, guest: &mut Child) -> Result<Duration> {
+        let start = Instant::now();
+        let frame: u64 = self.host.ask_for("frames")?;
+        guest
+            .until("frames", seconds(1), |shown| shown.parse().is_ok_and(|it: u64| it >= frame))?;
+        Ok(start.elapsed())
+    }
+
     fn goes_direct(&mut self) -> Result<Child> {
         let mut guest = self.guest()?;
         println!("    Direct {:.2?} after the code was entered", reaches(&mut guest, DIRECT, 3)?);
@@ -141,9 +150,16 @@ impl Evening<'_> {
     fn loses_its_direct_path(&mut self) -> Result {
         let mut guest = self.goes_direct()?;
         self.home.block_udp()?;
-        reaches(&mut guest, RELAYED, 3)?;
-        self.host.until("path", seconds(3), |path| path == RELAYED)?;
-        plays(&mut guest, 3, 2000, "With its direct path cut")?;
+        reaches(&mut guest, RELAYED, 2)?;
+        self.home.allow_udp()?;
+        println!("    Direct again {:.2?} after a short cut", reaches(&mut guest, DIRECT, 2)?);
+        plays(&mut guest, 1, UNNOTICED, "Through that cut")?;
+
+        // This one lasts until iroh has given the path up.
+        self.home.block_udp()?;
+        reaches(&mut guest, RELAYED, 2)?;
+        self.host.until("path", seconds(2), |path| path == RELAYED)?;
+        plays(&mut guest, 15, UNNOTICED, "With its direct path cut")?;
         self.home.allow_udp()?;
         println!("    Direct again after {:.2?}", reaches(&mut guest, DIRECT, 90)?);
         plays(&mut guest, 3, UNNOTICED, "Through that move")
@@ -161,8 +177,15 @@ impl Evening<'_> {
         let mut guest = self.guest()?;
         println!("    In by the relay after {:.2?}", reaches(&mut guest, RELAYED, 5)?);
         plays(&mut guest, 8, UNNOTICED, "The guest")?;
-        self.home.cut_for(seconds(2))?;
-        println!("    After a cut of 2 s, it resumed in {:.2?}", resumes(&mut guest, 10)?);
+        // The second cut meets the standby connection of the first, and the third meets none.
+        for rest in [2, 10, 0] {
+            self.home.cut_for(seconds(2))?;
+            println!(
+                "    After a cut of 2 s, it was current in {:.2?}",
+                self.catches_up(&mut guest)?
+            );
+            sleep(seconds(rest));
+        }
 
         let role = ["host", &format!("{SERVICE_IP}:7777")];
         let mut dedicated = Child::start(self.stage, self.internet.namespace(), &role)?;
@@ -195,12 +218,11 @@ impl Evening<'_> {
         let death = Instant::now();
         reaches(&mut relayed, "TimedOut", 30)?;
         println!("    With no relay, the relayed guest timed out after {:.2?}", death.elapsed());
-        // Within 40 s of its death, iroh gives up the path through the relay. Until then it would
-        // give up a silent direct path for that one.
-        plays(&mut direct, 30, UNNOTICED, "The direct guest, through all that")?;
+        plays(&mut direct, 3, UNNOTICED, "The direct guest, through all that")?;
         self.home.cut_for(seconds(2))?;
         println!("    After a cut of 2 s, it resumed in {:.2?}", resumes(&mut direct, 10)?);
-        Ok(())
+        direct.ask("pause")?;
+        plays(&mut direct, 30, UNNOTICED, "Still without a relay")
     }
 
     fn bans_one_home(&mut self) -> Result {

@@ -58,11 +58,13 @@ pub mod __threaded {
     pub use crate::transport::threaded::handshakes::{
         HandshakeRoom, Handshakes, signature_limiter,
     };
+    pub use crate::transport::threaded::in_flight::PacketsInFlight;
     pub use crate::transport::threaded::network_thread::{LazyThread, StopRequest};
     pub use crate::transport::threaded::peer::{
         Arrival, InboxOverflow, LinkEnding, Mailbox, OpenedLink, ThreadedPeer,
     };
     pub use crate::transport::threaded::rate_limit::FairRateLimiter;
+    pub use crate::transport::threaded::tcp::connect_soonest;
     pub use crate::transport::threaded::{ListenAddress, TaskContext, ThreadedTransport};
 
     /// The limits on connections that a game has set.

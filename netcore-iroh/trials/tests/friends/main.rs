@@ -3,4 +3,5 @@
 mod party;
 mod playing;
 mod service;
+mod stalls;
 mod strangers;

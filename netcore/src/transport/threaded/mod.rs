@@ -7,18 +7,21 @@
 //! - `network_thread`: the thread that all transports share.
 //! - `peer` and `batch`: one connection, and its queues.
 //! - `handshakes`, `slots` and `rate_limit`: what bounds a server's strangers and connections.
-//! - `resolve`: looks up a server's name.
+//! - `in_flight`: what stands in for QUIC's congestion control.
+//! - `resolve` and `tcp`: look up a server's name, and reach it over TCP.
 
 // What is `pub` here is only for `transport::__threaded`, and never shown to a game.
 #![allow(missing_debug_implementations, missing_docs)]
 
 mod batch;
 pub(crate) mod handshakes;
+pub(crate) mod in_flight;
 pub(crate) mod network_thread;
 pub(crate) mod peer;
 pub(crate) mod rate_limit;
 pub(crate) mod resolve;
 pub(crate) mod slots;
+pub(crate) mod tcp;
 
 use std::collections::BTreeMap;
 use std::io;

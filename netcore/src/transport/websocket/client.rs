@@ -9,8 +9,7 @@ use futures_util::StreamExt;
 use netcore_runtime::url::Url;
 use rustls::pki_types::ServerName;
 use tokio::net::TcpStream;
-use tokio::task::JoinSet;
-use tokio::time::{MissedTickBehavior, interval, sleep, timeout as within};
+use tokio::time::{sleep, timeout as within};
 use tokio_rustls::TlsConnector;
 use tokio_tungstenite::client_async_with_config;
 use tokio_tungstenite::tungstenite::Message;
@@ -25,16 +24,14 @@ use crate::transport::quic::tls::verifier::{SERVER_NAME, WRONG_KEY};
 use crate::transport::threaded::TaskContext;
 use crate::transport::threaded::handshakes::HANDSHAKE_LIMIT;
 use crate::transport::threaded::resolve::addresses_of;
+use crate::transport::threaded::tcp::{TRY_LIMIT, connect_soonest};
 use crate::transport::{TransportError, unreachable};
 
 /// How many of a name's addresses are tried.
 const MAX_ADDRESSES: usize = 16;
-/// The time between two tries to reach a server, and to reach it again. TCP itself would wait a
-/// second before it repeats a lost first packet.
+/// The time between two tries to reach a server, and to reach it again.
 const FIRST_TRIES_EVERY: Duration = Duration::from_millis(250);
 const LATER_TRIES_EVERY: Duration = Duration::from_millis(100);
-/// How long one of those tries lasts.
-const TRY_LIMIT: Duration = Duration::from_secs(2);
 /// The pause after a handshake that the server has cut short, as a busy one does.
 const BUSY_PAUSE: Duration = Duration::from_millis(500);
 
@@ -84,7 +81,7 @@ impl Dialer {
         let mut last_cause = String::from("no answer came in time");
         let tries = async {
             loop {
-                let connected = connect(&addresses, FIRST_TRIES_EVERY).await;
+                let connected = connect_soonest(&addresses, FIRST_TRIES_EVERY).await;
                 let (stream, address) = connected.map_err(|error| failure(&error.to_string()))?;
                 match self.handshake(stream, None).await {
                     Ok((socket, ticket)) => return Ok((socket, address, ticket)),
@@ -137,36 +134,6 @@ fn is_wrong_key(error: &io::Error) -> bool {
     inner == Some(&WRONG_KEY.into())
 }
 
-/// Starts a try at the next address in each `period`, and returns the first that connects. It fails
-/// once every address has refused.
-async fn connect(
-    addresses: &[SocketAddr],
-    period: Duration,
-) -> io::Result<(TcpStream, SocketAddr)> {
-    let mut left = addresses.to_vec();
-    let mut failure = io::Error::other("the name has no address");
-    let mut tries = JoinSet::new();
-    let mut ticks = interval(period);
-    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    while let Some(&address) = left.first() {
-        tokio::select! {
-            _ = ticks.tick() => {
-                left.rotate_left(1);
-                tries.spawn(async move { (address, within(TRY_LIMIT, TcpStream::connect(address)).await) });
-            }
-            Some(Ok((address, outcome))) = tries.join_next() => match outcome {
-                Ok(Ok(stream)) => return Ok((stream, address)),
-                Ok(Err(error)) => {
-                    left.retain(|&other| other != address);
-                    failure = error;
-                }
-                Err(_timed_out) => {}
-            },
-        }
-    }
-    Err(failure)
-}
-
 struct ClientEnd {
     dialer: Dialer,
     address: SocketAddr,
@@ -196,7 +163,7 @@ impl LinkEnd for ClientEnd {
         loop {
             until_stalled_is(true).await;
             let connected = tokio::select! {
-                connected = connect(&addresses, LATER_TRIES_EVERY) => connected,
+                connected = connect_soonest(&addresses, LATER_TRIES_EVERY) => connected,
                 () = until_recovered() => continue,
             };
             let stream = match connected {

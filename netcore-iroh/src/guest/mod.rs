@@ -1,6 +1,9 @@
 //! Reaches a host through its relay. iroh checks the host's key in the handshake, and looks for a
 //! direct path afterwards.
 
+mod standby;
+
+use std::sync::Arc;
 use std::time::Duration;
 
 use iroh::endpoint::{ConnectError, ConnectingError, Connection};
@@ -8,10 +11,11 @@ use iroh::{Endpoint, EndpointAddr, EndpointId, RelayUrl, SecretKey, Watcher};
 use netcore::transport::__threaded::{TaskContext, ThreadedTransport};
 use netcore::transport::{StartError, TransportError};
 
+use self::standby::StandbyDialer;
 use crate::Iroh;
-use crate::endpoint::{self, ALPN, EndpointSettings};
+use crate::endpoint::{self, ALPN, EndpointSettings, Purpose};
 use crate::guest_address::protocol::consent_to;
-use crate::link::{self, to_transport_error};
+use crate::link::{self, Connections, to_transport_error};
 use crate::thread::THREAD;
 
 /// The longest wait for the relay and then the host.
@@ -24,24 +28,38 @@ pub(crate) struct Target {
     pub(crate) relay: RelayUrl,
 }
 
+impl Target {
+    fn address(&self) -> EndpointAddr {
+        EndpointAddr::new(self.host).with_relay_url(self.relay.clone())
+    }
+}
+
 pub(crate) fn connect(
     iroh: &Iroh,
     key: SecretKey,
     target: Target,
     timeout: Duration,
 ) -> Result<ThreadedTransport, StartError> {
-    let relay =
-        endpoint::relay_config(iroh, &target.relay).with_auth_token(consent_to(target.host));
-    let settings =
-        EndpointSettings { key, relays: vec![relay], bind: None, timeout, is_host: false };
     let iroh = iroh.clone();
-    ThreadedTransport::start_on(&THREAD, None, |context| Ok(run(iroh, settings, target, context)))
+    ThreadedTransport::start_on(&THREAD, None, |context| {
+        Ok(run(iroh, key, target, timeout, context))
+    })
 }
 
 /// Connects, reports the outcome to the game, and then serves the link.
-async fn run(iroh: Iroh, settings: EndpointSettings, target: Target, context: TaskContext) {
+async fn run(iroh: Iroh, key: SecretKey, target: Target, timeout: Duration, context: TaskContext) {
     let TaskContext { arrive, overflow, stop, .. } = context;
-    let patience = settings.timeout.min(CONNECT_LIMIT);
+    let patience = timeout.min(CONNECT_LIMIT);
+    let resolver = endpoint::system_resolver();
+    let relay = endpoint::relay_config(&iroh, &target.relay);
+    let settings = EndpointSettings {
+        key,
+        relays: vec![relay.with_auth_token(consent_to(target.host))],
+        bind: None,
+        timeout,
+        purpose: Purpose::Guest,
+        resolver: resolver.clone(),
+    };
     let endpoint = match endpoint::open(&iroh, settings).await {
         Ok(endpoint) => endpoint,
         Err(error) => return drop(arrive.try_send(Err(TransportError::Other(error.to_string())))),
@@ -50,17 +68,22 @@ async fn run(iroh: Iroh, settings: EndpointSettings, target: Target, context: Ta
         outcome = reach(&endpoint, &target, patience) => Some(outcome),
         _ = stop => None,
     };
-    match outcome {
-        Some(Ok(connection)) => {
-            let (peer, link) = link::open(connection, None, overflow);
+    let mut dialer = StandbyDialer::new(iroh, target, timeout, resolver);
+    match outcome.map(|reached| reached.and_then(Connections::new)) {
+        Some(Ok(connections)) => {
+            let connections = Arc::new(connections);
+            let (peer, link) = link::open(connections.clone(), None, overflow);
             // Sending fails only if the game is gone. That drops the peer, which closes the link.
             drop(arrive.try_send(Ok(peer)));
-            link.await;
+            tokio::select! {
+                () = link => {}
+                never = dialer.serve(&connections) => match never {},
+            }
         }
         Some(Err(error)) => drop(arrive.try_send(Err(error))),
         None => {}
     }
-    endpoint::close(endpoint, CLOSE_LIMIT).await;
+    tokio::join!(endpoint::close(endpoint, CLOSE_LIMIT), dialer.close_endpoint(CLOSE_LIMIT));
 }
 
 async fn reach(
@@ -68,8 +91,8 @@ async fn reach(
     target: &Target,
     patience: Duration,
 ) -> Result<Connection, TransportError> {
-    let address = EndpointAddr::new(target.host).with_relay_url(target.relay.clone());
-    let error = match tokio::time::timeout(patience, endpoint.connect(address, ALPN)).await {
+    let error = match tokio::time::timeout(patience, endpoint.connect(target.address(), ALPN)).await
+    {
         Ok(Ok(connection)) => return Ok(connection),
         Ok(Err(
             ConnectError::Connection { source, .. }

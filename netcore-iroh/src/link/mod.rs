@@ -1,7 +1,10 @@
-//! An open connection. It moves datagrams between iroh and the mailbox that the game's thread has.
+//! An open link. It moves datagrams between iroh and the mailbox that the game's thread has.
 //!
 //! A datagram is a QUIC datagram, and a farewell is the reason of the QUIC close. An empty datagram
 //! only keeps the path alive.
+
+mod connections;
+mod watched;
 
 use std::convert::Infallible;
 use std::net::IpAddr;
@@ -9,15 +12,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use iroh::endpoint::{Connection, ConnectionError, SendDatagramError, TransportErrorCode, VarInt};
+use iroh::endpoint::{Connection, ConnectionError, SendDatagramError, TransportErrorCode};
 use netcore::prelude::Limit;
 use netcore::transport::__threaded::{
     InboxOverflow, LinkEnding, Mailbox, OpenedLink, ThreadedPeer,
 };
-use netcore::transport::{MAX_FAREWELL_LEN, NetworkPath, PeerIdentity, TransportError};
+use netcore::transport::{MAX_FAREWELL_LEN, PeerIdentity, TransportError};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep};
 
+pub(crate) use self::connections::Connections;
+use self::connections::FAREWELL_ON_STANDBY;
+pub(crate) use self::watched::Health;
 use crate::Iroh;
 
 /// How often the path is looked at, and a link that has sent nothing sends an empty datagram. QUIC's
@@ -27,28 +33,33 @@ const CHECK_EVERY: Duration = Duration::from_millis(250);
 const DRAIN_LIMIT: Duration = Duration::from_secs(1);
 
 struct Link {
-    connection: Connection,
+    connections: Arc<Connections>,
     mailbox: Arc<Mailbox>,
-    /// The free space of the connection's send buffer when it holds nothing.
+    /// The free space of the main connection's send buffer when it holds nothing.
     idle_space: usize,
 }
 
 /// `address` is the peer's own, if that is known.
 pub(crate) fn open(
-    connection: Connection,
+    connections: Arc<Connections>,
     address: Option<IpAddr>,
     overflow: Arc<InboxOverflow>,
 ) -> OpenedLink {
     let mailbox = Arc::new(Mailbox::new(overflow));
     let (sender, farewell) = oneshot::channel();
     let address = address.map(|ip| (ip, 0).into());
-    let mut peer = ThreadedPeer::new(address, path_of(&connection), mailbox.clone(), sender);
-    peer.identity = Some(PeerIdentity::new(format!("{}:{}", Iroh::NAME, connection.remote_id())));
-    let idle_space = connection.datagram_send_buffer_space();
-    (peer, Box::pin(Link { connection, mailbox, idle_space }.run(farewell)))
+    let mut peer = ThreadedPeer::new(address, connections.path(), mailbox.clone(), sender);
+    let main = &connections.main.connection;
+    peer.identity = Some(PeerIdentity::new(format!("{}:{}", Iroh::NAME, main.remote_id())));
+    let idle_space = main.datagram_send_buffer_space();
+    (peer, Box::pin(Link { connections, mailbox, idle_space }.run(farewell)))
 }
 
 impl Link {
+    fn main(&self) -> &Connection {
+        &self.connections.main.connection
+    }
+
     async fn run(self, farewell: oneshot::Receiver<Vec<u8>>) {
         let closing = async {
             let farewell = farewell.await.unwrap_or_default();
@@ -60,25 +71,35 @@ impl Link {
             farewell
         };
         tokio::select! {
-            ending = self.read() => self.mailbox.end(ending),
+            error = self.read(self.main()) => self.mailbox.end(to_ending(error)),
+            ending = self.read_standbys() => self.mailbox.end(ending),
             Err(error) = self.write() => self.mailbox.end(LinkEnding::Failed(error)),
-            farewell = closing => self.connection.close(VarInt::from_u32(0), &farewell),
+            farewell = closing => self.connections.close(&farewell),
             never = self.watch_path() => match never {},
         }
     }
 
-    async fn read(&self) -> LinkEnding {
+    async fn read(&self, connection: &Connection) -> ConnectionError {
         loop {
             // Every buffered datagram comes before the error.
-            match self.connection.read_datagram().await {
+            match connection.read_datagram().await {
                 Ok(datagram) if datagram.is_empty() => {}
                 Ok(datagram) => self.mailbox.deliver(&datagram),
-                Err(ConnectionError::ApplicationClosed(mut close)) => {
-                    close.reason.truncate(MAX_FAREWELL_LEN);
-                    return LinkEnding::Closed(close.reason);
-                }
-                Err(error) => return LinkEnding::Failed(to_transport_error(error)),
+                Err(error) => return error,
             }
+        }
+    }
+
+    /// Standbys come and go. Only one that brings a farewell ends the link.
+    async fn read_standbys(&self) -> LinkEnding {
+        loop {
+            let standby = self.connections.next_standby().await;
+            let error = self.read(&standby.connection).await;
+            if matches!(&error, ConnectionError::ApplicationClosed(close) if close.error_code == FAREWELL_ON_STANDBY)
+            {
+                return to_ending(error);
+            }
+            self.connections.forget_standby(&standby);
         }
     }
 
@@ -86,8 +107,17 @@ impl Link {
         let mut datagrams = Vec::new();
         loop {
             self.mailbox.take_outbox(&mut datagrams).await;
+            let standby = self.connections.before_sending();
             for datagram in datagrams.drain(..) {
-                match self.connection.send_datagram_wait(datagram).await {
+                let sent = match &standby {
+                    None => self.main().send_datagram_wait(datagram).await,
+                    // Neither may hold up the other, so a full buffer drops its oldest datagram.
+                    Some(standby) => {
+                        _ = standby.connection.send_datagram(datagram.clone());
+                        self.main().send_datagram(datagram)
+                    }
+                };
+                match sent {
                     // `read` reports a lost connection, once it has delivered the rest.
                     Ok(()) | Err(SendDatagramError::ConnectionLost(_)) => self.mailbox.count_sent(),
                     Err(error) => return Err(TransportError::Other(error.to_string())),
@@ -102,10 +132,11 @@ impl Link {
         let mut sent_before = 0;
         loop {
             checks.tick().await;
-            self.mailbox.set_path(path_of(&self.connection));
-            let sent = self.connection.stats().frame_tx.datagram;
+            self.mailbox.set_path(self.connections.path());
+            let sent = self.main().stats().frame_tx.datagram;
             if sent == sent_before && self.is_drained() {
-                _ = self.connection.send_datagram(Bytes::new());
+                self.connections.main.before_sending();
+                _ = self.main().send_datagram(Bytes::new());
                 sent_before = sent + 1;
             } else {
                 sent_before = sent;
@@ -115,18 +146,21 @@ impl Link {
 
     fn is_drained(&self) -> bool {
         // Until the host confirms the handshake, QUIC strips the farewell from a guest's close.
-        let is_confirmed = self.connection.side().is_server()
-            || self.connection.stats().frame_rx.handshake_done > 0;
+        let is_confirmed =
+            self.main().side().is_server() || self.main().stats().frame_rx.handshake_done > 0;
         is_confirmed
             && self.mailbox.unsent() == 0
-            && self.connection.datagram_send_buffer_space() == self.idle_space
+            && self.main().datagram_send_buffer_space() == self.idle_space
     }
 }
 
-fn path_of(connection: &Connection) -> NetworkPath {
-    match connection.paths().iter().any(|path| path.is_selected() && path.is_ip()) {
-        true => NetworkPath::direct(Iroh::NAME),
-        false => NetworkPath::relayed(Iroh::NAME),
+fn to_ending(error: ConnectionError) -> LinkEnding {
+    match error {
+        ConnectionError::ApplicationClosed(mut close) => {
+            close.reason.truncate(MAX_FAREWELL_LEN);
+            LinkEnding::Closed(close.reason)
+        }
+        error => LinkEnding::Failed(to_transport_error(error)),
     }
 }
 
