@@ -110,9 +110,15 @@ async fn reach(
 /// Says whether it is the relay or the host that does not answer.
 fn silence(endpoint: &Endpoint, target: &Target) -> TransportError {
     let has_relay = endpoint.home_relay_status().get().iter().any(|relay| relay.is_connected());
-    let cause = match has_relay {
-        true => "the relay answers, but the host is not there, so it has closed or restarted",
-        false => "the relay does not answer, is full, or has a certificate that is not trusted",
-    };
-    TransportError::Unreachable { address: target.relay.to_string(), cause: cause.into() }
+    let relay = &target.relay;
+    TransportError::HostUnreachable(match has_relay {
+        true => format!(
+            "the relay at {relay} answers, but the host is not there, so it has closed or \
+             restarted; ask for a new code or URL"
+        ),
+        false => format!(
+            "the relay at {relay} does not answer, is full, or has a certificate that is not \
+             trusted; check the network, and try again later"
+        ),
+    })
 }

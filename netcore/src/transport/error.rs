@@ -30,6 +30,10 @@ pub enum TransportError {
         /// What came of trying.
         cause: String,
     },
+    /// As `Unreachable`, on a network where a player has no address or port to check. The text says
+    /// why, and what to do.
+    #[error("cannot reach the host: {0}")]
+    HostUnreachable(String),
     /// The server answered, but takes no more connections.
     #[error("the server takes no more connections; try again later")]
     Refused,
@@ -178,7 +182,9 @@ pub(crate) fn reason_for(error: TransportError) -> DisconnectReason {
     match error {
         TransportError::WrongKey => DisconnectReason::WrongKey,
         TransportError::TimedOut => DisconnectReason::TimedOut,
-        TransportError::Unreachable { .. } => DisconnectReason::Unreachable(error.to_string()),
+        TransportError::Unreachable { .. } | TransportError::HostUnreachable(_) => {
+            DisconnectReason::Unreachable(error.to_string())
+        }
         TransportError::Refused => DisconnectReason::Transport(error.to_string()),
         TransportError::OverLimit(limit) => DisconnectReason::OverLimit(limit),
         TransportError::OriginRefused(_) => DisconnectReason::Refused(error.to_string()),

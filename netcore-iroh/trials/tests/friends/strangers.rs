@@ -101,6 +101,7 @@ fn a_guest_is_told_whether_the_host_or_the_relay_is_missing() {
     let other_key = SecretKey::from_bytes(&[9; 32]).public();
     let cause = cause_of(party.join(hasty(&iroh), format!("netcore+iroh://{other_key}")));
     assert!(cause.contains("the host is not there"), "{cause}");
+    assert!(cause.ends_with("ask for a new code or URL"), "{cause}");
 
     let certificate = Certificate::new("127.0.0.1");
     let untrusted = RunningService::start(Certificate::config_in(certificate.folder()));
