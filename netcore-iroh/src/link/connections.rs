@@ -79,12 +79,18 @@ impl Connections {
         Some(standby)
     }
 
+    fn has_good_standby(&self) -> bool {
+        self.standby().is_some_and(|standby| standby.health() == Health::Good)
+    }
+
+    /// Whether all that is sent now would wait in TCP, behind what is not acknowledged.
+    pub(super) fn is_held_up(&self) -> bool {
+        !self.main.is_direct() && self.main.health() != Health::Good && !self.has_good_standby()
+    }
+
     pub(super) fn path(&self) -> NetworkPath {
-        let is_on_standby = || {
-            self.main.health() == Health::Stalled
-                && self.standby().is_some_and(|standby| standby.health() == Health::Good)
-        };
-        match self.main.is_direct() && !is_on_standby() {
+        let is_on_standby = self.has_good_standby() && self.main.health() == Health::Stalled;
+        match self.main.is_direct() && !is_on_standby {
             true => NetworkPath::direct(Iroh::NAME),
             false => NetworkPath::relayed(Iroh::NAME),
         }

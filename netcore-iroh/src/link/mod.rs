@@ -29,6 +29,8 @@ use crate::Iroh;
 /// How often the path is looked at, and a link that has sent nothing sends an empty datagram. QUIC's
 /// own keep-alive would go over every path, and so cost the relay for players who do not use it.
 const CHECK_EVERY: Duration = Duration::from_millis(250);
+/// How often a link that is held up looks whether it can go on.
+const HELD_UP_CHECK_EVERY: Duration = Duration::from_millis(10);
 /// How long queued datagrams may hold up a close.
 const DRAIN_LIMIT: Duration = Duration::from_secs(1);
 
@@ -94,36 +96,54 @@ impl Link {
     async fn read_standbys(&self) -> LinkEnding {
         loop {
             let standby = self.connections.next_standby().await;
-            let error = self.read(&standby.connection).await;
-            if matches!(&error, ConnectionError::ApplicationClosed(close) if close.error_code == FAREWELL_ON_STANDBY)
-            {
-                return to_ending(error);
+            match self.read(&standby.connection).await {
+                ConnectionError::ApplicationClosed(close)
+                    if close.error_code == FAREWELL_ON_STANDBY =>
+                {
+                    return to_ending(ConnectionError::ApplicationClosed(close));
+                }
+                _ => self.connections.forget_standby(&standby),
             }
-            self.connections.forget_standby(&standby);
         }
     }
 
+    /// While TCP holds datagrams up, the game is given no room. So it gathers no backlog, and what
+    /// it sends afterwards is the newest state.
     async fn write(&self) -> Result<Infallible, TransportError> {
         let mut datagrams = Vec::new();
+        let mut was_held_up = false;
         loop {
-            self.mailbox.take_outbox(&mut datagrams).await;
-            let standby = self.connections.before_sending();
-            for datagram in datagrams.drain(..) {
-                let sent = match &standby {
-                    None => self.main().send_datagram_wait(datagram).await,
-                    // Neither may hold up the other, so a full buffer drops its oldest datagram.
-                    Some(standby) => {
-                        _ = standby.connection.send_datagram(datagram.clone());
-                        self.main().send_datagram(datagram)
-                    }
-                };
-                match sent {
-                    // `read` reports a lost connection, once it has delivered the rest.
-                    Ok(()) | Err(SendDatagramError::ConnectionLost(_)) => self.mailbox.count_sent(),
-                    Err(error) => return Err(TransportError::Other(error.to_string())),
-                }
+            tokio::select! {
+                () = self.mailbox.take_outbox(&mut datagrams) => self.send(&mut datagrams).await?,
+                () = sleep(HELD_UP_CHECK_EVERY), if was_held_up => {}
+            }
+            let is_held_up = self.connections.is_held_up();
+            if is_held_up != was_held_up {
+                tracing::trace!(is_held_up, "the room of a relayed link changes");
+                self.mailbox.set_window(if is_held_up { 0 } else { usize::MAX });
+                was_held_up = is_held_up;
             }
         }
+    }
+
+    async fn send(&self, datagrams: &mut Vec<Bytes>) -> Result<(), TransportError> {
+        let standby = self.connections.before_sending();
+        for datagram in datagrams.drain(..) {
+            let sent = match &standby {
+                None => self.main().send_datagram_wait(datagram).await,
+                // Neither may hold up the other, so a full buffer drops its oldest datagram.
+                Some(standby) => {
+                    _ = standby.connection.send_datagram(datagram.clone());
+                    self.main().send_datagram(datagram)
+                }
+            };
+            match sent {
+                // `read` reports a lost connection, once it has delivered the rest.
+                Ok(()) | Err(SendDatagramError::ConnectionLost(_)) => self.mailbox.count_sent(),
+                Err(error) => return Err(TransportError::Other(error.to_string())),
+            }
+        }
+        Ok(())
     }
 
     async fn watch_path(&self) -> Infallible {

@@ -177,8 +177,8 @@ impl Evening<'_> {
         let mut guest = self.guest()?;
         println!("    In by the relay after {:.2?}", reaches(&mut guest, RELAYED, 5)?);
         plays(&mut guest, 8, UNNOTICED, "The guest")?;
-        // The second cut meets the standby connection of the first, and the third meets none.
-        for rest in [2, 10, 0] {
+        // After a short rest the last standby connection is still open, and after a long one it is not.
+        for rest in [2, 10, 2, 10, 0] {
             self.home.cut_for(seconds(2))?;
             println!(
                 "    After a cut of 2 s, it was current in {:.2?}",

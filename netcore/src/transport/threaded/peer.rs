@@ -112,8 +112,7 @@ impl Mailbox {
         mem::swap(&mut self.queues().outbox, empty);
     }
 
-    #[cfg(feature = "websocket")]
-    pub(crate) fn set_window(&self, datagrams: usize) {
+    pub fn set_window(&self, datagrams: usize) {
         self.queues().window = Some(datagrams);
     }
 
