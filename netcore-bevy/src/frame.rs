@@ -25,6 +25,8 @@ pub(crate) fn store(world: &mut World) {
 }
 
 pub(crate) fn tick(world: &mut World) {
+    // No system may come between the two, as what the update loads would undo its writes.
+    store(world);
     let Some(mut running) = world.remove_non_send::<Running>() else { return };
     let dt = world.resource::<Time>().delta();
     let has_ticked;
@@ -42,7 +44,7 @@ pub(crate) fn tick(world: &mut World) {
         }
     });
     if has_ticked {
-        std::mem::take(&mut world.resource_mut::<AfterTicks>().0).apply(world);
+        AfterTicks::apply(world);
     }
 }
 

@@ -8,7 +8,7 @@ use netcore::{Change, EndPlay, GameInstance, Players};
 use crate::entities::NetEntities;
 use crate::messages::{Removed, see_off};
 use crate::outbox::Outbox;
-use crate::replicated::{Access, Columns, Lender, Pass, Replication};
+use crate::replicated::{Access, AfterTicks, Columns, Lender, Pass, Replication};
 use crate::status::{NetState, NetStatus};
 use crate::window::ChangeWindow;
 
@@ -87,6 +87,10 @@ pub trait Instances: sealed::Sealed {
 
 impl Instances for World {
     fn insert_instance(&mut self, instance: GameInstance) -> &mut Self {
+        if AfterTicks::is_needed(self) {
+            AfterTicks::queue(self, |world| _ = world.insert_instance(instance));
+            return self;
+        }
         // An observer of the removal may insert yet another.
         while self.contains_non_send::<Running>() {
             self.remove_instance();
@@ -98,6 +102,10 @@ impl Instances for World {
     }
 
     fn remove_instance(&mut self) -> &mut Self {
+        if AfterTicks::is_needed(self) {
+            AfterTicks::queue(self, |world| _ = world.remove_instance());
+            return self;
+        }
         let Some(Running { mut instance, .. }) = self.remove_non_send() else { return self };
         self.insert_resource(NetStatus::default());
         if let Some(mut state) = self.get_resource_mut::<NextState<NetState>>() {

@@ -60,6 +60,7 @@ mod replicated;
 mod rpc;
 pub mod sim;
 mod status;
+mod teleport;
 mod window;
 mod write_back;
 
@@ -79,8 +80,9 @@ pub use replicated::{
     Predicted, PriorityByDistance, Replicated, Simulate, Simulated, SimulatedTick,
     TranslationDecimals,
 };
-pub use rpc::{NetEvent, Rpc, SendRpc, Teleport};
+pub use rpc::{NetEvent, Rpc, SendRpc};
 pub use status::{NetState, NetStatus, is_client, is_connected, is_server};
+pub use teleport::Teleport;
 pub use write_back::WriteBack;
 
 #[cfg(doctest)]

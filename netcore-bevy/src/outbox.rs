@@ -22,6 +22,13 @@ impl Outbox {
         world.resource_mut().map(std::mem::take).unwrap_or_default()
     }
 
+    pub(crate) fn append(&mut self, mut later: Self) {
+        self.first.append(&mut later.first);
+        self.commands.append(&mut later.commands);
+        self.joined.append(&mut later.joined);
+        self.called.extend(later.called);
+    }
+
     pub(crate) fn into_commands(mut self) -> CommandQueue {
         self.first.append(&mut self.commands);
         self.first

@@ -81,7 +81,7 @@ impl Plugin for NetPlugin {
             .add_observer(note_displacement)
             .add_observer(mark_locally_owned)
             .add_systems(PreUpdate, frame::receive.in_set(Receive))
-            .add_systems(self.tick_schedule, (frame::store, frame::tick).chain().in_set(Tick))
+            .add_systems(self.tick_schedule, frame::tick.in_set(Tick))
             .add_systems(PostUpdate, frame::send.in_set(Send))
             .add_systems(Closing, frame::close_on_exit)
             .configure_sets(PostUpdate, Mirror.before(TransformSystems::Propagate));

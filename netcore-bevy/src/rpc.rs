@@ -4,14 +4,13 @@ use std::any::type_name;
 use std::ops::Deref;
 
 use bevy_ecs::prelude::*;
-use bevy_transform::components::Transform;
 use netcore::{Caller, Ctx, Game, NetId, Players, Replicate, RpcKind};
 
 use crate::entities::NetEntities;
 use crate::instance::Running;
 use crate::outbox::Outbox;
 use crate::replicated::copying::{Copying, Moment};
-use crate::replicated::{AfterTicks, Broadcaster, CallTarget, OutsideTicks, Pass, SimulatedTick};
+use crate::replicated::{AfterTicks, Broadcaster, CallTarget, Pass, SimulatedTick};
 
 /// A type that is sent as an RPC. [Derive](macro@crate::NetEvent) it: its items are for generated code,
 /// and may change in any release.
@@ -105,27 +104,10 @@ impl SendRpc for EntityCommands<'_> {
     }
 }
 
-/// The method of `EntityCommands` that moves a [`Replicated`](crate::Replicated) entity at once.
-pub trait Teleport: sealed::Sealed {
-    /// Inserts a `Transform` that clients jump to, where any other write would have them glide there.
-    fn teleport(&mut self, to: Transform) -> &mut Self;
-}
-
-impl Teleport for EntityCommands<'_> {
-    fn teleport(&mut self, to: Transform) -> &mut Self {
-        let entity = self.id();
-        self.commands().queue(move |world: &mut World| {
-            world.get_resource_or_init::<NetEntities>().note_teleport(entity);
-        });
-        self.insert(to)
-    }
-}
-
 fn send<E: NetEvent>(world: &mut World, target: Option<Entity>, event: E) {
-    if !world.contains_resource::<OutsideTicks>() && world.contains_resource::<AfterTicks>() {
+    if AfterTicks::is_needed(world) {
         if !world.resource::<SimulatedTick>().is_replay {
-            let later = move |world: &mut World| send(world, target, event);
-            world.resource_mut::<AfterTicks>().0.push(later);
+            AfterTicks::queue(world, move |world| send(world, target, event));
         }
         return;
     }
@@ -134,12 +116,19 @@ fn send<E: NetEvent>(world: &mut World, target: Option<Entity>, event: E) {
     let has_instance = Running::run_pass(world, |columns, pass| {
         columns.store_for_call(pass, target);
         let Some(id) = find_target::<E>(pass, target) else { return };
-        let earlier = Outbox::take(&mut pass.net);
+        let mut earlier = Outbox::take(&mut pass.net);
         let mut copying = Copying::new(pass.entities, Moment::Shown);
         event.send(&mut pass.net, id, &mut copying);
         let targets = copying.targets;
         pass.check_targets(type_name::<E>(), &targets);
-        observed = Some(Outbox::take(&mut pass.net));
+        let caused = Outbox::take(&mut pass.net);
+        // Before a map's first mirror, its players have no entities. Events wait for it, in their order.
+        let has_entity = |&id: &NetId| pass.entities.entity(id).is_some();
+        if caused.called.iter().chain(&earlier.called).all(has_entity) {
+            observed = Some(caused);
+        } else {
+            earlier.append(caused);
+        }
         pass.net.insert_resource(earlier);
     });
     if !has_instance {

@@ -3,28 +3,48 @@
 use std::any::TypeId;
 
 use bevy_app::App;
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use netcore::{Interpolated, Movement, Replicate};
+use rustc_hash::FxHashMap;
 
 use crate::components::Replica;
 use crate::mirror::{Axes, Mirroring};
 use crate::replicated::Pass;
 use crate::window::Watch;
 
-type Writer = Box<dyn FnMut(&mut Pass<'_, '_>) + Send + Sync>;
+type Writer = Box<dyn FnMut(&mut Pass<'_, '_>, &Mirrored) + Send + Sync>;
 
 #[derive(Resource, Default)]
-pub(crate) struct Writers(Vec<Writer>);
+pub(crate) struct Writers {
+    writers: Vec<Writer>,
+    mirrored: Mirrored,
+}
+
+/// When `mirror_component` has inserted each component, since the writers last ran. To write such a
+/// value back would undo what the game has done to the actor since.
+type Mirrored = FxHashMap<(Entity, TypeId), Tick>;
 
 impl Writers {
     pub(crate) fn run(pass: &mut Pass<'_, '_>) {
         let Some(mut resource) = pass.world.get_resource_mut::<Self>() else { return };
-        let mut writers = std::mem::take(&mut resource.0);
-        for write in &mut writers {
-            write(pass);
+        let mut taken = std::mem::take(&mut *resource);
+        for write in &mut taken.writers {
+            write(pass, &taken.mirrored);
         }
-        pass.world.resource_mut::<Self>().0 = writers;
+        taken.mirrored.clear();
+        *pass.world.resource_mut() = taken;
+    }
+
+    /// Inserts a component that no writer takes for the app's.
+    pub(crate) fn insert_mirrored<C: Component>(entity: &mut EntityWorldMut<'_>, component: C) {
+        let key = (entity.id(), TypeId::of::<C>());
+        let tick = entity.world().read_change_tick();
+        if let Some(mut resource) = entity.get_resource_mut::<Self>() {
+            resource.mirrored.insert(key, tick);
+        }
+        entity.insert(component);
     }
 }
 
@@ -74,7 +94,7 @@ fn add_writer<C: Component, T: Replicate>(
     write: impl Fn(&C, &mut T, Axes) + Send + Sync + 'static,
 ) -> &mut App {
     let mut watch = Watch::<C, With<Replica<T>>>::new(app.world_mut());
-    let writer = move |pass: &mut Pass<'_, '_>| {
+    let writer = move |pass: &mut Pass<'_, '_>, mirrored: &Mirrored| {
         let axes = *pass.world.resource::<Axes>();
         let is_transform = TypeId::of::<C>() == TypeId::of::<Transform>();
         watch.for_each_changed(pass.world, &pass.ledger.window, |entity, component| {
@@ -85,11 +105,14 @@ fn add_writer<C: Component, T: Replicate>(
             if is_transform && (component.is_added() || pass.entities.displaced.contains(&id)) {
                 return;
             }
+            if mirrored.get(&(entity, TypeId::of::<C>())) == Some(&component.last_changed()) {
+                return;
+            }
             if let Some(mut object) = pass.net.get_mut(id.cast::<T>()) {
                 write(&component, &mut object, axes);
             }
         });
     };
-    app.world_mut().get_resource_or_init::<Writers>().0.push(Box::new(writer));
+    app.world_mut().get_resource_or_init::<Writers>().writers.push(Box::new(writer));
     app.mirror::<T>()
 }

@@ -32,15 +32,15 @@ impl PendingChanges {
 
         let is_server = pass.net.is_server();
         let mut has_overflowed = false;
-        let mut ended = Vec::new();
         for change in backlog.into_iter().chain(pass.net.drain_changes()) {
             match change {
                 Change::Spawned(id) => changes.spawned.push(id),
                 Change::Changed(id) if columns.note_change(pass, id, is_server) => {}
                 Change::Changed(id) => changes.changed.push(id),
+                // An actor ends before its subobjects, so an entity that goes keeps its components.
                 Change::Removed(id, reason) => {
                     changes.remove(pass, id, reason);
-                    ended.push(id);
+                    columns.unbind(pass, id);
                 }
                 Change::Overflowed => has_overflowed = true,
                 other => changes.others.push(other),
@@ -52,13 +52,9 @@ impl PendingChanges {
                 if pass.net.contains(id) {
                     columns.note_change(pass, id, is_server);
                 } else {
-                    ended.push(id);
+                    columns.unbind(pass, id);
                 }
             }
-        }
-        // After the actors, as an entity that goes keeps its components.
-        for id in ended {
-            columns.unbind(pass, id);
         }
         changes.sort_out(columns, pass);
         changes

@@ -60,6 +60,8 @@ pub(crate) fn mirror(world: &mut World, transforms: &mut Transforms) {
         pass.queue.append(&mut outbox.first);
         afterwards.append(&mut outbox.commands);
     });
+    // A write from here on must not share its tick with a mirrored component's insertion.
+    world.increment_change_tick();
     afterwards.apply(world);
     see_off_departing(world);
 }

@@ -10,6 +10,7 @@ use netcore::{NetId, Replicate};
 
 use crate::components::Replica;
 use crate::entities::Entry;
+use crate::write_back::Writers;
 
 type Inserting = Box<dyn Fn(&netcore::World, NetId, EntityCommands) + Send + Sync>;
 type Placing = Box<dyn Fn(&netcore::World, NetId, &mut Transform) + Send + Sync>;
@@ -54,7 +55,7 @@ impl Types {
     }
 }
 
-fn wishes_for<T: Replicate>(app: &mut App) -> &mut MirrorOptions {
+fn options_for<T: Replicate>(app: &mut App) -> &mut MirrorOptions {
     let types = app.world_mut().get_resource_or_init::<Types>().into_inner();
     types.0.entry(TypeId::of::<T>()).or_insert_with(|| MirrorOptions {
         replica: Box::new(|world, id, mut entity| {
@@ -96,7 +97,7 @@ pub trait Mirroring: sealed::Sealed {
 
 impl Mirroring for App {
     fn mirror<T: Replicate>(&mut self) -> &mut Self {
-        wishes_for::<T>(self);
+        options_for::<T>(self);
         self
     }
 
@@ -104,11 +105,11 @@ impl Mirroring for App {
         &mut self,
         make: impl Fn(&T) -> C + Send + Sync + 'static,
     ) -> &mut Self {
-        wishes_for::<T>(self).components.push(Box::new(move |world, id, mut entity| {
+        options_for::<T>(self).components.push(Box::new(move |world, id, mut entity| {
             let Some(component) = world.get(id.cast()).map(&make) else { return };
             entity.queue_silenced(move |mut entity: EntityWorldMut| {
                 if entity.get::<C>() != Some(&component) {
-                    entity.insert(component);
+                    Writers::insert_mirrored(&mut entity, component);
                 }
             });
         }));
@@ -119,7 +120,7 @@ impl Mirroring for App {
         &mut self,
         place: impl Fn(&T, &mut Transform) + Send + Sync + 'static,
     ) -> &mut Self {
-        wishes_for::<T>(self).placing = Some(Box::new(move |world, id, transform| {
+        options_for::<T>(self).placing = Some(Box::new(move |world, id, transform| {
             if let Some(object) = world.get(id.cast::<T>()) {
                 place(object, transform);
             }

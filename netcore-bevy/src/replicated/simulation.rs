@@ -43,7 +43,22 @@ pub(crate) struct OutsideTicks;
 
 /// What the ticks have asked for that needs the instance.
 #[derive(Resource, Default)]
-pub(crate) struct AfterTicks(pub(crate) CommandQueue);
+pub(crate) struct AfterTicks(CommandQueue);
+
+impl AfterTicks {
+    /// Whether a tick is running, so that the app is without its instance.
+    pub(crate) fn is_needed(world: &World) -> bool {
+        world.contains_resource::<Self>() && !world.contains_resource::<OutsideTicks>()
+    }
+
+    pub(crate) fn queue(world: &mut World, command: impl FnOnce(&mut World) + Send + 'static) {
+        world.resource_mut::<Self>().0.push(command);
+    }
+
+    pub(crate) fn apply(world: &mut World) {
+        std::mem::take(&mut world.resource_mut::<Self>().0).apply(world);
+    }
+}
 
 /// What a tick needs of the app.
 struct Loan {

@@ -110,23 +110,29 @@ pub(crate) fn mark_locally_owned(
 }
 
 fn own(pass: &mut Pass<'_, '_>, tie: Tie, owner: Option<OwnedBy>) {
-    match resolve::<OwnedBy>(pass, tie, owner.map(|owner| owner.0)) {
-        _ if pass.net.controller_of(tie.id).is_some()
-            && pass.world.get::<PawnOf>(tie.entity).is_some() => {}
+    let owner = resolve::<OwnedBy>(pass, tie, owner.map(|owner| owner.0));
+    let is_pawn =
+        pass.net.controller_of(tie.id).is_some() && pass.world.get::<PawnOf>(tie.entity).is_some();
+    match owner {
+        _ if is_pawn => {}
         Some(owner) => pass.net.set_owner(tie.id, owner),
         None => pass.net.clear_owner(tie.id),
     }
 }
 
 fn possess(pass: &mut Pass<'_, '_>, tie: Tie, player: Option<PawnOf>) {
-    let new = resolve::<PawnOf>(pass, tie, player.map(|player| player.0));
-    match (pass.net.controller_of(tie.id), new) {
-        (old, new) if old == new => {}
-        (_, Some(new)) => pass.net.possess(new, tie.id),
-        (Some(old), None) => pass.net.unpossess(old),
-        (None, None) => {}
-    }
     pass.ledger.has_new_views = true;
+    if let Some(player) = resolve::<PawnOf>(pass, tie, player.map(|player| player.0)) {
+        return pass.net.possess(player, tie.id);
+    }
+    if let Some(old) = pass.net.controller_of(tie.id) {
+        pass.net.unpossess(old);
+    }
+    // To be let go is to lose the owner.
+    let owner = pass.world.get::<OwnedBy>(tie.entity);
+    if let Some(owner) = owner.and_then(|owner| pass.entities.id(owner.0)) {
+        pass.net.set_owner(tie.id, owner);
+    }
 }
 
 fn regroup(pass: &mut Pass<'_, '_>, tie: Tie, groups: Option<NetGroups>) {

@@ -128,3 +128,37 @@ fn a_host_sends_as_a_player_and_an_observers_write_replicates() {
         assert_eq!(pawns.single(world).unwrap(), (&Health(1), is_own));
     }
 }
+
+#[test]
+fn an_event_does_not_find_a_component_that_was_removed_before_it() {
+    for seed in 0..4 {
+        let mut m = Match::of(game(), seed, observe);
+        let hero = m.spawn(Health(50));
+        m.settle();
+        m.command(m.server, |commands| {
+            commands.entity(hero).remove::<Health>().rpc(Noise::Bang).despawn();
+        });
+        m.settle();
+        for app in [m.server, m.ann, m.bob] {
+            assert_eq!(m.take_seen(app), ["Bang None"]);
+        }
+    }
+}
+
+#[test]
+fn a_host_observes_what_it_sends_before_its_first_frame() {
+    let mut app = App::new();
+    observe(app.init_resource::<Seen>());
+    app.add_systems(Startup, |mut commands: Commands| {
+        commands.rpc(Noise::Count(1)).rpc(Order { to: Vec2::X, enemy: None });
+        commands.spawn((Replicated, Health(1))).rpc(Noise::Count(2));
+    });
+    let mut sim = AppSim::new(game(), 1);
+    let host = sim.listen(app);
+    sim.step();
+    let world = sim.app(host).world_mut();
+    assert_eq!(world.resource::<Seen>().0, ["Count(1) None", "Count(2) Some(Health(1))"]);
+    let player = world.query_filtered::<Entity, With<NetPlayer>>().single(world).unwrap();
+    let (entity, sender, ..) = world.resource::<Orders>().0[0];
+    assert_eq!((entity, sender), (player, Some(player)));
+}

@@ -22,7 +22,7 @@ struct Barrel {
 
 impl Actor for Barrel {}
 
-#[derive(Component)]
+#[derive(Component, PartialEq)]
 struct Drift(Vec2);
 
 fn barrels(app: &mut App) {
@@ -72,6 +72,25 @@ fn write_back_moves_an_actor_and_leaves_its_own_moves_alone() {
         m.step();
         assert_eq!(m.read::<Transform>(server, entity).unwrap().translation.x, x);
     }
+}
+
+#[test]
+fn a_component_that_is_mirrored_and_written_back_follows_either_side() {
+    let mut m = Match::of(game().actor::<Barrel>(), 1, |app| {
+        barrels(app.mirror_component(|barrel: &Barrel| Drift(barrel.drift)));
+    });
+    let server = m.server;
+    let barrel = m.world(server).spawn(Barrel::default());
+    m.settle();
+    let push = move |mut net: Net| net.get_mut(barrel).unwrap().drift.x += 1.0;
+    m.app(server).add_systems(Update, push);
+    for x in [1.0, 2.0, 3.0] {
+        m.step();
+        assert_eq!(m.world(server).get(barrel).unwrap().drift.x, x);
+    }
+    m.app(server).add_systems(Update, |mut drift: Single<&mut Drift>| drift.0 = Vec2::Y);
+    m.step();
+    assert_eq!(m.world(server).get(barrel).unwrap().drift, Vec2::Y);
 }
 
 #[test]

@@ -136,6 +136,16 @@ fn a_servers_tick_can_spawn_and_send() {
 }
 
 #[test]
+fn a_tick_can_end_the_game() {
+    let mut app = App::new();
+    app.add_systems(Simulate, |mut commands: Commands| _ = commands.remove_instance());
+    let mut sim = AppSim::new(game().rollback(), 1);
+    let host = sim.listen(app);
+    sim.settle();
+    assert_eq!(sim.app(host).world().resource::<netcore_bevy::NetStatus>().net_mode, None);
+}
+
+#[test]
 fn a_host_drives_its_own_pawn() {
     let mut app = App::new();
     physics(app.add_observer(|player: On<Insert, NetPlayer>, mut commands: Commands| {

@@ -113,6 +113,25 @@ fn conditions_follow_the_owner_and_a_skipped_field_stays_local() {
 }
 
 #[test]
+fn a_pawn_that_is_let_go_belongs_to_its_owner_again() {
+    let mut m = Match::new();
+    let [ann, bob] = [m.ann, m.bob].map(|client| m.player(client));
+    let car = m.spawn((Secret(1), OwnedBy(ann), PawnOf(bob)));
+    m.settle();
+    assert_eq!([m.ann, m.bob].map(|it| m.count::<Secret>(it)), [0, 1]);
+    m.original(car).remove::<PawnOf>();
+    m.settle();
+    assert_eq!([m.ann, m.bob].map(|it| m.count::<Secret>(it)), [1, 0]);
+
+    m.original(car).insert(PawnOf(bob));
+    m.settle();
+    m.spawn(PawnOf(bob));
+    m.settle();
+    assert_eq!([m.ann, m.bob].map(|it| m.count::<Secret>(it)), [1, 0]);
+    assert_warned(&[]);
+}
+
+#[test]
 fn groups_decide_who_has_a_component() {
     let mut m = Match::new();
     let team = |number| NetGroups(vec![Group::new(number)]);
