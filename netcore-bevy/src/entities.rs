@@ -16,8 +16,6 @@ pub(crate) struct Entry {
     pub(crate) rust_type: TypeId,
     /// `Some` for the actor of a replicated entity.
     pub(crate) kind: Option<&'static ActorKind>,
-    /// A replicated entity's `Transform` is the server's.
-    pub(crate) has_pose: bool,
     pub(crate) is_locally_owned: bool,
     pub(crate) is_hidden: bool,
     /// Its location has never left the plane where `z` is zero.
@@ -84,31 +82,26 @@ impl NetEntities {
         ids
     }
 
-    pub(crate) fn insert(&mut self, id: NetId, entity: Entity, rust_type: TypeId) -> &mut Entry {
-        self.by_entity.insert(entity, (id, None));
+    /// `kind` is `Some` for the actor of a replicated entity.
+    pub(crate) fn insert(
+        &mut self,
+        id: NetId,
+        entity: Entity,
+        rust_type: TypeId,
+        kind: Option<&'static ActorKind>,
+    ) -> &mut Entry {
+        self.by_entity.insert(entity, (id, kind));
         self.turnover.push((id, entity));
         let entry = Entry {
             entity,
             rust_type,
-            kind: None,
-            has_pose: false,
+            kind,
             is_locally_owned: false,
             is_hidden: false,
             is_flat: true,
             attachment: None,
         };
         self.entries.entry(id).insert_entry(entry).into_mut()
-    }
-
-    pub(crate) fn insert_replicated(
-        &mut self,
-        id: NetId,
-        entity: Entity,
-        kind: &'static ActorKind,
-    ) -> &mut Entry {
-        self.insert(id, entity, kind.rust_type).kind = Some(kind);
-        self.by_entity.insert(entity, (id, Some(kind)));
-        self.get_mut(id).expect("it was just inserted")
     }
 
     pub(crate) fn remove(&mut self, id: NetId) {

@@ -19,7 +19,9 @@ pub(crate) fn store(world: &mut World) {
         let written = columns.written_by_others(pass);
         Writers::run(pass);
         columns.store_changes(pass);
-        columns.note_written(pass, &written);
+        for id in written {
+            columns.note_stale(pass, id);
+        }
         pass.as_own(|pass| columns.load(pass));
     });
 }

@@ -27,7 +27,7 @@ impl Running {
     fn new(app: &mut World, mut instance: GameInstance) -> Self {
         let lost = instance.disconnect_reason().map(Change::Disconnected);
         let world = instance.world();
-        netcore::__private::restart_feed(world);
+        netcore::__private::bevy::restart_feed(world);
         world.insert_resource(Outbox::default());
         let map = world.map_name().map(|name| Change::MapStarted(name.into()));
         let joined = world.controllers().into_iter().map(|player| Change::Joined(player.id()));
@@ -55,12 +55,12 @@ impl Running {
         // On a server, an observer's write must be stored. On a client, an insertion must not be undone.
         let is_own = !queue.is_empty() && !running.instance.world_ref().is_server();
         world.insert_non_send(running);
-        let first = is_own.then(|| ChangeWindow::begin_own(world));
+        let before = is_own.then(|| ChangeWindow::begin_own(world));
         queue.apply(world);
-        if let Some(first) = first
+        if let Some(before) = before
             && let Some(mut running) = world.remove_non_send::<Self>()
         {
-            running.replication.ledger.window.end_own(world, first);
+            running.replication.ledger.window.end_own(world, before);
             world.insert_non_send(running);
         }
         true

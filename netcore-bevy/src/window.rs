@@ -6,13 +6,13 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::RemovedComponentEntity;
 use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
-use bevy_ecs::query::QueryFilter;
+use bevy_ecs::query::ArchetypeFilter;
 
 /// The change ticks that the plugin has yet to look at.
 pub(crate) struct ChangeWindow {
     since: Tick,
-    /// The spans in which the plugin wrote: the first tick of each, and how many follow it.
-    own: Vec<(Tick, u32)>,
+    /// Those in which the plugin wrote.
+    own: Vec<Span>,
 }
 
 impl ChangeWindow {
@@ -26,58 +26,110 @@ impl ChangeWindow {
         self.own.clear();
     }
 
-    /// Gives the first tick of a span that [`end_own`](Self::end_own) ends.
+    /// Gives the tick before a span that [`end_own`](Self::end_own) ends.
     pub(crate) fn begin_own(world: &mut World) -> Tick {
-        world.increment_change_tick();
-        world.change_tick()
+        world.increment_change_tick()
     }
 
-    /// What has been written since `first` does not count.
-    pub(crate) fn end_own(&mut self, world: &mut World, first: Tick) {
-        self.own.push((first, distance(first, world.increment_change_tick())));
+    /// What has been written after `before` does not count.
+    pub(crate) fn end_own(&mut self, world: &mut World, before: Tick) {
+        self.own.push(Span::after(before, world.increment_change_tick()));
+    }
+
+    /// Whether a tick lies after the last restart.
+    pub(crate) fn is_recent(&self, tick: Tick, world: &World) -> bool {
+        self.recent(world).contains(tick)
+    }
+
+    fn recent(&self, world: &World) -> Span {
+        Span::after(self.since, world.read_change_tick())
     }
 
     #[inline]
     fn is_own(&self, tick: Tick) -> bool {
-        self.own.iter().any(|&(first, length)| distance(first, tick) <= length)
+        self.own.iter().any(|span| span.contains(tick))
     }
 }
 
-#[inline]
-fn distance(from: Tick, to: Tick) -> u32 {
-    to.get().wrapping_sub(from.get())
+/// A run of change ticks, which may wrap.
+#[derive(Clone, Copy)]
+struct Span {
+    first: u32,
+    len: u32,
+}
+
+impl Span {
+    fn after(before: Tick, last: Tick) -> Self {
+        Self { first: before.get().wrapping_add(1), len: last.get().wrapping_sub(before.get()) }
+    }
+
+    #[inline]
+    fn contains(self, tick: Tick) -> bool {
+        tick.get().wrapping_sub(self.first) < self.len
+    }
+
+    /// Visits the places of the ticks that are in the span. Every frame reads the tick of every
+    /// component, so it tests many at once, which `Changed` does not.
+    #[inline]
+    fn for_each_row(self, ticks: &[Tick], mut visit: impl FnMut(usize)) {
+        const BATCH: usize = u32::BITS as usize;
+        let (batches, rest) = ticks.as_chunks::<BATCH>();
+        let mut visit_batch = |number: usize, mut hits: u32| {
+            while hits != 0 {
+                visit(number * BATCH + hits.trailing_zeros() as usize);
+                hits &= hits - 1;
+            }
+        };
+        for (number, batch) in batches.iter().enumerate() {
+            visit_batch(number, self.hits(batch));
+        }
+        visit_batch(batches.len(), self.hits(rest));
+    }
+
+    /// A bit for each tick that is in the span.
+    #[inline(always)]
+    fn hits(self, ticks: &[Tick]) -> u32 {
+        let bits = ticks.iter().enumerate().map(|(at, &tick)| u32::from(self.contains(tick)) << at);
+        bits.fold(0, |hits, bit| hits | bit)
+    }
 }
 
 /// Follows one component on the entities that pass `F`.
-pub(crate) struct Watch<C: Component, F: QueryFilter + 'static> {
+pub(crate) struct Watch<C: Component, F: ArchetypeFilter + 'static> {
     component: ComponentId,
-    changed: QueryState<(Entity, Ref<'static, C>), (Changed<C>, F, Allow<Disabled>)>,
+    /// `Has` lets disabled entities in, as `Allow` would if a table could be read whole with it.
+    all: QueryState<(Entity, Ref<'static, C>, Has<Disabled>), F>,
     removed: MessageCursor<RemovedComponentEntity>,
 }
 
-impl<C: Component, F: QueryFilter> Watch<C, F> {
+impl<C: Component, F: ArchetypeFilter> Watch<C, F> {
     pub(crate) fn new(world: &mut World) -> Self {
         Self {
             component: world.register_component::<C>(),
-            changed: QueryState::new(world),
+            all: QueryState::new(world),
             removed: MessageCursor::default(),
         }
     }
 
-    /// Visits the components that the app has inserted or written to.
-    pub(crate) fn for_each_changed(
-        &mut self,
-        world: &mut World,
-        window: &ChangeWindow,
-        mut visit: impl FnMut(Entity, Ref<C>),
-    ) {
-        world.last_change_tick_scope(window.since, |world| {
-            self.changed.iter(world).for_each(|(entity, component)| {
-                if !window.is_own(component.last_changed()) {
-                    visit(entity, component);
+    /// The entities whose component the app has inserted or written to.
+    pub(crate) fn changed(&mut self, world: &World, window: &ChangeWindow) -> Vec<Entity> {
+        let recent = window.recent(world);
+        let query = self.all.query(world);
+        let Ok(tables) = query.contiguous_iter() else {
+            let is_changed = |tick| recent.contains(tick) && !window.is_own(tick);
+            let changed = query.iter().filter(|(_, it, _)| is_changed(it.last_changed()));
+            return changed.map(|(entity, ..)| entity).collect();
+        };
+        let mut changed = Vec::new();
+        for (entities, components, _) in tables {
+            let ticks = components.changed_ticks_slice();
+            recent.for_each_row(ticks, |row| {
+                if !window.is_own(ticks[row]) {
+                    changed.push(entities[row]);
                 }
             });
-        });
+        }
+        changed
     }
 
     /// The entities that have lost the component since the last call, whether they pass `F` or not.
@@ -89,10 +141,10 @@ impl<C: Component, F: QueryFilter> Watch<C, F> {
     }
 
     /// The entities on which the component was removed, inserted or written to.
-    pub(crate) fn touched(&mut self, world: &mut World, window: &ChangeWindow) -> Vec<Entity> {
+    pub(crate) fn touched(&mut self, world: &World, window: &ChangeWindow) -> Vec<Entity> {
         let mut touched = self.removed(world);
         touched.retain(|&entity| world.get::<C>(entity).is_none());
-        self.for_each_changed(world, window, |entity, _| touched.push(entity));
+        touched.append(&mut self.changed(world, window));
         touched
     }
 }

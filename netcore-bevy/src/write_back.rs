@@ -97,21 +97,24 @@ fn add_writer<C: Component, T: Replicate>(
     let writer = move |pass: &mut Pass<'_, '_>, mirrored: &Mirrored| {
         let axes = *pass.world.resource::<Axes>();
         let is_transform = TypeId::of::<C>() == TypeId::of::<Transform>();
-        watch.for_each_changed(pass.world, &pass.ledger.window, |entity, component| {
-            let Some(id) = pass.entities.id(entity).filter(|&id| pass.net.has_authority(id)) else {
-                return;
+        for entity in watch.changed(pass.world, &pass.ledger.window) {
+            let id = pass.entities.id(entity).filter(|&id| pass.net.has_authority(id));
+            let (Some(id), Some(component)) = (id, pass.world.entity(entity).get_ref::<C>()) else {
+                continue;
             };
             // An inserted `Transform` is the plugin's own, or is about to be put in its place.
-            if is_transform && (component.is_added() || pass.entities.displaced.contains(&id)) {
-                return;
-            }
-            if mirrored.get(&(entity, TypeId::of::<C>())) == Some(&component.last_changed()) {
-                return;
-            }
-            if let Some(mut object) = pass.net.get_mut(id.cast::<T>()) {
+            let is_placed = is_transform
+                && (pass.ledger.window.is_recent(component.added(), pass.world)
+                    || pass.entities.displaced.contains(&id));
+            let is_mirrored =
+                mirrored.get(&(entity, TypeId::of::<C>())) == Some(&component.last_changed());
+            if !is_placed
+                && !is_mirrored
+                && let Some(mut object) = pass.net.get_mut(id.cast::<T>())
+            {
                 write(&component, &mut object, axes);
             }
-        });
+        }
     };
     app.world_mut().get_resource_or_init::<Writers>().writers.push(Box::new(writer));
     app.mirror::<T>()

@@ -1,5 +1,6 @@
 //! Sorts out what has happened since the entities were last brought up to date.
 
+use netcore::__private::bevy::{drain_relinked, drain_updated, written_handles};
 use netcore::{Change, EndPlay, NetId};
 
 use crate::messages::Removed;
@@ -35,8 +36,10 @@ impl PendingChanges {
         for change in backlog.into_iter().chain(pass.net.drain_changes()) {
             match change {
                 Change::Spawned(id) => changes.spawned.push(id),
-                Change::Changed(id) if columns.note_change(pass, id, is_server) => {}
-                Change::Changed(id) => changes.changed.push(id),
+                Change::Changed(id) if !Columns::is_bound(pass, id) => changes.changed.push(id),
+                // A server hears of its own writes, when it sends them.
+                Change::Changed(_) if is_server => {}
+                Change::Changed(id) => columns.note_stale(pass, id),
                 // An actor ends before its subobjects, so an entity that goes keeps its components.
                 Change::Removed(id, reason) => {
                     changes.remove(pass, id, reason);
@@ -48,14 +51,11 @@ impl PendingChanges {
         }
         if has_overflowed {
             changes.compare_all(pass);
-            for id in Columns::bound(pass) {
-                if pass.net.contains(id) {
-                    columns.note_change(pass, id, is_server);
-                } else {
-                    columns.unbind(pass, id);
-                }
-            }
+            columns.note_overflow(pass);
         }
+        let updated = drain_updated(&mut pass.net);
+        columns.note_all_stale(pass, &updated, |_| true);
+        changes.changed.extend(Columns::unbound(pass, updated));
         changes.sort_out(columns, pass);
         changes
     }
@@ -65,24 +65,19 @@ impl PendingChanges {
         let is_server = pass.net.is_server();
         self.changed.retain(|&id| {
             let Some(entry) = pass.entities.get(id) else { return false };
-            if entry.kind.is_some() && !is_server {
-                columns.note_pose(id, entry.entity);
-            } else {
-                self.stale.push(id);
-            }
+            self.stale.push(id);
             entry.kind.is_none()
         });
         self.changed.sort_unstable();
         self.changed.dedup();
-        // On a client, that is all that a replicated entity needs besides its components.
-        self.stale.extend(netcore::__private::drain_relinked(&mut pass.net));
-        let is_followed =
-            |&id: &NetId| pass.entities.get(id).is_some_and(|it| is_server || it.kind.is_none());
-        self.stale.extend(pass.net.written_objects().into_iter().filter(is_followed));
+        // That is all that a replicated entity needs besides its components.
+        self.stale.extend(drain_relinked(&mut pass.net));
+        let written = Columns::unbound(pass, written_handles(&pass.net));
+        self.stale.extend(written.filter(|&id| pass.entities.get(id).is_some()));
         for id in std::mem::take(&mut pass.entities.displaced) {
-            match pass.entities.get(id).filter(|entry| entry.kind.is_some()) {
-                Some(entry) if !is_server => columns.note_pose(id, entry.entity),
-                Some(_) => {}
+            match pass.entities.get(id).and_then(|entry| entry.kind) {
+                Some(_) if is_server => {}
+                Some(_) => columns.note_stale(pass, id),
                 None => self.stale.push(id),
             }
         }

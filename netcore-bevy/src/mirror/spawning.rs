@@ -58,7 +58,7 @@ fn spawn_mirrored(id: NetId, types: &Types, pass: &mut Pass<'_, '_>) -> Option<(
     let info = pass.net.type_of(id)?;
     let placer = Placer { world: &pass.net, types, axes: *pass.world.resource() };
     let entity = pass.world.spawn_empty().id();
-    let entry = pass.entities.insert(id, entity, info.rust_type());
+    let entry = pass.entities.insert(id, entity, info.rust_type(), None);
     let transform = placer.place(id, entry, Transform::IDENTITY);
     queue_insert(pass.queue, entity, (NetObject(id), Name::new(info.name()), transform));
     Some((id, entity))

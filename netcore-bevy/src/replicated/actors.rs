@@ -19,7 +19,7 @@ use super::pose::Pose;
 #[replicated(name = "BevyEntity")]
 pub(crate) struct PlainActor {
     #[replicated(location)]
-    pose: Interpolated<Pose>,
+    pub(super) pose: Interpolated<Pose>,
     priority: Option<PriorityByDistance>,
 }
 

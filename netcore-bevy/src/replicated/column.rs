@@ -1,6 +1,7 @@
 //! A column is all that the plugin does for one type of component.
 
 use bevy_ecs::prelude::*;
+use netcore::__private::bevy::ObjectHandle;
 use netcore::NetId;
 
 use super::pass::Pass;
@@ -9,7 +10,7 @@ use super::pass::Pass;
 pub(crate) type ColumnIndex = usize;
 
 /// An object, and the entity that its state belongs on.
-pub(crate) type Row = (NetId, Entity);
+pub(crate) type Row = (ObjectHandle, Entity);
 
 /// To *store* is to copy from a component to netcore's world, and to *load* is the reverse. A column
 /// whose component only the server has loads nothing.
@@ -28,11 +29,11 @@ pub(crate) trait Column: Send {
         None
     }
 
-    /// Notes that an entity's component is sent as a subobject.
-    fn bind(&mut self, _row: Row) {}
+    /// Notes that an entity's component is sent in an object.
+    fn bind(&mut self, _pass: &Pass<'_, '_>, _row: Row) {}
 
     /// Forgets a subobject, and removes its component if the entity is to stay.
-    fn unbind(&mut self, _pass: &mut Pass<'_, '_>, _row: Row) {}
+    fn unbind(&mut self, _pass: &mut Pass<'_, '_>, _id: NetId, _entity: Entity) {}
 
     /// Whether netcore writes to its objects in an update, on a server or else on a client.
     fn is_written_in_update(&self, _is_server: bool) -> bool {

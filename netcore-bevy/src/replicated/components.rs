@@ -5,13 +5,15 @@ use std::any::type_name;
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
+use netcore::__private::bevy::{find_handle, get_by_handle};
 use netcore::{Cond, NetId};
 
+use super::bindings::Binding;
 use super::column::{Column, ColumnIndex, Row};
 use super::copying::{Copying, NetComponent};
 use super::lending::Lending;
 use super::markers::NetGroups;
-use super::pass::{Access, Binding, Pass, queue_insert, queue_remove};
+use super::pass::{Access, Pass, queue_insert, queue_remove};
 use super::ties::set_groups;
 use crate::components::NetObject;
 use crate::window::Watch;
@@ -45,7 +47,7 @@ impl<C: NetComponent<Mutability: Lending<C>>> ComponentColumn<C> {
             // A despawned entity's subobjects go with its actor, and may have a last state to send.
             if let Some(id) = known.filter(|_| pass.entities.id(entity).is_some()) {
                 self.subobjects.remove(&entity);
-                pass.ledger.bindings.remove(&id);
+                pass.ledger.bindings.remove(id);
                 pass.ledger.references.set(entity, self.index, Vec::new());
                 pass.net.destroy(id);
             }
@@ -70,7 +72,9 @@ impl<C: NetComponent<Mutability: Lending<C>>> ComponentColumn<C> {
                     set_groups(&mut pass.net, id, groups);
                 }
                 self.subobjects.insert(entity, id);
-                pass.ledger.bindings.insert(id, Binding { entity, column: self.index });
+                if let Some(object) = find_handle(&pass.net, id) {
+                    pass.ledger.bindings.insert(object, Binding { entity, column: self.index });
+                }
                 id
             }
         };
@@ -99,7 +103,7 @@ impl<C: NetComponent<Mutability: Lending<C>>> ComponentColumn<C> {
             None if C::relationship_accessor().is_some() => {}
             _ => pass.ledger.warn_of_write(type_name::<C>()),
         }
-        pass.ledger.undone.push((self.index, (id, entity)));
+        pass.ledger.undone.push(id);
     }
 }
 
@@ -121,8 +125,8 @@ impl<C: NetComponent<Mutability: Lending<C>>> Column for ComponentColumn<C> {
         let moment = net.moment();
         let net: &netcore::World = net;
         let is_server = net.is_server();
-        // Each step waits for memory. In a short loop of its own, the processor waits for several rows at once.
-        let find = |&(id, entity): &Row| Some((entity, net.get(id.cast::<C::State>())?));
+        let find =
+            |&(object, entity): &Row| Some((entity, get_by_handle::<C::State>(net, object)?));
         let states: Vec<_> = rows.iter().filter_map(find).collect();
         C::Mutability::lend(&mut self.query, world, &states, |entity, state, component| {
             let mut copying = Copying::new(entities, moment);
@@ -147,11 +151,11 @@ impl<C: NetComponent<Mutability: Lending<C>>> Column for ComponentColumn<C> {
         self.subobjects.get(&entity).copied()
     }
 
-    fn bind(&mut self, (id, entity): Row) {
-        self.subobjects.insert(entity, id);
+    fn bind(&mut self, _: &Pass<'_, '_>, (object, entity): Row) {
+        self.subobjects.insert(entity, object.id());
     }
 
-    fn unbind(&mut self, pass: &mut Pass<'_, '_>, (id, entity): Row) {
+    fn unbind(&mut self, pass: &mut Pass<'_, '_>, id: NetId, entity: Entity) {
         if self.subobject(entity) != Some(id) {
             return;
         }
@@ -174,8 +178,7 @@ impl<C: NetComponent<Mutability: Lending<C>>> Column for ComponentColumn<C> {
             return Vec::new();
         }
         let ids = tick.refs::<C::State>().into_iter().map(|state| state.id());
-        let rows: Vec<Row> =
-            ids.filter_map(|id| Some((id, pass.ledger.bindings.get(&id)?.entity))).collect();
+        let rows = pass.rows(ids);
         if C::IS_PREDICTED {
             predicted.extend(rows.iter().map(|&(_, entity)| entity));
         }

@@ -3,6 +3,7 @@
 use bevy_ecs::component::{Immutable, Mutable};
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use netcore::__private::bevy::prefetch_whole;
 
 /// Lends components of a type that is mutable. One that is not must be inserted again.
 pub trait Lending<C> {
@@ -36,6 +37,7 @@ impl<C: Component<Mutability = Mutable>> Lending<C> for Mutable {
         mut visit: impl FnMut(Entity, &S, Option<&mut C>),
     ) {
         let mut query = query.query_mut(world);
+        prefetch_components(&query, rows.iter().map(|&(entity, _)| entity));
         for &(entity, state) in rows {
             visit(entity, state, query.get_mut(entity).ok().map(Mut::into_inner));
         }
@@ -55,6 +57,20 @@ impl<C> Lending<C> for Immutable {
     ) {
         for &(entity, state) in rows {
             visit(entity, state, None);
+        }
+    }
+}
+
+/// A loop that writes to components would wait for each one's memory in turn. In this short one, the
+/// processor waits for several at once.
+#[inline]
+pub(super) fn prefetch_components<C: Component<Mutability = Mutable>>(
+    query: &Query<'_, '_, &'static mut C, Allow<Disabled>>,
+    entities: impl Iterator<Item = Entity>,
+) {
+    for entity in entities {
+        if let Ok(component) = query.get(entity) {
+            prefetch_whole(component);
         }
     }
 }

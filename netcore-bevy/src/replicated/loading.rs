@@ -1,14 +1,16 @@
 //! From netcore to the app: the objects that stand for entities and components.
 
 use bevy_ecs::prelude::*;
+use netcore::__private::bevy::{ObjectHandle, find_handle, written_handles};
 use netcore::NetId;
 
 use super::Columns;
 use super::actors::{ActorKind, CallTarget};
+use super::bindings::Binding;
 use super::column::ColumnIndex;
 use super::game::Listing;
 use super::markers::Replicated;
-use super::pass::{Binding, Pass, queue_insert};
+use super::pass::{Pass, queue_insert};
 use super::references::Target;
 use super::transforms::TRANSFORMS;
 use crate::components::NetObject;
@@ -48,7 +50,8 @@ impl Columns {
     ) -> Entity {
         let entity = pass.world.spawn_empty().id();
         let pose = (kind.pose)(&pass.net, id).and_then(|pose| pose.shown().transform());
-        pass.entities.insert_replicated(id, entity, kind).has_pose = pose.is_some();
+        pass.entities.insert(id, entity, kind.rust_type, Some(kind));
+        self.bind_to(pass, id, Binding { entity, column: TRANSFORMS });
         match pose {
             Some(transform) => queue_insert(pass.queue, entity, (NetObject(id), transform)),
             None => queue_insert(pass.queue, entity, NetObject(id)),
@@ -79,19 +82,33 @@ impl Columns {
     pub(crate) fn bind(&mut self, pass: &mut Pass<'_, '_>, id: NetId, column: ColumnIndex) {
         let parent = pass.net.parent(id);
         let Some(entity) = parent.and_then(|parent| pass.entities.entity(parent)) else { return };
-        match pass.ledger.bindings.insert(id, Binding { entity, column }) {
-            Some(old) if old.entity == entity => return,
-            Some(old) => self.columns[column].unbind(pass, (id, old.entity)),
+        if let Some(object) = self.bind_to(pass, id, Binding { entity, column }) {
+            self.stale[column].push((object, entity));
+        }
+    }
+
+    /// Returns the object if the binding is new.
+    pub(super) fn bind_to(
+        &mut self,
+        pass: &mut Pass<'_, '_>,
+        id: NetId,
+        binding: Binding,
+    ) -> Option<ObjectHandle> {
+        let object = find_handle(&pass.net, id)?;
+        let column = &mut self.columns[binding.column];
+        match pass.ledger.bindings.insert(object, binding) {
+            Some(old) if old.entity == binding.entity => return None,
+            Some(old) => column.unbind(pass, id, old.entity),
             None => {}
         }
-        self.columns[column].bind((id, entity));
-        self.stale[column].push((id, entity));
+        column.bind(pass, (object, binding.entity));
+        Some(object)
     }
 
     /// Removes the component of a subobject that has ended, if it had one.
     pub(crate) fn unbind(&mut self, pass: &mut Pass<'_, '_>, id: NetId) {
-        if let Some(Binding { entity, column }) = pass.ledger.bindings.remove(&id) {
-            self.columns[column].unbind(pass, (id, entity));
+        if let Some(Binding { entity, column }) = pass.ledger.bindings.remove(id) {
+            self.columns[column].unbind(pass, id, entity);
         }
     }
 
@@ -104,27 +121,59 @@ impl Columns {
         }
     }
 
-    /// The subobjects that have components.
-    pub(crate) fn bound(pass: &Pass<'_, '_>) -> Vec<NetId> {
-        let mut ids: Vec<_> = pass.ledger.bindings.keys().copied().collect();
-        ids.sort_unstable();
-        ids
-    }
-
-    /// Notes that the feed has reported a change. Returns whether the object is a component's.
-    #[inline]
-    pub(crate) fn note_change(&mut self, pass: &Pass<'_, '_>, id: NetId, is_server: bool) -> bool {
-        let Some(&Binding { entity, column }) = pass.ledger.bindings.get(&id) else { return false };
-        // A server hears of its own writes, when it sends them.
-        if !is_server {
-            self.stale[column].push((id, entity));
+    /// Takes every object for changed, as the feed has overflowed.
+    pub(crate) fn note_overflow(&mut self, pass: &mut Pass<'_, '_>) {
+        for id in pass.ledger.bindings.ids() {
+            let Some(object) = find_handle(&pass.net, id) else {
+                self.unbind(pass, id);
+                continue;
+            };
+            // A copy that has gone and come back has another handle.
+            if pass.ledger.bindings.get(object).is_none()
+                && let Some(binding) = pass.ledger.bindings.remove(id)
+            {
+                self.bind_to(pass, id, binding);
+            }
+            if !pass.net.is_server() {
+                self.note_stale(pass, id);
+            }
         }
-        true
     }
 
-    /// Has the `Transform` of a replicated entity loaded.
-    pub(crate) fn note_pose(&mut self, id: NetId, entity: Entity) {
-        self.stale[TRANSFORMS].push((id, entity));
+    /// Has an object loaded, if it is an entity's or a component's.
+    pub(crate) fn note_stale(&mut self, pass: &Pass<'_, '_>, id: NetId) {
+        self.note_all_stale(pass, find_handle(&pass.net, id).as_slice(), |_| true);
+    }
+
+    /// As `note_stale`, for those whose bindings are wanted.
+    #[inline]
+    pub(crate) fn note_all_stale(
+        &mut self,
+        pass: &Pass<'_, '_>,
+        objects: &[ObjectHandle],
+        is_wanted: impl Fn(Binding) -> bool,
+    ) {
+        let bindings = &pass.ledger.bindings;
+        for &object in objects {
+            if let Some(binding) = bindings.get(object).filter(|&binding| is_wanted(binding)) {
+                self.stale[binding.column].push((object, binding.entity));
+            }
+        }
+    }
+
+    /// Whether an object is an entity's or a component's.
+    #[inline]
+    pub(crate) fn is_bound(pass: &Pass<'_, '_>, id: NetId) -> bool {
+        find_handle(&pass.net, id).is_some_and(|object| pass.ledger.bindings.get(object).is_some())
+    }
+
+    /// Those of the objects that are neither an entity's nor a component's.
+    pub(crate) fn unbound(
+        pass: &Pass<'_, '_>,
+        objects: Vec<ObjectHandle>,
+    ) -> impl Iterator<Item = NetId> {
+        let bindings = &pass.ledger.bindings;
+        objects.into_iter().filter(|&it| bindings.get(it).is_none()).map(ObjectHandle::id)
     }
 
     /// Has the components loaded that name an object whose entity has come or gone.
@@ -134,8 +183,9 @@ impl Columns {
                 pass.ledger.references.forget(entity);
             }
             for (column, holder) in pass.ledger.references.holders(Target::Object(id)) {
-                let subobject = self.columns[column].subobject(holder);
-                self.stale[column].extend(subobject.map(|id| (id, holder)));
+                if let Some(subobject) = self.columns[column].subobject(holder) {
+                    self.note_stale(pass, subobject);
+                }
             }
         }
     }
@@ -151,17 +201,6 @@ impl Columns {
         written
     }
 
-    /// Has these objects loaded, as far as they are entities or components.
-    pub(crate) fn note_written(&mut self, pass: &Pass<'_, '_>, written: &[NetId]) {
-        for &id in written {
-            if !self.note_change(pass, id, false)
-                && let Some(entry) = pass.entities.get(id).filter(|entry| entry.kind.is_some())
-            {
-                self.note_pose(id, entry.entity);
-            }
-        }
-    }
-
     /// Has what interpolation, prediction and owners have just written loaded.
     pub(crate) fn note_update(&mut self, pass: &Pass<'_, '_>) {
         if self.columns.is_empty() {
@@ -170,23 +209,14 @@ impl Columns {
         let is_server = pass.net.is_server();
         let is_written: Vec<bool> =
             self.columns.iter().map(|column| column.is_written_in_update(is_server)).collect();
-        let has_components = is_written.contains(&true);
         let has_ticks = Listing::of(&pass.net).is_some_and(Listing::has_simulation);
-        if is_server && !has_components && !has_ticks {
+        if !has_ticks && !is_written.contains(&true) {
             return;
         }
-        for id in pass.net.written_objects() {
-            if let Some(entry) = pass.entities.get(id) {
-                if entry.kind.is_some_and(|kind| kind.is_predicted || !is_server) {
-                    self.note_pose(id, entry.entity);
-                }
-            } else if has_components
-                && let Some(&Binding { entity, column }) = pass.ledger.bindings.get(&id)
-                && is_written[column]
-            {
-                self.stale[column].push((id, entity));
-            }
-        }
+        self.note_all_stale(pass, &written_handles(&pass.net), |Binding { entity, column }| {
+            let kind = || pass.entities.replicated(entity).map(|(_, kind)| kind);
+            is_written[column] || column == TRANSFORMS && kind().is_some_and(|it| it.is_predicted)
+        });
     }
 
     /// Loads all that has been noted.

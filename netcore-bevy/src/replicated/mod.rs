@@ -2,6 +2,7 @@
 //! subobject. The plugin copies what has changed between the two, and netcore does the rest.
 
 mod actors;
+mod bindings;
 mod column;
 mod components;
 pub(crate) mod copying;

@@ -4,10 +4,12 @@ use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::CommandQueue;
+use netcore::__private::bevy::find_handle;
 use netcore::{NetId, NetRef, Replicate, Tick};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::column::{ColumnIndex, Row};
+use super::bindings::Bindings;
+use super::column::Row;
 use super::copying::Moment;
 use super::references::{References, Target};
 use crate::entities::NetEntities;
@@ -59,22 +61,15 @@ impl DerefMut for Access<'_, '_> {
     }
 }
 
-/// The component that a subobject is sent for.
-#[derive(Clone, Copy)]
-pub(super) struct Binding {
-    pub(super) entity: Entity,
-    pub(super) column: ColumnIndex,
-}
-
 /// What the columns share, from one pass to the next.
 pub(crate) struct Ledger {
     pub(crate) window: ChangeWindow,
-    pub(super) bindings: FxHashMap<NetId, Binding>,
+    pub(super) bindings: Bindings,
     pub(super) references: References,
     /// The objects that the plugin has written to since the last send.
     pub(super) stored: Vec<NetId>,
     /// What a client's app has written to, and is to be loaded again.
-    pub(super) undone: Vec<(ColumnIndex, Row)>,
+    pub(super) undone: Vec<NetId>,
     /// Children and their new parents, which wait for the end of the pass.
     pub(super) attachments: Vec<(NetId, NetId)>,
     /// The entities whose subobjects have yet to follow them into their groups.
@@ -92,7 +87,7 @@ impl Ledger {
     pub(super) fn new(world: &mut World) -> Self {
         Self {
             window: ChangeWindow::new(world),
-            bindings: FxHashMap::default(),
+            bindings: Bindings::default(),
             references: References::default(),
             stored: Vec::new(),
             undone: Vec::new(),
@@ -137,9 +132,15 @@ impl Pass<'_, '_> {
 
     /// Runs `write`, whose writes to components do not count as the app's.
     pub(crate) fn as_own(&mut self, write: impl FnOnce(&mut Self)) {
-        let first = ChangeWindow::begin_own(self.world);
+        let before = ChangeWindow::begin_own(self.world);
         write(self);
-        self.ledger.window.end_own(self.world, first);
+        self.ledger.window.end_own(self.world, before);
+    }
+
+    /// The rows of those objects that are bound.
+    pub(super) fn rows(&self, ids: impl Iterator<Item = NetId>) -> Vec<Row> {
+        let objects = ids.filter_map(|id| find_handle(&self.net, id));
+        objects.filter_map(|it| Some((it, self.ledger.bindings.get(it)?.entity))).collect()
     }
 
     /// Warns if one of the targets is an entity that clients cannot have.

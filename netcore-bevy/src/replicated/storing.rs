@@ -5,12 +5,14 @@ use netcore::{NetId, Spawn};
 
 use super::Columns;
 use super::actors::{ActorKind, PlainActor, PredictedActor};
+use super::bindings::Binding;
 use super::game::Listing;
 use super::markers::{InputType, NetGroups, Predicted, Replicated, TranslationDecimals};
 use super::pass::{Pass, queue_insert, queue_remove};
 use super::pose::Pose;
 use super::references::Target;
 use super::ties::{decimals_or_default, redirect_views, set_groups, settings_of};
+use super::transforms::TRANSFORMS;
 use crate::components::{LocallyOwned, NetHidden, NetObject};
 
 impl Columns {
@@ -23,8 +25,8 @@ impl Columns {
         }
         self.settle_ties(pass);
         pass.ledger.window.restart(pass.world);
-        for (column, row) in pass.ledger.undone.drain(..) {
-            self.stale[column].push(row);
+        for id in std::mem::take(&mut pass.ledger.undone) {
+            self.note_stale(pass, id);
         }
     }
 
@@ -78,6 +80,7 @@ impl Columns {
         // All get their ids first, as they may name each other.
         for &entity in &newcomers {
             let id = spawn_actor(pass, entity);
+            self.bind_to(pass, id, Binding { entity, column: TRANSFORMS });
             queue_insert(pass.queue, entity, NetObject(id));
         }
         for &entity in &newcomers {
@@ -128,8 +131,7 @@ fn spawn_actor(pass: &mut Pass<'_, '_>, entity: Entity) -> NetId {
     let pose = Pose::absent(decimals).with_transform(source.get());
     let spawn = Spawn::new().settings(settings_of(source, kind.is_predicted));
     let id = (kind.spawn)(&mut pass.net, pose, spawn);
-    let entry = pass.entities.insert_replicated(id, entity, kind);
-    entry.has_pose = pose.is_present;
+    let entry = pass.entities.insert(id, entity, kind.rust_type, Some(kind));
     entry.is_locally_owned = source.contains::<LocallyOwned>();
     id
 }

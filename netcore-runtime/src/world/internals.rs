@@ -6,7 +6,6 @@
 use crate::schema::FieldKey;
 use crate::url::Url;
 use crate::wire::{NetId, NetRef};
-use crate::world::World;
 use crate::world::callbacks::{HookPoint, WorldHook};
 use crate::world::instance::{
     Departure, Destination, Listening, NetMode, PacketCounts, ReconnectToken, TravelError,
@@ -14,15 +13,26 @@ use crate::world::instance::{
 use crate::world::players::{ConnectionId, DisconnectReason, LoginInfo};
 use crate::world::store::{OwningPlayer, UpdateVisitor, Written};
 use crate::world::types::{Actor, Ctx, Replicate, Spawn};
+use crate::world::{ObjectHandle, World};
 
 /// For the framework, the movement systems, and the driver that swaps endpoints on travel.
 pub trait WorldInternals {
     /// Turns the change feed on, and empties it.
     fn restart_feed(&mut self);
 
-    /// On a client, the copies whose owner, role or attachment may have changed since the last call.
+    /// The actors whose owner, role or attachment may have changed since the last call.
     /// They are listed only after `restart_feed`.
     fn drain_relinked(&mut self) -> Vec<NetId>;
+
+    /// On a client, the copies that the server has updated since the last call. After `restart_feed`, the
+    /// feed leaves these out.
+    fn drain_updated(&mut self) -> Vec<ObjectHandle>;
+
+    /// As [`World::written_objects`].
+    fn written_handles(&self) -> Vec<ObjectHandle>;
+
+    /// As [`World::get`], without looking up the id.
+    fn get_by_handle<T: Replicate>(&self, object: ObjectHandle) -> Option<&T>;
 
     /// The order that it is to carry out now.
     fn take_departure(&mut self) -> Option<Departure>;
@@ -113,7 +123,23 @@ impl WorldInternals for World {
     }
 
     fn drain_relinked(&mut self) -> Vec<NetId> {
-        self.instance.drain_relinked()
+        let mut relinked = self.instance.drain_relinked();
+        // A server lists them as it sends. These are still to be sent.
+        relinked.extend(self.store.touched_ids());
+        relinked
+    }
+
+    fn drain_updated(&mut self) -> Vec<ObjectHandle> {
+        self.instance.drain_updated()
+    }
+
+    fn written_handles(&self) -> Vec<ObjectHandle> {
+        self.store.written_objects(ObjectHandle::new)
+    }
+
+    #[inline]
+    fn get_by_handle<T: Replicate>(&self, object: ObjectHandle) -> Option<&T> {
+        self.store.get_at(object.place.slot, object.id())
     }
 
     fn take_departure(&mut self) -> Option<Departure> {

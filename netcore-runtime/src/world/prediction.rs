@@ -19,6 +19,11 @@ pub struct ObjectHandle {
 }
 
 impl ObjectHandle {
+    #[inline]
+    pub(crate) fn new(id: NetId, place: Place) -> Self {
+        Self { id, place }
+    }
+
     /// The id that the object had when it was looked up.
     #[inline]
     pub fn id(self) -> NetId {
@@ -29,6 +34,18 @@ impl ObjectHandle {
     #[inline]
     pub fn index(self) -> usize {
         self.place.slot.index()
+    }
+
+    /// A small number that only its type has.
+    #[inline]
+    pub fn type_index(self) -> usize {
+        self.place.class.index()
+    }
+
+    /// A small number that no other living object of its type has.
+    #[inline]
+    pub fn row(self) -> usize {
+        self.place.row as usize
     }
 }
 

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use netcore_runtime::schema::Location;
 use netcore_runtime::wire::{
     DecodeError, Decoder, Describer, Encoder, Format, GroupCoder, HasPrecision, HasRange, NetValue,
-    Part, TimedCodec, WireType, prefetch,
+    Part, TimedCodec, WireType, prefetch, prefetch_whole,
 };
 
 use super::Interpolate;
@@ -154,6 +154,14 @@ impl<T> Interpolated<T> {
         if let Some(local) = self.local() {
             prefetch(&local.played);
             local.playback.prefetch();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn prefetch_shown(&self) {
+        if let Some(local) = self.differing() {
+            prefetch_whole(&local.drawn);
+            prefetch_whole(&local.played);
         }
     }
 

@@ -1,5 +1,6 @@
 //! What the macros' output refers to. It may change in any release.
 
+pub mod bevy;
 mod checks;
 mod field_routes;
 mod owner_routes;
@@ -42,15 +43,4 @@ pub const PLAIN: &Format = &Format::PLAIN;
 #[cold]
 pub fn never<T>() -> T {
     unreachable!("generated code was asked for something that its tables do not list")
-}
-
-/// Turns the change feed on, and empties it. The Bevy plugin needs it for any game that it is given.
-pub fn restart_feed(world: &mut netcore_runtime::world::World) {
-    netcore_runtime::world::WorldInternals::restart_feed(world);
-}
-
-/// The copies whose owner, role or attachment may have changed. It spares the Bevy plugin asking that
-/// of each one that moves.
-pub fn drain_relinked(world: &mut netcore_runtime::world::World) -> Vec<NetId> {
-    netcore_runtime::world::WorldInternals::drain_relinked(world)
 }

@@ -94,6 +94,29 @@ fn only_what_was_written_counts_as_changed() {
 }
 
 #[test]
+fn a_write_is_found_in_any_row_of_either_storage() {
+    #[derive(Component, NetComponent)]
+    #[component(storage = "SparseSet")]
+    struct Stunned(u16);
+
+    let mut m = Match::new();
+    let heroes: Vec<_> = (0..70).map(|_| m.spawn((Health(0), Stunned(0)))).collect();
+    m.settle();
+    for (number, &hero) in (1..).zip(&heroes) {
+        m.original(hero).get_mut::<Health>().unwrap().0 = number;
+        m.original(hero).get_mut::<Stunned>().unwrap().0 = number;
+        m.step();
+    }
+    m.settle();
+    for (number, &hero) in (1..).zip(&heroes) {
+        let copy = m.copy(m.ann, hero).unwrap();
+        let (health, stunned) = m.ecs(m.ann).entity(copy).components::<(&Health, &Stunned)>();
+        assert_eq!((health.0, stunned.0), (number, number));
+    }
+    assert_warned(&[]);
+}
+
+#[test]
 fn conditions_follow_the_owner_and_a_skipped_field_stays_local() {
     let mut m = Match::new();
     let [ann, bob] = [m.ann, m.bob].map(|client| m.player(client));

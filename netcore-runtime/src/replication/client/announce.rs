@@ -7,21 +7,22 @@ use smallvec::SmallVec;
 use super::ClientReplicator;
 use super::calls::Handled;
 use super::shown::ShownEvent;
-use super::state::{Replica, Watcher};
+use super::state::{Replica, Replicas, Watcher};
 use crate::replication::record::Removal;
 use crate::replication::shown_at::ShownAt;
 use crate::schema::{BoxedValue, Storage};
 use crate::wire::{Decoder, Format, NetId, Slot};
-use crate::world::{Change, EndPlay, Event, Life, World};
+use crate::world::{Change, EndPlay, Event, Life, ObjectHandle, World};
 
 /// The fields whose references resolve since this frame, each with the targets that came.
 type Resolved = BTreeMap<Watcher, Vec<NetId>>;
 
 #[inline]
-fn report_change(world: &mut World, replica: &mut Replica, slot: Slot) {
+fn report_change(world: &mut World, replicas: &mut Replicas, slot: Slot) {
     let object = world.store()[slot];
-    if std::mem::take(&mut replica.is_changed) && object.life == Life::Playing {
-        world.instance_mut().report(Change::Changed(object.id));
+    if replicas.take_change(slot) && object.life == Life::Playing {
+        let copy = ObjectHandle::new(object.id, world.store().place(slot));
+        world.instance_mut().report_update(copy);
     }
 }
 
@@ -53,7 +54,7 @@ impl ClientReplicator {
         let mut resolved = self.watches.waiting_for(&mut self.arrived);
         self.arrived.clear();
         for part in self.fed_parts.drain(..) {
-            report_change(world, &mut self.replicas[part], part);
+            report_change(world, &mut self.replicas, part);
         }
         for at in 0..self.updated.len() {
             let actor = self.updated[at];
@@ -110,9 +111,9 @@ impl ClientReplicator {
 
     #[inline]
     fn notify_object(&mut self, world: &mut World, slot: Slot, resolved: &mut Resolved) {
+        report_change(world, &mut self.replicas, slot);
         let replica = &mut self.replicas[slot];
         let object = world.store()[slot];
-        report_change(world, replica, slot);
         if object.life == Life::Arriving && !resolved.is_empty() {
             // References that resolve from the start need no second notify.
             let fields = (object.id, 0)..=(object.id, usize::MAX);
@@ -121,7 +122,7 @@ impl ClientReplicator {
                 resolved.remove(&watcher);
             }
         }
-        if replica.notices.is_empty() {
+        if !world.store().type_at(slot).has_notifies || replica.notices.is_empty() {
             return;
         }
         let mut notices = std::mem::take(&mut replica.notices);

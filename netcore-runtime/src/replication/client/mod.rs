@@ -50,8 +50,8 @@ pub(crate) struct ClientReplicator {
     updated: Vec<Slot>,
     /// The subobjects that got an update in this frame, of which only the feed is to hear.
     fed_parts: Vec<Slot>,
-    /// Whether the last record had a subobject, which makes it likely that the next ones have.
-    has_read_part: bool,
+    /// What the last record had, which the next ones are likely to have too.
+    last_content: apply::RecordContent,
     /// The actors that got a removal in this frame.
     leaving: Vec<Slot>,
     /// The objects that came in this frame.

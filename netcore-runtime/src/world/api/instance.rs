@@ -84,6 +84,6 @@ impl World {
     /// them twice. That takes in what interpolation and prediction move, which the feed never
     /// reports, and a server's writes, which it reports only at their update rate.
     pub fn written_objects(&self) -> Vec<NetId> {
-        self.store.written_objects()
+        self.store.written_objects(|id, _| id)
     }
 }

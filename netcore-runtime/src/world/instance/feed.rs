@@ -3,6 +3,7 @@
 use super::Instance;
 use super::travel::TravelError;
 use crate::wire::NetId;
+use crate::world::ObjectHandle;
 use crate::world::players::DisconnectReason;
 use crate::world::types::EndPlay;
 use rustc_hash::FxHashMap;
@@ -39,16 +40,24 @@ pub enum Change {
 pub(super) struct Feed {
     /// `None` while the feed is off.
     unread: Option<Vec<Change>>,
-    /// The copies whose owner, role or attachment may have changed, which `Changed` does not tell from
+    /// The actors whose owner, role or attachment may have changed, which `Changed` does not tell from
     /// a field. `None` unless the Bevy plugin reads the feed.
     relinked: Option<Vec<NetId>>,
+    /// The copies that the server has updated. While the plugin reads the feed they are listed here, in
+    /// place of `Changed`, which spares it looking each one up.
+    updated: Vec<ObjectHandle>,
     /// The ids under which predicted spawns were first reported, by the server's ids for them.
     first_ids: FxHashMap<NetId, NetId>,
 }
 
 impl Feed {
     pub(super) fn new(is_on: bool) -> Self {
-        Self { unread: is_on.then(Vec::new), relinked: None, first_ids: FxHashMap::default() }
+        Self {
+            unread: is_on.then(Vec::new),
+            relinked: None,
+            updated: Vec::new(),
+            first_ids: FxHashMap::default(),
+        }
     }
 
     /// A reader knows an object by one id for all of its life.
@@ -82,6 +91,22 @@ impl Instance {
         }
     }
 
+    /// Reports that the server has updated a copy.
+    #[inline]
+    pub(crate) fn report_update(&mut self, copy: ObjectHandle) {
+        let Feed { relinked, updated, first_ids, .. } = &mut self.feed;
+        if relinked.is_some() && updated.len() < MAX_CHANGES && !first_ids.contains_key(&copy.id())
+        {
+            updated.push(copy);
+        } else {
+            self.report(Change::Changed(copy.id()));
+        }
+    }
+
+    pub(in crate::world) fn drain_updated(&mut self) -> Vec<ObjectHandle> {
+        std::mem::take(&mut self.feed.updated)
+    }
+
     /// Goes on reporting the object `id` under the id that it had first.
     pub(in crate::world) fn report_as(&mut self, id: NetId, first: NetId) {
         self.feed.first_ids.insert(id, first);
@@ -90,6 +115,7 @@ impl Instance {
     pub(in crate::world) fn restart_feed(&mut self) {
         self.feed.unread = Some(Vec::new());
         self.feed.relinked = Some(Vec::new());
+        self.feed.updated.clear();
     }
 
     pub(crate) fn report_relink(&mut self, id: NetId) {

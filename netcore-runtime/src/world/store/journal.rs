@@ -6,7 +6,7 @@ use std::cell::Ref;
 use std::ops::BitOr;
 
 use super::Store;
-use super::objects::Life;
+use super::objects::{Life, Place};
 use crate::wire::{NetId, Slot};
 
 /// A set of things that happened to one actor.
@@ -140,12 +140,18 @@ impl Store {
         out.append(&mut self.journal.dead);
     }
 
-    pub(in crate::world) fn written_objects(&self) -> Vec<NetId> {
+    pub(in crate::world) fn touched_ids(&self) -> impl Iterator<Item = NetId> {
+        self.journal.touched().iter().map(|&actor| self.objects[actor].id)
+    }
+
+    /// Gives `name` each object that may have changed since the last send.
+    #[inline]
+    pub(in crate::world) fn written_objects<T>(&self, name: impl Fn(NetId, Place) -> T) -> Vec<T> {
         let marked = self.marks.marked();
         let slots = marked.iter().chain(self.journal.touched());
         let living = slots.copied().filter(|&slot| self.objects[slot].life != Life::Dead);
         // The feed reports a predicted spawn under its first id too.
-        let first_id = |slot| self.objects.predicted_id(slot);
-        living.map(|slot| first_id(slot).unwrap_or(self.objects[slot].id)).collect()
+        let first_id = |slot| self.objects.predicted_id(slot).unwrap_or(self.objects[slot].id);
+        living.map(|slot| name(first_id(slot), self.objects.place(slot))).collect()
     }
 }

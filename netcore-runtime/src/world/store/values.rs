@@ -17,6 +17,14 @@ impl Store {
         self.columns[object.class.index()].of::<T>()?.values[object.row as usize].as_ref()
     }
 
+    /// As `get`, for an object that was last seen in `slot`, perhaps of another store.
+    #[inline]
+    pub(in crate::world) fn get_at<T: Replicate>(&self, slot: Slot, id: NetId) -> Option<&T> {
+        let object = (slot.index() < self.capacity()).then(|| &self.objects[slot]);
+        let object = object.filter(|object| object.id == id && object.life.is_present())?;
+        self.columns[object.class.index()].of::<T>()?.values[object.row as usize].as_ref()
+    }
+
     #[inline]
     pub(in crate::world) fn get_mut<T: Replicate>(
         &mut self,

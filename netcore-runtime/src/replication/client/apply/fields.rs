@@ -89,10 +89,11 @@ impl ClientReplicator {
         else {
             return self.skip_listed_fields(info, context, input);
         };
-        let replica = &mut self.replicas[copy.slot];
         if is_fed {
-            replica.is_changed |= self.field_set.len() > self.ignored_fields.len();
+            self.replicas
+                .note_change_if(copy.slot, self.field_set.len() > self.ignored_fields.len());
         }
+        let replica = &mut self.replicas[copy.slot];
         let mut reader = FieldReader {
             fields: &info.fields,
             listed: &self.field_set,

@@ -40,6 +40,15 @@ struct RecordStart {
     head: RecordHead,
 }
 
+/// Whose fields a record has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(super) enum RecordContent {
+    #[default]
+    Actor,
+    Parts,
+    Both,
+}
+
 /// The actor that a record is about.
 #[derive(Clone, Copy)]
 struct RecordTarget {
@@ -82,10 +91,13 @@ impl ClientReplicator {
                 self.server_slots.index.prefetch(slot);
             }
             for at in 0..self.section.len() {
-                let late = |slot| self.prefetch_copy(world, &catalog.schema, slot);
+                let content = std::mem::take(&mut self.last_content);
+                let late = |slot| self.prefetch_copy(world, &catalog.schema, slot, content);
                 look_ahead(&self.section, at, |slot| self.server_slots.prefetch(slot), late);
-                if std::mem::take(&mut self.has_read_part) {
-                    self.prefetch_part(world, &catalog.schema, at + AHEAD / 2);
+                if content != RecordContent::Actor
+                    && let Some(part) = self.usual_part_at(at + AHEAD / 2)
+                {
+                    self.prefetch_part(world, &catalog.schema, part);
                 }
                 let head = if is_shared { RecordHead::PLAIN } else { RecordHead::read(input)? };
                 let record = RecordStart { slot: self.section[at], header, head };
@@ -99,13 +111,16 @@ impl ClientReplicator {
     }
 
     #[inline(always)]
-    fn prefetch_copy(&self, world: &World, schema: &Schema, slot: Slot) {
-        let Some(&ServerSlot { copy: Some(copy), last_part, .. }) = self.server_slots.get(slot)
+    fn prefetch_copy(&self, world: &World, schema: &Schema, slot: Slot, content: RecordContent) {
+        let Some(&ServerSlot { copy: Some(copy), usual_part, .. }) = self.server_slots.get(slot)
         else {
             return;
         };
-        if let Some(part) = last_part {
+        if let Some(part) = usual_part {
             prefetch(&world.store()[part]);
+            if content == RecordContent::Parts {
+                return;
+            }
         }
         let info = &schema[copy.class];
         self.last_lanes.prefetch(copy, info);
@@ -116,15 +131,19 @@ impl ClientReplicator {
         }
     }
 
-    /// Asks for what `prefetch_copy` has made known: the subobject that was last updated in the actor
-    /// at this place in the section.
-    fn prefetch_part(&self, world: &World, schema: &Schema, at: usize) {
-        let entry = self.section.get(at).and_then(|&slot| self.server_slots.get(slot));
-        let Some(part) = entry.and_then(|entry| entry.last_part) else { return };
+    /// The subobject that the record at this place in the section is likely to have.
+    #[inline]
+    fn usual_part_at(&self, at: usize) -> Option<Slot> {
+        self.server_slots.get(*self.section.get(at)?)?.usual_part
+    }
+
+    fn prefetch_part(&self, world: &World, schema: &Schema, part: Slot) {
         let part = world.store().place(part);
         self.last_lanes.prefetch(part, &schema[part.class]);
         world.store().prefetch_value(part);
-        prefetch(&self.replicas[part.slot].is_changed);
+        if schema[part.class].has_notifies {
+            prefetch(&self.replicas[part.slot].notices);
+        }
     }
 
     #[inline(always)]
@@ -209,7 +228,11 @@ impl ClientReplicator {
         if let Some(copy) = copy {
             self.apply_links(world, copy, links.or(is_spawn.then(Links::default)));
         }
-        if is_spawn || input.read_bit()? {
+        let has_fields = is_spawn || input.read_bit()?;
+        if has_parts {
+            self.last_content = if has_fields { RecordContent::Both } else { RecordContent::Parts };
+        }
+        if has_fields {
             if let Some(copy) = copy.filter(|_| is_announced(world, info)) {
                 self.note_update(copy);
             }
@@ -339,18 +362,15 @@ impl ClientReplicator {
     ) {
         self.note_before(world, copy);
         self.server_slots.open(slot).applied = owner_flags;
-        self.replicas[copy].is_changed |= world.set_owner_flags(
-            copy,
-            owner_flags.owned,
-            owner_flags.autonomous,
-            owner_flags.player,
-        );
+        let OwnerFlags { owned, autonomous, player } = owner_flags;
+        let is_changed = world.set_owner_flags(copy, owned, autonomous, player);
+        self.replicas.note_change_if(copy, is_changed);
     }
 
     pub(super) fn apply_links(&mut self, world: &mut World, actor: Slot, links: Option<Links>) {
         if let Some(links) = links {
             self.note_before(world, actor);
-            self.replicas[actor].is_changed |= world.store_mut().set_links(actor, links);
+            self.replicas.note_change_if(actor, world.store_mut().set_links(actor, links));
         }
     }
 }

@@ -33,17 +33,20 @@ impl ClientReplicator {
         context: RecordContext,
         input: &mut BitReader<'_>,
     ) -> Result<(), DecodeError> {
-        self.has_read_part = true;
         let id = NetId::read(input)?;
         let class = schema.read_index(input)?;
         let form = PartForm::read(input)?;
         let parent = (form == PartForm::Whole).then(|| NetId::read(input)).transpose()?;
         let actor = target.copy.map(|place| place.slot);
-        let last_part = &mut self.server_slots.open(target.slot).last_part;
-        if !last_part.is_some_and(|part| world.store().is_living_at(part, id)) {
-            *last_part = world.store().find_with_unshown(id);
+        let entry = self.server_slots.open(target.slot);
+        let is_named = |&part: &Slot| world.store().is_living_at(part, id);
+        let usual = entry.usual_part.filter(is_named);
+        let recent = usual.or_else(|| entry.other_part.filter(is_named));
+        let known = recent.or_else(|| world.store().find_with_unshown(id));
+        entry.on_part(known);
+        if let Some(part) = known.filter(|_| usual.is_none()) {
+            self.prefetch_part(world, schema, part);
         }
-        let known = *last_part;
         // A client's own subobject has an id that no record can name.
         let is_other = |copy: Slot| {
             let object = &world.store()[copy];

@@ -25,7 +25,6 @@ pub(crate) struct Replica {
     pub(crate) wire_copies: Vec<WireCopy>,
     /// It has been sent a whole state, so that initial fields are not applied again.
     pub(crate) has_state: bool,
-    pub(crate) is_changed: bool,
     /// The fields with a notify that arrived in this frame, each with what the notify is told.
     pub(crate) notices: Vec<(usize, BoxedValue)>,
     /// For a subobject: the tick of the last record that gave its parent.
@@ -56,14 +55,31 @@ impl Replica {
 
 /// By the slot in this world. Other slots have an empty replica.
 #[derive(Default)]
-pub(crate) struct Replicas(Vec<Replica>);
+pub(crate) struct Replicas {
+    replicas: Vec<Replica>,
+    /// Whether the feed is yet to hear of a change. It is kept apart, as most updates need nothing
+    /// else of the replica, and would have to fetch that from memory.
+    is_changed: Vec<bool>,
+}
 
 impl Replicas {
     pub(crate) fn set(&mut self, slot: Slot, replica: Replica) {
-        if self.0.len() <= slot.index() {
-            self.0.resize_with(slot.index() + 1, Replica::default);
+        if self.replicas.len() <= slot.index() {
+            self.replicas.resize_with(slot.index() + 1, Replica::default);
+            self.is_changed.resize(slot.index() + 1, false);
         }
         self[slot] = replica;
+        self.is_changed[slot.index()] = false;
+    }
+
+    #[inline]
+    pub(crate) fn note_change_if(&mut self, slot: Slot, is_changed: bool) {
+        self.is_changed[slot.index()] |= is_changed;
+    }
+
+    #[inline]
+    pub(crate) fn take_change(&mut self, slot: Slot) -> bool {
+        std::mem::take(&mut self.is_changed[slot.index()])
     }
 }
 
@@ -72,14 +88,14 @@ impl Index<Slot> for Replicas {
 
     #[inline]
     fn index(&self, slot: Slot) -> &Replica {
-        &self.0[slot.index()]
+        &self.replicas[slot.index()]
     }
 }
 
 impl IndexMut<Slot> for Replicas {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut Replica {
-        &mut self.0[slot.index()]
+        &mut self.replicas[slot.index()]
     }
 }
 

@@ -19,14 +19,21 @@ pub(crate) struct ServerSlot {
     pub(crate) since: Tick,
     /// The actor in this world.
     pub(crate) copy: Option<Place>,
-    /// The subobject that was last updated, which spares looking it up by its id. It may be gone.
-    pub(crate) last_part: Option<Slot>,
+    /// The subobject that its updates mostly name, which spares looking it up by its id. It may be gone.
+    pub(crate) usual_part: Option<Slot>,
+    /// The last other one to be updated.
+    pub(crate) other_part: Option<Slot>,
+    /// Whether that was in the last update.
+    was_other_part: bool,
     /// The owner flags that the copy has been given.
     pub(crate) applied: OwnerFlags,
     /// The newest owner flags received, with their tick. They may come before the spawn that they
     /// correct.
-    received: (Tick, OwnerFlags),
+    received: OwnerFlags,
+    received_at: Tick,
 }
+
+const _: () = assert!(size_of::<ServerSlot>() == 64);
 
 impl ServerSlot {
     /// The entry of a copy that came with no spawn, and that no record up to `tick` is about.
@@ -34,13 +41,27 @@ impl ServerSlot {
         Self { copy: Some(copy), latest: tick, since: tick, ..Self::default() }
     }
 
+    /// Notes which subobject an update names. One update of another does not displace the usual one.
+    #[inline]
+    pub(crate) fn on_part(&mut self, part: Option<Slot>) {
+        if part == self.usual_part {
+            self.was_other_part = false;
+        } else if std::mem::take(&mut self.was_other_part) || self.usual_part.is_none() {
+            self.other_part = std::mem::replace(&mut self.usual_part, part);
+        } else {
+            self.other_part = part;
+            self.was_other_part = true;
+        }
+    }
+
     /// Notes the owner flags of some tick, and returns the newest.
     #[inline]
     pub(crate) fn on_owner_flags(&mut self, tick: Tick, owner_flags: OwnerFlags) -> OwnerFlags {
-        if tick >= self.received.0 {
-            self.received = (tick, owner_flags);
+        if tick >= self.received_at {
+            self.received = owner_flags;
+            self.received_at = tick;
         }
-        self.received.1
+        self.received
     }
 }
 
@@ -104,9 +125,9 @@ impl ServerSlots {
     /// may be applied afterwards.
     pub(crate) fn drop_vacant(&mut self, resolved: Tick) {
         for at in (0..self.slots.len()).rev() {
-            let ServerSlot { copy, latest, received, .. } = self.server_slots[at];
+            let ServerSlot { copy, latest, received_at, .. } = self.server_slots[at];
             let slot = self.slots[at];
-            if copy.is_some() || latest.max(received.0) > resolved || self.ended(slot).is_some() {
+            if copy.is_some() || latest.max(received_at) > resolved || self.ended(slot).is_some() {
                 continue;
             }
             self.index.remove(slot);

@@ -67,6 +67,7 @@ impl ServerReplicator {
             shadow.touch = shadow.touch | touch;
             shadow.follow(world, actor);
             self.dirty.insert(actor);
+            world.instance_mut().report_relink(shadow.id);
         }
         for &slot in &self.frame.dead {
             self.shadows.ensure(world, slot).alive = false;
