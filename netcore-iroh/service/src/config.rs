@@ -12,7 +12,8 @@ pub struct Config {
     pub certificate: Option<CertificateFiles>,
     /// The directory's limits. Those on connections also bind a player until the relay has taken it.
     pub directory: netcore_directory::Config,
-    /// The most hosts and guests at the relay. Each takes one of the process's open files.
+    /// The most connections to the relay. Each takes one of the process's open files. A host has one,
+    /// and a guest up to two.
     pub max_relay_clients: usize,
     /// The most of them from one address.
     pub max_relay_clients_per_address: usize,

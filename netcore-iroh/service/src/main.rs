@@ -31,10 +31,10 @@ struct Arguments {
     /// The most sessions in the directory
     #[arg(long, value_name = "COUNT", default_value_t = Config::default().directory.max_listings)]
     max_listings: usize,
-    /// The most hosts and guests at the relay
+    /// The most connections to the relay; a host has one, and a guest up to two
     #[arg(long, value_name = "COUNT", default_value_t = Config::default().max_relay_clients)]
     max_relay_clients: usize,
-    /// The most hosts and guests at the relay from one address
+    /// The most connections to the relay from one address
     #[arg(long, value_name = "COUNT")]
     #[arg(default_value_t = Config::default().max_relay_clients_per_address)]
     max_relay_clients_per_address: usize,

@@ -71,7 +71,6 @@ impl ClientReplicator {
         if let Some(part) = known.filter(|&part| world.store()[part].class == class) {
             // It has moved. Or it was hidden for a moment, and its removal has not been shown yet.
             self.replicas[part].waiting_removal = None;
-            self.replicas[part].is_unlisted = false;
             let details = world.store().details(part);
             if details.parent != Some(parent) && !details.is_static {
                 let was_torn_off = world.store().is_original(part);
@@ -80,9 +79,9 @@ impl ClientReplicator {
                 // A recording knows nothing of a torn-off copy. It goes on to add those that are to stay.
                 if was_torn_off {
                     self.unlist_subtree(world, part);
-                    self.replicas[part].is_unlisted = false;
                 }
             }
+            self.replicas[part].is_unlisted = false;
             return Some(());
         }
         let part = world.store_mut().insert_part_copy(parent, id, class).ok()?;
