@@ -126,10 +126,10 @@ impl Admission {
             let connections = Arc::new(Connections::new(handshake.await.ok()?).ok()?);
             let (peer, link) = link::open(connections.clone(), address, overflow);
             let with_standbys = async move {
-                tokio::select! {
-                    () = link => {}
-                    never = standbys.serve(&connections) => match never {},
-                }
+                // Dropping the set ends the task.
+                let mut task = JoinSet::new();
+                task.spawn(async move { standbys.serve(&connections).await });
+                link.await;
             };
             let opened: OpenedLink = (peer, Box::pin(with_standbys));
             Some(opened)

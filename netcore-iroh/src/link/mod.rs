@@ -19,6 +19,7 @@ use netcore::transport::__threaded::{
 };
 use netcore::transport::{MAX_FAREWELL_LEN, PeerIdentity, TransportError};
 use tokio::sync::oneshot;
+use tokio::task::JoinSet;
 use tokio::time::{Instant, MissedTickBehavior, interval, sleep};
 
 pub(crate) use self::connections::Connections;
@@ -54,7 +55,7 @@ pub(crate) fn open(
     let main = &connections.main.connection;
     peer.identity = Some(PeerIdentity::new(format!("{}:{}", Iroh::NAME, main.remote_id())));
     let idle_space = main.datagram_send_buffer_space();
-    (peer, Box::pin(Link { connections, mailbox, idle_space }.run(farewell)))
+    (peer, Box::pin(Arc::new(Link { connections, mailbox, idle_space }).run(farewell)))
 }
 
 impl Link {
@@ -62,7 +63,10 @@ impl Link {
         &self.connections.main.connection
     }
 
-    async fn run(self, farewell: oneshot::Receiver<Vec<u8>>) {
+    async fn run(self: Arc<Self>, farewell: oneshot::Receiver<Vec<u8>>) {
+        // In a task of its own, a quiet standby costs nothing when the main connection has a packet.
+        let mut standbys = JoinSet::new();
+        standbys.spawn(self.clone().read_standbys());
         let closing = async {
             let farewell = farewell.await.unwrap_or_default();
             let deadline = Instant::now() + DRAIN_LIMIT;
@@ -74,7 +78,7 @@ impl Link {
         };
         tokio::select! {
             error = self.read(self.main()) => self.mailbox.end(to_ending(error)),
-            ending = self.read_standbys() => self.mailbox.end(ending),
+            Some(Ok(ending)) = standbys.join_next() => self.mailbox.end(ending),
             Err(error) = self.write() => self.mailbox.end(LinkEnding::Failed(error)),
             farewell = closing => self.connections.close(&farewell),
             never = self.watch_path() => match never {},
@@ -93,7 +97,7 @@ impl Link {
     }
 
     /// Standbys come and go. Only one that brings a farewell ends the link.
-    async fn read_standbys(&self) -> LinkEnding {
+    async fn read_standbys(self: Arc<Self>) -> LinkEnding {
         loop {
             let standby = self.connections.next_standby().await;
             match self.read(&standby.connection).await {
